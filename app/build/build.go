@@ -1,0 +1,10 @@
+// Package build holds what the linker knows about this executable.
+package build
+
+// Release builds set these with -ldflags -X.
+var (
+	// Version is Brimline's own version.
+	Version = "0.1.0-dev"
+	// Repository is the "owner/name" that publishes releases on GitHub, if the build knows it.
+	Repository = ""
+)

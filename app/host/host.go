@@ -1,0 +1,62 @@
+// Package host is Brimline's view of the machine it runs on. main builds the
+// real one; tests and the demo pass others, so the program needs no test switches.
+package host
+
+import (
+	"context"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MacOS is the value of Host.OS on a Mac.
+const MacOS = "darwin"
+
+// Host carries everything that differs between machines.
+type Host struct {
+	OS         string
+	Home       string
+	Executable string
+	Environ    []string
+	// Now is the wall clock. Its location is the user's zone, which can change
+	// while the app runs, so use now.Location() and never time.Local.
+	Now       func() time.Time
+	Transport http.RoundTripper
+	Run       func(context.Context, Command) (Output, error)
+}
+
+// Getenv returns the variable's value, or "" when it is unset.
+func (h Host) Getenv(name string) string {
+	for _, entry := range slices.Backward(h.Environ) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}
+
+// ConfigHome is the XDG settings folder, which some tools use on macOS too.
+func (h Host) ConfigHome() string {
+	if dir := h.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(h.Home, ".config")
+}
+
+// Expand replaces a leading "~" with the home folder and keeps the rest as spelled.
+func (h Host) Expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return h.Home + path[1:]
+	}
+	return path
+}
+
+// Abbreviate is the inverse of Expand.
+func (h Host) Abbreviate(path string) string {
+	if path == h.Home || strings.HasPrefix(path, h.Home+"/") {
+		return "~" + path[len(h.Home):]
+	}
+	return path
+}

@@ -1,0 +1,65 @@
+// Package provider is the contract between the engine and each provider.
+package provider
+
+import (
+	"context"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/usage"
+)
+
+// Provider finds one service's sign-ins on this machine.
+type Provider interface {
+	Info() usage.Provider
+	// Installed may be called while the provider is off, so it only checks that
+	// a program or folder exists.
+	Installed() bool
+	// SignIns reads local state and sends nothing. It returns the default
+	// folder first. Sign-ins that share an id are one account, and their tokens
+	// are tried in order. With settings.ReadTokens off it opens no token store.
+	SignIns(ctx context.Context, settings config.Settings) []SignIn
+}
+
+// SignIn is an account as found in one place.
+type SignIn struct {
+	usage.Identity
+	Folder usage.Folder
+
+	// Ask requests a reading. It is nil when nothing may be sent. It fails with a
+	// *Problem, and leaves Reading.At to the caller.
+	Ask func(context.Context) (usage.Reading, error)
+	// TokenHash changes when the token does, so that a refused one is not sent again.
+	TokenHash string
+	// MinInterval is for routes that must be used less often than the request budget allows.
+	MinInterval time.Duration
+	// Problem says why Ask is nil. Both are nil when tokens are not read.
+	Problem *Problem
+
+	// Saved are readings that the provider's client left in the folder, dated by the client.
+	Saved []usage.Reading
+}
+
+// Problem is why an account could not be read. Its message says what to do,
+// and never holds a token or any part of a reply.
+type Problem struct {
+	Status  usage.Status
+	Message string
+	// Throttled marks a 429: every process stays silent for RetryAfter or five
+	// minutes, whichever is longer.
+	Throttled  bool
+	RetryAfter time.Duration
+	// UntilAsked stops polling until the user asks for a reading.
+	UntilAsked bool
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Catalog describes the providers to code that must not import them.
+func Catalog(providers []Provider) usage.Catalog {
+	catalog := make(usage.Catalog, len(providers))
+	for i, p := range providers {
+		catalog[i] = p.Info()
+	}
+	return catalog
+}

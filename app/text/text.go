@@ -1,0 +1,103 @@
+// Package text turns values into words, and keeps foreign text harmless.
+package text
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	unicodeenc "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxName is the most characters kept of a name from a provider, log or user.
+const MaxName = 64
+
+// Name makes foreign text safe to store and show: one line of at most MaxName
+// printable characters.
+func Name(s string) string { return Printable(s, MaxName) }
+
+// Printable drops what a terminal or menu would act on, and cuts the rest to limit characters.
+func Printable(s string, limit int) string {
+	var kept strings.Builder
+	for _, r := range strings.TrimSpace(s) {
+		if unicode.IsSpace(r) {
+			r = ' '
+		}
+		if !unicode.IsPrint(r) {
+			continue
+		}
+		if limit--; limit < 0 {
+			break
+		}
+		kept.WriteRune(r)
+	}
+	return strings.TrimSpace(kept.String())
+}
+
+// Decode returns a file that a person may have edited as UTF-8 without a byte-order mark.
+func Decode(data []byte) ([]byte, error) {
+	decoded, _, err := transform.Bytes(unicodeenc.BOMOverride(transform.Nop), data)
+	return decoded, err
+}
+
+// ShellQuote returns s as one word of a POSIX shell line.
+func ShellQuote(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+,"
+	if s != "" && strings.Trim(s, plain) == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// Span gives the two largest units of d: "6d 2h", "1h 12m", "4m", "20s".
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d >= day:
+		return twoUnits(int64(d/day), "d", int64(d%day/time.Hour), "h")
+	case d >= time.Hour:
+		return twoUnits(int64(d/time.Hour), "h", int64(d%time.Hour/time.Minute), "m")
+	case d >= time.Minute:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	}
+	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+}
+
+func twoUnits(large int64, largeUnit string, small int64, smallUnit string) string {
+	if small == 0 {
+		return fmt.Sprintf("%d%s", large, largeUnit)
+	}
+	return fmt.Sprintf("%d%s %d%s", large, largeUnit, small, smallUnit)
+}
+
+// Clock gives t in now's zone, with as much of the date as tells it apart from today.
+func Clock(t, now time.Time) string {
+	t = t.In(now.Location())
+	switch {
+	case t.Year() == now.Year() && t.YearDay() == now.YearDay():
+		return t.Format("15:04")
+	case t.After(now) && t.Sub(now) < 6*24*time.Hour:
+		return t.Format("Mon 15:04")
+	}
+	return t.Format("Jan 2 15:04")
+}
+
+// Percent gives a whole percentage, with a decimal under 1% so that a little use never reads as none.
+func Percent(p float64) string {
+	if p > 0 && p < 0.95 {
+		return strconv.FormatFloat(max(p, 0.1), 'f', 1, 64) + "%"
+	}
+	return strconv.FormatFloat(math.Round(p), 'f', 0, 64) + "%"
+}
+
+// Count gives n with its noun: "1 session", "4 sessions".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,99 @@
+// Package usage holds accounts and limits, and every rule about them: merging,
+// pace, verdict and ranking. It is pure; each rule is given the time.
+package usage
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+)
+
+// Status says how the last attempt to read an account went.
+type Status string
+
+// The states of an account. Each but StatusOK comes with a message that says what to do.
+const (
+	StatusOK            Status = "ok"
+	StatusPending       Status = "pending"        // never read
+	StatusExpired       Status = "expired"        // idle: the token lapsed and is not sent
+	StatusReconnect     Status = "reconnect"      // the provider refused the sign-in
+	StatusSignedOut     Status = "signed_out"     // no sign-in was found
+	StatusUnavailable   Status = "unavailable"    // 429, 5xx or the network
+	StatusFormatChanged Status = "format_changed" // the reply made no sense
+	StatusNotReadable   Status = "not_readable"   // no route to this account's limits exists
+)
+
+// CanWork is false when an agent could not use the account without signing in.
+func (s Status) CanWork() bool { return s != StatusReconnect && s != StatusSignedOut }
+
+// Folder is a place where an agent keeps an account's sign-in and logs.
+type Folder struct {
+	Path    string `json:"path"` // clean, with "~" for the home folder
+	Default bool   `json:"default,omitempty"`
+	// Spelling is the text that selects the folder, when that differs from Path:
+	// Claude Code names its Keychain item after the exact spelling.
+	Spelling string `json:"spelling,omitempty"`
+}
+
+// Identity says whose sign-in an account is.
+type Identity struct {
+	ID           string `json:"id"`
+	Provider     string `json:"provider"`
+	Email        string `json:"email,omitempty"`
+	Organization string `json:"organization,omitempty"`
+	Plan         string `json:"plan,omitempty"`
+	// APIKey marks use that the provider charges by the token.
+	APIKey bool `json:"api_key,omitempty"`
+}
+
+// AccountID names an account by the provider's own user and organization ids
+// or, where there are none, by its folder.
+func AccountID(provider string, parts ...string) string {
+	return provider + ":" + ShortHash(strings.Join(parts, "\x00"))
+}
+
+// ShortHash stands in for text that must be recognised again but never stored.
+func ShortHash(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:6])
+}
+
+// Account is one sign-in and the last that is known of its limits.
+type Account struct {
+	Identity
+	Folders []Folder `json:"folders"`
+	Status  Status   `json:"status"`
+	Message string   `json:"message,omitempty"`
+	// RetryAt is when the provider may be asked again, while it may not.
+	RetryAt time.Time `json:"retry_at,omitzero"`
+
+	Limits []Limit `json:"limits"`
+	Wallet *Wallet `json:"extra_usage,omitempty"`
+	// Blocked means the provider refuses work although no limit is full.
+	Blocked bool `json:"blocked,omitempty"`
+	// VerifiedAt is the time of the last official reading.
+	VerifiedAt time.Time `json:"verified_at,omitzero"`
+}
+
+// Folder is the account's first folder, which is the default one if it has that.
+func (a Account) Folder() Folder {
+	if len(a.Folders) == 0 {
+		return Folder{}
+	}
+	return a.Folders[0]
+}
+
+// Wallet is paid use beyond the plan, in major units such as 7.63.
+type Wallet struct {
+	Enabled  bool     `json:"enabled"`
+	Used     *float64 `json:"used"`
+	Limit    *float64 `json:"limit"` // nil when uncapped
+	Currency *string  `json:"currency"`
+}
+
+// Snapshot is the content of usage.json.
+type Snapshot struct {
+	UpdatedAt time.Time `json:"updated_at"`
+	Accounts  []Account `json:"accounts"`
+}

@@ -1,0 +1,68 @@
+package usage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"brimline/app/text"
+)
+
+// Provider holds what shared code must know about a provider, as data, so that
+// nothing has to switch on a provider's name.
+type Provider struct {
+	ID      string   // in settings and the accounts view: "chatgpt"
+	Lane    string   // in the lanes view: "codex"
+	Name    string   // for people: "Codex"
+	Tool    string   // the program that owns the sign-in: "Claude Code"
+	Aliases []string // further names accepted as input, and MCP client names
+
+	OnByDefault bool
+	// Windows are those that best_account accepts; none means no plan limits.
+	Windows []Window
+	// PeriodIsBillingCycle makes the window "period" match a limit of any length.
+	PeriodIsBillingCycle bool
+	// FolderVariable selects an account folder, for providers that have several.
+	FolderVariable string
+	// PlanPrices are USD a month, by the plan's name as Identity.Plan gives it.
+	PlanPrices map[string]float64
+}
+
+// HasLimits is false for a provider that only counts tokens.
+func (p Provider) HasLimits() bool { return len(p.Windows) > 0 }
+
+// Catalog lists every provider, in the order they are shown.
+type Catalog []Provider
+
+// Find accepts any of a provider's names, ignoring case, spaces and punctuation.
+func (c Catalog) Find(name string) (Provider, error) {
+	wanted := fold(name)
+	for _, p := range c {
+		names := append([]string{p.ID, p.Lane, p.Name, p.Tool}, p.Aliases...)
+		if wanted != "" && slices.ContainsFunc(names, func(n string) bool { return fold(n) == wanted }) {
+			return p, nil
+		}
+	}
+	return Provider{}, InputError(fmt.Sprintf("unknown provider %q; choose from %s", text.Name(name), strings.Join(c.IDs(), ", ")))
+}
+
+// IDs lists the providers' ids.
+func (c Catalog) IDs() []string {
+	ids := make([]string, len(c))
+	for i, p := range c {
+		ids[i] = p.ID
+	}
+	return ids
+}
+
+// InputError is a question that makes no sense, as opposed to a failure to answer it.
+type InputError string
+
+func (e InputError) Error() string { return string(e) }
+
+func fold(name string) string { return strings.Join(words(name), "") }
+
+func words(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}

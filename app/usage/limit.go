@@ -1,0 +1,110 @@
+package usage
+
+import (
+	"strings"
+	"time"
+)
+
+// Lengths of the common windows, in seconds.
+const (
+	FiveHours int64 = 5 * 3600
+	OneDay    int64 = 24 * 3600
+	OneWeek         = 7 * OneDay
+)
+
+// resetTolerance covers providers whose reset times drift between replies.
+const resetTolerance = 2 * time.Minute
+
+// Window names a limit by its length.
+type Window string
+
+// The windows, as best_account spells them.
+const (
+	WindowSession Window = "session"
+	WindowDay     Window = "day"
+	WindowWeek    Window = "week"
+	WindowMonth   Window = "month"
+	WindowPeriod  Window = "period"
+)
+
+// Label is the window's name in the lanes view and in sentences.
+func (w Window) Label() string {
+	if w == WindowSession {
+		return "5h"
+	}
+	return string(w)
+}
+
+// Source says where a figure came from.
+type Source string
+
+// The sources of a reading.
+const (
+	SourceEndpoint   Source = "endpoint"    // the provider's usage endpoint
+	SourceClientCopy Source = "client_copy" // that endpoint's whole answer, as the provider's client saved or printed it
+	SourceStatusLine Source = "status_line"
+	SourceLog        Source = "log"
+)
+
+// Official reports whether the source gives the provider's whole answer, and
+// so may lower a figure or remove a limit.
+func (s Source) Official() bool { return s == SourceEndpoint || s == SourceClientCopy }
+
+// Limit is one allowance of an account.
+type Limit struct {
+	Seconds  int64     `json:"window_seconds"`  // 0 when the provider gives no length
+	Scope    string    `json:"scope,omitempty"` // a model or pool; "" is account-wide
+	Percent  *float64  `json:"percent"`         // used; nil when the provider gave no figure
+	ResetsAt time.Time `json:"resets_at,omitzero"`
+
+	// Merging sets these two from the reading.
+	ReadAt time.Time `json:"read_at"`
+	Source Source    `json:"source"`
+}
+
+// Window names the limit by its length, never by its place in a reply.
+func (l Limit) Window() Window {
+	// A change to or from daylight-saving time moves a boundary by an hour.
+	about := func(seconds int64) bool { return l.Seconds >= seconds-3600 && l.Seconds <= seconds+3600 }
+	switch {
+	case l.Seconds > 0 && l.Seconds <= 6*3600:
+		return WindowSession
+	case about(OneDay):
+		return WindowDay
+	case about(OneWeek):
+		return WindowWeek
+	case l.Seconds >= 28*OneDay-3600 && l.Seconds <= 31*OneDay+3600:
+		return WindowMonth
+	}
+	return WindowPeriod
+}
+
+// Title names the limit in a sentence: "week", "Opus week".
+func (l Limit) Title() string { return strings.TrimSpace(l.Scope + " " + l.Window().Label()) }
+
+// Key is equal for two readings of one limit.
+func (l Limit) Key() string { return strings.ToLower(l.Title()) }
+
+// AccountWide is false for a limit on one model or pool.
+func (l Limit) AccountWide() bool { return l.Scope == "" }
+
+// HasReset reports whether the window that was read is over.
+func (l Limit) HasReset(now time.Time) bool { return !l.ResetsAt.IsZero() && !now.Before(l.ResetsAt) }
+
+// Live reports whether the figure describes the window that is running now.
+func (l Limit) Live(now time.Time) bool { return l.Percent != nil && !l.HasReset(now) }
+
+// Current is the figure to rank by: as read, 0 once the window has reset, and nil when unknown.
+func (l Limit) Current(now time.Time) *float64 {
+	if l.HasReset(now) {
+		return new(0.0)
+	}
+	return l.Percent
+}
+
+// SameWindow reports whether two reset times belong to one run of a window.
+func SameWindow(a, b time.Time) bool { return a.Sub(b).Abs() <= resetTolerance }
+
+// Age is the time since t. After the clock is set back t can lie ahead, and a
+// reading is then no more trustworthy than one that is as far behind.
+func Age(t, now time.Time) time.Duration { return now.Sub(t).Abs() }

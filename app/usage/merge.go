@@ -1,0 +1,160 @@
+package usage
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"brimline/app/text"
+)
+
+const (
+	absurdPercent = 1000
+	maxLimits     = 64
+	// No plan's window is longer, so a length or reset beyond it is a misread unit.
+	maxWindow = 400 * 24 * time.Hour
+	// A status line rounds, so a figure this far below the known one still confirms it.
+	roundingPoints = 1
+)
+
+// Reading is what one source said about one account at one time.
+type Reading struct {
+	Source  Source    `json:"source"`
+	At      time.Time `json:"at"`
+	Limits  []Limit   `json:"limits"`
+	Wallet  *Wallet   `json:"extra_usage,omitempty"`
+	Blocked bool      `json:"blocked,omitempty"`
+	// Email and Plan, when given, are newer than the sign-in's.
+	Email string `json:"email,omitempty"`
+	Plan  string `json:"plan,omitempty"`
+	// Note explains a good reading that has little to show, such as a plan without limits.
+	Note string `json:"note,omitempty"`
+}
+
+// Sighting is a reading that needed no token: from a status line, a log, or a client's saved copy.
+type Sighting struct {
+	Provider string `json:"provider"`
+	Folder   string `json:"folder"` // as Folder.Path
+	// AccountID is set when the source names who was signed in. If someone else
+	// is signed in to the folder by now, the sighting is not theirs.
+	AccountID string `json:"account,omitempty"`
+	Reading
+}
+
+// Merge returns the account with the reading folded in, limit by limit.
+func (a Account) Merge(r Reading, now time.Time) Account {
+	a = a.withoutFutureTimes(now)
+	// The last official answer already includes whatever was seen before it.
+	if r.At.Before(a.VerifiedAt) || r.At.After(now.Add(resetTolerance)) {
+		return a
+	}
+	a.Email = cmp.Or(text.Name(r.Email), a.Email)
+	a.Plan = cmp.Or(text.Name(r.Plan), a.Plan)
+	limits := r.plausibleLimits()
+	if r.Source.Official() {
+		// Only what was seen after the provider answered can improve on its answer.
+		later := slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.ReadAt.After(r.At) })
+		a.Limits, limits = limits, later
+		a.Wallet, a.VerifiedAt = r.Wallet, r.At
+		// A full limit says as much by itself, and stops saying it at its reset.
+		a.Blocked = r.Blocked && !slices.ContainsFunc(a.Limits, isFull)
+	}
+	a.Limits = slices.Clone(a.Limits)
+	for _, seen := range limits {
+		a.Limits = raise(a.Limits, seen)
+	}
+	slices.SortStableFunc(a.Limits, displayOrder)
+	return a
+}
+
+func isFull(l Limit) bool {
+	return l.AccountWide() && l.Percent != nil && *l.Percent >= 100 && !l.ResetsAt.IsZero()
+}
+
+// withoutFutureTimes keeps a clock that was set back from shutting out every new reading.
+func (a Account) withoutFutureTimes(now time.Time) Account {
+	horizon := now.Add(resetTolerance)
+	mirror := func(t time.Time) time.Time {
+		if t.After(horizon) {
+			return now.Add(-Age(t, now))
+		}
+		return t
+	}
+	a.VerifiedAt = mirror(a.VerifiedAt)
+	a.Limits = slices.Clone(a.Limits)
+	for i := range a.Limits {
+		a.Limits[i].ReadAt = mirror(a.Limits[i].ReadAt)
+	}
+	return a
+}
+
+// raise applies a figure that may only start a newer window or add to the known one.
+func raise(limits []Limit, seen Limit) []Limit {
+	i := slices.IndexFunc(limits, func(l Limit) bool { return l.Key() == seen.Key() })
+	if i < 0 {
+		if len(limits) == maxLimits {
+			return limits
+		}
+		return append(limits, seen)
+	}
+	known := limits[i]
+	if seen.ResetsAt.IsZero() && !known.HasReset(seen.ReadAt) {
+		seen.ResetsAt = known.ResetsAt
+	}
+	switch {
+	case seen.Percent == nil:
+	case !SameWindow(seen.ResetsAt, known.ResetsAt):
+		newer := seen.ResetsAt.After(known.ResetsAt) && !seen.HasReset(known.ReadAt)
+		if newer || (seen.ResetsAt.IsZero() && seen.ReadAt.After(known.ReadAt)) {
+			limits[i] = seen
+		}
+	case known.Percent == nil || *seen.Percent > *known.Percent:
+		limits[i].Percent, limits[i].Source = seen.Percent, seen.Source
+		limits[i].ReadAt = latest(seen.ReadAt, known.ReadAt)
+	case *seen.Percent > *known.Percent-roundingPoints && seen.ReadAt.After(known.ReadAt):
+		limits[i].ReadAt, limits[i].Source = seen.ReadAt, seen.Source
+	}
+	return limits
+}
+
+// plausibleLimits drops figures that cannot be true, and stamps the rest.
+func (r Reading) plausibleLimits() []Limit {
+	kept := []Limit{}
+	for _, l := range r.Limits {
+		if l.Percent != nil && !PlausiblePercent(*l.Percent) {
+			continue
+		}
+		if l.Seconds < 0 || l.Seconds > int64(maxWindow/time.Second) {
+			l.Seconds = 0
+		}
+		if l.ResetsAt.Sub(r.At).Abs() > maxWindow {
+			l.ResetsAt = time.Time{}
+		}
+		if l.Percent != nil {
+			l.Percent = new(math.Round(*l.Percent*100) / 100)
+		}
+		l.Scope, l.ResetsAt = text.Name(l.Scope), l.ResetsAt.UTC()
+		l.ReadAt, l.Source = r.At.UTC(), r.Source
+		kept = raise(kept, l)
+	}
+	return kept
+}
+
+// PlausiblePercent is false for a figure that is negative, not finite or absurd.
+func PlausiblePercent(p float64) bool { return p >= 0 && p <= absurdPercent }
+
+// displayOrder puts account-wide limits first, and shorter windows before longer.
+func displayOrder(a, b Limit) int {
+	return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.rankLength(), b.rankLength()))
+}
+
+// rankLength counts a window of unknown length, which is a billing period, as the longest.
+func (l Limit) rankLength() int64 { return cmp.Or(l.Seconds, math.MaxInt64) }
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

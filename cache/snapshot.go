@@ -1,0 +1,19 @@
+package cache
+
+import "brimline/app/usage"
+
+// SnapshotFile holds the latest readings.
+const SnapshotFile = "usage.json"
+
+func (f Folder) snapshot() document[usage.Snapshot] {
+	return document[usage.Snapshot]{folder: f, name: SnapshotFile, version: 1}
+}
+
+// Snapshot reads usage.json. It is empty when nothing has been read yet.
+func (f Folder) Snapshot() (usage.Snapshot, error) { return f.snapshot().load() }
+
+// ResumeSnapshot is Snapshot for those who take readings, and so can rebuild a damaged file.
+func (f Folder) ResumeSnapshot() (usage.Snapshot, error) { return f.snapshot().loadOrReset() }
+
+// SaveSnapshot replaces usage.json. Only the holder of the writer's lock calls it.
+func (f Folder) SaveSnapshot(s usage.Snapshot) error { return f.snapshot().save(s) }

@@ -1,0 +1,16 @@
+// Package providers lists the services that Brimline reads. The packages below
+// it are the only code that sees a token or another tool's logs.
+package providers
+
+import (
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/providers/local"
+)
+
+// All returns every provider, in the order they are shown.
+func All(h host.Host) []provider.Provider {
+	return []provider.Provider{
+		local.New(h),
+	}
+}

@@ -1,0 +1,48 @@
+// Package local counts the tokens of models that run on this machine.
+package local
+
+import (
+	"context"
+	"os"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+const id = "local"
+
+// Provider covers Ollama and LM Studio, which have no sign-in and no limit.
+type Provider struct{ host host.Host }
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{host: h} }
+
+// Info implements provider.Provider.
+func (*Provider) Info() usage.Provider {
+	return usage.Provider{
+		ID: id, Lane: id, Name: "Local Models", Tool: "Ollama or LM Studio",
+		Aliases: []string{"ollama", "lmstudio"},
+	}
+}
+
+// Installed implements provider.Provider.
+func (p *Provider) Installed() bool {
+	for _, folder := range []string{"~/.ollama", "~/.lmstudio", "~/.cache/lm-studio"} {
+		if _, err := os.Stat(p.host.Expand(folder)); err == nil {
+			return true
+		}
+	}
+	_, found := p.host.FindProgram("ollama")
+	return found
+}
+
+// SignIns implements provider.Provider with the one account that stands for this machine.
+func (*Provider) SignIns(context.Context, config.Settings) []provider.SignIn {
+	return []provider.SignIn{{
+		Identity: usage.Identity{ID: usage.AccountID(id), Provider: id},
+		Folder:   usage.Folder{Path: "~", Default: true},
+		Problem:  &provider.Problem{Status: usage.StatusOK, Message: "No plan limit applies; only tokens are counted."},
+	}}
+}

@@ -1,0 +1,78 @@
+// Package harness runs the built executable in a scratch home, with a cleared
+// environment and a loopback stand-in for the providers.
+package harness
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+// Root is the top of the checkout.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	Must(t, err)
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	t.Fatal("no go.mod above the test's folder")
+	return ""
+}
+
+var built struct {
+	sync.Once
+	path string
+	err  error
+}
+
+// Executable builds Brimline once for all test packages, and returns its path.
+func Executable(t testing.TB) string {
+	t.Helper()
+	root := Root(t)
+	built.Do(func() { built.path, built.err = build(root) })
+	Must(t, built.err)
+	return built.path
+}
+
+func build(root string) (string, error) {
+	path := filepath.Join(root, ".tools", "test", "brimline")
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { _ = lock.Close() }()
+	cmd := exec.Command("go", "build", "-o", path, ".")
+	cmd.Dir = root
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building Brimline: %w\n%s", err, out)
+	}
+	return path, dependOnSources(root)
+}
+
+// dependOnSources stats every source file, which is how go test learns that a
+// cached result is out of date once the program has changed.
+func dependOnSources(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), ".") {
+			return filepath.SkipDir
+		}
+		_, err = os.Stat(path)
+		return err
+	})
+}
