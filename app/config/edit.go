@@ -81,3 +81,8 @@ func (e editor) member(parent *hujson.Value, key string, depth int) *hujson.Valu
 }
 
 func (e editor) indent(depth int) []byte { return []byte(e.newline + strings.Repeat("  ", depth)) }
+
+// TurnProvider is the change that turns a provider on or off.
+func TurnProvider(id string, on bool) Change {
+	return Change{Key: []string{"providers", id}, Value: on}
+}

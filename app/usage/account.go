@@ -70,10 +70,20 @@ type Account struct {
 
 	Limits []Limit `json:"limits"`
 	Wallet *Wallet `json:"extra_usage,omitempty"`
-	// Blocked means the provider refuses work although no limit is full.
-	Blocked bool `json:"blocked,omitempty"`
+	// Blocked means the provider refuses work. When a full limit is the cause,
+	// BlockedUntil is its reset; otherwise only a new reading lifts the block.
+	Blocked      bool      `json:"blocked,omitempty"`
+	BlockedUntil time.Time `json:"blocked_until,omitzero"`
+	// SignedInAt is when the account was first seen in another one's folder. What
+	// the folder's logs say of earlier times is about that other account.
+	SignedInAt time.Time `json:"signed_in_at,omitzero"`
 	// VerifiedAt is the time of the last official reading.
 	VerifiedAt time.Time `json:"verified_at,omitzero"`
+}
+
+// IsBlocked reports whether the provider still refuses work.
+func (a Account) IsBlocked(now time.Time) bool {
+	return a.Blocked && (a.BlockedUntil.IsZero() || now.Before(a.BlockedUntil))
 }
 
 // Folder is the account's first folder, which is the default one if it has that.

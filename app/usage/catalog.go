@@ -25,6 +25,8 @@ type Provider struct {
 	PeriodIsBillingCycle bool
 	// FolderVariable selects an account folder, for providers that have several.
 	FolderVariable string
+	// Offer is shown when the provider is turned on, if that alone brings no limits.
+	Offer string
 	// PlanPrices are USD a month, by the plan's name as Identity.Plan gives it.
 	PlanPrices map[string]float64
 }

@@ -57,8 +57,12 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 		later := slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.ReadAt.After(r.At) })
 		a.Limits, limits = limits, later
 		a.Wallet, a.VerifiedAt = r.Wallet, r.At
-		// A full limit says as much by itself, and stops saying it at its reset.
-		a.Blocked = r.Blocked && !slices.ContainsFunc(a.Limits, isFull)
+		a.Blocked, a.BlockedUntil = r.Blocked, time.Time{}
+		for _, l := range a.liveWide(r.At) {
+			if r.Blocked && *l.Percent >= SpentPercent {
+				a.BlockedUntil = latest(a.BlockedUntil, l.ResetsAt)
+			}
+		}
 	}
 	a.Limits = slices.Clone(a.Limits)
 	for _, seen := range limits {
@@ -66,10 +70,6 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	}
 	slices.SortStableFunc(a.Limits, displayOrder)
 	return a
-}
-
-func isFull(l Limit) bool {
-	return l.AccountWide() && l.Percent != nil && *l.Percent >= 100 && !l.ResetsAt.IsZero()
 }
 
 // withoutFutureTimes keeps a clock that was set back from shutting out every new reading.
@@ -132,7 +132,7 @@ func (r Reading) plausibleLimits() []Limit {
 			l.ResetsAt = time.Time{}
 		}
 		if l.Percent != nil {
-			l.Percent = new(math.Round(*l.Percent*100) / 100)
+			l.Percent = new(roundPercent(*l.Percent))
 		}
 		l.Scope, l.ResetsAt = text.Name(l.Scope), l.ResetsAt.UTC()
 		l.ReadAt, l.Source = r.At.UTC(), r.Source
@@ -143,6 +143,9 @@ func (r Reading) plausibleLimits() []Limit {
 
 // PlausiblePercent is false for a figure that is negative, not finite or absurd.
 func PlausiblePercent(p float64) bool { return p >= 0 && p <= absurdPercent }
+
+// roundPercent removes the noise of floating-point division.
+func roundPercent(p float64) float64 { return math.Round(p*100) / 100 }
 
 // displayOrder puts account-wide limits first, and shorter windows before longer.
 func displayOrder(a, b Limit) int {

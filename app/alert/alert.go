@@ -1,0 +1,131 @@
+// Package alert decides which notifications the limits call for, and sees that none repeats.
+package alert
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/engine"
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// forgetAfter bounds the memory as accounts come and go. It outlasts any window.
+const forgetAfter = 45 * 24 * time.Hour
+
+// Memory holds the windows that the user has been told about.
+type Memory struct {
+	Windows map[string]Told `json:"windows"` // by account id and limit
+}
+
+// Told is the highest level announced for one run of a window.
+type Told struct {
+	Level    float64   `json:"level"`
+	ResetsAt time.Time `json:"resets_at,omitzero"`
+	At       time.Time `json:"at"`
+}
+
+// Store keeps the memory across restarts.
+type Store interface {
+	Alerts() (Memory, error)
+	SaveAlerts(Memory) error
+}
+
+// Reviewer raises the notifications about limits.
+type Reviewer struct {
+	store Store
+	told  map[string]Told // nil until loaded
+}
+
+// NewReviewer returns a reviewer that goes on from what the store remembers.
+func NewReviewer(store Store) *Reviewer { return &Reviewer{store: store} }
+
+// Review implements engine.Reviewer.
+func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
+	if r.told == nil {
+		memory, err := r.store.Alerts()
+		if err != nil {
+			return engine.Review{}, err
+		}
+		r.told = map[string]Told{}
+		maps.Copy(r.told, memory.Windows)
+	}
+	var review engine.Review
+	lanes := config.Visible(s.Lanes)
+	for _, lane := range lanes {
+		for _, limit := range lane.Limits {
+			if notice, due := r.judge(lane, limit, s); due {
+				notice.Body = report.WithRoomElsewhere(notice.Body, lane.ID, lanes, s.Now)
+				review.Notices = append(review.Notices, notice)
+			}
+		}
+	}
+	if len(review.Notices) == 0 {
+		return review, nil
+	}
+	maps.DeleteFunc(r.told, func(_ string, t Told) bool { return s.Now.Sub(t.At) > forgetAfter })
+	return review, r.store.SaveAlerts(Memory{Windows: r.told})
+}
+
+func (r *Reviewer) judge(lane usage.Lane, limit usage.Limit, s engine.Situation) (engine.Notice, bool) {
+	key := lane.ID + " " + limit.Key()
+	told, wasTold := r.told[key]
+	level := levelReached(lane, limit, s)
+	if wasTold && reallyReset(told, limit, level, s.Now) {
+		delete(r.told, key)
+		if level == 0 {
+			return engine.Notice{Title: fmt.Sprintf("%s: %s has reset", lane.Name, limit.Title()), Body: "You can use it again."}, true
+		}
+		told = Told{}
+	}
+	if level <= told.Level {
+		return engine.Notice{}, false
+	}
+	r.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: s.Now.UTC()}
+	notice := engine.Notice{Title: fmt.Sprintf("%s: %s %s used", lane.Name, limit.Title(), text.Percent(*limit.Percent))}
+	if level == spentLevel {
+		notice.Title = fmt.Sprintf("%s: %s is spent", lane.Name, limit.Title())
+	}
+	if !limit.ResetsAt.IsZero() {
+		notice.Body = fmt.Sprintf("It resets in %s, at %s.", text.Span(limit.ResetsAt.Sub(s.Now)), text.Clock(limit.ResetsAt, s.Now))
+	}
+	return notice, true
+}
+
+const spentLevel = 100
+
+// levelReached is the highest level at or under the figure, so that a jump
+// past several gives one notification.
+func levelReached(lane usage.Lane, limit usage.Limit, s engine.Situation) float64 {
+	if !limit.Live(s.Now) {
+		return 0
+	}
+	// A block marks every window as spent; the headline speaks for them.
+	headline, _ := lane.Headline(s.Now)
+	if *limit.Percent >= usage.SpentPercent || (limit.Key() == headline.Key() && lane.Pace(limit, s.Now) == usage.PaceSpent) {
+		return spentLevel
+	}
+	for _, level := range slices.Backward(s.Settings.NotifyAt) {
+		if *limit.Percent >= level {
+			return level
+		}
+	}
+	return 0
+}
+
+// reallyReset wants a new window, or the old one's time to be up. A low figure
+// in the same window is not enough: providers report those by mistake.
+func reallyReset(told Told, limit usage.Limit, level float64, now time.Time) bool {
+	if told.ResetsAt.IsZero() {
+		return level == 0 && limit.Percent != nil
+	}
+	if limit.ResetsAt.IsZero() || usage.SameWindow(limit.ResetsAt, told.ResetsAt) {
+		return now.After(told.ResetsAt) && level == 0
+	}
+	// A reset time that merely moved, with the figure still high, is the same window.
+	return limit.ResetsAt.After(told.ResetsAt) && (level < told.Level || now.After(told.ResetsAt))
+}

@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"brimline/app/provider"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// afterReset gives a provider time to start the new window before it is asked.
+const afterReset = 20 * time.Second
+
+const (
+	pendingMessage   = "Waiting for the first reading."
+	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits appear once the agent's status line or logs report them."
+	withheldMessage  = "Not asked again yet, to stay within the request budget."
+)
+
+// tracked is an account together with what the engine needs to read it.
+type tracked struct {
+	usage.Account
+	signIns []provider.SignIn // those that can be asked
+
+	askedAt  time.Time
+	asking   bool
+	demand   demand
+	recorded []usage.Limit // as last written to the history
+}
+
+// demand is a reason to read ahead of the schedule.
+type demand int
+
+const (
+	demandNone   demand = iota
+	demandEngine        // the settings or a token changed
+	demandUser          // may skip a back-off
+)
+
+// regroup turns one provider's sign-ins into its accounts. A known account
+// keeps its numbers, and one that is no longer signed in anywhere is dropped.
+func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*tracked {
+	var accounts []*tracked
+	byID := map[string][]provider.SignIn{}
+	for _, signIn := range signIns {
+		signIn = keepOwnerOfUnreadable(signIn, known)
+		if byID[signIn.ID] == nil {
+			accounts = append(accounts, cmp.Or(find(known, signIn.ID), newAccount(signIn, known, now)))
+		}
+		byID[signIn.ID] = append(byID[signIn.ID], signIn)
+	}
+	for _, account := range accounts {
+		account.adopt(byID[account.ID], now)
+	}
+	return accounts
+}
+
+func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracked {
+	account := &tracked{Account: usage.Account{Identity: usage.Identity{ID: signIn.ID, Provider: signIn.Provider}}}
+	if findByFolder(known, signIn.Folder.Path) != nil {
+		account.SignedInAt = now.UTC()
+	}
+	return account
+}
+
+// keepOwnerOfUnreadable stops a half-written sign-in from passing for another person's.
+func keepOwnerOfUnreadable(signIn provider.SignIn, known []*tracked) provider.SignIn {
+	if signIn.Problem == nil || signIn.Problem.Status != usage.StatusUnavailable || signIn.Email != "" || find(known, signIn.ID) != nil {
+		return signIn
+	}
+	if owner := findByFolder(known, signIn.Folder.Path); owner != nil {
+		signIn.Identity = owner.Identity
+	}
+	return signIn
+}
+
+func find(accounts []*tracked, id string) *tracked {
+	if i := slices.IndexFunc(accounts, func(a *tracked) bool { return a.ID == id }); i >= 0 {
+		return accounts[i]
+	}
+	return nil
+}
+
+func findByFolder(accounts []*tracked, path string) *tracked {
+	for _, account := range accounts {
+		if slices.ContainsFunc(account.Folders, func(f usage.Folder) bool { return f.Path == path }) {
+			return account
+		}
+	}
+	return nil
+}
+
+func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
+	a.Folders = nil
+	for _, signIn := range slices.Backward(signIns) {
+		a.Email = cmp.Or(text.Name(signIn.Email), a.Email)
+		a.Organization = cmp.Or(text.Name(signIn.Organization), a.Organization)
+		a.APIKey = signIn.APIKey
+	}
+	for _, signIn := range signIns {
+		if !slices.ContainsFunc(a.Folders, func(f usage.Folder) bool { return f.Path == signIn.Folder.Path }) {
+			a.Folders = append(a.Folders, signIn.Folder)
+		}
+		for _, saved := range signIn.Saved {
+			if saved.Source.Official() || !saved.At.Before(a.SignedInAt) {
+				a.Account = a.Merge(saved, now)
+			}
+		}
+	}
+
+	askable := slices.DeleteFunc(slices.Clone(signIns), func(s provider.SignIn) bool { return s.Ask == nil })
+	tokensChanged := !slices.EqualFunc(askable, a.signIns, func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash })
+	a.signIns = askable
+	// A token's word on the plan is as old as the token, so it counts only while the token is new.
+	if i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" }); i >= 0 && (a.Plan == "" || (tokensChanged && len(askable) > 0)) {
+		a.Plan = text.Name(signIns[i].Plan)
+	}
+	switch {
+	case len(askable) == 0:
+		a.explainSilence(signIns)
+	case tokensChanged:
+		a.demand = max(a.demand, demandEngine)
+		if a.Status == "" {
+			a.Status, a.Message = usage.StatusPending, pendingMessage
+		}
+	}
+}
+
+// explainSilence sets the status of an account that cannot be asked.
+func (a *tracked) explainSilence(signIns []provider.SignIn) {
+	a.Status, a.Message, a.RetryAt = usage.StatusPending, tokenFreeMessage, time.Time{}
+	for _, signIn := range slices.Backward(signIns) {
+		// An idle sign-in in one folder says more than a missing one in another.
+		if signIn.Problem != nil && a.Status != usage.StatusExpired {
+			a.Status, a.Message = signIn.Problem.Status, signIn.Problem.Message
+		}
+	}
+	a.acceptTokenFree()
+}
+
+// acceptTokenFree clears a status that only says there are no numbers, once there are some.
+func (a *tracked) acceptTokenFree() {
+	if len(a.Limits) > 0 && (a.Status == usage.StatusPending || a.Status == usage.StatusNotReadable) {
+		a.Status, a.Message = usage.StatusOK, ""
+	}
+}
+
+func (a *tracked) apply(outcome answer, now time.Time) {
+	a.asking = false
+	if outcome.reading != nil {
+		a.Account = a.Merge(*outcome.reading, now)
+	}
+	if len(a.signIns) == 0 {
+		return // signed out while the request was under way
+	}
+	a.RetryAt = outcome.retryAt.UTC()
+	switch {
+	case outcome.reading != nil:
+		a.Status, a.Message = usage.StatusOK, outcome.reading.Note
+	case outcome.failure != Failure{}:
+		a.Status, a.Message = outcome.failure.Status, outcome.failure.Message
+	case a.WasRead():
+		a.Status, a.Message = usage.StatusOK, withheldMessage
+	default:
+		a.Status, a.Message = usage.StatusPending, withheldMessage
+	}
+}
+
+// due reports whether it is time to ask. It goes by the wall clock, so a
+// machine that wakes from sleep finds its accounts overdue.
+func (a *tracked) due(interval time.Duration, now time.Time) bool {
+	switch {
+	case a.asking || len(a.signIns) == 0:
+		return false
+	case a.demand != demandNone || now.Before(a.askedAt):
+		return true
+	case !a.RetryAt.IsZero():
+		return !now.Before(a.RetryAt)
+	}
+	return now.Sub(a.askedAt) >= max(interval, a.signIns[0].MinInterval) || slices.ContainsFunc(a.Limits, func(l usage.Limit) bool {
+		settled := l.ResetsAt.Add(afterReset)
+		return !l.ResetsAt.IsZero() && a.askedAt.Before(settled) && !now.Before(settled)
+	})
+}

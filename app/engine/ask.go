@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+// askDeadline bounds one request, whatever the provider's own time-outs.
+const askDeadline = 30 * time.Second
+
+// answer is the outcome of trying to read one account.
+type answer struct {
+	account string
+	reading *usage.Reading
+	failure Failure
+	// retryAt is set when the budget, not the schedule, decides the next request.
+	retryAt time.Time
+}
+
+// ask tries the account's tokens in order, within its budget.
+func (e *Engine) ask(ctx context.Context, account string, signIns []provider.SignIn, userAsked bool) answer {
+	for {
+		signIn, withheld := e.reserve(account, signIns, userAsked)
+		if withheld != nil {
+			return *withheld
+		}
+		reading, problem := e.request(ctx, signIn)
+		if ctx.Err() != nil {
+			return answer{account: account} // shutting down is not the provider's failure
+		}
+		var budget Budget
+		if err := e.changeBudget(account, func(b *Budget) { b.settle(signIn.TokenHash, problem, e.Now()); budget = *b }); err != nil {
+			e.Warn(err)
+		}
+		switch {
+		case problem == nil:
+			return answer{account: account, reading: &reading}
+		case !budget.refuses(signIn):
+			return answer{account: account, failure: Failure{problem.Status, problem.Message}, retryAt: budget.retryAt(signIn)}
+		}
+	}
+}
+
+// reserve takes one request from the budget and picks the token for it, or says why not.
+func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bool) (signIn provider.SignIn, withheld *answer) {
+	err := e.changeBudget(account, func(b *Budget) {
+		i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return !b.refuses(s) })
+		if i < 0 {
+			withheld = &answer{account: account, failure: b.Refusal}
+			return
+		}
+		signIn = signIns[i]
+		now := e.Now()
+		if allowedAt := b.allowedAt(signIn.MinInterval, userAsked); now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
+			withheld = &answer{account: account, failure: b.Failure, retryAt: b.retryAt(signIn)}
+			return
+		}
+		b.spend(now)
+	})
+	if err != nil {
+		// A request that cannot be counted could end in a 429 for the agent itself.
+		message := "Brimline cannot keep its request budget, so it sends nothing: " + err.Error() + "."
+		return signIn, &answer{account: account, failure: Failure{usage.StatusUnavailable, message}}
+	}
+	return signIn, withheld
+}
+
+func (b Budget) retryAt(signIn provider.SignIn) time.Time {
+	if b.UntilAsked {
+		return time.Time{}
+	}
+	return b.allowedAt(signIn.MinInterval, false)
+}
+
+func (e *Engine) changeBudget(account string, change func(*Budget)) error {
+	return e.Store.UpdateBudgets(func(all *Budgets) { all.change(account, e.Now(), change) })
+}
+
+func (e *Engine) request(ctx context.Context, signIn provider.SignIn) (usage.Reading, *provider.Problem) {
+	ctx, cancel := context.WithTimeout(ctx, askDeadline)
+	defer cancel()
+	// The answer covers only what happened before it was asked for.
+	askedAt := e.Now()
+	reading, err := signIn.Ask(ctx)
+	if err == nil {
+		reading.At = askedAt.UTC()
+		return reading, nil
+	}
+	if problem, ok := errors.AsType[*provider.Problem](err); ok {
+		return reading, problem
+	}
+	// Any other error's text could hold part of a request.
+	return reading, &provider.Problem{Status: usage.StatusUnavailable, Message: "The request failed. Brimline will try again."}
+}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+const (
+	burstRequests  = 10
+	requestSpacing = 150 * time.Second
+	throttleFloor  = 5 * time.Minute
+	// No provider blocks for longer, so a larger Retry-After is a misread unit.
+	throttleCeiling = 24 * time.Hour
+	firstBackoff    = 2 * time.Minute
+	lastBackoff     = time.Hour
+	keptRefusals    = 8
+	// forgetAfter bounds the file as accounts come and go.
+	forgetAfter = usage.HistoryDays * 24 * time.Hour
+)
+
+// Budgets holds every account's request budget. It is kept on disk, because
+// the app, refresh and --live all draw on it.
+type Budgets struct {
+	Accounts map[string]Budget `json:"accounts"`
+}
+
+// Budget says when an account's provider may be asked. Its waits count from
+// AskedAt, so they keep their length when the clock is set back.
+type Budget struct {
+	AskedAt time.Time `json:"asked_at"`
+	// Spent is the part of the burst that was in use at AskedAt.
+	Spent float64 `json:"spent"`
+	// SilenceSeconds follow a 429 and bind everyone. BackoffSeconds follow other
+	// failures, and a user who asks for a reading skips them.
+	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
+	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
+	UntilAsked     bool    `json:"until_asked,omitempty"`
+
+	// Failure is the outcome of the last request, if it failed.
+	Failure Failure `json:"failure,omitzero"`
+	// Refused are hashes of tokens that are not sent again.
+	Refused []string `json:"refused,omitempty"`
+	Refusal Failure  `json:"refusal,omitzero"`
+}
+
+// Failure is a status and its advice, kept for the processes that may not ask.
+type Failure struct {
+	Status  usage.Status `json:"status"`
+	Message string       `json:"message"`
+}
+
+func (all *Budgets) change(account string, now time.Time, change func(*Budget)) {
+	if all.Accounts == nil {
+		all.Accounts = map[string]Budget{}
+	}
+	budget := all.Accounts[account]
+	if budget.AskedAt.After(now) {
+		budget.AskedAt = now.UTC()
+	}
+	change(&budget)
+	all.Accounts[account] = budget
+	for id, other := range all.Accounts {
+		if now.Sub(other.AskedAt) > forgetAfter {
+			delete(all.Accounts, id)
+		}
+	}
+}
+
+// allowedAt is the earliest time for the next request.
+func (b Budget) allowedAt(minInterval time.Duration, userAsked bool) time.Time {
+	refill := time.Duration((b.Spent + 1 - burstRequests) * float64(requestSpacing))
+	wait := max(refill, seconds(b.SilenceSeconds), 0)
+	// A route that stopped for the user's attention is retried as soon as they ask.
+	if !userAsked || !b.UntilAsked {
+		wait = max(wait, minInterval)
+	}
+	if !userAsked {
+		wait = max(wait, seconds(b.BackoffSeconds))
+	}
+	return b.AskedAt.Add(wait)
+}
+
+func (b *Budget) spend(now time.Time) {
+	b.refill(now)
+	b.Spent++
+	b.SilenceSeconds = 0
+}
+
+func (b *Budget) refill(now time.Time) {
+	elapsed := now.Sub(b.AskedAt)
+	b.Spent = max(b.Spent-float64(elapsed)/float64(requestSpacing), 0)
+	b.SilenceSeconds = max(b.SilenceSeconds-elapsed.Seconds(), 0)
+	b.AskedAt = now.UTC()
+}
+
+// settle records how a request went. A success leaves any silence in force,
+// since another process may have met a 429 while this request was under way.
+func (b *Budget) settle(tokenHash string, problem *provider.Problem, now time.Time) {
+	b.refill(now)
+	if problem == nil {
+		b.BackoffSeconds, b.UntilAsked, b.Failure = 0, false, Failure{}
+		return
+	}
+	failure := Failure{Status: problem.Status, Message: problem.Message}
+	if problem.Status == usage.StatusReconnect && tokenHash != "" {
+		b.Refused = append(b.Refused[max(len(b.Refused)-keptRefusals+1, 0):], tokenHash)
+		b.Refusal = failure
+		return
+	}
+	b.Failure, b.UntilAsked = failure, problem.UntilAsked
+	if problem.Throttled {
+		b.SilenceSeconds = max(b.SilenceSeconds, min(max(problem.RetryAfter, throttleFloor), throttleCeiling).Seconds())
+		return
+	}
+	b.BackoffSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds())
+}
+
+func (b Budget) refuses(signIn provider.SignIn) bool {
+	return slices.Contains(b.Refused, signIn.TokenHash)
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

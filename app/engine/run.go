@@ -1,0 +1,257 @@
+package engine
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+const (
+	// tickInterval bounds how late the engine notices the clock or a missed file event.
+	tickInterval = 5 * time.Second
+	// signInInterval is how often sign-ins are looked at between requests.
+	signInInterval = time.Minute
+	tidyInterval   = time.Hour
+)
+
+// run is the state of one run. Only the goroutine in loop touches it; slow work
+// happens on others, which hand back a function that applies the result.
+type run struct {
+	*Engine
+	ctx     context.Context
+	workers sync.WaitGroup
+	results chan func()
+
+	settings config.Settings
+	sources  []*source
+	scanner  scanner
+	saved    usage.Snapshot
+	// sightings wait here until their provider's accounts are known.
+	sightings []usage.Sighting
+	// readWithin is the reviewers' wish for tighter polling, by account id.
+	readWithin map[string]time.Duration
+	// refreshing are the requests that the round under way will answer.
+	refreshing []string
+	tidiedAt   time.Time
+	faults     map[string]bool
+}
+
+// source is one provider and its accounts.
+type source struct {
+	provider.Provider
+	info     usage.Provider
+	accounts []*tracked
+
+	lookedAt time.Time
+	looking  bool
+	demand   demand
+}
+
+// Run takes readings until ctx ends. The caller holds the writer's lock, and
+// signals on changed when something in the folder may have changed.
+func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
+	r, stop, err := e.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	ticker := time.NewTicker(tickInterval)
+	defer ticker.Stop()
+	r.readInbox()
+	for {
+		r.dispatch()
+		r.review()
+		r.fault("usage.json", r.save())
+		r.fault("logs", r.scanner.err)
+		if r.refreshing != nil && r.settled() {
+			r.Store.AnswerRefresh(r.refreshing)
+			r.refreshing = nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case apply := <-r.results:
+			apply()
+		case <-changed:
+			r.readInbox()
+		case <-ticker.C:
+			r.readInbox()
+			r.tidy()
+		}
+	}
+}
+
+// Refresh takes one reading of limits and logs, and stores it. The caller holds the writer's lock.
+func (e *Engine) Refresh(ctx context.Context) error {
+	r, stop, err := e.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	r.takeSightings()
+	// Limits are stored as they arrive, however long the scan takes.
+	if err := r.round(r.save); err != nil {
+		return err
+	}
+	r.review()
+	r.tidy()
+	r.workers.Wait() // for notices
+	return r.scanner.err
+}
+
+// Live asks the providers and returns the result without storing it.
+func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
+	limitsOnly := *e
+	limitsOnly.Logs = nil
+	r, stop, err := limitsOnly.start(ctx)
+	if err != nil {
+		return usage.Snapshot{}, err
+	}
+	defer stop()
+	err = r.round(func() error { return nil })
+	return usage.Snapshot{UpdatedAt: e.Now().UTC(), Accounts: r.accounts()}, err
+}
+
+// Accounts finds the accounts of the providers that are on. It sends and stores nothing.
+func (e *Engine) Accounts(ctx context.Context, settings config.Settings) []usage.Account {
+	var accounts []usage.Account
+	for _, p := range e.Providers {
+		if settings.Providers[p.Info().ID] {
+			for _, account := range regroup(nil, p.SignIns(ctx, settings), e.Now()) {
+				accounts = append(accounts, account.Account)
+			}
+		}
+	}
+	return accounts
+}
+
+func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
+	r = &run{Engine: e, results: make(chan func()), faults: map[string]bool{}}
+	if r.settings, err = e.Store.Settings(); err != nil {
+		return nil, nil, err
+	}
+	if r.saved, err = e.Store.ResumeSnapshot(); err != nil {
+		return nil, nil, err
+	}
+	for _, p := range e.Providers {
+		s := &source{Provider: p, info: p.Info()}
+		for _, account := range r.saved.Accounts {
+			if account.Provider == s.info.ID && r.settings.Providers[s.info.ID] {
+				s.accounts = append(s.accounts, &tracked{Account: account, recorded: account.Limits})
+			}
+		}
+		r.sources = append(r.sources, s)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	r.ctx = ctx
+	return r, func() { cancel(); r.workers.Wait() }, nil
+}
+
+// round reads everything once, at the user's request.
+func (r *run) round(afterStep func() error) error {
+	r.demandAll(demandUser)
+	for {
+		r.dispatchDemanded()
+		if err := afterStep(); err != nil || r.settled() {
+			return err
+		}
+		select {
+		case <-r.ctx.Done():
+			return r.ctx.Err()
+		case apply := <-r.results:
+			apply()
+		}
+	}
+}
+
+// background does slow work elsewhere, then applies its result on the loop's goroutine.
+func (r *run) background(work func() (apply func())) {
+	r.workers.Go(func() {
+		apply := work()
+		select {
+		case r.results <- apply:
+		case <-r.ctx.Done():
+		}
+	})
+}
+
+// readInbox picks up what other processes have left in the folder.
+func (r *run) readInbox() {
+	settings, err := r.Store.Settings()
+	r.fault("config.json", err) // the last good settings stay in force
+	if err == nil && !reflect.DeepEqual(settings, r.settings) {
+		r.settings = settings
+		r.demandAll(demandEngine)
+	}
+	r.takeSightings()
+	if r.refreshing == nil {
+		if r.refreshing = r.Store.RefreshRequests(); r.refreshing != nil {
+			r.demandAll(demandUser)
+		}
+	}
+}
+
+func (r *run) tidy() {
+	now := r.Now()
+	if usage.Age(r.tidiedAt, now) >= tidyInterval {
+		r.tidiedAt = now
+		r.Store.Tidy(now)
+	}
+	if !r.Store.SnapshotIntact(r.saved) {
+		r.saved = usage.Snapshot{}
+	}
+}
+
+// fault warns of an error once, however often it recurs.
+func (r *run) fault(topic string, err error) {
+	if err == nil {
+		delete(r.faults, topic)
+		return
+	}
+	if !r.faults[topic] {
+		r.Warn(err)
+	}
+	r.faults[topic] = true
+}
+
+func (r *run) tracked() []*tracked {
+	var all []*tracked
+	for _, s := range r.sources {
+		all = append(all, s.accounts...)
+	}
+	return all
+}
+
+func (r *run) accounts() []usage.Account {
+	accounts := []usage.Account{}
+	for _, account := range r.tracked() {
+		accounts = append(accounts, account.Account)
+	}
+	return accounts
+}
+
+// save stores the readings if they have changed.
+func (r *run) save() error {
+	accounts := r.accounts()
+	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) {
+		return nil
+	}
+	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts}
+	if err := r.Store.SaveSnapshot(snapshot); err != nil {
+		return err
+	}
+	r.saved = snapshot
+	for _, account := range r.tracked() {
+		if !slices.EqualFunc(account.Limits, account.recorded, func(a, b usage.Limit) bool { return a.ReadAt.Equal(b.ReadAt) }) {
+			account.recorded = account.Limits
+			r.fault("history of "+account.ID, r.Store.RecordHistory(account.ID, account.Limits))
+		}
+	}
+	return nil
+}

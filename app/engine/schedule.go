@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/usage"
+)
+
+func (r *run) demandAll(d demand) {
+	for _, s := range r.sources {
+		s.demand = max(s.demand, d)
+	}
+	r.scanner.demand = max(r.scanner.demand, d)
+}
+
+// dispatch starts whatever is demanded or due.
+func (r *run) dispatch() {
+	now := r.Now()
+	for _, s := range r.sources {
+		// Sign-ins are looked at just before asking, as a token may have lapsed or been renewed.
+		anyDue := slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.due(r.interval(a), now) })
+		if anyDue || usage.Age(s.lookedAt, now) >= signInInterval {
+			r.look(s)
+		}
+	}
+	r.dispatchDemanded()
+	if usage.Age(r.scanner.startedAt, now) >= scanInterval {
+		r.scan()
+	}
+}
+
+func (r *run) dispatchDemanded() {
+	for _, s := range r.sources {
+		if s.demand != demandNone {
+			r.look(s)
+		}
+	}
+	if r.scanner.demand != demandNone {
+		r.scan()
+	}
+}
+
+func (r *run) interval(a *tracked) time.Duration {
+	interval := seconds(60 * r.settings.RefreshMinutes)
+	if wish, ok := r.readWithin[a.ID]; ok {
+		return min(wish, interval)
+	}
+	return interval
+}
+
+// look finds a provider's sign-ins, then asks for each account that is due.
+func (r *run) look(s *source) {
+	if s.looking {
+		return
+	}
+	wanted, settings := s.demand, r.settings
+	s.demand = demandNone
+	if !settings.Providers[s.info.ID] {
+		s.accounts, s.lookedAt = nil, time.Time{}
+		return
+	}
+	s.looking = true
+	r.background(func() func() {
+		signIns := s.SignIns(r.ctx, settings)
+		return func() {
+			s.looking = false
+			if s.demand != demandNone {
+				s.demand = max(s.demand, wanted)
+				return // the settings changed meanwhile, so these may be the wrong sign-ins
+			}
+			now := r.Now()
+			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
+			r.placeSightings()
+			for _, account := range s.accounts {
+				if len(account.signIns) > 0 && !account.asking {
+					account.demand = max(account.demand, wanted)
+				}
+				if account.due(r.interval(account), now) {
+					r.poll(account)
+				}
+			}
+		}
+	})
+}
+
+func (r *run) poll(account *tracked) {
+	id, signIns, userAsked := account.ID, account.signIns, account.demand == demandUser
+	account.asking, account.askedAt, account.demand = true, r.Now(), demandNone
+	r.background(func() func() {
+		outcome := r.ask(r.ctx, id, signIns, userAsked)
+		return func() { account.apply(outcome, r.Now()) }
+	})
+}
+
+// settled reports that everything demanded has been read.
+func (r *run) settled() bool {
+	busy := func(s *source) bool {
+		return s.looking || s.demand != demandNone || slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
+	}
+	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy()
+}
+
+// accountsKnown reports that the sign-ins have been looked at under the current settings.
+func (r *run) accountsKnown() bool {
+	return !slices.ContainsFunc(r.sources, func(s *source) bool {
+		return r.settings.Providers[s.info.ID] && (s.lookedAt.IsZero() || s.demand != demandNone)
+	})
+}

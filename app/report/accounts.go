@@ -1,0 +1,177 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Account is one sign-in in the accounts view, without numbers.
+type Account struct {
+	ID           string       `json:"id"`
+	Provider     string       `json:"provider"`
+	Email        *string      `json:"email"`
+	Organization *string      `json:"organization"`
+	Label        *string      `json:"label"`
+	Plan         *string      `json:"plan"`
+	Source       string       `json:"source"`
+	Hidden       bool         `json:"hidden"`
+	Status       usage.Status `json:"status"`
+	Message      *string      `json:"message"`
+}
+
+// AccountUsage is an account with its numbers.
+type AccountUsage struct {
+	Account
+	FetchedAt  *time.Time    `json:"fetched_at"`
+	AgeSeconds *int64        `json:"age_seconds"`
+	Stale      bool          `json:"stale"`
+	Blocked    bool          `json:"blocked"`
+	ExtraUsage *usage.Wallet `json:"extra_usage"`
+	Limits     []Limit       `json:"limits"`
+}
+
+// Limit is one allowance in the accounts view.
+type Limit struct {
+	Kind            string     `json:"kind"`
+	Model           *string    `json:"model"`
+	Percent         *float64   `json:"percent"`
+	CurrentPercent  *float64   `json:"current_percent"`
+	ResetsAt        *time.Time `json:"resets_at"`
+	ResetsInSeconds *int64     `json:"resets_in_seconds"`
+	WindowSeconds   *int64     `json:"window_seconds"`
+	AgeSeconds      int64      `json:"age_seconds"`
+	Confidence      Confidence `json:"confidence"`
+}
+
+// AccountList is the answer of list_accounts.
+type AccountList struct {
+	Accounts []Account `json:"accounts"`
+
+	summary string
+}
+
+// ListAccounts names every account, hidden ones too.
+func (v View) ListAccounts() AccountList {
+	list := AccountList{Accounts: []Account{}}
+	var lines []string
+	for _, lane := range v.All {
+		list.Accounts = append(list.Accounts, v.account(lane))
+		lines = append(lines, Who(lane)+": "+cmp.Or(StatusWords(lane.Status), "ok"))
+	}
+	list.summary = v.listSummary(lines)
+	return list
+}
+
+// Summary says the same in a sentence.
+func (l AccountList) Summary() string { return l.summary }
+
+// Usage is the answer of `accounts` and get_usage.
+type Usage struct {
+	// AgeSeconds is that of the oldest reading shown.
+	AgeSeconds *int64         `json:"age_seconds"`
+	Accounts   []AccountUsage `json:"accounts"`
+
+	summary string
+}
+
+// Select picks the accounts with that address, id or lane id, or all of them when none is named.
+func (v View) Select(account string, includeHidden bool) ([]usage.Lane, error) {
+	lanes := v.Lanes
+	if includeHidden {
+		lanes = v.All
+	}
+	if account = strings.TrimSpace(account); account == "" || len(v.All) == 0 {
+		return lanes, nil
+	}
+	lanes = slices.DeleteFunc(slices.Clone(lanes), func(l usage.Lane) bool { return !goesBy(l, account) })
+	if len(lanes) == 0 {
+		return nil, usage.InputError(fmt.Sprintf("no visible account has the address or id %q", text.Name(account)))
+	}
+	return lanes, nil
+}
+
+// Usage gives the numbers of the given accounts.
+func (v View) Usage(lanes []usage.Lane) Usage {
+	u := Usage{Accounts: []AccountUsage{}}
+	var lines []string
+	for _, lane := range lanes {
+		account := v.accountUsage(lane)
+		u.Accounts, u.AgeSeconds = append(u.Accounts, account), older(u.AgeSeconds, account.AgeSeconds)
+		lines = append(lines, Who(lane)+": "+Join(", ", Reason(lane, v.Now), v.provenance(lane.LastRead(v.Now)).Words()))
+	}
+	u.summary = v.listSummary(lines)
+	return u
+}
+
+// Summary says the same in a sentence.
+func (u Usage) Summary() string { return u.summary }
+
+func (v View) listSummary(lines []string) string {
+	if len(lines) == 0 {
+		return v.noLanes()
+	}
+	return text.Count(len(lines), "account") + ". " + strings.Join(lines, ". ") + "."
+}
+
+// Who tells an account apart: "Claude (work), dev@example.com".
+func Who(lane usage.Lane) string { return Join(", ", lane.Name, lane.Email) }
+
+func older(a, b *int64) *int64 {
+	if a == nil || (b != nil && *b > *a) {
+		return b
+	}
+	return a
+}
+
+func (v View) account(lane usage.Lane) Account {
+	return Account{
+		ID: lane.ID, Provider: lane.Provider, Email: orNull(lane.Email), Organization: orNull(lane.Organization),
+		Label: orNull(lane.Label), Plan: orNull(lane.Plan), Source: lane.Folder().Path, Hidden: lane.Hidden,
+		Status: lane.Status, Message: orNull(Advice(lane.Account, v.Now)),
+	}
+}
+
+func (v View) accountUsage(lane usage.Lane) AccountUsage {
+	readAt, source := lane.LastRead(v.Now)
+	out := AccountUsage{
+		Account: v.account(lane), FetchedAt: stamp(readAt), AgeSeconds: v.provenance(readAt, source).ReadingAgeSeconds,
+		Stale: lane.Stale(v.Now), Blocked: lane.IsBlocked(v.Now), ExtraUsage: lane.Wallet, Limits: []Limit{},
+	}
+	for _, l := range lane.Limits {
+		out.Limits = append(out.Limits, v.limit(l))
+	}
+	return out
+}
+
+func (v View) limit(l usage.Limit) Limit {
+	out := Limit{
+		Kind: windowKind(l.Window()), Model: orNull(l.Scope), Percent: l.Percent, CurrentPercent: l.Current(v.Now),
+		ResetsAt: stamp(l.ResetsAt), WindowSeconds: orNull(l.Seconds),
+		AgeSeconds: *wholeSeconds(usage.Age(l.ReadAt, v.Now)), Confidence: v.provenance(l.ReadAt, l.Source).Confidence,
+	}
+	if !l.AccountWide() {
+		out.Kind = "model"
+	}
+	if !l.ResetsAt.IsZero() {
+		out.ResetsInSeconds = wholeSeconds(max(l.ResetsAt.Sub(v.Now), 0))
+	}
+	return out
+}
+
+func windowKind(window usage.Window) string {
+	switch window {
+	case usage.WindowDay:
+		return "daily"
+	case usage.WindowWeek:
+		return "weekly"
+	case usage.WindowMonth:
+		return "monthly"
+	}
+	return string(window)
+}

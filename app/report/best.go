@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// BestQuery asks which of one provider's accounts has the most room. Every field is optional.
+type BestQuery struct {
+	Provider string `json:"provider"`
+	Window   string `json:"window"`
+	Model    string `json:"model"`
+}
+
+// Best is the answer of `best` and best_account.
+type Best struct {
+	Provider   string          `json:"provider"`
+	Window     usage.Window    `json:"window"`
+	Model      *string         `json:"model"`
+	AgeSeconds *int64          `json:"age_seconds"`
+	Best       *RankedAccount  `json:"best"`
+	Ranking    []RankedAccount `json:"ranking"`
+
+	// Ranked are the lanes behind Ranking, in the same order.
+	Ranked  []usage.Ranked `json:"-"`
+	summary string
+}
+
+// RankedAccount is an account with the room left on the limit that decides.
+type RankedAccount struct {
+	AccountUsage
+	HeadroomPercent float64 `json:"headroom_percent"`
+	BindingLimit    Limit   `json:"binding_limit"`
+}
+
+// Best ranks the accounts of one provider, by default the catalog's first.
+func (v View) Best(q BestQuery) (Best, error) {
+	v, err := v.Only(cmp.Or(q.Provider, v.Catalog[0].ID))
+	if err != nil {
+		return Best{}, err
+	}
+	info := v.Catalog[0]
+	window, err := findWindow(info, q.Window)
+	if err != nil {
+		return Best{}, err
+	}
+	b := Best{Provider: info.ID, Window: window, Model: orNull(text.Name(q.Model)), Ranking: []RankedAccount{}}
+	b.Ranked = usage.Rank(v.Lanes, window, q.Model, v.Now)
+	for _, r := range b.Ranked {
+		entry := RankedAccount{AccountUsage: v.accountUsage(r.Lane), HeadroomPercent: r.Headroom, BindingLimit: v.limit(r.Binding)}
+		b.Ranking, b.AgeSeconds = append(b.Ranking, entry), older(b.AgeSeconds, entry.AgeSeconds)
+	}
+	switch {
+	case len(b.Ranking) > 0:
+		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
+	case len(v.Lanes) == 0:
+		b.summary = v.noLanes()
+	default:
+		b.summary = Join(" ", fmt.Sprintf("No %s account can be ranked.", info.Name), v.note(v.Lanes[0]))
+	}
+	return b, nil
+}
+
+// Summary says the same in a sentence.
+func (b Best) Summary() string { return b.summary }
+
+func (v View) bestWords(r usage.Ranked) string {
+	claim := fmt.Sprintf("has the most room: %s of its %s left", text.Percent(r.Headroom), windowNoun(r.Binding))
+	if r.Headroom == 0 {
+		claim = "is first, but has no room: " + Reason(r.Lane, v.Now)
+		return fmt.Sprintf("%s in %s %s.", Who(r.Lane), r.Folder().Path, claim)
+	}
+	age := "read " + text.Span(usage.Age(r.Binding.ReadAt, v.Now)) + " ago"
+	return fmt.Sprintf("%s in %s %s.", Who(r.Lane), r.Folder().Path, Join(", ", claim, ResetWords(r.Binding, v.Now), age))
+}
+
+// findWindow also accepts a window as the other views spell it: "5h", "weekly".
+func findWindow(info usage.Provider, name string) (usage.Window, error) {
+	if !info.HasLimits() {
+		return "", usage.InputError(info.Name + " have no plan limits to rank")
+	}
+	name = cmp.Or(strings.ToLower(strings.TrimSpace(name)), string(usage.WindowAny))
+	var names []string
+	for _, window := range slices.Concat([]usage.Window{usage.WindowAny}, info.Windows) {
+		if name == string(window) || name == window.Label() || name == windowKind(window) {
+			return window, nil
+		}
+		names = append(names, string(window))
+	}
+	return "", usage.InputError(fmt.Sprintf("%s has no window %q; choose from %s", info.Name, text.Name(name), strings.Join(names, ", ")))
+}

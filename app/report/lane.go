@@ -1,0 +1,185 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Confidence says how a figure was obtained.
+type Confidence string
+
+// The confidences.
+const (
+	ConfidenceOfficial  Confidence = "official"
+	ConfidenceMeasured  Confidence = "measured"
+	ConfidenceEstimated Confidence = "estimated"
+	ConfidenceUnknown   Confidence = "unknown"
+)
+
+// WindowState says whether a window's figure holds now.
+type WindowState string
+
+// The states of a window.
+const (
+	StateLive        WindowState = "live"
+	StateResetPassed WindowState = "reset_passed"
+	StateUnknown     WindowState = "unknown"
+)
+
+// Lane is one account in the lanes view. Its own figures are those of its headline window.
+type Lane struct {
+	Lane          string       `json:"lane" jsonschema:"The lane's id, such as claude or claude:work."`
+	Provider      string       `json:"provider"`
+	Name          string       `json:"name"`
+	Account       *string      `json:"account" jsonschema:"The account's id."`
+	Email         *string      `json:"email"`
+	AccountStatus usage.Status `json:"accountStatus"`
+	Plan          *string      `json:"plan"`
+	Window        *string      `json:"window" jsonschema:"The headline window: 5h, day, week, month or period."`
+	Figure
+	Status string `json:"status" jsonschema:"The pace in capitals, or NO DATA."`
+	Provenance
+	Stale   bool     `json:"stale" jsonschema:"The reading is missing or over 30 minutes old."`
+	Note    *string  `json:"note" jsonschema:"What is wrong, and what to do about it."`
+	Windows []Window `json:"windows"`
+}
+
+// Window is one limit of a lane.
+type Window struct {
+	Window string  `json:"window" jsonschema:"5h, day, week, month or period."`
+	Scope  *string `json:"scope" jsonschema:"The model or pool that the limit covers; null when account-wide."`
+	Figure
+	State WindowState `json:"state"`
+	Provenance
+}
+
+// Figure is how much of a window is used, and how fast.
+type Figure struct {
+	UsedPercent     *float64   `json:"usedPercent" jsonschema:"Percent used; null when unknown or once the reset has passed."`
+	ResetsAt        *time.Time `json:"resetsAt"`
+	ResetsIn        *string    `json:"resetsIn"`
+	Pace            usage.Pace `json:"pace"`
+	ForecastEmptyAt *time.Time `json:"forecastEmptyAt" jsonschema:"When use reaches 100% at its average rate; only when running hot."`
+}
+
+// Provenance is where a figure came from, and how long ago.
+type Provenance struct {
+	Confidence        Confidence `json:"confidence"`
+	Source            *string    `json:"source"`
+	ReadingAgeSeconds *int64     `json:"readingAgeSeconds"`
+	ReadingAge        *string    `json:"readingAge"`
+}
+
+// Describe gives a lane as the lanes view shows it.
+func (v View) Describe(lane usage.Lane) Lane {
+	headline, hasFigure := lane.Headline(v.Now)
+	out := Lane{
+		Lane: lane.Handle, Provider: lane.Info.Lane, Name: lane.Name,
+		Account: orNull(lane.ID), Email: orNull(lane.Email), AccountStatus: lane.Status, Plan: orNull(lane.Plan),
+		Figure: v.figure(lane, headline), Status: "NO DATA", Provenance: v.provenance(lane.LastRead(v.Now)),
+		Stale: lane.Stale(v.Now), Note: orNull(v.note(lane)), Windows: []Window{},
+	}
+	if hasFigure {
+		out.Window = new(headline.Window().Label())
+	}
+	if hasFigure || out.Pace == usage.PaceSpent {
+		out.Status = strings.ToUpper(strings.ReplaceAll(string(out.Pace), "_", " "))
+	}
+	for _, l := range lane.Limits {
+		out.Windows = append(out.Windows, Window{
+			Window: l.Window().Label(), Scope: orNull(l.Scope), Figure: v.figure(lane, l),
+			State: v.state(l), Provenance: v.provenance(l.ReadAt, l.Source),
+		})
+	}
+	return out
+}
+
+func (v View) note(lane usage.Lane) string {
+	note := Advice(lane.Account, v.Now)
+	if _, hasFigure := lane.Headline(v.Now); hasFigure && !lane.IsBlocked(v.Now) {
+		return note
+	}
+	if note == "" && lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) == 0 {
+		return "No plan limit reported. Extra usage: " + WalletWords(*lane.Wallet) + "."
+	}
+	return cmp.Or(note, text.Sentence(Reason(lane, v.Now)))
+}
+
+func (v View) figure(lane usage.Lane, l usage.Limit) Figure {
+	f := Figure{ResetsAt: stamp(l.ResetsAt), Pace: lane.Pace(l, v.Now), ForecastEmptyAt: stamp(lane.EmptyAt(l, v.Now))}
+	if l.Live(v.Now) {
+		f.UsedPercent = l.Percent
+	}
+	if l.ResetsAt.After(v.Now) {
+		f.ResetsIn = new(text.Span(l.ResetsAt.Sub(v.Now)))
+	}
+	return f
+}
+
+func (v View) state(l usage.Limit) WindowState {
+	switch {
+	case l.HasReset(v.Now):
+		return StateResetPassed
+	case l.Percent == nil:
+		return StateUnknown
+	}
+	return StateLive
+}
+
+func (v View) provenance(readAt time.Time, source usage.Source) Provenance {
+	if readAt.IsZero() {
+		return Provenance{Confidence: ConfidenceUnknown}
+	}
+	age := usage.Age(readAt, v.Now)
+	p := Provenance{Confidence: ConfidenceMeasured, Source: new(SourceWords(source)), ReadingAgeSeconds: wholeSeconds(age), ReadingAge: new(text.Span(age))}
+	if source.Official() {
+		p.Confidence = ConfidenceOfficial
+	}
+	return p
+}
+
+// Words is "official, 4m old", or empty when there is no reading.
+func (p Provenance) Words() string {
+	if p.ReadingAge == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s, %s old", p.Confidence, *p.ReadingAge)
+}
+
+// LaneDetail is the answer of `lane` and lane_detail.
+type LaneDetail struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	GeneratedAt   time.Time `json:"generatedAt"`
+	Lane
+
+	summary string
+}
+
+// Detail describes one lane with every window.
+func (v View) Detail(lane usage.Lane) LaneDetail {
+	described := v.Describe(lane)
+	var windows []string
+	for _, l := range lane.Limits {
+		figure := ""
+		if l.Live(v.Now) {
+			figure = text.Percent(*l.Percent) + " used, " + lane.Pace(l, v.Now).Words()
+		}
+		windows = append(windows, l.Title()+" "+cmp.Or(Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
+	}
+	summary := lane.Name + ": " + Join("; ", append(windows, described.Words())...)
+	if len(windows) > 0 || described.ReadingAge != nil {
+		summary += "."
+	}
+	return LaneDetail{
+		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Lane: described,
+		summary: Join(" ", strings.TrimSpace(summary), v.note(lane)),
+	}
+}
+
+// Summary says the same in a sentence.
+func (d LaneDetail) Summary() string { return d.summary }

@@ -1,0 +1,60 @@
+package usage
+
+import "time"
+
+// HistoryDays is how long past readings are kept.
+const HistoryDays = 90
+
+// Series is the past of one limit, in columns, oldest first.
+type Series struct {
+	Seconds int64     `json:"window_seconds"`
+	Scope   string    `json:"scope,omitempty"`
+	Times   []int64   `json:"times"` // Unix seconds
+	Percent []float64 `json:"percent"`
+	// Resets are the distinct reset times that were announced, in Unix seconds.
+	Resets []int64 `json:"resets"`
+}
+
+// Limit gives the series' window and scope.
+func (s Series) Limit() Limit { return Limit{Seconds: s.Seconds, Scope: s.Scope} }
+
+// Record adds a figure, keeping one a minute, and reports whether it did.
+func (s *Series) Record(l Limit) bool {
+	at := l.ReadAt.Unix()
+	if n := len(s.Times); l.Percent == nil || (n > 0 && at/60 <= s.Times[n-1]/60) {
+		return false
+	}
+	s.Times, s.Percent = append(s.Times, at), append(s.Percent, *l.Percent)
+	s.addReset(l.ResetsAt)
+	return true
+}
+
+// Extend appends a later stretch of the same limit.
+func (s *Series) Extend(later Series) {
+	s.Times, s.Percent = append(s.Times, later.Times...), append(s.Percent, later.Percent...)
+	for _, reset := range later.Resets {
+		s.addReset(time.Unix(reset, 0))
+	}
+}
+
+func (s *Series) addReset(at time.Time) {
+	if n := len(s.Resets); !at.IsZero() && (n == 0 || !SameWindow(at, time.Unix(s.Resets[n-1], 0))) {
+		s.Resets = append(s.Resets, at.Unix())
+	}
+}
+
+// History is the past of an account's limits.
+type History struct {
+	Series []Series `json:"series"`
+}
+
+// Of returns the series of a limit, adding it if it is new.
+func (h *History) Of(l Limit) *Series {
+	for i := range h.Series {
+		if h.Series[i].Limit().Key() == l.Key() {
+			return &h.Series[i]
+		}
+	}
+	h.Series = append(h.Series, Series{Seconds: l.Seconds, Scope: l.Scope})
+	return &h.Series[len(h.Series)-1]
+}

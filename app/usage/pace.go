@@ -1,0 +1,88 @@
+package usage
+
+import "time"
+
+// Pace compares the share of a window that is used with the share of its time that has passed.
+type Pace string
+
+// The paces.
+const (
+	PaceOnPace      Pace = "on_pace"
+	PaceRunningHot  Pace = "running_hot"
+	PaceRoom        Pace = "room"
+	PaceAlmostSpent Pace = "almost_spent"
+	PaceSpent       Pace = "spent"
+	PaceUnknown     Pace = "unknown"
+)
+
+// Thresholds of pace, in percent used and in points against the clock.
+const (
+	SpentPercent       = 99.5
+	almostSpentPercent = 90
+	paceTolerance      = 15
+)
+
+// Words gives the pace for a sentence.
+func (p Pace) Words() string {
+	switch p {
+	case PaceOnPace:
+		return "on pace"
+	case PaceRunningHot:
+		return "running hot"
+	case PaceRoom:
+		return "room to spare"
+	case PaceAlmostSpent:
+		return "almost spent"
+	case PaceSpent:
+		return "spent"
+	}
+	return "pace unknown"
+}
+
+// NearlyOut covers spent and almost spent.
+func (p Pace) NearlyOut() bool { return p == PaceSpent || p == PaceAlmostSpent }
+
+// Pace judges one of the account's limits.
+func (a Account) Pace(l Limit, now time.Time) Pace {
+	switch {
+	case a.Blocked && a.BlockedUntil.IsZero() && l.AccountWide(): // no limit explains the block, so it marks them all
+		return PaceSpent
+	case !l.Live(now):
+		return PaceUnknown
+	case *l.Percent >= SpentPercent:
+		return PaceSpent
+	case *l.Percent >= almostSpentPercent:
+		return PaceAlmostSpent
+	}
+	even, known := l.EvenPercent(now)
+	switch {
+	case !known:
+		return PaceUnknown
+	case *l.Percent-even > paceTolerance:
+		return PaceRunningHot
+	case even-*l.Percent > paceTolerance:
+		return PaceRoom
+	}
+	return PaceOnPace
+}
+
+// EvenPercent is the share of the window's time that has passed.
+func (l Limit) EvenPercent(now time.Time) (percent float64, known bool) {
+	if l.Seconds == 0 || l.ResetsAt.IsZero() || l.HasReset(now) {
+		return 0, false
+	}
+	return 100 * l.elapsed(now).Seconds() / float64(l.Seconds), true
+}
+
+func (l Limit) elapsed(now time.Time) time.Duration {
+	return max(time.Duration(l.Seconds)*time.Second-l.ResetsAt.Sub(now), 0)
+}
+
+// EmptyAt is when a limit that is running hot reaches 100% at its average rate
+// so far. It is zero at any other pace.
+func (a Account) EmptyAt(l Limit, now time.Time) time.Time {
+	if a.Pace(l, now) != PaceRunningHot {
+		return time.Time{}
+	}
+	return now.Add(time.Duration(float64(l.elapsed(now)) * (100 - *l.Percent) / *l.Percent))
+}

@@ -1,0 +1,92 @@
+package usage
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+const tightSessionPercent = 80
+
+// Room is the lane to move work to.
+type Room struct {
+	Lane
+	Limit Limit // the one to quote
+	// Estimated marks an idle account, judged by an old reading.
+	Estimated bool
+}
+
+// RoomNow picks the least used lane that clearly has room. Failing that it
+// picks an idle one: its token has lapsed, so it cannot have been used from here.
+func RoomNow(lanes []Lane, now time.Time) (Room, bool) {
+	for _, lane := range Usable(lanes, now) {
+		if headline, _ := lane.Headline(now); *headline.Percent < comfortablePercent && !lane.tight(now) {
+			return Room{Lane: lane, Limit: headline}, true
+		}
+	}
+	var idle []Room
+	for _, lane := range lanes {
+		if limit, ok := lane.idleRoom(now); ok {
+			idle = append(idle, Room{Lane: lane, Limit: limit, Estimated: true})
+		}
+	}
+	if len(idle) == 0 {
+		return Room{}, false
+	}
+	return slices.MinFunc(idle, func(a, b Room) int { return byFullness(now)(a.Limit, b.Limit) }), true
+}
+
+// Usable lists the lanes that are fresh and not nearly spent, least used first.
+func Usable(lanes []Lane, now time.Time) []Lane {
+	usable := slices.DeleteFunc(slices.Clone(lanes), func(l Lane) bool {
+		headline, ok := l.Headline(now)
+		return !ok || !l.Status.CanWork() || l.Stale(now) || l.Pace(headline, now).NearlyOut()
+	})
+	slices.SortStableFunc(usable, func(a, b Lane) int {
+		first, _ := a.Headline(now)
+		second, _ := b.Headline(now)
+		return byFullness(now)(first, second)
+	})
+	return usable
+}
+
+func (a Account) tight(now time.Time) bool {
+	return slices.ContainsFunc(a.liveWide(now), func(l Limit) bool {
+		return *l.Percent >= almostSpentPercent || (l.Window() == WindowSession && *l.Percent >= tightSessionPercent)
+	})
+}
+
+func (a Account) idleRoom(now time.Time) (Limit, bool) {
+	limits := a.WideLimits()
+	crowded := func(l Limit) bool { return l.Current(now) == nil || *l.Current(now) >= comfortablePercent }
+	if a.Status != StatusExpired || a.IsBlocked(now) || len(limits) == 0 || slices.ContainsFunc(limits, crowded) {
+		return Limit{}, false
+	}
+	if headline, ok := a.Headline(now); ok {
+		return headline, true
+	}
+	return limits[len(limits)-1], true
+}
+
+// NextReset finds the soonest reset that helps: that of a lane's fullest limit.
+func NextReset(lanes []Lane, now time.Time) (next Room, found bool) {
+	for _, lane := range lanes {
+		limit, ok := lane.Headline(now)
+		if !ok || !lane.Status.CanWork() {
+			continue
+		}
+		if *limit.Percent < takeoverPercent {
+			limit, _ = lane.Crowded(now)
+		}
+		inTheWay := *limit.Percent >= comfortablePercent && !limit.ResetsAt.IsZero()
+		if inTheWay && (!found || limit.ResetsAt.Before(next.Limit.ResetsAt)) {
+			next, found = Room{Lane: lane, Limit: limit}, true
+		}
+	}
+	return next, found
+}
+
+// byFullness orders limits whose current figure is known.
+func byFullness(now time.Time) func(a, b Limit) int {
+	return func(a, b Limit) int { return cmp.Compare(*a.Current(now), *b.Current(now)) }
+}

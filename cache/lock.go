@@ -1,0 +1,61 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Role is a job that one process at a time may have.
+type Role string
+
+// RoleWriter takes readings and writes them: the app, daemon or refresh.
+const RoleWriter Role = "writer"
+
+// ErrTaken means another process has the role.
+var ErrTaken = errors.New("another Brimline process is running")
+
+// probeGrace outlasts the instant for which Taken holds a lock.
+const probeGrace = 150 * time.Millisecond
+
+// Lock is a role that this process has. The system frees it if the process dies.
+type Lock struct{ file *flock.Flock }
+
+// Take claims a role, or fails with ErrTaken.
+func (f Folder) Take(role Role) (*Lock, error) {
+	if err := f.makeDirs(locksDir, inboxDir); err != nil {
+		return nil, err
+	}
+	file := flock.New(f.Path(locksDir, string(role)), flock.SetPermissions(fileMode))
+	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
+	defer cancel()
+	switch _, err := file.TryLockContext(ctx, probeGrace/10); {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, ErrTaken
+	case err != nil:
+		return nil, fmt.Errorf("locking %s: %w", file.Path(), err)
+	}
+	return &Lock{file: file}, nil
+}
+
+// Taken reports whether some process has the role. It writes nothing.
+func (f Folder) Taken(role Role) bool {
+	file := flock.New(f.Path(locksDir, string(role)), flock.SetFlag(os.O_RDONLY))
+	defer func() { _ = file.Close() }()
+	free, err := file.TryRLock()
+	return err == nil && !free
+}
+
+// Valid is false once the lock's file was deleted, after which it excludes nobody.
+func (l *Lock) Valid() bool {
+	held, err := l.file.Stat()
+	current, currentErr := os.Stat(l.file.Path())
+	return err == nil && currentErr == nil && os.SameFile(held, current)
+}
+
+// Release gives the role up.
+func (l *Lock) Release() { _ = l.file.Close() }

@@ -1,0 +1,64 @@
+package cache
+
+import (
+	"context"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// settleTime gathers the events of one save into one signal.
+	settleTime = 25 * time.Millisecond
+	// rewatchInterval finds folders that were created, or deleted and made again.
+	rewatchInterval = 5 * time.Second
+)
+
+// Watch signals when a file in the folder, or in the named subfolders, may have
+// changed. Events can be missed, so callers keep a timer too. It writes nothing.
+func (f Folder) Watch(ctx context.Context, subfolders ...string) <-chan struct{} {
+	changed := make(chan struct{}, 1)
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return changed // the system is out of watches; the caller's timer remains
+	}
+	// Folders, not files: a watch on a file ends at its first replacement.
+	rewatch := func() {
+		if len(watcher.WatchList()) <= len(subfolders) {
+			for _, name := range append([]string{""}, subfolders...) {
+				_ = watcher.Add(f.Path(name)) // it may not exist yet
+			}
+		}
+	}
+	rewatch()
+	go func() {
+		defer func() { _ = watcher.Close() }()
+		retry := time.NewTicker(rewatchInterval)
+		defer retry.Stop()
+		var settled <-chan time.Time
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-retry.C:
+				rewatch()
+			case <-watcher.Errors:
+			case <-watcher.Events:
+				if settled == nil {
+					settled = time.After(settleTime)
+				}
+			case <-settled:
+				settled = nil
+				rewatch()
+				select {
+				case changed <- struct{}{}:
+				default:
+				}
+			}
+		}
+	}()
+	return changed
+}
+
+// WatchInbox is Watch for the engine, which also needs to hear from other processes.
+func (f Folder) WatchInbox(ctx context.Context) <-chan struct{} { return f.Watch(ctx, inboxDir) }

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+)
+
+func init() { register(accountsCommand) }
+
+func accountsCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "accounts", GroupID: groupAsk, Args: cobra.NoArgs,
+		Short: "Every account with its id and limits",
+	}
+	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "show one provider")
+	account := cmd.Flags().String("account", "", "show one account, by address or id")
+	hidden := cmd.Flags().Bool("hidden", false, "include hidden accounts")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		v, err := a.view()
+		if err != nil {
+			return err
+		}
+		if v, err = v.Only(*only); err != nil {
+			return err
+		}
+		lanes, err := v.Select(*account, *hidden)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(a.show(*asJSON, v.Usage(lanes), func(s *screen) {
+			for i, lane := range lanes {
+				if i > 0 {
+					s.linef("")
+				}
+				s.lane(v, lane)
+				s.hanging("  ", s.paint(toneQuiet, "id "+lane.ID))
+			}
+		}), v.Ready())
+	}
+	return cmd
+}

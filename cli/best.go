@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+func init() { register(bestCommand) }
+
+func bestCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "best", GroupID: groupAsk, Args: cobra.NoArgs,
+		Short:   "The account of one provider with the most room; exits 1 if there is none",
+		Example: "  brimline best --window week --model opus\n  eval \"$(brimline best --env)\" && claude",
+	}
+	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "rank this provider's accounts (default "+a.Catalog[0].ID+")")
+	window := cmd.Flags().String("window", "any", "rank by any, session, day, week, month or period")
+	model := cmd.Flags().String("model", "", "also count this model's own limit")
+	asEnv := cmd.Flags().Bool("env", false, "print the shell line that selects the account")
+	cmd.MarkFlagsMutuallyExclusive("json", "env")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		v, err := a.view()
+		if err != nil {
+			return err
+		}
+		best, err := v.Best(report.BestQuery{Provider: *only, Window: *window, Model: *model})
+		if err != nil {
+			return err
+		}
+		if *asEnv && best.Best != nil {
+			return a.printSelection(best.Ranked[0].Lane)
+		}
+		if *asJSON || best.Best != nil {
+			err = a.show(*asJSON, best, func(s *screen) { s.best(v, best) })
+		}
+		if err = cmp.Or(err, v.Ready()); err != nil || best.Best != nil {
+			return err
+		}
+		fmt.Fprintln(a.Err, "brimline:", best.Summary())
+		return exitStatus(exitNo)
+	}
+	return cmd
+}
+
+func (s *screen) best(v report.View, best report.Best) {
+	s.linef("%s", best.Summary())
+	if len(best.Ranked) < 2 {
+		return
+	}
+	s.linef("")
+	var rows [][]string
+	for _, r := range best.Ranked {
+		detail := report.Join(" · ", r.Binding.Title(), report.ResetWords(r.Binding, v.Now), report.StatusWords(r.Status))
+		rows = append(rows, []string{r.Name, r.Email, fmt.Sprintf("%4s left", text.Percent(r.Headroom)), detail})
+	}
+	s.table(rows)
+}
+
+// printSelection unsets the variable for a default folder: setting it, even to
+// that folder, makes the agent look for another Keychain item.
+func (a *App) printSelection(lane usage.Lane) error {
+	variable, folder := lane.Info.FolderVariable, lane.Folder()
+	switch {
+	case variable == "":
+		return usage.InputError("no variable selects an account of " + lane.Info.Name)
+	case folder.Default:
+		fmt.Fprintf(a.Out, "unset %s\n", variable)
+	default:
+		fmt.Fprintf(a.Out, "export %s=%s\n", variable, text.ShellQuote(a.Host.Expand(cmp.Or(folder.Spelling, folder.Path))))
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/report"
+	"brimline/app/usage"
+)
+
+func init() { register(laneCommand) }
+
+func laneCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "lane PROVIDER", GroupID: groupAsk, Args: cobra.ExactArgs(1), ValidArgs: a.Catalog.IDs(),
+		Short:   "Every window of one plan",
+		Example: "  brimline lane codex\n  brimline lane claude:work",
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		v, err := a.view()
+		if err != nil {
+			return err
+		}
+		lane, err := v.Find(args[0])
+		if _, unread := errors.AsType[report.NoReadings](err); err != nil && (!unread || !*asJSON) {
+			return err
+		}
+		return cmp.Or(a.show(*asJSON, v.Detail(lane), func(s *screen) { s.lane(v, lane) }), err, v.Ready())
+	}
+	return cmd
+}
+
+// lane draws one account with every window.
+func (s *screen) lane(v report.View, lane usage.Lane) {
+	s.linef("%s", report.Join(" · ", s.paint(toneStrong, lane.Name), lane.Email, lane.Organization, lane.Plan, lane.Folder().Path))
+	described := v.Describe(lane)
+	var rows [][]string
+	for i, window := range described.Windows {
+		rows = append(rows, append([]string{"  " + lane.Limits[i].Title()}, s.figureCells(window.Figure)...))
+	}
+	for i, lead := range alignLeads(rows) {
+		s.figureLine(lead, described.Windows[i].Figure, v.Now, described.Windows[i].Words(), nil)
+	}
+	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) > 0 {
+		s.hanging("  ", "Extra usage: "+report.WalletWords(*lane.Wallet))
+	}
+	if described.Note != nil {
+		s.hanging("  ", *described.Note)
+	}
+}

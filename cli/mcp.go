@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"brimline/app/report"
+	"brimline/mcp"
+)
+
+func init() { register(mcpCommand) }
+
+func mcpCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "mcp", GroupID: groupAgents, Args: cobra.NoArgs,
+		Short: "Serve the MCP tools on standard input and output",
+	}
+	folder := cmd.Flags().String("folder", "", "the account folder of the agent that asks, whose plan gets the verdict")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		server := mcp.Server{Host: a.Host, Catalog: a.Catalog, Folder: a.Folder, Caller: report.Caller{Folder: *folder}}
+		return server.Serve(a.In, a.Out)
+	}
+	return cmd
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/report"
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+func init() { register(roomCommand) }
+
+func roomCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "room", GroupID: groupAsk, Args: cobra.NoArgs,
+		Short:   "Which plan has room now; exits 1 if none has",
+		Example: "  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
+	}
+	asJSON := jsonFlag(cmd)
+	wait := cmd.Flags().Bool("wait", false, "block until a plan has room")
+	timeout := cmd.Flags().Duration("timeout", 0, "with --wait, give up after this long, such as 90m")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *timeout < 0 || (cmd.Flags().Changed("timeout") && !*wait) {
+			return usage.InputError("--timeout takes a positive time, and needs --wait")
+		}
+		if *wait {
+			return a.waitForRoom(cmd.Context(), *timeout, *asJSON)
+		}
+		v, err := a.view()
+		if err != nil {
+			return err
+		}
+		return a.showRoom(v, *asJSON)
+	}
+	return cmd
+}
+
+func (a *App) showRoom(v report.View, asJSON bool) error {
+	if v.Ready() != nil && !asJSON {
+		return v.Ready()
+	}
+	room := v.Room()
+	err := cmp.Or(a.show(asJSON, room, func(s *screen) { s.linef("%s", room.Line) }), v.Ready())
+	if err == nil && room.RoomNow == nil {
+		return exitStatus(exitNo)
+	}
+	return err
+}
+
+func (a *App) waitForRoom(ctx context.Context, timeout time.Duration, asJSON bool) error {
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	// An app that restarts, as at an upgrade, is gone for a moment only.
+	const restartGrace = 10 * time.Second
+	var last report.View
+	var readerSeen time.Time
+	abandoned := false
+	err := a.follow(ctx, func(v report.View) (bool, error) {
+		last = v
+		if _, found := usage.RoomNow(v.Lanes, v.Now); found {
+			return true, nil
+		}
+		if a.Folder.Taken(cache.RoleWriter) {
+			readerSeen = v.Now
+		}
+		abandoned = usage.Age(readerSeen, v.Now) > restartGrace
+		return abandoned, nil
+	})
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	if err = a.showRoom(last, asJSON); !abandoned {
+		return err
+	}
+	fmt.Fprintln(a.Err, "brimline: nothing is taking readings, so there is nothing to wait for. Open Brimline, or run `brimline daemon`.")
+	return exitStatus(exitNoReadings)
+}

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/build"
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+	"brimline/mcp"
+)
+
+// The exit codes.
+const (
+	exitNo         = 1 // no room, no best account, or a failed check
+	exitUsage      = 2
+	exitNoReadings = 3
+	ExitFailure    = 4
+)
+
+// exitStatus ends a command that has already said what there is to say.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// The groups of `brimline help`.
+const (
+	groupAsk    = "ask"
+	groupRun    = "run"
+	groupAgents = "agents"
+)
+
+// commands is filled by each command's file.
+var commands []func(*App) *cobra.Command
+
+func register(command func(*App) *cobra.Command) { commands = append(commands, command) }
+
+// startMenuBar runs the app when no command is given.
+var startMenuBar func(*App, context.Context) error
+
+// Root returns the tree of commands.
+func (a *App) Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "brimline",
+		Short: "See which AI coding plan has room, and pause agents before a limit",
+		Long: "Brimline shows how much of each AI coding subscription is used, to you and to your agents.\n" +
+			"With no command it starts the menu-bar app. Begin with `brimline setup`, or try `brimline demo`.",
+		Version: fmt.Sprintf("%s (schema %d; MCP %s)", build.Version, report.SchemaVersion, strings.Join(mcp.Versions(), ", ")),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return startMenuBar(a, cmd.Context()) },
+
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.AddGroup(
+		&cobra.Group{ID: groupAsk, Title: "Ask:"},
+		&cobra.Group{ID: groupRun, Title: "Set up and run:"},
+		&cobra.Group{ID: groupAgents, Title: "Agents:"},
+	)
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}
+
+// Execute runs one command line and returns its exit code.
+func (a *App) Execute(args []string) int {
+	root := a.Root()
+	root.SetArgs(append([]string{}, args...))
+	// Cobra's own errors come before a command starts, and are all about how it was called.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteC()
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	for line := range strings.Lines("brimline: " + strings.TrimSpace(err.Error())) {
+		fmt.Fprintln(a.Err, text.Printable(line, 1000))
+	}
+	if !started {
+		fmt.Fprintf(a.Err, "hint: see `%s --help`\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	if _, ok := errors.AsType[usage.InputError](err); ok {
+		return exitUsage
+	}
+	if _, ok := errors.AsType[report.NoReadings](err); ok {
+		return exitNoReadings
+	}
+	return ExitFailure
+}
+
+// interruptible is for commands that must tidy up when they are stopped.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
+
+func (a *App) providerFlag(cmd *cobra.Command, help string) *string {
+	name := cmd.Flags().String("provider", "", help)
+	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp))
+	return name
+}

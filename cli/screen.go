@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"golang.org/x/term"
+
+	"brimline/app/usage"
+)
+
+const (
+	defaultWidth = 80
+	// minLastColumn keeps wrapped text readable in a narrow terminal.
+	minLastColumn = 24
+)
+
+// screen collects text for people. Colour, bars and wrapping are for terminals only.
+type screen struct {
+	strings.Builder
+	terminal, colour bool
+	width            int
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *App) newScreen() *screen {
+	s := &screen{terminal: isTerminal(a.Out), width: defaultWidth}
+	if file, ok := a.Out.(*os.File); ok && s.terminal {
+		s.colour = a.Host.Getenv("NO_COLOR") == "" && a.Host.Getenv("TERM") != "dumb"
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			s.width = width
+		}
+	}
+	return s
+}
+
+func (s *screen) linef(format string, args ...any) { s.hanging("", fmt.Sprintf(format, args...)) }
+
+// hanging writes body after lead, and wraps it under its own start.
+func (s *screen) hanging(lead, body string) {
+	if indent := lipgloss.Width(lead); s.terminal {
+		body = lipgloss.Wrap(body, max(s.width-indent, minLastColumn), "")
+		body = strings.ReplaceAll(body, "\n", "\n"+strings.Repeat(" ", indent))
+	}
+	s.WriteString(strings.TrimRight(lead+body, " ") + "\n")
+}
+
+// table aligns every column but the last. Columns that are empty throughout take no room.
+func (s *screen) table(rows [][]string) {
+	for i, lead := range alignLeads(rows) {
+		s.hanging(lead, rows[i][len(rows[i])-1])
+	}
+}
+
+func alignLeads(rows [][]string) []string {
+	leads := make([]string, len(rows))
+	for column := 0; len(rows) > 0 && column < len(rows[0])-1; column++ {
+		width := 0
+		for _, row := range rows {
+			width = max(width, lipgloss.Width(row[column]))
+		}
+		for i, row := range rows {
+			if width > 0 {
+				leads[i] += row[column] + strings.Repeat(" ", width-lipgloss.Width(row[column])+2)
+			}
+		}
+	}
+	return leads
+}
+
+// tone is how much attention some text needs. Amber and red are for trouble only.
+type tone int
+
+const (
+	tonePlain tone = iota
+	toneQuiet
+	toneStrong
+	toneWarning
+	toneTrouble
+)
+
+func (s *screen) paint(t tone, content string) string {
+	if !s.colour || content == "" {
+		return content
+	}
+	style := lipgloss.NewStyle().Faint(t == toneQuiet).Bold(t == toneStrong)
+	switch t {
+	case toneWarning:
+		style = style.Foreground(lipgloss.Yellow)
+	case toneTrouble:
+		style = style.Foreground(lipgloss.Red)
+	}
+	return style.Render(content)
+}
+
+func paceTone(pace usage.Pace) tone {
+	switch {
+	case pace.NearlyOut():
+		return toneTrouble
+	case pace == usage.PaceRunningHot:
+		return toneWarning
+	}
+	return tonePlain
+}
+
+// bar draws a share from 0 to 1. It is empty off a terminal.
+func (s *screen) bar(share float64, cells int, t tone) string {
+	if !s.terminal {
+		return ""
+	}
+	filled := int(math.Round(min(max(share, 0), 1) * float64(cells)))
+	return s.paint(t, strings.Repeat("▰", filled)) + s.paint(toneQuiet, strings.Repeat("▱", cells-filled))
+}
+
+func (s *screen) fits(line string) bool { return lipgloss.Width(line) <= s.width }

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/config"
+	"brimline/app/report"
+	"brimline/app/usage"
+)
+
+func init() { register(setupCommand) }
+
+func setupCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "setup", GroupID: groupRun, Args: cobra.NoArgs,
+		Short: "Find your coding tools, turn them on, and take the first reading",
+	}
+	yes := cmd.Flags().BoolP("yes", "y", false, "turn on every tool that is found, without asking")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		turnedOn, err := a.chooseProviders(*yes)
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(a.Out, "\nTaking the first reading…\n\n")
+		if err := a.refreshAndShow(cmd.Context(), false); err != nil {
+			return err
+		}
+		return a.show(false, nil, func(s *screen) {
+			s.offers(turnedOn)
+			s.linef("\nNext: `brimline` starts the menu-bar app, and `brimline connect` lets your agents ask it.")
+		})
+	}
+	return cmd
+}
+
+func (a *App) chooseProviders(yes bool) (turnedOn []usage.Provider, err error) {
+	settings, err := a.Folder.Settings()
+	if err != nil {
+		return nil, err
+	}
+	answers := bufio.NewReader(a.In)
+	var changes []config.Change
+	for i, p := range report.ListProviders(a.Providers, settings).Providers {
+		switch {
+		case !p.Installed:
+		case p.Enabled:
+			fmt.Fprintf(a.Out, "Found %s: on.\n", p.Tool)
+		case yes || a.confirm(answers, fmt.Sprintf("Found %s. Turn %s on?", p.Tool, p.Name)):
+			fmt.Fprintf(a.Out, "Found %s: turned on.\n", p.Tool)
+			changes, turnedOn = append(changes, config.TurnProvider(p.ID, true)), append(turnedOn, a.Catalog[i])
+		default:
+			fmt.Fprintf(a.Out, "Left off. `brimline providers on %s` turns it on.\n", p.ID)
+		}
+	}
+	return turnedOn, a.Folder.ChangeSettings(changes...)
+}
+
+// confirm takes Enter for yes, and the end of input for no.
+func (a *App) confirm(answers *bufio.Reader, question string) bool {
+	fmt.Fprintf(a.Out, "%s [Y/n] ", question)
+	line, err := answers.ReadString('\n')
+	if !isTerminal(a.In) || err != nil {
+		fmt.Fprintln(a.Out)
+	}
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return answer == "y" || answer == "yes" || (answer == "" && err == nil)
+}

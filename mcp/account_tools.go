@@ -1,0 +1,46 @@
+package mcp
+
+import (
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"brimline/app/report"
+)
+
+func (s *Server) accountTools() []tool {
+	type usageArguments struct {
+		Provider      string `json:"provider"`
+		Account       string `json:"account"`
+		IncludeHidden bool   `json:"include_hidden"`
+	}
+	return []tool{{
+		name: "list_accounts", title: "Accounts",
+		description: "Each account's provider, address, organization, plan and state, without numbers.",
+		call:        plain(func(v report.View) (answer, error) { return v.ListAccounts(), nil }),
+	}, {
+		name: "get_usage", title: "Limits by account",
+		description: "The limits of every account, of one provider's, or of one: percent used, reset time, extra usage and the age of the numbers.",
+		inputs: []protocol.ToolOption{
+			protocol.WithString("provider", protocol.Description("Only this provider: "+s.providerNames()+".")),
+			protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
+			protocol.WithBoolean("include_hidden", protocol.Description("Include the accounts that the user has hidden.")),
+		},
+		call: taking(func(v report.View, a usageArguments) (answer, error) {
+			v, err := v.Only(a.Provider)
+			if err != nil {
+				return nil, err
+			}
+			lanes, err := v.Select(a.Account, a.IncludeHidden)
+			return v.Usage(lanes), err
+		}),
+	}, {
+		name: "best_account", title: "Account with the most room",
+		description: "Ranks one provider's accounts by the room left on the limit that decides. Call it once for each provider to compare. It switches nothing.",
+		inputs: []protocol.ToolOption{
+			protocol.WithString("provider", protocol.Description("One of "+s.providerNames()+". The default is the first.")),
+			protocol.WithString("window", protocol.Enum("any", "session", "day", "week", "month", "period"),
+				protocol.Description("The limit to rank by, among those the provider has. The default, any, counts every account-wide limit.")),
+			protocol.WithString("model", protocol.Description("Also count this model's own limit, such as opus.")),
+		},
+		call: taking(func(v report.View, q report.BestQuery) (answer, error) { return v.Best(q) }),
+	}}
+}

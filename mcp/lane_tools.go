@@ -1,0 +1,53 @@
+package mcp
+
+import (
+	"errors"
+	"strings"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"brimline/app/report"
+)
+
+// instructions name the tools, because some clients show the model nothing else at first.
+const instructions = `Brimline reports how much of each AI coding subscription is used. Its tools are read-only and answer at once from a local cache.
+Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. If the verdict is WATCH or STOP, tell the user and name the plan that has room.
+usage_status lists every plan, and lane_detail every window of one. To choose among several accounts of one provider, call best_account; list_accounts and get_usage describe the accounts.
+spend_summary gives the API value of the tokens used, which a subscription does not bill: say so. recent_activity shows which session is using tokens now.
+Percentages mean used. When a reading is stale, say that it is old.`
+
+func (s *Server) laneTools() []tool {
+	type laneArguments struct {
+		Provider string `json:"provider"`
+	}
+	return []tool{{
+		name: "usage_status", title: "Usage of every plan",
+		description: "Every plan's percent used, pace against the clock, reset time, forecast and reading age, with the verdict for your own plan.",
+		output:      report.Schema[report.Status],
+		call:        plain(func(v report.View) (answer, error) { return v.Status(), nil }),
+	}, {
+		name: "which_plan_has_room", title: "Which plan has room",
+		description: "Call before long or parallel work. Gives the verdict for your own plan (GO, WATCH, STOP or CHECK), " +
+			"the plan with the most room now, a sentence of advice, and every usable plan, least used first.",
+		output: report.Schema[report.Room],
+		call:   plain(func(v report.View) (answer, error) { return v.Room(), nil }),
+	}, {
+		name: "lane_detail", title: "One plan in detail",
+		description: "Every window of one plan: 5-hour, daily, weekly, monthly, and those of single models.",
+		inputs: []protocol.ToolOption{protocol.WithString("provider", protocol.Required(),
+			protocol.Description("A provider ("+s.providerNames()+"), or a lane id such as claude:work."))},
+		output: report.Schema[report.LaneDetail],
+		call: taking(func(v report.View, a laneArguments) (answer, error) {
+			if a.Provider == "" {
+				return nil, errors.New("name a provider: " + s.providerNames())
+			}
+			lane, err := v.Find(a.Provider)
+			if err != nil {
+				return nil, err
+			}
+			return v.Detail(lane), nil
+		}),
+	}}
+}
+
+func (s *Server) providerNames() string { return strings.Join(s.Catalog.IDs(), ", ") }

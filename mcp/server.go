@@ -1,0 +1,145 @@
+package mcp
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"brimline/app/build"
+	"brimline/app/host"
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+// The tool list changes only with the executable.
+const listLifetime = time.Hour
+
+// Versions lists the protocol versions that are served, newest first.
+func Versions() []string { return protocol.ValidProtocolVersions }
+
+// Server answers one client. It dispatches by hand on mcp-go's types, because
+// linking that library's server adds 4 ms to the start of every command.
+type Server struct {
+	Host    host.Host
+	Catalog usage.Catalog
+	Folder  cache.Folder
+	// Caller starts with the folder that the agent registered; the client adds its name.
+	Caller report.Caller
+
+	negotiated string // by initialize
+}
+
+type request struct {
+	JSONRPC string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"` // kept as written, so that a large number comes back unchanged
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params"`
+}
+
+// params holds the parameters of every method that is served.
+type params struct {
+	Meta struct {
+		Version string                  `json:"io.modelcontextprotocol/protocolVersion"`
+		Client  protocol.Implementation `json:"io.modelcontextprotocol/clientInfo"`
+	} `json:"_meta"`
+	ProtocolVersion string                  `json:"protocolVersion"`
+	ClientInfo      protocol.Implementation `json:"clientInfo"`
+	Name            string                  `json:"name"`
+	Arguments       json.RawMessage         `json:"arguments"`
+}
+
+type response struct {
+	JSONRPC string                        `json:"jsonrpc"`
+	ID      json.RawMessage               `json:"id"`
+	Result  any                           `json:"result,omitempty"`
+	Error   *protocol.JSONRPCErrorDetails `json:"error,omitempty"`
+}
+
+func failure(id json.RawMessage, code int, message string) *response {
+	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: id, Error: &protocol.JSONRPCErrorDetails{Code: code, Message: message}}
+}
+
+// handle returns nil for a notification.
+func (s *Server) handle(line []byte) *response {
+	if !json.Valid(line) {
+		return failure(nil, protocol.PARSE_ERROR, "The line is not JSON.")
+	}
+	var req request
+	if err := json.Unmarshal(line, &req); err != nil || req.JSONRPC != protocol.JSONRPC_VERSION || req.Method == "" {
+		return failure(req.ID, protocol.INVALID_REQUEST, "Send one JSON-RPC 2.0 request a line.")
+	}
+	if req.ID == nil {
+		return nil
+	}
+	var p params
+	if req.Params != nil && json.Unmarshal(req.Params, &p) != nil {
+		return failure(req.ID, protocol.INVALID_PARAMS, "The params do not have the protocol's form.")
+	}
+	if p.Meta.Version != "" && !protocol.IsValidProtocolVersion(p.Meta.Version) {
+		refusal := protocol.UnsupportedProtocolVersionError{Version: text.Name(p.Meta.Version), Supported: Versions()}.JSONRPCError()
+		return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Error: &refusal.Error}
+	}
+	s.Caller.Client = cmp.Or(p.Meta.Client.Name, p.ClientInfo.Name, s.Caller.Client)
+	result, fault := s.dispatch(req.Method, p)
+	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Result: result, Error: fault}
+}
+
+// capabilities spells out listChanged, which mcp-go's type leaves out when false.
+type capabilities struct {
+	Tools struct {
+		ListChanged bool `json:"listChanged"`
+	} `json:"tools"`
+}
+
+func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorDetails) {
+	version := cmp.Or(p.Meta.Version, s.negotiated, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
+	switch protocol.MCPMethod(method) {
+	case protocol.MethodInitialize:
+		s.negotiated = protocol.NegotiateLegacyVersion(cmp.Or(p.ProtocolVersion, protocol.LATEST_LEGACY_PROTOCOL_VERSION))
+		return struct {
+			protocol.InitializeResult
+			Capabilities capabilities `json:"capabilities"`
+		}{InitializeResult: protocol.InitializeResult{ProtocolVersion: s.negotiated, ServerInfo: identity(), Instructions: instructions}}, nil
+	case protocol.MethodServerDiscover:
+		return struct {
+			protocol.DiscoverResult
+			Capabilities capabilities `json:"capabilities"`
+		}{DiscoverResult: protocol.DiscoverResult{
+			CacheableResult: cacheable(protocol.LATEST_PROTOCOL_VERSION), SupportedVersions: Versions(), Instructions: instructions,
+		}}, nil
+	case protocol.MethodPing:
+		return envelope(version), nil
+	case protocol.MethodToolsList:
+		return s.listTools(version)
+	case protocol.MethodToolsCall:
+		return s.callTool(p.Name, p.Arguments, version)
+	}
+	return nil, &protocol.JSONRPCErrorDetails{Code: protocol.METHOD_NOT_FOUND, Message: fmt.Sprintf("Unknown method %q.", text.Name(method))}
+}
+
+func identity() protocol.Implementation {
+	return protocol.Implementation{Name: "brimline", Title: "Brimline", Version: build.Version}
+}
+
+// envelope holds the fields that every result has from 2026-07-28 on.
+func envelope(version string) protocol.Result {
+	var result protocol.Result
+	if protocol.IsModernProtocol(version) {
+		result.ResultType = protocol.ResultTypeComplete
+		result.EnsureResultMeta().SetServerInfo(identity())
+	}
+	return result
+}
+
+func cacheable(version string) protocol.CacheableResult {
+	result := protocol.CacheableResult{Result: envelope(version)}
+	if protocol.IsModernProtocol(version) {
+		result.SetCacheHints(listLifetime.Milliseconds(), protocol.CacheScopePrivate)
+	}
+	return result
+}

@@ -1,0 +1,150 @@
+package mcp
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"brimline/app/report"
+	"brimline/app/text"
+)
+
+// answer is a command's JSON document, which can also be said in a sentence.
+type answer interface{ Summary() string }
+
+// tool keeps a tool's description and its work together.
+type tool struct {
+	name, title, description string
+	inputs                   []protocol.ToolOption
+	// output is nil for a tool that declares no output schema.
+	output func() (*jsonschema.Schema, error)
+	call   func(v report.View, arguments json.RawMessage) (answer, error)
+}
+
+// extraTools are added by the files that define them.
+var extraTools []func(*Server) tool
+
+func (s *Server) tools() []tool {
+	tools := s.laneTools()
+	for _, extra := range extraTools {
+		tools = append(tools, extra(s))
+	}
+	return append(tools, s.accountTools()...)
+}
+
+// taking gives a tool its arguments as a struct, and refuses any that do not fit.
+func taking[Arguments any](call func(report.View, Arguments) (answer, error)) func(report.View, json.RawMessage) (answer, error) {
+	return func(v report.View, raw json.RawMessage) (answer, error) {
+		var arguments Arguments
+		if raw != nil {
+			decoder := json.NewDecoder(bytes.NewReader(raw))
+			decoder.DisallowUnknownFields()
+			if err := decoder.Decode(&arguments); err != nil {
+				return nil, argumentError(err)
+			}
+		}
+		return call(v, arguments)
+	}
+}
+
+func argumentError(err error) error {
+	wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case !ok:
+		return fmt.Errorf("the arguments have an %s", text.Printable(strings.TrimPrefix(err.Error(), "json: "), 100))
+	case wrongType.Field == "":
+		return errors.New("the arguments must be an object")
+	}
+	return fmt.Errorf("the argument %q must be a %s", wrongType.Field, wrongType.Type.Kind())
+}
+
+// plain is for a tool without inputs. It ignores arguments, as some clients add a placeholder.
+func plain(call func(report.View) (answer, error)) func(report.View, json.RawMessage) (answer, error) {
+	return func(v report.View, _ json.RawMessage) (answer, error) { return call(v) }
+}
+
+func hasStructuredOutput(version string) bool { return version >= protocol.ProtocolVersion20250618 }
+
+func (s *Server) listTools(version string) (any, *protocol.JSONRPCErrorDetails) {
+	var described []protocol.Tool
+	for _, t := range s.tools() {
+		d := protocol.NewTool(t.name, append(t.inputs, protocol.WithDescription(t.description))...)
+		d.Title = t.title
+		d.Annotations = protocol.ToolAnnotation{
+			Title: t.title, ReadOnlyHint: new(true), DestructiveHint: new(false), IdempotentHint: new(true), OpenWorldHint: new(false),
+		}
+		if t.output != nil && hasStructuredOutput(version) {
+			var err error
+			if d.RawOutputSchema, err = t.outputSchema(); err != nil {
+				return nil, &protocol.JSONRPCErrorDetails{Code: protocol.INTERNAL_ERROR, Message: err.Error()}
+			}
+		}
+		described = append(described, d)
+	}
+	return struct {
+		protocol.CacheableResult
+		Tools []protocol.Tool `json:"tools"`
+	}{cacheable(version), described}, nil
+}
+
+func (t tool) outputSchema() (json.RawMessage, error) {
+	schema, err := t.output()
+	if err != nil {
+		return nil, err
+	}
+	schema.Properties["summary"] = &jsonschema.Schema{Type: "string", Description: "The answer in a sentence."}
+	schema.Required = append(schema.Required, "summary")
+	return json.Marshal(schema)
+}
+
+// toolResult spells out isError, which mcp-go's type leaves out when false.
+type toolResult struct {
+	protocol.Result
+	Content           []protocol.TextContent `json:"content"`
+	StructuredContent json.RawMessage        `json:"structuredContent,omitempty"`
+	IsError           bool                   `json:"isError"`
+}
+
+// callTool gives the whole answer both as text and as structured data, since
+// some clients show the model only one and some only the other.
+func (s *Server) callTool(name string, arguments json.RawMessage, version string) (any, *protocol.JSONRPCErrorDetails) {
+	tools := s.tools()
+	i := slices.IndexFunc(tools, func(t tool) bool { return t.name == name })
+	if i < 0 {
+		return nil, &protocol.JSONRPCErrorDetails{Code: protocol.INVALID_PARAMS, Message: fmt.Sprintf("Unknown tool %q.", text.Name(name))}
+	}
+	result := toolResult{Result: envelope(version)}
+	summary, data, err := s.run(tools[i], arguments)
+	if err != nil {
+		result.IsError, result.Content = true, []protocol.TextContent{protocol.NewTextContent(text.Sentence(err.Error()))}
+		return result, nil
+	}
+	result.Content = []protocol.TextContent{protocol.NewTextContent(summary), protocol.NewTextContent(string(data))}
+	if hasStructuredOutput(version) {
+		result.StructuredContent = data
+	}
+	return result, nil
+}
+
+func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []byte, err error) {
+	view, err := report.Load(s.Folder, s.Catalog, s.Host, s.Caller)
+	if err != nil {
+		return "", nil, err
+	}
+	a, err := t.call(view, arguments)
+	if err != nil {
+		return "", nil, err
+	}
+	fields, err := json.Marshal(a)
+	if err != nil {
+		return "", nil, err
+	}
+	quoted, err := json.Marshal(a.Summary())
+	return a.Summary(), slices.Concat([]byte(`{"summary":`), quoted, []byte(","), fields[1:]), err
+}
