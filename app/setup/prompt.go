@@ -1,0 +1,56 @@
+package setup
+
+import (
+	"fmt"
+
+	"brimline/app/text"
+)
+
+// How the rule's two lines start, whichever path they name.
+const (
+	RuleAsk  = "- Ask Brimline before long or parallel work: "
+	RuleTell = "- When Brimline says WATCH or STOP, "
+)
+
+// Rule is the two lines for an agent's global instructions.
+func Rule(path string) []string {
+	return []string{
+		RuleAsk + "use its MCP tool which_plan_has_room, or run " + ShellLine(path, "room"),
+		RuleTell + "let the user know, and say which plan still has room.",
+	}
+}
+
+// Prompt asks one agent to connect them all. It works through `connect`, which
+// covers every account folder and can be undone exactly.
+func Prompt(path string) string {
+	rule := Rule(path)
+	return fmt.Sprintf(`Set up Brimline for the coding agents on this computer. Brimline tracks how much of each AI plan's limits I have used. Its MCP server only reads a local file of numbers: it needs no key and makes no request.
+
+Brimline's command is:
+%[1]s
+
+1. See that it answers:
+   %[1]s status
+   Expect a line for each plan. If it has no readings yet, ask me to open Brimline or to run its setup command, and stop there.
+
+2. Give each installed agent (Claude Code, Codex, Gemini CLI, Antigravity, Cursor) the MCP server "brimline":
+   %[1]s connect --yes
+   This covers every account folder, keeps what is already in each file, and prints each change. If it refuses a file, tell me why and leave that file as it is.
+   If your sandbox stops it, ask me to run it, or use the agents' own commands, skipping any agent that is missing or already has the server:
+   %[2]s
+   %[3]s
+   %[4]s
+   Any other MCP client takes this entry under "mcpServers":
+   "brimline": {"command": %[5]s, "args": ["mcp"]}
+
+3. Ask me whether I want these two lines in my agents' global instructions (~/.claude/CLAUDE.md, ~/.codex/AGENTS.md, ~/.gemini/GEMINI.md):
+   %[6]s
+   %[7]s
+   Wait for my answer. If it is yes, and only then, run:
+   %[1]s connect --rule --yes
+
+4. Report each command you ran, what it printed, and every line that was added to a file. Remind me that open agent sessions need a restart to see the server, and that Gemini CLI starts servers only in folders I trust.
+
+Tell me too that this undoes it all:
+%[1]s disconnect`, text.ShellQuote(path), claudeLine(path), codexLine(path), geminiLine(path), Quote(path), rule[0], rule[1])
+}

@@ -1,0 +1,47 @@
+package agentcli_test
+
+import (
+	"testing"
+
+	"brimline/tests/agentcli"
+	"brimline/tests/harness"
+)
+
+func TestAgentsAndTheirSubagentsFollowTheScript(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		client                agentcli.Client
+		parentEnds, childEnds []agentcli.Reply
+	}{
+		{client: agentcli.Claude},
+		{client: agentcli.Codex, parentEnds: []agentcli.Reply{agentcli.Codex.WaitForSubagent()}},
+		{client: agentcli.Gemini, childEnds: []agentcli.Reply{agentcli.Gemini.CompleteTask()}},
+	} {
+		t.Run(c.client.Program(), func(t *testing.T) {
+			t.Parallel()
+			agentcli.Offline(t, func(t *testing.T) {
+				parent := append([]agentcli.Reply{c.client.Shell("echo $((6*7))"), c.client.Subagent("CHILD")}, c.parentEnds...)
+				child := append([]agentcli.Reply{c.client.Shell("echo child > ran")}, c.childEnds...)
+				agent := agentcli.New(harness.NewHome(t), c.client, agentcli.Steps(parent...).When("CHILD", agentcli.Steps(child...)))
+
+				harness.Contains(t, agent.Run("PARENT"), agentcli.Finished)
+
+				harness.Contains(t, agent.Requests()[0].Prompt, "PARENT")
+				harness.Contains(t, agent.Requests()[1].Results[0], "42")
+				harness.Contains(t, agent.Home.Read("project/ran"), "child")
+			})
+		})
+	}
+}
+
+func TestCodexRunsAHookOnceItIsTrusted(t *testing.T) {
+	t.Parallel()
+	agentcli.Offline(t, func(t *testing.T) {
+		home := harness.NewHome(t)
+		home.Write(".codex/hooks.json", `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"cat > input"}]}]}}`)
+		agent := agentcli.New(home, agentcli.Codex, agentcli.Steps())
+		agent.TrustHooks(".codex")
+		agent.Run("hello")
+		harness.Contains(t, home.Read("project/input"), `"prompt":"hello"`)
+	})
+}
