@@ -1,0 +1,78 @@
+package alert_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/app/alert"
+	"brimline/app/config"
+	"brimline/app/engine"
+	"brimline/app/usage"
+)
+
+var start = time.Date(2027, 1, 2, 7, 0, 0, 0, time.UTC)
+
+type memoryStore struct{ memory alert.Memory }
+
+func (s *memoryStore) Alerts() (alert.Memory, error) { return s.memory, nil }
+
+func (s *memoryStore) SaveAlerts(m alert.Memory) error {
+	s.memory.Windows = maps.Clone(m.Windows)
+	return nil
+}
+
+// step is a reading of the 5-hour window; times count from the start.
+type step struct {
+	at, resets time.Duration
+	percent    float64
+	want       string
+}
+
+func laneAt(name string, s step) usage.Lane {
+	l := usage.Limit{Seconds: usage.FiveHours, Percent: &s.percent, ReadAt: start.Add(s.at)}
+	if s.resets != 0 {
+		l.ResetsAt = start.Add(s.resets)
+	}
+	return usage.Lane{Name: name, Account: usage.Account{Identity: usage.Identity{ID: name}, Status: usage.StatusOK, Limits: []usage.Limit{l}}}
+}
+
+func TestEachNoticeComesOnce(t *testing.T) {
+	const hour = time.Hour
+	for name, steps := range map[string][]step{
+		"each level, then the reset": {
+			{0, hour, 79, ""}, {0, hour, 80, "Claude: 5h 80% used"}, {0, hour, 94, ""}, {0, hour, 96, "Claude: 5h 96% used"},
+			{0, hour, 100, "Claude: 5h is spent"}, {2 * hour, 0, 0, "Claude: 5h has reset"}, {2 * hour, 7 * hour, 1, ""},
+			{3 * hour, 7 * hour, 85, "Claude: 5h 85% used"},
+		},
+		"the reset time drifts":        {{0, hour, 81, "Claude: 5h 81% used"}, {0, hour + 2*time.Second, 82, ""}, {0, hour - 2*time.Second, 83, ""}},
+		"one false zero":               {{0, hour, 100, "Claude: 5h is spent"}, {0, hour, 0, ""}, {0, hour, 100, ""}},
+		"a reset with no new reading":  {{0, hour, 99, "Claude: 5h 99% used"}, {2 * hour, hour, 99, "Claude: 5h has reset"}, {3 * hour, hour, 99, ""}},
+		"a reset that was not warned":  {{0, hour, 50, ""}, {2 * hour, 7 * hour, 1, ""}},
+		"the next window is high, too": {{0, hour, 81, "Claude: 5h 81% used"}, {5 * hour, 7 * hour, 82, "Claude: 5h 82% used"}, {5 * hour, 7 * hour, 83, ""}},
+	} {
+		store := &memoryStore{}
+		for i, s := range steps {
+			// A new reviewer at each step stands for a restart.
+			review, err := alert.NewReviewer(store).Review(engine.Situation{Now: start.Add(s.at), Settings: config.Defaults(nil), Lanes: []usage.Lane{laneAt("Claude", s)}})
+			var titles []string
+			for _, notice := range review.Notices {
+				titles = append(titles, notice.Title)
+			}
+			if got := strings.Join(titles, "; "); err != nil || got != s.want {
+				t.Errorf("%s, step %d: got %q (%v), want %q", name, i, got, err, s.want)
+			}
+		}
+	}
+}
+
+func TestANoticeNamesTheLaneWithRoomAndSparesHiddenOnes(t *testing.T) {
+	hidden := laneAt("Hidden", step{resets: time.Hour, percent: 99})
+	hidden.Hidden = true
+	lanes := []usage.Lane{laneAt("Claude", step{resets: time.Hour, percent: 96}), hidden, laneAt("Codex", step{resets: time.Hour, percent: 12})}
+	review, _ := alert.NewReviewer(&memoryStore{}).Review(engine.Situation{Now: start, Settings: config.Defaults(nil), Lanes: lanes})
+	if len(review.Notices) != 1 || review.Notices[0].Body != "It resets in 1h, at 08:00. Codex has room, 12% used." {
+		t.Errorf("got %+v", review.Notices)
+	}
+}

@@ -1,0 +1,185 @@
+package engine_test
+
+import (
+	"context"
+	"os"
+	"testing"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/engine"
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+func TestPollsAtTheIntervalAndAtOnceWhenItChanges(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		pass(16 * time.Minute)
+		w.expectRequests(4)
+		w.configure(`{"refresh_minutes": 10}`)
+		pass(5 * time.Second)
+		w.expectRequests(5)
+		pass(9 * time.Minute)
+		w.expectRequests(5)
+	})
+}
+
+func TestReadsJustAfterAResetAndAfterSleep(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.replyWith(used(100, time.Minute), nil)
+		w.run(w.engine())
+		w.replyWith(used(1, 5*time.Hour), nil)
+		pass(90 * time.Second)
+		w.expect("a", usage.StatusOK, 1)
+
+		w.replyWith(used(7, 13*time.Hour), nil)
+		w.jump.Store(int64(8 * time.Hour))
+		pass(5 * time.Second)
+		w.expect("a", usage.StatusOK, 7)
+	})
+}
+
+type stuckLogs struct{}
+
+func (stuckLogs) Scan(ctx context.Context, _ []usage.Account, _ config.Settings, _ bool) (engine.LogNews, error) {
+	<-ctx.Done()
+	return engine.LogNews{}, ctx.Err()
+}
+
+func TestNeitherAHungAccountNorAScanDelaysAnother(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.signIn(w.token("a", "~/.acme", "hangs"), w.token("b", "~/.acme-b", "answers"))
+		w.reply = func(ctx context.Context, token string) (usage.Reading, error) {
+			if token == "hangs" {
+				<-ctx.Done()
+				return usage.Reading{}, ctx.Err()
+			}
+			return used(12, 0), nil
+		}
+		e := w.engine()
+		e.Logs = stuckLogs{}
+		w.run(e)
+		w.expect("a", usage.StatusPending, noFigure)
+		w.expect("b", usage.StatusOK, 12)
+		pass(time.Minute)
+		w.expect("a", usage.StatusUnavailable, noFigure)
+	})
+}
+
+func TestTwoFoldersWithOneSignInAreAskedOnce(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.signIn(withoutToken("a", "~/.acme", problem(usage.StatusExpired)), w.token("a", "~/.acme-b", "one"), w.token("a", "~/.acme-c", "two"))
+		w.run(w.engine())
+		w.expectRequests(1)
+		w.expect("a", usage.StatusOK, 40)
+		if accounts := w.accounts(); len(accounts) != 1 || len(accounts[0].Folders) != 3 {
+			t.Errorf("got %+v", accounts)
+		}
+	})
+}
+
+func TestNumbersOutliveALapsedOrHalfWrittenSignIn(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		w.signIn(withoutToken("of-the-folder", "~/.acme", problem(usage.StatusUnavailable)))
+		pass(time.Minute)
+		w.expect("a", usage.StatusUnavailable, 40)
+		w.signIn(withoutToken("a", "~/.acme", problem(usage.StatusExpired)))
+		pass(time.Hour)
+		w.expect("a", usage.StatusExpired, 40)
+		w.expectRequests(1)
+	})
+}
+
+func (w *world) statusLine(at time.Time, percent float64) {
+	reading := used(percent, time.Hour)
+	reading.Source, reading.At = usage.SourceStatusLine, at
+	w.must(w.folder.LeaveSighting("session", usage.Sighting{Provider: "acme", Folder: "~/.acme", Reading: reading}))
+}
+
+func TestANewPersonInAFolderGetsNothingOfTheLast(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		before := w.now()
+		w.signIn(withoutToken("b", "~/.acme", nil))
+		pass(time.Minute)
+		w.statusLine(before, 90)
+		pass(5 * time.Second)
+		w.expect("b", usage.StatusPending, noFigure)
+		if accounts := w.accounts(); len(accounts) != 1 {
+			t.Errorf("got %+v", accounts)
+		}
+		w.statusLine(w.now(), 3)
+		pass(5 * time.Second)
+		w.expect("b", usage.StatusOK, 3)
+	})
+}
+
+func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		w.configure(`{"providers": {"acme": false}}`)
+		pass(time.Hour)
+		if w.looks != 1 || len(w.accounts()) != 0 {
+			t.Errorf("%d looks, accounts %+v", w.looks, w.accounts())
+		}
+	})
+}
+
+func TestBrokenSettingsLeaveTheLastGoodOnesInForce(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.configure(`{"refresh_minutes": 10}`)
+		w.run(w.engine())
+		w.configure(`{"refresh_minutes": `)
+		pass(11 * time.Minute)
+		w.expectRequests(2)
+		if len(w.warnings) != 1 {
+			t.Errorf("warnings: %v", w.warnings)
+		}
+	})
+}
+
+func TestARunningEngineRebuildsUsageJSON(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		w.must(os.Truncate(w.folder.Path(cache.SnapshotFile), 30))
+		pass(5 * time.Second)
+		w.expect("a", usage.StatusOK, 40)
+		w.must(os.RemoveAll(w.folder.Path()))
+		pass(5 * time.Second)
+		w.expect("a", usage.StatusOK, 40)
+	})
+}
+
+func TestARefreshRequestIsAnsweredAfterItsReading(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		w.locked(func() {
+			w.reply = func(context.Context, string) (usage.Reading, error) {
+				time.Sleep(10 * time.Second)
+				return used(50, 0), nil
+			}
+		})
+		request, err := w.folder.RequestRefresh()
+		w.must(err)
+		for !w.folder.RefreshAnswered(request) {
+			pass(time.Second)
+		}
+		w.expect("a", usage.StatusOK, 50)
+	})
+}
+
+func TestReadingsAreKeptAsHistory(t *testing.T) {
+	simulate(t, func(w *world) {
+		start := w.now()
+		w.run(w.engine())
+		w.replyWith(used(45, 0), nil)
+		pass(6 * time.Minute)
+		history, err := w.folder.History("acme:a", start, w.now())
+		w.must(err)
+		if got := history.Series[0].Percent; len(got) != 2 || got[0] != 40 || got[1] != 45 {
+			t.Errorf("got %v", got)
+		}
+	})
+}
