@@ -1,0 +1,131 @@
+package limits
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"brimline/tests/harness"
+)
+
+func TestRefreshGoesThroughTheRunningDaemon(t *testing.T) {
+	h := newDesk(t)
+	daemon := h.Start("daemon")
+	awaitFigures(h, "[62,96,12]")
+	serveCodex(h, 13)
+	// With no way out of its own, only the daemon can have fetched the new figure.
+	expect(t, h.With("SSL_CERT_FILE=/dev/null").OK("refresh", "--json"), "lanes.2.usedPercent", "13")
+	h.OK("providers", "off", "claude")
+	harness.Eventually(t, "the daemon to drop Claude", func() bool { return !strings.Contains(h.Read(h.Data("usage.json")), "claude") })
+	daemon.Signal(syscall.SIGTERM)
+	if code := daemon.Wait(t); code != 0 {
+		t.Errorf("exit %d\n%s", code, daemon.Output())
+	}
+}
+
+func TestASecondDaemonTakesOver(t *testing.T) {
+	h := newDesk(t)
+	first := h.Start("daemon")
+	awaitFigures(h, "[62,96,12]")
+	second := h.Start("daemon")
+	harness.Eventually(t, "the second daemon to wait", func() bool { return strings.Contains(second.Output(), "takes over") })
+	serveCodex(h, 14)
+	first.Signal(syscall.SIGKILL)
+	awaitFigures(h, "[62,96,14]")
+}
+
+func TestRoomWaitsForRoom(t *testing.T) {
+	h := newDesk(t)
+	serveCodex(h, 70)
+	h.OK("refresh")
+	harness.Contains(t, h.Expect(3, "room", "--wait").Stderr, "nothing is taking readings")
+
+	serveCodex(h, 71)
+	h.Start("daemon")
+	awaitFigures(h, "[62,96,71]")
+	h.Expect(1, "room", "--wait", "--timeout", "100ms")
+	waiter, watcher := h.Start("room", "--wait"), h.Start("status", "--watch")
+	harness.Eventually(t, "the first status", func() bool { return strings.Contains(watcher.Output(), "71%") })
+	serveCodex(h, 2)
+	h.OK("refresh")
+	if code := waiter.Wait(t); code != 0 || !strings.HasPrefix(waiter.Output(), "Codex has the most room now: 2%") {
+		t.Errorf("exit %d: %s", code, waiter.Output())
+	}
+	harness.Eventually(t, "the new status", func() bool { return strings.Contains(watcher.Output(), "Room now: Codex, 2%") })
+}
+
+func TestAFailureAffectsOneAccountAndKeepsItsNumbers(t *testing.T) {
+	redirect := http.RedirectHandler("https://chatgpt.com/elsewhere", http.StatusFound).ServeHTTP
+	for name, c := range map[string]struct {
+		reply  http.HandlerFunc
+		status string
+	}{
+		"401":        {harness.Reply(401, "{}"), "reconnect"},
+		"429":        {harness.Reply(429, "{}"), "unavailable"},
+		"503":        {harness.Reply(503, ""), "unavailable"},
+		"redirect":   {redirect, "unavailable"},
+		"other JSON": {harness.Reply(200, `{"hello": "BODY-TEXT"}`), "format_changed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newDesk(t)
+			h.OK("refresh")
+			serveWork(h, c.reply)
+			status := h.OK("refresh", "--json")
+			expect(t, status, "lanes.#.[accountStatus,usedPercent]", `[["ok",62],["`+c.status+`",96],["ok",12]]`)
+			harness.Lacks(t, status+h.Read(h.Data("budget.json")), "BODY-TEXT")
+			expect(t, status, "lanes.#(note!=~null)#.lane", `["claude:work"]`)
+			if n := len(h.Providers.Requests("chatgpt.com/elsewhere")); n != 0 {
+				t.Errorf("%d redirects were followed", n)
+			}
+		})
+	}
+}
+
+func TestALapsedTokenIsNotSentAndItsAccountIsStillRanked(t *testing.T) {
+	h := newDesk(t)
+	h.OK("refresh")
+	h.SignInClaude(".claude-work", "work", time.Now().Add(-time.Hour))
+	h.OK("refresh")
+	expect(t, h.OK("best", "--window", "week", "--json"), "best.[status,headroom_percent]", `["expired",70]`)
+	if n := len(h.Providers.Requests(harness.ClaudeUsage)); n != 3 {
+		t.Errorf("%d requests, want 2 and then 1", n)
+	}
+}
+
+func TestAnotherPersonInTheSameFolderStartsFromNothing(t *testing.T) {
+	h := newDesk(t)
+	h.OK("refresh")
+	h.SignInClaude(".claude-work", "other", harness.Tomorrow())
+	expect(t, h.OK("refresh", "--json"), "lanes.1.[email,usedPercent,windows]", `["other@example.com",null,[]]`)
+}
+
+func TestBrokenFilesAreNamed(t *testing.T) {
+	h := newDesk(t)
+	h.Write(h.Data("usage.json"), `{"version":1,"accounts":[`)
+	harness.Contains(t, h.Expect(4, "status").Stderr, h.Data("usage.json"), "unexpected end")
+	harness.Contains(t, h.Pipe(toolCall("usage_status", "{}"), "mcp").Stdout, `"isError":true`, "usage.json")
+	harness.Contains(t, h.OK("refresh"), "62%")
+
+	const broken = "{\n  \"refresh_minutes\": 5\n  \"main\": null\n}"
+	h.Configure(broken)
+	for _, command := range [][]string{{"status"}, {"refresh"}, {"providers", "on", "grok"}, {"setup", "--yes"}} {
+		harness.Contains(t, h.Expect(4, command...).Stderr, h.Data("config.json"), "line 3")
+	}
+	if got := h.Read(h.Data("config.json")); got != broken {
+		t.Errorf("config.json became %q", got)
+	}
+	h.Configure(`{"refresh": 3}`)
+	harness.Contains(t, h.Expect(0, "status").Stderr, `unknown key "refresh"`)
+}
+
+func TestADaemonOutlivesItsFolder(t *testing.T) {
+	h := newDesk(t)
+	h.Start("daemon")
+	awaitFigures(h, "[62,96,12]")
+	harness.Must(t, os.Rename(h.Data(), h.Path("deleted")))
+	awaitFigures(h, "[62,96]") // the settings went with it
+	harness.Eventually(t, "the daemon to hold the lock again", func() bool { return h.Run("room", "--wait", "--timeout", "10ms").Code == 1 })
+}
