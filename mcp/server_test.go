@@ -96,12 +96,12 @@ func TestTextAndStructuredDataAreEachComplete(t *testing.T) {
 
 func TestEachBadLineGetsItsCodeAndTheServerGoesOn(t *testing.T) {
 	for line, code := range map[string]string{
-		"not json":                       "-32700",
-		"[" + message("ping", "") + "]":  "-32600",
-		`{"id":1,"method":"ping"}`:       "-32600",
-		strings.Repeat("x", 5<<20):       "-32600",
-		message("resources/list", ""):    "-32601",
-		call("nonesuch", "{}"):           "-32602",
+		"not json":                        "-32700",
+		"[" + message("ping", "") + "]":   "-32600",
+		`{"id":1,"method":"ping"}`:        "-32600",
+		strings.Repeat("x", 5<<20):        "-32600",
+		message("resources/list", ""):     "-32601",
+		call("nonesuch", "{}"):            "-32602",
 		message("tools/call", `"name":3`): "-32602",
 		message("tools/list", strings.Replace(modern, "2026", "2031", 1)): "-32022",
 	} {

@@ -96,11 +96,11 @@ func TestTheMainPlanIsTheCallers(t *testing.T) {
 		change func(*desk)
 		want   string
 	}{
-		"by default":            {func(*desk) {}, "claude"},
-		"by the setting":        {func(d *desk) { d.settings.Main = "chatgpt:c3" }, "codex"},
-		"by variable":           {func(d *desk) { d.settings.Main, d.env = "chatgpt:c3", []string{inWork} }, "claude:work"},
-		"by registered folder":  {func(d *desk) { d.caller.Folder, d.env = "/home/dev/.codex", []string{inWork} }, "codex"},
-		"by client":             {func(d *desk) { d.caller.Client, d.settings.Main = "claude-code", "chatgpt:c3" }, "claude"},
+		"by default":             {func(*desk) {}, "claude"},
+		"by the setting":         {func(d *desk) { d.settings.Main = "chatgpt:c3" }, "codex"},
+		"by variable":            {func(d *desk) { d.settings.Main, d.env = "chatgpt:c3", []string{inWork} }, "claude:work"},
+		"by registered folder":   {func(d *desk) { d.caller.Folder, d.env = "/home/dev/.codex", []string{inWork} }, "codex"},
+		"by client":              {func(d *desk) { d.caller.Client, d.settings.Main = "claude-code", "chatgpt:c3" }, "claude"},
 		"not another's variable": {func(d *desk) { d.caller.Client, d.env = "codex-mcp-client", []string{inWork} }, "codex"},
 	} {
 		t.Run(name, func(t *testing.T) {
