@@ -5,12 +5,16 @@ package providers
 import (
 	"brimline/app/host"
 	"brimline/app/provider"
+	"brimline/providers/chatgpt"
+	"brimline/providers/claude"
 	"brimline/providers/local"
 )
 
 // All returns every provider, in the order they are shown.
 func All(h host.Host) []provider.Provider {
 	return []provider.Provider{
+		claude.New(h),
+		chatgpt.New(h),
 		local.New(h),
 	}
 }

@@ -1,0 +1,122 @@
+// Package chatgpt reads ChatGPT plans through the sign-ins of Codex.
+package chatgpt
+
+import (
+	"context"
+	"errors"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/keychain"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	id             = "chatgpt"
+	tool           = "Codex"
+	folderVariable = "CODEX_HOME"
+)
+
+// Provider covers every Codex home on the machine.
+type Provider struct {
+	host     host.Host
+	keychain keychain.Reader
+}
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{host: h} }
+
+func layout() signin.Layout {
+	return signin.Layout{Default: ".codex", Variable: folderVariable, Marks: []string{"auth.json", "config.toml", "sessions"}}
+}
+
+// Info implements provider.Provider.
+func (*Provider) Info() usage.Provider {
+	return usage.Provider{
+		ID: id, Lane: "codex", Name: "Codex", Tool: tool,
+		Aliases:        []string{"codex-mcp-client", "codex-cli", "openai"},
+		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
+		FolderVariable: folderVariable,
+		PlanPrices: map[string]float64{
+			"Free": 0, "Go": 8, "Plus": 20, "Pro 5x": 100, "Pro 20x": 200, "Pro Max": 500, "Business": 25,
+		},
+	}
+}
+
+func planName(plan string) string {
+	switch plan {
+	case "prolite":
+		return "Pro 5x"
+	case "pro":
+		return "Pro 20x"
+	case "promax":
+		return "Pro Max"
+	case "team":
+		return "Business"
+	case "unknown":
+		return ""
+	}
+	return field.Title(plan)
+}
+
+// accountID names an account by the ids that both its sign-in and its rollouts give.
+func accountID(user, workspace string) string { return usage.AccountID(id, user, workspace) }
+
+// Installed implements provider.Provider.
+func (p *Provider) Installed() bool { return layout().Installed(p.host, "codex") }
+
+// SignIns implements provider.Provider with one sign-in for each home.
+func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
+	var found []provider.SignIn
+	for _, folder := range layout().Folders(p.host, settings.Folders[id]) {
+		found = append(found, p.signIn(ctx, folder, settings.ReadTokens))
+	}
+	return found
+}
+
+func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
+	advice := layout().Advice(tool, folder, "codex login")
+	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
+	if !signin.Exists(folder.Dir) {
+		s.Problem = advice.SignedOut()
+		return s
+	}
+	if !readTokens {
+		s.ID = lastUser(folder)
+		return s
+	}
+	switch a, err := p.findAuth(ctx, folder); {
+	case errors.Is(err, errOtherStore):
+		s.ID = lastUser(folder)
+		s.Problem = signin.Problem(usage.StatusNotReadable, "Codex keeps the sign-in for %s where Brimline cannot read it, so limits come from its logs. "+
+			`For live ones, set cli_auth_credentials_store = "file" in its config.toml and sign in again.`, folder.Path)
+	case err != nil && !signin.Absent(err):
+		s.Problem = advice.Unreadable(err)
+	case a.apiKey:
+		s.APIKey, s.Problem = true, advice.APIKey()
+	case a.access == "":
+		s.Problem = advice.SignedOut()
+	default:
+		p.useAuth(&s, a, advice)
+	}
+	return s
+}
+
+func (p *Provider) useAuth(s *provider.SignIn, a auth, advice signin.Advice) {
+	if a.user != "" || a.workspace != "" {
+		s.ID = accountID(a.user, a.workspace)
+	}
+	s.Email, s.Plan, s.TokenHash = a.email, planName(a.plan), usage.ShortHash(a.access)
+	switch {
+	case a.government:
+		s.Problem = signin.Problem(usage.StatusNotReadable,
+			"%s is signed in to a government workspace, which Brimline does not ask. Use Codex, and limits come from its logs.", advice.Folder)
+	case signin.Lapsed(signin.Expiry(a.access), p.host.Now()):
+		s.Problem = advice.Expired()
+	default:
+		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, a, advice) }
+	}
+}

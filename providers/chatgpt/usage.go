@@ -1,0 +1,108 @@
+package chatgpt
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/usage"
+	"brimline/providers/internal/endpoint"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	service  = "ChatGPT"
+	usageURL = "https://chatgpt.com/backend-api/wham/usage"
+)
+
+func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usage.Reading, error) {
+	header := map[string]string{"Authorization": "Bearer " + a.access}
+	if a.workspace != "" {
+		header["ChatGPT-Account-Id"] = a.workspace
+	}
+	reply, err := endpoint.Get(ctx, p.host, endpoint.Request{Service: service, URL: usageURL, Header: header, Refused: advice.Refused()})
+	if err != nil {
+		return usage.Reading{}, err
+	}
+	reading, ok := parseUsage(reply, p.host.Now())
+	if !ok {
+		return usage.Reading{}, endpoint.FormatChanged(service)
+	}
+	return reading, nil
+}
+
+// parseUsage is not ok when one of the plan's own windows cannot be read:
+// leaving it out would show room that may not exist.
+func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bool) {
+	plan := reply.Get("rate_limit")
+	reading = usage.Reading{
+		Source:  usage.SourceEndpoint,
+		Email:   field.Name(reply.Get("email")),
+		Plan:    planName(reply.Get("plan_type").Str),
+		Blocked: isBlocked(reply),
+	}
+	if reading.Limits, ok = usageWindows(plan, "", now); !ok {
+		return usage.Reading{}, false
+	}
+	spendCap := reply.Get("spend_control.individual_limit")
+	if percent, ok := field.Number(spendCap.Get("used_percent")); ok && spendCap.Get("limit").Str != "unlimited" {
+		reading.Limits = append(reading.Limits, usage.Limit{Percent: &percent, ResetsAt: resetOf(spendCap, now)})
+	}
+	if len(reading.Limits) == 0 {
+		if !plan.Exists() && !reply.Get("credits").IsObject() {
+			return usage.Reading{}, false
+		}
+		reading.Note = "ChatGPT reports no limit for this plan."
+	}
+	for _, model := range reply.Get("additional_rate_limits").Array() {
+		if name := field.Name(model.Get("limit_name")); name != "" {
+			limits, _ := usageWindows(model.Get("rate_limit"), name, now)
+			reading.Limits = append(reading.Limits, limits...)
+		}
+	}
+	// Credits have a balance but no price, so all that can be said is that paid use would follow.
+	if reply.Get("credits.has_credits").Bool() {
+		reading.Wallet = &usage.Wallet{Enabled: true}
+	}
+	return reading, true
+}
+
+func isBlocked(reply gjson.Result) bool {
+	if reply.Get("spend_control.reached").Bool() {
+		return true
+	}
+	if allowed := reply.Get("rate_limit.allowed"); allowed.IsBool() {
+		return !allowed.Bool()
+	}
+	return reply.Get("rate_limit.limit_reached").Bool() || reply.Get("rate_limit_reached_type").IsObject()
+}
+
+// usageWindows reads both slots. Either can hold a window of any length, or null.
+func usageWindows(rateLimit gjson.Result, scope string, now time.Time) (limits []usage.Limit, ok bool) {
+	primary, secondary := rateLimit.Get("primary_window"), rateLimit.Get("secondary_window")
+	ok = rateLimit.Type == gjson.Null || primary.Exists() || secondary.Exists() || rateLimit.Get("allowed").Type == gjson.False
+	for _, window := range []gjson.Result{primary, secondary} {
+		if window.Type == gjson.Null {
+			continue
+		}
+		percent, understood := field.Figure(window.Get("used_percent"))
+		if !understood {
+			ok = false
+			continue
+		}
+		limits = append(limits, usage.Limit{
+			Seconds: window.Get("limit_window_seconds").Int(), Scope: scope, Percent: percent, ResetsAt: resetOf(window, now),
+		})
+	}
+	return limits, ok
+}
+
+func resetOf(window gjson.Result, now time.Time) time.Time {
+	reset := field.Unix(window.Get("reset_at"), time.Second)
+	if seconds := window.Get("reset_after_seconds").Int(); reset.IsZero() && seconds > 0 {
+		return now.Add(time.Duration(seconds) * time.Second).Truncate(time.Second).UTC()
+	}
+	return reset
+}

@@ -1,0 +1,109 @@
+// Package claude reads Claude plans through the sign-ins of Claude Code.
+package claude
+
+import (
+	"cmp"
+	"context"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/providers/internal/keychain"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	id             = "claude"
+	tool           = "Claude Code"
+	defaultFolder  = ".claude"
+	folderVariable = "CLAUDE_CONFIG_DIR"
+	profileFile    = ".claude.json"
+)
+
+// Provider covers every Claude Code folder on the machine.
+type Provider struct {
+	host     host.Host
+	keychain keychain.Reader
+	profiles signin.Memo[profile]
+}
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{host: h} }
+
+func layout() signin.Layout {
+	return signin.Layout{Default: defaultFolder, Variable: folderVariable, Marks: []string{profileFile}, Beside: profileFile}
+}
+
+// Info implements provider.Provider.
+func (*Provider) Info() usage.Provider {
+	return usage.Provider{
+		ID: id, Lane: id, Name: "Claude", Tool: tool,
+		Aliases:        []string{"claude-code", "claude-ai", "anthropic"},
+		OnByDefault:    true,
+		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek},
+		FolderVariable: folderVariable,
+		PlanPrices:     map[string]float64{"Pro": 20, "Max 5x": 100, "Max 20x": 200, "Team": 25, "Team Premium": 125},
+	}
+}
+
+// Installed implements provider.Provider.
+func (p *Provider) Installed() bool { return layout().Installed(p.host, "claude") }
+
+// SignIns implements provider.Provider with one sign-in for each folder.
+func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
+	var found []provider.SignIn
+	for _, folder := range layout().Folders(p.host, settings.Folders[id]) {
+		found = append(found, p.signIn(ctx, folder, settings.ReadTokens))
+	}
+	return found
+}
+
+func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
+	advice := layout().Advice(tool, folder, "claude auth login")
+	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
+	who, named, err := p.findProfile(folder)
+	if err != nil {
+		s.Problem = advice.Unreadable(err)
+		return s
+	}
+	if named && folder.Default {
+		s.Folder.Spelling = folder.Dir
+	}
+	s.ID, s.Email, s.Organization = cmp.Or(who.accountID, s.ID), who.email, who.organization
+	s.Plan, s.Saved = who.plan.name(), who.saved
+
+	var token credential
+	if readTokens {
+		token, err = p.findCredential(ctx, folder, named)
+	}
+	switch {
+	case err != nil:
+		s.Problem = advice.Unreadable(err)
+	case token.access != "":
+		p.useCredential(&s, token, who, advice)
+	case who.apiKey:
+		s.APIKey, s.Plan, s.Problem = true, "", advice.APIKey()
+	case readTokens || who.accountID == "":
+		s.Problem = advice.SignedOut()
+	}
+	return s
+}
+
+func (p *Provider) useCredential(s *provider.SignIn, token credential, who profile, advice signin.Advice) {
+	if token.spelling != "" && token.spelling != p.host.Expand(s.Folder.Path) {
+		s.Folder.Spelling = token.spelling
+	}
+	token.plan.seat = who.plan.seat
+	token.plan.tier = cmp.Or(token.plan.tier, who.plan.tier)
+	s.Plan, s.TokenHash = cmp.Or(token.plan.name(), s.Plan), usage.ShortHash(token.access)
+	switch {
+	case signin.Lapsed(token.expires, p.host.Now()):
+		s.Problem = advice.Expired()
+	case token.lacksScope:
+		s.Problem = signin.Problem(usage.StatusNotReadable,
+			"The token in %s may run models but not read usage. %s to sign in fully.", advice.Folder, advice.SignIn)
+	default:
+		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, token.access, advice) }
+	}
+}

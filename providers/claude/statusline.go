@@ -1,0 +1,65 @@
+package claude
+
+import (
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/signin"
+)
+
+// ReadStatusLine implements provider.StatusLineReader.
+func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
+	status, ok := field.Object(input)
+	if !ok {
+		return provider.StatusLine{}, errors.New("the status line input is not a JSON object")
+	}
+	folder := p.sessionFolder(status.Get("transcript_path").Str)
+	sighting := usage.Sighting{Provider: id, Folder: folder.Path, Reading: usage.Reading{
+		Source: usage.SourceStatusLine, At: p.host.Now(), Limits: statusLimits(status.Get("rate_limits")),
+	}}
+	if len(sighting.Limits) > 0 {
+		// The input names nobody, and the figures must not pass to whoever signs in next.
+		who, _, _ := p.findProfile(folder)
+		sighting.AccountID = who.accountID
+	}
+	return provider.StatusLine{
+		Sighting: sighting,
+		Session:  field.Name(status.Get("session_id")),
+		Marker:   usage.ShortHash(status.Get("cost.total_api_duration_ms").Raw),
+	}, nil
+}
+
+func statusLimits(limits gjson.Result) []usage.Limit {
+	var found []usage.Limit
+	add := func(window gjson.Result, seconds int64) {
+		if percent, ok := field.Number(window.Get("used_percentage")); ok && usage.PlausiblePercent(percent) {
+			found = append(found, usage.Limit{Seconds: seconds, Percent: &percent, ResetsAt: field.Unix(window.Get("resets_at"), time.Second)})
+		}
+	}
+	add(limits.Get("five_hour"), usage.FiveHours)
+	add(limits.Get("seven_day"), usage.OneWeek)
+	return found
+}
+
+// sessionFolder finds the account folder of <folder>/projects/<project>/<session>.jsonl.
+// The variable comes first, because accounts can share one linked projects folder.
+func (p *Provider) sessionFolder(transcript string) signin.Folder {
+	standard := filepath.Join(p.host.Home, defaultFolder)
+	dir := standard
+	projects := filepath.Dir(filepath.Dir(transcript))
+	if selected := p.host.Expand(p.host.Getenv(folderVariable)); filepath.IsAbs(selected) {
+		dir = selected
+	} else if filepath.IsAbs(projects) && filepath.Base(projects) == "projects" {
+		dir = filepath.Dir(projects)
+	}
+	if signin.Resolve(dir) == signin.Resolve(standard) {
+		return signin.NewFolder(p.host, standard, true)
+	}
+	return signin.NewFolder(p.host, dir, false)
+}

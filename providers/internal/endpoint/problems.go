@@ -1,0 +1,89 @@
+package endpoint
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+// maxRetryAfter keeps one garbled header from silencing an account for good.
+const maxRetryAfter = 24 * time.Hour
+
+// IsPage reports whether the body is a web page, as bot filters and captive portals send.
+func (r Reply) IsPage() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")) }
+
+// IsRedirect reports whether the server pointed elsewhere.
+func (r Reply) IsRedirect() bool { return r.Status/100 == 3 }
+
+// FormatChanged is the problem of a reply that makes no sense.
+func FormatChanged(service string) *provider.Problem {
+	return problem(usage.StatusFormatChanged, "%s answered in a form that Brimline does not know. If this lasts, update Brimline.", service)
+}
+
+// Throttled is the problem of a server that wants fewer requests.
+func Throttled(service string, reply Reply) *provider.Problem {
+	p := problem(usage.StatusUnavailable, "%s is limiting usage checks, which says nothing about your plan. Wait; Brimline will ask again.", service)
+	p.Throttled, p.RetryAfter = true, reply.RetryAfter
+	return p
+}
+
+func (r Request) judge(reply Reply) *provider.Problem {
+	if r.Explain != nil {
+		if p := r.Explain(reply); p != nil {
+			return p
+		}
+	}
+	switch status := reply.Status; {
+	case status == http.StatusTooManyRequests:
+		return Throttled(r.Service, reply)
+	case status == http.StatusForbidden && reply.IsPage():
+		return problem(usage.StatusUnavailable, "A web filter blocked the request to %s. Check your VPN or proxy; Brimline will ask again.", r.Service)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return r.Refused
+	case reply.IsRedirect():
+		return problem(usage.StatusUnavailable, "%s answered with a redirect, which Brimline never follows. Check whether your network wants a sign-in.", r.Service)
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
+		p := problem(usage.StatusUnavailable, "%s has a fault (HTTP %d). Wait; Brimline will ask again.", r.Service, status)
+		p.RetryAfter = reply.RetryAfter
+		return p
+	case status != http.StatusOK:
+		return problem(usage.StatusFormatChanged, "%s gave an unexpected answer (HTTP %d). If this lasts, update Brimline.", r.Service, status)
+	case reply.IsPage():
+		return problem(usage.StatusFormatChanged, "%s answered with a web page instead of figures. Check your network or proxy; if this lasts, update Brimline.", r.Service)
+	case len(reply.Body) > maxReply:
+		return problem(usage.StatusFormatChanged, "%s's answer was over 1 MiB and was not read. If this lasts, update Brimline.", r.Service)
+	}
+	return nil
+}
+
+func unreachable(service string, err error) *provider.Problem {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return problem(usage.StatusUnavailable, "%s did not answer in time. Check your connection; Brimline will ask again.", service)
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return problem(usage.StatusUnavailable, "The certificate offered for %s is not trusted, so nothing was sent. Check your proxy and clock.", service)
+	}
+	return problem(usage.StatusUnavailable, "%s could not be reached. Check your connection; Brimline will ask again.", service)
+}
+
+func problem(status usage.Status, format string, args ...any) *provider.Problem {
+	return &provider.Problem{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+func retryAfter(header string, now time.Time) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return min(max(date.Sub(now), 0), maxRetryAfter)
+	}
+	return 0
+}

@@ -1,0 +1,115 @@
+// Package signin holds what providers share in finding a sign-in: account
+// folders, small files, token claims and the sentences for each state.
+package signin
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"brimline/app/host"
+	"brimline/app/usage"
+)
+
+// Folder is a place that may hold an account.
+type Folder struct {
+	usage.Folder
+	Dir string // absolute and clean
+	// Spellings are the texts by which settings and the environment name it.
+	Spellings []string
+}
+
+// NewFolder describes an absolute path.
+func NewFolder(h host.Host, dir string, isDefault bool) Folder {
+	dir = filepath.Clean(dir)
+	return Folder{Folder: usage.Folder{Path: h.Abbreviate(dir), Default: isDefault}, Dir: dir}
+}
+
+// File is the path of a file in the folder.
+func (f Folder) File(name ...string) string {
+	return filepath.Join(f.Dir, filepath.Join(name...))
+}
+
+// Anonymous is the identity of an account that only its folder can name.
+func (f Folder) Anonymous(provider string) usage.Identity {
+	return usage.Identity{ID: usage.AccountID(provider, f.Path), Provider: provider}
+}
+
+// Layout is how a tool arranges its account folders.
+type Layout struct {
+	Default  string // its name in the home folder: ".claude"
+	Variable string // selects another folder
+	// Marks are files, one of which makes "<Default>-*" an account folder and not another tool's.
+	Marks []string
+	// Beside is a file in the home folder that belongs to the default folder.
+	Beside string
+}
+
+// Folders lists the default folder, its marked siblings, those in the settings
+// and the one in the environment, each once. The default folder is left out
+// only when it is absent and there are others.
+func (l Layout) Folders(h host.Host, configured []string) []Folder {
+	folders := []Folder{NewFolder(h, filepath.Join(h.Home, l.Default), true)}
+	for _, dir := range l.siblings(h) {
+		folders = add(h, folders, dir, nil)
+	}
+	if selected := h.Getenv(l.Variable); Exists(h.Expand(selected)) {
+		configured = append(slices.Clone(configured), selected)
+	}
+	for _, spelling := range configured {
+		if dir := h.Expand(spelling); filepath.IsAbs(dir) {
+			folders = add(h, folders, dir, []string{dir})
+		}
+	}
+	inUse := Exists(folders[0].Dir) || (l.Beside != "" && Exists(filepath.Join(h.Home, l.Beside)))
+	if !inUse && len(folders) > 1 {
+		return folders[1:]
+	}
+	return folders
+}
+
+// Installed reports whether the program, or any folder of the tool, exists.
+func (l Layout) Installed(h host.Host, program string) bool {
+	_, found := h.FindProgram(program)
+	return found || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return Exists(f.Dir) })
+}
+
+func (l Layout) siblings(h host.Host) []string {
+	if len(l.Marks) == 0 {
+		return nil
+	}
+	var dirs []string
+	entries, _ := os.ReadDir(h.Home)
+	for _, entry := range entries {
+		dir := filepath.Join(h.Home, entry.Name())
+		marked := func(mark string) bool { return Exists(filepath.Join(dir, mark)) }
+		if strings.HasPrefix(entry.Name(), l.Default+"-") && slices.ContainsFunc(l.Marks, marked) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func add(h host.Host, folders []Folder, dir string, spellings []string) []Folder {
+	target := Resolve(dir)
+	i := slices.IndexFunc(folders, func(f Folder) bool { return Resolve(f.Dir) == target })
+	if i < 0 {
+		i, folders = len(folders), append(folders, NewFolder(h, dir, false))
+	}
+	folders[i].Spellings = append(folders[i].Spellings, spellings...)
+	return folders
+}
+
+// Resolve follows symbolic links where it can.
+func Resolve(path string) string {
+	target, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(target, filepath.Clean(path))
+}
+
+// Exists reports whether there is a file or folder at the path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
