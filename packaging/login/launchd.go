@@ -1,0 +1,92 @@
+package login
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"brimline/app/host"
+)
+
+const (
+	// BundleID names Brimline.app. It claims no internet domain.
+	BundleID  = "local.brimline"
+	launchctl = "/bin/launchctl"
+)
+
+// launchAgent starts either item on macOS.
+type launchAgent struct {
+	host.Host
+	item Item
+}
+
+func (l launchAgent) label() string { return BundleID + "." + string(l.item) }
+
+func (l launchAgent) file() string {
+	return filepath.Join(l.Home, "Library", "LaunchAgents", l.label()+".plist")
+}
+
+func (l launchAgent) enabled() bool { return exists(l.file()) }
+
+func (l launchAgent) enable(ctx context.Context, program string) error {
+	if err := write(l.file(), l.plist(insideBundle(program))); err != nil || l.item == App {
+		return err
+	}
+	if run(ctx, l.Host, launchctl, "print", l.service()) == nil {
+		return nil
+	}
+	if err := run(ctx, l.Host, launchctl, "bootstrap", userDomain(), l.file()); err != nil {
+		return errors.Join(err, remove(l.file()))
+	}
+	return nil
+}
+
+// disable leaves the app loaded: unloading it would end the very menu that was clicked.
+func (l launchAgent) disable(ctx context.Context) error {
+	if l.item == Daemon && l.enabled() {
+		_ = run(ctx, l.Host, launchctl, "bootout", l.service()) // fails when it is not loaded
+	}
+	return remove(l.file())
+}
+
+func (l launchAgent) service() string { return userDomain() + "/" + l.label() }
+
+func userDomain() string { return fmt.Sprintf("gui/%d", os.Getuid()) }
+
+// insideBundle follows a link into Brimline.app, since macOS finds Info.plist from the path that was run.
+func insideBundle(program string) string {
+	if target, err := filepath.EvalSymlinks(program); err == nil && strings.HasSuffix(filepath.Dir(target), ".app/Contents/MacOS") {
+		return target
+	}
+	return program
+}
+
+func (l launchAgent) plist(program string) string {
+	str := func(s string) string { return "<string>" + html.EscapeString(s) + "</string>" }
+	arguments := str(program)
+	// Programs that the app opens, such as the browser, outlive it.
+	behaviour := "<key>LimitLoadToSessionType</key>" + str("Aqua") + "\n\t<key>AbandonProcessGroup</key><true/>"
+	if l.item == Daemon {
+		arguments += str("daemon")
+		behaviour = "<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>"
+	}
+	if folder := dataFolder(l.Host); folder != "" {
+		behaviour += "\n\t<key>EnvironmentVariables</key><dict><key>" + folderVariable + "</key>" + str(folder) + "</dict>"
+	}
+	return fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+	<key>Label</key>%s
+	<key>AssociatedBundleIdentifiers</key><array>%s</array>
+	<key>ProgramArguments</key><array>%s</array>
+	<key>RunAtLoad</key><true/>
+	%s
+</dict>
+</plist>
+`, str(l.label()), str(BundleID), arguments, behaviour)
+}
