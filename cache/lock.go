@@ -43,8 +43,10 @@ func (f Folder) Take(role Role) (*Lock, error) {
 }
 
 // Taken reports whether some process has the role. It writes nothing.
-func (f Folder) Taken(role Role) bool {
-	file := flock.New(f.Path(locksDir, string(role)), flock.SetFlag(os.O_RDONLY))
+func (f Folder) Taken(role Role) bool { return locked(f.Path(locksDir, string(role))) }
+
+func locked(path string) bool {
+	file := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = file.Close() }()
 	free, err := file.TryRLock()
 	return err == nil && !free

@@ -1,0 +1,127 @@
+// Package guard decides when agents must pause before a limit, and when they
+// may go on. It is pure; each rule is given the time.
+package guard
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"brimline/app/usage"
+)
+
+const (
+	// HookTimeout is the time-out that the hooks are installed with. It outlasts a weekly pause.
+	HookTimeout = 8 * 24 * time.Hour
+	// A session that makes no call for sessionLife has ended. One that does is
+	// renewed after renewAfter, so the longest hold fits between the two.
+	renewAfter  = 24 * time.Hour
+	sessionLife = HookTimeout + renewAfter
+	maxSessions = 500
+)
+
+// Arming says which sessions are guarded.
+type Arming struct {
+	// All covers every session but those that disarmed themselves.
+	All      bool               `json:"all"`
+	Task     string             `json:"task,omitempty"` // given with All
+	Sessions map[string]Session `json:"sessions"`       // by SessionKey
+	Mock     *Mock              `json:"mock,omitempty"`
+	// Restarts counts `arm --force`. The daemon that `arm` started ends when it changes.
+	Restarts int `json:"restarts,omitempty"`
+}
+
+// Session is one agent session's own choice.
+type Session struct {
+	Seat
+	Armed   bool      `json:"armed"`
+	Task    string    `json:"task,omitempty"`
+	Project string    `json:"project,omitempty"` // as Project.ID
+	SeenAt  time.Time `json:"seen_at"`
+}
+
+// Seat says which account a session uses.
+type Seat struct {
+	Provider string `json:"provider"`
+	Folder   string `json:"folder,omitempty"` // as usage.Folder.Path; "" is the default one
+}
+
+// In reports whether the seat is in one of a provider's folders.
+func (s Seat) In(provider string, folders []usage.Folder) bool {
+	return s.Provider == provider && slices.ContainsFunc(folders, func(f usage.Folder) bool {
+		return f.Path == s.Folder || (s.Folder == "" && f.Default)
+	})
+}
+
+// Mock is a made-up 5-hour window for trying the guard out.
+type Mock struct {
+	Percent  float64   `json:"percent"`
+	At       time.Time `json:"at"`
+	ResetsAt time.Time `json:"resets_at"`
+	Session  string    `json:"session,omitempty"` // "" applies it to every armed session
+}
+
+// SessionKey stands for a client's session id, which may be any text.
+func SessionKey(id string) string { return usage.ShortHash(id) }
+
+func (s Session) live(now time.Time) bool { return usage.Age(s.SeenAt, now) < sessionLife }
+
+// Covers reports whether a session is guarded. A script, whose key is "", is whenever anything is.
+func (a Arming) Covers(key string, now time.Time) bool {
+	if key == "" {
+		return a.Any(now)
+	}
+	if session, ok := a.Sessions[key]; ok && session.live(now) {
+		return session.Armed
+	}
+	return a.All
+}
+
+// Any reports whether anything is guarded.
+func (a Arming) Any(now time.Time) bool { return a.All || len(a.ArmedSessions(now)) > 0 }
+
+// ArmedSessions lists the sessions that armed themselves.
+func (a Arming) ArmedSessions(now time.Time) []Session {
+	return slices.DeleteFunc(slices.Collect(maps.Values(a.Sessions)), func(s Session) bool { return !s.Armed || !s.live(now) })
+}
+
+// ArmAll guards every session, also those that had disarmed themselves.
+func (a *Arming) ArmAll(task string) {
+	a.All, a.Task, a.Mock = true, task, nil
+	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.Armed })
+}
+
+// DisarmAll guards nothing.
+func (a *Arming) DisarmAll() { *a = Arming{Restarts: a.Restarts} }
+
+// Set records a session's choice, and ends the mock that it had.
+func (a *Arming) Set(key string, session Session, now time.Time) {
+	if a.Sessions == nil {
+		a.Sessions = map[string]Session{}
+	}
+	session.SeenAt = now.UTC()
+	a.Sessions[key] = session
+	if a.Mock != nil && a.Mock.Session == key {
+		a.Mock = nil
+	}
+	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.live(now) || (!s.Armed && !a.All) })
+	for len(a.Sessions) > maxSessions {
+		delete(a.Sessions, slices.MinFunc(slices.Collect(maps.Keys(a.Sessions)), func(x, y string) int {
+			return a.Sessions[x].SeenAt.Compare(a.Sessions[y].SeenAt)
+		}))
+	}
+}
+
+// NeedsRenewal reports whether a session that is at work should say so.
+func (a Arming) NeedsRenewal(key string, now time.Time) bool {
+	session, ok := a.Sessions[key]
+	return ok && usage.Age(session.SeenAt, now) > renewAfter
+}
+
+// Renew keeps a session's choice from lapsing.
+func (a *Arming) Renew(key string, now time.Time) {
+	if session, ok := a.Sessions[key]; ok {
+		session.SeenAt = now.UTC()
+		a.Sessions[key] = session
+	}
+}

@@ -1,0 +1,189 @@
+package guard
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/usage"
+)
+
+// State is what the guard tells an account's sessions to do.
+type State string
+
+// The states. Work goes on in all but StatePause.
+const (
+	StateIdle    State = "IDLE"
+	StateRun     State = "RUN"
+	StatePause   State = "PAUSE"
+	StateUnknown State = "UNKNOWN"
+)
+
+// Phase says more about a state.
+type Phase string
+
+// The phases.
+const (
+	PhaseIdle     Phase = "idle"
+	PhaseWaiting  Phase = "waiting_first_poll"
+	PhaseNormal   Phase = "normal"
+	PhaseWarning  Phase = "warning"
+	PhaseCooldown Phase = "cooldown"
+	PhaseLost     Phase = "telemetry_lost"
+)
+
+// Reason names the limits behind a pause.
+type Reason string
+
+// The reasons.
+const (
+	ReasonFiveHour Reason = "five_hour"
+	ReasonWeekly   Reason = "weekly"
+	ReasonBoth     Reason = "both"
+)
+
+// Words names the limits in a sentence.
+func (r Reason) Words() string {
+	switch r {
+	case ReasonWeekly:
+		return "weekly limit"
+	case ReasonBoth:
+		return "5-hour and weekly limits"
+	}
+	return "5-hour limit"
+}
+
+// MockAccount stands in for an account's id in the mock's entry.
+const MockAccount = "mock"
+
+// Control is the content of control.json: all that a hook needs to know.
+type Control struct {
+	Accounts []Entry `json:"accounts"`
+}
+
+// Standing is the part of an entry that is shown to people and scripts.
+type Standing struct {
+	Account         string        `json:"account"`
+	Name            string        `json:"name"`
+	Armed           bool          `json:"armed"`
+	State           State         `json:"state"`
+	Phase           Phase         `json:"phase"`
+	PauseReason     *Reason       `json:"pause_reason"`
+	FiveHourPercent *float64      `json:"five_hour_percent"`
+	WeeklyPercent   *float64      `json:"weekly_percent"`
+	Estimated       bool          `json:"estimated"`
+	ResumeAt        *time.Time    `json:"resume_at"`
+	ValidUntil      *time.Time    `json:"valid_until"`
+	ExtraUsage      *usage.Wallet `json:"extra_usage"`
+	Mock            bool          `json:"mock"`
+}
+
+// Entry is the guard's decision for one account, and what it remembers in order to make the next.
+type Entry struct {
+	Standing
+	Provider string         `json:"provider"`
+	Folders  []usage.Folder `json:"folders"`
+	// Since is when the account was armed, or the mock set.
+	Since    time.Time `json:"since,omitzero"`
+	PausedAt time.Time `json:"paused_at,omitzero"`
+	FiveHour Gauge     `json:"five_hour,omitzero"`
+	Weekly   Gauge     `json:"weekly,omitzero"`
+	// ToldLost is set once the user has heard that the readings stopped.
+	ToldLost bool `json:"told_lost,omitempty"`
+}
+
+// Gauge is the guard's memory of one limit.
+type Gauge struct {
+	Rate Rate  `json:"rate,omitzero"`
+	Trip *Trip `json:"trip,omitempty"`
+	// Warning is set while the limit is in its warning band.
+	Warning bool `json:"warning,omitempty"`
+	// WarnedFor is the end of the last window that reached the band.
+	WarnedFor time.Time `json:"warned_for,omitzero"`
+}
+
+// Rate is recent use, in points of a limit and in the weight of the replies that caused it.
+type Rate struct {
+	Points float64 `json:"points"`
+	Weight float64 `json:"weight"`
+}
+
+// Trip is one limit's demand for a pause.
+type Trip struct {
+	// StartsAt and EndsAt bound the window. A clock that is outside them is wrong, or past the reset.
+	StartsAt time.Time `json:"starts_at"`
+	EndsAt   time.Time `json:"ends_at"`
+	// Threshold is the setting that it was made under, and ClearBelow the reading that refutes it.
+	Threshold  float64 `json:"threshold"`
+	ClearBelow float64 `json:"clear_below"`
+	// SeenAt is the time of the last reading considered, and Low marks one that refuted it.
+	SeenAt time.Time `json:"seen_at"`
+	Low    bool      `json:"low,omitempty"`
+}
+
+func (e Entry) trips() []*Trip {
+	return slices.DeleteFunc([]*Trip{e.FiveHour.Trip, e.Weekly.Trip}, func(t *Trip) bool { return t == nil })
+}
+
+// Paused reports whether a pause is in force. It needs only the clock, so a
+// pause outlasts the process that made it and still ends on time.
+func (e Entry) Paused(now time.Time) bool {
+	return e.State == StatePause && e.PauseReason != nil && e.ResumeAt != nil && now.Before(*e.ResumeAt) &&
+		slices.ContainsFunc(e.trips(), func(t *Trip) bool { return !now.Before(t.StartsAt) })
+}
+
+// At returns the entry as it stands now, however long ago it was written.
+func (e Entry) At(armed bool, now time.Time) Entry {
+	paused := e.Paused(now)
+	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
+	switch {
+	case !armed:
+		e.State, e.Phase = StateIdle, PhaseIdle
+	case paused:
+		return e
+	case !e.Armed || e.Phase == PhaseWaiting:
+		e.State, e.Phase = StateUnknown, PhaseWaiting
+	case !fresh:
+		e.State, e.Phase = StateUnknown, PhaseLost
+	case e.State == StatePause:
+		e.State, e.Phase = StateRun, PhaseNormal
+	}
+	e.Armed, e.PauseReason, e.ResumeAt = armed, nil, nil
+	return e
+}
+
+// Find returns an account's entry, or an empty one.
+func (c Control) Find(account string) Entry {
+	return c.first(func(e Entry) bool { return e.Account == account })
+}
+
+// Seated returns the entry of the account at a seat, or an empty one.
+func (c Control) Seated(seat Seat) Entry {
+	return c.first(func(e Entry) bool { return seat.In(e.Provider, e.Folders) })
+}
+
+func (c Control) first(wanted func(Entry) bool) Entry {
+	if i := slices.IndexFunc(c.Accounts, wanted); i >= 0 {
+		return c.Accounts[i]
+	}
+	return Entry{}
+}
+
+// Ruling picks the entry that a session must follow: that of its own account,
+// or the mock's. A mock never hides a real pause, nor real readings once it has reset.
+func (c Control) Ruling(own Entry, arming Arming, session string, now time.Time) Entry {
+	armed := arming.Covers(session, now)
+	own = own.At(armed, now)
+	mock, made := c.Find(MockAccount), arming.Mock
+	if made == nil || !armed || !mock.Since.Equal(made.At) || (made.Session != "" && made.Session != session) {
+		return own
+	}
+	if own.State == StatePause || (own.ValidUntil != nil && !now.Before(made.ResetsAt)) {
+		return own
+	}
+	return mock.At(armed, now)
+}
+
+// Watches reports whether some guarded session may use the account in these folders.
+func (a Arming) Watches(provider string, folders []usage.Folder, now time.Time) bool {
+	return a.All || slices.ContainsFunc(a.ArmedSessions(now), func(s Session) bool { return s.In(provider, folders) })
+}

@@ -1,0 +1,107 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const (
+	// MaxText is the most characters in a task, or in one part of a checkpoint.
+	MaxText   = 4000
+	maxDone   = 500
+	maxPauses = 500
+)
+
+// Project names a folder of work without giving its path away.
+type Project struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// ProjectAt describes the project in a folder.
+func ProjectAt(dir string) Project {
+	return Project{ID: usage.ShortHash(dir), Name: text.Name(filepath.Base(dir))}
+}
+
+// Checkpoint is the progress that an agent saved.
+type Checkpoint struct {
+	Session   string    `json:"session"` // as SessionKey; "" from a terminal
+	Project   Project   `json:"project"`
+	Task      string    `json:"task"`
+	Done      []string  `json:"done"`
+	Next      string    `json:"next"`
+	Note      string    `json:"note"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// CleanText makes an agent's text one printable line. It refuses text that is too long to keep whole.
+func CleanText(what, s string) (string, error) {
+	if n := utf8.RuneCountInString(s); n > MaxText {
+		return "", usage.InputError(fmt.Sprintf("%s has %d characters, and the limit is %d", what, n, MaxText))
+	}
+	return text.Printable(s, MaxText), nil
+}
+
+// Advance adds progress. What is done accumulates until the task changes, and a note stays until the next one.
+func (c *Checkpoint) Advance(step Checkpoint) {
+	if step.Task != "" && c.Task != "" && step.Task != c.Task {
+		*c = Checkpoint{}
+	}
+	for _, done := range step.Done {
+		if done != "" && !slices.Contains(c.Done, done) {
+			c.Done = append(c.Done, done)
+		}
+	}
+	c.Done = append([]string{}, c.Done[max(len(c.Done)-maxDone, 0):]...)
+	c.Session, c.Project, c.UpdatedAt = step.Session, step.Project, step.UpdatedAt
+	c.Task, c.Next, c.Note = cmp.Or(step.Task, c.Task), cmp.Or(step.Next, c.Next), cmp.Or(step.Note, c.Note)
+}
+
+// Held is a tool call that is kept waiting.
+type Held struct {
+	Session  string    `json:"session"` // as SessionKey
+	Account  string    `json:"account"`
+	Provider string    `json:"provider"`
+	Project  string    `json:"project"` // the folder's name
+	Since    time.Time `json:"since"`
+}
+
+// Pause is one pause of an account, past or running.
+type Pause struct {
+	Account string    `json:"account"` // MockAccount for a mock
+	Reason  Reason    `json:"reason"`
+	Start   time.Time `json:"start"`
+	// End is when it was released or, until then, when it is due to be.
+	End time.Time `json:"end"`
+}
+
+// Pauses is the record of pauses, oldest first.
+type Pauses struct {
+	Pauses []Pause `json:"pauses"`
+}
+
+// Record adds a pause, or brings the one with that account and start up to date.
+func (p *Pauses) Record(pause Pause) {
+	i := slices.IndexFunc(p.Pauses, func(known Pause) bool { return known.Account == pause.Account && known.Start.Equal(pause.Start) })
+	if i >= 0 {
+		p.Pauses[i] = pause
+		return
+	}
+	p.Pauses = append(p.Pauses[max(len(p.Pauses)-maxPauses+1, 0):], pause)
+}
+
+// EndAll cuts short the pauses that are still running.
+func (p *Pauses) EndAll(now time.Time) {
+	for i, pause := range p.Pauses {
+		if pause.End.After(now) && pause.Start.Before(now) {
+			p.Pauses[i].End = now.UTC()
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/app/usage"
+)
+
+// GuardStore is the part of Brimline's folder that the guard's state is read from.
+type GuardStore interface {
+	Arming() (guard.Arming, error)
+	GuardControl() (guard.Control, error)
+	HeldCalls() []guard.Held
+	HookRanAt(provider string) time.Time
+}
+
+// Guard is the guard's state across all accounts.
+type Guard struct {
+	// Armed is true when anything is guarded, and AllSessions when every session is.
+	Armed         bool `json:"armed"`
+	AllSessions   bool `json:"all_sessions"`
+	ArmedSessions int  `json:"armed_sessions"`
+	// Accounts are those that can be guarded, hidden ones too, and a mock if there is one.
+	Accounts  []GuardAccount `json:"accounts"`
+	Held      []HeldSession  `json:"held_sessions"`
+	HookRanAt *time.Time     `json:"last_hook_at"`
+
+	view    View
+	arming  guard.Arming
+	control guard.Control
+}
+
+// GuardAccount is the guard's state for one account.
+type GuardAccount struct {
+	guard.Standing
+	SecondsUntilResume *int64 `json:"seconds_until_resume"`
+}
+
+// HeldSession is a session with calls that wait: its own, or its subagents'.
+type HeldSession struct {
+	Session string     `json:"session"`
+	Account string     `json:"account"`
+	Tool    string     `json:"tool"` // "Claude Code"
+	Project string     `json:"project"`
+	Calls   int        `json:"calls"`
+	Since   time.Time  `json:"since"`
+	Until   *time.Time `json:"until"`
+}
+
+// Guard reads the guard's state. It writes nothing.
+func (v View) Guard(store GuardStore) (Guard, error) {
+	arming, armingErr := store.Arming()
+	control, err := store.GuardControl()
+	g := Guard{
+		Armed: arming.Any(v.Now), AllSessions: arming.All, ArmedSessions: len(arming.ArmedSessions(v.Now)),
+		Accounts: []GuardAccount{}, Held: []HeldSession{}, view: v, arming: arming, control: control,
+	}
+	if mock := control.Find(guard.MockAccount); arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
+		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))
+	}
+	for _, lane := range v.All {
+		if _, ok := guard.ClientOf(lane.Provider); ok {
+			g.Accounts = append(g.Accounts, g.account(g.entry(lane).At(arming.Watches(lane.Provider, lane.Folders, v.Now), v.Now)))
+		}
+	}
+	for _, client := range guard.Clients() {
+		if at := store.HookRanAt(client.Provider); g.HookRanAt == nil || at.After(*g.HookRanAt) {
+			g.HookRanAt = stamp(at)
+		}
+	}
+	calls := store.HeldCalls()
+	slices.SortFunc(calls, func(a, b guard.Held) int { return a.Since.Compare(b.Since) })
+	for _, call := range calls {
+		g.addHeld(call)
+	}
+	return g, cmp.Or(armingErr, err)
+}
+
+// entry fills in the plain readings for an account that the guard is not judging.
+func (g Guard) entry(lane usage.Lane) guard.Entry {
+	if entry := g.control.Find(lane.ID); entry.Armed && g.Armed {
+		return entry
+	}
+	return guard.Unjudged(lane, g.view.Now)
+}
+
+func (g Guard) account(entry guard.Entry) GuardAccount {
+	account := GuardAccount{Standing: entry.Standing}
+	if entry.ResumeAt != nil {
+		account.SecondsUntilResume = wholeSeconds(entry.ResumeAt.Sub(g.view.Now) + time.Second - 1)
+	}
+	return account
+}
+
+func (g *Guard) addHeld(call guard.Held) {
+	if i := slices.IndexFunc(g.Held, func(h HeldSession) bool { return h.Session == call.Session }); i >= 0 {
+		g.Held[i].Calls++
+		return
+	}
+	info, _ := g.view.Catalog.Find(call.Provider)
+	g.Held = append(g.Held, HeldSession{
+		Session: call.Session, Account: call.Account, Tool: info.Tool, Project: call.Project,
+		Calls: 1, Since: *stamp(call.Since), Until: g.control.Find(call.Account).ResumeAt,
+	})
+}
+
+// For is the state that one session must follow. A script's session is "".
+func (g Guard) For(seat guard.Seat, session string) GuardAccount {
+	own := g.control.Seated(seat)
+	if lane, ok := first(g.view.All, func(l usage.Lane) bool { return seat.In(l.Provider, l.Folders) }); ok {
+		own = g.entry(lane)
+	}
+	return g.account(g.control.Ruling(own, g.arming, session, g.view.Now))
+}

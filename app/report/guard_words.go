@@ -1,0 +1,101 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/app/text"
+)
+
+// Line sums the guard up for the menu: "Guard on · 4 sessions held until 03:10".
+func (g Guard) Line() string {
+	if !g.Armed {
+		return "Guard off"
+	}
+	lead := "Guard on"
+	if !g.AllSessions {
+		lead += " for " + text.Count(g.ArmedSessions, "session")
+	}
+	var until time.Time
+	for _, account := range g.Accounts {
+		if account.ResumeAt != nil && account.ResumeAt.After(until) {
+			until = *account.ResumeAt
+		}
+	}
+	var news, mock string
+	switch {
+	case !until.IsZero() && len(g.Held) > 0:
+		lead, news = "Guard on", text.Count(len(g.Held), "session")+" held until "+text.Clock(until, g.view.Now)
+	case !until.IsZero():
+		news = "paused until " + text.Clock(until, g.view.Now)
+	case g.has(func(a GuardAccount) bool { return a.Phase == guard.PhaseWarning }):
+		news = "near the limit"
+	case !g.has(func(a GuardAccount) bool { return a.State == guard.StateRun }):
+		news = "no readings"
+	}
+	if g.has(func(a GuardAccount) bool { return a.Mock }) {
+		mock = "mock"
+	}
+	return Join(" · ", lead, news, mock)
+}
+
+func (g Guard) has(wanted func(GuardAccount) bool) bool {
+	return slices.ContainsFunc(g.Accounts, wanted)
+}
+
+// Title is the menu bar's title while that account, or the mock, is paused: "Paused 1h 12m". Otherwise it is "".
+func (g Guard) Title(account string) string {
+	for _, a := range g.Accounts {
+		if a.ResumeAt != nil && (a.Account == account || a.Mock) {
+			return "Paused " + text.Span(max(a.ResumeAt.Sub(g.view.Now), time.Minute))
+		}
+	}
+	return ""
+}
+
+// Words says how the account stands: "paused until 03:10 for the 5-hour limit · 5h 91% · week 40%".
+func (a GuardAccount) Words(now time.Time) string {
+	return Join(" · ", a.StateWords(now), a.Figures())
+}
+
+// StateWords is the first part of Words.
+func (a GuardAccount) StateWords(now time.Time) string {
+	switch a.Phase {
+	case guard.PhaseCooldown:
+		return "paused until " + text.Clock(*a.ResumeAt, now) + " for the " + a.PauseReason.Words()
+	case guard.PhaseWarning:
+		return "near the limit"
+	case guard.PhaseNormal:
+		return "guarded"
+	case guard.PhaseWaiting:
+		return "waiting for the first reading; work goes on"
+	case guard.PhaseLost:
+		return "no recent reading; work goes on"
+	}
+	return "not guarded"
+}
+
+// Figures is the second part of Words.
+func (a GuardAccount) Figures() string {
+	figure := func(window string, percent *float64) string {
+		if percent == nil {
+			return ""
+		}
+		return window + " " + text.Percent(*percent)
+	}
+	figures := Join(" · ", figure("5h", a.FiveHourPercent), figure("week", a.WeeklyPercent))
+	if a.Estimated {
+		return Join(" · ", figures, "estimated")
+	}
+	return figures
+}
+
+// Words describes the session: "shop (Claude Code) · 3 calls held until 03:10".
+func (h HeldSession) Words(now time.Time) string {
+	words := h.Project + " (" + h.Tool + ") · " + text.Count(h.Calls, "call") + " held"
+	if h.Until != nil {
+		words += " until " + text.Clock(*h.Until, now)
+	}
+	return words
+}
