@@ -1,0 +1,49 @@
+// Keeps the tab current while it is open.
+import { morph } from "./morph.js";
+
+// Moves the countdowns on, and covers a missed event.
+const interval = 15_000;
+
+let latest = 0;
+
+// Drops a redraw that is on its way, because it shows the time before a change.
+export function outdate() {
+  latest++;
+}
+
+export async function redraw() {
+  const turn = ++latest;
+  const html = await fetch(location.href).then((reply) => reply.ok && reply.text()).catch(() => false);
+  if (turn !== latest) return;
+  document.getElementById("closed").hidden = Boolean(html);
+  if (!html) return;
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  morph(document.getElementById("app"), fresh.getElementById("app"));
+}
+
+function redrawIfSeen() {
+  if (!document.hidden) redraw();
+}
+
+// A browser allows six connections to a server, so one tab listens for all.
+// The server stays for as long as that connection does.
+function listen() {
+  const others = new BroadcastChannel("changes");
+  others.onmessage = redrawIfSeen;
+  const leaving = new AbortController();
+  addEventListener("pagehide", () => leaving.abort(), { once: true });
+  const listenForAll = () => new Promise((release) => {
+    const events = new EventSource("events");
+    events.onmessage = events.onerror = () => {
+      others.postMessage(null);
+      redrawIfSeen();
+    };
+    leaving.signal.onabort = () => release(events.close());
+  });
+  navigator.locks.request("events", { signal: leaving.signal }, listenForAll).catch(() => {});
+}
+
+listen();
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+document.addEventListener("visibilitychange", redrawIfSeen);
+setInterval(redrawIfSeen, interval);

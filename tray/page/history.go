@@ -1,0 +1,124 @@
+package page
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const day = 24 * time.Hour
+
+// accountHistory is one account's two charts.
+type accountHistory struct {
+	ID, Name string
+	Legend   []legendEntry
+	Charts   []chart
+}
+
+// legendEntry names a line. Its style is a class.
+type legendEntry struct{ Title, Style string }
+
+// chart is a stretch of history. Its places are percentages of the plot, from the left and from the top.
+type chart struct {
+	Title      string
+	Ticks      []tick
+	Lines      []line
+	Resets     []tick
+	Thresholds []tick
+	Pauses     []band
+}
+
+type tick struct {
+	At    float64
+	Label string
+}
+
+type band struct {
+	At, Width float64
+	Label     string
+}
+
+type line struct {
+	Style string
+	trace
+}
+
+func (sc *scene) history(lane usage.Lane, pauses []guard.Pause) accountHistory {
+	past, err := sc.Folder.History(lane.ID, sc.Now.Add(-7*day), sc.Now)
+	sc.note(err)
+	today, week := period{sc.Now.Add(-day), sc.Now}, period{sc.Now.Add(-7 * day), sc.Now}
+	h := accountHistory{ID: lane.ID, Name: lane.Name, Charts: []chart{
+		{Title: "Last 24 hours", Ticks: today.ticks(6, "15:04")},
+		{Title: "Last 7 days", Ticks: week.ticks(24, "Mon")},
+	}}
+	for i, p := range []period{today, week} {
+		h.Charts[i].addLimits(p, lane.Limits, past)
+		h.Charts[i].Thresholds, h.Charts[i].Pauses = sc.thresholds(lane), p.pauses(lane.ID, pauses)
+	}
+	h.Legend = legend(lane.Limits, h.Charts)
+	return h
+}
+
+func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
+	for _, l := range limits {
+		series := *past.Of(l)
+		drawn := p.trace(series)
+		if drawn.Path == "" {
+			continue
+		}
+		c.Lines = append(c.Lines, line{lineStyle(l), drawn})
+		// Dozens of 5-hour resets would hide a week's one.
+		if l.AccountWide() && (p.to.Sub(p.from) <= day || l.Window() != usage.WindowSession) {
+			c.Resets = append(c.Resets, p.resets(series)...)
+		}
+	}
+}
+
+// thresholds are where the guard pauses the account, if it is one that can be guarded.
+func (sc *scene) thresholds(lane usage.Lane) []tick {
+	if _, guardable := guard.ClientOf(lane.Provider); !guardable {
+		return nil
+	}
+	g := sc.Settings.Guard
+	var ticks []tick
+	for _, l := range lane.WideLimits() {
+		percent := g.ThresholdPause
+		if l.Window() == usage.WindowWeek && g.WeeklyEnabled {
+			percent = g.WeeklyThresholdPause
+		} else if l.Window() != usage.WindowSession {
+			continue
+		}
+		ticks = append(ticks, tick{100 - percent, limitTitle(l) + " pause at " + text.Percent(percent)})
+	}
+	return ticks
+}
+
+func legend(limits []usage.Limit, charts []chart) []legendEntry {
+	var entries []legendEntry
+	for _, l := range limits {
+		entries = append(entries, legendEntry{limitTitle(l), lineStyle(l)})
+	}
+	for _, threshold := range charts[0].Thresholds {
+		entries = append(entries, legendEntry{threshold.Label, "limit"})
+	}
+	if slices.ContainsFunc(charts, func(c chart) bool { return len(c.Pauses) > 0 }) {
+		entries = append(entries, legendEntry{"Paused", "paused"})
+	}
+	if slices.ContainsFunc(charts, func(c chart) bool { return len(c.Resets) > 0 }) {
+		entries = append(entries, legendEntry{"Reset", "restart"})
+	}
+	return entries
+}
+
+func lineStyle(l usage.Limit) string {
+	switch {
+	case !l.AccountWide():
+		return "scoped"
+	case l.Window() == usage.WindowSession:
+		return "short"
+	}
+	return "long"
+}

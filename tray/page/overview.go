@@ -1,0 +1,176 @@
+package page
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// tone is how much attention something needs. It is a class in the styles.
+type tone string
+
+const (
+	toneCalm  tone = "calm"
+	toneQuiet tone = "quiet"
+	toneWatch tone = "watch"
+	toneStop  tone = "stop"
+)
+
+type overviewTab struct {
+	Verdict  report.Verdict
+	Tone     tone
+	Headline string
+	RoomLine string
+	Guard    string
+	Accounts []accountRow
+	// Columns is how many limits stand side by side.
+	Columns int
+	History []accountHistory
+	// AllHidden and Found explain an empty page.
+	AllHidden bool
+	Found     []field
+}
+
+type accountRow struct {
+	ID, Name, Plan, Address string
+	Main, Stale             bool
+	Read, Source            string
+	Problem, Note           string
+	NoteTone                tone
+	Wallet                  string
+	Limits                  []gauge
+}
+
+// gauge is one limit's bar.
+type gauge struct {
+	Title, Reset, ResetClock, Forecast string
+	Used, Even                         *float64
+	Tone                               tone
+}
+
+func (sc *scene) overview() overviewTab {
+	const mostColumns = 3
+	status := sc.Status()
+	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1}
+	main, found := sc.Main()
+	if !found {
+		o.AllHidden = len(sc.All) > 0
+	} else {
+		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, sc.Now), status.RoomLine
+	}
+	pauses, err := sc.Folder.Pauses()
+	sc.note(err)
+	for _, lane := range sc.Lanes {
+		row := sc.accountRow(lane)
+		row.Main = lane.ID == main.ID && len(sc.Lanes) > 1
+		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
+		if len(lane.Limits) > 0 {
+			o.History = append(o.History, sc.history(lane, pauses))
+		}
+	}
+	if state, _ := sc.Guard(sc.Folder); state.Armed { // the Guard tab shows its faults
+		o.Guard = state.Line()
+	}
+	if sc.Ready() != nil {
+		o.Found = sc.foundTools()
+	}
+	return o
+}
+
+// foundTools has a switch for each provider whose tool is installed, for the first run.
+func (sc *scene) foundTools() []field {
+	var switches []field
+	for _, state := range report.ListProviders(sc.Providers, sc.Settings).Providers {
+		if state.Installed {
+			switches = append(switches, sc.providerSwitch(state))
+		}
+	}
+	return switches
+}
+
+func (sc *scene) accountRow(lane usage.Lane) accountRow {
+	described := sc.Describe(lane)
+	row := accountRow{
+		ID: lane.ID, Name: lane.Name, Plan: lane.Plan, Problem: report.StatusWords(lane.Status), NoteTone: toneQuiet,
+	}
+	row.Address, _ = sc.whose(lane)
+	if at, source := lane.LastRead(sc.Now); !at.IsZero() {
+		row.Read, row.Source, row.Stale = sc.ago(at), report.SourceWords(source), described.Stale
+	}
+	if described.Note != nil {
+		row.Note = *described.Note
+	}
+	if slices.Contains([]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged}, lane.Status) {
+		row.NoteTone = toneWatch
+	}
+	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) > 0 {
+		row.Wallet = report.WalletWords(*lane.Wallet)
+	}
+	for _, l := range lane.Limits {
+		row.Limits = append(row.Limits, sc.gauge(lane, l))
+	}
+	return row
+}
+
+func (sc *scene) gauge(lane usage.Lane, l usage.Limit) gauge {
+	pace := lane.Pace(l, sc.Now)
+	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, sc.Now), Forecast: capital(pace.Words()), Tone: paceTone(pace)}
+	if !l.ResetsAt.IsZero() {
+		g.ResetClock = text.Clock(l.ResetsAt, sc.Now)
+	}
+	if !l.Live(sc.Now) {
+		g.Forecast, g.Tone = "Waiting for a reading", toneQuiet
+		return g
+	}
+	g.Used = l.Percent
+	if even, known := l.EvenPercent(sc.Now); known {
+		g.Even = &even
+	}
+	if empty := lane.EmptyAt(l, sc.Now); !empty.IsZero() {
+		g.Forecast += " · empty " + text.Clock(empty, sc.Now)
+	}
+	if g.Tone == toneCalm && lane.Stale(sc.Now) {
+		g.Tone = toneQuiet
+	}
+	return g
+}
+
+func limitTitle(l usage.Limit) string {
+	if l.AccountWide() {
+		return capital(l.Title())
+	}
+	return l.Title()
+}
+
+func paceTone(pace usage.Pace) tone {
+	switch {
+	case pace.NearlyOut():
+		return toneStop
+	case pace == usage.PaceRunningHot:
+		return toneWatch
+	}
+	return toneCalm
+}
+
+func verdictTone(verdict usage.Verdict) tone {
+	switch verdict {
+	case usage.VerdictGo:
+		return toneCalm
+	case usage.VerdictWatch:
+		return toneWatch
+	case usage.VerdictStop:
+		return toneStop
+	}
+	return toneQuiet
+}
+
+// ago stands still for the first minute, since the page does not redraw each second.
+func (sc *scene) ago(t time.Time) string {
+	if age := usage.Age(t, sc.Now); age >= time.Minute {
+		return text.Span(age) + " ago"
+	}
+	return "just now"
+}

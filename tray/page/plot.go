@@ -1,0 +1,120 @@
+package page
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const (
+	// longestStep is the most time between two readings that are joined by a line.
+	longestStep = 30 * time.Minute
+	// plotSize is the width and the height of the space that paths are drawn in.
+	plotSize = 1000
+)
+
+// period is the time that a chart covers.
+type period struct{ from, to time.Time }
+
+// place is how far into the period t lies, in percent.
+func (p period) place(t time.Time) float64 {
+	return 100 * t.Sub(p.from).Seconds() / p.to.Sub(p.from).Seconds()
+}
+
+func (p period) holds(t time.Time) bool { return !t.Before(p.from) && !t.After(p.to) }
+
+// trace is a series as SVG paths: its line, and the area below that.
+type trace struct{ Path, Area string }
+
+type point struct{ x, y int }
+
+func (p period) trace(series usage.Series) trace {
+	var path, area []byte
+	for _, run := range p.runs(series) {
+		start, first, last := len(path), run[0], run[len(run)-1]
+		// The first point comes twice, so that a lone reading shows as a dot.
+		path = appendPoint(path, 'M', first)
+		for _, next := range run {
+			path = appendPoint(path, 'L', next)
+		}
+		area = append(area, path[start:]...)
+		area = appendPoint(appendPoint(area, 'L', point{last.x, plotSize}), 'L', point{first.x, plotSize})
+	}
+	return trace{Path: string(path), Area: string(area)}
+}
+
+// runs splits a series wherever readings are missing.
+func (p period) runs(series usage.Series) [][]point {
+	var runs [][]point
+	var previous time.Time
+	for i := range min(len(series.Times), len(series.Percent)) {
+		at := time.Unix(series.Times[i], 0)
+		if !p.holds(at) {
+			continue
+		}
+		if at.Sub(previous) > longestStep {
+			runs = append(runs, nil)
+		}
+		next := point{scale(p.place(at)), scale(100 - min(series.Percent[i], 100))}
+		runs[len(runs)-1], previous = extend(runs[len(runs)-1], next), at
+	}
+	return runs
+}
+
+// extend adds a point, dropping the one before it if that lies on a level or upright line between its neighbours.
+func extend(run []point, next point) []point {
+	if n := len(run); n >= 2 {
+		a, b := run[n-2], run[n-1]
+		if (a.y == b.y && b.y == next.y) || (a.x == b.x && b.x == next.x && (a.y-b.y)*(b.y-next.y) >= 0) {
+			run = run[:n-1]
+		}
+	}
+	return append(run, next)
+}
+
+func scale(percent float64) int { return int(math.Round(percent * plotSize / 100)) }
+
+func appendPoint(path []byte, command byte, p point) []byte {
+	path = strconv.AppendInt(append(path, command), int64(p.x), 10)
+	return strconv.AppendInt(append(path, ' '), int64(p.y), 10)
+}
+
+func (p period) resets(series usage.Series) []tick {
+	var ticks []tick
+	for _, reset := range series.Resets {
+		if at := time.Unix(reset, 0); p.holds(at) {
+			ticks = append(ticks, tick{p.place(at), limitTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)})
+		}
+	}
+	return ticks
+}
+
+func (p period) pauses(account string, pauses []guard.Pause) []band {
+	var bands []band
+	for _, pause := range pauses {
+		from, to := max(p.place(pause.Start), 0), min(p.place(pause.End), 100)
+		if pause.Account == account && from < to {
+			bands = append(bands, band{from, to - from, "Paused from " + text.Clock(pause.Start, p.to) + " to " + text.Clock(pause.End, p.to)})
+		}
+	}
+	return bands
+}
+
+// ticks follow the local clock, so they stay on the hour when daylight saving changes.
+func (p period) ticks(everyHours int, layout string) []tick {
+	const margin = 3 // a label nearer to an edge would stick out
+	var ticks []tick
+	year, month, date := p.from.Date()
+	for hour := 0; ; hour += everyHours {
+		at := time.Date(year, month, date, hour, 0, 0, 0, p.from.Location())
+		if at.After(p.to) {
+			return slices.DeleteFunc(ticks, func(t tick) bool { return t.At < margin || t.At > 100-margin })
+		}
+		ticks = append(ticks, tick{p.place(at), at.Format(layout)})
+	}
+}

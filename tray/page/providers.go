@@ -1,0 +1,128 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"brimline/app/config"
+	"brimline/app/report"
+	"brimline/app/setup"
+	"brimline/app/usage"
+)
+
+// agyTool is the tool that run_agy runs. Its provider is offered the token-free routes.
+const agyTool = "antigravity"
+
+type providerSettings struct {
+	Switch  field
+	Offer   string
+	Routes  *routes
+	Folders *folderList
+}
+
+// routes are the two ways to limits that no endpoint gives.
+type routes struct {
+	StatusLine setup.Snippet
+	Command    field
+}
+
+type folderList struct {
+	Paths       []string
+	Add, Remove field
+}
+
+func (p providerSettings) fields() []field {
+	fields := []field{p.Switch}
+	if p.Routes != nil {
+		fields = append(fields, p.Routes.Command)
+	}
+	if p.Folders != nil {
+		fields = append(fields, p.Folders.Add, p.Folders.Remove)
+	}
+	return fields
+}
+
+func (sc *scene) providers() []providerSettings {
+	withRoutes, _ := sc.Catalog.Find(agyTool)
+	var all []providerSettings
+	for i, state := range report.ListProviders(sc.Providers, sc.Settings).Providers {
+		info := sc.Catalog[i]
+		p := providerSettings{Switch: sc.providerSwitch(state), Offer: info.Offer}
+		if info.ID == withRoutes.ID {
+			p.Routes = sc.tokenFreeRoutes()
+		}
+		if info.FolderVariable != "" {
+			p.Folders = sc.folderList(info)
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+func (sc *scene) providerSwitch(state report.ProviderState) field {
+	found := " was not found"
+	if state.Installed {
+		found = " is installed"
+	}
+	return sc.switchSetting("providers."+state.ID, state.Enabled, state.Name, state.Tool+found)
+}
+
+func (sc *scene) tokenFreeRoutes() *routes {
+	return &routes{
+		StatusLine: sc.command("statusline", "Use Antigravity's status line",
+			"Limits arrive while you work in Antigravity. Run this once in a terminal.", "connect", agyTool, "--statusline"),
+		Command: sc.switchSetting("run_agy", sc.Settings.RunAgy, "Run Antigravity's usage command",
+			"Limits arrive even when Antigravity is closed. Brimline starts `agy` for each reading."),
+	}
+}
+
+// folderList adds to and takes from the list as it is on disk, not as the browser last saw it.
+func (sc *scene) folderList(info usage.Provider) *folderList {
+	paths := sc.Settings.Folders[info.ID]
+	save := func(paths []string) error {
+		return sc.Folder.ChangeSettings(config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
+	}
+	return &folderList{
+		Paths: paths,
+		Add: field{
+			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path",
+			Help: fmt.Sprintf("`~/.%[1]s` and `~/.%[1]s-*` are found without this.", info.Lane),
+			apply: func(_ context.Context, typed string) error {
+				if typed == "" {
+					return nil
+				}
+				path, err := sc.newFolder(typed, paths)
+				if err != nil {
+					return err
+				}
+				return save(append(slices.Clone(paths), path))
+			},
+		},
+		Remove: field{Name: "folders." + info.ID + ".remove", apply: func(_ context.Context, path string) error {
+			return save(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path }))
+		}},
+	}
+}
+
+// newFolder checks a path as typed, or as pasted with a file manager's quotes.
+func (sc *scene) newFolder(typed string, listed []string) (string, error) {
+	if strings.ContainsAny(typed[:1], `'"`) {
+		typed = strings.Trim(typed, typed[:1])
+	}
+	place := func(path string) string { return filepath.Clean(sc.Host.Expand(path)) }
+	if !filepath.IsAbs(place(typed)) {
+		return "", errors.New("enter a full path, starting with / or ~/")
+	}
+	if slices.ContainsFunc(listed, func(path string) bool { return place(path) == place(typed) }) {
+		return "", errors.New("that folder is listed already")
+	}
+	if info, err := os.Stat(place(typed)); err != nil || !info.IsDir() {
+		return "", errors.New("there is no folder at that path")
+	}
+	return typed, nil
+}

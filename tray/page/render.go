@@ -1,0 +1,111 @@
+package page
+
+import (
+	"bytes"
+	"html/template"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"brimline/app/text"
+	assets "brimline/assets/page"
+)
+
+// tab is an entry of the sidebar. Its template has its id for a name.
+type tab struct {
+	ID      Tab
+	Title   string
+	content func(*scene) any
+}
+
+func tabs() []tab {
+	return []tab{
+		{Overview, "Overview", func(sc *scene) any { return sc.overview() }},
+		{Accounts, "Accounts", func(sc *scene) any { return sc.accounts() }},
+		{Guard, "Guard", func(sc *scene) any { return sc.guard() }},
+		{Agents, "Agents", func(sc *scene) any { return sc.agents() }},
+		{General, "General", func(sc *scene) any { return sc.general() }},
+	}
+}
+
+// frame is what surrounds a tab.
+type frame struct {
+	Tab           tab
+	Tabs          []tab
+	Content       template.HTML
+	Notice        string
+	Updated       string
+	Broken        error
+	Faults        []error
+	Warnings      []string
+	Refresh, Hide field
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"percent": text.Percent,
+		"capital": capital,
+		"share":   share,
+		"spans":   spans,
+	}).ParseFS(assets.Files, "templates/*.html"))
+})
+
+func (s *site) serveTab(w http.ResponseWriter, t tab) {
+	page, err := s.scene().draw(t)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = w.Write(page) // the tab may be gone
+}
+
+func (sc *scene) draw(t tab) ([]byte, error) {
+	var content, page bytes.Buffer
+	if !sc.noSettings {
+		if err := templates().ExecuteTemplate(&content, string(t.ID), t.content(sc)); err != nil {
+			return nil, err
+		}
+	}
+	f := frame{
+		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: sc.Notice, Updated: "No readings yet",
+		Broken: sc.broken, Faults: sc.faults, Warnings: sc.Settings.Warnings, Refresh: sc.refreshButton(), Hide: sc.hideSwitch(),
+	}
+	if !sc.UpdatedAt.IsZero() {
+		f.Updated = "Updated " + sc.ago(sc.UpdatedAt)
+	}
+	err := templates().ExecuteTemplate(&page, "frame", f)
+	return page.Bytes(), err
+}
+
+func capital(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+// share is a length in a drawing, as a percentage of the whole. Drawings are
+// SVG because the content policy allows no style attribute.
+func share(percent float64) string {
+	return strconv.FormatFloat(min(max(percent, 0), 100), 'f', 2, 64) + "%"
+}
+
+// span is a stretch of a sentence.
+type span struct {
+	Text string
+	Code bool
+}
+
+// spans finds the commands in a message, which stand between backticks.
+func spans(message string) []span {
+	var all []span
+	for i, part := range strings.Split(message, "`") {
+		all = append(all, span{Text: part, Code: i%2 == 1})
+	}
+	return all
+}

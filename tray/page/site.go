@@ -1,0 +1,99 @@
+package page
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+
+	"brimline/app/config"
+	"brimline/app/provider"
+	"brimline/app/report"
+	"brimline/app/usage"
+	assets "brimline/assets/page"
+	"brimline/cache"
+)
+
+// site is what lies behind the gate.
+type site struct {
+	Backend
+	catalog usage.Catalog
+	// lastGood stands in for config.json while that is broken, as it does in the running app.
+	lastGood atomic.Pointer[config.Settings]
+}
+
+func newSite(backend Backend) *site {
+	return &site{Backend: backend, catalog: provider.Catalog(backend.Providers)}
+}
+
+func (s *site) routes() http.Handler {
+	mux := http.NewServeMux()
+	for _, t := range tabs() {
+		mux.HandleFunc("GET /"+string(t.ID), func(w http.ResponseWriter, _ *http.Request) { s.serveTab(w, t) })
+	}
+	mux.Handle("GET /static/", http.FileServerFS(assets.Files))
+	mux.HandleFunc("GET /events", s.serveEvents)
+	mux.HandleFunc("POST /change", s.serveChange)
+	return mux
+}
+
+// serveEvents tells the browser when to fetch its tab again.
+func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	changed := s.Folder.Watch(r.Context(), cache.GuardDir, cache.HeldDir)
+	for {
+		fmt.Fprint(w, "data: changed\n\n")
+		if http.NewResponseController(w).Flush() != nil {
+			return
+		}
+		select {
+		case <-r.Context().Done():
+			return
+		case <-changed:
+		}
+	}
+}
+
+// scene is everything as it stands for one request.
+type scene struct {
+	*site
+	report.View
+	hideAddresses bool
+	// broken is why config.json cannot be used. Without earlier settings there is then nothing to show.
+	broken     error
+	noSettings bool
+	faults     []error
+}
+
+func (s *site) scene() *scene {
+	sc := &scene{site: s}
+	settings, err := s.Folder.Settings()
+	if sc.broken = err; err == nil {
+		s.lastGood.Store(&settings)
+	} else if last := s.lastGood.Load(); last != nil {
+		settings = *last
+	} else {
+		sc.noSettings = true
+	}
+	snapshot, err := s.Folder.Snapshot()
+	sc.note(err)
+	choices, err := s.Folder.PageChoices()
+	sc.hideAddresses = choices.HideAddresses || err != nil
+	sc.View = report.NewView(snapshot, settings, s.catalog, s.Host, report.Caller{})
+	return sc
+}
+
+// note keeps a fault to show above a tab, whose other parts are still of use.
+func (sc *scene) note(err error) {
+	const most = 3
+	if err != nil && len(sc.faults) < most {
+		sc.faults = append(sc.faults, err)
+	}
+}
+
+// whose names the owner of an account. An organization is often named after an address, so it is hidden too.
+func (sc *scene) whose(lane usage.Lane) (address, organization string) {
+	if sc.hideAddresses {
+		return "", ""
+	}
+	return lane.Email, lane.Organization
+}
