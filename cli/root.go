@@ -70,6 +70,13 @@ func (a *App) Root() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	// Cobra answers a mistyped subcommand, as in `completion fsh`, with help and success.
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if !cmd.Runnable() {
+			cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 	return root
 }
 
