@@ -7,6 +7,10 @@ import (
 	"brimline/app/provider"
 	"brimline/providers/chatgpt"
 	"brimline/providers/claude"
+	"brimline/providers/copilot"
+	"brimline/providers/cursor"
+	"brimline/providers/gemini"
+	"brimline/providers/grok"
 	"brimline/providers/local"
 )
 
@@ -15,6 +19,10 @@ func All(h host.Host) []provider.Provider {
 	return []provider.Provider{
 		claude.New(h),
 		chatgpt.New(h),
+		gemini.New(h),
+		grok.New(h),
+		cursor.New(h),
+		copilot.New(h),
 		local.New(h),
 	}
 }

@@ -59,6 +59,12 @@ func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
 	return object, nil
 }
 
+// Online reports whether an HTTPS address answers. It sends no token.
+func Online(ctx context.Context, h host.Host, url string) bool {
+	reply, err := send(ctx, h, Request{URL: url})
+	return err == nil && reply.Status < http.StatusInternalServerError
+}
+
 func send(ctx context.Context, h host.Host, r Request) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -101,3 +101,29 @@ func Title(id string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// Capped shows use past an allowance as 100%. An absurd figure is left as it
+// is, so that it is dropped and not mistaken for a spent plan.
+func Capped(percent *float64) *float64 {
+	if percent != nil && usage.PlausiblePercent(*percent) {
+		return new(min(*percent, 100))
+	}
+	return percent
+}
+
+// Dollars is a wallet from amounts in US cents, either of which may be missing.
+func Dollars(enabled bool, usedCents, limitCents gjson.Result) *usage.Wallet {
+	dollars := func(amount gjson.Result) *float64 {
+		if cents, ok := Number(amount); ok && cents >= 0 {
+			return new(cents / 100)
+		}
+		return nil
+	}
+	return &usage.Wallet{Enabled: enabled, Used: dollars(usedCents), Limit: dollars(limitCents), Currency: new("USD")}
+}
+
+// Garbled reports whether a key that should hold a number holds something else than that or null.
+func Garbled(v gjson.Result) bool {
+	_, ok := Number(v)
+	return !ok && v.Type != gjson.Null
+}

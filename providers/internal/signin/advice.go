@@ -68,3 +68,8 @@ func (a Advice) Unreadable(err error) *provider.Problem {
 func Problem(status usage.Status, format string, args ...any) *provider.Problem {
 	return &provider.Problem{Status: status, Message: text.Printable(fmt.Sprintf(format, args...), 500)}
 }
+
+// NeedsToken is for a provider that has no source of limits but its endpoint.
+func (a Advice) NeedsToken() *provider.Problem {
+	return Problem(usage.StatusNotReadable, "%s's limits can be read only with its sign-in. Turn read_tokens on to see them.", a.Tool)
+}

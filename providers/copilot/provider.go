@@ -1,0 +1,96 @@
+// Package copilot reads GitHub Copilot plans through the sign-ins of its editor plug-ins and of gh.
+package copilot
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/providers/internal/keychain"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	id   = "copilot"
+	tool = "GitHub Copilot"
+)
+
+// Provider covers one account, reached by the first token that GitHub accepts.
+type Provider struct {
+	host     host.Host
+	keychain keychain.Reader
+}
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{host: h} }
+
+// Info implements provider.Provider.
+func (*Provider) Info() usage.Provider {
+	return usage.Provider{
+		ID: id, Lane: id, Name: "Copilot", Tool: tool,
+		Aliases: []string{"copilot-cli", "github"},
+		Windows: []usage.Window{usage.WindowMonth},
+		PlanPrices: map[string]float64{
+			"Free": 0, "Student": 0, "Pro": 10, "Pro+": 39, "Max": 100, "Business": 19, "Enterprise": 39,
+		},
+	}
+}
+
+// Installed implements provider.Provider. It ignores gh, which says nothing of a Copilot plan.
+func (p *Provider) Installed() bool {
+	_, found := p.host.FindProgram("copilot")
+	return found || signin.Exists(p.editorFolder().Dir) || signin.Exists(p.host.Expand("~/.copilot"))
+}
+
+// SignIns implements provider.Provider with one sign-in for each token, all of one account.
+func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
+	if !settings.ReadTokens {
+		return without(p.editorFolder(), signin.Advice.NeedsToken)
+	}
+	found := p.search(ctx)
+	switch {
+	case len(found.tokens) > 0:
+		return p.signIns(found.tokens)
+	case found.err != nil:
+		return without(found.errFolder, func(a signin.Advice) *provider.Problem { return a.Unreadable(found.err) })
+	case found.locked:
+		return without(p.editorFolder(), func(signin.Advice) *provider.Problem {
+			if p.host.OS == host.MacOS {
+				return signin.Problem(usage.StatusNotReadable, "Copilot keeps its sign-in encrypted. Run `gh auth login` to add one that Brimline can read.")
+			}
+			return signin.Problem(usage.StatusNotReadable, "The GitHub sign-in is encrypted or in the system's keyring, which Brimline does not open. "+
+				"`gh auth login --insecure-storage` adds one that it can read, in a plain file.")
+		})
+	}
+	return without(p.editorFolder(), signin.Advice.SignedOut)
+}
+
+// without is the account when there is no token to send.
+func without(folder signin.Folder, why func(signin.Advice) *provider.Problem) []provider.SignIn {
+	return []provider.SignIn{{Identity: folder.Anonymous(id), Folder: folder.Folder, Problem: why(adviceFor(folder))}}
+}
+
+func adviceFor(folder signin.Folder) signin.Advice {
+	return signin.Advice{Tool: tool, Folder: folder.Path, SignIn: "Run `gh auth login`"}
+}
+
+// signIns leaves the account's name to GitHub's reply: the places can hold
+// different people, and only the reply says whose token was accepted.
+func (p *Provider) signIns(tokens []token) []provider.SignIn {
+	identity := tokens[0].folder.Anonymous(id)
+	if i := slices.IndexFunc(tokens, func(t token) bool { return t.login != "" }); i >= 0 {
+		identity.ID = usage.AccountID(id, strings.ToLower(tokens[i].login))
+	}
+	signIns := make([]provider.SignIn, len(tokens))
+	for i, t := range tokens {
+		signIns[i] = provider.SignIn{
+			Identity: identity, Folder: t.folder.Folder, TokenHash: usage.ShortHash(t.secret),
+			Ask: func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, t) },
+		}
+	}
+	return signIns
+}

@@ -1,0 +1,103 @@
+// Package gemini reads Google's plans through Antigravity. It never reads a
+// Google token: Google's terms forbid borrowing its clients' sign-ins.
+package gemini
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/text"
+	"brimline/app/usage"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	id         = "gemini"
+	folderName = ".gemini"
+)
+
+// Provider covers Antigravity, which has limits, and Gemini CLI, which has only logs.
+type Provider struct{ host host.Host }
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{host: h} }
+
+// Info implements provider.Provider.
+func (*Provider) Info() usage.Provider {
+	return usage.Provider{
+		ID: id, Lane: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI",
+		Aliases:    []string{"antigravity", "antigravity-client", "agy", "gemini-cli", "gemini-cli-mcp-client", "google"},
+		Windows:    []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
+		PlanPrices: map[string]float64{"Free": 0, "Pro": 19.99, "Ultra": 99.99},
+	}
+}
+
+// Installed implements provider.Provider.
+func (p *Provider) Installed() bool {
+	_, hasCLI := p.host.FindProgram("gemini")
+	return hasCLI || p.hasAntigravity() || signin.Exists(p.folder().Dir)
+}
+
+func (p *Provider) folder() signin.Folder {
+	return signin.NewFolder(p.host, filepath.Join(p.host.Home, folderName), true)
+}
+
+func (p *Provider) hasAntigravity() bool {
+	_, found := p.host.FindProgram(agyProgram)
+	return found || slices.ContainsFunc([]string{"antigravity-cli", "antigravity", "antigravity-ide"}, func(name string) bool {
+		return signin.Exists(p.folder().File(name))
+	})
+}
+
+// SignIns implements provider.Provider with one account, named by its folder
+// because nothing but a token says who is signed in to Antigravity.
+func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provider.SignIn {
+	folder, cliFolder := p.folder(), p.folder()
+	if home := p.host.Getenv("GEMINI_CLI_HOME"); filepath.IsAbs(home) {
+		cliFolder = signin.NewFolder(p.host, filepath.Join(home, folderName), false)
+	}
+	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
+	s.APIKey = usesAPIKey(cliFolder)
+	switch agy, runnable := p.host.FindProgram(agyProgram); {
+	case runnable && settings.RunAgy:
+		s.MinInterval = agyInterval
+		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.askAgy(ctx, agy) }
+	case runnable:
+		s.Problem = notReadable("Antigravity has reported no limits yet. Run `brimline connect antigravity --statusline` and use agy, " +
+			"or set run_agy to let Brimline ask agy itself.")
+	case p.hasAntigravity():
+		s.Problem = notReadable("Antigravity reports limits only through its agy command, which was not found. " +
+			"Install it, then run `brimline connect antigravity --statusline`.")
+	default:
+		accounts, _ := signin.ReadObject(cliFolder.File("google_accounts.json"))
+		s.Email = field.Name(accounts.Get("active"))
+		s.Problem = notReadable("Google forbids other programs to use Gemini CLI's sign-in, so only its tokens are counted. " +
+			"For limits, install Antigravity and run `brimline connect antigravity --statusline`.")
+	}
+	if signin.Resolve(cliFolder.Dir) == signin.Resolve(folder.Dir) {
+		return []provider.SignIn{s}
+	}
+	return []provider.SignIn{s, {Identity: s.Identity, Folder: cliFolder.Folder, Problem: s.Problem}}
+}
+
+func notReadable(message string) *provider.Problem {
+	return &provider.Problem{Status: usage.StatusNotReadable, Message: message}
+}
+
+// usesAPIKey reports whether Gemini CLI's logged use is charged by the token.
+func usesAPIKey(folder signin.Folder) bool {
+	data, _ := signin.ReadText(folder.File("settings.json"))
+	root, err := text.ParseJSONC(data)
+	if err != nil {
+		return false
+	}
+	root.Standardize()
+	settings, _ := field.Object(root.Pack())
+	kind := settings.Get("security.auth.selectedType").Str
+	return kind == "gemini-api-key" || kind == "vertex-ai"
+}

@@ -1,0 +1,87 @@
+// Package grok reads xAI's plans through the sign-in of the Grok CLI.
+package grok
+
+import (
+	"context"
+	"sync/atomic"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	id             = "grok"
+	tool           = "Grok CLI"
+	folderVariable = "GROK_HOME"
+)
+
+// Provider covers the Grok CLI's folders.
+type Provider struct {
+	host     host.Host
+	billings signin.Memo[usage.Reading]
+	lastPlan atomic.Pointer[knownPlan]
+}
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{host: h} }
+
+func layout() signin.Layout { return signin.Layout{Default: ".grok", Variable: folderVariable} }
+
+// Info implements provider.Provider.
+func (*Provider) Info() usage.Provider {
+	return usage.Provider{
+		ID: id, Lane: id, Name: "Grok", Tool: tool,
+		Aliases:              []string{"grok-build", "xai", "supergrok"},
+		Windows:              []usage.Window{usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
+		PeriodIsBillingCycle: true,
+		FolderVariable:       folderVariable,
+		PlanPrices:           map[string]float64{"Free": 0, "SuperGrok": 30, "SuperGrok Plus": 100, "SuperGrok Heavy": 300},
+	}
+}
+
+// Installed implements provider.Provider.
+func (p *Provider) Installed() bool { return layout().Installed(p.host, "grok") }
+
+// SignIns implements provider.Provider with one sign-in for each folder.
+func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provider.SignIn {
+	var found []provider.SignIn
+	for _, folder := range layout().Folders(p.host, settings.Folders[id]) {
+		found = append(found, p.signIn(folder, settings.ReadTokens))
+	}
+	return found
+}
+
+func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn {
+	advice := layout().Advice(tool, folder, "grok")
+	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
+	if !readTokens && signin.Exists(folder.Dir) {
+		s.Saved = p.loggedBilling(folder)
+		return s
+	}
+	stored, err := signin.ReadObject(folder.File("auth.json"))
+	switch a := parseAuth(stored); {
+	case err != nil && !signin.Absent(err):
+		s.Problem = advice.Unreadable(err)
+	case a.token != "":
+		if a.user != "" {
+			s.ID = usage.AccountID(id, a.user, a.team)
+		}
+		s.Email, s.TokenHash, s.Saved = a.email, usage.ShortHash(a.token), p.loggedBilling(folder)
+		if signin.Lapsed(a.expires, p.host.Now()) {
+			s.Problem = advice.Expired()
+		} else {
+			s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, a, advice) }
+		}
+	case a.companyLogin:
+		s.Problem = signin.Problem(usage.StatusNotReadable,
+			"%s holds a company's sign-in, which Brimline never sends to xAI. Ask your administrator for its limits.", folder.Path)
+	case a.apiKey:
+		s.APIKey, s.Problem = true, advice.APIKey()
+	default:
+		s.Problem = advice.SignedOut()
+	}
+	return s
+}

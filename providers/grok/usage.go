@@ -1,0 +1,122 @@
+package grok
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/providers/internal/endpoint"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/signin"
+)
+
+const (
+	service     = "Grok"
+	billingURL  = "https://cli-chat-proxy.grok.com/v1/billing?format=credits"
+	settingsURL = "https://cli-chat-proxy.grok.com/v1/settings"
+	planTimeout = 5 * time.Second
+)
+
+// knownPlan saves asking for the plan's name more than once for a token.
+type knownPlan struct{ tokenHash, name string }
+
+func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usage.Reading, error) {
+	request := endpoint.Request{
+		Service: service, URL: billingURL, Refused: advice.Refused(), Explain: explainTeam,
+		Header: map[string]string{"Authorization": "Bearer " + a.token, "X-XAI-Token-Auth": "xai-grok-cli"},
+	}
+	reply, err := endpoint.Get(ctx, p.host, request)
+	if err != nil {
+		return usage.Reading{}, err
+	}
+	reading, ok := parseBilling(reply.Get("config"))
+	if !ok {
+		return usage.Reading{}, endpoint.FormatChanged(service)
+	}
+	reading.Plan = p.planName(ctx, request, usage.ShortHash(a.token))
+	if strings.EqualFold(reading.Plan, "free") && !hasFigure(reading) {
+		reading.Limits, reading.Note = nil, "This is a free Grok account, for which xAI reports no limit."
+	}
+	return reading, nil
+}
+
+// planName is "" on any failure, which must not lose the usage.
+func (p *Provider) planName(ctx context.Context, request endpoint.Request, tokenHash string) string {
+	if known := p.lastPlan.Load(); known != nil && known.tokenHash == tokenHash {
+		return known.name
+	}
+	ctx, cancel := context.WithTimeout(ctx, planTimeout)
+	defer cancel()
+	request.URL = settingsURL
+	settings, err := endpoint.Get(ctx, p.host, request)
+	name := field.Name(settings.Get("subscription_tier_display"))
+	if err == nil {
+		p.lastPlan.Store(&knownPlan{tokenHash, name})
+	}
+	return name
+}
+
+func explainTeam(reply endpoint.Reply) *provider.Problem {
+	if reply.Status != http.StatusPreconditionFailed || !bytes.Contains(reply.Body, []byte("No personal team")) {
+		return nil
+	}
+	return signin.Problem(usage.StatusNotReadable, "xAI offers no usage figures for a team account. Look in your team's console instead.")
+}
+
+// parseBilling never takes a missing percentage for zero: accounts that have use can lack it too.
+func parseBilling(config gjson.Result) (reading usage.Reading, ok bool) {
+	given, allowance, used := config.Get("creditUsagePercent"), cents(config.Get("monthlyLimit")), cents(config.Get("used"))
+	if (!config.IsObject() && config.Raw != "null") || field.Garbled(given) || field.Garbled(allowance) || field.Garbled(used) {
+		return usage.Reading{}, false
+	}
+	percent, _ := field.Figure(given)
+	limit := billingPeriod(config, field.Capped(cmp.Or(percent, field.Share(used, allowance))))
+	noAllowance := allowance.Exists() && allowance.Float() <= 0
+
+	reading.Source = usage.SourceEndpoint
+	switch {
+	case limit.Percent != nil:
+		reading.Limits = []usage.Limit{limit}
+	case noAllowance || limit.ResetsAt.IsZero():
+		reading.Note = "xAI reports no limit for this account, as it does for a free one."
+	default:
+		reading.Limits, reading.Note = []usage.Limit{limit}, "xAI gives no percentage for this account, so its use is unknown."
+	}
+	if spendCap := cents(config.Get("onDemandCap")); spendCap.Float() > 0 {
+		reading.Wallet = field.Dollars(true, cents(config.Get("onDemandUsed")), spendCap)
+	}
+	return reading, true
+}
+
+func billingPeriod(config gjson.Result, percent *float64) usage.Limit {
+	date := func(key, standIn string) time.Time {
+		return cmp.Or(field.Time(config.Get(key)), field.Time(config.Get(standIn))).Truncate(time.Second)
+	}
+	limit := field.Period(date("currentPeriod.start", "billingPeriodStart"), date("currentPeriod.end", "billingPeriodEnd"), percent)
+	if limit.Seconds == 0 && config.Get("currentPeriod.type").Str == "USAGE_PERIOD_TYPE_WEEKLY" {
+		limit.Seconds = usage.OneWeek
+	}
+	return limit
+}
+
+// cents unwraps {"val": n}, in which a zero is left out.
+func cents(amount gjson.Result) gjson.Result {
+	switch {
+	case !amount.IsObject():
+		return amount
+	case len(amount.Map()) == 0:
+		return gjson.Parse("0")
+	}
+	return amount.Get("val")
+}
+
+func hasFigure(reading usage.Reading) bool {
+	return len(reading.Limits) > 0 && reading.Limits[0].Percent != nil
+}
