@@ -1,0 +1,201 @@
+package menu
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"brimline/app/report"
+	"brimline/app/setup"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// State is all that the menu shows.
+type State struct {
+	View  report.View
+	Guard report.Guard
+	// Spend is the line about today's API value, or "".
+	Spend  string
+	Faults []Fault
+	// Unknown means that a fault hides which accounts there are.
+	Unknown bool
+	// Offers are the tools that set-up found, and that are off.
+	Offers []report.ProviderState
+	// Snippets is empty when this executable has no lasting path.
+	Snippets     []setup.Snippet
+	Refreshing   bool
+	OpensAtLogin bool
+	// Samples labels the numbers as made up, and leaves out what would change this machine.
+	Samples bool
+}
+
+// Fault is something that the user must know of, or mend.
+type Fault struct {
+	Title, Detail  string
+	InSettingsFile bool
+}
+
+// Build lays out the menu.
+func Build(s State) Menu {
+	m := Menu{Tooltip: "Brimline", Rows: sections(
+		s.faultRows(), slices.Concat(s.verdictRows(), s.guardRows()), s.accountRows(), s.spendRows(), s.commandRows(),
+	)}
+	now := s.View.Now
+	main, _ := s.View.Main()
+	if headline, hasFigure := main.Headline(now); hasFigure {
+		m.Icon, m.Title = bars(main, now), text.Percent(*headline.Percent)
+		m.Tooltip = dotted(m.Tooltip, main.Info.Name+" "+used(headline))
+		if main.Stale(now) {
+			m.Title += "?"
+			m.Tooltip = dotted(m.Tooltip, "read "+ago(headline.ReadAt, now))
+		}
+	}
+	if paused := s.Guard.Title(main.ID); paused != "" {
+		m.Title, m.Tooltip, m.Icon.Paused = paused, dotted(m.Tooltip, paused), true
+	}
+	if s.Samples {
+		m.Title, m.Tooltip = report.Join(" ", m.Title, "(sample)"), dotted(m.Tooltip, "sample data")
+		m.Rows = sections([]Row{plain("Sample data, not your accounts", Nothing)}, m.Rows)
+	}
+	return m
+}
+
+// NeedsSetUp reports that there is no account to show, or only ones that nobody ever signed in to.
+func NeedsSetUp(v report.View) bool {
+	return !slices.ContainsFunc(v.All, func(l usage.Lane) bool { return l.WasRead() || l.Status != usage.StatusSignedOut })
+}
+
+func (s State) faultRows() []Row {
+	var rows []Row
+	for _, fault := range s.Faults {
+		items := paragraph(fault.Detail)
+		if fault.InSettingsFile {
+			items = append(items, item("Open config.json…", OpenSettingsFile))
+		}
+		rows = append(rows, submenu("⚠ "+fault.Title, items))
+	}
+	return rows
+}
+
+func (s State) verdictRows() []Row {
+	main, found := s.View.Main()
+	if !found || NeedsSetUp(s.View) {
+		return nil
+	}
+	now := s.View.Now
+	var elsewhere string
+	switch room, found := usage.RoomNow(s.View.Lanes, now); {
+	case found && room.ID == main.ID:
+	case found && room.Estimated:
+		elsewhere = room.Name + " probably has room"
+	case found:
+		elsewhere = room.Name + " has room"
+	case main.Verdict(now) == usage.VerdictStop:
+		elsewhere = "no plan clearly has room"
+	}
+	return []Row{plain(dotted(judgement(main, now), elsewhere), OpenDashboard)}
+}
+
+func judgement(lane usage.Lane, now time.Time) string {
+	pace := lane.HeadlinePace(now)
+	switch verdict := lane.Verdict(now); {
+	case verdict == usage.VerdictCheck, verdict == usage.VerdictWatch && pace != usage.PaceRunningHot:
+		return lane.Name + ": " + report.Reason(lane, now)
+	case pace == usage.PaceRoom:
+		return lane.Name + " has " + pace.Words()
+	case pace == usage.PaceUnknown:
+		return lane.Name + " is within its limits"
+	}
+	return lane.Name + " is " + pace.Words()
+}
+
+func (s State) accountRows() []Row {
+	if s.Unknown {
+		return nil
+	}
+	if NeedsSetUp(s.View) {
+		return []Row{s.setUpRow()}
+	}
+	var rows []Row
+	room, found := usage.RoomNow(s.View.Lanes, s.View.Now)
+	for _, lane := range s.View.Lanes {
+		rows = append(rows, accountRow(s.View, lane, found && room.ID == lane.ID && len(s.View.Lanes) > 1))
+	}
+	if len(rows) == 0 {
+		rows = append(rows, plain("Every account is hidden", OpenAccounts))
+	}
+	if len(s.Offers) > 0 {
+		rows = append(rows, s.setUpRow())
+	}
+	return rows
+}
+
+func (s State) setUpRow() Row {
+	var items []Item
+	var tools []string
+	for _, offer := range s.Offers {
+		tools = append(tools, offer.Name)
+		items = append(items, Item{Text: "Turn On " + offer.Name, Action: Action{Verb: TurnOn, Object: offer.ID}})
+	}
+	if len(items) > 1 {
+		items = slices.Insert(items, 0, item("Turn On All", TurnOn))
+	}
+	label := "Set up…"
+	if len(tools) > 0 {
+		label += " (found " + strings.Join(tools, ", ") + ")"
+	}
+	if !NeedsSetUp(s.View) {
+		return submenu(label, append(items, item("Leave These Off", FinishSetUp)))
+	}
+	for _, lane := range s.View.All {
+		items = append(items, paragraph(lane.Name+": "+lane.Message)...)
+	}
+	if len(items) == 0 {
+		items = paragraph("No signed-in coding tool was found.")
+	}
+	return submenu(label, append(items, item("Choose Providers…", OpenAccounts)))
+}
+
+func (s State) spendRows() []Row {
+	if s.Spend == "" {
+		return nil
+	}
+	return []Row{plain(s.Spend, OpenSpend)}
+}
+
+func (s State) commandRows() []Row {
+	rows := []Row{plain("Dashboard…", OpenDashboard), s.agentsRow(), plain(s.refreshLabel(), Refresh), plain("Settings…", OpenSettings)}
+	if !s.Samples {
+		rows = append(rows, Row{Kind: Checkbox, Item: item("Open at Login", ToggleLogin), Checked: s.OpensAtLogin})
+	}
+	return append(rows, plain("Quit Brimline", Quit))
+}
+
+func (s State) agentsRow() Row {
+	if len(s.Snippets) == 0 {
+		return submenu("Agents", paragraph(text.Sentence(setup.ErrTemporary.Error())))
+	}
+	var items []Item
+	for _, snippet := range s.Snippets {
+		items = append(items, Item{Text: "Copy " + snippet.Title, Action: Action{Verb: Copy, Object: snippet.ID}})
+	}
+	return submenu("Agents", items)
+}
+
+// refreshLabel gives the age of the newest reading. The file's own date also moves when a request fails.
+func (s State) refreshLabel() string {
+	var newest time.Time
+	for _, lane := range s.View.Lanes {
+		if at, _ := lane.LastRead(s.View.Now); at.After(newest) {
+			newest = at
+		}
+	}
+	switch {
+	case s.Refreshing:
+		return "Refreshing…"
+	case newest.IsZero():
+		return "Refresh"
+	}
+	return "Refresh (updated " + ago(newest, s.View.Now) + ")"
+}

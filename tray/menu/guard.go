@@ -1,0 +1,64 @@
+package menu
+
+import (
+	"slices"
+
+	"brimline/app/guard"
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// maxHeld keeps the switches in reach however many sessions wait.
+const maxHeld = 10
+
+// guardRows is empty when the guard is off and no account could be guarded.
+func (s State) guardRows() []Row {
+	g := s.Guard
+	if !g.Armed && (len(g.Accounts) == 0 || NeedsSetUp(s.View)) {
+		return nil
+	}
+	// The switches come first, so that they do not move under the pointer as sessions come and go.
+	var items []Item
+	if g.Armed {
+		items = append(items, item("Disarm", DisarmGuard))
+	}
+	if !g.AllSessions {
+		items = append(items, item("Arm for All Sessions", ArmGuard))
+	}
+	items = append(items, item("Guard Settings…", OpenGuardSettings))
+	if g.Armed {
+		items = append(items, s.guardDetails()...)
+	}
+	if g.HookRanAt == nil {
+		items = append(items, paragraph("No agent has called the guard yet. It holds only those set up with `brimline connect --guard`.")...)
+	}
+	return []Row{submenu(g.Line(), items)}
+}
+
+func (s State) guardDetails() []Item {
+	var items []Item
+	for _, account := range s.Guard.Accounts {
+		if name, visible := s.nameOf(account); visible {
+			items = append(items, Item{Text: dotted(name, account.Words(s.View.Now))})
+		}
+	}
+	held := s.Guard.Held
+	for _, session := range held[:min(len(held), maxHeld)] {
+		items = append(items, Item{Text: session.Words(s.View.Now)})
+	}
+	if len(held) > maxHeld {
+		items = append(items, item("and "+text.Count(len(held)-maxHeld, "more session"), OpenGuardSettings))
+	}
+	return items
+}
+
+func (s State) nameOf(account report.GuardAccount) (name string, visible bool) {
+	if account.Account == guard.MockAccount {
+		return "Mock", true
+	}
+	if i := slices.IndexFunc(s.View.Lanes, func(l usage.Lane) bool { return l.ID == account.Account }); i >= 0 {
+		return s.View.Lanes[i].Name, true
+	}
+	return "", false
+}

@@ -1,0 +1,115 @@
+// Package menu is the menu as data: what the menu bar shows, given the state of
+// Brimline's folder. It draws nothing and needs no cgo.
+package menu
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/tray/icon"
+)
+
+// Menu is the item in the menu bar, and all that is under it.
+type Menu struct {
+	Title   string
+	Tooltip string // panels read it as markup, so it holds no name from outside
+	Icon    icon.Bars
+	Rows    []Row
+}
+
+// Kind is the part of a row that cannot change once it is drawn.
+type Kind int
+
+// The kinds of row.
+const (
+	Plain Kind = iota
+	Separator
+	Checkbox
+	Submenu
+	Account // a submenu with a gauge
+)
+
+// Row is a line of the menu itself.
+type Row struct {
+	Kind Kind
+	Item
+	Gauge   icon.Level
+	Checked bool
+	Items   []Item // its submenu
+}
+
+// Item is a line of text, and what a click on it does.
+type Item struct {
+	Text   string
+	Action Action
+}
+
+// Action is a click's effect. The zero Action has none.
+type Action struct {
+	Verb Verb
+	// Object is the snippet to copy, or the provider to turn on.
+	Object string
+}
+
+// Verb names what the app can be asked to do.
+type Verb int
+
+// The verbs.
+const (
+	Nothing Verb = iota
+	OpenDashboard
+	OpenSettings
+	OpenGuardSettings
+	OpenAccounts
+	OpenSpend
+	OpenSettingsFile
+	Copy
+	Refresh
+	TurnOn // with no object, every tool that was found
+	FinishSetUp
+	ArmGuard
+	DisarmGuard
+	ToggleLogin
+	Quit
+)
+
+const (
+	// wrapWidth keeps a submenu about as wide as the menu.
+	wrapWidth = 60
+	// maxText bounds a message, which may quote a file.
+	maxText = 600
+)
+
+func dotted(parts ...string) string { return report.Join(" · ", parts...) }
+
+func plain(label string, verb Verb) Row { return Row{Item: item(label, verb)} }
+
+func item(label string, verb Verb) Item { return Item{Text: label, Action: Action{Verb: verb}} }
+
+func submenu(label string, items []Item) Row {
+	return Row{Kind: Submenu, Item: Item{Text: label}, Items: items}
+}
+
+// paragraph spreads a message over lines, since menus do not wrap.
+func paragraph(message string) []Item {
+	var items []Item
+	for line := range strings.Lines(lipgloss.Wrap(text.Printable(message, maxText), wrapWidth, "")) {
+		items = append(items, Item{Text: strings.TrimSpace(line)})
+	}
+	return items
+}
+
+// sections puts a separator between the groups of rows that are not empty.
+func sections(groups ...[]Row) []Row {
+	var rows []Row
+	for _, group := range groups {
+		if len(rows) > 0 && len(group) > 0 {
+			rows = append(rows, Row{Kind: Separator})
+		}
+		rows = append(rows, group...)
+	}
+	return rows
+}

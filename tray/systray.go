@@ -1,0 +1,141 @@
+//go:build linux || (darwin && cgo)
+
+package tray
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"fyne.io/systray"
+
+	"brimline/tray/icon"
+	"brimline/tray/menu"
+)
+
+// Unsupported says why this build has no menu.
+var Unsupported error
+
+// drawing is the menu as systray has it. One goroutine owns it, because systray's items have no lock.
+type drawing struct {
+	shown   menu.Menu
+	rows    []*slot
+	clicked chan *slot
+}
+
+// slot is a native item, reused for as long as the menu keeps its shape.
+type slot struct {
+	native *systray.MenuItem
+	item   menu.Item
+	hidden bool
+	items  []*slot
+}
+
+func newDrawing() *drawing { return &drawing{clicked: make(chan *slot, 16)} }
+
+// show changes what differs, in place, so that an open menu stays open.
+func (d *drawing) show(next menu.Menu) {
+	// Items can only be appended, and separators cannot be hidden.
+	if !slices.EqualFunc(d.shown.Rows, next.Rows, func(a, b menu.Row) bool { return a.Kind == b.Kind }) {
+		d.rebuild(next)
+		return
+	}
+	d.update(next, false)
+}
+
+func (d *drawing) rebuild(next menu.Menu) {
+	systray.ResetMenu()
+	d.rows = nil
+	for _, row := range next.Rows {
+		var s *slot
+		switch row.Kind {
+		case menu.Separator:
+			systray.AddSeparator()
+		case menu.Checkbox:
+			s = d.newSlot(systray.AddMenuItemCheckbox(label(row.Text), "", row.Checked), row.Item)
+		default:
+			s = d.newSlot(systray.AddMenuItem(label(row.Text), ""), row.Item)
+		}
+		d.rows = append(d.rows, s)
+	}
+	d.update(next, true)
+}
+
+func (d *drawing) update(next menu.Menu, all bool) {
+	for i, row := range next.Rows {
+		s := d.rows[i]
+		if s == nil {
+			continue
+		}
+		s.set(row.Item)
+		if row.Kind == menu.Account && (all || row.Gauge != d.shown.Rows[i].Gauge) {
+			s.native.SetIcon(row.Gauge.Gauge())
+		}
+		if row.Checked && !s.native.Checked() {
+			s.native.Check()
+		} else if !row.Checked && s.native.Checked() {
+			s.native.Uncheck()
+		}
+		d.fill(s, row.Items)
+	}
+	if all || next.Icon != d.shown.Icon {
+		setIcon(next.Icon)
+	}
+	if all || next.Title != d.shown.Title {
+		systray.SetTitle(next.Title)
+	}
+	if all || next.Tooltip != d.shown.Tooltip {
+		systray.SetTooltip(next.Tooltip)
+	}
+	d.shown = next
+}
+
+// fill grows a submenu as needed, and hides the slots that it has to spare.
+func (d *drawing) fill(parent *slot, items []menu.Item) {
+	for _, item := range items[min(len(parent.items), len(items)):] {
+		parent.items = append(parent.items, d.newSlot(parent.native.AddSubMenuItem(label(item.Text), ""), item))
+	}
+	for i, s := range parent.items {
+		if i < len(items) {
+			s.set(items[i])
+		} else if !s.hidden {
+			s.native.Hide()
+			s.hidden, s.item.Action = true, menu.Action{}
+		}
+	}
+}
+
+func (d *drawing) newSlot(native *systray.MenuItem, item menu.Item) *slot {
+	s := &slot{native: native, item: item}
+	// systray drops a click that nobody waits for, and closes the channel with the item.
+	go func() {
+		for range native.ClickedCh {
+			d.clicked <- s
+		}
+	}()
+	return s
+}
+
+func (s *slot) set(item menu.Item) {
+	if item.Text != s.item.Text {
+		s.native.SetTitle(label(item.Text))
+	}
+	if s.hidden {
+		s.native.Show()
+	}
+	s.item, s.hidden = item, false
+}
+
+func setIcon(bars icon.Bars) {
+	// On Linux systray panics here if the bus has just gone. The icon is set again when it returns.
+	defer func() { _ = recover() }()
+	systray.SetTemplateIcon(bars.Template(), bars.Coloured())
+}
+
+// label keeps underscores, which Linux menus take for keyboard shortcuts.
+func label(text string) string {
+	if runtime.GOOS == "linux" {
+		return strings.ReplaceAll(text, "_", "__")
+	}
+	return text
+}
