@@ -57,8 +57,7 @@ type Agent struct {
 func WithPrograms(home *harness.Home) *harness.Home {
 	home.T.Helper()
 	mustBeOffline(home.T)
-	node, err := exec.LookPath("node")
-	harness.Must(home.T, err)
+	node := harness.Tool(home.T, "node")
 	return home.With("PATH="+programFolder(home.T)+":/usr/bin:/bin:"+filepath.Dir(node), "TMPDIR="+home.T.TempDir(),
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
 }
@@ -112,10 +111,7 @@ func programFolder(t testing.TB) string {
 	}
 	folder = filepath.Join(folder, "node_modules", ".bin")
 	if _, err := os.Stat(folder); err != nil {
-		unavailable(t, "Claude Code, Codex and Gemini CLI are not installed; run scripts/install-agent-clis.sh")
-	}
-	if _, err := exec.LookPath("node"); err != nil {
-		unavailable(t, "Codex and Gemini CLI need node")
+		harness.Missing(t, "Claude Code, Codex and Gemini CLI are not installed; run scripts/install-agent-clis.sh")
 	}
 	return folder
 }

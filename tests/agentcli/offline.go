@@ -39,7 +39,7 @@ func Offline(t *testing.T, body func(t *testing.T)) {
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), offlineTest+"="+t.Name()), &output, &output
 	cmd.WaitDelay = time.Second
 	if err := startWithoutNetwork(cmd); err != nil {
-		unavailable(t, "agents are only run without a network, and no network namespace can be made here: "+err.Error())
+		harness.Missing(t, "agents are only run without a network, and no network namespace can be made here: "+err.Error())
 	}
 	err = cmd.Wait()
 	switch {
@@ -74,12 +74,4 @@ func mustBeOffline(t testing.TB) {
 			t.Fatalf("the network interface %s is up", each.Name)
 		}
 	}
-}
-
-func unavailable(t testing.TB, why string) {
-	t.Helper()
-	if os.Getenv("BRIMLINE_TEST_REQUIRE_TOOLS") == "1" {
-		t.Fatal(why)
-	}
-	t.Skip("skipped: " + why)
 }

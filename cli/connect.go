@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/text"
+	"brimline/cli/connect"
+)
+
+func init() { register(connectCommand) }
+
+func connectCommand(a *App) *cobra.Command {
+	var request connect.Request
+	cmd := a.changeAgentsCommand(&request, &cobra.Command{
+		Use:     "connect [AGENT...]",
+		Short:   "Add the MCP server, and more if you ask, to your agents",
+		Example: "  brimline connect\n  brimline connect claude codex --guard --statusline",
+	})
+	cmd.Flags().BoolVar(&request.Rule, "rule", false, "add two lines to the global instructions: check for room before long work")
+	cmd.Flags().BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill (Claude Code, Codex)")
+	cmd.Flags().BoolVar(&request.StatusLine, "statusline", false, "show limits in the status line, beside your own (Claude Code, Antigravity)")
+	return cmd
+}
+
+func (a *App) agents() connect.Machine { return connect.Machine{Host: a.Host, Folder: a.Folder} }
+
+// changeAgentsCommand completes connect and disconnect, which differ only in their request.
+func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
+	cmd.GroupID, cmd.ValidArgs = groupAgents, connect.AgentIDs()
+	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(connect.AgentIDs(), ", ") + "; with none, every installed one.\n" +
+		"On a terminal it shows the changes and asks first. In a script it makes them."
+	asJSON := jsonFlag(cmd)
+	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes and make none")
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
+	cmd.RunE = func(_ *cobra.Command, names []string) error {
+		request.Agents = names
+		plan, err := a.agents().Plan(*request)
+		switch {
+		case err != nil:
+			return err
+		case len(plan.Targets) == 0 && !request.Disconnect:
+			return errors.New("no agent was found; name one to connect it anyway: " + strings.Join(connect.AgentIDs(), ", "))
+		case *dryRun:
+			return a.showOutcome(*asJSON, plan, "Dry run: nothing was changed.")
+		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):
+			return a.askAndChangeAgents(*request, plan)
+		}
+		outcome, err := a.agents().Apply(*request)
+		return cmp.Or(err, a.showOutcome(*asJSON, outcome, closingLine(outcome)))
+	}
+	return cmd
+}
+
+func (a *App) askAndChangeAgents(request connect.Request, plan connect.Outcome) error {
+	if err := a.show(false, nil, func(s *screen) { s.outcome(plan) }); err != nil {
+		return err
+	}
+	if !a.confirm(bufio.NewReader(a.In), "Make these changes?") {
+		fmt.Fprintln(a.Out, "Nothing was changed.")
+		return nil
+	}
+	outcome, err := a.agents().Apply(request)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(a.Out, closingLine(outcome))
+	return refusals(outcome)
+}
+
+func closingLine(outcome connect.Outcome) string {
+	if outcome.Changed() {
+		return "Restart open agent sessions, so that they see the changes."
+	}
+	return "Nothing was changed."
+}
+
+func (a *App) showOutcome(asJSON bool, outcome connect.Outcome, closing string) error {
+	return cmp.Or(a.show(asJSON, outcome, func(s *screen) {
+		s.outcome(outcome)
+		s.linef("%s", closing)
+	}), refusals(outcome))
+}
+
+func refusals(outcome connect.Outcome) error {
+	var errs []error
+	for _, target := range outcome.Targets {
+		for _, file := range target.Files {
+			if file.Error != nil {
+				errs = append(errs, fmt.Errorf("%s was left untouched: %s", file.Path, *file.Error))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *screen) outcome(outcome connect.Outcome) {
+	line := func(indent string, t tone, content string) {
+		s.hanging(indent, s.paint(t, text.Printable(content, 2000)))
+	}
+	for _, target := range outcome.Targets {
+		line("", toneStrong, target.Label)
+		if len(target.Files) == 0 {
+			line("  ", toneQuiet, "nothing to change")
+		}
+		for _, file := range target.Files {
+			line("  ", tonePlain, file.Path)
+			for _, change := range file.Changes {
+				line("    "+change[:2], tonePlain, change[2:])
+			}
+			for _, note := range file.Notes {
+				line("    ", toneWarning, note)
+			}
+			if file.Error != nil {
+				line("    ", toneTrouble, "left untouched: "+*file.Error)
+			}
+		}
+		for _, note := range target.Notes {
+			line("  ", toneQuiet, note)
+		}
+		s.linef("")
+	}
+}

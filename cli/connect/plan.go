@@ -1,0 +1,130 @@
+package connect
+
+import (
+	"slices"
+
+	"brimline/app/setup"
+)
+
+// Request says what to connect or disconnect.
+type Request struct {
+	// Agents are names that FindAgent takes. None means every installed one.
+	Agents []string
+	// Disconnect takes out everything, whatever the three options say.
+	Disconnect              bool
+	Rule, Guard, StatusLine bool
+}
+
+// Outcome is what happened to each file, or would.
+type Outcome struct {
+	Targets []TargetOutcome `json:"agents"`
+}
+
+// TargetOutcome covers one folder of one agent.
+type TargetOutcome struct {
+	Agent  string        `json:"agent"`
+	Folder string        `json:"folder"`
+	Label  string        `json:"label"`
+	Files  []FileOutcome `json:"files"`
+	Notes  []string      `json:"notes"`
+}
+
+// FileOutcome shows none of the file's own content, which may be secret.
+type FileOutcome struct {
+	Path string `json:"path"`
+	// Changes start with "+", "-" or "~".
+	Changes []string `json:"changes"`
+	Notes   []string `json:"notes"`
+	// Error is why the file was left untouched.
+	Error *string `json:"error"`
+}
+
+// Changed reports whether any file is changed.
+func (o Outcome) Changed() bool { return o.any(func(f FileOutcome) bool { return len(f.Changes) > 0 }) }
+
+// Failed reports whether any file was refused.
+func (o Outcome) Failed() bool { return o.any(func(f FileOutcome) bool { return f.Error != nil }) }
+
+func (o Outcome) any(matches func(FileOutcome) bool) bool {
+	return slices.ContainsFunc(o.Targets, func(t TargetOutcome) bool { return slices.ContainsFunc(t.Files, matches) })
+}
+
+// Plan says what Apply would do, and writes nothing.
+func (m Machine) Plan(r Request) (Outcome, error) { return m.run(r, map[string]content{}) }
+
+// Apply changes the files as they are now, so it loses no edit made since Plan.
+func (m Machine) Apply(r Request) (outcome Outcome, err error) {
+	err = m.Folder.Connecting(func() error {
+		outcome, err = m.run(r, nil)
+		return err
+	})
+	return outcome, err
+}
+
+// job is the parts that Brimline keeps in one file.
+type job struct {
+	configFile
+	path  string
+	parts []choice
+}
+
+type choice struct {
+	part
+	add bool
+}
+
+// jobs includes parts that were not asked for, so that those already there follow a move of Brimline.
+func (r *run) jobs(t Target) []job {
+	var jobs []job
+	agent := t.Agent
+	plan := func(file configFile, path string, p part, add bool) {
+		switch last := len(jobs) - 1; {
+		case file.name == "":
+		case last >= 0 && jobs[last].path == path:
+			jobs[last].parts = append(jobs[last].parts, choice{p, add})
+		default:
+			jobs = append(jobs, job{file, path, []choice{{p, add}}})
+		}
+	}
+	plan(agent.server, t.serverPath, r.server(t), true)
+	plan(agent.hooks, t.path(agent.hooks.name), hooks{r.identity, agent}, r.Request.Guard)
+	plan(agent.statusLine, t.path(agent.statusLine.name), statusLine{r.identity, agent}, r.Request.StatusLine)
+	plan(configFile{name: agent.skill}, t.path(agent.skill), skill{r.identity}, r.Request.Guard)
+	plan(configFile{name: agent.rule}, t.path(agent.rule), rule{r.identity}, r.Rule)
+	return jobs
+}
+
+func (r *run) server(t Target) server {
+	s := server{
+		toml: t.Agent.server.toml, command: r.command, args: []string{"mcp"},
+		forwardHome: r.Host.Getenv("BRIMLINE_HOME") != "", advice: t.Agent.afterServer,
+	}
+	// A file that is linked into several accounts cannot name one of them.
+	shared := slices.ContainsFunc(r.targets, func(other Target) bool {
+		return other.Folder != t.Folder && resolve(other.serverPath) == resolve(t.serverPath)
+	})
+	if t.Agent.accounts != nil && !shared {
+		s.args = append(s.args, folderFlag, t.Folder)
+	}
+	return s
+}
+
+// shortfalls names what was asked for and cannot be had.
+func (r *run) shortfalls(t Target) []string {
+	notes := []string{}
+	agent := t.Agent
+	for _, each := range []struct {
+		applies bool
+		note    string
+	}{
+		{!t.installed, agent.Name + " was not found; it will be connected once you install it."},
+		{r.Request.Guard && agent.hooks.name == "", "The guard holds only Claude Code and Codex."},
+		{r.Request.StatusLine && agent.statusLine.name == "", "Only Claude Code and Antigravity take a status line command."},
+		{r.Rule && agent.rule == "", agent.Name + " has no file of global instructions; paste the rule from `" + setup.Name + " prompt` into its settings."},
+	} {
+		if each.applies && !r.Disconnect {
+			notes = append(notes, each.note)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,133 @@
+package connect
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"brimline/app/host"
+	"brimline/cache"
+)
+
+// Machine is where agents are connected.
+type Machine struct {
+	Host   host.Host
+	Folder cache.Folder
+}
+
+// Target is one folder of one agent.
+type Target struct {
+	Agent  Agent
+	Folder string // absolute
+
+	serverPath string
+	installed  bool
+}
+
+// Label names a target for people: "Claude Code (~/.claude-work)".
+func (m Machine) Label(t Target) string {
+	return t.Agent.Name + " (" + m.Host.Abbreviate(t.Folder) + ")"
+}
+
+func (t Target) path(name string) string { return filepath.Join(t.Folder, name) }
+
+// Target is the agent's folder of that path, which may start with "~". With no path it is the default one.
+func (m Machine) Target(agent Agent, folder string) Target {
+	home := cmp.Or(m.Host.Getenv(agent.homeVariable), m.Host.Home)
+	standard := filepath.Join(home, agent.folder)
+	t := Target{Agent: agent, Folder: m.absolute(cmp.Or(folder, standard))}
+	t.serverPath = t.path(agent.server.name)
+	if a := agent.accounts; a != nil && a.serverBesideDefault && t.Folder == standard {
+		if selected := m.Host.Getenv(a.variable); selected == "" || m.absolute(selected) != standard {
+			t.serverPath = filepath.Join(home, agent.server.name)
+		}
+	}
+	t.installed = slices.ContainsFunc(agent.traces, func(name string) bool { return exists(t.path(name)) }) ||
+		slices.ContainsFunc(agent.programs, func(name string) bool {
+			_, found := m.Host.FindProgram(name)
+			return found
+		})
+	return t
+}
+
+// Targets lists every folder of the named agents or, with no names, of the installed ones.
+func (m Machine) Targets(names ...string) ([]Target, error) {
+	agents, err := findAgents(names)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := m.Folder.Settings()
+	if err != nil {
+		return nil, err
+	}
+	record, err := m.Folder.Connections()
+	if err != nil {
+		return nil, err
+	}
+	var targets []Target
+	for _, agent := range agents {
+		folders := m.folders(agent, settings.Folders[agent.Provider], record.Folders[agent.ID])
+		found := slices.DeleteFunc(folders, func(t Target) bool { return !t.installed })
+		if len(found) == 0 && len(names) > 0 {
+			found = []Target{m.Target(agent, "")}
+		}
+		targets = append(targets, found...)
+	}
+	return targets, nil
+}
+
+func findAgents(names []string) ([]Agent, error) {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		agent, err := FindAgent(name)
+		if err != nil {
+			return nil, err
+		}
+		wanted[agent.ID] = true
+	}
+	return slices.DeleteFunc(Agents(), func(a Agent) bool { return len(names) > 0 && !wanted[a.ID] }), nil
+}
+
+// folders puts the default one first. The others must exist, unless this shell selects them.
+func (m Machine) folders(agent Agent, configured, connected []string) []Target {
+	others := connected
+	var selected string
+	if agent.accounts != nil {
+		others = slices.Concat(m.siblings(agent), configured, connected)
+		selected = m.Host.Getenv(agent.accounts.variable)
+	}
+	targets := []Target{m.Target(agent, "")}
+	for _, folder := range append(slices.Clip(others), selected) {
+		t := m.Target(agent, folder)
+		known := slices.ContainsFunc(targets, func(other Target) bool {
+			return resolve(other.serverPath) == resolve(t.serverPath) && resolve(other.Folder) == resolve(t.Folder)
+		})
+		if !known && (exists(t.Folder) || folder == selected) {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+func (m Machine) siblings(agent Agent) []string {
+	var folders []string
+	entries, _ := os.ReadDir(m.Host.Home)
+	for _, entry := range entries {
+		folder := filepath.Join(m.Host.Home, entry.Name())
+		if strings.HasPrefix(entry.Name(), agent.folder+"-") &&
+			slices.ContainsFunc(agent.accounts.markers, func(name string) bool { return exists(filepath.Join(folder, name)) }) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+func (m Machine) absolute(path string) string {
+	path = m.Host.Expand(path)
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
