@@ -1,0 +1,129 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/provider"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+// Need says which parts of the summary an answer is made from, beyond the overview.
+type Need struct {
+	DetailDays int // 0 for no detail
+	Sessions   bool
+}
+
+func (n Need) firstDay(now time.Time) spend.Day {
+	return spend.FirstDay(now, max(n.DetailDays, spend.MonthDays))
+}
+
+// Result is a summary with what the user should know about the ledger behind it.
+type Result struct {
+	spend.Summary
+	// Found is false when no log has ever been read.
+	Found    bool
+	Warnings []string
+}
+
+// Read answers from the stored summary. When that is too short, or was made in
+// another zone or at other prices, it adds up the ledger instead. It writes nothing.
+func Read(store Reader, need Need, now time.Time) (Result, error) {
+	stored, serves, err := readStored(store, need, now)
+	if err != nil {
+		return Result{}, err
+	}
+	pages, setAside, err := store.Pages()
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Summary: stored, Found: len(pages) > 0 || !stored.Overview.ScannedAt.IsZero()}
+	if !serves {
+		b, err := readBook(context.Background(), store, need, pages, now)
+		if err != nil {
+			return Result{}, err
+		}
+		result.Summary, result.Warnings = spend.Summarize(b.digests, b.from, now), b.damaged
+		result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
+	}
+	return result.mentioning(setAside), nil
+}
+
+func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves bool, err error) {
+	var basis spend.Basis
+	if s.Overview, basis, err = store.SpendOverview(); err != nil {
+		return s, false, err
+	}
+	serves = basis.Serves(need.firstDay(now), now.Location(), store.PricesHash())
+	var partBasis spend.Basis
+	if serves && need.DetailDays > 0 {
+		s.Detail, partBasis, err = store.SpendDetail()
+		serves = partBasis == basis
+	}
+	if serves && need.Sessions {
+		s.Sessions, partBasis, err = store.SpendSessions()
+		serves = partBasis == basis
+	}
+	return s, serves, err
+}
+
+func readBook(ctx context.Context, store Reader, need Need, pages []spend.Day, now time.Time) (*book, error) {
+	prices, err := store.Prices()
+	if err != nil {
+		return nil, err
+	}
+	b := &book{store: store, prices: prices, from: need.firstDay(now), digests: map[spend.Day]spend.Digest{}}
+	return b, b.enter(ctx, nil, pages, now)
+}
+
+func (r Result) mentioning(setAside []string) Result {
+	for _, path := range setAside {
+		r.Warnings = append(r.Warnings, setAsideWarning(path))
+	}
+	return r
+}
+
+// Live reads the logs itself. It adds what is new in them to the ledger, if
+// there is one, so that deleted logs still count; but only in memory.
+type Live struct {
+	Providers []provider.Provider
+	Store     Reader
+	Progress  Progress // optional
+}
+
+// Read is like the function Read, and writes nothing either.
+func (l Live) Read(ctx context.Context, accounts []usage.Account, settings config.Settings, need Need, now time.Time) (Result, error) {
+	stored, _, err := l.Store.SpendOverview()
+	if err != nil {
+		return Result{}, err
+	}
+	pages, setAside, err := l.Store.Pages()
+	if err != nil {
+		return Result{}, err
+	}
+	b, err := readBook(ctx, l.Store, need, pages, now)
+	if err != nil {
+		return Result{}, err
+	}
+	logs := newCollector(l.Providers, l.Store, l.Progress)
+	if len(b.damaged) > 0 || lostAny(stored.Pages, pages) {
+		logs.store = nil
+	}
+	found, err := logs.collect(ctx, accounts, settings, now, true)
+	if err != nil {
+		return Result{}, err
+	}
+	// The keeper may have stored more between the two readings above, and moved its cursors past it.
+	again := pages[:0]
+	if latest, _, _ := l.Store.SpendOverview(); !latest.ScannedAt.Equal(stored.ScannedAt) {
+		again = latest.Pages
+	}
+	if err := b.enter(ctx, found.events, again, now); err != nil {
+		return Result{}, err
+	}
+	result := Result{Summary: spend.Summarize(b.digests, b.from, now), Found: true, Warnings: b.damaged}
+	result.Overview.ScannedAt, result.Overview.Health = now, logs.health()
+	return result.mentioning(setAside), nil
+}

@@ -1,0 +1,49 @@
+// Package ledger keeps the lasting record of logged requests: it has the
+// providers' logs read, counts each request once, and derives the summary that
+// answers are made from.
+//
+// Counting is idempotent, and pages are stored before cursors, so a scan that
+// is killed at any point loses nothing and doubles nothing.
+package ledger
+
+import "brimline/app/spend"
+
+// Reader is the part of Brimline's folder that answers come from.
+type Reader interface {
+	Pages() (days []spend.Day, setAside []string, err error)
+	ReadPage(day spend.Day, visit func(spend.Event)) error
+	PricesHash() uint64
+	Prices() (spend.Prices, error)
+	SpendOverview() (spend.Overview, spend.Basis, error)
+	SpendDetail() ([]spend.Row, spend.Basis, error)
+	SpendSessions() ([]spend.Session, spend.Basis, error)
+	Cursors(group string) (map[uint64]spend.Cursor, error)
+}
+
+// Writer is what only the holder of the writer's lock may do.
+type Writer interface {
+	SavePage(spend.Day, spend.Packed) error
+	SetPageAside(spend.Day) error
+	SaveSpendOverview(spend.Overview, spend.Basis) error
+	SaveSpendSummary(spend.Summary, spend.Basis) error
+	SaveCursors(group string, cursors map[uint64]spend.Cursor) error
+	ForgetCursors() error
+}
+
+// Store is Brimline's folder.
+type Store interface {
+	Reader
+	Writer
+}
+
+// DamagedError is a page that fails its checksum.
+type DamagedError struct{ Path string }
+
+func (e *DamagedError) Error() string {
+	return e.Path + " is damaged, so that day's totals may be too low"
+}
+
+func setAsideWarning(path string) string {
+	return "A damaged day of the ledger was kept as " + path + ". That day was counted again from the logs that remain, " +
+		"and may be too low. Delete the file to dismiss this."
+}

@@ -1,0 +1,123 @@
+package spend
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"time"
+)
+
+const (
+	// MonthDays is how many local days the stored summary covers, today among them.
+	MonthDays    = 30
+	activeWindow = 5 * time.Hour
+)
+
+// Summary is the recent ledger, priced and added up. It comes in three parts,
+// so that each answer reads only the one it needs.
+type Summary struct {
+	Overview Overview
+	Detail   []Row
+	Sessions []Session
+}
+
+// Overview is the part of a summary that every answer needs.
+type Overview struct {
+	ScannedAt time.Time `json:"scanned_at"`
+	// Health is by provider.
+	Health map[string]Health `json:"health"`
+	// Pages are the UTC days that the ledger held, so that the loss of one is noticed.
+	Pages []Day `json:"pages"`
+	// Rows have no project, and a model only where it is unpriced.
+	Rows []Row `json:"rows"`
+}
+
+// Health says what a scan could not read.
+type Health struct {
+	SkippedLines int      `json:"skipped_lines,omitempty"`
+	Problems     []string `json:"problems,omitempty"`
+}
+
+// Basis is what a summary depends on besides the ledger.
+type Basis struct {
+	From      Day    `json:"from"` // its first local day
+	Prices    uint64 `json:"prices"`
+	Midnights uint64 `json:"midnights"`
+}
+
+// NewBasis describes a summary of the month that starts on a day, in a zone, at the prices with that hash.
+func NewBasis(from Day, zone *time.Location, prices uint64) Basis {
+	var midnights []byte
+	for day := from; day <= from+MonthDays; day++ {
+		midnights = binary.AppendVarint(midnights, day.Start(zone).Unix())
+	}
+	return Basis{From: from, Prices: prices, Midnights: Hash(midnights)}
+}
+
+// Serves reports whether the summary is right for a question about the days from a given one on.
+func (b Basis) Serves(from Day, zone *time.Location, prices uint64) bool {
+	return b.From <= from && b == NewBasis(b.From, zone, prices)
+}
+
+// FirstDay is the first of the last so many local days.
+func FirstDay(now time.Time, days int) Day { return DayOf(now) - Day(days) + 1 }
+
+// ActiveSince is the time from which a session counts as active: today, or the last five hours.
+func ActiveSince(now time.Time) int64 {
+	return min(DayOf(now).Start(now.Location()).UnixMilli(), now.Add(-activeWindow).UnixMilli())
+}
+
+// Summarize joins digests, leaving out the local days before from.
+func Summarize(digests map[Day]Digest, from Day, now time.Time) Summary {
+	var overview, detail rowSet
+	days := slices.Sorted(maps.Keys(digests))
+	for _, day := range days {
+		for _, row := range digests[day].Rows {
+			if row.Day < from {
+				continue
+			}
+			detail.add(row)
+			if row.Project = ""; row.UnpricedTokens == 0 {
+				row.Model = ""
+			}
+			overview.add(row)
+		}
+	}
+	return Summary{Overview: Overview{Rows: overview.rows}, Detail: detail.rows, Sessions: activeSessions(digests, days, now)}
+}
+
+func activeSessions(digests map[Day]Digest, days []Day, now time.Time) []Session {
+	since, active, sessions := ActiveSince(now), map[string]bool{}, sessionSet{}
+	for _, day := range slices.Backward(days) {
+		for _, part := range digests[day].Sessions {
+			if part.Last >= since {
+				active[part.Session] = true
+			}
+			if active[part.Session] {
+				sessions.add(part)
+			}
+		}
+	}
+	return sessions.since(since)
+}
+
+// WithoutOverlap drops local use that was logged twice. An agent's request is in
+// its own log and in the server's, with no shared id, so for each server and day
+// only the side with more tokens counts.
+func WithoutOverlap(rows []Row) []Row {
+	type serverDay struct {
+		runtime string
+		day     Day
+	}
+	serverLead := map[serverDay]int64{}
+	for _, row := range rows {
+		if row.Route == RouteServer {
+			serverLead[serverDay{row.Runtime, row.Day}] += row.Sum()
+		} else if row.Runtime != "" {
+			serverLead[serverDay{row.Runtime, row.Day}] -= row.Sum()
+		}
+	}
+	return slices.DeleteFunc(rows, func(row Row) bool {
+		return row.Runtime != "" && (row.Route == RouteServer) != (serverLead[serverDay{row.Runtime, row.Day}] >= 0)
+	})
+}
