@@ -1,0 +1,162 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"brimline/app/ledger"
+	"brimline/app/spend"
+	"brimline/app/text"
+)
+
+// summarySessions is how many sessions the sentence form lists.
+const summarySessions = 10
+
+// Activity is the answer of `activity` and recent_activity.
+type Activity struct {
+	SchemaVersion     int             `json:"schemaVersion"`
+	GeneratedAt       time.Time       `json:"generatedAt"`
+	ReadingAgeSeconds *int64          `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
+	Sessions          []ActiveSession `json:"sessions" jsonschema:"Those active today or in the last 5 hours, newest first."`
+	Groups            []ToolGroup     `json:"groups"`
+	TopBurner         *ActiveSession  `json:"topBurner" jsonschema:"The session with the highest usdPerHour, or null when all are idle."`
+	TotalTokens       int64           `json:"totalTokens"`
+	TotalAPIValueUSD  *float64        `json:"totalAPIValueUSD"`
+	Billed            bool            `json:"billed" jsonschema:"Always false: API value is what the tokens would cost at API prices."`
+	LogHealth
+}
+
+// ActiveSession is one conversation, with its subagents.
+type ActiveSession struct {
+	ID           string    `json:"id"`
+	Provider     string    `json:"provider"`
+	Account      string    `json:"account"`
+	ToolName     string    `json:"toolName"`
+	Project      *string   `json:"project" jsonschema:"The folder's name only."`
+	Model        *string   `json:"model" jsonschema:"That of the latest reply."`
+	StartedAt    time.Time `json:"startedAt"`
+	LastActiveAt time.Time `json:"lastActiveAt"`
+	Tokens       int64     `json:"tokens" jsonschema:"Of the whole session, within the last 30 days."`
+	APIValueUSD  *float64  `json:"apiValueUSD"`
+	USDPerHour   *float64  `json:"usdPerHour" jsonschema:"The API value of its last hour."`
+}
+
+// ToolGroup adds up the sessions of one tool.
+type ToolGroup struct {
+	Provider    string   `json:"provider"`
+	ToolName    string   `json:"toolName"`
+	Sessions    int      `json:"sessions"`
+	Tokens      int64    `json:"tokens"`
+	APIValueUSD *float64 `json:"apiValueUSD"`
+}
+
+// Activity answers from the cache. With NoReadings the answer is still a valid, empty one.
+func (v View) Activity(store ledger.Reader) (Activity, error) {
+	result, err := ledger.Read(store, ledger.Need{Sessions: true}, v.Now)
+	if err != nil {
+		return Activity{}, err
+	}
+	return v.ActivityFrom(result), logsReady(result)
+}
+
+// ActivityFrom is Activity for a summary that is already at hand.
+func (v View) ActivityFrom(result ledger.Result) Activity {
+	a := Activity{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
+		Sessions: []ActiveSession{}, Groups: []ToolGroup{}, LogHealth: v.logHealth(result)}
+	var all spend.Total
+	totals, places := map[string]spend.Total{}, map[string]int{}
+	since, show, topBurn := spend.ActiveSince(v.Now), v.shower(), 0.0
+	for _, session := range result.Sessions {
+		if session.Last < since || !show(&session.Label) {
+			continue
+		}
+		s := v.activeSession(session)
+		if a.Sessions = append(a.Sessions, s); s.USDPerHour != nil && *s.USDPerHour > topBurn {
+			a.TopBurner, topBurn = &s, *s.USDPerHour
+		}
+		if _, known := places[s.Provider]; !known {
+			places[s.Provider], a.Groups = len(a.Groups), append(a.Groups, ToolGroup{Provider: s.Provider, ToolName: s.ToolName})
+		}
+		total, group := totals[s.Provider], &a.Groups[places[s.Provider]]
+		total.Add(session.Total)
+		all.Add(session.Total)
+		totals[s.Provider], group.Sessions, group.Tokens, group.APIValueUSD = total, group.Sessions+1, total.Sum(), apiValue(total)
+	}
+	if result.Found {
+		a.TotalTokens, a.TotalAPIValueUSD = all.Sum(), apiValue(all)
+	}
+	return a
+}
+
+func (v View) activeSession(session spend.Session) ActiveSession {
+	credited := v.creditedTo(session.Label)
+	s := ActiveSession{
+		ID: session.Session, Provider: credited.Lane, Account: session.Account, ToolName: credited.Name,
+		Project: orNull(session.Project), Model: orNull(session.Model),
+		StartedAt: *stamp(time.UnixMilli(session.Started)), LastActiveAt: *stamp(time.UnixMilli(session.Last)),
+		Tokens: session.Sum(), APIValueUSD: apiValue(session.Total),
+	}
+	burn, from := 0.0, v.Now.Add(-spend.BurnWindow).UnixMilli()
+	for _, charge := range session.Recent {
+		if charge.At > from {
+			burn += charge.USD
+		}
+	}
+	// Work in the last hour that has no price is not a rate of zero.
+	if s.APIValueUSD != nil && (burn > 0 || session.Last <= from || session.UnpricedTokens == 0) {
+		s.USDPerHour = new(rounded(burn/spend.BurnWindow.Hours(), 6))
+	}
+	return s
+}
+
+// Place is the session's project or, where it has none, its tool.
+func (s ActiveSession) Place() string { return *cmp.Or(s.Project, &s.ToolName) }
+
+// ModelName is the session's model, in words even when it is unknown.
+func (s ActiveSession) ModelName() string { return *cmp.Or(s.Model, new(unknownName)) }
+
+// Burn is "$3.64/h", or empty for a session that is idle or unpriced.
+func (s ActiveSession) Burn() string {
+	if s.USDPerHour == nil || *s.USDPerHour == 0 {
+		return ""
+	}
+	return Dollars(*s.USDPerHour) + "/h"
+}
+
+// Idle says how long ago the session's last reply was: "8m ago".
+func (s ActiveSession) Idle(now time.Time) string { return text.Span(now.Sub(s.LastActiveAt)) + " ago" }
+
+// Headline names the session that uses the most now.
+func (a Activity) Headline() string {
+	switch top := a.TopBurner; {
+	case top != nil:
+		return fmt.Sprintf("Burning most now: %s · %s · %s", top.ToolName, top.Place(), top.Burn())
+	case len(a.Sessions) > 0:
+		return "No priced use in the last hour."
+	}
+	return "No session was active today or in the last 5 hours."
+}
+
+// Footer gives the totals.
+func (a Activity) Footer() string {
+	line := text.Count(len(a.Sessions), "session") + " · " + Compact(a.TotalTokens) + " tokens"
+	if a.TotalAPIValueUSD == nil {
+		return line + " · unpriced"
+	}
+	return line + " · " + Dollars(*a.TotalAPIValueUSD) + " API value, which a plan does not bill"
+}
+
+// Summary says the same in a few lines.
+func (a Activity) Summary() string {
+	lines := []string{a.Headline()}
+	for _, s := range a.Sessions[:min(len(a.Sessions), summarySessions)] {
+		lines = append(lines, fmt.Sprintf("%s · %s · %s · active %s · %s tokens · %s",
+			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), Compact(s.Tokens), Value(s.APIValueUSD)))
+	}
+	if len(a.Sessions) > 0 {
+		lines = append(lines, a.Footer())
+	}
+	return strings.Join(append(lines, a.Caveats(a.ReadingAgeSeconds)...), "\n")
+}

@@ -1,0 +1,205 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"brimline/app/ledger"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+const (
+	weekDays     = 7
+	daysPerMonth = 30.4375
+)
+
+// Spend is the answer of `spend` and spend_summary.
+type Spend struct {
+	SchemaVersion     int             `json:"schemaVersion"`
+	GeneratedAt       time.Time       `json:"generatedAt"`
+	ReadingAgeSeconds *int64          `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
+	Billed            bool            `json:"billed" jsonschema:"Always false: API value is what the tokens would cost at API prices."`
+	Note              string          `json:"note"`
+	Providers         []ProviderSpend `json:"providers"`
+	Total             TotalSpend      `json:"total"`
+	Rows              []SpendRow      `json:"rows,omitzero"`
+	LogHealth
+}
+
+// Periods are today, and the last 7 and 30 local days. Each is null when unknown.
+type Periods[T int64 | float64] struct {
+	Today *T `json:"today"`
+	Week  *T `json:"week"`
+	Month *T `json:"month"`
+}
+
+// ProviderSpend is the use of one provider, over all its accounts.
+type ProviderSpend struct {
+	Provider          string           `json:"provider"`
+	Name              string           `json:"name"`
+	APIValue          Periods[float64] `json:"apiValue" jsonschema:"USD. Leaves out unpricedModels."`
+	Tokens            Periods[int64]   `json:"tokens" jsonschema:"Cached tokens included."`
+	Plan              SpendPlan        `json:"plan"`
+	ValueMultiple     *float64         `json:"valueMultiple" jsonschema:"API value over the plan's price, for the last 30 days."`
+	UnpricedModels    []string         `json:"unpricedModels"`
+	UncountedRequests int64            `json:"uncountedRequests" jsonschema:"Requests of the last 30 days that were logged without their tokens."`
+}
+
+// SpendPlan is what the user pays.
+type SpendPlan struct {
+	Name       *string  `json:"name"`
+	MonthlyUSD *float64 `json:"monthlyUSD"`
+	Source     string   `json:"source" jsonschema:"detected, user or unset."`
+}
+
+// TotalSpend adds up the providers.
+type TotalSpend struct {
+	APIValue           Periods[float64] `json:"apiValue"`
+	Tokens             Periods[int64]   `json:"tokens"`
+	PlanMonthlyUSD     *float64         `json:"planMonthlyUSD"`
+	PaidWeekUSD        *float64         `json:"paidWeekUSD"`
+	ValueMultipleWeek  *float64         `json:"valueMultipleWeek" jsonschema:"Counts only plans that have both logs and a price."`
+	ValueMultipleMonth *float64         `json:"valueMultipleMonth"`
+}
+
+// Spend answers from the cache. With NoReadings the answer is still a valid, empty one.
+func (v View) Spend(store ledger.Reader, query RowQuery) (Spend, error) {
+	result, err := ledger.Read(store, query.Need(), v.Now)
+	if err != nil {
+		return Spend{}, err
+	}
+	return v.SpendFrom(result, query), logsReady(result)
+}
+
+// SpendFrom is Spend for a summary that is already at hand.
+func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
+	s := Spend{
+		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
+		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
+	}
+	rows, today := v.visibleRows(result.Overview.Rows, spend.MonthDays), spend.DayOf(v.Now)
+	var all tally
+	var worth planWorth
+	var charging []string
+	for _, info := range append(slices.Clone(v.Catalog), otherEndpoints()) {
+		own := slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return v.creditedTo(r.Label).ID != info.ID })
+		lanes := slices.DeleteFunc(slices.Clone(v.Lanes), func(l usage.Lane) bool { return l.Provider != info.ID })
+		if len(own) == 0 && len(lanes) == 0 {
+			continue
+		}
+		p := ProviderSpend{Provider: info.Lane, Name: info.Name, Plan: v.plan(lanes), UnpricedModels: unpricedModels(own)}
+		used, ownWorth := tallyOf(own, today), v.planWorth(lanes, own, today)
+		if _, followed := result.Overview.Health[info.ID]; followed || len(own) > 0 {
+			p.APIValue, p.Tokens, p.UncountedRequests = used.values(), used.tokens(), used.month.Uncounted
+		}
+		p.ValueMultiple = multiple(ownWorth.used.month, ownWorth.monthlyUSD, spend.MonthDays)
+		all.add(used)
+		worth.add(ownWorth)
+		s.Providers, s.Total.PlanMonthlyUSD = append(s.Providers, p), plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
+		if slices.ContainsFunc(own, func(r spend.Row) bool { return r.Route == spend.RouteKey }) {
+			charging = append(charging, info.Name)
+		}
+	}
+	if result.Found {
+		s.Total.APIValue, s.Total.Tokens = all.values(), all.tokens()
+	}
+	if monthly := s.Total.PlanMonthlyUSD; monthly != nil {
+		s.Total.PaidWeekUSD = new(rounded(*monthly*weekDays/daysPerMonth, 2))
+	}
+	s.Total.ValueMultipleWeek = multiple(worth.used.week, worth.monthlyUSD, weekDays)
+	s.Total.ValueMultipleMonth = multiple(worth.used.month, worth.monthlyUSD, spend.MonthDays)
+	s.Note = spendNote(s.Providers, charging)
+	return s
+}
+
+// planPrice is what an account costs a month, and whether the user said so.
+func (v View) planPrice(lane usage.Lane) (usd *float64, byUser bool) {
+	if chosen := v.Settings.Accounts[lane.ID].PlanUSD; chosen != nil {
+		return chosen, true
+	}
+	if price, known := lane.Info.PlanPrices[lane.Plan]; known && !lane.APIKey {
+		return &price, false
+	}
+	return nil, false
+}
+
+func (v View) plan(lanes []usage.Lane) SpendPlan {
+	plan := SpendPlan{Source: "unset"}
+	var names []string
+	for _, lane := range lanes {
+		if lane.Plan != "" {
+			names = append(names, lane.Plan)
+		}
+		usd, byUser := v.planPrice(lane)
+		plan.MonthlyUSD = plus(plan.MonthlyUSD, usd)
+		if byUser {
+			plan.Source = "user"
+		} else if usd != nil && plan.Source == "unset" {
+			plan.Source = "detected"
+		}
+	}
+	plan.Name = orNull(strings.Join(names, " + "))
+	return plan
+}
+
+// planWorth is the use and price of the plans that have both.
+type planWorth struct {
+	used       tally
+	monthlyUSD float64
+}
+
+func (w *planWorth) add(other planWorth) {
+	w.used.add(other.used)
+	w.monthlyUSD += other.monthlyUSD
+}
+
+func (v View) planWorth(lanes []usage.Lane, rows []spend.Row, today spend.Day) (worth planWorth) {
+	for _, lane := range lanes {
+		used := tallyOf(slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool {
+			return r.Account != lane.ID || r.Route != spend.RoutePlan
+		}), today)
+		if usd, _ := v.planPrice(lane); usd != nil && *usd > 0 && used.month.USD > 0 {
+			worth.add(planWorth{used: used, monthlyUSD: *usd})
+		}
+	}
+	return worth
+}
+
+func multiple(used spend.Total, monthlyUSD, days float64) *float64 {
+	if monthlyUSD == 0 || apiValue(used) == nil {
+		return nil
+	}
+	return new(rounded(used.USD/(monthlyUSD*days/daysPerMonth), 2))
+}
+
+func unpricedModels(rows []spend.Row) []string {
+	models := []string{}
+	for _, row := range rows {
+		if row.UnpricedTokens == 0 || row.Route.OnThisMachine() {
+			continue
+		}
+		model := cmp.Or(row.Model, unknownName)
+		if row.Tier != "" {
+			model += " (" + row.Tier + ")"
+		}
+		models = append(models, model)
+	}
+	slices.Sort(models)
+	return slices.Compact(models)
+}
+
+// plus adds two amounts, and is unknown only if both are.
+func plus(a, b *float64) *float64 {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new(rounded(*a+*b, 2))
+}
+
+func rounded(x float64, decimals int) float64 {
+	return math.Round(x*math.Pow10(decimals)) / math.Pow10(decimals)
+}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"brimline/app/ledger"
+	"brimline/app/spend"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const maxDays = 3660
+
+// RowKey is something that spend can be split by.
+type RowKey string
+
+// The keys of `spend --by`.
+const (
+	ByDay     RowKey = "day"
+	ByModel   RowKey = "model"
+	ByProject RowKey = "project"
+	ByAccount RowKey = "account"
+)
+
+// RowQuery asks for rows. The zero RowQuery asks for none.
+type RowQuery struct {
+	By   []RowKey
+	Days int
+}
+
+// NewRowQuery checks the keys and the number of days that a user typed.
+func NewRowQuery(by []string, days int) (RowQuery, error) {
+	query := RowQuery{Days: days}
+	if days < 1 || days > maxDays {
+		return query, usage.InputError(fmt.Sprintf("--days must be from 1 to %d", maxDays))
+	}
+	for _, name := range by {
+		key := RowKey(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains([]RowKey{ByDay, ByModel, ByProject, ByAccount}, key) {
+			return query, usage.InputError(fmt.Sprintf("cannot split by %q; choose from day, model, project, account", text.Name(name)))
+		}
+		if !slices.Contains(query.By, key) {
+			query.By = append(query.By, key)
+		}
+	}
+	return query, nil
+}
+
+// Need is what the ledger must give for the query.
+func (q RowQuery) Need() ledger.Need { return ledger.Need{DetailDays: q.Days} }
+
+// RowKeys are those of one row. Only the chosen ones are set.
+type RowKeys struct {
+	Provider    string `json:"provider"`
+	Day         string `json:"day,omitempty"`
+	Model       string `json:"model,omitempty"`
+	Project     string `json:"project,omitempty"`
+	Account     string `json:"account,omitempty"`
+	AccountName string `json:"accountName,omitempty"`
+}
+
+// Get gives the value of one key.
+func (k RowKeys) Get(key RowKey) string {
+	return map[RowKey]string{ByDay: k.Day, ByModel: k.Model, ByProject: k.Project, ByAccount: k.Account}[key]
+}
+
+// SpendRow is the use that shares some keys.
+type SpendRow struct {
+	RowKeys
+	Requests int64 `json:"requests"`
+	spend.Tokens
+	APIValueUSD    *float64 `json:"apiValueUSD" jsonschema:"Null when nothing in the row has a price."`
+	UnpricedTokens int64    `json:"unpricedTokens" jsonschema:"Tokens that apiValueUSD leaves out."`
+}
+
+// spendRows come oldest day first, then dearest first.
+func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
+	if query.Days == 0 {
+		return nil
+	}
+	totals := map[RowKeys]spend.Total{}
+	for _, row := range v.visibleRows(detail, query.Days) {
+		if row.Requests > 0 {
+			keys := v.rowKeys(row, query.By)
+			row.Add(totals[keys])
+			totals[keys] = row.Total
+		}
+	}
+	rows := make([]SpendRow, 0, len(totals))
+	for keys, total := range totals {
+		rows = append(rows, SpendRow{RowKeys: keys, Requests: total.Requests, Tokens: total.Tokens,
+			APIValueUSD: apiValue(total), UnpricedTokens: total.UnpricedTokens})
+	}
+	slices.SortFunc(rows, func(a, b SpendRow) int {
+		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.USD(), a.USD()), cmp.Compare(b.Sum(), a.Sum()),
+			slices.Compare([]string{a.Provider, a.Model, a.Project, a.Account}, []string{b.Provider, b.Model, b.Project, b.Account}))
+	})
+	return rows
+}
+
+// USD is the part of the row that has a price.
+func (r SpendRow) USD() float64 {
+	if r.APIValueUSD == nil {
+		return 0
+	}
+	return *r.APIValueUSD
+}
+
+func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
+	keys := RowKeys{Provider: v.creditedTo(row.Label).Lane}
+	for _, key := range by {
+		switch key {
+		case ByDay:
+			keys.Day = row.Day.String()
+		case ByModel:
+			keys.Model = cmp.Or(row.Model, unknownName)
+		case ByProject:
+			keys.Project = cmp.Or(row.Project, unknownName)
+		case ByAccount:
+			keys.Account, keys.AccountName = row.Account, v.accountName(row.Label)
+		}
+	}
+	return keys
+}
+
+func (v View) accountName(label spend.Label) string {
+	if lane, found := first(v.All, func(l usage.Lane) bool { return l.ID == label.Account }); found {
+		return lane.Name
+	}
+	return v.loggedBy(label).Name + " (earlier sign-in)"
+}

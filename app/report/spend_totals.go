@@ -1,0 +1,145 @@
+package report
+
+import (
+	"slices"
+
+	"brimline/app/ledger"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+const unknownName = "(unknown)"
+
+// LogHealth says what could not be counted.
+type LogHealth struct {
+	SkippedLines int      `json:"skippedLines" jsonschema:"Log lines that were damaged, half written or too long."`
+	Warnings     []string `json:"warnings"`
+}
+
+func (v View) logHealth(result ledger.Result) LogHealth {
+	health := LogHealth{Warnings: append([]string{}, result.Warnings...)}
+	for _, info := range v.Catalog {
+		if own := result.Overview.Health[info.ID]; v.Settings.Providers[info.ID] {
+			health.SkippedLines += own.SkippedLines
+			health.Warnings = append(health.Warnings, own.Problems...)
+		}
+	}
+	return health
+}
+
+func (v View) logAge(result ledger.Result) *int64 {
+	if result.Overview.ScannedAt.IsZero() {
+		return nil
+	}
+	return wholeSeconds(usage.Age(result.Overview.ScannedAt, v.Now))
+}
+
+func logsReady(result ledger.Result) error {
+	if result.Found {
+		return nil
+	}
+	return NoReadings{"Open Brimline or run `brimline refresh`; or add --live to read the logs just this once."}
+}
+
+// otherEndpoints is credited with what an agent sent to a service that is neither its own nor local.
+func otherEndpoints() usage.Provider {
+	return usage.Provider{ID: "other", Lane: "other", Name: "Other endpoints"}
+}
+
+func (v View) providerWhere(wanted func(usage.Provider) bool) usage.Provider {
+	if i := slices.IndexFunc(v.Catalog, wanted); i >= 0 {
+		return v.Catalog[i]
+	}
+	return usage.Provider{}
+}
+
+func (v View) loggedBy(label spend.Label) usage.Provider {
+	return v.providerWhere(func(p usage.Provider) bool { return p.ID == label.Source })
+}
+
+func (v View) creditedTo(label spend.Label) usage.Provider {
+	switch {
+	case label.Route == spend.RouteOther:
+		return otherEndpoints()
+	case label.Route.OnThisMachine():
+		return v.providerWhere(func(p usage.Provider) bool { return !p.HasLimits() })
+	}
+	return v.loggedBy(label)
+}
+
+// shower returns a function that gives a label its present account, and reports whether it may be shown.
+func (v View) shower() func(*spend.Label) bool {
+	accounts := make([]usage.Account, len(v.All))
+	for i, lane := range v.All {
+		accounts[i] = lane.Account
+	}
+	return func(label *spend.Label) bool {
+		label.Account = spend.Owner(accounts, *label)
+		credited := v.creditedTo(*label).ID
+		if !v.Settings.Providers[v.loggedBy(*label).ID] || (label.Route != spend.RouteOther && !v.Settings.Providers[credited]) {
+			return false
+		}
+		if lane, found := first(v.All, func(l usage.Lane) bool { return l.Provider == credited }); found && label.Route.OnThisMachine() {
+			label.Account = lane.ID
+		}
+		return !v.Settings.Accounts[label.Account].Hidden
+	}
+}
+
+// visibleRows keeps the last so many days, of the providers that are on and the accounts that are not hidden.
+func (v View) visibleRows(rows []spend.Row, days int) []spend.Row {
+	from, today, show := spend.FirstDay(v.Now, days), spend.DayOf(v.Now), v.shower()
+	visible := make([]spend.Row, 0, len(rows))
+	for _, row := range rows {
+		if row.Day >= from && row.Day <= today && show(&row.Label) {
+			visible = append(visible, row)
+		}
+	}
+	return spend.WithoutOverlap(visible)
+}
+
+// tally adds up rows for each period.
+type tally struct{ today, week, month spend.Total }
+
+func tallyOf(rows []spend.Row, today spend.Day) (t tally) {
+	for _, row := range rows {
+		t.month.Add(row.Total)
+		if row.Day > today-weekDays {
+			t.week.Add(row.Total)
+		}
+		if row.Day == today {
+			t.today.Add(row.Total)
+		}
+	}
+	return t
+}
+
+func (t *tally) add(other tally) {
+	t.today.Add(other.today)
+	t.week.Add(other.week)
+	t.month.Add(other.month)
+}
+
+func (t *tally) values() Periods[float64] {
+	return Periods[float64]{Today: apiValue(t.today), Week: apiValue(t.week), Month: apiValue(t.month)}
+}
+
+func (t *tally) tokens() Periods[int64] {
+	return Periods[int64]{Today: tokenCount(t.today), Week: tokenCount(t.week), Month: tokenCount(t.month)}
+}
+
+// apiValue is null, never 0, for use of which nothing has a price.
+func apiValue(t spend.Total) *float64 {
+	if t.UnpricedTokens == t.Sum() && t.Requests+t.Uncounted > 0 {
+		return nil
+	}
+	return new(rounded(t.USD, 6))
+}
+
+// tokenCount is null, never 0, for requests that were all logged without their tokens.
+func tokenCount(t spend.Total) *int64 {
+	if t.Requests == 0 && t.Uncounted > 0 {
+		return nil
+	}
+	return new(t.Sum())
+}

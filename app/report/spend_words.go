@@ -1,0 +1,172 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"brimline/app/ledger"
+	"brimline/app/text"
+)
+
+// staleLogs is the age from which an answer says how old it is.
+const staleLogs = 5 * time.Minute
+
+// Dollars gives cents only under $10: "$3.64", "$23", "$1,204".
+func Dollars(usd float64) string {
+	switch {
+	case usd > 0 && usd < 0.005:
+		return "<$0.01"
+	case usd > 0 && usd < 9.995:
+		return fmt.Sprintf("$%.2f", usd)
+	}
+	return "$" + Grouped(int64(usd+0.5))
+}
+
+// Value is Dollars for an amount that may have no price.
+func Value(usd *float64) string {
+	if usd == nil {
+		return "unpriced"
+	}
+	return Dollars(*usd)
+}
+
+// Grouped writes a count with commas: "12,345".
+func Grouped(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Compact shortens a count of tokens: "950", "12.3K", "40.9M".
+func Compact(n int64) string {
+	size, unit := float64(n), ""
+	for _, larger := range []string{"K", "M", "B", "T"} {
+		if size < 999.95 {
+			break
+		}
+		size, unit = size/1000, larger
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit
+}
+
+func spendNote(providers []ProviderSpend, charging []string) string {
+	note := "API value is what these tokens would cost at API prices. A plan does not bill it."
+	if len(charging) > 0 {
+		note += " Some use of " + strings.Join(charging, " and ") + " was on an API key, which its provider does charge for; multiples leave it out."
+	}
+	var unpriced []string
+	var uncounted int64
+	for _, p := range providers {
+		unpriced, uncounted = append(unpriced, p.UnpricedModels...), uncounted+p.UncountedRequests
+		if p.Provider == otherEndpoints().Lane {
+			note += " Other endpoints are no part of a plan, and may charge for their use."
+		}
+	}
+	if len(unpriced) > 0 {
+		note += " No price is known for " + strings.Join(unpriced, ", ") + ", so the values leave that out; try `brimline prices update`."
+	}
+	if uncounted > 0 {
+		note += " The tokens of " + text.Count(int(uncounted), "request") + " were not logged."
+	}
+	return note
+}
+
+// Headline sums up the last seven days.
+func (s Spend) Headline() string {
+	t := s.Total
+	line := "Last 7 days: " + Value(t.APIValue.Week) + " API value"
+	if t.APIValue.Week == nil {
+		line = "Last 7 days: " + tokenWords(t.Tokens.Week) + ", unpriced"
+	}
+	if t.PlanMonthlyUSD != nil {
+		line += fmt.Sprintf(" · you pay %s of %s/mo", Dollars(*t.PaidWeekUSD), Dollars(*t.PlanMonthlyUSD))
+	}
+	if t.ValueMultipleWeek != nil {
+		line += fmt.Sprintf(" · %.1f× value", *t.ValueMultipleWeek)
+	}
+	return line
+}
+
+func tokenWords(tokens *int64) string {
+	if tokens == nil {
+		return "unknown tokens"
+	}
+	return Compact(*tokens) + " tokens"
+}
+
+// Cells give today, the week and the month: in dollars where there is a price, else in tokens.
+func (p ProviderSpend) Cells() [3]string {
+	cell := func(usd *float64, tokens *int64) string {
+		switch {
+		case tokens == nil && p.UncountedRequests == 0:
+			return "no logs"
+		case usd == nil:
+			return tokenWords(tokens)
+		}
+		return Dollars(*usd)
+	}
+	return [3]string{cell(p.APIValue.Today, p.Tokens.Today), cell(p.APIValue.Week, p.Tokens.Week), cell(p.APIValue.Month, p.Tokens.Month)}
+}
+
+// Words describe the plan: "Max 5x $100/mo (detected)". They are empty when nothing is known.
+func (p SpendPlan) Words() (words string) {
+	if p.Name != nil {
+		words = *p.Name
+	}
+	if p.MonthlyUSD != nil {
+		words += fmt.Sprintf(" $%g/mo (%s)", *p.MonthlyUSD, p.Source)
+	}
+	return strings.TrimSpace(words)
+}
+
+// Summary says the same in a few lines.
+func (s Spend) Summary() string {
+	lines := []string{s.Headline()}
+	for _, p := range s.Providers {
+		cells := p.Cells()
+		line := fmt.Sprintf("%s · %s today · %s in 7 days · %s in 30 days", p.Name, cells[0], cells[1], cells[2])
+		if p.Tokens.Month == nil {
+			line = p.Name + " · " + cells[2]
+		}
+		if plan := p.Plan.Words(); plan != "" {
+			line += " · plan " + plan
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(append(append(lines, s.Note), s.Caveats(s.ReadingAgeSeconds)...), "\n")
+}
+
+// Caveats are the sentences that qualify an answer of that age.
+func (h LogHealth) Caveats(ageSeconds *int64) []string {
+	caveats := append([]string{}, h.Warnings...)
+	if h.SkippedLines > 0 {
+		caveats = append(caveats, "Skipped "+text.Count(h.SkippedLines, "damaged or half-written log line")+".")
+	}
+	if ageSeconds != nil && *ageSeconds > int64(staleLogs.Seconds()) {
+		age := text.Span(time.Duration(*ageSeconds) * time.Second)
+		caveats = append(caveats, "The logs were last read "+age+" ago; open Brimline, or run `brimline refresh`.")
+	}
+	return caveats
+}
+
+// SpendLine is the menu's line: "Today $23 API value · storefront $3.64/h".
+// It is empty while there is nothing to tell, or the ledger cannot be read.
+func (v View) SpendLine(store ledger.Reader) string {
+	result, err := ledger.Read(store, ledger.Need{Sessions: true}, v.Now)
+	total := v.SpendFrom(result, RowQuery{}).Total
+	if err != nil || total.Tokens.Month == nil || *total.Tokens.Month == 0 {
+		return ""
+	}
+	line := "Today " + Value(total.APIValue.Today) + " API value"
+	if total.APIValue.Today == nil {
+		line = "Today " + tokenWords(total.Tokens.Today)
+	}
+	if top := v.ActivityFrom(result).TopBurner; top != nil {
+		line += " · " + top.Place() + " " + top.Burn()
+	}
+	return line
+}
