@@ -11,12 +11,28 @@ import (
 	"brimline/providers"
 )
 
-func main() {
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) (code int) {
+	direct := cli.CalledByAgent(args)
+	if direct != nil {
+		// An agent takes exit code 2, which a panic gives, as an order to refuse its tool call.
+		defer func() {
+			if fault := recover(); fault != nil {
+				fmt.Fprintln(os.Stderr, "brimline:", fault)
+			}
+			code = 0
+		}()
+	}
 	machine, err := host.System()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "brimline:", err)
-		os.Exit(cli.ExitFailure)
+		return cli.ExitFailure
 	}
 	app := cli.New(machine, providers.All, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
-	os.Exit(app.Execute(os.Args[1:]))
+	if direct == nil {
+		return app.Execute(args)
+	}
+	direct(app, args[1:])
+	return 0
 }

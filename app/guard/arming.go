@@ -112,16 +112,17 @@ func (a *Arming) Set(key string, session Session, now time.Time) {
 	}
 }
 
-// NeedsRenewal reports whether a session that is at work should say so.
-func (a Arming) NeedsRenewal(key string, now time.Time) bool {
+// NeedsRenewal reports whether a session that is at work should say so, or
+// has moved to another account.
+func (a Arming) NeedsRenewal(key string, seat Seat, now time.Time) bool {
 	session, ok := a.Sessions[key]
-	return ok && usage.Age(session.SeenAt, now) > renewAfter
+	return ok && session.live(now) && (usage.Age(session.SeenAt, now) > renewAfter || session.Seat != seat)
 }
 
 // Renew keeps a session's choice from lapsing.
-func (a *Arming) Renew(key string, now time.Time) {
+func (a *Arming) Renew(key string, seat Seat, now time.Time) {
 	if session, ok := a.Sessions[key]; ok {
-		session.SeenAt = now.UTC()
+		session.Seat, session.SeenAt = seat, now.UTC()
 		a.Sessions[key] = session
 	}
 }

@@ -118,6 +118,8 @@ type Trip struct {
 	// SeenAt is the time of the last reading considered, and Low marks one that refuted it.
 	SeenAt time.Time `json:"seen_at"`
 	Low    bool      `json:"low,omitempty"`
+	// Unconfirmed marks a trip that rests on an estimate, until the next reading.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
 func (e Entry) trips() []*Trip {
@@ -140,16 +142,25 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 		e.State, e.Phase = StateIdle, PhaseIdle
 	case paused:
 		return e
-	case !e.Armed || e.Phase == PhaseWaiting:
+	case !e.Armed || (e.Phase == PhaseWaiting && usage.Age(e.Since, now) < FirstReadingWait):
 		e.State, e.Phase = StateUnknown, PhaseWaiting
 	case !fresh:
 		e.State, e.Phase = StateUnknown, PhaseLost
 	case e.State == StatePause:
 		e.State, e.Phase = StateRun, PhaseNormal
 	}
+	if e.FiveHour.Trip != nil && !now.Before(e.FiveHour.Trip.EndsAt) {
+		e.FiveHourPercent = nil
+	}
+	if e.Weekly.Trip != nil && !now.Before(e.Weekly.Trip.EndsAt) {
+		e.WeeklyPercent = nil
+	}
 	e.Armed, e.PauseReason, e.ResumeAt = armed, nil, nil
 	return e
 }
+
+// Armed reports whether any account is being judged.
+func (c Control) Armed() bool { return c.first(func(e Entry) bool { return e.Armed }).Armed }
 
 // Find returns an account's entry, or an empty one.
 func (c Control) Find(account string) Entry {

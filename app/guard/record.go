@@ -49,6 +49,17 @@ func CleanText(what, s string) (string, error) {
 	return text.Printable(s, MaxText), nil
 }
 
+// Clean applies CleanText to what the agent gave.
+func (c *Checkpoint) Clean() error {
+	var faults [3]error
+	c.Next, faults[0] = CleanText("--next", c.Next)
+	c.Note, faults[1] = CleanText("--note", c.Note)
+	for i := 0; i < len(c.Done) && faults[2] == nil; i++ {
+		c.Done[i], faults[2] = CleanText("--done", c.Done[i])
+	}
+	return cmp.Or(faults[:]...)
+}
+
 // Advance adds progress. What is done accumulates until the task changes, and a note stays until the next one.
 func (c *Checkpoint) Advance(step Checkpoint) {
 	if step.Task != "" && c.Task != "" && step.Task != c.Task {

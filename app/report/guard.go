@@ -110,7 +110,7 @@ func (g *Guard) addHeld(call guard.Held) {
 // For is the state that one session must follow. A script's session is "".
 func (g Guard) For(seat guard.Seat, session string) GuardAccount {
 	own := g.control.Seated(seat)
-	if lane, ok := first(g.view.All, func(l usage.Lane) bool { return seat.In(l.Provider, l.Folders) }); ok {
+	if lane, ok := g.seated(seat); ok {
 		own = g.entry(lane)
 	}
 	return g.account(g.control.Ruling(own, g.arming, session, g.view.Now))

@@ -6,6 +6,7 @@ import (
 
 	"brimline/app/guard"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 // Line sums the guard up for the menu: "Guard on · 4 sessions held until 03:10".
@@ -98,4 +99,20 @@ func (h HeldSession) Words(now time.Time) string {
 		words += " until " + text.Clock(*h.Until, now)
 	}
 	return words
+}
+
+// StatusLineFigures is short enough for an agent's status line: "5h 42% (resets 03:10) · week 18%".
+func StatusLineFigures(limits []usage.Limit, now time.Time) string {
+	var parts []string
+	for _, limit := range limits {
+		if !limit.Live(now) {
+			continue
+		}
+		part := limit.Title() + " " + text.Percent(*limit.Percent)
+		if len(parts) == 0 && !limit.ResetsAt.IsZero() {
+			part += " (resets " + text.Clock(limit.ResetsAt, now) + ")"
+		}
+		parts = append(parts, part)
+	}
+	return Join(" · ", parts...)
 }

@@ -1,0 +1,140 @@
+package guard
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/usage"
+)
+
+const (
+	// FirstReadingWait is how long a newly armed guard waits for a reading.
+	FirstReadingWait = 45 * time.Second
+	// FreshFor is how long a reading is relied on. It covers the longest polling interval and one 429.
+	FreshFor = 15 * time.Minute
+)
+
+// Judge follows one account. It learns while the account is not guarded too,
+// so that it is ready when it is.
+type Judge struct {
+	replies          tally
+	fiveHour, weekly meter
+}
+
+// NewJudge goes on from what an earlier one left in the account's entry.
+func NewJudge(last Entry) *Judge {
+	return &Judge{fiveHour: meter{rate: last.FiveHour.Rate}, weekly: meter{rate: last.Weekly.Rate}}
+}
+
+// Log counts a reply against the account.
+func (j *Judge) Log(at time.Time, weight float64) {
+	if weight > 0 && !math.IsInf(weight, 0) {
+		j.replies.add(at, weight)
+	}
+}
+
+// InUse reports whether replies were logged lately.
+func (j *Judge) InUse(now time.Time) bool { return j.replies.between(now.Add(-FreshFor), now) > 0 }
+
+// Decision is an account's next entry, and how soon after its last reading it should be read again.
+type Decision struct {
+	Entry
+	ReadWithin time.Duration // 0 for no sooner than usual
+}
+
+// Decide moves the account's entry on from last.
+func (j *Judge) Decide(last Entry, lane usage.Lane, armed bool, settings config.Guard, now time.Time) Decision {
+	j.replies.forget(now)
+	short, long := trusted(limitOf(lane.Account, usage.FiveHours), now), trusted(limitOf(lane.Account, usage.OneWeek), now)
+	shortView, longView := j.fiveHour.look(short, &j.replies, now), j.weekly.look(long, &j.replies, now)
+	e := Unjudged(lane, now)
+	if !armed {
+		// Nothing here may follow the readings, or an unarmed guard would keep writing.
+		e.Standing = Standing{Account: e.Account, Name: e.Name, State: StateIdle, Phase: PhaseIdle}
+		e.FiveHour.Rate, e.Weekly.Rate = last.FiveHour.Rate, last.Weekly.Rate
+		return Decision{Entry: e}
+	}
+
+	shortRule, longRule := rules(settings)
+	e.Armed, e.Since, e.ToldLost = true, cmp.Or(last.Since, now.UTC()), last.ToldLost
+	e.FiveHour, e.Weekly = shortRule.judge(last.FiveHour, short, shortView, now), longRule.judge(last.Weekly, long, longView, now)
+	e.FiveHour.Rate, e.Weekly.Rate = j.fiveHour.rate, j.weekly.rate
+	e.FiveHourPercent, e.WeeklyPercent = e.figure(e.FiveHourPercent, shortView), e.figure(e.WeeklyPercent, longView)
+	readAt := short.ReadAt
+	if long.ReadAt.After(readAt) {
+		readAt = long.ReadAt
+	}
+	if !readAt.IsZero() {
+		e.ValidUntil = new(readAt.Add(FreshFor).UTC().Truncate(time.Second))
+	}
+	e.settle(last, shortRule.margin, now)
+
+	within := min(shortRule.readWithin(e.FiveHour, shortView, now), longRule.readWithin(e.Weekly, longView, now))
+	// A reading that needed no token serves as well, and costs no request.
+	if within == noHurry || now.Sub(readAt) < within {
+		within = 0
+	}
+	return Decision{Entry: e, ReadWithin: within}
+}
+
+// figure replaces the reading with the estimate once they differ by a whole point.
+func (e *Entry) figure(read *float64, o outlook) *float64 {
+	if !o.known || o.since < 1 {
+		return read
+	}
+	e.Estimated = true
+	return new(math.Floor(min(o.percent(), 100)))
+}
+
+// settle sets the state that follows from the two gauges.
+func (e *Entry) settle(last Entry, margin time.Duration, now time.Time) {
+	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
+	switch {
+	case len(e.trips()) > 0:
+		e.pause(cmp.Or(last.PausedAt, now.UTC()), margin)
+	case fresh && (e.FiveHour.Warning || e.Weekly.Warning):
+		e.State, e.Phase = StateRun, PhaseWarning
+	case fresh:
+		e.State, e.Phase = StateRun, PhaseNormal
+	case usage.Age(e.Since, now) < FirstReadingWait:
+		e.State, e.Phase = StateUnknown, PhaseWaiting
+	default:
+		e.State, e.Phase = StateUnknown, PhaseLost
+	}
+}
+
+func (e *Entry) pause(since time.Time, margin time.Duration) {
+	reason := ReasonBoth
+	switch {
+	case e.Weekly.Trip == nil:
+		reason = ReasonFiveHour
+	case e.FiveHour.Trip == nil:
+		reason = ReasonWeekly
+	}
+	var endsAt time.Time
+	for _, trip := range e.trips() {
+		if trip.EndsAt.After(endsAt) {
+			endsAt = trip.EndsAt
+		}
+	}
+	e.State, e.Phase, e.PausedAt = StatePause, PhaseCooldown, since
+	e.PauseReason, e.ResumeAt = &reason, new(endsAt.Add(margin).Round(time.Second))
+}
+
+// DecideMock judges the mock as if it were an account that is read all the time.
+func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Entry {
+	if !last.Since.Equal(mock.At) {
+		last = Entry{Since: mock.At}
+	}
+	limit := usage.Limit{Seconds: usage.FiveHours, Percent: new(0.0), ReadAt: now.Truncate(time.Minute)}
+	if !now.Before(mock.At.Add(-clockSlack)) && now.Before(mock.ResetsAt) {
+		limit.Percent, limit.ResetsAt = &mock.Percent, mock.ResetsAt
+	}
+	lane := usage.Lane{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}
+	settings.CooldownMarginSeconds = 0
+	entry := new(Judge).Decide(last, lane, true, settings, now).Entry
+	entry.Mock = true
+	return entry
+}

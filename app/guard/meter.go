@@ -1,0 +1,92 @@
+package guard
+
+import (
+	"math"
+	"time"
+
+	"brimline/app/usage"
+)
+
+const (
+	// logLag is how long after a reading the replies that it covers may still be unread.
+	logLag = 10 * time.Second
+	// samplePoints is the least rise to learn from, since providers round to whole points.
+	samplePoints = 2
+	// memoryPoints is how much use it takes for the rate to be mostly new.
+	memoryPoints = 15
+	// surprise caps one sample against the known rate. The rest is taken for use
+	// that leaves no log here, such as on another machine.
+	surprise = 3
+	// burnSpan is the time over which the current burn is measured.
+	burnSpan = time.Minute
+)
+
+// perWeight is the points that one unit of logged weight uses, or 0 while that is unknown.
+func (r Rate) perWeight() float64 {
+	if r.Weight <= 0 {
+		return 0
+	}
+	return r.Points / r.Weight
+}
+
+func (r Rate) with(points, weight float64) Rate {
+	expected := weight * r.perWeight()
+	if r.Weight > 0 {
+		points = min(points, surprise*expected+samplePoints)
+	}
+	kept := math.Exp(-max(points, expected) / memoryPoints)
+	return Rate{Points: r.Points*kept + points, Weight: r.Weight*kept + weight}
+}
+
+// point is one reading of a limit.
+type point struct {
+	at, resetsAt time.Time
+	percent      float64
+	doubtful     bool
+}
+
+// continuedBy gives p as a start from which next was reached, if use simply went on between the two.
+func (p point) continuedBy(next point) (point, bool) {
+	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
+		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
+	}
+	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent
+}
+
+// meter learns how fast logged replies use one limit.
+type meter struct {
+	rate Rate
+	// mark starts the sample under way, and pending ends it once the logs have caught up.
+	mark, pending point
+	// unlogged is the points per second that rose lately with no reply logged.
+	unlogged float64
+}
+
+func (m *meter) observe(reading point, replies *tally, now time.Time) {
+	if !m.pending.at.IsZero() && usage.Age(m.pending.at, now) >= logLag {
+		m.learn(m.pending, replies)
+	}
+	if usage.Age(m.pending.at, now) >= logLag {
+		m.pending = reading
+	}
+}
+
+func (m *meter) learn(end point, replies *tally) {
+	if end.at.Equal(m.mark.at) {
+		return
+	}
+	start, continued := m.mark.continuedBy(end)
+	if !continued || end.at.Sub(start.at) > tallySpan {
+		// Providers report a low figure by mistake at times, so one alone is no start either.
+		end.doubtful = end.percent < m.mark.percent && usage.SameWindow(end.resetsAt, m.mark.resetsAt)
+		m.mark, m.unlogged = end, 0
+		return
+	}
+	points, weight, took := end.percent-start.percent, replies.between(start.at, end.at), end.at.Sub(start.at)
+	switch {
+	case weight == 0 && took >= closestReadings:
+		m.mark, m.unlogged = end, points/took.Seconds()
+	case weight > 0 && max(points, weight*m.rate.perWeight()) >= samplePoints:
+		m.mark, m.unlogged, m.rate = end, 0, m.rate.with(points, weight)
+	}
+}

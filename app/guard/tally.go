@@ -1,0 +1,60 @@
+package guard
+
+import (
+	"slices"
+	"sort"
+	"time"
+)
+
+// tallySpan covers a whole 5-hour window.
+const tallySpan = 6 * time.Hour
+
+// tally is the running total of an account's logged replies, by the second.
+type tally struct {
+	steps   []tallyStep
+	dropped float64 // the total before the first step
+}
+
+type tallyStep struct {
+	at    time.Time
+	total float64
+}
+
+func (t *tally) add(at time.Time, weight float64) {
+	at = at.Truncate(time.Second)
+	i := t.after(at)
+	if i == 0 || !t.steps[i-1].at.Equal(at) {
+		t.steps = slices.Insert(t.steps, i, tallyStep{at, t.until(at)})
+		i++
+	}
+	for i--; i < len(t.steps); i++ {
+		t.steps[i].total += weight
+	}
+}
+
+// forget drops what is too old to matter, and what a clock that was set back left ahead of it.
+func (t *tally) forget(now time.Time) {
+	t.dropped = t.until(now.Add(-tallySpan))
+	t.steps = t.steps[t.after(now.Add(-tallySpan)):t.after(now.Add(clockSlack))]
+}
+
+func (t *tally) after(at time.Time) int {
+	return sort.Search(len(t.steps), func(i int) bool { return t.steps[i].at.After(at) })
+}
+
+func (t *tally) until(at time.Time) float64 {
+	if i := t.after(at); i > 0 {
+		return t.steps[i-1].total
+	}
+	return t.dropped
+}
+
+func (t *tally) between(from, to time.Time) float64 { return max(t.until(to)-t.until(from), 0) }
+
+// firstAfter is the time of the first reply after from, or zero.
+func (t *tally) firstAfter(from time.Time) time.Time {
+	if i := t.after(from); i < len(t.steps) {
+		return t.steps[i].at
+	}
+	return time.Time{}
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// GuardStatus is the answer of `guard status`: the caller's own state first.
+type GuardStatus struct {
+	GuardAccount
+	// Advice says why there are no readings, or soon will be none, and what to do.
+	Advice        *string           `json:"message"`
+	AllSessions   bool              `json:"all_sessions"`
+	ArmedSessions int               `json:"armed_sessions"`
+	Others        []GuardAccount    `json:"other_accounts"`
+	Held          []HeldSession     `json:"held_sessions"`
+	Checkpoint    *guard.Checkpoint `json:"last_checkpoint"`
+	HookRanAt     *time.Time        `json:"last_hook_at"`
+}
+
+// Status reports to one session. reading says whether some process takes readings.
+func (g Guard) Status(seat guard.Seat, session string, reading bool) GuardStatus {
+	status := GuardStatus{
+		GuardAccount: g.For(seat, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
+		Held: g.Held, HookRanAt: g.HookRanAt,
+	}
+	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account })
+	switch {
+	case status.Armed && !reading:
+		status.Advice = new("Nothing is taking readings. Open Brimline, or run `brimline guard arm` again.")
+	case status.State == guard.StateUnknown:
+		status.Advice = orNull(g.whyBlind(seat))
+	}
+	return status
+}
+
+func (g Guard) whyBlind(seat guard.Seat) string {
+	v := g.view
+	info, _ := v.Catalog.Find(seat.Provider)
+	if lane, ok := g.seated(seat); ok {
+		return Advice(lane.Account, v.Now)
+	}
+	if !v.Settings.Providers[info.ID] {
+		return offAdvice(info)
+	}
+	if seat.Folder == "" {
+		return ""
+	}
+	return fmt.Sprintf("Brimline knows no account in %s; add the folder to folders.%s in the settings.", text.Printable(seat.Folder, 500), info.ID)
+}
+
+func (g Guard) seated(seat guard.Seat) (usage.Lane, bool) {
+	return first(g.view.All, func(l usage.Lane) bool { return seat.In(l.Provider, l.Folders) })
+}
+
+// Scope says what is armed.
+func (s GuardStatus) Scope() string {
+	switch {
+	case s.AllSessions && !s.Armed:
+		return "every session but this one"
+	case s.AllSessions:
+		return "every session"
+	case s.ArmedSessions > 0:
+		return text.Count(s.ArmedSessions, "session")
+	}
+	return "nothing; `brimline guard arm` turns the guard on"
+}

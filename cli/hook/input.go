@@ -1,0 +1,78 @@
+package hook
+
+import (
+	"encoding/json"
+	"io"
+	"path"
+	"strings"
+	"time"
+
+	"brimline/app/setup"
+)
+
+const (
+	// maxInput is far above the largest tool result that a client passes on.
+	maxInput = 64 << 20
+	// inputWait ends the wait for input that never comes.
+	inputWait = 5 * time.Second
+)
+
+// The events that the guard acts on.
+const (
+	beforeTool = "PreToolUse"
+	afterTool  = "PostToolUse"
+	onPrompt   = "UserPromptSubmit"
+)
+
+// call is a hook's input.
+type call struct {
+	Event   string `json:"hook_event_name"`
+	Session string `json:"session_id"`
+	Agent   string `json:"agent_id"`
+	Dir     string `json:"cwd"`
+	Prompt  string `json:"prompt"`
+	Tool    string `json:"tool_name"`
+	// Input differs from tool to tool.
+	Input json.RawMessage `json:"tool_input"`
+}
+
+// readCall reports false for anything but a whole call of an event that the guard acts on.
+func readCall(in io.Reader) (call, bool) {
+	read := make(chan call, 1)
+	go func() {
+		var c call
+		if json.NewDecoder(io.LimitReader(in, maxInput)).Decode(&c) != nil {
+			c = call{}
+		}
+		read <- c
+	}()
+	select {
+	case c := <-read:
+		return c, c.Session != "" && (c.Event == beforeTool || c.Event == afterTool || c.Event == onPrompt)
+	case <-time.After(inputWait):
+		return call{}, false
+	}
+}
+
+// typed reports a prompt from a person, as opposed to a background agent's report.
+func (c call) typed() bool {
+	return c.Event == onPrompt && !strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
+}
+
+// own reports a call that only runs Brimline, whose program is at executable.
+func (c call) own(executable string) bool {
+	const toolPrefix = "mcp__" + setup.Name + "__"
+	var input struct{ Command, Query string }
+	_ = json.Unmarshal(c.Input, &input) // other tools' input has other shapes
+	switch c.Tool {
+	case "Bash":
+		programs, ok := programsOf(input.Command)
+		for _, program := range programs {
+			ok = ok && (path.Base(program) == setup.Name || program == executable)
+		}
+		return ok
+	case "ToolSearch": // Claude Code looks an MCP tool up before its first use
+		return strings.Contains(input.Query, toolPrefix)
+	}
+	return strings.HasPrefix(c.Tool, toolPrefix)
+}

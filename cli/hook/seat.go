@@ -1,0 +1,35 @@
+package hook
+
+import (
+	"os"
+	"path/filepath"
+
+	"brimline/app/guard"
+	"brimline/app/host"
+	"brimline/app/usage"
+)
+
+// SeatOf finds the account folder that the client in this environment uses. One
+// that is reached through a link gets the name under which the guard knows it.
+func SeatOf(client guard.Client, known guard.Control, catalog usage.Catalog, h host.Host) guard.Seat {
+	info, _ := catalog.Find(client.Provider)
+	seat := guard.Seat{Provider: client.Provider}
+	selected := h.Getenv(info.FolderVariable)
+	if selected == "" {
+		return seat
+	}
+	dir, _ := filepath.Abs(h.Expand(selected))
+	seat.Folder = h.Abbreviate(dir)
+	target, err := os.Stat(dir)
+	if err != nil || known.Seated(seat).Account != "" {
+		return seat
+	}
+	for _, entry := range known.Accounts {
+		for _, folder := range entry.Folders {
+			if other, err := os.Stat(h.Expand(folder.Path)); err == nil && entry.Provider == client.Provider && os.SameFile(target, other) {
+				seat.Folder = folder.Path
+			}
+		}
+	}
+	return seat
+}
