@@ -40,7 +40,7 @@ type accountRow struct {
 	Read, Source            string
 	Problem, Note           string
 	NoteTone                tone
-	Wallet                  string
+	Wallet                  *gauge
 	Limits                  []gauge
 }
 
@@ -107,7 +107,7 @@ func (sc *scene) accountRow(lane usage.Lane) accountRow {
 		row.NoteTone = toneWatch
 	}
 	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) > 0 {
-		row.Wallet = report.WalletWords(*lane.Wallet)
+		row.Wallet = walletGauge(*lane.Wallet)
 	}
 	for _, l := range lane.Limits {
 		row.Limits = append(row.Limits, sc.gauge(lane, l))
@@ -134,6 +134,14 @@ func (sc *scene) gauge(lane usage.Lane, l usage.Limit) gauge {
 	}
 	if g.Tone == toneCalm && lane.Stale(sc.Now) {
 		g.Tone = toneQuiet
+	}
+	return g
+}
+
+func walletGauge(w usage.Wallet) *gauge {
+	g := &gauge{Forecast: capital(report.WalletWords(w))}
+	if w.Used != nil && w.Limit != nil && *w.Limit > 0 {
+		g.Used = new(100 * *w.Used / *w.Limit)
 	}
 	return g
 }

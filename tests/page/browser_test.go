@@ -1,0 +1,199 @@
+// Package page_test drives the dashboard of the built program in a real Chromium.
+package page_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"runtime"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"brimline/tests/harness"
+)
+
+// signedIn is a home with two Claude accounts and a Codex one, which is off.
+func signedIn(t *testing.T) *harness.Home {
+	t.Helper()
+	h := harness.NewHome(t)
+	h.SignInClaude(".claude", "dev", harness.Tomorrow())
+	h.SignInClaude(".claude-work", "work", harness.Tomorrow())
+	h.SignInCodex(".codex", "dev", harness.Tomorrow())
+	h.ServeClaude(map[string]http.HandlerFunc{
+		"dev":    harness.ClaudeReply(harness.Used(41, 2*time.Hour), harness.Used(62, 101*time.Hour)),
+		"work":   harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(35, 50*time.Hour)),
+		"client": harness.ClaudeReply(harness.Used(3, time.Hour), harness.Used(17, 50*time.Hour)),
+	})
+	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)))
+	return h
+}
+
+// serve runs `brimline settings`, and returns the address that tabs are relative to.
+func serve(h *harness.Home) string {
+	h.T.Helper()
+	return addressOf(h.T, h.Start("settings", "--no-open"))
+}
+
+func addressOf(t testing.TB, process *harness.Process) string {
+	t.Helper()
+	firstLine := regexp.MustCompile(`^(http://127\.0\.0\.1:\d+/\w+/)overview\n`)
+	harness.Eventually(t, "the page's address", func() bool { return firstLine.MatchString(process.Output()) })
+	return firstLine.FindStringSubmatch(process.Output())[1]
+}
+
+// refusedRequest is how the console reports what the tests bring about on purpose.
+var refusedRequest = regexp.MustCompile(`status of (400|403|422)|net::ERR_|CORS policy`)
+
+// browser is one Chromium tab. Any script error or breach of the content policy fails the test.
+type browser struct {
+	t    *testing.T
+	ctx  context.Context
+	base string
+}
+
+func newBrowser(t *testing.T, base string) *browser {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(harness.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WindowSize(1280, 800),
+		chromedp.NoInheritEnv, chromedp.Env("HOME="+t.TempDir(), "PATH=/usr/bin:/bin"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	return (&browser{t: t, ctx: ctx, base: base}).newTab()
+}
+
+func (b *browser) newTab() *browser {
+	b.t.Helper()
+	ctx, closeTab := chromedp.NewContext(b.ctx)
+	tab := &browser{t: b.t, ctx: ctx, base: b.base}
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	harness.Must(b.t, err)
+	var listening sync.WaitGroup
+	messages := chromedp.Console(ctx)
+	listening.Go(func() {
+		for message, err := range messages {
+			if words := fmt.Sprint(message); err == nil && !refusedRequest.MatchString(words) {
+				b.t.Errorf("the console says: %s", words)
+			}
+		}
+	})
+	b.t.Cleanup(func() {
+		closeTab()
+		listening.Wait()
+	})
+	return tab
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	harness.Must(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func (b *browser) open(tab string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.base + tab))
+}
+
+func eval[T any](b *browser, script string) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	harness.Must(b.t, err)
+	return value
+}
+
+func (b *browser) await(condition string) {
+	b.t.Helper()
+	harness.Eventually(b.t, condition, func() bool { return eval[bool](b, "Boolean("+condition+")") })
+}
+
+func (b *browser) text() string {
+	b.t.Helper()
+	return eval[string](b, `document.querySelector("main").innerText`)
+}
+
+func (b *browser) awaitText(words string) {
+	b.t.Helper()
+	b.await(`document.querySelector("main")?.innerText.includes(` + strconv.Quote(words) + `)`)
+}
+
+// element is a script for the element with that id.
+func element(id string) string { return "document.getElementById(" + strconv.Quote(id) + ")" }
+
+// click uses the mouse, so it fails on what a person could not reach.
+func (b *browser) click(element string) {
+	b.t.Helper()
+	b.await(element)
+	at := eval[[2]float64](b, `{const e = `+element+`; e.scrollIntoView({block: "center"});
+		const r = e.getBoundingClientRect(); [r.x + r.width / 2, r.y + r.height / 2]}`)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// typeIn replaces a field's text, and leaves the cursor in it.
+func (b *browser) typeIn(name, words string) {
+	b.t.Helper()
+	b.await(element(name))
+	eval[bool](b, element(name)+".focus(), "+element(name)+".select(), true")
+	if words == "" {
+		b.do(chromedp.KeyEvent(kb.Backspace))
+		return
+	}
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: words})
+	harness.Must(b.t, err)
+}
+
+// answer waits for the server's answer to a change, and returns the error beside the field.
+func (b *browser) answer(name string) string {
+	b.t.Helper()
+	b.await("!" + element(name) + "?.ariaBusy")
+	return eval[string](b, element(name+"-error")+`?.innerText ?? ""`)
+}
+
+func (b *browser) try(name, words string) string {
+	b.t.Helper()
+	b.typeIn(name, words)
+	b.do(chromedp.KeyEvent(kb.Enter))
+	return b.answer(name)
+}
+
+func (b *browser) accepted(name, refusal string) {
+	b.t.Helper()
+	if refusal != "" {
+		b.t.Fatalf("%s was refused: %s", name, refusal)
+	}
+}
+
+func (b *browser) enter(name, words string) {
+	b.t.Helper()
+	b.accepted(name, b.try(name, words))
+}
+
+func (b *browser) flip(name string) {
+	b.t.Helper()
+	b.click(element(name))
+	b.accepted(name, b.answer(name))
+}
+
+// choose picks an option by its text. A headless browser has no pop-up menu to click in.
+func (b *browser) choose(name, label string) {
+	b.t.Helper()
+	eval[bool](b, fmt.Sprintf(`{const e = %s; [...e.options].find(o => o.text === %q).selected = true;
+		e.dispatchEvent(new Event("change", {bubbles: true}))}`, element(name), label))
+	b.accepted(name, b.answer(name))
+}
+
+func onlyOnLinux(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("skipped: this test stands in for a Linux desktop")
+	}
+}
