@@ -19,10 +19,9 @@ const (
 )
 
 type guardTab struct {
-	Line  string
-	Armed bool
-	Tone  tone
-	Arm   field
+	Line string
+	Tone tone
+	Arm  field
 	// Disarm is offered while only single sessions are armed, which the switch does not show.
 	Disarm *field
 	// HookRan is empty if no hook ever ran, and Install then says how to add them.
@@ -49,15 +48,17 @@ func (sc *scene) guard() guardTab {
 	state, err := sc.Guard(sc.Folder)
 	sc.note(err)
 	g := guardTab{
-		Line: state.Line(), Armed: state.Armed, Tone: toneQuiet, Arm: sc.armSwitch(state.AllSessions),
+		Line: state.Line(), Tone: toneQuiet, Arm: sc.armSwitch(state.AllSessions),
 		Pauses: sc.pastPauses(), Checkpoints: sc.checkpoints(), Settings: sc.guardSettings(),
-		Install: sc.command("hooks", "Guard Hooks Command", "No hook has run yet, and without one no agent is held. Run this once in a terminal.", "connect", "--guard"),
+		Install: sc.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
 	}
 	if state.HookRanAt != nil {
 		g.HookRan = sc.ago(*state.HookRanAt)
 	}
 	if state.Armed {
-		g.Tone = toneCalm
+		if g.Tone = toneCalm; g.HookRan == "" {
+			g.Tone = toneWatch
+		}
 		g.addAccounts(state.Accounts, sc.Now)
 	}
 	if state.Armed && !state.AllSessions {

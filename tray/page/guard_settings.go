@@ -25,7 +25,7 @@ func (sc *scene) guardSettings() guardSettings {
 			sc.numberSetting("guard.weekly_threshold_warn", &g.WeeklyThresholdWarn, field{Label: "Warn at", Unit: "%"}),
 			sc.numberSetting("guard.weekly_threshold_pause", &g.WeeklyThresholdPause, field{Label: "Pause at", Unit: "%"}),
 			sc.numberSetting("guard.weekly_pause_within_hours", g.WeeklyPauseWithinHours, field{
-				Label: "Pause only if the reset is within", Help: "Leave it empty to pause however far off the reset is.", Unit: "hours", Placeholder: "Any",
+				Label: "Pause only if the reset is within", Help: "Leave it empty to pause however far off the reset is.", Unit: "hours", Placeholder: "–",
 			}),
 		},
 		Pausing: []field{
