@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"brimline/cli/connect"
 	"brimline/tray/desktop"
 	"brimline/tray/page"
 )
@@ -36,8 +38,31 @@ func (a *App) page(notice string) *page.Server {
 	return page.New(page.Backend{
 		Host: a.Host, Folder: a.Folder, Providers: a.Providers, Linger: pageLinger, Notice: notice,
 		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Host, address) },
-		Refresh: a.refresh,
+		Refresh: a.refresh, Connections: a.connections,
 	})
+}
+
+func (a *App) connections() ([]page.Connection, error) {
+	machine := a.agents()
+	targets, err := machine.Targets()
+	var all []page.Connection
+	for _, target := range targets {
+		server := machine.Server(target)
+		c := page.Connection{Agent: target.Agent.Name, Folder: a.Host.Abbreviate(target.Folder), Connected: server.OK()}
+		for _, part := range []struct {
+			extra string
+			connect.Check
+		}{{"", server}, {"guard hooks", machine.Guard(target)}, {"status line", machine.StatusLine(target)}} {
+			switch {
+			case part.OK() && part.extra != "":
+				c.Extras = append(c.Extras, part.extra)
+			case !part.OK() && part.State != connect.Missing && part.State != connect.Unsupported:
+				c.Problem = cmp.Or(c.Problem, part.Sentence())
+			}
+		}
+		all = append(all, c)
+	}
+	return all, err
 }
 
 // servePage prints the page's address and returns when the page is closed.

@@ -1,10 +1,16 @@
 package page
 
-import "brimline/app/setup"
+import (
+	"strings"
+
+	"brimline/app/report"
+	"brimline/app/setup"
+)
 
 type agentsTab struct {
 	// Unfit says why agents cannot be given this executable.
 	Unfit    error
+	Agents   []entry
 	Connect  setup.Snippet
 	Prompt   setup.Snippet
 	Snippets []setup.Snippet
@@ -13,13 +19,33 @@ type agentsTab struct {
 func (sc *scene) agents() agentsTab {
 	path, err := setup.CommandPath(sc.Host)
 	if err != nil {
-		return agentsTab{Unfit: err}
+		return agentsTab{Unfit: err, Agents: sc.connections()}
 	}
 	snippets := setup.Snippets(path)
 	return agentsTab{
+		Agents:  sc.connections(),
 		Connect: sc.command("connect", "Connect Command", "Run it in a terminal. It shows each change before making it.", "connect"),
 		Prompt:  snippets[0], Snippets: snippets[1:],
 	}
+}
+
+func (sc *scene) connections() []entry {
+	connections, err := sc.Connections()
+	if sc.broken == nil { // else it is that same fault
+		sc.note(err)
+	}
+	var rows []entry
+	for _, c := range connections {
+		row := entry{Title: c.Agent, Remark: report.Join(" · ", c.Folder, strings.Join(c.Extras, ", "), c.Problem), Value: "Not connected"}
+		switch {
+		case c.Problem != "":
+			row.Value, row.Tone = "Needs attention", toneWatch
+		case c.Connected:
+			row.Value, row.Tone = "✓ Connected", toneCalm
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // command is a line to copy that runs Brimline.

@@ -38,4 +38,16 @@ type Backend struct {
 	Browse func(ctx context.Context, address string) error
 	// Refresh takes a reading and waits for it.
 	Refresh func(context.Context) error
+	// Connections lists each folder of each installed agent.
+	Connections func() ([]Connection, error)
+}
+
+// Connection says whether an agent can ask Brimline.
+type Connection struct {
+	Agent, Folder string
+	Connected     bool
+	// Problem and its fix, where the agent was connected once but that no longer works.
+	Problem string
+	// Extras are the other parts that work, such as "guard hooks".
+	Extras []string
 }

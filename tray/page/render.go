@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"brimline/app/report"
 	"brimline/app/text"
 	assets "brimline/assets/page"
 )
@@ -24,6 +25,7 @@ type tab struct {
 func tabs() []tab {
 	return []tab{
 		{Overview, "Overview", func(sc *scene) any { return sc.overview() }},
+		{Spend, "Spend", func(sc *scene) any { return sc.spend() }},
 		{Accounts, "Accounts", func(sc *scene) any { return sc.accounts() }},
 		{Guard, "Guard", func(sc *scene) any { return sc.guard() }},
 		{Agents, "Agents", func(sc *scene) any { return sc.agents() }},
@@ -47,6 +49,8 @@ type frame struct {
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"percent": text.Percent,
+		"compact": report.Compact,
+		"value":   report.Value,
 		"capital": capital,
 		"share":   share,
 		"spans":   spans,

@@ -13,6 +13,9 @@ import (
 	"brimline/cache"
 )
 
+// spendDir is the subfolder that holds the totals of the logs.
+const spendDir = "spend"
+
 // site is what lies behind the gate.
 type site struct {
 	Backend
@@ -39,7 +42,7 @@ func (s *site) routes() http.Handler {
 // serveEvents tells the browser when to fetch its tab again.
 func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	changed := s.Folder.Watch(r.Context(), cache.GuardDir, cache.HeldDir)
+	changed := s.Folder.Watch(r.Context(), cache.GuardDir, cache.HeldDir, spendDir)
 	for {
 		fmt.Fprint(w, "data: changed\n\n")
 		if http.NewResponseController(w).Flush() != nil {

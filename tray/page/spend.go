@@ -1,0 +1,159 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"brimline/app/ledger"
+	"brimline/app/report"
+	"brimline/app/spend"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// How much is listed. The commands give the rest.
+const (
+	sharesShown   = 8
+	sessionsShown = 20
+)
+
+type spendTab struct {
+	// LogsRead is false before the first scan, and Used while the month has no use.
+	LogsRead, Used   bool
+	Tiles            []entry
+	Days             dayChart
+	Providers        []providerSpend
+	Models, Projects []portion
+	Sessions         []activeSession
+	SessionsNote     string
+	Notes            []string
+}
+
+type providerSpend struct {
+	Name, Plan, Multiple string
+	Ink                  int
+	Cells                [3]string
+}
+
+// portion is a model's or project's part of the month. Its bar is in percent of the largest.
+type portion struct {
+	Name, Value, Tokens string
+	Bar                 []segment
+}
+
+// segment is one provider's stretch of a bar.
+type segment struct {
+	At, Size float64
+	Ink      int
+}
+
+type activeSession struct {
+	report.ActiveSession
+	Active string
+	Ink    int
+}
+
+func (sc *scene) spend() spendTab {
+	result, err := ledger.Read(sc.Folder, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, sc.Now)
+	sc.note(err)
+	by := func(key report.RowKey) report.Spend {
+		return sc.SpendFrom(result, report.RowQuery{By: []report.RowKey{key}, Days: spend.MonthDays})
+	}
+	daily := by(report.ByDay)
+	s := spendTab{
+		LogsRead: result.Found, Used: len(daily.Rows) > 0, Tiles: tiles(daily.Total), Days: sc.dayChart(daily),
+		Models: sc.portions(by(report.ByModel).Rows, report.ByModel), Projects: sc.portions(by(report.ByProject).Rows, report.ByProject),
+		Notes: append([]string{daily.Note}, daily.Caveats(daily.ReadingAgeSeconds)...),
+	}
+	for _, p := range daily.Providers {
+		s.Providers = append(s.Providers, providerSpend{
+			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple), Ink: sc.ink(p.Provider), Cells: p.Cells(),
+		})
+	}
+	sessions := sc.ActivityFrom(result).Sessions
+	for _, session := range sessions[:min(len(sessions), sessionsShown)] {
+		s.Sessions = append(s.Sessions, activeSession{session, sc.ago(session.LastActiveAt), sc.ink(session.Provider)})
+	}
+	if len(sessions) > sessionsShown {
+		s.SessionsNote = fmt.Sprintf("These are the newest %d of %d. `brimline activity` lists them all.", sessionsShown, len(sessions))
+	}
+	return s
+}
+
+// ink numbers a provider's colour, which stays the same whichever others are on.
+func (sc *scene) ink(lane string) int {
+	return 1 + slices.IndexFunc(sc.Catalog, func(p usage.Provider) bool { return p.Lane == lane })
+}
+
+func tiles(total report.TotalSpend) []entry {
+	period := func(title string, usd *float64, tokens *int64) entry {
+		tile := entry{Title: title, Value: report.Value(usd), Remark: "tokens not logged"}
+		if tokens != nil {
+			tile.Remark = report.Compact(*tokens) + " tokens"
+		}
+		return tile
+	}
+	worth := entry{Title: "Value multiple", Value: multiple(total.ValueMultipleMonth), Remark: "Set a plan’s price in Accounts"}
+	if total.ValueMultipleMonth != nil {
+		worth.Remark = "30 days against the plan price"
+	}
+	return []entry{
+		period("Today", total.APIValue.Today, total.Tokens.Today),
+		period("Last 7 days", total.APIValue.Week, total.Tokens.Week),
+		period("Last 30 days", total.APIValue.Month, total.Tokens.Month),
+		worth,
+	}
+}
+
+func multiple(times *float64) string {
+	if times == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%.1f×", *times)
+}
+
+// portions joins the providers' rows of each name, dearest first, and the smallest into one.
+func (sc *scene) portions(rows []report.SpendRow, key report.RowKey) []portion {
+	type group struct {
+		name string
+		rows []report.SpendRow
+	}
+	var groups []group
+	places := map[string]int{}
+	for _, row := range rows {
+		name := row.Get(key)
+		if _, known := places[name]; !known {
+			places[name], groups = len(groups), append(groups, group{name: name})
+		}
+		groups[places[name]].rows = append(groups[places[name]].rows, row)
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(sumUSD(b.rows), sumUSD(a.rows)) })
+	if len(groups) > sharesShown {
+		rest := group{name: text.Count(len(groups)-sharesShown+1, "other")}
+		for _, g := range groups[sharesShown-1:] {
+			rest.rows = append(rest.rows, g.rows...)
+		}
+		groups = append(groups[:sharesShown-1], rest)
+	}
+	var largest float64
+	for _, g := range groups {
+		largest = max(largest, sumUSD(g.rows))
+	}
+	var portions []portion
+	for _, g := range groups {
+		portions = append(portions, sc.portion(g.name, g.rows, largest))
+	}
+	return portions
+}
+
+func (sc *scene) portion(name string, rows []report.SpendRow, largest float64) portion {
+	var tokens int64
+	var usd *float64
+	for _, row := range rows {
+		if tokens += row.Sum(); usd == nil && row.APIValueUSD != nil {
+			usd = new(sumUSD(rows))
+		}
+	}
+	return portion{Name: name, Value: report.Value(usd), Tokens: report.Compact(tokens), Bar: sc.stack(rows, largest)}
+}

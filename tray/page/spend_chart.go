@@ -1,0 +1,105 @@
+package page
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"brimline/app/report"
+	"brimline/app/spend"
+)
+
+// dayChart is the month's value, a column a day. Places are percentages of the plot.
+type dayChart struct {
+	Legend  []inkName
+	Levels  []tick // from the top
+	Ticks   []tick
+	Columns []column
+}
+
+type inkName struct {
+	Name string
+	Ink  int
+}
+
+type column struct {
+	band
+	Stack []segment // from the bottom
+}
+
+func (sc *scene) dayChart(daily report.Spend) dayChart {
+	var c dayChart
+	names := map[string]string{}
+	for _, p := range daily.Providers {
+		if names[p.Provider] = p.Name; p.APIValue.Month != nil && *p.APIValue.Month > 0 {
+			c.Legend = append(c.Legend, inkName{p.Name, sc.ink(p.Provider)})
+		}
+	}
+	days, highest := map[string][]report.SpendRow{}, 0.0
+	for _, row := range daily.Rows {
+		days[row.Day] = append(days[row.Day], row)
+		highest = max(highest, sumUSD(days[row.Day]))
+	}
+	top, levels := axis(highest)
+	c.Levels = levels
+	const width = 100.0 / spend.MonthDays
+	for i := range spend.MonthDays {
+		date := spend.FirstDay(sc.Now, spend.MonthDays) + spend.Day(i)
+		start, rows, at := date.Start(time.UTC), days[date.String()], float64(i)*width
+		label := start.Format("Mon, Jan 2") + ": " + report.Dollars(sumUSD(rows))
+		for _, row := range rows {
+			label += "\n" + names[row.Provider] + " " + report.Value(row.APIValueUSD)
+		}
+		c.Columns = append(c.Columns, column{band{at, width, label}, sc.stack(rows, top)})
+		if (spend.MonthDays-1-i)%7 == 0 {
+			c.Ticks = append(c.Ticks, tick{at + width/2, start.Format("Jan 2")})
+		}
+	}
+	return c
+}
+
+// axis finds a round top above the highest value, and at most five steps up to it.
+func axis(highest float64) (top float64, levels []tick) {
+	highest = max(highest, 0.05)
+	step := math.Pow10(int(math.Floor(math.Log10(highest / 5))))
+	for _, factor := range []float64{1, 2, 5, 10} {
+		if 5*step*factor >= highest {
+			step *= factor
+			break
+		}
+	}
+	steps := math.Ceil(highest / step)
+	for i := 1.0; i <= steps; i++ {
+		label := "$" + strconv.FormatFloat(i*step, 'f', 2, 64)
+		if step >= 1 {
+			label = "$" + report.Compact(int64(i*step))
+		}
+		levels = append(levels, tick{100 - 100*i/steps, label})
+	}
+	return steps * step, levels
+}
+
+// stack lays the providers' values end to end, always in the same order.
+func (sc *scene) stack(rows []report.SpendRow, whole float64) []segment {
+	sizes := map[int]float64{}
+	for _, row := range rows {
+		if row.USD() > 0 {
+			sizes[sc.ink(row.Provider)] += 100 * row.USD() / whole
+		}
+	}
+	var segments []segment
+	at := 0.0
+	for _, ink := range slices.Sorted(maps.Keys(sizes)) {
+		segments, at = append(segments, segment{at, sizes[ink], ink}), at+sizes[ink]
+	}
+	return segments
+}
+
+func sumUSD(rows []report.SpendRow) (usd float64) {
+	for _, row := range rows {
+		usd += row.USD()
+	}
+	return usd
+}
