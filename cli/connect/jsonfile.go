@@ -102,7 +102,7 @@ func (f *jsonFile) at(k key) *hujson.Value {
 	return value
 }
 
-// container returns the object or list at k, as in the text empty, ready to be added to.
+// container returns the object or list at k, to add to. A missing one starts as empty: "{}" or "[]".
 func (f *jsonFile) container(k key, empty string) (*hujson.Value, error) {
 	value := f.at(k)
 	switch {
@@ -110,7 +110,8 @@ func (f *jsonFile) container(k key, empty string) (*hujson.Value, error) {
 		err := f.set(k, empty)
 		return f.at(k), err
 	case value.Value.Kind() != hujson.Kind(empty[0]):
-		return nil, fmt.Errorf("line %d: %q should be like %s", f.lineAt(value.StartOffset), k.String(), empty)
+		kind := map[string]string{"{}": "an object", "[]": "a list"}[empty]
+		return nil, fmt.Errorf("line %d: %q should be %s", f.lineAt(value.StartOffset), k.String(), kind)
 	case itemsOf(value).vacant():
 		f.remember(k, rawText(value))
 	}

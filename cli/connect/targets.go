@@ -131,3 +131,6 @@ func (m Machine) absolute(path string) string {
 	}
 	return path
 }
+
+// Standard reports whether the folder has the name that the agent gives it, and not one of the user's.
+func (t Target) Standard(h host.Host) bool { return t.Folder == filepath.Join(h.Home, t.Agent.folder) }
