@@ -60,15 +60,14 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 }
 
 func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
+	who, named, err := p.findProfile(folder)
+	// A default folder is one that Claude Code uses with the variable unset.
+	folder.Default = !named
 	advice := layout().Advice(tool, folder, "claude auth login")
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
-	who, named, err := p.findProfile(folder)
 	if err != nil {
 		s.Problem = advice.Unreadable(err)
 		return s
-	}
-	if named && folder.Default {
-		s.Folder.Spelling = folder.Dir
 	}
 	s.ID, s.Email, s.Organization = cmp.Or(who.accountID, s.ID), who.email, who.organization
 	s.Plan, s.Saved = who.plan.name(), who.saved
