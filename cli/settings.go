@@ -27,7 +27,14 @@ func settingsCommand(a *App) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		return a.servePage(ctx, a.page(""), !*noOpen)
+		if err := a.servePage(ctx, a.page(""), !*noOpen); err != nil {
+			return err
+		}
+		// A guard that was armed meanwhile relied on this process's readings.
+		if arming, err := a.Folder.Arming(); err != nil || !arming.Any(a.Host.Now()) {
+			return err
+		}
+		return a.ensureReader(cmd.Context())
 	}
 	return cmd
 }
@@ -38,7 +45,7 @@ func (a *App) page(notice string) *page.Server {
 	return page.New(page.Backend{
 		Host: a.Host, Folder: a.Folder, Providers: a.Providers, Linger: pageLinger, Notice: notice,
 		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Host, address) },
-		Refresh: a.refresh, Connections: a.connections,
+		Refresh: a.refresh, Connections: a.connections, HookProblems: a.hookProblems,
 	})
 }
 
@@ -63,6 +70,18 @@ func (a *App) connections() ([]page.Connection, error) {
 		all = append(all, c)
 	}
 	return all, err
+}
+
+func (a *App) hookProblems() []string {
+	machine := a.agents()
+	targets, _ := machine.Targets() // the Agents tab shows the fault
+	var problems []string
+	for _, target := range targets {
+		if check := machine.Guard(target); !check.OK() && check.State != connect.Unsupported {
+			problems = append(problems, check.Sentence())
+		}
+	}
+	return problems
 }
 
 // servePage prints the page's address and returns when the page is closed.

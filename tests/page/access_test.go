@@ -20,7 +20,7 @@ type reply struct {
 }
 
 // request posts when there is a form. It follows no redirect and uses no proxy.
-func request(t *testing.T, address, form string, headers ...string) reply {
+func request(t testing.TB, address, form string, headers ...string) reply {
 	t.Helper()
 	method := http.MethodGet
 	if form != "" {

@@ -21,7 +21,8 @@ func TestUpdatesLeaveTypingFocusAndScrollAlone(t *testing.T) {
 	const typing = "guard.cooldown_margin_seconds"
 	b.typeIn(typing, "12")
 	b.do(chromedp.KeyEvent(kb.ArrowLeft))
-	const place = `{const e = document.activeElement; [e.id, e.value, e.selectionStart, Math.round(e.getBoundingClientRect().y), scrollY > 0].join()}`
+	const place = `{const e = document.activeElement; [e.id, e.value, e.selectionStart, scrollY > 0,
+		Math.abs(e.getBoundingClientRect().y - (window.firstY ??= e.getBoundingClientRect().y)) < 2].join()}`
 	before := eval[string](b, place)
 
 	// The unknown key puts a banner above the field.

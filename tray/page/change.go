@@ -33,20 +33,17 @@ func (s *site) serveChange(w http.ResponseWriter, r *http.Request) {
 }
 
 func (sc *scene) change(ctx context.Context, name, typed string) error {
-	if hide := sc.hideSwitch(); name == hide.Name {
-		return hide.apply(ctx, typed)
-	}
-	if sc.broken != nil {
-		return fmt.Errorf("nothing was changed, because %s has a fault", cache.SettingsFile)
-	}
 	fields := sc.fields()
 	f, found := named(fields, name)
 	if !found {
 		return errors.New("this setting is no longer there")
 	}
+	if f.Locked {
+		return fmt.Errorf("nothing was changed, because %s has a fault", cache.SettingsFile)
+	}
 	err := f.apply(ctx, typed)
 	refused, ok := errors.AsType[*config.KeyError](err)
-	if !ok {
+	if !ok || sc.broken != nil {
 		return err
 	}
 	if other, found := named(fields, refused.Key); found && other.Name != name {
@@ -57,7 +54,7 @@ func (sc *scene) change(ctx context.Context, name, typed string) error {
 
 // fields lists all that the tabs offer. Nothing else can be changed.
 func (sc *scene) fields() []field {
-	return slices.Concat([]field{sc.refreshButton(), sc.armSwitch(false), sc.disarmButton()}, sc.accounts().fields(), sc.guardSettings().fields(), sc.general().fields())
+	return slices.Concat([]field{sc.refreshButton(), sc.hideSwitch(), sc.armSwitch(false), sc.disarmButton()}, sc.accounts().fields(), sc.guardSettings().fields(), sc.general().fields())
 }
 
 func named(fields []field, name string) (field, bool) {

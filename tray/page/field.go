@@ -31,6 +31,8 @@ type field struct {
 	Unit        string
 	Placeholder string
 	Options     []option
+	// Locked marks a setting while config.json is broken.
+	Locked bool
 
 	apply func(ctx context.Context, typed string) error
 }
@@ -41,7 +43,7 @@ type option struct{ Value, Label string }
 // setting makes a field write one key of config.json, which judges the value.
 // A field that is left empty returns to its default.
 func (sc *scene) setting(key string, f field, parse func(typed string) (any, error)) field {
-	f.Name = key
+	f.Name, f.Locked = key, sc.broken != nil
 	f.apply = func(_ context.Context, typed string) error {
 		value, err := parse(typed)
 		if err != nil {

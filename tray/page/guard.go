@@ -24,9 +24,10 @@ type guardTab struct {
 	Arm  field
 	// Disarm is offered while only single sessions are armed, which the switch does not show.
 	Disarm *field
-	// HookRan is empty if no hook ever ran, and Install then says how to add them.
-	HookRan string
-	Install setup.Snippet
+	// HookRan is empty if no hook ever ran.
+	HookRan      string
+	HookProblems []string
+	Install      setup.Snippet
 
 	Accounts, Held, Pauses []entry
 	Checkpoints            []checkpoint
@@ -50,13 +51,14 @@ func (sc *scene) guard() guardTab {
 	g := guardTab{
 		Line: state.Line(), Tone: toneQuiet, Arm: sc.armSwitch(state.AllSessions),
 		Pauses: sc.pastPauses(), Checkpoints: sc.checkpoints(), Settings: sc.guardSettings(),
-		Install: sc.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
+		HookProblems: sc.HookProblems(),
+		Install:      sc.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
 	}
 	if state.HookRanAt != nil {
 		g.HookRan = sc.ago(*state.HookRanAt)
 	}
 	if state.Armed {
-		if g.Tone = toneCalm; g.HookRan == "" {
+		if g.Tone = toneCalm; len(g.HookProblems) > 0 {
 			g.Tone = toneWatch
 		}
 		g.addAccounts(state.Accounts, sc.Now)

@@ -31,7 +31,7 @@ type overviewTab struct {
 	History []accountHistory
 	// AllHidden and Found explain an empty page.
 	AllHidden bool
-	Found     []field
+	Found     []providerSettings
 }
 
 type accountRow struct {
@@ -75,20 +75,9 @@ func (sc *scene) overview() overviewTab {
 		o.Guard = state.Line()
 	}
 	if sc.Ready() != nil {
-		o.Found = sc.foundTools()
+		o.Found = slices.DeleteFunc(sc.providers(), func(p providerSettings) bool { return !p.Installed })
 	}
 	return o
-}
-
-// foundTools has a switch for each provider whose tool is installed, for the first run.
-func (sc *scene) foundTools() []field {
-	var switches []field
-	for _, state := range report.ListProviders(sc.Providers, sc.Settings).Providers {
-		if state.Installed {
-			switches = append(switches, sc.providerSwitch(state))
-		}
-	}
-	return switches
 }
 
 func (sc *scene) accountRow(lane usage.Lane) accountRow {

@@ -40,6 +40,8 @@ type Backend struct {
 	Refresh func(context.Context) error
 	// Connections lists each folder of each installed agent.
 	Connections func() ([]Connection, error)
+	// HookProblems says of each agent that the guard could not hold why not, and what to do.
+	HookProblems func() []string
 }
 
 // Connection says whether an agent can ask Brimline.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -90,5 +91,20 @@ func TestPausesAreCutToThePeriod(t *testing.T) {
 	}
 	if diff := cmp.Diff([][2]float64{{0, 10}, {95, 5}}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestTheValueAxisHasRoundSteps(t *testing.T) {
+	for highest, want := range map[float64]string{
+		0: "$0.01 $0.02 $0.03 $0.04 $0.05 $0.06", 1.7: "$0.50 $1.00 $1.50 $2.00", 104: "$20 $40 $60 $80 $100 $120", 2500: "$500 $1,000 $1,500 $2,000 $2,500",
+	} {
+		top, levels := axis(highest)
+		var labels []string
+		for _, level := range levels {
+			labels = append(labels, level.Label)
+		}
+		if got := strings.Join(labels, " "); got != want || top < highest {
+			t.Errorf("up to %g: %s with a top of %g", highest, got, top)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,10 +18,11 @@ import (
 const agyTool = "antigravity"
 
 type providerSettings struct {
-	Switch  field
-	Offer   string
-	Routes  *routes
-	Folders *folderList
+	Switch    field
+	Installed bool
+	Offer     string
+	Routes    *routes
+	Folders   *folderList
 }
 
 // routes are the two ways to limits that no endpoint gives.
@@ -51,8 +51,13 @@ func (sc *scene) providers() []providerSettings {
 	withRoutes, _ := sc.Catalog.Find(agyTool)
 	var all []providerSettings
 	for i, state := range report.ListProviders(sc.Providers, sc.Settings).Providers {
-		info := sc.Catalog[i]
-		p := providerSettings{Switch: sc.providerSwitch(state), Offer: info.Offer}
+		info, found := sc.Catalog[i], " was not found"
+		if state.Installed {
+			found = " is installed"
+		}
+		p := providerSettings{
+			Switch: sc.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed, Offer: info.Offer,
+		}
 		if info.ID == withRoutes.ID {
 			p.Routes = sc.tokenFreeRoutes()
 		}
@@ -62,14 +67,6 @@ func (sc *scene) providers() []providerSettings {
 		all = append(all, p)
 	}
 	return all
-}
-
-func (sc *scene) providerSwitch(state report.ProviderState) field {
-	found := " was not found"
-	if state.Installed {
-		found = " is installed"
-	}
-	return sc.switchSetting("providers."+state.ID, state.Enabled, state.Name, state.Tool+found)
 }
 
 func (sc *scene) tokenFreeRoutes() *routes {
@@ -90,8 +87,8 @@ func (sc *scene) folderList(info usage.Provider) *folderList {
 	return &folderList{
 		Paths: paths,
 		Add: field{
-			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path",
-			Help: fmt.Sprintf("`~/.%[1]s` and `~/.%[1]s-*` are found without this.", info.Lane),
+			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path", Locked: sc.broken != nil,
+			Help: "For an account that you select with `" + info.FolderVariable + "`, and that is not listed above.",
 			apply: func(_ context.Context, typed string) error {
 				if typed == "" {
 					return nil
@@ -103,7 +100,7 @@ func (sc *scene) folderList(info usage.Provider) *folderList {
 				return save(append(slices.Clone(paths), path))
 			},
 		},
-		Remove: field{Name: "folders." + info.ID + ".remove", apply: func(_ context.Context, path string) error {
+		Remove: field{Name: "folders." + info.ID + ".remove", Locked: sc.broken != nil, apply: func(_ context.Context, path string) error {
 			return save(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path }))
 		}},
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"brimline/app/config"
 	"brimline/app/provider"
@@ -15,6 +16,9 @@ import (
 
 // spendDir is the subfolder that holds the totals of the logs.
 const spendDir = "spend"
+
+// eventGap gathers a burst of changes, as from ten accounts, into one redraw.
+const eventGap = 200 * time.Millisecond
 
 // site is what lies behind the gate.
 type site struct {
@@ -52,6 +56,7 @@ func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
 		case <-r.Context().Done():
 			return
 		case <-changed:
+			time.Sleep(eventGap)
 		}
 	}
 }

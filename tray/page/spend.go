@@ -33,6 +33,7 @@ type spendTab struct {
 type providerSpend struct {
 	Name, Plan, Multiple string
 	Ink                  int
+	NoLogs               bool
 	Cells                [3]string
 }
 
@@ -69,6 +70,7 @@ func (sc *scene) spend() spendTab {
 	for _, p := range daily.Providers {
 		s.Providers = append(s.Providers, providerSpend{
 			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple), Ink: sc.ink(p.Provider), Cells: p.Cells(),
+			NoLogs: p.Tokens.Month == nil && p.UncountedRequests == 0,
 		})
 	}
 	sessions := sc.ActivityFrom(result).Sessions
@@ -88,7 +90,7 @@ func (sc *scene) ink(lane string) int {
 
 func tiles(total report.TotalSpend) []entry {
 	period := func(title string, usd *float64, tokens *int64) entry {
-		tile := entry{Title: title, Value: report.Value(usd), Remark: "tokens not logged"}
+		tile := entry{Title: title, Value: report.Value(usd), Remark: "Tokens not logged"}
 		if tokens != nil {
 			tile.Remark = report.Compact(*tokens) + " tokens"
 		}
@@ -96,10 +98,10 @@ func tiles(total report.TotalSpend) []entry {
 	}
 	worth := entry{Title: "Value multiple", Value: multiple(total.ValueMultipleMonth), Remark: "Set a plan’s price in Accounts"}
 	if total.ValueMultipleMonth != nil {
-		worth.Remark = "30 days against the plan price"
+		worth.Remark = "Of the plan price, 30 days"
 	}
 	return []entry{
-		period("Today", total.APIValue.Today, total.Tokens.Today),
+		period("API value today", total.APIValue.Today, total.Tokens.Today),
 		period("Last 7 days", total.APIValue.Week, total.Tokens.Week),
 		period("Last 30 days", total.APIValue.Month, total.Tokens.Month),
 		worth,

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"brimline/app/report"
@@ -48,11 +49,11 @@ func (sc *scene) dayChart(daily report.Spend) dayChart {
 	for i := range spend.MonthDays {
 		date := spend.FirstDay(sc.Now, spend.MonthDays) + spend.Day(i)
 		start, rows, at := date.Start(time.UTC), days[date.String()], float64(i)*width
-		label := start.Format("Mon, Jan 2") + ": " + report.Dollars(sumUSD(rows))
+		lines := []string{start.Format("Mon, Jan 2") + ": " + report.Dollars(sumUSD(rows))}
 		for _, row := range rows {
-			label += "\n" + names[row.Provider] + " " + report.Value(row.APIValueUSD)
+			lines = append(lines, names[row.Provider]+" "+report.Value(row.APIValueUSD))
 		}
-		c.Columns = append(c.Columns, column{band{at, width, label}, sc.stack(rows, top)})
+		c.Columns = append(c.Columns, column{band{at, width, strings.Join(lines, "\n")}, sc.stack(rows, top)})
 		if (spend.MonthDays-1-i)%7 == 0 {
 			c.Ticks = append(c.Ticks, tick{at + width/2, start.Format("Jan 2")})
 		}
@@ -60,12 +61,12 @@ func (sc *scene) dayChart(daily report.Spend) dayChart {
 	return c
 }
 
-// axis finds a round top above the highest value, and at most five steps up to it.
+// axis finds a round top above the highest value, and at most six steps up to it.
 func axis(highest float64) (top float64, levels []tick) {
-	highest = max(highest, 0.05)
-	step := math.Pow10(int(math.Floor(math.Log10(highest / 5))))
+	highest = max(highest, 0.06)
+	step := math.Pow10(int(math.Floor(math.Log10(highest / 6))))
 	for _, factor := range []float64{1, 2, 5, 10} {
-		if 5*step*factor >= highest {
+		if 6*step*factor >= highest {
 			step *= factor
 			break
 		}
@@ -74,7 +75,7 @@ func axis(highest float64) (top float64, levels []tick) {
 	for i := 1.0; i <= steps; i++ {
 		label := "$" + strconv.FormatFloat(i*step, 'f', 2, 64)
 		if step >= 1 {
-			label = "$" + report.Compact(int64(i*step))
+			label = "$" + report.Grouped(int64(i*step))
 		}
 		levels = append(levels, tick{100 - 100*i/steps, label})
 	}

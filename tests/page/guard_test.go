@@ -1,0 +1,58 @@
+package page_test
+
+import (
+	"context"
+	"strings"
+	"syscall"
+	"testing"
+
+	"brimline/app/host"
+	"brimline/cache"
+	"brimline/tests/harness"
+)
+
+func folderOf(h *harness.Home) cache.Folder { return cache.Open(host.Host{Environ: h.Env}, nil) }
+
+func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
+	t.Parallel()
+	h := signedIn(t)
+	h.OK("connect", "claude", "--guard", "--yes")
+	t.Cleanup(func() {
+		h.Run("guard", "disarm")
+		harness.Eventually(t, "the guard's daemon to end", func() bool { return !folderOf(h).Taken(cache.RoleGuardDaemon) })
+	})
+	process := h.Start("settings", "--no-open")
+	b := newBrowser(t, addressOf(t, process))
+	b.open("guard")
+	harness.Contains(t, b.text(), "Guard off", "No hook has run yet", "None yet")
+
+	b.enter("guard.threshold_pause", "40")
+	b.flip("armed")
+	b.awaitText("Paused until")
+	harness.Contains(t, h.Run("guard", "status", "--json").Stdout, `"PAUSE"`)
+	call := h.Command(context.Background(), harness.Executable(t), "hook", "claude")
+	call.Stdin = strings.NewReader(`{"session_id":"s","cwd":"/code/<b>shop","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`)
+	hook := harness.Background(t, call)
+	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
+	b.awaitText("Held now")
+	harness.Contains(t, b.text(), "<b>shop", "1 call held", "A hook last ran")
+	b.click(`document.querySelector("summary")`)
+
+	// Nothing that is wrong with config.json may keep a session held.
+	settings := h.Read(h.Data("config.json"))
+	h.Configure("{")
+	b.awaitText("has a fault")
+	b.flip("armed")
+	hook.Wait(t)
+	h.Configure(settings)
+	b.awaitText("Guard off")
+	harness.Contains(t, b.text(), "the <i>cart", "payments", "· 5-hour limit")
+
+	// The guard still has readings once the page's process is gone.
+	b.flip("armed")
+	process.Signal(syscall.SIGINT)
+	if !folderOf(h).Taken(cache.RoleWriter) {
+		t.Errorf("nothing takes readings:\n%s", process.Output())
+	}
+	b.await("!" + element("closed") + ".hidden")
+}
