@@ -1,6 +1,82 @@
 package cli
 
-import "brimline/app/engine"
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/engine"
+	"brimline/app/ledger"
+	"brimline/app/report"
+	"brimline/app/usage"
+)
 
 // logReader follows the agents' logs for the engine.
-func (a *App) logReader() engine.LogReader { return nil }
+func (a *App) logReader() engine.LogReader {
+	return &ledger.Keeper{Providers: a.Providers, Store: a.Folder, Now: a.Host.Now, Progress: a.scanProgress()}
+}
+
+func liveLogsFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("live", false, "read the logs now, and write nothing")
+}
+
+// readLedger gives the counted tokens from the cache or, if live, with what is new in the logs.
+func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (report.View, ledger.Result, error) {
+	v, err := a.view()
+	if err != nil {
+		return v, ledger.Result{}, err
+	}
+	if !live {
+		result, err := ledger.Read(a.Folder, need, v.Now)
+		return v, result, err
+	}
+	accounts := a.engine().Accounts(ctx, v.Settings)
+	for i, account := range accounts {
+		for _, lane := range v.All {
+			if lane.ID == account.ID && lane.Plan != "" { // a reading knows the plan better than a sign-in
+				accounts[i].Plan = lane.Plan
+			}
+		}
+	}
+	v = report.NewView(usage.Snapshot{Accounts: accounts}, v.Settings, a.Catalog, a.Host, report.Caller{})
+	result, err := ledger.Live{Providers: a.Providers, Store: a.Folder, Progress: a.scanProgress()}.Read(ctx, accounts, v.Settings, need, v.Now)
+	return v, result, err
+}
+
+// showLedger prints an answer, and with no readings only a JSON one.
+func (a *App) showLedger(result ledger.Result, asJSON bool, document any, draw func(*screen)) error {
+	missing := report.LogsReady(result)
+	if missing == nil || asJSON {
+		if err := a.show(asJSON, document, draw); err != nil {
+			return err
+		}
+	}
+	return missing
+}
+
+// scanProgress draws a bar on a terminal once a scan proves long, and erases it at the end.
+func (a *App) scanProgress() ledger.Progress {
+	const patience, frame, cells = 400 * time.Millisecond, 80 * time.Millisecond, 24
+	if !isTerminal(a.Err) || a.Host.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	var nextFrame time.Time
+	drawn := false
+	return func(done, total int64) {
+		switch now := time.Now(); {
+		case done >= total:
+			if drawn {
+				fmt.Fprint(a.Err, "\r\x1b[K")
+			}
+			nextFrame, drawn = time.Time{}, false
+		case nextFrame.IsZero():
+			nextFrame = now.Add(patience)
+		case now.After(nextFrame):
+			bar := (&screen{terminal: true}).bar(float64(done)/float64(total), cells, tonePlain)
+			fmt.Fprintf(a.Err, "\r\x1b[KReading logs %s %s of %s MB", bar, report.Grouped(done>>20), report.Grouped(total>>20))
+			nextFrame, drawn = now.Add(frame), true
+		}
+	}
+}

@@ -58,7 +58,7 @@ func (v View) Activity(store ledger.Reader) (Activity, error) {
 	if err != nil {
 		return Activity{}, err
 	}
-	return v.ActivityFrom(result), logsReady(result)
+	return v.ActivityFrom(result), LogsReady(result)
 }
 
 // ActivityFrom is Activity for a summary that is already at hand.

@@ -72,7 +72,7 @@ func (v View) Spend(store ledger.Reader, query RowQuery) (Spend, error) {
 	if err != nil {
 		return Spend{}, err
 	}
-	return v.SpendFrom(result, query), logsReady(result)
+	return v.SpendFrom(result, query), LogsReady(result)
 }
 
 // SpendFrom is Spend for a summary that is already at hand.

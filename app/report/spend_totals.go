@@ -34,7 +34,8 @@ func (v View) logAge(result ledger.Result) *int64 {
 	return wholeSeconds(usage.Age(result.Overview.ScannedAt, v.Now))
 }
 
-func logsReady(result ledger.Result) error {
+// LogsReady fails with NoReadings until the logs have been read once.
+func LogsReady(result ledger.Result) error {
 	if result.Found {
 		return nil
 	}

@@ -15,8 +15,9 @@ import (
 
 const (
 	// TableVersion is the format of a price file.
-	TableVersion = 1
-	maxRate      = 100_000
+	TableVersion  = 1
+	maxRate       = 100_000
+	maxMultiplier = 100
 )
 
 // ParseTable reads a price file, which a person may have written.
@@ -159,7 +160,9 @@ func parseTiers(object gjson.Result) (map[string]float64, error) {
 	})
 }
 
-func parseMultiplier(value gjson.Result) (float64, error) { return parseNumber(value, 0.01, 100) }
+func parseMultiplier(value gjson.Result) (float64, error) {
+	return parseNumber(value, 0.01, maxMultiplier)
+}
 
 func parseNumber(value gjson.Result, least, most float64) (float64, error) {
 	if value.Type != gjson.Number || value.Num < least || value.Num > most {

@@ -49,6 +49,9 @@ type Prices struct {
 	User, BuiltIn, Fetched Table
 }
 
+// BuiltIn is the Source of a quote from the embedded table.
+const BuiltIn = "built-in"
+
 // Quote is a model's price on one day.
 type Quote struct {
 	Model  string `json:"model"`
@@ -72,7 +75,7 @@ func (p Prices) quote(id, date string) (quote Quote, found bool) {
 	tiers := map[string]float64{}
 	maps.Copy(tiers, p.BuiltIn.Tiers)
 	maps.Copy(tiers, p.User.Tiers)
-	sources := []string{"fetched", "built-in", "user"}
+	sources := []string{"fetched", BuiltIn, "user"}
 	for i, table := range []Table{p.Fetched, p.BuiltIn, p.User} {
 		for _, price := range slices.Backward(table.Models[id]) {
 			if price.From <= date {

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"brimline/app/report"
+	"brimline/app/text"
+)
+
+const dayBarCells = 20
+
+func (s *screen) spendRows(rows []report.SpendRow, query report.RowQuery) {
+	if len(rows) == 0 {
+		s.linef("No use was logged in the last %s.", text.Count(query.Days, "day"))
+		return
+	}
+	if s.terminal && slices.Equal(query.By, []report.RowKey{report.ByDay}) {
+		s.dayBars(rows)
+		return
+	}
+	titles := []string{"Provider"}
+	for _, key := range query.By {
+		titles = append(titles, strings.ToUpper(string(key[:1]))+string(key[1:]))
+	}
+	table := [][]string{s.heading(append(titles, "Requests", "Tokens", "API value")...)}
+	for _, row := range rows {
+		cells := []string{row.Provider}
+		row.Account = row.AccountName
+		for _, key := range query.By {
+			cells = append(cells, row.Get(key))
+		}
+		table = append(table, append(cells, report.Grouped(row.Requests), report.Compact(row.Sum()), rowValue(row)))
+	}
+	s.table(alignRight(table, len(titles), len(titles)+3))
+}
+
+// rowValue marks with "+" a value that leaves some unpriced tokens out.
+func rowValue(row report.SpendRow) string {
+	if row.APIValueUSD != nil && row.UnpricedTokens > 0 {
+		return report.Value(row.APIValueUSD) + "+"
+	}
+	return report.Value(row.APIValueUSD)
+}
+
+// dayBars draws one line a day, over all providers.
+func (s *screen) dayBars(rows []report.SpendRow) {
+	var days []report.SpendRow
+	var most float64
+	for _, row := range rows {
+		if len(days) == 0 || days[len(days)-1].Day != row.Day {
+			days = append(days, report.SpendRow{RowKeys: report.RowKeys{Day: row.Day}})
+		}
+		day := &days[len(days)-1]
+		day.Input, day.UnpricedTokens = day.Input+row.Sum(), day.UnpricedTokens+row.UnpricedTokens
+		if row.APIValueUSD != nil {
+			day.APIValueUSD = new(day.USD() + row.USD())
+		}
+		most = max(most, day.USD())
+	}
+	table := [][]string{s.heading("Day", "", "API value", "Tokens")}
+	for _, day := range days {
+		bar := s.bar(day.USD()/max(most, 0.01), dayBarCells, tonePlain)
+		table = append(table, []string{day.Day, bar, rowValue(day), report.Compact(day.Sum())})
+	}
+	s.table(alignRight(table, 2, 4))
+}
+
+// alignRight pads the cells of the columns from first up to end, which hold numbers.
+func alignRight(rows [][]string, first, end int) [][]string {
+	for column := first; column < end; column++ {
+		width := 0
+		for _, row := range rows {
+			width = max(width, lipgloss.Width(row[column]))
+		}
+		for _, row := range rows {
+			row[column] = strings.Repeat(" ", width-lipgloss.Width(row[column])) + row[column]
+		}
+	}
+	return rows
+}
+
+func writeSpendCSV(out io.Writer, rows []report.SpendRow, by []report.RowKey) error {
+	header := []string{"provider"}
+	for _, key := range by {
+		header = append(header, string(key))
+	}
+	records := [][]string{append(header, "requests", "input", "cacheRead", "cacheWrite", "cacheWrite1h", "output", "apiValueUSD", "unpricedTokens")}
+	for _, row := range rows {
+		record := []string{row.Provider}
+		for _, key := range by {
+			record = append(record, inertCell(row.Get(key)))
+		}
+		for _, n := range []int64{row.Requests, row.Input, row.CacheRead, row.CacheWrite, row.CacheWrite1h, row.Output} {
+			record = append(record, strconv.FormatInt(n, 10))
+		}
+		value := ""
+		if row.APIValueUSD != nil {
+			value = strconv.FormatFloat(*row.APIValueUSD, 'f', -1, 64)
+		}
+		records = append(records, append(record, value, strconv.FormatInt(row.UnpricedTokens, 10)))
+	}
+	return csv.NewWriter(out).WriteAll(records)
+}
+
+// inertCell keeps a spreadsheet from running a name as a formula, also one that splits cells at semicolons.
+func inertCell(name string) string {
+	parts := strings.Split(name, ";")
+	for i, part := range parts {
+		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
+}

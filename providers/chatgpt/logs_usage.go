@@ -1,0 +1,153 @@
+package chatgpt
+
+import (
+	"cmp"
+	"time"
+
+	"brimline/app/spend"
+	"brimline/app/usage"
+	"brimline/providers/internal/logs"
+)
+
+// readTokens reads a usage object. Its total is ignored: after a compaction that holds a context size.
+func readTokens(j *logs.JSON) spend.Tokens {
+	var input, cached, written, output int64
+	for key := range j.Keys {
+		switch string(key) {
+		case "input_tokens":
+			input = j.Count()
+		case "cached_input_tokens":
+			cached = j.Count()
+		case "cache_write_input_tokens":
+			written = j.Count()
+		case "output_tokens":
+			output = j.Count()
+		}
+	}
+	return logs.Inclusive(input, cached, written, output)
+}
+
+func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool {
+	var thread, response, model []byte
+	var tokens spend.Tokens
+	for key := range j.Keys {
+		switch string(key) {
+		case "thread_id":
+			thread = j.Text()
+		case "response_id":
+			response = j.Text()
+		case "model":
+			model = j.Text()
+		case "usage":
+			tokens = readTokens(j)
+		}
+		if thread != nil && response != nil && model != nil && tokens.Sum() > 0 {
+			break // only running sums follow
+		}
+	}
+	// Where the first line is damaged, the records say whose file this is.
+	if j.OK() && r.Thread == "" {
+		logs.SetName(&r.Thread, thread)
+		r.Label.Session = r.Thread
+	}
+	if !j.OK() || string(thread) != r.Thread {
+		return j.OK()
+	}
+	if r.HasRecords, r.Replaying = true, false; len(response) == 0 {
+		response = stamp
+	}
+	return r.count(spend.Hash([]byte(id), thread, response), stamp, model, tokens, out)
+}
+
+func (r *rollout) count(key uint64, stamp, model []byte, tokens spend.Tokens, out *logs.Output) bool {
+	if r.label = r.Label; len(model) > 0 {
+		logs.SetName(&r.label.Model, model)
+	}
+	r.label.Route, r.label.Runtime = r.route(r.label.Model)
+	return tokens.Sum() == 0 || out.Count(spend.Event{Key: key, At: logs.UnixMilli(stamp), Tokens: tokens}, &r.label)
+}
+
+// tokenCount is a token_count event.
+type tokenCount struct {
+	runningSum []byte // nil without info
+	last       spend.Tokens
+	limits     loggedLimits
+}
+
+func (c *tokenCount) readInfo(j *logs.JSON) {
+	for key := range j.Keys {
+		switch string(key) {
+		case "total_token_usage":
+			c.runningSum = j.Raw()
+		case "last_token_usage":
+			c.last = readTokens(j)
+		}
+	}
+}
+
+func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool {
+	// The event after a compaction has no tokens, and repeats older limits under a new timestamp.
+	if !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
+		c.limits.sight(r.Label.Account, stamp, out)
+	}
+	if r.HasRecords || c.runningSum == nil {
+		return true
+	}
+	previous := r.RunningSum
+	if r.RunningSum = spend.Hash(c.runningSum); r.Replaying || r.RunningSum == previous {
+		return true
+	}
+	return r.count(spend.Hash([]byte(id), []byte(r.Thread), stamp, c.runningSum), stamp, nil, c.last, out)
+}
+
+// loggedLimits are the rate_limits of an event: the plan's, or one model's.
+type loggedLimits struct {
+	id, name []byte
+	windows  [2]usage.Limit // with no Percent where the reply had no such header
+}
+
+func (l *loggedLimits) read(j *logs.JSON) {
+	for key := range j.Keys {
+		switch string(key) {
+		case "limit_id":
+			l.id = j.Text()
+		case "limit_name":
+			l.name = j.Text()
+		case "primary":
+			l.windows[0] = readLoggedWindow(j)
+		case "secondary":
+			l.windows[1] = readLoggedWindow(j)
+		}
+	}
+}
+
+func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
+	for key := range j.Keys {
+		switch n, ok := j.Float(); {
+		case !ok:
+		case string(key) == "used_percent" && usage.PlausiblePercent(n):
+			window.Percent = new(n)
+		case string(key) == "window_minutes":
+			window.Seconds = int64(n) * 60
+		case string(key) == "resets_at" && n > 0:
+			window.ResetsAt = time.Unix(int64(n), 0)
+		}
+	}
+	return window
+}
+
+func (l *loggedLimits) sight(account string, stamp []byte, out *logs.Output) {
+	var scope, fallback string
+	if len(l.id) > 0 && string(l.id) != "codex" {
+		logs.SetName(&scope, l.name)
+		logs.SetName(&fallback, l.id)
+	}
+	at := time.UnixMilli(logs.UnixMilli(stamp))
+	for _, window := range l.windows {
+		// A figure with no reset time would never lapse.
+		if window.Percent != nil && !window.ResetsAt.IsZero() {
+			window.Scope, window.ReadAt = cmp.Or(scope, fallback), at
+			out.Sight(account, window)
+		}
+	}
+}

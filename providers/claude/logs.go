@@ -1,0 +1,31 @@
+package claude
+
+import (
+	"path/filepath"
+	"strings"
+
+	"brimline/app/host"
+	"brimline/app/spend"
+	"brimline/app/usage"
+	"brimline/providers/internal/logs"
+)
+
+// Logs implements spend.Source with the transcripts of an account folder.
+func (p *Provider) Logs(folder usage.Folder) spend.Logs {
+	roots := []logs.Root{transcripts(filepath.Join(p.host.Expand(folder.Path), "projects"))}
+	if folder.Default {
+		roots = append(roots, transcripts(filepath.Join(p.host.ConfigHome(), "claude", "projects")))
+	}
+	if folder.Default && p.host.OS == host.MacOS {
+		desktop := transcripts(p.host.Expand("~/Library/Application Support/Claude/local-agent-mode-sessions"))
+		desktop.Match = func(path string) bool { return isTranscript(path) && strings.Contains(path, "/.claude/projects/") }
+		roots = append(roots, desktop)
+	}
+	return logs.Follow(p.host, roots...)
+}
+
+func transcripts(dir string) logs.Root {
+	return logs.Root{Dir: dir, TopDepth: 1, Match: isTranscript, Parser: func(string) logs.Parser { return &transcript{} }}
+}
+
+func isTranscript(path string) bool { return strings.HasSuffix(path, ".jsonl") }

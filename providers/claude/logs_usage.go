@@ -1,0 +1,111 @@
+package claude
+
+import (
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/spend"
+	"brimline/app/usage"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/logs"
+)
+
+// attempt is a usage object: a reply's own, or one of its iterations.
+type attempt struct {
+	spend.Tokens
+	kind, model, speed, region []byte
+	searches                   int64
+	nested                     bool // an iteration has none of its own
+}
+
+func (e *entry) readMessage(j *logs.JSON) {
+	for key := range j.Keys {
+		switch string(key) {
+		case "id":
+			e.messageID = j.Text()
+		case "model":
+			e.reply.model = j.Text()
+		case "usage":
+			e.extras = e.reply.read(j)
+		}
+	}
+}
+
+// read returns the iterations that the usage's own counts leave out.
+func (a *attempt) read(j *logs.JSON) (extras []attempt) {
+	var written int64
+	for key := range j.Keys {
+		switch string(key) {
+		case "input_tokens":
+			a.Input = j.Count()
+		case "output_tokens":
+			a.Output = j.Count()
+		case "cache_read_input_tokens":
+			a.CacheRead = j.Count()
+		case "cache_creation_input_tokens":
+			written = j.Count()
+		case "cache_creation":
+			a.readWrites(j)
+		case "server_tool_use":
+			for key := range j.Keys {
+				if string(key) == "web_search_requests" {
+					a.searches = j.Count()
+				}
+			}
+		case "speed":
+			a.speed = j.Text()
+		case "inference_geo":
+			a.region = j.Text()
+		case "type":
+			a.kind = j.Text()
+		case "model":
+			a.model = j.Text()
+		case "iterations":
+			if !a.nested {
+				extras = readExtras(j)
+			}
+		}
+	}
+	// Writes that the breakdown does not account for are five-minute ones.
+	a.CacheWrite = max(a.CacheWrite, written-a.CacheWrite1h)
+	return extras
+}
+
+func (a *attempt) readWrites(j *logs.JSON) {
+	for key := range j.Keys {
+		switch string(key) {
+		case "ephemeral_5m_input_tokens":
+			a.CacheWrite = j.Count()
+		case "ephemeral_1h_input_tokens":
+			a.CacheWrite1h = j.Count()
+		}
+	}
+}
+
+func readExtras(j *logs.JSON) (extras []attempt) {
+	for range j.Items {
+		iteration := attempt{nested: true}
+		iteration.read(j)
+		if kind := string(iteration.kind); (kind == "advisor_message" || kind == "compaction") && iteration.Sum() > 0 {
+			extras = append(extras, iteration)
+		}
+	}
+	return extras
+}
+
+// limitHit reads the quotaLimits of a refused request, which say that a window is spent until its reset.
+func limitHit(quotaLimits []byte) (usage.Limit, bool) {
+	if quotaLimits == nil {
+		return usage.Limit{}, false
+	}
+	quota := gjson.ParseBytes(quotaLimits)
+	limit, known := map[string]usage.Limit{
+		"five_hour":        {Seconds: usage.FiveHours},
+		"seven_day":        {Seconds: usage.OneWeek},
+		"seven_day_opus":   {Seconds: usage.OneWeek, Scope: "Opus"},
+		"seven_day_sonnet": {Seconds: usage.OneWeek, Scope: "Sonnet"},
+	}[quota.Get("rateLimitType").Str]
+	limit.Percent, limit.ResetsAt = new(100.0), field.Unix(quota.Get("resetsAt"), time.Second)
+	return limit, known && quota.Get("status").Str == "rejected" && !limit.ResetsAt.IsZero()
+}

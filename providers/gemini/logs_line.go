@@ -1,0 +1,111 @@
+package gemini
+
+import (
+	"cmp"
+
+	"brimline/app/spend"
+	"brimline/app/text"
+	"brimline/providers/internal/logs"
+)
+
+// chat parses one session's file: lines of messages or, from older versions, one document that lists them.
+type chat struct {
+	Session string `json:"session,omitempty"`
+
+	projectFile, slug string
+	label             spend.Label
+}
+
+// message is written again, whole, each time it changes.
+type message struct {
+	id, stamp, kind, model []byte
+	tokens                 spend.Tokens
+}
+
+// Line implements logs.Parser.
+func (c *chat) Line(line []byte, out *logs.Output) bool {
+	var own message
+	var listed []message
+	j := logs.Open(line)
+	for key := range j.Keys {
+		switch string(key) {
+		case "sessionId":
+			if session := j.Text(); c.Session == "" {
+				logs.SetName(&c.Session, session)
+			}
+		case "messages":
+			listed = readMessages(&j)
+		default:
+			if own.read(key, &j); own.known() { // what follows can be megabytes of tool output
+				return j.OK() && c.count(&own, out)
+			}
+		}
+	}
+	// A document that was cut short still gives the messages before the cut.
+	ok := j.Whole() && c.count(&own, out)
+	for i := range listed {
+		ok = c.count(&listed[i], out) && ok
+	}
+	return ok
+}
+
+func readMessages(j *logs.JSON) (messages []message) {
+	for range j.Items {
+		var m message
+		for key := range j.Keys {
+			m.read(key, j)
+		}
+		if j.OK() && m.tokens.Sum() > 0 {
+			messages = append(messages, m)
+		}
+	}
+	return messages
+}
+
+func (m *message) read(key []byte, j *logs.JSON) {
+	switch string(key) {
+	case "id":
+		m.id = j.Text()
+	case "timestamp":
+		m.stamp = j.Text()
+	case "type":
+		m.kind = j.Text()
+	case "model":
+		m.model = j.Text()
+	case "tokens":
+		m.tokens = readTokens(j)
+	}
+}
+
+func (m *message) known() bool {
+	return m.kind != nil && (string(m.kind) != "gemini" || (m.id != nil && m.stamp != nil && m.model != nil && m.tokens.Sum() > 0))
+}
+
+// readTokens adds thoughts to the output and tool tokens to the input, which leave them out.
+func readTokens(j *logs.JSON) spend.Tokens {
+	var input, cached, output int64
+	for key := range j.Keys {
+		switch string(key) {
+		case "input", "tool":
+			input += j.Count()
+		case "cached":
+			cached = j.Count()
+		case "output", "thoughts":
+			output += j.Count()
+		}
+	}
+	return logs.Inclusive(input, cached, 0, output)
+}
+
+func (c *chat) count(m *message, out *logs.Output) bool {
+	if string(m.kind) != "gemini" || m.tokens.Sum() == 0 {
+		return true
+	}
+	if c.label.Project == "" {
+		c.label.Project = cmp.Or(out.ProjectAt(logs.ReadPath(c.projectFile)), text.Name(c.slug))
+	}
+	c.label.Session = c.Session
+	logs.SetName(&c.label.Model, m.model)
+	event := spend.Event{Key: spend.Hash([]byte(id), m.id), At: logs.UnixMilli(m.stamp), Tokens: m.tokens}
+	return len(m.id) > 0 && out.Count(event, &c.label)
+}

@@ -1,0 +1,117 @@
+package logs
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"brimline/app/host"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+const (
+	// Every look covers this many of the most recently changed paths.
+	watchedFiles      = 300
+	watchedTopFolders = 500
+	watchedSubfolders = 100
+
+	// All other paths are walked at an interval that grows with their number,
+	// so that the cost stays a fixed, tiny share of a core.
+	minWalkInterval  = 30 * time.Second
+	quietWaitPerPath = 20 * time.Millisecond
+	busyWaitPerPath  = 3 * time.Millisecond
+)
+
+// Root is a folder of logs.
+type Root struct {
+	Dir string
+	// TopDepth is how far below Dir the folders lie in which a new session may
+	// appear however long they have been quiet. Dir itself has depth 0.
+	TopDepth int
+	// Enter, if set, chooses the folders to look in.
+	Enter func(depth int, name string) bool
+	// Match chooses the files, and Parser starts on one.
+	Match  func(path string) bool
+	Parser func(path string) Parser
+}
+
+// Follower finds the log files that changed. It implements spend.Logs.
+type Follower struct {
+	host  host.Host
+	roots []Root
+
+	walkedAt time.Time
+	paths    int  // in the last whole walk
+	busy     bool // a log has changed since
+
+	// folders holds when each folder had last changed as it was listed, by the hash of its path.
+	folders                       map[uint64]int64
+	files, topFolders, subfolders recent
+}
+
+// Follow returns a follower that has not looked yet.
+func Follow(h host.Host, roots ...Root) *Follower { return &Follower{host: h, roots: roots} }
+
+// Look implements spend.Logs.
+func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
+	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
+		scan: &scan{zone: now.Location(), projects: projects{home: f.host.Home}}}
+	if w.Complete = thorough || f.walkIsDue(now); w.Complete {
+		f.walkedAt, f.paths, f.busy, f.folders = now, 0, false, map[uint64]int64{}
+		f.files, f.topFolders, f.subfolders = newRecent(watchedFiles), newRecent(watchedTopFolders), newRecent(watchedSubfolders)
+	}
+	watched := slices.Concat(f.topFolders.places(), f.subfolders.places(), f.files.places())
+	for i := range f.roots {
+		w.visit(place{path: f.roots[i].Dir, root: &f.roots[i]})
+	}
+	for _, p := range watched {
+		w.visit(p)
+	}
+	f.busy = f.busy || (!w.Complete && len(w.Files) > 0)
+	return w.Listing
+}
+
+func (f *Follower) walkIsDue(now time.Time) bool {
+	wait := quietWaitPerPath
+	if f.busy {
+		wait = busyWaitPerPath
+	}
+	return f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= max(minWalkInterval, wait*time.Duration(f.paths))
+}
+
+// place is a file or folder below a root.
+type place struct {
+	path    string
+	root    *Root
+	depth   int
+	changed int64 // Unix nanoseconds
+}
+
+// recent keeps the places that changed last.
+type recent struct {
+	limit  int
+	byPath map[string]place
+}
+
+func newRecent(limit int) recent { return recent{limit: limit, byPath: map[string]place{}} }
+
+func (r *recent) add(p place) {
+	if r.byPath[p.path] = p; len(r.byPath) > 4*r.limit {
+		r.places()
+	}
+}
+
+// places lists those within the limit, and forgets the rest.
+func (r *recent) places() []place {
+	places := slices.AppendSeq(make([]place, 0, len(r.byPath)), maps.Values(r.byPath))
+	if len(places) <= r.limit {
+		return places
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(b.changed, a.changed) })
+	for _, p := range places[r.limit:] {
+		delete(r.byPath, p.path)
+	}
+	return places[:r.limit]
+}

@@ -1,0 +1,240 @@
+package logs
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"time"
+
+	"brimline/app/text"
+)
+
+// maxNumber is above any count or Unix time in milliseconds, and far from overflow.
+const maxNumber = 1e15
+
+// JSON walks one JSON object from left to right, once, without allocating.
+// Keys are matched by their place, so a "usage" inside a tool's input or a
+// quoted log line is never taken for the real one. A path library would pass
+// over each line several times, and lines are most of a scan's work.
+type JSON struct {
+	data []byte
+	pos  int
+	bad  bool
+}
+
+// Open starts on a line or document that should be one object.
+func Open(data []byte) JSON {
+	j := JSON{data: bytes.TrimSpace(data)}
+	if len(j.data) < len("{}") || j.data[0] != '{' || j.data[len(j.data)-1] != '}' {
+		j.fail()
+	}
+	return j
+}
+
+// OK reports whether all that has been walked so far made sense.
+func (j *JSON) OK() bool { return !j.bad }
+
+// Whole is OK for an object that was walked to its end.
+func (j *JSON) Whole() bool { return !j.bad && j.pos == len(j.data) }
+
+func (j *JSON) fail() { j.bad, j.pos = true, len(j.data) }
+
+// peek returns the next byte that is not white space, or 0 at the end.
+func (j *JSON) peek() byte {
+	for ; j.pos < len(j.data); j.pos++ {
+		if c := j.data[j.pos]; c > ' ' {
+			return c
+		}
+	}
+	return 0
+}
+
+// Keys ranges over the object that comes next; any other value has no keys. The
+// loop's body may read a key's value, and a value that it leaves is skipped.
+func (j *JSON) Keys(yield func(key []byte) bool) {
+	for more := j.enter('{', '}'); more; more = j.advance('}') {
+		if j.peek() != '"' {
+			j.fail()
+			return
+		}
+		key := j.quoted()
+		if j.peek() != ':' {
+			j.fail()
+			return
+		}
+		j.pos++
+		start := j.pos
+		if !yield(key) {
+			return
+		}
+		if j.pos == start {
+			j.skip()
+		}
+	}
+}
+
+// Items is Keys for a list.
+func (j *JSON) Items(yield func(index int) bool) {
+	for i, more := 0, j.enter('[', ']'); more; i, more = i+1, j.advance(']') {
+		start := j.pos
+		if !yield(i) {
+			return
+		}
+		if j.pos == start {
+			j.skip()
+		}
+	}
+}
+
+func (j *JSON) enter(opening, closing byte) bool {
+	if j.peek() != opening {
+		j.skip()
+		return false
+	}
+	if j.pos++; j.peek() == closing {
+		j.pos++
+		return false
+	}
+	return true
+}
+
+func (j *JSON) advance(closing byte) bool {
+	c := j.peek()
+	if c != ',' && c != closing {
+		j.fail()
+		return false
+	}
+	j.pos++
+	return c == ','
+}
+
+// quoted passes the string that starts here, and returns its content as written.
+func (j *JSON) quoted() []byte {
+	data, start := j.data, j.pos+1
+	for end := start; ; end++ {
+		n := bytes.IndexByte(data[end:], '"')
+		if n < 0 {
+			j.fail()
+			return nil
+		}
+		end += n
+		before := end - 1
+		for data[before] == '\\' {
+			before--
+		}
+		if (end-before)%2 == 1 {
+			j.pos = end + 1
+			return data[start:end]
+		}
+	}
+}
+
+func (j *JSON) skip() {
+	switch j.peek() {
+	case '"':
+		j.quoted()
+	case '{', '[':
+		j.skipNested()
+	default:
+		data, end := j.data, j.pos
+		for end < len(data) && data[end] != ',' && data[end] != '}' && data[end] != ']' && data[end] > ' ' {
+			end++
+		}
+		if end == j.pos {
+			j.fail()
+			return
+		}
+		j.pos = end
+	}
+}
+
+func (j *JSON) skipNested() {
+	data, depth := j.data, 0
+	for i := j.pos; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			j.pos = i
+			j.quoted()
+			i = j.pos - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				j.pos = i + 1
+				return
+			}
+		}
+	}
+	j.fail()
+}
+
+// Raw reads any value as written. Like every result here, it is valid only until the next line.
+func (j *JSON) Raw() []byte {
+	j.peek()
+	start := j.pos
+	j.skip()
+	return j.data[start:j.pos]
+}
+
+// Text reads a string with its escapes as written. Any other value gives nil.
+func (j *JSON) Text() []byte {
+	if j.peek() == '"' {
+		return j.quoted()
+	}
+	j.skip()
+	return nil
+}
+
+// Float reads a number, and is not ok for any other value.
+func (j *JSON) Float() (n float64, ok bool) {
+	n, err := strconv.ParseFloat(string(j.Raw()), 64)
+	return n, err == nil
+}
+
+// Count reads a whole number, with null as 0. Any other value spoils the line.
+func (j *JSON) Count() (n int64) {
+	raw := j.Raw()
+	for _, c := range raw {
+		if n = n*10 + int64(c-'0'); c < '0' || c > '9' || n > maxNumber {
+			return j.unusualCount(raw)
+		}
+	}
+	return n
+}
+
+func (j *JSON) unusualCount(raw []byte) int64 {
+	if string(raw) == "null" {
+		return 0
+	}
+	n, err := strconv.ParseFloat(string(raw), 64)
+	if err != nil || n < 0 || n > maxNumber || n != float64(int64(n)) {
+		j.fail()
+		return 0
+	}
+	return int64(n)
+}
+
+// UnixMilli converts an RFC 3339 time, and gives 0 for anything else.
+func UnixMilli(stamp []byte) int64 {
+	var t time.Time
+	if t.UnmarshalText(stamp) != nil {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+// SetName stores a string from Text as a short, printable name. Names seldom
+// change from line to line, and then this costs only a comparison.
+func SetName(name *string, written []byte) {
+	if *name != string(written) {
+		*name = text.Name(unescape(written))
+	}
+}
+
+func unescape(written []byte) string {
+	s := string(written)
+	if bytes.IndexByte(written, '\\') >= 0 {
+		_ = json.Unmarshal([]byte(`"`+s+`"`), &s) // a bad escape stays as written
+	}
+	return s
+}

@@ -1,0 +1,83 @@
+package logs
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"brimline/app/text"
+)
+
+const maxPathSize = 4096
+
+// projects names working folders, and remembers the answers for one scan.
+type projects struct {
+	home  string
+	names sync.Map
+}
+
+func (p *projects) name(dir string) string {
+	if !filepath.IsAbs(dir) || len(dir) > maxPathSize {
+		return ""
+	}
+	if name, known := p.names.Load(dir); known {
+		return name.(string)
+	}
+	name := "~"
+	if top := p.repository(filepath.Clean(dir)); top != p.home {
+		name = text.Name(filepath.Base(top))
+	}
+	p.names.Store(dir, name)
+	return name
+}
+
+// repository is the top of the git checkout that holds dir, with a worktree
+// counting as its repository. Outside git it is dir itself.
+func (p *projects) repository(dir string) string {
+	// Agents delete their own worktrees, often before the log is read.
+	for _, inside := range []string{"/.claude/worktrees/", "/.worktrees/"} {
+		if top, _, found := strings.Cut(dir, inside); found && top != p.home {
+			dir = top
+		}
+	}
+	// The home folder may be a repository of dotfiles, which is not everything's project.
+	for top := dir; top != p.home && top != filepath.Dir(top); top = filepath.Dir(top) {
+		marker := filepath.Join(top, ".git")
+		if _, err := os.Stat(marker); err != nil {
+			continue
+		}
+		gitDir := strings.TrimPrefix(ReadPath(marker), "gitdir: ")
+		if !filepath.IsAbs(gitDir) {
+			gitDir = filepath.Join(top, gitDir)
+		}
+		if worktrees := filepath.Dir(gitDir); filepath.Base(worktrees) == "worktrees" && gitDir != top {
+			return mainCheckout(filepath.Dir(worktrees))
+		}
+		return top
+	}
+	return dir
+}
+
+// mainCheckout takes a repository's own folder: "shop/.git", "shop/.bare" or "shop.git".
+func mainCheckout(gitDir string) string {
+	if strings.HasPrefix(filepath.Base(gitDir), ".") {
+		return filepath.Dir(gitDir)
+	}
+	return strings.TrimSuffix(gitDir, ".git")
+}
+
+// ReadPath returns the content of a file that holds one path, or "" if there is no such file.
+func ReadPath(name string) string {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	content, _ := io.ReadAll(io.LimitReader(file, maxPathSize))
+	return strings.TrimSpace(string(content))
+}

@@ -1,0 +1,120 @@
+package logs
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"brimline/app/spend"
+)
+
+const (
+	markSize      = 128
+	maxZstdWindow = 128 << 20
+)
+
+// scan is what the files of one look share.
+type scan struct {
+	zone     *time.Location
+	projects projects
+	long     longLines
+}
+
+// read parses a file from the cursor on. With an error it still returns what it found.
+func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spend.Cursor) (spend.Findings, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return spend.Findings{}, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return spend.Findings{}, err
+	}
+	out := Output{Zone: s.zone, projects: &s.projects, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
+	lines := lineReader{again: file, long: &s.long, each: func(line []byte) bool { return parser.Line(line, &out) }}
+	var next spend.Cursor
+	// Only a plain log grows by appending. The others are replaced, and so are read whole.
+	switch filepath.Ext(path) {
+	case ".json":
+		err = lines.takeLong(info.Size())
+	case ".zst":
+		err = readCompressed(ctx, file, &lines)
+	default:
+		if cursor.Offset > 0 && cursor.Mark == mark(file, info, cursor.Offset) && json.Unmarshal(cursor.Parser, parser) == nil {
+			lines.offset, lines.skipped = cursor.Offset, cursor.Skipped
+		}
+		lines.stream = io.NewSectionReader(file, lines.offset, info.Size()-lines.offset)
+		if err = lines.run(ctx); err == nil {
+			next = spend.Cursor{Offset: lines.offset, Mark: mark(file, info, lines.offset)}
+			next.Parser, err = json.Marshal(parser)
+		}
+	}
+	next.Skipped, next.Torn = lines.skipped, lines.torn
+	return spend.Findings{Cursor: next, Events: out.events(), Limits: out.limits}, err
+}
+
+// mark hashes the file's identity and the two ends of what has been read.
+func mark(file *os.File, info fs.FileInfo, offset int64) uint64 {
+	var head, tail [markSize]byte
+	size := min(offset, markSize)
+	// What a file that shrank cannot give stays zero, and so changes the mark.
+	_, _ = file.ReadAt(head[:size], 0)
+	_, _ = file.ReadAt(tail[:size], offset-size)
+	return spend.Hash(binary.AppendUvarint(nil, inode(info)), head[:], tail[:])
+}
+
+func readCompressed(ctx context.Context, file *os.File, lines *lineReader) error {
+	stream, again := &unzipper{file: file}, &unzipper{file: file}
+	defer stream.close()
+	defer again.close()
+	lines.stream, lines.again = stream, again
+	err := lines.run(ctx)
+	if _, unreadable := errors.AsType[*fs.PathError](err); err == nil || unreadable || ctx.Err() != nil {
+		return err
+	}
+	lines.torn = true // the rest is damaged, or still being written
+	return nil
+}
+
+// unzipper decompresses a file from its start, and can only move forward.
+type unzipper struct {
+	file    *os.File
+	decoder *zstd.Decoder
+	offset  int64
+}
+
+func (u *unzipper) Read(p []byte) (n int, err error) {
+	if u.decoder == nil {
+		u.decoder, err = zstd.NewReader(io.NewSectionReader(u.file, 0, math.MaxInt64),
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return 0, err
+		}
+	}
+	n, err = u.decoder.Read(p)
+	u.offset += int64(n)
+	return n, err
+}
+
+func (u *unzipper) ReadAt(p []byte, offset int64) (int, error) {
+	if _, err := io.CopyN(io.Discard, u, offset-u.offset); err != nil {
+		return 0, err
+	}
+	return io.ReadFull(u, p)
+}
+
+func (u *unzipper) close() {
+	if u.decoder != nil {
+		u.decoder.Close()
+	}
+}

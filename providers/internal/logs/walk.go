@@ -1,0 +1,126 @@
+package logs
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"brimline/app/spend"
+	"brimline/app/text"
+)
+
+// settleTime covers file systems whose times are too coarse to tell two changes apart.
+const settleTime = 2 * time.Second
+
+// walk is one look at a follower's roots.
+type walk struct {
+	*Follower
+	spend.Listing
+	now    time.Time
+	wanted func(id, stamp uint64) bool
+	scan   *scan
+	seen   map[[2]uint64]bool // folders, by device and inode, since links can form a loop
+}
+
+func (w *walk) visit(p place) {
+	w.count()
+	info, err := os.Stat(p.path)
+	if err != nil {
+		w.complain(p, err)
+		return
+	}
+	p.changed = info.ModTime().UnixNano()
+	if info.IsDir() {
+		w.visitFolder(p, info)
+	} else if info.Mode().IsRegular() && p.root.Match(p.path) {
+		w.visitFile(p, info)
+	}
+}
+
+func (w *walk) count() {
+	if w.Complete {
+		w.paths++
+	}
+}
+
+// visitFolder lists a folder only if entries have come or gone since it was last listed.
+func (w *walk) visitFolder(p place, info fs.FileInfo) {
+	id, identity := spend.Hash([]byte(p.path)), [2]uint64{device(info), inode(info)}
+	if listed, known := w.folders[id]; (known && listed == p.changed) || w.seen[identity] {
+		return
+	}
+	w.seen[identity] = true
+	if p.depth <= p.root.TopDepth {
+		w.topFolders.add(p)
+	} else {
+		w.subfolders.add(p)
+	}
+	entries, err := os.ReadDir(p.path)
+	if err != nil {
+		w.complain(p, err)
+	} else if w.now.Sub(info.ModTime()).Abs() > settleTime {
+		w.folders[id] = p.changed
+	}
+	for _, entry := range entries {
+		child := place{path: p.path + "/" + entry.Name(), root: p.root, depth: p.depth + 1}
+		enter := !entry.Type().IsRegular() && (p.root.Enter == nil || p.root.Enter(child.depth, entry.Name()))
+		if enter || p.root.Match(child.path) {
+			w.visit(child)
+		}
+	}
+}
+
+func (w *walk) visitFile(p place, info fs.FileInfo) {
+	w.files.add(p)
+	var facts [24]byte
+	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size()))
+	binary.LittleEndian.PutUint64(facts[8:], uint64(p.changed))
+	binary.LittleEndian.PutUint64(facts[16:], inode(info))
+	if id, stamp := spend.Hash([]byte(p.path)), spend.Hash(facts[:]); w.wanted(id, stamp) {
+		w.Files = append(w.Files, spend.LogFile{ID: id, Stamp: stamp, Size: info.Size(), Read: w.reader(p, w.scan)})
+	}
+}
+
+func (f *Follower) reader(p place, s *scan) func(context.Context, spend.Cursor) (spend.Findings, error) {
+	return func(ctx context.Context, cursor spend.Cursor) (spend.Findings, error) {
+		found, err := s.read(ctx, p.path, p.root.Parser(p.path), cursor)
+		return found, f.unreadable(p, err)
+	}
+}
+
+func (w *walk) complain(p place, err error) {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		w.Problems = append(w.Problems, w.unreadable(p, err).Error())
+	}
+}
+
+// unreadable names a place by its root and the end of each name below that,
+// because agents spell a project's whole path into their folders' names.
+func (f *Follower) unreadable(p place, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	names := strings.Split(strings.TrimPrefix(p.path, p.root.Dir), "/")
+	for i, name := range names {
+		if name = strings.ReplaceAll(name, "%2F", "-"); strings.HasPrefix(name, "-") {
+			names[i] = "*" + name[strings.LastIndexByte(name, '-')+1:]
+		}
+	}
+	shown := text.Printable(f.host.Abbreviate(p.root.Dir)+strings.Join(names, "/"), 200)
+	return fmt.Errorf("cannot read %s (%w), so its tokens are not counted", shown, err)
+}
+
+func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
+
+func device(info fs.FileInfo) uint64 {
+	return uint64(info.Sys().(*syscall.Stat_t).Dev) //nolint:unconvert // it is an int32 on macOS
+}
