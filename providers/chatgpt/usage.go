@@ -27,10 +27,7 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 		return usage.Reading{}, err
 	}
 	reading, ok := parseUsage(reply, p.host.Now())
-	if !ok {
-		return usage.Reading{}, endpoint.FormatChanged(service)
-	}
-	return reading, nil
+	return endpoint.Accept(service, reading, ok)
 }
 
 // parseUsage is not ok when one of the plan's own windows cannot be read:

@@ -23,7 +23,7 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 	sighting := usage.Sighting{Provider: id, Folder: folder.Path, Reading: usage.Reading{
 		Source: usage.SourceStatusLine, At: p.host.Now(), Limits: statusLimits(status.Get("rate_limits")),
 	}}
-	if len(sighting.Limits) > 0 {
+	if len(sighting.Limits) > 0 && p.profileIsSmall(folder) {
 		// The input names nobody, and the figures must not pass to whoever signs in next.
 		who, _, _ := p.findProfile(folder)
 		sighting.AccountID = who.accountID
@@ -33,6 +33,16 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 		Session:  field.Name(status.Get("session_id")),
 		Marker:   usage.ShortHash(status.Get("cost.total_api_duration_ms").Raw),
 	}, nil
+}
+
+// profileIsSmall keeps a status line, which is drawn many times a minute, to a few milliseconds.
+func (p *Provider) profileIsSmall(folder signin.Folder) bool {
+	const small = 256 << 10
+	isLarge := func(dir string) bool {
+		info, err := signin.Stat(filepath.Join(dir, profileFile))
+		return err == nil && info.Size() > small
+	}
+	return !isLarge(folder.Dir) && (!folder.Default || !isLarge(p.host.Home))
 }
 
 func statusLimits(limits gjson.Result) []usage.Limit {

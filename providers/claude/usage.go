@@ -29,10 +29,7 @@ func (p *Provider) fetch(ctx context.Context, token string, advice signin.Advice
 		return usage.Reading{}, err
 	}
 	reading, ok := parseUsage(reply)
-	if !ok {
-		return usage.Reading{}, endpoint.FormatChanged(service)
-	}
-	return reading, nil
+	return endpoint.Accept(service, reading, ok)
 }
 
 // reportedWindow is a limit as one part of the reply gives it.

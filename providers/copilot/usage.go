@@ -31,10 +31,7 @@ func (p *Provider) fetch(ctx context.Context, t token) (usage.Reading, error) {
 		return usage.Reading{}, err
 	}
 	reading, ok := parseUser(reply)
-	if !ok {
-		return usage.Reading{}, endpoint.FormatChanged(service)
-	}
-	return reading, nil
+	return endpoint.Accept(service, reading, ok)
 }
 
 func explain(reply endpoint.Reply, folder signin.Folder) *provider.Problem {

@@ -32,8 +32,8 @@ func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (
 		return usage.Reading{}, err
 	}
 	reading, ok := parseSummary(summary)
-	if !ok {
-		return usage.Reading{}, endpoint.FormatChanged(tool)
+	if reading, err = endpoint.Accept(tool, reading, ok); err != nil {
+		return usage.Reading{}, err
 	}
 	tokenHash := usage.ShortHash(s.token)
 	if _, known := p.billedByUsage.Load(tokenHash); known || summary.Get("isUnlimited").Bool() {

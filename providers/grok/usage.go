@@ -37,8 +37,8 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 		return usage.Reading{}, err
 	}
 	reading, ok := parseBilling(reply.Get("config"))
-	if !ok {
-		return usage.Reading{}, endpoint.FormatChanged(service)
+	if reading, err = endpoint.Accept(service, reading, ok); err != nil {
+		return usage.Reading{}, err
 	}
 	reading.Plan = p.planName(ctx, request, usage.ShortHash(a.token))
 	if strings.EqualFold(reading.Plan, "free") && !hasFigure(reading) {

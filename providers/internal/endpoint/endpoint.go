@@ -54,7 +54,7 @@ func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
 	}
 	object, ok := field.Object(reply.Body)
 	if !ok {
-		return gjson.Result{}, FormatChanged(r.Service)
+		return gjson.Result{}, formatChanged(r.Service)
 	}
 	return object, nil
 }

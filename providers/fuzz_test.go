@@ -1,0 +1,75 @@
+package providers_test
+
+import (
+	"testing"
+
+	"brimline/app/provider"
+	"brimline/tests/harness"
+)
+
+func FuzzReplies(f *testing.F) {
+	for i, r := range routes {
+		m := newMachine(f, r.id, r.now)
+		for name := range replies[r.id] {
+			f.Add(uint8(i), m.sample(name))
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, body string) {
+		r := routes[int(which)%len(routes)]
+		m := r.signedIn(t)
+		for address := range m.replies {
+			m.serve(address, body)
+		}
+		reading, _ := m.ask(m.only())
+		harness.Must(t, storable(reading, m.now))
+	})
+}
+
+func FuzzLocalFiles(f *testing.F) {
+	files := []struct{ id, name, sample string }{
+		{"claude", ".claude.json", "dot-claude.json"},
+		{"chatgpt", ".codex/config.toml", `{`},
+		{"gemini", ".gemini/settings.json", `{"security":{"auth":{"selectedType":"vertex-ai"}}}`},
+		{"grok", ".grok/logs/unified.jsonl", "unified.jsonl"},
+		{"copilot", ".config/gh/hosts.yml", "gh-hosts.yml"},
+	}
+	for _, r := range routes {
+		files = append(files, struct{ id, name, sample string }{r.id, r.file, r.signIn})
+	}
+	for i, file := range files {
+		f.Add(uint8(i), newMachine(f, file.id, november).sample(file.sample), i%2 == 0)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, content string, readTokens bool) {
+		file := files[int(which)%len(files)]
+		m := newMachine(t, file.id, november)
+		m.settings.ReadTokens = readTokens
+		m.write(file.name, content)
+		found := m.signIns()
+		if len(found) == 0 || found[0].ID == "" || (found[0].Ask != nil && found[0].Problem != nil) {
+			t.Fatalf("found %+v", found)
+		}
+		for _, reading := range found[0].Saved {
+			harness.Must(t, storable(reading, m.now))
+		}
+	})
+}
+
+func FuzzStatusLines(f *testing.F) {
+	f.Add(newMachine(f, "claude", january).sample("with-limits.json"))
+	f.Add(newMachine(f, "gemini", january).sample("agy-statusline.json"))
+	f.Fuzz(func(t *testing.T, input string) {
+		for _, id := range []string{"claude", "gemini"} {
+			line, _ := newMachine(t, id, january).source().(provider.StatusLineReader).ReadStatusLine([]byte(input))
+			harness.Must(t, storable(line.Sighting.Reading, january))
+		}
+	})
+}
+
+func FuzzAgy(f *testing.F) {
+	f.Add("1.4.11", newMachine(f, "gemini", january).sample("agy-usage.json"))
+	f.Fuzz(func(t *testing.T, version, output string) {
+		m := withAgy(t, version, output)
+		reading, _ := m.ask(m.only())
+		harness.Must(t, storable(reading, m.now))
+	})
+}
