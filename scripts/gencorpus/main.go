@@ -1,0 +1,93 @@
+// Gencorpus writes a fake home folder of Claude Code, Codex and Gemini CLI
+// logs, and truth.json with the totals a correct reader must report.
+//
+//	go run ./scripts/gencorpus -home DIR -mb 200 -seed 1 -now 2027-01-02T12:00:00Z
+//
+// Each API request is booked when it is invented; truth.json never comes from
+// reading the logs back. The same flags give the same bytes on any platform.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	canary      = "CANARY-PROMPT"
+	projectRoot = "/home/dev/secret-client/"
+	kb          = 1 << 10
+	mb          = 1 << 20
+	day         = 24 * time.Hour
+)
+
+var projects = []string{"storefront", "storefront", "storefront", "api-server", "api-server",
+	"mobile-app", "data.pipeline", "infra_tools", "design system", "café-menü"}
+
+func main() {
+	log.SetFlags(0)
+	home := flag.String("home", "", "folder to create; must be absent or empty")
+	seed := flag.Uint64("seed", 1, "random seed")
+	size := flag.Int("mb", 200, "approximate size in MiB")
+	days := flag.Int("days", 45, "days of history")
+	nowText := flag.String("now", "", "end of the history, RFC 3339 (default: current time)")
+	trapList := flag.String("traps", "all", "all, none, or a comma-separated choice of:\n"+trapHelp())
+	flag.Parse()
+	if *home == "" || *size < 1 || *days < 1 {
+		log.Fatal("need -home DIR, and -mb and -days of at least 1")
+	}
+	if entries, _ := os.ReadDir(*home); len(entries) > 0 {
+		log.Fatalf("%s is not empty", *home)
+	}
+	now := time.Now()
+	if *nowText != "" {
+		var err error
+		now, err = time.Parse(time.RFC3339, *nowText)
+		check(err)
+	}
+	enabled, err := parseTraps(*trapList)
+	check(err)
+
+	g := &generator{rng: rng{*seed}, home: *home, now: now.UTC().Truncate(time.Second), days: *days,
+		enabled: enabled, fired: map[string]int{}, ledger: map[bucket]tokens{}, written: map[string]volume{}}
+	g.prose, g.code = g.newPool(g.proseLine), g.newPool(g.codeLine)
+	g.blob = g.chars(base64Chars, 7*mb)
+	g.fill("claude", *size*mb/100*62, g.claudeSession)
+	g.fill("codex", *size*mb/100*30, g.codexSession)
+	g.fill("gemini", *size*mb/100*8, g.geminiSession)
+	g.writeTruth(*seed)
+	for _, p := range slices.Sorted(maps.Keys(g.written)) {
+		fmt.Printf("%-6s %6d files %9.1f MiB\n", p, g.written[p].Files, float64(g.written[p].Bytes)/mb)
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+type generator struct {
+	rng
+	home        string
+	now         time.Time
+	days        int
+	prose, code pool
+	blob        string
+	enabled     map[string]bool
+	fired       map[string]int
+	ledger      map[bucket]tokens
+	written     map[string]volume
+}
+
+func (g *generator) writeFile(name string, data []byte, mtime time.Time) {
+	path := filepath.Join(g.home, filepath.FromSlash(name))
+	check(os.MkdirAll(filepath.Dir(path), 0o755))
+	check(os.WriteFile(path, data, 0o644))
+	check(os.Chtimes(path, mtime, mtime))
+}

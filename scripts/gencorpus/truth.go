@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// tokens holds disjoint classes, except that Reasoning is a part of Output.
+type tokens struct {
+	Requests     int `json:"requests"`
+	Input        int `json:"input"`
+	CacheRead    int `json:"cache_read"`
+	CacheWrite   int `json:"cache_write"` // Claude's 5-minute writes; all Codex writes
+	CacheWrite1h int `json:"cache_write_1h"`
+	Output       int `json:"output"`
+	Reasoning    int `json:"reasoning"`
+}
+
+func (t tokens) plus(u tokens) tokens {
+	return tokens{t.Requests + u.Requests, t.Input + u.Input, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite,
+		t.CacheWrite1h + u.CacheWrite1h, t.Output + u.Output, t.Reasoning + u.Reasoning}
+}
+
+func (t tokens) writes() int { return t.CacheWrite + t.CacheWrite1h }
+func (t tokens) prompt() int { return t.Input + t.CacheRead + t.writes() }
+
+// A bucket is a set of requests that all pay the same rates.
+type bucket struct {
+	Provider   string `json:"provider"`
+	Model      string `json:"model"`
+	Day        string `json:"day"`
+	Tier       string `json:"tier,omitempty"`
+	PromptOver int    `json:"prompt_over,omitempty"` // highest long-context threshold passed
+}
+
+type volume struct {
+	Files int `json:"files"`
+	Bytes int `json:"bytes"`
+}
+
+func (g *generator) book(provider, model, tier string, at time.Time, t tokens) {
+	b := bucket{Provider: provider, Model: model, Day: at.Format(time.DateOnly), Tier: tier}
+	for _, threshold := range []int{100_000, 200_000, 272_000} {
+		if t.prompt() > threshold {
+			b.PromptOver = threshold
+		}
+	}
+	t.Requests = 1
+	g.ledger[b] = g.ledger[b].plus(t)
+}
+
+type row struct {
+	bucket
+	tokens
+}
+
+// truth is the content of truth.json. Its days are UTC days.
+type truth struct {
+	Seed         uint64            `json:"seed"`
+	Now          time.Time         `json:"now"`
+	Days         int               `json:"days"`
+	Logs         map[string]volume `json:"logs"`
+	Traps        map[string]int    `json:"traps"`
+	Totals       map[string]tokens `json:"totals"`
+	Daily        []row             `json:"daily"`
+	PriceBuckets []row             `json:"price_buckets"`
+}
+
+func (g *generator) writeTruth(seed uint64) {
+	rows := func(m map[bucket]tokens) (out []row) {
+		for b, t := range m {
+			out = append(out, row{b, t})
+		}
+		slices.SortFunc(out, func(a, b row) int {
+			return cmp.Or(cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Model, b.Model),
+				cmp.Compare(a.Day, b.Day), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.PromptOver, b.PromptOver))
+		})
+		return out
+	}
+	totals, daily := map[string]tokens{}, map[bucket]tokens{}
+	for b, t := range g.ledger {
+		totals[b.Provider] = totals[b.Provider].plus(t)
+		b.Tier, b.PromptOver = "", 0
+		daily[b] = daily[b].plus(t)
+	}
+	data, err := json.MarshalIndent(truth{Seed: seed, Now: g.now, Days: g.days, Logs: g.written,
+		Traps: g.fired, Totals: totals, Daily: rows(daily), PriceBuckets: rows(g.ledger)}, "", " ")
+	check(err)
+	g.writeFile("truth.json", append(data, '\n'), g.now)
+}
