@@ -54,6 +54,9 @@ type menuBar struct {
 	// The last good ones stay on show while a file is broken.
 	settings config.Settings
 	snapshot usage.Snapshot
+	// spendLine is costly, so it is worked out again only on a new basis.
+	spendLine  string
+	spendBasis spendBasis
 	// setback is the latest click or reading that failed, until setbackEnds.
 	setback     menu.Fault
 	setbackEnds time.Time

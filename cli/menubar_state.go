@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"reflect"
 	"strings"
 	"time"
 
@@ -17,7 +18,7 @@ func (m *menuBar) state() menu.State {
 	faults := m.reload()
 	v := report.NewView(m.snapshot, m.settings, m.Catalog, m.Host, report.Caller{})
 	s := menu.State{
-		View: v, Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
+		View: v, Spend: m.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
 		Snippets: m.snippets(), Refreshing: m.refreshing, OpensAtLogin: login.App.Enabled(m.desk), Samples: m.samples,
 	}
 	if len(m.settings.Warnings) > 0 {
@@ -39,7 +40,9 @@ func (m *menuBar) state() menu.State {
 func (m *menuBar) reload() []menu.Fault {
 	var faults []menu.Fault
 	if settings, err := m.Folder.Settings(); err == nil {
-		m.settings = settings
+		if !reflect.DeepEqual(settings, m.settings) {
+			m.settings, m.spendBasis = settings, spendBasis{}
+		}
 	} else {
 		faults = append(faults, m.fault("config.json has an error", err.Error(), true))
 	}
@@ -49,6 +52,17 @@ func (m *menuBar) reload() []menu.Fault {
 		faults = append(faults, m.fault("usage.json cannot be used", err.Error(), false))
 	}
 	return faults
+}
+
+// spendBasis is what the spend line depends on, beside the settings.
+type spendBasis struct{ minute, scannedAt, readAt int64 }
+
+func (m *menuBar) spend(v report.View) string {
+	overview, _, _ := m.Folder.SpendOverview() // with an unreadable one there is no line
+	if basis := (spendBasis{v.Now.Unix() / 60, overview.ScannedAt.UnixNano(), v.UpdatedAt.UnixNano()}); basis != m.spendBasis {
+		m.spendLine, m.spendBasis = v.SpendLine(m.Folder), basis
+	}
+	return m.spendLine
 }
 
 // fault names Brimline's files without their folder, which would fill a line of the menu.

@@ -102,7 +102,7 @@ processes() {
 running() {
 	processes | while read -r pid line; do
 		case $line in
-		*"brimline daemon"*) role=daemon ;;
+		*"brimline daemon"* | *"brimline guard daemon"*) role=daemon ;;
 		*"brimline "*) role=other ;;
 		*) role=app ;;
 		esac

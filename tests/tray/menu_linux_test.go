@@ -1,0 +1,219 @@
+package tray
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/tests/harness"
+)
+
+const day = 24 * time.Hour
+
+// claudeAt has the stand-in report a week that is half over.
+func claudeAt(h *harness.Home, week float64) {
+	h.ServeClaude(map[string]http.HandlerFunc{
+		"first_last": harness.ClaudeReply(harness.Used(20, 2*time.Hour), harness.Used(week, 7*day/2)),
+		"work":       harness.ClaudeReply(harness.Used(96, 72*time.Minute), harness.Used(40, 3*day)),
+	})
+}
+
+// signIn gives the home one Claude account, with 50% of its week used.
+func signIn(h *harness.Home) {
+	h.SignInClaude(".claude", "first_last", harness.Tomorrow())
+	h.Configure(`{}`)
+	claudeAt(h, 50)
+}
+
+func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	signIn(s.Home)
+	claudeAt(s.Home, 72)
+	s.SignInClaude(".claude-work", "work", harness.Tomorrow())
+	s.SignInCodex(".codex", "sam", harness.Tomorrow())
+	s.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(3, time.Hour), harness.Used(12, 6*day)))
+	s.Configure(`{"providers": {"chatgpt": true}}`)
+	app := s.Start()
+
+	drawn := s.await(
+		"Claude is running hot · Codex has room\n",
+		"\nClaude · week 72% used · empty ",
+		"\nClaude (work) · 5h 96% used · resets in 1h 1",
+		"\nCodex · week 12% used · most room\n",
+		"  first_last@example.com · Example Org · Max 5x\n",
+		"Read just now · official API · ~/.claude-work",
+		"Refresh (updated just now)",
+	)
+	status := harness.Decode[struct {
+		Lanes []struct {
+			Name, Window string
+			UsedPercent  float64
+			Windows      []struct {
+				Window      string
+				UsedPercent float64
+			}
+		}
+	}](t, s.OK("status", "--json"))
+	if len(status.Lanes) != 3 {
+		t.Fatalf("status has %d lanes", len(status.Lanes))
+	}
+	for _, lane := range status.Lanes {
+		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · %s %g%% used", lane.Name, lane.Window, lane.UsedPercent))
+		if !found {
+			t.Errorf("no row for %+v in:\n%s", lane, drawn)
+		}
+		own, _, _ = strings.Cut(own, "official API")
+		for _, window := range lane.Windows {
+			harness.Contains(t, own, fmt.Sprintf("%s %g%% used", window.Window, window.UsedPercent))
+		}
+	}
+	s.awaitTitle("72%")
+	if id := s.property("Id"); id != "Brimline" {
+		t.Errorf("the item's id is %q", id)
+	}
+	rows, _ := s.rows()
+	for _, r := range rows {
+		if !r.enabled {
+			t.Errorf("%q is greyed out", r.text)
+		}
+	}
+	harness.Lacks(t, drawn, harness.Secret)
+	s.awaitNotice("Claude (work): 5h 96% used")
+
+	s.click("Quit Brimline")
+	if code := app.Wait(t); code != 0 || app.Output() != "" {
+		t.Errorf("exit %d: %s", code, app.Output())
+	}
+}
+
+func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	signIn(s.Home)
+	s.Start()
+	before := s.row("Claude · week 50% used")
+	icon := fmt.Sprint(s.property("IconPixmap"))
+
+	claudeAt(s.Home, 58)
+	s.click("Refresh")
+	if after := s.row("Claude · week 58% used"); after.id != before.id {
+		t.Error("the row was replaced, which closes an open menu")
+	}
+	s.awaitTitle("58%")
+	if fmt.Sprint(s.property("IconPixmap")) == icon {
+		t.Error("the icon did not change")
+	}
+
+	// A countdown may move on during one try, but not during all.
+	harness.Eventually(t, "a save that changes nothing to draw nothing", func() bool {
+		_, revision := s.rows()
+		s.Configure(`{} // saved again`)
+		time.Sleep(300 * time.Millisecond)
+		_, later := s.rows()
+		return later == revision
+	})
+}
+
+func TestFirstRunOffersTheToolsThatWereFound(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	s.SignInCodex(".codex", "sam", harness.Tomorrow())
+	s.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(3, time.Hour), harness.Used(12, 6*day)))
+	s.Start()
+	drawn := s.await("Set up… (found Codex")
+	harness.Lacks(t, drawn, "0%", "Claude ·")
+	harness.Eventually(t, "an empty title", func() bool { return s.property("Title") == "" })
+	if asked := s.Providers.Requests(""); len(asked) > 0 {
+		t.Errorf("asked %v before it was turned on", asked)
+	}
+
+	s.click("Turn On Codex")
+	s.await("Codex · week 12% used")
+	s.awaitTitle("12%")
+}
+
+func TestDeclinedOffersAreNotMadeAgain(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	signIn(s.Home)
+	harness.Must(t, os.Remove(s.Data("config.json")))
+	s.SignInCodex(".codex", "sam", harness.Tomorrow())
+	s.Start()
+	s.await("Claude · week 50% used", "Turn On Codex")
+	s.click("Leave These Off")
+	s.awaitGone("Set up…")
+	harness.Contains(t, s.Read(s.Data("config.json")), `"chatgpt": false`)
+}
+
+func TestCopyOpenAndLogin(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	signIn(s.Home)
+	s.Start()
+	s.await("week 50% used")
+
+	s.click("Copy Set-up Prompt")
+	if copied, want := s.take("copied"), strings.TrimSpace(s.OK("prompt")); copied != want {
+		t.Errorf("copied:\n%s\nwant:\n%s", copied, want)
+	}
+	s.click("Copy Claude Code Command")
+	harness.Contains(t, s.take("copied"), "claude mcp add --scope user brimline -- ", harness.Executable(t))
+	s.awaitNotice("Copied Claude Code Command")
+
+	for label, tab := range map[string]string{"Dashboard…": "/overview", "Settings…": "/general"} {
+		s.click(label)
+		jar, _ := cookiejar.New(nil)
+		browser := http.Client{Jar: jar, Transport: &http.Transport{}}
+		response, err := browser.Get(s.take("opened"))
+		harness.Must(t, err)
+		body, _ := io.ReadAll(response.Body)
+		_ = response.Body.Close()
+		if response.StatusCode != http.StatusOK || !strings.HasSuffix(response.Request.URL.Path, tab) {
+			t.Errorf("%s led to %s: %s\n%s", label, response.Request.URL, response.Status, body)
+		}
+	}
+
+	for _, on := range []bool{true, false} {
+		s.click("Open at Login")
+		harness.Eventually(t, "the tick", func() bool { return s.row("Open at Login").checked == on })
+		if exists(s.Path(".config/autostart/brimline.desktop")) != on {
+			t.Errorf("the autostart entry disagrees with the tick, which is %v", on)
+		}
+	}
+
+	s.program("xclip", "echo cannot open display >&2; exit 1")
+	s.click("Copy Command Path")
+	s.await("Could not copy", "cannot open display")
+	s.awaitNotice("Could not copy")
+}
+
+func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	s.SignInClaude(".claude", "work", harness.Tomorrow())
+	s.Configure(`{}`)
+	claudeAt(s.Home, 50)
+	s.Start()
+	s.await("5h 96% used", "Guard off")
+
+	s.click("Arm for All Sessions")
+	s.await("Guard on · paused until ")
+	s.awaitTitle("Paused 1h 1")
+	hook := s.Command(t.Context(), harness.Executable(t), "hook", "claude")
+	hook.Stdin = strings.NewReader(`{"session_id":"one","cwd":"/somewhere/my_shop","hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{}}`)
+	held := harness.Background(t, hook)
+	s.await("Guard on · 1 session held until ", "my_shop (Claude Code) · 1 call held")
+
+	s.click("Disarm")
+	if code := held.Wait(t); code != 0 {
+		t.Errorf("the held call ended with %d", code)
+	}
+	harness.Lacks(t, s.await("Guard off"), "Disarm")
+	s.awaitTitle("96%")
+}
