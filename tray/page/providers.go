@@ -88,7 +88,7 @@ func (sc *scene) folderList(info usage.Provider) *folderList {
 		Paths: paths,
 		Add: field{
 			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path", Locked: sc.broken != nil,
-			Help: "For an account that you select with `" + info.FolderVariable + "`, and that is not listed above.",
+			Help: "For any `" + info.FolderVariable + "` that is not listed above.",
 			apply: func(_ context.Context, typed string) error {
 				if typed == "" {
 					return nil
@@ -113,7 +113,7 @@ func (sc *scene) newFolder(typed string, listed []string) (string, error) {
 	}
 	place := func(path string) string { return filepath.Clean(sc.Host.Expand(path)) }
 	if !filepath.IsAbs(place(typed)) {
-		return "", errors.New("enter a full path, starting with / or ~/")
+		return "", errors.New("enter a full path, such as ~/clients/acme")
 	}
 	if slices.ContainsFunc(listed, func(path string) bool { return place(path) == place(typed) }) {
 		return "", errors.New("that folder is listed already")

@@ -107,6 +107,9 @@ type span struct {
 
 // spans finds the commands in a message, which stand between backticks.
 func spans(message string) []span {
+	if strings.Count(message, "`")%2 == 1 {
+		return []span{{Text: message}} // one is part of a name
+	}
 	var all []span
 	for i, part := range strings.Split(message, "`") {
 		all = append(all, span{Text: part, Code: i%2 == 1})
