@@ -31,7 +31,8 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 	h.Write("clients/codex/config.toml", "")
 	h.Configure("{\n  // mine\n}\n")
 	h.Start("daemon")
-	awaitOutput(h, "Claude (work)", "status")
+	awaitOutput(h, "62%", "status")
+	awaitOutput(h, "35%", "status")
 	first, work := accountID(h, "claude"), accountID(h, "claude:work")
 	b := newBrowser(t, serve(h))
 
