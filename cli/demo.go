@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/usage"
+	"brimline/assets/demo"
+)
+
+const sampleNotice = "Sample data"
+
+func init() { register(demoCommand) }
+
+func demoCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "demo [COMMAND...]", GroupID: groupRun,
+		Short:   "Try Brimline on sample accounts and logs, with no sign-in or network",
+		Example: "  brimline demo\n  brimline demo --page\n  brimline demo lane codex\n  brimline demo spend --by day",
+	}
+	cmd.Flags().SetInterspersed(false) // what follows a command is that command's
+	asJSON := jsonFlag(cmd)
+	showMenu := cmd.Flags().Bool("menu", false, "show the menu-bar app")
+	showPage := cmd.Flags().Bool("page", false, "open the dashboard")
+	noOpen := cmd.Flags().Bool("no-open", false, "with --page, only print the address")
+	cmd.MarkFlagsMutuallyExclusive("json", "menu", "page")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := checkDemoCommand(cmd, args); err != nil {
+			return err
+		}
+		home, err := os.MkdirTemp(a.Host.Getenv("TMPDIR"), "brimline-demo-")
+		if err != nil {
+			return fmt.Errorf("making the demo's folder: %w", err)
+		}
+		defer func() { _ = os.RemoveAll(home) }()
+		ctx, stop := interruptible(cmd.Context())
+		defer stop()
+		sample, err := a.sampleApp(ctx, home, *showMenu || *showPage)
+		if err != nil {
+			return err
+		}
+		const label = sampleNotice + ": made-up accounts and logs, read by the real engine."
+		switch {
+		case *showMenu:
+			return sample.runMenuBar(ctx, a.Host, true)
+		case *showPage:
+			return sample.servePage(ctx, sample.page(sampleNotice), !*noOpen)
+		case *asJSON:
+			args = []string{"status", "--json"}
+		case len(args) == 0:
+			fmt.Fprintln(a.Out, label)
+			return sample.tour()
+		}
+		fmt.Fprintln(a.Err, label)
+		// Returning on a signal, even while the command waits for input, lets the folder be removed.
+		status := make(chan exitStatus, 1)
+		go func() { status <- exitStatus(sample.Execute(args)) }()
+		select {
+		case <-ctx.Done():
+			return nil
+		case code := <-status:
+			return code
+		}
+	}
+	return cmd
+}
+
+// checkDemoCommand allows the commands that only ask, since the samples are gone when the demo ends.
+func checkDemoCommand(cmd *cobra.Command, args []string) error {
+	allowed := []string{"mcp"}
+	for _, sibling := range cmd.Root().Commands() {
+		if sibling.GroupID == groupAsk {
+			allowed = append(allowed, sibling.Name())
+		}
+	}
+	switch {
+	case len(args) > 0 && !slices.Contains(allowed, args[0]):
+		return usage.InputError("the demo runs one of: " + strings.Join(allowed, ", "))
+	case len(args) > 0 && cmd.Flags().NFlag() > 0:
+		return usage.InputError("put flags after the command: brimline demo " + args[0] + " --json")
+	}
+	return nil
+}
+
+// sampleApp is Brimline on a made-up machine that runs no program and has no network, after its first reading.
+func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*App, error) {
+	now := a.Host.Now()
+	sample := New(host.Host{
+		OS: "linux", Home: home, Executable: a.Host.Executable, Now: a.Host.Now, Transport: demo.Endpoints{Start: now},
+		Environ: []string{"NO_COLOR=" + a.Host.Getenv("NO_COLOR"), "TERM=" + a.Host.Getenv("TERM")},
+		Run:     func(context.Context, host.Command) (host.Output, error) { return host.Output{}, exec.ErrNotFound },
+	}, a.providersFor, a.Streams)
+	sample.Desk = a.Host
+
+	var allOn []config.Change
+	for _, p := range sample.Catalog {
+		allOn = append(allOn, config.TurnProvider(p.ID, p.HasLimits()))
+	}
+	sighting, err := demo.WriteAccounts(home, now)
+	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Folder.ChangeSettings(allOn...), sample.Folder.LeaveSighting("demo", sighting)); err != nil {
+		return nil, err
+	}
+	if err := sample.engine().Refresh(ctx); err != nil || !withHistory {
+		return sample, err
+	}
+	snapshot, err := sample.Folder.Snapshot()
+	return sample, errors.Join(err, demo.WriteHistory(sample.Folder, snapshot.Accounts, now))
+}
+
+func (a *App) tour() error {
+	for _, command := range []string{"status", "best", "spend", "activity"} {
+		_ = a.show(false, nil, func(s *screen) { s.linef("\n%s", s.paint(toneQuiet, "$ brimline "+command)) })
+		if code := a.Execute([]string{command}); code != 0 {
+			return exitStatus(code)
+		}
+	}
+	return a.show(false, nil, func(s *screen) {
+		s.linef("\nNext: `brimline demo --page` or `--menu` for the app, `brimline setup` for your own plans.")
+	})
+}
