@@ -56,8 +56,7 @@ func (s *screen) best(v report.View, best report.Best) {
 	s.linef("")
 	var rows [][]string
 	for _, r := range best.Ranked {
-		detail := report.Join(" · ", r.Binding.Title(), report.ResetWords(r.Binding, v.Now), report.StatusWords(r.Status))
-		rows = append(rows, []string{r.Name, r.Email, fmt.Sprintf("%4s left", text.Percent(r.Headroom)), detail})
+		rows = append(rows, []string{r.Name, report.Join(" · ", report.BindingWords(r, v.Now), report.StatusWords(r.Status))})
 	}
 	s.table(rows)
 }

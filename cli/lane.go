@@ -42,7 +42,7 @@ func (s *screen) lane(v report.View, lane usage.Lane) {
 		rows = append(rows, append([]string{"  " + lane.Limits[i].Title()}, s.figureCells(window.Figure)...))
 	}
 	for i, lead := range alignLeads(rows) {
-		s.figureLine(lead, described.Windows[i].Figure, v.Now, described.Windows[i].Words(), nil)
+		s.figureLine(lead, described.Windows[i].Figure, v.Now, described.Windows[i].Provenance, nil)
 	}
 	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) > 0 {
 		s.hanging("  ", "Extra usage: "+report.WalletWords(*lane.Wallet))

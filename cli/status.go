@@ -86,7 +86,7 @@ func (s *screen) status(status report.Status, now time.Time) {
 	}
 	for i, lead := range alignLeads(rows) {
 		lane := status.Lanes[i]
-		s.figureLine(lead, lane.Figure, now, lane.Words(), lane.Note)
+		s.figureLine(lead, lane.Figure, now, lane.Provenance, lane.Note)
 	}
 }
 
@@ -102,7 +102,7 @@ func verdictTone(mode usage.Verdict) tone {
 
 // figureCells are the columns of a window, and an empty one for what follows them.
 func (s *screen) figureCells(f report.Figure) []string {
-	const barCells = 8
+	const barCells = 6
 	bar, percent := "", "-"
 	if f.UsedPercent != nil {
 		bar, percent = s.bar(*f.UsedPercent/100, barCells, paceTone(f.Pace)), text.Percent(*f.UsedPercent)
@@ -110,8 +110,9 @@ func (s *screen) figureCells(f report.Figure) []string {
 	return []string{bar, fmt.Sprintf("%4s", percent), s.paint(paceTone(f.Pace), f.Pace.Words()), ""}
 }
 
-// figureLine ends a row. What does not fit a terminal goes on a quiet line below.
-func (s *screen) figureLine(lead string, f report.Figure, now time.Time, provenance string, note *string) {
+// figureLine ends a row. On a narrow terminal the source is left out, and a
+// forecast or advice goes on a line below.
+func (s *screen) figureLine(lead string, f report.Figure, now time.Time, from report.Provenance, note *string) {
 	var reset, forecast, advice string
 	if f.ResetsIn != nil {
 		reset = "resets in " + *f.ResetsIn
@@ -124,13 +125,24 @@ func (s *screen) figureLine(lead string, f report.Figure, now time.Time, provena
 	if note != nil {
 		advice = *note
 	}
-	whole := lead + report.Join(" · ", reset, forecast, provenance, advice)
+	whole := lead + report.Join(" · ", reset, forecast, from.Words(), advice)
 	if !s.terminal || s.fits(whole) {
 		s.WriteString(strings.TrimRight(whole, " ") + "\n")
 		return
 	}
-	s.hanging(lead, reset)
-	s.hanging("  ", s.paint(toneQuiet, report.Join(" · ", forecast, provenance, advice)))
+	age := ""
+	if from.ReadingAge != nil {
+		age = s.paint(toneQuiet, *from.ReadingAge+" old")
+	}
+	if short := lead + report.Join(" · ", reset, age); s.fits(short) {
+		s.hanging(short, "")
+		age = ""
+	} else {
+		s.hanging(lead+reset, "")
+	}
+	if below := report.Join(" · ", forecast, age, advice); below != "" {
+		s.hanging("  ", below)
+	}
 }
 
 func orDash(value *string) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -70,13 +71,23 @@ func (v View) Best(q BestQuery) (Best, error) {
 func (b Best) Summary() string { return b.summary }
 
 func (v View) bestWords(r usage.Ranked) string {
-	claim := fmt.Sprintf("has the most room: %s of its %s left", text.Percent(r.Headroom), windowNoun(r.Binding))
+	claim := "has the most room"
 	if r.Headroom == 0 {
-		claim = "is first, but has no room: " + Reason(r.Lane, v.Now)
-		return fmt.Sprintf("%s in %s %s.", Who(r.Lane), r.Folder().Path, claim)
+		claim = "comes first, but has no room"
 	}
-	age := "read " + text.Span(usage.Age(r.Binding.ReadAt, v.Now)) + " ago"
-	return fmt.Sprintf("%s in %s %s.", Who(r.Lane), r.Folder().Path, Join(", ", claim, ResetWords(r.Binding, v.Now), age))
+	return fmt.Sprintf("%s (%s) %s: %s.", r.Name, Join(" in ", r.Email, r.Folder().Path), claim, BindingWords(r, v.Now))
+}
+
+// BindingWords describes the limit that decides an account's rank.
+func BindingWords(r usage.Ranked, now time.Time) string {
+	figure := fmt.Sprintf("its %s has reset", windowNoun(r.Binding))
+	switch {
+	case r.IsBlocked(now):
+		figure = "blocked by the provider"
+	case r.Binding.Live(now):
+		figure = Join(", ", usedWords(r.Binding), ResetWords(r.Binding, now))
+	}
+	return figure + ", read " + text.Span(usage.Age(r.Binding.ReadAt, now)) + " ago"
 }
 
 // findWindow also accepts a window as the other views spell it: "5h", "weekly".
