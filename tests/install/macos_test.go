@@ -1,0 +1,86 @@
+package install
+
+import (
+	"fmt"
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/bitrise-io/go-plist"
+
+	"brimline/tests/harness"
+)
+
+// newMacUser has stand-ins for Apple's tools, and for the compiler, which needs Apple's frameworks.
+func newMacUser(t *testing.T) user {
+	u := newUser(t).withGo()
+	u.standIn("uname", "echo Darwin")
+	u.standIn("go", fmt.Sprintf(`[ "$1" = build ] || HOME=%[1]s exec "$GOROOT/bin/go" "$@"
+echo "built $GOARCH with cgo $CGO_ENABLED" >>%[1]s/calls
+cp '%[2]s' "$5"`, u.outside, harness.Executable(t)))
+	u.standIn("lipo", `[ -f "$5" ] && cp "$4" "$3"`)
+	for _, name := range []string{"xcode-select", "clang", "codesign", "open", "lsof"} {
+		u.standIn(name, "")
+	}
+	return u
+}
+
+func TestTheMacBranchBuildsABundle(t *testing.T) {
+	t.Parallel()
+	u := newMacUser(t)
+	bundle := u.Path("Applications/Brimline.app")
+	u.Write(bundle+"/Contents/left-by-an-older-version", "")
+	u.must(script(t, "install.sh"))
+	harness.Contains(t, u.calls(), "built arm64 with cgo 1", "built amd64 with cgo 1", "lipo -create", "codesign --force --sign - ", "open "+bundle)
+
+	var info struct {
+		CFBundleExecutable, CFBundleIconFile, CFBundleIdentifier, CFBundlePackageType, CFBundleVersion string
+		LSUIElement                                                                                    bool
+	}
+	_, err := plist.Unmarshal([]byte(u.Read(bundle+"/Contents/Info.plist")), &info)
+	harness.Must(t, err)
+	if !info.LSUIElement || info.CFBundlePackageType != "APPL" || info.CFBundleIdentifier != "local.brimline" ||
+		strings.Count(info.CFBundleVersion, ".") != 2 || strings.Trim(info.CFBundleVersion, "0123456789.") != "" {
+		t.Errorf("%+v", info)
+	}
+	if target, _ := os.Readlink(u.command()); target != filepath.Join(bundle, "Contents/MacOS", info.CFBundleExecutable) {
+		t.Errorf("the command links to %q", target)
+	}
+	u.must(u.command(), "--version")
+	harness.Lacks(t, strings.Join(u.files(), "\n"), "older-version", ".app.", ".desktop")
+	harness.Contains(t, u.Read(".local/share/man/man1/brimline-status.1"), "brimline status")
+
+	t.Run("icon", func(t *testing.T) {
+		u.must(harness.Tool(t, "icns2png"), "-x", "-o", u.outside, filepath.Join(bundle, "Contents/Resources", info.CFBundleIconFile))
+		for _, side := range []int{128, 256, 512, 1024} {
+			picture, err := png.Decode(strings.NewReader(u.Read(fmt.Sprintf("%s/Brimline_%[2]dx%[2]dx32.png", u.outside, side))))
+			harness.Must(t, err)
+			_, _, _, corner := picture.At(0, 0).RGBA()
+			red, _, blue, _ := picture.At(side/2, side/2).RGBA()
+			if corner != 0 || red>>8 != 0x2b || blue>>8 != 0xe0 {
+				t.Errorf("at %d pixels the corner is %x and the centre %x, %x", side, corner, red, blue)
+			}
+		}
+	})
+
+	u.Write("Library/Application Support/Brimline/config.json", "{}")
+	u.must(script(t, "uninstall.sh"), "--purge")
+	// The executable is a Linux one, and keeps its folder where Linux does.
+	harness.Must(t, os.RemoveAll(u.Data()))
+	if left := u.files(); len(left) > 0 {
+		t.Errorf("left behind: %q", left)
+	}
+}
+
+func TestAMissingToolIsNamed(t *testing.T) {
+	t.Parallel()
+	for tool, want := range map[string]string{"xcode-select": "xcode-select --install", "codesign": "codesign was not found"} {
+		u := newMacUser(t)
+		harness.Must(t, os.Remove(filepath.Join(u.outside, "bin", tool)))
+		if result := u.Exec("", script(t, "install.sh")); result.Code != 1 || !strings.Contains(result.Stderr, want) || len(u.files()) > 0 {
+			t.Errorf("without %s: %+v, and wrote %q", tool, result, u.files())
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package menu_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/report"
+	"brimline/app/usage"
+	"brimline/tray/icon"
+	"brimline/tray/menu"
+)
+
+const day = 24 * time.Hour
+
+// now is a Monday.
+var now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
+
+var catalog = usage.Catalog{
+	{ID: "claude", Lane: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
+	{ID: "chatgpt", Lane: "codex", Name: "Codex", Tool: "Codex", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
+}
+
+func limit(seconds int64, percent float64, resetsIn time.Duration) usage.Limit {
+	return usage.Limit{Seconds: seconds, Percent: &percent, ResetsAt: now.Add(resetsIn), ReadAt: now.Add(-2 * time.Minute), Source: usage.SourceEndpoint}
+}
+
+func week(percent float64) usage.Limit { return limit(usage.OneWeek, percent, 7*day/2) }
+
+func account(provider string, limits ...usage.Limit) usage.Account {
+	return usage.Account{Identity: usage.Identity{ID: provider + ":1", Provider: provider}, Status: usage.StatusOK, Limits: limits}
+}
+
+func state(accounts ...usage.Account) menu.State {
+	clock := host.Host{Now: func() time.Time { return now }}
+	return menu.State{View: report.NewView(usage.Snapshot{Accounts: accounts}, config.Defaults(catalog), catalog, clock, report.Caller{})}
+}
+
+func lines(m menu.Menu) []string {
+	var texts []string
+	for _, row := range m.Rows {
+		texts = append(texts, row.Text)
+	}
+	return texts
+}
+
+func accountRow(m menu.Menu) menu.Row {
+	return m.Rows[slices.IndexFunc(m.Rows, func(r menu.Row) bool { return r.Kind == menu.Account })]
+}
+
+func TestLayout(t *testing.T) {
+	claude := account("claude", limit(usage.FiveHours, 20, 72*time.Minute), week(70))
+	claude.Email, claude.Organization, claude.Plan = "sam@example.com", "Example Org", "Max 5x"
+	claude.Folders = []usage.Folder{{Path: "~/.claude"}}
+	claude.Wallet = &usage.Wallet{Enabled: true, Used: new(7.63), Limit: new(20.0), Currency: new("EUR")}
+	s := state(claude, account("chatgpt", limit(usage.OneWeek, 12, 6*day)))
+	s.Spend = "Today $23 API value"
+	m := menu.Build(s)
+
+	// 70% in three and a half days leaves a day and a half.
+	if diff := cmp.Diff([]string{
+		"Claude is running hot · Codex has room", "",
+		"Claude · week 70% used · empty Wed 00:00", "Codex · week 12% used · most room", "",
+		"Today $23 API value", "",
+		"Dashboard…", "Agents", "Refresh (updated 2m ago)", "Settings…", "Open at Login", "Quit Brimline",
+	}, lines(m)); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]menu.Item{
+		{Text: "sam@example.com · Example Org · Max 5x"},
+		{Text: "▰▰▱▱▱▱▱▱  5h 20% used · room to spare · resets in 1h 12m (13:12)"},
+		{Text: "▰▰▰▰▰▰▱▱  week 70% used · running hot · resets in 3d 12h (Fri 00:00)"},
+		{Text: "Extra usage: 7.63 of 20.00 EUR used"},
+		{Text: "Read 2m ago · official API · ~/.claude"},
+	}, accountRow(m).Items); diff != "" {
+		t.Error(diff)
+	}
+	if want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)}); m.Icon != want || m.Title != "70%" {
+		t.Errorf("title %q, icon %+v", m.Title, m.Icon)
+	}
+}
+
+func TestAnAccountsRowAndTitle(t *testing.T) {
+	with := func(status usage.Status, limits ...usage.Limit) usage.Account {
+		a := account("claude", limits...)
+		a.Status = status
+		return a
+	}
+	old := week(38)
+	old.ReadAt = now.Add(-42 * time.Minute)
+	throttled, blocked, walletOnly := with(usage.StatusUnavailable, week(50)), with(usage.StatusOK, week(50)), with(usage.StatusOK)
+	throttled.RetryAt, blocked.Blocked = now.Add(5*time.Minute), true
+	walletOnly.Wallet = &usage.Wallet{Enabled: true, Used: new(3.0), Currency: new("USD")}
+
+	for _, c := range []struct {
+		account             usage.Account
+		title, verdict, row string
+	}{
+		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace", "Claude · week 50% used · resets in 3d 12h"},
+		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare", "Claude · week 1% used · resets in 3d 12h"},
+		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "96%",
+			"Claude is almost spent · no plan clearly has room", "Claude · 5h 96% used · resets in 1h 12m"},
+		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago", "Claude · week 38% used · read 42m ago"},
+		{with(usage.StatusOK, limit(usage.OneWeek, 99, -time.Minute)), "", "Claude: reset passed, not read since", "Claude · reset passed, not read since"},
+		{with(usage.StatusPending), "", "Claude: not read yet", "Claude · not read yet"},
+		{with(usage.StatusReconnect), "", "Claude: sign-in refused", "Claude · sign-in refused, sign in to Claude Code"},
+		{throttled, "50%", "Claude is on pace", "Claude · week 50% used · unavailable, retry at 12:05"},
+		{blocked, "50%", "Claude is spent · no plan clearly has room", "Claude · week 50% used · blocked"},
+		{walletOnly, "", "Claude: no limit reported", "Claude · extra usage 3.00 USD used, no cap"},
+	} {
+		m := menu.Build(state(c.account))
+		if diff := cmp.Diff([]string{c.title, c.verdict, c.row}, []string{m.Title, m.Rows[0].Text, accountRow(m).Text}); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestSamplesAreLabelledAndCannotOpenAtLogin(t *testing.T) {
+	s := state(account("claude", week(50)))
+	s.Samples = true
+	m := menu.Build(s)
+	if m.Title != "50% (sample)" || !strings.HasPrefix(m.Rows[0].Text, "Sample data") || slices.Contains(lines(m), "Open at Login") {
+		t.Errorf("%q: %q", m.Title, lines(m))
+	}
+}
+
+func TestAnyMessageBecomesShortLinesOfText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := state()
+		s.Faults = []menu.Fault{{Title: "Fault", Detail: strings.Repeat(rapid.String().Draw(t, "text"), rapid.IntRange(1, 50).Draw(t, "times")) + "\xff."}}
+		for _, item := range menu.Build(s).Rows[0].Items {
+			if !utf8.ValidString(item.Text) || strings.ContainsFunc(item.Text, unicode.IsControl) {
+				t.Fatalf("the line %q", item.Text)
+			}
+		}
+	})
+	s := state()
+	s.Faults = []menu.Fault{{Detail: strings.Repeat("word ", 1000)}}
+	if items := menu.Build(s).Rows[0].Items; len(items) != 10 || len(items[0].Text) > 60 {
+		t.Errorf("%d lines, such as %q", len(items), items[0].Text)
+	}
+}
