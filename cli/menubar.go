@@ -83,7 +83,7 @@ func (a *App) runMenuBar(ctx context.Context, desk host.Host, samples bool) erro
 	ctx, quit := interruptible(ctx)
 	notice := ""
 	if samples {
-		notice = "Sample data"
+		notice = sampleNotice
 	}
 	m := &menuBar{App: a, desk: desk, samples: samples, page: a.page(notice), quit: quit, events: make(chan func(), 16)}
 	menus := make(chan menu.Menu, 1)

@@ -52,18 +52,7 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 	harness.Lacks(t, strings.Join(u.files(), "\n"), "older-version", ".app.", ".desktop")
 	harness.Contains(t, u.Read(".local/share/man/man1/brimline-status.1"), "brimline status")
 
-	t.Run("icon", func(t *testing.T) {
-		u.must(harness.Tool(t, "icns2png"), "-x", "-o", u.outside, filepath.Join(bundle, "Contents/Resources", info.CFBundleIconFile))
-		for _, side := range []int{128, 256, 512, 1024} {
-			picture, err := png.Decode(strings.NewReader(u.Read(fmt.Sprintf("%s/Brimline_%[2]dx%[2]dx32.png", u.outside, side))))
-			harness.Must(t, err)
-			_, _, _, corner := picture.At(0, 0).RGBA()
-			red, _, blue, _ := picture.At(side/2, side/2).RGBA()
-			if corner != 0 || red>>8 != 0x2b || blue>>8 != 0xe0 {
-				t.Errorf("at %d pixels the corner is %x and the centre %x, %x", side, corner, red, blue)
-			}
-		}
-	})
+	icns := u.Read(filepath.Join(bundle, "Contents/Resources", info.CFBundleIconFile))
 
 	u.Write("Library/Application Support/Brimline/config.json", "{}")
 	u.must(script(t, "uninstall.sh"), "--purge")
@@ -71,6 +60,22 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 	harness.Must(t, os.RemoveAll(u.Data()))
 	if left := u.files(); len(left) > 0 {
 		t.Errorf("left behind: %q", left)
+	}
+	u.expectIcon(t, icns)
+}
+
+// expectIcon checks the sizes that libicns knows.
+func (u user) expectIcon(t *testing.T, icns string) {
+	u.Write("app.icns", icns)
+	u.must(harness.Tool(t, "icns2png"), "-x", "app.icns")
+	for _, side := range []int{256, 512, 1024} {
+		picture, err := png.Decode(strings.NewReader(u.Read(fmt.Sprintf("app_%[1]dx%[1]dx32.png", side))))
+		harness.Must(t, err)
+		_, _, _, corner := picture.At(0, 0).RGBA()
+		red, _, blue, _ := picture.At(side/2, side/2).RGBA()
+		if corner != 0 || red>>8 != 0x2b || blue>>8 != 0xe0 {
+			t.Errorf("at %d pixels the corner is %x and the centre %x, %x", side, corner, red, blue)
+		}
 	}
 }
 
