@@ -1,0 +1,139 @@
+package simulation_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/engine"
+	"brimline/app/guard"
+	"brimline/app/guard/reviewer"
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+const account = "claude:simulated"
+
+// rig is everything outside the engine: provider, logs and folder, all in memory.
+type rig struct {
+	mu       sync.Mutex
+	world    *world
+	resetsAt time.Time
+
+	budgets   engine.Budgets
+	control   guard.Control
+	replies   []engine.Reply
+	sightings []usage.Sighting
+}
+
+// playBrimline starts a new engine with the work, so the guard has learned nothing yet.
+func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
+	r := &rig{world: newWorld(s)}
+	synctest.Test(t, func(t *testing.T) {
+		r.resetsAt = time.Now().Add(time.Duration(windowLength-s.start) * time.Second)
+		e := engine.Engine{
+			Providers: []provider.Provider{r}, Store: r, Logs: r, Now: time.Now,
+			Reviewers: []engine.Reviewer{reviewer.New(r)}, Warn: func(err error) { t.Error(err) },
+		}
+		changed := make(chan struct{}, 1)
+		go func() {
+			if err := e.Run(t.Context(), changed); err != nil {
+				t.Error(err)
+			}
+		}()
+		// Half a second apart, the world and the engine's ticks never race.
+		time.Sleep(time.Second / 2)
+		for over := false; !over; time.Sleep(time.Second) {
+			var sighted bool
+			if over, sighted = r.step(statusLine); sighted {
+				changed <- struct{}{}
+			}
+		}
+	})
+	return r.world
+}
+
+func (r *rig) step(statusLine bool) (over, sighted bool) {
+	defer r.lock()()
+	now := time.Now()
+	for _, reply := range r.world.step(r.control.Find(account).Paused(now)) {
+		r.replies = append(r.replies, engine.Reply{Account: account, At: now, Weight: reply.dollars})
+		if statusLine && reply.statusLine != nil {
+			r.sightings = append(r.sightings, usage.Sighting{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, *reply.statusLine)})
+			r.world.readAt, sighted = r.world.now, true
+		}
+	}
+	return r.world.over(), sighted
+}
+
+func (r *rig) lock() (unlock func()) {
+	r.mu.Lock()
+	return r.mu.Unlock
+}
+
+func (r *rig) reading(source usage.Source, percent float64) usage.Reading {
+	return usage.Reading{Source: source, At: time.Now(), Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: &percent, ResetsAt: r.resetsAt}}}
+}
+
+func (*rig) Info() usage.Provider {
+	return usage.Provider{ID: "claude", Lane: "claude", Name: "Claude", OnByDefault: true}
+}
+
+func (*rig) Installed() bool { return true }
+
+func (r *rig) SignIns(context.Context, config.Settings) []provider.SignIn {
+	ask := func(context.Context) (usage.Reading, error) {
+		defer r.lock()()
+		if percent, ok := r.world.ask(); ok {
+			return r.reading(usage.SourceEndpoint, percent), nil
+		}
+		return usage.Reading{}, &provider.Problem{Status: usage.StatusUnavailable, Message: "429", Throttled: true}
+	}
+	return []provider.SignIn{{Identity: usage.Identity{ID: account, Provider: "claude"}, Folder: usage.Folder{Path: "~/.claude", Default: true}, Ask: ask}}
+}
+
+func (r *rig) Scan(context.Context, []usage.Account, config.Settings, bool) (news engine.LogNews, err error) {
+	defer r.lock()()
+	news.Replies, r.replies = r.replies, nil
+	return news, nil
+}
+
+func (r *rig) TakeSightings() (taken []usage.Sighting) {
+	defer r.lock()()
+	taken, r.sightings = r.sightings, nil
+	return taken
+}
+
+func (r *rig) UpdateBudgets(change func(*engine.Budgets)) error {
+	defer r.lock()()
+	change(&r.budgets)
+	return nil
+}
+
+func (r *rig) SaveGuardControl(c guard.Control) error {
+	defer r.lock()()
+	r.control = c
+	return nil
+}
+
+func (r *rig) GuardControl() (guard.Control, error) {
+	defer r.lock()()
+	return r.control, nil
+}
+
+func (r *rig) Settings() (config.Settings, error) {
+	return config.Defaults(usage.Catalog{r.Info()}), nil
+}
+
+func (*rig) Arming() (guard.Arming, error)             { return guard.Arming{All: true}, nil }
+func (*rig) RecordPause(guard.Pause) error             { return nil }
+func (*rig) ResumeSnapshot() (usage.Snapshot, error)   { return usage.Snapshot{}, nil }
+func (*rig) SaveSnapshot(usage.Snapshot) error         { return nil }
+func (*rig) SnapshotIntact(usage.Snapshot) bool        { return true }
+func (*rig) RecordHistory(string, []usage.Limit) error { return nil }
+func (*rig) RefreshRequests() []string                 { return nil }
+func (*rig) AnswerRefresh([]string)                    {}
+func (*rig) Tidy(time.Time)                            {}
