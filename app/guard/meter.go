@@ -17,8 +17,6 @@ const (
 	// surprise caps one sample against the known rate. The rest is taken for use
 	// that leaves no log here, such as on another machine.
 	surprise = 3
-	// burnSpan is the time over which the current burn is measured.
-	burnSpan = time.Minute
 )
 
 // perWeight is the points that one unit of logged weight uses, or 0 while that is unknown.

@@ -17,7 +17,11 @@ const (
 	rateDoubt = 0.5
 	// brakingTime is how long use goes on after a pause is due: logs are read
 	// late, and each agent finishes the request that it has under way.
-	brakingTime = 30 * time.Second
+	brakingTime = time.Minute
+	// A reply's headers give the figure from when its request began, up to headerLag earlier.
+	headerLag = 30 * time.Second
+	// The burn is measured over both spans, so that it is steady and still shows a fleet's start.
+	burnSpan, surgeSpan = time.Minute, 10 * time.Second
 )
 
 // outlook is where a limit stands now: its last reading, and what was logged since.
@@ -78,6 +82,9 @@ func (m *meter) look(limit usage.Limit, replies *tally, now time.Time) outlook {
 	m.observe(point{at: limit.ReadAt, resetsAt: limit.ResetsAt, percent: o.read}, replies, now)
 
 	from := limit.ReadAt
+	if limit.Source == usage.SourceStatusLine || limit.Source == usage.SourceLog {
+		from = from.Add(-headerLag)
+	}
 	switch {
 	case idle(limit) || limit.HasReset(now):
 		// The next window starts with the next reply.
@@ -98,6 +105,7 @@ func (m *meter) look(limit usage.Limit, replies *tally, now time.Time) outlook {
 	}
 	o.since = replies.between(from, now) * m.rate.perWeight()
 	o.unlogged = m.unlogged
-	o.burn = recent*m.rate.perWeight()/burnSpan.Seconds() + o.unlogged
+	surge := replies.between(now.Add(-surgeSpan), now)
+	o.burn = max(recent/burnSpan.Seconds(), surge/surgeSpan.Seconds())*m.rate.perWeight() + o.unlogged
 	return o
 }
