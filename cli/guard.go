@@ -24,9 +24,8 @@ func init() {
 
 func guardCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "guard", GroupID: groupAgents, Args: cobra.NoArgs,
+		Use: "guard", GroupID: groupAgents,
 		Short: "Pause Claude Code and Codex before a limit, and let them go on after the reset",
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		armCommand(a), disarmCommand(a), guardDaemonCommand(a), checkpointCommand(a), resumeCommand(a),

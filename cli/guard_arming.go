@@ -36,7 +36,7 @@ func armCommand(a *App) *cobra.Command {
 		if err := a.arm(cmd.Context(), *task, mock, *force); err != nil {
 			return err
 		}
-		return cmp.Or(a.showGuard(*asJSON), a.checkHooks(cmd.Context()))
+		return cmp.Or(a.showGuard(*asJSON), a.checkHooks())
 	}
 	return cmd
 }
@@ -103,9 +103,6 @@ func (a *App) awaitFirstReading(ctx context.Context, mock bool) error {
 		}
 	}
 }
-
-// checkHooks fails when an agent that was armed cannot be held.
-func (a *App) checkHooks(context.Context) error { return nil }
 
 func disarmCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{Use: "disarm", Args: cobra.NoArgs, Short: "Stop guarding this session or, from a terminal, every session"}

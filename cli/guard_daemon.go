@@ -114,11 +114,3 @@ func (a *App) ensureReader(ctx context.Context) error {
 	}
 	return nil
 }
-
-// ArmAll guards every session, and sees that some process takes readings.
-func (a *App) ArmAll(ctx context.Context) error {
-	if err := a.Folder.ArmAll(); err != nil {
-		return err
-	}
-	return a.ensureReader(ctx)
-}

@@ -10,7 +10,8 @@ type Client struct {
 	SessionVariable string
 	// PIDVariable gives the client's process id to its hooks.
 	PIDVariable string
-	// EndsTurn is set when a hook can end the client's turn.
+	// EndsTurn is set when a hook can end the client's turn. Codex ignores an
+	// answer that tries to, and runs the tool.
 	EndsTurn bool
 }
 
@@ -18,7 +19,7 @@ type Client struct {
 func Clients() []Client {
 	return []Client{
 		{Name: "claude", Provider: "claude", SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID", EndsTurn: true},
-		{Name: "codex", Provider: "chatgpt", SessionVariable: "CODEX_THREAD_ID"},
+		{Name: "codex", Provider: "chatgpt", SessionVariable: "CODEX_SESSION_ID"},
 	}
 }
 

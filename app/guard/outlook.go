@@ -22,6 +22,7 @@ const (
 	headerLag = 30 * time.Second
 	// The burn is measured over both spans, so that it is steady and still shows a fleet's start.
 	burnSpan, surgeSpan = time.Minute, 10 * time.Second
+	surgeFactor         = 2
 )
 
 // outlook is where a limit stands now: its last reading, and what was logged since.
@@ -36,20 +37,19 @@ type outlook struct {
 	read, since float64
 	// burn is in points per second. unlogged is the part of it that since does not count.
 	burn, unlogged float64
+	// braking is the use that would still follow a pause.
+	braking float64
 	// unrated means that replies are being logged, but their effect is not known yet.
 	unrated bool
 }
 
 func (o outlook) percent() float64 { return o.read + o.since }
 
-// braking is the use that still follows a pause.
-func (o outlook) braking() float64 { return o.burn * brakingTime.Seconds() }
-
 // worstCase is where the limit may end up if the guard waits any longer.
 func (o outlook) worstCase(now time.Time) float64 {
 	// Only a reading shows unlogged use, so it goes unseen until the next.
 	unseen := o.unlogged * min(now.Sub(o.readAt)+closestReadings, sustainedReadings).Seconds()
-	return o.read + o.since*(1+rateDoubt) + unseen + o.braking()
+	return o.read + o.since*(1+rateDoubt) + unseen + o.braking
 }
 
 // trusted returns the limit without the times that only a wrong clock explains.
@@ -105,7 +105,10 @@ func (m *meter) look(limit usage.Limit, replies *tally, now time.Time) outlook {
 	}
 	o.since = replies.between(from, now) * m.rate.perWeight()
 	o.unlogged = m.unlogged
-	surge := replies.between(now.Add(-surgeSpan), now)
-	o.burn = max(recent/burnSpan.Seconds(), surge/surgeSpan.Seconds())*m.rate.perWeight() + o.unlogged
+	o.burn = recent/burnSpan.Seconds()*m.rate.perWeight() + o.unlogged
+	// A fleet that has just started has more requests under way than its first replies show.
+	steady := replies.flow(burnSpan, now)
+	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
+	o.braking = (flow*m.rate.perWeight() + o.unlogged) * brakingTime.Seconds()
 	return o
 }

@@ -51,12 +51,13 @@ func (r rule) judge(g Gauge, limit usage.Limit, o outlook, now time.Time) Gauge 
 		g.Trip = &trip
 	case watched && g.Trip == nil && (o.percent() >= r.pause || o.worstCase(now) >= 100):
 		// Letting go is worthwhile only if the same burn would not be stopped again at once.
-		trip.ClearBelow, trip.Unconfirmed = min(r.warn, r.pause, 100-2*o.braking()), true
+		trip.ClearBelow, trip.Unconfirmed = min(r.warn, r.pause, 100-o.braking), true
 		g.Trip = &trip
 	}
 	g.Warning = watched && o.percent() >= r.warn
-	if g.Warning && !now.Before(g.WarnedFor) {
-		g.WarnedFor = o.endsAt.Add(clockSlack).UTC()
+	// A guessed end moves with each reading, and is no new window until it has passed.
+	if g.Warning && !usage.SameWindow(o.endsAt, g.WarnedFor) && (o.timed || !now.Before(g.WarnedFor)) {
+		g.WarnedFor = o.endsAt.UTC()
 	}
 	return g
 }

@@ -51,6 +51,17 @@ func (t *tally) until(at time.Time) float64 {
 
 func (t *tally) between(from, to time.Time) float64 { return max(t.until(to)-t.until(from), 0) }
 
+// flow is the weight a second over the last span. It leaves the largest step
+// out, because one costly reply says nothing about the next.
+func (t *tally) flow(span time.Duration, now time.Time) float64 {
+	from := now.Add(-span)
+	before, largest := t.until(from), 0.0
+	for _, step := range t.steps[t.after(from):t.after(now)] {
+		before, largest = step.total, max(largest, step.total-before)
+	}
+	return (t.between(from, now) - largest) / span.Seconds()
+}
+
 // firstAfter is the time of the first reply after from, or zero.
 func (t *tally) firstAfter(from time.Time) time.Time {
 	if i := t.after(from); i < len(t.steps) {

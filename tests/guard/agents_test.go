@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"brimline/assets"
 	"brimline/tests/agentcli"
 	"brimline/tests/harness"
 )
@@ -123,7 +122,7 @@ func codexHome(t *testing.T, script agentcli.Script) (*harness.Home, *agentcli.A
 	home := newHome(t)
 	home.Configure(`{"providers":{"claude":false,"chatgpt":true}}`)
 	home.SignInCodex(".codex", "ada", harness.Tomorrow())
-	home.Write(".codex/hooks.json", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"`+harness.Executable(t)+` hook codex","timeout":691200}]}],"UserPromptSubmit":[{"hooks":[{"type":"command","command":"`+harness.Executable(t)+` hook codex","timeout":691200}]}]}}`)
+	connect(home, "codex")
 	agent := agentcli.New(home, agentcli.Codex, script)
 	agent.TrustHooks(".codex")
 	return home, agent
@@ -160,7 +159,7 @@ func TestOnlyArmedSessionsOfThePausedAccountAreHeld(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		home, claude := newHome(t), agentcli.Claude
 		home.SignInClaude(".claude-work", "grace", harness.Tomorrow())
-		installHooks(home, ".claude-work/settings.json", "claude", "PreToolUse", "PostToolUse", "UserPromptSubmit")
+		connect(home, "claude")
 		home.ServeClaude(map[string]http.HandlerFunc{"ada": fiveHour(harness.Used(91, time.Hour)), "grace": fiveHour(harness.Used(10, time.Hour))})
 		arm := claude.Shell(harness.Executable(t) + " guard arm")
 
@@ -183,7 +182,6 @@ func TestStopModeEndsTheTurnAndANewSessionResumes(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		home, claude, brimline := newHome(t), agentcli.Claude, harness.Executable(t)
 		home.Configure(`{"guard":{"mode":"stop"}}`)
-		home.Write(".claude/skills/usage-guard/SKILL.md", assets.GuardSkill(brimline))
 		serve(home, harness.Used(91, time.Hour))
 
 		first := agentcli.New(home, claude, agentcli.Steps(

@@ -61,7 +61,7 @@ func awaitHeld(home *harness.Home, calls int) {
 func newHome(t testing.TB) *harness.Home {
 	home := harness.NewHome(t)
 	home.SignInClaude(".claude", "ada", harness.Tomorrow())
-	installHooks(home, ".claude/settings.json", "claude", "PreToolUse", "PostToolUse", "UserPromptSubmit")
+	connect(home, "claude")
 	t.Cleanup(func() {
 		home.Run("guard", "disarm")
 		awaitNoDaemon(home)
@@ -69,13 +69,7 @@ func newHome(t testing.TB) *harness.Home {
 	return home
 }
 
-func installHooks(home *harness.Home, file, client string, events ...string) {
-	var groups []string
-	for _, event := range events {
-		groups = append(groups, fmt.Sprintf(`%q:[{"hooks":[{"type":"command","command":"%s hook %s","timeout":691200}]}]`, event, harness.Executable(home.T), client))
-	}
-	home.Write(file, `{"env":{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":"0"},"hooks":{`+strings.Join(groups, ",")+`}}`)
-}
+func connect(home *harness.Home, agent string) { home.OK("connect", agent, "--guard", "--yes") }
 
 func daemonRuns(home *harness.Home) bool {
 	return cache.Open(host.Host{Environ: home.Env}, nil).Taken(cache.RoleGuardDaemon)

@@ -1,0 +1,81 @@
+package guard_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/tests/harness"
+)
+
+// BenchmarkAgainstAnEmptyProgram runs each command in turn with an empty Go program, and reports the ratio of their times.
+func BenchmarkAgainstAnEmptyProgram(b *testing.B) {
+	home, brimline := newHome(b), harness.Executable(b)
+	home.Write("empty.go", "package main\n\nfunc main() {}\n")
+	harness.Must(b, exec.Command("go", "build", "-o", home.Path("empty"), home.Path("empty.go")).Run())
+	serve(home, harness.Used(40, time.Hour))
+	inSession(home, "armed").OK("guard", "arm")
+	timed := func(input, program string, args ...string) time.Duration {
+		cmd := home.Command(b.Context(), program, args...)
+		cmd.Stdin, cmd.Stdout = strings.NewReader(input), new(bytes.Buffer)
+		started := time.Now()
+		harness.Must(b, cmd.Run())
+		return time.Since(started)
+	}
+	for _, c := range []struct {
+		name  string
+		input func(run int) string
+		args  []string
+	}{
+		{"hook unarmed", func(int) string { return shellCall("unarmed", "make") }, []string{"hook", "claude"}},
+		{"hook armed", func(int) string { return shellCall("armed", "make") }, []string{"hook", "claude"}},
+		{"statusline idle", func(int) string { return statusInput(b, 42, 0) }, []string{"statusline"}},
+		{"statusline new reply", func(run int) string { return statusInput(b, 42, run) }, []string{"statusline"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var ours, empty time.Duration
+			for run := 0; b.Loop(); run++ {
+				input := c.input(run)
+				empty += timed(input, home.Path("empty"))
+				ours += timed(input, brimline, c.args...)
+			}
+			b.ReportMetric(ours.Seconds()/empty.Seconds(), "x-empty")
+			b.ReportMetric(ours.Seconds()*1000/float64(b.N), "ms/run")
+		})
+	}
+}
+
+// BenchmarkFiftyHeldHooks reports the share of one core that they use together.
+func BenchmarkFiftyHeldHooks(b *testing.B) {
+	home := pausedHome(b)
+	var hooks []*harness.Process
+	for i := range 50 {
+		hooks = append(hooks, startHook(home, shellCall(strconv.Itoa(i), "make")))
+	}
+	awaitHeld(home, len(hooks))
+	used := func() (total time.Duration) {
+		for _, hook := range hooks {
+			threads, _ := filepath.Glob("/proc/" + strconv.Itoa(hook.Cmd.Process.Pid) + "/task/*/schedstat")
+			for _, thread := range threads {
+				stat, _ := os.ReadFile(thread)
+				nanoseconds, _, _ := strings.Cut(string(stat), " ")
+				d, _ := time.ParseDuration(nanoseconds + "ns")
+				total += d
+			}
+		}
+		return total
+	}
+	before := used()
+	if before == 0 {
+		b.Skip("skipped: this needs Linux's scheduler statistics")
+	}
+	for b.Loop() {
+		time.Sleep(30 * time.Second)
+	}
+	b.ReportMetric(100*(used()-before).Seconds()/b.Elapsed().Seconds(), "%core")
+}
