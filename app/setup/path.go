@@ -2,10 +2,13 @@ package setup
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"brimline/app/host"
 )
@@ -32,6 +35,9 @@ func CommandPath(h host.Host) (string, error) {
 		if link := filepath.Join(h.Expand(dir), Name); filepath.IsAbs(link) && sameFile(link, executable) {
 			return link, nil
 		}
+	}
+	if !utf8.ValidString(executable) || strings.ContainsFunc(executable, unicode.IsControl) {
+		return "", fmt.Errorf("agents' files cannot hold the path %q; move Brimline to a plainer one", executable)
 	}
 	return executable, nil
 }

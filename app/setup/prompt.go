@@ -51,6 +51,6 @@ Brimline's command is:
 
 4. Report each command you ran, what it printed, and every line that was added to a file. Remind me that open agent sessions need a restart to see the server, and that Gemini CLI starts servers only in folders I trust.
 
-Tell me too that this undoes it all:
+Tell me too that this undoes what connect did:
 %[1]s disconnect`, text.ShellQuote(path), claudeLine(path), codexLine(path), geminiLine(path), Quote(path), rule[0], rule[1])
 }

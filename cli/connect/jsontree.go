@@ -148,16 +148,12 @@ func (f *jsonFile) appendItem(container *hujson.Value, depth int, name, raw stri
 // indent is that of the last item that starts a line.
 func (v items) indent() (indent string, found bool) {
 	for _, each := range slices.Backward(v.all) {
-		if line, broken := lastLine(*each.lead); broken && strings.Trim(line, whitespace) == "" {
-			return line, true
+		lead := string(*each.lead)
+		if i := strings.LastIndexByte(lead, '\n'); i >= 0 && strings.Trim(lead[i:], whitespace) == "" {
+			return lead[i+1:], true
 		}
 	}
 	return "", false
-}
-
-func lastLine(extra []byte) (line string, broken bool) {
-	i := bytes.LastIndexByte(extra, '\n')
-	return string(extra[i+1:]), i >= 0
 }
 
 // removeItem is the inverse of appendItem, and keeps the comments around the item.
@@ -168,11 +164,9 @@ func removeItem(container *hujson.Value, i int) {
 		next = view.all[i+1].lead
 	}
 	lead := *view.all[i].lead
-	comment := bytes.TrimRight(lead, whitespace)
-	line, _ := lastLine(comment)
-	if strings.Contains(line, "//") && bytes.Contains(lead[len(comment):], []byte("\n")) &&
-		!bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
-		comment = lead // or it would swallow what follows
+	comment := hujson.Extra(bytes.TrimRight(lead, whitespace))
+	if !comment.IsValid() && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
+		comment = lead // a // comment needs its line ending, or it swallows what follows
 	}
 	*next = slices.Concat(comment, *next)
 	if i > 0 && next == view.end {

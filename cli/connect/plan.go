@@ -118,8 +118,8 @@ func (r *run) shortfalls(t Target) []string {
 		note    string
 	}{
 		{!t.installed, agent.Name + " was not found; it will be connected once you install it."},
-		{r.Request.Guard && agent.hooks.name == "", "The guard holds only Claude Code and Codex."},
-		{r.Request.StatusLine && agent.statusLine.name == "", "Only Claude Code and Antigravity take a status line command."},
+		{r.Request.Guard && agent.hooks.name == "", "The guard cannot hold " + agent.Name + "."},
+		{r.Request.StatusLine && agent.statusLine.name == "", "Brimline has no status line for " + agent.Name + "."},
 		{r.Rule && agent.rule == "", agent.Name + " has no file of global instructions; paste the rule from `" + setup.Name + " prompt` into its settings."},
 	} {
 		if each.applies && !r.Disconnect {

@@ -33,6 +33,10 @@ func (m Machine) Label(t Target) string {
 
 func (t Target) path(name string) string { return filepath.Join(t.Folder, name) }
 
+func (t Target) inUse() bool {
+	return slices.ContainsFunc(t.Agent.traces, func(name string) bool { return exists(t.path(name)) })
+}
+
 // Target is the agent's folder of that path, which may start with "~". With no path it is the default one.
 func (m Machine) Target(agent Agent, folder string) Target {
 	home := cmp.Or(m.Host.Getenv(agent.homeVariable), m.Host.Home)
@@ -44,11 +48,10 @@ func (m Machine) Target(agent Agent, folder string) Target {
 			t.serverPath = filepath.Join(home, agent.server.name)
 		}
 	}
-	t.installed = slices.ContainsFunc(agent.traces, func(name string) bool { return exists(t.path(name)) }) ||
-		slices.ContainsFunc(agent.programs, func(name string) bool {
-			_, found := m.Host.FindProgram(name)
-			return found
-		})
+	t.installed = t.inUse() || slices.ContainsFunc(agent.programs, func(name string) bool {
+		_, found := m.Host.FindProgram(name)
+		return found
+	})
 	return t
 }
 
@@ -101,12 +104,14 @@ func (m Machine) folders(agent Agent, configured, connected []string) []Target {
 	targets := []Target{m.Target(agent, "")}
 	for _, folder := range append(slices.Clip(others), selected) {
 		t := m.Target(agent, folder)
-		known := slices.ContainsFunc(targets, func(other Target) bool {
-			return resolve(other.serverPath) == resolve(t.serverPath) && resolve(other.Folder) == resolve(t.Folder)
-		})
+		known := slices.ContainsFunc(targets, func(other Target) bool { return resolve(other.Folder) == resolve(t.Folder) })
 		if !known && (exists(t.Folder) || folder == selected) {
 			targets = append(targets, t)
 		}
+	}
+	// Creating a default folder that is not in use would show up as a signed-out account.
+	if len(targets) > 1 && !targets[0].inUse() {
+		return targets[1:]
 	}
 	return targets
 }

@@ -16,7 +16,7 @@ import (
 func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 	providers := report.ListProviders(e.Providers, settings)
 	for _, p := range providers.Unused() {
-		e.add(brimline, "provider", Info, p.Tool+" is installed, but "+p.Name+" is turned off.", "Run `brimline providers on "+p.ID+"`.")
+		e.add(brimline, "provider", Info, p.Tool+" is installed, but its provider is turned off.", "Run `brimline providers on "+p.ID+"`.")
 	}
 	started := e.Host.Now()
 	snapshot, err := e.Live(ctx)

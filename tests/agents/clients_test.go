@@ -85,7 +85,8 @@ func TestASecondAccountsAgentGetsItsOwnVerdict(t *testing.T) {
 		h.OK("refresh")
 		h.OK("connect", "codex")
 		answer, _ := ask(h, client, "which_plan_has_room")
-		expect(h.T, gjson.Get(answer[strings.Index(answer, "{"):], "verdict.lane").Str, "codex:work")
+		_, object, _ := strings.Cut(answer, "{")
+		expect(h.T, gjson.Get("{"+object, "verdict.lane").Str, "codex:work")
 	}, agentcli.Codex)
 }
 

@@ -37,6 +37,14 @@ func TestConnectAddsOnlyTheServerToEveryFolderOfInstalledAgents(t *testing.T) {
 	expectTree(h, before)
 }
 
+func TestAnUnusedDefaultFolderIsNotCreated(t *testing.T) {
+	h := newHome(t)
+	h.SignInClaude(".claude-work", "work", harness.Tomorrow())
+	h.Write(".local/bin/claude", "")
+	harness.Must(t, os.Chmod(h.Path(".local/bin/claude"), 0o700))
+	expect(t, gjson.Get(h.OK("connect", "claude", "--json"), "agents.#.folder").String(), `["~/.claude-work"]`)
+}
+
 func TestTheGuardsHooksAndTheStatusLineAreAsAgreed(t *testing.T) {
 	h := newHome(t)
 	h.OK(everything...)
