@@ -23,8 +23,12 @@ type run struct {
 func (m Machine) run(request Request, rehearsal map[string]content) (Outcome, error) {
 	r := &run{Machine: m, Request: request, rehearsal: rehearsal}
 	outcome := Outcome{Targets: []TargetOutcome{}}
-	var err error
-	if r.targets, err = m.Targets(request.Agents...); err != nil {
+	// Broken settings must not stop an uninstall: the record has the folders too.
+	settings, err := m.Folder.Settings()
+	if err != nil && !request.Disconnect {
+		return outcome, err
+	}
+	if r.targets, err = m.findTargets(request.Agents, settings.Folders); err != nil {
 		return outcome, err
 	}
 	if r.record, err = m.Folder.Connections(); err != nil {

@@ -57,11 +57,16 @@ func (m Machine) Target(agent Agent, folder string) Target {
 
 // Targets lists every folder of the named agents or, with no names, of the installed ones.
 func (m Machine) Targets(names ...string) ([]Target, error) {
-	agents, err := findAgents(names)
+	settings, err := m.Folder.Settings()
 	if err != nil {
 		return nil, err
 	}
-	settings, err := m.Folder.Settings()
+	return m.findTargets(names, settings.Folders)
+}
+
+// findTargets takes the folders in the settings, by provider.
+func (m Machine) findTargets(names []string, configured map[string][]string) ([]Target, error) {
+	agents, err := findAgents(names)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +76,7 @@ func (m Machine) Targets(names ...string) ([]Target, error) {
 	}
 	var targets []Target
 	for _, agent := range agents {
-		folders := m.folders(agent, settings.Folders[agent.Provider], record.Folders[agent.ID])
+		folders := m.folders(agent, configured[agent.Provider], record.Folders[agent.ID])
 		found := slices.DeleteFunc(folders, func(t Target) bool { return !t.installed })
 		if len(found) == 0 && len(names) > 0 {
 			found = []Target{m.Target(agent, "")}

@@ -33,6 +33,7 @@ func TestConnectAddsOnlyTheServerToEveryFolderOfInstalledAgents(t *testing.T) {
 	if added := len(tree(h)) - len(before); added != 2 {
 		t.Errorf("%d new files and folders, want the selected folder and its file", added)
 	}
+	h.Configure("{ broken")
 	h.OK("disconnect")
 	expectTree(h, before)
 }
