@@ -95,7 +95,7 @@ func TestConcurrentSavesKeepEachOthersSettingsAndFollowALink(t *testing.T) {
 	plant(t, f, "dotfiles/brimline.json", "{} // mine\n")
 	harness.Must(t, os.Symlink("dotfiles/brimline.json", f.Path(cache.SettingsFile)))
 	var savers sync.WaitGroup
-	for _, id := range strings.Fields("a b c d e f") {
+	for id := range strings.FieldsSeq("a b c d e f") {
 		savers.Go(func() {
 			if err := f.ChangeSettings(config.Change{Key: []string{"accounts", id, "hidden"}, Value: true}); err != nil {
 				t.Error(err)

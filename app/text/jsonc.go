@@ -13,16 +13,8 @@ const maxNesting = 1000
 
 // ParseJSONC parses JSON that may hold comments and trailing commas. Its errors name the line.
 func ParseJSONC(source []byte) (hujson.Value, error) {
-	depth := 0
-	for _, c := range source {
-		switch c {
-		case '[', '{':
-			if depth++; depth > maxNesting {
-				return hujson.Value{}, fmt.Errorf("nested more than %d deep", maxNesting)
-			}
-		case ']', '}':
-			depth = max(depth-1, 0)
-		}
+	if nesting(source) > maxNesting {
+		return hujson.Value{}, fmt.Errorf("nested more than %d deep", maxNesting)
 	}
 	// hujson wants a newline after a closing // comment, and editors do not always add one.
 	padded := append(source[:len(source):len(source)], '\n')
@@ -39,4 +31,25 @@ func ParseJSONC(source []byte) (hujson.Value, error) {
 func lastLine(extra []byte) string {
 	s := string(extra)
 	return s[strings.LastIndexByte(s, '\n')+1:]
+}
+
+// nesting is the greatest depth of brackets outside strings.
+func nesting(source []byte) (deepest int) {
+	depth, inString := 0, false
+	for i := 0; i < len(source); i++ {
+		switch c := source[i]; {
+		case c == '\n':
+			inString = false // no string spans lines, so the quote stood in a comment
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case !inString && (c == '[' || c == '{'):
+			depth++
+			deepest = max(deepest, depth)
+		case !inString && (c == ']' || c == '}'):
+			depth = max(depth-1, 0)
+		}
+	}
+	return deepest
 }

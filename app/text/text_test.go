@@ -61,3 +61,9 @@ func TestPercent(t *testing.T) {
 		}
 	}
 }
+
+func TestBracketsInStringsAreNotNesting(t *testing.T) {
+	if _, err := text.ParseJSONC([]byte(`{"pasted": "\"` + strings.Repeat(`\u001b[0m`, 5000) + `"}`)); err != nil {
+		t.Error(err)
+	}
+}
