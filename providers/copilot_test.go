@@ -35,6 +35,10 @@ func TestCopilotSignInsThatCannotBeRead(t *testing.T) {
 	m.write(".config/gh/hosts.yml", "github.com:\n\toauth_token: gho_SAMPLE")
 	equal(t, "damaged", state(m.only()), "unavailable")
 	harness.Lacks(t, m.only().Problem.Message, "gho_")
+	m.write(".config/gh/hosts.yml", "")
+	equal(t, "half-written", state(m.only()), "unavailable")
+	m.write(".config/gh/hosts.yml", "{}\n")
+	equal(t, "after gh auth logout", state(m.only()), "signed_out")
 }
 
 func TestCopilotCountsASeatsCredits(t *testing.T) {

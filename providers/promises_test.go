@@ -112,6 +112,23 @@ func TestWithNothingInstalledThereIsOneAccountThatSaysWhatToDo(t *testing.T) {
 	})
 }
 
+func TestASignInShowsThatItsToolIsInstalled(t *testing.T) {
+	programs := map[string]string{"claude": "claude", "chatgpt": "codex", "gemini": "gemini", "grok": "grok", "cursor": "cursor-agent", "copilot": "copilot"}
+	for id, file := range map[string]string{
+		"claude": ".claude-work/.claude.json", "chatgpt": ".codex/auth.json", "gemini": ".gemini/settings.json",
+		"grok": ".grok/auth.json", "cursor": cursorDatabase, "copilot": copilotDatabase,
+	} {
+		m := newMachine(t, id, january)
+		// A program in /usr/local/bin is found whatever the home.
+		_, hasAgy := m.host.FindProgram("agy")
+		if _, found := m.host.FindProgram(programs[id]); !found && !hasAgy {
+			equal(t, id+" in an empty home", m.source().Installed(), false)
+		}
+		m.write(file, "")
+		equal(t, id, m.source().Installed(), true)
+	}
+}
+
 func TestEveryNameFindsItsOwnProvider(t *testing.T) {
 	catalog := provider.Catalog(providers.All(newMachine(t, "", january).host))
 	want := map[string]string{

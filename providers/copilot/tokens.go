@@ -116,7 +116,8 @@ func parseGHHosts(data []byte) (ghHost, error) {
 	var hosts struct {
 		GitHub ghHost `yaml:"github.com"`
 	}
-	if yaml.Unmarshal(data, &hosts) != nil {
+	// Signed out, gh leaves "{}". It leaves nothing only in the middle of a write.
+	if len(data) == 0 || yaml.Unmarshal(data, &hosts) != nil {
 		return ghHost{}, signin.ErrDamaged
 	}
 	return hosts.GitHub, nil
