@@ -1,0 +1,198 @@
+package spend_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata" // the zones below, on a machine without them
+
+	"brimline/app/report"
+	"brimline/app/spend"
+	"brimline/app/usage"
+	"brimline/assets/demo"
+	"brimline/cli"
+	"brimline/tests/harness"
+)
+
+func TestClaudeRulesThatTheGeneratorLacks(t *testing.T) {
+	t.Parallel()
+	relayed := func(r reply) string { return strings.Replace(r.String(), `"requestId":"req",`, "", 1) }
+	for name, c := range map[string]struct {
+		lines string
+		want  spend.Total
+	}{
+		"a reply on three lines, across midnight": {
+			reply{id: "a", output: 9, at: "2027-01-01T23:59:59Z"}.String() + reply{id: "a", output: 9, at: "2027-01-02T00:00:01Z"}.String() +
+				reply{id: "a", output: 159, at: "2027-01-02T00:00:02Z"}.String(),
+			spend.Total{Requests: 1, Tokens: spend.Tokens{Output: 159}, USD: 0.00318}},
+		"a relay that gives every reply one id": {
+			relayed(reply{id: "a", output: 5, usage: `"input_tokens":1000,`}) + relayed(reply{id: "a", output: 50, usage: `"input_tokens":1000,`}) +
+				relayed(reply{id: "a", output: 50, usage: `"input_tokens":2000,`}),
+			spend.Total{Requests: 2, Tokens: spend.Tokens{Input: 3000, Output: 100}, USD: 0.014}},
+		"a compaction is extra, a message is not": {
+			reply{id: "a", output: 100, usage: `"iterations":[{"type":"compaction","output_tokens":900},{"type":"message","output_tokens":100}],`}.String(),
+			spend.Total{Requests: 2, Tokens: spend.Tokens{Output: 1000}, USD: 0.02}},
+		"fast, in the US, with searches": {
+			reply{id: "a", output: 1000, usage: `"speed":"fast","inference_geo":"us","server_tool_use":{"web_search_requests":3},`}.String(),
+			spend.Total{Requests: 1, Tokens: spend.Tokens{Output: 1000}, USD: 0.074}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, noon)
+			d.add(transcript, c.lines)
+			same(t, d.total("claude", "--live"), c.want)
+		})
+	}
+}
+
+func TestDaysAreLocalInAnyZone(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "2026-11-02T12:00:00Z")
+	for i, stamp := range []string{"2026-11-01T03:59:00Z", "2026-11-01T18:14:59Z", "2026-11-01T18:15:00Z", "2026-11-01T18:30:00Z", "2026-11-02T04:59:00Z"} {
+		d.add(transcript, reply{id: stamp, at: stamp, output: 1 << i}.String())
+	}
+	d.scan()
+	for zone, want := range map[string]map[string]int64{
+		"Asia/Kathmandu":   {"claude 2026-11-01": 3, "claude 2026-11-02": 28},
+		"Asia/Kolkata":     {"claude 2026-11-01": 7, "claude 2026-11-02": 24},
+		"America/New_York": {"claude 2026-10-31": 1, "claude 2026-11-01": 30}, // a day of 25 hours
+	} {
+		location, err := time.LoadLocation(zone)
+		harness.Must(t, err)
+		d.now = d.now.In(location)
+		for range 2 { // before and after the app has noticed the change
+			same(t, d.tokensBy(report.ByDay), want)
+			same(t, *d.spend().Total.Tokens.Today, want["claude 2026-11-02"])
+			d.scan()
+		}
+	}
+}
+
+func TestPeriodsPlansAndMultiples(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	d.SignInClaude(".claude", "sam", d.now.Add(time.Hour))
+	d.SignInClaude(".claude-work", "kim", d.now.Add(time.Hour))
+	d.SignInCodex(".codex", "sam", d.now.Add(time.Hour)) // Plus, with no logs
+	d.Write(".claude-api/.claude.json", `{"primaryApiKey":"made-up"}`)
+	for _, day := range []string{"2027-01-02", "2026-12-27", "2026-12-26", "2026-12-04", "2026-12-03"} {
+		d.add(transcript, reply{id: day, at: day + "T01:00:00Z", output: 1e6}.String())
+	}
+	d.add(".claude-work/projects/x/y.jsonl", reply{id: "work", output: 2e6}.String())
+	d.add(".claude-api/projects/x/y.jsonl", reply{id: "key", output: 50e6}.String())
+	work := usage.AccountID("claude", "uuid-kim", "org-kim")
+	d.Configure(fmt.Sprintf(`{"providers":{"chatgpt":true},"accounts":{%q:{"plan_usd":25}}}`, work))
+	d.scan()
+
+	answer := d.spend()
+	claude := providerNamed(t, answer, "claude")
+	same(t, claude.APIValue, report.Periods[float64]{Today: new(1060.0), Week: new(1080.0), Month: new(1120.0)})
+	same(t, claude.Plan, report.SpendPlan{Name: new("Max 5x + Max 5x"), MonthlyUSD: new(125.0), Source: "user"})
+	same(t, providerNamed(t, answer, "codex").Plan, report.SpendPlan{Name: new("Plus"), MonthlyUSD: new(20.0), Source: "detected"})
+	// $80 and $120 of plan use, over $125 a month for 7 and 30 of 30.4375 days.
+	total := answer.Total
+	same(t, []float64{*total.PlanMonthlyUSD, *total.PaidWeekUSD, *total.ValueMultipleWeek, *total.ValueMultipleMonth}, []float64{145, 33.35, 2.78, 0.97})
+	harness.Contains(t, answer.Note, "API key", "does charge")
+
+	d.now = d.now.Add(24 * time.Hour) // with the app closed
+	same(t, providerNamed(t, d.spend(), "claude").APIValue, report.Periods[float64]{Today: new(0.0), Week: new(1060.0), Month: new(1100.0)})
+	harness.Contains(t, d.run(0, "spend").Stdout, "last read 1d ago")
+
+	d.Configure(fmt.Sprintf(`{"accounts":{%q:{"hidden":true}}}`, work))
+	same(t, *d.spend().Total.APIValue.Month, 1060)
+}
+
+func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	for i, user := range []string{"", "sam", "kim"} {
+		if user != "" {
+			d.SignInClaude(".claude", user, d.now.Add(time.Hour))
+		}
+		d.add(transcript, reply{id: "by " + user, output: 1 << i}.String())
+		d.scan()
+	}
+	harness.Must(t, os.RemoveAll(d.Data("ledger/cursors")))
+	same(t, d.tokensBy(report.ByAccount, "--live"), map[string]int64{
+		"claude " + usage.AccountID("claude", "uuid-sam", "org-sam"): 2,
+		"claude " + usage.AccountID("claude", "uuid-kim", "org-kim"): 1 + 4, // use by nobody known goes with the folder
+	})
+}
+
+func TestActivity(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "2027-01-02T02:00:00Z")
+	d.Write("code/shop/.git/HEAD", "")
+	d.Write("trees/fix/.git", "gitdir: "+d.Path("code/shop/.git/worktrees/fix")+"\n")
+	for _, r := range []reply{
+		{session: "busy", at: "2026-12-30T09:00:00Z", output: 1e6, cwd: d.Path("code/shop/web")},
+		{session: "busy", at: "2027-01-02T01:10:00Z", output: 100_000, cwd: d.Path("trees/fix/web")},
+		{session: "busy", at: "2027-01-02T01:50:00Z", output: 82_000, cwd: d.Path("code/shop/.claude/worktrees/gone")},
+		{session: "unpriced", at: "2027-01-02T01:55:00Z", output: 7, cwd: d.Dir, model: "claude-new-9"},
+		{session: "last night", at: "2027-01-01T21:30:00Z", output: 1e6, cwd: "/work/api"},
+		{session: "over", at: "2027-01-01T20:30:00Z", output: 1e6, cwd: "/work/api"},
+	} {
+		r.id = r.at
+		d.add(transcript, r.String())
+	}
+	d.scan()
+	describe := func(a report.Activity) (lines []string) {
+		for _, s := range a.Sessions {
+			lines = append(lines, fmt.Sprint(s.ID, " ", s.Place(), " ", s.StartedAt.Day(), " ", s.Tokens, " ", report.Value(s.APIValueUSD), " ", report.Value(s.USDPerHour)))
+		}
+		return lines
+	}
+	same(t, describe(d.activity()), []string{"unpriced ~ 2 7 unpriced unpriced", "busy shop 30 1182000 $24 $3.64", "last night api 1 1000000 $20 $0"})
+	same(t, d.activity("--live"), d.activity())
+	same(t, d.activity().Groups, []report.ToolGroup{{Provider: "claude", ToolName: "Claude", Sessions: 3, Tokens: 2182007, APIValueUSD: new(43.64)}})
+	same(t, d.tokensBy(report.ByProject)["claude shop"], 1182000)
+	app := d.app(cli.Streams{})
+	view, err := report.Load(app.Folder, app.Catalog, app.Host, report.Caller{})
+	harness.Must(t, err)
+	same(t, view.SpendLine(app.Folder), "Today $3.64 API value · shop $3.64/h")
+
+	d.now = d.now.Add(40 * time.Minute) // with the app closed
+	same(t, describe(d.activity())[1:], []string{"busy shop 30 1182000 $24 $1.64"})
+}
+
+func TestNamesCannotActOnATerminalOrASpreadsheet(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	d.add(transcript, reply{id: "a", output: 1, cwd: `/work/=SUM(1,2);@x\u001b[2J\u202e`, model: `-claude-\u009b31m\r\n`, session: `\u001b]0;x\u0007`}.String())
+	d.scan()
+	for _, args := range [][]string{{"spend", "--by", "project,model"}, {"activity"}} {
+		harness.Lacks(t, d.run(0, args...).Stdout, "\x1b", "\u009b", "\u202e", "\r", "\a")
+	}
+	records, err := csv.NewReader(strings.NewReader(d.run(0, "spend", "--by", "project,model", "--csv").Stdout)).ReadAll()
+	harness.Must(t, err)
+	same(t, records[1], []string{"claude", "'=SUM(1,2);'@x[2J", "'-claude-31m", "1", "0", "0", "0", "0", "1", "", "1"})
+}
+
+func TestQuestionsThatCannotBeAnswered(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	harness.Contains(t, d.run(3, "activity").Stderr, "--live")
+	same(t, harness.Decode[report.Spend](t, d.run(3, "spend", "--json").Stdout).Total.Tokens.Today, nil)
+	same(t, d.run(3, "spend", "--csv").Stdout, "")
+	harness.Contains(t, d.run(2, "spend", "--by", "week").Stderr, `"week"`, "day, model")
+	d.run(2, "spend", "--days", "0")
+	d.run(2, "spend", "--csv", "--json")
+	same(t, len(filesIn(t, d.Data())), 1)
+}
+
+func TestTheDemosLogsAreReadLikeRealOnes(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	d.Write(".claude-work/.claude.json", "{}")
+	harness.Must(t, demo.WriteLogs(d.Dir, d.now))
+	answer := d.spend("--live", "--by", "account")
+	same(t, len(answer.Rows), 5)
+	for _, row := range answer.Rows {
+		same(t, row.UnpricedTokens, 0)
+	}
+	same(t, answer.SkippedLines, 0)
+	same(t, d.activity("--live").TopBurner.Place(), "storefront")
+}

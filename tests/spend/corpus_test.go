@@ -1,0 +1,193 @@
+package spend_test
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"brimline/app/report"
+	"brimline/app/spend"
+	"brimline/tests/harness"
+)
+
+// truth is what the generator booked as it invented each request.
+type truth struct {
+	Daily   []booked `json:"daily"`
+	Buckets []booked `json:"price_buckets"`
+}
+
+type booked struct {
+	Provider, Model, Day, Tier string
+	PromptOver                 int64 `json:"prompt_over"`
+	Requests, Input, Output    int64
+	CacheRead                  int64 `json:"cache_read"`
+	CacheWrite                 int64 `json:"cache_write"`
+	CacheWrite1h               int64 `json:"cache_write_1h"`
+}
+
+// dollars prices a bucket from the makers' list prices, without the product's code or table.
+func (b booked) dollars() float64 {
+	rates := map[string]struct {
+		input, read, write, hour, output float64
+		longOver                         int64
+	}{
+		"claude-opus-5-6": {4, 0.2, 5, 8, 20, 0}, "claude-opus-5-5": {4, 0.2, 5, 8, 20, 0}, "claude-opus-5": {5, 0.5, 6.25, 10, 25, 0},
+		"claude-sonnet-5": {2, 0.2, 2.5, 4, 10, 0}, "claude-sonnet-5-5": {2, 0.1, 2.5, 4, 10, 0}, "claude-haiku-4-5-20251001": {1, 0.1, 1.25, 2, 5, 0},
+		"gpt-6-sol": {2, 0.2, 2.5, 0, 10, 272_000}, "gpt-6.1-sol": {2, 0.1, 2.5, 0, 10, 272_000},
+		"gpt-6-astra": {10, 1, 12.5, 0, 50, 272_000}, "gpt-5.6-terra": {2, 0.2, 2.5, 0, 12, 272_000},
+		"gemini-3.1-pro-preview": {2, 0.2, 0, 0, 12, 200_000}, "gemini-3.5-flash": {1.5, 0.15, 0, 0, 9, 0}, "gemini-3.8-flash": {1.5, 0.15, 0, 0, 7.5, 0},
+	}[b.Model]
+	in := float64(b.Input)*rates.input + float64(b.CacheRead)*rates.read + float64(b.CacheWrite)*rates.write + float64(b.CacheWrite1h)*rates.hour
+	out := float64(b.Output) * rates.output
+	if rates.longOver > 0 && b.PromptOver >= rates.longOver {
+		in, out = in*2, out*1.5
+	}
+	usd := (in + out) / 1e6
+	if b.Tier != "standard" {
+		usd *= 2
+	}
+	if b.Model == "gemini-3.8-flash" && b.Day < "2027-01-01" {
+		usd /= 2
+	}
+	return usd
+}
+
+func (want truth) check(t *testing.T, rows []report.SpendRow) {
+	t.Helper()
+	got, booked := map[report.RowKeys]spend.Total{}, map[report.RowKeys]spend.Total{}
+	usd := map[report.RowKeys]float64{}
+	for _, b := range want.Daily {
+		booked[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{Requests: b.Requests,
+			Tokens: spend.Tokens{Input: b.Input, CacheRead: b.CacheRead, CacheWrite: b.CacheWrite, CacheWrite1h: b.CacheWrite1h, Output: b.Output}}
+	}
+	for _, b := range want.Buckets {
+		usd[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] += b.dollars()
+	}
+	for _, row := range rows {
+		got[row.RowKeys] = spend.Total{Requests: row.Requests, Tokens: row.Tokens}
+		if math.Abs(row.USD()-usd[row.RowKeys]) > 1e-5 {
+			t.Errorf("%v: $%f, want $%f", row.RowKeys, row.USD(), usd[row.RowKeys])
+		}
+	}
+	same(t, got, booked)
+}
+
+func TestGeneratedLogs(t *testing.T) {
+	t.Parallel()
+	generator := filepath.Join(t.TempDir(), "gencorpus")
+	if out, err := exec.Command("go", "build", "-o", generator, "brimline/scripts/gencorpus").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	generate := func(d *desk, seed, megabytes, days int) truth {
+		harness.Must(d.T, os.RemoveAll(d.Path(".local")))
+		result := d.Exec("", generator, "-home", d.Dir, "-seed", fmt.Sprint(seed), "-mb", fmt.Sprint(megabytes),
+			"-days", fmt.Sprint(days), "-now", d.now.Format(time.RFC3339))
+		same(d.T, result.Stderr, "")
+		d.Configure(allOn)
+		return harness.Decode[truth](d.T, d.Read("truth.json"))
+	}
+	for seed := 1; seed <= 3; seed++ {
+		t.Run(fmt.Sprint("totals equal the truth, seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, noon)
+			checkTotals(t, d, generate(d, seed, 30, 45))
+		})
+		t.Run(fmt.Sprint("pieces give the ledger of one scan, seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, noon)
+			generate(d, 10+seed, 6, 4)
+			checkPieces(t, d, rand.New(rand.NewPCG(uint64(seed), 0)))
+		})
+	}
+	t.Run("killed scans lose and double nothing", func(t *testing.T) {
+		t.Parallel()
+		d := newDesk(t, time.Now().UTC().Format(time.RFC3339))
+		checkKills(t, d, generate(d, 4, 30, 20))
+	})
+}
+
+func checkTotals(t *testing.T, d *desk, want truth) {
+	flags := []string{"--by", "day,model", "--days", "60"}
+	want.check(t, d.spend(append(flags, "--live")...).Rows)
+	same(t, slices.Collect(maps.Keys(filesIn(t, d.Data()))), []string{"config.json"})
+
+	live := d.spend("--live", "--by", "day,model,project,account")
+	d.scan()
+	want.check(t, d.spend(flags...).Rows)
+	same(t, d.spend("--by", "day,model,project,account").Total.Tokens, live.Total.Tokens)
+	same(t, len(d.spend("--by", "day,model,project,account").Rows), len(live.Rows))
+
+	stored := filesIn(t, d.Data())
+	stored["spend"], stored["activity"] = d.run(0, "spend", "--by", "project").Stdout, d.run(0, "activity", "--json").Stdout
+	for name, content := range stored {
+		harness.Lacks(t, name+content, "CANARY-PROMPT", "secret-client", d.Dir)
+	}
+}
+
+func pages(d *desk) map[string]string {
+	files := filesIn(d.T, d.Data("ledger"))
+	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, ".day") })
+	return files
+}
+
+// checkPieces replays the logs in another home, cut at any byte, with restarts and lost cursors in between.
+func checkPieces(t *testing.T, whole *desk, random *rand.Rand) {
+	unwritten := filesIn(t, whole.Dir)
+	whole.scan()
+	d := newDesk(t, noon)
+	const rounds = 8
+	for round := range rounds {
+		for _, name := range slices.Sorted(maps.Keys(unwritten)) {
+			rest := unwritten[name]
+			cut := random.IntN(len(rest)/2 + 1)
+			if round == rounds-1 || !strings.Contains(name, ".json") {
+				cut = len(rest)
+			} else if random.IntN(3) == 0 {
+				continue
+			}
+			if !strings.HasPrefix(name, ".local") {
+				d.add(name, rest[:cut])
+			}
+			unwritten[name] = rest[cut:]
+		}
+		switch random.IntN(5) {
+		case 0:
+			harness.Must(t, os.RemoveAll(d.Data("ledger", "cursors")))
+			d.keeper = nil
+		case 1, 2:
+			d.keeper = nil
+		}
+		_, err := d.tryScan(round == rounds-1 || random.IntN(2) == 0)
+		harness.Must(t, err)
+	}
+	if got, want := pages(d), pages(whole); len(want) == 0 || !maps.Equal(got, want) {
+		t.Error("the pages differ")
+	}
+	same(t, d.spend("--by", "day,model,project"), whole.spend("--by", "day,model,project"))
+	same(t, d.activity(), whole.activity())
+}
+
+func checkKills(t *testing.T, d *desk, want truth) {
+	for stored := 0; stored < 12; stored += 3 {
+		refresh := d.Start("refresh")
+		for !refresh.Exited() {
+			if entries, _ := os.ReadDir(d.Data("ledger")); len(entries) > stored {
+				refresh.Signal(syscall.SIGKILL)
+			}
+			time.Sleep(time.Millisecond)
+		}
+	}
+	d.Run("refresh")
+	answer := harness.Decode[report.Spend](t, d.OK("spend", "--json", "--by", "day,model"))
+	want.check(t, answer.Rows)
+	same(t, answer.Warnings, []string{})
+}
