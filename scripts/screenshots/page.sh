@@ -17,7 +17,7 @@ XML
 
 (cd "$root" && go build -o "$scratch/brimline" .)
 : >"$scratch/address"
-env -i HOME="$scratch" PATH=/usr/bin:/bin "$scratch/brimline" demo --page >"$scratch/address" &
+env -i HOME="$scratch" PATH=/usr/bin:/bin "$scratch/brimline" demo --page --no-open >"$scratch/address" &
 demo=$!
 until address=$(grep -o 'http://.*/' "$scratch/address"); do
 	kill -0 "$demo"
