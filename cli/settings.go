@@ -44,7 +44,7 @@ func settingsCommand(a *App) *cobra.Command {
 func (a *App) page(notice string) *page.Server {
 	return page.New(page.Backend{
 		Host: a.Host, Folder: a.Folder, Providers: a.Providers, Linger: pageLinger, Notice: notice,
-		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Host, address) },
+		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desk, address) },
 		Refresh: a.refresh, Connections: a.connections, HookProblems: a.hookProblems,
 	})
 }

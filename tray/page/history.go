@@ -63,13 +63,13 @@ func (sc *scene) history(lane usage.Lane, pauses []guard.Pause) accountHistory {
 }
 
 func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
-	for _, l := range limits {
+	for i, l := range limits {
 		series := *past.Of(l)
 		drawn := p.trace(series)
 		if drawn.Path == "" {
 			continue
 		}
-		c.Lines = append(c.Lines, line{lineStyle(l), drawn})
+		c.Lines = append(c.Lines, line{lineStyle(l, i), drawn})
 		// Dozens of 5-hour resets would hide a week's one.
 		if l.AccountWide() && (p.to.Sub(p.from) <= day || l.Window() != usage.WindowSession) {
 			c.Resets = append(c.Resets, p.resets(series)...)
@@ -98,8 +98,8 @@ func (sc *scene) thresholds(lane usage.Lane) []tick {
 
 func legend(limits []usage.Limit, charts []chart) []legendEntry {
 	var entries []legendEntry
-	for _, l := range limits {
-		entries = append(entries, legendEntry{limitTitle(l), lineStyle(l)})
+	for i, l := range limits {
+		entries = append(entries, legendEntry{limitTitle(l), lineStyle(l, i)})
 	}
 	for _, threshold := range charts[0].Thresholds {
 		entries = append(entries, legendEntry{threshold.Label, "limit"})
@@ -113,8 +113,11 @@ func legend(limits []usage.Limit, charts []chart) []legendEntry {
 	return entries
 }
 
-func lineStyle(l usage.Limit) string {
+// lineStyle alternates among scoped limits, so that neighbours differ.
+func lineStyle(l usage.Limit, place int) string {
 	switch {
+	case !l.AccountWide() && place%2 == 1:
+		return "scoped-other"
 	case !l.AccountWide():
 		return "scoped"
 	case l.Window() == usage.WindowSession:
