@@ -30,7 +30,7 @@ func BenchmarkTabs(b *testing.B) {
 	}
 	base := serve(h)
 	h.OK("refresh")
-	harness.Contains(b, request(b, base+"spend", "").body, "project-1")
+	harness.Contains(b, request(b, base+"spend", "").body, "project-", "33 others")
 	for _, tab := range tabs {
 		b.Run(tab, func(b *testing.B) {
 			var page reply

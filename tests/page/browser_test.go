@@ -133,7 +133,7 @@ func element(id string) string { return "document.getElementById(" + strconv.Quo
 func (b *browser) click(element string) {
 	b.t.Helper()
 	b.await(element)
-	at := eval[[2]float64](b, `{const e = `+element+`; e.scrollIntoView({block: "center"});
+	at := eval[[2]float64](b, `{const e = `+element+`; e.scrollIntoView({block: "center"}); e.focus();
 		const r = e.getBoundingClientRect(); [r.x + r.width / 2, r.y + r.height / 2]}`)
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }

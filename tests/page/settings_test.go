@@ -39,6 +39,7 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 	b.open("accounts")
 	b.flip("providers.chatgpt")
 	awaitOutput(h, "12%", "lane", "codex")
+	b.awaitText("~/.codex")
 	b.enter("folders.claude", `"~/clients/a b"`)
 	awaitOutput(h, "client@example.com", "accounts")
 	b.awaitText("client@example.com")

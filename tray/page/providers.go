@@ -20,7 +20,6 @@ const agyTool = "antigravity"
 type providerSettings struct {
 	Switch    field
 	Installed bool
-	Offer     string
 	Routes    *routes
 	Folders   *folderList
 }
@@ -56,7 +55,7 @@ func (sc *scene) providers() []providerSettings {
 			found = " is installed"
 		}
 		p := providerSettings{
-			Switch: sc.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed, Offer: info.Offer,
+			Switch: sc.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed,
 		}
 		if info.ID == withRoutes.ID {
 			p.Routes = sc.tokenFreeRoutes()

@@ -18,7 +18,17 @@ export async function redraw() {
   document.getElementById("closed").hidden = Boolean(html);
   if (!html) return;
   const fresh = new DOMParser().parseFromString(html, "text/html");
-  morph(document.getElementById("app"), fresh.getElementById("app"));
+  holdingPlace(() => morph(document.getElementById("app"), fresh.getElementById("app")));
+}
+
+// Keeps the row that is in use where it is on the screen, as when an account appears above it.
+function holdingPlace(change) {
+  const top = (row) => row.getBoundingClientRect().top;
+  const inUse = [":focus-within", ":hover"].map((state) => document.querySelector(`:is(.row, .account-row)${state}`));
+  const row = inUse.find((row) => row && scrollY > 0 && top(row) > 0 && top(row) < innerHeight);
+  const before = row && top(row);
+  change();
+  if (row?.isConnected) scrollBy(0, top(row) - before);
 }
 
 function redrawIfSeen() {
