@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/text"
@@ -48,6 +49,10 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	// The last official answer already includes whatever was seen before it.
 	if r.At.Before(a.VerifiedAt) || r.At.After(now.Add(resetTolerance)) {
 		return a
+	}
+	// Some accounts are known only by their folder, and a reading is the first sign of a new person in it.
+	if r.Email != "" && a.Email != "" && !strings.EqualFold(text.Name(r.Email), a.Email) {
+		a.Limits, a.Wallet, a.Plan = nil, nil, ""
 	}
 	a.Email = cmp.Or(text.Name(r.Email), a.Email)
 	a.Plan = cmp.Or(text.Name(r.Plan), a.Plan)

@@ -106,3 +106,11 @@ func TestStatusLinesGiveTheHighestFigureOfTheNewestWindowInAnyOrder(t *testing.T
 		}
 	})
 }
+
+func TestAReadingOfAnotherPersonStartsAfresh(t *testing.T) {
+	first, second := reading(usage.SourceStatusLine, time.Minute, session(90, time.Hour), week(80)), reading(usage.SourceStatusLine, 0, week(5))
+	first.Email, second.Email = "one@example.com", "two@example.com"
+	if got := describe(merged(first, second)); got != "week 5 status_line 0" {
+		t.Errorf("got %q", got)
+	}
+}

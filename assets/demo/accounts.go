@@ -1,3 +1,4 @@
+// Package demo makes up the accounts, logs and history of `brimline demo`.
 package demo
 
 import (

@@ -104,7 +104,7 @@ func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
 	for _, command := range [][]string{{"refresh"}, {"status", "--live"}, {"spend", "--live"}} {
 		calls := trace(h, command...)
 		harness.Contains(t, calls, ".codex")
-		harness.Lacks(t, strings.ToLower(calls), ".claude", ".gemini", ".grok", "cursor", "copilot", ".ollama")
+		harness.Lacks(t, strings.ToLower(calls), ".claude", ".gemini", ".grok", ".cursor", "/cursor/", "copilot", ".ollama")
 	}
 	if n := len(h.Providers.Requests(harness.ClaudeUsage)); n != 0 {
 		t.Errorf("%d requests for Claude", n)

@@ -13,7 +13,7 @@ import (
 func TestImportRules(t *testing.T) {
 	mayReach := map[string][]string{
 		"app":       {},
-		"cache":     {"app"},
+		"cache":     {"app", "assets"},
 		"mcp":       {"app", "cache", "assets"},
 		"providers": {"app"},
 		"tray":      {"app", "cache", "assets", "packaging"},

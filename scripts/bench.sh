@@ -1,0 +1,7 @@
+#!/bin/sh
+# Times every command, MCP tool, hook and page beside an empty Go program, and watches the idle app.
+#
+# Usage: scripts/bench.sh [-accounts 1] [-mb 20] [-days 45] [-seed 1] [-idle 1m] [-logs FOLDER]
+set -eu
+cd "$(dirname "$0")/.."
+exec go test ./tests/speed -run '^$' -bench Interfaces -benchtime 101x -timeout 2h -args "$@"

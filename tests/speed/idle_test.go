@@ -1,0 +1,47 @@
+package speed
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+var idleTime = flag.Duration("idle", time.Minute, "how long to watch the idle app")
+
+// idle watches a running app once it has settled. It needs Linux's /proc.
+func idle(b *testing.B, pid int) {
+	const settling = 20 * time.Second
+	time.Sleep(settling)
+	cpuBefore, readBefore := cpuTime(pid), procField(pid, "io", "rchar:")
+	time.Sleep(*idleTime)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(100*float64(cpuTime(pid)-cpuBefore)/float64(*idleTime), "%core")
+	b.ReportMetric(procField(pid, "status", "VmRSS:")/1024, "MB")
+	b.ReportMetric((procField(pid, "io", "rchar:")-readBefore)/1024/idleTime.Minutes(), "kB-read/min")
+	for b.Loop() { // the watch above is the one measurement
+		continue
+	}
+}
+
+func cpuTime(pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		data, _ := os.ReadFile(thread)
+		first, _, _ := strings.Cut(string(data), " ")
+		nanoseconds, _ := strconv.ParseInt(first, 10, 64)
+		total += time.Duration(nanoseconds)
+	}
+	return total
+}
+
+func procField(pid int, file, name string) (value float64) {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
+	_, rest, _ := strings.Cut(string(data), name)
+	_, _ = fmt.Sscan(rest, &value)
+	return value
+}

@@ -1,0 +1,152 @@
+package speed
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/host"
+	"brimline/app/usage"
+	"brimline/cache"
+	"brimline/tests/harness"
+)
+
+type bench struct {
+	*harness.Home
+	brimline, empty string
+}
+
+// BenchmarkInterfaces times each command, MCP tool, hook and page, and the idle app.
+func BenchmarkInterfaces(b *testing.B) {
+	h := bench{newHome(b), releaseBuild(b, ".", "brimline"), releaseBuild(b, "./tests/speed/testdata/empty", "empty")}
+	took, process := h.run(b, "", h.brimline, "refresh")
+	fmt.Printf("first refresh: %.2f s, %d MB at most\n", took.Seconds(), process.SysUsage().(*syscall.Rusage).Maxrss>>10)
+	h.fillHistory(b)
+
+	for _, command := range []string{
+		"status", "status --json", "room", "lane claude", "accounts", "best", "spend", "spend --by day,model", "activity",
+		"providers", "prices", "schema", "prompt", "guard status",
+	} {
+		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
+	}
+	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity list_accounts get_usage best_account") {
+		b.Run("mcp "+tool, func(b *testing.B) { h.beside(b, fixed(mcpSession(tool)), "mcp") })
+	}
+	for _, command := range []string{"spend --live", "spend --by project --days 365", "status --live", "refresh"} {
+		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
+	}
+
+	app := harness.Background(b, h.Command(b.Context(), h.brimline, "daemon"))
+	b.Run("idle", func(b *testing.B) { idle(b, app.Cmd.Process.Pid) })
+	b.Run("hook unarmed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
+	h.run(b, "", h.brimline, "connect", "claude", "--guard", "--yes")
+	h.run(b, "", h.brimline, "guard", "arm")
+	b.Run("hook armed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
+	b.Run("statusline repeated", func(b *testing.B) { h.beside(b, fixed(h.statusInput(0)), "statusline") })
+	b.Run("statusline new reply", func(b *testing.B) { h.beside(b, h.statusInput, "statusline") })
+	h.pages(b)
+}
+
+func fixed(input string) func(int) string { return func(int) string { return input } }
+
+func (h bench) run(b *testing.B, input, program string, args ...string) (time.Duration, *os.ProcessState) {
+	cmd := h.Command(b.Context(), program, args...)
+	var output strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &output, &output
+	start := time.Now()
+	err := cmd.Run()
+	took := time.Since(start)
+	if err != nil || strings.Contains(output.String(), `"isError":true`) {
+		b.Fatalf("%s: %v\n%s", args, err, &output)
+	}
+	return took, cmd.ProcessState
+}
+
+// beside alternates the command with the empty program, so that both meet the same load.
+func (h bench) beside(b *testing.B, input func(round int) string, args ...string) {
+	var ours, yardstick []time.Duration
+	for round := 0; b.Loop(); round++ {
+		took, _ := h.run(b, input(round), h.brimline, args...)
+		bare, _ := h.run(b, "", h.empty)
+		ours, yardstick = append(ours, took), append(yardstick, bare)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(ours), "ms")
+	b.ReportMetric(median(ours)/median(yardstick), "x-empty")
+}
+
+func median(times []time.Duration) (milliseconds float64) {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
+}
+
+func mcpSession(tool string) string {
+	arguments := "{}"
+	if tool == "lane_detail" {
+		arguments = `{"provider":"claude"}`
+	}
+	return `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}` + "\n" +
+		`{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n" +
+		fmt.Sprintf(`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
+}
+
+func (h bench) hookInput(int) string {
+	return fmt.Sprintf(`{"session_id":"s","transcript_path":%q,"cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`,
+		h.Path(".claude/projects/p/s.jsonl"), h.Dir)
+}
+
+func (h bench) statusInput(round int) string {
+	return fmt.Sprintf(`{"session_id":"s","transcript_path":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":38,"resets_at":%d}}}`,
+		h.Path(".claude/projects/p/s.jsonl"), round, harness.Used(0, 3*time.Hour).ResetsAt.Unix())
+}
+
+// fillHistory gives every account a reading every five minutes, for as long as readings are kept.
+func (h bench) fillHistory(b *testing.B) {
+	var history usage.History
+	now := time.Now().Unix()
+	for _, seconds := range []int64{usage.FiveHours, usage.OneWeek} {
+		series := history.Of(usage.Limit{Seconds: seconds})
+		for at := now - int64(min(*days, usage.HistoryDays))*usage.OneDay; at < now; at += 300 {
+			series.Record(usage.Limit{Percent: new(float64(100 * (at % seconds) / seconds)), ReadAt: time.Unix(at, 0), ResetsAt: time.Unix(at-at%seconds+seconds, 0)})
+		}
+	}
+	folder := cache.Open(host.Host{Home: h.Dir, Environ: h.Env}, nil)
+	for _, id := range gjson.Get(h.Read(h.Data(cache.SnapshotFile)), "accounts.#.id").Array() {
+		harness.Must(b, folder.ImportHistory(id.Str, history))
+	}
+}
+
+func (h bench) pages(b *testing.B) {
+	server := harness.Background(b, h.Command(b.Context(), h.brimline, "settings", "--no-open"))
+	var base string
+	harness.Eventually(b, "the page's address", func() (found bool) {
+		base, _, found = strings.Cut(server.Output(), "overview\n")
+		return found
+	})
+	for tab := range strings.FieldsSeq("overview spend accounts guard agents general") {
+		b.Run("page "+tab, func(b *testing.B) {
+			var times []time.Duration
+			for b.Loop() {
+				start := time.Now()
+				reply, err := http.Get(base + tab)
+				harness.Must(b, err)
+				_, err = io.Copy(io.Discard, reply.Body)
+				if _ = reply.Body.Close(); err != nil || reply.StatusCode != http.StatusOK {
+					b.Fatal(reply.Status, err)
+				}
+				times = append(times, time.Since(start))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(times[0].Seconds()*1000, "ms-first")
+			b.ReportMetric(median(times), "ms")
+		})
+	}
+}

@@ -1,0 +1,4 @@
+// Empty is the yardstick: what it costs to start any Go program.
+package main
+
+func main() {}
