@@ -18,14 +18,13 @@ func idle(b *testing.B, pid int) {
 	const settling = 20 * time.Second
 	time.Sleep(settling)
 	cpuBefore, readBefore := cpuTime(pid), procField(pid, "io", "rchar:")
-	time.Sleep(*idleTime)
+	for until := time.Now().Add(*idleTime); b.Loop(); {
+		time.Sleep(time.Until(until))
+	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(100*float64(cpuTime(pid)-cpuBefore)/float64(*idleTime), "%core")
 	b.ReportMetric(procField(pid, "status", "VmRSS:")/1024, "MB")
 	b.ReportMetric((procField(pid, "io", "rchar:")-readBefore)/1024/idleTime.Minutes(), "kB-read/min")
-	for b.Loop() { // the watch above is the one measurement
-		continue
-	}
 }
 
 func cpuTime(pid int) (total time.Duration) {
