@@ -71,6 +71,7 @@ func (t Tray) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 			}
 			if len(signal.Body) == 3 && signal.Body[0] == desktop.PanelService {
 				checkPanel = time.After(panelGrace)
+				d.rebuild(d.shown) // a new panel, too, must get the rows before their submenus
 			}
 		case <-checkPanel:
 			if !desktop.HasPanel(ctx, bus) && bus.Connected() {

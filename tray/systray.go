@@ -6,12 +6,15 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/systray"
 
 	"brimline/tray/icon"
 	"brimline/tray/menu"
 )
+
+const panelCatchUp = 300 * time.Millisecond
 
 // Unsupported says why this build has no menu.
 var Unsupported error
@@ -57,6 +60,10 @@ func (d *drawing) rebuild(next menu.Menu) {
 			s = d.newSlot(systray.AddMenuItem(label(row.Text), ""), row.Item)
 		}
 		d.rows = append(d.rows, s)
+	}
+	// GTK panels leave a submenu blank when they hear of it together with its row.
+	if runtime.GOOS == "linux" {
+		time.Sleep(panelCatchUp)
 	}
 	d.update(next, true)
 }

@@ -110,11 +110,11 @@ func TestItOutlivesThePanelAndTheBus(t *testing.T) {
 	s := newSession(t)
 	signIn(s.Home)
 	app := s.Start()
-	s.await("week 50% used")
+	before := s.row("Claude · week 50% used")
 
 	s.stopPanel()
 	s.startPanel()
-	s.await("week 50% used")
+	harness.Eventually(t, "the menu to be built anew", func() bool { return s.row("Claude · week 50% used").id != before.id })
 
 	s.stopBus()
 	claudeAt(s.Home, 63)
