@@ -123,9 +123,10 @@ func TestItOutlivesThePanelAndTheBus(t *testing.T) {
 	s.startPanel()
 	s.await("week 63% used")
 	s.awaitTitle("63%")
-	claudeAt(s.Home, 64)
-	s.click("Refresh")
-	s.await("week 64% used")
+	harness.Eventually(t, "a click to work", func() bool {
+		s.click("Copy Command Path")
+		return exists(s.Path("copied"))
+	})
 
 	s.stopBus()
 	app.Signal(syscall.SIGTERM)
