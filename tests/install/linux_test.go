@@ -103,6 +103,21 @@ const askStatus = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"prot
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"usage_status","arguments":{}}}
 `
 
+func TestAServerGetsAServiceThatUpgradesRestart(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	archive := u.unpackedArchive(t)
+	u.standIn("systemctl", `cd "$HOME/.config/systemd/user" && mkdir -p default.target.wants
+[ "$2" != enable ] || ln -s ../brimline.service default.target.wants/`)
+	harness.Contains(t, u.must(archive+"/install.sh", "--daemon"), "The daemon starts at login", "enable-linger")
+	u.must(archive + "/install.sh")
+	u.must(archive+"/uninstall.sh", "--purge")
+	const want = "systemctl --user enable --now brimline.service\nsystemctl --user try-restart brimline.service\nsystemctl --user disable --now brimline.service\n"
+	if u.calls() != want || len(u.files()) > 0 {
+		t.Errorf("ran:\n%sand left %q", u.calls(), u.files())
+	}
+}
+
 func TestTheDesktopEntryStartsTheInstalledCopy(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -55,7 +55,14 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 	icns := u.Read(filepath.Join(bundle, "Contents/Resources", info.CFBundleIconFile))
 
 	u.Write("Library/Application Support/Brimline/config.json", "{}")
+	daemon := harness.Background(t, u.Command(t.Context(), u.command(), "daemon"))
+	harness.Eventually(t, "the daemon", func() bool { return exists(u.Data("usage.json")) })
+	u.standIn("lsof", fmt.Sprintf("[ ! -e /proc/%[1]d/exe ] || echo %[1]d", daemon.Cmd.Process.Pid))
+	u.standIn("ps", `tr '\0' ' ' <"/proc/$4/cmdline"`)
 	u.must(script(t, "uninstall.sh"), "--purge")
+	if code := daemon.Wait(t); code != 0 {
+		t.Errorf("the daemon ended with %d", code)
+	}
 	// The executable is a Linux one, and keeps its folder where Linux does.
 	harness.Must(t, os.RemoveAll(u.Data()))
 	if left := u.files(); len(left) > 0 {
