@@ -82,7 +82,8 @@ func (m *menuBar) openPage(ctx context.Context, tab page.Tab) {
 }
 
 func (m *menuBar) copySnippet(ctx context.Context, id string) {
-	for _, snippet := range m.snippets() {
+	snippets, _ := m.snippets() // with none, the menu has nothing to copy
+	for _, snippet := range snippets {
 		if snippet.ID != id {
 			continue
 		}

@@ -19,8 +19,9 @@ func (m *menuBar) state() menu.State {
 	v := report.NewView(m.snapshot, m.settings, m.Catalog, m.Host, report.Caller{})
 	s := menu.State{
 		View: v, Spend: m.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
-		Snippets: m.snippets(), Refreshing: m.refreshing, OpensAtLogin: login.App.Enabled(m.desk), Samples: m.samples,
+		Refreshing: m.refreshing, OpensAtLogin: login.App.Enabled(m.desk), Samples: m.samples,
 	}
+	s.Snippets, s.NoSnippets = m.snippets()
 	if len(m.settings.Warnings) > 0 {
 		s.Faults = append(s.Faults, m.fault("config.json has a setting that is ignored", strings.Join(m.settings.Warnings, "; "), true))
 	}
@@ -85,10 +86,10 @@ func (m *menuBar) offers() []report.ProviderState {
 	return report.ListProviders(m.Providers, m.settings).Unused()
 }
 
-func (m *menuBar) snippets() []setup.Snippet {
+func (m *menuBar) snippets() ([]setup.Snippet, error) {
 	path, err := setup.CommandPath(m.desk)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return setup.Snippets(path)
+	return setup.Snippets(path), nil
 }

@@ -68,10 +68,8 @@ func (i Item) Set(ctx context.Context, h host.Host, on bool) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range []string{program, h.Getenv(folderVariable)} {
-		if !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl) {
-			return fmt.Errorf("a login item cannot name the path %q", path)
-		}
+	if folder := dataFolder(h); !utf8.ValidString(folder) || strings.ContainsFunc(folder, unicode.IsControl) {
+		return fmt.Errorf("a login item cannot name the folder %q", folder)
 	}
 	return i.starter(h).enable(ctx, program)
 }

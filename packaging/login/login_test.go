@@ -151,7 +151,7 @@ func TestAFailureLeavesNothingBehind(t *testing.T) {
 	for executable, want := range map[string]string{
 		"brimline":                    "not today",
 		"go-build1/b001/exe/brimline": "temporary",
-		"two\nlines/brimline":         "cannot name the path",
+		"two\nlines/brimline":         `two\nlines`,
 		"a=b/brimline":                "equals sign",
 	} {
 		m := newMachine(t, "linux", executable)

@@ -22,7 +22,8 @@ type State struct {
 	Unknown bool
 	// Offers are the tools that set-up found, and that are off.
 	Offers []report.ProviderState
-	// Snippets is empty when this executable has no lasting path.
+	// NoSnippets says why there are no Snippets, as when this executable has no lasting path.
+	NoSnippets   error
 	Snippets     []setup.Snippet
 	Refreshing   bool
 	OpensAtLogin bool
@@ -173,8 +174,8 @@ func (s State) commandRows() []Row {
 }
 
 func (s State) agentsRow() Row {
-	if len(s.Snippets) == 0 {
-		return submenu("Agents", paragraph(text.Sentence(setup.ErrTemporary.Error())))
+	if s.NoSnippets != nil {
+		return submenu("Agents", paragraph(text.Sentence(s.NoSnippets.Error())))
 	}
 	var items []Item
 	for _, snippet := range s.Snippets {
