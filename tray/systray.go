@@ -24,6 +24,8 @@ type drawing struct {
 	shown   menu.Menu
 	rows    []*slot
 	clicked chan *slot
+	// retire lets go of each native item.
+	retire []func()
 }
 
 // slot is a native item, reused for as long as the menu keeps its shape.
@@ -47,8 +49,11 @@ func (d *drawing) show(next menu.Menu) {
 }
 
 func (d *drawing) rebuild(next menu.Menu) {
+	for _, retire := range d.retire {
+		retire()
+	}
 	systray.ResetMenu()
-	d.rows = nil
+	d.rows, d.retire = nil, nil
 	for _, row := range next.Rows {
 		var s *slot
 		switch row.Kind {
@@ -114,10 +119,20 @@ func (d *drawing) fill(parent *slot, items []menu.Item) {
 
 func (d *drawing) newSlot(native *systray.MenuItem, item menu.Item) *slot {
 	s := &slot{native: native, item: item}
-	// systray drops a click that nobody waits for, and closes the channel with the item.
+	clicks, retired := native.ClickedCh, make(chan struct{})
+	d.retire = append(d.retire, func() {
+		native.ClickedCh = nil // else ResetMenu closes it, and a click at that instant panics
+		close(retired)
+	})
+	// systray drops a click that nobody waits for.
 	go func() {
-		for range native.ClickedCh {
-			d.clicked <- s
+		for {
+			select {
+			case <-clicks:
+				d.clicked <- s
+			case <-retired:
+				return
+			}
 		}
 	}()
 	return s
