@@ -1,10 +1,8 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -14,8 +12,6 @@ import (
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
-
-const maxProblems = 10
 
 // Progress is told how many of the bytes to be read have been.
 type Progress func(done, total int64)
@@ -28,19 +24,10 @@ type collector struct {
 	folders  map[string]*folder // by spend.FolderID
 }
 
-type folder struct {
-	usage.Folder
-	id       string
-	account  usage.Identity
-	logs     spend.Logs
-	cursors  *cursors
-	problems []string
-
-	changed []spend.LogFile
-}
-
 // harvest is what one pass over the logs found.
 type harvest struct {
+	folders []*folder
+
 	mu          sync.Mutex
 	events      map[spend.Day][]spend.Packed
 	sightings   []usage.Sighting
@@ -58,24 +45,40 @@ func newCollector(providers []provider.Provider, store Reader, progress Progress
 	return c
 }
 
-func (c *collector) collect(ctx context.Context, accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*harvest, error) {
+// look finds the files that have changed, for read to read.
+func (c *collector) look(accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*harvest, error) {
 	folders, err := c.follow(accounts, settings)
 	if err != nil {
 		return nil, err
 	}
-	h := &harvest{events: map[spend.Day][]spend.Packed{}}
+	h := &harvest{events: map[spend.Day][]spend.Packed{}, folders: folders}
 	for _, f := range folders {
 		if err := f.look(h, now, thorough); err != nil {
 			return nil, err
 		}
 	}
-	// Folder by folder, so that a session copied to a second account stays with the first.
-	for _, f := range folders {
+	return h, nil
+}
+
+// read goes folder by folder, so that a session copied to a second account stays with the first.
+func (c *collector) read(ctx context.Context, h *harvest) error {
+	for _, f := range h.folders {
 		if err := f.read(ctx, h, c.progress); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return h, nil
+	return nil
+}
+
+// beFrugal has garbage collected sooner during a scan of many gigabytes, whose
+// findings would otherwise take twice their size. It returns what undoes that.
+func beFrugal(bytes int64) (undo func()) {
+	const hugeScan, gcPercent = 4 << 30, 30
+	if bytes < hugeScan {
+		return func() {}
+	}
+	before := debug.SetGCPercent(gcPercent)
+	return func() { debug.SetGCPercent(before) }
 }
 
 // follow lists the folders of the providers that are on, and lets go of all others.
@@ -105,103 +108,6 @@ func (c *collector) follow(accounts []usage.Account, settings config.Settings) (
 	}
 	c.folders = followed
 	return folders, nil
-}
-
-func (f *folder) look(h *harvest, now time.Time, thorough bool) error {
-	present := map[uint64]bool{}
-	listing := f.logs.Look(now, thorough, func(id, stamp uint64) bool {
-		offeredBefore := present[id]
-		present[id] = true
-		return !offeredBefore && f.cursors.files[id].stamp != stamp
-	})
-	f.changed, h.looked = listing.Files, h.looked+len(present)
-	for _, file := range f.changed {
-		h.total += file.Size
-	}
-	if listing.Complete {
-		f.problems = nil
-	}
-	for _, problem := range listing.Problems {
-		f.complain(problem)
-	}
-	if listing.Complete && len(listing.Problems) == 0 {
-		return f.cursors.keepOnly(present)
-	}
-	return nil
-}
-
-func (f *folder) complain(problem string) {
-	if len(f.problems) < maxProblems && !slices.Contains(f.problems, problem) {
-		f.problems = append(f.problems, problem)
-	}
-}
-
-func (f *folder) read(ctx context.Context, h *harvest, progress Progress) error {
-	files, limits := f.changed, spend.Limits{}
-	f.changed = nil
-	// Largest first, so that the workers finish together.
-	slices.SortFunc(files, func(a, b spend.LogFile) int { return cmp.Compare(b.Size, a.Size) })
-	err := inParallel(ctx, files, func(_ int, file spend.LogFile) error {
-		h.mu.Lock()
-		group, err := f.cursors.groupOf(file.ID)
-		cursor := group[file.ID]
-		h.mu.Unlock()
-		if err != nil {
-			return err
-		}
-		found, err := file.Read(ctx, cursor)
-
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if h.done += file.Size; progress != nil {
-			progress(h.done, h.total)
-		}
-		f.take(found, h, limits)
-		if err == nil {
-			found.Cursor.Stamp = file.Stamp
-			f.cursors.advance(file.ID, found.Cursor)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			f.complain(err.Error())
-		}
-		return nil
-	})
-	h.sightings = append(h.sightings, f.sightings(limits)...)
-	return err
-}
-
-func (f *folder) take(found spend.Findings, h *harvest, limits spend.Limits) {
-	for day, packed := range found.Events {
-		for i := range packed.Labels {
-			f.credit(&packed.Labels[i])
-		}
-		h.events[day] = append(h.events[day], packed)
-	}
-	for key, limit := range found.Limits {
-		limits.Keep(key.Account, limit)
-	}
-}
-
-// credit gives use that names nobody to whoever is signed in to the folder now.
-func (f *folder) credit(label *spend.Label) {
-	label.Source, label.Folder = f.account.Provider, f.id
-	if label.Account != "" {
-		return
-	}
-	if label.Account = f.account.ID; f.account.APIKey && label.Route == spend.RoutePlan {
-		label.Route = spend.RouteKey
-	}
-}
-
-func (f *folder) sightings(limits spend.Limits) (sightings []usage.Sighting) {
-	for key, limit := range limits {
-		// With no sign-in to compare it to, a log's account is taken to be the folder's.
-		if f.account.ID == f.id {
-			key.Account = ""
-		}
-		sightings = append(sightings, usage.Sighting{Provider: f.account.Provider, Folder: f.Path, AccountID: key.Account,
-			Reading: usage.Reading{Source: usage.SourceLog, At: limit.ReadAt, Limits: []usage.Limit{limit}}})
-	}
-	return sightings
 }
 
 func (c *collector) health() map[string]spend.Health {

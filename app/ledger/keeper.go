@@ -17,7 +17,7 @@ import (
 const (
 	// checkInterval is how often a quiet keeper checks its pages and says that the summary is still current.
 	checkInterval = time.Minute
-	// After a scan larger than this, memory is handed back at once, because the app then idles for hours.
+	// After a scan larger than this, memory is handed back at once and not at the next check.
 	largeScanBytes = 32 << 20
 	largeScanFiles = 5000
 )
@@ -62,12 +62,16 @@ func (k *Keeper) scan(ctx context.Context, accounts []usage.Account, settings co
 	if err := k.prepare(ctx, now, due); err != nil {
 		return err
 	}
-	found, err := k.logs.collect(ctx, accounts, settings, now, thorough)
+	found, err := k.logs.look(accounts, settings, now, thorough)
 	if err != nil {
 		return err
 	}
-	if found.total > largeScanBytes || found.looked > largeScanFiles {
+	if due || found.total > largeScanBytes || found.looked > largeScanFiles {
 		defer debug.FreeOSMemory()
+	}
+	defer beFrugal(found.total)()
+	if err := k.logs.read(ctx, found); err != nil {
+		return err
 	}
 	news.Sightings = append(news.Sightings, found.sightings...)
 	err = k.book.enter(ctx, found.events, nil, now)
@@ -134,7 +138,7 @@ func lostAny(before, now []spend.Day) bool {
 func (k *Keeper) store(now time.Time) error {
 	summary := spend.Summary{Overview: k.overview}
 	if k.book.changed {
-		summary = spend.Summarize(k.book.digests, k.basis.From, now)
+		summary = spend.Summarize(k.book.digests, k.basis.From)
 	}
 	pages, _, err := k.Store.Pages()
 	if err != nil {

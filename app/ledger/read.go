@@ -45,7 +45,7 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		result.Summary, result.Warnings = spend.Summarize(b.digests, b.from, now), b.damaged
+		result.Summary, result.Warnings = spend.Summarize(b.digests, b.from), b.damaged
 		result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
 	}
 	return result.mentioning(setAside), nil
@@ -111,19 +111,23 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if len(b.damaged) > 0 || lostAny(stored.Pages, pages) {
 		logs.store = nil
 	}
-	found, err := logs.collect(ctx, accounts, settings, now, true)
+	found, err := logs.look(accounts, settings, now, true)
 	if err != nil {
 		return Result{}, err
 	}
+	defer beFrugal(found.total)()
+	if err := logs.read(ctx, found); err != nil {
+		return Result{}, err
+	}
 	// The keeper may have stored more between the two readings above, and moved its cursors past it.
-	again := pages[:0]
+	var again []spend.Day
 	if latest, _, _ := l.Store.SpendOverview(); !latest.ScannedAt.Equal(stored.ScannedAt) {
 		again = latest.Pages
 	}
 	if err := b.enter(ctx, found.events, again, now); err != nil {
 		return Result{}, err
 	}
-	result := Result{Summary: spend.Summarize(b.digests, b.from, now), Found: true, Warnings: b.damaged}
+	result := Result{Summary: spend.Summarize(b.digests, b.from), Found: true, Warnings: b.damaged}
 	result.Overview.ScannedAt, result.Overview.Health = now, logs.health()
 	return result.mentioning(setAside), nil
 }

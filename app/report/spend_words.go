@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,9 +63,9 @@ func spendNote(providers []ProviderSpend, charging []string) string {
 	var uncounted int64
 	for _, p := range providers {
 		unpriced, uncounted = append(unpriced, p.UnpricedModels...), uncounted+p.UncountedRequests
-		if p.Provider == otherEndpoints().Lane {
-			note += " Other endpoints are no part of a plan, and may charge for their use."
-		}
+	}
+	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == otherEndpoints().Lane }) {
+		note += " Other endpoints are no part of a plan, and may charge for their use."
 	}
 	if len(unpriced) > 0 {
 		note += " No price is known for " + strings.Join(unpriced, ", ") + ", so the values leave that out; try `brimline prices update`."

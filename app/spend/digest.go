@@ -1,14 +1,10 @@
 package spend
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"time"
+	"unique"
 )
-
-// BurnWindow is the stretch of time that a session's burn rate is taken over.
-const BurnWindow = time.Hour
 
 // Total adds up requests.
 type Total struct {
@@ -53,25 +49,13 @@ type Row struct {
 	Total
 }
 
-// Session is a conversation with its subagents. Its label is that of its latest reply.
-type Session struct {
-	Label
-	Total
-	Started int64    `json:"started"` // Unix milliseconds
-	Last    int64    `json:"last"`
-	Recent  []Charge `json:"recent,omitempty"` // its replies within BurnWindow
-}
-
-// Charge is the value of one reply.
-type Charge struct {
-	At  int64   `json:"at"`
-	USD float64 `json:"usd"`
-}
-
 // Digest is one page of the ledger, priced and added up.
 type Digest struct {
-	Rows     []Row
-	Sessions []Session
+	Rows []Row
+	// Active are the page's parts of the sessions that are active. Of the others
+	// only the numbers are kept, as a running app holds a month of digests.
+	Active []Session
+	Quiet  []quietPart
 }
 
 // run is the use of one label on one local day.
@@ -96,7 +80,15 @@ func (p *Page) Digest(day Day, prices Prices, now time.Time) Digest {
 			sessions.add(r.Session)
 		}
 	}
-	return Digest{Rows: slices.Clone(rows.rows), Sessions: sessions.since(0)}
+	digest := Digest{Rows: slices.Clone(rows.rows)}
+	digest.Active, digest.Quiet = sessions.split(ActiveSince(now))
+	for i := range digest.Rows {
+		row := &digest.Rows[i]
+		for _, name := range []*string{&row.Source, &row.Account, &row.Folder, &row.Project, &row.Model} {
+			*name = unique.Make(*name).Value() // or each would pin a stretch of the page's memory
+		}
+	}
+	return digest
 }
 
 func (p *Page) runs(day Day, prices Prices, now time.Time) []*run {
@@ -149,32 +141,4 @@ func (s *rowSet) add(row Row) {
 		s.places = map[rowKey]int{}
 	}
 	s.places[key], s.rows = len(s.rows), append(s.rows, row)
-}
-
-// sessionSet joins the parts of each session. Use of another account or route stays apart.
-type sessionSet map[Label]Session
-
-func (s sessionSet) add(part Session) {
-	key := Label{Source: part.Source, Route: part.Route, Account: part.Account, Session: part.Session}
-	whole, known := s[key]
-	if !known {
-		whole.Started = part.Started
-	}
-	if cmp.Or(cmp.Compare(part.Last, whole.Last), cmp.Compare(part.Model, whole.Model)) > 0 {
-		whole.Label, whole.Last = part.Label, part.Last
-	}
-	whole.Add(part.Total)
-	whole.Started = min(whole.Started, part.Started)
-	whole.Recent = append(whole.Recent, part.Recent...)
-	s[key] = whole
-}
-
-// since lists the sessions that were active from a time on, newest first.
-func (s sessionSet) since(unixMilli int64) []Session {
-	sessions := slices.AppendSeq(make([]Session, 0, len(s)), maps.Values(s))
-	sessions = slices.DeleteFunc(sessions, func(s Session) bool { return s.Last < unixMilli })
-	slices.SortFunc(sessions, func(a, b Session) int {
-		return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Session, b.Session))
-	})
-	return sessions
 }

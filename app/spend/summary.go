@@ -7,11 +7,8 @@ import (
 	"time"
 )
 
-const (
-	// MonthDays is how many local days the stored summary covers, today among them.
-	MonthDays    = 30
-	activeWindow = 5 * time.Hour
-)
+// MonthDays is how many local days the stored summary covers, today among them.
+const MonthDays = 30
 
 // Summary is the recent ledger, priced and added up. It comes in three parts,
 // so that each answer reads only the one it needs.
@@ -62,16 +59,12 @@ func (b Basis) Serves(from Day, zone *time.Location, prices uint64) bool {
 // FirstDay is the first of the last so many local days.
 func FirstDay(now time.Time, days int) Day { return DayOf(now) - Day(days) + 1 }
 
-// ActiveSince is the time from which a session counts as active: today, or the last five hours.
-func ActiveSince(now time.Time) int64 {
-	return min(DayOf(now).Start(now.Location()).UnixMilli(), now.Add(-activeWindow).UnixMilli())
-}
-
 // Summarize joins digests, leaving out the local days before from.
-func Summarize(digests map[Day]Digest, from Day, now time.Time) Summary {
+func Summarize(digests map[Day]Digest, from Day) Summary {
 	var overview, detail rowSet
-	days := slices.Sorted(maps.Keys(digests))
-	for _, day := range days {
+	var inOrder []Digest
+	for _, day := range slices.Sorted(maps.Keys(digests)) {
+		inOrder = append(inOrder, digests[day])
 		for _, row := range digests[day].Rows {
 			if row.Day < from {
 				continue
@@ -83,22 +76,7 @@ func Summarize(digests map[Day]Digest, from Day, now time.Time) Summary {
 			overview.add(row)
 		}
 	}
-	return Summary{Overview: Overview{Rows: overview.rows}, Detail: detail.rows, Sessions: activeSessions(digests, days, now)}
-}
-
-func activeSessions(digests map[Day]Digest, days []Day, now time.Time) []Session {
-	since, active, sessions := ActiveSince(now), map[string]bool{}, sessionSet{}
-	for _, day := range slices.Backward(days) {
-		for _, part := range digests[day].Sessions {
-			if part.Last >= since {
-				active[part.Session] = true
-			}
-			if active[part.Session] {
-				sessions.add(part)
-			}
-		}
-	}
-	return sessions.since(since)
+	return Summary{Overview: Overview{Rows: overview.rows}, Detail: detail.rows, Sessions: activeSessions(inOrder)}
 }
 
 // WithoutOverlap drops local use that was logged twice. An agent's request is in

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/zstd"
 
 	"brimline/app/engine"
 	"brimline/app/report"
@@ -122,6 +123,16 @@ func TestCodexThreadCountsOnceWhenArchivedAndCompressed(t *testing.T) {
 	harness.Must(t, os.Rename(d.Path(".codex/sessions/2027/01/02", fork), d.Path(".codex/archived_sessions", fork)))
 	same(t, len(d.scan().Replies), 0)
 	same(t, d.total("codex").Sum(), 4200)
+}
+
+func TestLongLinesInACompressedRollout(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, samplesNow)
+	padded := strings.ReplaceAll(sample(t, codexParent), `"response_id":`, `"pad":"`+strings.Repeat("x", 400<<10)+`","response_id":`)
+	encoder, err := zstd.NewWriter(nil)
+	harness.Must(t, err)
+	d.Write(".codex/sessions/a.jsonl.zst", string(encoder.EncodeAll([]byte(padded), nil)))
+	same(t, d.total("codex", "--live").Sum(), 17850)
 }
 
 func TestGeminiSamples(t *testing.T) {

@@ -1,0 +1,94 @@
+package spend
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+const (
+	// BurnWindow is the stretch of time that a session's burn rate is taken over.
+	BurnWindow   = time.Hour
+	activeWindow = 5 * time.Hour
+)
+
+// ActiveSince is the time from which a session counts as active: today, or the last five hours.
+func ActiveSince(now time.Time) int64 {
+	return min(DayOf(now).Start(now.Location()).UnixMilli(), now.Add(-activeWindow).UnixMilli())
+}
+
+// Session is a conversation with its subagents. Its label is that of its latest reply.
+type Session struct {
+	Label
+	Total
+	Started int64    `json:"started"` // Unix milliseconds
+	Last    int64    `json:"last"`
+	Recent  []Charge `json:"recent,omitempty"` // its replies within BurnWindow
+}
+
+// Charge is the value of one reply.
+type Charge struct {
+	At  int64   `json:"at"`
+	USD float64 `json:"usd"`
+}
+
+// quietPart is one page's share of a session, which matters if the session is taken up again.
+type quietPart struct {
+	key     uint64
+	started int64
+	total   Total
+}
+
+// sessionSet joins the parts of each session. Use of another account or route stays apart.
+type sessionSet map[uint64]Session
+
+func (s sessionSet) add(part Session) {
+	key := Hash([]byte(part.Source), []byte(part.Route), []byte(part.Account), []byte(part.Session))
+	whole, known := s[key]
+	if !known {
+		whole.Started = part.Started
+	}
+	if cmp.Or(cmp.Compare(part.Last, whole.Last), cmp.Compare(part.Model, whole.Model)) > 0 {
+		whole.Label, whole.Last = part.Label, part.Last
+	}
+	whole.Recent = append(whole.Recent, part.Recent...)
+	s[key] = whole.with(part.Total, part.Started)
+}
+
+func (s Session) with(total Total, started int64) Session {
+	s.Add(total)
+	s.Started = min(s.Started, started)
+	return s
+}
+
+func (s sessionSet) split(activeSince int64) (active []Session, quiet []quietPart) {
+	for key, session := range s {
+		if session.Last >= activeSince {
+			active = append(active, session)
+		} else {
+			quiet = append(quiet, quietPart{key: key, started: session.Started, total: session.Total})
+		}
+	}
+	return active, slices.Clone(quiet)
+}
+
+// activeSessions joins the parts of the sessions that were active when their page was digested, newest first.
+func activeSessions(digests []Digest) []Session {
+	set := sessionSet{}
+	for _, digest := range digests {
+		for _, part := range digest.Active {
+			set.add(part)
+		}
+	}
+	for _, digest := range digests {
+		for _, part := range digest.Quiet {
+			if whole, active := set[part.key]; active {
+				set[part.key] = whole.with(part.total, part.started)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(set), func(a, b Session) int {
+		return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Session, b.Session))
+	})
+}
