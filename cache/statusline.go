@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -20,13 +21,13 @@ const (
 // reply. An idle session only repeats old ones, and then nothing is written.
 func (f Folder) RecordStatusLine(line provider.StatusLine, now time.Time) error {
 	sender := line.Sighting.Provider + "\x00" + line.Sighting.Folder
-	name := filepath.Join(markersDir, usage.ShortHash(sender+"\x00"+line.Session))
+	file := document[replyMarker]{folder: f, name: filepath.Join(markersDir, usage.ShortHash(sender+"\x00"+line.Session)+".json"), version: 1}
 	marker := usage.ShortHash(line.Marker)
-	last, unseen := f.readFile(name, maxDocumentSize)
-	if string(last) == marker {
-		return nil
+	last, err := file.loadOrReset()
+	if err != nil || last.Marker == marker {
+		return err
 	}
-	if unseen != nil {
+	if last.Marker == "" {
 		if err := f.makeDirs(markersDir); err != nil {
 			return err
 		}
@@ -36,5 +37,9 @@ func (f Folder) RecordStatusLine(line provider.StatusLine, now time.Time) error 
 		return err
 	}
 	// A torn marker only makes one reply count twice, so it is not worth a sync.
-	return os.WriteFile(f.Path(name), []byte(marker), fileMode)
+	return os.WriteFile(f.Path(file.name), fmt.Appendf(nil, `{"version":%d,"marker":%q}`, file.version, marker), fileMode)
+}
+
+type replyMarker struct {
+	Marker string `json:"marker"`
 }

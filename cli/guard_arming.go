@@ -9,6 +9,7 @@ import (
 
 	"brimline/app/guard"
 	"brimline/app/usage"
+	"brimline/cache"
 )
 
 const maxMockReset = time.Duration(usage.FiveHours) * time.Second
@@ -96,8 +97,9 @@ func (a *App) awaitFirstReading(ctx context.Context, mock bool) error {
 			return err
 		}
 		status, err := a.guardStatus(v)
-		// The answer also waits for the logs, whose first scan can be long.
-		read := status.ValidUntil != nil && status.Phase != guard.PhaseWaiting && !status.ValidUntil.Before(asked.Add(guard.FreshFor))
+		// The answer also waits for the logs, whose first scan can be long. Only
+		// the answer shows that some other process is not a `refresh`, and will stay.
+		read := a.Folder.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting && !status.ValidUntil.Before(asked.Add(guard.FreshFor))
 		if err != nil || status.Mock || answered || (read && !mock) || !sleep(ctx, lookInterval) {
 			return err
 		}

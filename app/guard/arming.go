@@ -66,11 +66,8 @@ func SessionKey(id string) string { return usage.ShortHash(id) }
 
 func (s Session) live(now time.Time) bool { return usage.Age(s.SeenAt, now) < sessionLife }
 
-// Covers reports whether a session is guarded. A script, whose key is "", is whenever anything is.
+// Covers reports whether a session is guarded.
 func (a Arming) Covers(key string, now time.Time) bool {
-	if key == "" {
-		return a.Any(now)
-	}
 	if session, ok := a.Sessions[key]; ok && session.live(now) {
 		return session.Armed
 	}

@@ -182,7 +182,8 @@ func (c Control) first(wanted func(Entry) bool) Entry {
 // Ruling picks the entry that a session must follow: that of its own account,
 // or the mock's. A mock never hides a real pause, nor real readings once it has reset.
 func (c Control) Ruling(own Entry, arming Arming, session string, now time.Time) Entry {
-	armed := arming.Covers(session, now)
+	// A script has no session, and follows its account whenever that is guarded.
+	armed := arming.Covers(session, now) || (session == "" && arming.Watches(own.Provider, own.Folders, now))
 	own = own.At(armed, now)
 	mock, made := c.Find(MockAccount), arming.Mock
 	if made == nil || !armed || !mock.Since.Equal(made.At) || (made.Session != "" && made.Session != session) {

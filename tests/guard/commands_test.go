@@ -15,6 +15,7 @@ func TestArmStartsADaemonThatEndsWithTheLastSession(t *testing.T) {
 	home := newHome(t)
 	window := harness.Used(91, time.Hour)
 	serve(home, window)
+	home.SignInClaude(".claude-work", "grace", harness.Tomorrow())
 	one, two := inSession(home, "one"), inSession(home, "two")
 
 	got := harness.Decode[status](t, one.OK("guard", "arm", "--json"))
@@ -23,6 +24,7 @@ func TestArmStartsADaemonThatEndsWithTheLastSession(t *testing.T) {
 		t.Errorf("after arming: %+v", got)
 	}
 	wantState(two, "IDLE")
+	wantState(home.With("CLAUDE_CONFIG_DIR="+home.Path(".claude-work")), "IDLE")
 	passes(home, shellCall("two", "make"))
 	if wantState(home, "PAUSE").LastHookAt == nil {
 		t.Error("the hook's run was not noted")

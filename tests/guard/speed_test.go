@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,19 +14,19 @@ import (
 	"brimline/tests/harness"
 )
 
-// BenchmarkAgainstAnEmptyProgram runs each command in turn with an empty Go program, and reports the ratio of their times.
+// BenchmarkAgainstAnEmptyProgram runs each command in turn with an empty Go program, and reports the median ratio of their times.
 func BenchmarkAgainstAnEmptyProgram(b *testing.B) {
 	home, brimline := newHome(b), harness.Executable(b)
 	home.Write("empty.go", "package main\n\nfunc main() {}\n")
 	harness.Must(b, exec.Command("go", "build", "-o", home.Path("empty"), home.Path("empty.go")).Run())
 	serve(home, harness.Used(40, time.Hour))
 	inSession(home, "armed").OK("guard", "arm")
-	timed := func(input, program string, args ...string) time.Duration {
+	timed := func(input, program string, args ...string) (wall, cpu float64) {
 		cmd := home.Command(b.Context(), program, args...)
 		cmd.Stdin, cmd.Stdout = strings.NewReader(input), new(bytes.Buffer)
 		started := time.Now()
 		harness.Must(b, cmd.Run())
-		return time.Since(started)
+		return time.Since(started).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	}
 	for _, c := range []struct {
 		name  string
@@ -38,14 +39,15 @@ func BenchmarkAgainstAnEmptyProgram(b *testing.B) {
 		{"statusline new reply", func(run int) string { return statusInput(b, 42, run) }, []string{"statusline"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var ours, empty time.Duration
+			var wallRatios, cpuRatios []float64
 			for run := 0; b.Loop(); run++ {
 				input := c.input(run)
-				empty += timed(input, home.Path("empty"))
-				ours += timed(input, brimline, c.args...)
+				emptyWall, emptyCPU := timed(input, home.Path("empty"))
+				wall, cpu := timed(input, brimline, c.args...)
+				wallRatios, cpuRatios = append(wallRatios, wall/emptyWall), append(cpuRatios, cpu/emptyCPU)
 			}
-			b.ReportMetric(ours.Seconds()/empty.Seconds(), "x-empty")
-			b.ReportMetric(ours.Seconds()*1000/float64(b.N), "ms/run")
+			b.ReportMetric(median(wallRatios), "x-empty-wall")
+			b.ReportMetric(median(cpuRatios), "x-empty-cpu")
 		})
 	}
 }
@@ -79,3 +81,5 @@ func BenchmarkFiftyHeldHooks(b *testing.B) {
 	}
 	b.ReportMetric(100*(used()-before).Seconds()/b.Elapsed().Seconds(), "%core")
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

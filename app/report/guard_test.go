@@ -1,0 +1,57 @@
+package report_test
+
+import (
+	"testing"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/guard"
+	"brimline/app/host"
+	"brimline/app/report"
+	"brimline/app/usage"
+)
+
+type guardFiles struct {
+	arming  guard.Arming
+	control guard.Control
+	held    []guard.Held
+}
+
+func (f guardFiles) Arming() (guard.Arming, error)        { return f.arming, nil }
+func (f guardFiles) GuardControl() (guard.Control, error) { return f.control, nil }
+func (f guardFiles) HeldCalls() []guard.Held              { return f.held }
+func (guardFiles) HookRanAt(string) time.Time             { return time.Time{} }
+
+func TestTheGuardsMenuLineAndTitle(t *testing.T) {
+	now := time.Date(2026, 3, 2, 1, 58, 0, 0, time.UTC)
+	catalog := usage.Catalog{{ID: "claude", Lane: "claude", Name: "Claude", OnByDefault: true}}
+	var held []guard.Held
+	for _, session := range []string{"a", "b", "c", "d", "a"} {
+		held = append(held, guard.Held{Session: session, Account: "claude:1", Since: now})
+	}
+	for _, c := range []struct {
+		armed       bool
+		percent     float64
+		age         time.Duration
+		held        []guard.Held
+		line, title string
+	}{
+		{false, 91, 0, nil, "Guard off", ""},
+		{true, 40, 0, nil, "Guard on", ""},
+		{true, 86, 0, nil, "Guard on · near the limit", ""},
+		{true, 40, time.Hour, nil, "Guard on · no readings", ""},
+		{true, 91, 0, nil, "Guard on · paused until 03:10", "Paused 1h 12m"},
+		{true, 91, time.Hour, held, "Guard on · 4 sessions held until 03:10", "Paused 1h 12m"},
+	} {
+		account := usage.Account{Identity: usage.Identity{ID: "claude:1", Provider: "claude"}, Limits: []usage.Limit{
+			{Seconds: usage.FiveHours, Percent: &c.percent, ResetsAt: now.Add(71 * time.Minute), ReadAt: now.Add(-c.age)},
+		}}
+		machine := host.Host{Now: func() time.Time { return now }}
+		v := report.NewView(usage.Snapshot{Accounts: []usage.Account{account}}, config.Defaults(catalog), catalog, machine, report.Caller{})
+		entry := new(guard.Judge).Decide(guard.Entry{}, v.All[0], true, v.Settings.Guard, now).Entry
+		g, err := v.Guard(guardFiles{guard.Arming{All: c.armed}, guard.Control{Accounts: []guard.Entry{entry}}, c.held})
+		if err != nil || g.Line() != c.line || g.Title("claude:1") != c.title || g.Title("claude:2") != "" {
+			t.Errorf("got %q and %q (%v), want %q and %q", g.Line(), g.Title("claude:1"), err, c.line, c.title)
+		}
+	}
+}
