@@ -1,3 +1,4 @@
+// Package assets holds the files that are built into the executable.
 package assets
 
 import (

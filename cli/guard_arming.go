@@ -32,7 +32,7 @@ func armCommand(a *App) *cobra.Command {
 				return usage.InputError("a mock takes --mock-percent from 0 to 100, and --mock-reset-in above 0 and up to 5h")
 			}
 			now := a.Host.Now().UTC()
-			mock = &guard.Mock{Percent: *mockPercent, At: now, ResetsAt: now.Add(*mockResetIn)}
+			mock = &guard.Mock{Percent: *mockPercent, At: now, ResetsAt: now.Add(*mockResetIn + time.Second).Truncate(time.Second)}
 		}
 		if err := a.arm(cmd.Context(), *task, mock, *force); err != nil {
 			return err

@@ -146,7 +146,7 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 		e.State, e.Phase = StateUnknown, PhaseWaiting
 	case !fresh:
 		e.State, e.Phase = StateUnknown, PhaseLost
-	case e.State == StatePause:
+	case e.State == StatePause || e.Phase == PhaseCooldown:
 		e.State, e.Phase = StateRun, PhaseNormal
 	}
 	if e.FiveHour.Trip != nil && !now.Before(e.FiveHour.Trip.EndsAt) {

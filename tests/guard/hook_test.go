@@ -78,22 +78,24 @@ func TestWhatGetsThroughAPause(t *testing.T) {
 }
 
 // pausedByADeadDaemon leaves a pause in force with no process behind it.
-func pausedByADeadDaemon(t *testing.T, window harness.Window) *harness.Home {
+func pausedByADeadDaemon(t *testing.T, percent float64, armFlags ...string) *harness.Home {
 	home := newHome(t)
-	home.Configure(`{"guard":{"cooldown_margin_seconds":0}}`)
-	serve(home, window)
+	serve(home, harness.Used(percent, time.Hour))
 	daemon := home.Start("daemon")
 	harness.Eventually(t, "a reading", func() bool { return statusOf(home).FiveHourPercent != nil })
-	home.OK("guard", "arm")
+	home.OK(append([]string{"guard", "arm"}, armFlags...)...)
 	daemon.Signal(syscall.SIGKILL)
 	return home
 }
 
 func TestAPauseOutlastsItsDaemonAndEndsOnTime(t *testing.T) {
 	t.Parallel()
-	harness.Executable(t)
-	reset := time.Now().Add(10 * time.Second).Truncate(time.Second)
-	home := pausedByADeadDaemon(t, harness.Window{Percent: 91, ResetsAt: reset})
+	home := pausedByADeadDaemon(t, 10, "--mock-percent", "91", "--mock-reset-in", "4s")
+	reset := harness.Decode[struct {
+		Mock struct {
+			ResetsAt time.Time `json:"resets_at"`
+		}
+	}](t, home.Read(home.Data("armed.json"))).Mock.ResetsAt
 	wait := home.Start("guard", "wait")
 	passes(home, shellCall("a", "make"))
 	if time.Now().Before(reset) {
@@ -107,7 +109,7 @@ func TestAPauseOutlastsItsDaemonAndEndsOnTime(t *testing.T) {
 
 func TestABrokenFileHoldsNobody(t *testing.T) {
 	t.Parallel()
-	home := pausedByADeadDaemon(t, harness.Used(91, time.Hour))
+	home := pausedByADeadDaemon(t, 91)
 	for _, file := range []string{home.Data("guard", "control.json"), home.Data("armed.json")} {
 		good := home.Read(file)
 		for _, broken := range []string{
