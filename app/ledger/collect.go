@@ -62,6 +62,7 @@ func (c *collector) look(accounts []usage.Account, settings config.Settings, now
 
 // read goes folder by folder, so that a session copied to a second account stays with the first.
 func (c *collector) read(ctx context.Context, h *harvest) error {
+	h.saveMemoryIfHuge()
 	for _, f := range h.folders {
 		if err := f.read(ctx, h, c.progress); err != nil {
 			return err
@@ -70,15 +71,13 @@ func (c *collector) read(ctx context.Context, h *harvest) error {
 	return nil
 }
 
-// beFrugal has garbage collected sooner during a scan of many gigabytes, whose
-// findings would otherwise take twice their size. It returns what undoes that.
-func beFrugal(bytes int64) (undo func()) {
-	const hugeScan, gcPercent = 4 << 30, 30
-	if bytes < hugeScan {
-		return func() {}
+// saveMemoryIfHuge has garbage collected sooner from now on, where logs are so
+// many that what is known of them would otherwise take twice its size.
+func (h *harvest) saveMemoryIfHuge() {
+	const hugeBytes, gcPercent = 4 << 30, 50
+	if h.total > hugeBytes || h.looked > largeScanFiles {
+		debug.SetGCPercent(gcPercent)
 	}
-	before := debug.SetGCPercent(gcPercent)
-	return func() { debug.SetGCPercent(before) }
 }
 
 // follow lists the folders of the providers that are on, and lets go of all others.

@@ -69,7 +69,6 @@ func (k *Keeper) scan(ctx context.Context, accounts []usage.Account, settings co
 	if due || found.total > largeScanBytes || found.looked > largeScanFiles {
 		defer debug.FreeOSMemory()
 	}
-	defer beFrugal(found.total)()
 	if err := k.logs.read(ctx, found); err != nil {
 		return err
 	}

@@ -115,7 +115,6 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	defer beFrugal(found.total)()
 	if err := logs.read(ctx, found); err != nil {
 		return Result{}, err
 	}

@@ -49,6 +49,7 @@ type Follower struct {
 	// folders holds when each folder had last changed as it was listed, by the hash of its path.
 	folders                       map[uint64]int64
 	files, topFolders, subfolders recent
+	watched                       []place // those three together; kept for its memory
 }
 
 // Follow returns a follower that has not looked yet.
@@ -62,11 +63,11 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 		f.walkedAt, f.paths, f.busy, f.folders = now, 0, false, map[uint64]int64{}
 		f.files, f.topFolders, f.subfolders = newRecent(watchedFiles), newRecent(watchedTopFolders), newRecent(watchedSubfolders)
 	}
-	watched := slices.Concat(f.topFolders.places(), f.subfolders.places(), f.files.places())
+	f.watched = f.files.appendTo(f.subfolders.appendTo(f.topFolders.appendTo(f.watched[:0])))
 	for i := range f.roots {
 		w.visit(place{path: f.roots[i].Dir, root: &f.roots[i]})
 	}
-	for _, p := range watched {
+	for _, p := range f.watched {
 		w.visit(p)
 	}
 	f.busy = f.busy || (!w.Complete && len(w.Files) > 0)
@@ -99,19 +100,22 @@ func newRecent(limit int) recent { return recent{limit: limit, byPath: map[strin
 
 func (r *recent) add(p place) {
 	if r.byPath[p.path] = p; len(r.byPath) > 4*r.limit {
-		r.places()
+		r.trim()
 	}
 }
 
-// places lists those within the limit, and forgets the rest.
-func (r *recent) places() []place {
-	places := slices.AppendSeq(make([]place, 0, len(r.byPath)), maps.Values(r.byPath))
-	if len(places) <= r.limit {
-		return places
+// appendTo lists those within the limit, and forgets the rest.
+func (r *recent) appendTo(list []place) []place {
+	if len(r.byPath) > r.limit {
+		r.trim()
 	}
+	return slices.AppendSeq(list, maps.Values(r.byPath))
+}
+
+func (r *recent) trim() {
+	places := slices.Collect(maps.Values(r.byPath))
 	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(b.changed, a.changed) })
 	for _, p := range places[r.limit:] {
 		delete(r.byPath, p.path)
 	}
-	return places[:r.limit]
 }

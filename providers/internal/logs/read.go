@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -70,7 +71,7 @@ func mark(file *os.File, info fs.FileInfo, offset int64) uint64 {
 	// What a file that shrank cannot give stays zero, and so changes the mark.
 	_, _ = file.ReadAt(head[:size], 0)
 	_, _ = file.ReadAt(tail[:size], offset-size)
-	return spend.Hash(binary.AppendUvarint(nil, inode(info)), head[:], tail[:])
+	return spend.Hash(binary.AppendUvarint(nil, info.Sys().(*syscall.Stat_t).Ino), head[:], tail[:])
 }
 
 func readCompressed(ctx context.Context, file *os.File, lines *lineReader) error {

@@ -8,8 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"brimline/app/spend"
 	"brimline/app/text"
@@ -29,29 +30,26 @@ type walk struct {
 }
 
 func (w *walk) visit(p place) {
-	w.count()
-	info, err := os.Stat(p.path)
-	if err != nil {
+	if w.Complete {
+		w.paths++
+	}
+	// os.Stat would allocate, thousands of times in each look of an idle app.
+	var info unix.Stat_t
+	if err := unix.Stat(p.path, &info); err != nil {
 		w.complain(p, err)
 		return
 	}
-	p.changed = info.ModTime().UnixNano()
-	if info.IsDir() {
-		w.visitFolder(p, info)
-	} else if info.Mode().IsRegular() && p.root.Match(p.path) {
-		w.visitFile(p, info)
-	}
-}
-
-func (w *walk) count() {
-	if w.Complete {
-		w.paths++
+	p.changed = info.Mtim.Nano()
+	if kind := info.Mode & unix.S_IFMT; kind == unix.S_IFDIR {
+		w.visitFolder(p, &info)
+	} else if kind == unix.S_IFREG && p.root.Match(p.path) {
+		w.visitFile(p, &info)
 	}
 }
 
 // visitFolder lists a folder only if entries have come or gone since it was last listed.
-func (w *walk) visitFolder(p place, info fs.FileInfo) {
-	id, identity := spend.Hash([]byte(p.path)), [2]uint64{device(info), inode(info)}
+func (w *walk) visitFolder(p place, info *unix.Stat_t) {
+	id, identity := spend.Hash([]byte(p.path)), [2]uint64{uint64(info.Dev), info.Ino} //nolint:unconvert // Dev is an int32 on macOS
 	if listed, known := w.folders[id]; (known && listed == p.changed) || w.seen[identity] {
 		return
 	}
@@ -64,7 +62,7 @@ func (w *walk) visitFolder(p place, info fs.FileInfo) {
 	entries, err := os.ReadDir(p.path)
 	if err != nil {
 		w.complain(p, err)
-	} else if w.now.Sub(info.ModTime()).Abs() > settleTime {
+	} else if w.now.Sub(time.Unix(0, p.changed)).Abs() > settleTime {
 		w.folders[id] = p.changed
 	}
 	for _, entry := range entries {
@@ -76,14 +74,14 @@ func (w *walk) visitFolder(p place, info fs.FileInfo) {
 	}
 }
 
-func (w *walk) visitFile(p place, info fs.FileInfo) {
+func (w *walk) visitFile(p place, info *unix.Stat_t) {
 	w.files.add(p)
 	var facts [24]byte
-	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size()))
+	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size))
 	binary.LittleEndian.PutUint64(facts[8:], uint64(p.changed))
-	binary.LittleEndian.PutUint64(facts[16:], inode(info))
+	binary.LittleEndian.PutUint64(facts[16:], info.Ino)
 	if id, stamp := spend.Hash([]byte(p.path)), spend.Hash(facts[:]); w.wanted(id, stamp) {
-		w.Files = append(w.Files, spend.LogFile{ID: id, Stamp: stamp, Size: info.Size(), Read: w.reader(p, w.scan)})
+		w.Files = append(w.Files, spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Read: w.reader(p, w.scan)})
 	}
 }
 
@@ -95,7 +93,7 @@ func (f *Follower) reader(p place, s *scan) func(context.Context, spend.Cursor) 
 }
 
 func (w *walk) complain(p place, err error) {
-	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) {
 		w.Problems = append(w.Problems, w.unreadable(p, err).Error())
 	}
 }
@@ -117,10 +115,4 @@ func (f *Follower) unreadable(p place, err error) error {
 	}
 	shown := text.Printable(f.host.Abbreviate(p.root.Dir)+strings.Join(names, "/"), 200)
 	return fmt.Errorf("cannot read %s (%w), so its tokens are not counted", shown, err)
-}
-
-func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
-
-func device(info fs.FileInfo) uint64 {
-	return uint64(info.Sys().(*syscall.Stat_t).Dev) //nolint:unconvert // it is an int32 on macOS
 }
