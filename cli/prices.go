@@ -18,7 +18,7 @@ func init() { register(pricesCommand) }
 type priceList struct {
 	SchemaVersion int           `json:"schemaVersion"`
 	Date          string        `json:"date"`
-	FetchedDate   *string       `json:"fetched_date"`
+	FetchedDate   *string       `json:"fetchedDate"`
 	Models        []spend.Quote `json:"models"`
 }
 
