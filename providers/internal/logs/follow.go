@@ -13,14 +13,14 @@ import (
 
 const (
 	// Every look covers this many of the most recently changed paths.
-	watchedFiles      = 300
+	watchedFiles      = 200
 	watchedTopFolders = 500
-	watchedSubfolders = 100
+	watchedSubfolders = 60
 
 	// All other paths are walked at an interval that grows with their number,
 	// so that the cost stays a fixed, tiny share of a core.
 	minWalkInterval  = 30 * time.Second
-	quietWaitPerPath = 20 * time.Millisecond
+	quietWaitPerPath = 30 * time.Millisecond
 	busyWaitPerPath  = 3 * time.Millisecond
 )
 
