@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(accountsCommand) }
-
 func accountsCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "accounts", GroupID: groupAsk, Args: cobra.NoArgs,

@@ -7,8 +7,6 @@ import (
 	"brimline/app/report"
 )
 
-func init() { register(activityCommand) }
-
 func activityCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "activity", GroupID: groupAsk, Args: cobra.NoArgs,

@@ -7,8 +7,6 @@ import (
 	"brimline/packaging/login"
 )
 
-func init() { register(autostartCommand) }
-
 type autostartState struct {
 	Item    login.Item `json:"item"`
 	Enabled bool       `json:"enabled"`

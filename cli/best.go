@@ -11,8 +11,6 @@ import (
 	"brimline/app/usage"
 )
 
-func init() { register(bestCommand) }
-
 func bestCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "best", GroupID: groupAsk, Args: cobra.NoArgs,
@@ -23,7 +21,7 @@ func bestCommand(a *App) *cobra.Command {
 	window := cmd.Flags().String("window", "any", "rank by any, session, day, week, month or period")
 	model := cmd.Flags().String("model", "", "also count this model's own limit")
 	asEnv := cmd.Flags().Bool("env", false, "print the shell line that selects the account")
-	cmd.MarkFlagsMutuallyExclusive("json", "env")
+	oneOf(cmd, "json", "env")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		v, err := a.view()
 		if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,8 +13,6 @@ import (
 	"brimline/app/text"
 	"brimline/cli/connect"
 )
-
-func init() { register(connectCommand) }
 
 func connectCommand(a *App) *cobra.Command {
 	var request connect.Request
@@ -38,7 +37,7 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 	asJSON := jsonFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes and make none")
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
-	cmd.RunE = func(_ *cobra.Command, names []string) error {
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		request.Agents = names
 		plan, err := a.agents().Plan(*request)
 		switch {
@@ -49,15 +48,15 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 		case *dryRun:
 			return a.showOutcome(*asJSON, plan, "Dry run: nothing was changed.")
 		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):
-			return a.askAndChangeAgents(*request, plan)
+			return a.askAndChangeAgents(cmd.Context(), *request, plan)
 		}
-		outcome, err := a.agents().Apply(*request)
+		outcome, err := a.changeAgents(cmd.Context(), *request)
 		return cmp.Or(err, a.showOutcome(*asJSON, outcome, closingLine(outcome)))
 	}
 	return cmd
 }
 
-func (a *App) askAndChangeAgents(request connect.Request, plan connect.Outcome) error {
+func (a *App) askAndChangeAgents(ctx context.Context, request connect.Request, plan connect.Outcome) error {
 	if err := a.show(false, nil, func(s *screen) { s.outcome(plan) }); err != nil {
 		return err
 	}
@@ -65,12 +64,20 @@ func (a *App) askAndChangeAgents(request connect.Request, plan connect.Outcome) 
 		fmt.Fprintln(a.Out, "Nothing was changed.")
 		return nil
 	}
-	outcome, err := a.agents().Apply(request)
+	outcome, err := a.changeAgents(ctx, request)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(a.Out, closingLine(outcome))
 	return refusals(outcome)
+}
+
+func (a *App) changeAgents(ctx context.Context, request connect.Request) (connect.Outcome, error) {
+	outcome, err := a.agents().Apply(request)
+	if err != nil || request.Disconnect {
+		return outcome, err
+	}
+	return outcome, a.rememberSelectedFolders(ctx)
 }
 
 func closingLine(outcome connect.Outcome) string {

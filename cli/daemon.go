@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(daemonCommand) }
-
 func daemonCommand(a *App) *cobra.Command {
 	return &cobra.Command{
 		Use: "daemon", GroupID: groupRun, Args: cobra.NoArgs,

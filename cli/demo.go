@@ -19,8 +19,6 @@ import (
 
 const sampleNotice = "Sample data"
 
-func init() { register(demoCommand) }
-
 func demoCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "demo [COMMAND...]", GroupID: groupRun,
@@ -32,7 +30,7 @@ func demoCommand(a *App) *cobra.Command {
 	showMenu := cmd.Flags().Bool("menu", false, "show the menu-bar app")
 	showPage := cmd.Flags().Bool("page", false, "open the dashboard")
 	noOpen := cmd.Flags().Bool("no-open", false, "with --page, only print the address")
-	cmd.MarkFlagsMutuallyExclusive("json", "menu", "page")
+	oneOf(cmd, "json", "menu", "page")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := checkDemoCommand(cmd, args); err != nil {
 			return err

@@ -6,8 +6,6 @@ import (
 	"brimline/cli/connect"
 )
 
-func init() { register(disconnectCommand) }
-
 func disconnectCommand(a *App) *cobra.Command {
 	return a.changeAgentsCommand(&connect.Request{Disconnect: true}, &cobra.Command{
 		Use:   "disconnect [AGENT...]",

@@ -7,8 +7,6 @@ import (
 	"brimline/cli/doctor"
 )
 
-func init() { register(doctorCommand) }
-
 func doctorCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "doctor", GroupID: groupRun, Args: cobra.NoArgs,

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/config"
 	"brimline/app/engine"
 	"brimline/app/guard"
 	"brimline/app/guard/reviewer"
@@ -18,7 +20,6 @@ import (
 )
 
 func init() {
-	register(guardCommand)
 	reviewers = append(reviewers, func(a *App) engine.Reviewer { return reviewer.New(a.Folder) })
 }
 
@@ -89,12 +90,21 @@ func (a *App) guardStatus(v report.View) (report.GuardStatus, error) {
 	return g.Status(caller.Seat, caller.key, a.Folder.Taken(cache.RoleWriter)), err
 }
 
-// waitOutPause reads the settings once, so that a slip while editing them does not end a long wait.
-func (a *App) waitOutPause(ctx context.Context) error {
-	v, err := a.load()
-	if err != nil {
-		return err
+// guardView outlasts a broken config.json or usage.json, as the hook does: a pause stands without them.
+func (a *App) guardView() (report.View, error) {
+	settings, settingsErr := a.Folder.Settings()
+	if settingsErr != nil {
+		settings = config.Defaults(a.Catalog)
+		for id := range settings.Providers {
+			settings.Providers[id] = true
+		}
 	}
+	snapshot, err := a.Folder.Snapshot()
+	return report.NewView(snapshot, settings, a.Catalog, a.Host, report.Caller{}), errors.Join(settingsErr, err)
+}
+
+func (a *App) waitOutPause(ctx context.Context) error {
+	v, _ := a.guardView() // showGuard reports the fault
 	for first := true; ; first = false {
 		v.Now = a.Host.Now()
 		status, err := a.guardStatus(v)
@@ -111,9 +121,9 @@ func (a *App) waitOutPause(ctx context.Context) error {
 }
 
 func (a *App) showGuard(asJSON bool) error {
-	v, err := a.view()
-	if err != nil {
-		return err
+	v, fault := a.guardView()
+	if a.showWarnings(v.Settings.Warnings); fault != nil {
+		a.showWarnings([]string{fault.Error()})
 	}
 	status, err := a.guardStatus(v)
 	if err != nil {

@@ -47,7 +47,7 @@ func (a *App) arm(ctx context.Context, task string, mock *guard.Mock, restart bo
 	if err != nil {
 		return err
 	}
-	if _, err := a.Folder.Settings(); err != nil {
+	if err := a.rememberSelectedFolders(ctx); err != nil {
 		return err
 	}
 	sessions, project := a.agentSessions(), a.project()

@@ -12,6 +12,7 @@ import (
 
 	"brimline/app/guard"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 func checkpointCommand(a *App) *cobra.Command {
@@ -25,8 +26,10 @@ func checkpointCommand(a *App) *cobra.Command {
 	cmd.Flags().StringArrayVar(&step.Done, "done", nil, "a finished piece of work; may be repeated")
 	cmd.Flags().StringVar(&step.Next, "next", "", "what comes next")
 	cmd.Flags().StringVar(&step.Note, "note", "", "anything else that a new session needs")
-	cmd.MarkFlagsOneRequired("done", "next", "note")
 	cmd.RunE = func(*cobra.Command, []string) error {
+		if len(step.Done) == 0 && step.Next == "" && step.Note == "" {
+			return usage.InputError("a checkpoint needs --done, --next or --note")
+		}
 		saved, err := a.saveCheckpoint(step)
 		if err != nil {
 			return err

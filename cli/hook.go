@@ -8,8 +8,6 @@ import (
 	"brimline/cli/hook"
 )
 
-func init() { register(hookCommand) }
-
 // CalledByAgent returns the command if it is one that agents run all the time.
 // Those skip the tree of commands: it takes time to build, and its usage errors
 // would block an agent's call.

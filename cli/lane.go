@@ -10,8 +10,6 @@ import (
 	"brimline/app/usage"
 )
 
-func init() { register(laneCommand) }
-
 func laneCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "lane PROVIDER", GroupID: groupAsk, Args: cobra.ExactArgs(1), ValidArgs: a.Catalog.IDs(),

@@ -7,8 +7,6 @@ import (
 	"brimline/mcp"
 )
 
-func init() { register(mcpCommand) }
-
 func mcpCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "mcp", GroupID: groupAgents, Args: cobra.NoArgs,

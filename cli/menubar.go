@@ -25,7 +25,6 @@ const roleMenu cache.Role = "menu"
 const menuInterval = 10 * time.Second
 
 func init() {
-	startMenuBar = func(a *App, ctx context.Context) error { return a.runMenuBar(ctx, a.Host, false) }
 	notifier = desktopNotifier
 }
 

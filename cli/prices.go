@@ -12,8 +12,6 @@ import (
 	"brimline/cache"
 )
 
-func init() { register(pricesCommand) }
-
 // priceList is the answer of `prices`.
 type priceList struct {
 	SchemaVersion int           `json:"schemaVersion"`

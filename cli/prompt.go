@@ -8,8 +8,6 @@ import (
 	"brimline/app/setup"
 )
 
-func init() { register(promptCommand) }
-
 func promptCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "prompt", GroupID: groupAgents, Args: cobra.NoArgs,

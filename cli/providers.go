@@ -10,8 +10,6 @@ import (
 	"brimline/app/usage"
 )
 
-func init() { register(providersCommand) }
-
 func providersCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "providers [on|off PROVIDER...]", GroupID: groupRun,

@@ -10,8 +10,6 @@ import (
 	"brimline/cache"
 )
 
-func init() { register(refreshCommand) }
-
 func refreshCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "refresh", GroupID: groupRun, Args: cobra.NoArgs,

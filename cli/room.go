@@ -14,8 +14,6 @@ import (
 	"brimline/cache"
 )
 
-func init() { register(roomCommand) }
-
 func roomCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "room", GroupID: groupAsk, Args: cobra.NoArgs,

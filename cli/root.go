@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -38,23 +39,29 @@ const (
 	groupAgents = "agents"
 )
 
-// commands is filled by each command's file.
-var commands []func(*App) *cobra.Command
-
-func register(command func(*App) *cobra.Command) { commands = append(commands, command) }
-
-// startMenuBar runs the app when no command is given.
-var startMenuBar func(*App, context.Context) error
+// commands lists every command, in the order that help shows them.
+func (a *App) commands() []*cobra.Command {
+	return []*cobra.Command{
+		statusCommand(a), roomCommand(a), laneCommand(a), accountsCommand(a), bestCommand(a),
+		spendCommand(a), activityCommand(a), pricesCommand(a),
+		setupCommand(a), providersCommand(a), settingsCommand(a), refreshCommand(a), daemonCommand(a),
+		autostartCommand(a), doctorCommand(a), demoCommand(a),
+		connectCommand(a), disconnectCommand(a), promptCommand(a), guardCommand(a),
+		mcpCommand(a), hookCommand(a), statusLineCommand(a),
+		schemaCommand(a),
+	}
+}
 
 // Root returns the tree of commands.
 func (a *App) Root() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "brimline",
 		Short: "See which AI coding plan has room, and pause agents before a limit",
 		Long: "Brimline shows how much of each AI coding subscription is used, to you and to your agents.\n" +
 			"With no command it starts the menu-bar app. Begin with `brimline setup`, or try `brimline demo`.",
 		Version: fmt.Sprintf("%s (schema %d; MCP %s)", build.Version, report.SchemaVersion, strings.Join(mcp.Versions(), ", ")),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return startMenuBar(a, cmd.Context()) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context(), a.Host, false) },
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -67,9 +74,7 @@ func (a *App) Root() *cobra.Command {
 		&cobra.Group{ID: groupRun, Title: "Set up and run:"},
 		&cobra.Group{ID: groupAgents, Title: "Agents:"},
 	)
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(a.commands()...)
 	// Cobra answers a mistyped subcommand, as in `completion fsh`, with help and success.
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
@@ -86,11 +91,7 @@ func (a *App) Execute(args []string) int {
 	root.SetArgs(append([]string{}, args...))
 	// Cobra's own errors come before a command starts, and are all about how it was called.
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		started = err == nil
-		return err
-	}
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	cmd, err := root.ExecuteC()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
@@ -118,6 +119,17 @@ func exitCode(err error) int {
 // interruptible is for commands that must tidy up when they are stopped.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+// oneOf lets a command take only one of the flags. Cobra's own rule answers in its jargon.
+func oneOf(cmd *cobra.Command, flags ...string) {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		given := slices.DeleteFunc(slices.Clone(flags), func(name string) bool { return !cmd.Flags().Changed(name) })
+		if len(given) > 1 {
+			return usage.InputError("--" + strings.Join(given, " and --") + " cannot be used together")
+		}
+		return nil
+	}
 }
 
 func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }

@@ -16,8 +16,6 @@ import (
 // pageLinger outlasts a reload, or a browser that restarts.
 const pageLinger = time.Minute
 
-func init() { register(settingsCommand) }
-
 func settingsCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "settings", Aliases: []string{"dashboard"}, GroupID: groupRun, Args: cobra.NoArgs,

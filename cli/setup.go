@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,9 +11,8 @@ import (
 	"brimline/app/config"
 	"brimline/app/report"
 	"brimline/app/usage"
+	"brimline/tray/desktop"
 )
-
-func init() { register(setupCommand) }
 
 func setupCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
@@ -22,6 +22,9 @@ func setupCommand(a *App) *cobra.Command {
 	yes := cmd.Flags().BoolP("yes", "y", false, "turn on every tool that is found, without asking")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		turnedOn, err := a.chooseProviders(*yes)
+		if err == nil {
+			err = a.rememberSelectedFolders(cmd.Context())
+		}
 		if err != nil {
 			return err
 		}
@@ -31,7 +34,11 @@ func setupCommand(a *App) *cobra.Command {
 		}
 		return a.show(false, nil, func(s *screen) {
 			s.offers(turnedOn)
-			s.linef("\nNext: `brimline` starts the menu-bar app, and `brimline connect` lets your agents ask it.")
+			reader := "`brimline` starts the menu-bar app"
+			if desktop.Check(cmd.Context(), a.Desk) != nil {
+				reader = "`brimline daemon` keeps taking readings"
+			}
+			s.linef("\nNext: %s, and `brimline connect --statusline` lets your agents ask it and report their limits.", reader)
 		})
 	}
 	return cmd
@@ -44,8 +51,15 @@ func (a *App) chooseProviders(yes bool) (turnedOn []usage.Provider, err error) {
 	}
 	answers := bufio.NewReader(a.In)
 	var changes []config.Change
-	for i, p := range report.ListProviders(a.Providers, settings).Providers {
+	all := report.ListProviders(a.Providers, settings).Providers
+	anyFound := slices.ContainsFunc(all, func(p report.ProviderState) bool { return p.Installed })
+	for i, p := range all {
 		switch {
+		case !p.Installed && p.Enabled && anyFound && a.Catalog[i].OnByDefault && len(settings.Folders[p.ID]) == 0:
+			if yes || a.confirm(answers, fmt.Sprintf("%s was not found. Turn %s off?", p.Tool, p.Name)) {
+				fmt.Fprintf(a.Out, "%s was not found: turned off.\n", p.Tool)
+				changes = append(changes, config.TurnProvider(p.ID, false))
+			}
 		case !p.Installed:
 		case p.Enabled:
 			fmt.Fprintf(a.Out, "Found %s: on.\n", p.Tool)

@@ -10,8 +10,6 @@ import (
 	"brimline/app/spend"
 )
 
-func init() { register(spendCommand) }
-
 func spendCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "spend", GroupID: groupAsk, Args: cobra.NoArgs,
@@ -22,7 +20,7 @@ func spendCommand(a *App) *cobra.Command {
 	by := cmd.Flags().StringSlice("by", nil, "add rows by any of day, model, project, account")
 	days := cmd.Flags().Int("days", spend.MonthDays, "how many days the rows cover")
 	asCSV := cmd.Flags().Bool("csv", false, "print the rows as CSV")
-	cmd.MarkFlagsMutuallyExclusive("json", "csv")
+	oneOf(cmd, "json", "csv")
 	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{"day", "model", "project", "account"}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		var query report.RowQuery

@@ -7,14 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
-
-func init() { register(statusCommand) }
 
 func statusCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
@@ -24,7 +23,7 @@ func statusCommand(a *App) *cobra.Command {
 	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "show one provider")
 	live := cmd.Flags().Bool("live", false, "ask the providers now, and leave the cache alone")
 	watch := cmd.Flags().Bool("watch", false, "keep the answer up to date")
-	cmd.MarkFlagsMutuallyExclusive("live", "watch")
+	oneOf(cmd, "live", "watch")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *watch {
 			return a.watchStatus(cmd.Context(), *only, *asJSON)
@@ -140,8 +139,11 @@ func (s *screen) figureLine(lead string, f report.Figure, now time.Time, from re
 	} else {
 		s.hanging(lead+reset, "")
 	}
-	if below := report.Join(" · ", forecast, age, advice); below != "" {
-		s.hanging("  ", below)
+	if below := report.Join(" · ", forecast, age); below != "" {
+		s.hanging(strings.Repeat(" ", lipgloss.Width(lead)), below)
+	}
+	if advice != "" {
+		s.hanging("  ", advice)
 	}
 }
 

@@ -24,8 +24,6 @@ const (
 	ownLineTimeout = 30 * time.Second
 )
 
-func init() { register(statusLineCommand) }
-
 // statusLineCommand only carries the help and the flags.
 func statusLineCommand(*App) *cobra.Command {
 	cmd := &cobra.Command{

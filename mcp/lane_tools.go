@@ -7,6 +7,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/report"
+	"brimline/assets/schemas"
 )
 
 // instructions name the tools, because some clients show the model nothing else at first.
@@ -23,20 +24,20 @@ func (s *Server) laneTools() []tool {
 	return []tool{{
 		name: "usage_status", title: "Usage of every plan",
 		description: "Every plan's percent used, pace against the clock, reset time, forecast and reading age, with the verdict for your own plan.",
-		output:      report.Schema[report.Status],
+		output:      schemas.Status,
 		call:        plain(func(v report.View) (answer, error) { return v.Status(), nil }),
 	}, {
 		name: "which_plan_has_room", title: "Which plan has room",
 		description: "Call before long or parallel work. Gives the verdict for your own plan (GO, WATCH, STOP or CHECK), " +
 			"the plan with the most room now, a sentence of advice, and every usable plan, least used first.",
-		output: report.Schema[report.Room],
+		output: schemas.Room,
 		call:   plain(func(v report.View) (answer, error) { return v.Room(), nil }),
 	}, {
 		name: "lane_detail", title: "One plan in detail",
 		description: "Every window of one plan: 5-hour, daily, weekly, monthly, and those of single models.",
 		inputs: []protocol.ToolOption{protocol.WithString("provider", protocol.Required(),
 			protocol.Description("A provider ("+s.providerNames()+"), or a lane id such as claude:work."))},
-		output: report.Schema[report.LaneDetail],
+		output: schemas.Lane,
 		call: taking(func(v report.View, a laneArguments) (answer, error) {
 			if a.Provider == "" {
 				return nil, errors.New("name a provider: " + s.providerNames())

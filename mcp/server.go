@@ -115,7 +115,7 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 	case protocol.MethodPing:
 		return envelope(version), nil
 	case protocol.MethodToolsList:
-		return s.listTools(version)
+		return s.listTools(version), nil
 	case protocol.MethodToolsCall:
 		return s.callTool(p.Name, p.Arguments, version)
 	}

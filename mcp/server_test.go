@@ -122,7 +122,7 @@ func TestBadArgumentsAreExplainedToTheModel(t *testing.T) {
 		call("lane_detail", `{"provider":"grok"}`):     "Grok is turned off",
 		call("lane_detail", `{}`):                      "Name a provider",
 		call("best_account", `{"window":"day"}`):       "choose from any, week",
-		call("best_account", `{"modle":"opus"}`):       `unknown field "modle"`,
+		call("best_account", `{"flavour":"opus"}`):     `unknown field "flavour"`,
 		call("get_usage", `{"include_hidden":"yes"}`):  `"include_hidden" must be a bool`,
 		call("get_usage", `{"account":"x@y.example"}`): "No visible account",
 	} {

@@ -2,24 +2,16 @@ package mcp
 
 import "brimline/app/report"
 
-func init() { extraTools = append(extraTools, spendTool, activityTool) }
-
-func spendTool(s *Server) tool {
-	return tool{
+func (s *Server) spendTools() []tool {
+	return []tool{{
 		name: "spend_summary", title: "API value of each plan",
 		description: "What each plan's tokens would cost at API prices today and in the last 7 and 30 days, the plan's price, " +
 			"and the ratio of the two. A subscription does not bill this value: say so when quoting it.",
-		output: report.Schema[report.Spend],
-		call:   plain(func(v report.View) (answer, error) { return v.Spend(s.Folder, report.RowQuery{}) }),
-	}
-}
-
-func activityTool(s *Server) tool {
-	return tool{
+		call: plain(func(v report.View) (answer, error) { return v.Spend(s.Folder, report.RowQuery{}) }),
+	}, {
 		name: "recent_activity", title: "Recent agent sessions",
 		description: "The agent sessions active today or in the last 5 hours: tool, project name, model, tokens, API value " +
 			"and burn rate, and the one that is burning most now.",
-		output: report.Schema[report.Activity],
-		call:   plain(func(v report.View) (answer, error) { return v.Activity(s.Folder) }),
-	}
+		call: plain(func(v report.View) (answer, error) { return v.Activity(s.Folder) }),
+	}}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/report"
@@ -22,20 +21,13 @@ type answer interface{ Summary() string }
 type tool struct {
 	name, title, description string
 	inputs                   []protocol.ToolOption
-	// output is nil for a tool that declares no output schema.
-	output func() (*jsonschema.Schema, error)
+	// output is the JSON Schema of the answer, for the tools that declare one.
+	output []byte
 	call   func(v report.View, arguments json.RawMessage) (answer, error)
 }
 
-// extraTools are added by the files that define them.
-var extraTools []func(*Server) tool
-
 func (s *Server) tools() []tool {
-	tools := s.laneTools()
-	for _, extra := range extraTools {
-		tools = append(tools, extra(s))
-	}
-	return append(tools, s.accountTools()...)
+	return slices.Concat(s.laneTools(), s.spendTools(), s.accountTools())
 }
 
 // taking gives a tool its arguments as a struct, and refuses any that do not fit.
@@ -71,7 +63,7 @@ func plain(call func(report.View) (answer, error)) func(report.View, json.RawMes
 
 func hasStructuredOutput(version string) bool { return version >= protocol.ProtocolVersion20250618 }
 
-func (s *Server) listTools(version string) (any, *protocol.JSONRPCErrorDetails) {
+func (s *Server) listTools(version string) any {
 	var described []protocol.Tool
 	for _, t := range s.tools() {
 		d := protocol.NewTool(t.name, append(t.inputs, protocol.WithDescription(t.description))...)
@@ -79,28 +71,15 @@ func (s *Server) listTools(version string) (any, *protocol.JSONRPCErrorDetails) 
 		d.Annotations = protocol.ToolAnnotation{
 			Title: t.title, ReadOnlyHint: new(true), DestructiveHint: new(false), IdempotentHint: new(true), OpenWorldHint: new(false),
 		}
-		if t.output != nil && hasStructuredOutput(version) {
-			var err error
-			if d.RawOutputSchema, err = t.outputSchema(); err != nil {
-				return nil, &protocol.JSONRPCErrorDetails{Code: protocol.INTERNAL_ERROR, Message: err.Error()}
-			}
+		if hasStructuredOutput(version) {
+			d.RawOutputSchema = t.output
 		}
 		described = append(described, d)
 	}
 	return struct {
 		protocol.CacheableResult
 		Tools []protocol.Tool `json:"tools"`
-	}{cacheable(version), described}, nil
-}
-
-func (t tool) outputSchema() (json.RawMessage, error) {
-	schema, err := t.output()
-	if err != nil {
-		return nil, err
-	}
-	schema.Properties["summary"] = &jsonschema.Schema{Type: "string", Description: "The answer in a sentence."}
-	schema.Required = append(schema.Required, "summary")
-	return json.Marshal(schema)
+	}{cacheable(version), described}
 }
 
 // toolResult spells out isError, which mcp-go's type leaves out when false.

@@ -48,9 +48,8 @@ type Seat struct {
 
 // In reports whether the seat is in one of a provider's folders.
 func (s Seat) In(provider string, folders []usage.Folder) bool {
-	return s.Provider == provider && slices.ContainsFunc(folders, func(f usage.Folder) bool {
-		return f.Path == s.Folder || (s.Folder == "" && f.Default)
-	})
+	inDefault := s.Folder == "" && slices.ContainsFunc(folders, func(f usage.Folder) bool { return f.Default })
+	return s.Provider == provider && (inDefault || usage.HasFolder(folders, s.Folder))
 }
 
 // Mock is a made-up 5-hour window for trying the guard out.

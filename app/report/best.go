@@ -59,6 +59,11 @@ func (v View) Best(q BestQuery) (Best, error) {
 	switch {
 	case len(b.Ranking) > 0:
 		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
+		if b.Model != nil && !slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return l.LimitsModel(q.Model) }) {
+			b.summary += fmt.Sprintf(" No account has a separate limit for %q.", *b.Model)
+		}
+	case !v.Settings.Providers[info.ID]:
+		b.summary = offAdvice(info)
 	case len(v.Lanes) == 0:
 		b.summary = v.noLanes()
 	default:

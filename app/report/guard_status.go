@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -51,7 +50,7 @@ func (g Guard) whyBlind(seat guard.Seat) string {
 	if seat.Folder == "" {
 		return ""
 	}
-	return fmt.Sprintf("Brimline knows no account in %s; add the folder to folders.%s in the settings.", text.Printable(seat.Folder, 500), info.ID)
+	return unknownFolderAdvice(info, seat.Folder)
 }
 
 func (g Guard) seated(seat guard.Seat) (usage.Lane, bool) {

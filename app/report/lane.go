@@ -99,15 +99,19 @@ func (v View) Describe(lane usage.Lane) Lane {
 	return out
 }
 
+// note says what the lane's own figures do not.
 func (v View) note(lane usage.Lane) string {
-	note := Advice(lane.Account, v.Now)
-	if _, hasFigure := lane.Headline(v.Now); hasFigure && !lane.IsBlocked(v.Now) {
-		return note
+	advice := Advice(lane.Account, v.Now)
+	headline, hasFigure := lane.Headline(v.Now)
+	switch fullest, _ := lane.Crowded(v.Now); {
+	case len(lane.Limits) == 0 && lane.Wallet != nil && lane.Wallet.Enabled:
+		return Join(" ", advice, "Extra usage: "+WalletWords(*lane.Wallet)+".")
+	case !hasFigure || lane.IsBlocked(v.Now):
+		return cmp.Or(advice, text.Sentence(Reason(lane, v.Now)))
+	case lane.Tight(v.Now) && fullest.Key() != headline.Key():
+		return Join(" ", fmt.Sprintf("Its %s is %s used.", windowNoun(fullest), text.Percent(*fullest.Percent)), advice)
 	}
-	if note == "" && lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) == 0 {
-		return "No plan limit reported. Extra usage: " + WalletWords(*lane.Wallet) + "."
-	}
-	return cmp.Or(note, text.Sentence(Reason(lane, v.Now)))
+	return advice
 }
 
 func (v View) figure(lane usage.Lane, l usage.Limit) Figure {

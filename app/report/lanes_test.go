@@ -22,7 +22,7 @@ type desk struct {
 
 var deskCatalog = usage.Catalog{
 	{ID: "claude", Lane: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR", Windows: []usage.Window{"session", "week"}},
-	{ID: "chatgpt", Lane: "codex", Name: "Codex", OnByDefault: true, FolderVariable: "CODEX_HOME", Windows: []usage.Window{"session", "week"}},
+	{ID: "chatgpt", Lane: "codex", Name: "Codex", Aliases: []string{"codex-mcp-client"}, OnByDefault: true, FolderVariable: "CODEX_HOME", Windows: []usage.Window{"session", "week"}},
 	{ID: "grok", Lane: "grok", Name: "Grok", Windows: []usage.Window{"week"}},
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,6 +89,9 @@ func (s Spend) Headline() string {
 	}
 	if t.ValueMultipleWeek != nil {
 		line += fmt.Sprintf(" · %.1f× value", *t.ValueMultipleWeek)
+		if t.APIValue.Week != nil && math.Abs(*t.APIValue.Week / *t.PaidWeekUSD - *t.ValueMultipleWeek) > 0.05 {
+			line += " on the plans with logs and a price"
+		}
 	}
 	return line
 }

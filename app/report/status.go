@@ -75,13 +75,17 @@ func (v View) Verdict() Verdict {
 		return Verdict{Mode: usage.VerdictCheck, Sentence: v.noLanes()}
 	}
 	return Verdict{
-		Mode: main.Verdict(v.Now), Lane: new(main.Handle), LaneName: new(main.Name),
+		Mode: main.Verdict(v.Now), Lane: orNull(main.Handle), LaneName: new(main.Name),
 		Sentence: WithRoomElsewhere(v.judgement(main), main.ID, v.Lanes, v.Now),
 	}
 }
 
 func (v View) judgement(lane usage.Lane) string {
-	return fmt.Sprintf("%s: %s.", lane.Name, Reason(lane, v.Now))
+	sentence := fmt.Sprintf("%s: %s.", lane.Name, Reason(lane, v.Now))
+	if lane.ID == "" { // it has no row of its own to say what to do
+		sentence += " " + lane.Message
+	}
+	return sentence
 }
 
 func (v View) noLanes() string {

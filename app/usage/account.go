@@ -5,6 +5,7 @@ package usage
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"time"
 )
@@ -34,6 +35,13 @@ type Folder struct {
 	// Spelling is the text that selects the folder, when that differs from Path:
 	// Claude Code names its Keychain item after the exact spelling.
 	Spelling string `json:"spelling,omitempty"`
+	// Links are other paths, in the form of Path, that lead to the folder.
+	Links []string `json:"links,omitempty"`
+}
+
+// HasFolder reports whether the path, in the form of Folder.Path, leads to one of the folders.
+func HasFolder(folders []Folder, path string) bool {
+	return slices.ContainsFunc(folders, func(f Folder) bool { return f.Path == path || slices.Contains(f.Links, path) })
 }
 
 // Identity says whose sign-in an account is.
@@ -53,10 +61,19 @@ func AccountID(provider string, parts ...string) string {
 	return provider + ":" + ShortHash(strings.Join(parts, "\x00"))
 }
 
+// IsAccountID reports whether s has the form of an account's id.
+func IsAccountID(s string) bool {
+	_, hash, _ := strings.Cut(s, ":")
+	decoded, err := hex.DecodeString(hash)
+	return err == nil && len(decoded) == shortHashBytes
+}
+
+const shortHashBytes = 6
+
 // ShortHash stands in for text that must be recognised again but never stored.
 func ShortHash(s string) string {
 	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:6])
+	return hex.EncodeToString(sum[:shortHashBytes])
 }
 
 // Account is one sign-in and the last that is known of its limits.

@@ -67,6 +67,11 @@ func (l Lane) limitsThatCount(window Window, model string, now time.Time) []Limi
 	return asked
 }
 
+// LimitsModel reports whether the account has a limit of that model's own.
+func (a Account) LimitsModel(model string) bool {
+	return slices.ContainsFunc(a.Limits, func(l Limit) bool { return scopeCovers(l.Scope, model) })
+}
+
 // scopeCovers matches a model loosely, by the word that sets a scope apart: its
 // last. So "opus" and "claude-opus-5-5" find "Opus", while "gpt-5.3-codex" does
 // not find "GPT-5.3-Codex-Spark". A scope may list several: "Claude and GPT models".

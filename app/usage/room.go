@@ -20,7 +20,7 @@ type Room struct {
 // picks an idle one: its token has lapsed, so it cannot have been used from here.
 func RoomNow(lanes []Lane, now time.Time) (Room, bool) {
 	for _, lane := range Usable(lanes, now) {
-		if headline, _ := lane.Headline(now); *headline.Percent < comfortablePercent && !lane.tight(now) {
+		if headline, _ := lane.Headline(now); *headline.Percent < comfortablePercent && !lane.Tight(now) {
 			return Room{Lane: lane, Limit: headline}, true
 		}
 	}
@@ -50,7 +50,8 @@ func Usable(lanes []Lane, now time.Time) []Lane {
 	return usable
 }
 
-func (a Account) tight(now time.Time) bool {
+// Tight reports a window that leaves little room for now, whatever the headline says.
+func (a Account) Tight(now time.Time) bool {
 	return slices.ContainsFunc(a.liveWide(now), func(l Limit) bool {
 		return *l.Percent >= almostSpentPercent || (l.Window() == WindowSession && *l.Percent >= tightSessionPercent)
 	})

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/host"
+
 	"github.com/google/renameio/v2"
 )
 
@@ -19,11 +21,6 @@ const maxFileSize = 64 << 20
 type content struct {
 	text   string
 	exists bool
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // resolve follows links, also to a file that does not exist yet.
@@ -97,7 +94,7 @@ func write(path string, c content) error {
 // missingDirs lists the folders that writing the file would create.
 func missingDirs(path string) []string {
 	var dirs []string
-	for dir := filepath.Dir(path); !exists(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); !host.Exists(dir); dir = filepath.Dir(dir) {
 		dirs = append(dirs, dir)
 	}
 	return dirs

@@ -3,14 +3,16 @@ package connect
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tailscale/hujson"
 
+	"brimline/app/guard"
 	"brimline/app/setup"
 )
 
-// hookTimeout is eight days in seconds, which outlasts the wait for a weekly reset.
-const hookTimeout = "691200"
+// hookTimeout is the guard's time-out as agents' files give it, in seconds.
+var hookTimeout = strconv.Itoa(int(guard.HookTimeout.Seconds()))
 
 // hooks are the guard's hooks.
 type hooks struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"brimline/app/host"
 	"brimline/app/setup"
 	"brimline/cache"
 )
@@ -188,7 +189,7 @@ func (r *run) removeCreatedDirs() {
 			_ = os.Remove(dir)
 		}
 	}
-	r.record.CreatedDirs = slices.DeleteFunc(r.record.CreatedDirs, func(dir string) bool { return !exists(dir) })
+	r.record.CreatedDirs = slices.DeleteFunc(r.record.CreatedDirs, func(dir string) bool { return !host.Exists(dir) })
 }
 
 func with(set []string, more ...string) []string {

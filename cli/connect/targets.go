@@ -2,10 +2,8 @@ package connect
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"brimline/app/host"
 	"brimline/cache"
@@ -34,7 +32,7 @@ func (m Machine) Label(t Target) string {
 func (t Target) path(name string) string { return filepath.Join(t.Folder, name) }
 
 func (t Target) inUse() bool {
-	return slices.ContainsFunc(t.Agent.traces, func(name string) bool { return exists(t.path(name)) })
+	return slices.ContainsFunc(t.Agent.traces, func(name string) bool { return host.Exists(t.path(name)) })
 }
 
 // Target is the agent's folder of that path, which may start with "~". With no path it is the default one.
@@ -103,14 +101,14 @@ func (m Machine) folders(agent Agent, configured, connected []string) []Target {
 	others := connected
 	var selected string
 	if agent.accounts != nil {
-		others = slices.Concat(m.siblings(agent), configured, connected)
+		others = slices.Concat(m.Host.SiblingFolders(agent.folder, agent.accounts.markers), configured, connected)
 		selected = m.Host.Getenv(agent.accounts.variable)
 	}
 	targets := []Target{m.Target(agent, "")}
 	for _, folder := range append(slices.Clip(others), selected) {
 		t := m.Target(agent, folder)
 		known := slices.ContainsFunc(targets, func(other Target) bool { return resolve(other.Folder) == resolve(t.Folder) })
-		if !known && (exists(t.Folder) || folder == selected) {
+		if !known && (host.Exists(t.Folder) || folder == selected) {
 			targets = append(targets, t)
 		}
 	}
@@ -119,19 +117,6 @@ func (m Machine) folders(agent Agent, configured, connected []string) []Target {
 		return targets[1:]
 	}
 	return targets
-}
-
-func (m Machine) siblings(agent Agent) []string {
-	var folders []string
-	entries, _ := os.ReadDir(m.Host.Home)
-	for _, entry := range entries {
-		folder := filepath.Join(m.Host.Home, entry.Name())
-		if strings.HasPrefix(entry.Name(), agent.folder+"-") &&
-			slices.ContainsFunc(agent.accounts.markers, func(name string) bool { return exists(filepath.Join(folder, name)) }) {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
 }
 
 func (m Machine) absolute(path string) string {

@@ -103,10 +103,12 @@ func (e *examination) settings() (config.Settings, bool) {
 		e.add(brimline, "settings", Fail, err.Error(), "Mend the file, or delete it to get the defaults. The other checks need it.")
 		return settings, false
 	}
-	for _, warning := range settings.Warnings {
+	snapshot, _ := e.Folder.Snapshot() // the app's check reports its fault
+	warnings := e.view(snapshot, settings).Settings.Warnings
+	for _, warning := range warnings {
 		e.add(brimline, "settings", Warn, warning, "Correct or remove it.")
 	}
-	if len(settings.Warnings) == 0 {
+	if len(warnings) == 0 {
 		e.add(brimline, "settings", OK, "The settings are valid.", "")
 	}
 	return settings, true

@@ -59,14 +59,14 @@ func (u userUnit) link() string {
 	return filepath.Join(filepath.Dir(u.file()), "default.target.wants", unitName)
 }
 
-func (u userUnit) enabled() bool { return exists(u.link()) }
+func (u userUnit) enabled() bool { return host.Exists(u.link()) }
 
 func (u userUnit) enable(ctx context.Context, program string) error {
 	command, err := commandLine(u.Host, program, strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `$$`, `%`, `%%`))
 	if err != nil {
 		return err
 	}
-	wasThere := exists(u.file())
+	wasThere := host.Exists(u.file())
 	err = write(u.file(), `[Unit]
 Description=Brimline: readings of AI coding plans
 
@@ -81,14 +81,19 @@ WantedBy=default.target
 	if err != nil {
 		return err
 	}
-	if err = u.systemctl(ctx, "enable", "--now", unitName); err != nil && !wasThere {
-		return errors.Join(err, remove(u.link()), remove(u.file()))
+	if err = u.systemctl(ctx, "enable", "--now", unitName); err == nil {
+		return nil
 	}
-	return err
+	err = fmt.Errorf("%w\nhint: the service needs a systemd user session: run `loginctl enable-linger` and log in again. "+
+		"Without systemd, start `brimline daemon` yourself", err)
+	if wasThere {
+		return err
+	}
+	return errors.Join(err, remove(u.link()), remove(u.file()))
 }
 
 func (u userUnit) disable(ctx context.Context) error {
-	if exists(u.file()) {
+	if host.Exists(u.file()) {
 		// Where systemd cannot be reached nothing is running, and removing the files is enough.
 		_ = u.systemctl(ctx, "disable", "--now", unitName)
 	}

@@ -30,7 +30,7 @@ func (l launchAgent) file() string {
 	return filepath.Join(l.Home, "Library", "LaunchAgents", l.label()+".plist")
 }
 
-func (l launchAgent) enabled() bool { return exists(l.file()) }
+func (l launchAgent) enabled() bool { return host.Exists(l.file()) }
 
 func (l launchAgent) enable(ctx context.Context, program string) error {
 	if err := write(l.file(), l.plist(insideBundle(program))); err != nil || l.item == App {

@@ -98,11 +98,6 @@ func remove(path string) error {
 	return nil
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func run(ctx context.Context, h host.Host, program string, args ...string) error {
 	out, err := h.Run(ctx, host.Command{Path: program, Args: args, Env: h.Environ, Timeout: 30 * time.Second})
 	if err != nil || out.ExitCode == 0 {

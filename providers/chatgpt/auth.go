@@ -57,7 +57,7 @@ func (p *Provider) findAuth(ctx context.Context, folder signin.Folder) (auth, er
 		return parseAuth(stored)
 	case !signin.Absent(err):
 		return auth{}, err
-	case hidden || signin.Exists(folder.File("codex_auth.age")):
+	case hidden || host.Exists(folder.File("codex_auth.age")):
 		return auth{}, errOtherStore
 	}
 	return auth{}, cmp.Or(keychainErr, configErr, err)

@@ -80,7 +80,7 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
 	advice := layout().Advice(tool, folder, "codex login")
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
-	if !signin.Exists(folder.Dir) {
+	if !host.Exists(folder.Dir) {
 		s.Problem = advice.SignedOut()
 		return s
 	}

@@ -43,7 +43,7 @@ func (*Provider) Info() usage.Provider {
 // Installed implements provider.Provider. It ignores gh, which says nothing of a Copilot plan.
 func (p *Provider) Installed() bool {
 	_, found := p.host.FindProgram("copilot")
-	return found || signin.Exists(p.editorFolder().Dir) || signin.Exists(p.host.Expand("~/.copilot"))
+	return found || host.Exists(p.editorFolder().Dir) || host.Exists(p.host.Expand("~/.copilot"))
 }
 
 // SignIns implements provider.Provider with one sign-in for each token, all of one account.

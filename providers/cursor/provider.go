@@ -60,7 +60,7 @@ func planName(membership string) string {
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {
 	_, found := p.host.FindProgram("cursor-agent")
-	return found || signin.Exists(p.appFolder().Dir) || signin.Exists(p.cliFolder().Dir)
+	return found || host.Exists(p.appFolder().Dir) || host.Exists(p.cliFolder().Dir)
 }
 
 // SignIns implements provider.Provider with the app's sign-in, then the CLI's.

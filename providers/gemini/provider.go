@@ -42,7 +42,7 @@ func (*Provider) Info() usage.Provider {
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {
 	_, hasCLI := p.host.FindProgram("gemini")
-	return hasCLI || p.hasAntigravity() || signin.Exists(p.folder().Dir)
+	return hasCLI || p.hasAntigravity() || host.Exists(p.folder().Dir)
 }
 
 func (p *Provider) folder() signin.Folder {
@@ -52,7 +52,7 @@ func (p *Provider) folder() signin.Folder {
 func (p *Provider) hasAntigravity() bool {
 	_, found := p.host.FindProgram(agyProgram)
 	return found || slices.ContainsFunc([]string{"antigravity-cli", "antigravity", "antigravity-ide"}, func(name string) bool {
-		return signin.Exists(p.folder().File(name))
+		return host.Exists(p.folder().File(name))
 	})
 }
 

@@ -57,7 +57,7 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn {
 	advice := layout().Advice(tool, folder, "grok")
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
-	if !readTokens && signin.Exists(folder.Dir) {
+	if !readTokens && host.Exists(folder.Dir) {
 		s.Saved = p.loggedBilling(folder)
 		return s
 	}

@@ -58,7 +58,7 @@ func Follow(h host.Host, roots ...Root) *Follower { return &Follower{host: h, ro
 // Look implements spend.Logs.
 func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
-		scan: &scan{zone: now.Location(), projects: projects{home: f.host.Home}}}
+		scan: &scan{zone: now.Location(), projects: newProjects(f.host)}}
 	if w.Complete = thorough || f.walkIsDue(now); w.Complete {
 		f.walkedAt, f.paths, f.busy, f.folders = now, 0, false, map[uint64]int64{}
 		f.files, f.topFolders, f.subfolders = newRecent(watchedFiles), newRecent(watchedTopFolders), newRecent(watchedSubfolders)

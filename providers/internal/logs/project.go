@@ -4,9 +4,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
+	"brimline/app/host"
 	"brimline/app/text"
 )
 
@@ -14,8 +16,21 @@ const maxPathSize = 4096
 
 // projects names working folders, and remembers the answers for one scan.
 type projects struct {
-	home  string
-	names sync.Map
+	home string
+	// private are folders that are not looked into.
+	private []string
+	names   sync.Map
+}
+
+// newProjects keeps out of the folders that macOS guards, since a look there asks the user for permission.
+func newProjects(h host.Host) *projects {
+	p := &projects{home: h.Home}
+	if h.OS == host.MacOS {
+		for _, dir := range []string{"~/Desktop", "~/Documents", "~/Downloads", "~/Library/Mobile Documents", "~/Library/CloudStorage", "/Volumes"} {
+			p.private = append(p.private, h.Expand(dir)+"/")
+		}
+	}
+	return p
 }
 
 func (p *projects) name(dir string) string {
@@ -41,6 +56,9 @@ func (p *projects) repository(dir string) string {
 		if top, _, found := strings.Cut(dir, inside); found && top != p.home {
 			dir = top
 		}
+	}
+	if slices.ContainsFunc(p.private, func(private string) bool { return strings.HasPrefix(dir+"/", private) }) {
+		return dir
 	}
 	// The home folder may be a repository of dotfiles, which is not everything's project.
 	for top := dir; top != p.home && top != filepath.Dir(top); top = filepath.Dir(top) {

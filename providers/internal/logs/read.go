@@ -26,7 +26,7 @@ const (
 // scan is what the files of one look share.
 type scan struct {
 	zone     *time.Location
-	projects projects
+	projects *projects
 	long     longLines
 }
 
@@ -41,7 +41,7 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spen
 	if err != nil {
 		return spend.Findings{}, err
 	}
-	out := Output{Zone: s.zone, projects: &s.projects, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
+	out := Output{Zone: s.zone, projects: s.projects, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
 	lines := lineReader{again: file, long: &s.long, each: func(line []byte) bool { return parser.Line(line, &out) }}
 	var next spend.Cursor
 	// Only a plain log grows by appending. The others are replaced, and so are read whole.

@@ -4,10 +4,8 @@ package signin
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"brimline/app/host"
 	"brimline/app/usage"
@@ -52,10 +50,10 @@ type Layout struct {
 // only when it is absent and there are others.
 func (l Layout) Folders(h host.Host, configured []string) []Folder {
 	folders := []Folder{NewFolder(h, filepath.Join(h.Home, l.Default), true)}
-	for _, dir := range l.siblings(h) {
+	for _, dir := range h.SiblingFolders(l.Default, l.Marks) {
 		folders = add(h, folders, dir, nil)
 	}
-	if selected := h.Getenv(l.Variable); Exists(h.Expand(selected)) {
+	if selected := h.Getenv(l.Variable); host.Exists(h.Expand(selected)) {
 		configured = append(slices.Clone(configured), selected)
 	}
 	for _, spelling := range configured {
@@ -63,7 +61,7 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 			folders = add(h, folders, dir, []string{dir})
 		}
 	}
-	inUse := Exists(folders[0].Dir) || (l.Beside != "" && Exists(filepath.Join(h.Home, l.Beside)))
+	inUse := host.Exists(folders[0].Dir) || (l.Beside != "" && host.Exists(filepath.Join(h.Home, l.Beside)))
 	if !inUse && len(folders) > 1 {
 		return folders[1:]
 	}
@@ -73,23 +71,7 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 // Installed reports whether the program, or any folder of the tool, exists.
 func (l Layout) Installed(h host.Host, program string) bool {
 	_, found := h.FindProgram(program)
-	return found || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return Exists(f.Dir) })
-}
-
-func (l Layout) siblings(h host.Host) []string {
-	if len(l.Marks) == 0 {
-		return nil
-	}
-	var dirs []string
-	entries, _ := os.ReadDir(h.Home)
-	for _, entry := range entries {
-		dir := filepath.Join(h.Home, entry.Name())
-		marked := func(mark string) bool { return Exists(filepath.Join(dir, mark)) }
-		if strings.HasPrefix(entry.Name(), l.Default+"-") && slices.ContainsFunc(l.Marks, marked) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
+	return found || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return host.Exists(f.Dir) })
 }
 
 func add(h host.Host, folders []Folder, dir string, spellings []string) []Folder {
@@ -99,6 +81,9 @@ func add(h host.Host, folders []Folder, dir string, spellings []string) []Folder
 		i, folders = len(folders), append(folders, NewFolder(h, dir, false))
 	}
 	folders[i].Spellings = append(folders[i].Spellings, spellings...)
+	if path := h.Abbreviate(filepath.Clean(dir)); !usage.HasFolder([]usage.Folder{folders[i].Folder}, path) {
+		folders[i].Links = append(folders[i].Links, path)
+	}
 	return folders
 }
 
@@ -106,10 +91,4 @@ func add(h host.Host, folders []Folder, dir string, spellings []string) []Folder
 func Resolve(path string) string {
 	target, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(target, filepath.Clean(path))
-}
-
-// Exists reports whether there is a file or folder at the path.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

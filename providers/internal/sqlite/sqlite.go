@@ -12,6 +12,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
+	"brimline/app/host"
 	"brimline/providers/internal/signin"
 )
 
@@ -60,7 +61,7 @@ func openOptions(path string) (string, error) {
 	if journal, err := os.Stat(path + "-journal"); err == nil && journal.Size() > 0 {
 		return "", ErrBusy
 	}
-	switch log, index := signin.Exists(path+"-wal"), signin.Exists(path+"-shm"); {
+	switch log, index := host.Exists(path+"-wal"), host.Exists(path+"-shm"); {
 	case log != index:
 		return "", ErrBusy
 	case log:

@@ -1,31 +1,54 @@
-package report
+package schemas_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
 	"reflect"
 	"slices"
+	"testing"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"brimline/app/report"
 	"brimline/app/usage"
+	"brimline/tests/harness"
 )
 
-// Schema describes an answer's JSON. It is derived from the type, so the two cannot drift apart.
-func Schema[Answer any]() (*jsonschema.Schema, error) {
+var update = flag.Bool("update", false, "write the schemas again")
+
+func TestSchemasMatchTheReportTypes(t *testing.T) {
+	for file, want := range map[string][]byte{
+		"status.json": derive[report.Status](t), "room.json": derive[report.Room](t), "lane.json": derive[report.LaneDetail](t),
+	} {
+		if *update {
+			harness.Must(t, os.WriteFile(file, want, 0o644))
+		}
+		if got, _ := os.ReadFile(file); !bytes.Equal(got, want) {
+			t.Errorf("%s is out of date; run go test ./assets/schemas -update, and see that no key was removed or renamed", file)
+		}
+	}
+}
+
+func derive[Answer any](t *testing.T) []byte {
 	schema, err := jsonschema.For[Answer](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[time.Time]():     {Type: "string", Format: "date-time"},
-		reflect.TypeFor[Confidence]():    oneOf(ConfidenceOfficial, ConfidenceMeasured, ConfidenceEstimated, ConfidenceUnknown),
-		reflect.TypeFor[WindowState]():   oneOf(StateLive, StateResetPassed, StateUnknown),
-		reflect.TypeFor[usage.Verdict](): oneOf(usage.VerdictGo, usage.VerdictWatch, usage.VerdictStop, usage.VerdictCheck),
+		reflect.TypeFor[time.Time]():          {Type: "string", Format: "date-time"},
+		reflect.TypeFor[report.Confidence]():  oneOf(report.ConfidenceOfficial, report.ConfidenceMeasured, report.ConfidenceEstimated, report.ConfidenceUnknown),
+		reflect.TypeFor[report.WindowState](): oneOf(report.StateLive, report.StateResetPassed, report.StateUnknown),
+		reflect.TypeFor[usage.Verdict]():      oneOf(usage.VerdictGo, usage.VerdictWatch, usage.VerdictStop, usage.VerdictCheck),
 		reflect.TypeFor[usage.Pace](): oneOf(usage.PaceOnPace, usage.PaceRunningHot, usage.PaceRoom,
 			usage.PaceAlmostSpent, usage.PaceSpent, usage.PaceUnknown),
 		reflect.TypeFor[usage.Status](): oneOf(usage.StatusOK, usage.StatusPending, usage.StatusExpired, usage.StatusReconnect,
 			usage.StatusSignedOut, usage.StatusUnavailable, usage.StatusFormatChanged, usage.StatusNotReadable),
 	}})
-	if err != nil {
-		return nil, err
-	}
-	return portable(schema), nil
+	harness.Must(t, err)
+	schema = portable(schema)
+	schema.Properties["summary"] = &jsonschema.Schema{Type: "string", Description: "The answer in a sentence; only over MCP."}
+	data, err := json.MarshalIndent(schema, "", "  ")
+	harness.Must(t, err)
+	return append(data, '\n')
 }
 
 func oneOf[T ~string](values ...T) *jsonschema.Schema {

@@ -1,0 +1,69 @@
+package limits
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"brimline/tests/harness"
+)
+
+func TestAFolderThatOnlyTheShellKnowsNeverGetsAnothersVerdict(t *testing.T) {
+	h := newDesk(t)
+	harness.Must(t, os.Rename(h.Path(".claude-work"), h.Path("acme")))
+	h.OK("refresh")
+	inAcme := h.With("CLAUDE_CONFIG_DIR=" + h.Path("acme"))
+	status := inAcme.OK("status", "--json")
+	expect(t, status, "verdict.[mode,lane]", `["CHECK",null]`)
+	harness.Contains(t, status, "knows no account in ~/acme")
+
+	harness.Contains(t, inAcme.Expect(0, "connect", "claude").Stderr, "added ~/acme to folders.claude")
+	harness.Lacks(t, inAcme.Expect(0, "connect", "claude").Stderr, "added")
+	h.OK("refresh") // as the app runs: without the variable
+	expect(t, inAcme.OK("status", "--json"), "verdict.[mode,lane]", `["STOP","claude:acme"]`)
+}
+
+func TestALinkToAnAccountFolderIsThatAccount(t *testing.T) {
+	h := newDesk(t)
+	harness.Must(t, os.Symlink(h.Path(".claude-work"), h.Path("link")))
+	linked := h.With("CLAUDE_CONFIG_DIR=" + h.Path("link"))
+	linked.OK("setup")
+	h.OK("refresh")
+	expect(t, linked.OK("status", "--json"), "[verdict.lane,lanes.#]", `["claude:work",3]`)
+}
+
+func TestSettingsThatNameNoAccountAreWarnedOf(t *testing.T) {
+	h := newDesk(t)
+	h.OK("refresh")
+	h.Configure(`{"main": "claude:home", "accounts": {"claude:work": {"hidden": true}, "claude:0123456789ab": {"label": "away"}}}`)
+	warnings := h.Expect(0, "status").Stderr
+	harness.Contains(t, warnings, `no account is called "claude:home"`, "accounts.claude:work is ignored; use the account's id, claude:")
+	harness.Lacks(t, warnings, "0123456789ab")
+	h.Configure(`{"main": "Work@example.com"}`)
+	expect(t, h.OK("status", "--json"), "verdict.lane", `"claude:work"`)
+}
+
+func TestWhatTheHeadlineHidesIsInTheNote(t *testing.T) {
+	h := newDesk(t)
+	serveWork(h, harness.ClaudeReply(harness.Used(92, time.Hour), harness.Used(20, day)))
+	harness.Contains(t, h.OK("refresh"), "Its 5h window is 92% used.")
+	serveWork(h, harness.Reply(200, `{"five_hour": null, "extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "EUR"}}`))
+	harness.Contains(t, h.OK("refresh"), "7.63 of 20.00 EUR used")
+	harness.Contains(t, h.OK("lane", "claude:work"), "7.63 of 20.00 EUR used")
+}
+
+func TestAPauseHoldsScriptsWhileTheSettingsAreBroken(t *testing.T) {
+	h := newDesk(t)
+	h.Start("daemon")
+	awaitFigures(h, "[62,96,12]")
+	h.Run("guard", "arm", "--mock-percent", "91", "--mock-reset-in", "1h")
+	h.Configure("{,}")
+	expect(t, h.OK("guard", "status", "--json"), "state", `"PAUSE"`)
+	script := h.Start("guard", "wait")
+	harness.Eventually(t, "the script to wait", func() bool { return script.Output() != "" })
+	harness.Contains(t, script.Output(), "waiting")
+	harness.Contains(t, h.Expect(0, "guard", "disarm").Stderr, "config.json")
+	if code := script.Wait(t); code != 0 {
+		t.Errorf("exit %d: %s", code, script.Output())
+	}
+}
