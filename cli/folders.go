@@ -32,7 +32,7 @@ func (a *App) rememberSelectedFolders(ctx context.Context) error {
 		if slices.ContainsFunc(p.SignIns(ctx, settings), func(s provider.SignIn) bool { return usage.HasFolder([]usage.Folder{s.Folder}, path) }) {
 			continue
 		}
-		folders := append(settings.Folders[info.ID], a.Host.Abbreviate(selected))
+		folders := slices.Concat(settings.Folders[info.ID], []string{a.Host.Abbreviate(selected)})
 		if err := a.Folder.ChangeSettings(config.Change{Key: []string{"folders", info.ID}, Value: folders}); err != nil {
 			return err
 		}

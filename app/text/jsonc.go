@@ -3,6 +3,7 @@ package text
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -17,8 +18,7 @@ func ParseJSONC(source []byte) (hujson.Value, error) {
 		return hujson.Value{}, fmt.Errorf("nested more than %d deep", maxNesting)
 	}
 	// hujson wants a newline after a closing // comment, and editors do not always add one.
-	padded := append(source[:len(source):len(source)], '\n')
-	root, err := hujson.Parse(padded)
+	root, err := hujson.Parse(slices.Concat(source, []byte("\n")))
 	if err != nil {
 		return root, errors.New(Printable(strings.TrimPrefix(err.Error(), "hujson: "), 200))
 	}

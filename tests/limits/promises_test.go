@@ -18,11 +18,11 @@ var cachedCommands = [][]string{
 }
 
 func everyToolCall() string {
-	calls := toolCall("lane_detail", `{"provider":"claude"}`)
+	calls := []string{toolCall("lane_detail", `{"provider":"claude"}`)}
 	for name := range strings.FieldsSeq("usage_status which_plan_has_room spend_summary recent_activity list_accounts get_usage best_account") {
-		calls += toolCall(name, "{}")
+		calls = append(calls, toolCall(name, "{}"))
 	}
-	return calls
+	return strings.Join(calls, "")
 }
 
 // files maps each file below dir to its content.
