@@ -35,8 +35,8 @@ func TestDefaults(t *testing.T) {
 		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95},
 		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
 	}
-	for _, file := range []string{"", " \n", "{}", `{"main": null, "guard": {"weekly_pause_within_hours": null}}`} {
-		got, err := config.Parse([]byte(file), catalog)
+	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
+		got, err := config.Parse(file, catalog)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", file, err, diff)
 		}
@@ -73,18 +73,19 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 
 func TestFaultsNameTheLineAndKey(t *testing.T) {
 	for file, want := range map[string]string{
-		"{\n\"refresh_minutes\": 1}":                          "line 2: refresh_minutes must be a number from 3 to 10",
-		`{"refresh_minutes": "5"}`:                            "refresh_minutes must be a number",
-		`{"refresh_minutes": 1e999}`:                          "refresh_minutes must be a number",
-		`{"read_tokens": "false"}`:                            "read_tokens must be true or false",
-		`{"guard": {"mode": "pause"}}`:                        `guard.mode must be "hold" or "stop"`,
-		`{"guard": {"threshold_warn": 95}}`:                   "guard.threshold_warn must not be above the pause threshold, 90",
-		`{"folders": {"claude": ["work"]}}`:                   "folders.claude must hold full paths",
-		`{"notify_at": 80}`:                                   "notify_at must be a list",
-		`{"main": "a", "Main": "b"}`:                          "main is set twice",
-		`{"providers": {"codex": true, "chatgpt": false}}`:    "names the same provider",
-		"{\n\"main\": \"a\"\n\"run_agy\": true}":              "line 3",
-		"[]":                                                  "the file must be an object",
+		"{\n\"refresh_minutes\": 1}":                       "line 2: refresh_minutes must be a number from 3 to 10",
+		`{"refresh_minutes": "5"}`:                         "refresh_minutes must be a number",
+		`{"refresh_minutes": 1e999}`:                       "refresh_minutes must be a number",
+		`{"read_tokens": "false"}`:                         "read_tokens must be true or false",
+		`{"guard": {"mode": "pause"}}`:                     `guard.mode must be "hold" or "stop"`,
+		`{"guard": {"threshold_warn": 95}}`:                "guard.threshold_warn must not be above the pause threshold, 90",
+		`{"folders": {"claude": ["work"]}}`:                "folders.claude must hold full paths",
+		`{"notify_at": 80}`:                                "notify_at must be a list",
+		`{"main": "a", "Main": "b"}`:                       "main is set twice",
+		`{"providers": {"codex": true, "chatgpt": false}}`: "names the same provider",
+		"{\n\"main\": \"a\"\n\"run_agy\": true}":           "line 3",
+		"":                                                 "the file is empty",
+		"[]":                                               "the file must be an object",
 		`{"main": ` + strings.Repeat("[", config.MaxSize-100): "nested more than",
 	} {
 		if _, err := config.Parse([]byte(file), catalog); err == nil || !strings.Contains(err.Error(), want) {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,7 @@ import (
 // MaxSize is the largest settings file that is read.
 const MaxSize = 1 << 20
 
-// Parse reads the text of config.json. An invalid value is reported as a *KeyError.
+// Parse reads the text of config.json, which is nil when there is no file. An invalid value is reported as a *KeyError.
 func Parse(data []byte, catalog usage.Catalog) (Settings, error) {
 	root, source, err := parseTree(data)
 	if err != nil {
@@ -29,11 +30,15 @@ func Parse(data []byte, catalog usage.Catalog) (Settings, error) {
 }
 
 func parseTree(data []byte) (root hujson.Value, source []byte, err error) {
+	if data == nil {
+		data = []byte("{\n}\n")
+	}
 	if source, err = text.Decode(data); err != nil {
 		return root, nil, err
 	}
+	// A save that failed leaves this, and the defaults might read tokens that the user had ruled out.
 	if len(bytes.TrimSpace(source)) == 0 {
-		source = []byte("{\n}\n")
+		return root, nil, errors.New("the file is empty; for the defaults, delete it or write {} in it")
 	}
 	root, err = text.ParseJSONC(source)
 	return root, source, err

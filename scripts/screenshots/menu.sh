@@ -2,11 +2,11 @@
 # Photographs the demo's menu in a real Xfce panel, on a virtual screen and in a scratch home.
 # Needs Debian's xvfb, xauth, dbus, libglib2.0-bin, xfce4-panel, xdotool, imagemagick and fonts-dejavu-core.
 #
-# Usage: scripts/screenshot-menu.sh [PNG]      (default: docs/images/menu-linux.png)
+# Usage: scripts/screenshots/menu.sh [PNG]      (default: docs/images/menu-linux.png)
 set -eu
 
 if [ "${1:-}" != --in-session ]; then
-	root=$(cd "$(dirname "$0")/.." && pwd)
+	root=$(cd "$(dirname "$0")/../.." && pwd)
 	picture=$(realpath -m "${1:-$root/docs/images/menu-linux.png}")
 	home=$(mktemp -d)
 	trap 'rm -rf "$home"' EXIT

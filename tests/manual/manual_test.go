@@ -1,0 +1,200 @@
+// Package manual holds the documentation to the program: its examples run, its
+// links lead somewhere, and it leaves no command, flag or field out.
+package manual
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/tidwall/gjson"
+
+	"brimline/app/host"
+	"brimline/cli"
+	"brimline/providers"
+	"brimline/tests/harness"
+)
+
+// pages maps each page's path to its text.
+func pages(t *testing.T) map[string]string {
+	paths, err := filepath.Glob(filepath.Join(harness.Root(t), "docs", "*.md"))
+	harness.Must(t, err)
+	texts := map[string]string{}
+	for _, path := range append(paths, filepath.Join(harness.Root(t), "README.md")) {
+		data, err := os.ReadFile(path)
+		harness.Must(t, err)
+		texts[path] = string(data)
+	}
+	return texts
+}
+
+func blocks(text, languages string) (found []string) {
+	for _, match := range regexp.MustCompile("(?s)```(?:"+languages+")\n(.*?)```").FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// newReader has Brimline on the PATH, a daemon running, and stand-ins for the other programs that the examples name.
+func newReader(t *testing.T) *harness.Home {
+	h := harness.NewHome(t)
+	h = h.With("PATH=" + h.Path(".local/bin") + ":/usr/bin:/bin")
+	for _, program := range []string{"claude", "systemctl", "launchctl", "xdg-open"} {
+		h.Write(".local/bin/"+program, "#!/bin/sh\n")
+		harness.Must(t, os.Chmod(h.Path(".local/bin", program), 0o700))
+	}
+	harness.Must(t, os.Symlink(harness.Executable(t), h.Path(".local/bin/brimline")))
+	h.SignInClaude(".claude", "dev", harness.Tomorrow())
+	h.SignInClaude(".claude-work", "work", harness.Tomorrow())
+	h.SignInCodex(".codex", "dev", harness.Tomorrow())
+	reply := harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(20, 80*time.Hour))
+	h.ServeClaude(map[string]http.HandlerFunc{"dev": reply, "work": reply})
+	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(12, 80*time.Hour)))
+	h.OK("setup", "--yes")
+	h.OK("connect", "--guard")
+	h.Start("daemon")
+	return h
+}
+
+func TestShellExamplesRun(t *testing.T) {
+	usesBrimline := regexp.MustCompile(`(?m)(^|[ (])brimline [a-z]`)
+	for path, text := range pages(t) {
+		text = strings.ReplaceAll(text, "go run . ", "brimline ")
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			for _, block := range blocks(text, "sh|console") {
+				if usesBrimline.MatchString(block) {
+					runExample(newReader(t), block)
+				}
+			}
+		})
+	}
+}
+
+func runExample(h *harness.Home, block string) {
+	// Building, installing and other programs' commands have tests of their own.
+	elsewhere := regexp.MustCompile(`^(go |scripts/|(claude|codex|gemini) mcp )`)
+	serves := regexp.MustCompile(`^brimline (settings|demo --page)`)
+	isTranscript := strings.HasPrefix(block, "$ ")
+	script := []string{"set -e\n"}
+	for line := range strings.Lines(block) {
+		line, isCommand := strings.CutPrefix(line, "$ ")
+		switch {
+		case elsewhere.MatchString(line) || (isTranscript && !isCommand):
+		case serves.MatchString(line):
+			command, _, _ := strings.Cut(line, "#")
+			server := h.With("TMPDIR=" + h.Dir).Start(strings.Fields(command)[1:]...)
+			harness.Eventually(h.T, line, func() bool { return strings.Contains(server.Output(), "http://127.0.0.1:") })
+		default:
+			script = append(script, line)
+		}
+	}
+	if result := h.Exec("", "sh", "-c", strings.Join(script, "")); result.Code != 0 {
+		h.T.Errorf("exit %d from:\n%s\n%s", result.Code, strings.Join(script, ""), result.Stderr)
+	}
+}
+
+func TestSettingsAndPriceExamplesAreValid(t *testing.T) {
+	for path, text := range pages(t) {
+		for _, block := range blocks(text, "jsonc?") {
+			h := harness.NewHome(t)
+			switch {
+			case strings.Contains(block, `"models"`):
+				h.Write(h.Data("prices.json"), block)
+			case strings.Contains(block, `"folders"`) && !strings.Contains(block, `"version"`), strings.Contains(block, `"guard"`):
+				h.Configure(block)
+			default:
+				continue
+			}
+			if warnings := h.Expect(0, "providers").Stderr + h.Expect(0, "prices").Stderr; warnings != "" {
+				t.Errorf("%s: %s", path, warnings)
+			}
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	all := pages(t)
+	link := regexp.MustCompile(`(?:\]\(|src=")([^)"#:]*)(?:#([^)]+))?[)"]`)
+	for path, text := range all {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			if !host.Exists(target) || (match[2] != "" && !slices.Contains(anchors(all[target]), match[2])) {
+				t.Errorf("%s: %s leads nowhere", path, match[0])
+			}
+		}
+	}
+}
+
+func anchors(text string) (found []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		found = append(found, strings.ReplaceAll(words, " ", "-"))
+	}
+	return found
+}
+
+func wholeManual(t *testing.T) string {
+	var whole strings.Builder
+	for _, text := range pages(t) {
+		whole.WriteString(text)
+	}
+	return whole.String()
+}
+
+func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
+	manual := wholeManual(t)
+	var visit func(*cobra.Command)
+	visit = func(parent *cobra.Command) {
+		for _, cmd := range parent.Commands() {
+			if !cmd.Hidden && !regexp.MustCompile("(`|brimline |"+parent.Name()+" )"+cmd.Name()+`\b`).MatchString(manual) {
+				t.Errorf("%s is not documented", cmd.CommandPath())
+			}
+			if cmd.Name() == "completion" {
+				continue // its shells and flags are cobra's
+			}
+			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+				if flag.Name != "help" && !strings.Contains(manual, "--"+flag.Name) {
+					t.Errorf("%s --%s is not documented", cmd.CommandPath(), flag.Name)
+				}
+			})
+			visit(cmd)
+		}
+	}
+	visit(cli.New(host.Host{}, providers.All, cli.Streams{}).Root())
+}
+
+func TestEveryFieldIsDocumented(t *testing.T) {
+	manual, h := wholeManual(t), newReader(t)
+	h.OK("guard", "checkpoint", "--done", "one", "--next", "two")
+	missing := map[string]bool{}
+	var visit func(key, value gjson.Result) bool
+	visit = func(key, value gjson.Result) bool {
+		if key.Type == gjson.String && !strings.Contains(manual, "`"+key.Str+"`") {
+			missing[key.Str] = true
+		}
+		if value.IsObject() || value.IsArray() {
+			value.ForEach(visit)
+		}
+		return true
+	}
+	for _, command := range []string{
+		"demo status", "demo room", "demo lane claude", "demo accounts", "demo best", "demo spend --by day,model,project,account",
+		"demo activity", "providers", "guard status",
+	} {
+		gjson.Parse(h.OK(append(strings.Fields(command), "--json")...)).ForEach(visit)
+	}
+	if len(missing) > 0 {
+		t.Errorf("not documented: %v", missing)
+	}
+}
