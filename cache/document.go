@@ -24,6 +24,8 @@ type document[T any] struct {
 	folder  Folder
 	name    string
 	version int64
+	// fleeting content is not worth waiting for the disk.
+	fleeting bool
 }
 
 // load returns the zero T when the file does not exist.
@@ -72,7 +74,11 @@ func (d document[T]) save(value T) error {
 	if len(fields) > len("{}") {
 		head = append(head, ',')
 	}
-	return d.folder.writeFile(d.name, slices.Concat(head, fields[1:], []byte("\n")))
+	data := slices.Concat(head, fields[1:], []byte("\n"))
+	if d.fleeting {
+		return d.folder.write(d.name, data, unsynced)
+	}
+	return d.folder.writeFile(d.name, data)
 }
 
 // update changes a rebuildable file that several processes write.

@@ -3,10 +3,12 @@
 package cache
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -68,26 +70,41 @@ func (f Folder) readFile(name string, limit int64) ([]byte, error) {
 }
 
 // writeFile replaces a file atomically: a reader sees all of the old one or all of the new.
-func (f Folder) writeFile(name string, data []byte) error {
+func (f Folder) writeFile(name string, data []byte) error { return f.write(name, data, synced) }
+
+// finish puts a written file in its place.
+type finish func(pending *renameio.PendingFile, path string) error
+
+func synced(pending *renameio.PendingFile, _ string) error { return pending.CloseAtomicallyReplace() }
+
+// unsynced is as atomic but waits for no disk, so a power cut may leave the file empty.
+func unsynced(pending *renameio.PendingFile, path string) error {
+	return os.Rename(pending.Name(), path)
+}
+
+func (f Folder) write(name string, data []byte, finish finish) error {
 	if err := f.makeDirs(scratchDir, filepath.Dir(name)); err != nil {
 		return err
 	}
-	return replaceFile(f.Path(name), f.Path(scratchDir), data)
+	return replaceFile(f.Path(name), f.Path(scratchDir), data, finish)
 }
 
-func replaceFile(path, scratch string, data []byte) error {
+func replaceFile(path, scratch string, data []byte, finish finish) error {
 	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(scratch), renameio.WithStaticPermissions(fileMode))
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+	if err == nil {
+		defer func() { _ = pending.Cleanup() }()
+		if _, err = pending.Write(data); err == nil {
+			err = finish(pending, path)
+		}
 	}
-	defer func() { _ = pending.Cleanup() }()
-	if _, err = pending.Write(data); err == nil {
-		err = pending.CloseAtomicallyReplace()
+	if err == nil {
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+	// The scratch file's name would only hide the cause, and make each failure look new.
+	if cause, ok := errors.AsType[syscall.Errno](err); ok {
+		err = cause
 	}
-	return nil
+	return fmt.Errorf("writing %s: %w", path, err)
 }
 
 func (f Folder) makeDirs(names ...string) error {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -41,10 +42,12 @@ func (f Folder) ArmAll() error { return f.ChangeArming(func(a *guard.Arming) { a
 
 // DisarmAll turns the guard off, which frees every held call.
 func (f Folder) DisarmAll(now time.Time) error {
-	if err := f.ChangeArming((*guard.Arming).DisarmAll); err != nil {
+	// A full disk must not keep agents held, and deleting the file needs no room.
+	if err := f.ChangeArming((*guard.Arming).DisarmAll); errors.Is(err, ErrNewer) || (err != nil && os.Remove(f.Path(f.arming().name)) != nil) {
 		return err
 	}
-	return f.pauses().update(func(p *guard.Pauses) { p.EndAll(now) })
+	_ = f.pauses().update(func(p *guard.Pauses) { p.EndAll(now) }) // the record holds nobody
+	return nil
 }
 
 // GuardControl reads the guard's last decisions.

@@ -52,7 +52,7 @@ func (f Folder) AnswerRefresh(requests []string) {
 }
 
 func (f Folder) sighting(name string) document[usage.Sighting] {
-	return document[usage.Sighting]{folder: f, name: name, version: 1}
+	return document[usage.Sighting]{folder: f, name: name, version: 1, fleeting: true}
 }
 
 // LeaveSighting hands a token-free reading to the engine. It replaces the last
@@ -61,13 +61,16 @@ func (f Folder) LeaveSighting(sender string, s usage.Sighting) error {
 	return f.sighting(filepath.Join(inboxDir, sightingPrefix+usage.ShortHash(sender)+".json")).save(s)
 }
 
-// TakeSightings removes and returns the waiting sightings.
+// TakeSightings removes and returns the waiting sightings, but for those of a newer version.
 func (f Folder) TakeSightings() []usage.Sighting {
 	var sightings []usage.Sighting
 	for _, name := range f.inbox(sightingPrefix) {
+		if _, err := f.sighting(name).load(); errors.Is(err, ErrNewer) {
+			continue
+		}
 		// Moved away first, so that a newer one which arrives meanwhile is not lost.
 		taken := filepath.Join(scratchDir, filepath.Base(name))
-		if os.Rename(f.Path(name), f.Path(taken)) != nil {
+		if f.makeDirs(scratchDir) != nil || os.Rename(f.Path(name), f.Path(taken)) != nil {
 			continue
 		}
 		if sighting, err := f.sighting(taken).load(); err == nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"brimline/app/config"
@@ -40,8 +41,9 @@ func (f Folder) ChangeSettings(changes ...config.Change) error {
 			return fmt.Errorf("%s: %w", f.Path(SettingsFile), err)
 		}
 		// People link this file into their dotfiles.
-		if target, err := filepath.EvalSymlinks(f.Path(SettingsFile)); err == nil {
-			return replaceFile(target, filepath.Dir(target), data)
+		_, notLink := os.Readlink(f.Path(SettingsFile))
+		if target, err := filepath.EvalSymlinks(f.Path(SettingsFile)); err == nil && notLink == nil {
+			return replaceFile(target, filepath.Dir(target), data, synced)
 		}
 		return f.writeFile(SettingsFile, data)
 	})

@@ -1,8 +1,6 @@
 package cache
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -20,24 +18,22 @@ const (
 // RecordStatusLine hands the limits to the engine if they come from a new
 // reply. An idle session only repeats old ones, and then nothing is written.
 func (f Folder) RecordStatusLine(line provider.StatusLine, now time.Time) error {
-	sender := line.Sighting.Provider + "\x00" + line.Sighting.Folder
-	file := document[replyMarker]{folder: f, name: filepath.Join(markersDir, usage.ShortHash(sender+"\x00"+line.Session)+".json"), version: 1}
+	// Each session is a sender of its own, so that one which lags cannot replace another's higher figure.
+	sender := line.Sighting.Provider + "\x00" + line.Sighting.Folder + "\x00" + line.Session
+	file := document[replyMarker]{folder: f, name: filepath.Join(markersDir, usage.ShortHash(sender)+".json"), version: 1, fleeting: true}
 	marker := usage.ShortHash(line.Marker)
 	last, err := file.loadOrReset()
 	if err != nil || last.Marker == marker {
 		return err
 	}
 	if last.Marker == "" {
-		if err := f.makeDirs(markersDir); err != nil {
-			return err
-		}
 		f.removeOlderThan(markersDir, now.Add(-markerLife))
+		f.removeOlderThan(inboxDir, now.Add(-markerLife))
 	}
 	if err := f.LeaveSighting(sender, line.Sighting); err != nil {
 		return err
 	}
-	// A torn marker only makes one reply count twice, so it is not worth a sync.
-	return os.WriteFile(f.Path(file.name), fmt.Appendf(nil, `{"version":%d,"marker":%q}`, file.version, marker), fileMode)
+	return file.save(replyMarker{Marker: marker})
 }
 
 type replyMarker struct {

@@ -90,7 +90,11 @@ func (a *App) readWhileHolding(ctx context.Context, lock *cache.Lock) error {
 		}
 		cancel()
 	}()
-	return a.watchfulEngine().Run(ctx, a.Folder.WatchInbox(ctx))
+	flag := a.Folder.FaultFlag()
+	defer flag.Set(nil)
+	e := a.watchfulEngine()
+	e.Failing = flag.Set
+	return e.Run(ctx, a.Folder.WatchInbox(ctx))
 }
 
 // sleep reports false if ctx ended first.

@@ -50,7 +50,10 @@ func (m *menuBar) reload() []menu.Fault {
 	if snapshot, err := m.Folder.Snapshot(); err == nil {
 		m.snapshot = snapshot
 	} else {
-		faults = append(faults, m.fault("usage.json cannot be used", err.Error(), false))
+		return append(faults, m.fault("usage.json cannot be used", err.Error(), false))
+	}
+	if err := m.Folder.WriterFault(); err != nil {
+		faults = append(faults, m.fault("Readings are not being stored", err.Error(), false))
 	}
 	return faults
 }

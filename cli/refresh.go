@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -39,7 +40,7 @@ func (a *App) refresh(ctx context.Context) error {
 	for {
 		if a.Folder.Taken(cache.RoleWriter) {
 			if answered, err := a.requestRefresh(ctx); answered || err != nil {
-				return err
+				return cmp.Or(err, a.Folder.WriterFault())
 			}
 		}
 		lock, err := a.Folder.Take(cache.RoleWriter)
@@ -54,7 +55,7 @@ func (a *App) refresh(ctx context.Context) error {
 	}
 }
 
-// requestRefresh reports false if the other process ended without answering.
+// requestRefresh reports false if the other process ended, and so cannot say how the reading went.
 func (a *App) requestRefresh(ctx context.Context) (answered bool, err error) {
 	const checkInterval = 20 * time.Millisecond
 	request, err := a.Folder.RequestRefresh()
@@ -63,8 +64,10 @@ func (a *App) requestRefresh(ctx context.Context) (answered bool, err error) {
 	}
 	defer a.Folder.AnswerRefresh([]string{request})
 	for sleep(ctx, checkInterval) {
-		if answered = a.Folder.RefreshAnswered(request); answered || !a.Folder.Taken(cache.RoleWriter) {
-			return answered, nil
+		// A request also vanishes with the whole folder, but then the lock does too.
+		answered, running := a.Folder.RefreshAnswered(request), a.Folder.Taken(cache.RoleWriter)
+		if answered || !running {
+			return running, nil
 		}
 	}
 	return false, ctx.Err()

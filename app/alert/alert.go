@@ -39,6 +39,8 @@ type Store interface {
 type Reviewer struct {
 	store Store
 	told  map[string]Told // nil until loaded
+	// unsaved is set while the store lags behind, so that a write which failed is tried again.
+	unsaved bool
 }
 
 // NewReviewer returns a reviewer that goes on from what the store remembers.
@@ -47,11 +49,9 @@ func NewReviewer(store Store) *Reviewer { return &Reviewer{store: store} }
 // Review implements engine.Reviewer.
 func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
 	if r.told == nil {
+		// A repeated notification is better than none, and saving reports the fault.
 		memory, err := r.store.Alerts()
-		if err != nil {
-			return engine.Review{}, err
-		}
-		r.told = map[string]Told{}
+		r.told, r.unsaved = map[string]Told{}, err != nil
 		maps.Copy(r.told, memory.Windows)
 	}
 	var review engine.Review
@@ -64,11 +64,13 @@ func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
 			}
 		}
 	}
-	if len(review.Notices) == 0 {
+	if len(review.Notices) == 0 && !r.unsaved {
 		return review, nil
 	}
 	maps.DeleteFunc(r.told, func(_ string, t Told) bool { return s.Now.Sub(t.At) > forgetAfter })
-	return review, r.store.SaveAlerts(Memory{Windows: r.told})
+	err := r.store.SaveAlerts(Memory{Windows: r.told})
+	r.unsaved = err != nil
+	return review, err
 }
 
 func (r *Reviewer) judge(lane usage.Lane, limit usage.Limit, s engine.Situation) (engine.Notice, bool) {

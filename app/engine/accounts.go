@@ -28,6 +28,8 @@ type tracked struct {
 	asking   bool
 	demand   demand
 	recorded []usage.Limit // as last written to the history
+
+	unbudgeted error // of the last answer
 }
 
 // demand is a reason to read ahead of the schedule.
@@ -93,6 +95,9 @@ func findByFolder(accounts []*tracked, path string) *tracked {
 }
 
 func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
+	if a.SignedInAt.After(now) {
+		a.SignedInAt = now.UTC() // or a clock that was set back would shut out every sighting
+	}
 	a.Folders = nil
 	for _, signIn := range slices.Backward(signIns) {
 		a.Email = cmp.Or(text.Name(signIn.Email), a.Email)
@@ -130,7 +135,7 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 
 // explainSilence sets the status of an account that cannot be asked.
 func (a *tracked) explainSilence(signIns []provider.SignIn) {
-	a.Status, a.Message, a.RetryAt = usage.StatusPending, tokenFreeMessage, time.Time{}
+	a.Status, a.Message, a.RetryAt, a.unbudgeted = usage.StatusPending, tokenFreeMessage, time.Time{}, nil
 	for _, signIn := range slices.Backward(signIns) {
 		// An idle sign-in in one folder says more than a missing one in another.
 		if signIn.Problem != nil && a.Status != usage.StatusExpired {
@@ -148,7 +153,7 @@ func (a *tracked) acceptTokenFree() {
 }
 
 func (a *tracked) apply(outcome answer, now time.Time) {
-	a.asking = false
+	a.asking, a.unbudgeted = false, outcome.unbudgeted
 	if outcome.reading != nil {
 		a.Account = a.Merge(*outcome.reading, now)
 	}

@@ -3,15 +3,21 @@ package engine
 import (
 	"context"
 	"errors"
+	"net/http/httptrace"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
 
-// askDeadline bounds one request, whatever the provider's own time-outs.
-const askDeadline = 30 * time.Second
+const (
+	// askDeadline bounds one request, whatever the provider's own time-outs.
+	askDeadline = 30 * time.Second
+	// budgetRetry is how soon a budget that could not be stored is tried again.
+	budgetRetry = 30 * time.Second
+)
 
 // answer is the outcome of trying to read one account.
 type answer struct {
@@ -20,6 +26,8 @@ type answer struct {
 	failure Failure
 	// retryAt is set when the budget, not the schedule, decides the next request.
 	retryAt time.Time
+	// unbudgeted is why the budget could not be stored, and so nothing was sent.
+	unbudgeted error
 }
 
 // ask tries the account's tokens in order, within its budget.
@@ -29,12 +37,17 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		if withheld != nil {
 			return *withheld
 		}
-		reading, problem := e.request(ctx, signIn)
+		traced, offline := watchConnections(ctx)
+		reading, problem := e.request(traced, signIn)
 		if ctx.Err() != nil {
 			return answer{account: account} // shutting down is not the provider's failure
 		}
 		var budget Budget
-		if err := e.changeBudget(account, func(b *Budget) { b.settle(signIn.TokenHash, problem, e.Now()); budget = *b }); err != nil {
+		err := e.changeBudget(account, func(b *Budget) {
+			b.settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
+			budget = *b
+		})
+		if err != nil {
 			e.Warn(err)
 		}
 		switch {
@@ -65,7 +78,7 @@ func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bo
 	if err != nil {
 		// A request that cannot be counted could end in a 429 for the agent itself.
 		message := "Brimline cannot keep its request budget, so it sends nothing: " + err.Error() + "."
-		return signIn, &answer{account: account, failure: Failure{usage.StatusUnavailable, message}}
+		return signIn, &answer{account: account, failure: Failure{usage.StatusUnavailable, message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
 	}
 	return signIn, withheld
 }
@@ -79,6 +92,16 @@ func (b Budget) retryAt(signIn provider.SignIn) time.Time {
 
 func (e *Engine) changeBudget(account string, change func(*Budget)) error {
 	return e.Store.UpdateBudgets(func(all *Budgets) { all.change(account, e.Now(), change) })
+}
+
+// watchConnections tells a network that is down from a server that fails: offline
+// reports that a connection was wanted under the returned context, and none was made.
+func watchConnections(ctx context.Context) (traced context.Context, offline func() bool) {
+	var wanted, made atomic.Bool
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { wanted.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { made.Store(true) },
+	}), func() bool { return wanted.Load() && !made.Load() }
 }
 
 func (e *Engine) request(ctx context.Context, signIn provider.SignIn) (usage.Reading, *provider.Problem) {

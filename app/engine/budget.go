@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -17,8 +18,8 @@ const (
 	firstBackoff    = 2 * time.Minute
 	lastBackoff     = time.Hour
 	keptRefusals    = 8
-	// forgetAfter bounds the file as accounts come and go.
-	forgetAfter = usage.HistoryDays * 24 * time.Hour
+	// keptAccounts bounds the file by number and not by age, so that a clock which jumps ahead forgets no refusal.
+	keptAccounts = 500
 )
 
 // Budgets holds every account's request budget. It is kept on disk, because
@@ -38,6 +39,8 @@ type Budget struct {
 	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
 	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
 	UntilAsked     bool    `json:"until_asked,omitempty"`
+	// Offline means that the last attempt got no connection. The next then waits only for the first back-off.
+	Offline bool `json:"offline,omitempty"`
 
 	// Failure is the outcome of the last request, if it failed.
 	Failure Failure `json:"failure,omitzero"`
@@ -61,12 +64,12 @@ func (all *Budgets) change(account string, now time.Time, change func(*Budget)) 
 		budget.AskedAt = now.UTC()
 	}
 	change(&budget)
-	all.Accounts[account] = budget
-	for id, other := range all.Accounts {
-		if now.Sub(other.AskedAt) > forgetAfter {
-			delete(all.Accounts, id)
-		}
+	if _, known := all.Accounts[account]; !known && len(all.Accounts) >= keptAccounts {
+		delete(all.Accounts, slices.MinFunc(slices.Collect(maps.Keys(all.Accounts)), func(a, b string) int {
+			return all.Accounts[a].AskedAt.Compare(all.Accounts[b].AskedAt)
+		}))
 	}
+	all.Accounts[account] = budget
 }
 
 // allowedAt is the earliest time for the next request.
@@ -77,7 +80,11 @@ func (b Budget) allowedAt(minInterval time.Duration, userAsked bool) time.Time {
 	if !userAsked || !b.UntilAsked {
 		wait = max(wait, minInterval)
 	}
-	if !userAsked {
+	switch {
+	case userAsked:
+	case b.Offline:
+		wait = max(wait, firstBackoff)
+	default:
 		wait = max(wait, seconds(b.BackoffSeconds))
 	}
 	return b.AskedAt.Add(wait)
@@ -98,8 +105,9 @@ func (b *Budget) refill(now time.Time) {
 
 // settle records how a request went. A success leaves any silence in force,
 // since another process may have met a 429 while this request was under way.
-func (b *Budget) settle(tokenHash string, problem *provider.Problem, now time.Time) {
+func (b *Budget) settle(tokenHash string, problem *provider.Problem, offline bool, now time.Time) {
 	b.refill(now)
+	b.Offline = offline
 	if problem == nil {
 		b.BackoffSeconds, b.UntilAsked, b.Failure = 0, false, Failure{}
 		return
@@ -111,6 +119,10 @@ func (b *Budget) settle(tokenHash string, problem *provider.Problem, now time.Ti
 		return
 	}
 	b.Failure, b.UntilAsked = failure, problem.UntilAsked
+	if offline {
+		b.Spent = max(b.Spent-1, 0) // nothing was sent
+		return
+	}
 	if problem.Throttled {
 		b.SilenceSeconds = max(b.SilenceSeconds, min(max(problem.RetryAfter, throttleFloor), throttleCeiling).Seconds())
 		return

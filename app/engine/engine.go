@@ -11,7 +11,7 @@ import (
 	"brimline/app/usage"
 )
 
-// Engine holds what a run needs. Logs, Reviewers and Notify are optional.
+// Engine holds what a run needs. Logs, Reviewers, Notify and Failing are optional.
 type Engine struct {
 	Providers []provider.Provider
 	Store     Store
@@ -22,6 +22,9 @@ type Engine struct {
 	Notify func(context.Context, Notice)
 	// Warn reports a fault that the engine outlives. Any goroutine may call it.
 	Warn func(error)
+	// Failing is told why Run's readings do not reach the store, and nil once they
+	// do again. It hears of that before any refresh request is answered.
+	Failing func(error)
 }
 
 // Store is Brimline's folder.

@@ -1,20 +1,33 @@
 package engine
 
-import "time"
+import (
+	"time"
 
-// scanInterval is under the tick, so that every tick starts a scan.
-const scanInterval = tickInterval - time.Second
+	"brimline/app/usage"
+)
+
+const (
+	// scanInterval is under the tick, so that every tick starts a scan.
+	scanInterval = tickInterval - time.Second
+	// A scan that cannot store reads the same logs again, so one that keeps
+	// failing rests restFactor times as long as it worked, up to longestRest.
+	restFactor  = 100
+	longestRest = 30 * time.Minute
+)
 
 // scanner is the state of log reading, which runs beside polling so that
 // limits never wait for it.
 type scanner struct {
 	startedAt time.Time
+	rest      time.Duration
 	running   bool
 	thorough  bool
 	demand    demand
 	err       error
 	replies   []Reply // not yet shown to the reviewers
 }
+
+func (s scanner) due(now time.Time) bool { return usage.Age(s.startedAt, now) >= scanInterval+s.rest }
 
 func (s scanner) busy() bool { return s.demand != demandNone || (s.running && s.thorough) }
 
@@ -33,6 +46,9 @@ func (r *run) scan() {
 	r.background(func() func() {
 		news, err := r.Logs.Scan(r.ctx, accounts, settings, thorough)
 		return func() {
+			if s.rest = 0; err != nil && s.err != nil {
+				s.rest = min(usage.Age(s.startedAt, r.Now()), longestRest/restFactor) * restFactor
+			}
 			s.running, s.err = false, err
 			s.replies = append(s.replies, news.Replies...)
 			r.sightings = append(r.sightings, news.Sightings...)

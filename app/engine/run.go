@@ -1,9 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"reflect"
-	"slices"
 	"sync"
 	"time"
 
@@ -40,6 +40,7 @@ type run struct {
 	refreshing []string
 	tidiedAt   time.Time
 	faults     map[string]bool
+	failing    string // as last reported
 }
 
 // source is one provider and its accounts.
@@ -67,8 +68,7 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 	for {
 		r.dispatch()
 		r.review()
-		r.fault("usage.json", r.save())
-		r.fault("logs", r.scanner.err)
+		r.reportFailing(cmp.Or(r.save(), r.unbudgeted(), r.scanner.err))
 		if r.refreshing != nil && r.settled() {
 			r.Store.AnswerRefresh(r.refreshing)
 			r.refreshing = nil
@@ -102,7 +102,7 @@ func (e *Engine) Refresh(ctx context.Context) error {
 	r.review()
 	r.tidy()
 	r.workers.Wait() // for notices
-	return r.scanner.err
+	return cmp.Or(r.unbudgeted(), r.scanner.err)
 }
 
 // Live asks the providers and returns the result without storing it.
@@ -197,29 +197,6 @@ func (r *run) readInbox() {
 	}
 }
 
-func (r *run) tidy() {
-	now := r.Now()
-	if usage.Age(r.tidiedAt, now) >= tidyInterval {
-		r.tidiedAt = now
-		r.Store.Tidy(now)
-	}
-	if !r.Store.SnapshotIntact(r.saved) {
-		r.saved = usage.Snapshot{}
-	}
-}
-
-// fault warns of an error once, however often it recurs.
-func (r *run) fault(topic string, err error) {
-	if err == nil {
-		delete(r.faults, topic)
-		return
-	}
-	if !r.faults[topic] {
-		r.Warn(err)
-	}
-	r.faults[topic] = true
-}
-
 func (r *run) tracked() []*tracked {
 	var all []*tracked
 	for _, s := range r.sources {
@@ -234,24 +211,4 @@ func (r *run) accounts() []usage.Account {
 		accounts = append(accounts, account.Account)
 	}
 	return accounts
-}
-
-// save stores the readings if they have changed.
-func (r *run) save() error {
-	accounts := r.accounts()
-	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) {
-		return nil
-	}
-	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts}
-	if err := r.Store.SaveSnapshot(snapshot); err != nil {
-		return err
-	}
-	r.saved = snapshot
-	for _, account := range r.tracked() {
-		if !slices.EqualFunc(account.Limits, account.recorded, func(a, b usage.Limit) bool { return a.ReadAt.Equal(b.ReadAt) }) {
-			account.recorded = account.Limits
-			r.fault("history of "+account.ID, r.Store.RecordHistory(account.ID, account.Limits))
-		}
-	}
-	return nil
 }

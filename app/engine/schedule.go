@@ -25,7 +25,7 @@ func (r *run) dispatch() {
 		}
 	}
 	r.dispatchDemanded()
-	if usage.Age(r.scanner.startedAt, now) >= scanInterval {
+	if r.scanner.due(now) {
 		r.scan()
 	}
 }

@@ -45,7 +45,11 @@ type Sighting struct {
 
 // Merge returns the account with the reading folded in, limit by limit.
 func (a Account) Merge(r Reading, now time.Time) Account {
-	a = a.withoutFutureTimes(now)
+	horizon := now.Add(resetTolerance)
+	if r.Source == SourceEndpoint {
+		horizon = now // nothing is newer than an answer that has just arrived
+	}
+	a = a.withoutTimesAfter(horizon, now)
 	// The last official answer already includes whatever was seen before it.
 	if r.At.Before(a.VerifiedAt) || r.At.After(now.Add(resetTolerance)) {
 		return a
@@ -77,9 +81,8 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	return a
 }
 
-// withoutFutureTimes keeps a clock that was set back from shutting out every new reading.
-func (a Account) withoutFutureTimes(now time.Time) Account {
-	horizon := now.Add(resetTolerance)
+// withoutTimesAfter keeps a clock that was set back from shutting out every new reading.
+func (a Account) withoutTimesAfter(horizon, now time.Time) Account {
 	mirror := func(t time.Time) time.Time {
 		if t.After(horizon) {
 			return now.Add(-Age(t, now))

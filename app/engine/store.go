@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"brimline/app/usage"
+)
+
+// save stores the readings if they have changed.
+func (r *run) save() error {
+	accounts := r.accounts()
+	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) {
+		return nil
+	}
+	// History goes first, since a new run takes what usage.json holds to be recorded.
+	for _, account := range r.tracked() {
+		if limits := account.unrecorded(r.Now()); len(limits) > 0 {
+			err := r.Store.RecordHistory(account.ID, limits)
+			if r.fault("history of "+account.ID, err); err != nil {
+				continue
+			}
+		}
+		account.recorded = account.Limits
+	}
+	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts}
+	if err := r.Store.SaveSnapshot(snapshot); err != nil {
+		return err
+	}
+	r.saved = snapshot
+	return nil
+}
+
+// unrecorded lists the limits that were read since the history was written. A time that went
+// back is a new reading only if it is the present: merging also backdates those that lie ahead.
+func (a *tracked) unrecorded(now time.Time) []usage.Limit {
+	return slices.DeleteFunc(slices.Clone(a.Limits), func(l usage.Limit) bool {
+		return slices.ContainsFunc(a.recorded, func(old usage.Limit) bool {
+			return old.Key() == l.Key() && (l.ReadAt.Equal(old.ReadAt) || (l.ReadAt.Before(old.ReadAt) && now.Sub(l.ReadAt) > askDeadline))
+		})
+	})
+}
+
+// unbudgeted is the fault that keeps some account from being asked at all.
+func (r *run) unbudgeted() error {
+	for _, account := range r.tracked() {
+		if account.unbudgeted != nil {
+			return account.unbudgeted
+		}
+	}
+	return nil
+}
+
+// reportFailing passes on each change in why readings do not reach the store.
+func (r *run) reportFailing(err error) {
+	failing := ""
+	if err != nil {
+		failing = err.Error()
+	}
+	if failing == r.failing || r.ctx.Err() != nil {
+		return
+	}
+	if r.failing = failing; err != nil {
+		r.Warn(err)
+	}
+	if r.Failing != nil {
+		r.Failing(err)
+	}
+}
+
+func (r *run) tidy() {
+	now := r.Now()
+	if usage.Age(r.tidiedAt, now) >= tidyInterval {
+		r.tidiedAt = now
+		r.Store.Tidy(now)
+	}
+	if !r.Store.SnapshotIntact(r.saved) {
+		r.saved = usage.Snapshot{}
+	}
+}
+
+// fault warns of an error once, however often it recurs.
+func (r *run) fault(topic string, err error) {
+	if err == nil {
+		delete(r.faults, topic)
+		return
+	}
+	if !r.faults[topic] {
+		r.Warn(err)
+	}
+	r.faults[topic] = true
+}

@@ -1,0 +1,55 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
+
+	"brimline/app/text"
+)
+
+const (
+	faultFile    = "writer-fault"
+	maxFaultSize = 4096
+)
+
+// FaultFlag tells other processes that the writer's readings are not being stored. It is a
+// lock, because that can be taken on a full or read-only disk, and ends with its process.
+type FaultFlag struct{ file *flock.Flock }
+
+// FaultFlag returns a lowered flag. Only the holder of the writer's lock calls it.
+func (f Folder) FaultFlag() FaultFlag {
+	flag := FaultFlag{flock.New(f.Path(locksDir, faultFile), flock.SetPermissions(fileMode))}
+	flag.Set(nil) // creates the file while that is possible
+	return flag
+}
+
+// Set raises the flag or, with nil, lowers it.
+func (flag FaultFlag) Set(fault error) {
+	_ = flag.file.Unlock()
+	if fault == nil {
+		_ = os.WriteFile(flag.file.Path(), nil, fileMode)
+		return
+	}
+	_ = os.WriteFile(flag.file.Path(), []byte(fault.Error()), fileMode) // WriterFault makes sense of a missing text
+	_ = flag.file.Lock()
+}
+
+// WriterFault is why the running app or daemon cannot store its readings, or nil. It writes nothing.
+func (f Folder) WriterFault() error {
+	if !locked(f.Path(locksDir, faultFile)) {
+		return nil
+	}
+	cause := unix.Access(f.dir, unix.W_OK)
+	if cause == nil {
+		if said, _ := f.readFile(filepath.Join(locksDir, faultFile), maxFaultSize); len(said) > 0 {
+			return errors.New(text.Printable(string(said), maxFaultSize))
+		}
+		cause = unix.ENOSPC // the folder takes writes, yet not those few bytes
+	}
+	return fmt.Errorf("writing to %s: %w", f.dir, cause)
+}
