@@ -10,6 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/host"
+	"brimline/cache"
 	"brimline/tests/harness"
 )
 
@@ -98,4 +100,13 @@ func (u *user) expectWorkGoesOn() {
 		u.T.Errorf("hook: %+v; statusline: %+v", hook, line)
 	}
 	harness.Contains(u.T, line.Stdout, "7%")
+}
+
+func (u *user) folder() cache.Folder { return cache.Open(host.Host{Environ: u.Env}, nil) }
+
+// pause arms every session and takes a reading that pauses them. No daemon is left running.
+func (u *user) pause() {
+	u.serve(92)
+	harness.Must(u.T, u.folder().ArmAll())
+	expectJSON(u.T, u.OK("guard", "poll", "--json"), "state", "PAUSE")
 }
