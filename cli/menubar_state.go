@@ -53,7 +53,7 @@ func (m *menuBar) reload() []menu.Fault {
 		return append(faults, m.fault("usage.json cannot be used", err.Error(), false))
 	}
 	if err := m.Folder.WriterFault(); err != nil {
-		faults = append(faults, m.fault("Readings are not being stored", err.Error(), false))
+		faults = append(faults, m.fault("Some readings cannot be stored", err.Error(), false))
 	}
 	return faults
 }

@@ -3,6 +3,8 @@ package engine_test
 import (
 	"context"
 	"os"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -180,6 +182,27 @@ func TestReadingsAreKeptAsHistory(t *testing.T) {
 		w.must(err)
 		if got := history.Series[0].Percent; len(got) != 2 || got[0] != 40 || got[1] != 45 {
 			t.Errorf("got %v", got)
+		}
+	})
+}
+
+// failingLogs works for two seconds and cannot store what it found.
+type failingLogs struct{ scans atomic.Int64 }
+
+func (l *failingLogs) Scan(context.Context, []usage.Account, config.Settings, bool) (engine.LogNews, error) {
+	l.scans.Add(1)
+	time.Sleep(2 * time.Second)
+	return engine.LogNews{}, syscall.ENOSPC
+}
+
+func TestAScanThatKeepsFailingDoesNotKeepACoreBusy(t *testing.T) {
+	simulate(t, func(w *world) {
+		e, logs := w.engine(), &failingLogs{}
+		e.Logs = logs
+		w.run(e)
+		pass(time.Hour)
+		if scans := logs.scans.Load(); scans < 10 || scans > 20 || len(w.warnings) != 1 {
+			t.Errorf("%d scans; warnings: %v", scans, w.warnings)
 		}
 	})
 }

@@ -103,15 +103,16 @@ func (u *user) suffer(name, bad string, newer bool) {
 	}
 	u.expectRightOrRefused(name)
 
-	usersOwn := name == "config.json" || name == "prices.json"
-	if (newer || usersOwn) && u.Read(path) != bad {
+	// No refresh can know what these held.
+	irreplaceable := name == "config.json" || strings.HasPrefix(name, "prices")
+	if (newer || irreplaceable) && u.Read(path) != bad {
 		u.T.Errorf("it was changed to %q", u.Read(path))
 	}
 	switch {
 	case refresh.Code == 0:
 		u.expect("40", "1000")
-	case !newer && !usersOwn:
-		u.T.Errorf("what is Brimline's own must be rebuilt: %+v", refresh)
+	case !newer && !irreplaceable:
+		u.T.Errorf("it was not rebuilt: %+v", refresh)
 	case newer:
 		harness.Contains(u.T, refresh.Stderr, name, "newer Brimline")
 	default:

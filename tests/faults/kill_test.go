@@ -64,13 +64,13 @@ func (v *victim) killWhileWriting(files int, args ...string) bool {
 func (v *victim) work() (percent float64) {
 	for day := range 10 {
 		var lines strings.Builder
-		for n := range 20 {
-			lines.WriteString(reply(fmt.Sprint(v.round, "-", day, "-", n), time.Now().AddDate(0, 0, -day)))
+		for range 20 {
+			lines.WriteString(reply(fmt.Sprint(v.logged), time.Now().AddDate(0, 0, -day)))
 			v.logged += 1000
 		}
 		appendTo(v.Home, fmt.Sprintf(".claude/projects/-work-shop/%d.jsonl", v.random.IntN(8)), lines.String())
 	}
-	percent = float64(9200+v.round%700) / 100
+	percent = float64(9200+v.logged/200_000%700) / 100
 	v.serve(percent)
 	_ = os.Remove(v.Data("budget.json")) // or only the first ten rounds would ask
 	return percent

@@ -23,7 +23,7 @@ func TestTheMenuSaysWhenReadingsCannotBeStored(t *testing.T) {
 			mend := spoil(d)
 			claudeAt(s.Home, 63)
 			appendReply(s.Home)
-			s.await("Readings are not being stored", "week 50% used")
+			s.await("Some readings cannot be stored", "week 50% used")
 			harness.Contains(t, s.Expect(4, "refresh").Stderr, cause)
 
 			mend()

@@ -1,0 +1,134 @@
+// Package formats_test keeps later versions able to open what version 1 stored.
+//
+// Brimline itself wrote testdata/v1, with the home folder then renamed to
+// /home/ann. Never rewrite those files: a new version of a format gets a folder beside it.
+package formats_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"brimline/app/engine"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/cache"
+	"brimline/cli"
+	"brimline/providers"
+	"brimline/tests/harness"
+)
+
+const (
+	fixture = "testdata/v1"
+	ann     = "claude:ade7166876f1"
+	bob     = "chatgpt:e3453efb91f0"
+)
+
+// now is 47 seconds after the fixture was written.
+var now = time.Date(2027, 1, 2, 8, 41, 0, 0, time.UTC)
+
+func open(t *testing.T) *cli.App {
+	data := t.TempDir()
+	harness.Must(t, os.CopyFS(data, os.DirFS(fixture)))
+	h := host.Host{OS: "linux", Home: t.TempDir(), Environ: []string{"BRIMLINE_HOME=" + data}, Now: func() time.Time { return now }}
+	return cli.New(h, providers.All, cli.Streams{})
+}
+
+func same[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+// read turns a reader's error into a failure of the test.
+func read[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestCommandsAnswerFromVersion1(t *testing.T) {
+	for command, values := range map[string]map[string]string{
+		"accounts": {
+			"accounts.#.id": `["` + ann + `","` + bob + `"]`, "accounts.#.status": `["ok","unavailable"]`,
+			"accounts.0.email": "ann@example.com", "accounts.0.plan": "Max 5x", "accounts.0.source": "~/.claude",
+			"accounts.0.limits.#.percent": "[92,10]", "accounts.0.limits.#.kind": `["session","weekly"]`,
+			"accounts.0.limits.0.resets_in_seconds": "7200", "accounts.0.stale": "false",
+		},
+		"spend":                    {"total.tokens.today": "1000", "total.tokens.month": "2000", "total.apiValue.month": "0.04"},
+		"spend --by day --days 60": {"rows.#.output": "[1000,1000]", `rows.#(day=="2026-12-31").apiValueUSD`: "0.02"},
+		"activity":                 {"sessions.#.project": `["shop"]`, "sessions.0.model": "claude-opus-5-5", "totalTokens": "1000"},
+		"guard status":             {"armed": "true", "state": "PAUSE", "pause_reason": "five_hour", "resume_at": "2027-01-02T10:42:00Z"},
+	} {
+		var out, errs strings.Builder
+		a := open(t)
+		a.Streams = cli.Streams{Out: &out, Err: &errs}
+		if code := a.Execute(append(strings.Fields(command), "--json")); code != 0 || errs.Len() > 0 {
+			t.Fatalf("%s: exit %d: %s", command, code, &errs)
+		}
+		for path, want := range values {
+			if got := gjson.Get(out.String(), path).String(); got != want {
+				t.Errorf("%s: %s is %s, want %s", command, path, got, want)
+			}
+		}
+	}
+}
+
+func TestTheEnginesFilesOfVersion1(t *testing.T) {
+	f := open(t).Folder
+	settings := read(f.Settings())
+	same(t, []any{settings.RefreshMinutes, settings.Providers["chatgpt"]}, []any{10.0, true})
+	same(t, read(f.Alerts()).Windows[ann+" 5h"].Level, 80)
+	same(t, read(f.History(ann, now, now)).Series[0], usage.Series{
+		Seconds: usage.FiveHours, Times: []int64{now.Unix() - 47}, Percent: []float64{92}, Resets: []int64{now.Add(2 * time.Hour).Unix()},
+	})
+	harness.Must(t, f.UpdateBudgets(func(b *engine.Budgets) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
+
+	sightings := f.TakeSightings()
+	same(t, []any{len(sightings), sightings[0].AccountID, *sightings[0].Limits[0].Percent}, []any{1, ann, 93.0})
+	harness.Must(t, f.RecordStatusLine(provider.StatusLine{Sighting: sightings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
+	same(t, len(f.TakeSightings()), 0) // the stored marker shows that reply to be old
+}
+
+func TestTheSpendFilesOfVersion1(t *testing.T) {
+	f := open(t).Folder
+	overview, _, err := f.SpendOverview()
+	same(t, read(overview, err).Rows[1].Sum(), 1000)
+	detail, _, err := f.SpendDetail()
+	same(t, read(detail, err)[0].Project, "shop")
+	sessions, _, err := f.SpendSessions()
+	same(t, read(sessions, err)[0].Session, "s-010208")
+	same(t, slices.Collect(maps.Values(read(f.Cursors("claude-37e4f76126c2-b"))))[0].Offset, 394)
+	prices := read(f.Prices())
+	same(t, []float64{prices.User.Models["claude-opus-5-5"][0].Output, prices.Fetched.Models["claude-new-9"][0].Output}, []float64{20, 10})
+}
+
+func TestTheGuardsAndTheRemainingFilesOfVersion1(t *testing.T) {
+	f := open(t).Folder
+	same(t, read(f.Pauses())[0].End, now.Add(121*time.Minute))
+	checkpoint := read(f.Checkpoints("", 1))[0]
+	same(t, append(checkpoint.Done, checkpoint.Next), []string{"Ported the cart tests", "Port the checkout tests"})
+	same(t, f.FirstTelling("warning", now), false)
+	same(t, f.HookRanAt("claude").IsZero(), false)
+
+	same(t, len(f.HeldCalls()), 0)
+	waiting := flock.New(read(filepath.Glob(f.Path(cache.HeldDir, "*")))[0])
+	harness.Must(t, waiting.Lock())
+	defer func() { _ = waiting.Close() }()
+	same(t, f.HeldCalls()[0].Account, ann)
+
+	same(t, read(f.PageChoices()).HideAddresses, true)
+	same(t, read(f.Connections()).Files["/home/ann/.claude/settings.json"].Created, true)
+	harness.Must(t, f.UpdateReleaseCheck(func(c *cache.ReleaseCheck) { same(t, c.Latest, "v1.0.0") }))
+}
