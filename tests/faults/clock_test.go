@@ -43,8 +43,8 @@ func TestLimitsHistoryAndLedgerFollowAClockThatJumpsAndReturns(t *testing.T) {
 			pass(7 * time.Minute)
 			w.expect("accounts", firstPercent, fmt.Sprint(40+i))
 			w.expect("accounts", "accounts.0.stale", "false")
-			if skew < -time.Hour {
-				w.expect("spend", todayTokens, map[bool]string{true: "0", false: "2000"}[skew < -year])
+			if skew.Abs() > year {
+				w.expect("spend", monthTokens, "0")
 			}
 		}
 		w.expect("spend", monthTokens, "3000")

@@ -146,3 +146,21 @@ func TestNotificationsOutliveANewerRecordOfThem(t *testing.T) {
 		}
 	})
 }
+
+func TestADayDeletedWhileAgentsWorkIsCountedAgain(t *testing.T) {
+	t.Parallel()
+	for _, day := range []string{"2027-03-25", "2027-03-27"} {
+		t.Run(day, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				appendTo(w.Home, transcript, reply("old", dawn.AddDate(0, 0, -2))+reply("first", dawn))
+				stop := w.start()
+				harness.Must(w.T, os.Remove(w.Data("ledger", day+".day")))
+				appendTo(w.Home, transcript, reply("second", dawn))
+				pass(10 * time.Second)
+				stop()
+				w.ask("refresh")
+				w.expect("spend", monthTokens, "3000")
+			})
+		})
+	}
+}

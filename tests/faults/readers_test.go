@@ -16,10 +16,13 @@ import (
 func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 	t.Parallel()
 	u := newUser(harness.NewHome(t))
-	serve := func(n float64) {
-		u.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(u.used(n), harness.Used(n, 100*time.Hour)))
+	serve := func(n int) (percent float64) {
+		percent = float64(100+n) / 100
+		u.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(u.used(percent), harness.Used(percent, 100*time.Hour)))
+		return percent
 	}
 	serve(1)
+	harness.Must(t, u.folder().ArmAll())
 	daemon := u.startDaemon()
 	questions := []struct{ command, figure, twin string }{
 		{"accounts", firstPercent, "accounts.0.limits.1.percent"},
@@ -45,7 +48,8 @@ func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 	finished := make(chan struct{})
 	go func() { readers.Wait(); close(finished) }()
 	for n := 2; ; n++ {
-		serve(float64(n))
+		percent := serve(n)
+		u.Pipe(statusInput("a", n, u.used(0)), "statusline")
 		appendTo(u.Home, transcript, reply(fmt.Sprint(n), time.Now()))
 		_ = os.Remove(u.Data("budget.json")) // or only the first ten rounds would ask
 		request, err := u.folder().RequestRefresh()
@@ -53,7 +57,7 @@ func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 		harness.Eventually(t, "a reading", func() bool { return u.folder().RefreshAnswered(request) })
 		select {
 		case <-finished:
-			u.expect(fmt.Sprint(n), fmt.Sprint(n*1000))
+			u.expect(fmt.Sprint(percent), fmt.Sprint(n*1000))
 			harness.Lacks(t, daemon.Output(), "DATA RACE")
 			return
 		default:
