@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -49,7 +50,7 @@ func (k *Keeper) Scan(ctx context.Context, accounts []usage.Account, settings co
 	return news, k.pricesErr
 }
 
-var errRecount = errors.New("a damaged day of the ledger was set aside; the logs will be read again")
+var errRecount = errors.New("a day of the ledger was damaged or deleted; the logs will be read again")
 
 func (k *Keeper) scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool, news *engine.LogNews) (err error) {
 	defer func() {
@@ -73,6 +74,12 @@ func (k *Keeper) scan(ctx context.Context, accounts []usage.Account, settings co
 		return err
 	}
 	news.Sightings = append(news.Sightings, found.sightings...)
+	// Entering a reply would start a deleted day anew, and hide its loss.
+	if len(found.events) > 0 {
+		if _, err := k.intactPages(); err != nil {
+			return err
+		}
+	}
 	err = k.book.enter(ctx, found.events, nil, now)
 	for _, r := range k.book.replies {
 		r.Account = spend.Owner(accounts, r.label)
@@ -108,7 +115,7 @@ func (k *Keeper) prepare(ctx context.Context, now time.Time, check bool) error {
 		}
 	}
 	if lostAny(k.overview.Pages, pages) {
-		k.logs, k.book = nil, nil
+		k.logs, k.book, k.overview.Pages = nil, nil, nil
 		if err := k.Store.ForgetCursors(); err != nil {
 			return err
 		}
@@ -126,6 +133,15 @@ func (k *Keeper) prepare(ctx context.Context, now time.Time, check bool) error {
 	return k.book.enter(ctx, nil, pages, now)
 }
 
+// intactPages lists the pages, or has the logs read again if one is gone since the last scan.
+func (k *Keeper) intactPages() ([]spend.Day, error) {
+	pages, _, err := k.Store.Pages()
+	if err == nil && lostAny(k.overview.Pages, pages) {
+		return nil, cmp.Or(k.Store.ForgetCursors(), errRecount)
+	}
+	return pages, err
+}
+
 func lostAny(before, now []spend.Day) bool {
 	return slices.ContainsFunc(before, func(day spend.Day) bool {
 		_, found := slices.BinarySearch(now, day)
@@ -139,7 +155,7 @@ func (k *Keeper) store(now time.Time) error {
 	if k.book.changed {
 		summary = spend.Summarize(k.book.digests, k.basis.From)
 	}
-	pages, _, err := k.Store.Pages()
+	pages, err := k.intactPages()
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,8 @@ func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves
 	var partBasis spend.Basis
 	if serves && need.DetailDays > 0 {
 		s.Detail, partBasis, err = store.SpendDetail()
-		serves = partBasis == basis
+		// The parts are replaced one by one, and an answer's totals must be those of its rows.
+		serves, s.Overview.Rows = partBasis == basis, spend.OverviewRows(s.Detail)
 	}
 	if serves && need.Sessions {
 		s.Sessions, partBasis, err = store.SpendSessions()

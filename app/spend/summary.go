@@ -61,22 +61,29 @@ func FirstDay(now time.Time, days int) Day { return DayOf(now) - Day(days) + 1 }
 
 // Summarize joins digests, leaving out the local days before from.
 func Summarize(digests map[Day]Digest, from Day) Summary {
-	var overview, detail rowSet
+	var detail rowSet
 	var inOrder []Digest
 	for _, day := range slices.Sorted(maps.Keys(digests)) {
 		inOrder = append(inOrder, digests[day])
 		for _, row := range digests[day].Rows {
-			if row.Day < from {
-				continue
+			if row.Day >= from {
+				detail.add(row)
 			}
-			detail.add(row)
-			if row.Project = ""; row.UnpricedTokens == 0 {
-				row.Model = ""
-			}
-			overview.add(row)
 		}
 	}
-	return Summary{Overview: Overview{Rows: overview.rows}, Detail: detail.rows, Sessions: activeSessions(inOrder)}
+	return Summary{Overview: Overview{Rows: OverviewRows(detail.rows)}, Detail: detail.rows, Sessions: activeSessions(inOrder)}
+}
+
+// OverviewRows adds the detail up to the rows of an Overview.
+func OverviewRows(detail []Row) []Row {
+	var overview rowSet
+	for _, row := range detail {
+		if row.Project = ""; row.UnpricedTokens == 0 {
+			row.Model = ""
+		}
+		overview.add(row)
+	}
+	return overview.rows
 }
 
 // WithoutOverlap drops local use that was logged twice. An agent's request is in
