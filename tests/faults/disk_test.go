@@ -112,3 +112,22 @@ func TestADeletedFolderIsRebuilt(t *testing.T) {
 		})
 	}
 }
+
+func TestReadingsGoOnByThemselvesOnceWritesWork(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.start()
+		harness.Must(w.T, os.Remove(w.Data("tmp")))
+		w.Write(w.Data("tmp"), "a file in the folder's place fails every write")
+		w.serve(60)
+		appendTo(w.Home, transcript, reply("meanwhile", dawn))
+		pass(21 * time.Minute)
+		w.expect("accounts", firstPercent, "40")
+		harness.Must(w.T, os.Remove(w.Data("tmp")))
+		pass(35 * time.Second)
+		w.expect("accounts", firstPercent, "60")
+		w.expect("spend", monthTokens, "1000")
+		if w.sent() != 2 || len(w.warnings) != 1 {
+			w.T.Errorf("%d requests; warnings: %v", w.sent(), w.warnings)
+		}
+	})
+}

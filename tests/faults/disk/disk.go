@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -26,6 +27,9 @@ type Disk struct {
 // Mount gives a home that has no data folder yet one on a disk of 2 MiB.
 func Mount(h *harness.Home) *Disk {
 	h.T.Helper()
+	if runtime.GOOS != "linux" {
+		h.T.Skip("skipped: only Linux has mount namespaces")
+	}
 	harness.Must(h.T, os.Mkdir(h.Path("disk"), 0o700))
 	shell := h.Command(context.Background(), harness.Tool(h.T, "unshare"), "--user", "--map-root-user", "--mount", "sh")
 	orders, inErr := shell.StdinPipe()
