@@ -145,7 +145,7 @@ func (a Activity) Footer() string {
 	if a.TotalAPIValueUSD == nil {
 		return line + " · unpriced"
 	}
-	return line + " · " + Dollars(*a.TotalAPIValueUSD) + " API value, which a plan does not bill"
+	return line + " · " + Dollars(*a.TotalAPIValueUSD) + " API value (a plan does not bill it; an API key does)"
 }
 
 // Summary says the same in a few lines.

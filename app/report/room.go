@@ -64,8 +64,9 @@ func (v View) noRoom() string {
 	if next, found := usage.NextReset(v.Lanes, v.Now); found {
 		sentence += fmt.Sprintf(" The soonest reset is the %s of %s, in %s.", windowNoun(next.Limit), next.Name, text.Span(next.Limit.ResetsAt.Sub(v.Now)))
 	}
+	anyRead := slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return l.WasRead() })
 	anyFresh := slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return !l.Stale(v.Now) })
-	if !anyFresh && v.Ready() == nil {
+	if anyRead && !anyFresh {
 		sentence += " No reading is recent: open Brimline, or run `brimline refresh`."
 	}
 	return sentence

@@ -84,7 +84,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	rows, today := v.visibleRows(result.Overview.Rows, spend.MonthDays), spend.DayOf(v.Now)
 	var all tally
 	var worth planWorth
-	var charging []string
+	var charging, partlyCounted []string
 	for _, info := range append(slices.Clone(v.Catalog), otherEndpoints()) {
 		own := slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return v.creditedTo(r.Label).ID != info.ID })
 		lanes := slices.DeleteFunc(slices.Clone(v.Lanes), func(l usage.Lane) bool { return l.Provider != info.ID })
@@ -102,6 +102,8 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		s.Providers, s.Total.PlanMonthlyUSD = append(s.Providers, p), plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
 		if slices.ContainsFunc(own, func(r spend.Row) bool { return r.Route == spend.RouteKey }) {
 			charging = append(charging, info.Name)
+		} else if p.ValueMultiple != nil && ownWorth.used.month.Sum() < used.month.Sum() {
+			partlyCounted = append(partlyCounted, info.Name)
 		}
 	}
 	if result.Found {
@@ -112,7 +114,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	}
 	s.Total.ValueMultipleWeek = multiple(worth.used.week, worth.monthlyUSD, weekDays)
 	s.Total.ValueMultipleMonth = multiple(worth.used.month, worth.monthlyUSD, spend.MonthDays)
-	s.Note = spendNote(s.Providers, charging)
+	s.Note = spendNote(s.Providers, charging, partlyCounted)
 	return s
 }
 
@@ -157,14 +159,18 @@ func (w *planWorth) add(other planWorth) {
 	w.monthlyUSD += other.monthlyUSD
 }
 
+// planWorth counts every priced account of a provider that has logs, since an
+// idle one is paid for too, and one that shares another's logs has none of its own.
 func (v View) planWorth(lanes []usage.Lane, rows []spend.Row, today spend.Day) (worth planWorth) {
 	for _, lane := range lanes {
-		used := tallyOf(slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool {
-			return r.Account != lane.ID || r.Route != spend.RoutePlan
-		}), today)
-		if usd, _ := v.planPrice(lane); usd != nil && *usd > 0 && used.month.USD > 0 {
-			worth.add(planWorth{used: used, monthlyUSD: *usd})
+		if usd, _ := v.planPrice(lane); usd != nil && *usd > 0 {
+			worth.add(planWorth{monthlyUSD: *usd, used: tallyOf(slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool {
+				return r.Account != lane.ID || r.Route != spend.RoutePlan
+			}), today)})
 		}
+	}
+	if worth.used.month.USD == 0 {
+		return planWorth{}
 	}
 	return worth
 }

@@ -75,6 +75,9 @@ func (v View) shower() func(*spend.Label) bool {
 		accounts[i] = lane.Account
 	}
 	return func(label *spend.Label) bool {
+		if v.Settings.Accounts[label.Account].Hidden { // whoever has its folder now
+			return false
+		}
 		label.Account = spend.Owner(accounts, *label)
 		credited := v.creditedTo(*label).ID
 		if !v.Settings.Providers[v.loggedBy(*label).ID] || (label.Route != spend.RouteOther && !v.Settings.Providers[credited]) {

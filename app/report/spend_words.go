@@ -55,10 +55,16 @@ func Compact(n int64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit
 }
 
-func spendNote(providers []ProviderSpend, charging []string) string {
+func spendNote(providers []ProviderSpend, charging, partlyCounted []string) string {
 	note := "API value is what these tokens would cost at API prices. A plan does not bill it."
 	if len(charging) > 0 {
 		note += " Some use of " + strings.Join(charging, " and ") + " was on an API key, which its provider does charge for; multiples leave it out."
+	}
+	if len(partlyCounted) > 0 {
+		note += " Some use of " + strings.Join(partlyCounted, " and ") + " was by an earlier account or one with no price; multiples leave it out."
+	}
+	if len(providers) == 0 {
+		note += " Every provider is off, or every account hidden."
 	}
 	var unpriced []string
 	var uncounted int64

@@ -23,6 +23,8 @@ type Provider struct {
 	Windows []Window
 	// PeriodIsBillingCycle makes the window "period" match a limit of any length.
 	PeriodIsBillingCycle bool
+	// Pools lists, by a limit's scope, the model families that its name does not spell out.
+	Pools map[string][]string
 	// FolderVariable selects an account folder, for providers that have several.
 	FolderVariable string
 	// Offer is shown when the provider is turned on, if that alone brings no limits.

@@ -36,7 +36,7 @@ func NameLanes(lanes []Lane) {
 		if suffix != "" {
 			lane.Name += " (" + suffix + ")"
 		}
-		taken[lane.Handle] = true
+		taken[lane.Handle], taken[lane.handleWith(suffix)] = true, true
 	}
 }
 

@@ -59,7 +59,7 @@ func (l Lane) limitsThatCount(window Window, model string, now time.Time) []Limi
 		if limit.AccountWide() {
 			return !anyLength && limit.Window() != window
 		}
-		return !scopeCovers(limit.Scope, model)
+		return !l.covers(limit, model)
 	})
 	if len(asked) == 0 {
 		return known
@@ -68,8 +68,13 @@ func (l Lane) limitsThatCount(window Window, model string, now time.Time) []Limi
 }
 
 // LimitsModel reports whether the account has a limit of that model's own.
-func (a Account) LimitsModel(model string) bool {
-	return slices.ContainsFunc(a.Limits, func(l Limit) bool { return scopeCovers(l.Scope, model) })
+func (l Lane) LimitsModel(model string) bool {
+	return slices.ContainsFunc(l.Limits, func(limit Limit) bool { return l.covers(limit, model) })
+}
+
+func (l Lane) covers(limit Limit, model string) bool {
+	inPool := func(family string) bool { return slices.Contains(words(model), family) }
+	return scopeCovers(limit.Scope, model) || slices.ContainsFunc(l.Info.Pools[limit.Scope], inPool)
 }
 
 // scopeCovers matches a model loosely, by the word that sets a scope apart: its

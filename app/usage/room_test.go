@@ -112,3 +112,13 @@ func TestLaneNamesAreUnique(t *testing.T) {
 		}
 	}
 }
+
+func TestAPoolCoversTheModelsThatItsProviderNames(t *testing.T) {
+	l := lane("", "ok", week(30), scoped("API", week(100)))
+	l.Info.Pools = map[string][]string{"API": {"claude"}}
+	for model, want := range map[string]float64{"claude-opus-5-5": 0, "composer-2": 70} {
+		if got := usage.Rank([]usage.Lane{l}, usage.WindowAny, model, now)[0].Headroom; got != want {
+			t.Errorf("%s: headroom %v, want %v", model, got, want)
+		}
+	}
+}

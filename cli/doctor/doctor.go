@@ -69,6 +69,9 @@ func (d Doctor) Examine(ctx context.Context) Report {
 	e := &examination{Doctor: d}
 	e.release(ctx)
 	if settings, ok := e.settings(); ok {
+		if _, err := e.Folder.Prices(); err != nil {
+			e.add(brimline, "prices", Fail, err.Error(), "Mend the file, or delete it. Tokens are counted meanwhile.")
+		}
 		e.app(settings)
 		e.accounts(ctx, settings)
 		e.agents()

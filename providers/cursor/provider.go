@@ -39,7 +39,10 @@ func (*Provider) Info() usage.Provider {
 		Aliases:              []string{"cursor-agent", "cursor-vscode"},
 		Windows:              []usage.Window{usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,
-		PlanPrices:           map[string]float64{"Hobby": 0, "Pro": 20, "Pro+": 60, "Ultra": 200, "Teams": 40},
+		Pools: map[string][]string{
+			ownPool: {"composer"}, thirdPartyPool: {"claude", "opus", "sonnet", "haiku", "fable", "gpt", "codex", "gemini"},
+		},
+		PlanPrices: map[string]float64{"Hobby": 0, "Pro": 20, "Pro+": 60, "Ultra": 200, "Teams": 40},
 	}
 }
 

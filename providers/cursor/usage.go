@@ -70,6 +70,9 @@ func explain(reply endpoint.Reply, advice signin.Advice) *provider.Problem {
 	return nil
 }
 
+// The pools of Cursor's own models, and of other makers'.
+const ownPool, thirdPartyPool = "Auto", "API"
+
 func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
 	reading = usage.Reading{Source: usage.SourceEndpoint, Plan: planName(summary.Get("membershipType").Str), Wallet: parseWallet(summary)}
 	if summary.Get("isUnlimited").Bool() {
@@ -99,8 +102,8 @@ func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
 			reading.Limits = append(reading.Limits, pool)
 		}
 	}
-	addPool("autoPercentUsed", "Auto")
-	addPool("apiPercentUsed", "API")
+	addPool("autoPercentUsed", ownPool)
+	addPool("apiPercentUsed", thirdPartyPool)
 	return reading, true
 }
 

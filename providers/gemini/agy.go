@@ -48,7 +48,7 @@ func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error
 		return usage.Reading{}, signin.Problem(usage.StatusUnavailable, "agy did not give its version, so it was not asked for limits. Check that `agy --version` works.")
 	}
 	if !knowsUsageCommand(string(version.Stdout)) {
-		return usage.Reading{}, notReadable("This agy may send /usage to a model as a prompt, so it was not asked. Update Antigravity to 1.1.11 or later.")
+		return usage.Reading{}, stopped(usage.StatusNotReadable, "This agy may send /usage to a model as a prompt, so it was not asked. Update Antigravity to 1.1.11 or later")
 	}
 	out, err := run(usageTimeout, "--print", "/usage", "--output-format", "json")
 	switch {

@@ -11,6 +11,8 @@ import (
 	"brimline/providers/internal/field"
 )
 
+const thirdPartyPool = "Claude and GPT models"
+
 // parseBucket reads one quota bucket, whose id is "<group>-<window>". The group's
 // name is optional. It is not ok for a bucket that is switched off: once the week
 // is spent, the 5-hour bucket can still look full.
@@ -58,7 +60,7 @@ func scopeOf(group, name string) string {
 	case "gemini":
 		return ""
 	case "3p":
-		return "Claude and GPT models"
+		return thirdPartyPool
 	}
 	return cmp.Or(name, field.Title(group), "Other models")
 }

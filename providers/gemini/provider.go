@@ -33,6 +33,7 @@ func (*Provider) Info() usage.Provider {
 		ID: id, Lane: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI",
 		Aliases: []string{"antigravity", "antigravity-client", "agy", "gemini-cli", "gemini-cli-mcp-client", "google"},
 		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
+		Pools:   map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},
 		Offer: "Gemini's limits come from Antigravity, by one of two routes. `brimline connect antigravity --statusline` gets them while agy is open. " +
 			`"run_agy": true in the settings lets Brimline run agy's own usage command, at most every 15 minutes.`,
 		PlanPrices: map[string]float64{"Free": 0, "Pro": 19.99, "Ultra": 99.99},

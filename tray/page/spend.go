@@ -19,6 +19,8 @@ const (
 )
 
 type spendTab struct {
+	// Unknown is set when a fault, which the frame shows, hides the figures.
+	Unknown bool
 	// LogsRead is false before the first scan, and Used while the month has no use.
 	LogsRead, Used   bool
 	Tiles            []entry
@@ -57,7 +59,9 @@ type activeSession struct {
 
 func (sc *scene) spend() spendTab {
 	result, err := ledger.Read(sc.Folder, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, sc.Now)
-	sc.note(err)
+	if sc.note(err); err != nil {
+		return spendTab{Unknown: true}
+	}
 	by := func(key report.RowKey) report.Spend {
 		return sc.SpendFrom(result, report.RowQuery{By: []report.RowKey{key}, Days: spend.MonthDays})
 	}
