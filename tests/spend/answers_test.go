@@ -196,3 +196,27 @@ func TestTheDemosLogsAreReadLikeRealOnes(t *testing.T) {
 	same(t, answer.SkippedLines, 0)
 	same(t, d.activity("--live").TopBurner.Place(), "storefront")
 }
+
+func TestAnIdlePlanIsPaidForToo(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	d.SignInClaude(".claude", "sam", d.now.Add(time.Hour))
+	d.SignInClaude(".claude-work", "kim", d.now.Add(time.Hour))
+	d.add(transcript, reply{id: "one", output: 10e6}.String())
+	d.scan()
+	// $200 of use, over two plans of $100 for 30 of 30.4375 days.
+	same(t, *providerNamed(t, d.spend(), "claude").ValueMultiple, 1.01)
+}
+
+func TestAHiddenAccountsUseStaysHiddenAfterItSignsOut(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, noon)
+	d.SignInClaude(".claude", "sam", d.now.Add(time.Hour))
+	d.add(transcript, reply{id: "one", output: 1e6}.String())
+	d.scan()
+	d.Configure(fmt.Sprintf(`{"accounts":{%q:{"hidden":true}}}`, usage.AccountID("claude", "uuid-sam", "org-sam")))
+	d.Write(".claude.json", "{}")
+	d.Write(".claude/.credentials.json", "{}")
+	d.scan()
+	harness.Lacks(t, d.run(0, "spend", "--by", "project").Stdout+d.run(0, "activity").Stdout, "shop")
+}
