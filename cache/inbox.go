@@ -61,6 +61,17 @@ func (f Folder) LeaveSighting(sender string, s usage.Sighting) error {
 	return f.sighting(filepath.Join(inboxDir, sightingPrefix+usage.ShortHash(sender)+".json")).save(s)
 }
 
+// Sightings returns the waiting sightings, and leaves them for the engine.
+func (f Folder) Sightings() []usage.Sighting {
+	var sightings []usage.Sighting
+	for _, name := range f.inbox(sightingPrefix) {
+		if sighting, err := f.sighting(name).load(); err == nil {
+			sightings = append(sightings, sighting)
+		}
+	}
+	return sightings
+}
+
 // TakeSightings removes and returns the waiting sightings, but for those of a newer version.
 func (f Folder) TakeSightings() []usage.Sighting {
 	var sightings []usage.Sighting

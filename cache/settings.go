@@ -23,6 +23,7 @@ func (f Folder) Settings() (config.Settings, error) {
 	if err != nil {
 		return config.Settings{}, fmt.Errorf("%s: %w", f.Path(SettingsFile), err)
 	}
+	settings.Unwritten = data == nil
 	for i, warning := range settings.Warnings {
 		settings.Warnings[i] = f.Path(SettingsFile) + ": " + warning
 	}

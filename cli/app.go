@@ -29,6 +29,7 @@ type App struct {
 	Catalog   usage.Catalog
 	Folder    cache.Folder
 
+	samples bool // this is the demo
 	// providersFor builds the providers of another machine, such as the demo's.
 	providersFor func(host.Host) []provider.Provider
 }

@@ -49,9 +49,9 @@ func demoCommand(a *App) *cobra.Command {
 		const label = sampleNotice + ": made-up accounts and logs, read by the real engine."
 		switch {
 		case *showMenu:
-			return sample.runMenuBar(ctx, a.Host, true)
+			return sample.runMenuBar(ctx)
 		case *showPage:
-			return sample.servePage(ctx, sample.page(sampleNotice), !*noOpen)
+			return sample.servePage(ctx, !*noOpen)
 		case *asJSON:
 			args = []string{"status", "--json"}
 		case len(args) == 0:
@@ -97,7 +97,7 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		Environ: []string{"NO_COLOR=" + a.Host.Getenv("NO_COLOR"), "TERM=" + a.Host.Getenv("TERM")},
 		Run:     func(context.Context, host.Command) (host.Output, error) { return host.Output{}, exec.ErrNotFound },
 	}, a.providersFor, a.Streams)
-	sample.Desk = a.Host
+	sample.Desk, sample.samples = a.Host, true
 
 	var allOn []config.Change
 	for _, p := range sample.Catalog {

@@ -3,24 +3,23 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"brimline/app/alert"
 	"brimline/app/engine"
+	"brimline/app/guard/reviewer"
+	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/report"
 	"brimline/cache"
+	"brimline/tray/desktop"
 )
 
 // lockInterval is how often a process looks whether the writer's lock is free, or still its own.
 const lockInterval = 2 * time.Second
-
-// notifier is replaced by the file that can show notifications.
-var notifier = func(*App) func(context.Context, engine.Notice) { return nil }
-
-// reviewers is added to by the files that define one.
-var reviewers = []func(*App) engine.Reviewer{func(a *App) engine.Reviewer { return alert.NewReviewer(a.Folder) }}
 
 // engine reads limits and logs, and raises no notices.
 func (a *App) engine() *engine.Engine {
@@ -30,9 +29,14 @@ func (a *App) engine() *engine.Engine {
 // watchfulEngine also runs the notifications and the guard.
 func (a *App) watchfulEngine() *engine.Engine {
 	e := a.engine()
-	e.Notify = notifier(a)
-	for _, reviewer := range reviewers {
-		e.Reviewers = append(e.Reviewers, reviewer(a))
+	e.Reviewers = []engine.Reviewer{alert.NewReviewer(a.Folder), reviewer.New(a.Folder)}
+	// Having no desktop is no fault, and any other is told once.
+	var warned sync.Once
+	e.Notify = func(ctx context.Context, notice engine.Notice) {
+		err := desktop.Notify(ctx, a.Host, notice.Title, notice.Body)
+		if err != nil && !errors.Is(err, desktop.ErrAbsent) && ctx.Err() == nil {
+			warned.Do(func() { a.warn(fmt.Errorf("showing a notification: %w", err)) })
+		}
 	}
 	return e
 }
@@ -51,9 +55,10 @@ func (a *App) liveView(ctx context.Context, only string) (report.View, error) {
 	if err != nil {
 		return report.View{}, err
 	}
-	a.showWarnings(settings.Warnings)
 	snapshot, err := e.Live(ctx)
-	return report.NewView(snapshot, settings, a.Catalog, a.Host, report.Caller{}), err
+	v := report.NewView(snapshot, settings, a.Catalog, a.Host, report.Caller{})
+	a.showWarnings(v.Settings.Warnings)
+	return v, err
 }
 
 // keepReading runs the engine until ctx ends, whenever no other process does.
@@ -66,7 +71,7 @@ func (a *App) keepReading(ctx context.Context, waiting func()) error {
 			if first {
 				waiting()
 			}
-			sleep(ctx, lockInterval)
+			host.Sleep(ctx, lockInterval)
 		case err != nil:
 			return err
 		default:
@@ -78,6 +83,15 @@ func (a *App) keepReading(ctx context.Context, waiting func()) error {
 	return nil
 }
 
+// keepReadingThroughFaults is keepReading for a surface that shows the fault, which the user may then mend.
+func (a *App) keepReadingThroughFaults(ctx context.Context, failed func(error)) {
+	for again := true; again; again = host.Sleep(ctx, lockInterval) {
+		if err := a.keepReading(ctx, func() {}); err != nil {
+			failed(err)
+		}
+	}
+}
+
 // readWhileHolding ends when the lock's file is deleted, as with the whole
 // folder, because a second writer could start from then on.
 func (a *App) readWhileHolding(ctx context.Context, lock *cache.Lock) error {
@@ -85,7 +99,7 @@ func (a *App) readWhileHolding(ctx context.Context, lock *cache.Lock) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		for sleep(ctx, lockInterval) && lock.Valid() {
+		for host.Sleep(ctx, lockInterval) && lock.Valid() {
 			continue
 		}
 		cancel()
@@ -95,14 +109,4 @@ func (a *App) readWhileHolding(ctx context.Context, lock *cache.Lock) error {
 	e := a.watchfulEngine()
 	e.Failing = flag.Set
 	return e.Run(ctx, a.Folder.WatchInbox(ctx))
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

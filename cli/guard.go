@@ -9,19 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/config"
-	"brimline/app/engine"
 	"brimline/app/guard"
-	"brimline/app/guard/reviewer"
+	"brimline/app/host"
 	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cli/hook"
 )
-
-func init() {
-	reviewers = append(reviewers, func(a *App) engine.Reviewer { return reviewer.New(a.Folder) })
-}
 
 func guardCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
@@ -114,7 +109,7 @@ func (a *App) waitOutPause(ctx context.Context) error {
 		if first {
 			fmt.Fprintf(a.Err, "brimline: waiting: %s is %s\n", status.Name, status.StateWords(v.Now))
 		}
-		if !sleep(ctx, time.Second) {
+		if !host.Sleep(ctx, time.Second) {
 			return ctx.Err()
 		}
 	}

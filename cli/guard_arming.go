@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/guard"
+	"brimline/app/host"
 	"brimline/app/usage"
 	"brimline/cache"
 )
@@ -100,7 +101,7 @@ func (a *App) awaitFirstReading(ctx context.Context, mock bool) error {
 		// The answer also waits for the logs, whose first scan can be long. Only
 		// the answer shows that some other process is not a `refresh`, and will stay.
 		read := a.Folder.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting && !status.ValidUntil.Before(asked.Add(guard.FreshFor))
-		if err != nil || status.Mock || answered || (read && !mock) || !sleep(ctx, lookInterval) {
+		if err != nil || status.Mock || answered || (read && !mock) || !host.Sleep(ctx, lookInterval) {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/host"
 	"brimline/cache"
 )
 
@@ -61,7 +62,7 @@ func (a *App) readWhileArmed(ctx context.Context) error {
 
 func (a *App) guardDaemonDone(ctx context.Context, restarts int) bool {
 	// After a disarm the engine gets a moment to put that in control.json.
-	for deadline := time.Now().Add(lockInterval); ; sleep(ctx, lookInterval) {
+	for deadline := time.Now().Add(lockInterval); ; host.Sleep(ctx, lookInterval) {
 		arming, err := a.Folder.Arming()
 		if err != nil || arming.Restarts != restarts {
 			return true
@@ -79,7 +80,7 @@ func (a *App) guardDaemonDone(ctx context.Context, restarts int) bool {
 func (a *App) waitForGuardDaemonToEnd(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 3*lockInterval)
 	defer cancel()
-	for a.Folder.Taken(cache.RoleGuardDaemon) && sleep(ctx, lookInterval) {
+	for a.Folder.Taken(cache.RoleGuardDaemon) && host.Sleep(ctx, lookInterval) {
 		continue
 	}
 }
@@ -102,7 +103,7 @@ func (a *App) ensureReader(ctx context.Context) error {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	for !a.Folder.Taken(cache.RoleWriter) && sleep(ctx, lookInterval) {
+	for !a.Folder.Taken(cache.RoleWriter) && host.Sleep(ctx, lookInterval) {
 		select {
 		case err := <-ended:
 			if err != nil {

@@ -32,14 +32,7 @@ func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (repo
 		result, err := ledger.Read(a.Folder, need, v.Now)
 		return v, result, err
 	}
-	accounts := a.engine().Accounts(ctx, v.Settings)
-	for i, account := range accounts {
-		for _, lane := range v.All {
-			if lane.ID == account.ID && lane.Plan != "" { // a reading knows the plan better than a sign-in
-				accounts[i].Plan = lane.Plan
-			}
-		}
-	}
+	accounts := a.engine().Accounts(ctx, v.Settings, usage.Accounts(v.All))
 	v = report.NewView(usage.Snapshot{Accounts: accounts}, v.Settings, a.Catalog, a.Host, report.Caller{})
 	result, err := ledger.Live{Providers: a.Providers, Store: a.Folder, Progress: a.scanProgress()}.Read(ctx, accounts, v.Settings, need, v.Now)
 	return v, result, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/host"
 	"brimline/cache"
 )
 
@@ -63,7 +64,7 @@ func (a *App) requestRefresh(ctx context.Context) (answered bool, err error) {
 		return false, err
 	}
 	defer a.Folder.AnswerRefresh([]string{request})
-	for sleep(ctx, checkInterval) {
+	for host.Sleep(ctx, checkInterval) {
 		// A request also vanishes with the whole folder, but then the lock does too.
 		answered, running := a.Folder.RefreshAnswered(request), a.Folder.Taken(cache.RoleWriter)
 		if answered || !running {

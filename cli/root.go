@@ -61,7 +61,7 @@ func (a *App) Root() *cobra.Command {
 		Long: "Brimline shows how much of each AI coding subscription is used, to you and to your agents.\n" +
 			"With no command it starts the menu-bar app. Begin with `brimline setup`, or try `brimline demo`.",
 		Version: fmt.Sprintf("%s (schema %d; MCP %s)", build.Version, report.SchemaVersion, strings.Join(mcp.Versions(), ", ")),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context(), a.Host, false) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context()) },
 
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -25,7 +25,7 @@ func settingsCommand(a *App) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		if err := a.servePage(ctx, a.page(""), !*noOpen); err != nil {
+		if err := a.servePage(ctx, !*noOpen); err != nil {
 			return err
 		}
 		// A guard that was armed meanwhile relied on this process's readings.
@@ -37,9 +37,12 @@ func settingsCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-// page returns the dashboard's server, which listens only once a tab is asked
-// for. A notice, such as "Sample data", stands above every tab.
-func (a *App) page(notice string) *page.Server {
+// page returns the dashboard's server, which listens only once a tab is asked for.
+func (a *App) page() *page.Server {
+	notice := ""
+	if a.samples {
+		notice = sampleNotice
+	}
 	return page.New(page.Backend{
 		Host: a.Host, Folder: a.Folder, Providers: a.Providers, Linger: pageLinger, Notice: notice,
 		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desk, address) },
@@ -84,7 +87,8 @@ func (a *App) hookProblems() []string {
 
 // servePage prints the page's address and returns when the page is closed.
 // Meanwhile it takes readings, unless another process does.
-func (a *App) servePage(ctx context.Context, server *page.Server, open bool) error {
+func (a *App) servePage(ctx context.Context, open bool) error {
+	server := a.page()
 	address, err := server.Address(page.Overview)
 	if err != nil {
 		return err
@@ -95,7 +99,13 @@ func (a *App) servePage(ctx context.Context, server *page.Server, open bool) err
 	reading := make(chan struct{})
 	go func() {
 		defer close(reading)
-		a.readForPage(ctx)
+		told := ""
+		a.keepReadingThroughFaults(ctx, func(err error) {
+			if err.Error() != told {
+				told = err.Error()
+				a.warn(err)
+			}
+		})
 	}()
 	if open {
 		if err := server.Open(ctx, page.Overview); err != nil {
@@ -106,17 +116,4 @@ func (a *App) servePage(ctx context.Context, server *page.Server, open bool) err
 	cancel()
 	<-reading
 	return nil
-}
-
-// readForPage outlasts a fault, such as a broken config.json, which the page shows and the user may mend.
-func (a *App) readForPage(ctx context.Context) {
-	for told := ""; ; {
-		if err := a.keepReading(ctx, func() {}); err != nil && err.Error() != told {
-			told = err.Error()
-			a.warn(err)
-		}
-		if !sleep(ctx, lockInterval) {
-			return
-		}
-	}
 }

@@ -8,8 +8,8 @@ import (
 	"fyne.io/systray"
 )
 
-// Run shows the menu until ctx ends. It must be called on the main goroutine.
-func (t Tray) Run(ctx context.Context) {
+// run shows the menu until ctx ends. It must be called on the main goroutine.
+func (t display) run(ctx context.Context) {
 	follow := func() {
 		defer systray.Quit()
 		d := newDrawing()
@@ -17,10 +17,10 @@ func (t Tray) Run(ctx context.Context) {
 			select {
 			case <-ctx.Done():
 				return
-			case next := <-t.Menus:
+			case next := <-t.menus:
 				d.show(next)
 			case s := <-d.clicked:
-				t.Clicked(s.item.Action)
+				t.clicked(s.item.Action)
 			}
 		}
 	}

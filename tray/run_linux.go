@@ -21,16 +21,16 @@ const (
 	itemID = "Brimline"
 )
 
-// Run shows the menu until ctx ends, and again whenever the session bus comes back.
+// run shows the menu until ctx ends, and again whenever the session bus comes back.
 // It never calls systray's Quit, which panics without a bus; closing the connection removes the item.
-func (t Tray) Run(ctx context.Context) {
+func (t display) run(ctx context.Context) {
 	log.SetOutput(io.Discard) // systray logs a line for each item while the bus is away
-	_ = os.Setenv("DBUS_SESSION_BUS_ADDRESS", desktop.BusAddress(t.Host))
+	_ = os.Setenv("DBUS_SESSION_BUS_ADDRESS", desktop.BusAddress(t.desk))
 	// With no callbacks, start can be called for each new connection.
 	start, _ := systray.RunWithExternalLoop(nil, nil)
 	d := newDrawing()
 	select {
-	case d.shown = <-t.Menus:
+	case d.shown = <-t.menus:
 	case <-ctx.Done():
 	}
 	for ctx.Err() == nil {
@@ -50,7 +50,7 @@ func (t Tray) Run(ctx context.Context) {
 }
 
 // follow returns when ctx or the connection ends.
-func (t Tray) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
+func (t display) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 	// A bus that hangs would otherwise hold up a write, and with it Quit.
 	defer context.AfterFunc(ctx, func() { _ = bus.Close() })()
 	// systray subscribes to the panel's coming and going, and every channel hears of it.
@@ -61,10 +61,10 @@ func (t Tray) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 		select {
 		case <-bus.Context().Done():
 			return
-		case next := <-t.Menus:
+		case next := <-t.menus:
 			d.show(next)
 		case s := <-d.clicked:
-			t.Clicked(s.item.Action)
+			t.clicked(s.item.Action)
 		case signal, open := <-signals:
 			if !open {
 				return
@@ -75,7 +75,7 @@ func (t Tray) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 			}
 		case <-checkPanel:
 			if !desktop.HasPanel(ctx, bus) && bus.Connected() {
-				t.Unseen()
+				t.unseen()
 			}
 		}
 	}

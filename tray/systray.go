@@ -16,8 +16,8 @@ import (
 
 const panelCatchUp = 300 * time.Millisecond
 
-// Unsupported says why this build has no menu.
-var Unsupported error
+// unsupported says why this build has no menu.
+var unsupported error
 
 // drawing is the menu as systray has it. One goroutine owns it, because systray's items have no lock.
 type drawing struct {

@@ -7,8 +7,8 @@ import (
 	"errors"
 )
 
-// Unsupported says why this build has no menu.
-var Unsupported = errors.New("this build has no menu bar, which needs cgo; scripts/install.sh builds one that has")
+// unsupported says why this build has no menu.
+var unsupported = errors.New("this build has no menu bar, which needs cgo; scripts/install.sh builds one that has")
 
-// Run has nothing to draw with.
-func (Tray) Run(context.Context) {}
+// run has nothing to draw with.
+func (display) run(context.Context) {}

@@ -15,7 +15,7 @@ const afterReset = 20 * time.Second
 
 const (
 	pendingMessage   = "Waiting for the first reading."
-	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits appear once the agent's status line or logs report them."
+	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits come from the agent's status line or logs: run `brimline connect --statusline`, and keep Brimline running."
 	withheldMessage  = "Not asked again yet, to stay within the request budget."
 )
 
@@ -41,59 +41,6 @@ const (
 	demandUser          // may skip a back-off
 )
 
-// regroup turns one provider's sign-ins into its accounts. A known account
-// keeps its numbers, and one that is no longer signed in anywhere is dropped.
-func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*tracked {
-	var accounts []*tracked
-	byID := map[string][]provider.SignIn{}
-	for _, signIn := range signIns {
-		signIn = keepOwnerOfUnreadable(signIn, known)
-		if byID[signIn.ID] == nil {
-			accounts = append(accounts, cmp.Or(find(known, signIn.ID), newAccount(signIn, known, now)))
-		}
-		byID[signIn.ID] = append(byID[signIn.ID], signIn)
-	}
-	for _, account := range accounts {
-		account.adopt(byID[account.ID], now)
-	}
-	return accounts
-}
-
-func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracked {
-	account := &tracked{Account: usage.Account{Identity: usage.Identity{ID: signIn.ID, Provider: signIn.Provider}}}
-	if findByFolder(known, signIn.Folder.Path) != nil {
-		account.SignedInAt = now.UTC()
-	}
-	return account
-}
-
-// keepOwnerOfUnreadable stops a half-written sign-in from passing for another person's.
-func keepOwnerOfUnreadable(signIn provider.SignIn, known []*tracked) provider.SignIn {
-	if signIn.Problem == nil || signIn.Problem.Status != usage.StatusUnavailable || signIn.Email != "" || find(known, signIn.ID) != nil {
-		return signIn
-	}
-	if owner := findByFolder(known, signIn.Folder.Path); owner != nil {
-		signIn.Identity = owner.Identity
-	}
-	return signIn
-}
-
-func find(accounts []*tracked, id string) *tracked {
-	if i := slices.IndexFunc(accounts, func(a *tracked) bool { return a.ID == id }); i >= 0 {
-		return accounts[i]
-	}
-	return nil
-}
-
-func findByFolder(accounts []*tracked, path string) *tracked {
-	for _, account := range accounts {
-		if slices.ContainsFunc(account.Folders, func(f usage.Folder) bool { return f.Path == path }) {
-			return account
-		}
-	}
-	return nil
-}
-
 func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 	if a.SignedInAt.After(now) {
 		a.SignedInAt = now.UTC() // or a clock that was set back would shut out every sighting
@@ -105,7 +52,7 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 		a.APIKey = signIn.APIKey
 	}
 	for _, signIn := range signIns {
-		if !slices.ContainsFunc(a.Folders, func(f usage.Folder) bool { return f.Path == signIn.Folder.Path }) {
+		if !usage.HasFolder(a.Folders, signIn.Folder.Path) {
 			a.Folders = append(a.Folders, signIn.Folder)
 		}
 		for _, saved := range signIn.Saved {
@@ -117,11 +64,11 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 
 	askable := slices.DeleteFunc(slices.Clone(signIns), func(s provider.SignIn) bool { return s.Ask == nil })
 	tokensChanged := !slices.EqualFunc(askable, a.signIns, func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash })
-	a.signIns = askable
-	// A token's word on the plan is as old as the token, so it counts only while the token is new.
-	if i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" }); i >= 0 && (a.Plan == "" || (tokensChanged && len(askable) > 0)) {
+	// A token's word on the plan is as old as the token, so a reading's comes first.
+	if i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" }); i >= 0 && !a.PlanWasRead {
 		a.Plan = text.Name(signIns[i].Plan)
 	}
+	a.signIns = askable
 	switch {
 	case len(askable) == 0:
 		a.explainSilence(signIns)
@@ -147,8 +94,12 @@ func (a *tracked) explainSilence(signIns []provider.SignIn) {
 
 // acceptTokenFree clears a status that only says there are no numbers, once there are some.
 func (a *tracked) acceptTokenFree() {
-	if len(a.Limits) > 0 && (a.Status == usage.StatusPending || a.Status == usage.StatusNotReadable) {
+	tokenFree := slices.ContainsFunc(a.Limits, func(l usage.Limit) bool { return l.Source != usage.SourceEndpoint })
+	switch {
+	case tokenFree && (a.Status == usage.StatusPending || a.Status == usage.StatusNotReadable):
 		a.Status, a.Message = usage.StatusOK, ""
+	case a.Status == usage.StatusPending && a.WasRead():
+		a.Status = usage.StatusOK // its message still says why nothing newer comes
 	}
 }
 

@@ -36,7 +36,8 @@ type Store interface {
 	SnapshotIntact(usage.Snapshot) bool
 	RecordHistory(account string, limits []usage.Limit) error
 	UpdateBudgets(func(*Budgets)) error
-	// TakeSightings removes and returns what status lines have left.
+	// Sightings returns what status lines have left, and TakeSightings removes it too.
+	Sightings() []usage.Sighting
 	TakeSightings() []usage.Sighting
 	// RefreshRequests lists the callers that wait for a reading; AnswerRefresh lets them go.
 	RefreshRequests() []string

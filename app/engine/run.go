@@ -29,9 +29,11 @@ type run struct {
 	results chan func()
 
 	settings config.Settings
-	sources  []*source
-	scanner  scanner
-	saved    usage.Snapshot
+	// settingsSeenAt is when config.json was last found to exist.
+	settingsSeenAt time.Time
+	sources        []*source
+	scanner        scanner
+	saved          usage.Snapshot
 	// sightings wait here until their provider's accounts are known.
 	sightings []usage.Sighting
 	// readWithin is the reviewers' wish for tighter polling, by account id.
@@ -114,21 +116,31 @@ func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 		return usage.Snapshot{}, err
 	}
 	defer stop()
+	r.sightings = e.Store.Sightings()
 	err = r.round(func() error { return nil })
 	return usage.Snapshot{UpdatedAt: e.Now().UTC(), Accounts: r.accounts()}, err
 }
 
-// Accounts finds the accounts of the providers that are on. It sends and stores nothing.
-func (e *Engine) Accounts(ctx context.Context, settings config.Settings) []usage.Account {
+// Accounts finds the accounts of the providers that are on, going on from the known ones. It sends and stores nothing.
+func (e *Engine) Accounts(ctx context.Context, settings config.Settings, known []usage.Account) []usage.Account {
 	var accounts []usage.Account
 	for _, p := range e.Providers {
-		if settings.Providers[p.Info().ID] {
-			for _, account := range regroup(nil, p.SignIns(ctx, settings), e.Now()) {
+		if id := p.Info().ID; settings.Providers[id] {
+			for _, account := range regroup(track(known, id), p.SignIns(ctx, settings), e.Now()) {
 				accounts = append(accounts, account.Account)
 			}
 		}
 	}
 	return accounts
+}
+
+func track(accounts []usage.Account, providerID string) (own []*tracked) {
+	for _, account := range accounts {
+		if account.Provider == providerID {
+			own = append(own, &tracked{Account: account, recorded: account.Limits})
+		}
+	}
+	return own
 }
 
 func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
@@ -141,10 +153,8 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 	}
 	for _, p := range e.Providers {
 		s := &source{Provider: p, info: p.Info()}
-		for _, account := range r.saved.Accounts {
-			if account.Provider == s.info.ID && r.settings.Providers[s.info.ID] {
-				s.accounts = append(s.accounts, &tracked{Account: account, recorded: account.Limits})
-			}
+		if r.settings.Providers[s.info.ID] {
+			s.accounts = track(r.saved.Accounts, s.info.ID)
 		}
 		r.sources = append(r.sources, s)
 	}
@@ -185,7 +195,10 @@ func (r *run) background(work func() (apply func())) {
 func (r *run) readInbox() {
 	settings, err := r.Store.Settings()
 	r.fault("config.json", err) // the last good settings stay in force
-	if err == nil && !reflect.DeepEqual(settings, r.settings) {
+	if !settings.Unwritten {
+		r.settingsSeenAt = r.Now()
+	}
+	if err == nil && !reflect.DeepEqual(settings, r.settings) && !r.midSave(settings) {
 		r.settings = settings
 		r.demandAll(demandEngine)
 	}
@@ -195,6 +208,12 @@ func (r *run) readInbox() {
 			r.demandAll(demandUser)
 		}
 	}
+}
+
+// midSave allows for an editor that moves config.json away while it saves. The
+// defaults would drop accounts, and read tokens that the user has ruled out.
+func (r *run) midSave(found config.Settings) bool {
+	return found.Unwritten && usage.Age(r.settingsSeenAt, r.Now()) < 2*tickInterval
 }
 
 func (r *run) tracked() []*tracked {

@@ -82,6 +82,13 @@ func withoutToken(user, folder string, problem *provider.Problem) provider.SignI
 	return provider.SignIn{Identity: usage.Identity{ID: "acme:" + user, Provider: "acme"}, Folder: usage.Folder{Path: folder}, Problem: problem}
 }
 
+// nameless is a sign-in that is known only by its folder.
+func nameless(folder string, problem *provider.Problem) provider.SignIn {
+	signIn := withoutToken("", folder, problem)
+	signIn.ID = usage.AccountID("acme", folder)
+	return signIn
+}
+
 func problem(status usage.Status) *provider.Problem {
 	return &provider.Problem{Status: status, Message: "Do this."}
 }

@@ -136,7 +136,8 @@ func (e Entry) Paused(now time.Time) bool {
 // At returns the entry as it stands now, however long ago it was written.
 func (e Entry) At(armed bool, now time.Time) Entry {
 	paused := e.Paused(now)
-	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
+	// A reading that is valid for longer than any can be was taken before the clock was set back.
+	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+clockSlack
 	switch {
 	case !armed:
 		e.State, e.Phase = StateIdle, PhaseIdle

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"os"
 	"sync"
 	"time"
@@ -43,4 +44,14 @@ func loadZone(file string) *time.Location {
 		return time.UTC
 	}
 	return zone
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
 }

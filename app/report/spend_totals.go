@@ -70,10 +70,7 @@ func (v View) creditedTo(label spend.Label) usage.Provider {
 
 // shower returns a function that gives a label its present account, and reports whether it may be shown.
 func (v View) shower() func(*spend.Label) bool {
-	accounts := make([]usage.Account, len(v.All))
-	for i, lane := range v.All {
-		accounts[i] = lane.Account
-	}
+	accounts := usage.Accounts(v.All)
 	return func(label *spend.Label) bool {
 		if v.Settings.Accounts[label.Account].Hidden { // whoever has its folder now
 			return false

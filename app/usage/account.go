@@ -79,9 +79,11 @@ func ShortHash(s string) string {
 // Account is one sign-in and the last that is known of its limits.
 type Account struct {
 	Identity
-	Folders []Folder `json:"folders"`
-	Status  Status   `json:"status"`
-	Message string   `json:"message,omitempty"`
+	// PlanWasRead is set when a reading named the plan.
+	PlanWasRead bool     `json:"plan_was_read,omitempty"`
+	Folders     []Folder `json:"folders"`
+	Status      Status   `json:"status"`
+	Message     string   `json:"message,omitempty"`
 	// RetryAt is when the provider may be asked again, while it may not.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 
@@ -94,6 +96,8 @@ type Account struct {
 	// SignedInAt is when the account was first seen in another one's folder. What
 	// the folder's logs say of earlier times is about that other account.
 	SignedInAt time.Time `json:"signed_in_at,omitzero"`
+	// Predecessor is that other account's longest limit, by which its late replies are known.
+	Predecessor *Limit `json:"predecessor,omitempty"`
 	// VerifiedAt is the time of the last official reading.
 	VerifiedAt time.Time `json:"verified_at,omitzero"`
 }

@@ -49,3 +49,12 @@ func (l Lane) folderSuffix() string {
 	name := strings.TrimPrefix(path.Base(l.Folder().Path), ".")
 	return cmp.Or(strings.TrimPrefix(name, l.Info.Lane+"-"), "other")
 }
+
+// Accounts gives the accounts behind the lanes.
+func Accounts(lanes []Lane) []Account {
+	accounts := make([]Account, len(lanes))
+	for i, lane := range lanes {
+		accounts[i] = lane.Account
+	}
+	return accounts
+}

@@ -56,10 +56,12 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	}
 	// Some accounts are known only by their folder, and a reading is the first sign of a new person in it.
 	if r.Email != "" && a.Email != "" && !strings.EqualFold(text.Name(r.Email), a.Email) {
-		a.Limits, a.Wallet, a.Plan = nil, nil, ""
+		a.Limits, a.Wallet, a.Plan, a.PlanWasRead = nil, nil, "", false
 	}
 	a.Email = cmp.Or(text.Name(r.Email), a.Email)
-	a.Plan = cmp.Or(text.Name(r.Plan), a.Plan)
+	if plan := text.Name(r.Plan); plan != "" {
+		a.Plan, a.PlanWasRead = plan, true
+	}
 	limits := r.plausibleLimits()
 	if r.Source.Official() {
 		// Only what was seen after the provider answered can improve on its answer.

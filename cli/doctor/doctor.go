@@ -124,6 +124,9 @@ func (e *examination) app(settings config.Settings) {
 	if err != nil {
 		e.add(brimline, "cache", Fail, err.Error(), "Do as that says, or delete the file.")
 	}
+	if err := e.Folder.WriterFault(); err != nil {
+		e.add(brimline, "app", Fail, "Some readings cannot be stored: "+err.Error(), "Free some space, or mend the file or folder that it names.")
+	}
 	fresh := false
 	for _, lane := range e.view(snapshot, settings).All {
 		fresh = fresh || !lane.Stale(e.Host.Now())

@@ -16,7 +16,10 @@ import (
 	"brimline/app/host"
 	"brimline/app/usage"
 	"brimline/cache"
+	"brimline/cli"
+	"brimline/providers"
 	"brimline/tests/harness"
+	"brimline/tray"
 )
 
 type bench struct {
@@ -52,6 +55,7 @@ func BenchmarkInterfaces(b *testing.B) {
 	b.Run("hook armed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
 	b.Run("statusline repeated", func(b *testing.B) { h.beside(b, fixed(h.statusInput(0)), "statusline") })
 	b.Run("statusline new reply", func(b *testing.B) { h.beside(b, h.statusInput, "statusline") })
+	b.Run("menu update", h.menuUpdate)
 	h.pages(b)
 }
 
@@ -122,6 +126,20 @@ func (h bench) fillHistory(b *testing.B) {
 	for _, id := range gjson.Get(h.Read(h.Data(cache.SnapshotFile)), "accounts.#.id").Array() {
 		harness.Must(b, folder.ImportHistory(id.Str, history))
 	}
+}
+
+// menuUpdate reads the cache and builds the menu afresh, which is all of an update but the panel's drawing.
+func (h bench) menuUpdate(b *testing.B) {
+	machine := host.Host{Home: h.Dir, Environ: h.Env, Executable: h.brimline, Now: func() time.Time { return time.Now().UTC() }}
+	wired := cli.New(machine, providers.All, cli.Streams{})
+	for b.Loop() {
+		app := tray.App{Host: machine, Desk: machine, Folder: wired.Folder, Providers: wired.Providers, Catalog: wired.Catalog}
+		if app.Menu().Title == "" {
+			b.Fatal("the menu has no figure")
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms")
 }
 
 func (h bench) pages(b *testing.B) {

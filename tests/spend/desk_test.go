@@ -63,7 +63,7 @@ func (d *desk) tryScan(thorough bool) (engine.LogNews, error) {
 	}
 	settings, err := app.Folder.Settings()
 	harness.Must(d.T, err)
-	accounts := (&engine.Engine{Providers: app.Providers, Now: app.Host.Now}).Accounts(context.Background(), settings)
+	accounts := (&engine.Engine{Providers: app.Providers, Now: app.Host.Now}).Accounts(context.Background(), settings, nil)
 	harness.Must(d.T, app.Folder.SaveSnapshot(usage.Snapshot{UpdatedAt: d.now, Accounts: accounts}))
 	return d.keeper.Scan(context.Background(), accounts, settings, thorough)
 }

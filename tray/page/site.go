@@ -1,8 +1,10 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -83,7 +85,7 @@ func (s *site) scene() *scene {
 		sc.noSettings = true
 	}
 	snapshot, err := s.Folder.Snapshot()
-	sc.note(err)
+	sc.note(cmp.Or(err, s.Folder.WriterFault()))
 	choices, err := s.Folder.PageChoices()
 	sc.hideAddresses = choices.HideAddresses || err != nil
 	sc.View = report.NewView(snapshot, settings, s.catalog, s.Host, report.Caller{})
@@ -93,7 +95,7 @@ func (s *site) scene() *scene {
 // note keeps a fault to show above a tab, whose other parts are still of use.
 func (sc *scene) note(err error) {
 	const most = 3
-	if err != nil && len(sc.faults) < most {
+	if err != nil && len(sc.faults) < most && !slices.ContainsFunc(sc.faults, func(known error) bool { return known.Error() == err.Error() }) {
 		sc.faults = append(sc.faults, err)
 	}
 }

@@ -137,3 +137,5 @@ func (*rig) RecordHistory(string, []usage.Limit) error { return nil }
 func (*rig) RefreshRequests() []string                 { return nil }
 func (*rig) AnswerRefresh([]string)                    {}
 func (*rig) Tidy(time.Time)                            {}
+
+func (*rig) Sightings() []usage.Sighting { return nil } // only --live asks

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+// regroup turns one provider's sign-ins into its accounts. A known account
+// keeps its numbers, and one whose folders have all passed to others is dropped.
+func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*tracked {
+	var accounts []*tracked
+	byID := map[string][]provider.SignIn{}
+	for _, signIn := range signIns {
+		if owner := lastOwner(signIn, signIns, known); owner != nil {
+			signIn.Identity = owner.Identity
+		}
+		if byID[signIn.ID] == nil {
+			accounts = append(accounts, cmp.Or(find(known, signIn.ID), newAccount(signIn, known, now)))
+		}
+		byID[signIn.ID] = append(byID[signIn.ID], signIn)
+	}
+	for _, account := range accounts {
+		account.adopt(byID[account.ID], now)
+	}
+	return accounts
+}
+
+// lastOwner is who a folder still belongs to while its sign-in names nobody:
+// when that is half-written, signed out, or not read. Their label, hiding and numbers stay.
+func lastOwner(signIn provider.SignIn, all []provider.SignIn, known []*tracked) *tracked {
+	owner := findByFolder(known, signIn.Folder.Path)
+	nameless := signIn.ID == usage.AccountID(signIn.Provider, signIn.Folder.Path) && signIn.Email == ""
+	if owner == nil || !nameless || signIn.APIKey || signIn.Ask != nil || owner.ID == signIn.ID {
+		return nil
+	}
+	// An account that is signed in elsewhere must not be offered in a folder that it has left.
+	left := signIn.Problem != nil && signIn.Problem.Status == usage.StatusSignedOut
+	if left && slices.ContainsFunc(all, func(other provider.SignIn) bool { return other.ID == owner.ID }) {
+		return nil
+	}
+	return owner
+}
+
+func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracked {
+	account := &tracked{Account: usage.Account{Identity: usage.Identity{ID: signIn.ID, Provider: signIn.Provider}}}
+	if before := findByFolder(known, signIn.Folder.Path); before != nil {
+		account.SignedInAt = now.UTC()
+		if limits := before.WideLimits(); len(limits) > 0 {
+			account.Predecessor = &limits[len(limits)-1]
+		}
+	}
+	return account
+}
+
+func find(accounts []*tracked, id string) *tracked {
+	if i := slices.IndexFunc(accounts, func(a *tracked) bool { return a.ID == id }); i >= 0 {
+		return accounts[i]
+	}
+	return nil
+}
+
+func findByFolder(accounts []*tracked, path string) *tracked {
+	for _, account := range accounts {
+		if usage.HasFolder(account.Folders, path) {
+			return account
+		}
+	}
+	return nil
+}

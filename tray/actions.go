@@ -1,0 +1,142 @@
+package tray
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/cache"
+	"brimline/packaging/login"
+	"brimline/tray/desktop"
+	"brimline/tray/menu"
+	"brimline/tray/page"
+)
+
+// setbackTime is how long a failed click stays in the menu, for desktops that show no notifications.
+const setbackTime = time.Minute
+
+func (a *App) perform(ctx context.Context, action menu.Action) {
+	switch action.Verb {
+	case menu.OpenDashboard:
+		a.openPage(ctx, page.Overview)
+	case menu.OpenSettings:
+		a.openPage(ctx, page.General)
+	case menu.OpenGuardSettings:
+		a.openPage(ctx, page.Guard)
+	case menu.OpenAccounts:
+		a.openPage(ctx, page.Accounts)
+	case menu.OpenSpend:
+		a.openPage(ctx, page.Spend)
+	case menu.OpenSettingsFile:
+		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desk, a.Folder.Path(cache.SettingsFile)) })
+	case menu.Copy:
+		a.copySnippet(ctx, action.Object)
+	case menu.Refresh:
+		a.refreshNow(ctx)
+	case menu.TurnOn:
+		a.turnOn(ctx, action.Object)
+	case menu.FinishSetUp:
+		a.finishSetUp(ctx)
+	case menu.ArmGuard:
+		a.attempt(ctx, "arm the guard", a.Folder.ArmAll)
+	case menu.DisarmGuard:
+		a.attempt(ctx, "disarm the guard", func() error { return a.Folder.DisarmAll(a.Host.Now()) })
+	case menu.ToggleLogin:
+		a.attempt(ctx, "change Open at Login", func() error { return login.App.Set(ctx, a.Desk, !login.App.Enabled(a.Desk)) })
+	case menu.Quit:
+		a.quit()
+	}
+}
+
+// attempt does work on another goroutine, so that the menu stays alive, and tells the user if it fails.
+func (a *App) attempt(ctx context.Context, what string, work func() error) {
+	a.workers.Go(func() {
+		err := work()
+		if err == nil || ctx.Err() != nil {
+			a.post(ctx, func() {})
+			return
+		}
+		title := "Could not " + what
+		a.post(ctx, func() { a.showSetback(title, err, setbackTime) })
+		a.tell(ctx, title, text.Sentence(err.Error()))
+	})
+}
+
+// tell is for news that is also in the menu or on stderr, or that can be missed.
+func (a *App) tell(ctx context.Context, title, body string) {
+	_ = desktop.Notify(ctx, a.Desk, title, body)
+}
+
+func (a *App) tellUnseen(ctx context.Context) {
+	const advice = "no panel shows tray items, so the menu is hidden until one does (GNOME needs its AppIndicator extension). " +
+		"Readings go on, and `brimline settings` opens the dashboard"
+	a.Warn(errors.New(advice))
+	a.workers.Go(func() { a.tell(ctx, "Brimline is running", text.Sentence(advice)) })
+}
+
+func (a *App) openPage(ctx context.Context, tab page.Tab) {
+	a.attempt(ctx, "open the browser", func() error { return a.Page.Open(ctx, tab) })
+}
+
+func (a *App) copySnippet(ctx context.Context, id string) {
+	snippets, _ := a.snippets() // with none, the menu has nothing to copy
+	for _, snippet := range snippets {
+		if snippet.ID != id {
+			continue
+		}
+		a.attempt(ctx, "copy", func() error {
+			err := desktop.Copy(ctx, a.Desk, snippet.Text)
+			if err == nil {
+				a.tell(ctx, "Copied "+snippet.Title, snippet.Hint)
+			}
+			return err
+		})
+	}
+}
+
+func (a *App) refreshNow(ctx context.Context) {
+	if a.refreshing {
+		return
+	}
+	a.refreshing = true
+	a.attempt(ctx, "refresh", func() error {
+		defer a.post(ctx, func() { a.refreshing = false })
+		return a.Refresh(ctx)
+	})
+}
+
+// turnOn takes one of set-up's offers or, with no id, all of them.
+func (a *App) turnOn(ctx context.Context, id string) {
+	a.settingUp = true
+	var taken []report.ProviderState
+	var changes []config.Change
+	for _, offer := range a.offers() {
+		if id == "" || offer.ID == id {
+			taken, changes = append(taken, offer), append(changes, config.TurnProvider(offer.ID, true))
+		}
+	}
+	a.attempt(ctx, "save the settings", func() error {
+		if err := a.Folder.ChangeSettings(changes...); err != nil {
+			return err
+		}
+		for _, offer := range taken {
+			if info, _ := a.Catalog.Find(offer.ID); info.Offer != "" {
+				a.tell(ctx, info.Name+" is on", info.Offer)
+			}
+		}
+		return nil
+	})
+}
+
+// finishSetUp records the offers as declined. Once config.json exists, they are not made again.
+func (a *App) finishSetUp(ctx context.Context) {
+	a.settingUp = false
+	var changes []config.Change
+	for _, offer := range a.offers() {
+		changes = append(changes, config.TurnProvider(offer.ID, false))
+	}
+	a.attempt(ctx, "save the settings", func() error { return a.Folder.ChangeSettings(changes...) })
+}

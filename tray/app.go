@@ -1,0 +1,136 @@
+// Package tray is the menu-bar app on macOS, and the tray item on Linux.
+package tray
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/text"
+	"brimline/app/usage"
+	"brimline/cache"
+	"brimline/tray/desktop"
+	"brimline/tray/menu"
+	"brimline/tray/page"
+)
+
+// roleMenu keeps the menu bar to one item.
+const roleMenu cache.Role = "menu"
+
+// menuInterval moves countdowns on, and covers a missed file event.
+const menuInterval = 10 * time.Second
+
+// App is the menu-bar app: it shows the cache, and has readings taken.
+type App struct {
+	// Desk is the machine whose desktop shows the menu. It differs from Host only in the demo.
+	Host, Desk host.Host
+	Folder     cache.Folder
+	Providers  []provider.Provider
+	Catalog    usage.Catalog
+	Page       *page.Server
+	Samples    bool
+	// KeepReading takes readings until ctx ends, and calls failed each time that it cannot.
+	KeepReading func(ctx context.Context, failed func(error))
+	Refresh     func(context.Context) error
+	Warn        func(error)
+
+	quit    context.CancelFunc
+	workers sync.WaitGroup
+	// events are changes that other goroutines ask for. Only the goroutine in
+	// follow touches the fields below, and it builds the menu again after each.
+	events chan func()
+
+	// The last good ones stay on show while a file is broken.
+	settings config.Settings
+	snapshot usage.Snapshot
+	// spendLine is costly, so it is worked out again only on a new basis.
+	spendLine  string
+	spendBasis spendBasis
+	// setback is the latest click or reading that failed, until setbackEnds.
+	setback     menu.Fault
+	setbackEnds time.Time
+	// settingUp keeps the other offers open after the first was taken.
+	settingUp  bool
+	refreshing bool
+}
+
+// Available says why no menu can be shown on a machine, if none can.
+func Available(ctx context.Context, desk host.Host) error {
+	return errors.Join(unsupported, desktop.Check(ctx, desk))
+}
+
+// Run shows the menu until the user quits or ctx ends. It must be called on the
+// main goroutine, and fails with cache.ErrTaken when the app is already running.
+func (a *App) Run(ctx context.Context) error {
+	lock, err := a.Folder.Take(roleMenu)
+	if err != nil {
+		if !errors.Is(err, cache.ErrTaken) { // an app opened from the desktop has no stderr to read
+			a.tell(ctx, "Brimline could not start", text.Sentence(err.Error()))
+		}
+		return err
+	}
+	ctx, a.quit = context.WithCancel(ctx)
+	a.events = make(chan func(), 16)
+	menus := make(chan menu.Menu, 1)
+	a.workers.Go(func() { a.keepRole(ctx, lock) })
+	a.workers.Go(func() { a.KeepReading(ctx, func(err error) { a.post(ctx, func() { a.readingFailed(err) }) }) })
+	a.workers.Go(func() { a.follow(ctx, menus) })
+	display{
+		desk: a.Desk, menus: menus,
+		clicked: func(action menu.Action) { a.post(ctx, func() { a.perform(ctx, action) }) },
+		unseen:  func() { a.post(ctx, func() { a.tellUnseen(ctx) }) },
+	}.run(ctx)
+	a.quit()
+	a.workers.Wait()
+	return nil
+}
+
+func (a *App) post(ctx context.Context, event func()) {
+	select {
+	case a.events <- event:
+	case <-ctx.Done():
+	}
+}
+
+// follow keeps the newest menu in menus, whether or not the tray can draw it now.
+func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
+	changed := a.Folder.Watch(ctx, cache.GuardDir, cache.HeldDir)
+	ticker := time.NewTicker(menuInterval)
+	defer ticker.Stop()
+	for {
+		next := a.Menu()
+		select {
+		case <-menus:
+		default:
+		}
+		menus <- next
+		select {
+		case <-ctx.Done():
+			return
+		case event := <-a.events:
+			event()
+		case <-changed:
+		case <-ticker.C:
+		}
+	}
+}
+
+// keepRole claims the menu again after Brimline's folder was deleted, and quits if another app got there first.
+func (a *App) keepRole(ctx context.Context, lock *cache.Lock) {
+	defer func() { lock.Release() }()
+	for host.Sleep(ctx, menuInterval) {
+		if lock.Valid() {
+			continue
+		}
+		if renewed, err := a.Folder.Take(roleMenu); err == nil {
+			lock.Release()
+			lock = renewed
+		} else if errors.Is(err, cache.ErrTaken) {
+			a.quit()
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package tray
+
+import (
+	"reflect"
+	"strings"
+	"time"
+
+	"brimline/app/report"
+	"brimline/app/setup"
+	"brimline/packaging/login"
+	"brimline/tray/menu"
+)
+
+// Menu builds the menu from the cache as it is now.
+func (a *App) Menu() menu.Menu {
+	faults := a.reload()
+	v := report.NewView(a.snapshot, a.settings, a.Catalog, a.Host, report.Caller{})
+	s := menu.State{
+		View: v, Spend: a.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
+		Refreshing: a.refreshing, OpensAtLogin: login.App.Enabled(a.Desk), Samples: a.Samples,
+	}
+	s.Snippets, s.NoSnippets = a.snippets()
+	if len(v.Settings.Warnings) > 0 {
+		s.Faults = append(s.Faults, a.fault("config.json has a setting that is ignored", strings.Join(v.Settings.Warnings, "; "), true))
+	}
+	if v.Now.Before(a.setbackEnds) {
+		s.Faults = append(s.Faults, a.setback)
+	}
+	var err error
+	if s.Guard, err = v.Guard(a.Folder); err != nil {
+		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
+	}
+	if a.settings.Unwritten || a.settingUp || menu.NeedsSetUp(v) {
+		s.Offers = a.offers()
+	}
+	return menu.Build(s)
+}
+
+func (a *App) reload() []menu.Fault {
+	var faults []menu.Fault
+	if settings, err := a.Folder.Settings(); err == nil {
+		if !reflect.DeepEqual(settings, a.settings) {
+			a.settings, a.spendBasis = settings, spendBasis{}
+		}
+	} else {
+		faults = append(faults, a.fault("config.json has an error", err.Error(), true))
+	}
+	if snapshot, err := a.Folder.Snapshot(); err == nil {
+		a.snapshot = snapshot
+	} else {
+		return append(faults, a.fault("usage.json cannot be used", err.Error(), false))
+	}
+	if err := a.Folder.WriterFault(); err != nil {
+		faults = append(faults, a.fault("Some readings cannot be stored", err.Error(), false))
+	}
+	return faults
+}
+
+// spendBasis is what the spend line depends on, beside the settings.
+type spendBasis struct{ minute, scannedAt, readAt int64 }
+
+func (a *App) spend(v report.View) string {
+	overview, _, _ := a.Folder.SpendOverview() // with an unreadable one there is no line
+	if basis := (spendBasis{v.Now.Unix() / 60, overview.ScannedAt.UnixNano(), v.UpdatedAt.UnixNano()}); basis != a.spendBasis {
+		a.spendLine, a.spendBasis = v.SpendLine(a.Folder), basis
+	}
+	return a.spendLine
+}
+
+// fault names Brimline's files without their folder, which would fill a line of the menu.
+func (a *App) fault(title, detail string, inSettingsFile bool) menu.Fault {
+	return menu.Fault{Title: title, Detail: strings.ReplaceAll(detail, a.Folder.Path()+"/", ""), InSettingsFile: inSettingsFile}
+}
+
+func (a *App) showSetback(title string, err error, lasting time.Duration) {
+	a.setback, a.setbackEnds = a.fault(title, err.Error(), false), a.Host.Now().Add(lasting)
+}
+
+// readingFailed is called at each try, so its row need only last until the next. A broken file has its own row.
+func (a *App) readingFailed(err error) {
+	const untilNextTry = 4 * time.Second
+	if _, broken := report.Load(a.Folder, a.Catalog, a.Host, report.Caller{}); broken == nil {
+		a.showSetback("No readings are being taken", err, untilNextTry)
+	}
+}
+
+func (a *App) offers() []report.ProviderState {
+	return report.ListProviders(a.Providers, a.settings).Unused()
+}
+
+func (a *App) snippets() ([]setup.Snippet, error) {
+	path, err := setup.CommandPath(a.Desk)
+	if err != nil {
+		return nil, err
+	}
+	return setup.Snippets(path), nil
+}
