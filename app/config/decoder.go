@@ -33,7 +33,8 @@ type decoder struct {
 	err      error
 }
 
-const maxWarnings = 20
+// MaxWarnings keeps a file that is wrong throughout from flooding the screen.
+const MaxWarnings = 20
 
 func (d *decoder) line(n node) int {
 	return 1 + bytes.Count(d.source[:n.value.StartOffset], []byte("\n"))
@@ -50,7 +51,7 @@ func (d *decoder) fail(n node, cause string) {
 }
 
 func (d *decoder) unknown(n node) {
-	if len(d.warnings) < maxWarnings {
+	if len(d.warnings) < MaxWarnings {
 		d.warnings = append(d.warnings, fmt.Sprintf("line %d: unknown key %q is ignored", d.line(n), n.path))
 	}
 }

@@ -138,5 +138,5 @@ func strayAccounts(settings config.Settings, lanes []usage.Lane) (warnings []str
 	if !found && settings.Main != "" && len(lanes) > 0 && !usage.IsAccountID(settings.Main) {
 		warnings = append(warnings, fmt.Sprintf("config.json: main is ignored; no account is called %q", text.Name(settings.Main)))
 	}
-	return warnings
+	return warnings[:min(len(warnings), config.MaxWarnings)]
 }

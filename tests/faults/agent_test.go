@@ -28,7 +28,7 @@ const transcript = ".claude/projects/-work-shop/one.jsonl"
 // reply is a line of a Claude transcript with 1,000 tokens.
 func reply(id string, at time.Time) string {
 	return fmt.Sprintf(`{"message":{"id":%q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}},"requestId":"req","type":"assistant",`+
-		`"timestamp":%q,"cwd":"/work/shop","sessionId":"s-%s"}`+"\n", id, at.UTC().Format(time.RFC3339), at.UTC().Format("010215"))
+		`"timestamp":%q,"cwd":"/src/shop","sessionId":"s-%s"}`+"\n", id, at.UTC().Format(time.RFC3339), at.UTC().Format("010215"))
 }
 
 func appendTo(h *harness.Home, name, content string) {
@@ -46,7 +46,7 @@ func statusInput(session string, n int, fiveHour harness.Window) string {
 		session, n, fiveHour.Percent, fiveHour.ResetsAt.Unix())
 }
 
-const toolCall = `{"session_id":"a","hook_event_name":"PreToolUse","cwd":"/work/shop","tool_name":"Bash","tool_input":{"command":"make"}}`
+const toolCall = `{"session_id":"a","hook_event_name":"PreToolUse","cwd":"/src/shop","tool_name":"Bash","tool_input":{"command":"make"}}`
 
 func expectJSON(t testing.TB, document, path, want string) {
 	t.Helper()
@@ -63,7 +63,7 @@ type user struct {
 
 func newUser(h *harness.Home) *user {
 	u := &user{Home: h, fiveHour: harness.Used(0, 2*time.Hour)}
-	u.SignInClaude(".claude", "ann", harness.Tomorrow())
+	u.SignInClaude(".claude", "dev", harness.Tomorrow())
 	u.serve(40)
 	appendTo(h, transcript, reply("first", time.Now()))
 	return u

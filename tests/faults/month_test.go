@@ -58,7 +58,7 @@ func (f *fleet) used() harness.Window {
 func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
 	const week = 7 * 24 * time.Hour
 	used := f.used()
-	if !strings.HasSuffix(r.Header.Get("Authorization"), "ann") {
+	if !strings.HasSuffix(r.Header.Get("Authorization"), "dev") {
 		used.Percent = 3
 	}
 	harness.ClaudeReply(used, harness.Window{Percent: 30, ResetsAt: dawn.Add(time.Since(f.began).Truncate(week) + week)})(rw, r)

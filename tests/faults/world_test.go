@@ -51,7 +51,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{Home: &harness.Home{T: t, Dir: t.TempDir()}, began: time.Now(), zone: time.UTC}
-	w.SignInClaude(".claude", "ann", dawn.AddDate(50, 0, 0))
+	w.SignInClaude(".claude", "dev", dawn.AddDate(50, 0, 0))
 	w.serve(40)
 	return w
 }

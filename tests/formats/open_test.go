@@ -1,7 +1,7 @@
 // Package formats_test keeps later versions able to open what version 1 stored.
 //
 // Brimline itself wrote testdata/v1, with the home folder then renamed to
-// /home/ann. Never rewrite those files: a new version of a format gets a folder beside it.
+// /home/dev. Never rewrite those files: a new version of a format gets a folder beside it.
 package formats_test
 
 import (
@@ -29,7 +29,7 @@ import (
 
 const (
 	fixture = "testdata/v1"
-	ann     = "claude:ade7166876f1"
+	dev     = "claude:ade7166876f1"
 	bob     = "chatgpt:e3453efb91f0"
 )
 
@@ -61,8 +61,8 @@ func read[T any](value T, err error) T {
 func TestCommandsAnswerFromVersion1(t *testing.T) {
 	for command, values := range map[string]map[string]string{
 		"accounts": {
-			"accounts.#.id": `["` + ann + `","` + bob + `"]`, "accounts.#.status": `["ok","unavailable"]`,
-			"accounts.0.email": "ann@example.com", "accounts.0.plan": "Max 5x", "accounts.0.source": "~/.claude",
+			"accounts.#.id": `["` + dev + `","` + bob + `"]`, "accounts.#.status": `["ok","unavailable"]`,
+			"accounts.0.email": "dev@example.com", "accounts.0.plan": "Max 5x", "accounts.0.source": "~/.claude",
 			"accounts.0.limits.#.percent": "[92,10]", "accounts.0.limits.#.kind": `["session","weekly"]`,
 			"accounts.0.limits.0.resets_in_seconds": "7200", "accounts.0.stale": "false",
 		},
@@ -89,14 +89,14 @@ func TestTheEnginesFilesOfVersion1(t *testing.T) {
 	f := open(t).Folder
 	settings := read(f.Settings())
 	same(t, []any{settings.RefreshMinutes, settings.Providers["chatgpt"]}, []any{10.0, true})
-	same(t, read(f.Alerts()).Windows[ann+" 5h"].Level, 80)
-	same(t, read(f.History(ann, now, now)).Series[0], usage.Series{
+	same(t, read(f.Alerts()).Windows[dev+" 5h"].Level, 80)
+	same(t, read(f.History(dev, now, now)).Series[0], usage.Series{
 		Seconds: usage.FiveHours, Times: []int64{now.Unix() - 47}, Percent: []float64{92}, Resets: []int64{now.Add(2 * time.Hour).Unix()},
 	})
 	harness.Must(t, f.UpdateBudgets(func(b *engine.Budgets) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
 
 	sightings := f.TakeSightings()
-	same(t, []any{len(sightings), sightings[0].AccountID, *sightings[0].Limits[0].Percent}, []any{1, ann, 93.0})
+	same(t, []any{len(sightings), sightings[0].AccountID, *sightings[0].Limits[0].Percent}, []any{1, dev, 93.0})
 	harness.Must(t, f.RecordStatusLine(provider.StatusLine{Sighting: sightings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
 	same(t, len(f.TakeSightings()), 0) // the stored marker shows that reply to be old
 }
@@ -126,9 +126,9 @@ func TestTheGuardsAndTheRemainingFilesOfVersion1(t *testing.T) {
 	waiting := flock.New(read(filepath.Glob(f.Path(cache.HeldDir, "*")))[0])
 	harness.Must(t, waiting.Lock())
 	defer func() { _ = waiting.Close() }()
-	same(t, f.HeldCalls()[0].Account, ann)
+	same(t, f.HeldCalls()[0].Account, dev)
 
 	same(t, read(f.PageChoices()).HideAddresses, true)
-	same(t, read(f.Connections()).Files["/home/ann/.claude/settings.json"].Created, true)
+	same(t, read(f.Connections()).Files["/home/dev/.claude/settings.json"].Created, true)
 	harness.Must(t, f.UpdateReleaseCheck(func(c *cache.ReleaseCheck) { same(t, c.Latest, "v1.0.0") }))
 }

@@ -71,8 +71,8 @@ func TestAnUpgradeRestartsTheAppAndSparesAgentsServers(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	archive := u.unpackedArchive(t)
-	u.SignInClaude(".claude", "sam", harness.Tomorrow())
-	u.ServeClaude(map[string]http.HandlerFunc{"sam": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour))})
+	u.SignInClaude(".claude", "solo", harness.Tomorrow())
+	u.ServeClaude(map[string]http.HandlerFunc{"solo": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour))})
 	u.Write(u.outside+"/bus.conf", `<busconfig><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
 	bus := harness.Background(t, u.Command(t.Context(), harness.Tool(t, "dbus-daemon"), "--config-file", u.outside+"/bus.conf", "--nofork", "--print-address"))

@@ -36,8 +36,8 @@ func (u user) compile(program string, args ...string) {
 // doesTheJob runs the demo, takes a reading, and asks for it over MCP.
 func (u user) doesTheJob(t *testing.T, brimline string) {
 	harness.Contains(t, strings.ToLower(u.must(brimline, "demo")), "sample", "claude")
-	u.SignInClaude(".claude", "sam", harness.Tomorrow())
-	u.ServeClaude(map[string]http.HandlerFunc{"sam": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour))})
+	u.SignInClaude(".claude", "solo", harness.Tomorrow())
+	u.ServeClaude(map[string]http.HandlerFunc{"solo": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour))})
 	harness.Contains(t, u.must(brimline, "refresh"), "41%")
 	harness.Contains(t, u.Exec(askStatus, brimline, "mcp").Stdout, `"usedPercent":41`)
 }

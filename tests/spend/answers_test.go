@@ -74,16 +74,16 @@ func TestDaysAreLocalInAnyZone(t *testing.T) {
 func TestPeriodsPlansAndMultiples(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, noon)
-	d.SignInClaude(".claude", "sam", d.now.Add(time.Hour))
-	d.SignInClaude(".claude-work", "kim", d.now.Add(time.Hour))
-	d.SignInCodex(".codex", "sam", d.now.Add(time.Hour)) // Plus, with no logs
+	d.SignInClaude(".claude", "solo", d.now.Add(time.Hour))
+	d.SignInClaude(".claude-work", "team", d.now.Add(time.Hour))
+	d.SignInCodex(".codex", "solo", d.now.Add(time.Hour)) // Plus, with no logs
 	d.Write(".claude-api/.claude.json", `{"primaryApiKey":"made-up"}`)
 	for _, day := range []string{"2027-01-02", "2026-12-27", "2026-12-26", "2026-12-04", "2026-12-03"} {
 		d.add(transcript, reply{id: day, at: day + "T01:00:00Z", output: 1e6}.String())
 	}
 	d.add(".claude-work/projects/x/y.jsonl", reply{id: "work", output: 2e6}.String())
 	d.add(".claude-api/projects/x/y.jsonl", reply{id: "key", output: 50e6}.String())
-	work := usage.AccountID("claude", "uuid-kim", "org-kim")
+	work := usage.AccountID("claude", "uuid-team", "org-team")
 	d.Configure(fmt.Sprintf(`{"providers":{"chatgpt":true},"accounts":{%q:{"plan_usd":25}}}`, work))
 	d.scan()
 
@@ -108,7 +108,7 @@ func TestPeriodsPlansAndMultiples(t *testing.T) {
 func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, noon)
-	for i, user := range []string{"", "sam", "kim"} {
+	for i, user := range []string{"", "solo", "team"} {
 		if user != "" {
 			d.SignInClaude(".claude", user, d.now.Add(time.Hour))
 		}
@@ -117,8 +117,8 @@ func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
 	}
 	harness.Must(t, os.RemoveAll(d.Data("ledger/cursors")))
 	same(t, d.tokensBy(report.ByAccount, "--live"), map[string]int64{
-		"claude " + usage.AccountID("claude", "uuid-sam", "org-sam"): 2,
-		"claude " + usage.AccountID("claude", "uuid-kim", "org-kim"): 1 + 4, // use by nobody known goes with the folder
+		"claude " + usage.AccountID("claude", "uuid-solo", "org-solo"): 2,
+		"claude " + usage.AccountID("claude", "uuid-team", "org-team"): 1 + 4, // use by nobody known goes with the folder
 	})
 }
 
@@ -132,8 +132,8 @@ func TestActivity(t *testing.T) {
 		{session: "busy", at: "2027-01-02T01:10:00Z", output: 100_000, cwd: d.Path("trees/fix/web")},
 		{session: "busy", at: "2027-01-02T01:50:00Z", output: 82_000, cwd: d.Path("code/shop/.claude/worktrees/gone")},
 		{session: "unpriced", at: "2027-01-02T01:55:00Z", output: 7, cwd: d.Dir, model: "claude-new-9"},
-		{session: "last night", at: "2027-01-01T21:30:00Z", output: 1e6, cwd: "/work/api"},
-		{session: "over", at: "2027-01-01T20:30:00Z", output: 1e6, cwd: "/work/api"},
+		{session: "last night", at: "2027-01-01T21:30:00Z", output: 1e6, cwd: "/src/api"},
+		{session: "over", at: "2027-01-01T20:30:00Z", output: 1e6, cwd: "/src/api"},
 	} {
 		r.id = r.at
 		d.add(transcript, r.String())
@@ -161,7 +161,7 @@ func TestActivity(t *testing.T) {
 func TestNamesCannotActOnATerminalOrASpreadsheet(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, noon)
-	d.add(transcript, reply{id: "a", output: 1, cwd: `/work/=SUM(1,2);@x\u001b[2J\u202e`, model: `-claude-\u009b31m\r\n`, session: `\u001b]0;x\u0007`}.String())
+	d.add(transcript, reply{id: "a", output: 1, cwd: `/src/=SUM(1,2);@x\u001b[2J\u202e`, model: `-claude-\u009b31m\r\n`, session: `\u001b]0;x\u0007`}.String())
 	d.scan()
 	for _, args := range [][]string{{"spend", "--by", "project,model"}, {"activity"}} {
 		harness.Lacks(t, d.run(0, args...).Stdout, "\x1b", "\u009b", "\u202e", "\r", "\a")
@@ -200,8 +200,8 @@ func TestTheDemosLogsAreReadLikeRealOnes(t *testing.T) {
 func TestAnIdlePlanIsPaidForToo(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, noon)
-	d.SignInClaude(".claude", "sam", d.now.Add(time.Hour))
-	d.SignInClaude(".claude-work", "kim", d.now.Add(time.Hour))
+	d.SignInClaude(".claude", "solo", d.now.Add(time.Hour))
+	d.SignInClaude(".claude-work", "team", d.now.Add(time.Hour))
 	d.add(transcript, reply{id: "one", output: 10e6}.String())
 	d.scan()
 	// $200 of use, over two plans of $100 for 30 of 30.4375 days.
@@ -211,10 +211,10 @@ func TestAnIdlePlanIsPaidForToo(t *testing.T) {
 func TestAHiddenAccountsUseStaysHiddenAfterItSignsOut(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, noon)
-	d.SignInClaude(".claude", "sam", d.now.Add(time.Hour))
+	d.SignInClaude(".claude", "solo", d.now.Add(time.Hour))
 	d.add(transcript, reply{id: "one", output: 1e6}.String())
 	d.scan()
-	d.Configure(fmt.Sprintf(`{"accounts":{%q:{"hidden":true}}}`, usage.AccountID("claude", "uuid-sam", "org-sam")))
+	d.Configure(fmt.Sprintf(`{"accounts":{%q:{"hidden":true}}}`, usage.AccountID("claude", "uuid-solo", "org-solo")))
 	d.Write(".claude.json", "{}")
 	d.Write(".claude/.credentials.json", "{}")
 	d.scan()

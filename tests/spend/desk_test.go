@@ -161,7 +161,7 @@ type reply struct {
 func (r reply) String() string {
 	return fmt.Sprintf(`{"message":{"id":"%s","model":"%s","usage":{%s"output_tokens":%d}},"requestId":"req","type":"assistant",`+
 		`"timestamp":"%s","cwd":"%s","sessionId":"%s"}`+"\n",
-		r.id, cmp.Or(r.model, "claude-opus-5-5"), r.usage, r.output, cmp.Or(r.at, "2027-01-02T11:50:00Z"), cmp.Or(r.cwd, "/work/shop"), cmp.Or(r.session, "one"))
+		r.id, cmp.Or(r.model, "claude-opus-5-5"), r.usage, r.output, cmp.Or(r.at, "2027-01-02T11:50:00Z"), cmp.Or(r.cwd, "/src/shop"), cmp.Or(r.session, "one"))
 }
 
 const noon = "2027-01-02T12:00:00Z"

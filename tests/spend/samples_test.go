@@ -64,7 +64,7 @@ func TestClaudeSamples(t *testing.T) {
 func TestCodexSamples(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, samplesNow)
-	d.SignInCodex(".codex", "sam", d.now.Add(time.Hour))
+	d.SignInCodex(".codex", "solo", d.now.Add(time.Hour))
 	d.copySamples("codex", ".codex/sessions/2027/01/02")
 	news := d.scan()
 

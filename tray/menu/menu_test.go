@@ -58,7 +58,7 @@ func accountRow(m menu.Menu) menu.Row {
 
 func TestLayout(t *testing.T) {
 	claude := account("claude", limit(usage.FiveHours, 20, 72*time.Minute), week(70))
-	claude.Email, claude.Organization, claude.Plan = "sam@example.com", "Example Org", "Max 5x"
+	claude.Email, claude.Organization, claude.Plan = "solo@example.com", "Example Org", "Max 5x"
 	claude.Folders = []usage.Folder{{Path: "~/.claude"}}
 	claude.Wallet = &usage.Wallet{Enabled: true, Used: new(7.63), Limit: new(20.0), Currency: new("EUR")}
 	s := state(claude, account("chatgpt", limit(usage.OneWeek, 12, 6*day)))
@@ -75,7 +75,7 @@ func TestLayout(t *testing.T) {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]menu.Item{
-		{Text: "sam@example.com · Example Org · Max 5x"},
+		{Text: "solo@example.com · Example Org · Max 5x"},
 		{Text: "▰▰▱▱▱▱▱▱  5h 20% used · room to spare · resets in 1h 12m (13:12)"},
 		{Text: "▰▰▰▰▰▰▱▱  week 70% used · running hot · resets in 3d 12h (Fri 00:00)"},
 		{Text: "Extra usage: 7.63 of 20.00 EUR used"},
