@@ -22,7 +22,7 @@ func TestCopilotTokensAreOneAccountInOrder(t *testing.T) {
 	}
 	equal(t, "tokens", strings.Join(sent, ", "), "token ghu_SAMPLEdatabase, token ghu_SAMPLEeditor, token gho_SAMPLEghfile")
 	reading, _ := m.ask(m.signIns()[0])
-	equal(t, "name", reading.Email, "solo-sample")
+	equal(t, "name", reading.Email, "sam-sample")
 }
 
 func TestCopilotSignInsThatCannotBeRead(t *testing.T) {
@@ -55,6 +55,6 @@ func TestAnotherGitHubUserIsAnotherAccount(t *testing.T) {
 		m.write(".config/gh/hosts.yml", "github.com:\n  user: "+user+"\n  oauth_token: "+token+"\n")
 		return m.only().ID
 	}
-	equal(t, "after a new token", idOf("solo", "one"), idOf("solo", "two"))
-	equal(t, "after a new user", idOf("solo", "one") != idOf("team", "two"), true)
+	equal(t, "after a new token", idOf("sam", "one"), idOf("sam", "two"))
+	equal(t, "after a new user", idOf("sam", "one") != idOf("kim", "two"), true)
 }

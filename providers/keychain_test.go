@@ -143,7 +143,7 @@ func TestCursorAndGHInTheKeychain(t *testing.T) {
 	equal(t, "two accounts", found[0].ID != found[1].ID, true)
 
 	m = newMachine(t, "copilot", november)
-	m.onMac().items["gh:github.com"] = keychainItem{account: "solo-sample", secret: m.sample("gh-keychain-value.txt")}
+	m.onMac().items["gh:github.com"] = keychainItem{account: "sam-sample", secret: m.sample("gh-keychain-value.txt")}
 	m.write(".config/gh/hosts.yml", m.sample("gh-hosts-keyring.yml"))
 	equal(t, "token", m.sent(m.only(), "Authorization"), "token gho_SAMPLEkeychain")
 }

@@ -81,7 +81,7 @@ var replies = map[string]map[string]string{
 		"user-business.json":     "Business; note",
 
 		`{"quota_snapshots":{"premium_interactions":{"entitlement":300,"remaining":-1}}}`: "month 100%",
-		`{"login":"solo-sample","access_type_sku":"no_access"}`:                           "not_readable",
+		`{"login":"sam-sample","access_type_sku":"no_access"}`:                            "not_readable",
 	},
 }
 

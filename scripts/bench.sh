@@ -4,4 +4,4 @@
 # Usage: scripts/bench.sh [-accounts 1] [-mb 20] [-days 45] [-seed 1] [-idle 1m] [-logs FOLDER]
 set -eu
 cd "$(dirname "$0")/.."
-exec go test ./tests/speed -run '^$' -bench Interfaces -benchtime 101x -timeout 2h -args "$@"
+exec go test ./tests/speed -run '^$' -bench Interfaces -benchtime "${ROUNDS:-101}x" -timeout 2h -args "$@"

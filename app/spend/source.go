@@ -93,7 +93,7 @@ func Owner(accounts []usage.Account, label Label) string {
 	for _, account := range accounts {
 		for _, folder := range account.Folders {
 			nameless := label.Account == label.Folder || account.ID == label.Folder
-			if nameless && FolderID(account.Provider, folder) == label.Folder {
+			if nameless && account.Provider == label.Source && FolderID(account.Provider, folder) == label.Folder {
 				return account.ID
 			}
 		}

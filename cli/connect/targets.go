@@ -105,11 +105,11 @@ func (m Machine) folders(agent Agent, configured, connected []string) []Target {
 		selected = m.Host.Getenv(agent.accounts.variable)
 	}
 	targets := []Target{m.Target(agent, "")}
+	known := map[string]bool{resolve(targets[0].Folder): true}
 	for _, folder := range append(slices.Clip(others), selected) {
 		t := m.Target(agent, folder)
-		known := slices.ContainsFunc(targets, func(other Target) bool { return resolve(other.Folder) == resolve(t.Folder) })
-		if !known && (host.Exists(t.Folder) || folder == selected) {
-			targets = append(targets, t)
+		if target := resolve(t.Folder); !known[target] && (host.Exists(t.Folder) || folder == selected) {
+			targets, known[target] = append(targets, t), true
 		}
 	}
 	// Creating a default folder that is not in use would show up as a signed-out account.

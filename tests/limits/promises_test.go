@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -123,5 +124,15 @@ func TestWithoutReadTokensNoTokenFileIsOpened(t *testing.T) {
 	}
 	if n := len(h.Providers.Requests("")); n != sent {
 		t.Errorf("%d more requests", n-sent)
+	}
+}
+
+func TestLogsThatHaveNotChangedAreNotOpenedAgain(t *testing.T) {
+	h := newDesk(t)
+	h.Write(".claude/projects/shop/session.jsonl", `{"type":"assistant","timestamp":"`+time.Now().UTC().Format(time.RFC3339)+
+		`","message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1}}}`+"\n")
+	opensLog := regexp.MustCompile(`open.*session\.jsonl`)
+	if first, second := trace(h, "refresh"), trace(h, "refresh"); !opensLog.MatchString(first) || opensLog.MatchString(second) {
+		t.Errorf("opened at first: %v; again: %v", opensLog.MatchString(first), opensLog.MatchString(second))
 	}
 }

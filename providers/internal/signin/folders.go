@@ -49,16 +49,29 @@ type Layout struct {
 // and the one in the environment, each once. The default folder is left out
 // only when it is absent and there are others.
 func (l Layout) Folders(h host.Host, configured []string) []Folder {
-	folders := []Folder{NewFolder(h, filepath.Join(h.Home, l.Default), true)}
+	var folders []Folder
+	byTarget := map[string]int{}
+	add := func(dir string, spellings ...string) {
+		found, target := NewFolder(h, dir, len(folders) == 0), Resolve(dir)
+		i, known := byTarget[target]
+		if !known {
+			i, byTarget[target], folders = len(folders), len(folders), append(folders, found)
+		}
+		folders[i].Spellings = append(folders[i].Spellings, spellings...)
+		if !usage.HasFolder([]usage.Folder{folders[i].Folder}, found.Path) {
+			folders[i].Links = append(folders[i].Links, found.Path)
+		}
+	}
+	add(filepath.Join(h.Home, l.Default))
 	for _, dir := range h.SiblingFolders(l.Default, l.Marks) {
-		folders = add(h, folders, dir, nil)
+		add(dir)
 	}
 	if selected := h.Getenv(l.Variable); host.Exists(h.Expand(selected)) {
 		configured = append(slices.Clone(configured), selected)
 	}
 	for _, spelling := range configured {
 		if dir := h.Expand(spelling); filepath.IsAbs(dir) {
-			folders = add(h, folders, dir, []string{dir})
+			add(dir, dir)
 		}
 	}
 	inUse := host.Exists(folders[0].Dir) || (l.Beside != "" && host.Exists(filepath.Join(h.Home, l.Beside)))
@@ -72,19 +85,6 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 func (l Layout) Installed(h host.Host, program string) bool {
 	_, found := h.FindProgram(program)
 	return found || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return host.Exists(f.Dir) })
-}
-
-func add(h host.Host, folders []Folder, dir string, spellings []string) []Folder {
-	target := Resolve(dir)
-	i := slices.IndexFunc(folders, func(f Folder) bool { return Resolve(f.Dir) == target })
-	if i < 0 {
-		i, folders = len(folders), append(folders, NewFolder(h, dir, false))
-	}
-	folders[i].Spellings = append(folders[i].Spellings, spellings...)
-	if path := h.Abbreviate(filepath.Clean(dir)); !usage.HasFolder([]usage.Folder{folders[i].Folder}, path) {
-		folders[i].Links = append(folders[i].Links, path)
-	}
-	return folders
 }
 
 // Resolve follows symbolic links where it can.
