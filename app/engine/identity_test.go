@@ -12,14 +12,14 @@ import (
 func TestAFolderThatNamesNobodyStaysWithItsLastAccount(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.run(w.engine())
-		w.signIn(nameless("~/.acme", nil)) // as with read_tokens off
+		w.signIn(nameless(nil)) // as with read_tokens off
 		pass(time.Minute)
 		w.expect("a", usage.StatusOK, 40)
-		w.signIn(nameless("~/.acme", problem(usage.StatusSignedOut)))
+		w.signIn(nameless(problem(usage.StatusSignedOut)))
 		pass(time.Minute)
 		w.expect("a", usage.StatusSignedOut, 40)
 
-		w.signIn(nameless("~/.acme", problem(usage.StatusSignedOut)), w.token("a", "~/.acme-b", "moved"))
+		w.signIn(nameless(problem(usage.StatusSignedOut)), w.token("a", "~/.acme-b", "moved"))
 		pass(time.Minute)
 		if accounts := w.accounts(); len(accounts) != 2 || accounts[0].WasRead() || accounts[1].Folder().Path != "~/.acme-b" {
 			t.Errorf("an account that moved is still offered in its old folder: %+v", accounts)

@@ -84,7 +84,7 @@ func TestTwoFoldersWithOneSignInAreAskedOnce(t *testing.T) {
 func TestNumbersOutliveALapsedOrHalfWrittenSignIn(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.run(w.engine())
-		w.signIn(nameless("~/.acme", problem(usage.StatusUnavailable)))
+		w.signIn(nameless(problem(usage.StatusUnavailable)))
 		pass(time.Minute)
 		w.expect("a", usage.StatusUnavailable, 40)
 		w.signIn(withoutToken("a", "~/.acme", problem(usage.StatusExpired)))

@@ -83,7 +83,8 @@ func withoutToken(user, folder string, problem *provider.Problem) provider.SignI
 }
 
 // nameless is a sign-in that is known only by its folder.
-func nameless(folder string, problem *provider.Problem) provider.SignIn {
+func nameless(problem *provider.Problem) provider.SignIn {
+	const folder = "~/.acme"
 	signIn := withoutToken("", folder, problem)
 	signIn.ID = usage.AccountID("acme", folder)
 	return signIn
