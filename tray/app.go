@@ -60,7 +60,7 @@ type App struct {
 
 // Available says why no menu can be shown on a machine, if none can.
 func Available(ctx context.Context, desk host.Host) error {
-	return errors.Join(unsupported, desktop.Check(ctx, desk))
+	return errors.Join(errUnsupported, desktop.Check(ctx, desk))
 }
 
 // Run shows the menu until the user quits or ctx ends. It must be called on the

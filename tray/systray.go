@@ -16,8 +16,8 @@ import (
 
 const panelCatchUp = 300 * time.Millisecond
 
-// unsupported says why this build has no menu.
-var unsupported error
+// errUnsupported says why this build has no menu.
+var errUnsupported error
 
 // drawing is the menu as systray has it. One goroutine owns it, because systray's items have no lock.
 type drawing struct {

@@ -7,8 +7,8 @@ import (
 	"errors"
 )
 
-// unsupported says why this build has no menu.
-var unsupported = errors.New("this build has no menu bar, which needs cgo; scripts/install.sh builds one that has")
+// errUnsupported says why this build has no menu.
+var errUnsupported = errors.New("this build has no menu bar, which needs cgo; scripts/install.sh builds one that has")
 
 // run has nothing to draw with.
 func (display) run(context.Context) {}
