@@ -11,7 +11,7 @@ git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | {
 	failed=0
 	while IFS=': ' read -r file _ target; do
 		echo "== $target in $(dirname "$file")"
-		go test "./$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "$each" -fuzzminimizetime 1s "$@" </dev/null || failed=1
+		go test "./$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "$each" -fuzzminimizetime 1x "$@" </dev/null || failed=1
 	done
 	exit "$failed"
 }
