@@ -27,7 +27,7 @@ func connectCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (a *App) agents() connect.Machine { return connect.Machine{Host: a.Host, Folder: a.Folder} }
+func (a *App) agents() connect.Machine { return connect.NewMachine(a.Host, a.Folder) }
 
 // changeAgentsCommand completes connect and disconnect, which differ only in their request.
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {

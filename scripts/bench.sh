@@ -1,5 +1,6 @@
 #!/bin/sh
 # Times every command, MCP tool, hook and page beside an empty Go program, and watches the idle app.
+# Needs Linux and dbus-daemon. ROUNDS sets how often each is run.
 #
 # Usage: scripts/bench.sh [-accounts 1] [-mb 20] [-days 45] [-seed 1] [-idle 1m] [-logs FOLDER]
 set -eu

@@ -90,8 +90,7 @@ func (m Machine) StatusLine(t Target) Check {
 }
 
 func (m Machine) identity() identity {
-	record, _ := m.Folder.Connections() // without it, Brimline is known by its name
-	return identity{command: m.Host.Executable, earlier: record.Commands}
+	return identity{command: m.Host.Executable, earlier: m.pastCommands()}
 }
 
 // probe looks for one part in one file.

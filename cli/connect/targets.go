@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"brimline/app/host"
 	"brimline/cache"
@@ -13,6 +14,17 @@ import (
 type Machine struct {
 	Host   host.Host
 	Folder cache.Folder
+
+	// pastCommands gives the paths that connect has written before. It reads them once, for all targets.
+	pastCommands func() []string
+}
+
+// NewMachine returns a machine for one round of checks or changes.
+func NewMachine(h host.Host, folder cache.Folder) Machine {
+	return Machine{Host: h, Folder: folder, pastCommands: sync.OnceValue(func() []string {
+		record, _ := folder.Connections() // without it, Brimline is known by its name
+		return record.Commands
+	})}
 }
 
 // Target is one folder of one agent.

@@ -45,7 +45,7 @@ func TestReleaseCheck(t *testing.T) {
 	} {
 		now, h.Environ = now.Add(step.later), []string{"BRIMLINE_NO_UPDATE_CHECK=" + step.variable}
 		server.reply = harness.Reply(step.status, `{"tag_name": "`+step.tag+`"}`)
-		e := examination{Doctor: Doctor{Machine: connect.Machine{Host: h, Folder: cache.Open(h, nil)}, Version: step.version, Repository: "owner/name"}}
+		e := examination{Doctor: Doctor{Machine: connect.NewMachine(h, cache.Open(h, nil)), Version: step.version, Repository: "owner/name"}}
 		e.release(t.Context())
 		got := ""
 		if len(e.checks) > 0 {

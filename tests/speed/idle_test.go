@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"brimline/tests/harness"
 )
 
 var idleTime = flag.Duration("idle", time.Minute, "how long to watch the idle app")
@@ -43,4 +45,14 @@ func procField(pid int, file, name string) (value float64) {
 	_, rest, _ := strings.Cut(string(data), name)
 	_, _ = fmt.Sscan(rest, &value)
 	return value
+}
+
+// sessionBus starts a private bus for the menu-bar app, and returns the variable that names it.
+func sessionBus(h *harness.Home) string {
+	address := "unix:path=" + h.Path("bus")
+	h.Write("bus.conf", `<busconfig><type>session</type><listen>`+address+`</listen><policy context="default">`+
+		`<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
+	bus := harness.Background(h.T, h.Command(h.T.Context(), harness.Tool(h.T, "dbus-daemon"), "--config-file", h.Path("bus.conf"), "--nofork", "--print-address"))
+	harness.Eventually(h.T, "the bus", func() bool { return strings.Contains(bus.Output(), "guid=") })
+	return "DBUS_SESSION_BUS_ADDRESS=" + address
 }

@@ -47,8 +47,11 @@ func BenchmarkInterfaces(b *testing.B) {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
 
-	app := harness.Background(b, h.Command(b.Context(), h.brimline, "daemon"))
+	app := harness.Background(b, h.With(sessionBus(h.Home)).Command(b.Context(), h.brimline))
 	b.Run("idle", func(b *testing.B) { idle(b, app.Cmd.Process.Pid) })
+	if app.Exited() {
+		b.Fatal(app.Output())
+	}
 	b.Run("hook unarmed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
 	h.run(b, "", h.brimline, "connect", "claude", "--guard", "--yes")
 	h.run(b, "", h.brimline, "guard", "arm")
