@@ -16,9 +16,12 @@ import (
 var idleTime = flag.Duration("idle", time.Minute, "how long to watch the idle app")
 
 // idle watches a running app once it has settled. It needs Linux's /proc.
-func idle(b *testing.B, pid int) {
+func idle(b *testing.B, app *harness.Process) {
 	const settling = 20 * time.Second
-	time.Sleep(settling)
+	if time.Sleep(settling); app.Exited() {
+		b.Fatal(app.Output())
+	}
+	pid := app.Cmd.Process.Pid
 	cpuBefore, readBefore := cpuTime(pid), procField(pid, "io", "rchar:")
 	for until := time.Now().Add(*idleTime); b.Loop(); {
 		time.Sleep(time.Until(until))

@@ -47,11 +47,9 @@ func BenchmarkInterfaces(b *testing.B) {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
 
-	app := harness.Background(b, h.With(sessionBus(h.Home)).Command(b.Context(), h.brimline))
-	b.Run("idle", func(b *testing.B) { idle(b, app.Cmd.Process.Pid) })
-	if app.Exited() {
-		b.Fatal(app.Output())
-	}
+	// The app takes DISPLAY as the sign of a desktop, and never connects to it.
+	app := harness.Background(b, h.With(sessionBus(h.Home), "DISPLAY=none").Command(b.Context(), h.brimline))
+	b.Run("idle", func(b *testing.B) { idle(b, app) })
 	b.Run("hook unarmed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
 	h.run(b, "", h.brimline, "connect", "claude", "--guard", "--yes")
 	h.run(b, "", h.brimline, "guard", "arm")
