@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"brimline/app/guard"
+	"brimline/app/host"
 	"brimline/app/usage"
 )
 
@@ -26,7 +27,7 @@ func (f Folder) NoteHookRan(provider string, now time.Time) {
 	if usage.Age(f.HookRanAt(provider), now) < ranPrecision {
 		return
 	}
-	if _, err := os.Stat(f.dir); err == nil && f.makeDirs(ranDir) == nil {
+	if host.Exists(f.dir) && f.makeDirs(ranDir) == nil {
 		// A hook that may not write still does its work.
 		_ = os.WriteFile(f.Path(ranDir, provider), nil, fileMode)
 		_ = os.Chtimes(f.Path(ranDir, provider), now, now)
@@ -46,7 +47,7 @@ func (f Folder) HookRanAt(provider string) time.Time {
 // be recorded, because a message on every tool call is worse than none.
 func (f Folder) FirstTelling(topic string, now time.Time) bool {
 	path := f.Path(toldDir, usage.ShortHash(topic))
-	if _, err := os.Stat(path); err == nil || f.makeDirs(toldDir) != nil {
+	if host.Exists(path) || f.makeDirs(toldDir) != nil {
 		return false
 	}
 	f.removeOlderThan(toldDir, now.Add(-guard.HookTimeout))

@@ -9,7 +9,8 @@ import (
 
 // These files are derived from the ledger and the logs, so a damaged one counts as none.
 const (
-	summaryDir = "spend"
+	// SpendDir is the subfolder to Watch for new totals.
+	SpendDir   = "spend"
 	cursorsDir = ledgerDir + "/cursors"
 )
 
@@ -20,7 +21,7 @@ type summaryPart[T any] struct {
 }
 
 func summaryDocument[T any](f Folder, name string) document[summaryPart[T]] {
-	return document[summaryPart[T]]{folder: f, name: filepath.Join(summaryDir, name+".json"), version: 1}
+	return document[summaryPart[T]]{folder: f, name: filepath.Join(SpendDir, name+".json"), version: 1}
 }
 
 func loadPart[T any](f Folder, name string) (T, spend.Basis, error) {

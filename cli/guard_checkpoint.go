@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/guard"
+	"brimline/app/host"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -107,7 +108,7 @@ func (a *App) project() guard.Project {
 	arming, _ := a.Folder.Arming()
 	armedIn := arming.Sessions[a.sessionKey()].Project
 	for above := dir; above != a.Host.Home && above != filepath.Dir(above); above = filepath.Dir(above) {
-		if _, err := os.Stat(filepath.Join(above, ".git")); err == nil || guard.ProjectAt(above).ID == armedIn {
+		if host.Exists(filepath.Join(above, ".git")) || guard.ProjectAt(above).ID == armedIn {
 			return guard.ProjectAt(above)
 		}
 	}

@@ -74,7 +74,8 @@ func unknownFolderAdvice(info usage.Provider, path string) string {
 
 // inFolder finds the account, hidden or not, that is signed in to a folder.
 func (v View) inFolder(folder string) (usage.Lane, bool) {
-	return first(v.All, func(l usage.Lane) bool { return usage.HasFolder(l.Folders, v.folderPath(folder)) })
+	path := v.folderPath(folder)
+	return first(v.All, func(l usage.Lane) bool { return usage.HasFolder(l.Folders, path) })
 }
 
 func (v View) folderPath(spelling string) string {

@@ -62,6 +62,14 @@ func ResetWords(l usage.Limit, now time.Time) string {
 	return "resets in " + text.Span(l.ResetsAt.Sub(now))
 }
 
+// Ago is "4m ago" or "just now". It counts no seconds, which would redraw the menu and the page all the time.
+func Ago(t, now time.Time) string {
+	if age := usage.Age(t, now); age >= time.Minute {
+		return text.Span(age) + " ago"
+	}
+	return "just now"
+}
+
 // WalletWords is "7.63 of 20.00 EUR used".
 func WalletWords(w usage.Wallet) string {
 	if !w.Enabled {

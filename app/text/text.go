@@ -103,11 +103,19 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Sentence gives a phrase, such as an error's text, a capital and a full stop.
-func Sentence(phrase string) string {
+// Capital gives a phrase a capital first letter.
+func Capital(phrase string) string {
 	first, size := utf8.DecodeRuneInString(phrase)
 	if size == 0 {
 		return ""
 	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(phrase[size:], ".") + "."
+	return string(unicode.ToUpper(first)) + phrase[size:]
+}
+
+// Sentence gives a phrase, such as an error's text, a capital and a full stop.
+func Sentence(phrase string) string {
+	if phrase == "" {
+		return ""
+	}
+	return strings.TrimSuffix(Capital(phrase), ".") + "."
 }

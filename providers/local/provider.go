@@ -3,7 +3,6 @@ package local
 
 import (
 	"context"
-	"os"
 
 	"brimline/app/config"
 	"brimline/app/host"
@@ -30,7 +29,7 @@ func (*Provider) Info() usage.Provider {
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {
 	for _, folder := range []string{"~/.ollama", "~/.lmstudio", "~/.cache/lm-studio"} {
-		if _, err := os.Stat(p.host.Expand(folder)); err == nil {
+		if host.Exists(p.host.Expand(folder)) {
 			return true
 		}
 	}

@@ -61,21 +61,13 @@ func outlook(lane usage.Lane, headline usage.Limit, mostRoom bool, now time.Time
 	case lane.Blocked && lane.BlockedUntil.IsZero():
 		return "blocked"
 	case lane.Verdict(now) == usage.VerdictCheck || lane.Stale(now):
-		return "read " + ago(headline.ReadAt, now)
+		return "read " + report.Ago(headline.ReadAt, now)
 	case !emptyAt.IsZero():
 		return "empty " + text.Clock(emptyAt, now)
 	case mostRoom:
 		return "most room"
 	}
 	return report.ResetWords(headline, now)
-}
-
-// ago counts no seconds, which would redraw the menu all the time.
-func ago(t, now time.Time) string {
-	if age := usage.Age(t, now); age >= time.Minute {
-		return text.Span(age) + " ago"
-	}
-	return "just now"
 }
 
 func accountItems(v report.View, lane usage.Lane) []Item {
@@ -97,7 +89,7 @@ func accountItems(v report.View, lane usage.Lane) []Item {
 	}
 	var reading string
 	if at, source := lane.LastRead(v.Now); !at.IsZero() {
-		reading = dotted("Read "+ago(at, v.Now), report.SourceWords(source))
+		reading = dotted("Read "+report.Ago(at, v.Now), report.SourceWords(source))
 	}
 	add(dotted(reading, lane.Folder().Path))
 	return items
@@ -117,7 +109,7 @@ func windowLine(lane usage.Lane, l usage.Limit, now time.Time) string {
 	}
 	// A status line renews some windows and not others.
 	if lastRead, _ := lane.LastRead(now); l.ReadAt.Sub(lastRead).Abs() >= time.Minute {
-		age = "read " + ago(l.ReadAt, now)
+		age = "read " + report.Ago(l.ReadAt, now)
 	}
 	return textBar(*l.Percent) + "  " + dotted(used(l), pace, reset, age)
 }

@@ -49,7 +49,7 @@ func Build(s State) Menu {
 		m.Tooltip = dotted(m.Tooltip, main.Info.Name+" "+used(headline))
 		if main.Stale(now) {
 			m.Title += "?"
-			m.Tooltip = dotted(m.Tooltip, "read "+ago(headline.ReadAt, now))
+			m.Tooltip = dotted(m.Tooltip, "read "+report.Ago(headline.ReadAt, now))
 		}
 	}
 	if paused := s.Guard.Title(main.ID); paused != "" {
@@ -198,5 +198,5 @@ func (s State) refreshLabel() string {
 	case newest.IsZero():
 		return "Refresh"
 	}
-	return "Refresh (updated " + ago(newest, s.View.Now) + ")"
+	return "Refresh (updated " + report.Ago(newest, s.View.Now) + ")"
 }

@@ -55,7 +55,7 @@ func (sc *scene) guard() guardTab {
 		Install:      sc.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
 	}
 	if state.HookRanAt != nil {
-		g.HookRan = sc.ago(*state.HookRanAt)
+		g.HookRan = report.Ago(*state.HookRanAt, sc.Now)
 	}
 	if state.Armed {
 		if g.Tone = toneCalm; len(g.HookProblems) > 0 {
@@ -78,7 +78,7 @@ func (sc *scene) guard() guardTab {
 
 func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 	for _, account := range accounts {
-		row := entry{Title: account.Name, Remark: account.Figures(), Value: capital(account.StateWords(now))}
+		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(now))}
 		if account.Phase == guard.PhaseCooldown || account.Phase == guard.PhaseWarning {
 			row.Tone, g.Tone = toneWatch, toneWatch
 		}
@@ -129,7 +129,7 @@ func (sc *scene) checkpoints() []checkpoint {
 	var rows []checkpoint
 	for _, c := range saved {
 		c.Task = cmp.Or(c.Task, "Unnamed task")
-		rows = append(rows, checkpoint{c, sc.ago(c.UpdatedAt)})
+		rows = append(rows, checkpoint{c, report.Ago(c.UpdatedAt, sc.Now)})
 	}
 	return rows
 }

@@ -2,7 +2,6 @@ package page
 
 import (
 	"slices"
-	"time"
 
 	"brimline/app/report"
 	"brimline/app/text"
@@ -87,7 +86,7 @@ func (sc *scene) accountRow(lane usage.Lane) accountRow {
 	}
 	row.Address, _ = sc.whose(lane)
 	if at, source := lane.LastRead(sc.Now); !at.IsZero() {
-		row.Read, row.Source, row.Stale = sc.ago(at), report.SourceWords(source), described.Stale
+		row.Read, row.Source, row.Stale = report.Ago(at, sc.Now), report.SourceWords(source), described.Stale
 	}
 	if described.Note != nil {
 		row.Note = *described.Note
@@ -106,7 +105,7 @@ func (sc *scene) accountRow(lane usage.Lane) accountRow {
 
 func (sc *scene) gauge(lane usage.Lane, l usage.Limit) gauge {
 	pace := lane.Pace(l, sc.Now)
-	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, sc.Now), Forecast: capital(pace.Words()), Tone: paceTone(pace)}
+	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, sc.Now), Forecast: text.Capital(pace.Words()), Tone: paceTone(pace)}
 	if !l.ResetsAt.IsZero() {
 		g.ResetClock = text.Clock(l.ResetsAt, sc.Now)
 	}
@@ -128,7 +127,7 @@ func (sc *scene) gauge(lane usage.Lane, l usage.Limit) gauge {
 }
 
 func walletGauge(w usage.Wallet) *gauge {
-	g := &gauge{Forecast: capital(report.WalletWords(w))}
+	g := &gauge{Forecast: text.Capital(report.WalletWords(w))}
 	if w.Used != nil && w.Limit != nil && *w.Limit > 0 {
 		g.Used = new(100 * *w.Used / *w.Limit)
 	}
@@ -137,7 +136,7 @@ func walletGauge(w usage.Wallet) *gauge {
 
 func limitTitle(l usage.Limit) string {
 	if l.AccountWide() {
-		return capital(l.Title())
+		return text.Capital(l.Title())
 	}
 	return l.Title()
 }
@@ -162,12 +161,4 @@ func verdictTone(verdict usage.Verdict) tone {
 		return toneStop
 	}
 	return toneQuiet
-}
-
-// ago stands still for the first minute, since the page does not redraw each second.
-func (sc *scene) ago(t time.Time) string {
-	if age := usage.Age(t, sc.Now); age >= time.Minute {
-		return text.Span(age) + " ago"
-	}
-	return "just now"
 }

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"brimline/app/report"
 	"brimline/app/text"
@@ -51,7 +49,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"percent": text.Percent,
 		"compact": report.Compact,
 		"value":   report.Value,
-		"capital": capital,
+		"capital": text.Capital,
 		"share":   share,
 		"spans":   spans,
 	}).ParseFS(assets.Files, "templates/*.html"))
@@ -79,18 +77,10 @@ func (sc *scene) draw(t tab) ([]byte, error) {
 		Broken: sc.broken, Faults: sc.faults, Warnings: sc.Settings.Warnings, Refresh: sc.refreshButton(), Hide: sc.hideSwitch(),
 	}
 	if !sc.UpdatedAt.IsZero() {
-		f.Updated = "Updated " + sc.ago(sc.UpdatedAt)
+		f.Updated = "Updated " + report.Ago(sc.UpdatedAt, sc.Now)
 	}
 	err := templates().ExecuteTemplate(&page, "frame", f)
 	return page.Bytes(), err
-}
-
-func capital(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + s[size:]
 }
 
 // share is a length in a drawing, as a percentage of the whole. Drawings are

@@ -16,9 +16,6 @@ import (
 	"brimline/cache"
 )
 
-// spendDir is the subfolder that holds the totals of the logs.
-const spendDir = "spend"
-
 // eventGap gathers a burst of changes, as from ten accounts, into one redraw.
 const eventGap = 200 * time.Millisecond
 
@@ -48,7 +45,7 @@ func (s *site) routes() http.Handler {
 // serveEvents tells the browser when to fetch its tab again.
 func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	changed := s.Folder.Watch(r.Context(), cache.GuardDir, cache.HeldDir, spendDir)
+	changed := s.Folder.Watch(r.Context(), cache.GuardDir, cache.HeldDir, cache.SpendDir)
 	for {
 		fmt.Fprint(w, "data: changed\n\n")
 		if http.NewResponseController(w).Flush() != nil {

@@ -79,7 +79,7 @@ func (sc *scene) spend() spendTab {
 	}
 	sessions := sc.ActivityFrom(result).Sessions
 	for _, session := range sessions[:min(len(sessions), sessionsShown)] {
-		s.Sessions = append(s.Sessions, activeSession{session, sc.ago(session.LastActiveAt), sc.ink(session.Provider)})
+		s.Sessions = append(s.Sessions, activeSession{session, report.Ago(session.LastActiveAt, sc.Now), sc.ink(session.Provider)})
 	}
 	if len(sessions) > sessionsShown {
 		s.SessionsNote = fmt.Sprintf("These are the newest %d of %d. `brimline activity` lists them all.", sessionsShown, len(sessions))
