@@ -71,7 +71,7 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	harness.Contains(t, b.text(), "~/.claude-work", "Not connected")
 	h.Exec("", "sh", "-c", copied["hooks"]+" claude --yes")
 	b.awaitText("✓ Connected")
-	harness.Contains(t, b.text(), "guard hooks")
+	b.awaitText("guard hooks") // connect writes one file at a time, and the page may redraw between them
 
 	onlyOnLinux(t)
 	b.open("general")
