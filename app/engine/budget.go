@@ -13,11 +13,9 @@ const (
 	burstRequests  = 10
 	requestSpacing = 150 * time.Second
 	throttleFloor  = 5 * time.Minute
-	// No provider blocks for longer, so a larger Retry-After is a misread unit.
-	throttleCeiling = 24 * time.Hour
-	firstBackoff    = 2 * time.Minute
-	lastBackoff     = time.Hour
-	keptRefusals    = 8
+	firstBackoff   = 2 * time.Minute
+	lastBackoff    = time.Hour
+	keptRefusals   = 8
 	// keptAccounts bounds the file by number and not by age, so that a clock which jumps ahead forgets no refusal.
 	keptAccounts = 500
 )
@@ -124,7 +122,7 @@ func (b *Budget) settle(tokenHash string, problem *provider.Problem, offline boo
 		return
 	}
 	if problem.Throttled {
-		b.SilenceSeconds = max(b.SilenceSeconds, min(max(problem.RetryAfter, throttleFloor), throttleCeiling).Seconds())
+		b.SilenceSeconds = max(b.SilenceSeconds, max(problem.RetryAfter, throttleFloor).Seconds())
 		return
 	}
 	b.BackoffSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds())

@@ -11,12 +11,15 @@ import (
 
 // Logs implements spend.Source with the rollouts of a Codex home.
 func (p *Provider) Logs(folder usage.Folder) spend.Logs {
+	dir := p.host.Expand(folder.Path)
 	rollouts := func(name string) logs.Root {
 		return logs.Root{
-			Dir: filepath.Join(p.host.Expand(folder.Path), name), TopDepth: 2, // a month's folder gains the new day's
+			Dir: filepath.Join(dir, name), TopDepth: 2, // a month's folder gains the new day's
 			Match:  func(path string) bool { return strings.HasSuffix(strings.TrimSuffix(path, ".zst"), ".jsonl") },
 			Parser: func(string) logs.Parser { return &rollout{} },
 		}
 	}
-	return logs.Follow(p.host, rollouts("sessions"), rollouts("archived_sessions"))
+	// Codex locks each open thread in the first, and lists typed prompts in the second.
+	return logs.Follow(p.host, rollouts("sessions"), rollouts("archived_sessions")).
+		WithSigns(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, "history.jsonl"))
 }

@@ -12,7 +12,8 @@ import (
 
 // Logs implements spend.Source with the transcripts of an account folder.
 func (p *Provider) Logs(folder usage.Folder) spend.Logs {
-	roots := []logs.Root{transcripts(filepath.Join(p.host.Expand(folder.Path), "projects"))}
+	dir := p.host.Expand(folder.Path)
+	roots := []logs.Root{transcripts(filepath.Join(dir, "projects"))}
 	if folder.Default {
 		roots = append(roots, transcripts(filepath.Join(p.host.ConfigHome(), "claude", "projects")))
 	}
@@ -21,7 +22,8 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 		desktop.Match = func(path string) bool { return isTranscript(path) && strings.Contains(path, "/.claude/projects/") }
 		roots = append(roots, desktop)
 	}
-	return logs.Follow(p.host, roots...)
+	// Claude Code lists its running processes in the first, and typed prompts in the second.
+	return logs.Follow(p.host, roots...).WithSigns(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))
 }
 
 func transcripts(dir string) logs.Root {

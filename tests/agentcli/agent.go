@@ -38,6 +38,23 @@ type Client interface {
 	stream(id string, reply Reply) []rawJSON
 }
 
+// All are the three clients.
+var All = []Client{Claude, Codex, Gemini}
+
+// Delegate is a script in which the agent gives its own replies, then starts a
+// subagent that gives the child's, and ends only after it.
+func Delegate(client Client, own, child []Reply) Script {
+	const task = "CHILD"
+	own = slices.Concat(own, []Reply{client.Subagent(task)})
+	switch client {
+	case Codex:
+		own = append(own, Codex.WaitForSubagent())
+	case Gemini:
+		child = slices.Concat(child, []Reply{Gemini.CompleteTask()})
+	}
+	return Steps(own...).When(task, Steps(child...))
+}
+
 // project is the folder, in the home, where agents work.
 const project = "project"
 

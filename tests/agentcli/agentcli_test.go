@@ -9,20 +9,12 @@ import (
 
 func TestAgentsAndTheirSubagentsFollowTheScript(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
-		client                agentcli.Client
-		parentEnds, childEnds []agentcli.Reply
-	}{
-		{client: agentcli.Claude},
-		{client: agentcli.Codex, parentEnds: []agentcli.Reply{agentcli.Codex.WaitForSubagent()}},
-		{client: agentcli.Gemini, childEnds: []agentcli.Reply{agentcli.Gemini.CompleteTask()}},
-	} {
-		t.Run(c.client.Program(), func(t *testing.T) {
+	for _, client := range agentcli.All {
+		t.Run(client.Program(), func(t *testing.T) {
 			t.Parallel()
 			agentcli.Offline(t, func(t *testing.T) {
-				parent := append([]agentcli.Reply{c.client.Shell("echo $((6*7))"), c.client.Subagent("CHILD")}, c.parentEnds...)
-				child := append([]agentcli.Reply{c.client.Shell("echo child > ran")}, c.childEnds...)
-				agent := agentcli.New(harness.NewHome(t), c.client, agentcli.Steps(parent...).When("CHILD", agentcli.Steps(child...)))
+				script := agentcli.Delegate(client, []agentcli.Reply{client.Shell("echo $((6*7))")}, []agentcli.Reply{client.Shell("echo child > ran")})
+				agent := agentcli.New(harness.NewHome(t), client, script)
 
 				harness.Contains(t, agent.Run("PARENT"), agentcli.Finished)
 

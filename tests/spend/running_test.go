@@ -1,6 +1,11 @@
 package spend_test
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -37,21 +42,13 @@ func TestARunningAppShowsAnAppendedReplyToCommandsAndAgents(t *testing.T) {
 // The scripted model charges 10 input and 5 output tokens for each request.
 func TestRealAgentsAreCountedAsTheirModelServedThem(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
-		client                agentcli.Client
-		parentEnds, childEnds []agentcli.Reply
-	}{
-		{client: agentcli.Claude},
-		{client: agentcli.Codex, parentEnds: []agentcli.Reply{agentcli.Codex.WaitForSubagent()}},
-		{client: agentcli.Gemini, childEnds: []agentcli.Reply{agentcli.Gemini.CompleteTask()}},
-	} {
-		t.Run(c.client.Program(), func(t *testing.T) {
+	for _, client := range agentcli.All {
+		t.Run(client.Program(), func(t *testing.T) {
 			t.Parallel()
 			agentcli.Offline(t, func(t *testing.T) {
 				home := harness.NewHome(t)
 				home.Configure(allOn)
-				parent := append([]agentcli.Reply{c.client.Subagent("CHILD")}, c.parentEnds...)
-				agent := agentcli.New(home, c.client, agentcli.Steps(parent...).When("CHILD", agentcli.Steps(c.childEnds...)))
+				agent := agentcli.New(home, client, agentcli.Delegate(client, nil, nil))
 				agent.Run("PARENT")
 
 				activity := harness.Decode[report.Activity](t, home.OK("activity", "--live", "--json"))
@@ -62,5 +59,47 @@ func TestRealAgentsAreCountedAsTheirModelServedThem(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestASessionThatIsResumedAfterMonthsShowsAtTheNextLook(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		client agentcli.Client
+		logs   string
+		resume []string
+	}{
+		{agentcli.Claude, ".claude/projects", []string{"--continue"}},
+		{agentcli.Codex, ".codex/sessions", []string{"resume", "--last"}},
+		{agentcli.Gemini, ".gemini/tmp", []string{"--resume", "latest"}},
+	} {
+		t.Run(c.client.Program(), func(t *testing.T) {
+			t.Parallel()
+			agentcli.Offline(t, func(t *testing.T) {
+				d := newDesk(t, time.Now().Format(time.RFC3339))
+				agent := agentcli.New(d.Home, c.client, agentcli.Steps())
+				agent.Run("one")
+				d.bury(c.logs)
+				d.scan()
+
+				agent.Run("two", c.resume...)
+				d.now = d.now.Add(5 * time.Second)
+				_, err := d.tryScan(false)
+				harness.Must(t, err)
+				d.now = time.Now()
+				same(t, d.activity().TotalTokens, 15*int64(len(agent.Requests())))
+			})
+		})
+	}
+}
+
+// bury makes all that is in a folder of logs old, and adds more newer logs than a quick look covers.
+func (d *desk) bury(folder string) {
+	old := d.now.AddDate(0, -3, 0)
+	harness.Must(d.T, filepath.WalkDir(d.Path(folder), func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Chtimes(path, old, old))
+	}))
+	for n := range 300 {
+		d.add(fmt.Sprintf("%s/other/chats/%d.jsonl", folder, n), "")
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"brimline/app/host"
 	"brimline/app/spend"
 	"brimline/app/usage"
@@ -22,6 +24,10 @@ const (
 	minWalkInterval  = 30 * time.Second
 	quietWaitPerPath = 30 * time.Millisecond
 	busyWaitPerPath  = 3 * time.Millisecond
+
+	// A sign of work is followed by several walks, because it comes before the log is written.
+	walksAfterSign  = 3
+	signWaitPerPath = time.Millisecond
 )
 
 // Root is a folder of logs.
@@ -46,6 +52,9 @@ type Follower struct {
 	paths    int  // in the last whole walk
 	busy     bool // a log has changed since
 
+	signs     map[string]int64 // when each last changed
+	walksOwed int
+
 	// folders holds when each folder had last changed as it was listed, by the hash of its path.
 	folders                       map[uint64]int64
 	files, topFolders, subfolders recent
@@ -55,11 +64,35 @@ type Follower struct {
 // Follow returns a follower that has not looked yet.
 func Follow(h host.Host, roots ...Root) *Follower { return &Follower{host: h, roots: roots} }
 
+// WithSigns names files or folders that the agent changes when it takes up a session.
+// Resuming one appends to a log of any age, which otherwise only a rare walk would find.
+func (f *Follower) WithSigns(paths ...string) *Follower {
+	f.signs = map[string]int64{}
+	for _, path := range paths {
+		f.signs[path] = 0
+	}
+	return f
+}
+
+func (f *Follower) checkSigns() {
+	for path, known := range f.signs {
+		var info unix.Stat_t
+		if unix.Stat(path, &info) != nil || info.Mtim.Nano() == known {
+			continue
+		}
+		if f.signs[path] = info.Mtim.Nano(); !f.walkedAt.IsZero() {
+			f.walksOwed = walksAfterSign
+		}
+	}
+}
+
 // Look implements spend.Logs.
 func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
 		scan: &scan{zone: now.Location(), projects: newProjects(f.host)}}
+	f.checkSigns()
 	if w.Complete = thorough || f.walkIsDue(now); w.Complete {
+		f.walksOwed = max(f.walksOwed-1, 0)
 		f.walkedAt, f.paths, f.busy, f.folders = now, 0, false, map[uint64]int64{}
 		f.files, f.topFolders, f.subfolders = newRecent(watchedFiles), newRecent(watchedTopFolders), newRecent(watchedSubfolders)
 	}
@@ -75,11 +108,15 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 }
 
 func (f *Follower) walkIsDue(now time.Time) bool {
-	wait := quietWaitPerPath
-	if f.busy {
-		wait = busyWaitPerPath
+	paths := time.Duration(f.paths)
+	wait := max(minWalkInterval, quietWaitPerPath*paths)
+	switch {
+	case f.walksOwed > 0:
+		wait = signWaitPerPath * paths
+	case f.busy:
+		wait = max(minWalkInterval, busyWaitPerPath*paths)
 	}
-	return f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= max(minWalkInterval, wait*time.Duration(f.paths))
+	return f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= wait
 }
 
 // place is a file or folder below a root.
