@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +42,8 @@ func demoCommand(a *App) *cobra.Command {
 			return fmt.Errorf("making the demo's folder: %w", err)
 		}
 		defer func() { _ = os.RemoveAll(home) }()
+		// Unless it is caught, this ends `demo | head` on the spot, with the folder left behind.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		sample, err := a.sampleApp(ctx, home, *showMenu || *showPage)

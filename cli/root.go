@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"slices"
@@ -95,6 +96,9 @@ func (a *App) Execute(args []string) int {
 	cmd, err := root.ExecuteC()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
+	}
+	if write, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(write, syscall.EPIPE) {
+		return 0 // whoever reads the output has had enough
 	}
 	for line := range strings.Lines("brimline: " + strings.TrimSpace(err.Error())) {
 		fmt.Fprintln(a.Err, text.Printable(line, 1000))

@@ -74,6 +74,16 @@ func TestWithNoRoomTheAdviceNamesTheSoonestReset(t *testing.T) {
 	same(t, room.Advice, "Claude: running hot. No plan clearly has room now. The soonest reset is the week of Claude (work), in 2h.")
 }
 
+func TestWithNoRoomTheAdviceNamesAPlanWithoutALimit(t *testing.T) {
+	d := newDesk()
+	d.accounts[2].Limits, d.accounts[2].VerifiedAt = nil, d.now
+	const noRoom = "No plan clearly has room now. The soonest reset is the week of Claude (work), in 2h."
+	same(t, d.view().Room().RoomNow, nil)
+	same(t, d.view().Room().Line, noRoom+" Worth a try, with no limit reported: Codex.")
+	d.accounts[2].Blocked = true
+	same(t, d.view().Room().Line, noRoom)
+}
+
 func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {
 	d := newDesk()
 	d.now = d.now.Add(9 * time.Hour)

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/text"
@@ -63,6 +64,15 @@ func (v View) noRoom() string {
 	sentence := "No plan clearly has room now."
 	if next, found := usage.NextReset(v.Lanes, v.Now); found {
 		sentence += fmt.Sprintf(" The soonest reset is the %s of %s, in %s.", windowNoun(next.Limit), next.Name, text.Span(next.Limit.ResetsAt.Sub(v.Now)))
+	}
+	var unranked []string
+	for _, lane := range v.Lanes {
+		if lane.Status == usage.StatusOK && len(lane.Limits) == 0 && !lane.Stale(v.Now) && !lane.IsBlocked(v.Now) {
+			unranked = append(unranked, lane.Name)
+		}
+	}
+	if len(unranked) > 0 {
+		sentence += fmt.Sprintf(" Worth a try, with no limit reported: %s.", strings.Join(unranked, ", "))
 	}
 	anyRead := slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return l.WasRead() })
 	anyFresh := slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return !l.Stale(v.Now) })
