@@ -57,4 +57,9 @@ func TestAnotherGitHubUserIsAnotherAccount(t *testing.T) {
 	}
 	equal(t, "after a new token", idOf("sam", "one"), idOf("sam", "two"))
 	equal(t, "after a new user", idOf("sam", "one") != idOf("kim", "two"), true)
+	m.write(".config/github-copilot/apps.json", `{"github.com:app":{"user":"earlier","oauth_token":"stale"}}`)
+	m.write(".config/gh/hosts.yml", "github.com:\n  user: sam\n  oauth_token: one\n")
+	sam := m.signIns()[0].ID
+	m.write(".config/gh/hosts.yml", "github.com:\n  user: kim\n  oauth_token: two\n")
+	equal(t, "behind a left-over token", m.signIns()[0].ID != sam, true)
 }

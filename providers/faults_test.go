@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -157,4 +158,28 @@ func storable(reading usage.Reading, now time.Time) error {
 		return fmt.Errorf("a control character was kept: %s", data)
 	}
 	return err
+}
+
+// An answer of "no limit" removes the last numbers, so only a reply that says so may give it.
+func TestARenamedKeyNeverLooksLikeAPlanWithoutLimits(t *testing.T) {
+	forEachRoute(t, func(t *testing.T, r route) {
+		m := r.signedIn(t)
+		s := m.only()
+		for name := range replies[r.id] {
+			if !strings.HasSuffix(name, ".json") {
+				continue
+			}
+			good := m.sample(name)
+			m.serve(r.address, good)
+			if reading, _ := m.ask(s); !slices.ContainsFunc(reading.Limits, usage.Limit.AccountWide) {
+				continue
+			}
+			for _, key := range regexp.MustCompile(`"\w+":`).FindAllString(good, -1) {
+				m.serve(r.address, strings.ReplaceAll(good, key, `"new_`+key[1:]))
+				if reading, problem := m.ask(s); problem == nil && !slices.ContainsFunc(reading.Limits, usage.Limit.AccountWide) {
+					t.Errorf("%s lost its limit without %s", name, key)
+				}
+			}
+		}
+	})
 }

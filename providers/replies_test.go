@@ -44,6 +44,9 @@ var replies = map[string]map[string]string{
 
 		`{"plan_type":"brand_new","rate_limit":{"primary_window":{"used_percent":7,"limit_window_seconds":86400,"reset_after_seconds":60}}}`: "Brand New; day 7% to Jan 2 07:01",
 
+		`{"rate_limit":null,"spend_control":{"individual_limit":{"limit":"unlimited","used_percent":0}},
+			"code_review_rate_limit":{"primary_window":{"used_percent":3}}}`: "note",
+
 		`{"rate_limit":null,"spend_control":{"reached":true}}`:   "blocked; note",
 		`{"rate_limit":{"allowed":true,"windows":[{"used":9}]}}`: "format_changed",
 	},
@@ -109,7 +112,7 @@ func TestErrorReplies(t *testing.T) {
 		{"grok", "error-412-team.json", 412, usage.StatusNotReadable, "team account"},
 		{"cursor", "error-401.json", 401, usage.StatusReconnect, "`cursor-agent login`"},
 		{"cursor", `{"title":"Vercel Security Checkpoint"}`, 403, usage.StatusUnavailable, "still signed in"},
-		{"copilot", "error-401.json", 401, usage.StatusReconnect, "`gh auth login`"},
+		{"copilot", "error-401.json", 401, usage.StatusReconnect, "`gh auth login --insecure-storage`"},
 		{"copilot", `{}`, 404, usage.StatusNotReadable, "no Copilot plan"},
 	} {
 		r := routeOf(c.id)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http/httptrace"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -43,8 +42,11 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 			return answer{account: account} // shutting down is not the provider's failure
 		}
 		var budget Budget
+		passedOver := false
 		err := e.changeBudget(account, func(b *Budget) {
-			b.settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
+			if passedOver = problem != nil && problem.NoPlan && b.passOver(signIn, signIns); !passedOver {
+				b.settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
+			}
 			budget = *b
 		})
 		if err != nil {
@@ -53,7 +55,7 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		switch {
 		case problem == nil:
 			return answer{account: account, reading: &reading}
-		case !budget.refuses(signIn):
+		case !passedOver && !budget.refuses(signIn):
 			return answer{account: account, failure: Failure{problem.Status, problem.Message}, retryAt: budget.retryAt(signIn)}
 		}
 	}
@@ -62,7 +64,7 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 // reserve takes one request from the budget and picks the token for it, or says why not.
 func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bool) (signIn provider.SignIn, withheld *answer) {
 	err := e.changeBudget(account, func(b *Budget) {
-		i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return !b.refuses(s) })
+		i := b.pick(signIns)
 		if i < 0 {
 			withheld = &answer{account: account, failure: b.Refusal}
 			return

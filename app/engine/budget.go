@@ -15,7 +15,7 @@ const (
 	throttleFloor  = 5 * time.Minute
 	firstBackoff   = 2 * time.Minute
 	lastBackoff    = time.Hour
-	keptRefusals   = 8
+	keptHashes     = 16
 	// keptAccounts bounds the file by number and not by age, so that a clock which jumps ahead forgets no refusal.
 	keptAccounts = 500
 )
@@ -45,6 +45,8 @@ type Budget struct {
 	// Refused are hashes of tokens that are not sent again.
 	Refused []string `json:"refused,omitempty"`
 	Refusal Failure  `json:"refusal,omitzero"`
+	// Planless are hashes of tokens that are sent only when no other is left.
+	Planless []string `json:"planless,omitempty"`
 }
 
 // Failure is a status and its advice, kept for the processes that may not ask.
@@ -112,7 +114,7 @@ func (b *Budget) settle(tokenHash string, problem *provider.Problem, offline boo
 	}
 	failure := Failure{Status: problem.Status, Message: problem.Message}
 	if problem.Status == usage.StatusReconnect && tokenHash != "" {
-		b.Refused = append(b.Refused[max(len(b.Refused)-keptRefusals+1, 0):], tokenHash)
+		b.Refused = keepHash(b.Refused, tokenHash)
 		b.Refusal = failure
 		return
 	}
@@ -130,6 +132,31 @@ func (b *Budget) settle(tokenHash string, problem *provider.Problem, offline boo
 
 func (b Budget) refuses(signIn provider.SignIn) bool {
 	return slices.Contains(b.Refused, signIn.TokenHash)
+}
+
+// pick chooses the token to send, and is -1 when all are refused.
+func (b Budget) pick(signIns []provider.SignIn) int {
+	if i := slices.IndexFunc(signIns, b.promising); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(signIns, func(s provider.SignIn) bool { return !b.refuses(s) })
+}
+
+func (b Budget) promising(signIn provider.SignIn) bool {
+	return !b.refuses(signIn) && !slices.Contains(b.Planless, signIn.TokenHash)
+}
+
+// passOver sets aside a token without a plan, and reports whether another is left to try.
+// If none is, all get another turn later, since a plan can be bought without a new token.
+func (b *Budget) passOver(signIn provider.SignIn, signIns []provider.SignIn) bool {
+	if b.Planless = keepHash(b.Planless, signIn.TokenHash); !slices.ContainsFunc(signIns, b.promising) {
+		b.Planless = nil
+	}
+	return b.Planless != nil
+}
+
+func keepHash(hashes []string, hash string) []string {
+	return append(hashes[max(len(hashes)-keptHashes+1, 0):], hash)
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

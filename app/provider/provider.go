@@ -51,6 +51,8 @@ type Problem struct {
 	RetryAfter time.Duration
 	// UntilAsked stops polling until the user asks for a reading.
 	UntilAsked bool
+	// NoPlan means that the token works but has no plan behind it, so the account's next is tried.
+	NoPlan bool
 }
 
 func (p *Problem) Error() string { return p.Message }

@@ -2,6 +2,8 @@ package chatgpt
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -48,7 +50,7 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 		reading.Limits = append(reading.Limits, usage.Limit{Percent: &percent, ResetsAt: resetOf(spendCap, now)})
 	}
 	if len(reading.Limits) == 0 {
-		if !plan.Exists() && !reply.Get("credits").IsObject() {
+		if (!plan.Exists() && !reply.Get("credits").IsObject()) || hasStrayFigure(reply) {
 			return usage.Reading{}, false
 		}
 		reading.Note = "ChatGPT reports no limit for this plan."
@@ -64,6 +66,19 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 		reading.Wallet = &usage.Wallet{Enabled: true}
 	}
 	return reading, true
+}
+
+// hasStrayFigure tells a reply in which the plan's limit has moved from one that has none.
+func hasStrayFigure(reply gjson.Result) bool {
+	notThePlans := []string{"additional_rate_limits", "code_review_rate_limit", "model_usage"}
+	for key, part := range reply.Map() {
+		uncapped := part.Get("individual_limit.limit").Str == "unlimited"
+		hasFigure := strings.Contains(part.Raw, `"used_percent"`) || strings.Contains(part.Raw, `"remaining_percent"`)
+		if hasFigure && !uncapped && !slices.Contains(notThePlans, key) {
+			return true
+		}
+	}
+	return false
 }
 
 func isBlocked(reply gjson.Result) bool {

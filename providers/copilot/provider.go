@@ -49,16 +49,16 @@ func (p *Provider) Installed() bool {
 // SignIns implements provider.Provider with one sign-in for each token, all of one account.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	if !settings.ReadTokens {
-		return without(p.editorFolder(), signin.Advice.NeedsToken)
+		return p.without(p.editorFolder(), signin.Advice.NeedsToken)
 	}
 	found := p.search(ctx)
 	switch {
 	case len(found.tokens) > 0:
 		return p.signIns(found.tokens)
 	case found.err != nil:
-		return without(found.errFolder, func(a signin.Advice) *provider.Problem { return a.Unreadable(found.err) })
+		return p.without(found.errFolder, func(a signin.Advice) *provider.Problem { return a.Unreadable(found.err) })
 	case found.locked:
-		return without(p.editorFolder(), func(signin.Advice) *provider.Problem {
+		return p.without(p.editorFolder(), func(signin.Advice) *provider.Problem {
 			if p.host.OS == host.MacOS {
 				return signin.Problem(usage.StatusNotReadable, "Copilot keeps its sign-in encrypted. Run `gh auth login` to add one that Brimline can read.")
 			}
@@ -66,24 +66,34 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 				"`gh auth login --insecure-storage` adds one that it can read, in a plain file.")
 		})
 	}
-	return without(p.editorFolder(), signin.Advice.SignedOut)
+	return p.without(p.editorFolder(), signin.Advice.SignedOut)
 }
 
 // without is the account when there is no token to send.
-func without(folder signin.Folder, why func(signin.Advice) *provider.Problem) []provider.SignIn {
-	return []provider.SignIn{{Identity: folder.Anonymous(id), Folder: folder.Folder, Problem: why(adviceFor(folder))}}
+func (p *Provider) without(folder signin.Folder, why func(signin.Advice) *provider.Problem) []provider.SignIn {
+	return []provider.SignIn{{Identity: folder.Anonymous(id), Folder: folder.Folder, Problem: why(p.adviceFor(folder))}}
 }
 
-func adviceFor(folder signin.Folder) signin.Advice {
-	return signin.Advice{Tool: tool, Folder: folder.Path, SignIn: "Run `gh auth login`"}
+func (p *Provider) adviceFor(folder signin.Folder) signin.Advice {
+	advice := signin.Advice{Tool: tool, Folder: folder.Path, SignIn: "Run `gh auth login`"}
+	if p.host.OS != host.MacOS { // where gh would otherwise use a keyring that Brimline does not open
+		advice.SignIn = "Run `gh auth login --insecure-storage`, which keeps the token in a plain file,"
+	}
+	return advice
 }
 
-// signIns leaves the account's name to GitHub's reply: the places can hold
-// different people, and only the reply says whose token was accepted.
+// signIns leaves the account's name to GitHub's reply: the places can hold different people, and only
+// the reply says whose token was accepted. The id covers them all, so that a change of any starts afresh.
 func (p *Provider) signIns(tokens []token) []provider.SignIn {
 	identity := tokens[0].folder.Anonymous(id)
-	if i := slices.IndexFunc(tokens, func(t token) bool { return t.login != "" }); i >= 0 {
-		identity.ID = usage.AccountID(id, strings.ToLower(tokens[i].login))
+	var logins []string
+	for _, t := range tokens {
+		if t.login != "" {
+			logins = append(logins, strings.ToLower(t.login))
+		}
+	}
+	if slices.Sort(logins); len(logins) > 0 {
+		identity.ID = usage.AccountID(id, slices.Compact(logins)...)
 	}
 	signIns := make([]provider.SignIn, len(tokens))
 	for i, t := range tokens {

@@ -21,7 +21,7 @@ const (
 	// gitHub is the only host whose tokens may go to api.github.com.
 	gitHub = "github.com"
 	// maxPerPlace keeps a pile of stale tokens from using up the request budget.
-	maxPerPlace = 2
+	maxPerPlace = 4
 
 	tokenQuery = `SELECT token_schema_version = 0, token_ciphertext FROM oauth_tokens
 		WHERE auth_authority = ? AND token_schema_version IS NOT NULL ORDER BY last_used_at DESC`

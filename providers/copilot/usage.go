@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -23,7 +25,7 @@ const (
 
 func (p *Provider) fetch(ctx context.Context, t token) (usage.Reading, error) {
 	reply, err := endpoint.Get(ctx, p.host, endpoint.Request{
-		Service: service, URL: usageURL, Refused: adviceFor(t.folder).Refused(),
+		Service: service, URL: usageURL, Refused: p.adviceFor(t.folder).Refused(),
 		Header:  map[string]string{"Authorization": "token " + t.secret},
 		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, t.folder) },
 	})
@@ -40,8 +42,10 @@ func explain(reply endpoint.Reply, folder signin.Folder) *provider.Problem {
 	case reply.Status == http.StatusForbidden && wantsPause:
 		return endpoint.Throttled(service, reply)
 	case reply.Status == http.StatusNotFound || gjson.GetBytes(reply.Body, "access_type_sku").Str == "no_access":
-		return signin.Problem(usage.StatusNotReadable,
+		problem := signin.Problem(usage.StatusNotReadable,
 			"The GitHub account in %s has no Copilot plan. Sign in with one that has, or run `brimline providers off copilot`.", folder.Path)
+		problem.NoPlan = true
+		return problem
 	}
 	return nil
 }
@@ -85,8 +89,10 @@ func parseUser(user gjson.Result) (reading usage.Reading, ok bool) {
 		reading.Wallet = overage(credits, inCredits)
 	case credits.Type != gjson.Null && !hasNoLimit(credits):
 		return usage.Reading{}, false // leaving the credits out would show room that may not exist
-	default:
+	case used("chat") != nil && (credits.Exists() || !hasCredits(user)):
 		add("", used("chat"))
+	case !lacksLimits(user):
+		return usage.Reading{}, false
 	}
 	add("Completions", used("completions"))
 	if len(reading.Limits) > 0 {
@@ -97,6 +103,21 @@ func parseUser(user gjson.Result) (reading usage.Reading, ok bool) {
 		reading.Note += fmt.Sprintf(" It has used %.0f credits this month.", count)
 	}
 	return reading, inCredits
+}
+
+// hasCredits reports a plan that is known to come with an allowance of its own.
+func hasCredits(user gjson.Result) bool {
+	return slices.Contains([]string{"Pro", "Pro+", "Max"}, planName(user))
+}
+
+// lacksLimits tells a seat that has no limit from a reply in which the limit has moved.
+func lacksLimits(user gjson.Result) bool {
+	buckets := user.Get("quota_snapshots")
+	if planName(user) == "Free" || (hasCredits(user) && !buckets.Get("premium_interactions").IsObject()) {
+		return false
+	}
+	limited := func(bucket gjson.Result) bool { return bucket.IsObject() && !hasNoLimit(bucket) }
+	return !slices.ContainsFunc(slices.Collect(maps.Values(buckets.Map())), limited)
 }
 
 // hasNoLimit is false for a remainder of -1 beside a real allowance, which is one credit over.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -122,4 +123,32 @@ func TestAgyIsNotStartedOffline(t *testing.T) {
 	if _, err := os.Stat(h.Path("ran")); err == nil {
 		t.Error("agy was started")
 	}
+}
+
+func TestCopilotMovesOnFromATokenWithoutAPlan(t *testing.T) {
+	h := newHome(t)
+	h.Write(".config/github-copilot/apps.json", `{"github.com:app":{"user":"other","oauth_token":"planless"}}`)
+	h.Write(".config/gh/hosts.yml", "github.com:\n  user: example-dev\n  oauth_token: from-gh\n")
+	var planless atomic.Int32
+	var cancelled atomic.Bool
+	h.Providers.Handle("api.github.com/copilot_internal/user", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") == "token planless" {
+			planless.Add(1)
+		} else if !cancelled.Load() {
+			_, _ = io.WriteString(w, `{"quota_snapshots":{"premium_interactions":{"entitlement":300,"remaining":150}}}`)
+			return
+		}
+		w.WriteHeader(http.StatusNotFound)
+	})
+	status := func() string { return h.Run("status", "--live", "--json", "--provider", "copilot").Stdout }
+	for range 2 {
+		expect(t, status(), "lanes.#.usedPercent", `[50]`)
+	}
+	if planless.Load() != 1 {
+		t.Errorf("the token without a plan was sent %d times, want once", planless.Load())
+	}
+	cancelled.Store(true)
+	expect(t, status(), "lanes.#.accountStatus", `["not_readable"]`)
+	cancelled.Store(false)
+	expect(t, status(), "lanes.#.usedPercent", `[50]`)
 }
