@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -59,7 +60,9 @@ func build(root string) (string, error) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building Brimline: %w\n%s", err, out)
 	}
-	return path, dependOnSources(root)
+	// Brimline resolves links in its own path, and tests compare what it writes with this one.
+	path, err := filepath.EvalSymlinks(path)
+	return path, errors.Join(err, dependOnSources(root))
 }
 
 // dependOnSources stats every source file, which is how go test learns that a
