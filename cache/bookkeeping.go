@@ -5,10 +5,15 @@ import (
 	"brimline/app/engine"
 )
 
-// UpdateBudgets changes the request budgets, which every process shares.
-func (f Folder) UpdateBudgets(change func(*engine.Budgets)) error {
-	return document[engine.Budgets]{folder: f, name: "budget.json", version: 1}.update(change)
+func (f Folder) budgets() document[engine.Budgets] {
+	return document[engine.Budgets]{folder: f, name: "budget.json", version: 1}
 }
+
+// Budgets reads the request budgets, which every process shares.
+func (f Folder) Budgets() (engine.Budgets, error) { return f.budgets().loadOrReset() }
+
+// UpdateBudgets changes them.
+func (f Folder) UpdateBudgets(change func(*engine.Budgets)) error { return f.budgets().update(change) }
 
 func (f Folder) alerts() document[alert.Memory] {
 	return document[alert.Memory]{folder: f, name: "alerts.json", version: 1}

@@ -32,7 +32,13 @@ func bestCommand(a *App) *cobra.Command {
 			return err
 		}
 		if *asEnv && best.Best != nil {
-			return a.printSelection(best.Ranked[0].Lane)
+			lane, canWork := best.ToUseNow(v.Now)
+			if !canWork {
+				fmt.Fprintln(a.Err, "brimline:", best.Summary())
+			} else if best.ModelNote != "" {
+				fmt.Fprintln(a.Err, "brimline:", best.ModelNote)
+			}
+			return a.printSelection(lane)
 		}
 		if *asJSON || best.Best != nil {
 			err = a.show(*asJSON, best, func(s *screen) { s.best(v, best) })
@@ -62,7 +68,7 @@ func (s *screen) best(v report.View, best report.Best) {
 // printSelection unsets the variable for a default folder: setting it, even to
 // that folder, makes the agent look for another Keychain item.
 func (a *App) printSelection(lane usage.Lane) error {
-	variable, folder := lane.Info.FolderVariable, lane.Folder()
+	variable, folder := lane.Info.FolderVariable, lane.WorkingFolder()
 	switch {
 	case variable == "":
 		return usage.InputError("no variable selects an account of " + lane.Info.Name)

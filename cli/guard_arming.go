@@ -110,8 +110,9 @@ func (a *App) awaitFirstReading(ctx context.Context, mock bool) error {
 func disarmCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{Use: "disarm", Args: cobra.NoArgs, Short: "Stop guarding this session or, from a terminal, every session"}
 	asJSON := jsonFlag(cmd)
+	own := cmd.Flags().Bool("own", false, "undo only this session's own arming, not one from a terminal")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		if err := a.disarm(); err != nil {
+		if err := a.disarm(*own); err != nil {
 			return err
 		}
 		return a.showGuard(*asJSON)
@@ -119,14 +120,19 @@ func disarmCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (a *App) disarm() error {
+func (a *App) disarm(onlyOwn bool) error {
 	now, sessions := a.Host.Now(), a.agentSessions()
+	if len(sessions) == 0 && onlyOwn {
+		return usage.InputError("--own is for an agent's session, and this is none")
+	}
 	if len(sessions) == 0 {
 		return a.Folder.DisarmAll(now)
 	}
 	return a.Folder.ChangeArming(func(arming *guard.Arming) {
 		for _, s := range sessions {
-			arming.Set(s.key, guard.Session{Seat: s.Seat}, now)
+			if arming.Set(s.key, guard.Session{Seat: s.Seat}, now); onlyOwn {
+				delete(arming.Sessions, s.key)
+			}
 		}
 	})
 }

@@ -107,6 +107,9 @@ func (a *tracked) apply(outcome answer, now time.Time) {
 	a.asking, a.unbudgeted = false, outcome.unbudgeted
 	if outcome.reading != nil {
 		a.Account = a.Merge(*outcome.reading, now)
+		if a.ReadFrom = outcome.folder; a.ReadFrom == a.Folder().Path {
+			a.ReadFrom = ""
+		}
 	}
 	if len(a.signIns) == 0 {
 		return // signed out while the request was under way

@@ -22,6 +22,7 @@ const (
 type answer struct {
 	account string
 	reading *usage.Reading
+	folder  string // whose token got the reading
 	failure Failure
 	// retryAt is set when the budget, not the schedule, decides the next request.
 	retryAt time.Time
@@ -47,6 +48,11 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 			if passedOver = problem != nil && problem.NoPlan && b.passOver(signIn, signIns); !passedOver {
 				b.settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
 			}
+			if problem == nil {
+				if b.LiveReading = nil; e.live {
+					b.LiveReading = new(reading.Plausible())
+				}
+			}
 			budget = *b
 		})
 		if err != nil {
@@ -54,7 +60,7 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		}
 		switch {
 		case problem == nil:
-			return answer{account: account, reading: &reading}
+			return answer{account: account, reading: &reading, folder: signIn.Folder.Path}
 		case !passedOver && !budget.refuses(signIn):
 			return answer{account: account, failure: Failure{problem.Status, problem.Message}, retryAt: budget.retryAt(signIn)}
 		}

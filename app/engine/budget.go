@@ -47,6 +47,10 @@ type Budget struct {
 	Refusal Failure  `json:"refusal,omitzero"`
 	// Planless are hashes of tokens that are sent only when no other is left.
 	Planless []string `json:"planless,omitempty"`
+
+	// LiveReading is the last answer, if a live run got it and so usage.json lacks it.
+	// Without it, a run that may not ask would fall back to an older one.
+	LiveReading *usage.Reading `json:"live_reading,omitempty"`
 }
 
 // Failure is a status and its advice, kept for the processes that may not ask.

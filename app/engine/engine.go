@@ -25,6 +25,9 @@ type Engine struct {
 	// Failing is told why Run's readings do not reach the store, and nil once they
 	// do again. It hears of that before any refresh request is answered.
 	Failing func(error)
+
+	// live marks a run that leaves usage.json alone.
+	live bool
 }
 
 // Store is Brimline's folder.
@@ -35,6 +38,7 @@ type Store interface {
 	// SnapshotIntact is false once usage.json is gone or was changed by someone else.
 	SnapshotIntact(usage.Snapshot) bool
 	RecordHistory(account string, limits []usage.Limit) error
+	Budgets() (Budgets, error)
 	UpdateBudgets(func(*Budgets)) error
 	// Sightings returns what status lines have left, and TakeSightings removes it too.
 	Sightings() []usage.Sighting

@@ -34,6 +34,8 @@ type run struct {
 	sources        []*source
 	scanner        scanner
 	saved          usage.Snapshot
+	// earlier holds what live runs read, until its account is found.
+	earlier Budgets
 	// sightings wait here until their provider's accounts are known.
 	sightings []usage.Sighting
 	// readWithin is the reviewers' wish for tighter polling, by account id.
@@ -110,7 +112,7 @@ func (e *Engine) Refresh(ctx context.Context) error {
 // Live asks the providers and returns the result without storing it.
 func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 	limitsOnly := *e
-	limitsOnly.Logs = nil
+	limitsOnly.Logs, limitsOnly.live = nil, true
 	r, stop, err := limitsOnly.start(ctx)
 	if err != nil {
 		return usage.Snapshot{}, err
@@ -151,6 +153,7 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 	if r.saved, err = e.Store.ResumeSnapshot(); err != nil {
 		return nil, nil, err
 	}
+	r.earlier, _ = e.Store.Budgets() // asking reports any fault
 	for _, p := range e.Providers {
 		s := &source{Provider: p, info: p.Info()}
 		if r.settings.Providers[s.info.ID] {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/provider"
 	"brimline/app/usage"
 )
 
@@ -70,6 +71,7 @@ func (r *run) look(s *source) {
 				return // the settings changed meanwhile, so these may be the wrong sign-ins
 			}
 			now := r.Now()
+			r.addLiveReadings(signIns)
 			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
 			r.placeSightings()
 			for _, account := range s.accounts {
@@ -82,6 +84,15 @@ func (r *run) look(s *source) {
 			}
 		}
 	})
+}
+
+func (r *run) addLiveReadings(signIns []provider.SignIn) {
+	for i, signIn := range signIns {
+		if reading := r.earlier.Accounts[signIn.ID].LiveReading; reading != nil {
+			signIns[i].Saved = append(signIns[i].Saved, *reading)
+		}
+		delete(r.earlier.Accounts, signIn.ID)
+	}
 }
 
 func (r *run) poll(account *tracked) {

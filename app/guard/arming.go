@@ -81,6 +81,16 @@ func (a Arming) ArmedSessions(now time.Time) []Session {
 	return slices.DeleteFunc(slices.Collect(maps.Values(a.Sessions)), func(s Session) bool { return !s.Armed || !s.live(now) })
 }
 
+// Exempt counts the sessions that disarmed themselves.
+func (a Arming) Exempt(now time.Time) (count int) {
+	for _, s := range a.Sessions {
+		if !s.Armed && s.live(now) {
+			count++
+		}
+	}
+	return count
+}
+
 // ArmAll guards every session, also those that had disarmed themselves.
 func (a *Arming) ArmAll(task string) {
 	a.All, a.Task, a.Mock = true, task, nil

@@ -28,8 +28,10 @@ type Best struct {
 	Ranking    []RankedAccount `json:"ranking"`
 
 	// Ranked are the lanes behind Ranking, in the same order.
-	Ranked  []usage.Ranked `json:"-"`
-	summary string
+	Ranked []usage.Ranked `json:"-"`
+	// ModelNote says that the model played no part, if so.
+	ModelNote string `json:"-"`
+	summary   string
 }
 
 // RankedAccount is an account with the room left on the limit that decides.
@@ -60,7 +62,7 @@ func (v View) Best(q BestQuery) (Best, error) {
 	case len(b.Ranking) > 0:
 		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
 		if b.Model != nil && !slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return l.LimitsModel(q.Model) }) {
-			b.summary += fmt.Sprintf(" No account has a separate limit for %q.", *b.Model)
+			b.ModelNote = fmt.Sprintf("No %s account has a separate limit for %q.", info.Name, *b.Model)
 		}
 	case !v.Settings.Providers[info.ID]:
 		b.summary = offAdvice(info)
@@ -72,15 +74,26 @@ func (v View) Best(q BestQuery) (Best, error) {
 	return b, nil
 }
 
+// ToUseNow is the best of the ranked accounts that can work at once. One can have the most of
+// its week left, and yet have spent its 5 hours. If none can work, it is the best of all.
+func (b Best) ToUseNow(now time.Time) (lane usage.Lane, canWork bool) {
+	i := slices.IndexFunc(b.Ranked, func(r usage.Ranked) bool { return r.Headroom > 0 && r.HeadlinePace(now) != usage.PaceSpent })
+	return b.Ranked[max(i, 0)].Lane, i >= 0
+}
+
 // Summary says the same in a sentence.
-func (b Best) Summary() string { return b.summary }
+func (b Best) Summary() string { return Join(" ", b.summary, b.ModelNote) }
 
 func (v View) bestWords(r usage.Ranked) string {
 	claim := "has the most room"
 	if r.Headroom == 0 {
 		claim = "comes first, but has no room"
 	}
-	return fmt.Sprintf("%s (%s) %s: %s.", r.Name, Join(" in ", r.Email, r.Folder().Path), claim, BindingWords(r, v.Now))
+	words := fmt.Sprintf("%s (%s) %s: %s.", r.Name, Join(" in ", r.Email, r.WorkingFolder().Path), claim, BindingWords(r, v.Now))
+	if headline, _ := r.Headline(v.Now); r.Verdict(v.Now) == usage.VerdictStop && !r.IsBlocked(v.Now) && headline.Key() != r.Binding.Key() {
+		words += fmt.Sprintf(" But for now: %s.", Reason(r.Lane, v.Now))
+	}
+	return words
 }
 
 // BindingWords describes the limit that decides an account's rank.

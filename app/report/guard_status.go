@@ -20,13 +20,15 @@ type GuardStatus struct {
 	Held          []HeldSession     `json:"held_sessions"`
 	Checkpoint    *guard.Checkpoint `json:"last_checkpoint"`
 	HookRanAt     *time.Time        `json:"last_hook_at"`
+
+	exempt int
 }
 
 // Status reports to one session. reading says whether some process takes readings.
 func (g Guard) Status(seat guard.Seat, session string, reading bool) GuardStatus {
 	status := GuardStatus{
 		GuardAccount: g.For(seat, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
-		Held: g.Held, HookRanAt: g.HookRanAt,
+		Held: g.Held, HookRanAt: g.HookRanAt, exempt: g.arming.Exempt(g.view.Now),
 	}
 	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account })
 	switch {
@@ -62,6 +64,8 @@ func (s GuardStatus) Scope() string {
 	switch {
 	case s.AllSessions && !s.Armed:
 		return "every session but this one"
+	case s.AllSessions && s.exempt > 0:
+		return "every session, apart from " + text.Count(s.exempt, "session") + " disarmed from within"
 	case s.AllSessions:
 		return "every session"
 	case s.ArmedSessions > 0:

@@ -125,18 +125,18 @@ func first(lanes []usage.Lane, wanted func(usage.Lane) bool) (usage.Lane, bool) 
 
 // strayAccounts warns of settings that name no account. An id may be that of
 // an account which is signed out for now, so only other text is a mistake.
-func strayAccounts(settings config.Settings, lanes []usage.Lane) (warnings []string) {
+func strayAccounts(settings config.Settings, catalog usage.Catalog, lanes []usage.Lane) (warnings []string) {
 	for _, key := range slices.Sorted(maps.Keys(settings.Accounts)) {
 		meant, found := first(lanes, func(l usage.Lane) bool { return goesBy(l, key) })
 		switch {
 		case found && meant.ID != key:
 			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; use the account's id, %s", text.Name(key), meant.ID))
-		case !found && !usage.IsAccountID(key):
+		case !found && !catalog.IsAccountID(key):
 			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; `brimline accounts` shows the ids", text.Name(key)))
 		}
 	}
 	_, found := first(lanes, func(l usage.Lane) bool { return goesBy(l, settings.Main) })
-	if !found && settings.Main != "" && len(lanes) > 0 && !usage.IsAccountID(settings.Main) {
+	if !found && settings.Main != "" && len(lanes) > 0 && !catalog.IsAccountID(settings.Main) {
 		warnings = append(warnings, fmt.Sprintf("config.json: main is ignored; no account is called %q", text.Name(settings.Main)))
 	}
 	return warnings[:min(len(warnings), config.MaxWarnings)]

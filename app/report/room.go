@@ -62,6 +62,9 @@ func (r Room) Summary() string { return r.Advice }
 
 func (v View) noRoom() string {
 	sentence := "No plan clearly has room now."
+	if len(v.Catalog) == 1 { // the others were not asked about
+		sentence = "No " + v.Catalog[0].Name + " plan clearly has room now."
+	}
 	if next, found := usage.NextReset(v.Lanes, v.Now); found {
 		sentence += fmt.Sprintf(" The soonest reset is the %s of %s, in %s.", windowNoun(next.Limit), next.Name, text.Span(next.Limit.ResetsAt.Sub(v.Now)))
 	}

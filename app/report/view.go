@@ -56,7 +56,7 @@ func Load(store Store, catalog usage.Catalog, h host.Host, caller Caller) (View,
 // NewView is Load for readings that are already at hand.
 func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, h host.Host, caller Caller) View {
 	all := settings.Lanes(catalog, snapshot.Accounts)
-	settings.Warnings = slices.Concat(settings.Warnings, strayAccounts(settings, all))
+	settings.Warnings = slices.Concat(settings.Warnings, strayAccounts(settings, catalog, all))
 	return View{
 		Now: h.Now(), UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
 		All: all, Lanes: config.Visible(all), host: h, caller: caller,

@@ -15,7 +15,7 @@ const (
 // Rule is the two lines for an agent's global instructions.
 func Rule(path string) []string {
 	return []string{
-		RuleAsk + "use its MCP tool which_plan_has_room, or run " + ShellLine(path, "room"),
+		RuleAsk + "use its MCP tool which_plan_has_room, or run " + ShellLine(path, "status"),
 		RuleTell + "let the user know, and say which plan still has room.",
 	}
 }

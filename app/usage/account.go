@@ -61,11 +61,11 @@ func AccountID(provider string, parts ...string) string {
 	return provider + ":" + ShortHash(strings.Join(parts, "\x00"))
 }
 
-// IsAccountID reports whether s has the form of an account's id.
-func IsAccountID(s string) bool {
-	_, hash, _ := strings.Cut(s, ":")
+// IsAccountID reports whether s has the form of the id of some provider's account.
+func (c Catalog) IsAccountID(s string) bool {
+	provider, hash, _ := strings.Cut(s, ":")
 	decoded, err := hex.DecodeString(hash)
-	return err == nil && len(decoded) == shortHashBytes
+	return err == nil && len(decoded) == shortHashBytes && slices.Contains(c.IDs(), provider)
 }
 
 const shortHashBytes = 6
@@ -82,8 +82,10 @@ type Account struct {
 	// PlanWasRead is set when a reading named the plan.
 	PlanWasRead bool     `json:"plan_was_read,omitempty"`
 	Folders     []Folder `json:"folders"`
-	Status      Status   `json:"status"`
-	Message     string   `json:"message,omitempty"`
+	// ReadFrom is the path of the folder whose token last worked, when that is not the first.
+	ReadFrom string `json:"read_from,omitempty"`
+	Status   Status `json:"status"`
+	Message  string `json:"message,omitempty"`
 	// RetryAt is when the provider may be asked again, while it may not.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 
@@ -113,6 +115,14 @@ func (a Account) Folder() Folder {
 		return Folder{}
 	}
 	return a.Folders[0]
+}
+
+// WorkingFolder is the one to start an agent in: the first can be signed out while another is not.
+func (a Account) WorkingFolder() Folder {
+	if i := slices.IndexFunc(a.Folders, func(f Folder) bool { return f.Path == a.ReadFrom }); i >= 0 {
+		return a.Folders[i]
+	}
+	return a.Folder()
 }
 
 // Wallet is paid use beyond the plan, in major units such as 7.63.

@@ -43,6 +43,12 @@ type Sighting struct {
 	Reading
 }
 
+// Plausible is the reading without the figures that Merge would drop.
+func (r Reading) Plausible() Reading {
+	r.Limits = r.plausibleLimits()
+	return r
+}
+
 // Merge returns the account with the reading folded in, limit by limit.
 func (a Account) Merge(r Reading, now time.Time) Account {
 	horizon := now.Add(resetTolerance)

@@ -36,11 +36,11 @@ func RoomNow(lanes []Lane, now time.Time) (Room, bool) {
 	return slices.MinFunc(idle, func(a, b Room) int { return byFullness(now)(a.Limit, b.Limit) }), true
 }
 
-// Usable lists the lanes that are fresh and not nearly spent, least used first.
+// Usable lists the lanes that are fresh and have no window nearly spent, least used first.
 func Usable(lanes []Lane, now time.Time) []Lane {
 	usable := slices.DeleteFunc(slices.Clone(lanes), func(l Lane) bool {
 		headline, ok := l.Headline(now)
-		return !ok || !l.Status.CanWork() || l.Stale(now) || l.Pace(headline, now).NearlyOut()
+		return !ok || !l.Status.CanWork() || l.Stale(now) || l.Pace(headline, now).NearlyOut() || l.anyNearlySpent(now)
 	})
 	slices.SortStableFunc(usable, func(a, b Lane) int {
 		first, _ := a.Headline(now)
@@ -52,9 +52,13 @@ func Usable(lanes []Lane, now time.Time) []Lane {
 
 // Tight reports a window that leaves little room for now, whatever the headline says.
 func (a Account) Tight(now time.Time) bool {
-	return slices.ContainsFunc(a.liveWide(now), func(l Limit) bool {
-		return *l.Percent >= almostSpentPercent || (l.Window() == WindowSession && *l.Percent >= tightSessionPercent)
+	return a.anyNearlySpent(now) || slices.ContainsFunc(a.liveWide(now), func(l Limit) bool {
+		return l.Window() == WindowSession && *l.Percent >= tightSessionPercent
 	})
+}
+
+func (a Account) anyNearlySpent(now time.Time) bool {
+	return slices.ContainsFunc(a.liveWide(now), func(l Limit) bool { return *l.Percent >= almostSpentPercent })
 }
 
 func (a Account) idleRoom(now time.Time) (Limit, bool) {

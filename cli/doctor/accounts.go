@@ -38,7 +38,11 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 		installed := slices.ContainsFunc(providers.Providers, func(p report.ProviderState) bool { return p.ID == lane.Provider && p.Installed })
 		// A lane's own name holds the user's label.
 		subject := lane.Info.Name + " account"
-		if path := lane.Folder().Path; path != "" {
+		if first := lane.Folder().Path; first != lane.WorkingFolder().Path {
+			e.add(subject+" ("+first+")", "sign-in", Warn, "This folder's sign-in is missing, lapsed or refused; the account was read through another.",
+				"Open "+lane.Info.Tool+" with this folder, and sign in if it asks.")
+		}
+		if path := lane.WorkingFolder().Path; path != "" {
 			subject += " (" + path + ")"
 		}
 		e.signIn(subject, lane, anySignedIn && !installed)

@@ -48,6 +48,22 @@ func TestASessionCanLeaveWhileAllAreArmed(t *testing.T) {
 	inSession(home, "one").OK("guard", "disarm")
 	passes(home, shellCall("one", "make"))
 	wantState(inSession(home, "two"), "PAUSE")
+	harness.Contains(t, home.OK("guard", "status"), "apart from 1 session")
+}
+
+func TestTheSkillsLastStepUndoesOnlyItsOwnArming(t *testing.T) {
+	t.Parallel()
+	home := pausedHome(t)
+	session := inSession(home, "one")
+	session.Run("guard", "arm", "--task", "work")
+	session.OK("guard", "disarm", "--own")
+	wantState(session, "PAUSE")
+	home.Expect(2, "guard", "disarm", "--own")
+
+	home.OK("guard", "disarm")
+	session.Run("guard", "arm")
+	session.OK("guard", "disarm", "--own")
+	wantState(session, "IDLE")
 }
 
 func TestAMockIsMarkedAndHidesNothingReal(t *testing.T) {

@@ -67,3 +67,36 @@ func TestAPauseHoldsScriptsWhileTheSettingsAreBroken(t *testing.T) {
 		t.Errorf("exit %d: %s", code, script.Output())
 	}
 }
+
+func TestBestSelectsAFolderThatIsStillSignedIn(t *testing.T) {
+	h := newDesk(t)
+	h.SignInClaude(".claude-work", "dev", harness.Tomorrow())
+	harness.Must(t, os.Remove(h.Path(".claude/.credentials.json")))
+	h.OK("refresh")
+	harness.Contains(t, h.OK("best", "--env"), "export CLAUDE_CONFIG_DIR=", ".claude-work")
+	harness.Contains(t, h.Run("doctor").Stdout, "sign-in is missing, lapsed or refused")
+}
+
+func TestAnAccountWithMostOfItsWeekLeftCanBeSpentForNow(t *testing.T) {
+	h := newDesk(t)
+	serveWork(h, harness.ClaudeReply(harness.Used(100, time.Hour), harness.Used(20, 3*day)))
+	h.OK("refresh")
+	harness.Contains(t, h.OK("best", "--window", "week"), "Claude (work)", "20% of its week", "5h window spent")
+	harness.Contains(t, h.OK("best", "--window", "week", "--env"), "unset CLAUDE_CONFIG_DIR")
+	harness.Contains(t, h.Expect(0, "best", "--model", "gpt-5.5", "--env").Stderr, "No Claude account has a separate limit")
+}
+
+func TestANearlySpentWindowIsNotUsableWhateverTheHeadline(t *testing.T) {
+	h := newDesk(t)
+	serveWork(h, harness.ClaudeReply(harness.Used(93, time.Hour), harness.Used(20, 3*day)))
+	h.OK("refresh")
+	expect(t, h.OK("room", "--json"), "usable.#.lane", `["codex","claude"]`)
+	harness.Contains(t, h.OK("status", "--provider", "claude"), "No Claude plan clearly has room")
+}
+
+func TestAnIdThatStartsWithALanesNameIsWarnedOf(t *testing.T) {
+	h := newDesk(t)
+	h.OK("refresh")
+	h.Configure(`{"accounts": {"codex:0123456789ab": {"hidden": true}}}`)
+	harness.Contains(t, h.Run("status").Stderr, "accounts.codex:0123456789ab is ignored")
+}

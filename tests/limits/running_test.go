@@ -129,3 +129,18 @@ func TestADaemonOutlivesItsFolder(t *testing.T) {
 	awaitFigures(h, "[62,96]") // the settings went with it
 	harness.Eventually(t, "the daemon to hold the lock again", func() bool { return h.Run("room", "--wait", "--timeout", "10ms").Code == 1 })
 }
+
+func TestWhatMayNotAskGivesTheLastLiveReadingAndNotAnOlderOne(t *testing.T) {
+	h := newDesk(t)
+	h.OK("refresh")
+	stored := h.Read(h.Data("usage.json"))
+	serveCodex(h, 100)
+	for range 12 { // past the burst of 10
+		expect(t, h.OK("status", "--live", "--json", "--provider", "codex"), "verdict.mode", `"STOP"`)
+	}
+	if h.Read(h.Data("usage.json")) != stored {
+		t.Error("--live changed usage.json")
+	}
+	h.OK("refresh")
+	expect(t, h.OK("status", "--json", "--provider", "codex"), "verdict.mode", `"STOP"`)
+}

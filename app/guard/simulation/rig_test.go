@@ -128,6 +128,7 @@ func (r *rig) Settings() (config.Settings, error) {
 	return config.Defaults(usage.Catalog{r.Info()}), nil
 }
 
+func (*rig) Budgets() (engine.Budgets, error)          { return engine.Budgets{}, nil }
 func (*rig) Arming() (guard.Arming, error)             { return guard.Arming{All: true}, nil }
 func (*rig) RecordPause(guard.Pause) error             { return nil }
 func (*rig) ResumeSnapshot() (usage.Snapshot, error)   { return usage.Snapshot{}, nil }
