@@ -28,7 +28,7 @@ sleep 2 # for the first reading
 # shoot TAB light|dark WIDTH,HEIGHT FILE
 shoot() {
 	if [ "$2" = dark ]; then scheme=0; else scheme=1; fi
-	env -i HOME="$scratch" PATH="$PATH" chromium --headless --no-sandbox --hide-scrollbars --log-level=3 \
+	env -i HOME="$scratch" TMPDIR="$scratch" PATH="$PATH" chromium --headless --no-sandbox --hide-scrollbars --log-level=3 \
 		--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --font-render-hinting=none --disable-lcd-text \
 		--force-device-scale-factor=2 --blink-settings=preferredColorScheme="$scheme" \
 		--window-size="$3" --screenshot="$4" "$address$1" >/dev/null 2>&1
