@@ -1,8 +1,11 @@
 package page
 
 import (
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/guard"
 	"brimline/app/text"
@@ -46,9 +49,31 @@ type line struct {
 	trace
 }
 
-func (sc *scene) history(lane usage.Lane, pauses []guard.Pause) accountHistory {
-	past, err := sc.Folder.History(lane.ID, sc.Now.Add(-7*day), sc.Now)
+// histories charts the accounts on all cores, since decoding their readings is most of the Overview's work.
+func (sc *scene) histories() []accountHistory {
+	pauses, err := sc.Folder.Pauses()
 	sc.note(err)
+	lanes := slices.DeleteFunc(slices.Clone(sc.Lanes), func(l usage.Lane) bool { return len(l.Limits) == 0 })
+	all := make([]accountHistory, len(lanes))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	faults := make([]error, len(lanes))
+	for i, lane := range lanes {
+		group.Go(func() error {
+			all[i], faults[i] = sc.history(lane, pauses)
+			return nil
+		})
+	}
+	_ = group.Wait() // the faults are kept in the accounts' order, so that their banners stand still
+	for _, fault := range faults {
+		sc.note(fault)
+	}
+	return all
+}
+
+// history charts the days that can be read, and reports the others.
+func (sc *scene) history(lane usage.Lane, pauses []guard.Pause) (accountHistory, error) {
+	past, err := sc.Folder.History(lane.ID, sc.Now.Add(-7*day), sc.Now)
 	today, week := period{sc.Now.Add(-day), sc.Now}, period{sc.Now.Add(-7 * day), sc.Now}
 	h := accountHistory{ID: lane.ID, Name: lane.Name, Charts: []chart{
 		{Title: "Last 24 hours", Ticks: today.ticks(6, "15:04")},
@@ -59,7 +84,7 @@ func (sc *scene) history(lane usage.Lane, pauses []guard.Pause) accountHistory {
 		h.Charts[i].Thresholds, h.Charts[i].Pauses = sc.thresholds(lane), p.pauses(lane.ID, pauses)
 	}
 	h.Legend = legend(lane.Limits, h.Charts)
-	return h
+	return h, err
 }
 
 func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {

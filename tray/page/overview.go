@@ -53,22 +53,17 @@ type gauge struct {
 func (sc *scene) overview() overviewTab {
 	const mostColumns = 3
 	status := sc.Status()
-	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1}
+	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: sc.histories()}
 	main, found := sc.Main()
 	if !found {
 		o.AllHidden = len(sc.All) > 0
 	} else {
 		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, sc.Now), status.RoomLine
 	}
-	pauses, err := sc.Folder.Pauses()
-	sc.note(err)
 	for _, lane := range sc.Lanes {
 		row := sc.accountRow(lane)
 		row.Main = lane.ID == main.ID && len(sc.Lanes) > 1
 		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
-		if len(lane.Limits) > 0 {
-			o.History = append(o.History, sc.history(lane, pauses))
-		}
 	}
 	if state, _ := sc.Guard(sc.Folder); state.Armed { // the Guard tab shows its faults
 		o.Guard = state.Line()

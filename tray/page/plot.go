@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// longestStep is the most time between two readings that are joined by a line.
-	longestStep = 30 * time.Minute
+	// longestStep is the most seconds between two readings that are joined by a line.
+	longestStep = 30 * 60
 	// plotSize is the width and the height of the space that paths are drawn in.
 	plotSize = 1000
 )
@@ -51,16 +51,17 @@ func (p period) trace(series usage.Series) trace {
 // runs splits a series wherever readings are missing.
 func (p period) runs(series usage.Series) [][]point {
 	var runs [][]point
-	var previous time.Time
+	var previous int64
+	from, to := p.from.Unix(), p.to.Unix()
 	for i := range min(len(series.Times), len(series.Percent)) {
-		at := time.Unix(series.Times[i], 0)
-		if !p.holds(at) {
+		at := series.Times[i]
+		if at < from || at > to {
 			continue
 		}
-		if at.Sub(previous) > longestStep {
+		if at-previous > longestStep {
 			runs = append(runs, nil)
 		}
-		next := point{scale(p.place(at)), scale(100 - min(series.Percent[i], 100))}
+		next := point{scale(100 * float64(at-from) / float64(to-from)), scale(100 - min(series.Percent[i], 100))}
 		runs[len(runs)-1], previous = extend(runs[len(runs)-1], next), at
 	}
 	return runs
