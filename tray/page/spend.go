@@ -69,7 +69,10 @@ func (sc *scene) spend() spendTab {
 	s := spendTab{
 		LogsRead: result.Found, Used: len(daily.Rows) > 0, Tiles: tiles(daily.Total), Days: sc.dayChart(daily),
 		Models: sc.portions(by(report.ByModel).Rows, report.ByModel), Projects: sc.portions(by(report.ByProject).Rows, report.ByProject),
-		Notes: append([]string{daily.Note}, daily.Caveats(daily.ReadingAgeSeconds)...),
+		Notes: daily.Caveats(daily.ReadingAgeSeconds),
+	}
+	if s.Used {
+		s.Notes = slices.Insert(s.Notes, 0, daily.Note)
 	}
 	for _, p := range daily.Providers {
 		s.Providers = append(s.Providers, providerSpend{
@@ -113,8 +116,11 @@ func tiles(total report.TotalSpend) []entry {
 }
 
 func multiple(times *float64) string {
-	if times == nil {
+	switch {
+	case times == nil:
 		return "–"
+	case *times < 0.1: // a first day's use must not read as none
+		return "<0.1×"
 	}
 	return fmt.Sprintf("%.1f×", *times)
 }
