@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -36,6 +37,11 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
 	b.awaitText("Held now")
 	harness.Contains(t, b.text(), "<b>shop", "1 call held", "A hook last ran")
+	b.open("overview")
+	if paused := eval[[]string](b, `[...document.querySelectorAll(".account h3")].map(e => e.innerText).filter(name => name.includes("Paused"))`); !slices.Equal(paused, []string{"Claude Main Paused"}) {
+		t.Errorf("the Overview marks %q", paused)
+	}
+	b.open("guard")
 	b.click(`document.querySelector("summary")`)
 
 	// Nothing that is wrong with config.json may keep a session held.

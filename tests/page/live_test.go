@@ -36,6 +36,22 @@ func TestUpdatesLeaveTypingFocusAndScrollAlone(t *testing.T) {
 	harness.Contains(t, h.Read(h.Data("config.json")), `"threshold_pause": 77`, `"cooldown_margin_seconds": 102`, `"colour": 1`)
 }
 
+func TestAFirstVisitLeadsToTheProvidersAndThenToFigures(t *testing.T) {
+	t.Parallel()
+	h := harness.NewHome(t)
+	h.SignInCodex(".codex", "dev", harness.Tomorrow())
+	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)))
+	b := newBrowser(t, serve(h))
+	b.open("overview")
+	b.awaitText("Signed out")
+	harness.Contains(t, b.text(), "No accounts yet", "Choose providers", "claude auth login", "Codex is installed")
+
+	b.flip("providers.chatgpt")
+	b.awaitText("12%")
+	b.awaitText("Fills in as readings arrive")
+	harness.Lacks(t, b.text(), "No accounts yet")
+}
+
 func TestManyTabsFollowANewReading(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)

@@ -32,6 +32,8 @@ type chart struct {
 	Resets     []tick
 	Thresholds []tick
 	Pauses     []band
+	// Remark explains a plot that is bare, or nearly so.
+	Remark string
 }
 
 type tick struct {
@@ -99,6 +101,12 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 		if l.AccountWide() && (p.to.Sub(p.from) <= day || l.Window() != usage.WindowSession) {
 			c.Resets = append(c.Resets, p.resets(series)...)
 		}
+	}
+	switch {
+	case len(c.Lines) == 0:
+		c.Remark = "No readings in this time"
+	case !slices.ContainsFunc(past.Series, p.reachesBack):
+		c.Remark = "Fills in as readings arrive"
 	}
 }
 

@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -28,14 +29,14 @@ type overviewTab struct {
 	// Columns is how many limits stand side by side.
 	Columns int
 	History []accountHistory
-	// AllHidden and Found explain an empty page.
-	AllHidden bool
-	Found     []providerSettings
+	// Welcome, AllHidden and Found explain a page with no figures.
+	Welcome, AllHidden bool
+	Found              []providerSettings
 }
 
 type accountRow struct {
 	ID, Name, Plan, Address string
-	Main, Stale             bool
+	Main, Stale, Paused     bool
 	Read, Source            string
 	Problem, Note           string
 	NoteTone                tone
@@ -60,15 +61,20 @@ func (sc *scene) overview() overviewTab {
 	} else {
 		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, sc.Now), status.RoomLine
 	}
+	state, _ := sc.Guard(sc.Folder) // the Guard tab shows its faults
+	if state.Armed {
+		o.Guard = state.Line()
+	}
 	for _, lane := range sc.Lanes {
 		row := sc.accountRow(lane)
 		row.Main = lane.ID == main.ID && len(sc.Lanes) > 1
+		row.Paused = slices.ContainsFunc(state.Accounts, func(a report.GuardAccount) bool {
+			return a.Account == lane.ID && a.Phase == guard.PhaseCooldown
+		})
 		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
 	}
-	if state, _ := sc.Guard(sc.Folder); state.Armed { // the Guard tab shows its faults
-		o.Guard = state.Line()
-	}
 	if sc.Ready() != nil {
+		o.Welcome = !o.AllHidden && !slices.ContainsFunc(sc.All, func(l usage.Lane) bool { return l.Status != usage.StatusSignedOut })
 		o.Found = slices.DeleteFunc(sc.providers(), func(p providerSettings) bool { return !p.Installed })
 	}
 	return o

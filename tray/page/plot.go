@@ -28,13 +28,13 @@ func (p period) place(t time.Time) float64 {
 
 func (p period) holds(t time.Time) bool { return !t.Before(p.from) && !t.After(p.to) }
 
-// trace is a series as SVG paths: its line, and the area below that.
-type trace struct{ Path, Area string }
+// trace is a series as SVG paths: its line, the area below that, and a dot for the latest reading.
+type trace struct{ Path, Area, Latest string }
 
 type point struct{ x, y int }
 
 func (p period) trace(series usage.Series) trace {
-	var path, area []byte
+	var path, area, latest []byte
 	for _, run := range p.runs(series) {
 		start, first, last := len(path), run[0], run[len(run)-1]
 		// The first point comes twice, so that a lone reading shows as a dot.
@@ -44,8 +44,15 @@ func (p period) trace(series usage.Series) trace {
 		}
 		area = append(area, path[start:]...)
 		area = appendPoint(appendPoint(area, 'L', point{last.x, plotSize}), 'L', point{first.x, plotSize})
+		latest = appendPoint(appendPoint(nil, 'M', last), 'L', last)
 	}
-	return trace{Path: string(path), Area: string(area)}
+	return trace{Path: string(path), Area: string(area), Latest: string(latest)}
+}
+
+// reachesBack reports whether a series began early enough to be seen as a line.
+func (p period) reachesBack(series usage.Series) bool {
+	const lastSliver = 95
+	return len(series.Times) > 0 && p.place(time.Unix(series.Times[0], 0)) < lastSliver
 }
 
 // runs splits a series wherever readings are missing.
