@@ -14,14 +14,13 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"brimline/tests/harness"
 )
 
 // signedIn is a home with two Claude accounts and a Codex one, which is off.
+// The first account's week has half an hour to spare, so that its countdown stays the same while a test runs.
 func signedIn(t *testing.T) *harness.Home {
 	t.Helper()
 	h := harness.NewHome(t)
@@ -29,7 +28,7 @@ func signedIn(t *testing.T) *harness.Home {
 	h.SignInClaude(".claude-work", "work", harness.Tomorrow())
 	h.SignInCodex(".codex", "dev", harness.Tomorrow())
 	h.ServeClaude(map[string]http.HandlerFunc{
-		"dev":    harness.ClaudeReply(harness.Used(41, 2*time.Hour), harness.Used(62, 101*time.Hour)),
+		"dev":    harness.ClaudeReply(harness.Used(41, 2*time.Hour), harness.Used(62, 101*time.Hour+30*time.Minute)),
 		"work":   harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(35, 50*time.Hour)),
 		"client": harness.ClaudeReply(harness.Used(3, time.Hour), harness.Used(17, 50*time.Hour)),
 	})
@@ -140,68 +139,6 @@ func (b *browser) awaitText(words string) {
 
 // element is a script for the element with that id.
 func element(id string) string { return "document.getElementById(" + strconv.Quote(id) + ")" }
-
-// click uses the mouse, so it fails on what a person could not reach.
-func (b *browser) click(element string) {
-	b.t.Helper()
-	b.await(element)
-	at := eval[[2]float64](b, `{const e = `+element+`; e.scrollIntoView({block: "center"}); e.focus();
-		const r = e.getBoundingClientRect(); [r.x + r.width / 2, r.y + r.height / 2]}`)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
-}
-
-// typeIn replaces a field's text, and leaves the cursor in it.
-func (b *browser) typeIn(name, words string) {
-	b.t.Helper()
-	b.await(element(name))
-	eval[bool](b, element(name)+".focus(), "+element(name)+".select(), true")
-	if words == "" {
-		b.do(chromedp.KeyEvent(kb.Backspace))
-		return
-	}
-	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: words})
-	harness.Must(b.t, err)
-}
-
-// answer waits for the server's answer to a change, and returns the error beside the field.
-func (b *browser) answer(name string) string {
-	b.t.Helper()
-	b.await("!" + element(name) + "?.ariaBusy")
-	return eval[string](b, element(name+"-error")+`?.innerText ?? ""`)
-}
-
-func (b *browser) try(name, words string) string {
-	b.t.Helper()
-	b.typeIn(name, words)
-	b.do(chromedp.KeyEvent(kb.Enter))
-	return b.answer(name)
-}
-
-func (b *browser) accepted(name, refusal string) {
-	b.t.Helper()
-	if refusal != "" {
-		b.t.Fatalf("%s was refused: %s", name, refusal)
-	}
-}
-
-func (b *browser) enter(name, words string) {
-	b.t.Helper()
-	b.accepted(name, b.try(name, words))
-}
-
-func (b *browser) flip(name string) {
-	b.t.Helper()
-	b.click(element(name))
-	b.accepted(name, b.answer(name))
-}
-
-// choose picks an option by its text. A headless browser has no pop-up menu to click in.
-func (b *browser) choose(name, label string) {
-	b.t.Helper()
-	eval[bool](b, fmt.Sprintf(`{const e = %s; [...e.options].find(o => o.text === %q).selected = true;
-		e.dispatchEvent(new Event("change", {bubbles: true}))}`, element(name), label))
-	b.accepted(name, b.answer(name))
-}
 
 func onlyOnLinux(t *testing.T) {
 	t.Helper()

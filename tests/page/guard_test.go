@@ -52,10 +52,12 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	hook.Wait(t)
 	h.Configure(settings)
 	b.awaitText("Guard off")
-	harness.Contains(t, b.text(), "the <i>cart", "payments", "· 5-hour limit")
+	b.awaitText("· 5-hour limit") // the pause's end is recorded after the guard is off
+	harness.Contains(t, b.text(), "the <i>cart", "payments")
 
 	// The guard still has readings once the page's process is gone.
 	b.flip("armed")
+	b.awaitText("Guard on")
 	process.Signal(syscall.SIGINT)
 	if !folderOf(h).Taken(cache.RoleWriter) {
 		t.Errorf("nothing takes readings:\n%s", process.Output())

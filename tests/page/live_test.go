@@ -58,6 +58,7 @@ func TestManyTabsFollowANewReading(t *testing.T) {
 	first := newBrowser(t, serve(h))
 	first.open("overview")
 	first.awaitText("62%")
+	first.awaitText("35%") // each account is read on its own
 	harness.Contains(t, first.text(), "WATCH", "Claude: running hot", "Running hot · empty ", "resets in 4d 5h", "Room now: Claude (work)", "Last 7 days")
 
 	// More tabs than the six connections that a browser allows.
