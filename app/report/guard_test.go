@@ -55,3 +55,15 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 		}
 	}
 }
+
+func TestHeldSessionsAreGivenTheirOwnAccountsTime(t *testing.T) {
+	now := time.Date(2026, 3, 2, 2, 0, 0, 0, time.UTC)
+	account := func(id string, wait time.Duration) report.GuardAccount {
+		return report.GuardAccount{Standing: guard.Standing{Account: id, ResumeAt: new(now.Add(wait))}}
+	}
+	g, err := report.View{Now: now}.Guard(guardFiles{arming: guard.Arming{All: true}})
+	same(t, err, nil)
+	g.Accounts = []report.GuardAccount{account("claude:1", 10*time.Minute), account("claude:2", time.Hour)}
+	g.Held = []report.HeldSession{{Account: "claude:1"}}
+	same(t, g.Line(), "Guard on · 1 session held until 02:10")
+}

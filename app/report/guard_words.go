@@ -20,7 +20,9 @@ func (g Guard) Line() string {
 	}
 	var until time.Time
 	for _, account := range g.Accounts {
-		if account.ResumeAt != nil && account.ResumeAt.After(until) {
+		// Beside a count of held sessions, only their accounts' times belong.
+		counts := len(g.Held) == 0 || slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == account.Account })
+		if counts && account.ResumeAt != nil && account.ResumeAt.After(until) {
 			until = *account.ResumeAt
 		}
 	}

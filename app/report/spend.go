@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -132,8 +133,9 @@ func (v View) planPrice(lane usage.Lane) (usd *float64, byUser bool) {
 func (v View) plan(lanes []usage.Lane) SpendPlan {
 	plan := SpendPlan{Source: "unset"}
 	var names []string
+	counts := map[string]int{}
 	for _, lane := range lanes {
-		if lane.Plan != "" {
+		if counts[lane.Plan]++; lane.Plan != "" && counts[lane.Plan] == 1 {
 			names = append(names, lane.Plan)
 		}
 		usd, byUser := v.planPrice(lane)
@@ -142,6 +144,11 @@ func (v View) plan(lanes []usage.Lane) SpendPlan {
 			plan.Source = "user"
 		} else if usd != nil && plan.Source == "unset" {
 			plan.Source = "detected"
+		}
+	}
+	for i, name := range names {
+		if counts[name] > 1 {
+			names[i] = fmt.Sprintf("%d × %s", counts[name], name)
 		}
 	}
 	plan.Name = orNull(strings.Join(names, " + "))

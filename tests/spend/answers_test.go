@@ -90,7 +90,7 @@ func TestPeriodsPlansAndMultiples(t *testing.T) {
 	answer := d.spend()
 	claude := providerNamed(t, answer, "claude")
 	same(t, claude.APIValue, report.Periods[float64]{Today: new(1060.0), Week: new(1080.0), Month: new(1120.0)})
-	same(t, claude.Plan, report.SpendPlan{Name: new("Max 5x + Max 5x"), MonthlyUSD: new(125.0), Source: "user"})
+	same(t, claude.Plan, report.SpendPlan{Name: new("2 × Max 5x"), MonthlyUSD: new(125.0), Source: "user"})
 	same(t, providerNamed(t, answer, "codex").Plan, report.SpendPlan{Name: new("Plus"), MonthlyUSD: new(20.0), Source: "detected"})
 	// $80 and $120 of plan use, over $125 a month for 7 and 30 of 30.4375 days.
 	total := answer.Total
