@@ -30,7 +30,7 @@ func (a *App) Menu() menu.Menu {
 	if s.Guard, err = v.Guard(a.Folder); err != nil {
 		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
 	}
-	if a.settings.Unwritten || a.settingUp || menu.NeedsSetUp(v) {
+	if a.settings.Unwritten || a.settingUp || v.NeedsSetUp() {
 		s.Offers = a.offers()
 	}
 	return menu.Build(s)

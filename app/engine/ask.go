@@ -45,13 +45,14 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		var budget Budget
 		passedOver := false
 		err := e.changeBudget(account, func(b *Budget) {
-			if passedOver = problem != nil && problem.NoPlan && b.passOver(signIn, signIns); !passedOver {
+			if problem != nil && problem.NoPlan {
+				passedOver = b.passOver(signIn, signIns)
+			}
+			if !passedOver {
 				b.settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
 			}
-			if problem == nil {
-				if b.LiveReading = nil; e.live {
-					b.LiveReading = new(reading.Plausible())
-				}
+			if problem == nil && e.live {
+				b.LiveReading = new(reading.Plausible())
 			}
 			budget = *b
 		})

@@ -113,7 +113,7 @@ func (b *Budget) settle(tokenHash string, problem *provider.Problem, offline boo
 	b.refill(now)
 	b.Offline = offline
 	if problem == nil {
-		b.BackoffSeconds, b.UntilAsked, b.Failure = 0, false, Failure{}
+		b.BackoffSeconds, b.UntilAsked, b.Failure, b.LiveReading = 0, false, Failure{}, nil
 		return
 	}
 	failure := Failure{Status: problem.Status, Message: problem.Message}

@@ -22,7 +22,7 @@ func (v View) Main() (usage.Lane, bool) {
 		func(l usage.Lane) bool { return goesBy(l, v.Settings.Main) },
 		// A provider that is on by default, but that this person does not use, is not their main plan.
 		func(l usage.Lane) bool {
-			return l.Info.HasLimits() && (l.WasRead() || l.Status != usage.StatusSignedOut)
+			return l.Info.HasLimits() && l.EverSignedIn()
 		},
 		func(usage.Lane) bool { return true },
 	} {

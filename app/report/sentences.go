@@ -139,7 +139,7 @@ func Reason(lane usage.Lane, now time.Time) string {
 	headline, hasFigure := lane.Headline(now)
 	pace := lane.HeadlinePace(now)
 	switch verdict := lane.Verdict(now); {
-	case verdict == usage.VerdictStop && lane.Blocked && lane.BlockedUntil.IsZero():
+	case verdict == usage.VerdictStop && lane.BlockedOutright():
 		return "blocked by the provider"
 	case verdict == usage.VerdictStop:
 		return Join(", ", windowNoun(headline)+" "+pace.Words(), ResetWords(headline, now))

@@ -99,6 +99,9 @@ func (v View) Ready() error {
 	return NoReadings{"Run `brimline setup`, or open Brimline and choose Set up."}
 }
 
+// NeedsSetUp reports that there is no account to show, or only ones that nobody ever signed in to.
+func (v View) NeedsSetUp() bool { return !slices.ContainsFunc(v.All, usage.Lane.EverSignedIn) }
+
 func offAdvice(p usage.Provider) string {
 	return fmt.Sprintf("%s is turned off; run `brimline providers on %s`.", p.Name, p.ID)
 }

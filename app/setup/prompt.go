@@ -12,10 +12,13 @@ const (
 	RuleTell = "- When Brimline says WATCH or STOP, "
 )
 
+// RuleCommand is the command that the rule names. It must print the verdict.
+const RuleCommand = "status"
+
 // Rule is the two lines for an agent's global instructions.
 func Rule(path string) []string {
 	return []string{
-		RuleAsk + "use its MCP tool which_plan_has_room, or run " + ShellLine(path, "status"),
+		RuleAsk + "use its MCP tool which_plan_has_room, or run " + ShellLine(path, RuleCommand),
 		RuleTell + "let the user know, and say which plan still has room.",
 	}
 }

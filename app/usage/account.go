@@ -109,6 +109,12 @@ func (a Account) IsBlocked(now time.Time) bool {
 	return a.Blocked && (a.BlockedUntil.IsZero() || now.Before(a.BlockedUntil))
 }
 
+// BlockedOutright reports a block that no full limit explains, and so no reset lifts.
+func (a Account) BlockedOutright() bool { return a.Blocked && a.BlockedUntil.IsZero() }
+
+// EverSignedIn is false for the place of a tool that this person does not use.
+func (a Account) EverSignedIn() bool { return a.WasRead() || a.Status != StatusSignedOut }
+
 // Folder is the account's first folder, which is the default one if it has that.
 func (a Account) Folder() Folder {
 	if len(a.Folders) == 0 {

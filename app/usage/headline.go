@@ -15,7 +15,7 @@ const (
 // Headline is the limit that stands for the account: the longest live
 // account-wide one, unless some are nearly full, then of those the last to reset.
 func (a Account) Headline(now time.Time) (Limit, bool) {
-	live := a.liveWide(now)
+	live := a.LiveWide(now)
 	if len(live) == 0 {
 		return Limit{}, false
 	}
@@ -39,7 +39,8 @@ func (a Account) WideLimits() []Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.AccountWide() })
 }
 
-func (a Account) liveWide(now time.Time) []Limit {
+// LiveWide are those of them whose figure holds now.
+func (a Account) LiveWide(now time.Time) []Limit {
 	return slices.DeleteFunc(a.WideLimits(), func(l Limit) bool { return !l.Live(now) })
 }
 

@@ -75,7 +75,7 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 		a.Limits, limits = limits, later
 		a.Wallet, a.VerifiedAt = r.Wallet, r.At
 		a.Blocked, a.BlockedUntil = r.Blocked, time.Time{}
-		for _, l := range a.liveWide(r.At) {
+		for _, l := range a.LiveWide(r.At) {
 			if r.Blocked && *l.Percent >= SpentPercent {
 				a.BlockedUntil = latest(a.BlockedUntil, l.ResetsAt)
 			}

@@ -45,7 +45,7 @@ func (p Pace) NearlyOut() bool { return p == PaceSpent || p == PaceAlmostSpent }
 // Pace judges one of the account's limits.
 func (a Account) Pace(l Limit, now time.Time) Pace {
 	switch {
-	case a.Blocked && a.BlockedUntil.IsZero() && l.AccountWide(): // no limit explains the block, so it marks them all
+	case a.BlockedOutright() && l.AccountWide(): // no limit explains the block, so it marks them all
 		return PaceSpent
 	case !l.Live(now):
 		return PaceUnknown

@@ -52,13 +52,13 @@ func Usable(lanes []Lane, now time.Time) []Lane {
 
 // Tight reports a window that leaves little room for now, whatever the headline says.
 func (a Account) Tight(now time.Time) bool {
-	return a.anyNearlySpent(now) || slices.ContainsFunc(a.liveWide(now), func(l Limit) bool {
+	return a.anyNearlySpent(now) || slices.ContainsFunc(a.LiveWide(now), func(l Limit) bool {
 		return l.Window() == WindowSession && *l.Percent >= tightSessionPercent
 	})
 }
 
 func (a Account) anyNearlySpent(now time.Time) bool {
-	return slices.ContainsFunc(a.liveWide(now), func(l Limit) bool { return *l.Percent >= almostSpentPercent })
+	return slices.ContainsFunc(a.LiveWide(now), func(l Limit) bool { return *l.Percent >= almostSpentPercent })
 }
 
 func (a Account) idleRoom(now time.Time) (Limit, bool) {

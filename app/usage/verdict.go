@@ -41,7 +41,7 @@ func (a Account) Verdict(now time.Time) Verdict {
 
 // Crowded returns the fullest account-wide limit, if it is past the comfortable band.
 func (a Account) Crowded(now time.Time) (Limit, bool) {
-	live := a.liveWide(now)
+	live := a.LiveWide(now)
 	if len(live) == 0 {
 		return Limit{}, false
 	}

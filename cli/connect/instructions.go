@@ -27,7 +27,7 @@ func (r rule) unedited(line string) bool {
 	lead, _, _ := strings.Cut(setup.Rule("\x00")[0], "'\x00'")
 	command, isFirst := strings.CutPrefix(line, lead)
 	words := shellWords(command)
-	return (isFirst && len(words) == 2 && words[1] == "status") || line == setup.Rule(r.command)[1]
+	return (isFirst && len(words) == 2 && words[1] == setup.RuleCommand) || line == setup.Rule(r.command)[1]
 }
 
 func (r rule) put(d *draft, add bool) error {

@@ -82,15 +82,15 @@ func parseUser(user gjson.Result) (reading usage.Reading, ok bool) {
 	used := func(bucket string) *float64 {
 		return cmp.Or(bucketUsed(user.Get("quota_snapshots."+bucket)), usedOf(user.Get("limited_user_quotas."+bucket), user.Get("monthly_quotas."+bucket)))
 	}
-	switch percent := bucketUsed(credits); {
+	switch percent, chat := bucketUsed(credits), used("chat"); {
 	case percent != nil:
 		add("", percent)
-		add("Chat", used("chat"))
+		add("Chat", chat)
 		reading.Wallet = overage(credits, inCredits)
 	case credits.Type != gjson.Null && !hasNoLimit(credits):
 		return usage.Reading{}, false // leaving the credits out would show room that may not exist
-	case used("chat") != nil && (credits.Exists() || !hasCredits(user)):
-		add("", used("chat"))
+	case chat != nil && (credits.Exists() || !hasCredits(user)):
+		add("", chat)
 	case !lacksLimits(user):
 		return usage.Reading{}, false
 	}

@@ -58,7 +58,7 @@ func noFigure(lane usage.Lane, now time.Time) string {
 func outlook(lane usage.Lane, headline usage.Limit, mostRoom bool, now time.Time) string {
 	emptyAt := lane.EmptyAt(headline, now)
 	switch {
-	case lane.Blocked && lane.BlockedUntil.IsZero():
+	case lane.BlockedOutright():
 		return "blocked"
 	case lane.Verdict(now) == usage.VerdictCheck || lane.Stale(now):
 		return "read " + report.Ago(headline.ReadAt, now)
@@ -135,7 +135,7 @@ func level(lane usage.Lane, l usage.Limit, now time.Time) icon.Level {
 
 // bars puts the fullest of the windows of up to a day above the fullest of the longer ones.
 func bars(lane usage.Lane, now time.Time) icon.Bars {
-	live := slices.DeleteFunc(lane.WideLimits(), func(l usage.Limit) bool { return !l.Live(now) })
+	live := lane.LiveWide(now)
 	slices.SortFunc(live, func(a, b usage.Limit) int { return cmp.Compare(*a.Percent, *b.Percent) })
 	var b icon.Bars
 	for _, l := range live {

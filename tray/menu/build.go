@@ -62,11 +62,6 @@ func Build(s State) Menu {
 	return m
 }
 
-// NeedsSetUp reports that there is no account to show, or only ones that nobody ever signed in to.
-func NeedsSetUp(v report.View) bool {
-	return !slices.ContainsFunc(v.All, func(l usage.Lane) bool { return l.WasRead() || l.Status != usage.StatusSignedOut })
-}
-
 func (s State) faultRows() []Row {
 	var rows []Row
 	for _, fault := range s.Faults {
@@ -81,7 +76,7 @@ func (s State) faultRows() []Row {
 
 func (s State) verdictRows() []Row {
 	main, found := s.View.Main()
-	if !found || NeedsSetUp(s.View) {
+	if !found || s.View.NeedsSetUp() {
 		return nil
 	}
 	now := s.View.Now
@@ -115,7 +110,7 @@ func (s State) accountRows() []Row {
 	if s.Unknown {
 		return nil
 	}
-	if NeedsSetUp(s.View) {
+	if s.View.NeedsSetUp() {
 		return []Row{s.setUpRow()}
 	}
 	var rows []Row
@@ -146,7 +141,7 @@ func (s State) setUpRow() Row {
 	if len(tools) > 0 {
 		label += " (found " + strings.Join(tools, ", ") + ")"
 	}
-	if !NeedsSetUp(s.View) {
+	if !s.View.NeedsSetUp() {
 		return submenu(label, append(items, item("Leave These Off", FinishSetUp)))
 	}
 	for _, lane := range s.View.All {

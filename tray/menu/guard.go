@@ -15,7 +15,7 @@ const maxHeld = 10
 // guardRows is empty when the guard is off and no account could be guarded.
 func (s State) guardRows() []Row {
 	g := s.Guard
-	if !g.Armed && (len(g.Accounts) == 0 || NeedsSetUp(s.View)) {
+	if !g.Armed && (len(g.Accounts) == 0 || s.View.NeedsSetUp()) {
 		return nil
 	}
 	// The switches come first, so that they do not move under the pointer as sessions come and go.

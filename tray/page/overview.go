@@ -74,7 +74,7 @@ func (sc *scene) overview() overviewTab {
 		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
 	}
 	if sc.Ready() != nil {
-		o.Welcome = !o.AllHidden && !slices.ContainsFunc(sc.All, func(l usage.Lane) bool { return l.Status != usage.StatusSignedOut })
+		o.Welcome = !o.AllHidden && sc.NeedsSetUp()
 		o.Found = slices.DeleteFunc(sc.providers(), func(p providerSettings) bool { return !p.Installed })
 	}
 	return o

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"brimline/app/provider"
 	"brimline/app/usage"
+	"brimline/providers/internal/signin"
 )
 
 // maxRetryAfter keeps one garbled header from silencing an account for good.
@@ -36,12 +36,12 @@ func Accept(service string, reading usage.Reading, understood bool) (usage.Readi
 }
 
 func formatChanged(service string) *provider.Problem {
-	return problem(usage.StatusFormatChanged, "%s answered in a form that Brimline does not know. If this lasts, update Brimline.", service)
+	return signin.Problem(usage.StatusFormatChanged, "%s answered in a form that Brimline does not know. If this lasts, update Brimline.", service)
 }
 
 // Throttled is the problem of a server that wants fewer requests.
 func Throttled(service string, reply Reply) *provider.Problem {
-	p := problem(usage.StatusUnavailable, "%s is limiting usage checks, which says nothing about your plan. Wait; Brimline will ask again.", service)
+	p := signin.Problem(usage.StatusUnavailable, "%s is limiting usage checks, which says nothing about your plan. Wait; Brimline will ask again.", service)
 	p.Throttled, p.RetryAfter = true, reply.RetryAfter
 	return p
 }
@@ -56,37 +56,31 @@ func (r Request) judge(reply Reply) *provider.Problem {
 	case status == http.StatusTooManyRequests:
 		return Throttled(r.Service, reply)
 	case status == http.StatusForbidden && reply.IsPage():
-		return problem(usage.StatusUnavailable, "A web filter blocked the request to %s. Check your VPN or proxy; Brimline will ask again.", r.Service)
+		return signin.Problem(usage.StatusUnavailable, "A web filter blocked the request to %s. Check your VPN or proxy; Brimline will ask again.", r.Service)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return r.Refused
 	case reply.IsRedirect():
-		return problem(usage.StatusUnavailable, "%s answered with a redirect, which Brimline never follows. Check whether your network wants a sign-in.", r.Service)
+		return signin.Problem(usage.StatusUnavailable, "%s answered with a redirect, which Brimline never follows. Check whether your network wants a sign-in.", r.Service)
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
-		p := problem(usage.StatusUnavailable, "%s has a fault (HTTP %d). Wait; Brimline will ask again.", r.Service, status)
-		p.RetryAfter = reply.RetryAfter
-		return p
+		return signin.Problem(usage.StatusUnavailable, "%s has a fault (HTTP %d). Wait; Brimline will ask again.", r.Service, status)
 	case status != http.StatusOK:
-		return problem(usage.StatusFormatChanged, "%s gave an unexpected answer (HTTP %d). If this lasts, update Brimline.", r.Service, status)
+		return signin.Problem(usage.StatusFormatChanged, "%s gave an unexpected answer (HTTP %d). If this lasts, update Brimline.", r.Service, status)
 	case reply.IsPage():
-		return problem(usage.StatusFormatChanged, "%s answered with a web page instead of figures. Check your network or proxy; if this lasts, update Brimline.", r.Service)
+		return signin.Problem(usage.StatusFormatChanged, "%s answered with a web page instead of figures. Check your network or proxy; if this lasts, update Brimline.", r.Service)
 	case len(reply.Body) > maxReply:
-		return problem(usage.StatusFormatChanged, "%s's answer was over 1 MiB and was not read. If this lasts, update Brimline.", r.Service)
+		return signin.Problem(usage.StatusFormatChanged, "%s's answer was over 1 MiB and was not read. If this lasts, update Brimline.", r.Service)
 	}
 	return nil
 }
 
 func unreachable(service string, err error) *provider.Problem {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return problem(usage.StatusUnavailable, "%s did not answer in time. Check your connection; Brimline will ask again.", service)
+		return signin.Problem(usage.StatusUnavailable, "%s did not answer in time. Check your connection; Brimline will ask again.", service)
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return problem(usage.StatusUnavailable, "The certificate offered for %s is not trusted, so nothing was sent. Check your proxy and clock.", service)
+		return signin.Problem(usage.StatusUnavailable, "The certificate offered for %s is not trusted, so nothing was sent. Check your proxy and clock.", service)
 	}
-	return problem(usage.StatusUnavailable, "%s could not be reached. Check your connection; Brimline will ask again.", service)
-}
-
-func problem(status usage.Status, format string, args ...any) *provider.Problem {
-	return &provider.Problem{Status: status, Message: fmt.Sprintf(format, args...)}
+	return signin.Problem(usage.StatusUnavailable, "%s could not be reached. Check your connection; Brimline will ask again.", service)
 }
 
 func retryAfter(header string, now time.Time) time.Duration {

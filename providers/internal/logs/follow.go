@@ -108,15 +108,18 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 }
 
 func (f *Follower) walkIsDue(now time.Time) bool {
+	return f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval()
+}
+
+func (f *Follower) walkInterval() time.Duration {
 	paths := time.Duration(f.paths)
-	wait := max(minWalkInterval, quietWaitPerPath*paths)
 	switch {
 	case f.walksOwed > 0:
-		wait = signWaitPerPath * paths
+		return signWaitPerPath * paths
 	case f.busy:
-		wait = max(minWalkInterval, busyWaitPerPath*paths)
+		return max(minWalkInterval, busyWaitPerPath*paths)
 	}
-	return f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= wait
+	return max(minWalkInterval, quietWaitPerPath*paths)
 }
 
 // place is a file or folder below a root.
