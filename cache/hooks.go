@@ -43,9 +43,9 @@ func (f Folder) HookRanAt(provider string) time.Time {
 	return info.ModTime()
 }
 
-// FirstTelling is true for one caller per topic. It is false when that cannot
+// MarkOnce is true for one caller per topic. It is false when that cannot
 // be recorded, because a message on every tool call is worse than none.
-func (f Folder) FirstTelling(topic string, now time.Time) bool {
+func (f Folder) MarkOnce(topic string, now time.Time) bool {
 	path := f.Path(toldDir, usage.ShortHash(topic))
 	if host.Exists(path) || f.makeDirs(toldDir) != nil {
 		return false

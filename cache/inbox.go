@@ -13,9 +13,9 @@ import (
 
 // The inbox is how other processes reach the one that takes readings.
 const (
-	inboxDir       = "inbox"
-	refreshPrefix  = "refresh-"
-	sightingPrefix = "sighting-"
+	inboxDir      = "inbox"
+	refreshPrefix = "refresh-"
+	passivePrefix = "sighting-"
 )
 
 func (f Folder) inbox(prefix string) []string {
@@ -51,32 +51,32 @@ func (f Folder) AnswerRefresh(requests []string) {
 	}
 }
 
-func (f Folder) sighting(name string) document[usage.Sighting] {
-	return document[usage.Sighting]{folder: f, name: name, version: 1, fleeting: true}
+func (f Folder) passiveReading(name string) document[usage.PassiveReading] {
+	return document[usage.PassiveReading]{folder: f, name: name, version: 1, fleeting: true}
 }
 
-// LeaveSighting hands a token-free reading to the engine. It replaces the last
+// LeavePassiveReading hands a token-free reading to the engine. It replaces the last
 // one from the same sender, so the inbox stays small while no engine runs.
-func (f Folder) LeaveSighting(sender string, s usage.Sighting) error {
-	return f.sighting(filepath.Join(inboxDir, sightingPrefix+usage.ShortHash(sender)+".json")).save(s)
+func (f Folder) LeavePassiveReading(sender string, s usage.PassiveReading) error {
+	return f.passiveReading(filepath.Join(inboxDir, passivePrefix+usage.ShortHash(sender)+".json")).save(s)
 }
 
-// Sightings returns the waiting sightings, and leaves them for the engine.
-func (f Folder) Sightings() []usage.Sighting {
-	var sightings []usage.Sighting
-	for _, name := range f.inbox(sightingPrefix) {
-		if sighting, err := f.sighting(name).load(); err == nil {
-			sightings = append(sightings, sighting)
+// PassiveReadings returns the waiting sightings, and leaves them for the engine.
+func (f Folder) PassiveReadings() []usage.PassiveReading {
+	var readings []usage.PassiveReading
+	for _, name := range f.inbox(passivePrefix) {
+		if reading, err := f.passiveReading(name).load(); err == nil {
+			readings = append(readings, reading)
 		}
 	}
-	return sightings
+	return readings
 }
 
-// TakeSightings removes and returns the waiting sightings, but for those of a newer version.
-func (f Folder) TakeSightings() []usage.Sighting {
-	var sightings []usage.Sighting
-	for _, name := range f.inbox(sightingPrefix) {
-		if _, err := f.sighting(name).load(); errors.Is(err, ErrNewer) {
+// TakePassiveReadings removes and returns the waiting sightings, but for those of a newer version.
+func (f Folder) TakePassiveReadings() []usage.PassiveReading {
+	var readings []usage.PassiveReading
+	for _, name := range f.inbox(passivePrefix) {
+		if _, err := f.passiveReading(name).load(); errors.Is(err, ErrNewer) {
 			continue
 		}
 		// Moved away first, so that a newer one which arrives meanwhile is not lost.
@@ -84,10 +84,10 @@ func (f Folder) TakeSightings() []usage.Sighting {
 		if f.makeDirs(scratchDir) != nil || os.Rename(f.Path(name), f.Path(taken)) != nil {
 			continue
 		}
-		if sighting, err := f.sighting(taken).load(); err == nil {
-			sightings = append(sightings, sighting)
+		if reading, err := f.passiveReading(taken).load(); err == nil {
+			readings = append(readings, reading)
 		}
 		_ = os.Remove(f.Path(taken)) // Tidy gets what is left
 	}
-	return sightings
+	return readings
 }

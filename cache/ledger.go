@@ -17,30 +17,30 @@ import (
 )
 
 const (
-	ledgerDir     = "ledger"
-	pageSuffix    = ".day"
-	damagedSuffix = ".damaged"
-	pageVersion   = 1
-	maxPageSize   = 1 << 30
+	ledgerDir      = "ledger"
+	daySuffix      = ".day"
+	damagedSuffix  = ".damaged"
+	dayVersion     = 1
+	maxDayFileSize = 1 << 30
 )
 
-// pageHead is the first line of a page's file. The records and a checksum follow.
-type pageHead struct {
+// dayHeader is the first line of a page's file. The records and a checksum follow.
+type dayHeader struct {
 	Version int64         `json:"version"`
 	Day     string        `json:"day"`
 	Labels  []spend.Label `json:"labels"`
 }
 
-func pageName(day spend.Day) string { return filepath.Join(ledgerDir, day.String()+pageSuffix) }
+func dayFileName(day spend.Day) string { return filepath.Join(ledgerDir, day.String()+daySuffix) }
 
-// Pages lists the UTC days that the ledger holds, oldest first, and the damaged files that were set aside.
-func (f Folder) Pages() (days []spend.Day, setAside []string, err error) {
+// Days lists the UTC days that the ledger holds, oldest first, and the damaged files that were set aside.
+func (f Folder) Days() (days []spend.Day, setAside []string, err error) {
 	entries, err := os.ReadDir(f.Path(ledgerDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
 	for _, entry := range entries {
-		date, isPage := strings.CutSuffix(entry.Name(), pageSuffix)
+		date, isPage := strings.CutSuffix(entry.Name(), daySuffix)
 		if day, err := spend.ParseDay(date); isPage && err == nil {
 			days = append(days, day)
 		} else if strings.HasSuffix(entry.Name(), damagedSuffix) {
@@ -50,22 +50,22 @@ func (f Folder) Pages() (days []spend.Day, setAside []string, err error) {
 	return days, setAside, nil
 }
 
-// ReadPage visits the events of one UTC day. It fails with a *ledger.DamagedError if they cannot be trusted.
-func (f Folder) ReadPage(day spend.Day, visit func(spend.Event)) error {
-	data, err := f.readFile(pageName(day), maxPageSize)
+// ReadDay visits the events of one UTC day. It fails with a *ledger.DamagedError if they cannot be trusted.
+func (f Folder) ReadDay(day spend.Day, visit func(spend.Event)) error {
+	data, err := f.readFile(dayFileName(day), maxDayFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	damaged := &ledger.DamagedError{Path: f.Path(pageName(day))}
+	damaged := &ledger.DamagedError{Path: f.Path(dayFileName(day))}
 	body := data[:max(len(data)-crc32.Size, 0)]
 	line, records, _ := bytes.Cut(data, []byte("\n"))
-	var head pageHead
+	var head dayHeader
 	err = json.Unmarshal(line, &head)
-	if head.Version > pageVersion {
-		return document[pageHead]{folder: f, name: pageName(day), version: pageVersion}.newer(head.Version)
+	if head.Version > dayVersion {
+		return document[dayHeader]{folder: f, name: dayFileName(day), version: dayVersion}.newer(head.Version)
 	}
 	if err != nil || head.Day != day.String() || len(records) < crc32.Size ||
 		binary.LittleEndian.Uint32(data[len(body):]) != crc32.ChecksumIEEE(body) {
@@ -77,22 +77,22 @@ func (f Folder) ReadPage(day spend.Day, visit func(spend.Event)) error {
 	return nil
 }
 
-// SavePage replaces one UTC day of the ledger. Only the holder of the writer's lock calls it, after ReadPage.
-func (f Folder) SavePage(day spend.Day, events spend.Packed) error {
-	data, err := json.Marshal(pageHead{Version: pageVersion, Day: day.String(), Labels: events.Labels})
+// SaveDay replaces one UTC day of the ledger. Only the holder of the writer's lock calls it, after ReadPage.
+func (f Folder) SaveDay(day spend.Day, events spend.Packed) error {
+	data, err := json.Marshal(dayHeader{Version: dayVersion, Day: day.String(), Labels: events.Labels})
 	if err != nil {
 		return err
 	}
 	data = append(append(data, '\n'), events.Records...)
-	return f.writeFile(pageName(day), binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+	return f.writeFile(dayFileName(day), binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
 }
 
-// SetPageAside keeps a damaged page under a name that nothing else has.
-func (f Folder) SetPageAside(day spend.Day) error {
+// SetDayAside keeps a damaged page under a name that nothing else has.
+func (f Folder) SetDayAside(day spend.Day) error {
 	for n := 1; ; n++ {
 		name := f.Path(ledgerDir, fmt.Sprintf("%s.%d%s", day, n, damagedSuffix))
 		if _, err := os.Lstat(name); err != nil {
-			return os.Rename(f.Path(pageName(day)), name)
+			return os.Rename(f.Path(dayFileName(day)), name)
 		}
 	}
 }

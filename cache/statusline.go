@@ -19,7 +19,7 @@ const (
 // reply. An idle session only repeats old ones, and then nothing is written.
 func (f Folder) RecordStatusLine(line provider.StatusLine, now time.Time) error {
 	// Each session is a sender of its own, so that one which lags cannot replace another's higher figure.
-	sender := line.Sighting.Provider + "\x00" + line.Sighting.Folder + "\x00" + line.Session
+	sender := line.Reading.Provider + "\x00" + line.Reading.Folder + "\x00" + line.Session
 	file := document[replyMarker]{folder: f, name: filepath.Join(markersDir, usage.ShortHash(sender)+".json"), version: 1, fleeting: true}
 	marker := usage.ShortHash(line.Marker)
 	last, err := file.loadOrReset()
@@ -30,7 +30,7 @@ func (f Folder) RecordStatusLine(line provider.StatusLine, now time.Time) error 
 		f.removeOlderThan(markersDir, now.Add(-markerLife))
 		f.removeOlderThan(inboxDir, now.Add(-markerLife))
 	}
-	if err := f.LeaveSighting(sender, line.Sighting); err != nil {
+	if err := f.LeavePassiveReading(sender, line.Reading); err != nil {
 		return err
 	}
 	return file.save(replyMarker{Marker: marker})

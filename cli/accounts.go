@@ -22,17 +22,17 @@ func accountsCommand(a *App) *cobra.Command {
 		if v, err = v.Only(*only); err != nil {
 			return err
 		}
-		lanes, err := v.Select(*account, *hidden)
+		accounts, err := v.Select(*account, *hidden)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.show(*asJSON, v.Usage(lanes), func(s *screen) {
-			for i, lane := range lanes {
+		return cmp.Or(a.show(*asJSON, v.Usage(accounts), func(s *screen) {
+			for i, named := range accounts {
 				if i > 0 {
 					s.linef("")
 				}
-				s.lane(v, lane)
-				s.hanging("  ", s.paint(toneQuiet, "id "+lane.ID))
+				s.lane(v, named)
+				s.hanging("  ", s.paint(toneQuiet, "id "+named.ID))
 			}
 		}), v.Ready())
 	}

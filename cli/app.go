@@ -23,8 +23,8 @@ type Streams struct {
 type App struct {
 	Streams
 	Host host.Host
-	// Desk is the machine whose desktop the user sees. It differs from Host only in the demo.
-	Desk      host.Host
+	// Desktop is the machine whose desktop the user sees. It differs from Host only in the demo.
+	Desktop   host.Host
 	Providers []provider.Provider
 	Catalog   usage.Catalog
 	Folder    cache.Folder
@@ -38,7 +38,7 @@ type App struct {
 func New(h host.Host, providersFor func(host.Host) []provider.Provider, streams Streams) *App {
 	providers := providersFor(h)
 	catalog := provider.Catalog(providers)
-	return &App{Streams: streams, Host: h, Desk: h, Providers: providers, Catalog: catalog, Folder: cache.Open(h, catalog), providersFor: providersFor}
+	return &App{Streams: streams, Host: h, Desktop: h, Providers: providers, Catalog: catalog, Folder: cache.Open(h, catalog), providersFor: providersFor}
 }
 
 // load reads the cache.

@@ -32,13 +32,13 @@ func bestCommand(a *App) *cobra.Command {
 			return err
 		}
 		if *asEnv && best.Best != nil {
-			lane, canWork := best.ToUseNow(v.Now)
+			account, canWork := best.ToUseNow(v.Now)
 			if !canWork {
 				fmt.Fprintln(a.Err, "brimline:", best.Summary())
 			} else if best.ModelNote != "" {
 				fmt.Fprintln(a.Err, "brimline:", best.ModelNote)
 			}
-			return a.printSelection(lane)
+			return a.printSelection(account)
 		}
 		if *asJSON || best.Best != nil {
 			err = a.show(*asJSON, best, func(s *screen) { s.best(v, best) })
@@ -67,11 +67,11 @@ func (s *screen) best(v report.View, best report.Best) {
 
 // printSelection unsets the variable for a default folder: setting it, even to
 // that folder, makes the agent look for another Keychain item.
-func (a *App) printSelection(lane usage.Lane) error {
-	variable, folder := lane.Info.FolderVariable, lane.WorkingFolder()
+func (a *App) printSelection(account usage.NamedAccount) error {
+	variable, folder := account.Info.FolderVariable, account.WorkingFolder()
 	switch {
 	case variable == "":
-		return usage.InputError("no variable selects an account of " + lane.Info.Name)
+		return usage.InputError("no variable selects an account of " + account.Info.Name)
 	case folder.Default:
 		fmt.Fprintf(a.Out, "unset %s\n", variable)
 	default:

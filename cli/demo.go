@@ -101,14 +101,14 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		Environ: []string{"NO_COLOR=" + a.Host.Getenv("NO_COLOR"), "TERM=" + a.Host.Getenv("TERM")},
 		Run:     func(context.Context, host.Command) (host.Output, error) { return host.Output{}, exec.ErrNotFound },
 	}, a.providersFor, a.Streams)
-	sample.Desk, sample.samples = a.Host, true
+	sample.Desktop, sample.samples = a.Host, true
 
 	var allOn []config.Change
 	for _, p := range sample.Catalog {
 		allOn = append(allOn, config.TurnProvider(p.ID, p.HasLimits()))
 	}
-	sighting, err := demo.WriteAccounts(home, now)
-	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Folder.ChangeSettings(allOn...), sample.Folder.LeaveSighting("demo", sighting)); err != nil {
+	reading, err := demo.WriteAccounts(home, now)
+	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Folder.ChangeSettings(allOn...), sample.Folder.LeavePassiveReading("demo", reading)); err != nil {
 		return nil, err
 	}
 	if err := sample.engine().Refresh(ctx); err != nil || !withHistory {

@@ -29,7 +29,7 @@ func (a *App) engine() *engine.Engine {
 // watchfulEngine also runs the notifications and the guard.
 func (a *App) watchfulEngine() *engine.Engine {
 	e := a.engine()
-	e.Reviewers = []engine.Reviewer{alert.NewReviewer(a.Folder), reviewer.New(a.Folder)}
+	e.Observers = []engine.Reviewer{alert.NewObserver(a.Folder), reviewer.New(a.Folder)}
 	// Having no desktop is no fault, and any other is told once.
 	var warned sync.Once
 	e.Notify = func(ctx context.Context, notice engine.Notice) {

@@ -48,7 +48,7 @@ func guardReportCommand(a *App, use, short string, first func(context.Context) e
 
 // agentSession is an agent's session that this command runs in.
 type agentSession struct {
-	guard.Seat
+	guard.AccountRef
 	key string
 }
 
@@ -71,18 +71,18 @@ func (a *App) caller(v report.View) agentSession {
 		return sessions[0]
 	}
 	main, _ := v.Main()
-	for _, lane := range append([]usage.Lane{main}, v.All...) {
-		if _, ok := guard.ClientOf(lane.Provider); ok {
-			return agentSession{Seat: guard.Seat{Provider: lane.Provider, Folder: lane.Folder().Path}}
+	for _, account := range append([]usage.NamedAccount{main}, v.All...) {
+		if _, ok := guard.ClientOf(account.Provider); ok {
+			return agentSession{AccountRef: guard.AccountRef{Provider: account.Provider, Folder: account.Folder().Path}}
 		}
 	}
-	return agentSession{Seat: hook.SeatOf(guard.Clients()[0], guard.Control{}, a.Catalog, a.Host)}
+	return agentSession{AccountRef: hook.SeatOf(guard.Clients()[0], guard.Control{}, a.Catalog, a.Host)}
 }
 
 func (a *App) guardStatus(v report.View) (report.GuardStatus, error) {
 	g, err := v.Guard(a.Folder)
 	caller := a.caller(v)
-	return g.Status(caller.Seat, caller.key, a.Folder.Taken(cache.RoleWriter)), err
+	return g.Status(caller.AccountRef, caller.key, a.Folder.Taken(cache.RoleWriter)), err
 }
 
 // guardView outlasts a broken config.json or usage.json, as the hook does: a pause stands without them.

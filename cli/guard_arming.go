@@ -57,7 +57,7 @@ func (a *App) arm(ctx context.Context, task string, mock *guard.Mock, restart bo
 			arming.ArmAll(task)
 		}
 		for _, s := range sessions {
-			arming.Set(s.key, guard.Session{Seat: s.Seat, Armed: true, Task: cmp.Or(task, arming.Sessions[s.key].Task), Project: project.ID}, a.Host.Now())
+			arming.Set(s.key, guard.Session{AccountRef: s.AccountRef, Armed: true, Task: cmp.Or(task, arming.Sessions[s.key].Task), Project: project.ID}, a.Host.Now())
 		}
 		if mock != nil {
 			if arming.Mock = mock; len(sessions) > 0 {
@@ -130,7 +130,7 @@ func (a *App) disarm(onlyOwn bool) error {
 	}
 	return a.Folder.ChangeArming(func(arming *guard.Arming) {
 		for _, s := range sessions {
-			if arming.Set(s.key, guard.Session{Seat: s.Seat}, now); onlyOwn {
+			if arming.Set(s.key, guard.Session{AccountRef: s.AccountRef}, now); onlyOwn {
 				delete(arming.Sessions, s.key)
 			}
 		}

@@ -44,7 +44,7 @@ func (a *App) armedTargets() ([]connect.Target, error) {
 		if len(targets) > 0 {
 			return targets, nil
 		}
-		sessions = []agentSession{{Seat: guard.Seat{Provider: guard.Clients()[0].Provider}}}
+		sessions = []agentSession{{AccountRef: guard.AccountRef{Provider: guard.Clients()[0].Provider}}}
 	}
 	for _, session := range sessions {
 		agent, err := connect.FindAgent(session.Provider)

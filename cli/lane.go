@@ -22,28 +22,28 @@ func laneCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		lane, err := v.Find(args[0])
+		account, err := v.Find(args[0])
 		if _, unread := errors.AsType[report.NoReadings](err); err != nil && (!unread || !*asJSON) {
 			return err
 		}
-		return cmp.Or(a.show(*asJSON, v.Detail(lane), func(s *screen) { s.lane(v, lane) }), err, v.Ready())
+		return cmp.Or(a.show(*asJSON, v.Detail(account), func(s *screen) { s.lane(v, account) }), err, v.Ready())
 	}
 	return cmd
 }
 
 // lane draws one account with every window.
-func (s *screen) lane(v report.View, lane usage.Lane) {
-	s.linef("%s", report.Join(" · ", s.paint(toneStrong, lane.Name), lane.Email, lane.Organization, lane.Plan, lane.Folder().Path))
-	described := v.Describe(lane)
+func (s *screen) lane(v report.View, account usage.NamedAccount) {
+	s.linef("%s", report.Join(" · ", s.paint(toneStrong, account.Name), account.Email, account.Organization, account.Plan, account.Folder().Path))
+	described := v.Describe(account)
 	var rows [][]string
 	for i, window := range described.Windows {
-		rows = append(rows, append([]string{"  " + lane.Limits[i].Title()}, s.figureCells(window.Figure)...))
+		rows = append(rows, append([]string{"  " + account.Limits[i].Title()}, s.figureCells(window.Figure)...))
 	}
 	for i, lead := range alignLeads(rows) {
 		s.figureLine(lead, described.Windows[i].Figure, v.Now, described.Windows[i].Provenance, nil)
 	}
-	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) > 0 {
-		s.hanging("  ", "Extra usage: "+report.WalletWords(*lane.Wallet))
+	if account.Wallet != nil && account.Wallet.Enabled && len(account.Limits) > 0 {
+		s.hanging("  ", "Extra usage: "+report.WalletWords(*account.Wallet))
 	}
 	if described.Note != nil {
 		s.hanging("  ", *described.Note)

@@ -15,7 +15,7 @@ import (
 
 // logReader follows the agents' logs for the engine.
 func (a *App) logReader() engine.LogReader {
-	return &ledger.Keeper{Providers: a.Providers, Store: a.Folder, Now: a.Host.Now, Progress: a.scanProgress()}
+	return &ledger.Scanner{Providers: a.Providers, Store: a.Folder, Now: a.Host.Now, Progress: a.scanProgress()}
 }
 
 func liveLogsFlag(cmd *cobra.Command) *bool {

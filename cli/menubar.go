@@ -11,14 +11,14 @@ import (
 
 // runMenuBar shows the menu until the user quits. It must be called on the main goroutine.
 func (a *App) runMenuBar(ctx context.Context) error {
-	if err := tray.Available(ctx, a.Desk); err != nil {
+	if err := tray.Available(ctx, a.Desktop); err != nil {
 		return fmt.Errorf("cannot show the menu: %w\n"+
 			"hint: `brimline daemon` keeps taking readings with no menu, and `brimline status --live` takes one now", err)
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	app := tray.App{
-		Host: a.Host, Desk: a.Desk, Folder: a.Folder, Providers: a.Providers, Catalog: a.Catalog, Samples: a.samples,
+		Host: a.Host, Desktop: a.Desktop, Folder: a.Folder, Providers: a.Providers, Catalog: a.Catalog, Samples: a.samples,
 		Page: a.page(), KeepReading: a.keepReadingThroughFaults, Refresh: a.refresh, Warn: a.warn,
 	}
 	err := app.Run(ctx)

@@ -37,7 +37,7 @@ func providersCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (a *App) switchProviders(args []string) (turnedOn []usage.Provider, err error) {
+func (a *App) switchProviders(args []string) (turnedOn []usage.ProviderInfo, err error) {
 	if len(args) == 0 {
 		return nil, nil
 	}
@@ -75,7 +75,7 @@ func (s *screen) providers(list report.ProviderList) {
 }
 
 // offers says what else a provider needs before its limits show.
-func (s *screen) offers(turnedOn []usage.Provider) {
+func (s *screen) offers(turnedOn []usage.ProviderInfo) {
 	for _, p := range turnedOn {
 		if p.Offer != "" {
 			s.linef("\n%s", p.Offer)

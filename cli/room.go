@@ -64,7 +64,7 @@ func (a *App) waitForRoom(ctx context.Context, timeout time.Duration, asJSON boo
 	abandoned := false
 	err := a.follow(ctx, func(v report.View) (bool, error) {
 		last = v
-		if _, found := usage.RoomNow(v.Lanes, v.Now); found {
+		if _, found := usage.RoomNow(v.Visible, v.Now); found {
 			return true, nil
 		}
 		if a.Folder.Taken(cache.RoleWriter) {

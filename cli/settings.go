@@ -45,7 +45,7 @@ func (a *App) page() *page.Server {
 	}
 	return page.New(page.Backend{
 		Host: a.Host, Folder: a.Folder, Providers: a.Providers, Linger: pageLinger, Notice: notice,
-		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desk, address) },
+		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desktop, address) },
 		Refresh: a.refresh, Connections: a.connections, HookProblems: a.hookProblems,
 	})
 }

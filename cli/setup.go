@@ -35,7 +35,7 @@ func setupCommand(a *App) *cobra.Command {
 		return a.show(false, nil, func(s *screen) {
 			s.offers(turnedOn)
 			reader := "`brimline` starts the menu-bar app"
-			if desktop.Check(cmd.Context(), a.Desk) != nil {
+			if desktop.Check(cmd.Context(), a.Desktop) != nil {
 				reader = "`brimline daemon` keeps taking readings"
 			}
 			s.linef("\nNext: %s, and `brimline connect --statusline` lets your agents ask it and report their limits.", reader)
@@ -44,7 +44,7 @@ func setupCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (a *App) chooseProviders(yes bool) (turnedOn []usage.Provider, err error) {
+func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err error) {
 	settings, err := a.Folder.Settings()
 	if err != nil {
 		return nil, err

@@ -80,12 +80,12 @@ func (s *screen) status(status report.Status, now time.Time) {
 	}
 	s.linef("%s\n", status.RoomLine)
 	var rows [][]string
-	for _, lane := range status.Lanes {
-		rows = append(rows, append([]string{lane.Name, orDash(lane.Window)}, s.figureCells(lane.Figure)...))
+	for _, account := range status.Lanes {
+		rows = append(rows, append([]string{account.Name, orDash(account.Window)}, s.figureCells(account.Figure)...))
 	}
 	for i, lead := range alignLeads(rows) {
-		lane := status.Lanes[i]
-		s.figureLine(lead, lane.Figure, now, lane.Provenance, lane.Note)
+		account := status.Lanes[i]
+		s.figureLine(lead, account.Figure, now, account.Provenance, account.Note)
 	}
 }
 

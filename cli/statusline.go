@@ -91,14 +91,14 @@ func (a *App) recordStatusLine(client string, input []byte) (figures, pause stri
 		return "", "", err
 	}
 	now := a.Host.Now()
-	limits := usage.Account{}.Merge(line.Sighting.Reading, now).WideLimits()
-	if len(line.Sighting.Limits) > 0 {
+	limits := usage.Account{}.Merge(line.Reading.Reading, now).WideLimits()
+	if len(line.Reading.Limits) > 0 {
 		err = a.Folder.RecordStatusLine(line, now)
 	}
 	return report.StatusLineFigures(limits, now), a.pauseWords(info.ID, line.Session, now), err
 }
 
-func (a *App) statusLineReader(client string) (usage.Provider, provider.StatusLineReader, error) {
+func (a *App) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {
 	info, err := a.Catalog.Find(client)
 	for _, p := range a.Providers {
 		if reader, ok := p.(provider.StatusLineReader); ok && p.Info().ID == info.ID {
@@ -116,9 +116,9 @@ func (a *App) pauseWords(providerID, session string, now time.Time) string {
 		return ""
 	}
 	control, _ := a.Folder.GuardControl()
-	entry := control.Ruling(control.Seated(hook.SeatOf(client, control, a.Catalog, a.Host)), arming, key, now)
+	entry := control.EffectiveFor(control.EntryAt(hook.SeatOf(client, control, a.Catalog, a.Host)), arming, key, now)
 	if entry.State != guard.StatePause {
 		return ""
 	}
-	return "Brimline: " + report.GuardAccount{Standing: entry.Standing}.StateWords(now)
+	return "Brimline: " + report.GuardAccount{Status: entry.Status}.StateWords(now)
 }

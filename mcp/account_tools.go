@@ -29,8 +29,8 @@ func (s *Server) accountTools() []tool {
 			if err != nil {
 				return nil, err
 			}
-			lanes, err := v.Select(a.Account, a.IncludeHidden)
-			return v.Usage(lanes), err
+			accounts, err := v.Select(a.Account, a.IncludeHidden)
+			return v.Usage(accounts), err
 		}),
 	}, {
 		name: "best_account", title: "Account with the most room",

@@ -42,11 +42,11 @@ func (s *Server) laneTools() []tool {
 			if a.Provider == "" {
 				return nil, errors.New("name a provider: " + s.providerNames())
 			}
-			lane, err := v.Find(a.Provider)
+			account, err := v.Find(a.Provider)
 			if err != nil {
 				return nil, err
 			}
-			return v.Detail(lane), nil
+			return v.Detail(account), nil
 		}),
 	}}
 }

@@ -20,7 +20,7 @@ const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",
 
 func newServer(t testing.TB) *mcp.Server {
 	h := host.Host{Home: t.TempDir(), Now: time.Now}
-	catalog := usage.Catalog{{ID: "claude", Lane: "claude", Name: "Claude", OnByDefault: true, Windows: []usage.Window{"week"}}, {ID: "grok", Name: "Grok"}}
+	catalog := usage.Catalog{{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true, Windows: []usage.Window{"week"}}, {ID: "grok", Name: "Grok"}}
 	s := &mcp.Server{Host: h, Catalog: catalog, Folder: cache.Open(h, catalog)}
 	harness.Must(t, s.Folder.SaveSnapshot(usage.Snapshot{Accounts: []usage.Account{{
 		Identity: usage.Identity{ID: "claude:a", Provider: "claude"}, Status: usage.StatusOK,

@@ -133,27 +133,27 @@ func TestClaudeStatusLine(t *testing.T) {
 	m := withClaude(t)
 	m.write(".claude-work/.claude.json", `{"oauthAccount":{"accountUuid":"work"}}`)
 	line := m.statusLine("with-limits.json")
-	equal(t, "limits", m.describe(line.Sighting.Reading), "5h 42% to Jan 2 08:50; week 57% to Jan 5 18:10")
-	equal(t, "folder", line.Sighting.Folder, "~/.claude-work")
-	equal(t, "account", line.Sighting.AccountID, m.signIns()[1].ID)
+	equal(t, "limits", m.describe(line.Reading.Reading), "5h 42% to Jan 2 08:50; week 57% to Jan 5 18:10")
+	equal(t, "folder", line.Reading.Folder, "~/.claude-work")
+	equal(t, "account", line.Reading.AccountID, m.signIns()[1].ID)
 	equal(t, "session", line.Session, "0441a1b7-ef0d-464c-a43e-a000dc9e36c2")
 
 	idle := m.statusLine(strings.Replace(m.sample("with-limits.json"), "6422", "99999", 1))
 	equal(t, "marker while idle", idle.Marker, line.Marker)
 	first := m.statusLine("before-first-reply.json")
 	equal(t, "marker changes with a reply", first.Marker != line.Marker, true)
-	equal(t, "limits before a reply", len(first.Sighting.Limits), 0)
+	equal(t, "limits before a reply", len(first.Reading.Limits), 0)
 
-	passed := m.statusLine("five-hour-reset-passed.json").Sighting
+	passed := m.statusLine("five-hour-reset-passed.json").Reading
 	equal(t, "after a reset", m.describe(passed.Reading), "week 57% to Jan 5 18:20")
 	equal(t, "default folder's account", passed.AccountID, m.signIns()[0].ID)
 	absurd := m.statusLine(`{"rate_limits":{"five_hour":{"used_percentage":1779124800}}}`)
-	equal(t, "absurd figures", len(absurd.Sighting.Limits), 0)
+	equal(t, "absurd figures", len(absurd.Reading.Limits), 0)
 
 	m.write(".claude-work/.claude.json", `{"oauthAccount":{"accountUuid":"work"}}`+strings.Repeat(" ", 1<<20))
-	equal(t, "account, when the profile is too large to read", m.statusLine("with-limits.json").Sighting.AccountID, "")
+	equal(t, "account, when the profile is too large to read", m.statusLine("with-limits.json").Reading.AccountID, "")
 
 	m.provider = nil
 	m.setenv("CLAUDE_CONFIG_DIR=" + m.path(".claude-other/"))
-	equal(t, "folder from the variable", m.statusLine("with-limits.json").Sighting.Folder, "~/.claude-other")
+	equal(t, "folder from the variable", m.statusLine("with-limits.json").Reading.Folder, "~/.claude-other")
 }

@@ -60,7 +60,7 @@ func FuzzStatusLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input string) {
 		for _, id := range []string{"claude", "gemini"} {
 			line, _ := newMachine(t, id, january).source().(provider.StatusLineReader).ReadStatusLine([]byte(input))
-			harness.Must(t, storable(line.Sighting.Reading, january))
+			harness.Must(t, storable(line.Reading.Reading, january))
 		}
 	})
 }

@@ -136,7 +136,7 @@ func TestEveryNameFindsItsOwnProvider(t *testing.T) {
 		"gemini-cli-mcp-client": "gemini", "antigravity": "gemini", "GitHub Copilot": "copilot",
 	}
 	for _, p := range catalog {
-		for _, name := range append([]string{p.ID, p.Lane, p.Name, p.Tool}, p.Aliases...) {
+		for _, name := range append([]string{p.ID, p.Handle, p.Name, p.Tool}, p.Aliases...) {
 			want[name] = p.ID
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"brimline/tray/page"
 )
 
-// setbackTime is how long a failed click stays in the menu, for desktops that show no notifications.
-const setbackTime = time.Minute
+// failureTime is how long a failed click stays in the menu, for desktops that show no notifications.
+const failureTime = time.Minute
 
 func (a *App) perform(ctx context.Context, action menu.Action) {
 	switch action.Verb {
@@ -31,7 +31,7 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.OpenSpend:
 		a.openPage(ctx, page.Spend)
 	case menu.OpenSettingsFile:
-		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desk, a.Folder.Path(cache.SettingsFile)) })
+		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desktop, a.Folder.Path(cache.SettingsFile)) })
 	case menu.Copy:
 		a.copySnippet(ctx, action.Object)
 	case menu.Refresh:
@@ -45,7 +45,7 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.DisarmGuard:
 		a.attempt(ctx, "disarm the guard", func() error { return a.Folder.DisarmAll(a.Host.Now()) })
 	case menu.ToggleLogin:
-		a.attempt(ctx, "change Open at Login", func() error { return login.App.Set(ctx, a.Desk, !login.App.Enabled(a.Desk)) })
+		a.attempt(ctx, "change Open at Login", func() error { return login.App.Set(ctx, a.Desktop, !login.App.Enabled(a.Desktop)) })
 	case menu.Quit:
 		a.quit()
 	}
@@ -60,14 +60,14 @@ func (a *App) attempt(ctx context.Context, what string, work func() error) {
 			return
 		}
 		title := "Could not " + what
-		a.post(ctx, func() { a.showSetback(title, err, setbackTime) })
+		a.post(ctx, func() { a.showFailure(title, err, failureTime) })
 		a.tell(ctx, title, text.Sentence(err.Error()))
 	})
 }
 
 // tell is for news that is also in the menu or on stderr, or that can be missed.
 func (a *App) tell(ctx context.Context, title, body string) {
-	_ = desktop.Notify(ctx, a.Desk, title, body)
+	_ = desktop.Notify(ctx, a.Desktop, title, body)
 }
 
 func (a *App) tellUnseen(ctx context.Context) {
@@ -88,7 +88,7 @@ func (a *App) copySnippet(ctx context.Context, id string) {
 			continue
 		}
 		a.attempt(ctx, "copy", func() error {
-			err := desktop.Copy(ctx, a.Desk, snippet.Text)
+			err := desktop.Copy(ctx, a.Desktop, snippet.Text)
 			if err == nil {
 				a.tell(ctx, "Copied "+snippet.Title, snippet.Hint)
 			}

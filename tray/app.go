@@ -26,13 +26,13 @@ const menuInterval = 10 * time.Second
 
 // App is the menu-bar app: it shows the cache, and has readings taken.
 type App struct {
-	// Desk is the machine whose desktop shows the menu. It differs from Host only in the demo.
-	Host, Desk host.Host
-	Folder     cache.Folder
-	Providers  []provider.Provider
-	Catalog    usage.Catalog
-	Page       *page.Server
-	Samples    bool
+	// Desktop is the machine whose desktop shows the menu. It differs from Host only in the demo.
+	Host, Desktop host.Host
+	Folder        cache.Folder
+	Providers     []provider.Provider
+	Catalog       usage.Catalog
+	Page          *page.Server
+	Samples       bool
 	// KeepReading takes readings until ctx ends, and calls failed each time that it cannot.
 	KeepReading func(ctx context.Context, failed func(error))
 	Refresh     func(context.Context) error
@@ -50,9 +50,9 @@ type App struct {
 	// spendLine is costly, so it is worked out again only on a new basis.
 	spendLine  string
 	spendBasis spendBasis
-	// setback is the latest click or reading that failed, until setbackEnds.
-	setback     menu.Fault
-	setbackEnds time.Time
+	// failure is the latest click or reading that failed, until setbackEnds.
+	failure     menu.Fault
+	failureEnds time.Time
 	// settingUp keeps the other offers open after the first was taken.
 	settingUp  bool
 	refreshing bool
@@ -80,7 +80,7 @@ func (a *App) Run(ctx context.Context) error {
 	a.workers.Go(func() { a.KeepReading(ctx, func(err error) { a.post(ctx, func() { a.readingFailed(err) }) }) })
 	a.workers.Go(func() { a.follow(ctx, menus) })
 	display{
-		desk: a.Desk, menus: menus,
+		desktop: a.Desktop, menus: menus,
 		clicked: func(action menu.Action) { a.post(ctx, func() { a.perform(ctx, action) }) },
 		unseen:  func() { a.post(ctx, func() { a.tellUnseen(ctx) }) },
 	}.run(ctx)

@@ -7,7 +7,7 @@ import (
 
 // display draws menus in the macOS menu bar or a Linux panel, and reports clicks.
 type display struct {
-	desk host.Host
+	desktop host.Host
 	// menus delivers the newest menu. It is not read while there is nowhere to draw.
 	menus <-chan menu.Menu
 	// clicked is called on the goroutine that draws.

@@ -25,7 +25,7 @@ const (
 // It never calls systray's Quit, which panics without a bus; closing the connection removes the item.
 func (t display) run(ctx context.Context) {
 	log.SetOutput(io.Discard) // systray logs a line for each item while the bus is away
-	_ = os.Setenv("DBUS_SESSION_BUS_ADDRESS", desktop.BusAddress(t.desk))
+	_ = os.Setenv("DBUS_SESSION_BUS_ADDRESS", desktop.BusAddress(t.desktop))
 	// With no callbacks, start can be called for each new connection.
 	start, _ := systray.RunWithExternalLoop(nil, nil)
 	d := newDrawing()

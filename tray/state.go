@@ -17,14 +17,14 @@ func (a *App) Menu() menu.Menu {
 	v := report.NewView(a.snapshot, a.settings, a.Catalog, a.Host, report.Caller{})
 	s := menu.State{
 		View: v, Spend: a.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
-		Refreshing: a.refreshing, OpensAtLogin: login.App.Enabled(a.Desk), Samples: a.Samples,
+		Refreshing: a.refreshing, OpensAtLogin: login.App.Enabled(a.Desktop), Samples: a.Samples,
 	}
 	s.Snippets, s.NoSnippets = a.snippets()
 	if len(v.Settings.Warnings) > 0 {
 		s.Faults = append(s.Faults, a.fault("config.json has a setting that is ignored", strings.Join(v.Settings.Warnings, "; "), true))
 	}
-	if v.Now.Before(a.setbackEnds) {
-		s.Faults = append(s.Faults, a.setback)
+	if v.Now.Before(a.failureEnds) {
+		s.Faults = append(s.Faults, a.failure)
 	}
 	var err error
 	if s.Guard, err = v.Guard(a.Folder); err != nil {
@@ -72,15 +72,15 @@ func (a *App) fault(title, detail string, inSettingsFile bool) menu.Fault {
 	return menu.Fault{Title: title, Detail: strings.ReplaceAll(detail, a.Folder.Path()+"/", ""), InSettingsFile: inSettingsFile}
 }
 
-func (a *App) showSetback(title string, err error, lasting time.Duration) {
-	a.setback, a.setbackEnds = a.fault(title, err.Error(), false), a.Host.Now().Add(lasting)
+func (a *App) showFailure(title string, err error, lasting time.Duration) {
+	a.failure, a.failureEnds = a.fault(title, err.Error(), false), a.Host.Now().Add(lasting)
 }
 
 // readingFailed is called at each try, so its row need only last until the next. A broken file has its own row.
 func (a *App) readingFailed(err error) {
 	const untilNextTry = 4 * time.Second
 	if _, broken := report.Load(a.Folder, a.Catalog, a.Host, report.Caller{}); broken == nil {
-		a.showSetback("No readings are being taken", err, untilNextTry)
+		a.showFailure("No readings are being taken", err, untilNextTry)
 	}
 }
 
@@ -89,7 +89,7 @@ func (a *App) offers() []report.ProviderState {
 }
 
 func (a *App) snippets() ([]setup.Snippet, error) {
-	path, err := setup.CommandPath(a.Desk)
+	path, err := setup.CommandPath(a.Desktop)
 	if err != nil {
 		return nil, err
 	}

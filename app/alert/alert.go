@@ -35,19 +35,19 @@ type Store interface {
 	SaveAlerts(Memory) error
 }
 
-// Reviewer raises the notifications about limits.
-type Reviewer struct {
+// Observer raises the notifications about limits.
+type Observer struct {
 	store Store
 	told  map[string]Told // nil until loaded
 	// unsaved is set while the store lags behind, so that a write which failed is tried again.
 	unsaved bool
 }
 
-// NewReviewer returns a reviewer that goes on from what the store remembers.
-func NewReviewer(store Store) *Reviewer { return &Reviewer{store: store} }
+// NewObserver returns a reviewer that goes on from what the store remembers.
+func NewObserver(store Store) *Observer { return &Observer{store: store} }
 
-// Review implements engine.Reviewer.
-func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
+// Observe implements engine.Reviewer.
+func (r *Observer) Observe(s engine.Situation) (engine.Review, error) {
 	if r.told == nil {
 		// A repeated notification is better than none, and saving reports the fault.
 		memory, err := r.store.Alerts()
@@ -55,11 +55,11 @@ func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
 		maps.Copy(r.told, memory.Windows)
 	}
 	var review engine.Review
-	lanes := config.Visible(s.Lanes)
-	for _, lane := range lanes {
-		for _, limit := range lane.Limits {
-			if notice, due := r.judge(lane, limit, s); due {
-				notice.Body = report.WithRoomElsewhere(notice.Body, lane.ID, lanes, s.Now)
+	accounts := config.Visible(s.Accounts)
+	for _, account := range accounts {
+		for _, limit := range account.Limits {
+			if notice, due := r.judge(account, limit, s); due {
+				notice.Body = report.WithRoomElsewhere(notice.Body, account.ID, accounts, s.Now)
 				review.Notices = append(review.Notices, notice)
 			}
 		}
@@ -73,14 +73,14 @@ func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
 	return review, err
 }
 
-func (r *Reviewer) judge(lane usage.Lane, limit usage.Limit, s engine.Situation) (engine.Notice, bool) {
-	key := lane.ID + " " + limit.Key()
+func (r *Observer) judge(account usage.NamedAccount, limit usage.Limit, s engine.Situation) (engine.Notice, bool) {
+	key := account.ID + " " + limit.Key()
 	told, wasTold := r.told[key]
-	level := levelReached(lane, limit, s)
+	level := levelReached(account, limit, s)
 	if wasTold && reallyReset(told, limit, level, s.Now) {
 		delete(r.told, key)
 		if level == 0 {
-			return engine.Notice{Title: fmt.Sprintf("%s: %s has reset", lane.Name, limit.Title()), Body: "You can use it again."}, true
+			return engine.Notice{Title: fmt.Sprintf("%s: %s has reset", account.Name, limit.Title()), Body: "You can use it again."}, true
 		}
 		told = Told{}
 	}
@@ -88,9 +88,9 @@ func (r *Reviewer) judge(lane usage.Lane, limit usage.Limit, s engine.Situation)
 		return engine.Notice{}, false
 	}
 	r.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: s.Now.UTC()}
-	notice := engine.Notice{Title: fmt.Sprintf("%s: %s %s used", lane.Name, limit.Title(), text.Percent(*limit.Percent))}
+	notice := engine.Notice{Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent))}
 	if level == spentLevel {
-		notice.Title = fmt.Sprintf("%s: %s is spent", lane.Name, limit.Title())
+		notice.Title = fmt.Sprintf("%s: %s is spent", account.Name, limit.Title())
 	}
 	if !limit.ResetsAt.IsZero() {
 		notice.Body = fmt.Sprintf("It resets in %s, at %s.", text.Span(limit.ResetsAt.Sub(s.Now)), text.Clock(limit.ResetsAt, s.Now))
@@ -102,13 +102,13 @@ const spentLevel = 100
 
 // levelReached is the highest level at or under the figure, so that a jump
 // past several gives one notification.
-func levelReached(lane usage.Lane, limit usage.Limit, s engine.Situation) float64 {
+func levelReached(account usage.NamedAccount, limit usage.Limit, s engine.Situation) float64 {
 	if !limit.Live(s.Now) {
 		return 0
 	}
 	// A block marks every window as spent; the headline speaks for them.
-	headline, _ := lane.Headline(s.Now)
-	if *limit.Percent >= usage.SpentPercent || (limit.Key() == headline.Key() && lane.Pace(limit, s.Now) == usage.PaceSpent) {
+	headline, _ := account.Headline(s.Now)
+	if *limit.Percent >= usage.SpentPercent || (limit.Key() == headline.Key() && account.Pace(limit, s.Now) == usage.PaceSpent) {
 		return spentLevel
 	}
 	for _, level := range slices.Backward(s.Settings.NotifyAt) {

@@ -30,12 +30,12 @@ type step struct {
 	want       string
 }
 
-func laneAt(name string, s step) usage.Lane {
+func laneAt(name string, s step) usage.NamedAccount {
 	l := usage.Limit{Seconds: usage.FiveHours, Percent: &s.percent, ReadAt: start.Add(s.at)}
 	if s.resets != 0 {
 		l.ResetsAt = start.Add(s.resets)
 	}
-	return usage.Lane{Name: name, Account: usage.Account{Identity: usage.Identity{ID: name}, Status: usage.StatusOK, Limits: []usage.Limit{l}}}
+	return usage.NamedAccount{Name: name, Account: usage.Account{Identity: usage.Identity{ID: name}, Status: usage.StatusOK, Limits: []usage.Limit{l}}}
 }
 
 func TestEachNoticeComesOnce(t *testing.T) {
@@ -55,7 +55,7 @@ func TestEachNoticeComesOnce(t *testing.T) {
 		store := &memoryStore{}
 		for i, s := range steps {
 			// A new reviewer at each step stands for a restart.
-			review, err := alert.NewReviewer(store).Review(engine.Situation{Now: start.Add(s.at), Settings: config.Defaults(nil), Lanes: []usage.Lane{laneAt("Claude", s)}})
+			review, err := alert.NewObserver(store).Observe(engine.Situation{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{laneAt("Claude", s)}})
 			var titles []string
 			for _, notice := range review.Notices {
 				titles = append(titles, notice.Title)
@@ -70,8 +70,8 @@ func TestEachNoticeComesOnce(t *testing.T) {
 func TestANoticeNamesTheLaneWithRoomAndSparesHiddenOnes(t *testing.T) {
 	hidden := laneAt("Hidden", step{resets: time.Hour, percent: 99})
 	hidden.Hidden = true
-	lanes := []usage.Lane{laneAt("Claude", step{resets: time.Hour, percent: 96}), hidden, laneAt("Codex", step{resets: time.Hour, percent: 12})}
-	review, _ := alert.NewReviewer(&memoryStore{}).Review(engine.Situation{Now: start, Settings: config.Defaults(nil), Lanes: lanes})
+	accounts := []usage.NamedAccount{laneAt("Claude", step{resets: time.Hour, percent: 96}), hidden, laneAt("Codex", step{resets: time.Hour, percent: 12})}
+	review, _ := alert.NewObserver(&memoryStore{}).Observe(engine.Situation{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
 	if len(review.Notices) != 1 || review.Notices[0].Body != "It resets in 1h, at 08:00. Codex has room, 12% used." {
 		t.Errorf("got %+v", review.Notices)
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 var catalog = usage.Catalog{
-	{ID: "claude", Lane: "claude", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR"},
-	{ID: "chatgpt", Lane: "codex", FolderVariable: "CODEX_HOME"},
+	{ID: "claude", Handle: "claude", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR"},
+	{ID: "chatgpt", Handle: "codex", FolderVariable: "CODEX_HOME"},
 }
 
 const typed = `{

@@ -54,7 +54,7 @@ func (p *parser) topLevel(n node) {
 	s := &p.settings
 	switch n.key {
 	case "providers":
-		p.byProvider(n, func(provider usage.Provider, n node) { s.Providers[provider.ID] = p.boolean(n) })
+		p.byProvider(n, func(provider usage.ProviderInfo, n node) { s.Providers[provider.ID] = p.boolean(n) })
 	case "folders":
 		p.byProvider(n, p.folders)
 	case "accounts":
@@ -79,7 +79,7 @@ func (p *parser) topLevel(n node) {
 	}
 }
 
-func (p *parser) byProvider(n node, each func(usage.Provider, node)) {
+func (p *parser) byProvider(n node, each func(usage.ProviderInfo, node)) {
 	seen := map[string]string{}
 	p.object(n, func(n node) {
 		provider, err := p.catalog.Find(n.key)
@@ -95,7 +95,7 @@ func (p *parser) byProvider(n node, each func(usage.Provider, node)) {
 	})
 }
 
-func (p *parser) folders(provider usage.Provider, n node) {
+func (p *parser) folders(provider usage.ProviderInfo, n node) {
 	if provider.FolderVariable == "" {
 		p.unknown(n)
 		return

@@ -17,7 +17,7 @@ type Engine struct {
 	Store     Store
 	Now       func() time.Time
 	Logs      LogReader
-	Reviewers []Reviewer
+	Observers []Reviewer
 	// Notify shows a notice. It is called on a goroutine of its own.
 	Notify func(context.Context, Notice)
 	// Warn reports a fault that the engine outlives. Any goroutine may call it.
@@ -40,9 +40,9 @@ type Store interface {
 	RecordHistory(account string, limits []usage.Limit) error
 	Budgets() (Budgets, error)
 	UpdateBudgets(func(*Budgets)) error
-	// Sightings returns what status lines have left, and TakeSightings removes it too.
-	Sightings() []usage.Sighting
-	TakeSightings() []usage.Sighting
+	// PassiveReadings returns what status lines have left, and TakeSightings removes it too.
+	PassiveReadings() []usage.PassiveReading
+	TakePassiveReadings() []usage.PassiveReading
 	// RefreshRequests lists the callers that wait for a reading; AnswerRefresh lets them go.
 	RefreshRequests() []string
 	AnswerRefresh(requests []string)
@@ -59,8 +59,8 @@ type LogReader interface {
 
 // LogNews is what a scan found that bears on limits.
 type LogNews struct {
-	Sightings []usage.Sighting
-	Replies   []Reply
+	Readings []usage.PassiveReading
+	Replies  []Reply
 }
 
 // Reply is one recent model reply, newly counted against a plan.
@@ -73,18 +73,18 @@ type Reply struct {
 // Reviewer watches the readings. It is called on the engine's goroutine after
 // every change, and every few seconds in between.
 type Reviewer interface {
-	Review(Situation) (Review, error)
+	Observe(Situation) (Review, error)
 }
 
 // Situation is what a reviewer is shown.
 type Situation struct {
 	Now      time.Time
 	Settings config.Settings
-	Lanes    []usage.Lane // hidden ones too
-	Replies  []Reply      // logged since the last review
+	Accounts []usage.NamedAccount // hidden ones too
+	Replies  []Reply              // logged since the last review
 }
 
-// Review is what a reviewer wants done.
+// Observe is what a reviewer wants done.
 type Review struct {
 	Notices []Notice
 	// ReadWithin asks, by account id, for a reading at most this long after the

@@ -36,7 +36,7 @@ func TestALateReplyOfTheLastAccountIsNotTheNewOnes(t *testing.T) {
 		report := func(reading usage.Reading) {
 			pass(time.Second)
 			reading.Source, reading.At = usage.SourceStatusLine, w.now()
-			w.must(w.folder.LeaveSighting("session", usage.Sighting{Provider: "acme", Folder: "~/.acme", AccountID: "acme:b", Reading: reading}))
+			w.must(w.folder.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", AccountID: "acme:b", Reading: reading}))
 			pass(5 * time.Second)
 		}
 		report(used(3, time.Hour)) // this also reveals the change, before the next look is due

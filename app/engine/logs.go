@@ -51,8 +51,8 @@ func (r *run) scan() {
 			}
 			s.running, s.err = false, err
 			s.replies = append(s.replies, news.Replies...)
-			r.sightings = append(r.sightings, news.Sightings...)
-			r.placeSightings()
+			r.passive = append(r.passive, news.Readings...)
+			r.mergePassiveReadings()
 		}
 	})
 }

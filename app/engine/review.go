@@ -7,17 +7,17 @@ import (
 	"brimline/app/usage"
 )
 
-// review shows the readings to each reviewer and carries out what it asks.
-func (r *run) review() {
+// observe shows the readings to each reviewer and carries out what it asks.
+func (r *run) observe() {
 	catalog := make(usage.Catalog, len(r.sources))
 	for i, s := range r.sources {
 		catalog[i] = s.info
 	}
-	situation := Situation{Now: r.Now(), Settings: r.settings, Lanes: r.settings.Lanes(catalog, r.accounts()), Replies: r.scanner.replies}
+	situation := Situation{Now: r.Now(), Settings: r.settings, Accounts: r.settings.NameAccounts(catalog, r.accounts()), Replies: r.scanner.replies}
 	r.scanner.replies = nil
 	r.readWithin = map[string]time.Duration{}
-	for _, reviewer := range r.Reviewers {
-		review, err := reviewer.Review(situation)
+	for _, reviewer := range r.Observers {
+		review, err := reviewer.Observe(situation)
 		r.fault(fmt.Sprintf("%T", reviewer), err)
 		for account, wish := range review.ReadWithin {
 			if earlier, ok := r.readWithin[account]; !ok || wish < earlier {

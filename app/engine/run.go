@@ -36,8 +36,8 @@ type run struct {
 	saved          usage.Snapshot
 	// earlier holds what live runs read, until its account is found.
 	earlier Budgets
-	// sightings wait here until their provider's accounts are known.
-	sightings []usage.Sighting
+	// passive wait here until their provider's accounts are known.
+	passive []usage.PassiveReading
 	// readWithin is the reviewers' wish for tighter polling, by account id.
 	readWithin map[string]time.Duration
 	// refreshing are the requests that the round under way will answer.
@@ -50,7 +50,7 @@ type run struct {
 // source is one provider and its accounts.
 type source struct {
 	provider.Provider
-	info     usage.Provider
+	info     usage.ProviderInfo
 	accounts []*tracked
 
 	lookedAt time.Time
@@ -71,7 +71,7 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 	r.readInbox()
 	for {
 		r.dispatch()
-		r.review()
+		r.observe()
 		r.reportFailing(cmp.Or(r.save(), r.unbudgeted(), r.scanner.err))
 		if r.refreshing != nil && r.settled() {
 			r.Store.AnswerRefresh(r.refreshing)
@@ -98,12 +98,12 @@ func (e *Engine) Refresh(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	r.takeSightings()
+	r.takePassiveReadings()
 	// Limits are stored as they arrive, however long the scan takes.
 	if err := r.round(r.save); err != nil {
 		return err
 	}
-	r.review()
+	r.observe()
 	r.tidy()
 	r.workers.Wait() // for notices
 	return cmp.Or(r.unbudgeted(), r.scanner.err)
@@ -118,7 +118,7 @@ func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 		return usage.Snapshot{}, err
 	}
 	defer stop()
-	r.sightings = e.Store.Sightings()
+	r.passive = e.Store.PassiveReadings()
 	err = r.round(func() error { return nil })
 	return usage.Snapshot{UpdatedAt: e.Now().UTC(), Accounts: r.accounts()}, err
 }
@@ -205,7 +205,7 @@ func (r *run) readInbox() {
 		r.settings = settings
 		r.demandAll(demandEngine)
 	}
-	r.takeSightings()
+	r.takePassiveReadings()
 	if r.refreshing == nil {
 		if r.refreshing = r.Store.RefreshRequests(); r.refreshing != nil {
 			r.demandAll(demandUser)

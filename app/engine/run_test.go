@@ -97,7 +97,7 @@ func TestNumbersOutliveALapsedOrHalfWrittenSignIn(t *testing.T) {
 func (w *world) statusLine(at time.Time, percent float64) {
 	reading := used(percent, time.Hour)
 	reading.Source, reading.At = usage.SourceStatusLine, at
-	w.must(w.folder.LeaveSighting("session", usage.Sighting{Provider: "acme", Folder: "~/.acme", Reading: reading}))
+	w.must(w.folder.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", Reading: reading}))
 }
 
 func TestANewPersonInAFolderGetsNothingOfTheLast(t *testing.T) {

@@ -73,7 +73,7 @@ func (r *run) look(s *source) {
 			now := r.Now()
 			r.addLiveReadings(signIns)
 			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
-			r.placeSightings()
+			r.mergePassiveReadings()
 			for _, account := range s.accounts {
 				if len(account.signIns) > 0 && !account.asking {
 					account.demand = max(account.demand, wanted)

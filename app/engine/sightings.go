@@ -6,38 +6,38 @@ import (
 	"brimline/app/usage"
 )
 
-func (r *run) takeSightings() {
-	r.sightings = append(r.sightings, r.Store.TakeSightings()...)
-	r.placeSightings()
+func (r *run) takePassiveReadings() {
+	r.passive = append(r.passive, r.Store.TakePassiveReadings()...)
+	r.mergePassiveReadings()
 }
 
-// placeSightings merges each waiting sighting into its account.
-func (r *run) placeSightings() {
-	slices.SortStableFunc(r.sightings, func(a, b usage.Sighting) int { return a.At.Compare(b.At) })
-	r.sightings = slices.DeleteFunc(r.sightings, r.place)
+// mergePassiveReadings merges each waiting sighting into its account.
+func (r *run) mergePassiveReadings() {
+	slices.SortStableFunc(r.passive, func(a, b usage.PassiveReading) int { return a.At.Compare(b.At) })
+	r.passive = slices.DeleteFunc(r.passive, r.mergePassive)
 }
 
-// place reports false for a sighting that must wait for a look at the sign-ins.
-func (r *run) place(sighting usage.Sighting) (done bool) {
-	i := slices.IndexFunc(r.sources, func(s *source) bool { return s.info.ID == sighting.Provider })
-	if i < 0 || !r.settings.Providers[sighting.Provider] {
+// mergePassive reports false for a sighting that must wait for a look at the sign-ins.
+func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
+	i := slices.IndexFunc(r.sources, func(s *source) bool { return s.info.ID == reading.Provider })
+	if i < 0 || !r.settings.Providers[reading.Provider] {
 		return true
 	}
 	s, now := r.sources[i], r.Now()
 	if s.lookedAt.IsZero() {
 		return false
 	}
-	account := findByFolder(s.accounts, sighting.Folder)
-	if sighting.AccountID != "" {
-		account = find(s.accounts, sighting.AccountID)
+	account := findByFolder(s.accounts, reading.Folder)
+	if reading.AccountID != "" {
+		account = find(s.accounts, reading.AccountID)
 	}
 	// Someone unknown may have signed in since the last look.
-	if account == nil && s.lookedAt.Before(sighting.At) && !sighting.At.After(now) {
+	if account == nil && s.lookedAt.Before(reading.At) && !reading.At.After(now) {
 		r.look(s)
 		return false
 	}
-	if account != nil && account.owns(sighting) {
-		account.Account = account.Merge(sighting.Reading, now)
+	if account != nil && account.owns(reading) {
+		account.Account = account.Merge(reading.Reading, now)
 		account.acceptTokenFree()
 	}
 	return true
@@ -45,8 +45,8 @@ func (r *run) place(sighting usage.Sighting) (done bool) {
 
 // owns is false for what belongs to whoever had the folder before. A session
 // that was open at the change can go on reporting their limits.
-func (a *tracked) owns(sighting usage.Sighting) bool {
-	if sighting.AccountID == "" && sighting.At.Before(a.SignedInAt) {
+func (a *tracked) owns(reading usage.PassiveReading) bool {
+	if reading.AccountID == "" && reading.At.Before(a.SignedInAt) {
 		return false
 	}
 	theirs := a.Predecessor
@@ -60,5 +60,5 @@ func (a *tracked) owns(sighting usage.Sighting) bool {
 	couldBeTheirs := func(l usage.Limit) bool {
 		return inTheirWindow(l) && l.Percent != nil && *l.Percent+1 > *theirs.Percent
 	}
-	return slices.ContainsFunc(a.Limits, inTheirWindow) || !slices.ContainsFunc(sighting.Limits, couldBeTheirs)
+	return slices.ContainsFunc(a.Limits, inTheirWindow) || !slices.ContainsFunc(reading.Limits, couldBeTheirs)
 }

@@ -40,8 +40,8 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func (*world) Info() usage.Provider {
-	return usage.Provider{ID: "acme", Lane: "acme", Name: "Acme", OnByDefault: true, Windows: []usage.Window{usage.WindowSession}}
+func (*world) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{ID: "acme", Handle: "acme", Name: "Acme", OnByDefault: true, Windows: []usage.Window{usage.WindowSession}}
 }
 
 func (*world) Installed() bool { return true }

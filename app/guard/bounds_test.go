@@ -12,14 +12,14 @@ var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 func TestASessionStaysArmedOnlyWhileItWorks(t *testing.T) {
 	var arming guard.Arming
-	seat := guard.Seat{Provider: "claude"}
+	ref := guard.AccountRef{Provider: "claude"}
 	for _, key := range []string{"working", "ended"} {
-		arming.Set(key, guard.Session{Seat: seat, Armed: true}, noon)
+		arming.Set(key, guard.Session{AccountRef: ref, Armed: true}, noon)
 	}
 	now := noon
 	for range 30 {
-		if now = now.AddDate(0, 0, 1); arming.NeedsRenewal("working", seat, now) {
-			arming.Renew("working", seat, now)
+		if now = now.AddDate(0, 0, 1); arming.NeedsRenewal("working", ref, now) {
+			arming.Renew("working", ref, now)
 		}
 	}
 	if afterHold := now.Add(guard.HookTimeout - time.Hour); !arming.Covers("working", afterHold) || arming.Covers("ended", now) {

@@ -60,8 +60,8 @@ type Control struct {
 	Accounts []Entry `json:"accounts"`
 }
 
-// Standing is the part of an entry that is shown to people and scripts.
-type Standing struct {
+// Status is the part of an entry that is shown to people and scripts.
+type Status struct {
 	Account         string        `json:"account"`
 	Name            string        `json:"name"`
 	Armed           bool          `json:"armed"`
@@ -79,7 +79,7 @@ type Standing struct {
 
 // Entry is the guard's decision for one account, and what it remembers in order to make the next.
 type Entry struct {
-	Standing
+	Status
 	Provider string         `json:"provider"`
 	Folders  []usage.Folder `json:"folders"`
 	// Since is when the account was armed, or the mock set.
@@ -168,9 +168,9 @@ func (c Control) Find(account string) Entry {
 	return c.first(func(e Entry) bool { return e.Account == account })
 }
 
-// Seated returns the entry of the account at a seat, or an empty one.
-func (c Control) Seated(seat Seat) Entry {
-	return c.first(func(e Entry) bool { return seat.In(e.Provider, e.Folders) })
+// EntryAt returns the entry of the account at a seat, or an empty one.
+func (c Control) EntryAt(ref AccountRef) Entry {
+	return c.first(func(e Entry) bool { return ref.In(e.Provider, e.Folders) })
 }
 
 func (c Control) first(wanted func(Entry) bool) Entry {
@@ -180,9 +180,9 @@ func (c Control) first(wanted func(Entry) bool) Entry {
 	return Entry{}
 }
 
-// Ruling picks the entry that a session must follow: that of its own account,
+// EffectiveFor picks the entry that a session must follow: that of its own account,
 // or the mock's. A mock never hides a real pause, nor real readings once it has reset.
-func (c Control) Ruling(own Entry, arming Arming, session string, now time.Time) Entry {
+func (c Control) EffectiveFor(own Entry, arming Arming, session string, now time.Time) Entry {
 	// A script has no session, and follows its account whenever that is guarded.
 	armed := arming.Covers(session, now) || (session == "" && arming.Watches(own.Provider, own.Folders, now))
 	own = own.At(armed, now)

@@ -19,7 +19,7 @@ const (
 // Judge follows one account. It learns while the account is not guarded too,
 // so that it is ready when it is.
 type Judge struct {
-	replies          tally
+	replies          replyLog
 	fiveHour, weekly meter
 }
 
@@ -45,14 +45,14 @@ type Decision struct {
 }
 
 // Decide moves the account's entry on from last.
-func (j *Judge) Decide(last Entry, lane usage.Lane, armed bool, settings config.Guard, now time.Time) Decision {
+func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, settings config.Guard, now time.Time) Decision {
 	j.replies.forget(now)
-	short, long := trusted(limitOf(lane.Account, usage.FiveHours), now), trusted(limitOf(lane.Account, usage.OneWeek), now)
+	short, long := trusted(limitOf(account.Account, usage.FiveHours), now), trusted(limitOf(account.Account, usage.OneWeek), now)
 	shortView, longView := j.fiveHour.look(short, &j.replies, now), j.weekly.look(long, &j.replies, now)
-	e := Unjudged(lane, now)
+	e := Unjudged(account, now)
 	if !armed {
 		// Nothing here may follow the readings, or an unarmed guard would keep writing.
-		e.Standing = Standing{Account: e.Account, Name: e.Name, State: StateIdle, Phase: PhaseIdle}
+		e.Status = Status{Account: e.Account, Name: e.Name, State: StateIdle, Phase: PhaseIdle}
 		e.FiveHour.Rate, e.Weekly.Rate = last.FiveHour.Rate, last.Weekly.Rate
 		return Decision{Entry: e}
 	}
@@ -80,7 +80,7 @@ func (j *Judge) Decide(last Entry, lane usage.Lane, armed bool, settings config.
 }
 
 // figure replaces the reading with the estimate once they differ by a whole point.
-func (e *Entry) figure(read *float64, o outlook) *float64 {
+func (e *Entry) figure(read *float64, o estimate) *float64 {
 	if !o.known || o.since < 1 {
 		return read
 	}
@@ -132,9 +132,9 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 	if !now.Before(mock.At.Add(-clockSlack)) && now.Before(mock.ResetsAt) {
 		limit.Percent, limit.ResetsAt = &mock.Percent, mock.ResetsAt
 	}
-	lane := usage.Lane{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}
+	account := usage.NamedAccount{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}
 	settings.CooldownMarginSeconds = 0
-	entry := new(Judge).Decide(last, lane, true, settings, now).Entry
+	entry := new(Judge).Decide(last, account, true, settings, now).Entry
 	entry.Mock = true
 	return entry
 }

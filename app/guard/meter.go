@@ -43,8 +43,8 @@ type point struct {
 	doubtful     bool
 }
 
-// continuedBy gives p as a start from which next was reached, if use simply went on between the two.
-func (p point) continuedBy(next point) (point, bool) {
+// baseline gives p as a start from which next was reached, if use simply went on between the two.
+func (p point) baseline(next point) (point, bool) {
 	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
 		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
 	}
@@ -60,7 +60,7 @@ type meter struct {
 	unlogged float64
 }
 
-func (m *meter) observe(reading point, replies *tally, now time.Time) {
+func (m *meter) observe(reading point, replies *replyLog, now time.Time) {
 	if !m.pending.at.IsZero() && usage.Age(m.pending.at, now) >= logLag {
 		m.learn(m.pending, replies)
 	}
@@ -69,12 +69,12 @@ func (m *meter) observe(reading point, replies *tally, now time.Time) {
 	}
 }
 
-func (m *meter) learn(end point, replies *tally) {
+func (m *meter) learn(end point, replies *replyLog) {
 	if end.at.Equal(m.mark.at) {
 		return
 	}
-	start, continued := m.mark.continuedBy(end)
-	if !continued || end.at.Sub(start.at) > tallySpan {
+	start, continued := m.mark.baseline(end)
+	if !continued || end.at.Sub(start.at) > replyLogSpan {
 		// Providers report a low figure by mistake at times, so one alone is no start either.
 		end.doubtful = end.percent < m.mark.percent && usage.SameWindow(end.resetsAt, m.mark.resetsAt)
 		m.mark, m.unlogged = end, 0

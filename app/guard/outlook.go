@@ -25,8 +25,8 @@ const (
 	surgeFactor         = 2
 )
 
-// outlook is where a limit stands now: its last reading, and what was logged since.
-type outlook struct {
+// estimate is where a limit stands now: its last reading, and what was logged since.
+type estimate struct {
 	length time.Duration
 	// readAt is the time of the last reading, and endsAt the end of the running window.
 	readAt, endsAt time.Time
@@ -43,10 +43,10 @@ type outlook struct {
 	unrated bool
 }
 
-func (o outlook) percent() float64 { return o.read + o.since }
+func (o estimate) percent() float64 { return o.read + o.since }
 
 // worstCase is where the limit may end up if the guard waits any longer.
-func (o outlook) worstCase(now time.Time) float64 {
+func (o estimate) worstCase(now time.Time) float64 {
 	// Only a reading shows unlogged use, so it goes unseen until the next.
 	unseen := o.unlogged * min(now.Sub(o.readAt)+closestReadings, sustainedReadings).Seconds()
 	return o.read + o.since*(1+rateDoubt) + unseen + o.braking
@@ -71,8 +71,8 @@ func idle(limit usage.Limit) bool {
 }
 
 // look learns from the limit's reading, and carries it forward to now.
-func (m *meter) look(limit usage.Limit, replies *tally, now time.Time) outlook {
-	o := outlook{length: lengthOf(limit), readAt: limit.ReadAt}
+func (m *meter) look(limit usage.Limit, replies *replyLog, now time.Time) estimate {
+	o := estimate{length: lengthOf(limit), readAt: limit.ReadAt}
 	if limit.ReadAt.IsZero() || (limit.Percent == nil && !idle(limit)) {
 		return o
 	}

@@ -39,7 +39,7 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 }
 
 // judge moves a limit's gauge on.
-func (r rule) judge(g Gauge, limit usage.Limit, o outlook, now time.Time) Gauge {
+func (r rule) judge(g Gauge, limit usage.Limit, o estimate, now time.Time) Gauge {
 	watched := o.known && r.applies(o.endsAt, o.timed, now)
 	if g.Trip != nil {
 		g.Trip = r.uphold(*g.Trip, limit, now)
@@ -84,7 +84,7 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 }
 
 // readWithin is how soon after the last reading the next is needed.
-func (r rule) readWithin(g Gauge, o outlook, now time.Time) time.Duration {
+func (r rule) readWithin(g Gauge, o estimate, now time.Time) time.Duration {
 	switch {
 	case g.Trip != nil && (g.Trip.Unconfirmed || g.Trip.Low):
 		return closestReadings

@@ -7,11 +7,11 @@ import (
 )
 
 // Unjudged is the entry of an account that nobody guards.
-func Unjudged(lane usage.Lane, now time.Time) Entry {
-	return Entry{Provider: lane.Provider, Folders: lane.Folders, Standing: Standing{
-		Account: lane.ID, Name: lane.Name, State: StateIdle, Phase: PhaseIdle, ExtraUsage: lane.Wallet,
-		FiveHourPercent: livePercent(limitOf(lane.Account, usage.FiveHours), now),
-		WeeklyPercent:   livePercent(limitOf(lane.Account, usage.OneWeek), now),
+func Unjudged(account usage.NamedAccount, now time.Time) Entry {
+	return Entry{Provider: account.Provider, Folders: account.Folders, Status: Status{
+		Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle, ExtraUsage: account.Wallet,
+		FiveHourPercent: livePercent(limitOf(account.Account, usage.FiveHours), now),
+		WeeklyPercent:   livePercent(limitOf(account.Account, usage.OneWeek), now),
 	}}
 }
 

@@ -18,8 +18,8 @@ import (
 // maxWorkers bounds memory; more would only wait for the disk.
 const maxWorkers = 6
 
-// book is the recent ledger, priced and added up page by page.
-type book struct {
+// dayTotals is the recent ledger, priced and added up page by page.
+type dayTotals struct {
 	store  Reader
 	writer Writer // nil when nothing may be written
 	prices spend.Prices
@@ -39,23 +39,23 @@ type reply struct {
 }
 
 // wants allows for a local day that starts in the UTC day before.
-func (b *book) wants(day spend.Day) bool { return day >= b.from-1 }
+func (b *dayTotals) wants(day spend.Day) bool { return day >= b.from-1 }
 
 // enter counts new events into their pages, and digests those and the other given pages.
-func (b *book) enter(ctx context.Context, events map[spend.Day][]spend.Packed, others []spend.Day, now time.Time) error {
+func (b *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Packed, others []spend.Day, now time.Time) error {
 	days := slices.DeleteFunc(slices.Clone(others), func(day spend.Day) bool { return !b.wants(day) || events[day] != nil })
 	for day := range events {
 		if b.writer != nil || b.wants(day) {
 			days = append(days, day)
 		}
 	}
-	pages := make([]spend.Page, maxWorkers)
+	pages := make([]spend.DayFile, maxWorkers)
 	return inParallel(ctx, days, func(worker int, day spend.Day) error {
 		return b.enterDay(&pages[worker], day, events[day], now)
 	})
 }
 
-func (b *book) enterDay(page *spend.Page, day spend.Day, events []spend.Packed, now time.Time) error {
+func (b *dayTotals) enterDay(page *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) error {
 	if err := b.open(page, day); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (b *book) enterDay(page *spend.Page, day spend.Day, events []spend.Packed, 
 		}
 	}
 	if grew && b.writer != nil {
-		if err := b.writer.SavePage(day, page.Pack()); err != nil {
+		if err := b.writer.SaveDay(day, page.Pack()); err != nil {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (b *book) enterDay(page *spend.Page, day spend.Day, events []spend.Packed, 
 }
 
 // reply weighs only what was added, since a reply can grow between two scans.
-func (b *book) reply(before, after spend.Event) reply {
+func (b *dayTotals) reply(before, after spend.Event) reply {
 	tariff := b.prices.Tariff(after.Label, after.UTCDay())
 	weight := tariff.Weight(after) - tariff.Weight(before)
 	return reply{label: *after.Label, Reply: engine.Reply{At: time.UnixMilli(after.At), Weight: max(weight, 0)}}
@@ -97,9 +97,9 @@ func (b *book) reply(before, after spend.Event) reply {
 
 // open loads a page. A damaged one is never overwritten: it is set aside, and
 // the cursors go first so that the logs are read again whatever happens next.
-func (b *book) open(page *spend.Page, day spend.Day) error {
+func (b *dayTotals) open(page *spend.DayFile, day spend.Day) error {
 	page.Clear()
-	err := b.store.ReadPage(day, func(e spend.Event) { page.Add(e) })
+	err := b.store.ReadDay(day, func(e spend.Event) { page.Add(e) })
 	if _, damaged := errors.AsType[*DamagedError](err); !damaged {
 		return err
 	}
@@ -115,7 +115,7 @@ func (b *book) open(page *spend.Page, day spend.Day) error {
 	if err := b.writer.ForgetCursors(); err != nil {
 		return err
 	}
-	return b.writer.SetPageAside(day)
+	return b.writer.SetDayAside(day)
 }
 
 // inParallel does each job on one of a few numbered workers, and stops at the first error.

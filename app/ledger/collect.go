@@ -21,22 +21,22 @@ type collector struct {
 	sources  map[string]spend.Source // by provider
 	store    Reader                  // nil to ignore the stored cursors
 	progress Progress
-	folders  map[string]*folder // by spend.FolderID
+	folders  map[string]*logFolder // by spend.FolderID
 }
 
-// harvest is what one pass over the logs found.
-type harvest struct {
-	folders []*folder
+// scanResult is what one pass over the logs found.
+type scanResult struct {
+	folders []*logFolder
 
 	mu          sync.Mutex
 	events      map[spend.Day][]spend.Packed
-	sightings   []usage.Sighting
+	readings    []usage.PassiveReading
 	looked      int // files
 	done, total int64
 }
 
 func newCollector(providers []provider.Provider, store Reader, progress Progress) *collector {
-	c := &collector{sources: map[string]spend.Source{}, store: store, progress: progress, folders: map[string]*folder{}}
+	c := &collector{sources: map[string]spend.Source{}, store: store, progress: progress, folders: map[string]*logFolder{}}
 	for _, p := range providers {
 		if source, logs := p.(spend.Source); logs {
 			c.sources[p.Info().ID] = source
@@ -46,12 +46,12 @@ func newCollector(providers []provider.Provider, store Reader, progress Progress
 }
 
 // look finds the files that have changed, for read to read.
-func (c *collector) look(accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*harvest, error) {
+func (c *collector) look(accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*scanResult, error) {
 	folders, err := c.follow(accounts, settings)
 	if err != nil {
 		return nil, err
 	}
-	h := &harvest{events: map[spend.Day][]spend.Packed{}, folders: folders}
+	h := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders}
 	for _, f := range folders {
 		if err := f.look(h, now, thorough); err != nil {
 			return nil, err
@@ -61,7 +61,7 @@ func (c *collector) look(accounts []usage.Account, settings config.Settings, now
 }
 
 // read goes folder by folder, so that a session copied to a second account stays with the first.
-func (c *collector) read(ctx context.Context, h *harvest) error {
+func (c *collector) read(ctx context.Context, h *scanResult) error {
 	h.saveMemoryIfHuge()
 	for _, f := range h.folders {
 		if err := f.read(ctx, h, c.progress); err != nil {
@@ -73,7 +73,7 @@ func (c *collector) read(ctx context.Context, h *harvest) error {
 
 // saveMemoryIfHuge has garbage collected sooner from now on, where logs are so
 // many that what is known of them would otherwise take twice its size.
-func (h *harvest) saveMemoryIfHuge() {
+func (h *scanResult) saveMemoryIfHuge() {
 	const hugeBytes, gcPercent = 4 << 30, 50
 	if h.total > hugeBytes || h.looked > largeScanFiles {
 		debug.SetGCPercent(gcPercent)
@@ -81,9 +81,9 @@ func (h *harvest) saveMemoryIfHuge() {
 }
 
 // follow lists the folders of the providers that are on, and lets go of all others.
-func (c *collector) follow(accounts []usage.Account, settings config.Settings) ([]*folder, error) {
-	var folders []*folder
-	followed := map[string]*folder{}
+func (c *collector) follow(accounts []usage.Account, settings config.Settings) ([]*logFolder, error) {
+	var folders []*logFolder
+	followed := map[string]*logFolder{}
 	for _, account := range accounts {
 		source := c.sources[account.Provider]
 		if source == nil || !settings.Providers[account.Provider] {
@@ -100,7 +100,7 @@ func (c *collector) follow(accounts []usage.Account, settings config.Settings) (
 				if err != nil {
 					return nil, err
 				}
-				f = &folder{Folder: place, id: id, logs: source.Logs(place), cursors: cursors}
+				f = &logFolder{Folder: place, id: id, logs: source.Logs(place), cursors: cursors}
 			}
 			f.account, followed[id], folders = account.Identity, f, append(folders, f)
 		}

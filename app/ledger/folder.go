@@ -14,8 +14,8 @@ import (
 
 const maxProblems = 10
 
-// folder is the logs of one account folder, and how far they have been read.
-type folder struct {
+// logFolder is the logs of one account folder, and how far they have been read.
+type logFolder struct {
 	usage.Folder
 	id       string
 	account  usage.Identity
@@ -27,7 +27,7 @@ type folder struct {
 	changed []spend.LogFile
 }
 
-func (f *folder) look(h *harvest, now time.Time, thorough bool) error {
+func (f *logFolder) look(h *scanResult, now time.Time, thorough bool) error {
 	present := map[uint64]bool{}
 	listing := f.logs.Look(now, thorough, func(id, stamp uint64) bool {
 		offeredBefore := present[id]
@@ -51,13 +51,13 @@ func (f *folder) look(h *harvest, now time.Time, thorough bool) error {
 	return nil
 }
 
-func (f *folder) complain(problem string) {
+func (f *logFolder) complain(problem string) {
 	if len(f.problems) < maxProblems && !slices.Contains(f.problems, problem) {
 		f.problems = append(f.problems, problem)
 	}
 }
 
-func (f *folder) read(ctx context.Context, h *harvest, progress Progress) error {
+func (f *logFolder) read(ctx context.Context, h *scanResult, progress Progress) error {
 	files, limits := f.changed, spend.Limits{}
 	f.changed = nil
 	// Largest first, so that the workers finish together.
@@ -87,11 +87,11 @@ func (f *folder) read(ctx context.Context, h *harvest, progress Progress) error 
 		}
 		return nil
 	})
-	h.sightings = append(h.sightings, f.sightings(limits)...)
+	h.readings = append(h.readings, f.readings(limits)...)
 	return err
 }
 
-func (f *folder) take(found spend.Findings, h *harvest, limits spend.Limits) {
+func (f *logFolder) take(found spend.Findings, h *scanResult, limits spend.Limits) {
 	for day, packed := range found.Events {
 		for i := range packed.Labels {
 			f.credit(&packed.Labels[i])
@@ -104,7 +104,7 @@ func (f *folder) take(found spend.Findings, h *harvest, limits spend.Limits) {
 }
 
 // credit gives use that names nobody to whoever is signed in to the folder now.
-func (f *folder) credit(label *spend.Label) {
+func (f *logFolder) credit(label *spend.Label) {
 	label.Source, label.Folder = f.account.Provider, f.id
 	if label.Account != "" {
 		return
@@ -114,14 +114,14 @@ func (f *folder) credit(label *spend.Label) {
 	}
 }
 
-func (f *folder) sightings(limits spend.Limits) (sightings []usage.Sighting) {
+func (f *logFolder) readings(limits spend.Limits) (readings []usage.PassiveReading) {
 	for key, limit := range limits {
 		// With no sign-in to compare it to, a log's account is taken to be the folder's.
 		if f.account.ID == f.id {
 			key.Account = ""
 		}
-		sightings = append(sightings, usage.Sighting{Provider: f.account.Provider, Folder: f.Path, AccountID: key.Account,
+		readings = append(readings, usage.PassiveReading{Provider: f.account.Provider, Folder: f.Path, AccountID: key.Account,
 			Reading: usage.Reading{Source: usage.SourceLog, At: limit.ReadAt, Limits: []usage.Limit{limit}}})
 	}
-	return sightings
+	return readings
 }

@@ -35,13 +35,13 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	pages, setAside, err := store.Pages()
+	pages, setAside, err := store.Days()
 	if err != nil {
 		return Result{}, err
 	}
 	result := Result{Summary: stored, Found: len(pages) > 0 || !stored.Overview.ScannedAt.IsZero()}
 	if !serves {
-		b, err := readBook(context.Background(), store, need, pages, now)
+		b, err := readTotals(context.Background(), store, need, pages, now)
 		if err != nil {
 			return Result{}, err
 		}
@@ -70,12 +70,12 @@ func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves
 	return s, serves, err
 }
 
-func readBook(ctx context.Context, store Reader, need Need, pages []spend.Day, now time.Time) (*book, error) {
+func readTotals(ctx context.Context, store Reader, need Need, pages []spend.Day, now time.Time) (*dayTotals, error) {
 	prices, err := store.Prices()
 	if err != nil {
 		return nil, err
 	}
-	b := &book{store: store, prices: prices, from: need.firstDay(now), digests: map[spend.Day]spend.Digest{}}
+	b := &dayTotals{store: store, prices: prices, from: need.firstDay(now), digests: map[spend.Day]spend.Digest{}}
 	return b, b.enter(ctx, nil, pages, now)
 }
 
@@ -100,16 +100,16 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	pages, setAside, err := l.Store.Pages()
+	pages, setAside, err := l.Store.Days()
 	if err != nil {
 		return Result{}, err
 	}
-	b, err := readBook(ctx, l.Store, need, pages, now)
+	b, err := readTotals(ctx, l.Store, need, pages, now)
 	if err != nil {
 		return Result{}, err
 	}
 	logs := newCollector(l.Providers, l.Store, l.Progress)
-	if len(b.damaged) > 0 || lostAny(stored.Pages, pages) {
+	if len(b.damaged) > 0 || lostAny(stored.Days, pages) {
 		logs.store = nil
 	}
 	found, err := logs.look(accounts, settings, now, true)
@@ -122,7 +122,7 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	// The keeper may have stored more between the two readings above, and moved its cursors past it.
 	var again []spend.Day
 	if latest, _, _ := l.Store.SpendOverview(); !latest.ScannedAt.Equal(stored.ScannedAt) {
-		again = latest.Pages
+		again = latest.Days
 	}
 	if err := b.enter(ctx, found.events, again, now); err != nil {
 		return Result{}, err

@@ -10,8 +10,8 @@ import "brimline/app/spend"
 
 // Reader is the part of Brimline's folder that answers come from.
 type Reader interface {
-	Pages() (days []spend.Day, setAside []string, err error)
-	ReadPage(day spend.Day, visit func(spend.Event)) error
+	Days() (days []spend.Day, setAside []string, err error)
+	ReadDay(day spend.Day, visit func(spend.Event)) error
 	PricesHash() uint64
 	Prices() (spend.Prices, error)
 	SpendOverview() (spend.Overview, spend.Basis, error)
@@ -22,8 +22,8 @@ type Reader interface {
 
 // Writer is what only the holder of the writer's lock may do.
 type Writer interface {
-	SavePage(spend.Day, spend.Packed) error
-	SetPageAside(spend.Day) error
+	SaveDay(spend.Day, spend.Packed) error
+	SetDayAside(spend.Day) error
 	SaveSpendOverview(spend.Overview, spend.Basis) error
 	SaveSpendSummary(spend.Summary, spend.Basis) error
 	SaveCursors(group string, cursors map[uint64]spend.Cursor) error

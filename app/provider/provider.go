@@ -11,7 +11,7 @@ import (
 
 // Provider finds one service's sign-ins on this machine.
 type Provider interface {
-	Info() usage.Provider
+	Info() usage.ProviderInfo
 	// Installed may be called while the provider is off, so it only checks that
 	// a program or folder exists.
 	Installed() bool

@@ -12,9 +12,9 @@ type StatusLineReader interface {
 
 // StatusLine is what one run of a status line command was told.
 type StatusLine struct {
-	// Sighting is dated now, which is right only if Marker is new for Session.
-	Sighting usage.Sighting
-	Session  string
+	// Reading is dated now, which is right only if Marker is new for Session.
+	Reading usage.PassiveReading
+	Session string
 	// Marker changes only with a new reply. An idle session repeats its old
 	// figures under the same marker.
 	Marker string

@@ -60,9 +60,9 @@ type AccountList struct {
 func (v View) ListAccounts() AccountList {
 	list := AccountList{Accounts: []Account{}}
 	var lines []string
-	for _, lane := range v.All {
-		list.Accounts = append(list.Accounts, v.account(lane))
-		lines = append(lines, Who(lane)+": "+cmp.Or(StatusWords(lane.Status), "ok"))
+	for _, account := range v.All {
+		list.Accounts = append(list.Accounts, v.account(account))
+		lines = append(lines, Who(account)+": "+cmp.Or(StatusWords(account.Status), "ok"))
 	}
 	list.summary = v.listSummary(lines)
 	return list
@@ -81,29 +81,29 @@ type Usage struct {
 }
 
 // Select picks the accounts with that address, id or lane id, or all of them when none is named.
-func (v View) Select(account string, includeHidden bool) ([]usage.Lane, error) {
-	lanes := v.Lanes
+func (v View) Select(account string, includeHidden bool) ([]usage.NamedAccount, error) {
+	accounts := v.Visible
 	if includeHidden {
-		lanes = v.All
+		accounts = v.All
 	}
 	if account = strings.TrimSpace(account); account == "" || len(v.All) == 0 {
-		return lanes, nil
+		return accounts, nil
 	}
-	lanes = slices.DeleteFunc(slices.Clone(lanes), func(l usage.Lane) bool { return !goesBy(l, account) })
-	if len(lanes) == 0 {
+	accounts = slices.DeleteFunc(slices.Clone(accounts), func(l usage.NamedAccount) bool { return !goesBy(l, account) })
+	if len(accounts) == 0 {
 		return nil, usage.InputError(fmt.Sprintf("no visible account has the address or id %q", text.Name(account)))
 	}
-	return lanes, nil
+	return accounts, nil
 }
 
 // Usage gives the numbers of the given accounts.
-func (v View) Usage(lanes []usage.Lane) Usage {
+func (v View) Usage(accounts []usage.NamedAccount) Usage {
 	u := Usage{Accounts: []AccountUsage{}}
 	var lines []string
-	for _, lane := range lanes {
-		account := v.accountUsage(lane)
+	for _, named := range accounts {
+		account := v.accountUsage(named)
 		u.Accounts, u.AgeSeconds = append(u.Accounts, account), older(u.AgeSeconds, account.AgeSeconds)
-		lines = append(lines, Who(lane)+": "+Join(", ", Reason(lane, v.Now), v.provenance(lane.LastRead(v.Now)).Words()))
+		lines = append(lines, Who(named)+": "+Join(", ", Reason(named, v.Now), v.provenance(named.LastRead(v.Now)).Words()))
 	}
 	u.summary = v.listSummary(lines)
 	return u
@@ -114,13 +114,13 @@ func (u Usage) Summary() string { return u.summary }
 
 func (v View) listSummary(lines []string) string {
 	if len(lines) == 0 {
-		return v.noLanes()
+		return v.noAccounts()
 	}
 	return text.Count(len(lines), "account") + ". " + strings.Join(lines, ". ") + "."
 }
 
 // Who tells an account apart: "Claude (work), dev@example.com".
-func Who(lane usage.Lane) string { return Join(", ", lane.Name, lane.Email) }
+func Who(account usage.NamedAccount) string { return Join(", ", account.Name, account.Email) }
 
 func older(a, b *int64) *int64 {
 	if a == nil || (b != nil && *b > *a) {
@@ -129,21 +129,21 @@ func older(a, b *int64) *int64 {
 	return a
 }
 
-func (v View) account(lane usage.Lane) Account {
+func (v View) account(named usage.NamedAccount) Account {
 	return Account{
-		ID: lane.ID, Provider: lane.Provider, Email: orNull(lane.Email), Organization: orNull(lane.Organization),
-		Label: orNull(lane.Label), Plan: orNull(lane.Plan), Source: lane.Folder().Path, Hidden: lane.Hidden,
-		Status: lane.Status, Message: orNull(Advice(lane.Account, v.Now)),
+		ID: named.ID, Provider: named.Provider, Email: orNull(named.Email), Organization: orNull(named.Organization),
+		Label: orNull(named.Label), Plan: orNull(named.Plan), Source: named.Folder().Path, Hidden: named.Hidden,
+		Status: named.Status, Message: orNull(Advice(named.Account, v.Now)),
 	}
 }
 
-func (v View) accountUsage(lane usage.Lane) AccountUsage {
-	readAt, source := lane.LastRead(v.Now)
+func (v View) accountUsage(account usage.NamedAccount) AccountUsage {
+	readAt, source := account.LastRead(v.Now)
 	out := AccountUsage{
-		Account: v.account(lane), FetchedAt: stamp(readAt), AgeSeconds: v.provenance(readAt, source).ReadingAgeSeconds,
-		Stale: lane.Stale(v.Now), Blocked: lane.IsBlocked(v.Now), ExtraUsage: lane.Wallet, Limits: []Limit{},
+		Account: v.account(account), FetchedAt: stamp(readAt), AgeSeconds: v.provenance(readAt, source).ReadingAgeSeconds,
+		Stale: account.Stale(v.Now), Blocked: account.IsBlocked(v.Now), ExtraUsage: account.Wallet, Limits: []Limit{},
 	}
-	for _, l := range lane.Limits {
+	for _, l := range account.Limits {
 		out.Limits = append(out.Limits, v.limit(l))
 	}
 	return out

@@ -67,7 +67,7 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 		Sessions: []ActiveSession{}, Groups: []ToolGroup{}, LogHealth: v.logHealth(result)}
 	var all spend.Total
 	totals, places := map[string]spend.Total{}, map[string]int{}
-	since, show, topBurn := spend.ActiveSince(v.Now), v.shower(), 0.0
+	since, show, topBurn := spend.ActiveSince(v.Now), v.visibilityFilter(), 0.0
 	for _, session := range result.Sessions {
 		if session.Last < since || !show(&session.Label) {
 			continue
@@ -93,7 +93,7 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 func (v View) activeSession(session spend.Session) ActiveSession {
 	credited := v.creditedTo(session.Label)
 	s := ActiveSession{
-		ID: session.Session, Provider: credited.Lane, Account: session.Account, ToolName: credited.Name,
+		ID: session.Session, Provider: credited.Handle, Account: session.Account, ToolName: credited.Name,
 		Project: orNull(session.Project), Model: orNull(session.Model),
 		StartedAt: *stamp(time.UnixMilli(session.Started)), LastActiveAt: *stamp(time.UnixMilli(session.Last)),
 		Tokens: session.Sum(), APIValueUSD: apiValue(session.Total),

@@ -53,32 +53,32 @@ func (v View) Best(q BestQuery) (Best, error) {
 		return Best{}, err
 	}
 	b := Best{Provider: info.ID, Window: window, Model: orNull(text.Name(q.Model)), Ranking: []RankedAccount{}}
-	b.Ranked = usage.Rank(v.Lanes, window, q.Model, v.Now)
+	b.Ranked = usage.Rank(v.Visible, window, q.Model, v.Now)
 	for _, r := range b.Ranked {
-		entry := RankedAccount{AccountUsage: v.accountUsage(r.Lane), HeadroomPercent: r.Headroom, BindingLimit: v.limit(r.Binding)}
+		entry := RankedAccount{AccountUsage: v.accountUsage(r.NamedAccount), HeadroomPercent: r.Headroom, BindingLimit: v.limit(r.Binding)}
 		b.Ranking, b.AgeSeconds = append(b.Ranking, entry), older(b.AgeSeconds, entry.AgeSeconds)
 	}
 	switch {
 	case len(b.Ranking) > 0:
 		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
-		if b.Model != nil && !slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return l.LimitsModel(q.Model) }) {
+		if b.Model != nil && !slices.ContainsFunc(v.Visible, func(l usage.NamedAccount) bool { return l.LimitsModel(q.Model) }) {
 			b.ModelNote = fmt.Sprintf("No %s account has a separate limit for %q.", info.Name, *b.Model)
 		}
 	case !v.Settings.Providers[info.ID]:
 		b.summary = offAdvice(info)
-	case len(v.Lanes) == 0:
-		b.summary = v.noLanes()
+	case len(v.Visible) == 0:
+		b.summary = v.noAccounts()
 	default:
-		b.summary = Join(" ", fmt.Sprintf("No %s account can be ranked.", info.Name), v.note(v.Lanes[0]))
+		b.summary = Join(" ", fmt.Sprintf("No %s account can be ranked.", info.Name), v.note(v.Visible[0]))
 	}
 	return b, nil
 }
 
 // ToUseNow is the best of the ranked accounts that can work at once. One can have the most of
 // its week left, and yet have spent its 5 hours. If none can work, it is the best of all.
-func (b Best) ToUseNow(now time.Time) (lane usage.Lane, canWork bool) {
+func (b Best) ToUseNow(now time.Time) (account usage.NamedAccount, canWork bool) {
 	i := slices.IndexFunc(b.Ranked, func(r usage.Ranked) bool { return r.Headroom > 0 && r.HeadlinePace(now) != usage.PaceSpent })
-	return b.Ranked[max(i, 0)].Lane, i >= 0
+	return b.Ranked[max(i, 0)].NamedAccount, i >= 0
 }
 
 // Summary says the same in a sentence.
@@ -91,7 +91,7 @@ func (v View) bestWords(r usage.Ranked) string {
 	}
 	words := fmt.Sprintf("%s (%s) %s: %s.", r.Name, Join(" in ", r.Email, r.WorkingFolder().Path), claim, BindingWords(r, v.Now))
 	if headline, _ := r.Headline(v.Now); r.Verdict(v.Now) == usage.VerdictStop && !r.IsBlocked(v.Now) && headline.Key() != r.Binding.Key() {
-		words += fmt.Sprintf(" But for now: %s.", Reason(r.Lane, v.Now))
+		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
 	}
 	return words
 }
@@ -109,7 +109,7 @@ func BindingWords(r usage.Ranked, now time.Time) string {
 }
 
 // findWindow also accepts a window as the other views spell it: "5h", "weekly".
-func findWindow(info usage.Provider, name string) (usage.Window, error) {
+func findWindow(info usage.ProviderInfo, name string) (usage.Window, error) {
 	if !info.HasLimits() {
 		return "", usage.InputError(info.Name + " have no plan limits to rank")
 	}

@@ -35,7 +35,7 @@ type Guard struct {
 
 // GuardAccount is the guard's state for one account.
 type GuardAccount struct {
-	guard.Standing
+	guard.Status
 	SecondsUntilResume *int64 `json:"seconds_until_resume"`
 }
 
@@ -61,9 +61,9 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 	if mock := control.Find(guard.MockAccount); arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))
 	}
-	for _, lane := range v.All {
-		if _, ok := guard.ClientOf(lane.Provider); ok {
-			g.Accounts = append(g.Accounts, g.account(g.entry(lane).At(arming.Watches(lane.Provider, lane.Folders, v.Now), v.Now)))
+	for _, account := range v.All {
+		if _, ok := guard.ClientOf(account.Provider); ok {
+			g.Accounts = append(g.Accounts, g.account(g.entry(account).At(arming.Watches(account.Provider, account.Folders, v.Now), v.Now)))
 		}
 	}
 	for _, client := range guard.Clients() {
@@ -80,15 +80,15 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 }
 
 // entry fills in the plain readings for an account that the guard is not judging.
-func (g Guard) entry(lane usage.Lane) guard.Entry {
-	if entry := g.control.Find(lane.ID); entry.Armed && g.Armed {
+func (g Guard) entry(account usage.NamedAccount) guard.Entry {
+	if entry := g.control.Find(account.ID); entry.Armed && g.Armed {
 		return entry
 	}
-	return guard.Unjudged(lane, g.view.Now)
+	return guard.Unjudged(account, g.view.Now)
 }
 
 func (g Guard) account(entry guard.Entry) GuardAccount {
-	account := GuardAccount{Standing: entry.Standing}
+	account := GuardAccount{Status: entry.Status}
 	if entry.ResumeAt != nil {
 		account.SecondsUntilResume = wholeSeconds(entry.ResumeAt.Sub(g.view.Now) + time.Second - 1)
 	}
@@ -108,10 +108,10 @@ func (g *Guard) addHeld(call guard.Held) {
 }
 
 // For is the state that one session must follow. A script's session is "".
-func (g Guard) For(seat guard.Seat, session string) GuardAccount {
-	own := g.control.Seated(seat)
-	if lane, ok := g.seated(seat); ok {
-		own = g.entry(lane)
+func (g Guard) For(ref guard.AccountRef, session string) GuardAccount {
+	own := g.control.EntryAt(ref)
+	if account, ok := g.accountAt(ref); ok {
+		own = g.entry(account)
 	}
-	return g.account(g.control.Ruling(own, g.arming, session, g.view.Now))
+	return g.account(g.control.EffectiveFor(own, g.arming, session, g.view.Now))
 }

@@ -25,9 +25,9 @@ type GuardStatus struct {
 }
 
 // Status reports to one session. reading says whether some process takes readings.
-func (g Guard) Status(seat guard.Seat, session string, reading bool) GuardStatus {
+func (g Guard) Status(ref guard.AccountRef, session string, reading bool) GuardStatus {
 	status := GuardStatus{
-		GuardAccount: g.For(seat, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
+		GuardAccount: g.For(ref, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
 		Held: g.Held, HookRanAt: g.HookRanAt, exempt: g.arming.Exempt(g.view.Now),
 	}
 	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account })
@@ -35,28 +35,28 @@ func (g Guard) Status(seat guard.Seat, session string, reading bool) GuardStatus
 	case status.Armed && !reading:
 		status.Advice = new("Nothing is taking readings. Open Brimline, or run `brimline guard arm` again.")
 	case status.State == guard.StateUnknown:
-		status.Advice = orNull(g.whyBlind(seat))
+		status.Advice = orNull(g.whyBlind(ref))
 	}
 	return status
 }
 
-func (g Guard) whyBlind(seat guard.Seat) string {
+func (g Guard) whyBlind(ref guard.AccountRef) string {
 	v := g.view
-	info, _ := v.Catalog.Find(seat.Provider)
-	if lane, ok := g.seated(seat); ok {
-		return Advice(lane.Account, v.Now)
+	info, _ := v.Catalog.Find(ref.Provider)
+	if account, ok := g.accountAt(ref); ok {
+		return Advice(account.Account, v.Now)
 	}
 	if !v.Settings.Providers[info.ID] {
 		return offAdvice(info)
 	}
-	if seat.Folder == "" {
+	if ref.Folder == "" {
 		return ""
 	}
-	return unknownFolderAdvice(info, seat.Folder)
+	return unknownFolderAdvice(info, ref.Folder)
 }
 
-func (g Guard) seated(seat guard.Seat) (usage.Lane, bool) {
-	return first(g.view.All, func(l usage.Lane) bool { return seat.In(l.Provider, l.Folders) })
+func (g Guard) accountAt(ref guard.AccountRef) (usage.NamedAccount, bool) {
+	return first(g.view.All, func(l usage.NamedAccount) bool { return ref.In(l.Provider, l.Folders) })
 }
 
 // Scope says what is armed.

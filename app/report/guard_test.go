@@ -24,7 +24,7 @@ func (guardFiles) HookRanAt(string) time.Time             { return time.Time{} }
 
 func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 	now := time.Date(2026, 3, 2, 1, 58, 0, 0, time.UTC)
-	catalog := usage.Catalog{{ID: "claude", Lane: "claude", Name: "Claude", OnByDefault: true}}
+	catalog := usage.Catalog{{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true}}
 	var held []guard.Held
 	for _, session := range []string{"a", "b", "c", "d", "a"} {
 		held = append(held, guard.Held{Session: session, Account: "claude:1", Since: now})
@@ -59,7 +59,7 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 func TestHeldSessionsAreGivenTheirOwnAccountsTime(t *testing.T) {
 	now := time.Date(2026, 3, 2, 2, 0, 0, 0, time.UTC)
 	account := func(id string, wait time.Duration) report.GuardAccount {
-		return report.GuardAccount{Standing: guard.Standing{Account: id, ResumeAt: new(now.Add(wait))}}
+		return report.GuardAccount{Status: guard.Status{Account: id, ResumeAt: new(now.Add(wait))}}
 	}
 	g, err := report.View{Now: now}.Guard(guardFiles{arming: guard.Arming{All: true}})
 	same(t, err, nil)

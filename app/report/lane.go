@@ -76,13 +76,13 @@ type Provenance struct {
 }
 
 // Describe gives a lane as the lanes view shows it.
-func (v View) Describe(lane usage.Lane) Lane {
-	headline, hasFigure := lane.Headline(v.Now)
+func (v View) Describe(account usage.NamedAccount) Lane {
+	headline, hasFigure := account.Headline(v.Now)
 	out := Lane{
-		Lane: lane.Handle, Provider: lane.Info.Lane, Name: lane.Name,
-		Account: orNull(lane.ID), Email: orNull(lane.Email), AccountStatus: lane.Status, Plan: orNull(lane.Plan),
-		Figure: v.figure(lane, headline), Status: "NO DATA", Provenance: v.provenance(lane.LastRead(v.Now)),
-		Stale: lane.Stale(v.Now), Note: orNull(v.note(lane)), Windows: []Window{},
+		Lane: account.Handle, Provider: account.Info.Handle, Name: account.Name,
+		Account: orNull(account.ID), Email: orNull(account.Email), AccountStatus: account.Status, Plan: orNull(account.Plan),
+		Figure: v.figure(account, headline), Status: "NO DATA", Provenance: v.provenance(account.LastRead(v.Now)),
+		Stale: account.Stale(v.Now), Note: orNull(v.note(account)), Windows: []Window{},
 	}
 	if hasFigure {
 		out.Window = new(headline.Window().Label())
@@ -90,9 +90,9 @@ func (v View) Describe(lane usage.Lane) Lane {
 	if hasFigure || out.Pace == usage.PaceSpent {
 		out.Status = strings.ToUpper(strings.ReplaceAll(string(out.Pace), "_", " "))
 	}
-	for _, l := range lane.Limits {
+	for _, l := range account.Limits {
 		out.Windows = append(out.Windows, Window{
-			Window: l.Window().Label(), Scope: orNull(l.Scope), Figure: v.figure(lane, l),
+			Window: l.Window().Label(), Scope: orNull(l.Scope), Figure: v.figure(account, l),
 			State: v.state(l), Provenance: v.provenance(l.ReadAt, l.Source),
 		})
 	}
@@ -100,22 +100,22 @@ func (v View) Describe(lane usage.Lane) Lane {
 }
 
 // note says what the lane's own figures do not.
-func (v View) note(lane usage.Lane) string {
-	advice := Advice(lane.Account, v.Now)
-	headline, hasFigure := lane.Headline(v.Now)
-	switch fullest, _ := lane.Crowded(v.Now); {
-	case len(lane.Limits) == 0 && lane.Wallet != nil && lane.Wallet.Enabled:
-		return Join(" ", advice, "Extra usage: "+WalletWords(*lane.Wallet)+".")
-	case !hasFigure || lane.IsBlocked(v.Now):
-		return cmp.Or(advice, text.Sentence(Reason(lane, v.Now)))
-	case lane.Tight(v.Now) && fullest.Key() != headline.Key():
+func (v View) note(account usage.NamedAccount) string {
+	advice := Advice(account.Account, v.Now)
+	headline, hasFigure := account.Headline(v.Now)
+	switch fullest, _ := account.Crowded(v.Now); {
+	case len(account.Limits) == 0 && account.Wallet != nil && account.Wallet.Enabled:
+		return Join(" ", advice, "Extra usage: "+WalletWords(*account.Wallet)+".")
+	case !hasFigure || account.IsBlocked(v.Now):
+		return cmp.Or(advice, text.Sentence(Reason(account, v.Now)))
+	case account.Tight(v.Now) && fullest.Key() != headline.Key():
 		return Join(" ", fmt.Sprintf("Its %s is %s used.", windowNoun(fullest), text.Percent(*fullest.Percent)), advice)
 	}
 	return advice
 }
 
-func (v View) figure(lane usage.Lane, l usage.Limit) Figure {
-	f := Figure{ResetsAt: stamp(l.ResetsAt), Pace: lane.Pace(l, v.Now), ForecastEmptyAt: stamp(lane.EmptyAt(l, v.Now))}
+func (v View) figure(account usage.NamedAccount, l usage.Limit) Figure {
+	f := Figure{ResetsAt: stamp(l.ResetsAt), Pace: account.Pace(l, v.Now), ForecastEmptyAt: stamp(account.EmptyAt(l, v.Now))}
 	if l.Live(v.Now) {
 		f.UsedPercent = l.Percent
 	}
@@ -165,23 +165,23 @@ type LaneDetail struct {
 }
 
 // Detail describes one lane with every window.
-func (v View) Detail(lane usage.Lane) LaneDetail {
-	described := v.Describe(lane)
+func (v View) Detail(account usage.NamedAccount) LaneDetail {
+	described := v.Describe(account)
 	var windows []string
-	for _, l := range lane.Limits {
+	for _, l := range account.Limits {
 		figure := ""
 		if l.Live(v.Now) {
-			figure = text.Percent(*l.Percent) + " used, " + lane.Pace(l, v.Now).Words()
+			figure = text.Percent(*l.Percent) + " used, " + account.Pace(l, v.Now).Words()
 		}
 		windows = append(windows, l.Title()+" "+cmp.Or(Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
 	}
-	summary := lane.Name + ": " + Join("; ", append(windows, described.Words())...)
+	summary := account.Name + ": " + Join("; ", append(windows, described.Words())...)
 	if len(windows) > 0 || described.ReadingAge != nil {
 		summary += "."
 	}
 	return LaneDetail{
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Lane: described,
-		summary: Join(" ", strings.TrimSpace(summary), v.note(lane)),
+		summary: Join(" ", strings.TrimSpace(summary), v.note(account)),
 	}
 }
 

@@ -21,9 +21,9 @@ type desk struct {
 }
 
 var deskCatalog = usage.Catalog{
-	{ID: "claude", Lane: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR", Windows: []usage.Window{"session", "week"}},
-	{ID: "chatgpt", Lane: "codex", Name: "Codex", Aliases: []string{"codex-mcp-client"}, OnByDefault: true, FolderVariable: "CODEX_HOME", Windows: []usage.Window{"session", "week"}},
-	{ID: "grok", Lane: "grok", Name: "Grok", Windows: []usage.Window{"week"}},
+	{ID: "claude", Handle: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR", Windows: []usage.Window{"session", "week"}},
+	{ID: "chatgpt", Handle: "codex", Name: "Codex", Aliases: []string{"codex-mcp-client"}, OnByDefault: true, FolderVariable: "CODEX_HOME", Windows: []usage.Window{"session", "week"}},
+	{ID: "grok", Handle: "grok", Name: "Grok", Windows: []usage.Window{"week"}},
 }
 
 func newDesk() *desk {
@@ -90,11 +90,11 @@ func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {
 	d.accounts[1].Status = usage.StatusExpired
 	v := d.view()
 
-	lane := v.Status().Lanes[1]
-	same(t, lane.UsedPercent, nil)
-	same(t, lane.Status, "NO DATA")
-	same(t, lane.Windows[0].State, "reset_passed")
-	limit := v.Usage(v.Lanes).Accounts[1].Limits[0]
+	account := v.Status().Lanes[1]
+	same(t, account.UsedPercent, nil)
+	same(t, account.Status, "NO DATA")
+	same(t, account.Windows[0].State, "reset_passed")
+	limit := v.Usage(v.Visible).Accounts[1].Limits[0]
 	same(t, [2]float64{*limit.Percent, *limit.CurrentPercent}, [2]float64{100, 0})
 	same(t, v.Room().RoomNow.Estimated, true)
 	same(t, v.Room().Line, "Claude (work) probably has room: idle, and its week has reset since it was read 9h 4m ago.")
@@ -128,9 +128,9 @@ func TestALaneGoesByManyNames(t *testing.T) {
 		"Claude (work)": "claude:work", "b2@example.com": "claude:work", "claude:b2": "claude:work",
 		"grok": "", "claude:home": "", "nonesuch": "",
 	} {
-		lane, err := v.Find(name)
-		if _, refused := errors.AsType[usage.InputError](err); lane.Handle != want || refused != (want == "") {
-			t.Errorf("%q: got %q, %v", name, lane.Handle, err)
+		account, err := v.Find(name)
+		if _, refused := errors.AsType[usage.InputError](err); account.Handle != want || refused != (want == "") {
+			t.Errorf("%q: got %q, %v", name, account.Handle, err)
 		}
 	}
 }

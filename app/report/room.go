@@ -26,16 +26,16 @@ type Room struct {
 // Room says where work should go.
 func (v View) Room() Room {
 	r := Room{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Verdict: v.Verdict(), Usable: []RoomLane{}}
-	for _, lane := range usage.Usable(v.Lanes, v.Now) {
-		headline, _ := lane.Headline(v.Now)
-		r.Usable = append(r.Usable, v.roomLane(usage.Room{Lane: lane, Limit: headline}))
+	for _, account := range usage.Usable(v.Visible, v.Now) {
+		headline, _ := account.Headline(v.Now)
+		r.Usable = append(r.Usable, v.roomLane(usage.Room{NamedAccount: account, Limit: headline}))
 	}
 	main, hasMain := v.Main()
 	if !hasMain {
-		r.Line, r.Advice = v.noLanes(), v.noLanes()
+		r.Line, r.Advice = v.noAccounts(), v.noAccounts()
 		return r
 	}
-	room, found := usage.RoomNow(v.Lanes, v.Now)
+	room, found := usage.RoomNow(v.Visible, v.Now)
 	if !found {
 		r.Line = v.noRoom()
 		r.Advice = v.judgement(main) + " " + r.Line
@@ -65,20 +65,20 @@ func (v View) noRoom() string {
 	if len(v.Catalog) == 1 { // the others were not asked about
 		sentence = "No " + v.Catalog[0].Name + " plan clearly has room now."
 	}
-	if next, found := usage.NextReset(v.Lanes, v.Now); found {
+	if next, found := usage.NextReset(v.Visible, v.Now); found {
 		sentence += fmt.Sprintf(" The soonest reset is the %s of %s, in %s.", windowNoun(next.Limit), next.Name, text.Span(next.Limit.ResetsAt.Sub(v.Now)))
 	}
 	var unranked []string
-	for _, lane := range v.Lanes {
-		if lane.Status == usage.StatusOK && len(lane.Limits) == 0 && !lane.Stale(v.Now) && !lane.IsBlocked(v.Now) {
-			unranked = append(unranked, lane.Name)
+	for _, account := range v.Visible {
+		if account.Status == usage.StatusOK && len(account.Limits) == 0 && !account.Stale(v.Now) && !account.IsBlocked(v.Now) {
+			unranked = append(unranked, account.Name)
 		}
 	}
 	if len(unranked) > 0 {
 		sentence += fmt.Sprintf(" Worth a try, with no limit reported: %s.", strings.Join(unranked, ", "))
 	}
-	anyRead := slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return l.WasRead() })
-	anyFresh := slices.ContainsFunc(v.Lanes, func(l usage.Lane) bool { return !l.Stale(v.Now) })
+	anyRead := slices.ContainsFunc(v.Visible, func(l usage.NamedAccount) bool { return l.WasRead() })
+	anyFresh := slices.ContainsFunc(v.Visible, func(l usage.NamedAccount) bool { return !l.Stale(v.Now) })
 	if anyRead && !anyFresh {
 		sentence += " No reading is recent: open Brimline, or run `brimline refresh`."
 	}

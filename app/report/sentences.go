@@ -89,8 +89,8 @@ func WalletWords(w usage.Wallet) string {
 }
 
 // WithRoomElsewhere adds the lane that has room to a sentence about another account.
-func WithRoomElsewhere(sentence, account string, lanes []usage.Lane, now time.Time) string {
-	room, found := usage.RoomNow(lanes, now)
+func WithRoomElsewhere(sentence, account string, accounts []usage.NamedAccount, now time.Time) string {
+	room, found := usage.RoomNow(accounts, now)
 	switch {
 	case !found || room.ID == account:
 		return sentence
@@ -135,32 +135,32 @@ func roomWords(room usage.Room, now time.Time) string {
 }
 
 // Reason says in a few words why the lane has its verdict: "running hot".
-func Reason(lane usage.Lane, now time.Time) string {
-	headline, hasFigure := lane.Headline(now)
-	pace := lane.HeadlinePace(now)
-	switch verdict := lane.Verdict(now); {
-	case verdict == usage.VerdictStop && lane.BlockedOutright():
+func Reason(account usage.NamedAccount, now time.Time) string {
+	headline, hasFigure := account.Headline(now)
+	pace := account.HeadlinePace(now)
+	switch verdict := account.Verdict(now); {
+	case verdict == usage.VerdictStop && account.BlockedOutright():
 		return "blocked by the provider"
 	case verdict == usage.VerdictStop:
 		return Join(", ", windowNoun(headline)+" "+pace.Words(), ResetWords(headline, now))
 	case verdict == usage.VerdictCheck && hasFigure:
 		return "last read " + text.Span(usage.Age(headline.ReadAt, now)) + " ago"
 	case verdict == usage.VerdictCheck:
-		return whyNoFigure(lane, now)
+		return whyNoFigure(account, now)
 	case pace == usage.PaceRunningHot:
 		return pace.Words()
 	case verdict == usage.VerdictWatch:
-		fullest, _ := lane.Crowded(now)
+		fullest, _ := account.Crowded(now)
 		return usedWords(fullest)
 	}
 	return usedWords(headline) + ", " + pace.Words()
 }
 
-func whyNoFigure(lane usage.Lane, now time.Time) string {
-	if lane.Status != usage.StatusOK {
-		return StatusWords(lane.Status)
+func whyNoFigure(account usage.NamedAccount, now time.Time) string {
+	if account.Status != usage.StatusOK {
+		return StatusWords(account.Status)
 	}
-	for _, l := range lane.WideLimits() {
+	for _, l := range account.WideLimits() {
 		if l.HasReset(now) {
 			return "reset passed, not read since"
 		}

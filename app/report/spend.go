@@ -83,17 +83,17 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
 	rows, today := v.visibleRows(result.Overview.Rows, spend.MonthDays), spend.DayOf(v.Now)
-	var all tally
+	var all periodTotals
 	var worth planWorth
 	var charging, partlyCounted []string
 	for _, info := range append(slices.Clone(v.Catalog), otherEndpoints()) {
 		own := slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return v.creditedTo(r.Label).ID != info.ID })
-		lanes := slices.DeleteFunc(slices.Clone(v.Lanes), func(l usage.Lane) bool { return l.Provider != info.ID })
-		if len(own) == 0 && len(lanes) == 0 {
+		accounts := slices.DeleteFunc(slices.Clone(v.Visible), func(l usage.NamedAccount) bool { return l.Provider != info.ID })
+		if len(own) == 0 && len(accounts) == 0 {
 			continue
 		}
-		p := ProviderSpend{Provider: info.Lane, Name: info.Name, Plan: v.plan(lanes), UnpricedModels: unpricedModels(own)}
-		used, ownWorth := tallyOf(own, today), v.planWorth(lanes, own, today)
+		p := ProviderSpend{Provider: info.Handle, Name: info.Name, Plan: v.plan(accounts), UnpricedModels: unpricedModels(own)}
+		used, ownWorth := periodTotalsOf(own, today), v.planWorth(accounts, own, today)
 		if _, followed := result.Overview.Health[info.ID]; followed || len(own) > 0 {
 			p.APIValue, p.Tokens, p.UncountedRequests = used.values(), used.tokens(), used.month.Uncounted
 		}
@@ -120,25 +120,25 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 }
 
 // planPrice is what an account costs a month, and whether the user said so.
-func (v View) planPrice(lane usage.Lane) (usd *float64, byUser bool) {
-	if chosen := v.Settings.Accounts[lane.ID].PlanUSD; chosen != nil {
+func (v View) planPrice(account usage.NamedAccount) (usd *float64, byUser bool) {
+	if chosen := v.Settings.Accounts[account.ID].PlanUSD; chosen != nil {
 		return chosen, true
 	}
-	if price, known := lane.Info.PlanPrices[lane.Plan]; known && !lane.APIKey {
+	if price, known := account.Info.PlanPrices[account.Plan]; known && !account.APIKey {
 		return &price, false
 	}
 	return nil, false
 }
 
-func (v View) plan(lanes []usage.Lane) SpendPlan {
+func (v View) plan(accounts []usage.NamedAccount) SpendPlan {
 	plan := SpendPlan{Source: "unset"}
 	var names []string
 	counts := map[string]int{}
-	for _, lane := range lanes {
-		if counts[lane.Plan]++; lane.Plan != "" && counts[lane.Plan] == 1 {
-			names = append(names, lane.Plan)
+	for _, account := range accounts {
+		if counts[account.Plan]++; account.Plan != "" && counts[account.Plan] == 1 {
+			names = append(names, account.Plan)
 		}
-		usd, byUser := v.planPrice(lane)
+		usd, byUser := v.planPrice(account)
 		plan.MonthlyUSD = plus(plan.MonthlyUSD, usd)
 		if byUser {
 			plan.Source = "user"
@@ -157,7 +157,7 @@ func (v View) plan(lanes []usage.Lane) SpendPlan {
 
 // planWorth is the use and price of the plans that have both.
 type planWorth struct {
-	used       tally
+	used       periodTotals
 	monthlyUSD float64
 }
 
@@ -168,11 +168,11 @@ func (w *planWorth) add(other planWorth) {
 
 // planWorth counts every priced account of a provider that has logs, since an
 // idle one is paid for too, and one that shares another's logs has none of its own.
-func (v View) planWorth(lanes []usage.Lane, rows []spend.Row, today spend.Day) (worth planWorth) {
-	for _, lane := range lanes {
-		if usd, _ := v.planPrice(lane); usd != nil && *usd > 0 {
-			worth.add(planWorth{monthlyUSD: *usd, used: tallyOf(slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool {
-				return r.Account != lane.ID || r.Route != spend.RoutePlan
+func (v View) planWorth(accounts []usage.NamedAccount, rows []spend.Row, today spend.Day) (worth planWorth) {
+	for _, account := range accounts {
+		if usd, _ := v.planPrice(account); usd != nil && *usd > 0 {
+			worth.add(planWorth{monthlyUSD: *usd, used: periodTotalsOf(slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool {
+				return r.Account != account.ID || r.Route != spend.RoutePlan
 			}), today)})
 		}
 	}

@@ -110,7 +110,7 @@ func (r SpendRow) USD() float64 {
 }
 
 func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
-	keys := RowKeys{Provider: v.creditedTo(row.Label).Lane}
+	keys := RowKeys{Provider: v.creditedTo(row.Label).Handle}
 	for _, key := range by {
 		switch key {
 		case ByDay:
@@ -127,8 +127,8 @@ func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
 }
 
 func (v View) accountName(label spend.Label) string {
-	if lane, found := first(v.All, func(l usage.Lane) bool { return l.ID == label.Account }); found {
-		return lane.Name
+	if account, found := first(v.All, func(l usage.NamedAccount) bool { return l.ID == label.Account }); found {
+		return account.Name
 	}
 	return v.loggedBy(label).Name + " (earlier sign-in)"
 }

@@ -43,33 +43,33 @@ func LogsReady(result ledger.Result) error {
 }
 
 // otherEndpoints is credited with what an agent sent to a service that is neither its own nor local.
-func otherEndpoints() usage.Provider {
-	return usage.Provider{ID: "other", Lane: "other", Name: "Other endpoints"}
+func otherEndpoints() usage.ProviderInfo {
+	return usage.ProviderInfo{ID: "other", Handle: "other", Name: "Other endpoints"}
 }
 
-func (v View) providerWhere(wanted func(usage.Provider) bool) usage.Provider {
+func (v View) providerWhere(wanted func(usage.ProviderInfo) bool) usage.ProviderInfo {
 	if i := slices.IndexFunc(v.Catalog, wanted); i >= 0 {
 		return v.Catalog[i]
 	}
-	return usage.Provider{}
+	return usage.ProviderInfo{}
 }
 
-func (v View) loggedBy(label spend.Label) usage.Provider {
-	return v.providerWhere(func(p usage.Provider) bool { return p.ID == label.Source })
+func (v View) loggedBy(label spend.Label) usage.ProviderInfo {
+	return v.providerWhere(func(p usage.ProviderInfo) bool { return p.ID == label.Source })
 }
 
-func (v View) creditedTo(label spend.Label) usage.Provider {
+func (v View) creditedTo(label spend.Label) usage.ProviderInfo {
 	switch {
 	case label.Route == spend.RouteOther:
 		return otherEndpoints()
 	case label.Route.OnThisMachine():
-		return v.providerWhere(func(p usage.Provider) bool { return !p.HasLimits() })
+		return v.providerWhere(func(p usage.ProviderInfo) bool { return !p.HasLimits() })
 	}
 	return v.loggedBy(label)
 }
 
-// shower returns a function that gives a label its present account, and reports whether it may be shown.
-func (v View) shower() func(*spend.Label) bool {
+// visibilityFilter returns a function that gives a label its present account, and reports whether it may be shown.
+func (v View) visibilityFilter() func(*spend.Label) bool {
 	accounts := usage.Accounts(v.All)
 	return func(label *spend.Label) bool {
 		if v.Settings.Accounts[label.Account].Hidden { // whoever has its folder now
@@ -80,8 +80,8 @@ func (v View) shower() func(*spend.Label) bool {
 		if !v.Settings.Providers[v.loggedBy(*label).ID] || (label.Route != spend.RouteOther && !v.Settings.Providers[credited]) {
 			return false
 		}
-		if lane, found := first(v.All, func(l usage.Lane) bool { return l.Provider == credited }); found && label.Route.OnThisMachine() {
-			label.Account = lane.ID
+		if account, found := first(v.All, func(l usage.NamedAccount) bool { return l.Provider == credited }); found && label.Route.OnThisMachine() {
+			label.Account = account.ID
 		}
 		return !v.Settings.Accounts[label.Account].Hidden
 	}
@@ -89,7 +89,7 @@ func (v View) shower() func(*spend.Label) bool {
 
 // visibleRows keeps the last so many days, of the providers that are on and the accounts that are not hidden.
 func (v View) visibleRows(rows []spend.Row, days int) []spend.Row {
-	from, today, show := spend.FirstDay(v.Now, days), spend.DayOf(v.Now), v.shower()
+	from, today, show := spend.FirstDay(v.Now, days), spend.DayOf(v.Now), v.visibilityFilter()
 	visible := make([]spend.Row, 0, len(rows))
 	for _, row := range rows {
 		if row.Day >= from && row.Day <= today && show(&row.Label) {
@@ -99,10 +99,10 @@ func (v View) visibleRows(rows []spend.Row, days int) []spend.Row {
 	return spend.WithoutOverlap(visible)
 }
 
-// tally adds up rows for each period.
-type tally struct{ today, week, month spend.Total }
+// periodTotals adds up rows for each period.
+type periodTotals struct{ today, week, month spend.Total }
 
-func tallyOf(rows []spend.Row, today spend.Day) (t tally) {
+func periodTotalsOf(rows []spend.Row, today spend.Day) (t periodTotals) {
 	for _, row := range rows {
 		t.month.Add(row.Total)
 		if row.Day > today-weekDays {
@@ -115,17 +115,17 @@ func tallyOf(rows []spend.Row, today spend.Day) (t tally) {
 	return t
 }
 
-func (t *tally) add(other tally) {
+func (t *periodTotals) add(other periodTotals) {
 	t.today.Add(other.today)
 	t.week.Add(other.week)
 	t.month.Add(other.month)
 }
 
-func (t *tally) values() Periods[float64] {
+func (t *periodTotals) values() Periods[float64] {
 	return Periods[float64]{Today: apiValue(t.today), Week: apiValue(t.week), Month: apiValue(t.month)}
 }
 
-func (t *tally) tokens() Periods[int64] {
+func (t *periodTotals) tokens() Periods[int64] {
 	return Periods[int64]{Today: tokenCount(t.today), Week: tokenCount(t.week), Month: tokenCount(t.month)}
 }
 

@@ -71,7 +71,7 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 	for _, p := range providers {
 		unpriced, uncounted = append(unpriced, p.UnpricedModels...), uncounted+p.UncountedRequests
 	}
-	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == otherEndpoints().Lane }) {
+	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == otherEndpoints().Handle }) {
 		note += " Other endpoints are no part of a plan, and may charge for their use."
 	}
 	if len(unpriced) > 0 {

@@ -52,13 +52,13 @@ func (v View) Status() Status {
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), App: App{Name: "Brimline", Version: build.Version},
 		Verdict: v.Verdict(), Lanes: []Lane{},
 	}
-	if room, found := usage.RoomNow(v.Lanes, v.Now); found {
+	if room, found := usage.RoomNow(v.Visible, v.Now); found {
 		s.RoomNow, s.RoomLine = new(v.roomLane(room)), fmt.Sprintf("Room now: %s, %s.", room.Name, roomWords(room, v.Now))
-	} else if len(v.Lanes) > 0 {
+	} else if len(v.Visible) > 0 {
 		s.RoomLine = v.noRoom()
 	}
-	for _, lane := range v.Lanes {
-		s.Lanes = append(s.Lanes, v.Describe(lane))
+	for _, account := range v.Visible {
+		s.Lanes = append(s.Lanes, v.Describe(account))
 	}
 	return s
 }
@@ -72,23 +72,23 @@ func (s Status) Summary() string {
 func (v View) Verdict() Verdict {
 	main, found := v.Main()
 	if !found {
-		return Verdict{Mode: usage.VerdictCheck, Sentence: v.noLanes()}
+		return Verdict{Mode: usage.VerdictCheck, Sentence: v.noAccounts()}
 	}
 	return Verdict{
 		Mode: main.Verdict(v.Now), Lane: orNull(main.Handle), LaneName: new(main.Name),
-		Sentence: WithRoomElsewhere(v.judgement(main), main.ID, v.Lanes, v.Now),
+		Sentence: WithRoomElsewhere(v.judgement(main), main.ID, v.Visible, v.Now),
 	}
 }
 
-func (v View) judgement(lane usage.Lane) string {
-	sentence := fmt.Sprintf("%s: %s.", lane.Name, Reason(lane, v.Now))
-	if lane.ID == "" { // it has no row of its own to say what to do
-		sentence += " " + lane.Message
+func (v View) judgement(account usage.NamedAccount) string {
+	sentence := fmt.Sprintf("%s: %s.", account.Name, Reason(account, v.Now))
+	if account.ID == "" { // it has no row of its own to say what to do
+		sentence += " " + account.Message
 	}
 	return sentence
 }
 
-func (v View) noLanes() string {
+func (v View) noAccounts() string {
 	if err := v.Ready(); err != nil {
 		return text.Sentence(err.Error())
 	}
@@ -98,7 +98,7 @@ func (v View) noLanes() string {
 func (v View) roomLane(room usage.Room) RoomLane {
 	out := RoomLane{
 		Lane: room.Handle, LaneName: room.Name, Window: room.Limit.Window().Label(), Estimated: room.Estimated,
-		Figure: v.figure(room.Lane, room.Limit), Provenance: v.provenance(room.Limit.ReadAt, room.Limit.Source),
+		Figure: v.figure(room.NamedAccount, room.Limit), Provenance: v.provenance(room.Limit.ReadAt, room.Limit.Source),
 	}
 	if room.Estimated {
 		out.Confidence = ConfidenceEstimated

@@ -34,7 +34,7 @@ type View struct {
 	Catalog   usage.Catalog
 	Settings  config.Settings
 	// All includes the hidden accounts, and Lanes does not.
-	All, Lanes []usage.Lane
+	All, Visible []usage.NamedAccount
 
 	host   host.Host
 	caller Caller
@@ -55,11 +55,11 @@ func Load(store Store, catalog usage.Catalog, h host.Host, caller Caller) (View,
 
 // NewView is Load for readings that are already at hand.
 func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, h host.Host, caller Caller) View {
-	all := settings.Lanes(catalog, snapshot.Accounts)
+	all := settings.NameAccounts(catalog, snapshot.Accounts)
 	settings.Warnings = slices.Concat(settings.Warnings, strayAccounts(settings, catalog, all))
 	return View{
 		Now: h.Now(), UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
-		All: all, Lanes: config.Visible(all), host: h, caller: caller,
+		All: all, Visible: config.Visible(all), host: h, caller: caller,
 	}
 }
 
@@ -73,8 +73,8 @@ func (v View) Only(name string) (View, error) {
 		return v, err
 	}
 	v.Catalog = usage.Catalog{info}
-	v.All = slices.DeleteFunc(slices.Clone(v.All), func(l usage.Lane) bool { return l.Provider != info.ID })
-	v.Lanes = config.Visible(v.All)
+	v.All = slices.DeleteFunc(slices.Clone(v.All), func(l usage.NamedAccount) bool { return l.Provider != info.ID })
+	v.Visible = config.Visible(v.All)
 	return v, nil
 }
 
@@ -85,7 +85,7 @@ func (e NoReadings) Error() string { return "no readings yet. " + e.Advice }
 
 // Ready fails with NoReadings until some account has been read.
 func (v View) Ready() error {
-	if slices.ContainsFunc(v.All, func(l usage.Lane) bool { return l.WasRead() || l.Status == usage.StatusOK }) {
+	if slices.ContainsFunc(v.All, func(l usage.NamedAccount) bool { return l.WasRead() || l.Status == usage.StatusOK }) {
 		return nil
 	}
 	switch {
@@ -100,8 +100,8 @@ func (v View) Ready() error {
 }
 
 // NeedsSetUp reports that there is no account to show, or only ones that nobody ever signed in to.
-func (v View) NeedsSetUp() bool { return !slices.ContainsFunc(v.All, usage.Lane.EverSignedIn) }
+func (v View) NeedsSetUp() bool { return !slices.ContainsFunc(v.All, usage.NamedAccount.EverSignedIn) }
 
-func offAdvice(p usage.Provider) string {
+func offAdvice(p usage.ProviderInfo) string {
 	return fmt.Sprintf("%s is turned off; run `brimline providers on %s`.", p.Name, p.ID)
 }

@@ -66,7 +66,7 @@ type run struct {
 }
 
 // Digest prices the page, which is that of the given UTC day, and splits it at midnight in now's zone.
-func (p *Page) Digest(day Day, prices Prices, now time.Time) Digest {
+func (p *DayFile) Digest(day Day, prices Prices, now time.Time) Digest {
 	var rows rowSet
 	sessions := sessionSet{}
 	for _, r := range p.runs(day, prices, now) {
@@ -91,7 +91,7 @@ func (p *Page) Digest(day Day, prices Prices, now time.Time) Digest {
 	return digest
 }
 
-func (p *Page) runs(day Day, prices Prices, now time.Time) []*run {
+func (p *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 	type runKey struct {
 		label *Label
 		day   Day

@@ -82,21 +82,21 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 	return nil
 }
 
-// Page is one UTC day of the ledger, open for counting. Adding an event twice
+// DayFile is one UTC day of the ledger, open for counting. Adding an event twice
 // changes nothing, so any log can safely be read again.
-type Page struct {
+type DayFile struct {
 	Events []Event
 	places map[uint64]int32
 }
 
 // Clear empties the page and keeps its memory.
-func (p *Page) Clear() {
+func (p *DayFile) Clear() {
 	p.Events = p.Events[:0]
 	clear(p.places)
 }
 
 // Add counts an event. It returns what stood under its key before, if anything, and what does now.
-func (p *Page) Add(e Event) (before, after Event) {
+func (p *DayFile) Add(e Event) (before, after Event) {
 	if i, known := p.places[e.Key]; known {
 		before = p.Events[i]
 		p.Events[i] = before.Merge(e)
@@ -110,7 +110,7 @@ func (p *Page) Add(e Event) (before, after Event) {
 }
 
 // Pack gives the same bytes for the same events, in whatever order they came.
-func (p *Page) Pack() Packed {
+func (p *DayFile) Pack() Packed {
 	order := make([]*Event, len(p.Events))
 	for i := range order {
 		order[i] = &p.Events[i]

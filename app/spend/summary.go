@@ -23,8 +23,8 @@ type Overview struct {
 	ScannedAt time.Time `json:"scanned_at"`
 	// Health is by provider.
 	Health map[string]Health `json:"health"`
-	// Pages are the UTC days that the ledger held, so that the loss of one is noticed.
-	Pages []Day `json:"pages"`
+	// Days are the UTC days that the ledger held, so that the loss of one is noticed.
+	Days []Day `json:"pages"`
 	// Rows have no project, and a model only where it is unpriced.
 	Rows []Row `json:"rows"`
 }

@@ -9,11 +9,11 @@ import (
 	"brimline/app/text"
 )
 
-// Provider holds what shared code must know about a provider, as data, so that
+// ProviderInfo holds what shared code must know about a provider, as data, so that
 // nothing has to switch on a provider's name.
-type Provider struct {
+type ProviderInfo struct {
 	ID      string   // in settings and the accounts view: "chatgpt"
-	Lane    string   // in the lanes view: "codex"
+	Handle  string   // in the lanes view: "codex"
 	Name    string   // for people: "Codex"
 	Tool    string   // the program that owns the sign-in: "Claude Code"
 	Aliases []string // further names accepted as input, and MCP client names
@@ -34,21 +34,21 @@ type Provider struct {
 }
 
 // HasLimits is false for a provider that only counts tokens.
-func (p Provider) HasLimits() bool { return len(p.Windows) > 0 }
+func (p ProviderInfo) HasLimits() bool { return len(p.Windows) > 0 }
 
 // Catalog lists every provider, in the order they are shown.
-type Catalog []Provider
+type Catalog []ProviderInfo
 
 // Find accepts any of a provider's names, ignoring case, spaces and punctuation.
-func (c Catalog) Find(name string) (Provider, error) {
+func (c Catalog) Find(name string) (ProviderInfo, error) {
 	wanted := fold(name)
 	for _, p := range c {
-		names := append([]string{p.ID, p.Lane, p.Name, p.Tool}, p.Aliases...)
+		names := append([]string{p.ID, p.Handle, p.Name, p.Tool}, p.Aliases...)
 		if wanted != "" && slices.ContainsFunc(names, func(n string) bool { return fold(n) == wanted }) {
 			return p, nil
 		}
 	}
-	return Provider{}, InputError(fmt.Sprintf("unknown provider %q; choose from %s", text.Name(name), strings.Join(c.IDs(), ", ")))
+	return ProviderInfo{}, InputError(fmt.Sprintf("unknown provider %q; choose from %s", text.Name(name), strings.Join(c.IDs(), ", ")))
 }
 
 // IDs lists the providers' ids.

@@ -39,13 +39,13 @@ func account(limits ...usage.Limit) usage.Account {
 	return usage.Account{Status: usage.StatusOK, Limits: limits}
 }
 
-func lane(name string, status usage.Status, limits ...usage.Limit) usage.Lane {
-	l := usage.Lane{Account: account(limits...), Name: name}
+func lane(name string, status usage.Status, limits ...usage.Limit) usage.NamedAccount {
+	l := usage.NamedAccount{Account: account(limits...), Name: name}
 	l.Status = status
 	return l
 }
 
-func blocked(l usage.Lane) usage.Lane {
+func blocked(l usage.NamedAccount) usage.NamedAccount {
 	l.Blocked = true
 	return l
 }

@@ -7,54 +7,54 @@ import (
 	"strings"
 )
 
-// Lane is an account as people and agents refer to it.
-type Lane struct {
+// NamedAccount is an account as people and agents refer to it.
+type NamedAccount struct {
 	Account
-	Info   Provider
+	Info   ProviderInfo
 	Handle string // "claude", "claude:work"
 	Name   string // "Claude", "Claude (work)"
 	Label  string // the user's own, or ""
 	Hidden bool
 }
 
-// NameLanes gives each lane its handle and name. A provider's first account has
+// NameAccounts gives each lane its handle and name. A provider's first account has
 // the plain ones, and the others add their label or folder suffix.
-func NameLanes(lanes []Lane) {
+func NameAccounts(accounts []NamedAccount) {
 	taken := map[string]bool{}
-	for i := range lanes {
-		lane := &lanes[i]
-		lane.Handle, lane.Name = lane.Info.Lane, lane.Info.Name
-		suffix := lane.Label
-		if taken[lane.Handle] {
-			base := cmp.Or(lane.Label, lane.folderSuffix())
+	for i := range accounts {
+		account := &accounts[i]
+		account.Handle, account.Name = account.Info.Handle, account.Info.Name
+		suffix := account.Label
+		if taken[account.Handle] {
+			base := cmp.Or(account.Label, account.folderSuffix())
 			suffix = base
-			for n := 2; taken[lane.handleWith(suffix)]; n++ {
+			for n := 2; taken[account.handleWith(suffix)]; n++ {
 				suffix = fmt.Sprintf("%s %d", base, n)
 			}
-			lane.Handle = lane.handleWith(suffix)
+			account.Handle = account.handleWith(suffix)
 		}
 		if suffix != "" {
-			lane.Name += " (" + suffix + ")"
+			account.Name += " (" + suffix + ")"
 		}
-		taken[lane.Handle], taken[lane.handleWith(suffix)] = true, true
+		taken[account.Handle], taken[account.handleWith(suffix)] = true, true
 	}
 }
 
-func (l Lane) handleWith(suffix string) string {
-	return l.Info.Lane + ":" + strings.Join(strings.Fields(strings.ToLower(suffix)), "-")
+func (l NamedAccount) handleWith(suffix string) string {
+	return l.Info.Handle + ":" + strings.Join(strings.Fields(strings.ToLower(suffix)), "-")
 }
 
 // folderSuffix is "work" for ~/.claude-work.
-func (l Lane) folderSuffix() string {
+func (l NamedAccount) folderSuffix() string {
 	name := strings.TrimPrefix(path.Base(l.Folder().Path), ".")
-	return cmp.Or(strings.TrimPrefix(name, l.Info.Lane+"-"), "other")
+	return cmp.Or(strings.TrimPrefix(name, l.Info.Handle+"-"), "other")
 }
 
 // Accounts gives the accounts behind the lanes.
-func Accounts(lanes []Lane) []Account {
-	accounts := make([]Account, len(lanes))
-	for i, lane := range lanes {
-		accounts[i] = lane.Account
+func Accounts(named []NamedAccount) []Account {
+	accounts := make([]Account, len(named))
+	for i, account := range named {
+		accounts[i] = account.Account
 	}
 	return accounts
 }

@@ -33,8 +33,8 @@ type Reading struct {
 	Note string `json:"note,omitempty"`
 }
 
-// Sighting is a reading that needed no token: from a status line, a log, or a client's saved copy.
-type Sighting struct {
+// PassiveReading is a reading that needed no token: from a status line, a log, or a client's saved copy.
+type PassiveReading struct {
 	Provider string `json:"provider"`
 	Folder   string `json:"folder"` // as Folder.Path
 	// AccountID is set when the source names who was signed in. If someone else

@@ -12,23 +12,23 @@ const WindowAny Window = "any"
 
 // Ranked is an account with the room left on the limit that decides.
 type Ranked struct {
-	Lane
+	NamedAccount
 	Headroom float64
 	Binding  Limit
 }
 
 // Rank orders accounts by their room in a window, and in a model's limits when one is named.
-func Rank(lanes []Lane, window Window, model string, now time.Time) []Ranked {
+func Rank(accounts []NamedAccount, window Window, model string, now time.Time) []Ranked {
 	var ranking []Ranked
-	for _, lane := range lanes {
-		limits := lane.limitsThatCount(window, model, now)
-		if len(limits) == 0 || !lane.Status.CanWork() {
+	for _, account := range accounts {
+		limits := account.limitsThatCount(window, model, now)
+		if len(limits) == 0 || !account.Status.CanWork() {
 			continue
 		}
 		// Of equally full limits, the one that resets last keeps the account full the longest.
 		binding := slices.MaxFunc(limits, func(a, b Limit) int { return cmp.Or(byFullness(now)(a, b), a.ResetsAt.Compare(b.ResetsAt)) })
-		entry := Ranked{Lane: lane, Binding: binding, Headroom: roundPercent(max(100-*binding.Current(now), 0))}
-		if lane.IsBlocked(now) {
+		entry := Ranked{NamedAccount: account, Binding: binding, Headroom: roundPercent(max(100-*binding.Current(now), 0))}
+		if account.IsBlocked(now) {
 			entry.Headroom = 0
 		}
 		ranking = append(ranking, entry)
@@ -52,7 +52,7 @@ func (s Status) doubt() int {
 }
 
 // limitsThatCount falls back to every limit for an account that has none of those asked for.
-func (l Lane) limitsThatCount(window Window, model string, now time.Time) []Limit {
+func (l NamedAccount) limitsThatCount(window Window, model string, now time.Time) []Limit {
 	known := slices.DeleteFunc(slices.Clone(l.Limits), func(limit Limit) bool { return limit.Current(now) == nil })
 	anyLength := window == WindowAny || (window == WindowPeriod && l.Info.PeriodIsBillingCycle)
 	asked := slices.DeleteFunc(slices.Clone(known), func(limit Limit) bool {
@@ -68,11 +68,11 @@ func (l Lane) limitsThatCount(window Window, model string, now time.Time) []Limi
 }
 
 // LimitsModel reports whether the account has a limit of that model's own.
-func (l Lane) LimitsModel(model string) bool {
+func (l NamedAccount) LimitsModel(model string) bool {
 	return slices.ContainsFunc(l.Limits, func(limit Limit) bool { return l.covers(limit, model) })
 }
 
-func (l Lane) covers(limit Limit, model string) bool {
+func (l NamedAccount) covers(limit Limit, model string) bool {
 	inPool := func(family string) bool { return slices.Contains(words(model), family) }
 	return scopeCovers(limit.Scope, model) || slices.ContainsFunc(l.Info.Pools[limit.Scope], inPool)
 }

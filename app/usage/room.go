@@ -10,7 +10,7 @@ const tightSessionPercent = 80
 
 // Room is the lane to move work to.
 type Room struct {
-	Lane
+	NamedAccount
 	Limit Limit // the one to quote
 	// Estimated marks an idle account, judged by an old reading.
 	Estimated bool
@@ -18,16 +18,16 @@ type Room struct {
 
 // RoomNow picks the least used lane that clearly has room. Failing that it
 // picks an idle one: its token has lapsed, so it cannot have been used from here.
-func RoomNow(lanes []Lane, now time.Time) (Room, bool) {
-	for _, lane := range Usable(lanes, now) {
-		if headline, _ := lane.Headline(now); *headline.Percent < comfortablePercent && !lane.Tight(now) {
-			return Room{Lane: lane, Limit: headline}, true
+func RoomNow(accounts []NamedAccount, now time.Time) (Room, bool) {
+	for _, account := range Usable(accounts, now) {
+		if headline, _ := account.Headline(now); *headline.Percent < comfortablePercent && !account.Tight(now) {
+			return Room{NamedAccount: account, Limit: headline}, true
 		}
 	}
 	var idle []Room
-	for _, lane := range lanes {
-		if limit, ok := lane.idleRoom(now); ok {
-			idle = append(idle, Room{Lane: lane, Limit: limit, Estimated: true})
+	for _, account := range accounts {
+		if limit, ok := account.idleRoom(now); ok {
+			idle = append(idle, Room{NamedAccount: account, Limit: limit, Estimated: true})
 		}
 	}
 	if len(idle) == 0 {
@@ -37,12 +37,12 @@ func RoomNow(lanes []Lane, now time.Time) (Room, bool) {
 }
 
 // Usable lists the lanes that are fresh and have no window nearly spent, least used first.
-func Usable(lanes []Lane, now time.Time) []Lane {
-	usable := slices.DeleteFunc(slices.Clone(lanes), func(l Lane) bool {
+func Usable(accounts []NamedAccount, now time.Time) []NamedAccount {
+	usable := slices.DeleteFunc(slices.Clone(accounts), func(l NamedAccount) bool {
 		headline, ok := l.Headline(now)
 		return !ok || !l.Status.CanWork() || l.Stale(now) || l.Pace(headline, now).NearlyOut() || l.anyNearlySpent(now)
 	})
-	slices.SortStableFunc(usable, func(a, b Lane) int {
+	slices.SortStableFunc(usable, func(a, b NamedAccount) int {
 		first, _ := a.Headline(now)
 		second, _ := b.Headline(now)
 		return byFullness(now)(first, second)
@@ -74,18 +74,18 @@ func (a Account) idleRoom(now time.Time) (Limit, bool) {
 }
 
 // NextReset finds the soonest reset that helps: that of a lane's fullest limit.
-func NextReset(lanes []Lane, now time.Time) (next Room, found bool) {
-	for _, lane := range lanes {
-		limit, ok := lane.Headline(now)
-		if !ok || !lane.Status.CanWork() {
+func NextReset(accounts []NamedAccount, now time.Time) (next Room, found bool) {
+	for _, account := range accounts {
+		limit, ok := account.Headline(now)
+		if !ok || !account.Status.CanWork() {
 			continue
 		}
 		if *limit.Percent < takeoverPercent {
-			limit, _ = lane.Crowded(now)
+			limit, _ = account.Crowded(now)
 		}
 		inTheWay := *limit.Percent >= comfortablePercent && !limit.ResetsAt.IsZero()
 		if inTheWay && (!found || limit.ResetsAt.Before(next.Limit.ResetsAt)) {
-			next, found = Room{Lane: lane, Limit: limit}, true
+			next, found = Room{NamedAccount: account, Limit: limit}, true
 		}
 	}
 	return next, found

@@ -18,17 +18,17 @@ import (
 // are where Linux keeps them, so read them with a host whose OS is "linux" and
 // whose environment is empty. Gemini has no endpoint: its limits are the
 // sighting, as Antigravity's status line would leave it.
-func WriteAccounts(home string, start time.Time) (usage.Sighting, error) {
+func WriteAccounts(home string, start time.Time) (usage.PassiveReading, error) {
 	for name, content := range signInFiles(start.AddDate(1, 0, 0)) {
 		path := filepath.Join(home, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return usage.Sighting{}, err
+			return usage.PassiveReading{}, err
 		}
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			return usage.Sighting{}, err
+			return usage.PassiveReading{}, err
 		}
 	}
-	return usage.Sighting{Provider: "gemini", Folder: "~/.gemini", Reading: usage.Reading{
+	return usage.PassiveReading{Provider: "gemini", Folder: "~/.gemini", Reading: usage.Reading{
 		Source: usage.SourceStatusLine, At: start, Email: "dev@example.com", Plan: "Pro",
 		Limits: []usage.Limit{
 			{Seconds: usage.FiveHours, Percent: new(40.0), ResetsAt: hoursAfter(start, 2.5)},

@@ -17,17 +17,17 @@ import (
 func TestTheRealProvidersReadTheSampleAccounts(t *testing.T) {
 	start := time.Date(2027, 3, 4, 12, 0, 0, 0, time.UTC)
 	h := host.Host{OS: "linux", Home: t.TempDir(), Now: func() time.Time { return start }, Transport: demo.Endpoints{Start: start}}
-	sighting, err := demo.WriteAccounts(h.Home, start)
+	passive, err := demo.WriteAccounts(h.Home, start)
 	harness.Must(t, err)
 
 	got := map[string]string{}
 	for _, p := range providers.All(h) {
 		for _, s := range p.SignIns(t.Context(), config.Settings{ReadTokens: true}) {
-			reading := sighting.Reading
+			reading := passive.Reading
 			if s.Ask != nil {
 				reading, err = s.Ask(t.Context())
 				harness.Must(t, err)
-			} else if s.Provider != sighting.Provider || s.Folder.Path != sighting.Folder {
+			} else if s.Provider != passive.Provider || s.Folder.Path != passive.Folder {
 				continue
 			}
 			reading.At = start

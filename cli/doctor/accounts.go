@@ -24,67 +24,67 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 		e.add(brimline, "reading", Fail, err.Error(), "Check that Brimline's folder can be written, and that this is the newest Brimline you have run.")
 		return
 	}
-	lanes := e.view(snapshot, settings).All
-	if len(lanes) == 0 {
+	named := e.view(snapshot, settings).All
+	if len(named) == 0 {
 		e.add(brimline, "provider", Fail, "No provider that is on has an account.", "Run `brimline setup`.")
 	}
-	anySignedIn := slices.ContainsFunc(lanes, func(l usage.Lane) bool { return l.Status != usage.StatusSignedOut })
-	for _, lane := range lanes {
-		for _, folder := range lane.Folders {
+	anySignedIn := slices.ContainsFunc(named, func(l usage.NamedAccount) bool { return l.Status != usage.StatusSignedOut })
+	for _, account := range named {
+		for _, folder := range account.Folders {
 			if !folder.Default {
 				e.extraFolders = append(e.extraFolders, e.Host.Expand(folder.Path))
 			}
 		}
-		installed := slices.ContainsFunc(providers.Providers, func(p report.ProviderState) bool { return p.ID == lane.Provider && p.Installed })
+		installed := slices.ContainsFunc(providers.Providers, func(p report.ProviderState) bool { return p.ID == account.Provider && p.Installed })
 		// A lane's own name holds the user's label.
-		subject := lane.Info.Name + " account"
-		if first := lane.Folder().Path; first != lane.WorkingFolder().Path {
+		subject := account.Info.Name + " account"
+		if first := account.Folder().Path; first != account.WorkingFolder().Path {
 			e.add(subject+" ("+first+")", "sign-in", Warn, "This folder's sign-in is missing, lapsed or refused; the account was read through another.",
-				"Open "+lane.Info.Tool+" with this folder, and sign in if it asks.")
+				"Open "+account.Info.Tool+" with this folder, and sign in if it asks.")
 		}
-		if path := lane.WorkingFolder().Path; path != "" {
+		if path := account.WorkingFolder().Path; path != "" {
 			subject += " (" + path + ")"
 		}
-		e.signIn(subject, lane, anySignedIn && !installed)
-		e.endpoint(subject, lane, started)
-		e.wallet(subject, lane.Wallet)
+		e.signIn(subject, account, anySignedIn && !installed)
+		e.endpoint(subject, account, started)
+		e.wallet(subject, account.Wallet)
 	}
 }
 
 // signIn does not fail for a provider that is on by default and that this person does not use.
-func (e *examination) signIn(subject string, lane usage.Lane, unused bool) {
+func (e *examination) signIn(subject string, account usage.NamedAccount, unused bool) {
 	switch {
-	case unused && lane.Status == usage.StatusSignedOut:
-		e.add(subject, "sign-in", Info, lane.Info.Tool+" is not installed.", "Run `brimline providers off "+lane.Provider+"`.")
-	case !lane.Status.CanWork():
-		e.addAdvice(subject, "sign-in", Fail, lane)
-	case lane.Status == usage.StatusExpired:
-		e.addAdvice(subject, "sign-in", Warn, lane)
-	case lane.Status == usage.StatusOK && lane.Info.HasLimits():
-		e.add(subject, "sign-in", OK, report.Join(", plan ", "Signed in", lane.Plan)+".", "")
+	case unused && account.Status == usage.StatusSignedOut:
+		e.add(subject, "sign-in", Info, account.Info.Tool+" is not installed.", "Run `brimline providers off "+account.Provider+"`.")
+	case !account.Status.CanWork():
+		e.addAdvice(subject, "sign-in", Fail, account)
+	case account.Status == usage.StatusExpired:
+		e.addAdvice(subject, "sign-in", Warn, account)
+	case account.Status == usage.StatusOK && account.Info.HasLimits():
+		e.add(subject, "sign-in", OK, report.Join(", plan ", "Signed in", account.Plan)+".", "")
 	}
 }
 
-func (e *examination) endpoint(subject string, lane usage.Lane, started time.Time) {
+func (e *examination) endpoint(subject string, account usage.NamedAccount, started time.Time) {
 	now := e.Host.Now()
-	switch at, source := lane.LastRead(now); {
-	case lane.Status == usage.StatusUnavailable, lane.Status == usage.StatusFormatChanged:
-		e.addAdvice(subject, "endpoint", Fail, lane)
-	case lane.Status == usage.StatusPending, lane.Status == usage.StatusNotReadable:
-		e.addAdvice(subject, "endpoint", Warn, lane)
-	case lane.Status != usage.StatusOK:
-	case !lane.Info.HasLimits():
+	switch at, source := account.LastRead(now); {
+	case account.Status == usage.StatusUnavailable, account.Status == usage.StatusFormatChanged:
+		e.addAdvice(subject, "endpoint", Fail, account)
+	case account.Status == usage.StatusPending, account.Status == usage.StatusNotReadable:
+		e.addAdvice(subject, "endpoint", Warn, account)
+	case account.Status != usage.StatusOK:
+	case !account.Info.HasLimits():
 		e.add(subject, "endpoint", OK, "There is no plan limit to read.", "")
-	case !lane.VerifiedAt.Before(started):
-		e.add(subject, "endpoint", OK, "The provider answered with "+text.Count(len(lane.Limits), "limit")+".", "")
+	case !account.VerifiedAt.Before(started):
+		e.add(subject, "endpoint", OK, "The provider answered with "+text.Count(len(account.Limits), "limit")+".", "")
 	default:
 		e.add(subject, "endpoint", Info, fmt.Sprintf("The provider was not asked now. The last reading (%s) is %s old.", source, text.Span(now.Sub(at))), "")
 	}
 }
 
 // addAdvice uses the account's message, whose first sentence is the problem and whose rest is what to do.
-func (e *examination) addAdvice(subject, name string, level Level, lane usage.Lane) {
-	problem, fix, split := strings.Cut(report.Advice(lane.Account, e.Host.Now()), ". ")
+func (e *examination) addAdvice(subject, name string, level Level, account usage.NamedAccount) {
+	problem, fix, split := strings.Cut(report.Advice(account.Account, e.Host.Now()), ". ")
 	if split {
 		problem += "."
 	} else if level == Fail {

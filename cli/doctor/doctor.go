@@ -128,8 +128,8 @@ func (e *examination) app(settings config.Settings) {
 		e.add(brimline, "app", Fail, "Some readings cannot be stored: "+err.Error(), "Free some space, or mend the file or folder that it names.")
 	}
 	fresh := false
-	for _, lane := range e.view(snapshot, settings).All {
-		fresh = fresh || !lane.Stale(e.Host.Now())
+	for _, account := range e.view(snapshot, settings).All {
+		fresh = fresh || !account.Stale(e.Host.Now())
 	}
 	switch {
 	case e.Folder.Taken(cache.RoleWriter):

@@ -37,7 +37,7 @@ func (h *Hook) hold(entry guard.Entry, now time.Time) {
 		if stamp := h.Folder.GuardStamp(); stamp != seen || !entry.Paused(now) {
 			seen = stamp
 			h.load(now)
-			if entry = h.ruling(now); entry.State != guard.StatePause {
+			if entry = h.effectiveEntry(now); entry.State != guard.StatePause {
 				return
 			}
 		}

@@ -45,10 +45,10 @@ func (h *Hook) Run(clientName string) {
 	now := h.Host.Now()
 	h.Folder.NoteHookRan(h.client.Provider, now)
 	h.load(now)
-	if seat := h.seat(); h.arming.NeedsRenewal(h.session, seat, now) {
-		_ = h.Folder.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, seat, now) }) // the next call tries again
+	if ref := h.accountRef(); h.arming.NeedsRenewal(h.session, ref, now) {
+		_ = h.Folder.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
 	}
-	switch entry := h.ruling(now); {
+	switch entry := h.effectiveEntry(now); {
 	case entry.State == guard.StatePause:
 		h.pause(entry, now)
 	case entry.Phase == guard.PhaseWarning:
@@ -65,10 +65,10 @@ func (h *Hook) load(now time.Time) {
 	}
 }
 
-func (h *Hook) seat() guard.Seat { return SeatOf(h.client, h.control, h.Catalog, h.Host) }
+func (h *Hook) accountRef() guard.AccountRef { return SeatOf(h.client, h.control, h.Catalog, h.Host) }
 
-func (h *Hook) ruling(now time.Time) guard.Entry {
-	return h.control.Ruling(h.control.Seated(h.seat()), h.arming, h.session, now)
+func (h *Hook) effectiveEntry(now time.Time) guard.Entry {
+	return h.control.EffectiveFor(h.control.EntryAt(h.accountRef()), h.arming, h.session, now)
 }
 
 func (h *Hook) pause(entry guard.Entry, now time.Time) {

@@ -11,25 +11,25 @@ import (
 
 // SeatOf finds the account folder that the client in this environment uses. One
 // that is reached through a link gets the name under which the guard knows it.
-func SeatOf(client guard.Client, known guard.Control, catalog usage.Catalog, h host.Host) guard.Seat {
+func SeatOf(client guard.Client, known guard.Control, catalog usage.Catalog, h host.Host) guard.AccountRef {
 	info, _ := catalog.Find(client.Provider)
-	seat := guard.Seat{Provider: client.Provider}
+	ref := guard.AccountRef{Provider: client.Provider}
 	selected := h.Getenv(info.FolderVariable)
 	if selected == "" {
-		return seat
+		return ref
 	}
 	dir, _ := filepath.Abs(h.Expand(selected))
-	seat.Folder = h.Abbreviate(dir)
+	ref.Folder = h.Abbreviate(dir)
 	target, err := os.Stat(dir)
-	if err != nil || known.Seated(seat).Account != "" {
-		return seat
+	if err != nil || known.EntryAt(ref).Account != "" {
+		return ref
 	}
 	for _, entry := range known.Accounts {
 		for _, folder := range entry.Folders {
 			if other, err := os.Stat(h.Expand(folder.Path)); err == nil && entry.Provider == client.Provider && os.SameFile(target, other) {
-				seat.Folder = folder.Path
+				ref.Folder = folder.Path
 			}
 		}
 	}
-	return seat
+	return ref
 }

@@ -34,9 +34,9 @@ func layout() signin.Layout {
 }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: "codex", Name: "Codex", Tool: tool,
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: "codex", Name: "Codex", Tool: tool,
 		Aliases:        []string{"codex-mcp-client", "codex-cli", "openai"},
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		FolderVariable: folderVariable,

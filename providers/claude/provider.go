@@ -36,9 +36,9 @@ func layout() signin.Layout {
 }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: id, Name: "Claude", Tool: tool,
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: "Claude", Tool: tool,
 		Aliases:        []string{"claude-code", "claude-ai", "anthropic"},
 		OnByDefault:    true,
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek},

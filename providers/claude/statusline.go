@@ -20,18 +20,18 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 		return provider.StatusLine{}, errors.New("the status line input is not a JSON object")
 	}
 	folder := p.sessionFolder(status.Get("transcript_path").Str)
-	sighting := usage.Sighting{Provider: id, Folder: folder.Path, Reading: usage.Reading{
+	reading := usage.PassiveReading{Provider: id, Folder: folder.Path, Reading: usage.Reading{
 		Source: usage.SourceStatusLine, At: p.host.Now(), Limits: statusLimits(status.Get("rate_limits")),
 	}}
-	if len(sighting.Limits) > 0 && p.profileIsSmall(folder) {
+	if len(reading.Limits) > 0 && p.profileIsSmall(folder) {
 		// The input names nobody, and the figures must not pass to whoever signs in next.
 		who, _, _ := p.findProfile(folder)
-		sighting.AccountID = who.accountID
+		reading.AccountID = who.accountID
 	}
 	return provider.StatusLine{
-		Sighting: sighting,
-		Session:  field.Name(status.Get("session_id")),
-		Marker:   usage.ShortHash(status.Get("cost.total_api_duration_ms").Raw),
+		Reading: reading,
+		Session: field.Name(status.Get("session_id")),
+		Marker:  usage.ShortHash(status.Get("cost.total_api_duration_ms").Raw),
 	}, nil
 }
 

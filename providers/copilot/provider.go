@@ -29,9 +29,9 @@ type Provider struct {
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: id, Name: "Copilot", Tool: tool,
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: "Copilot", Tool: tool,
 		Aliases: []string{"copilot-cli", "github"},
 		Windows: []usage.Window{usage.WindowMonth},
 		PlanPrices: map[string]float64{

@@ -33,9 +33,9 @@ type Provider struct {
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: id, Name: "Cursor", Tool: tool,
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: "Cursor", Tool: tool,
 		Aliases:              []string{"cursor-agent", "cursor-vscode"},
 		Windows:              []usage.Window{usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,

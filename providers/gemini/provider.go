@@ -28,9 +28,9 @@ type Provider struct{ host host.Host }
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI",
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI",
 		Aliases: []string{"antigravity", "antigravity-client", "agy", "gemini-cli", "gemini-cli-mcp-client", "google"},
 		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
 		Pools:   map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},

@@ -31,9 +31,9 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 func layout() signin.Layout { return signin.Layout{Default: ".grok", Variable: folderVariable} }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: id, Name: "Grok", Tool: tool,
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: "Grok", Tool: tool,
 		Aliases:              []string{"grok-build", "xai", "supergrok"},
 		Windows:              []usage.Window{usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,

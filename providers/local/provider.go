@@ -19,9 +19,9 @@ type Provider struct{ host host.Host }
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
 // Info implements provider.Provider.
-func (*Provider) Info() usage.Provider {
-	return usage.Provider{
-		ID: id, Lane: id, Name: "Local Models", Tool: "Ollama or LM Studio",
+func (*Provider) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: "Local Models", Tool: "Ollama or LM Studio",
 		Aliases: []string{"ollama", "lmstudio"},
 	}
 }

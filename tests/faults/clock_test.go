@@ -117,7 +117,7 @@ func TestASignInUnderAClockThatWasAheadStillGetsItsStatusLine(t *testing.T) {
 		pass(2 * time.Minute)
 		w.setSkew(0)
 		pass(2 * time.Minute)
-		harness.Must(w.T, w.app(cli.Streams{}).Folder.LeaveSighting("a", usage.Sighting{Provider: "claude", Folder: "~/.claude", Reading: usage.Reading{
+		harness.Must(w.T, w.app(cli.Streams{}).Folder.LeavePassiveReading("a", usage.PassiveReading{Provider: "claude", Folder: "~/.claude", Reading: usage.Reading{
 			Source: usage.SourceStatusLine, At: w.clock(), Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: new(12.0)}},
 		}}))
 		pass(5 * time.Second)

@@ -72,7 +72,7 @@ func (f *fleet) live(minute int) {
 	f.with(func() { f.offline = hour%24 == 8 })
 	control, err := folder.GuardControl()
 	harness.Must(f.T, err)
-	if hour%24 >= 12 || control.Seated(guard.Seat{Provider: "claude"}).Paused(now) {
+	if hour%24 >= 12 || control.EntryAt(guard.AccountRef{Provider: "claude"}).Paused(now) {
 		return
 	}
 	f.replies++

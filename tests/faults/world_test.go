@@ -128,8 +128,8 @@ func (w *world) start() (stop func()) {
 	a := w.app(cli.Streams{})
 	e := engine.Engine{
 		Providers: a.Providers, Store: a.Folder, Now: w.clock,
-		Logs:      &ledger.Keeper{Providers: a.Providers, Store: a.Folder, Now: w.clock},
-		Reviewers: []engine.Reviewer{alert.NewReviewer(a.Folder), reviewer.New(a.Folder)},
+		Logs:      &ledger.Scanner{Providers: a.Providers, Store: a.Folder, Now: w.clock},
+		Observers: []engine.Reviewer{alert.NewObserver(a.Folder), reviewer.New(a.Folder)},
 		Notify:    func(_ context.Context, n engine.Notice) { w.with(func() { w.notices = append(w.notices, n.Title) }) },
 		Warn:      func(err error) { w.with(func() { w.warnings = append(w.warnings, err) }) },
 	}

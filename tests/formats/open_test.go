@@ -95,10 +95,10 @@ func TestTheEnginesFilesOfVersion1(t *testing.T) {
 	})
 	harness.Must(t, f.UpdateBudgets(func(b *engine.Budgets) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
 
-	sightings := f.TakeSightings()
-	same(t, []any{len(sightings), sightings[0].AccountID, *sightings[0].Limits[0].Percent}, []any{1, dev, 93.0})
-	harness.Must(t, f.RecordStatusLine(provider.StatusLine{Sighting: sightings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
-	same(t, len(f.TakeSightings()), 0) // the stored marker shows that reply to be old
+	readings := f.TakePassiveReadings()
+	same(t, []any{len(readings), readings[0].AccountID, *readings[0].Limits[0].Percent}, []any{1, dev, 93.0})
+	harness.Must(t, f.RecordStatusLine(provider.StatusLine{Reading: readings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
+	same(t, len(f.TakePassiveReadings()), 0) // the stored marker shows that reply to be old
 }
 
 func TestTheSpendFilesOfVersion1(t *testing.T) {
@@ -119,7 +119,7 @@ func TestTheGuardsAndTheRemainingFilesOfVersion1(t *testing.T) {
 	same(t, read(f.Pauses())[0].End, now.Add(121*time.Minute))
 	checkpoint := read(f.Checkpoints("", 1))[0]
 	same(t, append(checkpoint.Done, checkpoint.Next), []string{"Ported the cart tests", "Port the checkout tests"})
-	same(t, f.FirstTelling("warning", now), false)
+	same(t, f.MarkOnce("warning", now), false)
 	same(t, f.HookRanAt("claude").IsZero(), false)
 
 	same(t, len(f.HeldCalls()), 0)

@@ -27,8 +27,8 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 	for _, room := range []string{h.OK("room", "--json"), callTool(h, "which_plan_has_room", "{}")} {
 		expect(t, room, "[roomNow.lane,usable.#.lane]", `["codex",["codex","claude"]]`)
 	}
-	for _, lane := range []string{h.OK("lane", "ChatGPT", "--json"), callTool(h, "lane_detail", `{"provider":"codex"}`)} {
-		expect(t, lane, "windows.#.[window,usedPercent,state]", `[["5h",4,"live"],["week",12,"live"]]`)
+	for _, account := range []string{h.OK("lane", "ChatGPT", "--json"), callTool(h, "lane_detail", `{"provider":"codex"}`)} {
+		expect(t, account, "windows.#.[window,usedPercent,state]", `[["5h",4,"live"],["week",12,"live"]]`)
 	}
 	for _, accounts := range []string{h.OK("accounts", "--json"), callTool(h, "get_usage", "{}")} {
 		expect(t, accounts, "accounts.#.[provider,source,limits.#.percent]",

@@ -14,9 +14,9 @@ import (
 	"brimline/tests/harness"
 )
 
-func accountID(h *harness.Home, lane string) string {
+func accountID(h *harness.Home, account string) string {
 	h.T.Helper()
-	return harness.Decode[struct{ Account string }](h.T, h.OK("lane", lane, "--json")).Account
+	return harness.Decode[struct{ Account string }](h.T, h.OK("lane", account, "--json")).Account
 }
 
 func awaitOutput(h *harness.Home, words string, args ...string) {

@@ -134,7 +134,7 @@ func (h bench) menuUpdate(b *testing.B) {
 	machine := host.Host{Home: h.Dir, Environ: h.Env, Executable: h.brimline, Now: func() time.Time { return time.Now().UTC() }}
 	wired := cli.New(machine, providers.All, cli.Streams{})
 	for b.Loop() {
-		app := tray.App{Host: machine, Desk: machine, Folder: wired.Folder, Providers: wired.Providers, Catalog: wired.Catalog}
+		app := tray.App{Host: machine, Desktop: machine, Folder: wired.Folder, Providers: wired.Providers, Catalog: wired.Catalog}
 		if app.Menu().Title == "" {
 			b.Fatal("the menu has no figure")
 		}

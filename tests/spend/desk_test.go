@@ -31,7 +31,7 @@ const allOn = `{"providers":{"chatgpt":true,"gemini":true,"grok":true,"local":tr
 type desk struct {
 	*harness.Home
 	now    time.Time
-	keeper *ledger.Keeper
+	keeper *ledger.Scanner
 }
 
 func newDesk(t testing.TB, now string) *desk {
@@ -59,7 +59,7 @@ func (d *desk) app(streams cli.Streams) *cli.App {
 func (d *desk) tryScan(thorough bool) (engine.LogNews, error) {
 	app := d.app(cli.Streams{})
 	if d.keeper == nil {
-		d.keeper = &ledger.Keeper{Providers: app.Providers, Store: app.Folder, Now: app.Host.Now}
+		d.keeper = &ledger.Scanner{Providers: app.Providers, Store: app.Folder, Now: app.Host.Now}
 	}
 	settings, err := app.Folder.Settings()
 	harness.Must(d.T, err)

@@ -31,7 +31,7 @@ func same[T any](t testing.TB, got, want T) {
 
 // sighted lists the limits in the news as "title percent reset@read".
 func sighted(news engine.LogNews) (limits []string) {
-	for _, s := range news.Sightings {
+	for _, s := range news.Readings {
 		for _, l := range s.Limits {
 			limits = append(limits, fmt.Sprintf("%s %g %d@%s", l.Title(), *l.Percent, l.ResetsAt.Unix(), s.At.UTC().Format(time.TimeOnly)))
 		}
@@ -52,7 +52,7 @@ func TestClaudeSamples(t *testing.T) {
 		Tokens: spend.Tokens{Input: 70, CacheRead: 14000, CacheWrite: 700, CacheWrite1h: 1400, Output: 350}})
 	same(t, sighted(news), []string{"5h 100 1798880400@07:00:28"})
 	account := d.spend("--by", "account").Rows[0]
-	same(t, []string{account.AccountName, news.Sightings[0].AccountID, news.Replies[0].Account}, []string{"Claude", account.Account, account.Account})
+	same(t, []string{account.AccountName, news.Readings[0].AccountID, news.Replies[0].Account}, []string{"Claude", account.Account, account.Account})
 
 	bySession := map[string]int64{}
 	for _, session := range d.activity().Sessions {
@@ -80,7 +80,7 @@ func TestCodexSamples(t *testing.T) {
 	// Not the 23% that follows a compaction, nor what forks replayed under later timestamps.
 	same(t, sighted(news), []string{"5h 25 1798884000@06:57:55", "GPT-5.3-Codex-Spark 5h 3 1798885000@06:56:28", "week 40.5 1799236800@06:57:55"})
 	// The threads are another person's than the one signed in now.
-	same(t, news.Sightings[0].AccountID, usage.AccountID("chatgpt", "user-fake0001", "acct-fake-0001"))
+	same(t, news.Readings[0].AccountID, usage.AccountID("chatgpt", "user-fake0001", "acct-fake-0001"))
 	same(t, d.spend("--by", "account").Rows[0].AccountName, "Codex (earlier sign-in)")
 	same(t, providerNamed(t, d.spend(), "codex").ValueMultiple, nil)
 }

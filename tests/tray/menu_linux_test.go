@@ -63,13 +63,13 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 	if len(status.Lanes) != 3 {
 		t.Fatalf("status has %d lanes", len(status.Lanes))
 	}
-	for _, lane := range status.Lanes {
-		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · %s %g%% used", lane.Name, lane.Window, lane.UsedPercent))
+	for _, account := range status.Lanes {
+		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · %s %g%% used", account.Name, account.Window, account.UsedPercent))
 		if !found {
-			t.Errorf("no row for %+v in:\n%s", lane, drawn)
+			t.Errorf("no row for %+v in:\n%s", account, drawn)
 		}
 		own, _, _ = strings.Cut(own, "official API")
-		for _, window := range lane.Windows {
+		for _, window := range account.Windows {
 			harness.Contains(t, own, fmt.Sprintf("%s %g%% used", window.Window, window.UsedPercent))
 		}
 	}

@@ -14,53 +14,53 @@ import (
 )
 
 // accountRow stands alone as text, because some panels show no gauge.
-func accountRow(v report.View, lane usage.Lane, mostRoom bool) Row {
-	row := Row{Kind: Account, Items: accountItems(v, lane)}
-	headline, hasFigure := lane.Headline(v.Now)
+func accountRow(v report.View, account usage.NamedAccount, mostRoom bool) Row {
+	row := Row{Kind: Account, Items: accountItems(v, account)}
+	headline, hasFigure := account.Headline(v.Now)
 	if !hasFigure {
-		row.Text = dotted(lane.Name, cmp.Or(problem(lane, v.Now), noFigure(lane, v.Now)))
+		row.Text = dotted(account.Name, cmp.Or(problem(account, v.Now), noFigure(account, v.Now)))
 		return row
 	}
-	row.Gauge = level(lane, headline, v.Now)
-	row.Text = dotted(lane.Name, used(headline), cmp.Or(problem(lane, v.Now), outlook(lane, headline, mostRoom, v.Now)))
+	row.Gauge = level(account, headline, v.Now)
+	row.Text = dotted(account.Name, used(headline), cmp.Or(problem(account, v.Now), outlook(account, headline, mostRoom, v.Now)))
 	return row
 }
 
 func used(l usage.Limit) string { return l.Title() + " " + text.Percent(*l.Percent) + " used" }
 
 // problem names what is wrong and its fix. The submenu has the provider's whole advice.
-func problem(lane usage.Lane, now time.Time) string {
+func problem(account usage.NamedAccount, now time.Time) string {
 	var fix string
-	switch lane.Status {
+	switch account.Status {
 	case usage.StatusExpired:
-		fix = "use " + lane.Info.Tool + " to update"
+		fix = "use " + account.Info.Tool + " to update"
 	case usage.StatusReconnect, usage.StatusSignedOut:
-		fix = "sign in to " + lane.Info.Tool
+		fix = "sign in to " + account.Info.Tool
 	case usage.StatusFormatChanged:
 		fix = "update Brimline"
 	case usage.StatusUnavailable:
 		fix = "will retry"
-		if lane.RetryAt.After(now) {
-			fix = "retry at " + text.Clock(lane.RetryAt, now)
+		if account.RetryAt.After(now) {
+			fix = "retry at " + text.Clock(account.RetryAt, now)
 		}
 	}
-	return report.Join(", ", report.StatusWords(lane.Status), fix)
+	return report.Join(", ", report.StatusWords(account.Status), fix)
 }
 
-func noFigure(lane usage.Lane, now time.Time) string {
-	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) == 0 && !lane.IsBlocked(now) {
-		return "extra usage " + report.WalletWords(*lane.Wallet)
+func noFigure(account usage.NamedAccount, now time.Time) string {
+	if account.Wallet != nil && account.Wallet.Enabled && len(account.Limits) == 0 && !account.IsBlocked(now) {
+		return "extra usage " + report.WalletWords(*account.Wallet)
 	}
-	return report.Reason(lane, now)
+	return report.Reason(account, now)
 }
 
 // outlook is the one thing most worth knowing beside the figure.
-func outlook(lane usage.Lane, headline usage.Limit, mostRoom bool, now time.Time) string {
-	emptyAt := lane.EmptyAt(headline, now)
+func outlook(account usage.NamedAccount, headline usage.Limit, mostRoom bool, now time.Time) string {
+	emptyAt := account.EmptyAt(headline, now)
 	switch {
-	case lane.BlockedOutright():
+	case account.BlockedOutright():
 		return "blocked"
-	case lane.Verdict(now) == usage.VerdictCheck || lane.Stale(now):
+	case account.Verdict(now) == usage.VerdictCheck || account.Stale(now):
 		return "read " + report.Ago(headline.ReadAt, now)
 	case !emptyAt.IsZero():
 		return "empty " + text.Clock(emptyAt, now)
@@ -70,32 +70,32 @@ func outlook(lane usage.Lane, headline usage.Limit, mostRoom bool, now time.Time
 	return report.ResetWords(headline, now)
 }
 
-func accountItems(v report.View, lane usage.Lane) []Item {
+func accountItems(v report.View, account usage.NamedAccount) []Item {
 	var items []Item
 	add := func(line string) {
 		if line != "" {
 			items = append(items, Item{Text: line})
 		}
 	}
-	add(dotted(lane.Email, lane.Organization, lane.Plan))
-	for _, l := range lane.Limits {
-		add(windowLine(lane, l, v.Now))
+	add(dotted(account.Email, account.Organization, account.Plan))
+	for _, l := range account.Limits {
+		add(windowLine(account, l, v.Now))
 	}
-	if lane.Wallet != nil {
-		add("Extra usage: " + report.WalletWords(*lane.Wallet))
+	if account.Wallet != nil {
+		add("Extra usage: " + report.WalletWords(*account.Wallet))
 	}
-	if note := v.Describe(lane).Note; note != nil {
+	if note := v.Describe(account).Note; note != nil {
 		items = append(items, paragraph(*note)...)
 	}
 	var reading string
-	if at, source := lane.LastRead(v.Now); !at.IsZero() {
+	if at, source := account.LastRead(v.Now); !at.IsZero() {
 		reading = dotted("Read "+report.Ago(at, v.Now), report.SourceWords(source))
 	}
-	add(dotted(reading, lane.Folder().Path))
+	add(dotted(reading, account.Folder().Path))
 	return items
 }
 
-func windowLine(lane usage.Lane, l usage.Limit, now time.Time) string {
+func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string {
 	reset := report.ResetWords(l, now)
 	if l.ResetsAt.After(now) {
 		reset += " (" + text.Clock(l.ResetsAt, now) + ")"
@@ -104,11 +104,11 @@ func windowLine(lane usage.Lane, l usage.Limit, now time.Time) string {
 		return dotted(l.Title(), cmp.Or(reset, "no figure"))
 	}
 	var pace, age string
-	if p := lane.Pace(l, now); p != usage.PaceUnknown {
+	if p := account.Pace(l, now); p != usage.PaceUnknown {
 		pace = p.Words()
 	}
 	// A status line renews some windows and not others.
-	if lastRead, _ := lane.LastRead(now); l.ReadAt.Sub(lastRead).Abs() >= time.Minute {
+	if lastRead, _ := account.LastRead(now); l.ReadAt.Sub(lastRead).Abs() >= time.Minute {
 		age = "read " + report.Ago(l.ReadAt, now)
 	}
 	return textBar(*l.Percent) + "  " + dotted(used(l), pace, reset, age)
@@ -120,10 +120,10 @@ func textBar(percent float64) string {
 	return strings.Repeat("▰", full) + strings.Repeat("▱", cells-full)
 }
 
-func level(lane usage.Lane, l usage.Limit, now time.Time) icon.Level {
+func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level {
 	tone := icon.Calm
-	switch pace := lane.Pace(l, now); {
-	case lane.Stale(now):
+	switch pace := account.Pace(l, now); {
+	case account.Stale(now):
 		tone = icon.Stale
 	case pace.NearlyOut():
 		tone = icon.Critical
@@ -134,15 +134,15 @@ func level(lane usage.Lane, l usage.Limit, now time.Time) icon.Level {
 }
 
 // bars puts the fullest of the windows of up to a day above the fullest of the longer ones.
-func bars(lane usage.Lane, now time.Time) icon.Bars {
-	live := lane.LiveWide(now)
+func bars(account usage.NamedAccount, now time.Time) icon.Bars {
+	live := account.LiveWide(now)
 	slices.SortFunc(live, func(a, b usage.Limit) int { return cmp.Compare(*a.Percent, *b.Percent) })
 	var b icon.Bars
 	for _, l := range live {
 		if w := l.Window(); w == usage.WindowSession || w == usage.WindowDay {
-			b.Short = level(lane, l, now)
+			b.Short = level(account, l, now)
 		} else {
-			b.Long = level(lane, l, now)
+			b.Long = level(account, l, now)
 		}
 	}
 	return b

@@ -81,7 +81,7 @@ func (s State) verdictRows() []Row {
 	}
 	now := s.View.Now
 	var elsewhere string
-	switch room, found := usage.RoomNow(s.View.Lanes, now); {
+	switch room, found := usage.RoomNow(s.View.Visible, now); {
 	case found && room.ID == main.ID:
 	case found && room.Estimated:
 		elsewhere = room.Name + " probably has room"
@@ -93,17 +93,17 @@ func (s State) verdictRows() []Row {
 	return []Row{plain(dotted(judgement(main, now), elsewhere), OpenDashboard)}
 }
 
-func judgement(lane usage.Lane, now time.Time) string {
-	pace := lane.HeadlinePace(now)
-	switch verdict := lane.Verdict(now); {
+func judgement(account usage.NamedAccount, now time.Time) string {
+	pace := account.HeadlinePace(now)
+	switch verdict := account.Verdict(now); {
 	case verdict == usage.VerdictCheck, verdict == usage.VerdictWatch && pace != usage.PaceRunningHot:
-		return lane.Name + ": " + report.Reason(lane, now)
+		return account.Name + ": " + report.Reason(account, now)
 	case pace == usage.PaceRoom:
-		return lane.Name + " has " + pace.Words()
+		return account.Name + " has " + pace.Words()
 	case pace == usage.PaceUnknown:
-		return lane.Name + " is within its limits"
+		return account.Name + " is within its limits"
 	}
-	return lane.Name + " is " + pace.Words()
+	return account.Name + " is " + pace.Words()
 }
 
 func (s State) accountRows() []Row {
@@ -114,9 +114,9 @@ func (s State) accountRows() []Row {
 		return []Row{s.setUpRow()}
 	}
 	var rows []Row
-	room, found := usage.RoomNow(s.View.Lanes, s.View.Now)
-	for _, lane := range s.View.Lanes {
-		rows = append(rows, accountRow(s.View, lane, found && room.ID == lane.ID && len(s.View.Lanes) > 1))
+	room, found := usage.RoomNow(s.View.Visible, s.View.Now)
+	for _, account := range s.View.Visible {
+		rows = append(rows, accountRow(s.View, account, found && room.ID == account.ID && len(s.View.Visible) > 1))
 	}
 	if len(rows) == 0 {
 		rows = append(rows, plain("Every account is hidden", OpenAccounts))
@@ -144,8 +144,8 @@ func (s State) setUpRow() Row {
 	if !s.View.NeedsSetUp() {
 		return submenu(label, append(items, item("Leave These Off", FinishSetUp)))
 	}
-	for _, lane := range s.View.All {
-		items = append(items, paragraph(lane.Name+": "+lane.Message)...)
+	for _, account := range s.View.All {
+		items = append(items, paragraph(account.Name+": "+account.Message)...)
 	}
 	if len(items) == 0 {
 		items = paragraph("No signed-in coding tool was found.")
@@ -182,8 +182,8 @@ func (s State) agentsRow() Row {
 // refreshLabel gives the age of the newest reading. The file's own date also moves when a request fails.
 func (s State) refreshLabel() string {
 	var newest time.Time
-	for _, lane := range s.View.Lanes {
-		if at, _ := lane.LastRead(s.View.Now); at.After(newest) {
+	for _, account := range s.View.Visible {
+		if at, _ := account.LastRead(s.View.Now); at.After(newest) {
 			newest = at
 		}
 	}

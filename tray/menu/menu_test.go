@@ -25,8 +25,8 @@ const day = 24 * time.Hour
 var now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
 var catalog = usage.Catalog{
-	{ID: "claude", Lane: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
-	{ID: "chatgpt", Lane: "codex", Name: "Codex", Tool: "Codex", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
+	{ID: "claude", Handle: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
+	{ID: "chatgpt", Handle: "codex", Name: "Codex", Tool: "Codex", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
 }
 
 func limit(seconds int64, percent float64, resetsIn time.Duration) usage.Limit {

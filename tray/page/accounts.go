@@ -31,38 +31,38 @@ func (a accountsTab) fields() []field {
 	return fields
 }
 
-func (sc *scene) accounts() accountsTab {
-	a := accountsTab{Main: sc.mainPlan(), Providers: sc.providers()}
-	for _, lane := range sc.All {
-		a.Accounts = append(a.Accounts, sc.accountSettings(lane))
+func (st *state) accounts() accountsTab {
+	a := accountsTab{Main: st.mainPlan(), Providers: st.providers()}
+	for _, account := range st.All {
+		a.Accounts = append(a.Accounts, st.accountSettings(account))
 	}
 	return a
 }
 
-func (sc *scene) mainPlan() field {
+func (st *state) mainPlan() field {
 	f := field{Label: "Main plan", Help: "The menu bar and the verdict are about this one.", Options: []option{{"", "First account"}}}
-	for _, lane := range sc.Lanes {
-		f.Options = append(f.Options, option{lane.ID, lane.Name})
-		if lane.ID == sc.Settings.Main || lane.Handle == sc.Settings.Main {
-			f.Value = lane.ID
+	for _, account := range st.Visible {
+		f.Options = append(f.Options, option{account.ID, account.Name})
+		if account.ID == st.Settings.Main || account.Handle == st.Settings.Main {
+			f.Value = account.ID
 		}
 	}
-	return sc.choiceSetting("main", f)
+	return st.choiceSetting("main", f)
 }
 
-func (sc *scene) accountSettings(lane usage.Lane) accountSettings {
-	key := "accounts." + lane.ID + "."
-	address, organization := sc.whose(lane)
-	price := field{Label: "Monthly price of " + lane.Name, Unit: "USD", Placeholder: "–"}
-	if listed, known := lane.Info.PlanPrices[lane.Plan]; known {
+func (st *state) accountSettings(account usage.NamedAccount) accountSettings {
+	key := "accounts." + account.ID + "."
+	address, organization := st.whose(account)
+	price := field{Label: "Monthly price of " + account.Name, Unit: "USD", Placeholder: "–"}
+	if listed, known := account.Info.PlanPrices[account.Plan]; known {
 		price.Placeholder = formatNumber(listed)
 	}
 	return accountSettings{
-		ID: lane.ID, Name: lane.Name, Detail: report.Join(" · ", lane.Plan, address, organization),
-		Folder: lane.Folder().Path, Problem: report.StatusWords(lane.Status),
-		Label:  sc.setting(key+"label", field{Label: "Label of " + lane.Name, Control: controlText, Value: lane.Label, Placeholder: "None"}, parseLabel),
-		Price:  sc.numberSetting(key+"plan_usd", sc.Settings.Accounts[lane.ID].PlanUSD, price),
-		Hidden: sc.switchSetting(key+"hidden", lane.Hidden, "Hide "+lane.Name, ""),
+		ID: account.ID, Name: account.Name, Detail: report.Join(" · ", account.Plan, address, organization),
+		Folder: account.Folder().Path, Problem: report.StatusWords(account.Status),
+		Label:  st.setting(key+"label", field{Label: "Label of " + account.Name, Control: controlText, Value: account.Label, Placeholder: "None"}, parseLabel),
+		Price:  st.numberSetting(key+"plan_usd", st.Settings.Accounts[account.ID].PlanUSD, price),
+		Hidden: st.switchSetting(key+"hidden", account.Hidden, "Hide "+account.Name, ""),
 	}
 }
 

@@ -16,23 +16,23 @@ type agentsTab struct {
 	Snippets []setup.Snippet
 }
 
-func (sc *scene) agents() agentsTab {
-	path, err := setup.CommandPath(sc.Host)
+func (st *state) agents() agentsTab {
+	path, err := setup.CommandPath(st.Host)
 	if err != nil {
-		return agentsTab{Unfit: err, Agents: sc.connections()}
+		return agentsTab{Unfit: err, Agents: st.connections()}
 	}
 	snippets := setup.Snippets(path)
 	return agentsTab{
-		Agents:  sc.connections(),
-		Connect: sc.command("connect", "Connect Command", "Run it in a terminal. It shows each change before making it.", "connect"),
+		Agents:  st.connections(),
+		Connect: st.command("connect", "Connect Command", "Run it in a terminal. It shows each change before making it.", "connect"),
 		Prompt:  snippets[0], Snippets: snippets[1:],
 	}
 }
 
-func (sc *scene) connections() []entry {
-	connections, err := sc.Connections()
-	if sc.broken == nil { // else it is that same fault
-		sc.note(err)
+func (st *state) connections() []entry {
+	connections, err := st.Connections()
+	if st.broken == nil { // else it is that same fault
+		st.note(err)
 	}
 	var rows []entry
 	for _, c := range connections {
@@ -49,8 +49,8 @@ func (sc *scene) connections() []entry {
 }
 
 // command is a line to copy that runs Brimline.
-func (sc *scene) command(id, title, hint string, args ...string) setup.Snippet {
-	path, err := setup.CommandPath(sc.Host)
+func (st *state) command(id, title, hint string, args ...string) setup.Snippet {
+	path, err := setup.CommandPath(st.Host)
 	if err != nil {
 		path = setup.Name
 	}

@@ -25,15 +25,15 @@ func (s *site) serveChange(w http.ResponseWriter, r *http.Request) {
 	}
 	// A change that has begun is finished, even if the user moves to another tab.
 	ctx := context.WithoutCancel(r.Context())
-	if err := s.scene().change(ctx, r.PostForm.Get("name"), strings.TrimSpace(r.PostForm.Get("value"))); err != nil {
+	if err := s.state().change(ctx, r.PostForm.Get("name"), strings.TrimSpace(r.PostForm.Get("value"))); err != nil {
 		http.Error(w, text.Sentence(err.Error()), http.StatusUnprocessableEntity)
 		return
 	}
 	w.WriteHeader(http.StatusNoContent)
 }
 
-func (sc *scene) change(ctx context.Context, name, typed string) error {
-	fields := sc.fields()
+func (st *state) change(ctx context.Context, name, typed string) error {
+	fields := st.fields()
 	f, found := named(fields, name)
 	if !found {
 		return errors.New("this setting is no longer there")
@@ -43,7 +43,7 @@ func (sc *scene) change(ctx context.Context, name, typed string) error {
 	}
 	err := f.apply(ctx, typed)
 	refused, ok := errors.AsType[*config.KeyError](err)
-	if !ok || sc.broken != nil {
+	if !ok || st.broken != nil {
 		return err
 	}
 	if other, found := named(fields, refused.Key); found && other.Name != name {
@@ -53,8 +53,8 @@ func (sc *scene) change(ctx context.Context, name, typed string) error {
 }
 
 // fields lists all that the tabs offer. Nothing else can be changed.
-func (sc *scene) fields() []field {
-	return slices.Concat([]field{sc.refreshButton(), sc.hideSwitch(), sc.armSwitch(false), sc.disarmButton()}, sc.accounts().fields(), sc.guardSettings().fields(), sc.general().fields())
+func (st *state) fields() []field {
+	return slices.Concat([]field{st.refreshButton(), st.hideSwitch(), st.armSwitch(false), st.disarmButton()}, st.accounts().fields(), st.guardSettings().fields(), st.general().fields())
 }
 
 func named(fields []field, name string) (field, bool) {
@@ -64,12 +64,12 @@ func named(fields []field, name string) (field, bool) {
 	return field{}, false
 }
 
-func (sc *scene) refreshButton() field {
-	return field{Name: "refresh", Label: "Refresh", Control: controlButton, apply: func(ctx context.Context, _ string) error { return sc.Refresh(ctx) }}
+func (st *state) refreshButton() field {
+	return field{Name: "refresh", Label: "Refresh", Control: controlButton, apply: func(ctx context.Context, _ string) error { return st.Refresh(ctx) }}
 }
 
-func (sc *scene) hideSwitch() field {
-	return toggle(field{Name: "hide_addresses", Label: "Hide addresses", On: sc.hideAddresses}, func(_ context.Context, on bool) error {
-		return sc.Folder.SavePageChoices(cache.PageChoices{HideAddresses: on})
+func (st *state) hideSwitch() field {
+	return toggle(field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses}, func(_ context.Context, on bool) error {
+		return st.Folder.SavePageChoices(cache.PageChoices{HideAddresses: on})
 	})
 }

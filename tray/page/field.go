@@ -42,30 +42,30 @@ type option struct{ Value, Label string }
 
 // setting makes a field write one key of config.json, which judges the value.
 // A field that is left empty returns to its default.
-func (sc *scene) setting(key string, f field, parse func(typed string) (any, error)) field {
-	f.Name, f.Locked = key, sc.broken != nil
+func (st *state) setting(key string, f field, parse func(typed string) (any, error)) field {
+	f.Name, f.Locked = key, st.broken != nil
 	f.apply = func(_ context.Context, typed string) error {
 		value, err := parse(typed)
 		if err != nil {
 			return err
 		}
-		return sc.Folder.ChangeSettings(config.Change{Key: strings.Split(key, "."), Value: value})
+		return st.Folder.ChangeSettings(config.Change{Key: strings.Split(key, "."), Value: value})
 	}
 	return f
 }
 
-func (sc *scene) switchSetting(key string, on bool, label, help string) field {
-	return sc.setting(key, field{Label: label, Help: help, Control: controlSwitch, On: on},
+func (st *state) switchSetting(key string, on bool, label, help string) field {
+	return st.setting(key, field{Label: label, Help: help, Control: controlSwitch, On: on},
 		func(typed string) (any, error) { return parseSwitch(typed) })
 }
 
 // numberSetting shows nothing for a nil value.
-func (sc *scene) numberSetting(key string, value *float64, f field) field {
+func (st *state) numberSetting(key string, value *float64, f field) field {
 	f.Control = controlNumber
 	if value != nil {
 		f.Value = formatNumber(*value)
 	}
-	return sc.setting(key, f, func(typed string) (any, error) {
+	return st.setting(key, f, func(typed string) (any, error) {
 		if typed == "" {
 			return nil, nil
 		}
@@ -73,9 +73,9 @@ func (sc *scene) numberSetting(key string, value *float64, f field) field {
 	})
 }
 
-func (sc *scene) choiceSetting(key string, f field) field {
+func (st *state) choiceSetting(key string, f field) field {
 	f.Control = controlChoice
-	return sc.setting(key, f, func(typed string) (any, error) {
+	return st.setting(key, f, func(typed string) (any, error) {
 		for _, o := range f.Options {
 			if o.Value == typed {
 				return textOrDefault(typed), nil

@@ -18,31 +18,31 @@ type generalTab struct {
 
 func (g generalTab) fields() []field { return slices.Concat(g.Startup, g.Readings, g.Notifications) }
 
-func (sc *scene) general() generalTab {
+func (st *state) general() generalTab {
 	return generalTab{
 		Startup: []field{toggle(field{
-			Name: "open_at_login", On: login.App.Enabled(sc.Host), Label: "Open at login", Help: "Starts the menu-bar app when you log in.",
-		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, sc.Host, on) })},
+			Name: "open_at_login", On: login.App.Enabled(st.Host), Label: "Open at login", Help: "Starts the menu-bar app when you log in.",
+		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Host, on) })},
 		Readings: []field{
-			sc.numberSetting("refresh_minutes", &sc.Settings.RefreshMinutes, field{
+			st.numberSetting("refresh_minutes", &st.Settings.RefreshMinutes, field{
 				Label: "Read limits every", Help: "From 3 to 10 minutes. Brimline also reads after sleep and after each reset.", Unit: "min",
 			}),
-			sc.switchSetting("read_tokens", sc.Settings.ReadTokens, "Ask providers directly",
+			st.switchSetting("read_tokens", st.Settings.ReadTokens, "Ask providers directly",
 				"Sends each tool's sign-in to its own provider, and nowhere else. Turn it off for token-free mode, "+
 					"in which limits come only from status lines and logs."),
 		},
-		Notifications: []field{sc.notifyLevels()},
+		Notifications: []field{st.notifyLevels()},
 		Version:       build.Version,
-		SettingsFile:  sc.Host.Abbreviate(sc.Folder.Path(cache.SettingsFile)),
+		SettingsFile:  st.Host.Abbreviate(st.Folder.Path(cache.SettingsFile)),
 	}
 }
 
-func (sc *scene) notifyLevels() field {
+func (st *state) notifyLevels() field {
 	var levels []string
-	for _, level := range sc.Settings.NotifyAt {
+	for _, level := range st.Settings.NotifyAt {
 		levels = append(levels, formatNumber(level))
 	}
-	return sc.setting("notify_at", field{
+	return st.setting("notify_at", field{
 		Label: "Notify when a limit reaches", Help: "One notification for each level and window. Separate levels with commas.",
 		Control: controlNumber, Value: strings.Join(levels, ", "), Unit: "%", Placeholder: "None",
 	}, func(typed string) (any, error) { return parseLevels(typed) })

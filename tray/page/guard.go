@@ -45,31 +45,31 @@ type checkpoint struct {
 	Saved string
 }
 
-func (sc *scene) guard() guardTab {
-	state, err := sc.Guard(sc.Folder)
-	sc.note(err)
+func (st *state) guard() guardTab {
+	state, err := st.Guard(st.Folder)
+	st.note(err)
 	g := guardTab{
-		Line: state.Line(), Tone: toneQuiet, Arm: sc.armSwitch(state.AllSessions),
-		Pauses: sc.pastPauses(), Checkpoints: sc.checkpoints(), Settings: sc.guardSettings(),
-		HookProblems: sc.HookProblems(),
-		Install:      sc.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
+		Line: state.Line(), Tone: toneQuiet, Arm: st.armSwitch(state.AllSessions),
+		Pauses: st.pastPauses(), Checkpoints: st.checkpoints(), Settings: st.guardSettings(),
+		HookProblems: st.HookProblems(),
+		Install:      st.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
 	}
 	if state.HookRanAt != nil {
-		g.HookRan = report.Ago(*state.HookRanAt, sc.Now)
+		g.HookRan = report.Ago(*state.HookRanAt, st.Now)
 	}
 	if state.Armed {
 		if g.Tone = toneCalm; len(g.HookProblems) > 0 {
 			g.Tone = toneWatch
 		}
-		g.addAccounts(state.Accounts, sc.Now)
+		g.addAccounts(state.Accounts, st.Now)
 	}
 	if state.Armed && !state.AllSessions {
-		g.Disarm = new(sc.disarmButton())
+		g.Disarm = new(st.disarmButton())
 	}
 	for _, held := range state.Held {
-		row := entry{Title: held.Project, Remark: held.Tool + " · " + text.Count(held.Calls, "call") + " held since " + text.Clock(held.Since, sc.Now)}
+		row := entry{Title: held.Project, Remark: held.Tool + " · " + text.Count(held.Calls, "call") + " held since " + text.Clock(held.Since, st.Now)}
 		if held.Until != nil {
-			row.Value = "until " + text.Clock(*held.Until, sc.Now)
+			row.Value = "until " + text.Clock(*held.Until, st.Now)
 		}
 		g.Held = append(g.Held, row)
 	}
@@ -86,50 +86,50 @@ func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 	}
 }
 
-func (sc *scene) armSwitch(on bool) field {
+func (st *state) armSwitch(on bool) field {
 	return toggle(field{
 		Name: "armed", On: on, Label: "Guard every session",
 		Help: "Pauses Claude Code and Codex just before a limit, and lets them go on after the reset.",
 	}, func(_ context.Context, on bool) error {
 		if on {
-			return sc.Folder.ArmAll()
+			return st.Folder.ArmAll()
 		}
-		return sc.Folder.DisarmAll(sc.Now)
+		return st.Folder.DisarmAll(st.Now)
 	})
 }
 
-func (sc *scene) disarmButton() field {
+func (st *state) disarmButton() field {
 	return field{
 		Name: "disarm", Label: "Sessions that armed themselves", Help: "Disarming frees every call that is held.", Control: controlButton, Value: "Disarm",
-		apply: func(context.Context, string) error { return sc.Folder.DisarmAll(sc.Now) },
+		apply: func(context.Context, string) error { return st.Folder.DisarmAll(st.Now) },
 	}
 }
 
-func (sc *scene) pastPauses() []entry {
-	pauses, err := sc.Folder.Pauses()
-	sc.note(err)
+func (st *state) pastPauses() []entry {
+	pauses, err := st.Folder.Pauses()
+	st.note(err)
 	names := map[string]string{guard.MockAccount: "Mock"}
-	for _, lane := range sc.All {
-		names[lane.ID] = lane.Name
+	for _, account := range st.All {
+		names[account.ID] = account.Name
 	}
 	var rows []entry
 	for _, pause := range slices.Backward(pauses) {
-		if name, known := names[pause.Account]; known && !pause.End.After(sc.Now) && len(rows) < pausesShown {
+		if name, known := names[pause.Account]; known && !pause.End.After(st.Now) && len(rows) < pausesShown {
 			rows = append(rows, entry{
-				Title: name, Remark: text.Clock(pause.Start, sc.Now) + " · " + pause.Reason.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
+				Title: name, Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Reason.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
 			})
 		}
 	}
 	return rows
 }
 
-func (sc *scene) checkpoints() []checkpoint {
-	saved, err := sc.Folder.Checkpoints("", checkpointsShown)
-	sc.note(err)
+func (st *state) checkpoints() []checkpoint {
+	saved, err := st.Folder.Checkpoints("", checkpointsShown)
+	st.note(err)
 	var rows []checkpoint
 	for _, c := range saved {
 		c.Task = cmp.Or(c.Task, "Unnamed task")
-		rows = append(rows, checkpoint{c, report.Ago(c.UpdatedAt, sc.Now)})
+		rows = append(rows, checkpoint{c, report.Ago(c.UpdatedAt, st.Now)})
 	}
 	return rows
 }

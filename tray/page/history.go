@@ -52,40 +52,40 @@ type line struct {
 }
 
 // histories charts the accounts on all cores, since decoding their readings is most of the Overview's work.
-func (sc *scene) histories() []accountHistory {
-	pauses, err := sc.Folder.Pauses()
-	sc.note(err)
-	lanes := slices.DeleteFunc(slices.Clone(sc.Lanes), func(l usage.Lane) bool { return len(l.Limits) == 0 })
-	all := make([]accountHistory, len(lanes))
+func (st *state) histories() []accountHistory {
+	pauses, err := st.Folder.Pauses()
+	st.note(err)
+	accounts := slices.DeleteFunc(slices.Clone(st.Visible), func(l usage.NamedAccount) bool { return len(l.Limits) == 0 })
+	all := make([]accountHistory, len(accounts))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	faults := make([]error, len(lanes))
-	for i, lane := range lanes {
+	faults := make([]error, len(accounts))
+	for i, account := range accounts {
 		group.Go(func() error {
-			all[i], faults[i] = sc.history(lane, pauses)
+			all[i], faults[i] = st.history(account, pauses)
 			return nil
 		})
 	}
 	_ = group.Wait() // the faults are kept in the accounts' order, so that their banners stand still
 	for _, fault := range faults {
-		sc.note(fault)
+		st.note(fault)
 	}
 	return all
 }
 
 // history charts the days that can be read, and reports the others.
-func (sc *scene) history(lane usage.Lane, pauses []guard.Pause) (accountHistory, error) {
-	past, err := sc.Folder.History(lane.ID, sc.Now.Add(-7*day), sc.Now)
-	today, week := period{sc.Now.Add(-day), sc.Now}, period{sc.Now.Add(-7 * day), sc.Now}
-	h := accountHistory{ID: lane.ID, Name: lane.Name, Charts: []chart{
+func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (accountHistory, error) {
+	past, err := st.Folder.History(account.ID, st.Now.Add(-7*day), st.Now)
+	today, week := period{st.Now.Add(-day), st.Now}, period{st.Now.Add(-7 * day), st.Now}
+	h := accountHistory{ID: account.ID, Name: account.Name, Charts: []chart{
 		{Title: "Last 24 hours", Ticks: today.ticks(6, "15:04")},
 		{Title: "Last 7 days", Ticks: week.ticks(24, "Mon")},
 	}}
 	for i, p := range []period{today, week} {
-		h.Charts[i].addLimits(p, lane.Limits, past)
-		h.Charts[i].Thresholds, h.Charts[i].Pauses = sc.thresholds(lane), p.pauses(lane.ID, pauses)
+		h.Charts[i].addLimits(p, account.Limits, past)
+		h.Charts[i].Thresholds, h.Charts[i].Pauses = st.thresholds(account), p.pauses(account.ID, pauses)
 	}
-	h.Legend = legend(lane.Limits, h.Charts)
+	h.Legend = legend(account.Limits, h.Charts)
 	return h, err
 }
 
@@ -111,13 +111,13 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 }
 
 // thresholds are where the guard pauses the account, if it is one that can be guarded.
-func (sc *scene) thresholds(lane usage.Lane) []tick {
-	if _, guardable := guard.ClientOf(lane.Provider); !guardable {
+func (st *state) thresholds(account usage.NamedAccount) []tick {
+	if _, guardable := guard.ClientOf(account.Provider); !guardable {
 		return nil
 	}
-	g := sc.Settings.Guard
+	g := st.Settings.Guard
 	var ticks []tick
-	for _, l := range lane.WideLimits() {
+	for _, l := range account.WideLimits() {
 		percent := g.ThresholdPause
 		if l.Window() == usage.WindowWeek && g.WeeklyEnabled {
 			percent = g.WeeklyThresholdPause

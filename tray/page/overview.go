@@ -51,77 +51,77 @@ type gauge struct {
 	Tone                               tone
 }
 
-func (sc *scene) overview() overviewTab {
+func (st *state) overview() overviewTab {
 	const mostColumns = 3
-	status := sc.Status()
-	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: sc.histories()}
-	main, found := sc.Main()
+	status := st.Status()
+	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: st.histories()}
+	main, found := st.Main()
 	if !found {
-		o.AllHidden = len(sc.All) > 0
+		o.AllHidden = len(st.All) > 0
 	} else {
-		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, sc.Now), status.RoomLine
+		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, st.Now), status.RoomLine
 	}
-	state, _ := sc.Guard(sc.Folder) // the Guard tab shows its faults
+	state, _ := st.Guard(st.Folder) // the Guard tab shows its faults
 	if state.Armed {
 		o.Guard = state.Line()
 	}
-	for _, lane := range sc.Lanes {
-		row := sc.accountRow(lane)
-		row.Main = lane.ID == main.ID && len(sc.Lanes) > 1
+	for _, account := range st.Visible {
+		row := st.accountRow(account)
+		row.Main = account.ID == main.ID && len(st.Visible) > 1
 		row.Paused = slices.ContainsFunc(state.Accounts, func(a report.GuardAccount) bool {
-			return a.Account == lane.ID && a.Phase == guard.PhaseCooldown
+			return a.Account == account.ID && a.Phase == guard.PhaseCooldown
 		})
 		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
 	}
-	if sc.Ready() != nil {
-		o.Welcome = !o.AllHidden && sc.NeedsSetUp()
-		o.Found = slices.DeleteFunc(sc.providers(), func(p providerSettings) bool { return !p.Installed })
+	if st.Ready() != nil {
+		o.Welcome = !o.AllHidden && st.NeedsSetUp()
+		o.Found = slices.DeleteFunc(st.providers(), func(p providerSettings) bool { return !p.Installed })
 	}
 	return o
 }
 
-func (sc *scene) accountRow(lane usage.Lane) accountRow {
-	described := sc.Describe(lane)
+func (st *state) accountRow(account usage.NamedAccount) accountRow {
+	described := st.Describe(account)
 	row := accountRow{
-		ID: lane.ID, Name: lane.Name, Plan: lane.Plan, Problem: report.StatusWords(lane.Status), NoteTone: toneQuiet,
+		ID: account.ID, Name: account.Name, Plan: account.Plan, Problem: report.StatusWords(account.Status), NoteTone: toneQuiet,
 	}
-	row.Address, _ = sc.whose(lane)
-	if at, source := lane.LastRead(sc.Now); !at.IsZero() {
-		row.Read, row.Source, row.Stale = report.Ago(at, sc.Now), report.SourceWords(source), described.Stale
+	row.Address, _ = st.whose(account)
+	if at, source := account.LastRead(st.Now); !at.IsZero() {
+		row.Read, row.Source, row.Stale = report.Ago(at, st.Now), report.SourceWords(source), described.Stale
 	}
 	if described.Note != nil {
 		row.Note = *described.Note
 	}
-	if slices.Contains([]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged}, lane.Status) {
+	if slices.Contains([]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged}, account.Status) {
 		row.NoteTone = toneWatch
 	}
-	if lane.Wallet != nil && lane.Wallet.Enabled && len(lane.Limits) > 0 {
-		row.Wallet = walletGauge(*lane.Wallet)
+	if account.Wallet != nil && account.Wallet.Enabled && len(account.Limits) > 0 {
+		row.Wallet = walletGauge(*account.Wallet)
 	}
-	for _, l := range lane.Limits {
-		row.Limits = append(row.Limits, sc.gauge(lane, l))
+	for _, l := range account.Limits {
+		row.Limits = append(row.Limits, st.gauge(account, l))
 	}
 	return row
 }
 
-func (sc *scene) gauge(lane usage.Lane, l usage.Limit) gauge {
-	pace := lane.Pace(l, sc.Now)
-	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, sc.Now), Forecast: text.Capital(pace.Words()), Tone: paceTone(pace)}
+func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
+	pace := account.Pace(l, st.Now)
+	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, st.Now), Forecast: text.Capital(pace.Words()), Tone: paceTone(pace)}
 	if !l.ResetsAt.IsZero() {
-		g.ResetClock = text.Clock(l.ResetsAt, sc.Now)
+		g.ResetClock = text.Clock(l.ResetsAt, st.Now)
 	}
-	if !l.Live(sc.Now) {
+	if !l.Live(st.Now) {
 		g.Forecast, g.Tone = "Waiting for a reading", toneQuiet
 		return g
 	}
 	g.Used = l.Percent
-	if even, known := l.EvenPercent(sc.Now); known {
+	if even, known := l.EvenPercent(st.Now); known {
 		g.Even = &even
 	}
-	if empty := lane.EmptyAt(l, sc.Now); !empty.IsZero() {
-		g.Forecast += " · empty " + text.Clock(empty, sc.Now)
+	if empty := account.EmptyAt(l, st.Now); !empty.IsZero() {
+		g.Forecast += " · empty " + text.Clock(empty, st.Now)
 	}
-	if g.Tone == toneCalm && lane.Stale(sc.Now) {
+	if g.Tone == toneCalm && account.Stale(st.Now) {
 		g.Tone = toneQuiet
 	}
 	return g

@@ -46,71 +46,71 @@ func (p providerSettings) fields() []field {
 	return fields
 }
 
-func (sc *scene) providers() []providerSettings {
-	withRoutes, _ := sc.Catalog.Find(agyTool)
+func (st *state) providers() []providerSettings {
+	withRoutes, _ := st.Catalog.Find(agyTool)
 	var all []providerSettings
-	for i, state := range report.ListProviders(sc.Providers, sc.Settings).Providers {
-		info, found := sc.Catalog[i], " was not found"
+	for i, state := range report.ListProviders(st.Providers, st.Settings).Providers {
+		info, found := st.Catalog[i], " was not found"
 		if state.Installed {
 			found = " is installed"
 		}
 		p := providerSettings{
-			Switch: sc.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed,
+			Switch: st.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed,
 		}
 		if info.ID == withRoutes.ID {
-			p.Routes = sc.tokenFreeRoutes()
+			p.Routes = st.tokenFreeRoutes()
 		}
 		if info.FolderVariable != "" {
-			p.Folders = sc.folderList(info)
+			p.Folders = st.folderList(info)
 		}
 		all = append(all, p)
 	}
 	return all
 }
 
-func (sc *scene) tokenFreeRoutes() *routes {
+func (st *state) tokenFreeRoutes() *routes {
 	return &routes{
-		StatusLine: sc.command("statusline", "Use Antigravity's status line",
+		StatusLine: st.command("statusline", "Use Antigravity's status line",
 			"Limits arrive while you work in Antigravity. Run this once in a terminal.", "connect", agyTool, "--statusline"),
-		Command: sc.switchSetting("run_agy", sc.Settings.RunAgy, "Run Antigravity's usage command",
+		Command: st.switchSetting("run_agy", st.Settings.RunAgy, "Run Antigravity's usage command",
 			"Limits arrive even when Antigravity is closed. Brimline starts `agy` for each reading."),
 	}
 }
 
 // folderList adds to and takes from the list as it is on disk, not as the browser last saw it.
-func (sc *scene) folderList(info usage.Provider) *folderList {
-	paths := sc.Settings.Folders[info.ID]
+func (st *state) folderList(info usage.ProviderInfo) *folderList {
+	paths := st.Settings.Folders[info.ID]
 	save := func(paths []string) error {
-		return sc.Folder.ChangeSettings(config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
+		return st.Folder.ChangeSettings(config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
 	}
 	return &folderList{
 		Paths: paths,
 		Add: field{
-			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path", Locked: sc.broken != nil,
+			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path", Locked: st.broken != nil,
 			Help: "For any `" + info.FolderVariable + "` that is not listed above.",
 			apply: func(_ context.Context, typed string) error {
 				if typed == "" {
 					return nil
 				}
-				path, err := sc.newFolder(typed, paths)
+				path, err := st.newFolder(typed, paths)
 				if err != nil {
 					return err
 				}
 				return save(append(slices.Clone(paths), path))
 			},
 		},
-		Remove: field{Name: "folders." + info.ID + ".remove", Locked: sc.broken != nil, apply: func(_ context.Context, path string) error {
+		Remove: field{Name: "folders." + info.ID + ".remove", Locked: st.broken != nil, apply: func(_ context.Context, path string) error {
 			return save(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path }))
 		}},
 	}
 }
 
 // newFolder checks a path as typed, or as pasted with a file manager's quotes.
-func (sc *scene) newFolder(typed string, listed []string) (string, error) {
+func (st *state) newFolder(typed string, listed []string) (string, error) {
 	if strings.ContainsAny(typed[:1], `'"`) {
 		typed = strings.Trim(typed, typed[:1])
 	}
-	place := func(path string) string { return filepath.Clean(sc.Host.Expand(path)) }
+	place := func(path string) string { return filepath.Clean(st.Host.Expand(path)) }
 	if !filepath.IsAbs(place(typed)) {
 		return "", errors.New("enter a full path, such as ~/clients/acme")
 	}

@@ -17,17 +17,17 @@ import (
 type tab struct {
 	ID      Tab
 	Title   string
-	content func(*scene) any
+	content func(*state) any
 }
 
 func tabs() []tab {
 	return []tab{
-		{Overview, "Overview", func(sc *scene) any { return sc.overview() }},
-		{Spend, "Spend", func(sc *scene) any { return sc.spend() }},
-		{Accounts, "Accounts", func(sc *scene) any { return sc.accounts() }},
-		{Guard, "Guard", func(sc *scene) any { return sc.guard() }},
-		{Agents, "Agents", func(sc *scene) any { return sc.agents() }},
-		{General, "General", func(sc *scene) any { return sc.general() }},
+		{Overview, "Overview", func(st *state) any { return st.overview() }},
+		{Spend, "Spend", func(st *state) any { return st.spend() }},
+		{Accounts, "Accounts", func(st *state) any { return st.accounts() }},
+		{Guard, "Guard", func(st *state) any { return st.guard() }},
+		{Agents, "Agents", func(st *state) any { return st.agents() }},
+		{General, "General", func(st *state) any { return st.general() }},
 	}
 }
 
@@ -56,7 +56,7 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 func (s *site) serveTab(w http.ResponseWriter, t tab) {
-	page, err := s.scene().draw(t)
+	page, err := s.state().draw(t)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -65,19 +65,19 @@ func (s *site) serveTab(w http.ResponseWriter, t tab) {
 	_, _ = w.Write(page) // the tab may be gone
 }
 
-func (sc *scene) draw(t tab) ([]byte, error) {
+func (st *state) draw(t tab) ([]byte, error) {
 	var content, page bytes.Buffer
-	if !sc.noSettings {
-		if err := templates().ExecuteTemplate(&content, string(t.ID), t.content(sc)); err != nil {
+	if !st.noSettings {
+		if err := templates().ExecuteTemplate(&content, string(t.ID), t.content(st)); err != nil {
 			return nil, err
 		}
 	}
 	f := frame{
-		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: sc.Notice, Updated: "No readings yet",
-		Broken: sc.broken, Faults: sc.faults, Warnings: sc.Settings.Warnings, Refresh: sc.refreshButton(), Hide: sc.hideSwitch(),
+		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: st.Notice, Updated: "No readings yet",
+		Broken: st.broken, Faults: st.faults, Warnings: st.Settings.Warnings, Refresh: st.refreshButton(), Hide: st.hideSwitch(),
 	}
-	if !sc.UpdatedAt.IsZero() {
-		f.Updated = "Updated " + report.Ago(sc.UpdatedAt, sc.Now)
+	if !st.UpdatedAt.IsZero() {
+		f.Updated = "Updated " + report.Ago(st.UpdatedAt, st.Now)
 	}
 	err := templates().ExecuteTemplate(&page, "frame", f)
 	return page.Bytes(), err

@@ -60,8 +60,8 @@ func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// scene is everything as it stands for one request.
-type scene struct {
+// state is everything as it stands for one request.
+type state struct {
 	*site
 	report.View
 	hideAddresses bool
@@ -71,36 +71,36 @@ type scene struct {
 	faults     []error
 }
 
-func (s *site) scene() *scene {
-	sc := &scene{site: s}
+func (s *site) state() *state {
+	st := &state{site: s}
 	settings, err := s.Folder.Settings()
-	if sc.broken = err; err == nil {
+	if st.broken = err; err == nil {
 		s.lastGood.Store(&settings)
 	} else if last := s.lastGood.Load(); last != nil {
 		settings = *last
 	} else {
-		sc.noSettings = true
+		st.noSettings = true
 	}
 	snapshot, err := s.Folder.Snapshot()
-	sc.note(cmp.Or(err, s.Folder.WriterFault()))
+	st.note(cmp.Or(err, s.Folder.WriterFault()))
 	choices, err := s.Folder.PageChoices()
-	sc.hideAddresses = choices.HideAddresses || err != nil
-	sc.View = report.NewView(snapshot, settings, s.catalog, s.Host, report.Caller{})
-	return sc
+	st.hideAddresses = choices.HideAddresses || err != nil
+	st.View = report.NewView(snapshot, settings, s.catalog, s.Host, report.Caller{})
+	return st
 }
 
 // note keeps a fault to show above a tab, whose other parts are still of use.
-func (sc *scene) note(err error) {
+func (st *state) note(err error) {
 	const most = 3
-	if err != nil && len(sc.faults) < most && !slices.ContainsFunc(sc.faults, func(known error) bool { return known.Error() == err.Error() }) {
-		sc.faults = append(sc.faults, err)
+	if err != nil && len(st.faults) < most && !slices.ContainsFunc(st.faults, func(known error) bool { return known.Error() == err.Error() }) {
+		st.faults = append(st.faults, err)
 	}
 }
 
 // whose names the owner of an account. An organization is often named after an address, so it is hidden too.
-func (sc *scene) whose(lane usage.Lane) (address, organization string) {
-	if sc.hideAddresses {
+func (st *state) whose(account usage.NamedAccount) (address, organization string) {
+	if st.hideAddresses {
 		return "", ""
 	}
-	return lane.Email, lane.Organization
+	return account.Email, account.Organization
 }

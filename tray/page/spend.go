@@ -57,18 +57,18 @@ type activeSession struct {
 	Ink    int
 }
 
-func (sc *scene) spend() spendTab {
-	result, err := ledger.Read(sc.Folder, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, sc.Now)
-	if sc.note(err); err != nil {
+func (st *state) spend() spendTab {
+	result, err := ledger.Read(st.Folder, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, st.Now)
+	if st.note(err); err != nil {
 		return spendTab{Unknown: true}
 	}
 	by := func(key report.RowKey) report.Spend {
-		return sc.SpendFrom(result, report.RowQuery{By: []report.RowKey{key}, Days: spend.MonthDays})
+		return st.SpendFrom(result, report.RowQuery{By: []report.RowKey{key}, Days: spend.MonthDays})
 	}
 	daily := by(report.ByDay)
 	s := spendTab{
-		LogsRead: result.Found, Used: len(daily.Rows) > 0, Tiles: tiles(daily.Total), Days: sc.dayChart(daily),
-		Models: sc.portions(by(report.ByModel).Rows, report.ByModel), Projects: sc.portions(by(report.ByProject).Rows, report.ByProject),
+		LogsRead: result.Found, Used: len(daily.Rows) > 0, Tiles: tiles(daily.Total), Days: st.dayChart(daily),
+		Models: st.portions(by(report.ByModel).Rows, report.ByModel), Projects: st.portions(by(report.ByProject).Rows, report.ByProject),
 		Notes: daily.Caveats(daily.ReadingAgeSeconds),
 	}
 	if s.Used {
@@ -76,13 +76,13 @@ func (sc *scene) spend() spendTab {
 	}
 	for _, p := range daily.Providers {
 		s.Providers = append(s.Providers, providerSpend{
-			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple), Ink: sc.ink(p.Provider), Cells: p.Cells(),
+			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple), Ink: st.ink(p.Provider), Cells: p.Cells(),
 			NoLogs: p.Tokens.Month == nil && p.UncountedRequests == 0,
 		})
 	}
-	sessions := sc.ActivityFrom(result).Sessions
+	sessions := st.ActivityFrom(result).Sessions
 	for _, session := range sessions[:min(len(sessions), sessionsShown)] {
-		s.Sessions = append(s.Sessions, activeSession{session, report.Ago(session.LastActiveAt, sc.Now), sc.ink(session.Provider)})
+		s.Sessions = append(s.Sessions, activeSession{session, report.Ago(session.LastActiveAt, st.Now), st.ink(session.Provider)})
 	}
 	if len(sessions) > sessionsShown {
 		s.SessionsNote = fmt.Sprintf("These are the newest %d of %d. `brimline activity` lists them all.", sessionsShown, len(sessions))
@@ -91,8 +91,8 @@ func (sc *scene) spend() spendTab {
 }
 
 // ink numbers a provider's colour, which stays the same whichever others are on.
-func (sc *scene) ink(lane string) int {
-	return 1 + slices.IndexFunc(sc.Catalog, func(p usage.Provider) bool { return p.Lane == lane })
+func (st *state) ink(account string) int {
+	return 1 + slices.IndexFunc(st.Catalog, func(p usage.ProviderInfo) bool { return p.Handle == account })
 }
 
 func tiles(total report.TotalSpend) []entry {
@@ -126,7 +126,7 @@ func multiple(times *float64) string {
 }
 
 // portions joins the providers' rows of each name, dearest first, and the smallest into one.
-func (sc *scene) portions(rows []report.SpendRow, key report.RowKey) []portion {
+func (st *state) portions(rows []report.SpendRow, key report.RowKey) []portion {
 	type group struct {
 		name string
 		rows []report.SpendRow
@@ -154,12 +154,12 @@ func (sc *scene) portions(rows []report.SpendRow, key report.RowKey) []portion {
 	}
 	var portions []portion
 	for _, g := range groups {
-		portions = append(portions, sc.portion(g.name, g.rows, largest))
+		portions = append(portions, st.portion(g.name, g.rows, largest))
 	}
 	return portions
 }
 
-func (sc *scene) portion(name string, rows []report.SpendRow, largest float64) portion {
+func (st *state) portion(name string, rows []report.SpendRow, largest float64) portion {
 	var tokens int64
 	var usd *float64
 	for _, row := range rows {
@@ -167,5 +167,5 @@ func (sc *scene) portion(name string, rows []report.SpendRow, largest float64) p
 			usd = new(sumUSD(rows))
 		}
 	}
-	return portion{Name: name, Value: report.Value(usd), Tokens: report.Compact(tokens), Bar: sc.stack(rows, largest)}
+	return portion{Name: name, Value: report.Value(usd), Tokens: report.Compact(tokens), Bar: st.stack(rows, largest)}
 }

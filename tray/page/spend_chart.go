@@ -30,12 +30,12 @@ type column struct {
 	Stack []segment // from the bottom
 }
 
-func (sc *scene) dayChart(daily report.Spend) dayChart {
+func (st *state) dayChart(daily report.Spend) dayChart {
 	var c dayChart
 	names := map[string]string{}
 	for _, p := range daily.Providers {
 		if names[p.Provider] = p.Name; p.APIValue.Month != nil && *p.APIValue.Month > 0 {
-			c.Legend = append(c.Legend, inkName{p.Name, sc.ink(p.Provider)})
+			c.Legend = append(c.Legend, inkName{p.Name, st.ink(p.Provider)})
 		}
 	}
 	days, highest := map[string][]report.SpendRow{}, 0.0
@@ -47,13 +47,13 @@ func (sc *scene) dayChart(daily report.Spend) dayChart {
 	c.Levels = levels
 	const width = 100.0 / spend.MonthDays
 	for i := range spend.MonthDays {
-		date := spend.FirstDay(sc.Now, spend.MonthDays) + spend.Day(i)
+		date := spend.FirstDay(st.Now, spend.MonthDays) + spend.Day(i)
 		start, rows, at := date.Start(time.UTC), days[date.String()], float64(i)*width
 		lines := []string{start.Format("Mon, Jan 2") + ": " + report.Dollars(sumUSD(rows))}
 		for _, row := range rows {
 			lines = append(lines, names[row.Provider]+" "+report.Value(row.APIValueUSD))
 		}
-		c.Columns = append(c.Columns, column{band{at, width, strings.Join(lines, "\n")}, sc.stack(rows, top)})
+		c.Columns = append(c.Columns, column{band{at, width, strings.Join(lines, "\n")}, st.stack(rows, top)})
 		if (spend.MonthDays-1-i)%7 == 0 {
 			c.Ticks = append(c.Ticks, tick{at + width/2, start.Format("Jan 2")})
 		}
@@ -83,11 +83,11 @@ func axis(highest float64) (top float64, levels []tick) {
 }
 
 // stack lays the providers' values end to end, always in the same order.
-func (sc *scene) stack(rows []report.SpendRow, whole float64) []segment {
+func (st *state) stack(rows []report.SpendRow, whole float64) []segment {
 	sizes := map[int]float64{}
 	for _, row := range rows {
 		if row.USD() > 0 {
-			sizes[sc.ink(row.Provider)] += 100 * row.USD() / whole
+			sizes[st.ink(row.Provider)] += 100 * row.USD() / whole
 		}
 	}
 	var segments []segment

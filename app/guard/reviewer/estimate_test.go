@@ -113,7 +113,7 @@ func TestNoPauseOutlastsAWindowWhateverHappens(t *testing.T) {
 	start := newNight(t)
 	rapid.Check(t, func(r *rapid.T) {
 		n := *start
-		n.lanes = append([]usage.Lane{}, start.lanes...)
+		n.lanes = append([]usage.NamedAccount{}, start.lanes...)
 		n.restart()
 		percent := rapid.Float64Range(0, 120)
 		minutes := func(low, high int) time.Duration {

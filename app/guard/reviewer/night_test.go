@@ -23,8 +23,8 @@ type night struct {
 	t        *testing.T
 	now      time.Time
 	settings config.Settings
-	lanes    []usage.Lane
-	reviewer *reviewer.Reviewer
+	lanes    []usage.NamedAccount
+	reviewer *reviewer.Observer
 	replies  []engine.Reply
 
 	arming  guard.Arming
@@ -39,9 +39,9 @@ type night struct {
 
 func newNight(t *testing.T) *night {
 	t.Parallel()
-	info := usage.Provider{ID: "claude", Lane: "claude", Name: "Claude", OnByDefault: true}
+	info := usage.ProviderInfo{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true}
 	n := &night{t: t, now: time.Date(2026, 3, 2, 22, 0, 0, 0, time.UTC), settings: config.Defaults(usage.Catalog{info}), arming: guard.Arming{All: true}}
-	n.lanes = n.settings.Lanes(usage.Catalog{info}, []usage.Account{
+	n.lanes = n.settings.NameAccounts(usage.Catalog{info}, []usage.Account{
 		{Identity: usage.Identity{ID: ada, Provider: "claude"}, Folders: []usage.Folder{{Path: "~/.claude", Default: true}}},
 		{Identity: usage.Identity{ID: grace, Provider: "claude"}, Folders: []usage.Folder{{Path: "~/.claude-work"}}, Status: usage.StatusExpired},
 	})
@@ -76,15 +76,15 @@ func (n *night) RecordPause(pause guard.Pause) error {
 
 func (n *night) review() {
 	n.t.Helper()
-	review, err := n.reviewer.Review(engine.Situation{Now: n.now, Settings: n.settings, Lanes: n.lanes, Replies: n.replies})
+	review, err := n.reviewer.Observe(engine.Situation{Now: n.now, Settings: n.settings, Accounts: n.lanes, Replies: n.replies})
 	if err != nil && n.saveErr == nil {
 		n.t.Fatal(err)
 	}
 	n.replies, n.notices, n.readWithin = nil, append(n.notices, review.Notices...), review.ReadWithin
 }
 
-func (n *night) lane(account string) *usage.Lane {
-	return &n.lanes[slices.IndexFunc(n.lanes, func(l usage.Lane) bool { return l.ID == account })]
+func (n *night) lane(account string) *usage.NamedAccount {
+	return &n.lanes[slices.IndexFunc(n.lanes, func(l usage.NamedAccount) bool { return l.ID == account })]
 }
 
 func (n *night) in(d time.Duration) time.Time { return n.now.Add(d) }
@@ -100,8 +100,8 @@ func weekly(percent float64, reset time.Time) usage.Limit {
 // read is an answer from the endpoint, a second from now.
 func (n *night) read(account string, limits ...usage.Limit) {
 	n.now = n.in(time.Second)
-	lane := n.lane(account)
-	lane.Account, lane.Status = lane.Merge(usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits}, n.now), usage.StatusOK
+	named := n.lane(account)
+	named.Account, named.Status = named.Merge(usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits}, n.now), usage.StatusOK
 	n.review()
 }
 

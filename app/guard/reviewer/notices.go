@@ -18,9 +18,9 @@ import (
 const lostGrace = time.Minute
 
 // notices compares an entry with the last. Entries are stored, so none repeats after a restart.
-func (r *Reviewer) notices(e *guard.Entry, arming guard.Arming, s engine.Situation) []engine.Notice {
+func (r *Observer) notices(e *guard.Entry, arming guard.Arming, s engine.Situation) []engine.Notice {
 	last := r.control.Find(e.Account)
-	figures := func() string { return text.Sentence(report.GuardAccount{Standing: e.Standing}.Figures()) }
+	figures := func() string { return text.Sentence(report.GuardAccount{Status: e.Status}.Figures()) }
 	var title, body string
 	switch lost := r.newlyLost(e, arming, s); {
 	case !e.Armed:
@@ -41,26 +41,26 @@ func (r *Reviewer) notices(e *guard.Entry, arming guard.Arming, s engine.Situati
 	default:
 		return nil
 	}
-	return []engine.Notice{{Title: e.Name + ": " + title, Body: report.WithRoomElsewhere(body, e.Account, config.Visible(s.Lanes), s.Now)}}
+	return []engine.Notice{{Title: e.Name + ": " + title, Body: report.WithRoomElsewhere(body, e.Account, config.Visible(s.Accounts), s.Now)}}
 }
 
 // newlyLost returns the entry's lane, once, when its readings have stopped and that matters.
-func (r *Reviewer) newlyLost(e *guard.Entry, arming guard.Arming, s engine.Situation) *usage.Lane {
-	i := slices.IndexFunc(s.Lanes, func(l usage.Lane) bool { return l.ID == e.Account })
+func (r *Observer) newlyLost(e *guard.Entry, arming guard.Arming, s engine.Situation) *usage.NamedAccount {
+	i := slices.IndexFunc(s.Accounts, func(l usage.NamedAccount) bool { return l.ID == e.Account })
 	if i < 0 {
 		return nil
 	}
-	lane, w := &s.Lanes[i], r.watch(e.Account)
+	account, w := &s.Accounts[i], r.watch(e.Account)
 	if e.Phase != guard.PhaseLost {
 		w.lostAt, e.ToldLost = time.Time{}, e.ToldLost && e.State != guard.StateRun
 		return nil
 	}
 	w.lostAt = cmp.Or(w.lostAt, s.Now)
 	// Arming every session also arms accounts that are idle, or were never signed in to.
-	unused := !w.InUse(s.Now) && (lane.Status == usage.StatusExpired || (arming.All && lane.Status == usage.StatusSignedOut))
+	unused := !w.InUse(s.Now) && (account.Status == usage.StatusExpired || (arming.All && account.Status == usage.StatusSignedOut))
 	if e.ToldLost || unused || usage.Age(w.lostAt, s.Now) < lostGrace {
 		return nil
 	}
 	e.ToldLost = true
-	return lane
+	return account
 }

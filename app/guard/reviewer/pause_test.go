@@ -134,7 +134,7 @@ func TestTwoAccountsAreJudgedApart(t *testing.T) {
 	}
 
 	n.arming = guard.Arming{}
-	n.arming.Set("session", guard.Session{Armed: true, Seat: guard.Seat{Provider: "claude", Folder: "~/.claude-work"}}, n.now)
+	n.arming.Set("session", guard.Session{Armed: true, AccountRef: guard.AccountRef{Provider: "claude", Folder: "~/.claude-work"}}, n.now)
 	n.review()
 	if control, _ := n.GuardControl(); control.Find(ada).Armed || !control.Find(grace).Armed {
 		t.Errorf("only the session's account should be armed: %s", n.stored)

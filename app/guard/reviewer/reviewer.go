@@ -22,8 +22,8 @@ type Store interface {
 	RecordPause(guard.Pause) error
 }
 
-// Reviewer implements engine.Reviewer.
-type Reviewer struct {
+// Observer implements engine.Reviewer.
+type Observer struct {
 	store     Store
 	loaded    bool
 	control   guard.Control
@@ -42,10 +42,10 @@ type watch struct {
 const checkInterval = 30 * time.Second
 
 // New returns a reviewer that goes on from the stored decisions.
-func New(store Store) *Reviewer { return &Reviewer{store: store, watches: map[string]*watch{}} }
+func New(store Store) *Observer { return &Observer{store: store, watches: map[string]*watch{}} }
 
-// Review implements engine.Reviewer.
-func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
+// Observe implements engine.Reviewer.
+func (r *Observer) Observe(s engine.Situation) (engine.Review, error) {
 	arming, err := r.store.Arming()
 	if err == nil && !r.loaded {
 		r.control, err = r.store.GuardControl()
@@ -66,21 +66,21 @@ func (r *Reviewer) Review(s engine.Situation) (engine.Review, error) {
 	return review, errors.Join(r.recordPauses(next, s.Now), r.save(next, s.Now))
 }
 
-func (r *Reviewer) watch(account string) *watch {
+func (r *Observer) watch(account string) *watch {
 	if r.watches[account] == nil {
 		r.watches[account] = &watch{Judge: guard.NewJudge(r.control.Find(account))}
 	}
 	return r.watches[account]
 }
 
-func (r *Reviewer) decide(arming guard.Arming, s engine.Situation) (next guard.Control, readWithin map[string]time.Duration) {
+func (r *Observer) decide(arming guard.Arming, s engine.Situation) (next guard.Control, readWithin map[string]time.Duration) {
 	next.Accounts, readWithin = []guard.Entry{}, map[string]time.Duration{}
-	for _, lane := range r.guardable(s) {
-		armed := arming.Watches(lane.Provider, lane.Folders, s.Now)
-		decision := r.watch(lane.ID).Decide(r.control.Find(lane.ID), lane, armed, s.Settings.Guard, s.Now)
+	for _, account := range r.guardable(s) {
+		armed := arming.Watches(account.Provider, account.Folders, s.Now)
+		decision := r.watch(account.ID).Decide(r.control.Find(account.ID), account, armed, s.Settings.Guard, s.Now)
 		next.Accounts = append(next.Accounts, decision.Entry)
 		if decision.ReadWithin > 0 {
-			readWithin[lane.ID] = decision.ReadWithin
+			readWithin[account.ID] = decision.ReadWithin
 		}
 	}
 	if arming.Mock != nil && arming.Any(s.Now) {
@@ -91,17 +91,17 @@ func (r *Reviewer) decide(arming guard.Arming, s engine.Situation) (next guard.C
 
 // guardable lists the accounts whose agents can be held. A paused one stays
 // while its provider's accounts are not known, as after usage.json was lost.
-func (r *Reviewer) guardable(s engine.Situation) []usage.Lane {
-	lanes := slices.DeleteFunc(slices.Clone(s.Lanes), func(l usage.Lane) bool {
+func (r *Observer) guardable(s engine.Situation) []usage.NamedAccount {
+	accounts := slices.DeleteFunc(slices.Clone(s.Accounts), func(l usage.NamedAccount) bool {
 		_, ok := guard.ClientOf(l.Provider)
 		return !ok
 	})
 	for _, e := range r.control.Accounts {
-		if e.Paused(s.Now) && s.Settings.Providers[e.Provider] && !slices.ContainsFunc(s.Lanes, func(l usage.Lane) bool { return l.Provider == e.Provider }) {
-			lanes = append(lanes, usage.Lane{Name: e.Name, Account: usage.Account{Identity: usage.Identity{ID: e.Account, Provider: e.Provider}, Folders: e.Folders}})
+		if e.Paused(s.Now) && s.Settings.Providers[e.Provider] && !slices.ContainsFunc(s.Accounts, func(l usage.NamedAccount) bool { return l.Provider == e.Provider }) {
+			accounts = append(accounts, usage.NamedAccount{Name: e.Name, Account: usage.Account{Identity: usage.Identity{ID: e.Account, Provider: e.Provider}, Folders: e.Folders}})
 		}
 	}
-	return lanes
+	return accounts
 }
 
 func pauseOf(e guard.Entry) guard.Pause {
@@ -111,7 +111,7 @@ func pauseOf(e guard.Entry) guard.Pause {
 	return guard.Pause{Account: e.Account, Reason: *e.PauseReason, Start: e.PausedAt, End: *e.ResumeAt}
 }
 
-func (r *Reviewer) recordPauses(next guard.Control, now time.Time) error {
+func (r *Observer) recordPauses(next guard.Control, now time.Time) error {
 	var faults []error
 	for _, last := range r.control.Accounts {
 		if pause := pauseOf(last); pause.End.After(now) && !next.Find(last.Account).PausedAt.Equal(pause.Start) {
@@ -128,7 +128,7 @@ func (r *Reviewer) recordPauses(next guard.Control, now time.Time) error {
 }
 
 // save writes nothing for someone who does not use the guard. A write that fails is tried again.
-func (r *Reviewer) save(next guard.Control, now time.Time) error {
+func (r *Observer) save(next guard.Control, now time.Time) error {
 	if (next.Armed() || r.control.Armed()) && !reflect.DeepEqual(next, r.control) {
 		r.unsaved = true
 	}

@@ -26,7 +26,7 @@ type rig struct {
 	budgets   engine.Budgets
 	control   guard.Control
 	replies   []engine.Reply
-	sightings []usage.Sighting
+	sightings []usage.PassiveReading
 }
 
 // playBrimline starts a new engine with the work, so the guard has learned nothing yet.
@@ -36,7 +36,7 @@ func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 		r.resetsAt = time.Now().Add(time.Duration(windowLength-s.start) * time.Second)
 		e := engine.Engine{
 			Providers: []provider.Provider{r}, Store: r, Logs: r, Now: time.Now,
-			Reviewers: []engine.Reviewer{reviewer.New(r)}, Warn: func(err error) { t.Error(err) },
+			Observers: []engine.Reviewer{reviewer.New(r)}, Warn: func(err error) { t.Error(err) },
 		}
 		changed := make(chan struct{}, 1)
 		go func() {
@@ -62,7 +62,7 @@ func (r *rig) step(statusLine bool) (over, sighted bool) {
 	for _, reply := range r.world.step(r.control.Find(account).Paused(now)) {
 		r.replies = append(r.replies, engine.Reply{Account: account, At: now, Weight: reply.dollars})
 		if statusLine && reply.statusLine != nil {
-			r.sightings = append(r.sightings, usage.Sighting{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, *reply.statusLine)})
+			r.sightings = append(r.sightings, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, *reply.statusLine)})
 			r.world.readAt, sighted = r.world.now, true
 		}
 	}
@@ -78,8 +78,8 @@ func (r *rig) reading(source usage.Source, percent float64) usage.Reading {
 	return usage.Reading{Source: source, At: time.Now(), Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: &percent, ResetsAt: r.resetsAt}}}
 }
 
-func (*rig) Info() usage.Provider {
-	return usage.Provider{ID: "claude", Lane: "claude", Name: "Claude", OnByDefault: true}
+func (*rig) Info() usage.ProviderInfo {
+	return usage.ProviderInfo{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true}
 }
 
 func (*rig) Installed() bool { return true }
@@ -101,7 +101,7 @@ func (r *rig) Scan(context.Context, []usage.Account, config.Settings, bool) (new
 	return news, nil
 }
 
-func (r *rig) TakeSightings() (taken []usage.Sighting) {
+func (r *rig) TakePassiveReadings() (taken []usage.PassiveReading) {
 	defer r.lock()()
 	taken, r.sightings = r.sightings, nil
 	return taken
@@ -139,4 +139,4 @@ func (*rig) RefreshRequests() []string                 { return nil }
 func (*rig) AnswerRefresh([]string)                    {}
 func (*rig) Tidy(time.Time)                            {}
 
-func (*rig) Sightings() []usage.Sighting { return nil } // only --live asks
+func (*rig) PassiveReadings() []usage.PassiveReading { return nil } // only --live asks
