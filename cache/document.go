@@ -11,7 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const maxDocumentSize = 64 << 20
+// MaxDocumentSize is the largest JSON file that is read.
+const MaxDocumentSize = 64 << 20
 
 // Why a stored file cannot be used.
 var (
@@ -19,19 +20,19 @@ var (
 	ErrNewer   = errors.New("was written by a newer Brimline")
 )
 
-// document is a JSON file that holds the struct T and the version of its format.
-type document[T any] struct {
-	folder  Folder
-	name    string
-	version int64
-	// fleeting content is not worth waiting for the disk.
-	fleeting bool
+// Document is a JSON file that holds the struct T and the version of its format.
+type Document[T any] struct {
+	Dir     Dir
+	Name    string
+	Version int64
+	// Unsynced skips waiting for the disk, for content that a power cut may lose.
+	Unsynced bool
 }
 
-// load returns the zero T when the file does not exist.
-func (d document[T]) load() (T, error) {
+// Load returns the zero T when the file does not exist.
+func (doc Document[T]) Load() (T, error) {
 	var value, none T
-	data, err := d.folder.readFile(d.name, maxDocumentSize)
+	data, err := doc.Dir.ReadFile(doc.Name, MaxDocumentSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return none, nil
 	}
@@ -39,61 +40,62 @@ func (d document[T]) load() (T, error) {
 		return none, err
 	}
 	version := gjson.GetBytes(data, "version").Int()
-	if version > d.version {
-		return none, d.newer(version)
+	if version > doc.Version {
+		return none, doc.Newer(version)
 	}
 	if err := json.Unmarshal(data, &value); err != nil {
-		return none, fmt.Errorf("%s %w: %w", d.folder.Path(d.name), ErrDamaged, err)
+		return none, fmt.Errorf("%s %w: %w", doc.Dir.Path(doc.Name), ErrDamaged, err)
 	}
 	if version < 1 {
-		return none, fmt.Errorf("%s %w: it has no format version", d.folder.Path(d.name), ErrDamaged)
+		return none, fmt.Errorf("%s %w: it has no format version", doc.Dir.Path(doc.Name), ErrDamaged)
 	}
 	return value, nil
 }
 
-// loadOrReset is load for content that can be rebuilt: a damaged file counts as none.
-func (d document[T]) loadOrReset() (T, error) {
-	value, err := d.load()
+// LoadOrReset is Load for content that can be rebuilt: a damaged file counts as none.
+func (doc Document[T]) LoadOrReset() (T, error) {
+	value, err := doc.Load()
 	if errors.Is(err, ErrDamaged) {
 		return value, nil
 	}
 	return value, err
 }
 
-// save leaves a file from a newer version alone.
-func (d document[T]) save(value T) error {
-	existing, _ := d.folder.readFile(d.name, maxDocumentSize)
-	if version := gjson.GetBytes(existing, "version").Int(); version > d.version {
-		return d.newer(version)
+// Save leaves a file from a newer version alone.
+func (doc Document[T]) Save(value T) error {
+	existing, _ := doc.Dir.ReadFile(doc.Name, MaxDocumentSize)
+	if version := gjson.GetBytes(existing, "version").Int(); version > doc.Version {
+		return doc.Newer(version)
 	}
 	fields, err := json.Marshal(value)
 	if err != nil {
-		return fmt.Errorf("encoding %s: %w", d.name, err)
+		return fmt.Errorf("encoding %s: %w", doc.Name, err)
 	}
-	head := fmt.Appendf(nil, `{"version":%d`, d.version)
+	head := fmt.Appendf(nil, `{"version":%d`, doc.Version)
 	if len(fields) > len("{}") {
 		head = append(head, ',')
 	}
 	data := slices.Concat(head, fields[1:], []byte("\n"))
-	if d.fleeting {
-		return d.folder.write(d.name, data, unsynced)
+	if doc.Unsynced {
+		return doc.Dir.write(doc.Name, data, unsynced)
 	}
-	return d.folder.writeFile(d.name, data)
+	return doc.Dir.WriteFile(doc.Name, data)
 }
 
-// update changes a rebuildable file that several processes write.
-func (d document[T]) update(change func(*T)) error {
-	return d.folder.exclusively(filepath.Base(d.name), func() error {
-		value, err := d.loadOrReset()
+// Update changes a rebuildable file that several processes write.
+func (doc Document[T]) Update(change func(*T)) error {
+	return doc.Dir.Exclusively(filepath.Base(doc.Name), func() error {
+		value, err := doc.LoadOrReset()
 		if err != nil {
 			return err
 		}
 		change(&value)
-		return d.save(value)
+		return doc.Save(value)
 	})
 }
 
-func (d document[T]) newer(version int64) error {
+// Newer is the error for a file of a later format.
+func (doc Document[T]) Newer(version int64) error {
 	return fmt.Errorf("%s %w (format %d; this one reads %d); upgrade Brimline to use it",
-		d.folder.Path(d.name), ErrNewer, version, d.version)
+		doc.Dir.Path(doc.Name), ErrNewer, version, doc.Version)
 }

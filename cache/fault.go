@@ -22,8 +22,8 @@ const (
 type FaultFlag struct{ file *flock.Flock }
 
 // FaultFlag returns a lowered flag. Only the holder of the writer's lock calls it.
-func (f Folder) FaultFlag() FaultFlag {
-	flag := FaultFlag{flock.New(f.Path(locksDir, faultFile), flock.SetPermissions(fileMode))}
+func (d Dir) FaultFlag() FaultFlag {
+	flag := FaultFlag{flock.New(d.Path(locksDir, faultFile), flock.SetPermissions(FileMode))}
 	flag.Set(nil) // creates the file while that is possible
 	return flag
 }
@@ -32,24 +32,24 @@ func (f Folder) FaultFlag() FaultFlag {
 func (flag FaultFlag) Set(fault error) {
 	_ = flag.file.Unlock()
 	if fault == nil {
-		_ = os.WriteFile(flag.file.Path(), nil, fileMode)
+		_ = os.WriteFile(flag.file.Path(), nil, FileMode)
 		return
 	}
-	_ = os.WriteFile(flag.file.Path(), []byte(fault.Error()), fileMode) // WriterFault makes sense of a missing text
+	_ = os.WriteFile(flag.file.Path(), []byte(fault.Error()), FileMode) // WriterFault makes sense of a missing text
 	_ = flag.file.Lock()
 }
 
 // WriterFault is why the running app or daemon cannot store its readings, or nil. It writes nothing.
-func (f Folder) WriterFault() error {
-	if !locked(f.Path(locksDir, faultFile)) {
+func (d Dir) WriterFault() error {
+	if !Locked(d.Path(locksDir, faultFile)) {
 		return nil
 	}
-	cause := unix.Access(f.dir, unix.W_OK)
+	cause := unix.Access(d.path, unix.W_OK)
 	if cause == nil {
-		if said, _ := f.readFile(filepath.Join(locksDir, faultFile), maxFaultSize); len(said) > 0 {
+		if said, _ := d.ReadFile(filepath.Join(locksDir, faultFile), maxFaultSize); len(said) > 0 {
 			return errors.New(text.Printable(string(said), maxFaultSize))
 		}
 		cause = unix.ENOSPC // the folder takes writes, yet not those few bytes
 	}
-	return fmt.Errorf("writing to %s: %w", f.dir, cause)
+	return fmt.Errorf("writing to %s: %w", d.path, cause)
 }

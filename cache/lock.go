@@ -16,6 +16,9 @@ type Role string
 // RoleWriter takes readings and writes them: the app, daemon or refresh.
 const RoleWriter Role = "writer"
 
+// RoleGuardDaemon is the daemon that `guard arm` starts.
+const RoleGuardDaemon Role = "guard-daemon"
+
 // ErrTaken means another process has the role.
 var ErrTaken = errors.New("another Brimline process is running")
 
@@ -26,11 +29,11 @@ const probeGrace = 150 * time.Millisecond
 type Lock struct{ file *flock.Flock }
 
 // Take claims a role, or fails with ErrTaken.
-func (f Folder) Take(role Role) (*Lock, error) {
-	if err := f.makeDirs(locksDir, inboxDir); err != nil {
+func (d Dir) Take(role Role) (*Lock, error) {
+	if err := d.MakeDirs(locksDir, InboxDir); err != nil {
 		return nil, err
 	}
-	file := flock.New(f.Path(locksDir, string(role)), flock.SetPermissions(fileMode))
+	file := flock.New(d.Path(locksDir, string(role)), flock.SetPermissions(FileMode))
 	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
 	defer cancel()
 	switch _, err := file.TryLockContext(ctx, probeGrace/10); {
@@ -43,9 +46,10 @@ func (f Folder) Take(role Role) (*Lock, error) {
 }
 
 // Taken reports whether some process has the role. It writes nothing.
-func (f Folder) Taken(role Role) bool { return locked(f.Path(locksDir, string(role))) }
+func (d Dir) Taken(role Role) bool { return Locked(d.Path(locksDir, string(role))) }
 
-func locked(path string) bool {
+// Locked reports whether some process holds a lock on the file.
+func Locked(path string) bool {
 	file := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = file.Close() }()
 	free, err := file.TryRLock()

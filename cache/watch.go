@@ -16,7 +16,7 @@ const (
 
 // Watch signals when a file in the folder, or in the named subfolders, may have
 // changed. Events can be missed, so callers keep a timer too. It writes nothing.
-func (f Folder) Watch(ctx context.Context, subfolders ...string) <-chan struct{} {
+func (d Dir) Watch(ctx context.Context, subfolders ...string) <-chan struct{} {
 	changed := make(chan struct{}, 1)
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -26,7 +26,7 @@ func (f Folder) Watch(ctx context.Context, subfolders ...string) <-chan struct{}
 	rewatch := func() {
 		if len(watcher.WatchList()) <= len(subfolders) {
 			for _, name := range append([]string{""}, subfolders...) {
-				_ = watcher.Add(f.Path(name)) // it may not exist yet
+				_ = watcher.Add(d.Path(name)) // it may not exist yet
 			}
 		}
 	}
@@ -59,6 +59,3 @@ func (f Folder) Watch(ctx context.Context, subfolders ...string) <-chan struct{}
 	}()
 	return changed
 }
-
-// WatchInbox is Watch for the engine, which also needs to hear from other processes.
-func (f Folder) WatchInbox(ctx context.Context) <-chan struct{} { return f.Watch(ctx, inboxDir) }

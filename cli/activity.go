@@ -5,6 +5,7 @@ import (
 
 	"brimline/app/ledger"
 	"brimline/app/report"
+	"brimline/app/text"
 )
 
 func activityCommand(a *App) *cobra.Command {
@@ -30,7 +31,7 @@ func (s *screen) activity(answer report.Activity) {
 		rows := [][]string{s.heading("", "Project", "Model", "Active", "Tokens", "Value", "Burn")}
 		for _, session := range answer.Sessions {
 			rows = append(rows, []string{session.ToolName, session.Place(), session.ModelName(), session.Idle(answer.GeneratedAt),
-				report.Compact(session.Tokens), report.Value(session.APIValueUSD), session.Burn()})
+				text.Compact(session.Tokens), text.Value(session.APIValueUSD), session.Burn()})
 		}
 		s.linef("")
 		s.table(alignRight(rows, 3, 7))

@@ -2,15 +2,18 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/report"
-	"brimline/app/usage"
-	"brimline/cache"
+	"brimline/app/service"
+	"brimline/tray/desktop"
 )
 
 // Streams are the standard streams of a command.
@@ -22,33 +25,32 @@ type Streams struct {
 // App is what every command works with.
 type App struct {
 	Streams
-	Host host.Host
+	*service.Service
 	// Desktop is the machine whose desktop the user sees. It differs from Host only in the demo.
-	Desktop   host.Host
-	Providers []provider.Provider
-	Catalog   usage.Catalog
-	Folder    cache.Folder
+	Desktop host.Host
 
 	samples bool // this is the demo
 	// providersFor builds the providers of another machine, such as the demo's.
-	providersFor func(host.Host) []provider.Provider
+	providersFor func(host.Host) provider.List
 }
 
 // New wires the commands to a machine. It reads and writes nothing.
-func New(h host.Host, providersFor func(host.Host) []provider.Provider, streams Streams) *App {
-	providers := providersFor(h)
-	catalog := provider.Catalog(providers)
-	return &App{Streams: streams, Host: h, Desktop: h, Providers: providers, Catalog: catalog, Folder: cache.Open(h, catalog), providersFor: providersFor}
+func New(h host.Host, providersFor func(host.Host) provider.List, streams Streams) *App {
+	a := &App{Streams: streams, Service: service.New(h, providersFor), Desktop: h, providersFor: providersFor}
+	a.Warn, a.ScanProgress = func(err error) { fmt.Fprintln(a.Err, "brimline:", err) }, a.scanProgress()
+	// Having no desktop is no fault, and any other is told once.
+	var warned sync.Once
+	a.Notify = func(ctx context.Context, title, body string) {
+		if err := desktop.Notify(ctx, h, title, body); err != nil && !errors.Is(err, desktop.ErrAbsent) && ctx.Err() == nil {
+			warned.Do(func() { a.Warn(fmt.Errorf("showing a notification: %w", err)) })
+		}
+	}
+	return a
 }
 
-// load reads the cache.
-func (a *App) load() (report.View, error) {
-	return report.Load(a.Folder, a.Catalog, a.Host, report.Caller{})
-}
-
-// view is load for a command that answers once, and so also shows the settings' warnings.
+// view reads the cache for a command that answers once, and so also shows the settings' warnings.
 func (a *App) view() (report.View, error) {
-	v, err := a.load()
+	v, err := a.View(a.ShellCaller())
 	a.showWarnings(v.Settings.Warnings)
 	return v, err
 }
@@ -58,8 +60,6 @@ func (a *App) showWarnings(warnings []string) {
 		fmt.Fprintln(a.Err, "brimline: warning:", warning)
 	}
 }
-
-func (a *App) warn(err error) { fmt.Fprintln(a.Err, "brimline:", err) }
 
 func (a *App) printJSON(document any) error {
 	encoder := json.NewEncoder(a.Out)
@@ -77,4 +77,12 @@ func (a *App) show(asJSON bool, document any, draw func(*screen)) error {
 	draw(s)
 	_, err := io.WriteString(a.Out, s.String())
 	return err
+}
+
+// follow is view for a command that keeps looking.
+func (a *App) follow(ctx context.Context, look func(report.View) (done bool, err error)) error {
+	if _, err := a.view(); err != nil {
+		return err
+	}
+	return a.Follow(ctx, a.ShellCaller(), look)
 }

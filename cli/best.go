@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/agent"
 	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -60,22 +61,15 @@ func (s *screen) best(v report.View, best report.Best) {
 	s.linef("")
 	var rows [][]string
 	for _, r := range best.Ranked {
-		rows = append(rows, []string{r.Name, report.Join(" · ", report.BindingWords(r, v.Now), report.StatusWords(r.Status))})
+		rows = append(rows, []string{r.Name, text.Join(" · ", report.BindingWords(r, v.Now), report.StatusWords(r.Status))})
 	}
 	s.table(rows)
 }
 
-// printSelection unsets the variable for a default folder: setting it, even to
-// that folder, makes the agent look for another Keychain item.
 func (a *App) printSelection(account usage.NamedAccount) error {
-	variable, folder := account.Info.FolderVariable, account.WorkingFolder()
-	switch {
-	case variable == "":
-		return usage.InputError("no variable selects an account of " + account.Info.Name)
-	case folder.Default:
-		fmt.Fprintf(a.Out, "unset %s\n", variable)
-	default:
-		fmt.Fprintf(a.Out, "export %s=%s\n", variable, text.ShellQuote(a.Host.Expand(cmp.Or(folder.Spelling, folder.Path))))
+	selection, err := agent.Select(account, a.Host)
+	if err == nil {
+		fmt.Fprintln(a.Out, selection.ShellLine())
 	}
-	return nil
+	return err
 }

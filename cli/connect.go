@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/agent"
+	"brimline/app/connect"
 	"brimline/app/text"
-	"brimline/cli/connect"
 )
 
 func connectCommand(a *App) *cobra.Command {
@@ -27,24 +28,22 @@ func connectCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (a *App) agents() connect.Machine { return connect.NewMachine(a.Host, a.Folder) }
-
 // changeAgentsCommand completes connect and disconnect, which differ only in their request.
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
-	cmd.GroupID, cmd.ValidArgs = groupAgents, connect.AgentIDs()
-	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(connect.AgentIDs(), ", ") + "; with none, every installed one.\n" +
+	cmd.GroupID, cmd.ValidArgs = groupAgents, agent.IDs()
+	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(agent.IDs(), ", ") + "; with none, every installed one.\n" +
 		"On a terminal it shows the changes and asks first. In a script it makes them."
 	asJSON := jsonFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes and make none")
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		request.Agents = names
-		plan, err := a.agents().Plan(*request)
+		plan, err := a.Agents().Plan(*request)
 		switch {
 		case err != nil:
 			return err
 		case len(plan.Targets) == 0 && !request.Disconnect:
-			return errors.New("no agent was found; name one to connect it anyway: " + strings.Join(connect.AgentIDs(), ", "))
+			return errors.New("no agent was found; name one to connect it anyway: " + strings.Join(agent.IDs(), ", "))
 		case *dryRun:
 			return a.showOutcome(*asJSON, plan, "Dry run: nothing was changed.")
 		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):
@@ -73,11 +72,11 @@ func (a *App) askAndChangeAgents(ctx context.Context, request connect.Request, p
 }
 
 func (a *App) changeAgents(ctx context.Context, request connect.Request) (connect.Outcome, error) {
-	outcome, err := a.agents().Apply(request)
+	outcome, err := a.Agents().Apply(request)
 	if err != nil || request.Disconnect {
 		return outcome, err
 	}
-	return outcome, a.rememberSelectedFolders(ctx)
+	return outcome, a.RememberSelectedFolders(ctx)
 }
 
 func closingLine(outcome connect.Outcome) string {

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/config"
+	"brimline/app/demo"
 	"brimline/app/host"
 	"brimline/app/usage"
-	"brimline/assets/demo"
 )
 
 const sampleNotice = "Sample data"
@@ -108,14 +108,14 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		allOn = append(allOn, config.TurnProvider(p.ID, p.HasLimits()))
 	}
 	reading, err := demo.WriteAccounts(home, now)
-	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Folder.ChangeSettings(allOn...), sample.Folder.LeavePassiveReading("demo", reading)); err != nil {
+	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Settings.Change(allOn...), sample.Limits.LeavePassiveReading("demo", reading)); err != nil {
 		return nil, err
 	}
-	if err := sample.engine().Refresh(ctx); err != nil || !withHistory {
+	if err := sample.Refresh(ctx); err != nil || !withHistory {
 		return sample, err
 	}
-	snapshot, err := sample.Folder.Snapshot()
-	return sample, errors.Join(err, demo.WriteHistory(sample.Folder, snapshot.Accounts, now))
+	snapshot, err := sample.Limits.Snapshot()
+	return sample, errors.Join(err, demo.WriteHistory(sample.Limits, sample.Guard, snapshot.Accounts, now))
 }
 
 func (a *App) tour() error {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"brimline/cli/connect"
+	"brimline/app/connect"
 )
 
 func disconnectCommand(a *App) *cobra.Command {

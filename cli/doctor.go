@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/build"
-	"brimline/cli/doctor"
+	"brimline/app/doctor"
 )
 
 func doctorCommand(a *App) *cobra.Command {
@@ -18,7 +18,7 @@ func doctorCommand(a *App) *cobra.Command {
 	showFolders := cmd.Flags().Bool("show-folders", false, "name extra account folders, which may give away who you are")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report := doctor.Doctor{
-			Machine: a.agents(), Providers: a.Providers, Live: a.engine().Live,
+			Service: a.Service,
 			Version: build.Version, Repository: build.Repository, ShowFolders: *showFolders,
 		}.Examine(cmd.Context())
 		if err := a.show(*asJSON, report, func(s *screen) { s.diagnosis(report) }); err != nil || report.OK {

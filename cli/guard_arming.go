@@ -2,15 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/agent"
 	"brimline/app/guard"
-	"brimline/app/host"
+	"brimline/app/service"
 	"brimline/app/usage"
-	"brimline/cache"
 )
 
 const maxMockReset = time.Duration(usage.FiveHours) * time.Second
@@ -35,76 +36,26 @@ func armCommand(a *App) *cobra.Command {
 			now := a.Host.Now().UTC()
 			mock = &guard.Mock{Percent: *mockPercent, At: now, ResetsAt: now.Add(*mockResetIn + time.Second).Truncate(time.Second)}
 		}
-		if err := a.arm(cmd.Context(), *task, mock, *force); err != nil {
+		request := service.ArmRequest{Sessions: a.Sessions(), Task: *task, Mock: mock, Restart: *force}
+		if err := a.Arm(cmd.Context(), request); err != nil {
 			return err
 		}
-		return cmp.Or(a.showGuard(*asJSON), a.checkHooks())
+		if err := a.AwaitFirstReading(cmd.Context(), request); err != nil {
+			return err
+		}
+		return cmp.Or(a.showGuard(*asJSON), a.reportHooks(request.Sessions))
 	}
 	return cmd
 }
 
-func (a *App) arm(ctx context.Context, task string, mock *guard.Mock, restart bool) error {
-	task, err := guard.CleanText("--task", task)
-	if err != nil {
-		return err
+// reportHooks fails when none of the agents that were just armed can be held, and warns when some cannot.
+func (a *App) reportHooks(sessions []agent.Session) error {
+	check, err := a.CheckHooks(sessions)
+	if check.NoneWorks {
+		return errors.New("the guard is armed for scripts, but no agent will be held.\n" + strings.Join(check.Problems, "\n"))
 	}
-	if err := a.rememberSelectedFolders(ctx); err != nil {
-		return err
-	}
-	sessions, project := a.agentSessions(), a.project()
-	err = a.Folder.ChangeArming(func(arming *guard.Arming) {
-		if len(sessions) == 0 {
-			arming.ArmAll(task)
-		}
-		for _, s := range sessions {
-			arming.Set(s.key, guard.Session{AccountRef: s.AccountRef, Armed: true, Task: cmp.Or(task, arming.Sessions[s.key].Task), Project: project.ID}, a.Host.Now())
-		}
-		if mock != nil {
-			if arming.Mock = mock; len(sessions) > 0 {
-				mock.Session = sessions[0].key
-			}
-		}
-		if restart {
-			arming.Restarts++
-		}
-	})
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, guard.FirstReadingWait)
-	defer cancel()
-	if restart {
-		a.waitForGuardDaemonToEnd(ctx)
-	}
-	return a.awaitFirstReading(ctx, mock != nil)
-}
-
-// awaitFirstReading keeps some process taking readings until the guard has
-// judged one, or it is clear that none can be had. Running out of time is no failure.
-func (a *App) awaitFirstReading(ctx context.Context, mock bool) error {
-	asked := a.Host.Now().Truncate(time.Second)
-	request, err := a.Folder.RequestRefresh()
-	if err != nil {
-		return err
-	}
-	defer a.Folder.AnswerRefresh([]string{request})
-	for {
-		if err := a.ensureReader(ctx); err != nil {
-			return err
-		}
-		answered := a.Folder.RefreshAnswered(request)
-		v, err := a.load()
-		if err != nil {
-			return err
-		}
-		status, err := a.guardStatus(v)
-		// The answer also waits for the logs, whose first scan can be long. Only
-		// the answer shows that some other process is not a `refresh`, and will stay.
-		read := a.Folder.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting && !status.ValidUntil.Before(asked.Add(guard.FreshFor))
-		if err != nil || status.Mock || answered || (read && !mock) || !host.Sleep(ctx, lookInterval) {
-			return err
-		}
-	}
+	a.showWarnings(check.Problems)
+	return err
 }
 
 func disarmCommand(a *App) *cobra.Command {
@@ -112,7 +63,11 @@ func disarmCommand(a *App) *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	own := cmd.Flags().Bool("own", false, "undo only this session's own arming, not one from a terminal")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		if err := a.disarm(*own); err != nil {
+		sessions := a.Sessions()
+		if len(sessions) == 0 && *own {
+			return usage.InputError("--own is for an agent's session, and this is none")
+		}
+		if err := a.Disarm(sessions, *own); err != nil {
 			return err
 		}
 		return a.showGuard(*asJSON)
@@ -120,19 +75,14 @@ func disarmCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (a *App) disarm(onlyOwn bool) error {
-	now, sessions := a.Host.Now(), a.agentSessions()
-	if len(sessions) == 0 && onlyOwn {
-		return usage.InputError("--own is for an agent's session, and this is none")
+func guardDaemonCommand(a *App) *cobra.Command {
+	return &cobra.Command{
+		Use: "daemon", Hidden: true, Args: cobra.NoArgs,
+		Short: "Take readings for as long as something is armed; `arm` starts this",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			return a.ReadWhileArmed(ctx)
+		},
 	}
-	if len(sessions) == 0 {
-		return a.Folder.DisarmAll(now)
-	}
-	return a.Folder.ChangeArming(func(arming *guard.Arming) {
-		for _, s := range sessions {
-			if arming.Set(s.key, guard.Session{AccountRef: s.AccountRef}, now); onlyOwn {
-				delete(arming.Sessions, s.key)
-			}
-		}
-	})
 }

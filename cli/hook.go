@@ -39,6 +39,6 @@ func (a *App) runHook(args []string) {
 		a.Execute([]string{"help", "hook"})
 		return
 	}
-	h := hook.Hook{Host: a.Host, Catalog: a.Catalog, Folder: a.Folder, In: a.In, Out: a.Out}
+	h := hook.Hook{Host: a.Host, Guard: a.Guard, Settings: a.Settings, In: a.In, Out: a.Out}
 	h.Run(args[0])
 }

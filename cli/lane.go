@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -33,7 +34,7 @@ func laneCommand(a *App) *cobra.Command {
 
 // lane draws one account with every window.
 func (s *screen) lane(v report.View, account usage.NamedAccount) {
-	s.linef("%s", report.Join(" · ", s.paint(toneStrong, account.Name), account.Email, account.Organization, account.Plan, account.Folder().Path))
+	s.linef("%s", text.Join(" · ", s.paint(toneStrong, account.Name), account.Email, account.Organization, account.Plan, account.Folder().Path))
 	described := v.Describe(account)
 	var rows [][]string
 	for i, window := range described.Windows {

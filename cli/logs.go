@@ -7,16 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"brimline/app/engine"
 	"brimline/app/ledger"
 	"brimline/app/report"
-	"brimline/app/usage"
+	"brimline/app/text"
 )
-
-// logReader follows the agents' logs for the engine.
-func (a *App) logReader() engine.LogReader {
-	return &ledger.Scanner{Providers: a.Providers, Store: a.Folder, Now: a.Host.Now, Progress: a.scanProgress()}
-}
 
 func liveLogsFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("live", false, "read the logs now, and write nothing")
@@ -29,13 +23,10 @@ func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (repo
 		return v, ledger.Result{}, err
 	}
 	if !live {
-		result, err := ledger.Read(a.Folder, need, v.Now)
+		result, err := ledger.Read(a.Ledger, need, v.Now)
 		return v, result, err
 	}
-	accounts := a.engine().Accounts(ctx, v.Settings, usage.Accounts(v.All))
-	v = report.NewView(usage.Snapshot{Accounts: accounts}, v.Settings, a.Catalog, a.Host, report.Caller{})
-	result, err := ledger.Live{Providers: a.Providers, Store: a.Folder, Progress: a.scanProgress()}.Read(ctx, accounts, v.Settings, need, v.Now)
-	return v, result, err
+	return a.LiveLedger(ctx, v, need)
 }
 
 // showLedger prints an answer, and with no readings only a JSON one.
@@ -68,7 +59,7 @@ func (a *App) scanProgress() ledger.Progress {
 			nextFrame = now.Add(patience)
 		case now.After(nextFrame):
 			bar := (&screen{terminal: true}).bar(float64(done)/float64(total), cells, tonePlain)
-			fmt.Fprintf(a.Err, "\r\x1b[KReading logs %s %s of %s MB", bar, report.Grouped(done>>20), report.Grouped(total>>20))
+			fmt.Fprintf(a.Err, "\r\x1b[KReading logs %s %s of %s MB", bar, text.Grouped(done>>20), text.Grouped(total>>20))
 			nextFrame, drawn = now.Add(frame), true
 		}
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"brimline/app/report"
 	"brimline/mcp"
 )
 
@@ -14,7 +13,7 @@ func mcpCommand(a *App) *cobra.Command {
 	}
 	folder := cmd.Flags().String("folder", "", "the account folder of the agent that asks, whose plan gets the verdict")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		server := mcp.Server{Host: a.Host, Catalog: a.Catalog, Folder: a.Folder, Caller: report.Caller{Folder: *folder}}
+		server := mcp.Server{Service: a.Service, Folder: *folder}
 		return server.Serve(a.In, a.Out)
 	}
 	return cmd

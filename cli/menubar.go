@@ -17,10 +17,7 @@ func (a *App) runMenuBar(ctx context.Context) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	app := tray.App{
-		Host: a.Host, Desktop: a.Desktop, Folder: a.Folder, Providers: a.Providers, Catalog: a.Catalog, Samples: a.samples,
-		Page: a.page(), KeepReading: a.keepReadingThroughFaults, Refresh: a.refresh, Warn: a.warn,
-	}
+	app := tray.App{Service: a.Service, Desktop: a.Desktop, Page: a.page(), Samples: a.samples}
 	err := app.Run(ctx)
 	if errors.Is(err, cache.ErrTaken) {
 		fmt.Fprintln(a.Err, "brimline: already running; look for its two bars in the menu bar")

@@ -9,7 +9,8 @@ import (
 
 	"brimline/app/report"
 	"brimline/app/spend"
-	"brimline/cache"
+	"brimline/app/text"
+	"brimline/cache/ledgerstore"
 )
 
 // priceList is the answer of `prices`.
@@ -27,7 +28,7 @@ func pricesCommand(a *App) *cobra.Command {
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
-		prices, err := a.Folder.Prices()
+		prices, err := a.Ledger.Prices()
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ func pricesCommand(a *App) *cobra.Command {
 		}
 		return a.show(*asJSON, list, func(s *screen) {
 			s.prices(list)
-			s.linef("Add your own in %s.", a.Host.Abbreviate(a.Folder.Path(cache.PricesFile)))
+			s.linef("Add your own in %s.", a.Host.Abbreviate(a.Dir.Path(ledgerstore.PricesFile)))
 		})
 	}
 	cmd.AddCommand(pricesUpdateCommand(a))
@@ -58,7 +59,7 @@ func (s *screen) prices(list priceList) {
 			remark = quote.Source + " "
 		}
 		if long := quote.LongContext; long != nil {
-			remark += "more over " + report.Compact(long.Over)
+			remark += "more over " + text.Compact(long.Over)
 		}
 		rows = append(rows, append(row, s.paint(toneQuiet, remark)))
 	}

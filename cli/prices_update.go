@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"brimline/app/build"
+	"brimline/app/host"
 	"brimline/app/report"
 	"brimline/app/spend"
 	"brimline/app/text"
@@ -42,9 +41,9 @@ func pricesUpdateCommand(a *App) *cobra.Command {
 			return fmt.Errorf("fetching %s: %w; the prices are unchanged", priceListURL, err)
 		}
 		// A broken price file is no reason to stop: this may be what mends it.
-		known, _ := a.Folder.Prices()
+		known, _ := a.Ledger.Prices()
 		table = table.FillingGapsOf(known, a.priceDay())
-		if err := a.Folder.SaveFetchedPrices(table); err != nil {
+		if err := a.Ledger.SaveFetchedPrices(table); err != nil {
 			return err
 		}
 		update := priceUpdate{SchemaVersion: report.SchemaVersion, Date: table.Date, Models: slices.AppendSeq([]string{}, maps.Keys(table.Models))}
@@ -57,24 +56,12 @@ func pricesUpdateCommand(a *App) *cobra.Command {
 }
 
 func (a *App) fetchPrices(ctx context.Context) (spend.Table, error) {
-	ctx, cancel := context.WithTimeout(ctx, priceListTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, priceListURL, nil)
+	response, err := a.Host.Get(ctx, host.Request{URL: priceListURL, Timeout: priceListTimeout, MaxBytes: maxPriceList})
 	if err != nil {
 		return spend.Table{}, err
 	}
-	request.Header.Set("User-Agent", "Brimline/"+build.Version)
-	response, err := a.Host.Transport.RoundTrip(request)
-	if err != nil {
-		return spend.Table{}, err
+	if response.Status != http.StatusOK {
+		return spend.Table{}, fmt.Errorf("HTTP status %d", response.Status)
 	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return spend.Table{}, fmt.Errorf("HTTP status %d", response.StatusCode)
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxPriceList))
-	if err != nil {
-		return spend.Table{}, err
-	}
-	return spend.ParseModelsDev(body)
+	return spend.ParseModelsDev(response.Body, a.Catalog)
 }

@@ -3,9 +3,9 @@ package cli
 import (
 	"fmt"
 
-	"github.com/spf13/cobra"
+	"brimline/app/connect"
 
-	"brimline/app/setup"
+	"github.com/spf13/cobra"
 )
 
 func promptCommand(a *App) *cobra.Command {
@@ -15,17 +15,17 @@ func promptCommand(a *App) *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the prompt and every other set-up text as JSON")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		path, err := setup.CommandPath(a.Host)
+		path, err := connect.CommandPath(a.Host)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			return a.printJSON(struct {
-				Command  string          `json:"command"`
-				Snippets []setup.Snippet `json:"snippets"`
-			}{path, setup.Snippets(path)})
+				Command  string            `json:"command"`
+				Snippets []connect.Snippet `json:"snippets"`
+			}{path, connect.Snippets(path)})
 		}
-		_, err = fmt.Fprintln(a.Out, setup.Prompt(path))
+		_, err = fmt.Fprintln(a.Out, connect.Prompt(path))
 		return err
 	}
 	return cmd

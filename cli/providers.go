@@ -23,7 +23,7 @@ func providersCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		settings, err := a.Folder.Settings()
+		settings, err := a.Settings.Load()
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (a *App) switchProviders(args []string) (turnedOn []usage.ProviderInfo, err
 			turnedOn = append(turnedOn, info)
 		}
 	}
-	return turnedOn, a.Folder.ChangeSettings(changes...)
+	return turnedOn, a.Settings.Change(changes...)
 }
 
 func (s *screen) providers(list report.ProviderList) {

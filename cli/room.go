@@ -67,7 +67,7 @@ func (a *App) waitForRoom(ctx context.Context, timeout time.Duration, asJSON boo
 		if _, found := usage.RoomNow(v.Visible, v.Now); found {
 			return true, nil
 		}
-		if a.Folder.Taken(cache.RoleWriter) {
+		if a.Dir.Taken(cache.RoleWriter) {
 			readerSeen = v.Now
 		}
 		abandoned = usage.Age(readerSeen, v.Now) > restartGrace

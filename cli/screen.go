@@ -100,16 +100,6 @@ func (s *screen) paint(t tone, content string) string {
 	return style.Render(content)
 }
 
-func paceTone(pace usage.Pace) tone {
-	switch {
-	case pace.NearlyOut():
-		return toneTrouble
-	case pace == usage.PaceRunningHot:
-		return toneWarning
-	}
-	return tonePlain
-}
-
 // bar draws a share from 0 to 1. It is empty off a terminal.
 func (s *screen) bar(share float64, cells int, t tone) string {
 	if !s.terminal {
@@ -120,3 +110,7 @@ func (s *screen) bar(share float64, cells int, t tone) string {
 }
 
 func (s *screen) fits(line string) bool { return lipgloss.Width(line) <= s.width }
+
+func paceTone(pace usage.Pace) tone {
+	return [...]tone{tonePlain, toneWarning, toneTrouble}[pace.Severity()]
+}

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"brimline/cli/connect"
 	"brimline/tray/desktop"
 	"brimline/tray/page"
 )
@@ -29,10 +27,10 @@ func settingsCommand(a *App) *cobra.Command {
 			return err
 		}
 		// A guard that was armed meanwhile relied on this process's readings.
-		if arming, err := a.Folder.Arming(); err != nil || !arming.Any(a.Host.Now()) {
+		if arming, err := a.Guard.Arming(); err != nil || !arming.Any(a.Host.Now()) {
 			return err
 		}
-		return a.ensureReader(cmd.Context())
+		return a.EnsureReader(cmd.Context())
 	}
 	return cmd
 }
@@ -44,45 +42,9 @@ func (a *App) page() *page.Server {
 		notice = sampleNotice
 	}
 	return page.New(page.Backend{
-		Host: a.Host, Folder: a.Folder, Providers: a.Providers, Linger: pageLinger, Notice: notice,
-		Browse:  func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desktop, address) },
-		Refresh: a.refresh, Connections: a.connections, HookProblems: a.hookProblems,
+		Service: a.Service, Linger: pageLinger, Notice: notice,
+		Browse: func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desktop, address) },
 	})
-}
-
-func (a *App) connections() ([]page.Connection, error) {
-	machine := a.agents()
-	targets, err := machine.Targets()
-	var all []page.Connection
-	for _, target := range targets {
-		server := machine.Server(target)
-		c := page.Connection{Agent: target.Agent.Name, Folder: a.Host.Abbreviate(target.Folder), Connected: server.OK()}
-		for _, part := range []struct {
-			extra string
-			connect.Check
-		}{{"", server}, {"guard hooks", machine.Guard(target)}, {"status line", machine.StatusLine(target)}} {
-			switch {
-			case part.OK() && part.extra != "":
-				c.Extras = append(c.Extras, part.extra)
-			case !part.OK() && part.State != connect.Missing && part.State != connect.Unsupported:
-				c.Problem = cmp.Or(c.Problem, part.Sentence())
-			}
-		}
-		all = append(all, c)
-	}
-	return all, err
-}
-
-func (a *App) hookProblems() []string {
-	machine := a.agents()
-	targets, _ := machine.Targets() // the Agents tab shows the fault
-	var problems []string
-	for _, target := range targets {
-		if check := machine.Guard(target); !check.OK() && check.State != connect.Unsupported {
-			problems = append(problems, check.Sentence())
-		}
-	}
-	return problems
 }
 
 // servePage prints the page's address and returns when the page is closed.
@@ -100,16 +62,16 @@ func (a *App) servePage(ctx context.Context, open bool) error {
 	go func() {
 		defer close(reading)
 		told := ""
-		a.keepReadingThroughFaults(ctx, func(err error) {
+		a.KeepReadingThroughFaults(ctx, func(err error) {
 			if err.Error() != told {
 				told = err.Error()
-				a.warn(err)
+				a.Warn(err)
 			}
 		})
 	}()
 	if open {
 		if err := server.Open(ctx, page.Overview); err != nil {
-			a.warn(fmt.Errorf("no browser was opened (%w); open the address above in one", err))
+			a.Warn(fmt.Errorf("no browser was opened (%w); open the address above in one", err))
 		}
 	}
 	server.Wait(ctx)

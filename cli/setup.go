@@ -23,7 +23,7 @@ func setupCommand(a *App) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		turnedOn, err := a.chooseProviders(*yes)
 		if err == nil {
-			err = a.rememberSelectedFolders(cmd.Context())
+			err = a.RememberSelectedFolders(cmd.Context())
 		}
 		if err != nil {
 			return err
@@ -45,7 +45,7 @@ func setupCommand(a *App) *cobra.Command {
 }
 
 func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err error) {
-	settings, err := a.Folder.Settings()
+	settings, err := a.Settings.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err erro
 			fmt.Fprintf(a.Out, "Left off. `brimline providers on %s` turns it on.\n", p.ID)
 		}
 	}
-	return turnedOn, a.Folder.ChangeSettings(changes...)
+	return turnedOn, a.Settings.Change(changes...)
 }
 
 // confirm takes Enter for yes, and the end of input for no.

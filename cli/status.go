@@ -30,7 +30,11 @@ func statusCommand(a *App) *cobra.Command {
 		}
 		load := a.view
 		if *live {
-			load = func() (report.View, error) { return a.liveView(cmd.Context(), *only) }
+			load = func() (report.View, error) {
+				v, err := a.LiveView(cmd.Context(), a.ShellCaller(), *only)
+				a.showWarnings(v.Settings.Warnings)
+				return v, err
+			}
 		}
 		v, err := load()
 		if err != nil {
@@ -124,7 +128,7 @@ func (s *screen) figureLine(lead string, f report.Figure, now time.Time, from re
 	if note != nil {
 		advice = *note
 	}
-	whole := lead + report.Join(" · ", reset, forecast, from.Words(), advice)
+	whole := lead + text.Join(" · ", reset, forecast, from.Words(), advice)
 	if !s.terminal || s.fits(whole) {
 		s.WriteString(strings.TrimRight(whole, " ") + "\n")
 		return
@@ -133,13 +137,13 @@ func (s *screen) figureLine(lead string, f report.Figure, now time.Time, from re
 	if from.ReadingAge != nil {
 		age = s.paint(toneQuiet, *from.ReadingAge+" old")
 	}
-	if short := lead + report.Join(" · ", reset, age); s.fits(short) {
+	if short := lead + text.Join(" · ", reset, age); s.fits(short) {
 		s.hanging(short, "")
 		age = ""
 	} else {
 		s.hanging(lead+reset, "")
 	}
-	if below := report.Join(" · ", forecast, age); below != "" {
+	if below := text.Join(" · ", forecast, age); below != "" {
 		s.hanging(strings.Repeat(" ", lipgloss.Width(lead)), below)
 	}
 	if advice != "" {

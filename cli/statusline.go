@@ -10,12 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"brimline/app/guard"
+	"brimline/app/agent"
 	"brimline/app/host"
-	"brimline/app/provider"
-	"brimline/app/report"
-	"brimline/app/usage"
-	"brimline/cli/hook"
+	"brimline/app/text"
 )
 
 const (
@@ -41,16 +38,16 @@ func (a *App) runStatusLine(args []string) {
 	cmd := statusLineCommand(a)
 	cmd.FParseErrWhitelist.UnknownFlags = true
 	if err := cmd.ParseFlags(args); err != nil {
-		a.warn(err)
+		a.Warn(err)
 	}
 	if cmd.Flags().Changed("help") || isTerminal(a.In) {
 		a.Execute([]string{"help", "statusline"})
 		return
 	}
 	input, _ := io.ReadAll(io.LimitReader(a.In, maxStatusInput)) // what was cut off fails to parse
-	figures, pause, err := a.recordStatusLine(cmp.Or(cmd.Flags().Arg(0), guard.Clients()[0].Name), input)
+	figures, pause, err := a.RecordStatusLine(cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID), input)
 	if err != nil {
-		a.warn(err)
+		a.Warn(err)
 	}
 	if then, _ := cmd.Flags().GetString("then"); then != "" {
 		if own := a.ownStatusLine(then, input); len(own) > 0 {
@@ -60,7 +57,7 @@ func (a *App) runStatusLine(args []string) {
 			_, _ = a.Out.Write(own)
 		}
 	}
-	if line := report.Join(" · ", figures, pause); line != "" {
+	if line := text.Join(" · ", figures, pause); line != "" {
 		fmt.Fprintln(a.Out, line)
 	}
 }
@@ -70,55 +67,8 @@ func (a *App) ownStatusLine(shellLine string, input []byte) []byte {
 	defer stop()
 	output, err := a.Host.Run(ctx, host.Command{Path: "/bin/sh", Args: []string{"-c", shellLine}, Env: a.Host.Environ, Stdin: input, Timeout: ownLineTimeout})
 	if err != nil {
-		a.warn(err)
+		a.Warn(err)
 	}
 	_, _ = a.Err.Write(output.Stderr)
 	return output.Stdout
-}
-
-// recordStatusLine hands a new reply's limits to the engine, and returns the words to show.
-func (a *App) recordStatusLine(client string, input []byte) (figures, pause string, err error) {
-	info, reader, err := a.statusLineReader(client)
-	if err != nil {
-		return "", "", err
-	}
-	settings, err := a.Folder.Settings()
-	if err != nil || !settings.Providers[info.ID] {
-		return "", "", err
-	}
-	line, err := reader.ReadStatusLine(input)
-	if err != nil {
-		return "", "", err
-	}
-	now := a.Host.Now()
-	limits := usage.Account{}.Merge(line.Reading.Reading, now).WideLimits()
-	if len(line.Reading.Limits) > 0 {
-		err = a.Folder.RecordStatusLine(line, now)
-	}
-	return report.StatusLineFigures(limits, now), a.pauseWords(info.ID, line.Session, now), err
-}
-
-func (a *App) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {
-	info, err := a.Catalog.Find(client)
-	for _, p := range a.Providers {
-		if reader, ok := p.(provider.StatusLineReader); ok && p.Info().ID == info.ID {
-			return info, reader, nil
-		}
-	}
-	return info, nil, cmp.Or(err, fmt.Errorf("%s has no status line that Brimline can read", info.Tool))
-}
-
-func (a *App) pauseWords(providerID, session string, now time.Time) string {
-	client, ok := guard.ClientOf(providerID)
-	key := guard.SessionKey(session)
-	arming, _ := a.Folder.Arming() // a file that cannot be read pauses nothing
-	if !ok || !arming.Covers(key, now) {
-		return ""
-	}
-	control, _ := a.Folder.GuardControl()
-	entry := control.EffectiveFor(control.EntryAt(hook.SeatOf(client, control, a.Catalog, a.Host)), arming, key, now)
-	if entry.State != guard.StatePause {
-		return ""
-	}
-	return "Brimline: " + report.GuardAccount{Status: entry.Status}.StateWords(now)
 }

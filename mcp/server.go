@@ -9,11 +9,8 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/build"
-	"brimline/app/host"
-	"brimline/app/report"
+	"brimline/app/service"
 	"brimline/app/text"
-	"brimline/app/usage"
-	"brimline/cache"
 )
 
 // The tool list changes only with the executable.
@@ -25,12 +22,11 @@ func Versions() []string { return protocol.ValidProtocolVersions }
 // Server answers one client. It dispatches by hand on mcp-go's types, because
 // linking that library's server adds 4 ms to the start of every command.
 type Server struct {
-	Host    host.Host
-	Catalog usage.Catalog
-	Folder  cache.Folder
-	// Caller starts with the folder that the agent registered; the client adds its name.
-	Caller report.Caller
+	*service.Service
+	// Folder is the account folder that `connect` registered the server for, or "".
+	Folder string
 
+	client     string // its name
 	negotiated string // by initialize
 }
 
@@ -84,7 +80,7 @@ func (s *Server) handle(line []byte) *response {
 		refusal := protocol.UnsupportedProtocolVersionError{Version: text.Name(p.Meta.Version), Supported: Versions()}.JSONRPCError()
 		return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Error: &refusal.Error}
 	}
-	s.Caller.Client = cmp.Or(p.Meta.Client.Name, p.ClientInfo.Name, s.Caller.Client)
+	s.client = cmp.Or(p.Meta.Client.Name, p.ClientInfo.Name, s.client)
 	result, fault := s.dispatch(req.Method, p)
 	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Result: result, Error: fault}
 }

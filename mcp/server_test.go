@@ -10,9 +10,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"brimline/app/host"
+	"brimline/app/service"
 	"brimline/app/usage"
-	"brimline/cache"
 	"brimline/mcp"
+	"brimline/providers"
 	"brimline/tests/harness"
 )
 
@@ -20,9 +21,8 @@ const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",
 
 func newServer(t testing.TB) *mcp.Server {
 	h := host.Host{Home: t.TempDir(), Now: time.Now}
-	catalog := usage.Catalog{{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true, Windows: []usage.Window{"week"}}, {ID: "grok", Name: "Grok"}}
-	s := &mcp.Server{Host: h, Catalog: catalog, Folder: cache.Open(h, catalog)}
-	harness.Must(t, s.Folder.SaveSnapshot(usage.Snapshot{Accounts: []usage.Account{{
+	s := &mcp.Server{Service: service.New(h, providers.All)}
+	harness.Must(t, s.Limits.SaveSnapshot(usage.Snapshot{Accounts: []usage.Account{{
 		Identity: usage.Identity{ID: "claude:a", Provider: "claude"}, Status: usage.StatusOK,
 		Limits: []usage.Limit{{Seconds: usage.OneWeek, Percent: new(42.0), ReadAt: time.Now(), Source: usage.SourceEndpoint}},
 	}}}))
@@ -121,7 +121,7 @@ func TestBadArgumentsAreExplainedToTheModel(t *testing.T) {
 	for line, want := range map[string]string{
 		call("lane_detail", `{"provider":"grok"}`):     "Grok is turned off",
 		call("lane_detail", `{}`):                      "Name a provider",
-		call("best_account", `{"window":"day"}`):       "choose from any, week",
+		call("best_account", `{"window":"day"}`):       "choose from any, session, week",
 		call("best_account", `{"flavour":"opus"}`):     `unknown field "flavour"`,
 		call("get_usage", `{"include_hidden":"yes"}`):  `"include_hidden" must be a bool`,
 		call("get_usage", `{"account":"x@y.example"}`): "No visible account",

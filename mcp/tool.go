@@ -10,6 +10,7 @@ import (
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"brimline/app/agent"
 	"brimline/app/report"
 	"brimline/app/text"
 )
@@ -112,7 +113,7 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 }
 
 func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []byte, err error) {
-	view, err := report.Load(s.Folder, s.Catalog, s.Host, s.Caller)
+	view, err := s.View(agent.MCPCaller(s.client, s.Folder, s.Host, s.Catalog))
 	if err != nil {
 		return "", nil, err
 	}

@@ -16,7 +16,7 @@ const googleRenewal = "oauth2.googleapis.com/"
 
 func withAgy(t testing.TB, version, output string) *machine {
 	m := newMachine(t, "gemini", january)
-	m.settings.RunAgy = true
+	m.settings.Switches["run_agy"] = true
 	m.write(".local/bin/agy", "")
 	m.replies[googleRenewal] = page(404, "")
 	m.program = func(c host.Command) (host.Output, error) {
@@ -55,7 +55,7 @@ func TestAgyRunsOnlyWhenThatIsHarmless(t *testing.T) {
 	delete(m.replies, googleRenewal)
 	equal(t, "offline", m.read(), "unavailable")
 	equal(t, "sent to Google", m.requests[0].Header.Get("Authorization"), "")
-	m.settings.RunAgy = false
+	m.settings.Switches["run_agy"] = false
 	equal(t, "without run_agy", state(m.only()), "not_readable")
 	harness.Contains(t, m.only().Problem.Message, "--statusline", "run_agy")
 	equal(t, "programs run", len(m.commands), 0)

@@ -15,8 +15,8 @@ import (
 )
 
 // All returns every provider, in the order they are shown.
-func All(h host.Host) []provider.Provider {
-	return []provider.Provider{
+func All(h host.Host) provider.List {
+	return provider.Fixed(
 		claude.New(h),
 		chatgpt.New(h),
 		gemini.New(h),
@@ -24,5 +24,5 @@ func All(h host.Host) []provider.Provider {
 		cursor.New(h),
 		copilot.New(h),
 		local.New(h),
-	}
+	)
 }

@@ -109,7 +109,7 @@ func (m *machine) sample(name string) string {
 }
 
 func (m *machine) source() provider.Provider {
-	for _, p := range providers.All(m.host) {
+	for _, p := range providers.All(m.host)(config.Settings{}) {
 		if m.provider == nil && p.Info().ID == m.id {
 			m.provider = p
 		}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"brimline/app/provider"
 	"brimline/providers"
 	"brimline/tests/harness"
 )
@@ -130,7 +129,7 @@ func TestASignInShowsThatItsToolIsInstalled(t *testing.T) {
 }
 
 func TestEveryNameFindsItsOwnProvider(t *testing.T) {
-	catalog := provider.Catalog(providers.All(newMachine(t, "", january).host))
+	catalog := providers.All(newMachine(t, "", january).host).BuiltIn()
 	want := map[string]string{
 		"claude-code": "claude", "Claude Code": "claude", "codex-mcp-client": "chatgpt", "CODEX": "chatgpt",
 		"gemini-cli-mcp-client": "gemini", "antigravity": "gemini", "GitHub Copilot": "copilot",

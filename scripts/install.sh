@@ -34,7 +34,7 @@ build() {
 		echo "Building Brimline $version..."
 		go build -ldflags "$flags" -o "$stage/bin/brimline" .
 	fi
-	go run ./assets/generate share "$stage/share"
+	go run ./scripts/generate share "$stage/share"
 }
 
 build_bundle() {
@@ -48,7 +48,7 @@ build_bundle() {
 	for arch in arm64 amd64; do
 		CGO_ENABLED=1 GOARCH=$arch MACOSX_DEPLOYMENT_TARGET=12.0 go build -ldflags "$flags" -o "$stage/$arch" .
 	done
-	go run ./assets/generate bundle "$stage/Brimline.app" "$version"
+	go run ./scripts/generate bundle "$stage/Brimline.app" "$version"
 	mkdir "$stage/Brimline.app/Contents/MacOS"
 	lipo -create -output "$stage/Brimline.app/Contents/MacOS/brimline" "$stage/arm64" "$stage/amd64"
 	codesign --force --sign - "$stage/Brimline.app"

@@ -44,7 +44,7 @@ if ! nfpm=$(command -v nfpm); then
 	nfpm=$work/nfpm
 fi
 export CGO_ENABLED=0
-go run -trimpath ./assets/generate share "$work/share"
+go run -trimpath ./scripts/generate share "$work/share"
 gzip -9n "$work"/share/man/man1/*
 
 for arch in amd64 arm64; do

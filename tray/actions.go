@@ -3,12 +3,14 @@ package tray
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"brimline/app/config"
 	"brimline/app/report"
+	"brimline/app/service"
 	"brimline/app/text"
-	"brimline/cache"
+	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 	"brimline/tray/desktop"
 	"brimline/tray/menu"
@@ -31,7 +33,7 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.OpenSpend:
 		a.openPage(ctx, page.Spend)
 	case menu.OpenSettingsFile:
-		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desktop, a.Folder.Path(cache.SettingsFile)) })
+		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desktop, a.Dir.Path(settingsstore.File)) })
 	case menu.Copy:
 		a.copySnippet(ctx, action.Object)
 	case menu.Refresh:
@@ -41,9 +43,9 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.FinishSetUp:
 		a.finishSetUp(ctx)
 	case menu.ArmGuard:
-		a.attempt(ctx, "arm the guard", a.Folder.ArmAll)
+		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
-		a.attempt(ctx, "disarm the guard", func() error { return a.Folder.DisarmAll(a.Host.Now()) })
+		a.attempt(ctx, "disarm the guard", func() error { return a.Disarm(nil, false) })
 	case menu.ToggleLogin:
 		a.attempt(ctx, "change Open at Login", func() error { return login.App.Set(ctx, a.Desktop, !login.App.Enabled(a.Desktop)) })
 	case menu.Quit:
@@ -97,6 +99,17 @@ func (a *App) copySnippet(ctx context.Context, id string) {
 	}
 }
 
+func (a *App) armGuard(ctx context.Context) error {
+	if err := a.Arm(ctx, service.ArmRequest{}); err != nil {
+		return err
+	}
+	check, err := a.CheckHooks(nil)
+	if len(check.Problems) > 0 {
+		a.tell(ctx, "The guard is on, but cannot hold every agent", strings.Join(check.Problems, " "))
+	}
+	return err
+}
+
 func (a *App) refreshNow(ctx context.Context) {
 	if a.refreshing {
 		return
@@ -119,7 +132,7 @@ func (a *App) turnOn(ctx context.Context, id string) {
 		}
 	}
 	a.attempt(ctx, "save the settings", func() error {
-		if err := a.Folder.ChangeSettings(changes...); err != nil {
+		if err := a.Settings.Change(changes...); err != nil {
 			return err
 		}
 		for _, offer := range taken {
@@ -138,5 +151,5 @@ func (a *App) finishSetUp(ctx context.Context) {
 	for _, offer := range a.offers() {
 		changes = append(changes, config.TurnProvider(offer.ID, false))
 	}
-	a.attempt(ctx, "save the settings", func() error { return a.Folder.ChangeSettings(changes...) })
+	a.attempt(ctx, "save the settings", func() error { return a.Settings.Change(changes...) })
 }

@@ -9,9 +9,8 @@ import (
 
 	"brimline/app/config"
 	"brimline/app/host"
-	"brimline/app/provider"
+	"brimline/app/service"
 	"brimline/app/text"
-	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/tray/desktop"
 	"brimline/tray/menu"
@@ -26,17 +25,11 @@ const menuInterval = 10 * time.Second
 
 // App is the menu-bar app: it shows the cache, and has readings taken.
 type App struct {
+	*service.Service
 	// Desktop is the machine whose desktop shows the menu. It differs from Host only in the demo.
-	Host, Desktop host.Host
-	Folder        cache.Folder
-	Providers     []provider.Provider
-	Catalog       usage.Catalog
-	Page          *page.Server
-	Samples       bool
-	// KeepReading takes readings until ctx ends, and calls failed each time that it cannot.
-	KeepReading func(ctx context.Context, failed func(error))
-	Refresh     func(context.Context) error
-	Warn        func(error)
+	Desktop host.Host
+	Page    *page.Server
+	Samples bool
 
 	quit    context.CancelFunc
 	workers sync.WaitGroup
@@ -44,9 +37,8 @@ type App struct {
 	// follow touches the fields below, and it builds the menu again after each.
 	events chan func()
 
-	// The last good ones stay on show while a file is broken.
+	// settings are those of the menu on show.
 	settings config.Settings
-	snapshot usage.Snapshot
 	// spendLine is costly, so it is worked out again only on a new basis.
 	spendLine  string
 	spendBasis spendBasis
@@ -66,7 +58,7 @@ func Available(ctx context.Context, desk host.Host) error {
 // Run shows the menu until the user quits or ctx ends. It must be called on the
 // main goroutine, and fails with cache.ErrTaken when the app is already running.
 func (a *App) Run(ctx context.Context) error {
-	lock, err := a.Folder.Take(roleMenu)
+	lock, err := a.Dir.Take(roleMenu)
 	if err != nil {
 		if !errors.Is(err, cache.ErrTaken) { // an app opened from the desktop has no stderr to read
 			a.tell(ctx, "Brimline could not start", text.Sentence(err.Error()))
@@ -77,7 +69,9 @@ func (a *App) Run(ctx context.Context) error {
 	a.events = make(chan func(), 16)
 	menus := make(chan menu.Menu, 1)
 	a.workers.Go(func() { a.keepRole(ctx, lock) })
-	a.workers.Go(func() { a.KeepReading(ctx, func(err error) { a.post(ctx, func() { a.readingFailed(err) }) }) })
+	a.workers.Go(func() {
+		a.KeepReadingThroughFaults(ctx, func(err error) { a.post(ctx, func() { a.readingFailed(err) }) })
+	})
 	a.workers.Go(func() { a.follow(ctx, menus) })
 	display{
 		desktop: a.Desktop, menus: menus,
@@ -98,7 +92,7 @@ func (a *App) post(ctx context.Context, event func()) {
 
 // follow keeps the newest menu in menus, whether or not the tray can draw it now.
 func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
-	changed := a.Folder.Watch(ctx, cache.GuardDir, cache.HeldDir)
+	changed := a.Watch(ctx)
 	ticker := time.NewTicker(menuInterval)
 	defer ticker.Stop()
 	for {
@@ -126,7 +120,7 @@ func (a *App) keepRole(ctx context.Context, lock *cache.Lock) {
 		if lock.Valid() {
 			continue
 		}
-		if renewed, err := a.Folder.Take(roleMenu); err == nil {
+		if renewed, err := a.Dir.Take(roleMenu); err == nil {
 			lock.Release()
 			lock = renewed
 		} else if errors.Is(err, cache.ErrTaken) {

@@ -5,16 +5,16 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/agent"
+	"brimline/app/connect"
 	"brimline/app/report"
-	"brimline/app/setup"
 	"brimline/packaging/login"
 	"brimline/tray/menu"
 )
 
 // Menu builds the menu from the cache as it is now.
 func (a *App) Menu() menu.Menu {
-	faults := a.reload()
-	v := report.NewView(a.snapshot, a.settings, a.Catalog, a.Host, report.Caller{})
+	v, faults := a.reload()
 	s := menu.State{
 		View: v, Spend: a.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
 		Refreshing: a.refreshing, OpensAtLogin: login.App.Enabled(a.Desktop), Samples: a.Samples,
@@ -27,7 +27,7 @@ func (a *App) Menu() menu.Menu {
 		s.Faults = append(s.Faults, a.failure)
 	}
 	var err error
-	if s.Guard, err = v.Guard(a.Folder); err != nil {
+	if s.Guard, err = v.Guard(a.Guard); err != nil {
 		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
 	}
 	if a.settings.Unwritten || a.settingUp || v.NeedsSetUp() {
@@ -36,40 +36,36 @@ func (a *App) Menu() menu.Menu {
 	return menu.Build(s)
 }
 
-func (a *App) reload() []menu.Fault {
-	var faults []menu.Fault
-	if settings, err := a.Folder.Settings(); err == nil {
-		if !reflect.DeepEqual(settings, a.settings) {
-			a.settings, a.spendBasis = settings, spendBasis{}
-		}
-	} else {
-		faults = append(faults, a.fault("config.json has an error", err.Error(), true))
+func (a *App) reload() (v report.View, rows []menu.Fault) {
+	v, faults := a.LastGoodView(a.ShellCaller())
+	if !reflect.DeepEqual(v.Settings, a.settings) {
+		a.settings, a.spendBasis = v.Settings, spendBasis{}
 	}
-	if snapshot, err := a.Folder.Snapshot(); err == nil {
-		a.snapshot = snapshot
-	} else {
-		return append(faults, a.fault("usage.json cannot be used", err.Error(), false))
+	if faults.Settings != nil {
+		rows = append(rows, a.fault("config.json has an error", faults.Settings.Error(), true))
 	}
-	if err := a.Folder.WriterFault(); err != nil {
-		faults = append(faults, a.fault("Some readings cannot be stored", err.Error(), false))
+	if faults.Snapshot != nil {
+		rows = append(rows, a.fault("usage.json cannot be used", faults.Snapshot.Error(), false))
+	} else if err := a.Dir.WriterFault(); err != nil {
+		rows = append(rows, a.fault("Some readings cannot be stored", err.Error(), false))
 	}
-	return faults
+	return v, rows
 }
 
 // spendBasis is what the spend line depends on, beside the settings.
 type spendBasis struct{ minute, scannedAt, readAt int64 }
 
 func (a *App) spend(v report.View) string {
-	overview, _, _ := a.Folder.SpendOverview() // with an unreadable one there is no line
+	overview, _, _ := a.Ledger.SpendOverview() // with an unreadable one there is no line
 	if basis := (spendBasis{v.Now.Unix() / 60, overview.ScannedAt.UnixNano(), v.UpdatedAt.UnixNano()}); basis != a.spendBasis {
-		a.spendLine, a.spendBasis = v.SpendLine(a.Folder), basis
+		a.spendLine, a.spendBasis = v.SpendLine(a.Ledger), basis
 	}
 	return a.spendLine
 }
 
 // fault names Brimline's files without their folder, which would fill a line of the menu.
 func (a *App) fault(title, detail string, inSettingsFile bool) menu.Fault {
-	return menu.Fault{Title: title, Detail: strings.ReplaceAll(detail, a.Folder.Path()+"/", ""), InSettingsFile: inSettingsFile}
+	return menu.Fault{Title: title, Detail: strings.ReplaceAll(detail, a.Dir.Path()+"/", ""), InSettingsFile: inSettingsFile}
 }
 
 func (a *App) showFailure(title string, err error, lasting time.Duration) {
@@ -79,7 +75,7 @@ func (a *App) showFailure(title string, err error, lasting time.Duration) {
 // readingFailed is called at each try, so its row need only last until the next. A broken file has its own row.
 func (a *App) readingFailed(err error) {
 	const untilNextTry = 4 * time.Second
-	if _, broken := report.Load(a.Folder, a.Catalog, a.Host, report.Caller{}); broken == nil {
+	if _, broken := a.View(agent.Caller{}); broken == nil {
 		a.showFailure("No readings are being taken", err, untilNextTry)
 	}
 }
@@ -88,10 +84,10 @@ func (a *App) offers() []report.ProviderState {
 	return report.ListProviders(a.Providers, a.settings).Unused()
 }
 
-func (a *App) snippets() ([]setup.Snippet, error) {
-	path, err := setup.CommandPath(a.Desktop)
+func (a *App) snippets() ([]connect.Snippet, error) {
+	path, err := connect.CommandPath(a.Desktop)
 	if err != nil {
 		return nil, err
 	}
-	return setup.Snippets(path), nil
+	return connect.Snippets(path), nil
 }

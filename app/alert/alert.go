@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/engine"
-	"brimline/app/report"
+	"brimline/app/observer"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -43,57 +42,57 @@ type Observer struct {
 	unsaved bool
 }
 
-// NewObserver returns a reviewer that goes on from what the store remembers.
+// NewObserver returns an observer that goes on from what the store remembers.
 func NewObserver(store Store) *Observer { return &Observer{store: store} }
 
-// Observe implements engine.Reviewer.
-func (r *Observer) Observe(s engine.Situation) (engine.Review, error) {
-	if r.told == nil {
+// Observe implements observer.Observer.
+func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
+	if o.told == nil {
 		// A repeated notification is better than none, and saving reports the fault.
-		memory, err := r.store.Alerts()
-		r.told, r.unsaved = map[string]Told{}, err != nil
-		maps.Copy(r.told, memory.Windows)
+		memory, err := o.store.Alerts()
+		o.told, o.unsaved = map[string]Told{}, err != nil
+		maps.Copy(o.told, memory.Windows)
 	}
-	var review engine.Review
-	accounts := config.Visible(s.Accounts)
+	var output observer.Output
+	accounts := config.Visible(in.Accounts)
 	for _, account := range accounts {
 		for _, limit := range account.Limits {
-			if notice, due := r.judge(account, limit, s); due {
-				notice.Body = report.WithRoomElsewhere(notice.Body, account.ID, accounts, s.Now)
-				review.Notices = append(review.Notices, notice)
+			if notice, due := o.judge(account, limit, in); due {
+				notice.Account = account.ID
+				output.Notices = append(output.Notices, notice)
 			}
 		}
 	}
-	if len(review.Notices) == 0 && !r.unsaved {
-		return review, nil
+	if len(output.Notices) == 0 && !o.unsaved {
+		return output, nil
 	}
-	maps.DeleteFunc(r.told, func(_ string, t Told) bool { return s.Now.Sub(t.At) > forgetAfter })
-	err := r.store.SaveAlerts(Memory{Windows: r.told})
-	r.unsaved = err != nil
-	return review, err
+	maps.DeleteFunc(o.told, func(_ string, t Told) bool { return in.Now.Sub(t.At) > forgetAfter })
+	err := o.store.SaveAlerts(Memory{Windows: o.told})
+	o.unsaved = err != nil
+	return output, err
 }
 
-func (r *Observer) judge(account usage.NamedAccount, limit usage.Limit, s engine.Situation) (engine.Notice, bool) {
+func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in observer.Input) (observer.Notice, bool) {
 	key := account.ID + " " + limit.Key()
-	told, wasTold := r.told[key]
-	level := levelReached(account, limit, s)
-	if wasTold && reallyReset(told, limit, level, s.Now) {
-		delete(r.told, key)
+	told, wasTold := o.told[key]
+	level := levelReached(account, limit, in)
+	if wasTold && reallyReset(told, limit, level, in.Now) {
+		delete(o.told, key)
 		if level == 0 {
-			return engine.Notice{Title: fmt.Sprintf("%s: %s has reset", account.Name, limit.Title()), Body: "You can use it again."}, true
+			return observer.Notice{Title: fmt.Sprintf("%s: %s has reset", account.Name, limit.Title()), Body: "You can use it again."}, true
 		}
 		told = Told{}
 	}
 	if level <= told.Level {
-		return engine.Notice{}, false
+		return observer.Notice{}, false
 	}
-	r.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: s.Now.UTC()}
-	notice := engine.Notice{Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent))}
+	o.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
+	notice := observer.Notice{Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent))}
 	if level == spentLevel {
 		notice.Title = fmt.Sprintf("%s: %s is spent", account.Name, limit.Title())
 	}
 	if !limit.ResetsAt.IsZero() {
-		notice.Body = fmt.Sprintf("It resets in %s, at %s.", text.Span(limit.ResetsAt.Sub(s.Now)), text.Clock(limit.ResetsAt, s.Now))
+		notice.Body = fmt.Sprintf("It resets in %s, at %s.", text.Span(limit.ResetsAt.Sub(in.Now)), text.Clock(limit.ResetsAt, in.Now))
 	}
 	return notice, true
 }
@@ -102,16 +101,16 @@ const spentLevel = 100
 
 // levelReached is the highest level at or under the figure, so that a jump
 // past several gives one notification.
-func levelReached(account usage.NamedAccount, limit usage.Limit, s engine.Situation) float64 {
-	if !limit.Live(s.Now) {
+func levelReached(account usage.NamedAccount, limit usage.Limit, in observer.Input) float64 {
+	if !limit.Live(in.Now) {
 		return 0
 	}
 	// A block marks every window as spent; the headline speaks for them.
-	headline, _ := account.Headline(s.Now)
-	if *limit.Percent >= usage.SpentPercent || (limit.Key() == headline.Key() && account.Pace(limit, s.Now) == usage.PaceSpent) {
+	headline, _ := account.Headline(in.Now)
+	if *limit.Percent >= usage.SpentPercent || (limit.Key() == headline.Key() && account.Pace(limit, in.Now) == usage.PaceSpent) {
 		return spentLevel
 	}
-	for _, level := range slices.Backward(s.Settings.NotifyAt) {
+	for _, level := range slices.Backward(in.Settings.NotifyAt) {
 		if *limit.Percent >= level {
 			return level
 		}

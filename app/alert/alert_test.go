@@ -8,7 +8,7 @@ import (
 
 	"brimline/app/alert"
 	"brimline/app/config"
-	"brimline/app/engine"
+	"brimline/app/observer"
 	"brimline/app/usage"
 )
 
@@ -55,7 +55,7 @@ func TestEachNoticeComesOnce(t *testing.T) {
 		store := &memoryStore{}
 		for i, s := range steps {
 			// A new reviewer at each step stands for a restart.
-			review, err := alert.NewObserver(store).Observe(engine.Situation{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{laneAt("Claude", s)}})
+			review, err := alert.NewObserver(store).Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{laneAt("Claude", s)}})
 			var titles []string
 			for _, notice := range review.Notices {
 				titles = append(titles, notice.Title)
@@ -67,12 +67,12 @@ func TestEachNoticeComesOnce(t *testing.T) {
 	}
 }
 
-func TestANoticeNamesTheLaneWithRoomAndSparesHiddenOnes(t *testing.T) {
+func TestANoticeNamesItsAccountAndSparesHiddenOnes(t *testing.T) {
 	hidden := laneAt("Hidden", step{resets: time.Hour, percent: 99})
 	hidden.Hidden = true
 	accounts := []usage.NamedAccount{laneAt("Claude", step{resets: time.Hour, percent: 96}), hidden, laneAt("Codex", step{resets: time.Hour, percent: 12})}
-	review, _ := alert.NewObserver(&memoryStore{}).Observe(engine.Situation{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
-	if len(review.Notices) != 1 || review.Notices[0].Body != "It resets in 1h, at 08:00. Codex has room, 12% used." {
+	review, _ := alert.NewObserver(&memoryStore{}).Observe(observer.Input{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
+	if len(review.Notices) != 1 || review.Notices[0].Body != "It resets in 1h, at 08:00." || review.Notices[0].Account != "Claude" {
 		t.Errorf("got %+v", review.Notices)
 	}
 }

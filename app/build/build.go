@@ -8,3 +8,6 @@ var (
 	// Repository is the "owner/name" that publishes releases on GitHub, if the build knows it.
 	Repository = ""
 )
+
+// Name is the command's name, and the MCP server's in every agent.
+const Name = "brimline"

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"brimline/app/config"
+	"brimline/app/jsonc"
 	"brimline/app/usage"
 )
 
@@ -32,7 +33,7 @@ func TestDefaults(t *testing.T) {
 	want := config.Settings{
 		Providers: map[string]bool{"claude": true, "chatgpt": false},
 		Folders:   map[string][]string{}, Accounts: map[string]config.Account{},
-		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95},
+		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95}, Switches: map[string]bool{},
 		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
 	}
 	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
@@ -123,7 +124,7 @@ func TestEditKeepsWhatTheUserWrote(t *testing.T) {
 
 func TestEditRefusesAnInvalidValue(t *testing.T) {
 	_, err := config.Edit(nil, catalog, config.Change{Key: []string{"guard", "threshold_pause"}, Value: 101})
-	if fault, ok := errors.AsType[*config.KeyError](err); !ok || fault.Key != "guard.threshold_pause" {
+	if fault, ok := errors.AsType[*jsonc.KeyError](err); !ok || fault.Key != "guard.threshold_pause" {
 		t.Errorf("got %v", err)
 	}
 }

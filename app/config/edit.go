@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"brimline/app/jsonc"
 	"brimline/app/usage"
 )
 
@@ -25,14 +25,9 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 	if _, err := Parse(data, catalog); err != nil {
 		return nil, err
 	}
-	root, source, err := parseTree(data)
-	if err != nil {
-		return nil, err
-	}
-	e := editor{catalog: catalog, newline: "\n"}
-	if bytes.Contains(source, []byte("\r\n")) {
-		e.newline = "\r\n"
-	}
+	source, _ := sourceOf(data) // Parse has accepted it
+	root, _ := jsonc.Parse(source)
+	e := editor{catalog: catalog, layout: jsonc.LayoutOf(&root, string(source))}
 	for _, change := range changes {
 		encoded, err := json.Marshal(change.Value)
 		if err != nil {
@@ -53,7 +48,7 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 
 type editor struct {
 	catalog usage.Catalog
-	newline string
+	layout  jsonc.Layout
 }
 
 // member finds the key under any spelling that Parse accepts, or adds it.
@@ -64,23 +59,15 @@ func (e editor) member(parent *hujson.Value, key string, depth int) *hujson.Valu
 		parent.Value = object
 	}
 	i := slices.IndexFunc(object.Members, func(m hujson.ObjectMember) bool {
-		provider, err := e.catalog.Find(memberKey(m))
-		return memberKey(m) == key || (err == nil && provider.ID == key)
+		provider, err := e.catalog.Find(jsonc.KeyOf(m))
+		return jsonc.KeyOf(m) == key || (err == nil && provider.ID == key)
 	})
 	if i >= 0 {
 		return &object.Members[i].Value
 	}
-	// A comment after the last member stays on that member's line.
-	lead := bytes.TrimRight(object.AfterExtra, " \t\r\n")
-	object.Members = append(object.Members, hujson.ObjectMember{
-		Name:  hujson.Value{BeforeExtra: slices.Concat(lead, e.indent(depth+1)), Value: hujson.String(key)},
-		Value: hujson.Value{BeforeExtra: hujson.Extra(" ")},
-	})
-	object.AfterExtra = e.indent(depth)
+	e.layout.Append(parent, depth+1, key, "null")
 	return &object.Members[len(object.Members)-1].Value
 }
-
-func (e editor) indent(depth int) []byte { return []byte(e.newline + strings.Repeat("  ", depth)) }
 
 // TurnProvider is the change that turns a provider on or off.
 func TurnProvider(id string, on bool) Change {

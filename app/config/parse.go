@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
+	"brimline/app/jsonc"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -17,140 +16,147 @@ import (
 // MaxSize is the largest settings file that is read.
 const MaxSize = 1 << 20
 
-// Parse reads the text of config.json, which is nil when there is no file. An invalid value is reported as a *KeyError.
+// Parse reads the text of config.json, which is nil when there is no file. An invalid value is reported as a *jsonc.KeyError.
 func Parse(data []byte, catalog usage.Catalog) (Settings, error) {
-	root, source, err := parseTree(data)
+	source, err := sourceOf(data)
 	if err != nil {
 		return Settings{}, err
 	}
-	p := parser{decoder: decoder{source: source}, catalog: catalog, settings: Defaults(catalog)}
-	p.object(node{value: root}, p.topLevel)
-	p.settings.Warnings = p.warnings
-	return p.settings, p.err
+	decoder, root, err := jsonc.Decode(source)
+	if err != nil {
+		return Settings{}, err
+	}
+	p := parser{Decoder: decoder, catalog: catalog, settings: Defaults(catalog)}
+	p.Object(root, p.topLevel)
+	p.settings.Warnings = p.Warnings
+	return p.settings, p.Err
 }
 
-func parseTree(data []byte) (root hujson.Value, source []byte, err error) {
+func sourceOf(data []byte) ([]byte, error) {
 	if data == nil {
-		data = []byte("{\n}\n")
+		return []byte("{\n}\n"), nil
 	}
-	if source, err = text.Decode(data); err != nil {
-		return root, nil, err
+	source, err := text.Decode(data)
+	// A failed save leaves an empty file, and the defaults might read tokens that the user had ruled out.
+	if err == nil && len(bytes.TrimSpace(source)) == 0 {
+		err = errors.New("the file is empty; for the defaults, delete it or write {} in it")
 	}
-	// A save that failed leaves this, and the defaults might read tokens that the user had ruled out.
-	if len(bytes.TrimSpace(source)) == 0 {
-		return root, nil, errors.New("the file is empty; for the defaults, delete it or write {} in it")
-	}
-	root, err = text.ParseJSONC(source)
-	return root, source, err
+	return source, err
 }
 
 type parser struct {
-	decoder
+	*jsonc.Decoder
 	catalog  usage.Catalog
 	settings Settings
 }
 
-func (p *parser) topLevel(n node) {
+func (p *parser) topLevel(n jsonc.Node) {
 	s := &p.settings
-	switch n.key {
+	switch n.Key {
 	case "providers":
-		p.byProvider(n, func(provider usage.ProviderInfo, n node) { s.Providers[provider.ID] = p.boolean(n) })
+		p.byProvider(n, func(provider usage.ProviderInfo, n jsonc.Node) { s.Providers[provider.ID] = p.Bool(n) })
 	case "folders":
 		p.byProvider(n, p.folders)
 	case "accounts":
-		p.object(n, p.account)
+		p.Object(n, p.account)
 	case "main":
-		s.Main = strings.ToLower(p.string(n))
+		s.Main = strings.ToLower(p.Text(n))
 	case "refresh_minutes":
-		s.RefreshMinutes = p.number(n, 3, 10)
+		s.RefreshMinutes = p.Number(n, 3, 10)
 	case "read_tokens":
-		s.ReadTokens = p.boolean(n)
-	case "run_agy":
-		s.RunAgy = p.boolean(n)
+		s.ReadTokens = p.Bool(n)
 	case "notify_at":
 		s.NotifyAt = []float64{}
-		p.list(n, func(level node) { s.NotifyAt = append(s.NotifyAt, p.number(level, 1, 100)) })
+		p.List(n, func(level jsonc.Node) { s.NotifyAt = append(s.NotifyAt, p.Number(level, 1, 100)) })
 		slices.Sort(s.NotifyAt)
 		s.NotifyAt = slices.Compact(s.NotifyAt)
 	case "guard":
 		p.guard(n)
 	default:
-		p.unknown(n)
+		p.providerSwitch(n)
 	}
 }
 
-func (p *parser) byProvider(n node, each func(usage.ProviderInfo, node)) {
+func (p *parser) providerSwitch(n jsonc.Node) {
+	if _, declared := p.settings.Switches[n.Key]; !declared {
+		p.Unknown(n)
+		return
+	}
+	p.settings.Switches[n.Key] = p.Bool(n)
+}
+
+func (p *parser) byProvider(n jsonc.Node, each func(usage.ProviderInfo, jsonc.Node)) {
 	seen := map[string]string{}
-	p.object(n, func(n node) {
-		provider, err := p.catalog.Find(n.key)
+	p.Object(n, func(n jsonc.Node) {
+		provider, err := p.catalog.Find(n.Key)
 		switch {
 		case err != nil:
-			p.unknown(n)
+			p.Unknown(n)
 		case seen[provider.ID] != "":
-			p.fail(n, fmt.Sprintf("names the same provider as %q", seen[provider.ID]))
+			p.Fail(n, fmt.Sprintf("names the same provider as %q", seen[provider.ID]))
 		default:
-			seen[provider.ID] = n.key
+			seen[provider.ID] = n.Key
 			each(provider, n)
 		}
 	})
 }
 
-func (p *parser) folders(provider usage.ProviderInfo, n node) {
+func (p *parser) folders(provider usage.ProviderInfo, n jsonc.Node) {
 	if provider.FolderVariable == "" {
-		p.unknown(n)
+		p.Unknown(n)
 		return
 	}
-	p.list(n, func(entry node) {
-		folder := p.string(entry)
+	p.List(n, func(entry jsonc.Node) {
+		folder := p.Text(entry)
 		if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, "~/") {
-			p.fail(entry, "must hold full paths, starting with / or ~/")
+			p.Fail(entry, "must hold full paths, starting with / or ~/")
 		}
 		p.settings.Folders[provider.ID] = append(p.settings.Folders[provider.ID], folder)
 	})
 }
 
-func (p *parser) account(n node) {
+func (p *parser) account(n jsonc.Node) {
 	var account Account
-	p.object(n, func(n node) {
-		switch n.key {
+	p.Object(n, func(n jsonc.Node) {
+		switch n.Key {
 		case "label":
-			account.Label = text.Name(p.string(n))
+			account.Label = text.Name(p.Text(n))
 		case "hidden":
-			account.Hidden = p.boolean(n)
+			account.Hidden = p.Bool(n)
 		case "plan_usd":
-			account.PlanUSD = new(p.number(n, 0, 100_000))
+			account.PlanUSD = new(p.Number(n, 0, 100_000))
 		default:
-			p.unknown(n)
+			p.Unknown(n)
 		}
 	})
-	p.settings.Accounts[n.key] = account
+	p.settings.Accounts[n.Key] = account
 }
 
-func (p *parser) guard(n node) {
+func (p *parser) guard(n jsonc.Node) {
 	g := &p.settings.Guard
-	var warn, weeklyWarn *node
-	p.object(n, func(n node) {
-		switch n.key {
+	var warn, weeklyWarn *jsonc.Node
+	p.Object(n, func(n jsonc.Node) {
+		switch n.Key {
 		case "threshold_pause":
-			g.ThresholdPause = p.number(n, 1, 100)
+			g.ThresholdPause = p.Number(n, 1, 100)
 		case "threshold_warn":
-			g.ThresholdWarn, warn = p.number(n, 1, 100), &n
+			g.ThresholdWarn, warn = p.Number(n, 1, 100), &n
 		case "weekly_enabled":
-			g.WeeklyEnabled = p.boolean(n)
+			g.WeeklyEnabled = p.Bool(n)
 		case "weekly_threshold_pause":
-			g.WeeklyThresholdPause = p.number(n, 1, 100)
+			g.WeeklyThresholdPause = p.Number(n, 1, 100)
 		case "weekly_threshold_warn":
-			g.WeeklyThresholdWarn, weeklyWarn = p.number(n, 1, 100), &n
+			g.WeeklyThresholdWarn, weeklyWarn = p.Number(n, 1, 100), &n
 		case "weekly_pause_within_hours":
-			g.WeeklyPauseWithinHours = new(p.number(n, 0, 168))
+			g.WeeklyPauseWithinHours = new(p.Number(n, 0, 168))
 		case "cooldown_margin_seconds":
-			g.CooldownMarginSeconds = p.number(n, 0, 3600)
+			g.CooldownMarginSeconds = p.Number(n, 0, 3600)
 		case "mode":
-			if g.Mode = GuardMode(strings.ToLower(p.string(n))); g.Mode != ModeHold && g.Mode != ModeStop {
-				p.fail(n, `must be "hold" or "stop"`)
+			if g.Mode = GuardMode(strings.ToLower(p.Text(n))); g.Mode != ModeHold && g.Mode != ModeStop {
+				p.Fail(n, `must be "hold" or "stop"`)
 			}
 		default:
-			p.unknown(n)
+			p.Unknown(n)
 		}
 	})
 	p.warnBeforePause(warn, &g.ThresholdWarn, g.ThresholdPause)
@@ -159,12 +165,12 @@ func (p *parser) guard(n node) {
 
 // warnBeforePause refuses a written warning level above the pause level. A
 // default one moves down instead, so that lowering the pause alone is enough.
-func (p *parser) warnBeforePause(written *node, warn *float64, pause float64) {
+func (p *parser) warnBeforePause(written *jsonc.Node, warn *float64, pause float64) {
 	const defaultBand = 5
 	switch {
 	case written == nil && *warn >= pause:
 		*warn = max(pause-defaultBand, 1)
 	case *warn > pause:
-		p.fail(*written, fmt.Sprintf("must not be above the pause threshold, %g", pause))
+		p.Fail(*written, fmt.Sprintf("must not be above the pause threshold, %g", pause))
 	}
 }

@@ -11,7 +11,7 @@ type Settings struct {
 	Main           string              // an account id, or ""
 	RefreshMinutes float64
 	ReadTokens     bool
-	RunAgy         bool
+	Switches       map[string]bool // by the key of a usage.Switch
 	NotifyAt       []float64
 	Guard          Guard
 
@@ -55,6 +55,7 @@ func Defaults(catalog usage.Catalog) Settings {
 		Providers:      map[string]bool{},
 		Folders:        map[string][]string{},
 		Accounts:       map[string]Account{},
+		Switches:       map[string]bool{},
 		RefreshMinutes: 5,
 		ReadTokens:     true,
 		NotifyAt:       []float64{80, 95},
@@ -66,6 +67,9 @@ func Defaults(catalog usage.Catalog) Settings {
 	}
 	for _, p := range catalog {
 		s.Providers[p.ID] = p.OnByDefault
+		for _, declared := range p.Switches {
+			s.Switches[declared.Key] = false
+		}
 	}
 	return s
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"brimline/app/budget"
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
@@ -23,7 +24,7 @@ type answer struct {
 	account string
 	reading *usage.Reading
 	folder  string // whose token got the reading
-	failure Failure
+	failure budget.Failure
 	// retryAt is set when the budget, not the schedule, decides the next request.
 	retryAt time.Time
 	// unbudgeted is why the budget could not be stored, and so nothing was sent.
@@ -42,19 +43,19 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		if ctx.Err() != nil {
 			return answer{account: account} // shutting down is not the provider's failure
 		}
-		var budget Budget
+		var after budget.Budget
 		passedOver := false
-		err := e.changeBudget(account, func(b *Budget) {
+		err := e.changeBudget(account, func(b *budget.Budget) {
 			if problem != nil && problem.NoPlan {
-				passedOver = b.passOver(signIn, signIns)
+				passedOver = b.PassOver(signIn, signIns)
 			}
 			if !passedOver {
-				b.settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
+				b.Settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
 			}
 			if problem == nil && e.live {
 				b.LiveReading = new(reading.Plausible())
 			}
-			budget = *b
+			after = *b
 		})
 		if err != nil {
 			e.Warn(err)
@@ -62,45 +63,38 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		switch {
 		case problem == nil:
 			return answer{account: account, reading: &reading, folder: signIn.Folder.Path}
-		case !passedOver && !budget.refuses(signIn):
-			return answer{account: account, failure: Failure{problem.Status, problem.Message}, retryAt: budget.retryAt(signIn)}
+		case !passedOver && !after.Refuses(signIn):
+			return answer{account: account, failure: budget.Failure{Status: problem.Status, Message: problem.Message}, retryAt: after.RetryAt(signIn)}
 		}
 	}
 }
 
 // reserve takes one request from the budget and picks the token for it, or says why not.
 func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bool) (signIn provider.SignIn, withheld *answer) {
-	err := e.changeBudget(account, func(b *Budget) {
-		i := b.pick(signIns)
+	err := e.changeBudget(account, func(b *budget.Budget) {
+		i := b.Pick(signIns)
 		if i < 0 {
 			withheld = &answer{account: account, failure: b.Refusal}
 			return
 		}
 		signIn = signIns[i]
 		now := e.Now()
-		if allowedAt := b.allowedAt(signIn.MinInterval, userAsked); now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
-			withheld = &answer{account: account, failure: b.Failure, retryAt: b.retryAt(signIn)}
+		if allowedAt := b.AllowedAt(signIn.MinInterval, userAsked); now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
+			withheld = &answer{account: account, failure: b.Failure, retryAt: b.RetryAt(signIn)}
 			return
 		}
-		b.spend(now)
+		b.Spend(now)
 	})
 	if err != nil {
 		// A request that cannot be counted could end in a 429 for the agent itself.
 		message := "Brimline cannot keep its request budget, so it sends nothing: " + err.Error() + "."
-		return signIn, &answer{account: account, failure: Failure{usage.StatusUnavailable, message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
+		return signIn, &answer{account: account, failure: budget.Failure{Status: usage.StatusUnavailable, Message: message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
 	}
 	return signIn, withheld
 }
 
-func (b Budget) retryAt(signIn provider.SignIn) time.Time {
-	if b.UntilAsked {
-		return time.Time{}
-	}
-	return b.allowedAt(signIn.MinInterval, false)
-}
-
-func (e *Engine) changeBudget(account string, change func(*Budget)) error {
-	return e.Store.UpdateBudgets(func(all *Budgets) { all.change(account, e.Now(), change) })
+func (e *Engine) changeBudget(account string, change func(*budget.Budget)) error {
+	return e.Store.UpdateBudgets(func(all *budget.All) { all.Change(account, e.Now(), change) })
 }
 
 // watchConnections tells a network that is down from a server that fails: offline

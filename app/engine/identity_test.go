@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"brimline/app/usage"
-	"brimline/cache"
+	"brimline/cache/settingsstore"
 )
 
 func TestAFolderThatNamesNobodyStaysWithItsLastAccount(t *testing.T) {
@@ -36,7 +36,7 @@ func TestALateReplyOfTheLastAccountIsNotTheNewOnes(t *testing.T) {
 		report := func(reading usage.Reading) {
 			pass(time.Second)
 			reading.Source, reading.At = usage.SourceStatusLine, w.now()
-			w.must(w.folder.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", AccountID: "acme:b", Reading: reading}))
+			w.must(w.limits.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", AccountID: "acme:b", Reading: reading}))
 			pass(5 * time.Second)
 		}
 		report(used(3, time.Hour)) // this also reveals the change, before the next look is due
@@ -63,12 +63,12 @@ func TestSettingsThatAnEditorMovedAwayStayInForce(t *testing.T) {
 		const off = `{"providers": {"acme": false}}`
 		w.configure(off)
 		w.run(w.engine())
-		w.must(os.Remove(w.folder.Path(cache.SettingsFile)))
+		w.must(os.Remove(w.dir.Path(settingsstore.File)))
 		pass(5 * time.Second)
 		w.configure(off)
 		pass(time.Minute)
 		w.expectRequests(0)
-		w.must(os.Remove(w.folder.Path(cache.SettingsFile)))
+		w.must(os.Remove(w.dir.Path(settingsstore.File)))
 		pass(15 * time.Second)
 		w.expectRequests(1)
 	})

@@ -24,7 +24,7 @@ type scanner struct {
 	thorough  bool
 	demand    demand
 	err       error
-	replies   []Reply // not yet shown to the reviewers
+	replies   []usage.Reply // not yet shown to the reviewers
 }
 
 func (s scanner) due(now time.Time) bool { return usage.Age(s.startedAt, now) >= scanInterval+s.rest }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
+	"brimline/app/budget"
 	"brimline/app/config"
 	"brimline/app/provider"
 	"brimline/app/usage"
@@ -29,13 +31,12 @@ type run struct {
 	results chan func()
 
 	settings config.Settings
-	// settingsSeenAt is when config.json was last found to exist.
-	settingsSeenAt time.Time
-	sources        []*source
-	scanner        scanner
-	saved          usage.Snapshot
+	lastGood config.LastGood
+	sources  []*source
+	scanner  scanner
+	saved    usage.Snapshot
 	// earlier holds what live runs read, until its account is found.
-	earlier Budgets
+	earlier budget.All
 	// passive wait here until their provider's accounts are known.
 	passive []usage.PassiveReading
 	// readWithin is the reviewers' wish for tighter polling, by account id.
@@ -126,7 +127,7 @@ func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 // Accounts finds the accounts of the providers that are on, going on from the known ones. It sends and stores nothing.
 func (e *Engine) Accounts(ctx context.Context, settings config.Settings, known []usage.Account) []usage.Account {
 	var accounts []usage.Account
-	for _, p := range e.Providers {
+	for _, p := range e.Providers(settings) {
 		if id := p.Info().ID; settings.Providers[id] {
 			for _, account := range regroup(track(known, id), p.SignIns(ctx, settings), e.Now()) {
 				accounts = append(accounts, account.Account)
@@ -147,23 +148,34 @@ func track(accounts []usage.Account, providerID string) (own []*tracked) {
 
 func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 	r = &run{Engine: e, results: make(chan func()), faults: map[string]bool{}}
-	if r.settings, err = e.Store.Settings(); err != nil {
+	settings, err := e.Settings()
+	if err != nil {
 		return nil, nil, err
 	}
 	if r.saved, err = e.Store.ResumeSnapshot(); err != nil {
 		return nil, nil, err
 	}
 	r.earlier, _ = e.Store.Budgets() // asking reports any fault
-	for _, p := range e.Providers {
-		s := &source{Provider: p, info: p.Info()}
-		if r.settings.Providers[s.info.ID] {
-			s.accounts = track(r.saved.Accounts, s.info.ID)
-		}
-		r.sources = append(r.sources, s)
-	}
+	r.lastGood.Update(settings, nil, e.Now())
+	r.useSettings(settings)
 	ctx, cancel := context.WithCancel(ctx)
 	r.ctx = ctx
 	return r, func() { cancel(); r.workers.Wait() }, nil
+}
+
+// useSettings lists the providers anew, since settings can define one. A known one keeps its accounts.
+func (r *run) useSettings(settings config.Settings) {
+	known := r.sources
+	r.settings, r.sources = settings, nil
+	for _, p := range r.Providers(settings) {
+		s := &source{info: p.Info()}
+		if i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == s.info.ID }); i >= 0 {
+			s = known[i]
+		} else if settings.Providers[s.info.ID] {
+			s.accounts = track(r.saved.Accounts, s.info.ID)
+		}
+		s.Provider, r.sources = p, append(r.sources, s)
+	}
 }
 
 // round reads everything once, at the user's request.
@@ -196,13 +208,10 @@ func (r *run) background(work func() (apply func())) {
 
 // readInbox picks up what other processes have left in the folder.
 func (r *run) readInbox() {
-	settings, err := r.Store.Settings()
-	r.fault("config.json", err) // the last good settings stay in force
-	if !settings.Unwritten {
-		r.settingsSeenAt = r.Now()
-	}
-	if err == nil && !reflect.DeepEqual(settings, r.settings) && !r.midSave(settings) {
-		r.settings = settings
+	found, err := r.Settings()
+	r.fault("config.json", err)
+	if settings, _ := r.lastGood.Update(found, err, r.Now()); !reflect.DeepEqual(settings, r.settings) {
+		r.useSettings(settings)
 		r.demandAll(demandEngine)
 	}
 	r.takePassiveReadings()
@@ -211,12 +220,6 @@ func (r *run) readInbox() {
 			r.demandAll(demandUser)
 		}
 	}
-}
-
-// midSave allows for an editor that moves config.json away while it saves. The
-// defaults would drop accounts, and read tokens that the user has ruled out.
-func (r *run) midSave(found config.Settings) bool {
-	return found.Unwritten && usage.Age(r.settingsSeenAt, r.Now()) < 2*tickInterval
 }
 
 func (r *run) tracked() []*tracked {

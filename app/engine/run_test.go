@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/engine"
 	"brimline/app/usage"
-	"brimline/cache"
+	"brimline/cache/limitstore"
 )
 
 func TestPollsAtTheIntervalAndAtOnceWhenItChanges(t *testing.T) {
@@ -44,9 +43,9 @@ func TestReadsJustAfterAResetAndAfterSleep(t *testing.T) {
 
 type stuckLogs struct{}
 
-func (stuckLogs) Scan(ctx context.Context, _ []usage.Account, _ config.Settings, _ bool) (engine.LogNews, error) {
+func (stuckLogs) Scan(ctx context.Context, _ []usage.Account, _ config.Settings, _ bool) (usage.LogUpdate, error) {
 	<-ctx.Done()
-	return engine.LogNews{}, ctx.Err()
+	return usage.LogUpdate{}, ctx.Err()
 }
 
 func TestNeitherAHungAccountNorAScanDelaysAnother(t *testing.T) {
@@ -97,7 +96,7 @@ func TestNumbersOutliveALapsedOrHalfWrittenSignIn(t *testing.T) {
 func (w *world) statusLine(at time.Time, percent float64) {
 	reading := used(percent, time.Hour)
 	reading.Source, reading.At = usage.SourceStatusLine, at
-	w.must(w.folder.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", Reading: reading}))
+	w.must(w.limits.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", Reading: reading}))
 }
 
 func TestANewPersonInAFolderGetsNothingOfTheLast(t *testing.T) {
@@ -145,10 +144,10 @@ func TestBrokenSettingsLeaveTheLastGoodOnesInForce(t *testing.T) {
 func TestARunningEngineRebuildsUsageJSON(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.run(w.engine())
-		w.must(os.Truncate(w.folder.Path(cache.SnapshotFile), 30))
+		w.must(os.Truncate(w.dir.Path(limitstore.SnapshotFile), 30))
 		pass(5 * time.Second)
 		w.expect("a", usage.StatusOK, 40)
-		w.must(os.RemoveAll(w.folder.Path()))
+		w.must(os.RemoveAll(w.dir.Path()))
 		pass(5 * time.Second)
 		w.expect("a", usage.StatusOK, 40)
 	})
@@ -163,9 +162,9 @@ func TestARefreshRequestIsAnsweredAfterItsReading(t *testing.T) {
 				return used(50, 0), nil
 			}
 		})
-		request, err := w.folder.RequestRefresh()
+		request, err := w.limits.RequestRefresh()
 		w.must(err)
-		for !w.folder.RefreshAnswered(request) {
+		for !w.limits.RefreshAnswered(request) {
 			pass(time.Second)
 		}
 		w.expect("a", usage.StatusOK, 50)
@@ -178,7 +177,7 @@ func TestReadingsAreKeptAsHistory(t *testing.T) {
 		w.run(w.engine())
 		w.replyWith(used(45, 0), nil)
 		pass(6 * time.Minute)
-		history, err := w.folder.History("acme:a", start, w.now())
+		history, err := w.limits.History("acme:a", start, w.now())
 		w.must(err)
 		if got := history.Series[0].Percent; len(got) != 2 || got[0] != 40 || got[1] != 45 {
 			t.Errorf("got %v", got)
@@ -189,10 +188,10 @@ func TestReadingsAreKeptAsHistory(t *testing.T) {
 // failingLogs works for two seconds and cannot store what it found.
 type failingLogs struct{ scans atomic.Int64 }
 
-func (l *failingLogs) Scan(context.Context, []usage.Account, config.Settings, bool) (engine.LogNews, error) {
+func (l *failingLogs) Scan(context.Context, []usage.Account, config.Settings, bool) (usage.LogUpdate, error) {
 	l.scans.Add(1)
 	time.Sleep(2 * time.Second)
-	return engine.LogNews{}, syscall.ENOSPC
+	return usage.LogUpdate{}, syscall.ENOSPC
 }
 
 func TestAScanThatKeepsFailingDoesNotKeepACoreBusy(t *testing.T) {

@@ -43,7 +43,7 @@ func (r *run) dispatchDemanded() {
 }
 
 func (r *run) interval(a *tracked) time.Duration {
-	interval := seconds(60 * r.settings.RefreshMinutes)
+	interval := time.Duration(r.settings.RefreshMinutes * float64(time.Minute))
 	if wish, ok := r.readWithin[a.ID]; ok {
 		return min(wish, interval)
 	}
@@ -55,7 +55,7 @@ func (r *run) look(s *source) {
 	if s.looking {
 		return
 	}
-	wanted, settings := s.demand, r.settings
+	wanted, settings, finder := s.demand, r.settings, s.Provider
 	s.demand = demandNone
 	if !settings.Providers[s.info.ID] {
 		s.accounts, s.lookedAt = nil, time.Time{}
@@ -63,7 +63,7 @@ func (r *run) look(s *source) {
 	}
 	s.looking = true
 	r.background(func() func() {
-		signIns := s.SignIns(r.ctx, settings)
+		signIns := finder.SignIns(r.ctx, settings)
 		return func() {
 			s.looking = false
 			if s.demand != demandNone {

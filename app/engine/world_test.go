@@ -16,12 +16,15 @@ import (
 	"brimline/app/provider"
 	"brimline/app/usage"
 	"brimline/cache"
+	"brimline/cache/limitstore"
+	"brimline/cache/settingsstore"
 )
 
 // world is a provider, a real folder and a clock that can jump. Tests use it inside a synctest bubble.
 type world struct {
 	t      *testing.T
-	folder cache.Folder
+	dir    cache.Dir
+	limits limitstore.Store
 	jump   atomic.Int64
 
 	mu       sync.Mutex
@@ -34,7 +37,8 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t}
-	w.folder = cache.Open(host.Host{Home: t.TempDir()}, usage.Catalog{w.Info()})
+	w.dir = cache.Open(host.Host{Home: t.TempDir()})
+	w.limits = limitstore.New(w.dir)
 	w.signIn(w.token("a", "~/.acme", "token-a"))
 	w.replyWith(used(40, 0), nil)
 	return w
@@ -107,7 +111,7 @@ func (w *world) now() time.Time { return time.Now().Round(0).Add(time.Duration(w
 // engine stands for a process of its own: engines share nothing but the folder.
 func (w *world) engine() *engine.Engine {
 	warn := func(err error) { w.locked(func() { w.warnings = append(w.warnings, err) }) }
-	return &engine.Engine{Providers: []provider.Provider{w}, Store: w.folder, Now: w.now, Warn: warn}
+	return &engine.Engine{Providers: provider.Fixed(w), Settings: settingsstore.New(w.dir, usage.Catalog{w.Info()}).Load, Store: w.limits, Now: w.now, Warn: warn}
 }
 
 func (w *world) run(e *engine.Engine) {
@@ -131,13 +135,13 @@ func (w *world) must(err error) {
 }
 
 func (w *world) configure(settings string) {
-	w.must(os.MkdirAll(w.folder.Path(), 0o700))
-	w.must(os.WriteFile(w.folder.Path(cache.SettingsFile), []byte(settings), 0o600))
+	w.must(os.MkdirAll(w.dir.Path(), 0o700))
+	w.must(os.WriteFile(w.dir.Path(settingsstore.File), []byte(settings), 0o600))
 }
 
 func (w *world) accounts() []usage.Account {
 	w.t.Helper()
-	snapshot, err := w.folder.Snapshot()
+	snapshot, err := w.limits.Snapshot()
 	w.must(err)
 	return snapshot.Accounts
 }

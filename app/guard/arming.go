@@ -33,23 +33,11 @@ type Arming struct {
 
 // Session is one agent session's own choice.
 type Session struct {
-	AccountRef
+	usage.AccountRef
 	Armed   bool      `json:"armed"`
 	Task    string    `json:"task,omitempty"`
 	Project string    `json:"project,omitempty"` // as Project.ID
 	SeenAt  time.Time `json:"seen_at"`
-}
-
-// AccountRef says which account a session uses.
-type AccountRef struct {
-	Provider string `json:"provider"`
-	Folder   string `json:"folder,omitempty"` // as usage.Folder.Path; "" is the default one
-}
-
-// In reports whether the seat is in one of a provider's folders.
-func (s AccountRef) In(provider string, folders []usage.Folder) bool {
-	inDefault := s.Folder == "" && slices.ContainsFunc(folders, func(f usage.Folder) bool { return f.Default })
-	return s.Provider == provider && (inDefault || usage.HasFolder(folders, s.Folder))
 }
 
 // Mock is a made-up 5-hour window for trying the guard out.
@@ -120,13 +108,13 @@ func (a *Arming) Set(key string, session Session, now time.Time) {
 
 // NeedsRenewal reports whether a session that is at work should say so, or
 // has moved to another account.
-func (a Arming) NeedsRenewal(key string, ref AccountRef, now time.Time) bool {
+func (a Arming) NeedsRenewal(key string, ref usage.AccountRef, now time.Time) bool {
 	session, ok := a.Sessions[key]
 	return ok && session.live(now) && (usage.Age(session.SeenAt, now) > renewAfter || session.AccountRef != ref)
 }
 
 // Renew keeps a session's choice from lapsing.
-func (a *Arming) Renew(key string, ref AccountRef, now time.Time) {
+func (a *Arming) Renew(key string, ref usage.AccountRef, now time.Time) {
 	if session, ok := a.Sessions[key]; ok {
 		session.AccountRef, session.SeenAt = ref, now.UTC()
 		a.Sessions[key] = session

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"brimline/app/guard"
+	"brimline/app/usage"
 )
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 func TestASessionStaysArmedOnlyWhileItWorks(t *testing.T) {
 	var arming guard.Arming
-	ref := guard.AccountRef{Provider: "claude"}
+	ref := usage.AccountRef{Provider: "claude"}
 	for _, key := range []string{"working", "ended"} {
 		arming.Set(key, guard.Session{AccountRef: ref, Armed: true}, noon)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/forecast"
 	"brimline/app/usage"
 )
 
@@ -93,18 +94,12 @@ type Entry struct {
 
 // Gauge is the guard's memory of one limit.
 type Gauge struct {
-	Rate Rate  `json:"rate,omitzero"`
-	Trip *Trip `json:"trip,omitempty"`
+	Rate forecast.Rate `json:"rate,omitzero"`
+	Trip *Trip         `json:"trip,omitempty"`
 	// Warning is set while the limit is in its warning band.
 	Warning bool `json:"warning,omitempty"`
 	// WarnedFor is the end of the last window that reached the band.
 	WarnedFor time.Time `json:"warned_for,omitzero"`
-}
-
-// Rate is recent use, in points of a limit and in the weight of the replies that caused it.
-type Rate struct {
-	Points float64 `json:"points"`
-	Weight float64 `json:"weight"`
 }
 
 // Trip is one limit's demand for a pause.
@@ -137,7 +132,7 @@ func (e Entry) Paused(now time.Time) bool {
 func (e Entry) At(armed bool, now time.Time) Entry {
 	paused := e.Paused(now)
 	// A reading that is valid for longer than any can be was taken before the clock was set back.
-	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+clockSlack
+	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+forecast.ClockSlack
 	switch {
 	case !armed:
 		e.State, e.Phase = StateIdle, PhaseIdle
@@ -169,8 +164,18 @@ func (c Control) Find(account string) Entry {
 }
 
 // EntryAt returns the entry of the account at a seat, or an empty one.
-func (c Control) EntryAt(ref AccountRef) Entry {
+func (c Control) EntryAt(ref usage.AccountRef) Entry {
 	return c.first(func(e Entry) bool { return ref.In(e.Provider, e.Folders) })
+}
+
+// Folders lists the folders of a provider's accounts.
+func (c Control) Folders(provider string) (folders []usage.Folder) {
+	for _, e := range c.Accounts {
+		if e.Provider == provider {
+			folders = append(folders, e.Folders...)
+		}
+	}
+	return folders
 }
 
 func (c Control) first(wanted func(Entry) bool) Entry {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"brimline/app/config"
+	"brimline/app/forecast"
 	"brimline/app/usage"
 )
 
@@ -19,24 +20,24 @@ const (
 // Judge follows one account. It learns while the account is not guarded too,
 // so that it is ready when it is.
 type Judge struct {
-	replies          replyLog
-	fiveHour, weekly meter
+	replies          forecast.ReplyLog
+	fiveHour, weekly forecast.Meter
 }
 
 // NewJudge goes on from what an earlier one left in the account's entry.
 func NewJudge(last Entry) *Judge {
-	return &Judge{fiveHour: meter{rate: last.FiveHour.Rate}, weekly: meter{rate: last.Weekly.Rate}}
+	return &Judge{fiveHour: forecast.Meter{Rate: last.FiveHour.Rate}, weekly: forecast.Meter{Rate: last.Weekly.Rate}}
 }
 
 // Log counts a reply against the account.
 func (j *Judge) Log(at time.Time, weight float64) {
 	if weight > 0 && !math.IsInf(weight, 0) {
-		j.replies.add(at, weight)
+		j.replies.Add(at, weight)
 	}
 }
 
 // InUse reports whether replies were logged lately.
-func (j *Judge) InUse(now time.Time) bool { return j.replies.between(now.Add(-FreshFor), now) > 0 }
+func (j *Judge) InUse(now time.Time) bool { return j.replies.Between(now.Add(-FreshFor), now) > 0 }
 
 // Decision is an account's next entry, and how soon after its last reading it should be read again.
 type Decision struct {
@@ -46,9 +47,9 @@ type Decision struct {
 
 // Decide moves the account's entry on from last.
 func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, settings config.Guard, now time.Time) Decision {
-	j.replies.forget(now)
-	short, long := trusted(limitOf(account.Account, usage.FiveHours), now), trusted(limitOf(account.Account, usage.OneWeek), now)
-	shortView, longView := j.fiveHour.look(short, &j.replies, now), j.weekly.look(long, &j.replies, now)
+	j.replies.Forget(now)
+	short, long := forecast.Trusted(limitOf(account.Account, usage.FiveHours), now), forecast.Trusted(limitOf(account.Account, usage.OneWeek), now)
+	shortView, longView := j.fiveHour.Look(short, &j.replies, now), j.weekly.Look(long, &j.replies, now)
 	e := Unjudged(account, now)
 	if !armed {
 		// Nothing here may follow the readings, or an unarmed guard would keep writing.
@@ -60,7 +61,7 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 	shortRule, longRule := rules(settings)
 	e.Armed, e.Since, e.ToldLost = true, cmp.Or(last.Since, now.UTC()), last.ToldLost
 	e.FiveHour, e.Weekly = shortRule.judge(last.FiveHour, short, shortView, now), longRule.judge(last.Weekly, long, longView, now)
-	e.FiveHour.Rate, e.Weekly.Rate = j.fiveHour.rate, j.weekly.rate
+	e.FiveHour.Rate, e.Weekly.Rate = j.fiveHour.Rate, j.weekly.Rate
 	e.FiveHourPercent, e.WeeklyPercent = e.figure(e.FiveHourPercent, shortView), e.figure(e.WeeklyPercent, longView)
 	readAt := short.ReadAt
 	if long.ReadAt.After(readAt) {
@@ -80,12 +81,12 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 }
 
 // figure replaces the reading with the estimate once they differ by a whole point.
-func (e *Entry) figure(read *float64, o estimate) *float64 {
-	if !o.known || o.since < 1 {
+func (e *Entry) figure(read *float64, estimate forecast.Estimate) *float64 {
+	if !estimate.Known || estimate.Since < 1 {
 		return read
 	}
 	e.Estimated = true
-	return new(math.Floor(min(o.percent(), 100)))
+	return new(math.Floor(min(estimate.Percent(), 100)))
 }
 
 // settle sets the state that follows from the two gauges.
@@ -129,7 +130,7 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 		last = Entry{Since: mock.At}
 	}
 	limit := usage.Limit{Seconds: usage.FiveHours, Percent: new(0.0), ReadAt: now.Truncate(time.Minute)}
-	if !now.Before(mock.At.Add(-clockSlack)) && now.Before(mock.ResetsAt) {
+	if !now.Before(mock.At.Add(-forecast.ClockSlack)) && now.Before(mock.ResetsAt) {
 		limit.Percent, limit.ResetsAt = &mock.Percent, mock.ResetsAt
 	}
 	account := usage.NamedAccount{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}

@@ -4,14 +4,11 @@ import (
 	"time"
 
 	"brimline/app/config"
+	"brimline/app/forecast"
 	"brimline/app/usage"
 )
 
 const (
-	// closestReadings is the tightest polling, and sustainedReadings the tightest
-	// that the request budget allows for long.
-	closestReadings   = 30 * time.Second
-	sustainedReadings = 150 * time.Second
 	// approachSteps is how many readings to fit in before the threshold, at any moment.
 	approachSteps = 3
 	// noHurry leaves polling to the user's own interval.
@@ -39,25 +36,25 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 }
 
 // judge moves a limit's gauge on.
-func (r rule) judge(g Gauge, limit usage.Limit, o estimate, now time.Time) Gauge {
-	watched := o.known && r.applies(o.endsAt, o.timed, now)
+func (r rule) judge(g Gauge, limit usage.Limit, estimate forecast.Estimate, now time.Time) Gauge {
+	watched := estimate.Known && r.applies(estimate.EndsAt, estimate.Timed, now)
 	if g.Trip != nil {
 		g.Trip = r.uphold(*g.Trip, limit, now)
 	}
-	trip := Trip{StartsAt: o.endsAt.Add(-o.length - windowSlack).UTC(), EndsAt: o.endsAt.UTC(), Threshold: r.pause, SeenAt: limit.ReadAt.UTC()}
+	trip := Trip{StartsAt: estimate.EndsAt.Add(-estimate.Length - forecast.WindowSlack).UTC(), EndsAt: estimate.EndsAt.UTC(), Threshold: r.pause, SeenAt: limit.ReadAt.UTC()}
 	switch {
-	case watched && o.read >= r.pause:
+	case watched && estimate.Read >= r.pause:
 		trip.ClearBelow = r.pause
 		g.Trip = &trip
-	case watched && g.Trip == nil && (o.percent() >= r.pause || o.worstCase(now) >= 100):
+	case watched && g.Trip == nil && (estimate.Percent() >= r.pause || estimate.WorstCase(now) >= 100):
 		// Letting go is worthwhile only if the same burn would not be stopped again at once.
-		trip.ClearBelow, trip.Unconfirmed = min(r.warn, r.pause, 100-o.braking), true
+		trip.ClearBelow, trip.Unconfirmed = min(r.warn, r.pause, 100-estimate.Braking), true
 		g.Trip = &trip
 	}
-	g.Warning = watched && o.percent() >= r.warn
+	g.Warning = watched && estimate.Percent() >= r.warn
 	// A guessed end moves with each reading, and is no new window until it has passed.
-	if g.Warning && !usage.SameWindow(o.endsAt, g.WarnedFor) && (o.timed || !now.Before(g.WarnedFor)) {
-		g.WarnedFor = o.endsAt.UTC()
+	if g.Warning && !usage.SameWindow(estimate.EndsAt, g.WarnedFor) && (estimate.Timed || !now.Before(g.WarnedFor)) {
+		g.WarnedFor = estimate.EndsAt.UTC()
 	}
 	return g
 }
@@ -72,7 +69,7 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 		return nil
 	case limit.ReadAt.IsZero() || limit.ReadAt.Equal(trip.SeenAt):
 		return &trip
-	case idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)):
+	case forecast.Idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)):
 		return nil
 	}
 	low := limit.Percent != nil && *limit.Percent < trip.ClearBelow
@@ -84,22 +81,22 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 }
 
 // readWithin is how soon after the last reading the next is needed.
-func (r rule) readWithin(g Gauge, o estimate, now time.Time) time.Duration {
+func (r rule) readWithin(g Gauge, estimate forecast.Estimate, now time.Time) time.Duration {
 	switch {
 	case g.Trip != nil && (g.Trip.Unconfirmed || g.Trip.Low):
-		return closestReadings
-	case g.Trip != nil || !r.applies(o.endsAt, o.timed, now):
+		return forecast.ClosestReadings
+	case g.Trip != nil || !r.applies(estimate.EndsAt, estimate.Timed, now):
 		return noHurry
-	case o.unrated:
-		return closestReadings
+	case estimate.Unrated:
+		return forecast.ClosestReadings
 	}
 	within := noHurry
 	if g.Warning {
-		within = sustainedReadings
+		within = forecast.SustainedReadings
 	}
-	if o.burn > 0 {
-		approach := (r.pause - o.read) / o.burn / approachSteps
+	if estimate.Burn > 0 {
+		approach := (r.pause - estimate.Read) / estimate.Burn / approachSteps
 		within = time.Duration(min(approach, within.Seconds()) * float64(time.Second))
 	}
-	return max(within, closestReadings)
+	return max(within, forecast.ClosestReadings)
 }

@@ -5,6 +5,7 @@ package host
 import (
 	"context"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,4 +60,10 @@ func (h Host) Abbreviate(path string) string {
 		return "~" + path[len(h.Home):]
 	}
 	return path
+}
+
+// Exists reports whether there is a file or folder at the path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

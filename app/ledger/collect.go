@@ -18,10 +18,10 @@ type Progress func(done, total int64)
 
 // collector reads what is new in the logs of every account folder.
 type collector struct {
-	sources  map[string]spend.Source // by provider
-	store    Reader                  // nil to ignore the stored cursors
-	progress Progress
-	folders  map[string]*logFolder // by spend.FolderID
+	providers provider.List
+	store     Reader // nil to ignore the stored cursors
+	progress  Progress
+	folders   map[string]*logFolder // by spend.FolderID
 }
 
 // scanResult is what one pass over the logs found.
@@ -35,14 +35,8 @@ type scanResult struct {
 	done, total int64
 }
 
-func newCollector(providers []provider.Provider, store Reader, progress Progress) *collector {
-	c := &collector{sources: map[string]spend.Source{}, store: store, progress: progress, folders: map[string]*logFolder{}}
-	for _, p := range providers {
-		if source, logs := p.(spend.Source); logs {
-			c.sources[p.Info().ID] = source
-		}
-	}
-	return c
+func newCollector(providers provider.List, store Reader, progress Progress) *collector {
+	return &collector{providers: providers, store: store, progress: progress}
 }
 
 // look finds the files that have changed, for read to read.
@@ -83,9 +77,13 @@ func (h *scanResult) saveMemoryIfHuge() {
 // follow lists the folders of the providers that are on, and lets go of all others.
 func (c *collector) follow(accounts []usage.Account, settings config.Settings) ([]*logFolder, error) {
 	var folders []*logFolder
+	sources := map[string]spend.Source{}
+	for _, p := range c.providers(settings) {
+		sources[p.Info().ID], _ = p.(spend.Source)
+	}
 	followed := map[string]*logFolder{}
 	for _, account := range accounts {
-		source := c.sources[account.Provider]
+		source := sources[account.Provider]
 		if source == nil || !settings.Providers[account.Provider] {
 			continue
 		}

@@ -89,7 +89,7 @@ func (r Result) mentioning(setAside []string) Result {
 // Live reads the logs itself. It adds what is new in them to the ledger, if
 // there is one, so that deleted logs still count; but only in memory.
 type Live struct {
-	Providers []provider.Provider
+	Providers provider.List
 	Store     Reader
 	Progress  Progress // optional
 }

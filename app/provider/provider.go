@@ -57,11 +57,23 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.Message }
 
+// List gives the providers under some settings, in the order they are shown.
+// Built-in ones are the same values at every call; settings may define more.
+type List func(config.Settings) []Provider
+
+// Fixed is the list of providers that no setting changes.
+func Fixed(providers ...Provider) List {
+	return func(config.Settings) []Provider { return providers }
+}
+
 // Catalog describes the providers to code that must not import them.
-func Catalog(providers []Provider) usage.Catalog {
-	catalog := make(usage.Catalog, len(providers))
-	for i, p := range providers {
-		catalog[i] = p.Info()
+func (l List) Catalog(settings config.Settings) usage.Catalog {
+	var catalog usage.Catalog
+	for _, p := range l(settings) {
+		catalog = append(catalog, p.Info())
 	}
 	return catalog
 }
+
+// BuiltIn is the catalog before any settings are read.
+func (l List) BuiltIn() usage.Catalog { return l.Catalog(config.Settings{}) }

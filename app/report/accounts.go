@@ -89,7 +89,7 @@ func (v View) Select(account string, includeHidden bool) ([]usage.NamedAccount, 
 	if account = strings.TrimSpace(account); account == "" || len(v.All) == 0 {
 		return accounts, nil
 	}
-	accounts = slices.DeleteFunc(slices.Clone(accounts), func(l usage.NamedAccount) bool { return !goesBy(l, account) })
+	accounts = slices.DeleteFunc(slices.Clone(accounts), func(a usage.NamedAccount) bool { return !a.GoesBy(account) })
 	if len(accounts) == 0 {
 		return nil, usage.InputError(fmt.Sprintf("no visible account has the address or id %q", text.Name(account)))
 	}
@@ -103,7 +103,7 @@ func (v View) Usage(accounts []usage.NamedAccount) Usage {
 	for _, named := range accounts {
 		account := v.accountUsage(named)
 		u.Accounts, u.AgeSeconds = append(u.Accounts, account), older(u.AgeSeconds, account.AgeSeconds)
-		lines = append(lines, Who(named)+": "+Join(", ", Reason(named, v.Now), v.provenance(named.LastRead(v.Now)).Words()))
+		lines = append(lines, Who(named)+": "+text.Join(", ", Reason(named, v.Now), v.provenance(named.LastRead(v.Now)).Words()))
 	}
 	u.summary = v.listSummary(lines)
 	return u
@@ -120,7 +120,7 @@ func (v View) listSummary(lines []string) string {
 }
 
 // Who tells an account apart: "Claude (work), dev@example.com".
-func Who(account usage.NamedAccount) string { return Join(", ", account.Name, account.Email) }
+func Who(account usage.NamedAccount) string { return text.Join(", ", account.Name, account.Email) }
 
 func older(a, b *int64) *int64 {
 	if a == nil || (b != nil && *b > *a) {
@@ -133,7 +133,7 @@ func (v View) account(named usage.NamedAccount) Account {
 	return Account{
 		ID: named.ID, Provider: named.Provider, Email: orNull(named.Email), Organization: orNull(named.Organization),
 		Label: orNull(named.Label), Plan: orNull(named.Plan), Source: named.Folder().Path, Hidden: named.Hidden,
-		Status: named.Status, Message: orNull(Advice(named.Account, v.Now)),
+		Status: named.Status, Message: orNull(named.Advice(v.Now)),
 	}
 }
 

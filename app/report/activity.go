@@ -67,9 +67,9 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 		Sessions: []ActiveSession{}, Groups: []ToolGroup{}, LogHealth: v.logHealth(result)}
 	var all spend.Total
 	totals, places := map[string]spend.Total{}, map[string]int{}
-	since, show, topBurn := spend.ActiveSince(v.Now), v.visibilityFilter(), 0.0
+	since, topBurn := spend.ActiveSince(v.Now), 0.0
 	for _, session := range result.Sessions {
-		if session.Last < since || !show(&session.Label) {
+		if session.Last < since || !v.credit.Assign(&session.Label) {
 			continue
 		}
 		s := v.activeSession(session)
@@ -82,21 +82,21 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 		total, group := totals[s.Provider], &a.Groups[places[s.Provider]]
 		total.Add(session.Total)
 		all.Add(session.Total)
-		totals[s.Provider], group.Sessions, group.Tokens, group.APIValueUSD = total, group.Sessions+1, total.Sum(), apiValue(total)
+		totals[s.Provider], group.Sessions, group.Tokens, group.APIValueUSD = total, group.Sessions+1, total.Sum(), total.Value()
 	}
 	if result.Found {
-		a.TotalTokens, a.TotalAPIValueUSD = all.Sum(), apiValue(all)
+		a.TotalTokens, a.TotalAPIValueUSD = all.Sum(), all.Value()
 	}
 	return a
 }
 
 func (v View) activeSession(session spend.Session) ActiveSession {
-	credited := v.creditedTo(session.Label)
+	credited := v.credit.Provider(session.Label)
 	s := ActiveSession{
 		ID: session.Session, Provider: credited.Handle, Account: session.Account, ToolName: credited.Name,
 		Project: orNull(session.Project), Model: orNull(session.Model),
 		StartedAt: *stamp(time.UnixMilli(session.Started)), LastActiveAt: *stamp(time.UnixMilli(session.Last)),
-		Tokens: session.Sum(), APIValueUSD: apiValue(session.Total),
+		Tokens: session.Sum(), APIValueUSD: session.Value(),
 	}
 	burn, from := 0.0, v.Now.Add(-spend.BurnWindow).UnixMilli()
 	for _, charge := range session.Recent {
@@ -106,7 +106,7 @@ func (v View) activeSession(session spend.Session) ActiveSession {
 	}
 	// Work in the last hour that has no price is not a rate of zero.
 	if s.APIValueUSD != nil && (burn > 0 || session.Last <= from || session.UnpricedTokens == 0) {
-		s.USDPerHour = new(rounded(burn/spend.BurnWindow.Hours(), 6))
+		s.USDPerHour = new(spend.Round(burn/spend.BurnWindow.Hours(), 6))
 	}
 	return s
 }
@@ -122,11 +122,11 @@ func (s ActiveSession) Burn() string {
 	if s.USDPerHour == nil || *s.USDPerHour == 0 {
 		return ""
 	}
-	return Dollars(*s.USDPerHour) + "/h"
+	return text.Dollars(*s.USDPerHour) + "/h"
 }
 
 // Idle says how long ago the session's last reply was: "8m ago".
-func (s ActiveSession) Idle(now time.Time) string { return text.Span(now.Sub(s.LastActiveAt)) + " ago" }
+func (s ActiveSession) Idle(now time.Time) string { return text.AgoExact(s.LastActiveAt, now) }
 
 // Headline names the session that uses the most now.
 func (a Activity) Headline() string {
@@ -141,11 +141,11 @@ func (a Activity) Headline() string {
 
 // Footer gives the totals.
 func (a Activity) Footer() string {
-	line := text.Count(len(a.Sessions), "session") + " · " + Compact(a.TotalTokens) + " tokens"
+	line := text.Count(len(a.Sessions), "session") + " · " + text.Compact(a.TotalTokens) + " tokens"
 	if a.TotalAPIValueUSD == nil {
 		return line + " · unpriced"
 	}
-	return line + " · " + Dollars(*a.TotalAPIValueUSD) + " API value (a plan does not bill it; an API key does)"
+	return line + " · " + text.Dollars(*a.TotalAPIValueUSD) + " API value (a plan does not bill it; an API key does)"
 }
 
 // Summary says the same in a few lines.
@@ -153,7 +153,7 @@ func (a Activity) Summary() string {
 	lines := []string{a.Headline()}
 	for _, s := range a.Sessions[:min(len(a.Sessions), summarySessions)] {
 		lines = append(lines, fmt.Sprintf("%s · %s · %s · active %s · %s tokens · %s",
-			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), Compact(s.Tokens), Value(s.APIValueUSD)))
+			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), text.Value(s.APIValueUSD)))
 	}
 	if len(a.Sessions) > 0 {
 		lines = append(lines, a.Footer())

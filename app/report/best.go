@@ -61,7 +61,7 @@ func (v View) Best(q BestQuery) (Best, error) {
 	switch {
 	case len(b.Ranking) > 0:
 		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
-		if b.Model != nil && !slices.ContainsFunc(v.Visible, func(l usage.NamedAccount) bool { return l.LimitsModel(q.Model) }) {
+		if b.Model != nil && !slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.LimitsModel(q.Model) }) {
 			b.ModelNote = fmt.Sprintf("No %s account has a separate limit for %q.", info.Name, *b.Model)
 		}
 	case !v.Settings.Providers[info.ID]:
@@ -69,7 +69,7 @@ func (v View) Best(q BestQuery) (Best, error) {
 	case len(v.Visible) == 0:
 		b.summary = v.noAccounts()
 	default:
-		b.summary = Join(" ", fmt.Sprintf("No %s account can be ranked.", info.Name), v.note(v.Visible[0]))
+		b.summary = text.Join(" ", fmt.Sprintf("No %s account can be ranked.", info.Name), v.note(v.Visible[0]))
 	}
 	return b, nil
 }
@@ -82,14 +82,14 @@ func (b Best) ToUseNow(now time.Time) (account usage.NamedAccount, canWork bool)
 }
 
 // Summary says the same in a sentence.
-func (b Best) Summary() string { return Join(" ", b.summary, b.ModelNote) }
+func (b Best) Summary() string { return text.Join(" ", b.summary, b.ModelNote) }
 
 func (v View) bestWords(r usage.Ranked) string {
 	claim := "has the most room"
 	if r.Headroom == 0 {
 		claim = "comes first, but has no room"
 	}
-	words := fmt.Sprintf("%s (%s) %s: %s.", r.Name, Join(" in ", r.Email, r.WorkingFolder().Path), claim, BindingWords(r, v.Now))
+	words := fmt.Sprintf("%s (%s) %s: %s.", r.Name, text.Join(" in ", r.Email, r.WorkingFolder().Path), claim, BindingWords(r, v.Now))
 	if headline, _ := r.Headline(v.Now); r.Verdict(v.Now) == usage.VerdictStop && !r.IsBlocked(v.Now) && headline.Key() != r.Binding.Key() {
 		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
 	}
@@ -103,9 +103,9 @@ func BindingWords(r usage.Ranked, now time.Time) string {
 	case r.IsBlocked(now):
 		figure = "blocked by the provider"
 	case r.Binding.Live(now):
-		figure = Join(", ", usedWords(r.Binding), ResetWords(r.Binding, now))
+		figure = text.Join(", ", usedWords(r.Binding), ResetWords(r.Binding, now))
 	}
-	return figure + ", read " + text.Span(usage.Age(r.Binding.ReadAt, now)) + " ago"
+	return figure + ", read " + text.AgoExact(r.Binding.ReadAt, now)
 }
 
 // findWindow also accepts a window as the other views spell it: "5h", "weekly".

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/usage"
 )
@@ -62,11 +63,11 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))
 	}
 	for _, account := range v.All {
-		if _, ok := guard.ClientOf(account.Provider); ok {
+		if _, ok := agent.GuardableOn(account.Provider); ok {
 			g.Accounts = append(g.Accounts, g.account(g.entry(account).At(arming.Watches(account.Provider, account.Folders, v.Now), v.Now)))
 		}
 	}
-	for _, client := range guard.Clients() {
+	for _, client := range agent.Guardable() {
 		if at := store.HookRanAt(client.Provider); g.HookRanAt == nil || at.After(*g.HookRanAt) {
 			g.HookRanAt = stamp(at)
 		}
@@ -108,9 +109,9 @@ func (g *Guard) addHeld(call guard.Held) {
 }
 
 // For is the state that one session must follow. A script's session is "".
-func (g Guard) For(ref guard.AccountRef, session string) GuardAccount {
+func (g Guard) For(ref usage.AccountRef, session string) GuardAccount {
 	own := g.control.EntryAt(ref)
-	if account, ok := g.accountAt(ref); ok {
+	if account, ok := ref.Find(g.view.All); ok {
 		own = g.entry(account)
 	}
 	return g.account(g.control.EffectiveFor(own, g.arming, session, g.view.Now))

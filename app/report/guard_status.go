@@ -25,7 +25,7 @@ type GuardStatus struct {
 }
 
 // Status reports to one session. reading says whether some process takes readings.
-func (g Guard) Status(ref guard.AccountRef, session string, reading bool) GuardStatus {
+func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardStatus {
 	status := GuardStatus{
 		GuardAccount: g.For(ref, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
 		Held: g.Held, HookRanAt: g.HookRanAt, exempt: g.arming.Exempt(g.view.Now),
@@ -40,11 +40,11 @@ func (g Guard) Status(ref guard.AccountRef, session string, reading bool) GuardS
 	return status
 }
 
-func (g Guard) whyBlind(ref guard.AccountRef) string {
+func (g Guard) whyBlind(ref usage.AccountRef) string {
 	v := g.view
 	info, _ := v.Catalog.Find(ref.Provider)
-	if account, ok := g.accountAt(ref); ok {
-		return Advice(account.Account, v.Now)
+	if account, ok := ref.Find(g.view.All); ok {
+		return account.Advice(v.Now)
 	}
 	if !v.Settings.Providers[info.ID] {
 		return offAdvice(info)
@@ -53,10 +53,6 @@ func (g Guard) whyBlind(ref guard.AccountRef) string {
 		return ""
 	}
 	return unknownFolderAdvice(info, ref.Folder)
-}
-
-func (g Guard) accountAt(ref guard.AccountRef) (usage.NamedAccount, bool) {
-	return first(g.view.All, func(l usage.NamedAccount) bool { return ref.In(l.Provider, l.Folders) })
 }
 
 // Scope says what is armed.

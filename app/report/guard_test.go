@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/host"
@@ -47,7 +48,7 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 			{Seconds: usage.FiveHours, Percent: &c.percent, ResetsAt: now.Add(71 * time.Minute), ReadAt: now.Add(-c.age)},
 		}}
 		machine := host.Host{Now: func() time.Time { return now }}
-		v := report.NewView(usage.Snapshot{Accounts: []usage.Account{account}}, config.Defaults(catalog), catalog, machine, report.Caller{})
+		v := report.NewView(usage.Snapshot{Accounts: []usage.Account{account}}, config.Defaults(catalog), catalog, machine.Now(), agent.Caller{})
 		entry := new(guard.Judge).Decide(guard.Entry{}, v.All[0], true, v.Settings.Guard, now).Entry
 		g, err := v.Guard(guardFiles{guard.Arming{All: c.armed}, guard.Control{Accounts: []guard.Entry{entry}}, c.held})
 		if err != nil || g.Line() != c.line || g.Title("claude:1") != c.title || g.Title("claude:2") != "" {

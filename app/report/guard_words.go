@@ -40,7 +40,7 @@ func (g Guard) Line() string {
 	if g.has(func(a GuardAccount) bool { return a.Mock }) {
 		mock = "mock"
 	}
-	return Join(" · ", lead, news, mock)
+	return text.Join(" · ", lead, news, mock)
 }
 
 func (g Guard) has(wanted func(GuardAccount) bool) bool {
@@ -55,43 +55,6 @@ func (g Guard) Title(account string) string {
 		}
 	}
 	return ""
-}
-
-// Words says how the account stands: "paused until 03:10 for the 5-hour limit · 5h 91% · week 40%".
-func (a GuardAccount) Words(now time.Time) string {
-	return Join(" · ", a.StateWords(now), a.Figures())
-}
-
-// StateWords is the first part of Words.
-func (a GuardAccount) StateWords(now time.Time) string {
-	switch a.Phase {
-	case guard.PhaseCooldown:
-		return "paused until " + text.Clock(*a.ResumeAt, now) + " for the " + a.PauseReason.Words()
-	case guard.PhaseWarning:
-		return "near the limit"
-	case guard.PhaseNormal:
-		return "guarded"
-	case guard.PhaseWaiting:
-		return "waiting for the first reading; work goes on"
-	case guard.PhaseLost:
-		return "no recent reading; work goes on"
-	}
-	return "not guarded"
-}
-
-// Figures is the second part of Words.
-func (a GuardAccount) Figures() string {
-	figure := func(window string, percent *float64) string {
-		if percent == nil {
-			return ""
-		}
-		return window + " " + text.Percent(*percent)
-	}
-	figures := Join(" · ", figure("5h", a.FiveHourPercent), figure("week", a.WeeklyPercent))
-	if a.Estimated {
-		return Join(" · ", figures, "estimated")
-	}
-	return figures
 }
 
 // Words describes the session: "shop (Claude Code) · 3 calls held until 03:10".
@@ -116,5 +79,5 @@ func StatusLineFigures(limits []usage.Limit, now time.Time) string {
 		}
 		parts = append(parts, part)
 	}
-	return Join(" · ", parts...)
+	return text.Join(" · ", parts...)
 }

@@ -101,15 +101,15 @@ func (v View) Describe(account usage.NamedAccount) Lane {
 
 // note says what the lane's own figures do not.
 func (v View) note(account usage.NamedAccount) string {
-	advice := Advice(account.Account, v.Now)
+	advice := account.Advice(v.Now)
 	headline, hasFigure := account.Headline(v.Now)
 	switch fullest, _ := account.Crowded(v.Now); {
 	case len(account.Limits) == 0 && account.Wallet != nil && account.Wallet.Enabled:
-		return Join(" ", advice, "Extra usage: "+WalletWords(*account.Wallet)+".")
+		return text.Join(" ", advice, "Extra usage: "+WalletWords(*account.Wallet)+".")
 	case !hasFigure || account.IsBlocked(v.Now):
 		return cmp.Or(advice, text.Sentence(Reason(account, v.Now)))
 	case account.Tight(v.Now) && fullest.Key() != headline.Key():
-		return Join(" ", fmt.Sprintf("Its %s is %s used.", windowNoun(fullest), text.Percent(*fullest.Percent)), advice)
+		return text.Join(" ", fmt.Sprintf("Its %s is %s used.", windowNoun(fullest), text.Percent(*fullest.Percent)), advice)
 	}
 	return advice
 }
@@ -173,15 +173,15 @@ func (v View) Detail(account usage.NamedAccount) LaneDetail {
 		if l.Live(v.Now) {
 			figure = text.Percent(*l.Percent) + " used, " + account.Pace(l, v.Now).Words()
 		}
-		windows = append(windows, l.Title()+" "+cmp.Or(Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
+		windows = append(windows, l.Title()+" "+cmp.Or(text.Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
 	}
-	summary := account.Name + ": " + Join("; ", append(windows, described.Words())...)
+	summary := account.Name + ": " + text.Join("; ", append(windows, described.Words())...)
 	if len(windows) > 0 || described.ReadingAge != nil {
 		summary += "."
 	}
 	return LaneDetail{
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Lane: described,
-		summary: Join(" ", strings.TrimSpace(summary), v.note(account)),
+		summary: text.Join(" ", strings.TrimSpace(summary), v.note(account)),
 	}
 }
 

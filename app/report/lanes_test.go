@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/report"
@@ -13,11 +14,11 @@ import (
 
 // desk is someone with two Claude accounts, Claude running hot, and Codex with room.
 type desk struct {
-	now      time.Time
-	accounts []usage.Account
-	settings config.Settings
-	caller   report.Caller
-	env      []string
+	now            time.Time
+	accounts       []usage.Account
+	settings       config.Settings
+	client, folder string // of an MCP client
+	env            []string
 }
 
 var deskCatalog = usage.Catalog{
@@ -47,7 +48,7 @@ func newDesk() *desk {
 
 func (d *desk) view() report.View {
 	h := host.Host{Home: "/home/dev", Environ: d.env, Now: func() time.Time { return d.now }}
-	return report.NewView(usage.Snapshot{UpdatedAt: d.now, Accounts: d.accounts}, d.settings, deskCatalog, h, d.caller)
+	return report.NewView(usage.Snapshot{UpdatedAt: d.now, Accounts: d.accounts}, d.settings, deskCatalog, d.now, agent.MCPCaller(d.client, d.folder, h, deskCatalog))
 }
 
 func same[T comparable](t *testing.T, got, want T) {
@@ -109,9 +110,9 @@ func TestTheMainPlanIsTheCallers(t *testing.T) {
 		"by default":             {func(*desk) {}, "claude"},
 		"by the setting":         {func(d *desk) { d.settings.Main = "chatgpt:c3" }, "codex"},
 		"by variable":            {func(d *desk) { d.settings.Main, d.env = "chatgpt:c3", []string{inWork} }, "claude:work"},
-		"by registered folder":   {func(d *desk) { d.caller.Folder, d.env = "/home/dev/.codex", []string{inWork} }, "codex"},
-		"by client":              {func(d *desk) { d.caller.Client, d.settings.Main = "claude-code", "chatgpt:c3" }, "claude"},
-		"not another's variable": {func(d *desk) { d.caller.Client, d.env = "codex-mcp-client", []string{inWork} }, "codex"},
+		"by registered folder":   {func(d *desk) { d.folder, d.env = "/home/dev/.codex", []string{inWork} }, "codex"},
+		"by client":              {func(d *desk) { d.client, d.settings.Main = "claude-code", "chatgpt:c3" }, "claude"},
+		"not another's variable": {func(d *desk) { d.client, d.env = "codex-mcp-client", []string{inWork} }, "codex"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk()

@@ -20,9 +20,9 @@ type ProviderState struct {
 }
 
 // ListProviders looks for each provider's tool.
-func ListProviders(providers []provider.Provider, settings config.Settings) ProviderList {
+func ListProviders(providers provider.List, settings config.Settings) ProviderList {
 	var list ProviderList
-	for _, p := range providers {
+	for _, p := range providers(settings) {
 		info := p.Info()
 		list.Providers = append(list.Providers, ProviderState{
 			ID: info.ID, Name: info.Name, Tool: info.Tool, Enabled: settings.Providers[info.ID], Installed: p.Installed(),

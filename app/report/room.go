@@ -77,8 +77,8 @@ func (v View) noRoom() string {
 	if len(unranked) > 0 {
 		sentence += fmt.Sprintf(" Worth a try, with no limit reported: %s.", strings.Join(unranked, ", "))
 	}
-	anyRead := slices.ContainsFunc(v.Visible, func(l usage.NamedAccount) bool { return l.WasRead() })
-	anyFresh := slices.ContainsFunc(v.Visible, func(l usage.NamedAccount) bool { return !l.Stale(v.Now) })
+	anyRead := slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.WasRead() })
+	anyFresh := slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return !a.Stale(v.Now) })
 	if anyRead && !anyFresh {
 		sentence += " No reading is recent: open Brimline, or run `brimline refresh`."
 	}

@@ -2,20 +2,11 @@ package report
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"brimline/app/text"
 	"brimline/app/usage"
 )
-
-// Advice is the account's message, with the time of the next try when that is set.
-func Advice(a usage.Account, now time.Time) string {
-	if a.Message == "" || !a.RetryAt.After(now) {
-		return a.Message
-	}
-	return fmt.Sprintf("%s Next try in %s.", a.Message, text.Span(a.RetryAt.Sub(now)))
-}
 
 // StatusWords names an account's problem in a few words. It is empty when there is none.
 func StatusWords(status usage.Status) string {
@@ -62,14 +53,6 @@ func ResetWords(l usage.Limit, now time.Time) string {
 	return "resets in " + text.Span(l.ResetsAt.Sub(now))
 }
 
-// Ago is "4m ago" or "just now". It counts no seconds, which would redraw the menu and the page all the time.
-func Ago(t, now time.Time) string {
-	if age := usage.Age(t, now); age >= time.Minute {
-		return text.Span(age) + " ago"
-	}
-	return "just now"
-}
-
 // WalletWords is "7.63 of 20.00 EUR used".
 func WalletWords(w usage.Wallet) string {
 	if !w.Enabled {
@@ -95,20 +78,9 @@ func WithRoomElsewhere(sentence, account string, accounts []usage.NamedAccount, 
 	case !found || room.ID == account:
 		return sentence
 	case room.Estimated:
-		return Join(" ", sentence, fmt.Sprintf("%s probably has room: %s.", room.Name, roomWords(room, now)))
+		return text.Join(" ", sentence, fmt.Sprintf("%s probably has room: %s.", room.Name, roomWords(room, now)))
 	}
-	return Join(" ", sentence, fmt.Sprintf("%s has room, %s used.", room.Name, text.Percent(*room.Limit.Percent)))
-}
-
-// Join joins the parts that are not empty.
-func Join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return text.Join(" ", sentence, fmt.Sprintf("%s has room, %s used.", room.Name, text.Percent(*room.Limit.Percent)))
 }
 
 func usedWords(l usage.Limit) string {
@@ -125,7 +97,7 @@ func windowNoun(l usage.Limit) string {
 // roomWords is "12% of its week used, on pace, resets in 6d 2h".
 func roomWords(room usage.Room, now time.Time) string {
 	if !room.Estimated {
-		return Join(", ", usedWords(room.Limit), room.Pace(room.Limit, now).Words(), ResetWords(room.Limit, now))
+		return text.Join(", ", usedWords(room.Limit), room.Pace(room.Limit, now).Words(), ResetWords(room.Limit, now))
 	}
 	age := text.Span(usage.Age(room.Limit.ReadAt, now))
 	if room.Limit.HasReset(now) {
@@ -142,9 +114,9 @@ func Reason(account usage.NamedAccount, now time.Time) string {
 	case verdict == usage.VerdictStop && account.BlockedOutright():
 		return "blocked by the provider"
 	case verdict == usage.VerdictStop:
-		return Join(", ", windowNoun(headline)+" "+pace.Words(), ResetWords(headline, now))
+		return text.Join(", ", windowNoun(headline)+" "+pace.Words(), ResetWords(headline, now))
 	case verdict == usage.VerdictCheck && hasFigure:
-		return "last read " + text.Span(usage.Age(headline.ReadAt, now)) + " ago"
+		return "last read " + text.AgoExact(headline.ReadAt, now)
 	case verdict == usage.VerdictCheck:
 		return whyNoFigure(account, now)
 	case pace == usage.PaceRunningHot:

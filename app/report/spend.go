@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,11 +10,6 @@ import (
 	"brimline/app/ledger"
 	"brimline/app/spend"
 	"brimline/app/usage"
-)
-
-const (
-	weekDays     = 7
-	daysPerMonth = 30.4375
 )
 
 // Spend is the answer of `spend` and spend_summary.
@@ -36,6 +30,10 @@ type Periods[T int64 | float64] struct {
 	Today *T `json:"today"`
 	Week  *T `json:"week"`
 	Month *T `json:"month"`
+}
+
+func periods[T int64 | float64](t spend.PeriodTotals, figure func(spend.Total) *T) Periods[T] {
+	return Periods[T]{Today: figure(t.Today), Week: figure(t.Week), Month: figure(t.Month)}
 }
 
 // ProviderSpend is the use of one provider, over all its accounts.
@@ -82,52 +80,41 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
-	rows, today := v.visibleRows(result.Overview.Rows, spend.MonthDays), spend.DayOf(v.Now)
-	var all periodTotals
-	var worth planWorth
+	rows, today := v.credit.VisibleRows(result.Overview.Rows, spend.MonthDays, v.Now), spend.DayOf(v.Now)
+	var all spend.PeriodTotals
+	var worth spend.Worth
 	var charging, partlyCounted []string
-	for _, info := range append(slices.Clone(v.Catalog), otherEndpoints()) {
-		own := slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return v.creditedTo(r.Label).ID != info.ID })
-		accounts := slices.DeleteFunc(slices.Clone(v.Visible), func(l usage.NamedAccount) bool { return l.Provider != info.ID })
+	for _, info := range append(slices.Clone(v.Catalog), spend.OtherEndpoints) {
+		own := slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return v.credit.Provider(r.Label).ID != info.ID })
+		accounts := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return a.Provider != info.ID })
 		if len(own) == 0 && len(accounts) == 0 {
 			continue
 		}
 		p := ProviderSpend{Provider: info.Handle, Name: info.Name, Plan: v.plan(accounts), UnpricedModels: unpricedModels(own)}
-		used, ownWorth := periodTotalsOf(own, today), v.planWorth(accounts, own, today)
+		used, ownWorth := spend.PeriodTotalsOf(own, today), v.credit.Worth(accounts, own, today)
 		if _, followed := result.Overview.Health[info.ID]; followed || len(own) > 0 {
-			p.APIValue, p.Tokens, p.UncountedRequests = used.values(), used.tokens(), used.month.Uncounted
+			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(used, spend.Total.Count), used.Month.Uncounted
 		}
-		p.ValueMultiple = multiple(ownWorth.used.month, ownWorth.monthlyUSD, spend.MonthDays)
-		all.add(used)
-		worth.add(ownWorth)
+		p.ValueMultiple = ownWorth.MonthMultiple()
+		all.Add(used)
+		worth.Add(ownWorth)
 		s.Providers, s.Total.PlanMonthlyUSD = append(s.Providers, p), plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
 		if slices.ContainsFunc(own, func(r spend.Row) bool { return r.Route == spend.RouteKey }) {
 			charging = append(charging, info.Name)
-		} else if p.ValueMultiple != nil && ownWorth.used.month.Sum() < used.month.Sum() {
+		} else if p.ValueMultiple != nil && ownWorth.Used.Month.Sum() < used.Month.Sum() {
 			partlyCounted = append(partlyCounted, info.Name)
 		}
 	}
 	if result.Found {
-		s.Total.APIValue, s.Total.Tokens = all.values(), all.tokens()
+		s.Total.APIValue, s.Total.Tokens = periods(all, spend.Total.Value), periods(all, spend.Total.Count)
 	}
 	if monthly := s.Total.PlanMonthlyUSD; monthly != nil {
-		s.Total.PaidWeekUSD = new(rounded(*monthly*weekDays/daysPerMonth, 2))
+		s.Total.PaidWeekUSD = new(spend.Round(spend.PriceFor(spend.WeekDays, *monthly), 2))
 	}
-	s.Total.ValueMultipleWeek = multiple(worth.used.week, worth.monthlyUSD, weekDays)
-	s.Total.ValueMultipleMonth = multiple(worth.used.month, worth.monthlyUSD, spend.MonthDays)
+	s.Total.ValueMultipleWeek = worth.WeekMultiple()
+	s.Total.ValueMultipleMonth = worth.MonthMultiple()
 	s.Note = spendNote(s.Providers, charging, partlyCounted)
 	return s
-}
-
-// planPrice is what an account costs a month, and whether the user said so.
-func (v View) planPrice(account usage.NamedAccount) (usd *float64, byUser bool) {
-	if chosen := v.Settings.Accounts[account.ID].PlanUSD; chosen != nil {
-		return chosen, true
-	}
-	if price, known := account.Info.PlanPrices[account.Plan]; known && !account.APIKey {
-		return &price, false
-	}
-	return nil, false
 }
 
 func (v View) plan(accounts []usage.NamedAccount) SpendPlan {
@@ -138,7 +125,7 @@ func (v View) plan(accounts []usage.NamedAccount) SpendPlan {
 		if counts[account.Plan]++; account.Plan != "" && counts[account.Plan] == 1 {
 			names = append(names, account.Plan)
 		}
-		usd, byUser := v.planPrice(account)
+		usd, byUser := v.credit.PlanPrice(account)
 		plan.MonthlyUSD = plus(plan.MonthlyUSD, usd)
 		if byUser {
 			plan.Source = "user"
@@ -153,40 +140,6 @@ func (v View) plan(accounts []usage.NamedAccount) SpendPlan {
 	}
 	plan.Name = orNull(strings.Join(names, " + "))
 	return plan
-}
-
-// planWorth is the use and price of the plans that have both.
-type planWorth struct {
-	used       periodTotals
-	monthlyUSD float64
-}
-
-func (w *planWorth) add(other planWorth) {
-	w.used.add(other.used)
-	w.monthlyUSD += other.monthlyUSD
-}
-
-// planWorth counts every priced account of a provider that has logs, since an
-// idle one is paid for too, and one that shares another's logs has none of its own.
-func (v View) planWorth(accounts []usage.NamedAccount, rows []spend.Row, today spend.Day) (worth planWorth) {
-	for _, account := range accounts {
-		if usd, _ := v.planPrice(account); usd != nil && *usd > 0 {
-			worth.add(planWorth{monthlyUSD: *usd, used: periodTotalsOf(slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool {
-				return r.Account != account.ID || r.Route != spend.RoutePlan
-			}), today)})
-		}
-	}
-	if worth.used.month.USD == 0 {
-		return planWorth{}
-	}
-	return worth
-}
-
-func multiple(used spend.Total, monthlyUSD, days float64) *float64 {
-	if monthlyUSD == 0 || apiValue(used) == nil {
-		return nil
-	}
-	return new(rounded(used.USD/(monthlyUSD*days/daysPerMonth), 2))
 }
 
 func unpricedModels(rows []spend.Row) []string {
@@ -210,9 +163,5 @@ func plus(a, b *float64) *float64 {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	return new(rounded(*a+*b, 2))
-}
-
-func rounded(x float64, decimals int) float64 {
-	return math.Round(x*math.Pow10(decimals)) / math.Pow10(decimals)
+	return new(spend.Round(*a+*b, 2))
 }

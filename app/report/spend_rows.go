@@ -82,7 +82,7 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 		return nil
 	}
 	totals := map[RowKeys]spend.Total{}
-	for _, row := range v.visibleRows(detail, query.Days) {
+	for _, row := range v.credit.VisibleRows(detail, query.Days, v.Now) {
 		if row.Requests > 0 {
 			keys := v.rowKeys(row, query.By)
 			row.Add(totals[keys])
@@ -92,7 +92,7 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 	rows := make([]SpendRow, 0, len(totals))
 	for keys, total := range totals {
 		rows = append(rows, SpendRow{RowKeys: keys, Requests: total.Requests, Tokens: total.Tokens,
-			APIValueUSD: apiValue(total), UnpricedTokens: total.UnpricedTokens})
+			APIValueUSD: total.Value(), UnpricedTokens: total.UnpricedTokens})
 	}
 	slices.SortFunc(rows, func(a, b SpendRow) int {
 		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.USD(), a.USD()), cmp.Compare(b.Sum(), a.Sum()),
@@ -110,7 +110,7 @@ func (r SpendRow) USD() float64 {
 }
 
 func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
-	keys := RowKeys{Provider: v.creditedTo(row.Label).Handle}
+	keys := RowKeys{Provider: v.credit.Provider(row.Label).Handle}
 	for _, key := range by {
 		switch key {
 		case ByDay:
@@ -127,8 +127,8 @@ func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
 }
 
 func (v View) accountName(label spend.Label) string {
-	if account, found := first(v.All, func(l usage.NamedAccount) bool { return l.ID == label.Account }); found {
+	if account, found := usage.First(v.All, func(a usage.NamedAccount) bool { return a.ID == label.Account }); found {
 		return account.Name
 	}
-	return v.loggedBy(label).Name + " (earlier sign-in)"
+	return v.credit.LoggedBy(label).Name + " (earlier sign-in)"
 }

@@ -4,56 +4,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"brimline/app/ledger"
+	"brimline/app/spend"
 	"brimline/app/text"
 )
 
 // staleLogs is the age from which an answer says how old it is.
 const staleLogs = 5 * time.Minute
-
-// Dollars gives cents only under $10: "$3.64", "$23", "$1,204".
-func Dollars(usd float64) string {
-	switch {
-	case usd > 0 && usd < 0.005:
-		return "<$0.01"
-	case usd > 0 && usd < 9.995:
-		return fmt.Sprintf("$%.2f", usd)
-	}
-	return "$" + Grouped(int64(usd+0.5))
-}
-
-// Value is Dollars for an amount that may have no price.
-func Value(usd *float64) string {
-	if usd == nil {
-		return "unpriced"
-	}
-	return Dollars(*usd)
-}
-
-// Grouped writes a count with commas: "12,345".
-func Grouped(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Compact shortens a count of tokens: "950", "12.3K", "40.9M".
-func Compact(n int64) string {
-	size, unit := float64(n), ""
-	for _, larger := range []string{"K", "M", "B", "T"} {
-		if size < 999.95 {
-			break
-		}
-		size, unit = size/1000, larger
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit
-}
 
 func spendNote(providers []ProviderSpend, charging, partlyCounted []string) string {
 	note := "API value is what these tokens would cost at API prices. A plan does not bill it."
@@ -71,7 +31,7 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 	for _, p := range providers {
 		unpriced, uncounted = append(unpriced, p.UnpricedModels...), uncounted+p.UncountedRequests
 	}
-	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == otherEndpoints().Handle }) {
+	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == spend.OtherEndpoints.Handle }) {
 		note += " Other endpoints are no part of a plan, and may charge for their use."
 	}
 	if len(unpriced) > 0 {
@@ -86,12 +46,12 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 // Headline sums up the last seven days.
 func (s Spend) Headline() string {
 	t := s.Total
-	line := "Last 7 days: " + Value(t.APIValue.Week) + " API value"
+	line := "Last 7 days: " + text.Value(t.APIValue.Week) + " API value"
 	if t.APIValue.Week == nil {
 		line = "Last 7 days: " + tokenWords(t.Tokens.Week) + ", unpriced"
 	}
 	if t.PlanMonthlyUSD != nil {
-		line += fmt.Sprintf(" · you pay %s of %s/mo", Dollars(*t.PaidWeekUSD), Dollars(*t.PlanMonthlyUSD))
+		line += fmt.Sprintf(" · you pay %s of %s/mo", text.Dollars(*t.PaidWeekUSD), text.Dollars(*t.PlanMonthlyUSD))
 	}
 	if t.ValueMultipleWeek != nil {
 		line += fmt.Sprintf(" · %.1f× value", *t.ValueMultipleWeek)
@@ -106,7 +66,7 @@ func tokenWords(tokens *int64) string {
 	if tokens == nil {
 		return "unknown tokens"
 	}
-	return Compact(*tokens) + " tokens"
+	return text.Compact(*tokens) + " tokens"
 }
 
 // Cells give today, the week and the month: in dollars where there is a price, else in tokens.
@@ -118,7 +78,7 @@ func (p ProviderSpend) Cells() [3]string {
 		case usd == nil:
 			return tokenWords(tokens)
 		}
-		return Dollars(*usd)
+		return text.Dollars(*usd)
 	}
 	return [3]string{cell(p.APIValue.Today, p.Tokens.Today), cell(p.APIValue.Week, p.Tokens.Week), cell(p.APIValue.Month, p.Tokens.Month)}
 }
@@ -172,7 +132,7 @@ func (v View) SpendLine(store ledger.Reader) string {
 	if err != nil || total.Tokens.Month == nil || *total.Tokens.Month == 0 {
 		return ""
 	}
-	line := "Today " + Value(total.APIValue.Today) + " API value"
+	line := "Today " + text.Value(total.APIValue.Today) + " API value"
 	if total.APIValue.Today == nil {
 		line = "Today " + tokenWords(total.Tokens.Today)
 	}

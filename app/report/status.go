@@ -65,7 +65,7 @@ func (v View) Status() Status {
 
 // Summary says the same in a sentence.
 func (s Status) Summary() string {
-	return Join(" ", string(s.Verdict.Mode)+".", s.Verdict.Sentence, s.RoomLine)
+	return text.Join(" ", string(s.Verdict.Mode)+".", s.Verdict.Sentence, s.RoomLine)
 }
 
 // Verdict judges the main plan, and names the plan with room if that is another.

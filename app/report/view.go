@@ -7,25 +7,14 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/host"
+	"brimline/app/spend"
 	"brimline/app/usage"
 )
 
 // SchemaVersion rises when a JSON field is removed or renamed, not when one is added.
 const SchemaVersion = 1
-
-// Store is the part of Brimline's folder that limits are read from.
-type Store interface {
-	Settings() (config.Settings, error)
-	Snapshot() (usage.Snapshot, error)
-}
-
-// Caller is what is known about the agent that asks.
-type Caller struct {
-	Folder string // its account folder, in any spelling
-	Client string // its name as an MCP client
-}
 
 // View is the readings as they stand at one moment, for one caller.
 type View struct {
@@ -36,30 +25,18 @@ type View struct {
 	// All includes the hidden accounts, and Lanes does not.
 	All, Visible []usage.NamedAccount
 
-	host   host.Host
-	caller Caller
+	caller agent.Caller
+	credit spend.Credit
 }
 
-// Load reads the cache, and nothing else.
-func Load(store Store, catalog usage.Catalog, h host.Host, caller Caller) (View, error) {
-	settings, err := store.Settings()
-	if err != nil {
-		return View{}, err
-	}
-	snapshot, err := store.Snapshot()
-	if err != nil {
-		return View{}, err
-	}
-	return NewView(snapshot, settings, catalog, h, caller), nil
-}
-
-// NewView is Load for readings that are already at hand.
-func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, h host.Host, caller Caller) View {
+// NewView names the accounts in a snapshot.
+func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, now time.Time, caller agent.Caller) View {
 	all := settings.NameAccounts(catalog, snapshot.Accounts)
-	settings.Warnings = slices.Concat(settings.Warnings, strayAccounts(settings, catalog, all))
+	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
 	return View{
-		Now: h.Now(), UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
-		All: all, Visible: config.Visible(all), host: h, caller: caller,
+		Now: now, UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
+		All: all, Visible: config.Visible(all), caller: caller,
+		credit: spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
 	}
 }
 
@@ -73,7 +50,7 @@ func (v View) Only(name string) (View, error) {
 		return v, err
 	}
 	v.Catalog = usage.Catalog{info}
-	v.All = slices.DeleteFunc(slices.Clone(v.All), func(l usage.NamedAccount) bool { return l.Provider != info.ID })
+	v.All = slices.DeleteFunc(slices.Clone(v.All), func(a usage.NamedAccount) bool { return a.Provider != info.ID })
 	v.Visible = config.Visible(v.All)
 	return v, nil
 }
@@ -85,14 +62,14 @@ func (e NoReadings) Error() string { return "no readings yet. " + e.Advice }
 
 // Ready fails with NoReadings until some account has been read.
 func (v View) Ready() error {
-	if slices.ContainsFunc(v.All, func(l usage.NamedAccount) bool { return l.WasRead() || l.Status == usage.StatusOK }) {
+	if slices.ContainsFunc(v.All, func(a usage.NamedAccount) bool { return a.WasRead() || a.Status == usage.StatusOK }) {
 		return nil
 	}
 	switch {
 	case len(v.All) > 0 && v.All[0].Status == usage.StatusSignedOut && len(v.Catalog) > 1:
 		return NoReadings{v.All[0].Message + " If you use another tool, `brimline setup` finds it."}
 	case len(v.All) > 0:
-		return NoReadings{v.All[0].Name + ": " + Advice(v.All[0].Account, v.Now)}
+		return NoReadings{v.All[0].Name + ": " + v.All[0].Advice(v.Now)}
 	case len(v.Catalog) == 1 && !v.Settings.Providers[v.Catalog[0].ID]:
 		return NoReadings{offAdvice(v.Catalog[0])}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 // modelsDevCost is in USD per million tokens.
@@ -21,27 +22,23 @@ type modelsDevCost struct {
 
 // ParseModelsDev reads the makers' own prices from models.dev's list. Resellers
 // list the same models at other prices, and are left out.
-func ParseModelsDev(data []byte) (Table, error) {
-	type maker struct {
+func ParseModelsDev(data []byte, catalog usage.Catalog) (Table, error) {
+	var makers map[string]struct {
 		Models map[string]struct{ Cost modelsDevCost }
 	}
-	var list struct{ Anthropic, OpenAI, Google, XAI maker }
 	// A field of an unexpected type spoils only its own model.
-	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &list)); broken {
+	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &makers)); broken {
 		return Table{}, errors.New("the answer is not JSON")
 	}
 	table := Table{Models: map[string][]Price{}}
-	add := func(m maker, hourWriteFactor float64) {
-		for _, name := range slices.Sorted(maps.Keys(m.Models)) { // a model's plain name sorts before its dated ones
+	for _, provider := range catalog {
+		models := makers[provider.PriceList.Maker].Models
+		for _, name := range slices.Sorted(maps.Keys(models)) { // a model's plain name sorts before its dated ones
 			id := ModelID(text.Name(name))
-			if price, ok := m.Models[name].Cost.price(hourWriteFactor); ok && table.Models[id] == nil && id == ModelID(id) {
+			if price, ok := models[name].Cost.price(provider.PriceList.HourWriteFactor); ok && table.Models[id] == nil && id == ModelID(id) {
 				table.Models[id] = []Price{price}
 			}
 		}
-	}
-	add(list.Anthropic, 2) // the list has no one-hour rate; Anthropic's is twice the input's
-	for _, m := range []maker{list.OpenAI, list.Google, list.XAI} {
-		add(m, 0)
 	}
 	if len(table.Models) == 0 {
 		return Table{}, errors.New("the answer has no prices in a form that Brimline knows")

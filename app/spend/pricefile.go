@@ -3,14 +3,14 @@ package spend
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/tidwall/gjson"
-
+	"brimline/app/jsonc"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 const (
@@ -27,153 +27,137 @@ func ParseTable(data []byte) (Table, error) {
 	if err != nil || len(bytes.TrimSpace(source)) == 0 {
 		return table, err
 	}
-	tree, err := text.ParseJSONC(source)
+	decoder, root, err := jsonc.Decode(source)
 	if err != nil {
 		return table, err
 	}
-	tree.Standardize()
-	root := gjson.ParseBytes(tree.Pack())
-	if version := root.Get("version").Int(); version > TableVersion {
-		return table, fmt.Errorf("was written for a newer Brimline (format %d; this one reads %d)", version, TableVersion)
-	}
-	return table, eachKey(root, func(key string, value gjson.Result) (err error) {
-		switch key {
+	p, version := priceParser{decoder}, 0.0
+	p.Object(root, func(n jsonc.Node) {
+		switch n.Key {
 		case "version":
+			version = p.Number(n, 0, math.MaxInt32)
 		case "date":
-			table.Date, err = parseDate(value)
+			table.Date = p.date(n)
 		case "tiers":
-			table.Tiers, err = parseTiers(value)
+			table.Tiers = p.tiers(n)
 		case "models":
-			err = eachKey(value, table.addModel)
+			p.Object(n, func(model jsonc.Node) { p.addModel(table, model) })
 		default:
-			err = errors.New(`unknown key; prices go under "models"`)
+			p.Fail(n, `is an unknown key; prices go under "models"`)
 		}
-		return err
 	})
-}
-
-// eachKey visits an object's members in lower case, and puts the key before any error.
-func eachKey(object gjson.Result, visit func(key string, value gjson.Result) error) (err error) {
-	if !object.IsObject() {
-		return errors.New("must be an object in { }")
+	if version > TableVersion {
+		return table, fmt.Errorf("was written for a newer Brimline (format %g; this one reads %d)", version, TableVersion)
 	}
-	seen := map[string]bool{}
-	object.ForEach(func(name, value gjson.Result) bool {
-		key := strings.ToLower(text.Name(name.Str))
-		if err = errors.New("appears twice"); !seen[key] {
-			seen[key], err = true, visit(key, value)
-		}
-		if err != nil {
-			err = fmt.Errorf("%q: %w", key, err)
-		}
-		return err == nil
-	})
-	return err
+	return table, p.Err
 }
 
-func (t *Table) addModel(model string, value gjson.Result) error {
-	id := ModelID(model)
-	if t.Models[id] != nil {
-		return fmt.Errorf("names the model %s a second time", id)
+type priceParser struct{ *jsonc.Decoder }
+
+// addModel takes one price, or a list of prices with different dates.
+func (p priceParser) addModel(table Table, n jsonc.Node) {
+	id := ModelID(text.Name(n.Key))
+	if table.Models[id] != nil {
+		p.Fail(n, "names the model "+id+" a second time")
 	}
 	var prices []Price
-	starts := map[string]bool{}
-	for _, entry := range value.Array() {
-		price, err := parsePrice(entry)
-		if err != nil {
-			return err
-		}
-		if starts[price.From] {
-			return errors.New(`has two prices with the same "from"`)
-		}
-		starts[price.From], prices = true, append(prices, price)
+	if n.IsList() {
+		p.List(n, func(entry jsonc.Node) { prices = append(prices, p.price(entry)) })
+	} else {
+		prices = []Price{p.price(n)}
 	}
 	slices.SortFunc(prices, func(a, b Price) int { return cmp.Compare(a.From, b.From) })
-	t.Models[id] = prices
-	return nil
+	if table.Models[id] = slices.CompactFunc(prices, func(a, b Price) bool { return a.From == b.From }); len(table.Models[id]) < len(prices) {
+		p.Fail(n, `has two prices with the same "from"`)
+	}
 }
 
-func parsePrice(entry gjson.Result) (Price, error) {
-	const unset = -1
-	p := Price{Rates: Rates{unset, unset, unset, unset, unset}}
-	rates := map[string]*float64{"input": &p.Input, "cache_read": &p.CacheRead, "cache_write": &p.CacheWrite,
-		"cache_write_1h": &p.CacheWrite1h, "output": &p.Output}
-	err := eachKey(entry, func(key string, value gjson.Result) (err error) {
-		switch {
-		case rates[key] != nil:
-			*rates[key], err = parseNumber(value, 0, maxRate)
-		case key == "from":
-			p.From, err = parseDate(value)
-		case key == "tiers":
-			p.Tiers, err = parseTiers(value)
-		case key == "long_context":
-			p.LongContext, err = parseLongContext(value)
+func (p priceParser) price(entry jsonc.Node) (price Price) {
+	rates := map[string]float64{}
+	p.Object(entry, func(n jsonc.Node) {
+		switch n.Key {
+		case "input", "cache_read", "cache_write", "cache_write_1h", "output":
+			rates[n.Key] = p.Number(n, 0, maxRate)
+		case "from":
+			price.From = p.date(n)
+		case "tiers":
+			price.Tiers = p.tiers(n)
+		case "long_context":
+			price.LongContext = p.longContext(n)
 		default:
-			err = errors.New("unknown key; choose from input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers")
+			p.Fail(n, "is an unknown key; choose from input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers")
 		}
-		return err
 	})
-	if err == nil && (p.Input == unset || p.Output == unset) {
-		err = errors.New(`needs both "input" and "output"`)
-	}
-	orElse := func(rate *float64, fallback float64) {
-		if *rate == unset {
-			*rate = fallback
+	firstOf := func(keys ...string) float64 {
+		for _, key := range keys {
+			if rate, given := rates[key]; given {
+				return rate
+			}
 		}
+		p.Fail(entry, `needs both "input" and "output"`)
+		return 0
 	}
-	orElse(&p.CacheRead, p.Input)
-	orElse(&p.CacheWrite, p.Input)
-	orElse(&p.CacheWrite1h, p.CacheWrite)
-	return p, err
+	price.Rates = Rates{
+		Input: firstOf("input"), Output: firstOf("output"), CacheRead: firstOf("cache_read", "input"),
+		CacheWrite: firstOf("cache_write", "input"), CacheWrite1h: firstOf("cache_write_1h", "cache_write", "input"),
+	}
+	return price
 }
 
-func parseLongContext(object gjson.Result) (*LongContext, error) {
+func (p priceParser) longContext(object jsonc.Node) *LongContext {
 	var long LongContext
-	err := eachKey(object, func(key string, value gjson.Result) (err error) {
-		switch key {
+	p.Object(object, func(n jsonc.Node) {
+		switch n.Key {
 		case "over":
-			_, err = parseNumber(value, 1000, 1e9)
-			long.Over = value.Int()
+			long.Over = int64(p.Number(n, 1000, 1e9))
 		case "input":
-			long.Input, err = parseMultiplier(value)
+			long.Input = p.multiplier(n)
 		case "output":
-			long.Output, err = parseMultiplier(value)
+			long.Output = p.multiplier(n)
 		default:
-			err = errors.New("unknown key; choose from over, input, output")
+			p.Fail(n, "is an unknown key; choose from over, input, output")
 		}
-		return err
 	})
-	if err == nil && (long.Over == 0 || long.Input == 0 || long.Output == 0) {
-		err = errors.New(`needs "over", "input" and "output"`)
+	if long.Over == 0 || long.Input == 0 || long.Output == 0 {
+		p.Fail(object, `needs "over", "input" and "output"`)
 	}
-	return &long, err
+	return &long
 }
 
-func parseTiers(object gjson.Result) (map[string]float64, error) {
+func (p priceParser) tiers(object jsonc.Node) map[string]float64 {
 	tiers := map[string]float64{}
-	return tiers, eachKey(object, func(tier string, value gjson.Result) (err error) {
-		if tier == "" {
-			return errors.New("needs a name")
+	p.Object(object, func(n jsonc.Node) {
+		if n.Key == "" {
+			p.Fail(object, "has a tier without a name")
 		}
-		tiers[tier], err = parseMultiplier(value)
-		return err
+		tiers[text.Name(n.Key)] = p.multiplier(n)
 	})
+	return tiers
 }
 
-func parseMultiplier(value gjson.Result) (float64, error) {
-	return parseNumber(value, 0.01, maxMultiplier)
-}
+func (p priceParser) multiplier(n jsonc.Node) float64 { return p.Number(n, 0.01, maxMultiplier) }
 
-func parseNumber(value gjson.Result, least, most float64) (float64, error) {
-	if value.Type != gjson.Number || value.Num < least || value.Num > most {
-		return 0, fmt.Errorf("must be a number from %g to %.0f, not %s", least, most, text.Name(value.Raw))
+func (p priceParser) date(n jsonc.Node) string {
+	date := p.Text(n)
+	if _, err := ParseDay(date); err != nil {
+		p.Fail(n, fmt.Sprintf(`must be a date such as "2027-01-31", not %q`, text.Name(date)))
 	}
-	return value.Num, nil
+	return date
 }
 
-func parseDate(value gjson.Result) (string, error) {
-	if _, err := ParseDay(value.Str); err != nil {
-		return "", fmt.Errorf(`must be a date such as "2027-01-31", not %s`, text.Name(value.Raw))
+// BuiltInTable joins the price files that the providers carry. Its date is that of the oldest.
+func BuiltInTable(catalog usage.Catalog) (Table, error) {
+	whole := Table{Tiers: map[string]float64{}, Models: map[string][]Price{}}
+	for _, provider := range catalog {
+		table, err := ParseTable(provider.ModelPrices)
+		if err != nil {
+			return whole, fmt.Errorf("the built-in prices of %s: %w", provider.Name, err)
+		}
+		maps.Copy(whole.Tiers, table.Tiers)
+		maps.Copy(whole.Models, table.Models)
+		if table.Date != "" {
+			whole.Date = min(cmp.Or(whole.Date, table.Date), table.Date)
+		}
 	}
-	return value.Str, nil
+	return whole, nil
 }

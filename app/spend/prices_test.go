@@ -8,9 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"brimline/app/host"
 	"brimline/app/spend"
-	"brimline/assets/prices"
+	"brimline/providers"
 )
+
+var catalog = providers.All(host.Host{}).BuiltIn()
 
 func table(t *testing.T, source string) spend.Table {
 	t.Helper()
@@ -22,7 +25,11 @@ func table(t *testing.T, source string) spend.Table {
 }
 
 func TestValue(t *testing.T) {
-	all := spend.Prices{BuiltIn: table(t, string(prices.Table)), User: table(t, `{"models":{
+	builtIn, err := spend.BuiltInTable(catalog)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := spend.Prices{BuiltIn: builtIn, User: table(t, `{"models":{
 		"claude-opus-5": {"from":"2027-01-01","input":1,"output":1}, "mine": {"input":3,"output":1}}}`)}
 	million := spend.Tokens{Output: 1e6}
 	for _, c := range []struct {
@@ -66,10 +73,10 @@ func TestAPriceFileAsPeopleTypeIt(t *testing.T) {
 	}
 	for source, want := range map[string]string{
 		`{"gpt-9":{"input":1,"output":2}}`:                                     `go under "models"`,
-		`{"models":{"a":{"input":1}}}`:                                         `"a": needs both`,
-		`{"models":{"a":{"input":-1,"output":2}}}`:                             `"input": must be a number`,
-		`{"models":{"a":{"input":1,"output":2,"cached":1}}}`:                   `"cached": unknown key`,
-		`{"models":{"a":{"input":1,"input":3,"output":2}}}`:                    "appears twice",
+		`{"models":{"a":{"input":1}}}`:                                         `line 1: models.a needs both`,
+		`{"models":{"a":{"input":-1,"output":2}}}`:                             `models.a.input must be a number`,
+		`{"models":{"a":{"input":1,"output":2,"cached":1}}}`:                   `models.a.cached is an unknown key`,
+		`{"models":{"a":{"input":1,"input":3,"output":2}}}`:                    "models.a.input is set twice",
 		`{"models":{"a":{"input":1,"output":2,"from":"01/02/2027"}}}`:          "must be a date",
 		`{"models":{"a":[{"input":1,"output":2},{"input":2,"output":2}]}}`:     `the same "from"`,
 		`{"models":{"a":{"input":1,"output":2},"x/a":{"input":2,"output":2}}}`: "a second time",
@@ -84,7 +91,9 @@ func TestAPriceFileAsPeopleTypeIt(t *testing.T) {
 }
 
 func FuzzParseTable(f *testing.F) {
-	f.Add(prices.Table)
+	for _, info := range catalog {
+		f.Add(info.ModelPrices)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, err := spend.ParseTable(data)
 		for _, quote := range (spend.Prices{User: parsed}).List(30_000) {
@@ -99,7 +108,7 @@ func FuzzParseTable(f *testing.F) {
 func FuzzParseModelsDev(f *testing.F) {
 	f.Add([]byte(`{"openai":{"models":{"GPT-9":{"cost":{"input":2,"output":8,"context_over_200k":{"input":4,"output":12}}},"free":{"cost":{}}}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		fetched, err := spend.ParseModelsDev(data)
+		fetched, err := spend.ParseModelsDev(data, catalog)
 		if err != nil {
 			return
 		}

@@ -45,15 +45,6 @@ func Decode(data []byte) ([]byte, error) {
 	return decoded, err
 }
 
-// ShellQuote returns s as one word of a POSIX shell line.
-func ShellQuote(s string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+,"
-	if s != "" && strings.Trim(s, plain) == "" {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
-
 // Span gives the two largest units of d: "6d 2h", "1h 12m", "4m", "20s".
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour
@@ -118,4 +109,34 @@ func Sentence(phrase string) string {
 		return ""
 	}
 	return strings.TrimSuffix(Capital(phrase), ".") + "."
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+// Ago is "4m ago" or "just now". It counts no seconds, which would redraw the menu and the page all the time.
+func Ago(t, now time.Time) string {
+	if now.Sub(t).Abs() < time.Minute {
+		return "just now"
+	}
+	return AgoExact(t, now)
+}
+
+// AgoExact is "4m ago" or "20s ago", for an answer that is printed once.
+func AgoExact(t, now time.Time) string { return Span(now.Sub(t).Abs()) + " ago" }
+
+// Newline is the line ending that a file uses.
+func Newline(file string) string {
+	if strings.Contains(file, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
 }

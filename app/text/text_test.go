@@ -10,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"brimline/app/jsonc"
+	"brimline/app/shell"
 	"brimline/app/text"
 )
 
@@ -27,7 +29,7 @@ func TestNameIsShortAndPrintable(t *testing.T) {
 
 func TestShellQuoteSurvivesARealShell(t *testing.T) {
 	for _, word := range []string{"", "plain", "/My Apps/brimline", "it's", `$(echo x) "y" \z`, "a*b", "a;b", "~", "zoé", "a\nb", "a=b"} {
-		out, err := exec.Command("sh", "-c", "printf %s "+text.ShellQuote(word)).Output()
+		out, err := exec.Command("sh", "-c", "printf %s "+shell.Quote(word)).Output()
 		if err != nil || string(out) != word {
 			t.Errorf("%q came back as %q (%v)", word, out, err)
 		}
@@ -63,7 +65,7 @@ func TestPercent(t *testing.T) {
 }
 
 func TestBracketsInStringsAreNotNesting(t *testing.T) {
-	if _, err := text.ParseJSONC([]byte(`{"pasted": "\"` + strings.Repeat(`\u001b[0m`, 5000) + `"}`)); err != nil {
+	if _, err := jsonc.Parse([]byte(`{"pasted": "\"` + strings.Repeat(`\u001b[0m`, 5000) + `"}`)); err != nil {
 		t.Error(err)
 	}
 }

@@ -5,9 +5,12 @@ package usage
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"brimline/app/text"
 )
 
 // Status says how the last attempt to read an account went.
@@ -143,4 +146,12 @@ type Wallet struct {
 type Snapshot struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	Accounts  []Account `json:"accounts"`
+}
+
+// Advice is the account's message, with the time of the next try when that is set.
+func (a Account) Advice(now time.Time) string {
+	if a.Message == "" || !a.RetryAt.After(now) {
+		return a.Message
+	}
+	return fmt.Sprintf("%s Next try in %s.", a.Message, text.Span(a.RetryAt.Sub(now)))
 }

@@ -31,7 +31,28 @@ type ProviderInfo struct {
 	Offer string
 	// PlanPrices are USD a month, by the plan's name as Identity.Plan gives it.
 	PlanPrices map[string]float64
+	// ModelPrices is the text of a price file with the models that the provider makes.
+	ModelPrices []byte
+	PriceList   PriceList
+	// Switches are the provider's own settings.
+	Switches []Switch
+	// RoutesNote introduces the status line and the switches, where limits arrive only by those.
+	RoutesNote string
+	// Colour marks the provider in charts, as "#rrggbb". Without one, its id decides.
+	Colour string
+	// OnThisMachine credits the provider with every request that a local model served.
+	OnThisMachine bool
 }
+
+// PriceList says where `prices update` finds a provider's models at models.dev.
+type PriceList struct {
+	Maker string
+	// HourWriteFactor is the price of a one-hour cache write over that of input, which the list lacks.
+	HourWriteFactor float64
+}
+
+// Switch is a top-level setting that is true or false, and off by default.
+type Switch struct{ Key, Label, Help string }
 
 // HasLimits is false for a provider that only counts tokens.
 func (p ProviderInfo) HasLimits() bool { return len(p.Windows) > 0 }

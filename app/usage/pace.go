@@ -86,3 +86,24 @@ func (a Account) EmptyAt(l Limit, now time.Time) time.Time {
 	}
 	return now.Add(time.Duration(float64(l.elapsed(now)) * (100 - *l.Percent) / *l.Percent))
 }
+
+// Severity is how much attention something needs. Each surface has a colour for each.
+type Severity int
+
+// The severities.
+const (
+	Calm Severity = iota
+	Warning
+	Critical
+)
+
+// Severity is Calm unless the limit is in trouble.
+func (p Pace) Severity() Severity {
+	switch {
+	case p.NearlyOut():
+		return Critical
+	case p == PaceRunningHot:
+		return Warning
+	}
+	return Calm
+}

@@ -52,14 +52,14 @@ func (s Status) doubt() int {
 }
 
 // limitsThatCount falls back to every limit for an account that has none of those asked for.
-func (l NamedAccount) limitsThatCount(window Window, model string, now time.Time) []Limit {
-	known := slices.DeleteFunc(slices.Clone(l.Limits), func(limit Limit) bool { return limit.Current(now) == nil })
-	anyLength := window == WindowAny || (window == WindowPeriod && l.Info.PeriodIsBillingCycle)
+func (a NamedAccount) limitsThatCount(window Window, model string, now time.Time) []Limit {
+	known := slices.DeleteFunc(slices.Clone(a.Limits), func(limit Limit) bool { return limit.Current(now) == nil })
+	anyLength := window == WindowAny || (window == WindowPeriod && a.Info.PeriodIsBillingCycle)
 	asked := slices.DeleteFunc(slices.Clone(known), func(limit Limit) bool {
 		if limit.AccountWide() {
 			return !anyLength && limit.Window() != window
 		}
-		return !l.covers(limit, model)
+		return !a.covers(limit, model)
 	})
 	if len(asked) == 0 {
 		return known
@@ -68,13 +68,13 @@ func (l NamedAccount) limitsThatCount(window Window, model string, now time.Time
 }
 
 // LimitsModel reports whether the account has a limit of that model's own.
-func (l NamedAccount) LimitsModel(model string) bool {
-	return slices.ContainsFunc(l.Limits, func(limit Limit) bool { return l.covers(limit, model) })
+func (a NamedAccount) LimitsModel(model string) bool {
+	return slices.ContainsFunc(a.Limits, func(limit Limit) bool { return a.covers(limit, model) })
 }
 
-func (l NamedAccount) covers(limit Limit, model string) bool {
+func (a NamedAccount) covers(limit Limit, model string) bool {
 	inPool := func(family string) bool { return slices.Contains(words(model), family) }
-	return scopeCovers(limit.Scope, model) || slices.ContainsFunc(l.Info.Pools[limit.Scope], inPool)
+	return scopeCovers(limit.Scope, model) || slices.ContainsFunc(a.Info.Pools[limit.Scope], inPool)
 }
 
 // scopeCovers matches a model loosely, by the word that sets a scope apart: its

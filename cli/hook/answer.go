@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"brimline/app/guard"
-	"brimline/app/report"
+	"brimline/app/shell"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -40,7 +40,7 @@ func (h *Hook) stop(e guard.Entry, now time.Time) {
 		return
 	}
 	var a answer
-	if h.client.EndsTurn {
+	if h.client.Hooks.EndsTurn {
 		a.Continue, a.StopReason = new(false), pauseText(e, now)+" After that, run /usage-guard resume."
 	}
 	if h.call.Event == beforeTool {
@@ -51,13 +51,13 @@ func (h *Hook) stop(e guard.Entry, now time.Time) {
 
 // warn speaks once to each agent for each window.
 func (h *Hook) warn(e guard.Entry, now time.Time) {
-	if !h.Folder.MarkOnce(fmt.Sprint("warning ", h.session, h.call.Agent, e.FiveHour.WarnedFor.Unix(), e.Weekly.WarnedFor.Unix()), now) {
+	if !h.Guard.MarkOnce(fmt.Sprint("warning ", h.session, h.call.Agent, e.FiveHour.WarnedFor.Unix(), e.Weekly.WarnedFor.Unix()), now) {
 		return
 	}
 	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(
 		"Brimline's usage guard: %s is near its limit (%s), and work will be paused soon. Save your progress now with "+
 			"`%s guard checkpoint --done '...' --next '...'`. Then carry on, but start nothing large, such as new subagents.",
-		e.Name, report.GuardAccount{Status: e.Status}.Figures(), text.ShellQuote(h.Host.Executable))}})
+		e.Name, e.Figures(), shell.Quote(h.Host.Executable))}})
 }
 
 // reportBlind tells the user once each time that the readings stop.
@@ -65,7 +65,7 @@ func (h *Hook) reportBlind(e guard.Entry, now time.Time) {
 	if e.Phase == guard.PhaseWaiting && usage.Age(e.Since, now) < guard.FirstReadingWait {
 		return
 	}
-	if h.Folder.MarkOnce(fmt.Sprint("blind ", h.session, e.ValidUntil), now) {
+	if h.Guard.MarkOnce(fmt.Sprint("blind ", h.session, e.ValidUntil), now) {
 		h.print(answer{Message: "Brimline's guard has no recent reading of this account, so work goes on and may reach the limit. " +
 			"`brimline guard status` says why."})
 	}

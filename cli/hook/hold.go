@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"brimline/app/guard"
-	"brimline/cache"
+	"brimline/cache/guardstore"
 )
 
 const (
@@ -21,20 +21,20 @@ const (
 
 // hold returns when the pause is over, or nobody waits for the answer any more.
 func (h *Hook) hold(entry guard.Entry, now time.Time) {
-	release := h.Folder.MarkHeld(guard.Held{
+	release := h.Guard.MarkHeld(guard.Held{
 		Session: h.session, Account: entry.Account, Provider: h.client.Provider,
 		Project: guard.ProjectAt(h.call.Dir).Name, Since: now.UTC(),
 	})
 	defer release()
 	client := h.watchClient()
-	var seen cache.GuardStamp
+	var seen guardstore.GuardStamp
 	// The client's time-out counts neither sleep nor changes of the clock, so this does not either.
 	for started := time.Now(); time.Since(started) < longestHold; {
 		if client.leftWithin(min(lookInterval, entry.ResumeAt.Sub(now)+time.Millisecond)) {
 			return
 		}
 		now = h.Host.Now()
-		if stamp := h.Folder.GuardStamp(); stamp != seen || !entry.Paused(now) {
+		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) {
 			seen = stamp
 			h.load(now)
 			if entry = h.effectiveEntry(now); entry.State != guard.StatePause {

@@ -7,22 +7,24 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/usage"
-	"brimline/cache"
+	"brimline/cache/guardstore"
+	"brimline/cache/settingsstore"
 )
 
 // Hook is one run of `brimline hook`.
 type Hook struct {
-	Host    host.Host
-	Catalog usage.Catalog
-	Folder  cache.Folder
-	In      io.Reader
-	Out     io.Writer
+	Host     host.Host
+	Guard    guardstore.Store
+	Settings settingsstore.Store
+	In       io.Reader
+	Out      io.Writer
 
-	client  guard.Client
+	client  agent.Agent
 	call    call
 	session string
 	arming  guard.Arming
@@ -32,8 +34,8 @@ type Hook struct {
 // Run answers one call of the named client. It has no way to fail: whatever it
 // cannot make sense of goes on.
 func (h *Hook) Run(clientName string) {
-	clients := guard.Clients()
-	i := slices.IndexFunc(clients, func(c guard.Client) bool { return c.Name == clientName })
+	clients := agent.Guardable()
+	i := slices.IndexFunc(clients, func(a agent.Agent) bool { return a.ID == clientName })
 	if i < 0 {
 		return
 	}
@@ -43,10 +45,10 @@ func (h *Hook) Run(clientName string) {
 	}
 	h.client, h.session = clients[i], guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
-	h.Folder.NoteHookRan(h.client.Provider, now)
+	h.Guard.NoteHookRan(h.client.Provider, now)
 	h.load(now)
 	if ref := h.accountRef(); h.arming.NeedsRenewal(h.session, ref, now) {
-		_ = h.Folder.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
+		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
 	}
 	switch entry := h.effectiveEntry(now); {
 	case entry.State == guard.StatePause:
@@ -60,12 +62,14 @@ func (h *Hook) Run(clientName string) {
 
 // load counts a file that cannot be read as empty, which pauses nothing.
 func (h *Hook) load(now time.Time) {
-	if h.arming, _ = h.Folder.Arming(); h.arming.Covers(h.session, now) {
-		h.control, _ = h.Folder.GuardControl()
+	if h.arming, _ = h.Guard.Arming(); h.arming.Covers(h.session, now) {
+		h.control, _ = h.Guard.GuardControl()
 	}
 }
 
-func (h *Hook) accountRef() guard.AccountRef { return SeatOf(h.client, h.control, h.Catalog, h.Host) }
+func (h *Hook) accountRef() usage.AccountRef {
+	return h.client.AccountRef(h.Host, h.control.Folders(h.client.Provider))
+}
 
 func (h *Hook) effectiveEntry(now time.Time) guard.Entry {
 	return h.control.EffectiveFor(h.control.EntryAt(h.accountRef()), h.arming, h.session, now)
@@ -85,7 +89,7 @@ func (h *Hook) pause(entry guard.Entry, now time.Time) {
 }
 
 func (h *Hook) mode() config.GuardMode {
-	settings, err := h.Folder.Settings()
+	settings, err := h.Settings.Load()
 	if err != nil {
 		return config.ModeHold
 	}

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
-	"brimline/app/setup"
+	"brimline/app/build"
+	"brimline/app/shell"
 )
 
 const (
@@ -61,16 +63,14 @@ func (c call) typed() bool {
 
 // own reports a call that only runs Brimline, whose program is at executable.
 func (c call) own(executable string) bool {
-	const toolPrefix = "mcp__" + setup.Name + "__"
+	const toolPrefix = "mcp__" + build.Name + "__"
 	var input struct{ Command, Query string }
 	_ = json.Unmarshal(c.Input, &input) // other tools' input has other shapes
 	switch c.Tool {
 	case "Bash":
-		programs, ok := programsOf(input.Command)
-		for _, program := range programs {
-			ok = ok && (path.Base(program) == setup.Name || program == executable)
-		}
-		return ok
+		commands := shell.Commands(input.Command)
+		other := func(words []string) bool { return path.Base(words[0]) != build.Name && words[0] != executable }
+		return len(commands) > 0 && !slices.ContainsFunc(commands, other)
 	case "ToolSearch": // Claude Code looks an MCP tool up before its first use
 		return strings.Contains(input.Query, toolPrefix)
 	}

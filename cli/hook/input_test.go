@@ -5,8 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"brimline/app/shell"
 
 	"pgregory.net/rapid"
 )
@@ -64,13 +67,13 @@ func TestALineThatGetsThroughRunsNothingElse(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	pieces := []string{"brimline", "job", "job", " ", " ", ";", "&", "|", "\n", "'", `"`, `\`, "$", "(", ")", "`", "#", ">&", "="}
+	pieces := []string{"brimline", "job", "job", " ", " ", ";", "&", "|", "\n", "'", `"`, `\`, "$", "(", ")", "`", "#", ">&", "=", "\r", "&>"}
 	lines := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10), func(parts []string) string { return "brimline " + strings.Join(parts, "") })
 	rapid.Check(t, func(r *rapid.T) {
 		line := lines.Filter(ownLine).Draw(r, "line")
-		shell := exec.Command("/bin/sh", "-c", line+"\nwait")
-		shell.Env, shell.Dir = []string{"PATH=" + dir}, t.TempDir()
-		_ = shell.Run() // many lines are not valid
+		sh := exec.Command("/bin/sh", "-c", line+"\nwait")
+		sh.Env, sh.Dir = []string{"PATH=" + dir}, t.TempDir()
+		_ = sh.Run() // many lines are not valid
 		if os.Remove(filepath.Join(dir, "ran")) == nil {
 			r.Fatalf("%q ran the job", line)
 		}
@@ -85,7 +88,7 @@ func FuzzCall(f *testing.F) {
 		if ok && c.Session == "" {
 			t.Error("a call without a session was accepted")
 		}
-		if programs, ok := programsOf(input); ok && len(programs) == 0 {
+		if slices.ContainsFunc(shell.Commands(input), func(words []string) bool { return len(words) == 0 }) {
 			t.Error("a line without a program was accepted")
 		}
 		c.own("/opt/bl-dev")

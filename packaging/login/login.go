@@ -15,8 +15,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"brimline/app/connect"
 	"brimline/app/host"
-	"brimline/app/setup"
 	"brimline/app/text"
 )
 
@@ -61,8 +61,8 @@ func (i Item) Set(ctx context.Context, h host.Host, on bool) error {
 	if !on {
 		return i.starter(h).disable(ctx)
 	}
-	program, err := setup.CommandPath(h)
-	if errors.Is(err, setup.ErrTemporary) {
+	program, err := connect.CommandPath(h)
+	if errors.Is(err, connect.ErrTemporary) {
 		return errors.New("this copy of Brimline is a temporary file; install it with scripts/install.sh, and run that copy")
 	}
 	if err != nil {

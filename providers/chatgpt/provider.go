@@ -3,8 +3,10 @@ package chatgpt
 
 import (
 	"context"
+	_ "embed" // for the prices
 	"errors"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/provider"
@@ -15,10 +17,14 @@ import (
 )
 
 const (
-	id             = "chatgpt"
-	tool           = "Codex"
-	folderVariable = "CODEX_HOME"
+	id   = "chatgpt"
+	tool = "Codex"
 )
+
+var layout = signin.Layout{Layout: agent.LayoutOf(id)}
+
+//go:embed prices.json
+var modelPrices []byte
 
 // Provider covers every Codex home on the machine.
 type Provider struct {
@@ -29,17 +35,16 @@ type Provider struct {
 // New returns the provider for a machine.
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
-func layout() signin.Layout {
-	return signin.Layout{Default: ".codex", Variable: folderVariable, Marks: []string{"auth.json", "config.toml", "sessions"}}
-}
-
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: "codex", Name: "Codex", Tool: tool,
+		ModelPrices:    modelPrices,
+		PriceList:      usage.PriceList{Maker: "openai"},
+		Colour:         "#3cbfb4",
 		Aliases:        []string{"codex-mcp-client", "codex-cli", "openai"},
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
-		FolderVariable: folderVariable,
+		FolderVariable: layout.Variable,
 		PlanPrices: map[string]float64{
 			"Free": 0, "Go": 8, "Plus": 20, "Pro 5x": 100, "Pro 20x": 200, "Pro Max": 500, "Business": 25,
 		},
@@ -66,19 +71,17 @@ func planName(plan string) string {
 func accountID(user, workspace string) string { return usage.AccountID(id, user, workspace) }
 
 // Installed implements provider.Provider.
-func (p *Provider) Installed() bool { return layout().Installed(p.host, "codex") }
+func (p *Provider) Installed() bool { return layout.Installed(p.host, "codex") }
 
 // SignIns implements provider.Provider with one sign-in for each home.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
-	var found []provider.SignIn
-	for _, folder := range layout().Folders(p.host, settings.Folders[id]) {
-		found = append(found, p.signIn(ctx, folder, settings.ReadTokens))
-	}
-	return found
+	return layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
+		return p.signIn(ctx, folder, settings.ReadTokens)
+	})
 }
 
 func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
-	advice := layout().Advice(tool, folder, "codex login")
+	advice := layout.Advice(tool, folder, "codex login")
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
 	if !host.Exists(folder.Dir) {
 		s.Problem = advice.SignedOut()

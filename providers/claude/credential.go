@@ -51,7 +51,7 @@ func (p *Provider) findCredential(ctx context.Context, folder signin.Folder, nam
 	if named {
 		spellings = append(slices.Clone(folder.Spellings), dir, dir+"/")
 	}
-	selected := cmp.Or(p.host.Getenv(folderVariable), filepath.Join(p.host.Home, defaultFolder))
+	selected := cmp.Or(p.host.Getenv(layout.Variable), filepath.Join(p.host.Home, layout.Default))
 	store := p.host.Getenv(storeVariable)
 	moved := filepath.IsAbs(store) && signin.Resolve(selected) == signin.Resolve(dir)
 	if moved {

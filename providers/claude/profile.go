@@ -36,7 +36,7 @@ func (p *Provider) findProfile(folder signin.Folder) (who profile, named bool, e
 		return who, true, err
 	}
 	who, err = p.loadProfile(filepath.Join(p.host.Home, profileFile))
-	selected := signin.Resolve(p.host.Getenv(folderVariable)) == signin.Resolve(folder.Dir)
+	selected := signin.Resolve(p.host.Getenv(layout.Variable)) == signin.Resolve(folder.Dir)
 	if selected || (err == nil && who.accountID == "") {
 		if inside, err := p.loadProfile(folder.File(profileFile)); err != nil || inside.accountID != "" {
 			return inside, true, err

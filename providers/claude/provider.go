@@ -4,7 +4,9 @@ package claude
 import (
 	"cmp"
 	"context"
+	_ "embed" // for the prices
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/provider"
@@ -14,12 +16,15 @@ import (
 )
 
 const (
-	id             = "claude"
-	tool           = "Claude Code"
-	defaultFolder  = ".claude"
-	folderVariable = "CLAUDE_CONFIG_DIR"
-	profileFile    = ".claude.json"
+	id          = "claude"
+	tool        = "Claude Code"
+	profileFile = ".claude.json"
 )
+
+var layout = signin.Layout{Layout: agent.LayoutOf(id)}
+
+//go:embed prices.json
+var modelPrices []byte
 
 // Provider covers every Claude Code folder on the machine.
 type Provider struct {
@@ -31,39 +36,36 @@ type Provider struct {
 // New returns the provider for a machine.
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
-func layout() signin.Layout {
-	return signin.Layout{Default: defaultFolder, Variable: folderVariable, Marks: []string{profileFile}, Beside: profileFile}
-}
-
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Claude", Tool: tool,
+		ModelPrices:    modelPrices,
+		PriceList:      usage.PriceList{Maker: "anthropic", HourWriteFactor: 2},
+		Colour:         "#3b7bec",
 		Aliases:        []string{"claude-code", "claude-ai", "anthropic"},
 		OnByDefault:    true,
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek},
-		FolderVariable: folderVariable,
+		FolderVariable: layout.Variable,
 		PlanPrices:     map[string]float64{"Pro": 20, "Max 5x": 100, "Max 20x": 200, "Team": 25, "Team Premium": 125},
 	}
 }
 
 // Installed implements provider.Provider.
-func (p *Provider) Installed() bool { return layout().Installed(p.host, "claude") }
+func (p *Provider) Installed() bool { return layout.Installed(p.host, "claude") }
 
 // SignIns implements provider.Provider with one sign-in for each folder.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
-	var found []provider.SignIn
-	for _, folder := range layout().Folders(p.host, settings.Folders[id]) {
-		found = append(found, p.signIn(ctx, folder, settings.ReadTokens))
-	}
-	return found
+	return layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
+		return p.signIn(ctx, folder, settings.ReadTokens)
+	})
 }
 
 func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
 	who, named, err := p.findProfile(folder)
 	// A default folder is one that Claude Code uses with the variable unset.
 	folder.Default = !named
-	advice := layout().Advice(tool, folder, "claude auth login")
+	advice := layout.Advice(tool, folder, "claude auth login")
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
 	if err != nil {
 		s.Problem = advice.Unreadable(err)

@@ -60,10 +60,10 @@ func statusLimits(limits gjson.Result) []usage.Limit {
 // sessionFolder finds the account folder of <folder>/projects/<project>/<session>.jsonl.
 // The variable comes first, because accounts can share one linked projects folder.
 func (p *Provider) sessionFolder(transcript string) signin.Folder {
-	standard := filepath.Join(p.host.Home, defaultFolder)
+	standard := filepath.Join(p.host.Home, layout.Default)
 	dir := standard
 	projects := filepath.Dir(filepath.Dir(transcript))
-	if selected := p.host.Expand(p.host.Getenv(folderVariable)); filepath.IsAbs(selected) {
+	if selected := p.host.Expand(p.host.Getenv(layout.Variable)); filepath.IsAbs(selected) {
 		dir = selected
 	} else if filepath.IsAbs(projects) && filepath.Base(projects) == "projects" {
 		dir = filepath.Dir(projects)

@@ -32,6 +32,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Copilot", Tool: tool,
+		Colour:  "#d98bd3",
 		Aliases: []string{"copilot-cli", "github"},
 		Windows: []usage.Window{usage.WindowMonth},
 		PlanPrices: map[string]float64{

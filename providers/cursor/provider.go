@@ -36,6 +36,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Cursor", Tool: tool,
+		Colour:               "#86c4f7",
 		Aliases:              []string{"cursor-agent", "cursor-vscode"},
 		Windows:              []usage.Window{usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,

@@ -4,13 +4,14 @@ package gemini
 
 import (
 	"context"
+	_ "embed" // for the prices
 	"path/filepath"
 	"slices"
 
 	"brimline/app/config"
 	"brimline/app/host"
+	"brimline/app/jsonc"
 	"brimline/app/provider"
-	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/signin"
@@ -19,7 +20,11 @@ import (
 const (
 	id         = "gemini"
 	folderName = ".gemini"
+	runAgy     = "run_agy"
 )
+
+//go:embed prices.json
+var modelPrices []byte
 
 // Provider covers Antigravity, which has limits, and Gemini CLI, which has only logs.
 type Provider struct{ host host.Host }
@@ -31,11 +36,19 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI",
-		Aliases: []string{"antigravity", "antigravity-client", "agy", "gemini-cli", "gemini-cli-mcp-client", "google"},
-		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
-		Pools:   map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},
+		ModelPrices: modelPrices,
+		PriceList:   usage.PriceList{Maker: "google"},
+		Colour:      "#9a7bf0",
+		Aliases:     []string{"antigravity", "antigravity-client", "agy", "gemini-cli", "gemini-cli-mcp-client", "google"},
+		Windows:     []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
+		Pools:       map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},
 		Offer: "Gemini's limits come from Antigravity, by one of two routes. `brimline connect antigravity --statusline` gets them while agy is open. " +
 			`"run_agy": true in the settings lets Brimline run agy's own usage command, at most every 15 minutes.`,
+		RoutesNote: "Brimline reads no Google token, so limits need one of these two routes.",
+		Switches: []usage.Switch{{
+			Key: runAgy, Label: "Run Antigravity's usage command",
+			Help: "Limits arrive even when Antigravity is closed. Brimline starts `agy` for each reading.",
+		}},
 		PlanPrices: map[string]float64{"Free": 0, "Pro": 19.99, "Ultra": 99.99},
 	}
 }
@@ -67,7 +80,7 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
 	s.APIKey = usesAPIKey(cliFolder)
 	switch agy, runnable := p.host.FindProgram(agyProgram); {
-	case runnable && settings.RunAgy:
+	case runnable && settings.Switches[runAgy]:
 		s.MinInterval = agyInterval
 		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.askAgy(ctx, agy) }
 	case runnable:
@@ -95,7 +108,7 @@ func notReadable(message string) *provider.Problem {
 // usesAPIKey reports whether Gemini CLI's logged use is charged by the token.
 func usesAPIKey(folder signin.Folder) bool {
 	data, _ := signin.ReadText(folder.File("settings.json"))
-	root, err := text.ParseJSONC(data)
+	root, err := jsonc.Parse(data)
 	if err != nil {
 		return false
 	}

@@ -3,8 +3,10 @@ package grok
 
 import (
 	"context"
+	_ "embed" // for the prices
 	"sync/atomic"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/provider"
@@ -13,10 +15,14 @@ import (
 )
 
 const (
-	id             = "grok"
-	tool           = "Grok CLI"
-	folderVariable = "GROK_HOME"
+	id   = "grok"
+	tool = "Grok CLI"
 )
+
+var layout = signin.Layout{Layout: agent.Layout{Default: ".grok", Variable: "GROK_HOME"}}
+
+//go:embed prices.json
+var modelPrices []byte
 
 // Provider covers the Grok CLI's folders.
 type Provider struct {
@@ -28,34 +34,33 @@ type Provider struct {
 // New returns the provider for a machine.
 func New(h host.Host) *Provider { return &Provider{host: h} }
 
-func layout() signin.Layout { return signin.Layout{Default: ".grok", Variable: folderVariable} }
-
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Grok", Tool: tool,
+		ModelPrices:          modelPrices,
+		PriceList:            usage.PriceList{Maker: "xai"},
+		Colour:               "#64748f",
 		Aliases:              []string{"grok-build", "xai", "supergrok"},
 		Windows:              []usage.Window{usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,
-		FolderVariable:       folderVariable,
+		FolderVariable:       layout.Variable,
 		PlanPrices:           map[string]float64{"Free": 0, "SuperGrok": 30, "SuperGrok Plus": 100, "SuperGrok Heavy": 300},
 	}
 }
 
 // Installed implements provider.Provider.
-func (p *Provider) Installed() bool { return layout().Installed(p.host, "grok") }
+func (p *Provider) Installed() bool { return layout.Installed(p.host, "grok") }
 
 // SignIns implements provider.Provider with one sign-in for each folder.
 func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provider.SignIn {
-	var found []provider.SignIn
-	for _, folder := range layout().Folders(p.host, settings.Folders[id]) {
-		found = append(found, p.signIn(folder, settings.ReadTokens))
-	}
-	return found
+	return layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
+		return p.signIn(folder, settings.ReadTokens)
+	})
 }
 
 func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn {
-	advice := layout().Advice(tool, folder, "grok")
+	advice := layout.Advice(tool, folder, "grok")
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
 	if !readTokens && host.Exists(folder.Dir) {
 		s.Saved = p.loggedBilling(folder)

@@ -22,7 +22,9 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Local Models", Tool: "Ollama or LM Studio",
-		Aliases: []string{"ollama", "lmstudio"},
+		Colour:        "#8cc06a",
+		OnThisMachine: true,
+		Aliases:       []string{"ollama", "lmstudio"},
 	}
 }
 

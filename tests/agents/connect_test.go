@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/text"
+	"brimline/app/shell"
 	"brimline/tests/harness"
 )
 
@@ -138,7 +138,7 @@ func TestOnATerminalConnectAsksFirst(t *testing.T) {
 		t.Skip("skipped: script takes other flags here")
 	}
 	answer := func(input string) string {
-		return h.Exec(input, harness.Tool(t, "script"), "-qec", text.ShellQuote(harness.Executable(t))+" connect cursor", os.DevNull).Stdout
+		return h.Exec(input, harness.Tool(t, "script"), "-qec", shell.Quote(harness.Executable(t))+" connect cursor", os.DevNull).Stdout
 	}
 	before := tree(h)
 	harness.Contains(t, answer("n\n"), "+ MCP server brimline", "Make these changes?", "Nothing was changed.")

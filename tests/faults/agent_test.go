@@ -10,8 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/cache"
+	"brimline/cache/guardstore"
 	"brimline/tests/harness"
 )
 
@@ -102,11 +104,11 @@ func (u *user) expectWorkGoesOn() {
 	harness.Contains(u.T, line.Stdout, "7%")
 }
 
-func (u *user) folder() cache.Folder { return cache.Open(host.Host{Environ: u.Env}, nil) }
+func (u *user) folder() cache.Dir { return cache.Open(host.Host{Environ: u.Env}) }
 
 // pause arms every session and takes a reading that pauses them. No daemon is left running.
 func (u *user) pause() {
 	u.serve(92)
-	harness.Must(u.T, u.folder().ArmAll())
+	harness.Must(u.T, guardstore.New(u.folder()).ChangeArming(func(a *guard.Arming) { a.ArmAll("") }))
 	expectJSON(u.T, u.OK("guard", "poll", "--json"), "state", "PAUSE")
 }

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"brimline/app/guard"
+	"brimline/app/service"
 	"brimline/app/usage"
 	"brimline/cli"
 	"brimline/tests/harness"
@@ -23,7 +25,7 @@ func forEachJump(t *testing.T, test func(w *world, jump time.Duration)) {
 }
 
 func (w *world) history(from, to time.Time) usage.Series {
-	folder := w.app(cli.Streams{}).Folder
+	folder := w.app(cli.Streams{}).Limits
 	snapshot, err := folder.Snapshot()
 	harness.Must(w.T, err)
 	history, err := folder.History(snapshot.Accounts[0].ID, from, to)
@@ -86,7 +88,7 @@ func TestAJumpSendsNoRefusedTokenAgain(t *testing.T) {
 func TestThePauseAndTheLastAlertAreRightOnceTheClockIs(t *testing.T) {
 	forEachJump(t, func(w *world, jump time.Duration) {
 		w.serve(92)
-		harness.Must(w.T, w.app(cli.Streams{}).Folder.ArmAll())
+		harness.Must(w.T, w.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{}))
 		w.start()
 		for _, skew := range []time.Duration{0, jump, 0} {
 			w.setSkew(skew)
@@ -117,7 +119,7 @@ func TestASignInUnderAClockThatWasAheadStillGetsItsStatusLine(t *testing.T) {
 		pass(2 * time.Minute)
 		w.setSkew(0)
 		pass(2 * time.Minute)
-		harness.Must(w.T, w.app(cli.Streams{}).Folder.LeavePassiveReading("a", usage.PassiveReading{Provider: "claude", Folder: "~/.claude", Reading: usage.Reading{
+		harness.Must(w.T, w.app(cli.Streams{}).Limits.LeavePassiveReading("a", usage.PassiveReading{Provider: "claude", Folder: "~/.claude", Reading: usage.Reading{
 			Source: usage.SourceStatusLine, At: w.clock(), Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: new(12.0)}},
 		}}))
 		pass(5 * time.Second)
@@ -131,7 +133,7 @@ func TestDaylightSavingAndANewZoneMoveTheDayAndNothingElse(t *testing.T) {
 		w.serve(92)
 		// 23:30 and 00:00 in Berlin; 07:30 and 08:00 in Tokyo.
 		appendTo(w.Home, transcript, reply("late", dawn.Add(-30*time.Minute))+reply("early", dawn))
-		harness.Must(w.T, w.app(cli.Streams{}).Folder.ArmAll())
+		harness.Must(w.T, w.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{}))
 		w.setSkew(110 * time.Minute)
 		w.start()
 		for _, stop := range []struct{ zone, today, resume string }{

@@ -17,6 +17,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"brimline/cache"
+	"brimline/cache/limitstore"
+	"brimline/cache/settingsstore"
 	"brimline/tests/harness"
 )
 
@@ -103,14 +105,14 @@ func (v *victim) strike(kind string) (killed bool) {
 
 func (v *victim) expectNothingTorn() {
 	for name, content := range storedFiles(v.Home) {
-		if filepath.Ext(name) == ".json" && name != cache.SettingsFile && !json.Valid([]byte(content)) {
+		if filepath.Ext(name) == ".json" && name != settingsstore.File && !json.Valid([]byte(content)) {
 			v.T.Errorf("%s is torn: %q", name, content)
 		}
 		if base := filepath.Base(name); strings.HasPrefix(base, ".") || strings.HasSuffix(base, ".damaged") {
 			v.T.Errorf("%s was left behind", name)
 		}
 	}
-	harness.Contains(v.T, v.Read(v.Data(cache.SettingsFile)), `"refresh_minutes": 10`, "// mine")
+	harness.Contains(v.T, v.Read(v.Data(settingsstore.File)), `"refresh_minutes": 10`, "// mine")
 	expectJSON(v.T, v.OK("guard", "status", "--json"), "state", "PAUSE")
 	counted := gjson.Get(v.OK("spend", "--json"), monthTokens).Int()
 	if counted < v.counted || counted > v.logged {
@@ -156,7 +158,7 @@ func TestAKilledWriterTearsAndLosesNothing(t *testing.T) {
 	v.expectARefreshCatchesUp()
 	unfinished, _ := os.ReadDir(v.Data("tmp"))
 	t.Logf("killed %v, which left %d files unfinished; %d tokens counted once", struck, len(unfinished), v.logged)
-	v.folder().Tidy(time.Now().Add(2 * time.Hour))
+	limitstore.New(v.folder()).Tidy(time.Now().Add(2 * time.Hour))
 	if left, _ := os.ReadDir(v.Data("tmp")); len(left) > 0 {
 		t.Errorf("never removed: %v", left)
 	}

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -15,7 +16,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"brimline/app/guard"
+	"brimline/app/service"
+	"brimline/app/usage"
 	"brimline/cli"
 	"brimline/tests/harness"
 )
@@ -65,14 +67,14 @@ func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
 }
 
 func (f *fleet) live(minute int) {
-	folder, now, hour := f.app(cli.Streams{}).Folder, f.trueTime(), minute/60
+	app, now, hour := f.app(cli.Streams{}), f.trueTime(), minute/60
 	if minute%int(window.Minutes()) == 0 {
 		f.inWindow.Store(0)
 	}
 	f.with(func() { f.offline = hour%24 == 8 })
-	control, err := folder.GuardControl()
+	control, err := app.Guard.GuardControl()
 	harness.Must(f.T, err)
-	if hour%24 >= 12 || control.EntryAt(guard.AccountRef{Provider: "claude"}).Paused(now) {
+	if hour%24 >= 12 || control.EntryAt(usage.AccountRef{Provider: "claude"}).Paused(now) {
 		return
 	}
 	f.replies++
@@ -91,7 +93,7 @@ func TestALongLifeStaysBounded(t *testing.T) {
 		f.SignInClaude(".claude-side", "cam", dawn.AddDate(1, 0, 0))
 		f.moveTo("Europe/Berlin")
 		f.serveWith(f.answer)
-		harness.Must(t, f.app(cli.Streams{}).Folder.ArmAll())
+		harness.Must(t, f.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{}))
 		f.start()
 		var first, last footprint
 		for minute := range *lifeHours * 60 {

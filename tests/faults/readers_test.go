@@ -10,6 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/guard"
+	"brimline/cache/guardstore"
+	"brimline/cache/limitstore"
 	"brimline/tests/harness"
 )
 
@@ -22,7 +25,7 @@ func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 		return percent
 	}
 	serve(1)
-	harness.Must(t, u.folder().ArmAll())
+	harness.Must(t, guardstore.New(u.folder()).ChangeArming(func(a *guard.Arming) { a.ArmAll("") }))
 	daemon := u.startDaemon()
 	questions := []struct{ command, figure, twin string }{
 		{"accounts", firstPercent, "accounts.0.limits.1.percent"},
@@ -52,9 +55,9 @@ func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 		u.Pipe(statusInput("a", n, u.used(0)), "statusline")
 		appendTo(u.Home, transcript, reply(fmt.Sprint(n), time.Now()))
 		_ = os.Remove(u.Data("budget.json")) // or only the first ten rounds would ask
-		request, err := u.folder().RequestRefresh()
+		request, err := limitstore.New(u.folder()).RequestRefresh()
 		harness.Must(t, err)
-		harness.Eventually(t, "a reading", func() bool { return u.folder().RefreshAnswered(request) })
+		harness.Eventually(t, "a reading", func() bool { return limitstore.New(u.folder()).RefreshAnswered(request) })
 		select {
 		case <-finished:
 			u.expect(fmt.Sprint(percent), fmt.Sprint(n*1000))

@@ -19,11 +19,7 @@ import (
 	"time"
 	_ "time/tzdata" // the zones must not depend on the machine
 
-	"brimline/app/alert"
-	"brimline/app/engine"
-	"brimline/app/guard/reviewer"
 	"brimline/app/host"
-	"brimline/app/ledger"
 	"brimline/cli"
 	"brimline/providers"
 	"brimline/tests/harness"
@@ -126,13 +122,9 @@ func (w *world) app(streams cli.Streams) *cli.App {
 // start wires the engine as the daemon does, but for the file watcher, which a bubble cannot wait for.
 func (w *world) start() (stop func()) {
 	a := w.app(cli.Streams{})
-	e := engine.Engine{
-		Providers: a.Providers, Store: a.Folder, Now: w.clock,
-		Logs:      &ledger.Scanner{Providers: a.Providers, Store: a.Folder, Now: w.clock},
-		Observers: []engine.Reviewer{alert.NewObserver(a.Folder), reviewer.New(a.Folder)},
-		Notify:    func(_ context.Context, n engine.Notice) { w.with(func() { w.notices = append(w.notices, n.Title) }) },
-		Warn:      func(err error) { w.with(func() { w.warnings = append(w.warnings, err) }) },
-	}
+	a.Notify = func(_ context.Context, title, _ string) { w.with(func() { w.notices = append(w.notices, title) }) }
+	a.Warn = func(err error) { w.with(func() { w.warnings = append(w.warnings, err) }) }
+	e := a.Engine()
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- e.Run(ctx, nil) }()

@@ -17,14 +17,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"brimline/app/engine"
+	"brimline/app/budget"
+	"brimline/app/connect"
+	"brimline/app/doctor"
 	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/usage"
-	"brimline/cache"
+	"brimline/cache/guardstore"
 	"brimline/cli"
 	"brimline/providers"
 	"brimline/tests/harness"
+	"brimline/tray/page"
 )
 
 const (
@@ -86,49 +89,49 @@ func TestCommandsAnswerFromVersion1(t *testing.T) {
 }
 
 func TestTheEnginesFilesOfVersion1(t *testing.T) {
-	f := open(t).Folder
-	settings := read(f.Settings())
+	f := open(t)
+	settings := read(f.Settings.Load())
 	same(t, []any{settings.RefreshMinutes, settings.Providers["chatgpt"]}, []any{10.0, true})
-	same(t, read(f.Alerts()).Windows[dev+" 5h"].Level, 80)
-	same(t, read(f.History(dev, now, now)).Series[0], usage.Series{
+	same(t, read(f.Limits.Alerts()).Windows[dev+" 5h"].Level, 80)
+	same(t, read(f.Limits.History(dev, now, now)).Series[0], usage.Series{
 		Seconds: usage.FiveHours, Times: []int64{now.Unix() - 47}, Percent: []float64{92}, Resets: []int64{now.Add(2 * time.Hour).Unix()},
 	})
-	harness.Must(t, f.UpdateBudgets(func(b *engine.Budgets) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
+	harness.Must(t, f.Limits.UpdateBudgets(func(b *budget.All) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
 
-	readings := f.TakePassiveReadings()
+	readings := f.Limits.TakePassiveReadings()
 	same(t, []any{len(readings), readings[0].AccountID, *readings[0].Limits[0].Percent}, []any{1, dev, 93.0})
-	harness.Must(t, f.RecordStatusLine(provider.StatusLine{Reading: readings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
-	same(t, len(f.TakePassiveReadings()), 0) // the stored marker shows that reply to be old
+	harness.Must(t, f.Limits.RecordStatusLine(provider.StatusLine{Reading: readings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
+	same(t, len(f.Limits.TakePassiveReadings()), 0) // the stored marker shows that reply to be old
 }
 
 func TestTheSpendFilesOfVersion1(t *testing.T) {
-	f := open(t).Folder
-	overview, _, err := f.SpendOverview()
+	f := open(t)
+	overview, _, err := f.Ledger.SpendOverview()
 	same(t, read(overview, err).Rows[1].Sum(), 1000)
-	detail, _, err := f.SpendDetail()
+	detail, _, err := f.Ledger.SpendDetail()
 	same(t, read(detail, err)[0].Project, "shop")
-	sessions, _, err := f.SpendSessions()
+	sessions, _, err := f.Ledger.SpendSessions()
 	same(t, read(sessions, err)[0].Session, "s-010208")
-	same(t, slices.Collect(maps.Values(read(f.Cursors("claude-37e4f76126c2-b"))))[0].Offset, 394)
-	prices := read(f.Prices())
+	same(t, slices.Collect(maps.Values(read(f.Ledger.Cursors("claude-37e4f76126c2-b"))))[0].Offset, 394)
+	prices := read(f.Ledger.Prices())
 	same(t, []float64{prices.User.Models["claude-opus-5-5"][0].Output, prices.Fetched.Models["claude-new-9"][0].Output}, []float64{20, 10})
 }
 
 func TestTheGuardsAndTheRemainingFilesOfVersion1(t *testing.T) {
-	f := open(t).Folder
-	same(t, read(f.Pauses())[0].End, now.Add(121*time.Minute))
-	checkpoint := read(f.Checkpoints("", 1))[0]
+	f := open(t)
+	same(t, read(f.Guard.Pauses())[0].End, now.Add(121*time.Minute))
+	checkpoint := read(f.Guard.Checkpoints("", 1))[0]
 	same(t, append(checkpoint.Done, checkpoint.Next), []string{"Ported the cart tests", "Port the checkout tests"})
-	same(t, f.MarkOnce("warning", now), false)
-	same(t, f.HookRanAt("claude").IsZero(), false)
+	same(t, f.Guard.MarkOnce("warning", now), false)
+	same(t, f.Guard.HookRanAt("claude").IsZero(), false)
 
-	same(t, len(f.HeldCalls()), 0)
-	waiting := flock.New(read(filepath.Glob(f.Path(cache.HeldDir, "*")))[0])
+	same(t, len(f.Guard.HeldCalls()), 0)
+	waiting := flock.New(read(filepath.Glob(f.Dir.Path(guardstore.HeldDir, "*")))[0])
 	harness.Must(t, waiting.Lock())
 	defer func() { _ = waiting.Close() }()
-	same(t, f.HeldCalls()[0].Account, dev)
+	same(t, f.Guard.HeldCalls()[0].Account, dev)
 
-	same(t, read(f.PageChoices()).HideAddresses, true)
-	same(t, read(f.Connections()).Files["/home/dev/.claude/settings.json"].Created, true)
-	harness.Must(t, f.UpdateReleaseCheck(func(c *cache.ReleaseCheck) { same(t, c.Latest, "v1.0.0") }))
+	same(t, read(page.ChoicesFile(f.Dir).Load()).HideAddresses, true)
+	same(t, read(connect.RecordFile(f.Dir).Load()).Files["/home/dev/.claude/settings.json"].Created, true)
+	harness.Must(t, doctor.ReleaseFile(f.Dir).Update(func(c *doctor.ReleaseCheck) { same(t, c.Latest, "v1.0.0") }))
 }

@@ -72,7 +72,7 @@ func newHome(t testing.TB) *harness.Home {
 func connect(home *harness.Home, agent string) { home.OK("connect", agent, "--guard", "--yes") }
 
 func daemonRuns(home *harness.Home) bool {
-	return cache.Open(host.Host{Environ: home.Env}, nil).Taken(cache.RoleGuardDaemon)
+	return cache.Open(host.Host{Environ: home.Env}).Taken(cache.RoleGuardDaemon)
 }
 
 func awaitNoDaemon(home *harness.Home) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"brimline/app/usage"
+	"brimline/cache/limitstore"
 	"brimline/tests/harness"
 )
 
@@ -26,7 +27,7 @@ func BenchmarkTabs(b *testing.B) {
 	h.ServeClaude(replies)
 	h.OK("refresh")
 	for i := range accounts {
-		harness.Must(b, folderOf(h).ImportHistory(accountID(h, fmt.Sprintf("user%d@example.com", i)), fullHistory(now)))
+		harness.Must(b, limitstore.New(folderOf(h)).ImportHistory(accountID(h, fmt.Sprintf("user%d@example.com", i)), fullHistory(now)))
 	}
 	base := serve(h)
 	h.OK("refresh")

@@ -12,7 +12,7 @@ import (
 	"brimline/tests/harness"
 )
 
-func folderOf(h *harness.Home) cache.Folder { return cache.Open(host.Host{Environ: h.Env}, nil) }
+func folderOf(h *harness.Home) cache.Dir { return cache.Open(host.Host{Environ: h.Env}) }
 
 func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	t.Parallel()

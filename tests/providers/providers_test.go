@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/assets/demo"
+	"brimline/app/demo"
 	"brimline/tests/harness"
 )
 

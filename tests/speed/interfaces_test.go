@@ -16,6 +16,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/usage"
 	"brimline/cache"
+	"brimline/cache/limitstore"
 	"brimline/cli"
 	"brimline/providers"
 	"brimline/tests/harness"
@@ -123,8 +124,8 @@ func (h bench) fillHistory(b *testing.B) {
 			series.Record(usage.Limit{Percent: new(float64(100 * (at % seconds) / seconds)), ReadAt: time.Unix(at, 0), ResetsAt: time.Unix(at-at%seconds+seconds, 0)})
 		}
 	}
-	folder := cache.Open(host.Host{Home: h.Dir, Environ: h.Env}, nil)
-	for _, id := range gjson.Get(h.Read(h.Data(cache.SnapshotFile)), "accounts.#.id").Array() {
+	folder := limitstore.New(cache.Open(host.Host{Home: h.Dir, Environ: h.Env}))
+	for _, id := range gjson.Get(h.Read(h.Data(limitstore.SnapshotFile)), "accounts.#.id").Array() {
 		harness.Must(b, folder.ImportHistory(id.Str, history))
 	}
 }
@@ -134,7 +135,7 @@ func (h bench) menuUpdate(b *testing.B) {
 	machine := host.Host{Home: h.Dir, Environ: h.Env, Executable: h.brimline, Now: func() time.Time { return time.Now().UTC() }}
 	wired := cli.New(machine, providers.All, cli.Streams{})
 	for b.Loop() {
-		app := tray.App{Host: machine, Desktop: machine, Folder: wired.Folder, Providers: wired.Providers, Catalog: wired.Catalog}
+		app := tray.App{Service: wired.Service, Desktop: machine}
 		if app.Menu().Title == "" {
 			b.Fatal("the menu has no figure")
 		}

@@ -9,10 +9,12 @@ import (
 	"time"
 	_ "time/tzdata" // the zones below, on a machine without them
 
+	"brimline/app/agent"
+	"brimline/app/demo"
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/text"
 	"brimline/app/usage"
-	"brimline/assets/demo"
 	"brimline/cli"
 	"brimline/tests/harness"
 )
@@ -141,7 +143,7 @@ func TestActivity(t *testing.T) {
 	d.scan()
 	describe := func(a report.Activity) (lines []string) {
 		for _, s := range a.Sessions {
-			lines = append(lines, fmt.Sprint(s.ID, " ", s.Place(), " ", s.StartedAt.Day(), " ", s.Tokens, " ", report.Value(s.APIValueUSD), " ", report.Value(s.USDPerHour)))
+			lines = append(lines, fmt.Sprint(s.ID, " ", s.Place(), " ", s.StartedAt.Day(), " ", s.Tokens, " ", text.Value(s.APIValueUSD), " ", text.Value(s.USDPerHour)))
 		}
 		return lines
 	}
@@ -150,9 +152,9 @@ func TestActivity(t *testing.T) {
 	same(t, d.activity().Groups, []report.ToolGroup{{Provider: "claude", ToolName: "Claude", Sessions: 3, Tokens: 2182007, APIValueUSD: new(43.64)}})
 	same(t, d.tokensBy(report.ByProject)["claude shop"], 1182000)
 	app := d.app(cli.Streams{})
-	view, err := report.Load(app.Folder, app.Catalog, app.Host, report.Caller{})
+	view, err := app.View(agent.Caller{})
 	harness.Must(t, err)
-	same(t, view.SpendLine(app.Folder), "Today $3.64 API value · shop $3.64/h")
+	same(t, view.SpendLine(app.Ledger), "Today $3.64 API value · shop $3.64/h")
 
 	d.now = d.now.Add(40 * time.Minute) // with the app closed
 	same(t, describe(d.activity())[1:], []string{"busy shop 30 1182000 $24 $1.64"})

@@ -56,19 +56,19 @@ func (d *desk) app(streams cli.Streams) *cli.App {
 }
 
 // tryScan is one turn of the running app. Setting d.keeper to nil restarts that.
-func (d *desk) tryScan(thorough bool) (engine.LogNews, error) {
+func (d *desk) tryScan(thorough bool) (usage.LogUpdate, error) {
 	app := d.app(cli.Streams{})
 	if d.keeper == nil {
-		d.keeper = &ledger.Scanner{Providers: app.Providers, Store: app.Folder, Now: app.Host.Now}
+		d.keeper = &ledger.Scanner{Providers: app.Providers, Store: app.Ledger, Now: app.Host.Now}
 	}
-	settings, err := app.Folder.Settings()
+	settings, err := app.Settings.Load()
 	harness.Must(d.T, err)
 	accounts := (&engine.Engine{Providers: app.Providers, Now: app.Host.Now}).Accounts(context.Background(), settings, nil)
-	harness.Must(d.T, app.Folder.SaveSnapshot(usage.Snapshot{UpdatedAt: d.now, Accounts: accounts}))
+	harness.Must(d.T, app.Limits.SaveSnapshot(usage.Snapshot{UpdatedAt: d.now, Accounts: accounts}))
 	return d.keeper.Scan(context.Background(), accounts, settings, thorough)
 }
 
-func (d *desk) scan() engine.LogNews {
+func (d *desk) scan() usage.LogUpdate {
 	d.T.Helper()
 	news, err := d.tryScan(true)
 	harness.Must(d.T, err)

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/engine"
 	"brimline/app/report"
+	"brimline/app/usage"
 	"brimline/tests/harness"
 )
 
@@ -94,7 +94,7 @@ func TestAQuickLookFindsNewWorkAmongManyOldFiles(t *testing.T) {
 func TestRepliesAreReportedOnceWithWhatTheyAdded(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, noon)
-	weights := func(news engine.LogNews) (all []string) {
+	weights := func(news usage.LogUpdate) (all []string) {
 		for _, r := range news.Replies {
 			all = append(all, fmt.Sprintf("%.2f", r.Weight))
 		}

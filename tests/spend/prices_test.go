@@ -35,7 +35,7 @@ func TestABrokenPriceFileIsReportedAndCountingGoesOn(t *testing.T) {
 	news, err := d.tryScan(true)
 	same(t, len(news.Replies), 1)
 	for _, message := range []string{fmt.Sprint(err), d.run(4, "spend").Stderr} {
-		harness.Contains(t, message, "prices.json", `"output": must be a number`)
+		harness.Contains(t, message, "prices.json", "line 1: models.claude-opus-5-5.output must be a number")
 	}
 	d.Write(d.Data("prices.json"), "")
 	same(t, d.total("claude").USD, 20)

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
-	"brimline/app/engine"
 	"brimline/app/report"
 	"brimline/app/spend"
 	"brimline/app/usage"
@@ -30,7 +29,7 @@ func same[T any](t testing.TB, got, want T) {
 }
 
 // sighted lists the limits in the news as "title percent reset@read".
-func sighted(news engine.LogNews) (limits []string) {
+func sighted(news usage.LogUpdate) (limits []string) {
 	for _, s := range news.Readings {
 		for _, l := range s.Limits {
 			limits = append(limits, fmt.Sprintf("%s %g %d@%s", l.Title(), *l.Percent, l.ResetsAt.Unix(), s.At.UTC().Format(time.TimeOnly)))

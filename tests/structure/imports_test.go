@@ -1,4 +1,4 @@
-// Package structure holds the rules about which part of the program may import which.
+// Package structure holds the rules about the program's layout.
 package structure
 
 import (
@@ -10,44 +10,63 @@ import (
 	"brimline/tests/harness"
 )
 
+var (
+	surfaces = []string{"cli", "tray", "mcp"}
+	// useCases read and write Brimline's folder. The rest of app is handed what it needs.
+	useCases = []string{"app/service", "app/connect", "app/doctor", "app/demo"}
+)
+
+// importRules hold for what a package imports directly or through others. Each name covers the packages below it too.
+var importRules = []struct {
+	why                   string
+	from, except, reaches []string
+}{
+	{why: "only main may hand out the code that sees tokens",
+		from: []string{"app", "cache", "cli", "tray", "mcp"}, reaches: []string{"providers"}},
+	{why: "surfaces come last",
+		from: []string{"app", "cache", "providers"}, reaches: surfaces},
+	{why: "MCP and the app do not go through the commands",
+		from: []string{"tray", "mcp"}, reaches: []string{"cli"}},
+	{why: "rules touch no file of Brimline's",
+		from: []string{"app", "providers"}, except: useCases, reaches: append([]string{"cache", "assets"}, useCases...)},
+	{why: "nothing that the engine calls knows the engine or the reports",
+		from:    []string{"cache", "providers", "app/alert", "app/guard", "app/forecast", "app/ledger", "app/budget", "app/observer", "app/spend"},
+		reaches: []string{"app/engine", "app/report", "app/service"}},
+	{why: "the engine takes readings, and its observers decide",
+		from: []string{"app/engine"}, reaches: []string{"app/report", "app/guard", "app/alert", "app/ledger"}},
+	{why: "reports take no readings",
+		from: []string{"app/report"}, reaches: []string{"app/engine"}},
+	{why: "the file primitives know no format",
+		from: []string{"cache"}, except: []string{"cache/limitstore", "cache/guardstore", "cache/ledgerstore", "cache/settingsstore"},
+		reaches: []string{"app/usage", "app/config"}},
+	{why: "the rules about limits are pure",
+		from: []string{"app/usage"}, reaches: []string{"app/host", "app/config", "app/spend"}},
+	{why: "assets are embedded files only",
+		from: []string{"assets"}, reaches: []string{"app", "cache", "providers"}},
+}
+
 func TestImportRules(t *testing.T) {
-	mayReach := map[string][]string{
-		"app":       {},
-		"cache":     {"app", "assets"},
-		"mcp":       {"app", "cache", "assets"},
-		"providers": {"app"},
-		"tray":      {"app", "cache", "assets", "packaging"},
-	}
 	cmd := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
 	cmd.Dir = harness.Root(t)
 	out, err := cmd.Output()
 	harness.Must(t, err)
-	checked := map[string]bool{}
-	for line := range strings.Lines(string(out)) {
-		packages := strings.Fields(line)
-		from := topFolder(packages[0])
-		allowed, ruled := mayReach[from]
-		if !ruled {
-			continue
+	for _, rule := range importRules {
+		for _, name := range slices.Concat(rule.from, rule.except, rule.reaches) {
+			if !strings.Contains(string(out), "brimline/"+name) {
+				t.Errorf("a rule names %s, which does not exist", name)
+			}
 		}
-		checked[from] = true
-		for _, dependency := range packages[1:] {
-			if to := topFolder(dependency); to != "" && to != from && !slices.Contains(allowed, to) {
-				t.Errorf("%s reaches %s; %s may reach only %v", packages[0], dependency, from, allowed)
+		for line := range strings.Lines(string(out)) {
+			packages := strings.Fields(line)
+			for _, dependency := range packages[1:] {
+				if under(packages[0], rule.from) && !under(packages[0], rule.except) && under(dependency, rule.reaches) {
+					t.Errorf("%s reaches %s, but %s", packages[0], dependency, rule.why)
+				}
 			}
 		}
 	}
-	if len(checked) != len(mayReach) {
-		t.Errorf("found only %v", checked)
-	}
 }
 
-// topFolder is empty for a package of another module.
-func topFolder(importPath string) string {
-	path, ours := strings.CutPrefix(importPath, "brimline/")
-	if !ours {
-		return ""
-	}
-	folder, _, _ := strings.Cut(path, "/")
-	return folder
+func under(importPath string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(importPath+"/", "brimline/"+folder+"/") })
 }

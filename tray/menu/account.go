@@ -44,7 +44,7 @@ func problem(account usage.NamedAccount, now time.Time) string {
 			fix = "retry at " + text.Clock(account.RetryAt, now)
 		}
 	}
-	return report.Join(", ", report.StatusWords(account.Status), fix)
+	return text.Join(", ", report.StatusWords(account.Status), fix)
 }
 
 func noFigure(account usage.NamedAccount, now time.Time) string {
@@ -61,7 +61,7 @@ func outlook(account usage.NamedAccount, headline usage.Limit, mostRoom bool, no
 	case account.BlockedOutright():
 		return "blocked"
 	case account.Verdict(now) == usage.VerdictCheck || account.Stale(now):
-		return "read " + report.Ago(headline.ReadAt, now)
+		return "read " + text.Ago(headline.ReadAt, now)
 	case !emptyAt.IsZero():
 		return "empty " + text.Clock(emptyAt, now)
 	case mostRoom:
@@ -89,7 +89,7 @@ func accountItems(v report.View, account usage.NamedAccount) []Item {
 	}
 	var reading string
 	if at, source := account.LastRead(v.Now); !at.IsZero() {
-		reading = dotted("Read "+report.Ago(at, v.Now), report.SourceWords(source))
+		reading = dotted("Read "+text.Ago(at, v.Now), report.SourceWords(source))
 	}
 	add(dotted(reading, account.Folder().Path))
 	return items
@@ -109,7 +109,7 @@ func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string
 	}
 	// A status line renews some windows and not others.
 	if lastRead, _ := account.LastRead(now); l.ReadAt.Sub(lastRead).Abs() >= time.Minute {
-		age = "read " + report.Ago(l.ReadAt, now)
+		age = "read " + text.Ago(l.ReadAt, now)
 	}
 	return textBar(*l.Percent) + "  " + dotted(used(l), pace, reset, age)
 }
@@ -121,14 +121,9 @@ func textBar(percent float64) string {
 }
 
 func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level {
-	tone := icon.Calm
-	switch pace := account.Pace(l, now); {
-	case account.Stale(now):
+	tone := [...]icon.Tone{icon.Calm, icon.Warning, icon.Critical}[account.Pace(l, now).Severity()]
+	if account.Stale(now) {
 		tone = icon.Stale
-	case pace.NearlyOut():
-		tone = icon.Critical
-	case pace == usage.PaceRunningHot:
-		tone = icon.Warning
 	}
 	return icon.NewLevel(*l.Percent, tone)
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/connect"
 	"brimline/app/report"
-	"brimline/app/setup"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -24,7 +24,7 @@ type State struct {
 	Offers []report.ProviderState
 	// NoSnippets says why there are no Snippets, as when this executable has no lasting path.
 	NoSnippets   error
-	Snippets     []setup.Snippet
+	Snippets     []connect.Snippet
 	Refreshing   bool
 	OpensAtLogin bool
 	// Samples labels the numbers as made up, and leaves out what would change this machine.
@@ -49,14 +49,14 @@ func Build(s State) Menu {
 		m.Tooltip = dotted(m.Tooltip, main.Info.Name+" "+used(headline))
 		if main.Stale(now) {
 			m.Title += "?"
-			m.Tooltip = dotted(m.Tooltip, "read "+report.Ago(headline.ReadAt, now))
+			m.Tooltip = dotted(m.Tooltip, "read "+text.Ago(headline.ReadAt, now))
 		}
 	}
 	if paused := s.Guard.Title(main.ID); paused != "" {
 		m.Title, m.Tooltip, m.Icon.Paused = paused, dotted(m.Tooltip, paused), true
 	}
 	if s.Samples {
-		m.Title, m.Tooltip = report.Join(" ", m.Title, "(sample)"), dotted(m.Tooltip, "sample data")
+		m.Title, m.Tooltip = text.Join(" ", m.Title, "(sample)"), dotted(m.Tooltip, "sample data")
 		m.Rows = sections([]Row{plain("Sample data, not your accounts", Nothing)}, m.Rows)
 	}
 	return m
@@ -193,5 +193,5 @@ func (s State) refreshLabel() string {
 	case newest.IsZero():
 		return "Refresh"
 	}
-	return "Refresh (updated " + report.Ago(newest, s.View.Now) + ")"
+	return "Refresh (updated " + text.Ago(newest, s.View.Now) + ")"
 }

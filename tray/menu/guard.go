@@ -57,7 +57,7 @@ func (s State) nameOf(account report.GuardAccount) (name string, visible bool) {
 	if account.Account == guard.MockAccount {
 		return "Mock", true
 	}
-	if i := slices.IndexFunc(s.View.Visible, func(l usage.NamedAccount) bool { return l.ID == account.Account }); i >= 0 {
+	if i := slices.IndexFunc(s.View.Visible, func(a usage.NamedAccount) bool { return a.ID == account.Account }); i >= 0 {
 		return s.View.Visible[i].Name, true
 	}
 	return "", false

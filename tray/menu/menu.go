@@ -7,7 +7,6 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/tray/icon"
 )
@@ -83,7 +82,7 @@ const (
 	maxText = 600
 )
 
-func dotted(parts ...string) string { return report.Join(" · ", parts...) }
+func dotted(parts ...string) string { return text.Join(" · ", parts...) }
 
 func plain(label string, verb Verb) Row { return Row{Item: item(label, verb)} }
 

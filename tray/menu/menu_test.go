@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/report"
@@ -41,7 +42,7 @@ func account(provider string, limits ...usage.Limit) usage.Account {
 
 func state(accounts ...usage.Account) menu.State {
 	clock := host.Host{Now: func() time.Time { return now }}
-	return menu.State{View: report.NewView(usage.Snapshot{Accounts: accounts}, config.Defaults(catalog), catalog, clock, report.Caller{})}
+	return menu.State{View: report.NewView(usage.Snapshot{Accounts: accounts}, config.Defaults(catalog), catalog, clock.Now(), agent.Caller{})}
 }
 
 func lines(m menu.Menu) []string {

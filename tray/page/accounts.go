@@ -58,7 +58,7 @@ func (st *state) accountSettings(account usage.NamedAccount) accountSettings {
 		price.Placeholder = formatNumber(listed)
 	}
 	return accountSettings{
-		ID: account.ID, Name: account.Name, Detail: report.Join(" · ", account.Plan, address, organization),
+		ID: account.ID, Name: account.Name, Detail: text.Join(" · ", account.Plan, address, organization),
 		Folder: account.Folder().Path, Problem: report.StatusWords(account.Status),
 		Label:  st.setting(key+"label", field{Label: "Label of " + account.Name, Control: controlText, Value: account.Label, Placeholder: "None"}, parseLabel),
 		Price:  st.numberSetting(key+"plan_usd", st.Settings.Accounts[account.ID].PlanUSD, price),

@@ -3,25 +3,27 @@ package page
 import (
 	"strings"
 
-	"brimline/app/report"
-	"brimline/app/setup"
+	"brimline/app/build"
+	"brimline/app/connect"
+	"brimline/app/shell"
+	"brimline/app/text"
 )
 
 type agentsTab struct {
 	// Unfit says why agents cannot be given this executable.
 	Unfit    error
 	Agents   []entry
-	Connect  setup.Snippet
-	Prompt   setup.Snippet
-	Snippets []setup.Snippet
+	Connect  connect.Snippet
+	Prompt   connect.Snippet
+	Snippets []connect.Snippet
 }
 
 func (st *state) agents() agentsTab {
-	path, err := setup.CommandPath(st.Host)
+	path, err := connect.CommandPath(st.Service.Host)
 	if err != nil {
 		return agentsTab{Unfit: err, Agents: st.connections()}
 	}
-	snippets := setup.Snippets(path)
+	snippets := connect.Snippets(path)
 	return agentsTab{
 		Agents:  st.connections(),
 		Connect: st.command("connect", "Connect Command", "Run it in a terminal. It shows each change before making it.", "connect"),
@@ -30,13 +32,13 @@ func (st *state) agents() agentsTab {
 }
 
 func (st *state) connections() []entry {
-	connections, err := st.Connections()
+	connections, err := st.Service.Agents().Connections()
 	if st.broken == nil { // else it is that same fault
 		st.note(err)
 	}
 	var rows []entry
 	for _, c := range connections {
-		row := entry{Title: c.Agent, Remark: report.Join(" · ", c.Folder, strings.Join(c.Extras, ", "), c.Problem), Value: "Not connected"}
+		row := entry{Title: c.Agent, Remark: text.Join(" · ", c.Folder, strings.Join(c.Extras, ", "), c.Problem), Value: "Not connected"}
 		switch {
 		case c.Problem != "":
 			row.Value, row.Tone = "Needs attention", toneWatch
@@ -49,10 +51,10 @@ func (st *state) connections() []entry {
 }
 
 // command is a line to copy that runs Brimline.
-func (st *state) command(id, title, hint string, args ...string) setup.Snippet {
-	path, err := setup.CommandPath(st.Host)
+func (st *state) command(id, title, hint string, args ...string) connect.Snippet {
+	path, err := connect.CommandPath(st.Service.Host)
 	if err != nil {
-		path = setup.Name
+		path = build.Name
 	}
-	return setup.Snippet{ID: id, Title: title, Hint: hint, Text: setup.ShellLine(append([]string{path}, args...)...)}
+	return connect.Snippet{ID: id, Title: title, Hint: hint, Text: shell.Line(append([]string{path}, args...)...)}
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"brimline/app/config"
+	"brimline/app/jsonc"
 	"brimline/app/text"
-	"brimline/cache"
+	"brimline/cache/settingsstore"
 )
 
 // maxChange is the size of the largest request, far above the longest path.
@@ -39,10 +39,10 @@ func (st *state) change(ctx context.Context, name, typed string) error {
 		return errors.New("this setting is no longer there")
 	}
 	if f.Locked {
-		return fmt.Errorf("nothing was changed, because %s has a fault", cache.SettingsFile)
+		return fmt.Errorf("nothing was changed, because %s has a fault", settingsstore.File)
 	}
 	err := f.apply(ctx, typed)
-	refused, ok := errors.AsType[*config.KeyError](err)
+	refused, ok := errors.AsType[*jsonc.KeyError](err)
 	if !ok || st.broken != nil {
 		return err
 	}
@@ -65,11 +65,11 @@ func named(fields []field, name string) (field, bool) {
 }
 
 func (st *state) refreshButton() field {
-	return field{Name: "refresh", Label: "Refresh", Control: controlButton, apply: func(ctx context.Context, _ string) error { return st.Refresh(ctx) }}
+	return field{Name: "refresh", Label: "Refresh", Control: controlButton, apply: func(ctx context.Context, _ string) error { return st.Service.Refresh(ctx) }}
 }
 
 func (st *state) hideSwitch() field {
 	return toggle(field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses}, func(_ context.Context, on bool) error {
-		return st.Folder.SavePageChoices(cache.PageChoices{HideAddresses: on})
+		return ChoicesFile(st.Service.Dir).Save(Choices{HideAddresses: on})
 	})
 }

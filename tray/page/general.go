@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"brimline/app/build"
-	"brimline/cache"
+	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 )
 
@@ -21,8 +21,8 @@ func (g generalTab) fields() []field { return slices.Concat(g.Startup, g.Reading
 func (st *state) general() generalTab {
 	return generalTab{
 		Startup: []field{toggle(field{
-			Name: "open_at_login", On: login.App.Enabled(st.Host), Label: "Open at login", Help: "Starts the menu-bar app when you log in.",
-		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Host, on) })},
+			Name: "open_at_login", On: login.App.Enabled(st.Service.Host), Label: "Open at login", Help: "Starts the menu-bar app when you log in.",
+		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Service.Host, on) })},
 		Readings: []field{
 			st.numberSetting("refresh_minutes", &st.Settings.RefreshMinutes, field{
 				Label: "Read limits every", Help: "From 3 to 10 minutes. Brimline also reads after sleep and after each reset.", Unit: "min",
@@ -33,7 +33,7 @@ func (st *state) general() generalTab {
 		},
 		Notifications: []field{st.notifyLevels()},
 		Version:       build.Version,
-		SettingsFile:  st.Host.Abbreviate(st.Folder.Path(cache.SettingsFile)),
+		SettingsFile:  st.Service.Host.Abbreviate(st.Service.Dir.Path(settingsstore.File)),
 	}
 }
 

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/connect"
 	"brimline/app/guard"
 	"brimline/app/report"
-	"brimline/app/setup"
+	"brimline/app/service"
 	"brimline/app/text"
 )
 
@@ -27,7 +28,7 @@ type guardTab struct {
 	// HookRan is empty if no hook ever ran.
 	HookRan      string
 	HookProblems []string
-	Install      setup.Snippet
+	Install      connect.Snippet
 
 	Accounts, Held, Pauses []entry
 	Checkpoints            []checkpoint
@@ -46,16 +47,17 @@ type checkpoint struct {
 }
 
 func (st *state) guard() guardTab {
-	state, err := st.Guard(st.Folder)
+	state, err := st.Guard(st.Service.Guard)
 	st.note(err)
+	hooks, _ := st.Service.CheckHooks(nil) // the Agents tab shows the fault
 	g := guardTab{
 		Line: state.Line(), Tone: toneQuiet, Arm: st.armSwitch(state.AllSessions),
 		Pauses: st.pastPauses(), Checkpoints: st.checkpoints(), Settings: st.guardSettings(),
-		HookProblems: st.HookProblems(),
+		HookProblems: hooks.Problems,
 		Install:      st.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
 	}
 	if state.HookRanAt != nil {
-		g.HookRan = report.Ago(*state.HookRanAt, st.Now)
+		g.HookRan = text.Ago(*state.HookRanAt, st.Now)
 	}
 	if state.Armed {
 		if g.Tone = toneCalm; len(g.HookProblems) > 0 {
@@ -90,23 +92,23 @@ func (st *state) armSwitch(on bool) field {
 	return toggle(field{
 		Name: "armed", On: on, Label: "Guard every session",
 		Help: "Pauses Claude Code and Codex just before a limit, and lets them go on after the reset.",
-	}, func(_ context.Context, on bool) error {
+	}, func(ctx context.Context, on bool) error {
 		if on {
-			return st.Folder.ArmAll()
+			return st.Service.Arm(ctx, service.ArmRequest{})
 		}
-		return st.Folder.DisarmAll(st.Now)
+		return st.Service.Disarm(nil, false)
 	})
 }
 
 func (st *state) disarmButton() field {
 	return field{
 		Name: "disarm", Label: "Sessions that armed themselves", Help: "Disarming frees every call that is held.", Control: controlButton, Value: "Disarm",
-		apply: func(context.Context, string) error { return st.Folder.DisarmAll(st.Now) },
+		apply: func(context.Context, string) error { return st.Service.Disarm(nil, false) },
 	}
 }
 
 func (st *state) pastPauses() []entry {
-	pauses, err := st.Folder.Pauses()
+	pauses, err := st.Service.Guard.Pauses()
 	st.note(err)
 	names := map[string]string{guard.MockAccount: "Mock"}
 	for _, account := range st.All {
@@ -124,12 +126,12 @@ func (st *state) pastPauses() []entry {
 }
 
 func (st *state) checkpoints() []checkpoint {
-	saved, err := st.Folder.Checkpoints("", checkpointsShown)
+	saved, err := st.Service.Guard.Checkpoints("", checkpointsShown)
 	st.note(err)
 	var rows []checkpoint
 	for _, c := range saved {
 		c.Task = cmp.Or(c.Task, "Unnamed task")
-		rows = append(rows, checkpoint{c, report.Ago(c.UpdatedAt, st.Now)})
+		rows = append(rows, checkpoint{c, text.Ago(c.UpdatedAt, st.Now)})
 	}
 	return rows
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -53,9 +54,9 @@ type line struct {
 
 // histories charts the accounts on all cores, since decoding their readings is most of the Overview's work.
 func (st *state) histories() []accountHistory {
-	pauses, err := st.Folder.Pauses()
+	pauses, err := st.Service.Guard.Pauses()
 	st.note(err)
-	accounts := slices.DeleteFunc(slices.Clone(st.Visible), func(l usage.NamedAccount) bool { return len(l.Limits) == 0 })
+	accounts := slices.DeleteFunc(slices.Clone(st.Visible), func(a usage.NamedAccount) bool { return len(a.Limits) == 0 })
 	all := make([]accountHistory, len(accounts))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -75,7 +76,7 @@ func (st *state) histories() []accountHistory {
 
 // history charts the days that can be read, and reports the others.
 func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (accountHistory, error) {
-	past, err := st.Folder.History(account.ID, st.Now.Add(-7*day), st.Now)
+	past, err := st.Service.Limits.History(account.ID, st.Now.Add(-7*day), st.Now)
 	today, week := period{st.Now.Add(-day), st.Now}, period{st.Now.Add(-7 * day), st.Now}
 	h := accountHistory{ID: account.ID, Name: account.Name, Charts: []chart{
 		{Title: "Last 24 hours", Ticks: today.ticks(6, "15:04")},
@@ -112,7 +113,7 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 
 // thresholds are where the guard pauses the account, if it is one that can be guarded.
 func (st *state) thresholds(account usage.NamedAccount) []tick {
-	if _, guardable := guard.ClientOf(account.Provider); !guardable {
+	if _, guardable := agent.GuardableOn(account.Provider); !guardable {
 		return nil
 	}
 	g := st.Settings.Guard

@@ -61,7 +61,7 @@ func (st *state) overview() overviewTab {
 	} else {
 		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, st.Now), status.RoomLine
 	}
-	state, _ := st.Guard(st.Folder) // the Guard tab shows its faults
+	state, _ := st.Guard(st.Service.Guard) // the Guard tab shows its faults
 	if state.Armed {
 		o.Guard = state.Line()
 	}
@@ -87,7 +87,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	}
 	row.Address, _ = st.whose(account)
 	if at, source := account.LastRead(st.Now); !at.IsZero() {
-		row.Read, row.Source, row.Stale = report.Ago(at, st.Now), report.SourceWords(source), described.Stale
+		row.Read, row.Source, row.Stale = text.Ago(at, st.Now), report.SourceWords(source), described.Stale
 	}
 	if described.Note != nil {
 		row.Note = *described.Note
@@ -142,16 +142,6 @@ func limitTitle(l usage.Limit) string {
 	return l.Title()
 }
 
-func paceTone(pace usage.Pace) tone {
-	switch {
-	case pace.NearlyOut():
-		return toneStop
-	case pace == usage.PaceRunningHot:
-		return toneWatch
-	}
-	return toneCalm
-}
-
 func verdictTone(verdict usage.Verdict) tone {
 	switch verdict {
 	case usage.VerdictGo:
@@ -163,3 +153,5 @@ func verdictTone(verdict usage.Verdict) tone {
 	}
 	return toneQuiet
 }
+
+func paceTone(pace usage.Pace) tone { return [...]tone{toneCalm, toneWatch, toneStop}[pace.Severity()] }

@@ -8,26 +8,21 @@ import (
 	"slices"
 	"strings"
 
+	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/connect"
 	"brimline/app/report"
-	"brimline/app/setup"
 	"brimline/app/usage"
 )
-
-// agyTool is the tool that run_agy runs. Its provider is offered the token-free routes.
-const agyTool = "antigravity"
 
 type providerSettings struct {
 	Switch    field
 	Installed bool
-	Routes    *routes
-	Folders   *folderList
-}
-
-// routes are the two ways to limits that no endpoint gives.
-type routes struct {
-	StatusLine setup.Snippet
-	Command    field
+	// RoutesNote introduces StatusLines and Switches, where limits arrive only by those.
+	RoutesNote  string
+	StatusLines []connect.Snippet
+	Switches    []field
+	Folders     *folderList
 }
 
 type folderList struct {
@@ -36,10 +31,7 @@ type folderList struct {
 }
 
 func (p providerSettings) fields() []field {
-	fields := []field{p.Switch}
-	if p.Routes != nil {
-		fields = append(fields, p.Routes.Command)
-	}
+	fields := append([]field{p.Switch}, p.Switches...)
 	if p.Folders != nil {
 		fields = append(fields, p.Folders.Add, p.Folders.Remove)
 	}
@@ -47,9 +39,8 @@ func (p providerSettings) fields() []field {
 }
 
 func (st *state) providers() []providerSettings {
-	withRoutes, _ := st.Catalog.Find(agyTool)
 	var all []providerSettings
-	for i, state := range report.ListProviders(st.Providers, st.Settings).Providers {
+	for i, state := range report.ListProviders(st.Service.Providers, st.Settings).Providers {
 		info, found := st.Catalog[i], " was not found"
 		if state.Installed {
 			found = " is installed"
@@ -57,8 +48,11 @@ func (st *state) providers() []providerSettings {
 		p := providerSettings{
 			Switch: st.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed,
 		}
-		if info.ID == withRoutes.ID {
-			p.Routes = st.tokenFreeRoutes()
+		if p.RoutesNote = info.RoutesNote; p.RoutesNote != "" {
+			p.StatusLines = st.statusLineOffers(info)
+		}
+		for _, own := range info.Switches {
+			p.Switches = append(p.Switches, st.switchSetting(own.Key, st.Settings.Switches[own.Key], own.Label, own.Help))
 		}
 		if info.FolderVariable != "" {
 			p.Folders = st.folderList(info)
@@ -68,20 +62,21 @@ func (st *state) providers() []providerSettings {
 	return all
 }
 
-func (st *state) tokenFreeRoutes() *routes {
-	return &routes{
-		StatusLine: st.command("statusline", "Use Antigravity's status line",
-			"Limits arrive while you work in Antigravity. Run this once in a terminal.", "connect", agyTool, "--statusline"),
-		Command: st.switchSetting("run_agy", st.Settings.RunAgy, "Run Antigravity's usage command",
-			"Limits arrive even when Antigravity is closed. Brimline starts `agy` for each reading."),
+func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Snippet) {
+	for _, a := range agent.All() {
+		if a.Provider == info.ID && a.StatusLine.File.Name != "" {
+			offers = append(offers, st.command("statusline", "Use "+a.Name+"'s status line",
+				"Limits arrive while you work in "+a.Name+". Run this once in a terminal.", "connect", a.ID, "--statusline"))
+		}
 	}
+	return offers
 }
 
 // folderList adds to and takes from the list as it is on disk, not as the browser last saw it.
 func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	paths := st.Settings.Folders[info.ID]
 	save := func(paths []string) error {
-		return st.Folder.ChangeSettings(config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
+		return st.Service.Settings.Change(config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
 	}
 	return &folderList{
 		Paths: paths,
@@ -110,7 +105,7 @@ func (st *state) newFolder(typed string, listed []string) (string, error) {
 	if strings.ContainsAny(typed[:1], `'"`) {
 		typed = strings.Trim(typed, typed[:1])
 	}
-	place := func(path string) string { return filepath.Clean(st.Host.Expand(path)) }
+	place := func(path string) string { return filepath.Clean(st.Service.Host.Expand(path)) }
 	if !filepath.IsAbs(place(typed)) {
 		return "", errors.New("enter a full path, such as ~/clients/acme")
 	}

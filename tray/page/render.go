@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"brimline/app/report"
 	"brimline/app/text"
 	assets "brimline/assets/page"
 )
@@ -47,8 +46,8 @@ type frame struct {
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"percent": text.Percent,
-		"compact": report.Compact,
-		"value":   report.Value,
+		"compact": text.Compact,
+		"value":   text.Value,
 		"capital": text.Capital,
 		"share":   share,
 		"spans":   spans,
@@ -77,7 +76,7 @@ func (st *state) draw(t tab) ([]byte, error) {
 		Broken: st.broken, Faults: st.faults, Warnings: st.Settings.Warnings, Refresh: st.refreshButton(), Hide: st.hideSwitch(),
 	}
 	if !st.UpdatedAt.IsZero() {
-		f.Updated = "Updated " + report.Ago(st.UpdatedAt, st.Now)
+		f.Updated = "Updated " + text.Ago(st.UpdatedAt, st.Now)
 	}
 	err := templates().ExecuteTemplate(&page, "frame", f)
 	return page.Bytes(), err

@@ -26,7 +26,7 @@ type serving struct {
 }
 
 // New returns a server that is not listening yet.
-func New(backend Backend) *Server { return &Server{site: newSite(backend)} }
+func New(backend Backend) *Server { return &Server{site: &site{backend}} }
 
 // Address starts the server if need be, and returns a tab's address, which holds the secret.
 func (s *Server) Address(tab Tab) (string, error) {

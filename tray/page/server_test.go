@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"brimline/app/host"
-	"brimline/cache"
+	"brimline/app/provider"
+	"brimline/app/service"
 )
 
 func TestPresenceEndsOnlyAfterTheLastTab(t *testing.T) {
@@ -45,7 +46,7 @@ func TestPresenceEndsOnlyAfterTheLastTab(t *testing.T) {
 
 func TestTheServerStopsByItselfAndStartsAgainWithANewSecret(t *testing.T) {
 	h := host.Host{Home: t.TempDir(), Now: time.Now}
-	server := New(Backend{Host: h, Folder: cache.Open(h, nil), Linger: 10 * time.Millisecond})
+	server := New(Backend{Service: service.New(h, func(host.Host) provider.List { return provider.Fixed() }), Linger: 10 * time.Millisecond})
 	client := &http.Client{Transport: &http.Transport{}}
 	secrets := map[string]bool{}
 	for range 2 {

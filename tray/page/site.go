@@ -5,31 +5,19 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"brimline/app/config"
-	"brimline/app/provider"
 	"brimline/app/report"
 	"brimline/app/usage"
 	assets "brimline/assets/page"
-	"brimline/cache"
+	"brimline/cache/ledgerstore"
 )
 
 // eventGap gathers a burst of changes, as from ten accounts, into one redraw.
 const eventGap = 200 * time.Millisecond
 
-// site is what lies behind the gate.
-type site struct {
-	Backend
-	catalog usage.Catalog
-	// lastGood stands in for config.json while that is broken, as it does in the running app.
-	lastGood atomic.Pointer[config.Settings]
-}
-
-func newSite(backend Backend) *site {
-	return &site{Backend: backend, catalog: provider.Catalog(backend.Providers)}
-}
+// site serves the requests that the gate lets in.
+type site struct{ Backend }
 
 func (s *site) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -37,6 +25,7 @@ func (s *site) routes() http.Handler {
 		mux.HandleFunc("GET /"+string(t.ID), func(w http.ResponseWriter, _ *http.Request) { s.serveTab(w, t) })
 	}
 	mux.Handle("GET /static/", http.FileServerFS(assets.Files))
+	mux.HandleFunc("GET /colours.css", s.serveColours)
 	mux.HandleFunc("GET /events", s.serveEvents)
 	mux.HandleFunc("POST /change", s.serveChange)
 	return mux
@@ -45,7 +34,7 @@ func (s *site) routes() http.Handler {
 // serveEvents tells the browser when to fetch its tab again.
 func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	changed := s.Folder.Watch(r.Context(), cache.GuardDir, cache.HeldDir, cache.SpendDir)
+	changed := s.Service.Watch(r.Context(), ledgerstore.SummaryDir)
 	for {
 		fmt.Fprint(w, "data: changed\n\n")
 		if http.NewResponseController(w).Flush() != nil {
@@ -72,20 +61,11 @@ type state struct {
 }
 
 func (s *site) state() *state {
-	st := &state{site: s}
-	settings, err := s.Folder.Settings()
-	if st.broken = err; err == nil {
-		s.lastGood.Store(&settings)
-	} else if last := s.lastGood.Load(); last != nil {
-		settings = *last
-	} else {
-		st.noSettings = true
-	}
-	snapshot, err := s.Folder.Snapshot()
-	st.note(cmp.Or(err, s.Folder.WriterFault()))
-	choices, err := s.Folder.PageChoices()
+	v, faults := s.Service.LastGoodView(s.Service.ShellCaller())
+	st := &state{site: s, View: v, broken: faults.Settings, noSettings: faults.NoSettings}
+	st.note(cmp.Or(faults.Snapshot, s.Service.Dir.WriterFault()))
+	choices, err := ChoicesFile(s.Service.Dir).Load()
 	st.hideAddresses = choices.HideAddresses || err != nil
-	st.View = report.NewView(snapshot, settings, s.catalog, s.Host, report.Caller{})
 	return st
 }
 

@@ -9,7 +9,6 @@ import (
 	"brimline/app/report"
 	"brimline/app/spend"
 	"brimline/app/text"
-	"brimline/app/usage"
 )
 
 // How much is listed. The commands give the rest.
@@ -58,7 +57,7 @@ type activeSession struct {
 }
 
 func (st *state) spend() spendTab {
-	result, err := ledger.Read(st.Folder, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, st.Now)
+	result, err := ledger.Read(st.Service.Ledger, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, st.Now)
 	if st.note(err); err != nil {
 		return spendTab{Unknown: true}
 	}
@@ -82,7 +81,7 @@ func (st *state) spend() spendTab {
 	}
 	sessions := st.ActivityFrom(result).Sessions
 	for _, session := range sessions[:min(len(sessions), sessionsShown)] {
-		s.Sessions = append(s.Sessions, activeSession{session, report.Ago(session.LastActiveAt, st.Now), st.ink(session.Provider)})
+		s.Sessions = append(s.Sessions, activeSession{session, text.Ago(session.LastActiveAt, st.Now), st.ink(session.Provider)})
 	}
 	if len(sessions) > sessionsShown {
 		s.SessionsNote = fmt.Sprintf("These are the newest %d of %d. `brimline activity` lists them all.", sessionsShown, len(sessions))
@@ -90,16 +89,11 @@ func (st *state) spend() spendTab {
 	return s
 }
 
-// ink numbers a provider's colour, which stays the same whichever others are on.
-func (st *state) ink(account string) int {
-	return 1 + slices.IndexFunc(st.Catalog, func(p usage.ProviderInfo) bool { return p.Handle == account })
-}
-
 func tiles(total report.TotalSpend) []entry {
 	period := func(title string, usd *float64, tokens *int64) entry {
-		tile := entry{Title: title, Value: report.Value(usd), Remark: "Tokens not logged"}
+		tile := entry{Title: title, Value: text.Value(usd), Remark: "Tokens not logged"}
 		if tokens != nil {
-			tile.Remark = report.Compact(*tokens) + " tokens"
+			tile.Remark = text.Compact(*tokens) + " tokens"
 		}
 		return tile
 	}
@@ -167,5 +161,5 @@ func (st *state) portion(name string, rows []report.SpendRow, largest float64) p
 			usd = new(sumUSD(rows))
 		}
 	}
-	return portion{Name: name, Value: report.Value(usd), Tokens: report.Compact(tokens), Bar: st.stack(rows, largest)}
+	return portion{Name: name, Value: text.Value(usd), Tokens: text.Compact(tokens), Bar: st.stack(rows, largest)}
 }

@@ -10,6 +10,7 @@ import (
 
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/text"
 )
 
 // dayChart is the month's value, a column a day. Places are percentages of the plot.
@@ -49,9 +50,9 @@ func (st *state) dayChart(daily report.Spend) dayChart {
 	for i := range spend.MonthDays {
 		date := spend.FirstDay(st.Now, spend.MonthDays) + spend.Day(i)
 		start, rows, at := date.Start(time.UTC), days[date.String()], float64(i)*width
-		lines := []string{start.Format("Mon, Jan 2") + ": " + report.Dollars(sumUSD(rows))}
+		lines := []string{start.Format("Mon, Jan 2") + ": " + text.Dollars(sumUSD(rows))}
 		for _, row := range rows {
-			lines = append(lines, names[row.Provider]+" "+report.Value(row.APIValueUSD))
+			lines = append(lines, names[row.Provider]+" "+text.Value(row.APIValueUSD))
 		}
 		c.Columns = append(c.Columns, column{band{at, width, strings.Join(lines, "\n")}, st.stack(rows, top)})
 		if (spend.MonthDays-1-i)%7 == 0 {
@@ -75,7 +76,7 @@ func axis(highest float64) (top float64, levels []tick) {
 	for i := 1.0; i <= steps; i++ {
 		label := "$" + strconv.FormatFloat(i*step, 'f', 2, 64)
 		if step >= 1 {
-			label = "$" + report.Grouped(int64(i*step))
+			label = "$" + text.Grouped(int64(i*step))
 		}
 		levels = append(levels, tick{100 - 100*i/steps, label})
 	}

@@ -7,10 +7,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"brimline/app/budget"
 	"brimline/app/config"
 	"brimline/app/engine"
 	"brimline/app/guard"
-	"brimline/app/guard/reviewer"
+	"brimline/app/observer"
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
@@ -23,10 +24,10 @@ type rig struct {
 	world    *world
 	resetsAt time.Time
 
-	budgets   engine.Budgets
-	control   guard.Control
-	replies   []engine.Reply
-	sightings []usage.PassiveReading
+	budgets budget.All
+	control guard.Control
+	replies []usage.Reply
+	passive []usage.PassiveReading
 }
 
 // playBrimline starts a new engine with the work, so the guard has learned nothing yet.
@@ -35,8 +36,8 @@ func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 	synctest.Test(t, func(t *testing.T) {
 		r.resetsAt = time.Now().Add(time.Duration(windowLength-s.start) * time.Second)
 		e := engine.Engine{
-			Providers: []provider.Provider{r}, Store: r, Logs: r, Now: time.Now,
-			Observers: []engine.Reviewer{reviewer.New(r)}, Warn: func(err error) { t.Error(err) },
+			Providers: provider.Fixed(r), Settings: r.Settings, Store: r, Logs: r, Now: time.Now,
+			Observers: []observer.Observer{guard.NewObserver(r)}, Warn: func(err error) { t.Error(err) },
 		}
 		changed := make(chan struct{}, 1)
 		go func() {
@@ -47,8 +48,8 @@ func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 		// Half a second apart, the world and the engine's ticks never race.
 		time.Sleep(time.Second / 2)
 		for over := false; !over; time.Sleep(time.Second) {
-			var sighted bool
-			if over, sighted = r.step(statusLine); sighted {
+			var reported bool
+			if over, reported = r.step(statusLine); reported {
 				changed <- struct{}{}
 			}
 		}
@@ -56,17 +57,17 @@ func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 	return r.world
 }
 
-func (r *rig) step(statusLine bool) (over, sighted bool) {
+func (r *rig) step(statusLine bool) (over, reported bool) {
 	defer r.lock()()
 	now := time.Now()
 	for _, reply := range r.world.step(r.control.Find(account).Paused(now)) {
-		r.replies = append(r.replies, engine.Reply{Account: account, At: now, Weight: reply.dollars})
+		r.replies = append(r.replies, usage.Reply{Account: account, At: now, Weight: reply.dollars})
 		if statusLine && reply.statusLine != nil {
-			r.sightings = append(r.sightings, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, *reply.statusLine)})
-			r.world.readAt, sighted = r.world.now, true
+			r.passive = append(r.passive, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, *reply.statusLine)})
+			r.world.readAt, reported = r.world.now, true
 		}
 	}
-	return r.world.over(), sighted
+	return r.world.over(), reported
 }
 
 func (r *rig) lock() (unlock func()) {
@@ -95,7 +96,7 @@ func (r *rig) SignIns(context.Context, config.Settings) []provider.SignIn {
 	return []provider.SignIn{{Identity: usage.Identity{ID: account, Provider: "claude"}, Folder: usage.Folder{Path: "~/.claude", Default: true}, Ask: ask}}
 }
 
-func (r *rig) Scan(context.Context, []usage.Account, config.Settings, bool) (news engine.LogNews, err error) {
+func (r *rig) Scan(context.Context, []usage.Account, config.Settings, bool) (news usage.LogUpdate, err error) {
 	defer r.lock()()
 	news.Replies, r.replies = r.replies, nil
 	return news, nil
@@ -103,11 +104,11 @@ func (r *rig) Scan(context.Context, []usage.Account, config.Settings, bool) (new
 
 func (r *rig) TakePassiveReadings() (taken []usage.PassiveReading) {
 	defer r.lock()()
-	taken, r.sightings = r.sightings, nil
+	taken, r.passive = r.passive, nil
 	return taken
 }
 
-func (r *rig) UpdateBudgets(change func(*engine.Budgets)) error {
+func (r *rig) UpdateBudgets(change func(*budget.All)) error {
 	defer r.lock()()
 	change(&r.budgets)
 	return nil
@@ -128,7 +129,7 @@ func (r *rig) Settings() (config.Settings, error) {
 	return config.Defaults(usage.Catalog{r.Info()}), nil
 }
 
-func (*rig) Budgets() (engine.Budgets, error)          { return engine.Budgets{}, nil }
+func (*rig) Budgets() (budget.All, error)              { return budget.All{}, nil }
 func (*rig) Arming() (guard.Arming, error)             { return guard.Arming{All: true}, nil }
 func (*rig) RecordPause(guard.Pause) error             { return nil }
 func (*rig) ResumeSnapshot() (usage.Snapshot, error)   { return usage.Snapshot{}, nil }

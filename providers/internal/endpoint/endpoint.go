@@ -5,13 +5,12 @@ package endpoint
 
 import (
 	"context"
-	"io"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/build"
 	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/providers/internal/field"
@@ -36,9 +35,7 @@ type Request struct {
 
 // Reply is what a server answered.
 type Reply struct {
-	Status int
-	Header http.Header
-	Body   []byte
+	host.Response
 	// RetryAfter is the wait that the server asked for, or 0.
 	RetryAfter time.Duration
 }
@@ -66,31 +63,11 @@ func Online(ctx context.Context, h host.Host, url string) bool {
 }
 
 func send(ctx context.Context, h host.Host, r Request) (Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
-	if err != nil {
+	// One byte more than the limit lets judge tell a reply that is too long.
+	response, err := h.Get(ctx, host.Request{URL: r.URL, Header: r.Header, Timeout: timeout, MaxBytes: maxReply + 1})
+	_, tooLong := errors.AsType[*http.MaxBytesError](err)
+	if err != nil && !tooLong && (response.Status == 0 || response.Status == http.StatusOK) {
 		return Reply{}, err
 	}
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "Brimline/"+build.Version)
-	for name, value := range r.Header {
-		request.Header.Set(name, value)
-	}
-	// Requests are minutes apart, and a connection kept across sleep would hang the next one.
-	request.Close = true
-	// A bare transport neither follows redirects nor keeps cookies.
-	response, err := h.Transport.RoundTrip(request)
-	if err != nil {
-		return Reply{}, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
-	if err != nil && response.StatusCode == http.StatusOK {
-		return Reply{}, err
-	}
-	return Reply{
-		Status: response.StatusCode, Header: response.Header, Body: body,
-		RetryAfter: retryAfter(response.Header.Get("Retry-After"), h.Now()),
-	}, nil
+	return Reply{Response: response, RetryAfter: retryAfter(response.Header.Get("Retry-After"), h.Now())}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"brimline/app/provider"
+	"brimline/app/shell"
 	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/providers/internal/keychain"
@@ -22,9 +23,9 @@ type Advice struct {
 // Advice is for a tool that signs in with a command.
 func (l Layout) Advice(tool string, f Folder, command string) Advice {
 	if !f.Default {
-		word := text.ShellQuote(f.Path)
+		word := shell.Quote(f.Path)
 		if rest, inHome := strings.CutPrefix(f.Path, "~/"); inHome {
-			word = "~/" + text.ShellQuote(rest)
+			word = "~/" + shell.Quote(rest)
 		}
 		command = l.Variable + "=" + word + " " + command
 	}

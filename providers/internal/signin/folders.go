@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"brimline/app/agent"
 	"brimline/app/host"
+	"brimline/app/provider"
 	"brimline/app/usage"
 )
 
@@ -35,15 +37,8 @@ func (f Folder) Anonymous(provider string) usage.Identity {
 	return usage.Identity{ID: usage.AccountID(provider, f.Path), Provider: provider}
 }
 
-// Layout is how a tool arranges its account folders.
-type Layout struct {
-	Default  string // its name in the home folder: ".claude"
-	Variable string // selects another folder
-	// Marks are files, one of which makes "<Default>-*" an account folder and not another tool's.
-	Marks []string
-	// Beside is a file in the home folder that belongs to the default folder.
-	Beside string
-}
+// Layout finds a tool's account folders.
+type Layout struct{ agent.Layout }
 
 // Folders lists the default folder, its marked siblings, those in the settings
 // and the one in the environment, each once. The default folder is left out
@@ -63,7 +58,7 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 		}
 	}
 	add(filepath.Join(h.Home, l.Default))
-	for _, dir := range h.SiblingFolders(l.Default, l.Marks) {
+	for _, dir := range l.Siblings(h) {
 		add(dir)
 	}
 	if selected := h.Getenv(l.Variable); host.Exists(h.Expand(selected)) {
@@ -79,6 +74,14 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 		return folders[1:]
 	}
 	return folders
+}
+
+// SignIns has one sign-in for each folder.
+func (l Layout) SignIns(h host.Host, configured []string, find func(Folder) provider.SignIn) (found []provider.SignIn) {
+	for _, folder := range l.Folders(h, configured) {
+		found = append(found, find(folder))
+	}
+	return found
 }
 
 // Installed reports whether the program, or any folder of the tool, exists.

@@ -1,0 +1,124 @@
+// Package agent describes the coding agents: where each keeps its files, which
+// one is calling, and the environment that selects an account.
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Agent is one entry of the table. A file is named from the agent's folder, and
+// has no name when the agent lacks that feature.
+type Agent struct {
+	ID, Name string
+	// Provider is the id of the provider whose plan the agent uses.
+	Provider string
+
+	Folders Layout
+	// HomeVariable replaces the home folder.
+	HomeVariable string
+	// Any of the Programs, or of the Traces in the folder, shows that the agent is installed.
+	Programs, Traces []string
+
+	// SessionVariable gives the session's id to the commands that the agent runs.
+	SessionVariable string
+	// PIDVariable gives the agent's process id to its hooks.
+	PIDVariable string
+
+	Server     Server
+	Hooks      Hooks
+	StatusLine StatusLine
+	// Rule is the file of global instructions, and Skill that of the guard's skill.
+	Rule, Skill string
+}
+
+// Server says how the agent is given an MCP server.
+type Server struct {
+	File ConfigFile
+	// AddCommand is the agent's own command for that, up to the server's path.
+	AddCommand string
+	// Advice is what the user must still do.
+	Advice string
+}
+
+// Hooks says how the guard holds the agent.
+type Hooks struct {
+	File   ConfigFile
+	Events []string
+	// ZeroVariable is set to "0" in the file's "env".
+	ZeroVariable string
+	// OffSetting is a key of the file that, when true, disables every hook.
+	OffSetting string
+	// NeedTrust means that a hook runs only once the user has approved it in the server's file.
+	NeedTrust bool
+	// EndsTurn means that a hook can end the turn. Codex ignores an answer that tries to, and runs the tool.
+	EndsTurn bool
+}
+
+// StatusLine says how the agent pipes its limits to Brimline.
+type StatusLine struct {
+	File ConfigFile
+	Args []string
+	// Stacks means that the agent can keep its built-in line beside Brimline's.
+	Stacks bool
+}
+
+// ConfigFile is a file that an agent parses.
+type ConfigFile struct {
+	Name   string
+	TOML   bool
+	Syntax Syntax
+	// LockedByDir means that running sessions rewrite the file while they hold the folder NAME.lock.
+	LockedByDir bool
+}
+
+// Syntax is what the real client accepts beyond plain JSON.
+type Syntax struct{ ByteOrderMark, Comments, TrailingCommas bool }
+
+// AnySyntax is for agents whose parser has not been tried.
+var AnySyntax = Syntax{ByteOrderMark: true, Comments: true, TrailingCommas: true}
+
+// All lists every agent.
+func All() []Agent { return slices.Clone(table) }
+
+// IDs lists the names that `connect` takes.
+func IDs() (ids []string) {
+	for _, a := range table {
+		ids = append(ids, a.ID)
+	}
+	return ids
+}
+
+// Find takes an agent's id, name or program, or its provider's id, in any letter case.
+func Find(name string) (Agent, error) {
+	spelled := strings.ReplaceAll(strings.TrimSpace(name), "-", " ")
+	for _, a := range table {
+		names := append([]string{a.ID, a.Name, a.Provider}, a.Programs...)
+		if slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) || strings.EqualFold(n, spelled) }) {
+			return a, nil
+		}
+	}
+	return Agent{}, usage.InputError(fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(), ", ")))
+}
+
+// CanBeGuarded reports whether the agent has hooks that can hold a tool call.
+func (a Agent) CanBeGuarded() bool { return a.Hooks.File.Name != "" }
+
+// Guardable lists the agents that can be guarded.
+func Guardable() []Agent {
+	return slices.DeleteFunc(All(), func(a Agent) bool { return !a.CanBeGuarded() })
+}
+
+// GuardableOn finds the agent that can be guarded on a provider's accounts.
+func GuardableOn(provider string) (Agent, bool) {
+	for _, a := range table {
+		if a.Provider == provider && a.CanBeGuarded() {
+			return a, true
+		}
+	}
+	return Agent{}, false
+}

@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"brimline/app/host"
+	"brimline/app/usage"
+)
+
+// Caller is what is known about whoever asks for a verdict.
+type Caller struct {
+	// Accounts are those that it may be using, likeliest first. A reference without a provider fits any.
+	Accounts []usage.AccountRef
+}
+
+// ShellCaller is a command's caller, known by the variables that select account folders.
+func ShellCaller(h host.Host, catalog usage.Catalog) (c Caller) {
+	for _, info := range catalog {
+		if folder := h.Getenv(info.FolderVariable); folder != "" {
+			c.Accounts = append(c.Accounts, refTo(info.ID, folder, h))
+		}
+	}
+	return c
+}
+
+// MCPCaller is known by the name that the client gave, and the folder that `connect` registered. Both may be "".
+func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) (c Caller) {
+	if folder != "" {
+		c.Accounts = append(c.Accounts, refTo("", folder, h))
+	}
+	info, err := catalog.Find(client)
+	if err != nil {
+		c.Accounts = append(c.Accounts, ShellCaller(h, catalog).Accounts...)
+		return c
+	}
+	// A client inherits other agents' variables too, so only its own counts.
+	c.Accounts = append(c.Accounts, refTo(info.ID, cmp.Or(folder, h.Getenv(info.FolderVariable)), h))
+	return c
+}
+
+func refTo(provider, folder string, h host.Host) usage.AccountRef {
+	if folder == "" {
+		return usage.AccountRef{Provider: provider}
+	}
+	dir, _ := filepath.Abs(h.Expand(folder))
+	return usage.AccountRef{Provider: provider, Folder: h.Abbreviate(dir)}
+}
+
+// AccountRef finds the folder that the agent uses in this environment. One that
+// is reached through a link gets the path under which it is already known.
+func (a Agent) AccountRef(h host.Host, known []usage.Folder) usage.AccountRef {
+	ref := refTo(a.Provider, h.Getenv(a.Folders.Variable), h)
+	target, err := os.Stat(h.Expand(ref.Folder))
+	if err != nil || usage.HasFolder(known, ref.Folder) {
+		return ref
+	}
+	for _, folder := range known {
+		if other, err := os.Stat(h.Expand(folder.Path)); err == nil && os.SameFile(target, other) {
+			ref.Folder = folder.Path
+		}
+	}
+	return ref
+}
+
+// Session is an agent's session that a command runs in.
+type Session struct {
+	usage.AccountRef
+	ID string
+}
+
+// Sessions is empty in a terminal. It has two when one agent was started by
+// another, since nothing says which is the inner one. known gives a provider's folders.
+func Sessions(h host.Host, known func(provider string) []usage.Folder) (sessions []Session) {
+	for _, a := range table {
+		if id := h.Getenv(a.SessionVariable); id != "" {
+			sessions = append(sessions, Session{a.AccountRef(h, known(a.Provider)), id})
+		}
+	}
+	return sessions
+}

@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"brimline/app/host"
+	"brimline/app/shell"
+	"brimline/app/usage"
+)
+
+// Layout is how a tool arranges its account folders.
+type Layout struct {
+	Default  string // its name in the home folder: ".claude"
+	Variable string // selects another folder; "" if the tool has only one
+	// Marks are files, one of which makes "<Default>-*" an account folder and not another tool's.
+	Marks []string
+	// Beside is a file of the default folder that lies in the home folder instead.
+	Beside string
+}
+
+// LayoutOf is the layout of the agent that holds a provider's sign-ins.
+func LayoutOf(provider string) Layout {
+	a, _ := Find(provider)
+	return a.Folders
+}
+
+// Siblings lists the account folders, such as ~/.claude-work, that lie beside the default one.
+func (l Layout) Siblings(h host.Host) []string {
+	if len(l.Marks) == 0 {
+		return nil
+	}
+	var folders []string
+	entries, _ := os.ReadDir(h.Home)
+	for _, entry := range entries {
+		folder := filepath.Join(h.Home, entry.Name())
+		marked := func(mark string) bool { return host.Exists(filepath.Join(folder, mark)) }
+		if strings.HasPrefix(entry.Name(), l.Default+"-") && slices.ContainsFunc(l.Marks, marked) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// Selection is the environment that makes a tool use one account.
+type Selection struct {
+	Variable string
+	// Value is "" for a default folder. Setting the variable even to that folder
+	// would make Claude Code look for another Keychain item.
+	Value string
+}
+
+// Select gives the environment for an account.
+func Select(account usage.NamedAccount, h host.Host) (Selection, error) {
+	s, folder := Selection{Variable: account.Info.FolderVariable}, account.WorkingFolder()
+	if s.Variable == "" {
+		return s, usage.InputError("no variable selects an account of " + account.Info.Name)
+	}
+	if !folder.Default {
+		s.Value = h.Expand(cmp.Or(folder.Spelling, folder.Path))
+	}
+	return s, nil
+}
+
+// ShellLine applies the selection to a shell.
+func (s Selection) ShellLine() string {
+	if s.Value == "" {
+		return "unset " + s.Variable
+	}
+	return "export " + s.Variable + "=" + shell.Quote(s.Value)
+}

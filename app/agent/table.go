@@ -1,0 +1,53 @@
+package agent
+
+const skillFile = "skills/usage-guard/SKILL.md"
+
+var claudeSettings = ConfigFile{Name: "settings.json", Syntax: Syntax{ByteOrderMark: true}}
+
+// table describes every agent. The first is assumed where a command names none.
+var table = []Agent{{
+	ID: "claude", Name: "Claude Code", Provider: "claude",
+	Folders:  Layout{Default: ".claude", Variable: "CLAUDE_CONFIG_DIR", Marks: []string{".claude.json"}, Beside: ".claude.json"},
+	Programs: []string{"claude"}, Traces: []string{".", "../.claude.json"},
+	SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID",
+	Server: Server{
+		File:       ConfigFile{Name: ".claude.json", Syntax: Syntax{ByteOrderMark: true}, LockedByDir: true},
+		AddCommand: "claude mcp add --scope user brimline --",
+	},
+	Hooks: Hooks{
+		File: claudeSettings, Events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"}, OffSetting: "disableAllHooks", EndsTurn: true,
+		// Without this, `claude -p` ends held subagents after ten minutes.
+		ZeroVariable: "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS",
+	},
+	StatusLine: StatusLine{File: claudeSettings},
+	Rule:       "CLAUDE.md", Skill: skillFile,
+}, {
+	ID: "codex", Name: "Codex", Provider: "chatgpt",
+	Folders:  Layout{Default: ".codex", Variable: "CODEX_HOME", Marks: []string{"auth.json", "config.toml", "sessions"}},
+	Programs: []string{"codex"}, Traces: []string{"."},
+	SessionVariable: "CODEX_SESSION_ID",
+	Server:          Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
+	Hooks:           Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
+	Rule:            "AGENTS.md", Skill: skillFile,
+}, {
+	ID: "gemini", Name: "Gemini CLI", Provider: "gemini",
+	Folders: Layout{Default: ".gemini"}, HomeVariable: "GEMINI_CLI_HOME",
+	Programs: []string{"gemini"}, Traces: []string{"settings.json"},
+	Server: Server{
+		File:       ConfigFile{Name: "settings.json", Syntax: Syntax{Comments: true}},
+		AddCommand: "gemini mcp add --scope user brimline", Advice: "Gemini CLI starts MCP servers only in folders you trust.",
+	},
+	Rule: "GEMINI.md",
+}, {
+	ID: "antigravity", Name: "Antigravity", Provider: "gemini",
+	Folders:  Layout{Default: ".gemini"},
+	Programs: []string{"agy"}, Traces: []string{"antigravity-cli", "antigravity", "antigravity-ide"},
+	Server:     Server{File: ConfigFile{Name: "config/mcp_config.json", Syntax: AnySyntax}},
+	StatusLine: StatusLine{File: ConfigFile{Name: "antigravity-cli/settings.json", Syntax: AnySyntax}, Args: []string{"antigravity"}, Stacks: true},
+	Rule:       "GEMINI.md",
+}, {
+	ID: "cursor", Name: "Cursor", Provider: "cursor",
+	Folders:  Layout{Default: ".cursor"},
+	Programs: []string{"cursor-agent", "cursor"}, Traces: []string{"."},
+	Server: Server{File: ConfigFile{Name: "mcp.json", Syntax: AnySyntax}},
+}}

@@ -1,0 +1,179 @@
+// Package budget decides when each account's provider may be asked, so that
+// Brimline never causes a 429 for the agents themselves.
+package budget
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"brimline/app/provider"
+	"brimline/app/usage"
+)
+
+const (
+	burstRequests  = 10
+	requestSpacing = 150 * time.Second
+	throttleFloor  = 5 * time.Minute
+	firstBackoff   = 2 * time.Minute
+	lastBackoff    = time.Hour
+	keptHashes     = 16
+	// keptAccounts bounds the file by number and not by age, so that a clock which jumps ahead forgets no refusal.
+	keptAccounts = 500
+)
+
+// All holds every account's request budget. It is kept on disk, because
+// the app, refresh and --live all draw on it.
+type All struct {
+	Accounts map[string]Budget `json:"accounts"`
+}
+
+// Budget says when an account's provider may be asked. Its waits count from
+// AskedAt, so they keep their length when the clock is set back.
+type Budget struct {
+	AskedAt time.Time `json:"asked_at"`
+	// Spent is the part of the burst that was in use at AskedAt.
+	Spent float64 `json:"spent"`
+	// SilenceSeconds follow a 429 and bind everyone. BackoffSeconds follow other
+	// failures, and a user who asks for a reading skips them.
+	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
+	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
+	UntilAsked     bool    `json:"until_asked,omitempty"`
+	// Offline means that the last attempt got no connection. The next then waits only for the first back-off.
+	Offline bool `json:"offline,omitempty"`
+
+	// Failure is the outcome of the last request, if it failed.
+	Failure Failure `json:"failure,omitzero"`
+	// Refused are hashes of tokens that are not sent again.
+	Refused []string `json:"refused,omitempty"`
+	Refusal Failure  `json:"refusal,omitzero"`
+	// Planless are hashes of tokens that are sent only when no other is left.
+	Planless []string `json:"planless,omitempty"`
+
+	// LiveReading is the last answer, if a live run got it and so usage.json lacks it.
+	// Without it, a run that may not ask would fall back to an older one.
+	LiveReading *usage.Reading `json:"live_reading,omitempty"`
+}
+
+// Failure is a status and its advice, kept for the processes that may not ask.
+type Failure struct {
+	Status  usage.Status `json:"status"`
+	Message string       `json:"message"`
+}
+
+// Change edits one account's budget, and adds it if it is new.
+func (all *All) Change(account string, now time.Time, change func(*Budget)) {
+	if all.Accounts == nil {
+		all.Accounts = map[string]Budget{}
+	}
+	budget := all.Accounts[account]
+	if budget.AskedAt.After(now) {
+		budget.AskedAt = now.UTC()
+	}
+	change(&budget)
+	if _, known := all.Accounts[account]; !known && len(all.Accounts) >= keptAccounts {
+		delete(all.Accounts, slices.MinFunc(slices.Collect(maps.Keys(all.Accounts)), func(a, b string) int {
+			return all.Accounts[a].AskedAt.Compare(all.Accounts[b].AskedAt)
+		}))
+	}
+	all.Accounts[account] = budget
+}
+
+// AllowedAt is the earliest time for the next request.
+func (b Budget) AllowedAt(minInterval time.Duration, userAsked bool) time.Time {
+	refill := time.Duration((b.Spent + 1 - burstRequests) * float64(requestSpacing))
+	wait := max(refill, seconds(b.SilenceSeconds), 0)
+	// A route that stopped for the user's attention is retried as soon as they ask.
+	if !userAsked || !b.UntilAsked {
+		wait = max(wait, minInterval)
+	}
+	switch {
+	case userAsked:
+	case b.Offline:
+		wait = max(wait, firstBackoff)
+	default:
+		wait = max(wait, seconds(b.BackoffSeconds))
+	}
+	return b.AskedAt.Add(wait)
+}
+
+// Spend takes one request.
+func (b *Budget) Spend(now time.Time) {
+	b.refill(now)
+	b.Spent++
+	b.SilenceSeconds = 0
+}
+
+func (b *Budget) refill(now time.Time) {
+	elapsed := now.Sub(b.AskedAt)
+	b.Spent = max(b.Spent-float64(elapsed)/float64(requestSpacing), 0)
+	b.SilenceSeconds = max(b.SilenceSeconds-elapsed.Seconds(), 0)
+	b.AskedAt = now.UTC()
+}
+
+// Settle records how a request went. A success leaves any silence in force,
+// since another process may have met a 429 while this request was under way.
+func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline bool, now time.Time) {
+	b.refill(now)
+	b.Offline = offline
+	if problem == nil {
+		b.BackoffSeconds, b.UntilAsked, b.Failure, b.LiveReading = 0, false, Failure{}, nil
+		return
+	}
+	failure := Failure{Status: problem.Status, Message: problem.Message}
+	if problem.Status == usage.StatusReconnect && tokenHash != "" {
+		b.Refused = keepHash(b.Refused, tokenHash)
+		b.Refusal = failure
+		return
+	}
+	b.Failure, b.UntilAsked = failure, problem.UntilAsked
+	if offline {
+		b.Spent = max(b.Spent-1, 0) // nothing was sent
+		return
+	}
+	if problem.Throttled {
+		b.SilenceSeconds = max(b.SilenceSeconds, max(problem.RetryAfter, throttleFloor).Seconds())
+		return
+	}
+	b.BackoffSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds())
+}
+
+// Refuses reports a token that the provider has turned down.
+func (b Budget) Refuses(signIn provider.SignIn) bool {
+	return slices.Contains(b.Refused, signIn.TokenHash)
+}
+
+// Pick chooses the token to send, and is -1 when all are refused.
+func (b Budget) Pick(signIns []provider.SignIn) int {
+	if i := slices.IndexFunc(signIns, b.promising); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(signIns, func(s provider.SignIn) bool { return !b.Refuses(s) })
+}
+
+func (b Budget) promising(signIn provider.SignIn) bool {
+	return !b.Refuses(signIn) && !slices.Contains(b.Planless, signIn.TokenHash)
+}
+
+// PassOver sets aside a token without a plan, and reports whether another is left to try.
+// If none is, all get another turn later, since a plan can be bought without a new token.
+func (b *Budget) PassOver(signIn provider.SignIn, signIns []provider.SignIn) bool {
+	if b.Planless = keepHash(b.Planless, signIn.TokenHash); !slices.ContainsFunc(signIns, b.promising) {
+		b.Planless = nil
+	}
+	return b.Planless != nil
+}
+
+func keepHash(hashes []string, hash string) []string {
+	return append(hashes[max(len(hashes)-keptHashes+1, 0):], hash)
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// RetryAt is when the next automatic request may go, or zero if only the user can ask for one.
+func (b Budget) RetryAt(signIn provider.SignIn) time.Time {
+	if b.UntilAsked {
+		return time.Time{}
+	}
+	return b.AllowedAt(signIn.MinInterval, false)
+}

@@ -1,0 +1,51 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"brimline/app/jsonc"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// NameAccounts names the accounts of the providers that are on, in the catalog's
+// order. Hidden ones are included, so that hiding one renames no other.
+func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) []usage.NamedAccount {
+	var named []usage.NamedAccount
+	for _, info := range catalog {
+		for _, account := range accounts {
+			if account.Provider == info.ID && s.Providers[info.ID] {
+				chosen := s.Accounts[account.ID]
+				named = append(named, usage.NamedAccount{Account: account, Info: info, Label: chosen.Label, Hidden: chosen.Hidden})
+			}
+		}
+	}
+	usage.NameAccounts(named)
+	return named
+}
+
+// Visible leaves out the hidden lanes.
+func Visible(accounts []usage.NamedAccount) []usage.NamedAccount {
+	return slices.DeleteFunc(slices.Clone(accounts), func(a usage.NamedAccount) bool { return a.Hidden })
+}
+
+// StrayAccounts warns of settings that name no account. An id may be that of
+// an account which is signed out for now, so only other text is a mistake.
+func (s Settings) StrayAccounts(catalog usage.Catalog, accounts []usage.NamedAccount) (warnings []string) {
+	for _, key := range slices.Sorted(maps.Keys(s.Accounts)) {
+		meant, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(key) })
+		switch {
+		case found && meant.ID != key:
+			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; use the account's id, %s", text.Name(key), meant.ID))
+		case !found && !catalog.IsAccountID(key):
+			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; `brimline accounts` shows the ids", text.Name(key)))
+		}
+	}
+	_, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(s.Main) })
+	if !found && s.Main != "" && len(accounts) > 0 && !catalog.IsAccountID(s.Main) {
+		warnings = append(warnings, fmt.Sprintf("config.json: main is ignored; no account is called %q", text.Name(s.Main)))
+	}
+	return warnings[:min(len(warnings), jsonc.MaxWarnings)]
+}

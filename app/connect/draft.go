@@ -1,0 +1,95 @@
+package connect
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"brimline/app/agent"
+	"brimline/app/text"
+)
+
+const byteOrderMark = "\ufeff"
+
+// part is one thing that Brimline keeps in an agent's file.
+type part interface {
+	// put brings the part up to date. It adds a missing one only if add is set.
+	put(d *draft, add bool) error
+	// takeOut is the exact inverse of put.
+	takeOut(d *draft) error
+}
+
+// draft is a file that is being changed.
+type draft struct {
+	text   string // without the byte-order mark
+	mark   string
+	syntax agent.Syntax
+	// undo outlives the run. It must never hold the user's own text, which may be secret.
+	undo map[string]string
+
+	changes, notes []string
+}
+
+func newDraft(c content, s agent.Syntax, undo map[string]string) *draft {
+	d := &draft{text: strings.TrimPrefix(c.text, byteOrderMark), syntax: s, undo: map[string]string{}}
+	d.mark = c.text[:len(c.text)-len(d.text)]
+	maps.Copy(d.undo, undo)
+	return d
+}
+
+func (d *draft) added(format string, args ...any)   { d.report("+ "+format, args) }
+func (d *draft) updated(format string, args ...any) { d.report("~ "+format, args) }
+func (d *draft) removed(format string, args ...any) { d.report("- "+format, args) }
+
+func (d *draft) report(format string, args []any) {
+	d.changes = append(d.changes, fmt.Sprintf(format, args...))
+}
+
+func (d *draft) note(note string) {
+	if note != "" {
+		d.notes = append(d.notes, note)
+	}
+}
+
+func (d *draft) lineAt(offset int) int {
+	return 1 + strings.Count(d.text[:min(offset, len(d.text))], "\n")
+}
+
+// span is a range of a draft's bytes.
+type span struct{ start, end int }
+
+// lines widens a span to whole lines, with the last one's ending.
+func (d *draft) lines(s span) span {
+	end := len(d.text)
+	if i := strings.IndexByte(d.text[s.end:], '\n'); i >= 0 {
+		end = s.end + i + 1
+	}
+	return span{strings.LastIndexByte(d.text[:s.start], '\n') + 1, end}
+}
+
+func (d *draft) replace(s span, with string) { d.text = d.text[:s.start] + with + d.text[s.end:] }
+
+const undoGap = "gap"
+
+// appendParagraph adds lines at the end, after an empty one.
+func (d *draft) appendParagraph(paragraph string) {
+	newline, gap := text.Newline(d.text), ""
+	if d.text != "" {
+		if gap = newline; !strings.HasSuffix(d.text, "\n") {
+			gap += newline
+		}
+	}
+	d.undo[undoGap] = gap
+	d.text += gap + strings.ReplaceAll(paragraph+"\n", "\n", newline)
+}
+
+// closeGap takes out what appendParagraph put before the paragraph that stood at offset.
+func (d *draft) closeGap(offset int) {
+	before, gap := d.text[:offset], d.undo[undoGap]
+	if offset < len(d.text) && strings.Count(gap, "\n") > 1 {
+		gap = gap[len(gap)/2:] // what the user has added since needs a line of its own
+	}
+	if kept, ok := strings.CutSuffix(before, gap); ok && (strings.HasSuffix(kept, "\n") || strings.Count(gap, "\n") > 1) {
+		d.replace(span{len(kept), offset}, "")
+	}
+}

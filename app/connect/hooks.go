@@ -1,0 +1,116 @@
+package connect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tailscale/hujson"
+
+	"brimline/app/agent"
+	"brimline/app/guard"
+	"brimline/app/jsonc"
+	"brimline/app/shell"
+)
+
+// hookTimeout is the guard's time-out as agents' files give it, in seconds.
+var hookTimeout = strconv.Itoa(int(guard.HookTimeout.Seconds()))
+
+// hooks are the guard's hooks.
+type hooks struct {
+	identity
+	agent agent.Agent
+}
+
+// hook is one of them, as found in a file.
+type hook struct {
+	event          string
+	group, handler int
+	program        string
+	value          *hujson.Value
+}
+
+func eventKey(event string) key { return key{"hooks", event} }
+
+func (h hooks) find(f *jsonFile, event string) []hook {
+	var found []hook
+	for g, group := range jsonc.ItemsOf(f.at(eventKey(event))).All {
+		for i, handler := range jsonc.ItemsOf(jsonc.Member(group.Value, "hooks")).All {
+			words := shell.Words(jsonc.StringOf(jsonc.Member(handler.Value, "command")))
+			if len(words) == 3 && words[1] == "hook" && words[2] == h.agent.ID &&
+				(h.owns(words[0]) || jsonc.RawText(jsonc.Member(handler.Value, "timeout")) == hookTimeout) {
+				found = append(found, hook{event, g, i, words[0], handler.Value})
+			}
+		}
+	}
+	return found
+}
+
+func (h hooks) put(d *draft, add bool) error {
+	return editJSON(d, func(f *jsonFile) error {
+		reported := len(d.changes)
+		for _, event := range h.agent.Hooks.Events {
+			if err := h.putEvent(f, event, add); err != nil {
+				return err
+			}
+		}
+		if len(d.changes) > reported && h.agent.Hooks.NeedTrust {
+			d.note(trustHooks)
+		}
+		if !add || h.agent.Hooks.ZeroVariable == "" {
+			return nil
+		}
+		variable := key{"env", h.agent.Hooks.ZeroVariable}
+		if jsonc.StringOf(f.at(variable)) == "0" {
+			f.remember(variable, jsonc.RawText(f.at(variable)))
+			return nil
+		}
+		d.added("%s = 0", variable)
+		return f.set(variable, `"0"`)
+	})
+}
+
+func (h hooks) putEvent(f *jsonFile, event string, add bool) error {
+	const groupDepth, handlerDepth = 3, 6
+	line := shell.Line(h.command, "hook", h.agent.ID)
+	found := h.find(f, event)
+	for _, each := range found {
+		if each.program != h.command || jsonc.RawText(jsonc.Member(each.value, "timeout")) != hookTimeout {
+			f.updated("%s hook: %s", event, line)
+			f.layout().Assign(each.value, handlerDepth, "command", Quote(line))
+			f.layout().Assign(each.value, handlerDepth, "timeout", hookTimeout)
+		}
+	}
+	if len(found) > 0 || !add {
+		return nil
+	}
+	groups, err := f.container(eventKey(event), "[]")
+	if err != nil {
+		return err
+	}
+	f.added("%s hook: %s", event, line)
+	f.layout().Append(groups, groupDepth, "", fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %s}]}`, Quote(line), hookTimeout))
+	return nil
+}
+
+func (h hooks) takeOut(d *draft) error {
+	return editJSON(d, func(f *jsonFile) error {
+		variable := key{"env", h.agent.Hooks.ZeroVariable}
+		if old, known := d.undo[variable.undoName()]; known && jsonc.StringOf(f.at(variable)) == "0" && old != jsonc.RawText(f.at(variable)) {
+			d.removed("%s = 0", variable)
+			f.restore(variable)
+		}
+		for _, event := range h.agent.Hooks.Events {
+			for _, each := range slices.Backward(h.find(f, event)) {
+				d.removed("%s hook", event)
+				groups := f.at(eventKey(event))
+				handlers := jsonc.Member(jsonc.ItemsOf(groups).All[each.group].Value, "hooks")
+				if jsonc.RemoveItem(handlers, each.handler); jsonc.ItemsOf(handlers).Vacant() {
+					jsonc.RemoveItem(groups, each.group)
+				}
+			}
+			f.prune(eventKey(event))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,30 @@
+package connect
+
+import "brimline/cache"
+
+// Record is what `connect` did, kept so that `disconnect` can undo exactly
+// that. Agents' files hold secrets, so it has no copy of any.
+type Record struct {
+	// Commands are the paths that were written, by which a renamed Brimline is recognised.
+	Commands []string `json:"commands"`
+	// Folders are the agents' folders that were connected, by agent.
+	Folders map[string][]string `json:"folders"`
+	// CreatedDirs did not exist before.
+	CreatedDirs []string `json:"created_dirs"`
+	// Files are keyed by their path, with links followed.
+	Files map[string]ConnectedFile `json:"files"`
+}
+
+// ConnectedFile is one file that `connect` put something in.
+type ConnectedFile struct {
+	Created bool `json:"created,omitempty"`
+	// Agents read the file; it is restored when the last of them is disconnected.
+	Agents []string `json:"agents"`
+	// Undo says, for each place that was changed, how to put it back.
+	Undo map[string]string `json:"undo"`
+}
+
+// RecordFile is connections.json. Without it, Brimline's entries are still known by their look.
+func RecordFile(dir cache.Dir) cache.Document[Record] {
+	return cache.Document[Record]{Dir: dir, Name: "connections.json", Version: 1}
+}

@@ -1,0 +1,133 @@
+package connect
+
+import (
+	"fmt"
+	"slices"
+
+	"brimline/app/build"
+	"brimline/app/jsonc"
+	"brimline/app/shell"
+)
+
+// server is the MCP server's entry.
+type server struct {
+	toml    bool
+	command string
+	args    []string
+	// forwardHome asks Codex, which strips the environment, to pass BRIMLINE_HOME on.
+	forwardHome bool
+	advice      string
+}
+
+// serverEntry is what a file has under Brimline's name.
+type serverEntry struct {
+	command  string
+	args     []string
+	disabled bool
+	// The two values as they are written.
+	rawCommand, rawArgs string
+}
+
+func (e serverEntry) isBrimline() bool {
+	return e.command != "" && len(e.args) > 0 && e.args[0] == "mcp"
+}
+
+// serverList is a file's MCP servers, in either format.
+type serverList interface {
+	find() (entry serverEntry, found bool)
+	add(server) error
+	rewrite(rawCommand, rawArgs string) error
+	remove() error
+}
+
+const (
+	undoServer  = "server"
+	undoCommand = "server command"
+	undoArgs    = "server args"
+	folderFlag  = "--folder"
+)
+
+func (s server) edit(d *draft, edit func(serverList) error) error {
+	if s.toml {
+		return editTOML(d, edit)
+	}
+	return editJSON(d, func(f *jsonFile) error { return edit(jsonServers{f}) })
+}
+
+func (s server) put(d *draft, _ bool) error {
+	line := shell.Line(append([]string{s.command}, s.args...)...)
+	return s.edit(d, func(list serverList) error {
+		entry, found := list.find()
+		switch {
+		case !found:
+			d.added("MCP server %s: %s", build.Name, line)
+			d.note(s.advice)
+			d.undo[undoServer] = "added"
+			delete(d.undo, undoCommand)
+			return list.add(s)
+		case !entry.isBrimline():
+			return fmt.Errorf("another MCP server is already named %q; rename or remove it", build.Name)
+		case entry.command == s.command && slices.Equal(entry.args, s.args):
+			return nil
+		case d.undo[undoCommand] == "" && !addedByConnect(d, entry):
+			d.undo[undoCommand], d.undo[undoArgs] = entry.rawCommand, entry.rawArgs
+		}
+		d.updated("MCP server %s: %s", build.Name, line)
+		return list.rewrite(Quote(s.command), QuoteList(s.args))
+	})
+}
+
+func (s server) takeOut(d *draft) error {
+	return s.edit(d, func(list serverList) error {
+		entry, found := list.find()
+		switch {
+		case !found || !entry.isBrimline():
+		case d.undo[undoCommand] != "":
+			d.updated("MCP server %s: back to the entry you had", build.Name)
+			return list.rewrite(d.undo[undoCommand], d.undo[undoArgs])
+		case addedByConnect(d, entry):
+			d.removed("MCP server %s", build.Name)
+			return list.remove()
+		default:
+			d.note("The MCP server " + build.Name + " stays: `connect` has no record of adding it. Remove it as you added it.")
+		}
+		return nil
+	})
+}
+
+// addedByConnect also goes by the flag, which no text for copying has, in case the record is lost.
+func addedByConnect(d *draft, entry serverEntry) bool {
+	return d.undo[undoServer] != "" || slices.Contains(entry.args, folderFlag)
+}
+
+type jsonServers struct{ *jsonFile }
+
+func serverKey() key { return key{"mcpServers", build.Name} }
+
+func (f jsonServers) find() (serverEntry, bool) {
+	value := f.at(serverKey())
+	command, args := jsonc.Member(value, "command"), jsonc.Member(value, "args")
+	entry := serverEntry{
+		command: jsonc.StringOf(command), rawCommand: jsonc.RawText(command), rawArgs: jsonc.RawText(args),
+		disabled: jsonc.RawText(jsonc.Member(value, "disabled")) == "true",
+	}
+	for _, arg := range jsonc.ItemsOf(args).All {
+		entry.args = append(entry.args, jsonc.StringOf(arg.Value))
+	}
+	return entry, value != nil
+}
+
+func (f jsonServers) add(s server) error {
+	return f.set(serverKey(), fmt.Sprintf(`{"command": %s, "args": %s}`, Quote(s.command), QuoteList(s.args)))
+}
+
+func (f jsonServers) rewrite(rawCommand, rawArgs string) error {
+	f.at(serverKey().with("command")).Value = jsonc.ParseValue(rawCommand)
+	f.at(serverKey().with("args")).Value = jsonc.ParseValue(rawArgs)
+	return nil
+}
+
+func (f jsonServers) remove() error {
+	f.restore(serverKey())
+	return nil
+}

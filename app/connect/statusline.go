@@ -1,0 +1,127 @@
+package connect
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"brimline/app/agent"
+	"brimline/app/jsonc"
+	"brimline/app/shell"
+)
+
+const (
+	thenFlag     = "--then"
+	stackSetting = "stack_with_default"
+)
+
+// statusLine takes the agent's one slot. A command that was there lives on in
+// Brimline's own, after --then, and nowhere else.
+type statusLine struct {
+	identity
+	agent agent.Agent
+}
+
+func statusLineKey() key { return key{"statusLine"} }
+
+// statusCommand is what a file's slot holds.
+type statusCommand struct {
+	program string // Brimline's; "" if the command is the user's
+	rawOwn  string // the user's command as a JSON string, spelled as they did; "" if none
+}
+
+func (s statusLine) find(f *jsonFile) statusCommand {
+	value := f.at(statusLineKey().with("command"))
+	line := jsonc.StringOf(value)
+	words := shell.Words(line)
+	chained := len(words) >= 4 && words[len(words)-2] == thenFlag
+	switch {
+	case len(words) < 2 || words[1] != "statusline" || (!s.owns(words[0]) && !chained):
+		if strings.TrimSpace(line) == "" {
+			return statusCommand{}
+		}
+		return statusCommand{rawOwn: jsonc.RawText(value)}
+	case !chained:
+		return statusCommand{program: words[0]}
+	}
+	own := words[len(words)-1]
+	_, quoted, _ := strings.Cut(jsonc.RawText(value), " "+thenFlag+" '")
+	raw := `"` + strings.NewReplacer(`'\\''`, `'`, `'\\\u0027'`, `\u0027`).Replace(strings.TrimSuffix(quoted, `'"`)) + `"`
+	var decoded string
+	if json.Unmarshal([]byte(raw), &decoded) != nil || decoded != own {
+		raw = Quote(own) // the file has been rewritten since
+	}
+	return statusCommand{program: words[0], rawOwn: raw}
+}
+
+// rawCommand quotes the user's command for the shell inside its JSON string, so that its escapes survive.
+func (s statusLine) rawCommand(rawOwn string) string {
+	raw := Quote(s.line())
+	if rawOwn == "" {
+		return raw
+	}
+	quoted := strings.NewReplacer(`\\`, `\\`, `'`, `'\\''`, `\u0027`, `'\\\u0027'`).Replace(rawOwn[1 : len(rawOwn)-1])
+	return raw[:len(raw)-1] + " " + thenFlag + " '" + quoted + `'"`
+}
+
+func (s statusLine) line() string {
+	return shell.Line(slices.Concat([]string{s.command, "statusline"}, s.agent.StatusLine.Args)...)
+}
+
+func (s statusLine) put(d *draft, add bool) error {
+	return editJSON(d, func(f *jsonFile) error {
+		found, command := s.find(f), statusLineKey().with("command")
+		switch {
+		case found.program == s.command || (found.program == "" && !add):
+			return nil
+		case found == statusCommand{}:
+			d.added("status line: %s", s.line())
+			return s.fillSlot(f)
+		case found.rawOwn == "":
+			d.updated("status line: %s", s.line())
+		default:
+			d.updated("status line: %s %s (your own command, which keeps showing)", s.line(), thenFlag)
+		}
+		f.at(command).Value = jsonc.ParseValue(s.rawCommand(found.rawOwn))
+		return nil
+	})
+}
+
+func (s statusLine) fillSlot(f *jsonFile) error {
+	err := f.set(statusLineKey().with("type"), `"command"`)
+	if err == nil {
+		err = f.set(statusLineKey().with("command"), s.rawCommand(""))
+	}
+	if stack := statusLineKey().with(stackSetting); err == nil && s.agent.StatusLine.Stacks && f.at(stack) == nil {
+		err = f.set(stack, "true")
+	}
+	return err
+}
+
+func (s statusLine) takeOut(d *draft) error {
+	return editJSON(d, func(f *jsonFile) error {
+		found, command := s.find(f), statusLineKey().with("command")
+		_, filled := d.undo[command.undoName()]
+		switch {
+		case found.program == "":
+			return nil
+		case found.rawOwn != "":
+			d.updated("status line: your own command again")
+			f.at(command).Value = jsonc.ParseValue(found.rawOwn)
+			return nil
+		}
+		d.removed("status line")
+		// Settings without a command are not valid, so those that the user added to Brimline's go too.
+		if _, created := d.undo[statusLineKey().undoName()]; created || !filled {
+			f.restore(statusLineKey())
+			return nil
+		}
+		for _, name := range []string{stackSetting, "command", "type"} {
+			setting := statusLineKey().with(name)
+			if _, known := d.undo[setting.undoName()]; known && f.at(setting) != nil {
+				f.restore(setting)
+			}
+		}
+		return nil
+	})
+}

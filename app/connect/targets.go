@@ -1,0 +1,148 @@
+package connect
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"brimline/app/agent"
+	"brimline/app/host"
+	"brimline/cache"
+	"brimline/cache/settingsstore"
+)
+
+// Machine is where agents are connected.
+type Machine struct {
+	Host     host.Host
+	Dir      cache.Dir
+	settings settingsstore.Store
+
+	// pastCommands gives the paths that connect has written before. It reads them once, for all targets.
+	pastCommands func() []string
+}
+
+// NewMachine returns a machine for one round of checks or changes.
+func NewMachine(h host.Host, dir cache.Dir, settings settingsstore.Store) Machine {
+	return Machine{Host: h, Dir: dir, settings: settings, pastCommands: sync.OnceValue(func() []string {
+		record, _ := RecordFile(dir).LoadOrReset() // without it, Brimline is known by its name
+		return record.Commands
+	})}
+}
+
+// Target is one folder of one agent.
+type Target struct {
+	Agent  agent.Agent
+	Folder string // absolute
+
+	serverPath string
+	installed  bool
+}
+
+// Label names a target for people: "Claude Code (~/.claude-work)".
+func (m Machine) Label(t Target) string {
+	return t.Agent.Name + " (" + m.Host.Abbreviate(t.Folder) + ")"
+}
+
+func (t Target) path(name string) string { return filepath.Join(t.Folder, name) }
+
+func (t Target) inUse() bool {
+	return slices.ContainsFunc(t.Agent.Traces, func(name string) bool { return host.Exists(t.path(name)) })
+}
+
+// Target is the agent's folder of that path, which may start with "~". With no path it is the default one.
+func (m Machine) Target(a agent.Agent, folder string) Target {
+	home := cmp.Or(m.Host.Getenv(a.HomeVariable), m.Host.Home)
+	standard := filepath.Join(home, a.Folders.Default)
+	t := Target{Agent: a, Folder: m.absolute(cmp.Or(folder, standard))}
+	t.serverPath = t.path(a.Server.File.Name)
+	if a.Folders.Beside == a.Server.File.Name && t.Folder == standard {
+		if selected := m.Host.Getenv(a.Folders.Variable); selected == "" || m.absolute(selected) != standard {
+			t.serverPath = filepath.Join(home, a.Server.File.Name)
+		}
+	}
+	t.installed = t.inUse() || slices.ContainsFunc(a.Programs, func(name string) bool {
+		_, found := m.Host.FindProgram(name)
+		return found
+	})
+	return t
+}
+
+// Targets lists every folder of the named agents or, with no names, of the installed ones.
+func (m Machine) Targets(names ...string) ([]Target, error) {
+	settings, err := m.settings.Load()
+	if err != nil {
+		return nil, err
+	}
+	return m.findTargets(names, settings.Folders)
+}
+
+// findTargets takes the folders in the settings, by provider.
+func (m Machine) findTargets(names []string, configured map[string][]string) ([]Target, error) {
+	agents, err := findAgents(names)
+	if err != nil {
+		return nil, err
+	}
+	record, err := RecordFile(m.Dir).LoadOrReset()
+	if err != nil {
+		return nil, err
+	}
+	var targets []Target
+	for _, a := range agents {
+		folders := m.folders(a, configured[a.Provider], record.Folders[a.ID])
+		found := slices.DeleteFunc(folders, func(t Target) bool { return !t.installed })
+		if len(found) == 0 && len(names) > 0 {
+			found = []Target{m.Target(a, "")}
+		}
+		targets = append(targets, found...)
+	}
+	return targets, nil
+}
+
+func findAgents(names []string) ([]agent.Agent, error) {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		a, err := agent.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		wanted[a.ID] = true
+	}
+	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return len(names) > 0 && !wanted[a.ID] }), nil
+}
+
+// folders puts the default one first. The others must exist, unless this shell selects them.
+func (m Machine) folders(a agent.Agent, configured, connected []string) []Target {
+	others := connected
+	var selected string
+	if a.Folders.Variable != "" {
+		others = slices.Concat(a.Folders.Siblings(m.Host), configured, connected)
+		selected = m.Host.Getenv(a.Folders.Variable)
+	}
+	targets := []Target{m.Target(a, "")}
+	known := map[string]bool{resolve(targets[0].Folder): true}
+	for _, folder := range append(slices.Clip(others), selected) {
+		t := m.Target(a, folder)
+		if target := resolve(t.Folder); !known[target] && (host.Exists(t.Folder) || folder == selected) {
+			targets, known[target] = append(targets, t), true
+		}
+	}
+	// Creating a default folder that is not in use would show up as a signed-out account.
+	if len(targets) > 1 && !targets[0].inUse() {
+		return targets[1:]
+	}
+	return targets
+}
+
+func (m Machine) absolute(path string) string {
+	path = m.Host.Expand(path)
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+// Standard reports whether the folder has the name that the agent gives it, and not one of the user's.
+func (t Target) Standard(h host.Host) bool {
+	return t.Folder == filepath.Join(h.Home, t.Agent.Folders.Default)
+}

@@ -1,0 +1,139 @@
+// Package doctor checks all that Brimline depends on, in words that are safe to paste into a bug report.
+package doctor
+
+import (
+	"context"
+	"runtime"
+
+	"brimline/app/agent"
+	"brimline/app/config"
+	"brimline/app/connect"
+	"brimline/app/service"
+	"brimline/app/text"
+	"brimline/cache"
+)
+
+// Doctor holds what the checks need.
+type Doctor struct {
+	*service.Service
+	// Repository is "" for a build that does not know where its releases are.
+	Version, Repository string
+	ShowFolders         bool
+}
+
+// Level is how a check went. Only Fail makes the report not OK.
+type Level string
+
+// The levels.
+const (
+	OK   Level = "ok"
+	Info Level = "info"
+	Warn Level = "warn"
+	Fail Level = "fail"
+)
+
+// Report is the answer of `doctor`.
+type Report struct {
+	Version string  `json:"version"`
+	System  string  `json:"system"`
+	OK      bool    `json:"ok"`
+	Summary string  `json:"summary"`
+	Checks  []Check `json:"checks"`
+}
+
+// Check is one finding.
+type Check struct {
+	Subject string  `json:"subject"`
+	Name    string  `json:"check"`
+	Level   Level   `json:"level"`
+	Detail  string  `json:"detail"`
+	Fix     *string `json:"fix"`
+}
+
+// examination is one run of the checks.
+type examination struct {
+	Doctor
+	machine connect.Machine
+	checks  []Check
+	// extraFolders are the account folders whose names the user chose.
+	extraFolders []string
+}
+
+const brimline = "Brimline"
+
+// Examine runs every check.
+func (d Doctor) Examine(ctx context.Context) Report {
+	e := &examination{Doctor: d, machine: d.Agents()}
+	e.release(ctx)
+	if settings, ok := e.settings(); ok {
+		if _, err := e.Ledger.Prices(); err != nil {
+			e.add(brimline, "prices", Fail, err.Error(), "Mend the file, or delete it. Tokens are counted meanwhile.")
+		}
+		e.app(settings)
+		e.accounts(ctx, settings)
+		e.agents()
+	}
+	counts := map[Level]int{}
+	hide := e.redactor()
+	for i, check := range e.checks {
+		counts[check.Level]++
+		e.checks[i].Subject, e.checks[i].Detail = hide(check.Subject), hide(check.Detail)
+		if check.Fix != nil {
+			e.checks[i].Fix = new(hide(*check.Fix))
+		}
+	}
+	summary := text.Count(counts[Fail], "failure") + ", " + text.Count(counts[Warn], "warning") + "."
+	if len(e.extraFolders) > 0 && !d.ShowFolders {
+		summary += " `brimline doctor --show-folders` names the numbered folders."
+	}
+	return Report{Version: d.Version, System: d.Host.OS + "/" + runtime.GOARCH, OK: counts[Fail] == 0, Summary: summary, Checks: e.checks}
+}
+
+func (e *examination) add(subject, name string, level Level, detail, fix string) {
+	check := Check{Subject: subject, Name: name, Level: level, Detail: detail}
+	if fix != "" {
+		check.Fix = &fix
+	}
+	e.checks = append(e.checks, check)
+}
+
+func (e *examination) settings() (config.Settings, bool) {
+	settings, err := e.Settings.Load()
+	if err != nil {
+		e.add(brimline, "settings", Fail, err.Error(), "Mend the file, or delete it to get the defaults. The other checks need it.")
+		return settings, false
+	}
+	snapshot, _ := e.Limits.Snapshot() // the app's check reports its fault
+	warnings := e.ViewOf(snapshot, settings, agent.Caller{}).Settings.Warnings
+	for _, warning := range warnings {
+		e.add(brimline, "settings", Warn, warning, "Correct or remove it.")
+	}
+	if len(warnings) == 0 {
+		e.add(brimline, "settings", OK, "The settings are valid.", "")
+	}
+	return settings, true
+}
+
+// app fails only when what agents are told is out of date, since some people run `refresh` on a timer.
+func (e *examination) app(settings config.Settings) {
+	const start = "Open Brimline, or run `brimline daemon` on a server. `brimline autostart on` starts it at login."
+	snapshot, err := e.Limits.Snapshot()
+	if err != nil {
+		e.add(brimline, "cache", Fail, err.Error(), "Do as that says, or delete the file.")
+	}
+	if err := e.Dir.WriterFault(); err != nil {
+		e.add(brimline, "app", Fail, "Some readings cannot be stored: "+err.Error(), "Free some space, or mend the file or folder that it names.")
+	}
+	fresh := false
+	for _, account := range e.ViewOf(snapshot, settings, agent.Caller{}).All {
+		fresh = fresh || !account.Stale(e.Host.Now())
+	}
+	switch {
+	case e.Dir.Taken(cache.RoleWriter):
+		e.add(brimline, "app", OK, "The app or the daemon is running.", "")
+	case fresh:
+		e.add(brimline, "app", Warn, "Neither the app nor the daemon is running, so the readings will grow old.", start)
+	default:
+		e.add(brimline, "app", Fail, "Neither the app nor the daemon is running, and agents have no fresh reading.", start)
+	}
+}

@@ -1,0 +1,53 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"brimline/app/shell"
+	"brimline/app/text"
+)
+
+// redactor hides what could name the user. The checks never quote an identity,
+// so that is paths, and whatever an error quotes from the settings.
+func (e *examination) redactor() func(string) string {
+	const maxLength = 600
+	hidden := map[string]string{e.Dir.Path(): "<Brimline's folder>"}
+	if short := e.Host.Abbreviate(e.Dir.Path()); e.ShowFolders || e.Host.Getenv("BRIMLINE_HOME") == "" {
+		hidden[e.Dir.Path()] = short
+	}
+	hidden[e.Host.Home+"/"] = "~/"
+	if e.ShowFolders {
+		return func(s string) string { return text.Printable(longestFirst(hidden).Replace(s), maxLength) }
+	}
+	count := 0
+	for _, folder := range e.extraFolders {
+		if hidden[folder] != "" {
+			continue
+		}
+		count++
+		short := e.Host.Abbreviate(folder)
+		for _, spelling := range []string{folder, short, shell.Quote(folder), "~/" + shell.Quote(strings.TrimPrefix(short, "~/"))} {
+			hidden[spelling] = fmt.Sprintf("<folder %d>", count)
+		}
+	}
+	paths := longestFirst(hidden)
+	address := regexp.MustCompile(`[^\s"'<>()@]+@[^\s"'<>()@]+`)
+	otherPath := regexp.MustCompile("(^|[\\s'\"=(`])/[^\\s'\"`/]+/[^\\s'\"`:]*")
+	return func(s string) string {
+		s = otherPath.ReplaceAllString(paths.Replace(s), "$1<path>")
+		return text.Printable(address.ReplaceAllString(s, "<address>"), maxLength)
+	}
+}
+
+func longestFirst(replacements map[string]string) *strings.Replacer {
+	var pairs []string
+	for _, old := range slices.SortedFunc(maps.Keys(replacements), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		pairs = append(pairs, old, replacements[old])
+	}
+	return strings.NewReplacer(pairs...)
+}

@@ -1,0 +1,119 @@
+package forecast
+
+import (
+	"time"
+
+	"brimline/app/usage"
+)
+
+const (
+	// ClosestReadings is the tightest polling.
+	ClosestReadings = 30 * time.Second
+	// SustainedReadings is the tightest polling that the request budget allows for long.
+	SustainedReadings = 150 * time.Second
+	// ClockSlack is how far two honest clocks may differ.
+	ClockSlack = 2 * time.Minute
+	// WindowSlack allows for providers that round a window's end up.
+	WindowSlack = time.Hour
+	// unknownReset is how long a figure with no reset time is believed.
+	unknownReset = 5 * time.Hour
+	// rateDoubt is the share by which use since the last reading may exceed its estimate.
+	rateDoubt = 0.5
+	// brakingTime is how long use goes on after a pause is due: logs are read
+	// late, and each agent finishes the request that it has under way.
+	brakingTime = time.Minute
+	// A reply's headers give the figure from when its request began, up to headerLag earlier.
+	headerLag = 30 * time.Second
+	// The burn is measured over both spans, so that it is steady and still shows a fleet's start.
+	burnSpan, surgeSpan = time.Minute, 10 * time.Second
+	surgeFactor         = 2
+)
+
+// Estimate is where a limit stands now: its last reading, and what was logged since.
+type Estimate struct {
+	Length time.Duration
+	// ReadAt is the time of the last reading, and EndsAt the end of the running window.
+	ReadAt, EndsAt time.Time
+	// Timed is false when EndsAt is a guess.
+	Timed bool
+	// Known is false when there is no figure for the running window.
+	Known       bool
+	Read, Since float64
+	// Burn is in points per second. unlogged is the part of it that Since does not count.
+	Burn, unlogged float64
+	// Braking is the use that would still follow a pause.
+	Braking float64
+	// Unrated means that replies are being logged, but their effect is not known yet.
+	Unrated bool
+}
+
+// Percent is the estimated use now.
+func (e Estimate) Percent() float64 { return e.Read + e.Since }
+
+// WorstCase is where the limit may end up if the guard waits any longer.
+func (e Estimate) WorstCase(now time.Time) float64 {
+	// Only a reading shows unlogged use, so it goes unseen until the next.
+	unseen := e.unlogged * min(now.Sub(e.ReadAt)+ClosestReadings, SustainedReadings).Seconds()
+	return e.Read + e.Since*(1+rateDoubt) + unseen + e.Braking
+}
+
+// Trusted returns the limit without the times that only a wrong clock explains.
+func Trusted(limit usage.Limit, now time.Time) usage.Limit {
+	if limit.ReadAt.After(now.Add(ClockSlack)) {
+		limit.ReadAt = now.Add(-usage.Age(limit.ReadAt, now))
+	}
+	if limit.ResetsAt.Sub(now) > lengthOf(limit)+WindowSlack {
+		limit.ResetsAt = time.Time{}
+	}
+	return limit
+}
+
+func lengthOf(limit usage.Limit) time.Duration { return time.Duration(limit.Seconds) * time.Second }
+
+// Idle reports a window that has not started, as on an account that is not in use.
+func Idle(limit usage.Limit) bool {
+	return limit.ResetsAt.IsZero() && (limit.Percent == nil || *limit.Percent == 0)
+}
+
+// Look learns from the limit's reading, and carries it forward to now.
+func (m *Meter) Look(limit usage.Limit, replies *ReplyLog, now time.Time) Estimate {
+	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt}
+	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
+		return e
+	}
+	if !Idle(limit) {
+		e.Read = *limit.Percent
+	}
+	m.observe(point{at: limit.ReadAt, resetsAt: limit.ResetsAt, percent: e.Read}, replies, now)
+
+	from := limit.ReadAt
+	if limit.Source == usage.SourceStatusLine || limit.Source == usage.SourceLog {
+		from = from.Add(-headerLag)
+	}
+	switch {
+	case Idle(limit) || limit.HasReset(now):
+		// The next window starts with the next reply.
+		if limit.HasReset(now) {
+			from = limit.ResetsAt
+		}
+		e.Read, e.EndsAt = 0, replies.firstAfter(from).Add(e.Length)
+	case limit.ResetsAt.IsZero():
+		e.EndsAt = from.Add(unknownReset)
+	default:
+		e.EndsAt, e.Timed = limit.ResetsAt, true
+	}
+	recent := replies.Between(now.Add(-burnSpan), now)
+	e.Unrated = recent > 0 && m.Rate.Weight == 0
+	// A window that was never read is estimated only if it directly follows one that was.
+	if e.Known = now.Before(e.EndsAt) && (e.Timed || now.Sub(from) < e.Length); !e.Known {
+		return e
+	}
+	e.Since = replies.Between(from, now) * m.Rate.perWeight()
+	e.unlogged = m.unlogged
+	e.Burn = recent/burnSpan.Seconds()*m.Rate.perWeight() + e.unlogged
+	// A fleet that has just started has more requests under way than its first replies show.
+	steady := replies.flow(burnSpan, now)
+	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
+	e.Braking = (flow*m.Rate.perWeight() + e.unlogged) * brakingTime.Seconds()
+	return e
+}

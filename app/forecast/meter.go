@@ -1,0 +1,98 @@
+// Package forecast learns what logged use costs of a limit, and estimates where
+// the limit stands between two readings. It is pure; each rule is given the time.
+package forecast
+
+import (
+	"math"
+	"time"
+
+	"brimline/app/usage"
+)
+
+const (
+	// logLag is how long after a reading the replies that it covers may still be unread.
+	logLag = 10 * time.Second
+	// samplePoints is the least rise to learn from, since providers round to whole points.
+	samplePoints = 2
+	// memoryPoints is how much use it takes for the rate to be mostly new.
+	memoryPoints = 15
+	// surprise caps one sample against the known rate. The rest is taken for use
+	// that leaves no log here, such as on another machine.
+	surprise = 3
+)
+
+// Rate is recent use, in points of a limit and in the weight of the replies that caused it.
+type Rate struct {
+	Points float64 `json:"points"`
+	Weight float64 `json:"weight"`
+}
+
+// perWeight is the points that one unit of logged weight uses, or 0 while that is unknown.
+func (r Rate) perWeight() float64 {
+	if r.Weight <= 0 {
+		return 0
+	}
+	return r.Points / r.Weight
+}
+
+func (r Rate) with(points, weight float64) Rate {
+	expected := weight * r.perWeight()
+	if r.Weight > 0 {
+		points = min(points, surprise*expected+samplePoints)
+	}
+	kept := math.Exp(-max(points, expected) / memoryPoints)
+	return Rate{Points: r.Points*kept + points, Weight: r.Weight*kept + weight}
+}
+
+// point is one reading of a limit.
+type point struct {
+	at, resetsAt time.Time
+	percent      float64
+	doubtful     bool
+}
+
+// baseline returns the reading to measure next against: p, or 0% at the reset if one lies between them.
+func (p point) baseline(next point) (point, bool) {
+	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
+		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
+	}
+	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent
+}
+
+// Meter learns how fast logged replies use one limit.
+type Meter struct {
+	Rate Rate
+	// mark starts the sample under way, and pending ends it once the logs have caught up.
+	mark, pending point
+	// unlogged is the points per second that rose lately with no reply logged.
+	unlogged float64
+}
+
+func (m *Meter) observe(reading point, replies *ReplyLog, now time.Time) {
+	if !m.pending.at.IsZero() && usage.Age(m.pending.at, now) >= logLag {
+		m.learn(m.pending, replies)
+	}
+	if usage.Age(m.pending.at, now) >= logLag {
+		m.pending = reading
+	}
+}
+
+func (m *Meter) learn(end point, replies *ReplyLog) {
+	if end.at.Equal(m.mark.at) {
+		return
+	}
+	start, continued := m.mark.baseline(end)
+	if !continued || end.at.Sub(start.at) > replyLogSpan {
+		// Providers report a low figure by mistake at times, so one alone is no start either.
+		end.doubtful = end.percent < m.mark.percent && usage.SameWindow(end.resetsAt, m.mark.resetsAt)
+		m.mark, m.unlogged = end, 0
+		return
+	}
+	points, weight, took := end.percent-start.percent, replies.Between(start.at, end.at), end.at.Sub(start.at)
+	switch {
+	case weight == 0 && took >= ClosestReadings:
+		m.mark, m.unlogged = end, points/took.Seconds()
+	case weight > 0 && max(points, weight*m.Rate.perWeight()) >= samplePoints:
+		m.mark, m.unlogged, m.Rate = end, 0, m.Rate.with(points, weight)
+	}
+}

@@ -1,0 +1,64 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/observer"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// lostGrace gives a machine that has just woken, or a process that has just started, time for a reading.
+const lostGrace = time.Minute
+
+// notices compares an entry with the last. Entries are stored, so none repeats after a restart.
+func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observer.Notice {
+	last := o.control.Find(e.Account)
+	figures := func() string { return text.Sentence(e.Figures()) }
+	var title, body string
+	switch lost := o.newlyLost(e, arming, in); {
+	case !e.Armed:
+		return nil
+	case e.State == StatePause && !e.PausedAt.Equal(last.PausedAt):
+		title, body = "agents paused", fmt.Sprintf("%s The %s holds them until %s.", figures(), e.PauseReason.Words(), text.Clock(*e.ResumeAt, in.Now))
+	case e.State == StatePause:
+		return nil
+	case last.State == StatePause && last.Since.Equal(e.Since):
+		title, body = "the pause is over", "Held agents go on by themselves."
+		if in.Settings.Guard.Mode == config.ModeStop {
+			body = "Run /usage-guard resume to go on."
+		}
+	case !e.FiveHour.WarnedFor.Equal(last.FiveHour.WarnedFor) && e.FiveHour.Warning, !e.Weekly.WarnedFor.Equal(last.Weekly.WarnedFor) && e.Weekly.Warning:
+		title, body = "the guard will pause soon", figures()+" Agents are told to save their progress."
+	case lost != nil:
+		title, body = "the guard has no readings", text.Join(" ", "Work goes on, and may reach the limit.", lost.Advice(in.Now))
+	default:
+		return nil
+	}
+	return []observer.Notice{{Title: e.Name + ": " + title, Body: body, Account: e.Account}}
+}
+
+// newlyLost returns the entry's lane, once, when its readings have stopped and that matters.
+func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.NamedAccount {
+	i := slices.IndexFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.ID == e.Account })
+	if i < 0 {
+		return nil
+	}
+	account, w := &in.Accounts[i], o.watch(e.Account)
+	if e.Phase != PhaseLost {
+		w.lostAt, e.ToldLost = time.Time{}, e.ToldLost && e.State != StateRun
+		return nil
+	}
+	w.lostAt = cmp.Or(w.lostAt, in.Now)
+	// Arming every session also arms accounts that are idle, or were never signed in to.
+	unused := !w.InUse(in.Now) && (account.Status == usage.StatusExpired || (arming.All && account.Status == usage.StatusSignedOut))
+	if e.ToldLost || unused || usage.Age(w.lostAt, in.Now) < lostGrace {
+		return nil
+	}
+	e.ToldLost = true
+	return account
+}

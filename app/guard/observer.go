@@ -1,0 +1,144 @@
+package guard
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/observer"
+	"brimline/app/usage"
+)
+
+// Store is the guard's part of Brimline's folder.
+type Store interface {
+	Arming() (Arming, error)
+	GuardControl() (Control, error)
+	SaveGuardControl(Control) error
+	RecordPause(Pause) error
+}
+
+// Observer runs the guard inside the engine: it judges each reading, stores the decisions and tells the user of them.
+type Observer struct {
+	store     Store
+	loaded    bool
+	control   Control
+	unsaved   bool
+	checkedAt time.Time
+	watches   map[string]*watch // by account id
+}
+
+// watch is what is kept in memory about one account.
+type watch struct {
+	*Judge
+	lostAt time.Time // when this process first found it without readings
+}
+
+// checkInterval is how often an unchanged control.json is looked at, in case it was deleted or damaged.
+const checkInterval = 30 * time.Second
+
+// NewObserver returns an observer that goes on from the stored decisions.
+func NewObserver(store Store) *Observer { return &Observer{store: store, watches: map[string]*watch{}} }
+
+// Observe implements observer.Observer.
+func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
+	arming, err := o.store.Arming()
+	if err == nil && !o.loaded {
+		o.control, err = o.store.GuardControl()
+		o.loaded = err == nil
+	}
+	if err != nil {
+		return observer.Output{}, err
+	}
+	for _, reply := range in.Replies {
+		o.watch(reply.Account).Log(reply.At, reply.Weight)
+	}
+	next, readWithin := o.decide(arming, in)
+	output := observer.Output{ReadWithin: readWithin}
+	for i := range next.Accounts {
+		output.Notices = append(output.Notices, o.notices(&next.Accounts[i], arming, in)...)
+	}
+	maps.DeleteFunc(o.watches, func(account string, _ *watch) bool { return next.Find(account).Account == "" })
+	return output, errors.Join(o.recordPauses(next, in.Now), o.save(next, in.Now))
+}
+
+func (o *Observer) watch(account string) *watch {
+	if o.watches[account] == nil {
+		o.watches[account] = &watch{Judge: NewJudge(o.control.Find(account))}
+	}
+	return o.watches[account]
+}
+
+func (o *Observer) decide(arming Arming, in observer.Input) (next Control, readWithin map[string]time.Duration) {
+	next.Accounts, readWithin = []Entry{}, map[string]time.Duration{}
+	for _, account := range o.guardable(in) {
+		armed := arming.Watches(account.Provider, account.Folders, in.Now)
+		decision := o.watch(account.ID).Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
+		next.Accounts = append(next.Accounts, decision.Entry)
+		if decision.ReadWithin > 0 {
+			readWithin[account.ID] = decision.ReadWithin
+		}
+	}
+	if arming.Mock != nil && arming.Any(in.Now) {
+		next.Accounts = append(next.Accounts, DecideMock(o.control.Find(MockAccount), *arming.Mock, in.Settings.Guard, in.Now))
+	}
+	return next, readWithin
+}
+
+// guardable lists the accounts whose agents can be held. A paused one stays
+// while its provider's accounts are not known, as after usage.json was lost.
+func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
+	accounts := slices.DeleteFunc(slices.Clone(in.Accounts), func(l usage.NamedAccount) bool {
+		_, ok := agent.GuardableOn(l.Provider)
+		return !ok
+	})
+	for _, e := range o.control.Accounts {
+		if e.Paused(in.Now) && in.Settings.Providers[e.Provider] && !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.Provider == e.Provider }) {
+			accounts = append(accounts, usage.NamedAccount{Name: e.Name, Account: usage.Account{Identity: usage.Identity{ID: e.Account, Provider: e.Provider}, Folders: e.Folders}})
+		}
+	}
+	return accounts
+}
+
+func pauseOf(e Entry) Pause {
+	if e.PauseReason == nil || e.ResumeAt == nil {
+		return Pause{}
+	}
+	return Pause{Account: e.Account, Reason: *e.PauseReason, Start: e.PausedAt, End: *e.ResumeAt}
+}
+
+func (o *Observer) recordPauses(next Control, now time.Time) error {
+	var faults []error
+	for _, last := range o.control.Accounts {
+		if pause := pauseOf(last); pause.End.After(now) && !next.Find(last.Account).PausedAt.Equal(pause.Start) {
+			pause.End = now.UTC()
+			faults = append(faults, o.store.RecordPause(pause))
+		}
+	}
+	for _, entry := range next.Accounts {
+		if pause := pauseOf(entry); entry.State == StatePause && pause != pauseOf(o.control.Find(entry.Account)) {
+			faults = append(faults, o.store.RecordPause(pause))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// save writes nothing for someone who does not use the guard. A write that fails is tried again.
+func (o *Observer) save(next Control, now time.Time) error {
+	if (next.Armed() || o.control.Armed()) && !reflect.DeepEqual(next, o.control) {
+		o.unsaved = true
+	}
+	o.control = next
+	if !o.unsaved && next.Armed() && usage.Age(o.checkedAt, now) >= checkInterval {
+		stored, _ := o.store.GuardControl()
+		o.unsaved, o.checkedAt = !stored.Armed(), now
+	}
+	if !o.unsaved {
+		return nil
+	}
+	err := o.store.SaveGuardControl(next)
+	o.unsaved = err != nil
+	return err
+}

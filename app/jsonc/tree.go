@@ -1,0 +1,199 @@
+package jsonc
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"brimline/app/text"
+
+	"github.com/tailscale/hujson"
+)
+
+const whitespace = " \t\r\n"
+
+// Items views an object's members and a list's elements alike.
+type Items struct {
+	All []Item
+	// end stands before the closing bracket. It is nil for any other kind of value.
+	end *hujson.Extra
+}
+
+// Item is one member or element.
+type Item struct {
+	lead  *hujson.Extra
+	Value *hujson.Value
+}
+
+// ItemsOf has no items for nil, or for a value that is no object or list.
+func ItemsOf(value *hujson.Value) (view Items) {
+	if value == nil {
+		return view
+	}
+	switch v := value.Value.(type) {
+	case *hujson.Object:
+		view.end = &v.AfterExtra
+		for i := range v.Members {
+			view.All = append(view.All, Item{&v.Members[i].Name.BeforeExtra, &v.Members[i].Value})
+		}
+	case *hujson.Array:
+		view.end = &v.AfterExtra
+		for i := range v.Elements {
+			view.All = append(view.All, Item{&v.Elements[i].BeforeExtra, &v.Elements[i]})
+		}
+	}
+	return view
+}
+
+// Last needs at least one item.
+func (v Items) Last() Item { return v.All[len(v.All)-1] }
+
+// TrailingComma reports a comma after the last item, which hujson marks with a non-nil AfterExtra.
+func (v Items) TrailingComma() bool { return len(v.All) > 0 && v.Last().Value.AfterExtra != nil }
+
+// Vacant is true of brackets that hold not even a comment.
+func (v Items) Vacant() bool {
+	return v.end != nil && len(v.All) == 0 && len(bytes.Trim(*v.end, whitespace)) == 0
+}
+
+// MemberIndex finds the last member of that name, as the agents' parsers do.
+func MemberIndex(parent *hujson.Value, name string) int {
+	if object, ok := parent.Value.(*hujson.Object); ok {
+		for i := range slices.Backward(object.Members) {
+			if StringOf(&object.Members[i].Name) == name {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// Member is nil when the parent is, or has no member of that name.
+func Member(parent *hujson.Value, name string) *hujson.Value {
+	if parent != nil {
+		if i := MemberIndex(parent, name); i >= 0 {
+			return ItemsOf(parent).All[i].Value
+		}
+	}
+	return nil
+}
+
+// StringOf is "" for anything but a string.
+func StringOf(value *hujson.Value) string {
+	if value != nil {
+		if literal, ok := value.Value.(hujson.Literal); ok && literal.Kind() == '"' {
+			return literal.String()
+		}
+	}
+	return ""
+}
+
+// RawText is a value as it is written, or "" for none.
+func RawText(value *hujson.Value) string {
+	if value == nil {
+		return ""
+	}
+	return hujson.Value{Value: value.Value}.String()
+}
+
+// ParseValue is for text that Brimline built, or took from a parsed file.
+func ParseValue(raw string) hujson.ValueTrimmed {
+	if value, err := hujson.Parse([]byte(raw)); err == nil {
+		return value.Value
+	}
+	return hujson.Literal("null")
+}
+
+// Layout is how a file ends its lines and indents them.
+type Layout struct{ newline, indent string }
+
+// LayoutOf finds the layout of a parsed file.
+func LayoutOf(root *hujson.Value, source string) Layout {
+	indent, _ := ItemsOf(root).indent()
+	return Layout{newline: text.Newline(source), indent: cmp.Or(indent, "  ")}
+}
+
+// Assign replaces or adds a member of an object. The root's members are at depth 1.
+func (l Layout) Assign(object *hujson.Value, depth int, name, raw string) {
+	if old := Member(object, name); old != nil {
+		old.Value = ParseValue(raw)
+	} else {
+		l.Append(object, depth, name, raw)
+	}
+}
+
+// Append adds a member or an element, laid out like its neighbours.
+func (l Layout) Append(container *hujson.Value, depth int, name, raw string) {
+	view, newline, unit := ItemsOf(container), l.newline, l.indent
+	indent, ownLine := view.indent()
+	if !ownLine {
+		indent, ownLine = strings.Repeat(unit, depth), len(view.All) == 0 || bytes.Contains(*view.end, []byte("\n"))
+	}
+	separator := " "
+	if ownLine {
+		var indented bytes.Buffer
+		_ = json.Indent(&indented, []byte(raw), indent, unit) // Brimline built it
+		separator, raw = newline+indent, strings.ReplaceAll(indented.String(), "\n", newline)
+	}
+	// A comment after the last item stays on that item's line.
+	comment := bytes.TrimRight(*view.end, whitespace)
+	lead := hujson.Extra(string(comment) + separator)
+	if view.Vacant() {
+		*view.end = hujson.Extra(newline + strings.Repeat(unit, depth-1))
+	} else {
+		*view.end = (*view.end)[len(comment):]
+	}
+	value := hujson.Value{BeforeExtra: lead, Value: ParseValue(raw)}
+	if view.TrailingComma() {
+		value.AfterExtra = hujson.Extra{}
+	}
+	switch v := container.Value.(type) {
+	case *hujson.Array:
+		v.Elements = append(v.Elements, value)
+	case *hujson.Object:
+		value.BeforeExtra = hujson.Extra(" ")
+		v.Members = append(v.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: lead, Value: hujson.String(name)}, Value: value})
+	}
+}
+
+// indent is that of the last item that starts a line.
+func (v Items) indent() (indent string, found bool) {
+	for _, each := range slices.Backward(v.All) {
+		lead := string(*each.lead)
+		if i := strings.LastIndexByte(lead, '\n'); i >= 0 && strings.Trim(lead[i:], whitespace) == "" {
+			return lead[i+1:], true
+		}
+	}
+	return "", false
+}
+
+// RemoveItem is the inverse of Append, and keeps the comments around the item.
+func RemoveItem(container *hujson.Value, i int) {
+	view := ItemsOf(container)
+	next := view.end
+	if i+1 < len(view.All) {
+		next = view.All[i+1].lead
+	}
+	lead := *view.All[i].lead
+	comment := hujson.Extra(bytes.TrimRight(lead, whitespace))
+	if !comment.IsValid() && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
+		comment = lead // a // comment needs its line ending, or it swallows what follows
+	}
+	*next = slices.Concat(comment, *next)
+	if i > 0 && next == view.end {
+		previous := view.All[i-1].Value
+		if view.TrailingComma() {
+			previous.AfterExtra = append(hujson.Extra{}, previous.AfterExtra...)
+		} else {
+			*next, previous.AfterExtra = slices.Concat(previous.AfterExtra, *next), nil
+		}
+	}
+	switch v := container.Value.(type) {
+	case *hujson.Array:
+		v.Elements = slices.Delete(v.Elements, i, i+1)
+	case *hujson.Object:
+		v.Members = slices.Delete(v.Members, i, i+1)
+	}
+}

@@ -1,0 +1,181 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/provider"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+const (
+	// checkInterval is how often a quiet keeper checks its pages and says that the summary is still current.
+	checkInterval = time.Minute
+	// After a scan larger than this, memory is handed back at once and not at the next check.
+	largeScanBytes = 32 << 20
+	largeScanFiles = 5000
+)
+
+// Scanner writes the ledger. It implements engine.LogReader.
+type Scanner struct {
+	Providers provider.List
+	Store     Store
+	Now       func() time.Time
+	Progress  Progress // optional
+
+	logs      *collector // nil before the first scan and after a failed one
+	totals    *dayTotals
+	basis     spend.Basis
+	pricesErr error
+	overview  spend.Overview // as last stored
+}
+
+// Scan counts what was appended to the logs, and stores it before it returns.
+func (s *Scanner) Scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool) (usage.LogUpdate, error) {
+	var news usage.LogUpdate
+	err := s.scan(ctx, accounts, settings, thorough, &news)
+	if errors.Is(err, errRecount) {
+		err = s.scan(ctx, accounts, settings, true, &news)
+	}
+	if err != nil {
+		return news, err
+	}
+	return news, s.pricesErr
+}
+
+var errRecount = errors.New("a day of the ledger was damaged or deleted; the logs will be read again")
+
+func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool, news *usage.LogUpdate) (err error) {
+	defer func() {
+		if err != nil { // what is in memory may be ahead of what is stored
+			s.logs, s.totals = nil, nil
+		}
+	}()
+	now := s.Now()
+	due := thorough || usage.Age(s.overview.ScannedAt, now) >= checkInterval
+	if err := s.prepare(ctx, now, due); err != nil {
+		return err
+	}
+	found, err := s.logs.look(accounts, settings, now, thorough)
+	if err != nil {
+		return err
+	}
+	if due || found.total > largeScanBytes || found.looked > largeScanFiles {
+		defer debug.FreeOSMemory()
+	}
+	if err := s.logs.read(ctx, found); err != nil {
+		return err
+	}
+	news.Readings = append(news.Readings, found.readings...)
+	// Entering a reply would start a deleted day anew, and hide its loss.
+	if len(found.events) > 0 {
+		if _, err := s.intactDays(); err != nil {
+			return err
+		}
+	}
+	err = s.totals.enter(ctx, found.events, nil, now)
+	for _, r := range s.totals.replies {
+		r.Account = spend.Owner(accounts, r.label)
+		news.Replies = append(news.Replies, r.Reply)
+	}
+	s.totals.replies, found.events = nil, nil
+	slices.SortFunc(news.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
+	if err != nil {
+		return err
+	}
+	if len(s.totals.damaged) > 0 {
+		return errRecount
+	}
+	if due || found.total > 0 || s.totals.changed {
+		return s.store(now)
+	}
+	return nil
+}
+
+// prepare digests the stored ledger at the start, and again when the date, the zone or a price changes.
+func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error {
+	basis := spend.NewBasis(spend.FirstDay(now, spend.MonthDays), now.Location(), s.Store.PricesHash())
+	if s.totals != nil && basis == s.basis && !check {
+		return nil
+	}
+	pages, _, err := s.Store.Days()
+	if err != nil {
+		return err
+	}
+	if s.totals == nil {
+		if s.overview, _, err = s.Store.SpendOverview(); err != nil {
+			return err
+		}
+	}
+	if lostAny(s.overview.Days, pages) {
+		s.logs, s.totals, s.overview.Days = nil, nil, nil
+		if err := s.Store.ForgetCursors(); err != nil {
+			return err
+		}
+	}
+	if s.logs == nil {
+		s.logs = newCollector(s.Providers, s.Store, s.Progress)
+	}
+	if s.totals != nil && basis == s.basis {
+		return nil
+	}
+	s.basis = basis
+	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, changed: true}
+	// Counting goes on while a price file is broken; answers report the fault.
+	s.totals.prices, s.pricesErr = s.Store.Prices()
+	return s.totals.enter(ctx, nil, pages, now)
+}
+
+// intactDays lists the pages, or has the logs read again if one is gone since the last scan.
+func (s *Scanner) intactDays() ([]spend.Day, error) {
+	pages, _, err := s.Store.Days()
+	if err == nil && lostAny(s.overview.Days, pages) {
+		return nil, cmp.Or(s.Store.ForgetCursors(), errRecount)
+	}
+	return pages, err
+}
+
+func lostAny(before, now []spend.Day) bool {
+	return slices.ContainsFunc(before, func(day spend.Day) bool {
+		_, found := slices.BinarySearch(now, day)
+		return !found
+	})
+}
+
+// store saves the summary, and only then the cursors.
+func (s *Scanner) store(now time.Time) error {
+	summary := spend.Summary{Overview: s.overview}
+	if s.totals.changed {
+		summary = spend.Summarize(s.totals.digests, s.basis.From)
+	}
+	pages, err := s.intactDays()
+	if err != nil {
+		return err
+	}
+	summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Days = now.UTC(), s.logs.health(), pages
+	basis := s.basis
+	if s.pricesErr != nil {
+		basis.Prices = 0 // serves no answer
+	}
+	if s.totals.changed {
+		err = s.Store.SaveSpendSummary(summary, basis)
+	} else {
+		err = s.Store.SaveSpendOverview(summary.Overview, basis)
+	}
+	if err != nil {
+		return err
+	}
+	s.overview, s.totals.changed = summary.Overview, false
+	for _, f := range s.logs.folders {
+		if err := f.cursors.save(s.Store); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+// Package observer is the contract between the engine and the features that act on its readings.
+package observer
+
+import (
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/usage"
+)
+
+// Observer is called on the engine's goroutine after every change, and every 5 seconds in between.
+type Observer interface {
+	Observe(Input) (Output, error)
+}
+
+// Input is the engine's state at one moment.
+type Input struct {
+	Now      time.Time
+	Settings config.Settings
+	Accounts []usage.NamedAccount // hidden ones too
+	Replies  []usage.Reply        // logged since the last call
+}
+
+// Output is what an observer wants done.
+type Output struct {
+	Notices []Notice
+	// ReadWithin asks, by account id, for a reading at most this long after the
+	// last. The request budget can still delay it.
+	ReadWithin map[string]time.Duration
+}
+
+// Notice is a notification for the user.
+type Notice struct {
+	Title, Body string
+	// Account is the id of an account that is running out. The notification then also names another that has room.
+	Account string
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Main is the plan that the verdict is about: the caller's, else the user's choice, else the first.
+func (v View) Main() (usage.NamedAccount, bool) {
+	if account, ok := v.callersAccount(); ok {
+		return account, true
+	}
+	for _, wanted := range []func(usage.NamedAccount) bool{
+		func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) },
+		// A provider that is on by default, but that this person does not use, is not their main plan.
+		func(l usage.NamedAccount) bool {
+			return l.Info.HasLimits() && l.EverSignedIn()
+		},
+		func(usage.NamedAccount) bool { return true },
+	} {
+		if account, ok := usage.First(v.Visible, wanted); ok {
+			return account, true
+		}
+	}
+	return usage.NamedAccount{}, false
+}
+
+// callersAccount has no figures if none were read in the caller's folder, since another account's verdict would mislead.
+func (v View) callersAccount() (usage.NamedAccount, bool) {
+	for _, ref := range v.caller.Accounts {
+		if account, ok := usage.First(v.All, func(a usage.NamedAccount) bool {
+			return usage.HasFolder(a.Folders, ref.Folder) || (ref.Folder == "" && a.Provider == ref.Provider)
+		}); ok {
+			return account, true
+		}
+		if info, err := v.Catalog.Find(ref.Provider); err == nil && ref.Folder != "" && v.Settings.Providers[info.ID] && len(v.All) > 0 {
+			unread := usage.Account{
+				Identity: usage.Identity{Provider: info.ID}, Folders: []usage.Folder{{Path: ref.Folder}},
+				Status: usage.StatusPending, Message: unknownFolderAdvice(info, ref.Folder),
+			}
+			return usage.NamedAccount{Account: unread, Info: info, Name: info.Name + " in " + text.Printable(ref.Folder, 500)}, true
+		}
+	}
+	return usage.NamedAccount{}, false
+}
+
+func unknownFolderAdvice(info usage.ProviderInfo, path string) string {
+	return fmt.Sprintf("Brimline knows no account in %s; add the folder to folders.%s in the settings.", text.Printable(path, 500), info.ID)
+}
+
+// Find takes a lane's id or name, an account's id or address, or any name of a provider.
+func (v View) Find(name string) (usage.NamedAccount, error) {
+	name = strings.TrimSpace(name)
+	providerName, suffix, _ := strings.Cut(name, ":")
+	info, unknown := v.Catalog.Find(providerName)
+	handle := strings.TrimSuffix(info.Handle+":"+suffix, ":")
+	if account, ok := usage.First(v.Visible, func(a usage.NamedAccount) bool { return a.GoesBy(name) || a.GoesBy(handle) }); ok {
+		return account, nil
+	}
+	if unknown != nil {
+		return usage.NamedAccount{}, unknown
+	}
+	if !v.Settings.Providers[info.ID] {
+		return usage.NamedAccount{}, usage.InputError(offAdvice(info))
+	}
+	if account, ok := usage.First(v.Visible, func(l usage.NamedAccount) bool {
+		return l.Provider == info.ID && (suffix == "" || strings.EqualFold(l.Label, suffix))
+	}); ok {
+		return account, nil
+	}
+	if own, _ := v.Only(info.ID); len(own.All) == 0 {
+		return usage.NamedAccount{Account: usage.Account{Status: usage.StatusPending}, Info: info, Handle: info.Handle, Name: info.Name}, own.Ready()
+	}
+	var handles []string
+	for _, account := range v.Visible {
+		handles = append(handles, account.Handle)
+	}
+	return usage.NamedAccount{}, usage.InputError(fmt.Sprintf("no visible lane is called %q; the lanes are: %s", text.Name(name), strings.Join(handles, ", ")))
+}

@@ -1,0 +1,134 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/connect"
+	"brimline/app/guard"
+	"brimline/app/host"
+	"brimline/cache"
+)
+
+// ArmRequest says what to guard.
+type ArmRequest struct {
+	// Sessions are those that arm themselves. With none, every session is guarded.
+	Sessions []agent.Session
+	Task     string
+	Mock     *guard.Mock
+	// Restart ends the daemon that an earlier `guard arm` started.
+	Restart bool
+}
+
+// Arm turns the guard on. It takes effect once some process takes readings.
+func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
+	task, err := guard.CleanText("--task", r.Task)
+	if err != nil {
+		return err
+	}
+	if err := s.RememberSelectedFolders(ctx); err != nil {
+		return err
+	}
+	project := s.Project()
+	return s.Guard.ChangeArming(func(arming *guard.Arming) {
+		if len(r.Sessions) == 0 {
+			arming.ArmAll(task)
+		}
+		for _, session := range r.Sessions {
+			key := guard.SessionKey(session.ID)
+			arming.Set(key, guard.Session{AccountRef: session.AccountRef, Armed: true, Task: cmp.Or(task, arming.Sessions[key].Task), Project: project.ID}, s.Host.Now())
+		}
+		if r.Mock != nil {
+			arming.Mock, r.Mock.Session = r.Mock, keyOfFirst(r.Sessions)
+		}
+		if r.Restart {
+			arming.Restarts++
+		}
+	})
+}
+
+// AwaitFirstReading keeps some process taking readings until the guard has
+// judged one, or it is clear that none can be had. Running out of time is no failure.
+func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
+	ctx, cancel := context.WithTimeout(ctx, guard.FirstReadingWait)
+	defer cancel()
+	if r.Restart {
+		s.waitForGuardDaemonToEnd(ctx)
+	}
+	asked := s.Host.Now().Truncate(time.Second)
+	request, err := s.Limits.RequestRefresh()
+	if err != nil {
+		return err
+	}
+	defer s.Limits.AnswerRefresh([]string{request})
+	for {
+		if err := s.EnsureReader(ctx); err != nil {
+			return err
+		}
+		answered := s.Limits.RefreshAnswered(request)
+		v, err := s.View(s.ShellCaller())
+		if err != nil {
+			return err
+		}
+		status, err := s.GuardStatus(v)
+		// The answer also waits for the logs, whose first scan can be long. Only
+		// the answer shows that some other process is not a `refresh`, and will stay.
+		read := s.Dir.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting && !status.ValidUntil.Before(asked.Add(guard.FreshFor))
+		if err != nil || status.Mock || answered || (read && r.Mock == nil) || !host.Sleep(ctx, lookInterval) {
+			return err
+		}
+	}
+}
+
+// Disarm frees the given sessions or, with none, every session. With onlyOwn, a
+// session only undoes its own arming, and stays under one from a terminal.
+func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
+	now := s.Host.Now()
+	if len(sessions) == 0 {
+		return s.Guard.DisarmAll(now)
+	}
+	return s.Guard.ChangeArming(func(arming *guard.Arming) {
+		for _, session := range sessions {
+			key := guard.SessionKey(session.ID)
+			if arming.Set(key, guard.Session{AccountRef: session.AccountRef}, now); onlyOwn {
+				delete(arming.Sessions, key)
+			}
+		}
+	})
+}
+
+// HookCheck says which of the armed agents the guard cannot hold.
+type HookCheck struct {
+	// Problems are a sentence with its fix for each such agent.
+	Problems []string
+	// NoneWorks means that only scripts follow the guard.
+	NoneWorks bool
+}
+
+// CheckHooks looks at the folders of the given sessions or, with none, of every agent that can be guarded.
+func (s *Service) CheckHooks(sessions []agent.Session) (check HookCheck, err error) {
+	machine := s.Agents()
+	var targets []connect.Target
+	for _, session := range sessions {
+		a, _ := agent.GuardableOn(session.Provider)
+		targets = append(targets, machine.Target(a, session.Folder))
+	}
+	if len(sessions) == 0 {
+		if targets, err = machine.Targets(); err != nil {
+			return check, err
+		}
+	}
+	if targets = slices.DeleteFunc(targets, func(t connect.Target) bool { return !t.Agent.CanBeGuarded() }); len(targets) == 0 {
+		targets = append(targets, machine.Target(agent.Guardable()[0], ""))
+	}
+	for _, target := range targets {
+		if result := machine.Guard(target); !result.OK() {
+			check.Problems = append(check.Problems, result.Sentence())
+		}
+	}
+	check.NoneWorks = len(check.Problems) == len(targets)
+	return check, nil
+}

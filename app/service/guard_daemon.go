@@ -1,0 +1,104 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"brimline/app/host"
+	"brimline/cache"
+)
+
+// lookInterval is how often `arm` looks whether what it waits for has happened.
+const lookInterval = 25 * time.Millisecond
+
+// ReadWhileArmed is the guard's daemon: it takes readings for as long as something is armed.
+func (s *Service) ReadWhileArmed(ctx context.Context) error {
+	lock, err := s.Dir.Take(cache.RoleGuardDaemon)
+	if errors.Is(err, cache.ErrTaken) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	started, err := s.Guard.Arming()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer cancel()
+		changed := s.Dir.Watch(ctx)
+		for ctx.Err() == nil && lock.Valid() && !s.guardDaemonDone(ctx, started.Restarts) {
+			select {
+			case <-ctx.Done():
+			case <-changed:
+			case <-time.After(lockInterval):
+			}
+		}
+	}()
+	return s.KeepReading(ctx, func() {})
+}
+
+func (s *Service) guardDaemonDone(ctx context.Context, restarts int) bool {
+	// After a disarm the engine gets a moment to put that in control.json.
+	for deadline := time.Now().Add(lockInterval); ; host.Sleep(ctx, lookInterval) {
+		arming, err := s.Guard.Arming()
+		if err != nil || arming.Restarts != restarts {
+			return true
+		}
+		if arming.Any(s.Host.Now()) {
+			return false
+		}
+		if control, _ := s.Guard.GuardControl(); !control.Armed() || time.Now().After(deadline) {
+			return true
+		}
+	}
+}
+
+// waitForGuardDaemonToEnd gives up after a while: one that started just now has missed no restart.
+func (s *Service) waitForGuardDaemonToEnd(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 3*lockInterval)
+	defer cancel()
+	for s.Dir.Taken(cache.RoleGuardDaemon) && host.Sleep(ctx, lookInterval) {
+		continue
+	}
+}
+
+// EnsureReader starts the guard's daemon if no process takes readings, and waits until one does.
+func (s *Service) EnsureReader(ctx context.Context) error {
+	if s.Dir.Taken(cache.RoleWriter) || s.Dir.Taken(cache.RoleGuardDaemon) {
+		return nil
+	}
+	folder, err := filepath.Abs(s.Dir.Path())
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(s.Host.Executable, "guard", "daemon")
+	cmd.Dir, cmd.Env = "/", append(slices.Clone(s.Host.Environ), "BRIMLINE_HOME="+folder)
+	// A session of its own outlives the agent's shell, and takes no Ctrl-C from the terminal.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("starting the guard's daemon: %w", err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for !s.Dir.Taken(cache.RoleWriter) && host.Sleep(ctx, lookInterval) {
+		select {
+		case err := <-ended:
+			if err != nil {
+				return fmt.Errorf("the guard's daemon ended at once (%w); run `brimline daemon` to see why", err)
+			}
+			return nil // another `arm` started one too
+		default:
+		}
+	}
+	return nil
+}

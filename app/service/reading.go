@@ -1,0 +1,92 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/alert"
+	"brimline/app/engine"
+	"brimline/app/guard"
+	"brimline/app/host"
+	"brimline/app/ledger"
+	"brimline/app/observer"
+	"brimline/app/report"
+	"brimline/cache"
+)
+
+// lockInterval is how often a process looks whether the writer's lock is free, or still its own.
+const lockInterval = 2 * time.Second
+
+// quietEngine reads limits and logs, and raises no notices.
+func (s *Service) quietEngine() *engine.Engine {
+	return &engine.Engine{
+		Providers: s.Providers, Settings: s.Settings.Load, Store: s.Limits, Now: s.Host.Now, Warn: s.Warn,
+		Logs: &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress},
+	}
+}
+
+// Engine also runs the notifications and the guard. Its user must hold the writer's lock.
+func (s *Service) Engine() *engine.Engine {
+	e := s.quietEngine()
+	e.Observers, e.Notify = []observer.Observer{alert.NewObserver(s.Limits), guard.NewObserver(s.Guard)}, s.notify
+	return e
+}
+
+func (s *Service) notify(ctx context.Context, notice observer.Notice) {
+	if v, _ := s.LastGoodView(agent.Caller{}); notice.Account != "" {
+		notice.Body = report.WithRoomElsewhere(notice.Body, notice.Account, v.Visible, v.Now)
+	}
+	s.Notify(ctx, notice.Title, notice.Body)
+}
+
+// KeepReading runs the engine until ctx ends, whenever no other process does.
+// It returns early only for a fault that waiting will not mend.
+func (s *Service) KeepReading(ctx context.Context, waiting func()) error {
+	for first := true; ctx.Err() == nil; first = false {
+		lock, err := s.Dir.Take(cache.RoleWriter)
+		switch {
+		case errors.Is(err, cache.ErrTaken):
+			if first {
+				waiting()
+			}
+			host.Sleep(ctx, lockInterval)
+		case err != nil:
+			return err
+		default:
+			if err := s.readWhileHolding(ctx, lock); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// KeepReadingThroughFaults is KeepReading for a surface that shows the fault, which the user may then mend.
+func (s *Service) KeepReadingThroughFaults(ctx context.Context, failed func(error)) {
+	for again := true; again; again = host.Sleep(ctx, lockInterval) {
+		if err := s.KeepReading(ctx, func() {}); err != nil {
+			failed(err)
+		}
+	}
+}
+
+// readWhileHolding ends when the lock's file is deleted, as with the whole
+// folder, because a second writer could start from then on.
+func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error {
+	defer lock.Release()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		for host.Sleep(ctx, lockInterval) && lock.Valid() {
+			continue
+		}
+		cancel()
+	}()
+	flag := s.Dir.FaultFlag()
+	defer flag.Set(nil)
+	e := s.Engine()
+	e.Failing = flag.Set
+	return e.Run(ctx, s.Dir.Watch(ctx, cache.InboxDir))
+}

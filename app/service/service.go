@@ -1,0 +1,63 @@
+// Package service is what a person or an agent can do. The commands, the menu,
+// the page and the MCP server call it, and only parse input and draw output.
+package service
+
+import (
+	"context"
+	"sync/atomic"
+
+	"brimline/app/config"
+	"brimline/app/connect"
+	"brimline/app/host"
+	"brimline/app/ledger"
+	"brimline/app/provider"
+	"brimline/app/usage"
+	"brimline/cache"
+	"brimline/cache/guardstore"
+	"brimline/cache/ledgerstore"
+	"brimline/cache/limitstore"
+	"brimline/cache/settingsstore"
+)
+
+// Service is Brimline on one machine.
+type Service struct {
+	Host      host.Host
+	Providers provider.List
+	// Catalog has the built-in providers. A view's catalog also has those that settings define.
+	Catalog usage.Catalog
+
+	Dir      cache.Dir
+	Settings settingsstore.Store
+	Limits   limitstore.Store
+	Guard    guardstore.Store
+	Ledger   ledgerstore.Store
+
+	// Notify shows a notification. Warn reports a fault that the work outlives.
+	Notify func(ctx context.Context, title, body string)
+	Warn   func(error)
+	// ScanProgress is optional.
+	ScanProgress ledger.Progress
+
+	providersFor func(host.Host) provider.List
+	lastSettings config.LastGood
+	lastSnapshot atomic.Pointer[usage.Snapshot]
+}
+
+// New wires the service to a machine. It reads and writes nothing.
+func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
+	providers, dir := providersFor(h), cache.Open(h)
+	catalog := providers.BuiltIn()
+	return &Service{
+		Host: h, Providers: providers, Catalog: catalog, providersFor: providersFor,
+		Dir: dir, Settings: settingsstore.New(dir, catalog), Limits: limitstore.New(dir), Guard: guardstore.New(dir), Ledger: ledgerstore.New(dir, catalog),
+		Notify: func(context.Context, string, string) {}, Warn: func(error) {},
+	}
+}
+
+// Agents checks and changes the agents' files. Each value is for one round of that.
+func (s *Service) Agents() connect.Machine { return connect.NewMachine(s.Host, s.Dir, s.Settings) }
+
+// Watch signals when anything that a view or the guard's state shows may have changed.
+func (s *Service) Watch(ctx context.Context, more ...string) <-chan struct{} {
+	return s.Dir.Watch(ctx, append(more, guardstore.Dir, guardstore.HeldDir)...)
+}

@@ -1,0 +1,61 @@
+package service
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/config"
+	"brimline/app/guard"
+	"brimline/app/provider"
+	"brimline/app/report"
+	"brimline/app/usage"
+)
+
+// RecordStatusLine hands a new reply's limits to the engine, and returns the words to show.
+func (s *Service) RecordStatusLine(client string, input []byte) (figures, pause string, err error) {
+	info, reader, err := s.statusLineReader(client)
+	if err != nil {
+		return "", "", err
+	}
+	settings, err := s.Settings.Load()
+	if err != nil || !settings.Providers[info.ID] {
+		return "", "", err
+	}
+	line, err := reader.ReadStatusLine(input)
+	if err != nil {
+		return "", "", err
+	}
+	now := s.Host.Now()
+	limits := usage.Account{}.Merge(line.Reading.Reading, now).WideLimits()
+	if len(line.Reading.Limits) > 0 {
+		err = s.Limits.RecordStatusLine(line, now)
+	}
+	return report.StatusLineFigures(limits, now), s.pauseWords(info.ID, line.Session, now), err
+}
+
+func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {
+	info, err := s.Catalog.Find(client)
+	for _, p := range s.Providers(config.Settings{}) {
+		if reader, ok := p.(provider.StatusLineReader); ok && p.Info().ID == info.ID {
+			return info, reader, nil
+		}
+	}
+	return info, nil, cmp.Or(err, fmt.Errorf("%s has no status line that Brimline can read", info.Tool))
+}
+
+func (s *Service) pauseWords(providerID, session string, now time.Time) string {
+	client, ok := agent.GuardableOn(providerID)
+	key := guard.SessionKey(session)
+	arming, _ := s.Guard.Arming() // a file that cannot be read pauses nothing
+	if !ok || !arming.Covers(key, now) {
+		return ""
+	}
+	control, _ := s.Guard.GuardControl()
+	entry := control.EffectiveFor(control.EntryAt(client.AccountRef(s.Host, control.Folders(providerID))), arming, key, now)
+	if entry.State != guard.StatePause {
+		return ""
+	}
+	return "Brimline: " + entry.StateWords(now)
+}

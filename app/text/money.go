@@ -1,0 +1,47 @@
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Dollars gives cents only under $10: "$3.64", "$23", "$1,204".
+func Dollars(usd float64) string {
+	switch {
+	case usd > 0 && usd < 0.005:
+		return "<$0.01"
+	case usd > 0 && usd < 9.995:
+		return fmt.Sprintf("$%.2f", usd)
+	}
+	return "$" + Grouped(int64(usd+0.5))
+}
+
+// Value is Dollars for an amount that may have no price.
+func Value(usd *float64) string {
+	if usd == nil {
+		return "unpriced"
+	}
+	return Dollars(*usd)
+}
+
+// Grouped writes a count with commas: "12,345".
+func Grouped(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Compact shortens a count of tokens: "950", "12.3K", "40.9M".
+func Compact(n int64) string {
+	size, unit := float64(n), ""
+	for _, larger := range []string{"K", "M", "B", "T"} {
+		if size < 999.95 {
+			break
+		}
+		size, unit = size/1000, larger
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit
+}

@@ -1,0 +1,41 @@
+package usage
+
+import (
+	"slices"
+	"strings"
+)
+
+// AccountRef points at whichever account is signed in to a folder.
+type AccountRef struct {
+	Provider string `json:"provider"`
+	Folder   string `json:"folder,omitempty"` // as Folder.Path; "" is the default one
+}
+
+// In reports whether the reference leads to one of a provider's folders.
+func (r AccountRef) In(provider string, folders []Folder) bool {
+	inDefault := r.Folder == "" && slices.ContainsFunc(folders, func(f Folder) bool { return f.Default })
+	return r.Provider == provider && (inDefault || HasFolder(folders, r.Folder))
+}
+
+// Find returns the account that is signed in there.
+func (r AccountRef) Find(accounts []NamedAccount) (NamedAccount, bool) {
+	return First(accounts, func(a NamedAccount) bool { return r.In(a.Provider, a.Folders) })
+}
+
+// GoesBy accepts the account's handle, name, id or address, in any letter case.
+func (a NamedAccount) GoesBy(name string) bool {
+	return name != "" && slices.ContainsFunc([]string{a.Handle, a.Name, a.ID, a.Email}, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+// First returns the first account that is wanted.
+func First(accounts []NamedAccount, wanted func(NamedAccount) bool) (NamedAccount, bool) {
+	if i := slices.IndexFunc(accounts, wanted); i >= 0 {
+		return accounts[i], true
+	}
+	return NamedAccount{}, false
+}
+
+// WithID returns the account that has that id.
+func WithID(accounts []NamedAccount, id string) (NamedAccount, bool) {
+	return First(accounts, func(a NamedAccount) bool { return a.ID == id })
+}

@@ -1,0 +1,60 @@
+package usage
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// NamedAccount is an account as people and agents refer to it.
+type NamedAccount struct {
+	Account
+	Info   ProviderInfo
+	Handle string // "claude", "claude:work"
+	Name   string // "Claude", "Claude (work)"
+	Label  string // the user's own, or ""
+	Hidden bool
+}
+
+// NameAccounts gives each lane its handle and name. A provider's first account has
+// the plain ones, and the others add their label or folder suffix.
+func NameAccounts(accounts []NamedAccount) {
+	taken := map[string]bool{}
+	for i := range accounts {
+		account := &accounts[i]
+		account.Handle, account.Name = account.Info.Handle, account.Info.Name
+		suffix := account.Label
+		if taken[account.Handle] {
+			base := cmp.Or(account.Label, account.folderSuffix())
+			suffix = base
+			for n := 2; taken[account.handleWith(suffix)]; n++ {
+				suffix = fmt.Sprintf("%s %d", base, n)
+			}
+			account.Handle = account.handleWith(suffix)
+		}
+		if suffix != "" {
+			account.Name += " (" + suffix + ")"
+		}
+		taken[account.Handle], taken[account.handleWith(suffix)] = true, true
+	}
+}
+
+func (a NamedAccount) handleWith(suffix string) string {
+	return a.Info.Handle + ":" + strings.Join(strings.Fields(strings.ToLower(suffix)), "-")
+}
+
+// folderSuffix is "work" for ~/.claude-work.
+func (a NamedAccount) folderSuffix() string {
+	name := strings.TrimPrefix(path.Base(a.Folder().Path), ".")
+	return cmp.Or(strings.TrimPrefix(name, a.Info.Handle+"-"), "other")
+}
+
+// Accounts gives the accounts behind the lanes.
+func Accounts(named []NamedAccount) []Account {
+	accounts := make([]Account, len(named))
+	for i, account := range named {
+		accounts[i] = account.Account
+	}
+	return accounts
+}

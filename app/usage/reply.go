@@ -1,0 +1,16 @@
+package usage
+
+import "time"
+
+// Reply is one recent model reply, newly counted against a plan.
+type Reply struct {
+	Account string
+	At      time.Time
+	Weight  float64 // its cost in API dollars
+}
+
+// LogUpdate is what a scan of the logs found that bears on limits.
+type LogUpdate struct {
+	Readings []PassiveReading
+	Replies  []Reply
+}

@@ -1,0 +1,160 @@
+// Package cache is Brimline's own folder: the only place it stores anything,
+// and the only channel between its processes. It has the file primitives; each
+// package below it stores one kind of thing.
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"brimline/app/host"
+)
+
+const (
+	folderMode = 0o700
+	// FileMode keeps every file to its owner.
+	FileMode = 0o600
+	// ScratchDir holds files on their way in, so that a crash leaves no litter beside real ones.
+	ScratchDir = "tmp"
+	// InboxDir is how other processes reach the one that takes readings.
+	InboxDir = "inbox"
+	locksDir = "locks"
+)
+
+// Dir is Brimline's folder. Reading never creates it; the first write does.
+type Dir struct{ path string }
+
+// Open locates the folder. It needs only HOME, because Codex strips other
+// variables from the MCP servers it starts.
+func Open(h host.Host) Dir {
+	dir := filepath.Join(h.Home, ".local", "share", "brimline")
+	if h.OS == host.MacOS {
+		dir = filepath.Join(h.Home, "Library", "Application Support", "Brimline")
+	}
+	if override := h.Getenv("BRIMLINE_HOME"); override != "" {
+		dir = h.Expand(override)
+	}
+	return Dir{path: dir}
+}
+
+// Path gives the location of a file in the folder or, with no name, of the folder.
+func (d Dir) Path(name ...string) string {
+	return filepath.Join(append([]string{d.path}, name...)...)
+}
+
+// ReadFile refuses a file over limit bytes without reading it.
+func (d Dir) ReadFile(name string, limit int64) ([]byte, error) {
+	file, err := os.Open(d.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit {
+		return nil, fmt.Errorf("%s %w: it is over %d MiB", d.Path(name), ErrDamaged, limit>>20)
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+// ReadOptional is ReadFile, but gives nil for a file that does not exist.
+func (d Dir) ReadOptional(name string, limit int64) ([]byte, error) {
+	data, err := d.ReadFile(name, limit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// WriteFile replaces a file atomically: a reader sees all of the old one or all of the new.
+func (d Dir) WriteFile(name string, data []byte) error { return d.write(name, data, synced) }
+
+// WriteThroughLink is WriteFile for a file that people link into their dotfiles.
+func (d Dir) WriteThroughLink(name string, data []byte) error {
+	_, notLink := os.Readlink(d.Path(name))
+	if target, err := filepath.EvalSymlinks(d.Path(name)); err == nil && notLink == nil {
+		return replaceFile(target, filepath.Dir(target), data, synced)
+	}
+	return d.WriteFile(name, data)
+}
+
+// finish puts a written file in its place.
+type finish func(pending *renameio.PendingFile, path string) error
+
+func synced(pending *renameio.PendingFile, _ string) error { return pending.CloseAtomicallyReplace() }
+
+// unsynced is as atomic but waits for no disk, so a power cut may leave the file empty.
+func unsynced(pending *renameio.PendingFile, path string) error {
+	return os.Rename(pending.Name(), path)
+}
+
+func (d Dir) write(name string, data []byte, finish finish) error {
+	if err := d.MakeDirs(ScratchDir, filepath.Dir(name)); err != nil {
+		return err
+	}
+	return replaceFile(d.Path(name), d.Path(ScratchDir), data, finish)
+}
+
+func replaceFile(path, scratch string, data []byte, finish finish) error {
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(scratch), renameio.WithStaticPermissions(FileMode))
+	if err == nil {
+		defer func() { _ = pending.Cleanup() }()
+		if _, err = pending.Write(data); err == nil {
+			err = finish(pending, path)
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	// The scratch file's name would only hide the cause, and make each failure look new.
+	if cause, ok := errors.AsType[syscall.Errno](err); ok {
+		err = cause
+	}
+	return fmt.Errorf("writing %s: %w", path, err)
+}
+
+// MakeDirs creates subfolders, and the folder itself.
+func (d Dir) MakeDirs(names ...string) error {
+	for _, name := range names {
+		if err := os.MkdirAll(d.Path(name), folderMode); err != nil {
+			return fmt.Errorf("creating Brimline's folder: %w", err)
+		}
+	}
+	return nil
+}
+
+// Exclusively runs do while no other process holds the lock of that name.
+func (d Dir) Exclusively(name string, do func() error) error {
+	if err := d.MakeDirs(locksDir); err != nil {
+		return err
+	}
+	lock := flock.New(d.Path(locksDir, name), flock.SetPermissions(FileMode))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	}
+	defer func() { _ = lock.Close() }()
+	return do()
+}
+
+// RemoveOlderThan deletes the entries of a subfolder that were last written before the cut-off.
+func (d Dir) RemoveOlderThan(dir string, cutoff time.Time) {
+	entries, _ := os.ReadDir(d.Path(dir))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(cutoff) {
+			_ = os.Remove(d.Path(dir, entry.Name())) // the next sweep tries again
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package guardstore
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"brimline/app/guard"
+	"brimline/app/host"
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+const (
+	ranDir  = Dir + "/ran"
+	toldDir = Dir + "/told"
+	// ranPrecision spares most hook calls a write.
+	ranPrecision = 10 * time.Second
+	// heldGrace outlasts the instant between writing a marker and locking it.
+	heldGrace = time.Minute
+)
+
+// NoteHookRan records the time in an empty file's date. It never creates Brimline's folder.
+func (s Store) NoteHookRan(provider string, now time.Time) {
+	if usage.Age(s.HookRanAt(provider), now) < ranPrecision {
+		return
+	}
+	if host.Exists(s.dir.Path()) && s.dir.MakeDirs(ranDir) == nil {
+		// A hook that may not write still does its work.
+		_ = os.WriteFile(s.dir.Path(ranDir, provider), nil, cache.FileMode)
+		_ = os.Chtimes(s.dir.Path(ranDir, provider), now, now)
+	}
+}
+
+// HookRanAt is when a hook of the provider's agent last ran, or zero.
+func (s Store) HookRanAt(provider string) time.Time {
+	info, err := os.Stat(s.dir.Path(ranDir, provider))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// MarkOnce is true for one caller per topic. It is false when that cannot
+// be recorded, because a message on every tool call is worse than none.
+func (s Store) MarkOnce(topic string, now time.Time) bool {
+	path := s.dir.Path(toldDir, usage.ShortHash(topic))
+	if host.Exists(path) || s.dir.MakeDirs(toldDir) != nil {
+		return false
+	}
+	s.dir.RemoveOlderThan(toldDir, now.Add(-guard.HookTimeout))
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, cache.FileMode)
+	return err == nil && file.Close() == nil
+}
+
+func (s Store) held(name string) cache.Document[guard.Held] {
+	return cache.Document[guard.Held]{Dir: s.dir, Name: filepath.Join(HeldDir, name), Version: 1}
+}
+
+// MarkHeld lists a call as held until release is called. The marker is locked,
+// so that it stops counting when its process is killed.
+func (s Store) MarkHeld(call guard.Held) (release func()) {
+	markers, _ := os.ReadDir(s.dir.Path(HeldDir))
+	for _, marker := range markers {
+		if info, err := marker.Info(); err == nil && usage.Age(info.ModTime(), call.Since) > heldGrace && !s.stillHeld(marker.Name()) {
+			_ = os.Remove(s.dir.Path(HeldDir, marker.Name())) // the next hold tries again
+		}
+	}
+	marker := s.held(rand.Text() + ".json")
+	lock := flock.New(s.dir.Path(marker.Name), flock.SetFlag(os.O_RDONLY))
+	if marker.Save(call) == nil {
+		_ = lock.Lock() // the call is held even if it cannot be listed
+	}
+	return func() {
+		_ = os.Remove(lock.Path())
+		_ = lock.Close()
+	}
+}
+
+func (s Store) stillHeld(name string) bool { return cache.Locked(s.dir.Path(HeldDir, name)) }
+
+// HeldCalls lists the tool calls that are waiting now.
+func (s Store) HeldCalls() []guard.Held {
+	var calls []guard.Held
+	markers, _ := os.ReadDir(s.dir.Path(HeldDir))
+	for _, marker := range markers {
+		if call, err := s.held(marker.Name()).Load(); err == nil && s.stillHeld(marker.Name()) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}

@@ -1,0 +1,84 @@
+// Package guardstore stores the guard's arming, decisions, pauses, checkpoints and held calls.
+package guardstore
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/cache"
+)
+
+// Store reads and writes those files.
+type Store struct{ dir cache.Dir }
+
+// New returns the store in Brimline's folder.
+func New(dir cache.Dir) Store { return Store{dir: dir} }
+
+// Dir is the subfolder to Watch for the guard's decisions, and HeldDir for the calls that wait.
+const (
+	Dir     = "guard"
+	HeldDir = Dir + "/held"
+)
+
+// arming lies in the top folder, where a change wakes the engine.
+func (s Store) arming() cache.Document[guard.Arming] {
+	return cache.Document[guard.Arming]{Dir: s.dir, Name: "armed.json", Version: 1}
+}
+
+func (s Store) control() cache.Document[guard.Control] {
+	return cache.Document[guard.Control]{Dir: s.dir, Name: filepath.Join(Dir, "control.json"), Version: 1}
+}
+
+func (s Store) pauses() cache.Document[guard.Pauses] {
+	return cache.Document[guard.Pauses]{Dir: s.dir, Name: filepath.Join(Dir, "pauses.json"), Version: 1}
+}
+
+// Arming reads which sessions are guarded. With a damaged file none is.
+func (s Store) Arming() (guard.Arming, error) { return s.arming().LoadOrReset() }
+
+// ChangeArming edits which sessions are guarded.
+func (s Store) ChangeArming(change func(*guard.Arming)) error { return s.arming().Update(change) }
+
+// DisarmAll turns the guard off, which frees every held call.
+func (s Store) DisarmAll(now time.Time) error {
+	// A full disk must not keep agents held, and deleting the file needs no room.
+	if err := s.ChangeArming((*guard.Arming).DisarmAll); errors.Is(err, cache.ErrNewer) || (err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
+		return err
+	}
+	_ = s.pauses().Update(func(p *guard.Pauses) { p.EndAll(now) }) // the record holds nobody
+	return nil
+}
+
+// GuardControl reads the guard's last decisions.
+func (s Store) GuardControl() (guard.Control, error) { return s.control().LoadOrReset() }
+
+// SaveGuardControl replaces them. Only the holder of the writer's lock calls it.
+func (s Store) SaveGuardControl(c guard.Control) error { return s.control().Save(c) }
+
+// Pauses lists the guard's pauses, oldest first. The End of one that is running lies ahead.
+func (s Store) Pauses() ([]guard.Pause, error) {
+	record, err := s.pauses().LoadOrReset()
+	return record.Pauses, err
+}
+
+// RecordPause adds a pause to the record, or updates it.
+func (s Store) RecordPause(pause guard.Pause) error {
+	return s.pauses().Update(func(p *guard.Pauses) { p.Record(pause) })
+}
+
+// GuardStamp changes whenever the arming or the decisions do. It costs far less than reading them.
+type GuardStamp [2]struct{ modified, size int64 }
+
+// GuardStamp returns the current stamp.
+func (s Store) GuardStamp() GuardStamp {
+	var stamp GuardStamp
+	for i, name := range []string{s.arming().Name, s.control().Name} {
+		if info, err := os.Stat(s.dir.Path(name)); err == nil {
+			stamp[i].modified, stamp[i].size = info.ModTime().UnixNano(), info.Size()
+		}
+	}
+	return stamp
+}

@@ -1,0 +1,95 @@
+package limitstore
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+const historyDir = "history"
+
+// historyOf is one account's file for one UTC day, which keeps each rewrite small.
+func (s Store) historyOf(account string, day time.Time) cache.Document[usage.History] {
+	name := filepath.Join(historyDir, day.UTC().Format(time.DateOnly), usage.ShortHash(account)+".json")
+	return cache.Document[usage.History]{Dir: s.dir, Name: name, Version: 1}
+}
+
+// RecordHistory adds the limits' figures to the account's history.
+func (s Store) RecordHistory(account string, limits []usage.Limit) error {
+	byDay := map[time.Time][]usage.Limit{}
+	for _, l := range limits {
+		day := l.ReadAt.UTC().Truncate(24 * time.Hour)
+		byDay[day] = append(byDay[day], l)
+	}
+	for day, limits := range byDay {
+		file := s.historyOf(account, day)
+		history, err := loadHistory(file)
+		if err != nil && !errors.Is(err, cache.ErrDamaged) {
+			return err
+		}
+		changed := false
+		for _, l := range limits {
+			changed = recordInOrder(history.Of(l), l) || changed
+		}
+		if changed {
+			if err := file.Save(history); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// recordInOrder also takes a figure from before the series' end, as after the clock was set back.
+func recordInOrder(series *usage.Series, l usage.Limit) bool {
+	end, _ := slices.BinarySearch(series.Times, l.ReadAt.Truncate(time.Minute).Add(time.Minute).Unix())
+	later := usage.Series{Times: slices.Clone(series.Times[end:]), Percent: slices.Clone(series.Percent[end:])}
+	series.Times, series.Percent = series.Times[:end], series.Percent[:end]
+	defer series.Extend(later)
+	return series.Record(l)
+}
+
+// loadHistory also counts columns that do not line up as damage.
+func loadHistory(file cache.Document[usage.History]) (usage.History, error) {
+	history, err := file.Load()
+	if slices.ContainsFunc(history.Series, func(s usage.Series) bool { return len(s.Times) != len(s.Percent) }) {
+		return usage.History{}, fmt.Errorf("%s %w: its times and figures differ in number", file.Dir.Path(file.Name), cache.ErrDamaged)
+	}
+	return history, err
+}
+
+// History returns the account's readings on the UTC days that from and to
+// span. A day that cannot be read is reported, and left as a gap.
+func (s Store) History(account string, from, to time.Time) (usage.History, error) {
+	var whole usage.History
+	var faults []error
+	for day := from.UTC().Truncate(24 * time.Hour); !day.After(to); day = day.AddDate(0, 0, 1) {
+		history, err := loadHistory(s.historyOf(account, day))
+		faults = append(faults, err)
+		for _, series := range history.Series {
+			whole.Of(series.Limit()).Extend(series)
+		}
+	}
+	return whole, errors.Join(faults...)
+}
+
+// pruneHistory counts days that have readings, not days on the calendar, so a
+// clock that jumps ahead deletes nothing.
+func (s Store) pruneHistory() {
+	days, _ := os.ReadDir(s.dir.Path(historyDir))
+	for _, day := range days[:max(len(days)-usage.HistoryDays-1, 0)] {
+		_ = os.RemoveAll(s.dir.Path(historyDir, day.Name())) // the next sweep tries again
+	}
+}
+
+// Tidy removes old history, and what killed processes left behind.
+func (s Store) Tidy(now time.Time) {
+	s.pruneHistory()
+	s.dir.RemoveOlderThan(cache.ScratchDir, now.Add(-time.Hour))
+}

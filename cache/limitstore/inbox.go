@@ -1,0 +1,93 @@
+package limitstore
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+// The inbox holds requests for a reading, and readings that needed no token.
+const (
+	refreshPrefix = "refresh-"
+	passivePrefix = "sighting-"
+)
+
+func (s Store) inbox(prefix string) []string {
+	var names []string
+	entries, _ := os.ReadDir(s.dir.Path(cache.InboxDir))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			names = append(names, filepath.Join(cache.InboxDir, entry.Name()))
+		}
+	}
+	return names
+}
+
+// RequestRefresh asks the running engine for a reading, and returns the request's name.
+func (s Store) RequestRefresh() (string, error) {
+	request := filepath.Join(cache.InboxDir, refreshPrefix+rand.Text())
+	return request, s.dir.WriteFile(request, nil)
+}
+
+// RefreshAnswered reports whether the engine has finished that request.
+func (s Store) RefreshAnswered(request string) bool {
+	_, err := os.Stat(s.dir.Path(request))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// RefreshRequests lists the requests that wait.
+func (s Store) RefreshRequests() []string { return s.inbox(refreshPrefix) }
+
+// AnswerRefresh ends requests by removing them.
+func (s Store) AnswerRefresh(requests []string) {
+	for _, request := range requests {
+		_ = os.Remove(s.dir.Path(request)) // its sender may have withdrawn it
+	}
+}
+
+func (s Store) passiveReading(name string) cache.Document[usage.PassiveReading] {
+	return cache.Document[usage.PassiveReading]{Dir: s.dir, Name: name, Version: 1, Unsynced: true}
+}
+
+// LeavePassiveReading hands a token-free reading to the engine. It replaces the last
+// one from the same sender, so the inbox stays small while no engine runs.
+func (s Store) LeavePassiveReading(sender string, reading usage.PassiveReading) error {
+	return s.passiveReading(filepath.Join(cache.InboxDir, passivePrefix+usage.ShortHash(sender)+".json")).Save(reading)
+}
+
+// PassiveReadings returns the waiting sightings, and leaves them for the engine.
+func (s Store) PassiveReadings() []usage.PassiveReading {
+	var readings []usage.PassiveReading
+	for _, name := range s.inbox(passivePrefix) {
+		if reading, err := s.passiveReading(name).Load(); err == nil {
+			readings = append(readings, reading)
+		}
+	}
+	return readings
+}
+
+// TakePassiveReadings removes and returns the waiting sightings, but for those of a newer version.
+func (s Store) TakePassiveReadings() []usage.PassiveReading {
+	var readings []usage.PassiveReading
+	for _, name := range s.inbox(passivePrefix) {
+		if _, err := s.passiveReading(name).Load(); errors.Is(err, cache.ErrNewer) {
+			continue
+		}
+		// Moved away first, so that a newer one which arrives meanwhile is not lost.
+		taken := filepath.Join(cache.ScratchDir, filepath.Base(name))
+		if s.dir.MakeDirs(cache.ScratchDir) != nil || os.Rename(s.dir.Path(name), s.dir.Path(taken)) != nil {
+			continue
+		}
+		if reading, err := s.passiveReading(taken).Load(); err == nil {
+			readings = append(readings, reading)
+		}
+		_ = os.Remove(s.dir.Path(taken)) // Tidy gets what is left
+	}
+	return readings
+}

@@ -1,0 +1,47 @@
+// Package limitstore stores readings: the latest, the past, those on their way
+// in, and what the engine remembers about requests and notifications.
+package limitstore
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+// Store reads and writes those files.
+type Store struct{ dir cache.Dir }
+
+// New returns the store in Brimline's folder.
+func New(dir cache.Dir) Store { return Store{dir: dir} }
+
+// SnapshotFile holds the latest readings.
+const SnapshotFile = "usage.json"
+
+func (s Store) snapshot() cache.Document[usage.Snapshot] {
+	return cache.Document[usage.Snapshot]{Dir: s.dir, Name: SnapshotFile, Version: 1}
+}
+
+// Snapshot reads usage.json. It is empty when nothing has been read yet.
+func (s Store) Snapshot() (usage.Snapshot, error) {
+	snapshot, err := s.snapshot().Load()
+	if errors.Is(err, cache.ErrDamaged) {
+		err = fmt.Errorf("%w; `brimline refresh` rebuilds it", err)
+	}
+	return snapshot, err
+}
+
+// ResumeSnapshot is Snapshot for those who take readings, and so can rebuild a damaged file.
+func (s Store) ResumeSnapshot() (usage.Snapshot, error) { return s.snapshot().LoadOrReset() }
+
+// SaveSnapshot replaces usage.json. Only the holder of the writer's lock calls it.
+func (s Store) SaveSnapshot(snapshot usage.Snapshot) error { return s.snapshot().Save(snapshot) }
+
+// SnapshotIntact reports whether usage.json is still the one that was saved.
+func (s Store) SnapshotIntact(saved usage.Snapshot) bool {
+	data, err := s.dir.ReadFile(SnapshotFile, cache.MaxDocumentSize)
+	return err == nil && gjson.ValidBytes(data) && gjson.GetBytes(data, "updated_at").Time().Equal(saved.UpdatedAt)
+}

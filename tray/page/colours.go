@@ -1,0 +1,25 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+// ink numbers a provider's colour, which stays the same whichever others are on.
+func (st *state) ink(handle string) int {
+	return 1 + slices.IndexFunc(st.Catalog, func(p usage.ProviderInfo) bool { return p.Handle == handle })
+}
+
+// serveColours gives each ink its colour. It is a style sheet, because the content policy allows no style attribute.
+func (s *site) serveColours(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/css")
+	for i, info := range s.state().Catalog {
+		hue := spend.Hash([]byte(info.ID)) % 360
+		fmt.Fprintf(w, ".ink-%d { --ink: %s; }\n", 1+i, cmp.Or(info.Colour, fmt.Sprintf("hsl(%d 50%% 60%%)", hue)))
+	}
+}
