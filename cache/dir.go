@@ -23,9 +23,9 @@ const (
 	folderMode = 0o700
 	// FileMode keeps every file to its owner.
 	FileMode = 0o600
-	// ScratchDir holds files on their way in, so that a crash leaves no litter beside real ones.
+	// ScratchDir holds files while they are written, so that a crash leaves no partial file beside real ones.
 	ScratchDir = "tmp"
-	// InboxDir is how other processes reach the one that takes readings.
+	// InboxDir holds other processes' messages to the one that takes readings.
 	InboxDir = "inbox"
 	locksDir = "locks"
 )
@@ -119,7 +119,7 @@ func replaceFile(path, scratch string, data []byte, finish finish) error {
 	if err == nil {
 		return nil
 	}
-	// The scratch file's name would only hide the cause, and make each failure look new.
+	// Keep only the errno: the scratch file's random name would make each failure's text differ.
 	if cause, ok := errors.AsType[syscall.Errno](err); ok {
 		err = cause
 	}

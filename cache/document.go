@@ -61,7 +61,7 @@ func (doc Document[T]) LoadOrReset() (T, error) {
 	return value, err
 }
 
-// Save leaves a file from a newer version alone.
+// Save writes the file, unless a newer Brimline wrote the existing one.
 func (doc Document[T]) Save(value T) error {
 	existing, _ := doc.Dir.ReadFile(doc.Name, MaxDocumentSize)
 	if version := gjson.GetBytes(existing, "version").Int(); version > doc.Version {

@@ -21,21 +21,21 @@ const (
 // lock, because that can be taken on a full or read-only disk, and ends with its process.
 type FaultFlag struct{ file *flock.Flock }
 
-// FaultFlag returns a lowered flag. Only the holder of the writer's lock calls it.
+// FaultFlag returns the flag, with no fault set. Only the holder of the writer's lock calls it.
 func (d Dir) FaultFlag() FaultFlag {
 	flag := FaultFlag{flock.New(d.Path(locksDir, faultFile), flock.SetPermissions(FileMode))}
 	flag.Set(nil) // creates the file while that is possible
 	return flag
 }
 
-// Set raises the flag or, with nil, lowers it.
+// Set publishes a fault or, with nil, clears it.
 func (flag FaultFlag) Set(fault error) {
 	_ = flag.file.Unlock()
 	if fault == nil {
 		_ = os.WriteFile(flag.file.Path(), nil, FileMode)
 		return
 	}
-	_ = os.WriteFile(flag.file.Path(), []byte(fault.Error()), FileMode) // WriterFault makes sense of a missing text
+	_ = os.WriteFile(flag.file.Path(), []byte(fault.Error()), FileMode) // WriterFault infers the cause if this fails
 	_ = flag.file.Lock()
 }
 
@@ -49,7 +49,7 @@ func (d Dir) WriterFault() error {
 		if said, _ := d.ReadFile(filepath.Join(locksDir, faultFile), maxFaultSize); len(said) > 0 {
 			return errors.New(text.Printable(string(said), maxFaultSize))
 		}
-		cause = unix.ENOSPC // the folder takes writes, yet not those few bytes
+		cause = unix.ENOSPC // the folder is writable, yet the text was not stored
 	}
 	return fmt.Errorf("writing to %s: %w", d.path, cause)
 }

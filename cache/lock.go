@@ -22,7 +22,7 @@ const RoleGuardDaemon Role = "guard-daemon"
 // ErrTaken means another process has the role.
 var ErrTaken = errors.New("another Brimline process is running")
 
-// probeGrace outlasts the instant for which Taken holds a lock.
+// probeGrace is how long Take retries, since Taken holds the lock for an instant.
 const probeGrace = 150 * time.Millisecond
 
 // Lock is a role that this process has. The system frees it if the process dies.

@@ -38,7 +38,7 @@ type App struct {
 func New(h host.Host, providersFor func(host.Host) provider.List, streams Streams) *App {
 	a := &App{Streams: streams, Service: service.New(h, providersFor), Desktop: h, providersFor: providersFor}
 	a.Warn, a.ScanProgress = func(err error) { fmt.Fprintln(a.Err, "brimline:", err) }, a.scanProgress()
-	// Having no desktop is no fault, and any other is told once.
+	// A missing desktop is no fault. Any other failure to notify is reported once.
 	var warned sync.Once
 	a.Notify = func(ctx context.Context, title, body string) {
 		if err := desktop.Notify(ctx, h, title, body); err != nil && !errors.Is(err, desktop.ErrAbsent) && ctx.Err() == nil {

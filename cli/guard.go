@@ -67,7 +67,7 @@ func (a *App) showGuard(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	// One that cannot be read must not hide the state; `guard resume` reports it.
+	// An unreadable checkpoint must not hide the state; `guard resume` reports it.
 	if found, _ := a.Guard.Checkpoints(a.Project().ID, 1); len(found) > 0 {
 		status.Checkpoint = &found[0]
 	}

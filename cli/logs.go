@@ -29,7 +29,7 @@ func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (repo
 	return a.LiveLedger(ctx, v, need)
 }
 
-// showLedger prints an answer, and with no readings only a JSON one.
+// showLedger prints an answer. Before the first scan it fails, and prints only if asJSON.
 func (a *App) showLedger(result ledger.Result, asJSON bool, document any, draw func(*screen)) error {
 	missing := report.LogsReady(result)
 	if missing == nil || asJSON {

@@ -28,7 +28,7 @@ const (
 	ExitFailure    = 4
 )
 
-// exitStatus ends a command that has already said what there is to say.
+// exitStatus is an error that only sets the exit code; the command has printed its answer.
 type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
@@ -98,7 +98,7 @@ func (a *App) Execute(args []string) int {
 		return int(status)
 	}
 	if write, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(write, syscall.EPIPE) {
-		return 0 // whoever reads the output has had enough
+		return 0 // the reader closed the pipe, as `head` does
 	}
 	for line := range strings.Lines("brimline: " + strings.TrimSpace(err.Error())) {
 		fmt.Fprintln(a.Err, text.Printable(line, 1000))
@@ -125,7 +125,7 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-// oneOf lets a command take only one of the flags. Cobra's own rule answers in its jargon.
+// oneOf lets a command take only one of the flags. Cobra's own check has an obscure message.
 func oneOf(cmd *cobra.Command, flags ...string) {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		given := slices.DeleteFunc(slices.Clone(flags), func(name string) bool { return !cmd.Flags().Changed(name) })

@@ -11,7 +11,7 @@ import (
 	"brimline/tray/page"
 )
 
-// pageLinger outlasts a reload, or a browser that restarts.
+// pageLinger keeps the server up after the last tab closes, through a reload or a browser's restart.
 const pageLinger = time.Minute
 
 func settingsCommand(a *App) *cobra.Command {

@@ -17,7 +17,7 @@ import (
 
 const (
 	maxStatusInput = 1 << 20
-	// ownLineTimeout keeps a status line that hangs from piling up.
+	// ownLineTimeout ends the user's own status line command if it hangs.
 	ownLineTimeout = 30 * time.Second
 )
 

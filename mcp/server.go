@@ -26,8 +26,8 @@ type Server struct {
 	// Folder is the account folder that `connect` registered the server for, or "".
 	Folder string
 
-	client     string // its name
-	negotiated string // by initialize
+	client     string // the name that the client gave
+	negotiated string // the protocol version that initialize chose
 }
 
 type request struct {
@@ -60,7 +60,7 @@ func failure(id json.RawMessage, code int, message string) *response {
 	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: id, Error: &protocol.JSONRPCErrorDetails{Code: code, Message: message}}
 }
 
-// handle returns nil for a notification.
+// handle answers one message. It returns nil for a notification.
 func (s *Server) handle(line []byte) *response {
 	if !json.Valid(line) {
 		return failure(nil, protocol.PARSE_ERROR, "The line is not JSON.")

@@ -9,7 +9,7 @@ import (
 )
 
 // run shows the menu until ctx ends. It must be called on the main goroutine.
-func (t display) run(ctx context.Context) {
+func (ui display) run(ctx context.Context) {
 	follow := func() {
 		defer systray.Quit()
 		d := newDrawing()
@@ -17,10 +17,10 @@ func (t display) run(ctx context.Context) {
 			select {
 			case <-ctx.Done():
 				return
-			case next := <-t.menus:
+			case next := <-ui.menus:
 				d.show(next)
 			case s := <-d.clicked:
-				t.clicked(s.item.Action)
+				ui.clicked(s.item.Action)
 			}
 		}
 	}

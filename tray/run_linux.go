@@ -23,14 +23,14 @@ const (
 
 // run shows the menu until ctx ends, and again whenever the session bus comes back.
 // It never calls systray's Quit, which panics without a bus; closing the connection removes the item.
-func (t display) run(ctx context.Context) {
+func (ui display) run(ctx context.Context) {
 	log.SetOutput(io.Discard) // systray logs a line for each item while the bus is away
-	_ = os.Setenv("DBUS_SESSION_BUS_ADDRESS", desktop.BusAddress(t.desktop))
+	_ = os.Setenv("DBUS_SESSION_BUS_ADDRESS", desktop.BusAddress(ui.desktop))
 	// With no callbacks, start can be called for each new connection.
 	start, _ := systray.RunWithExternalLoop(nil, nil)
 	d := newDrawing()
 	select {
-	case d.shown = <-t.menus:
+	case d.shown = <-ui.menus:
 	case <-ctx.Done():
 	}
 	for ctx.Err() == nil {
@@ -40,7 +40,7 @@ func (t display) run(ctx context.Context) {
 			systray.SetTitle(itemID) // start takes the id from the title
 			start()
 			systray.SetTitle(d.shown.Title)
-			t.follow(ctx, bus, d)
+			ui.follow(ctx, bus, d)
 		}
 		select {
 		case <-ctx.Done():
@@ -50,7 +50,7 @@ func (t display) run(ctx context.Context) {
 }
 
 // follow returns when ctx or the connection ends.
-func (t display) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
+func (ui display) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 	// A bus that hangs would otherwise hold up a write, and with it Quit.
 	defer context.AfterFunc(ctx, func() { _ = bus.Close() })()
 	// systray subscribes to the panel's coming and going, and every channel hears of it.
@@ -61,10 +61,10 @@ func (t display) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 		select {
 		case <-bus.Context().Done():
 			return
-		case next := <-t.menus:
+		case next := <-ui.menus:
 			d.show(next)
 		case s := <-d.clicked:
-			t.clicked(s.item.Action)
+			ui.clicked(s.item.Action)
 		case signal, open := <-signals:
 			if !open {
 				return
@@ -75,7 +75,7 @@ func (t display) follow(ctx context.Context, bus *dbus.Conn, d *drawing) {
 			}
 		case <-checkPanel:
 			if !desktop.HasPanel(ctx, bus) && bus.Connected() {
-				t.unseen()
+				ui.unseen()
 			}
 		}
 	}

@@ -24,7 +24,7 @@ type drawing struct {
 	shown   menu.Menu
 	rows    []*slot
 	clicked chan *slot
-	// retire lets go of each native item.
+	// retire has a function for each native item, which stops listening for its clicks.
 	retire []func()
 }
 

@@ -11,8 +11,8 @@ import (
 	"brimline/app/usage"
 )
 
-// Agent is one entry of the table. A file is named from the agent's folder, and
-// has no name when the agent lacks that feature.
+// Agent describes one coding agent. File names are relative to its folder, and
+// are "" when the agent lacks that feature.
 type Agent struct {
 	ID, Name string
 	// Provider is the id of the provider whose plan the agent uses.
@@ -49,11 +49,11 @@ type Server struct {
 type Hooks struct {
 	File   ConfigFile
 	Events []string
-	// ZeroVariable is set to "0" in the file's "env".
+	// ZeroVariable is an environment variable that `connect` sets to "0" in the file's "env".
 	ZeroVariable string
 	// OffSetting is a key of the file that, when true, disables every hook.
 	OffSetting string
-	// NeedTrust means that a hook runs only once the user has approved it in the server's file.
+	// NeedTrust means that a hook runs only once the user's approval is recorded in Server.File.
 	NeedTrust bool
 	// EndsTurn means that a hook can end the turn. Codex ignores an answer that tries to, and runs the tool.
 	EndsTurn bool

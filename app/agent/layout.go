@@ -16,9 +16,9 @@ import (
 type Layout struct {
 	Default  string // its name in the home folder: ".claude"
 	Variable string // selects another folder; "" if the tool has only one
-	// Marks are files, one of which makes "<Default>-*" an account folder and not another tool's.
+	// Marks are file names. A folder "<Default>-*" is an account folder only if it holds one of them.
 	Marks []string
-	// Beside is a file of the default folder that lies in the home folder instead.
+	// Beside names a file that the default account keeps in the home folder, not in its own.
 	Beside string
 }
 

@@ -18,7 +18,7 @@ const (
 	firstBackoff   = 2 * time.Minute
 	lastBackoff    = time.Hour
 	keptHashes     = 16
-	// keptAccounts bounds the file by number and not by age, so that a clock which jumps ahead forgets no refusal.
+	// keptAccounts bounds budget.json by count, not age, so that a clock jump cannot erase refused tokens.
 	keptAccounts = 500
 )
 
@@ -32,10 +32,10 @@ type All struct {
 // AskedAt, so they keep their length when the clock is set back.
 type Budget struct {
 	AskedAt time.Time `json:"asked_at"`
-	// Spent is the part of the burst that was in use at AskedAt.
+	// Spent is how many of the burst's 10 requests were used up at AskedAt.
 	Spent float64 `json:"spent"`
-	// SilenceSeconds follow a 429 and bind everyone. BackoffSeconds follow other
-	// failures, and a user who asks for a reading skips them.
+	// SilenceSeconds is the wait after a 429, which nobody skips. BackoffSeconds is the
+	// wait after any other failure, which a user who asks for a reading skips.
 	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
 	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
 	UntilAsked     bool    `json:"until_asked,omitempty"`
@@ -50,12 +50,12 @@ type Budget struct {
 	// Planless are hashes of tokens that are sent only when no other is left.
 	Planless []string `json:"planless,omitempty"`
 
-	// LiveReading is the last answer, if a live run got it and so usage.json lacks it.
-	// Without it, a run that may not ask would fall back to an older one.
+	// LiveReading is the last answer if `--live` or `doctor` got it, since they do not write
+	// usage.json. Without it, a run with no budget left would show an older reading.
 	LiveReading *usage.Reading `json:"live_reading,omitempty"`
 }
 
-// Failure is a status and its advice, kept for the processes that may not ask.
+// Failure is a failed request's status and advice, stored for processes that have no budget to ask again.
 type Failure struct {
 	Status  usage.Status `json:"status"`
 	Message string       `json:"message"`
@@ -83,7 +83,7 @@ func (all *All) Change(account string, now time.Time, change func(*Budget)) {
 func (b Budget) AllowedAt(minInterval time.Duration, userAsked bool) time.Time {
 	refill := time.Duration((b.Spent + 1 - burstRequests) * float64(requestSpacing))
 	wait := max(refill, seconds(b.SilenceSeconds), 0)
-	// A route that stopped for the user's attention is retried as soon as they ask.
+	// Polling that stopped until the user asks (UntilAsked) skips minInterval when they do.
 	if !userAsked || !b.UntilAsked {
 		wait = max(wait, minInterval)
 	}
@@ -111,8 +111,8 @@ func (b *Budget) refill(now time.Time) {
 	b.AskedAt = now.UTC()
 }
 
-// Settle records how a request went. A success leaves any silence in force,
-// since another process may have met a 429 while this request was under way.
+// Settle records how a request went. A success keeps SilenceSeconds, since
+// another process may have met a 429 while this request was under way.
 func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline bool, now time.Time) {
 	b.refill(now)
 	b.Offline = offline
@@ -155,8 +155,8 @@ func (b Budget) promising(signIn provider.SignIn) bool {
 	return !b.Refuses(signIn) && !slices.Contains(b.Planless, signIn.TokenHash)
 }
 
-// PassOver sets aside a token without a plan, and reports whether another is left to try.
-// If none is, all get another turn later, since a plan can be bought without a new token.
+// PassOver marks a token as having no plan, and reports whether another is left to try.
+// If none is, the marks are cleared, since a plan can be bought without a new token.
 func (b *Budget) PassOver(signIn provider.SignIn, signIns []provider.SignIn) bool {
 	if b.Planless = keepHash(b.Planless, signIn.TokenHash); !slices.ContainsFunc(signIns, b.promising) {
 		b.Planless = nil

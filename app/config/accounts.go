@@ -26,7 +26,7 @@ func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) 
 	return named
 }
 
-// Visible leaves out the hidden lanes.
+// Visible leaves out the hidden accounts.
 func Visible(accounts []usage.NamedAccount) []usage.NamedAccount {
 	return slices.DeleteFunc(slices.Clone(accounts), func(a usage.NamedAccount) bool { return a.Hidden })
 }

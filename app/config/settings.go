@@ -15,7 +15,7 @@ type Settings struct {
 	NotifyAt       []float64
 	Guard          Guard
 
-	// Unwritten is set when there is no config.json.
+	// Unwritten is true when there is no config.json.
 	Unwritten bool
 	// Warnings name keys that were not understood.
 	Warnings []string

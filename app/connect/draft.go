@@ -24,7 +24,7 @@ type draft struct {
 	text   string // without the byte-order mark
 	mark   string
 	syntax agent.Syntax
-	// undo outlives the run. It must never hold the user's own text, which may be secret.
+	// undo is stored in connections.json, so it must never hold the user's own text, which may be secret.
 	undo map[string]string
 
 	changes, notes []string

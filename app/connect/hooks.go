@@ -16,13 +16,13 @@ import (
 // hookTimeout is the guard's time-out as agents' files give it, in seconds.
 var hookTimeout = strconv.Itoa(int(guard.HookTimeout.Seconds()))
 
-// hooks are the guard's hooks.
+// hooks is the part that installs the guard's hooks.
 type hooks struct {
 	identity
 	agent agent.Agent
 }
 
-// hook is one of them, as found in a file.
+// hook is one of Brimline's hooks, as found in an agent's file.
 type hook struct {
 	event          string
 	group, handler int

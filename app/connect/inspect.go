@@ -35,7 +35,7 @@ func (c Check) OK() bool { return c.State == Connected }
 // Sentence is the problem and its fix.
 func (c Check) Sentence() string { return strings.TrimSpace(c.Problem + " " + c.Fix) }
 
-// Server checks the MCP server's entry. Like the other checks, it only reads files.
+// Server checks the MCP server's entry. Like the other checks, it writes nothing.
 func (m Machine) Server(t Target) Check {
 	p := probe{m, t, t.serverPath, "The MCP server", ""}
 	return p.check(t.Agent.Server.File, func(d *draft) (check Check, err error) {

@@ -72,7 +72,7 @@ const undoSkill = "skill hash"
 
 func skillText(path string) string { return assets.GuardSkill(shell.Line(path)) }
 
-// unedited knows an older version's text by its hash.
+// unedited reports whether the skill is as Brimline wrote it. An older version's text is known by its stored hash.
 func (s skill) unedited(d *draft) bool {
 	return d.undo[undoSkill] == usage.ShortHash(d.text) ||
 		slices.ContainsFunc(append([]string{s.command}, s.earlier...), func(path string) bool { return d.text == skillText(path) })

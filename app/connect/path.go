@@ -43,8 +43,8 @@ func CommandPath(h host.Host) (string, error) {
 	return executable, nil
 }
 
-// isTemporary knows `go run`, which builds in a scratch folder or the build
-// cache, and macOS, which runs a freshly downloaded app from a random place.
+// isTemporary recognises an executable from `go run`, in a scratch folder or the build
+// cache, and a freshly downloaded app, which macOS runs from a random place.
 func isTemporary(path string) bool {
 	dir := filepath.Dir(path)
 	inScratch := filepath.Base(dir) == "exe" && strings.Contains(dir, "/go-build")

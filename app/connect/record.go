@@ -24,7 +24,7 @@ type ConnectedFile struct {
 	Undo map[string]string `json:"undo"`
 }
 
-// RecordFile is connections.json. Without it, Brimline's entries are still known by their look.
+// RecordFile is connections.json. Without it, Brimline's entries are recognised by their commands.
 func RecordFile(dir cache.Dir) cache.Document[Record] {
 	return cache.Document[Record]{Dir: dir, Name: "connections.json", Version: 1}
 }

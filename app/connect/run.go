@@ -16,12 +16,12 @@ type run struct {
 	identity
 	targets []Target
 	record  Record
-	// rehearsal stands in for the disk when nothing may be written. Agents can share a file.
-	rehearsal map[string]content
+	// preview holds the files as a dry run would leave them, since two agents can share one. It is nil in a real run.
+	preview map[string]content
 }
 
-func (m Machine) run(request Request, rehearsal map[string]content) (Outcome, error) {
-	r := &run{Machine: m, Request: request, rehearsal: rehearsal}
+func (m Machine) run(request Request, preview map[string]content) (Outcome, error) {
+	r := &run{Machine: m, Request: request, preview: preview}
 	outcome := Outcome{Targets: []TargetOutcome{}}
 	// Broken settings must not stop an uninstall: the record has the folders too.
 	settings, err := m.settings.Load()
@@ -44,7 +44,7 @@ func (m Machine) run(request Request, rehearsal map[string]content) (Outcome, er
 	for _, t := range r.targets {
 		outcome.Targets = append(outcome.Targets, r.target(t))
 	}
-	if request.Disconnect && rehearsal == nil {
+	if request.Disconnect && preview == nil {
 		r.removeCreatedDirs()
 		err = RecordFile(m.Dir).Save(r.record)
 	}
@@ -81,7 +81,7 @@ func (r *run) adds(j job) bool {
 	return !r.Disconnect && slices.ContainsFunc(j.parts, func(c choice) bool { return c.add })
 }
 
-// recorded also finds a file that has since been moved, and replaced by a link.
+// recorded returns a file's entry in connections.json, even if the file has since been moved and replaced by a link.
 func (r *run) recorded(path string) (recordedAs string, file ConnectedFile) {
 	for recordedAs, file := range r.record.Files {
 		if resolve(recordedAs) == path {
@@ -94,7 +94,7 @@ func (r *run) recorded(path string) (recordedAs string, file ConnectedFile) {
 
 // file changes one file whole, or not at all.
 func (r *run) file(t Target, j job) (*draft, error) {
-	if j.LockedByDir && r.rehearsal == nil {
+	if j.LockedByDir && r.preview == nil {
 		release, err := lockByDir(j.path)
 		if err != nil {
 			return nil, err
@@ -102,8 +102,8 @@ func (r *run) file(t Target, j job) (*draft, error) {
 		defer release()
 	}
 	path := resolve(j.path)
-	before, rehearsed := r.rehearsal[path]
-	if !rehearsed {
+	before, previewed := r.preview[path]
+	if !previewed {
 		var err error
 		if before, err = read(path); err != nil {
 			return nil, err
@@ -134,7 +134,7 @@ func (r *run) connectFile(t Target, j job, path string, before content) (*draft,
 	r.record.Commands = with(r.record.Commands, r.command)
 	r.record.Folders[t.Agent.ID] = with(r.record.Folders[t.Agent.ID], t.Folder)
 	r.record.CreatedDirs = with(r.record.CreatedDirs, missingDirs(path)...)
-	if r.rehearsal == nil {
+	if r.preview == nil {
 		if err := RecordFile(r.Dir).Save(r.record); err != nil {
 			return nil, err
 		}
@@ -172,15 +172,15 @@ func (r *run) disconnectFile(t Target, j job, path string, before content) (*dra
 }
 
 func (r *run) store(path string, before, after content) error {
-	if r.rehearsal != nil {
-		r.rehearsal[path] = after
+	if r.preview != nil {
+		r.preview[path] = after
 	} else if after != before {
 		return write(path, after)
 	}
 	return nil
 }
 
-// removeCreatedDirs leaves any that is not empty.
+// removeCreatedDirs removes the folders that `connect` made, if they are empty.
 func (r *run) removeCreatedDirs() {
 	slices.Sort(r.record.CreatedDirs)
 	for _, dir := range slices.Backward(r.record.CreatedDirs) {

@@ -95,7 +95,7 @@ func (s server) takeOut(d *draft) error {
 	})
 }
 
-// addedByConnect also goes by the flag, which no text for copying has, in case the record is lost.
+// addedByConnect goes by connections.json or, if that is lost, by --folder, which only `connect` writes.
 func addedByConnect(d *draft, entry serverEntry) bool {
 	return d.undo[undoServer] != "" || slices.Contains(entry.args, folderFlag)
 }

@@ -15,8 +15,8 @@ const (
 	stackSetting = "stack_with_default"
 )
 
-// statusLine takes the agent's one slot. A command that was there lives on in
-// Brimline's own, after --then, and nowhere else.
+// statusLine is the part that sets the agent's only status line. The user's earlier
+// command is kept as the argument of --then, and is stored nowhere else.
 type statusLine struct {
 	identity
 	agent agent.Agent
@@ -24,7 +24,7 @@ type statusLine struct {
 
 func statusLineKey() key { return key{"statusLine"} }
 
-// statusCommand is what a file's slot holds.
+// statusCommand is the status line command that an agent's file holds.
 type statusCommand struct {
 	program string // Brimline's; "" if the command is the user's
 	rawOwn  string // the user's command as a JSON string, spelled as they did; "" if none
@@ -111,7 +111,7 @@ func (s statusLine) takeOut(d *draft) error {
 			return nil
 		}
 		d.removed("status line")
-		// Settings without a command are not valid, so those that the user added to Brimline's go too.
+		// A statusLine object without a command is invalid, so any keys that the user added to Brimline's go too.
 		if _, created := d.undo[statusLineKey().undoName()]; created || !filled {
 			f.restore(statusLineKey())
 			return nil

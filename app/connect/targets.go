@@ -77,7 +77,7 @@ func (m Machine) Targets(names ...string) ([]Target, error) {
 	return m.findTargets(names, settings.Folders)
 }
 
-// findTargets takes the folders in the settings, by provider.
+// findTargets is Targets, given the settings' extra folders by provider id.
 func (m Machine) findTargets(names []string, configured map[string][]string) ([]Target, error) {
 	agents, err := findAgents(names)
 	if err != nil {
@@ -111,7 +111,7 @@ func findAgents(names []string) ([]agent.Agent, error) {
 	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return len(names) > 0 && !wanted[a.ID] }), nil
 }
 
-// folders puts the default one first. The others must exist, unless this shell selects them.
+// folders lists an agent's account folders, the default first. Others must exist, unless this shell selects them.
 func (m Machine) folders(a agent.Agent, configured, connected []string) []Target {
 	others := connected
 	var selected string

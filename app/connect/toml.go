@@ -69,7 +69,7 @@ type statement struct {
 	value span
 }
 
-// statements lists those about Brimline's server, in the file's order.
+// statements lists the headers and keys of Brimline's server, in the file's order.
 func (f tomlServers) statements() []statement {
 	var found []statement
 	var table key
@@ -98,7 +98,7 @@ func spanOf(node *unstable.Node) span {
 	return span{int(node.Raw.Offset), int(node.Raw.Offset + node.Raw.Length)}
 }
 
-// value is empty for a key that has no line of its own.
+// value locates a key's value in Brimline's table. It is empty for a key that has no line of its own.
 func (f tomlServers) value(name string) span {
 	for _, s := range f.statements() {
 		if len(s.key) == 3 && s.key[2] == name {

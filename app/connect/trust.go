@@ -12,7 +12,7 @@ import (
 
 const trustHooks = "Open Codex, type /hooks and trust Brimline's hooks."
 
-// checkTrust only reads Codex's approvals. Giving one is for the user.
+// checkTrust checks that the user has approved the hooks in Codex. Brimline never approves them itself.
 func (m Machine) checkTrust(t Target, installed []hook) Check {
 	p := probe{Machine: m, target: t, path: t.serverPath}
 	return p.check(t.Agent.Server.File, func(d *draft) (Check, error) {
@@ -37,7 +37,7 @@ func (m Machine) checkTrust(t Target, installed []hook) Check {
 	})
 }
 
-// codexHash is how Codex names the hook that was approved, so an approval lapses when the command changes.
+// codexHash is the hash under which Codex records a hook's approval. It changes with the command.
 func codexHash(h hook) string {
 	message := ""
 	if value := jsonc.Member(h.value, "statusMessage"); jsonc.StringOf(value) != "" {

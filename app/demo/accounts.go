@@ -14,10 +14,9 @@ import (
 	"brimline/app/usage"
 )
 
-// WriteAccounts signs made-up people in to every provider in an empty home. They
-// are where Linux keeps them, so read them with a host whose OS is "linux" and
-// whose environment is empty. Gemini has no endpoint: its limits are the
-// sighting, as Antigravity's status line would leave it.
+// WriteAccounts signs made-up people in to every provider in an empty home. The files
+// are where Linux keeps them, so read them with OS "linux" and an empty environment.
+// Gemini has no endpoint: its limits are the returned status-line reading.
 func WriteAccounts(home string, start time.Time) (usage.PassiveReading, error) {
 	for name, content := range signInFiles(start.AddDate(1, 0, 0)) {
 		path := filepath.Join(home, name)

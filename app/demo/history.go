@@ -49,7 +49,7 @@ func WriteHistory(limits limitstore.Store, guards guardstore.Store, accounts []u
 	return nil
 }
 
-// samplePast is one account's made-up weeks. All its limits follow the same work.
+// samplePast is one account's made-up history. All its limits rise with the same simulated work.
 type samplePast struct {
 	account usage.Account
 	random  *rand.Rand

@@ -37,7 +37,7 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 			}
 		}
 		installed := slices.ContainsFunc(providers.Providers, func(p report.ProviderState) bool { return p.ID == account.Provider && p.Installed })
-		// A lane's own name holds the user's label.
+		// The provider's name is used, because the account's holds the user's label.
 		subject := account.Info.Name + " account"
 		if first := account.Folder().Path; first != account.WorkingFolder().Path {
 			e.add(subject+" ("+first+")", "sign-in", Warn, "This folder's sign-in is missing, lapsed or refused; the account was read through another.",
@@ -52,7 +52,7 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 	}
 }
 
-// signIn does not fail for a provider that is on by default and that this person does not use.
+// signIn checks an account's sign-in. unused marks a provider that is on by default but not installed, which is no failure.
 func (e *examination) signIn(subject string, account usage.NamedAccount, unused bool) {
 	switch {
 	case unused && account.Status == usage.StatusSignedOut:

@@ -35,7 +35,7 @@ func (e *examination) lastHook(t connect.Target) string {
 	return "one last ran " + text.AgoExact(at, e.Host.Now())
 }
 
-// part fails for what was set up and does not work. What was never set up is the user's choice.
+// part reports one part of a connection. A broken one fails; one that was never set up gets the level missing.
 func (e *examination) part(t connect.Target, name string, check connect.Check, missing Level, working string) {
 	switch check.State {
 	case connect.Unsupported:

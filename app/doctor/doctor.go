@@ -114,7 +114,7 @@ func (e *examination) settings() (config.Settings, bool) {
 	return settings, true
 }
 
-// app fails only when what agents are told is out of date, since some people run `refresh` on a timer.
+// app checks that readings are being taken. With fresh ones a stopped app only warns: some people run `refresh` on a timer.
 func (e *examination) app(settings config.Settings) {
 	const start = "Open Brimline, or run `brimline daemon` on a server. `brimline autostart on` starts it at login."
 	snapshot, err := e.Limits.Snapshot()

@@ -12,8 +12,8 @@ import (
 	"brimline/app/text"
 )
 
-// redactor hides what could name the user. The checks never quote an identity,
-// so that is paths, and whatever an error quotes from the settings.
+// redactor returns a function that hides paths and addresses, which errors can
+// quote and which could name the user.
 func (e *examination) redactor() func(string) string {
 	const maxLength = 600
 	hidden := map[string]string{e.Dir.Path(): "<Brimline's folder>"}

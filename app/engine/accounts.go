@@ -30,7 +30,7 @@ type tracked struct {
 	demand   demand
 	recorded []usage.Limit // as last written to the history
 
-	unbudgeted error // of the last answer
+	unbudgeted error // why the last attempt could not store its budget
 }
 
 // demand is a reason to read ahead of the schedule.
@@ -44,7 +44,7 @@ const (
 
 func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 	if a.SignedInAt.After(now) {
-		a.SignedInAt = now.UTC() // or a clock that was set back would shut out every sighting
+		a.SignedInAt = now.UTC() // else, after the clock is set back, every passive reading would predate the sign-in
 	}
 	a.Folders = nil
 	for _, signIn := range slices.Backward(signIns) {
@@ -65,14 +65,14 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 
 	askable := slices.DeleteFunc(slices.Clone(signIns), func(s provider.SignIn) bool { return s.Ask == nil })
 	tokensChanged := !slices.EqualFunc(askable, a.signIns, func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash })
-	// A token's word on the plan is as old as the token, so a reading's comes first.
+	// The plan named in a token is as old as the token, so a plan from a reading wins.
 	if i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" }); i >= 0 && !a.PlanWasRead {
 		a.Plan = text.Name(signIns[i].Plan)
 	}
 	a.signIns = askable
 	switch {
 	case len(askable) == 0:
-		a.explainSilence(signIns)
+		a.explainNoToken(signIns)
 	case tokensChanged:
 		a.demand = max(a.demand, demandEngine)
 		if a.Status == "" {
@@ -81,11 +81,11 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 	}
 }
 
-// explainSilence sets the status of an account that cannot be asked.
-func (a *tracked) explainSilence(signIns []provider.SignIn) {
+// explainNoToken sets the status of an account that has no token to send.
+func (a *tracked) explainNoToken(signIns []provider.SignIn) {
 	a.Status, a.Message, a.RetryAt, a.unbudgeted = usage.StatusPending, tokenFreeMessage, time.Time{}, nil
 	for _, signIn := range slices.Backward(signIns) {
-		// An idle sign-in in one folder says more than a missing one in another.
+		// An expired sign-in in one folder is reported ahead of a missing one in another.
 		if signIn.Problem != nil && a.Status != usage.StatusExpired {
 			a.Status, a.Message = signIn.Problem.Status, signIn.Problem.Message
 		}
@@ -93,7 +93,7 @@ func (a *tracked) explainSilence(signIns []provider.SignIn) {
 	a.acceptTokenFree()
 }
 
-// acceptTokenFree clears a status that only says there are no numbers, once there are some.
+// acceptTokenFree turns "pending" or "not readable" into "ok" once the account has figures.
 func (a *tracked) acceptTokenFree() {
 	tokenFree := slices.ContainsFunc(a.Limits, func(l usage.Limit) bool { return l.Source != usage.SourceEndpoint })
 	switch {

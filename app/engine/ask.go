@@ -110,7 +110,7 @@ func watchConnections(ctx context.Context) (traced context.Context, offline func
 func (e *Engine) request(ctx context.Context, signIn provider.SignIn) (usage.Reading, *provider.Problem) {
 	ctx, cancel := context.WithTimeout(ctx, askDeadline)
 	defer cancel()
-	// The answer covers only what happened before it was asked for.
+	// The reading is dated when the request starts, since it may miss any later use.
 	askedAt := e.Now()
 	reading, err := signIn.Ask(ctx)
 	if err == nil {

@@ -13,7 +13,7 @@ import (
 	"brimline/app/usage"
 )
 
-// Engine holds what a run needs. Logs, Reviewers, Notify and Failing are optional.
+// Engine holds what a run needs. Logs, Observers, Notify and Failing are optional.
 type Engine struct {
 	Providers provider.List
 	Settings  func() (config.Settings, error)
@@ -23,10 +23,10 @@ type Engine struct {
 	Observers []observer.Observer
 	// Notify shows a notice. It is called on a goroutine of its own.
 	Notify func(context.Context, observer.Notice)
-	// Warn reports a fault that the engine outlives. Any goroutine may call it.
+	// Warn reports a fault that does not stop the engine. Any goroutine may call it.
 	Warn func(error)
-	// Failing is told why Run's readings do not reach the store, and nil once they
-	// do again. It hears of that before any refresh request is answered.
+	// Failing is called with the reason when Run cannot store readings, and with nil
+	// once it can again. It is called before any refresh request is answered.
 	Failing func(error)
 
 	// live marks a run that leaves usage.json alone.
@@ -42,7 +42,7 @@ type Store interface {
 	RecordHistory(account string, limits []usage.Limit) error
 	Budgets() (budget.All, error)
 	UpdateBudgets(func(*budget.All)) error
-	// PassiveReadings returns what status lines have left, and TakeSightings removes it too.
+	// PassiveReadings returns what status lines have left. TakePassiveReadings also removes it.
 	PassiveReadings() []usage.PassiveReading
 	TakePassiveReadings() []usage.PassiveReading
 	// RefreshRequests lists the callers that wait for a reading; AnswerRefresh lets them go.

@@ -9,8 +9,8 @@ import (
 	"brimline/app/usage"
 )
 
-// regroup turns one provider's sign-ins into its accounts. A known account
-// keeps its numbers, and one whose folders have all passed to others is dropped.
+// regroup turns one provider's sign-ins into its accounts. A known account keeps
+// its figures. One that is no longer signed in to any folder is dropped.
 func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*tracked {
 	var accounts []*tracked
 	byID := map[string][]provider.SignIn{}
@@ -29,8 +29,8 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 	return accounts
 }
 
-// lastOwner is who a folder still belongs to while its sign-in names nobody:
-// when that is half-written, signed out, or not read. Their label, hiding and numbers stay.
+// lastOwner returns the account that last had the folder, if the sign-in there names nobody
+// (half-written, signed out or not read). That keeps the account's label and figures.
 func lastOwner(signIn provider.SignIn, all []provider.SignIn, known []*tracked) *tracked {
 	owner := findByFolder(known, signIn.Folder.Path)
 	nameless := signIn.ID == usage.AccountID(signIn.Provider, signIn.Folder.Path) && signIn.Email == ""

@@ -9,8 +9,8 @@ import (
 const (
 	// scanInterval is under the tick, so that every tick starts a scan.
 	scanInterval = tickInterval - time.Second
-	// A scan that cannot store reads the same logs again, so one that keeps
-	// failing rests restFactor times as long as it worked, up to longestRest.
+	// A scan that cannot store its result reads the same logs again. After two failures
+	// in a row, the next waits 100 times as long as the last one took, up to 30 minutes.
 	restFactor  = 100
 	longestRest = 30 * time.Minute
 )
@@ -24,7 +24,7 @@ type scanner struct {
 	thorough  bool
 	demand    demand
 	err       error
-	replies   []usage.Reply // not yet shown to the reviewers
+	replies   []usage.Reply // not yet passed to the observers
 }
 
 func (s scanner) due(now time.Time) bool { return usage.Age(s.startedAt, now) >= scanInterval+s.rest }

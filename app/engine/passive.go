@@ -11,13 +11,13 @@ func (r *run) takePassiveReadings() {
 	r.mergePassiveReadings()
 }
 
-// mergePassiveReadings merges each waiting sighting into its account.
+// mergePassiveReadings merges each waiting passive reading into its account.
 func (r *run) mergePassiveReadings() {
 	slices.SortStableFunc(r.passive, func(a, b usage.PassiveReading) int { return a.At.Compare(b.At) })
 	r.passive = slices.DeleteFunc(r.passive, r.mergePassive)
 }
 
-// mergePassive reports false for a sighting that must wait for a look at the sign-ins.
+// mergePassive merges or drops one reading. It reports false if the sign-ins must be read first.
 func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 	i := slices.IndexFunc(r.sources, func(s *source) bool { return s.info.ID == reading.Provider })
 	if i < 0 || !r.settings.Providers[reading.Provider] {
@@ -43,8 +43,8 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 	return true
 }
 
-// owns is false for what belongs to whoever had the folder before. A session
-// that was open at the change can go on reporting their limits.
+// owns is false for a reading of the account that had the folder before. A session
+// that was open at the change of account can go on reporting the old one's limits.
 func (a *tracked) owns(reading usage.PassiveReading) bool {
 	if reading.AccountID == "" && reading.At.Before(a.SignedInAt) {
 		return false

@@ -35,17 +35,17 @@ type run struct {
 	sources  []*source
 	scanner  scanner
 	saved    usage.Snapshot
-	// earlier holds what live runs read, until its account is found.
+	// earlier holds the budgets at start-up, until each one's LiveReading is merged into its account.
 	earlier budget.All
-	// passive wait here until their provider's accounts are known.
+	// passive readings wait here until their provider's accounts are known.
 	passive []usage.PassiveReading
-	// readWithin is the reviewers' wish for tighter polling, by account id.
+	// readWithin is the shortest polling interval that an observer asked for, by account id.
 	readWithin map[string]time.Duration
 	// refreshing are the requests that the round under way will answer.
 	refreshing []string
 	tidiedAt   time.Time
 	faults     map[string]bool
-	failing    string // as last reported
+	failing    string // the error last passed to Failing
 }
 
 // source is one provider and its accounts.

@@ -14,7 +14,7 @@ func (r *run) save() error {
 	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) {
 		return nil
 	}
-	// History goes first, since a new run takes what usage.json holds to be recorded.
+	// History is written first, because the next run assumes that it has all that usage.json holds.
 	for _, account := range r.tracked() {
 		if limits := account.unrecorded(r.Now()); len(limits) > 0 {
 			err := r.Store.RecordHistory(account.ID, limits)
@@ -32,8 +32,8 @@ func (r *run) save() error {
 	return nil
 }
 
-// unrecorded lists the limits that were read since the history was written. A time that went
-// back is a new reading only if it is the present: merging also backdates those that lie ahead.
+// unrecorded lists the limits that were read since the history was written. A ReadAt that moved back
+// counts only within 30 seconds of now (the clock was set back), since Merge also backdates future ones.
 func (a *tracked) unrecorded(now time.Time) []usage.Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l usage.Limit) bool {
 		return slices.ContainsFunc(a.recorded, func(old usage.Limit) bool {
@@ -42,7 +42,7 @@ func (a *tracked) unrecorded(now time.Time) []usage.Limit {
 	})
 }
 
-// unbudgeted is the fault that keeps some account from being asked at all.
+// unbudgeted returns the first failure to store a budget, which stops that account's requests.
 func (r *run) unbudgeted() error {
 	for _, account := range r.tracked() {
 		if account.unbudgeted != nil {

@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	// ClosestReadings is the tightest polling.
+	// ClosestReadings is the shortest interval between two readings.
 	ClosestReadings = 30 * time.Second
-	// SustainedReadings is the tightest polling that the request budget allows for long.
+	// SustainedReadings is the shortest interval that the request budget allows indefinitely.
 	SustainedReadings = 150 * time.Second
-	// ClockSlack is how far two honest clocks may differ.
+	// ClockSlack is how far two correctly set clocks may differ.
 	ClockSlack = 2 * time.Minute
 	// WindowSlack allows for providers that round a window's end up.
 	WindowSlack = time.Hour
@@ -24,7 +24,7 @@ const (
 	brakingTime = time.Minute
 	// A reply's headers give the figure from when its request began, up to headerLag earlier.
 	headerLag = 30 * time.Second
-	// The burn is measured over both spans, so that it is steady and still shows a fleet's start.
+	// The rate of use is measured over a minute, to be steady, and over 10 seconds, to catch many agents starting.
 	burnSpan, surgeSpan = time.Minute, 10 * time.Second
 	surgeFactor         = 2
 )
@@ -52,12 +52,12 @@ func (e Estimate) Percent() float64 { return e.Read + e.Since }
 
 // WorstCase is where the limit may end up if the guard waits any longer.
 func (e Estimate) WorstCase(now time.Time) float64 {
-	// Only a reading shows unlogged use, so it goes unseen until the next.
+	// Use that leaves no log shows only at the next reading, so allow for it until then.
 	unseen := e.unlogged * min(now.Sub(e.ReadAt)+ClosestReadings, SustainedReadings).Seconds()
 	return e.Read + e.Since*(1+rateDoubt) + unseen + e.Braking
 }
 
-// Trusted returns the limit without the times that only a wrong clock explains.
+// Trusted corrects a ReadAt in the future, and drops a reset more than a window away: both mean a wrong clock.
 func Trusted(limit usage.Limit, now time.Time) usage.Limit {
 	if limit.ReadAt.After(now.Add(ClockSlack)) {
 		limit.ReadAt = now.Add(-usage.Age(limit.ReadAt, now))
@@ -111,7 +111,7 @@ func (m *Meter) Look(limit usage.Limit, replies *ReplyLog, now time.Time) Estima
 	e.Since = replies.Between(from, now) * m.Rate.perWeight()
 	e.unlogged = m.unlogged
 	e.Burn = recent/burnSpan.Seconds()*m.Rate.perWeight() + e.unlogged
-	// A fleet that has just started has more requests under way than its first replies show.
+	// Agents that have just started have more requests under way than their first replies show.
 	steady := replies.flow(burnSpan, now)
 	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
 	e.Braking = (flow*m.Rate.perWeight() + e.unlogged) * brakingTime.Seconds()

@@ -14,14 +14,14 @@ const (
 	logLag = 10 * time.Second
 	// samplePoints is the least rise to learn from, since providers round to whole points.
 	samplePoints = 2
-	// memoryPoints is how much use it takes for the rate to be mostly new.
+	// memoryPoints is the use, in points, after which older samples keep 1/e of their weight.
 	memoryPoints = 15
-	// surprise caps one sample against the known rate. The rest is taken for use
-	// that leaves no log here, such as on another machine.
-	surprise = 3
+	// maxSampleRatio caps a sample at 3 times what the known rate predicts. The rest is taken
+	// for use that leaves no log here, such as on another machine.
+	maxSampleRatio = 3
 )
 
-// Rate is recent use, in points of a limit and in the weight of the replies that caused it.
+// Rate is recent use twice over: in points of a limit, and in the weight of the replies that caused it.
 type Rate struct {
 	Points float64 `json:"points"`
 	Weight float64 `json:"weight"`
@@ -38,7 +38,7 @@ func (r Rate) perWeight() float64 {
 func (r Rate) with(points, weight float64) Rate {
 	expected := weight * r.perWeight()
 	if r.Weight > 0 {
-		points = min(points, surprise*expected+samplePoints)
+		points = min(points, maxSampleRatio*expected+samplePoints)
 	}
 	kept := math.Exp(-max(points, expected) / memoryPoints)
 	return Rate{Points: r.Points*kept + points, Weight: r.Weight*kept + weight}
@@ -83,7 +83,7 @@ func (m *Meter) learn(end point, replies *ReplyLog) {
 	}
 	start, continued := m.mark.baseline(end)
 	if !continued || end.at.Sub(start.at) > replyLogSpan {
-		// Providers report a low figure by mistake at times, so one alone is no start either.
+		// Providers sometimes report a low figure by mistake, so a drop does not start the next sample.
 		end.doubtful = end.percent < m.mark.percent && usage.SameWindow(end.resetsAt, m.mark.resetsAt)
 		m.mark, m.unlogged = end, 0
 		return

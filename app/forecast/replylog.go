@@ -33,7 +33,7 @@ func (l *ReplyLog) Add(at time.Time, weight float64) {
 	}
 }
 
-// Forget drops what is too old to matter, and what a clock that was set back left ahead of it.
+// Forget drops replies over 6 hours old, and those dated in the future after the clock was set back.
 func (l *ReplyLog) Forget(now time.Time) {
 	l.dropped = l.until(now.Add(-replyLogSpan))
 	l.steps = l.steps[l.after(now.Add(-replyLogSpan)):l.after(now.Add(ClockSlack))]
@@ -53,7 +53,7 @@ func (l *ReplyLog) until(at time.Time) float64 {
 // Between is the weight of the replies after from, up to and including to.
 func (l *ReplyLog) Between(from, to time.Time) float64 { return max(l.until(to)-l.until(from), 0) }
 
-// flow is the weight a second over the last span. It leaves the largest step
+// flow is the weight per second over the last span. It leaves the largest step
 // out, because one costly reply says nothing about the next.
 func (l *ReplyLog) flow(span time.Duration, now time.Time) float64 {
 	from := now.Add(-span)

@@ -13,8 +13,8 @@ import (
 const (
 	// HookTimeout is the time-out that the hooks are installed with. It outlasts a weekly pause.
 	HookTimeout = 8 * 24 * time.Hour
-	// A session that makes no call for sessionLife has ended. One that does is
-	// renewed after renewAfter, so the longest hold fits between the two.
+	// A session that makes no call for sessionLife (9 days) has ended. A call renews it
+	// once a day, so it cannot lapse during the longest hold (8 days).
 	renewAfter  = 24 * time.Hour
 	sessionLife = HookTimeout + renewAfter
 	maxSessions = 500
@@ -31,7 +31,7 @@ type Arming struct {
 	Restarts int `json:"restarts,omitempty"`
 }
 
-// Session is one agent session's own choice.
+// Session records that one agent session armed or disarmed itself.
 type Session struct {
 	usage.AccountRef
 	Armed   bool      `json:"armed"`
@@ -48,7 +48,7 @@ type Mock struct {
 	Session  string    `json:"session,omitempty"` // "" applies it to every armed session
 }
 
-// SessionKey stands for a client's session id, which may be any text.
+// SessionKey is a hash of a client's session id, which may be any text.
 func SessionKey(id string) string { return usage.ShortHash(id) }
 
 func (s Session) live(now time.Time) bool { return usage.Age(s.SeenAt, now) < sessionLife }
@@ -106,8 +106,7 @@ func (a *Arming) Set(key string, session Session, now time.Time) {
 	}
 }
 
-// NeedsRenewal reports whether a session that is at work should say so, or
-// has moved to another account.
+// NeedsRenewal reports whether a session's entry is over a day old, or names another account.
 func (a Arming) NeedsRenewal(key string, ref usage.AccountRef, now time.Time) bool {
 	session, ok := a.Sessions[key]
 	return ok && session.live(now) && (usage.Age(session.SeenAt, now) > renewAfter || session.AccountRef != ref)

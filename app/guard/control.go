@@ -102,15 +102,15 @@ type Gauge struct {
 	WarnedFor time.Time `json:"warned_for,omitzero"`
 }
 
-// Trip is one limit's demand for a pause.
+// Trip records that one limit requires a pause.
 type Trip struct {
 	// StartsAt and EndsAt bound the window. A clock that is outside them is wrong, or past the reset.
 	StartsAt time.Time `json:"starts_at"`
 	EndsAt   time.Time `json:"ends_at"`
-	// Threshold is the setting that it was made under, and ClearBelow the reading that refutes it.
+	// Threshold is the pause setting when it tripped. Two readings in a row under ClearBelow end it.
 	Threshold  float64 `json:"threshold"`
 	ClearBelow float64 `json:"clear_below"`
-	// SeenAt is the time of the last reading considered, and Low marks one that refuted it.
+	// SeenAt is the time of the last reading considered. Low means that it was under ClearBelow.
 	SeenAt time.Time `json:"seen_at"`
 	Low    bool      `json:"low,omitempty"`
 	// Unconfirmed marks a trip that rests on an estimate, until the next reading.
@@ -131,7 +131,7 @@ func (e Entry) Paused(now time.Time) bool {
 // At returns the entry as it stands now, however long ago it was written.
 func (e Entry) At(armed bool, now time.Time) Entry {
 	paused := e.Paused(now)
-	// A reading that is valid for longer than any can be was taken before the clock was set back.
+	// A ValidUntil more than FreshFor ahead means that the clock was set back, so the reading is not trusted.
 	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+forecast.ClockSlack
 	switch {
 	case !armed:
@@ -163,7 +163,7 @@ func (c Control) Find(account string) Entry {
 	return c.first(func(e Entry) bool { return e.Account == account })
 }
 
-// EntryAt returns the entry of the account at a seat, or an empty one.
+// EntryAt returns the entry of the account that ref names, or an empty one.
 func (c Control) EntryAt(ref usage.AccountRef) Entry {
 	return c.first(func(e Entry) bool { return ref.In(e.Provider, e.Folders) })
 }
@@ -185,8 +185,8 @@ func (c Control) first(wanted func(Entry) bool) Entry {
 	return Entry{}
 }
 
-// EffectiveFor picks the entry that a session must follow: that of its own account,
-// or the mock's. A mock never hides a real pause, nor real readings once it has reset.
+// EffectiveFor picks the entry that a session must follow: its account's or the mock's.
+// The account's wins during a real pause, and once the mock has reset.
 func (c Control) EffectiveFor(own Entry, arming Arming, session string, now time.Time) Entry {
 	// A script has no session, and follows its account whenever that is guarded.
 	armed := arming.Covers(session, now) || (session == "" && arming.Watches(own.Provider, own.Folders, now))

@@ -23,7 +23,7 @@ func (n *night) learn(percent float64) (reset time.Time) {
 func TestHoursOf429(t *testing.T) {
 	n := newNight(t)
 	reset := n.learn(60)
-	n.lane(ada).Status = usage.StatusUnavailable
+	n.account(ada).Status = usage.StatusUnavailable
 	n.work(2*time.Hour+time.Minute, 1.0/6)
 	if entry := n.want(ada, guard.PhaseLost); !entry.Estimated || *entry.FiveHourPercent != 80 {
 		t.Errorf("after 20 more dollars the figure is %v", *entry.FiveHourPercent)
@@ -56,7 +56,7 @@ func TestAFastBurnPausesEarlyAndOneCostlyReplyDoesNot(t *testing.T) {
 	n := newNight(t)
 	n.learn(70)
 	n.replies = []usage.Reply{{Account: ada, At: n.now, Weight: 9}}
-	n.review()
+	n.output()
 	n.pass(2 * time.Minute)
 	n.want(ada, guard.PhaseNormal)
 	n.work(15*time.Second, 15)
@@ -112,7 +112,7 @@ func TestNoPauseOutlastsAWindowWhateverHappens(t *testing.T) {
 	start := newNight(t)
 	rapid.Check(t, func(r *rapid.T) {
 		n := *start
-		n.lanes = append([]usage.NamedAccount{}, start.lanes...)
+		n.accounts = append([]usage.NamedAccount{}, start.accounts...)
 		n.restart()
 		percent := rapid.Float64Range(0, 120)
 		minutes := func(low, high int) time.Duration {

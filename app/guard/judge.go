@@ -24,7 +24,7 @@ type Judge struct {
 	fiveHour, weekly forecast.Meter
 }
 
-// NewJudge goes on from what an earlier one left in the account's entry.
+// NewJudge starts from the rates stored in the account's entry.
 func NewJudge(last Entry) *Judge {
 	return &Judge{fiveHour: forecast.Meter{Rate: last.FiveHour.Rate}, weekly: forecast.Meter{Rate: last.Weekly.Rate}}
 }
@@ -45,14 +45,14 @@ type Decision struct {
 	ReadWithin time.Duration // 0 for no sooner than usual
 }
 
-// Decide moves the account's entry on from last.
+// Decide works out the account's next entry from the last one and the current readings.
 func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, settings config.Guard, now time.Time) Decision {
 	j.replies.Forget(now)
 	short, long := forecast.Trusted(limitOf(account.Account, usage.FiveHours), now), forecast.Trusted(limitOf(account.Account, usage.OneWeek), now)
-	shortView, longView := j.fiveHour.Look(short, &j.replies, now), j.weekly.Look(long, &j.replies, now)
+	shortEstimate, longEstimate := j.fiveHour.Look(short, &j.replies, now), j.weekly.Look(long, &j.replies, now)
 	e := Unjudged(account, now)
 	if !armed {
-		// Nothing here may follow the readings, or an unarmed guard would keep writing.
+		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
 		e.Status = Status{Account: e.Account, Name: e.Name, State: StateIdle, Phase: PhaseIdle}
 		e.FiveHour.Rate, e.Weekly.Rate = last.FiveHour.Rate, last.Weekly.Rate
 		return Decision{Entry: e}
@@ -60,9 +60,9 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 
 	shortRule, longRule := rules(settings)
 	e.Armed, e.Since, e.ToldLost = true, cmp.Or(last.Since, now.UTC()), last.ToldLost
-	e.FiveHour, e.Weekly = shortRule.judge(last.FiveHour, short, shortView, now), longRule.judge(last.Weekly, long, longView, now)
+	e.FiveHour, e.Weekly = shortRule.judge(last.FiveHour, short, shortEstimate, now), longRule.judge(last.Weekly, long, longEstimate, now)
 	e.FiveHour.Rate, e.Weekly.Rate = j.fiveHour.Rate, j.weekly.Rate
-	e.FiveHourPercent, e.WeeklyPercent = e.figure(e.FiveHourPercent, shortView), e.figure(e.WeeklyPercent, longView)
+	e.FiveHourPercent, e.WeeklyPercent = e.figure(e.FiveHourPercent, shortEstimate), e.figure(e.WeeklyPercent, longEstimate)
 	readAt := short.ReadAt
 	if long.ReadAt.After(readAt) {
 		readAt = long.ReadAt
@@ -72,8 +72,8 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 	}
 	e.settle(last, shortRule.margin, now)
 
-	within := min(shortRule.readWithin(e.FiveHour, shortView, now), longRule.readWithin(e.Weekly, longView, now))
-	// A reading that needed no token serves as well, and costs no request.
+	within := min(shortRule.readWithin(e.FiveHour, shortEstimate, now), longRule.readWithin(e.Weekly, longEstimate, now))
+	// A recent reading from a status line or log makes an early request needless.
 	if within == noHurry || now.Sub(readAt) < within {
 		within = 0
 	}

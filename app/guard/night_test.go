@@ -22,8 +22,8 @@ type night struct {
 	t        *testing.T
 	now      time.Time
 	settings config.Settings
-	lanes    []usage.NamedAccount
-	reviewer *guard.Observer
+	accounts    []usage.NamedAccount
+	observer *guard.Observer
 	replies  []usage.Reply
 
 	arming  guard.Arming
@@ -40,7 +40,7 @@ func newNight(t *testing.T) *night {
 	t.Parallel()
 	info := usage.ProviderInfo{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true}
 	n := &night{t: t, now: time.Date(2026, 3, 2, 22, 0, 0, 0, time.UTC), settings: config.Defaults(usage.Catalog{info}), arming: guard.Arming{All: true}}
-	n.lanes = n.settings.NameAccounts(usage.Catalog{info}, []usage.Account{
+	n.accounts = n.settings.NameAccounts(usage.Catalog{info}, []usage.Account{
 		{Identity: usage.Identity{ID: ada, Provider: "claude"}, Folders: []usage.Folder{{Path: "~/.claude", Default: true}}},
 		{Identity: usage.Identity{ID: grace, Provider: "claude"}, Folders: []usage.Folder{{Path: "~/.claude-work"}}, Status: usage.StatusExpired},
 	})
@@ -48,7 +48,7 @@ func newNight(t *testing.T) *night {
 	return n
 }
 
-func (n *night) restart() { n.reviewer = guard.NewObserver(n) }
+func (n *night) restart() { n.observer = guard.NewObserver(n) }
 
 func (n *night) Arming() (guard.Arming, error) { return n.arming, nil }
 
@@ -73,17 +73,17 @@ func (n *night) RecordPause(pause guard.Pause) error {
 	return nil
 }
 
-func (n *night) review() {
+func (n *night) output() {
 	n.t.Helper()
-	review, err := n.reviewer.Observe(observer.Input{Now: n.now, Settings: n.settings, Accounts: n.lanes, Replies: n.replies})
+	output, err := n.observer.Observe(observer.Input{Now: n.now, Settings: n.settings, Accounts: n.accounts, Replies: n.replies})
 	if err != nil && n.saveErr == nil {
 		n.t.Fatal(err)
 	}
-	n.replies, n.notices, n.readWithin = nil, append(n.notices, review.Notices...), review.ReadWithin
+	n.replies, n.notices, n.readWithin = nil, append(n.notices, output.Notices...), output.ReadWithin
 }
 
-func (n *night) lane(account string) *usage.NamedAccount {
-	return &n.lanes[slices.IndexFunc(n.lanes, func(a usage.NamedAccount) bool { return a.ID == account })]
+func (n *night) account(id string) *usage.NamedAccount {
+	return &n.accounts[slices.IndexFunc(n.accounts, func(a usage.NamedAccount) bool { return a.ID == id })]
 }
 
 func (n *night) in(d time.Duration) time.Time { return n.now.Add(d) }
@@ -99,9 +99,9 @@ func weekly(percent float64, reset time.Time) usage.Limit {
 // read is an answer from the endpoint, a second from now.
 func (n *night) read(account string, limits ...usage.Limit) {
 	n.now = n.in(time.Second)
-	named := n.lane(account)
+	named := n.account(account)
 	named.Account, named.Status = named.Merge(usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits}, n.now), usage.StatusOK
-	n.review()
+	n.output()
 }
 
 // pass lets time go by with the engine running.
@@ -112,7 +112,7 @@ func (n *night) work(d time.Duration, dollarsMinute float64) {
 	for end := n.in(d); n.now.Before(end); {
 		n.now = n.in(tick)
 		n.replies = []usage.Reply{{Account: ada, At: n.now, Weight: dollarsMinute * tick.Minutes()}}
-		n.review()
+		n.output()
 	}
 }
 

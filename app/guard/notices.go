@@ -15,7 +15,7 @@ import (
 // lostGrace gives a machine that has just woken, or a process that has just started, time for a reading.
 const lostGrace = time.Minute
 
-// notices compares an entry with the last. Entries are stored, so none repeats after a restart.
+// notices returns the notification, if any, for an entry's change. Entries are stored, so none repeats after a restart.
 func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observer.Notice {
 	last := o.control.Find(e.Account)
 	figures := func() string { return text.Sentence(e.Figures()) }
@@ -42,7 +42,7 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	return []observer.Notice{{Title: e.Name + ": " + title, Body: body, Account: e.Account}}
 }
 
-// newlyLost returns the entry's lane, once, when its readings have stopped and that matters.
+// newlyLost returns the entry's account, once, after a minute without readings, unless it is not in use.
 func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.NamedAccount {
 	i := slices.IndexFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.ID == e.Account })
 	if i < 0 {

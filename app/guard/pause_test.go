@@ -43,7 +43,7 @@ func TestATokenThatLapsesDuringTheHold(t *testing.T) {
 	n := newNight(t)
 	reset := n.in(3 * time.Hour)
 	n.read(ada, fiveHour(91, reset))
-	n.lane(ada).Status = usage.StatusExpired
+	n.account(ada).Status = usage.StatusExpired
 	n.pass(reset.Add(margin).Sub(n.now) - 2*tick)
 	n.wantPause(guard.ReasonFiveHour, reset.Add(margin))
 	n.pass(10 * time.Minute)
@@ -119,7 +119,7 @@ func TestAnIdleWindowOrAHigherThresholdReleasesAtOnce(t *testing.T) {
 	n.want(ada, guard.PhaseNormal)
 	n.read(ada, fiveHour(91, n.in(time.Hour)))
 	n.settings.Guard.ThresholdPause = 95
-	n.review()
+	n.output()
 	n.want(ada, guard.PhaseWarning)
 }
 
@@ -135,7 +135,7 @@ func TestTwoAccountsAreJudgedApart(t *testing.T) {
 
 	n.arming = guard.Arming{}
 	n.arming.Set("session", guard.Session{Armed: true, AccountRef: usage.AccountRef{Provider: "claude", Folder: "~/.claude-work"}}, n.now)
-	n.review()
+	n.output()
 	if control, _ := n.GuardControl(); control.Find(ada).Armed || !control.Find(grace).Armed {
 		t.Errorf("only the session's account should be armed: %s", n.stored)
 	}
@@ -167,7 +167,7 @@ func TestAPauseSurvivesLostFilesAndFailedWrites(t *testing.T) {
 	n.pass(time.Minute)
 	n.want(ada, guard.PhaseCooldown)
 
-	n.lanes = nil
+	n.accounts = nil
 	n.restart()
 	n.pass(time.Minute)
 	n.want(ada, guard.PhaseCooldown)

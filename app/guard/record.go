@@ -60,7 +60,7 @@ func (c *Checkpoint) Clean() error {
 	return cmp.Or(faults[:]...)
 }
 
-// Advance adds progress. What is done accumulates until the task changes, and a note stays until the next one.
+// Advance adds a step. Done accumulates until the task changes; Next and Note stay until they are replaced.
 func (c *Checkpoint) Advance(step Checkpoint) {
 	if step.Task != "" && c.Task != "" && step.Task != c.Task {
 		*c = Checkpoint{}

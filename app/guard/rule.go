@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// approachSteps is how many readings to fit in before the threshold, at any moment.
+	// approachSteps divides the time left until the threshold, to give the time until the next reading.
 	approachSteps = 3
-	// noHurry leaves polling to the user's own interval.
+	// noHurry is longer than any refresh interval, so it asks for no early reading.
 	noHurry = time.Hour
 )
 
@@ -35,7 +35,7 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 	return r.enabled && (r.withinHours == nil || !timed || endsAt.Sub(now).Hours() <= *r.withinHours)
 }
 
-// judge moves a limit's gauge on.
+// judge updates a limit's gauge: its trip, and its warning.
 func (r rule) judge(g Gauge, limit usage.Limit, estimate forecast.Estimate, now time.Time) Gauge {
 	watched := estimate.Known && r.applies(estimate.EndsAt, estimate.Timed, now)
 	if g.Trip != nil {
@@ -47,12 +47,12 @@ func (r rule) judge(g Gauge, limit usage.Limit, estimate forecast.Estimate, now 
 		trip.ClearBelow = r.pause
 		g.Trip = &trip
 	case watched && g.Trip == nil && (estimate.Percent() >= r.pause || estimate.WorstCase(now) >= 100):
-		// Letting go is worthwhile only if the same burn would not be stopped again at once.
+		// Release only at a figure from which the same rate of use would not trip again at once.
 		trip.ClearBelow, trip.Unconfirmed = min(r.warn, r.pause, 100-estimate.Braking), true
 		g.Trip = &trip
 	}
 	g.Warning = watched && estimate.Percent() >= r.warn
-	// A guessed end moves with each reading, and is no new window until it has passed.
+	// A guessed end shifts with each reading, so it counts as a new window only once the old one has passed.
 	if g.Warning && !usage.SameWindow(estimate.EndsAt, g.WarnedFor) && (estimate.Timed || !now.Before(g.WarnedFor)) {
 		g.WarnedFor = estimate.EndsAt.UTC()
 	}

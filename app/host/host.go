@@ -15,7 +15,7 @@ import (
 // MacOS is the value of Host.OS on a Mac.
 const MacOS = "darwin"
 
-// Host carries everything that differs between machines.
+// Host is the machine: its system, home, environment, clock, network and programs.
 type Host struct {
 	OS         string
 	Home       string

@@ -20,7 +20,7 @@ type KeyError struct {
 
 func (e *KeyError) Error() string { return fmt.Sprintf("line %d: %s %s", e.Line, e.Key, e.Cause) }
 
-// Node is a value together with where it stands.
+// Node is a value with its key and its place in the file.
 type Node struct {
 	Key   string // in lower case
 	path  string

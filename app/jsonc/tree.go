@@ -47,15 +47,15 @@ func ItemsOf(value *hujson.Value) (view Items) {
 	return view
 }
 
-// Last needs at least one item.
-func (v Items) Last() Item { return v.All[len(v.All)-1] }
+// Last returns the last item. There must be one.
+func (items Items) Last() Item { return items.All[len(items.All)-1] }
 
 // TrailingComma reports a comma after the last item, which hujson marks with a non-nil AfterExtra.
-func (v Items) TrailingComma() bool { return len(v.All) > 0 && v.Last().Value.AfterExtra != nil }
+func (items Items) TrailingComma() bool { return len(items.All) > 0 && items.Last().Value.AfterExtra != nil }
 
 // Vacant is true of brackets that hold not even a comment.
-func (v Items) Vacant() bool {
-	return v.end != nil && len(v.All) == 0 && len(bytes.Trim(*v.end, whitespace)) == 0
+func (items Items) Vacant() bool {
+	return items.end != nil && len(items.All) == 0 && len(bytes.Trim(*items.end, whitespace)) == 0
 }
 
 // MemberIndex finds the last member of that name, as the agents' parsers do.
@@ -70,7 +70,7 @@ func MemberIndex(parent *hujson.Value, name string) int {
 	return -1
 }
 
-// Member is nil when the parent is, or has no member of that name.
+// Member returns the member of that name, or nil if there is none or the parent is nil.
 func Member(parent *hujson.Value, name string) *hujson.Value {
 	if parent != nil {
 		if i := MemberIndex(parent, name); i >= 0 {
@@ -80,7 +80,7 @@ func Member(parent *hujson.Value, name string) *hujson.Value {
 	return nil
 }
 
-// StringOf is "" for anything but a string.
+// StringOf returns a string's content, or "" for any other value.
 func StringOf(value *hujson.Value) string {
 	if value != nil {
 		if literal, ok := value.Value.(hujson.Literal); ok && literal.Kind() == '"' {
@@ -98,7 +98,7 @@ func RawText(value *hujson.Value) string {
 	return hujson.Value{Value: value.Value}.String()
 }
 
-// ParseValue is for text that Brimline built, or took from a parsed file.
+// ParseValue parses text that is known to be valid: Brimline built it, or took it from a parsed file.
 func ParseValue(raw string) hujson.ValueTrimmed {
 	if value, err := hujson.Parse([]byte(raw)); err == nil {
 		return value.Value
@@ -158,9 +158,9 @@ func (l Layout) Append(container *hujson.Value, depth int, name, raw string) {
 	}
 }
 
-// indent is that of the last item that starts a line.
-func (v Items) indent() (indent string, found bool) {
-	for _, each := range slices.Backward(v.All) {
+// indent returns the indentation of the last item that starts a line.
+func (items Items) indent() (indent string, found bool) {
+	for _, each := range slices.Backward(items.All) {
 		lead := string(*each.lead)
 		if i := strings.LastIndexByte(lead, '\n'); i >= 0 && strings.Trim(lead[i:], whitespace) == "" {
 			return lead[i+1:], true

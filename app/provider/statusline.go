@@ -5,7 +5,7 @@ import "brimline/app/usage"
 // StatusLineReader is a Provider whose client pipes its limits to a status line command.
 type StatusLineReader interface {
 	// ReadStatusLine reads no token and writes nothing. Input without limits, as
-	// before a session's first reply, gives a sighting with none; only input that
+	// before a session's first reply, gives a reading with none; only input that
 	// is no JSON object is an error.
 	ReadStatusLine(input []byte) (StatusLine, error)
 }

@@ -24,7 +24,7 @@ type GuardStatus struct {
 	exempt int
 }
 
-// Status reports to one session. reading says whether some process takes readings.
+// Status is the guard's state as one session sees it. reading says whether some process takes readings.
 func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardStatus {
 	status := GuardStatus{
 		GuardAccount: g.For(ref, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
@@ -35,12 +35,12 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	case status.Armed && !reading:
 		status.Advice = new("Nothing is taking readings. Open Brimline, or run `brimline guard arm` again.")
 	case status.State == guard.StateUnknown:
-		status.Advice = orNull(g.whyBlind(ref))
+		status.Advice = orNull(g.whyNoReadings(ref))
 	}
 	return status
 }
 
-func (g Guard) whyBlind(ref usage.AccountRef) string {
+func (g Guard) whyNoReadings(ref usage.AccountRef) string {
 	v := g.view
 	info, _ := v.Catalog.Find(ref.Provider)
 	if account, ok := ref.Find(g.view.All); ok {

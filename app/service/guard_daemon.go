@@ -63,7 +63,7 @@ func (s *Service) guardDaemonDone(ctx context.Context, restarts int) bool {
 	}
 }
 
-// waitForGuardDaemonToEnd gives up after a while: one that started just now has missed no restart.
+// waitForGuardDaemonToEnd waits up to 6 seconds. A daemon that is still there began after the restart.
 func (s *Service) waitForGuardDaemonToEnd(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 3*lockInterval)
 	defer cancel()

@@ -19,7 +19,7 @@ func (s *Service) Sessions() []agent.Session {
 	})
 }
 
-// keyOfFirst is "" in a terminal.
+// keyOfFirst is the first session's key, or "" in a terminal.
 func keyOfFirst(sessions []agent.Session) string {
 	if len(sessions) == 0 {
 		return ""
@@ -27,7 +27,7 @@ func keyOfFirst(sessions []agent.Session) string {
 	return guard.SessionKey(sessions[0].ID)
 }
 
-// GuardView outlasts a broken config.json or usage.json, as the hook does: a pause stands without them.
+// GuardView gives a view even with a broken config.json or usage.json, because a pause holds without them.
 func (s *Service) GuardView() (report.View, error) {
 	v, faults := s.LastGoodView(s.ShellCaller())
 	if faults.NoSettings {

@@ -63,7 +63,7 @@ func (s *Service) KeepReading(ctx context.Context, waiting func()) error {
 	return nil
 }
 
-// KeepReadingThroughFaults is KeepReading for a surface that shows the fault, which the user may then mend.
+// KeepReadingThroughFaults is KeepReading that reports each fault and tries again after 2 seconds.
 func (s *Service) KeepReadingThroughFaults(ctx context.Context, failed func(error)) {
 	for again := true; again; again = host.Sleep(ctx, lockInterval) {
 		if err := s.KeepReading(ctx, func() {}); err != nil {
@@ -72,8 +72,8 @@ func (s *Service) KeepReadingThroughFaults(ctx context.Context, failed func(erro
 	}
 }
 
-// readWhileHolding ends when the lock's file is deleted, as with the whole
-// folder, because a second writer could start from then on.
+// readWhileHolding runs the engine until the lock's file is deleted, as with the
+// whole folder, because a second writer could start from then on.
 func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error {
 	defer lock.Release()
 	ctx, cancel := context.WithCancel(ctx)

@@ -33,7 +33,7 @@ func (s *Service) Refresh(ctx context.Context) error {
 	}
 }
 
-// requestRefresh reports false if the other process ended, and so cannot say how the reading went.
+// requestRefresh asks the running writer for a reading and waits. It reports false if that process ends first.
 func (s *Service) requestRefresh(ctx context.Context) (answered bool, err error) {
 	const checkInterval = 20 * time.Millisecond
 	request, err := s.Limits.RequestRefresh()

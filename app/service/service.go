@@ -32,7 +32,7 @@ type Service struct {
 	Guard    guardstore.Store
 	Ledger   ledgerstore.Store
 
-	// Notify shows a notification. Warn reports a fault that the work outlives.
+	// Notify shows a notification. Warn reports a fault that does not stop the work.
 	Notify func(ctx context.Context, title, body string)
 	Warn   func(error)
 	// ScanProgress is optional.
@@ -54,7 +54,7 @@ func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
 	}
 }
 
-// Agents checks and changes the agents' files. Each value is for one round of that.
+// Agents checks and changes the agents' files. It caches connections.json, so take a new one for each use.
 func (s *Service) Agents() connect.Machine { return connect.NewMachine(s.Host, s.Dir, s.Settings) }
 
 // Watch signals when anything that a view or the guard's state shows may have changed.

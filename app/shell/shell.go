@@ -84,7 +84,7 @@ func Words(line string) []string {
 	return nil
 }
 
-// unquote leaves variables as "$NAME".
+// unquote removes a word's quotes and escapes. Variables stay as "$NAME".
 func unquote(parts []syntax.WordPart, inDoubleQuotes bool) string {
 	var word strings.Builder
 	for _, part := range parts {

@@ -22,7 +22,7 @@ func (s Store) checkpoint(dir string) cache.Document[guard.Checkpoint] {
 }
 
 // SaveCheckpoint adds a step to its session's checkpoint for that project, and
-// returns the whole. The oldest checkpoints make way for it.
+// returns the whole. Only the newest 200 checkpoints are kept.
 func (s Store) SaveCheckpoint(step guard.Checkpoint) (whole guard.Checkpoint, err error) {
 	err = s.checkpoint(usage.ShortHash(step.Session + step.Project.ID)).Update(func(c *guard.Checkpoint) {
 		c.Advance(step)

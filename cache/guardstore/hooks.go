@@ -17,9 +17,9 @@ import (
 const (
 	ranDir  = Dir + "/ran"
 	toldDir = Dir + "/told"
-	// ranPrecision spares most hook calls a write.
+	// ranPrecision is how often a hook's run is recorded, so that most calls write nothing.
 	ranPrecision = 10 * time.Second
-	// heldGrace outlasts the instant between writing a marker and locking it.
+	// heldGrace keeps a marker that is written but not yet locked from being taken for abandoned.
 	heldGrace = time.Minute
 )
 

@@ -23,7 +23,7 @@ const (
 	HeldDir = Dir + "/held"
 )
 
-// arming lies in the top folder, where a change wakes the engine.
+// armed.json lies in the top folder, which the engine watches.
 func (s Store) arming() cache.Document[guard.Arming] {
 	return cache.Document[guard.Arming]{Dir: s.dir, Name: "armed.json", Version: 1}
 }
@@ -48,14 +48,14 @@ func (s Store) DisarmAll(now time.Time) error {
 	if err := s.ChangeArming((*guard.Arming).DisarmAll); errors.Is(err, cache.ErrNewer) || (err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
 		return err
 	}
-	_ = s.pauses().Update(func(p *guard.Pauses) { p.EndAll(now) }) // the record holds nobody
+	_ = s.pauses().Update(func(p *guard.Pauses) { p.EndAll(now) }) // pauses.json is only history, so a failure keeps nobody held
 	return nil
 }
 
 // GuardControl reads the guard's last decisions.
 func (s Store) GuardControl() (guard.Control, error) { return s.control().LoadOrReset() }
 
-// SaveGuardControl replaces them. Only the holder of the writer's lock calls it.
+// SaveGuardControl replaces the decisions. Only the holder of the writer's lock calls it.
 func (s Store) SaveGuardControl(c guard.Control) error { return s.control().Save(c) }
 
 // Pauses lists the guard's pauses, oldest first. The End of one that is running lies ahead.

@@ -13,7 +13,7 @@ func (s Store) budgets() cache.Document[budget.All] {
 // Budgets reads the request budgets, which every process shares.
 func (s Store) Budgets() (budget.All, error) { return s.budgets().LoadOrReset() }
 
-// UpdateBudgets changes them.
+// UpdateBudgets changes the request budgets under a lock.
 func (s Store) UpdateBudgets(change func(*budget.All)) error { return s.budgets().Update(change) }
 
 func (s Store) alerts() cache.Document[alert.Memory] {

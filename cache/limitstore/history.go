@@ -46,7 +46,7 @@ func (s Store) RecordHistory(account string, limits []usage.Limit) error {
 	return nil
 }
 
-// recordInOrder also takes a figure from before the series' end, as after the clock was set back.
+// recordInOrder inserts a figure by its time, which can precede the series' end after the clock was set back.
 func recordInOrder(series *usage.Series, l usage.Limit) bool {
 	end, _ := slices.BinarySearch(series.Times, l.ReadAt.Truncate(time.Minute).Add(time.Minute).Unix())
 	later := usage.Series{Times: slices.Clone(series.Times[end:]), Percent: slices.Clone(series.Percent[end:])}
@@ -55,7 +55,7 @@ func recordInOrder(series *usage.Series, l usage.Limit) bool {
 	return series.Record(l)
 }
 
-// loadHistory also counts columns that do not line up as damage.
+// loadHistory reads one day. Unequal numbers of times and figures count as damage.
 func loadHistory(file cache.Document[usage.History]) (usage.History, error) {
 	history, err := file.Load()
 	if slices.ContainsFunc(history.Series, func(s usage.Series) bool { return len(s.Times) != len(s.Percent) }) {
@@ -79,8 +79,8 @@ func (s Store) History(account string, from, to time.Time) (usage.History, error
 	return whole, errors.Join(faults...)
 }
 
-// pruneHistory counts days that have readings, not days on the calendar, so a
-// clock that jumps ahead deletes nothing.
+// pruneHistory keeps the newest 91 days that have readings. It ignores the calendar,
+// so a clock that jumps ahead deletes nothing.
 func (s Store) pruneHistory() {
 	days, _ := os.ReadDir(s.dir.Path(historyDir))
 	for _, day := range days[:max(len(days)-usage.HistoryDays-1, 0)] {

@@ -61,7 +61,7 @@ func (s Store) LeavePassiveReading(sender string, reading usage.PassiveReading) 
 	return s.passiveReading(filepath.Join(cache.InboxDir, passivePrefix+usage.ShortHash(sender)+".json")).Save(reading)
 }
 
-// PassiveReadings returns the waiting sightings, and leaves them for the engine.
+// PassiveReadings returns the waiting readings, and leaves them for the engine.
 func (s Store) PassiveReadings() []usage.PassiveReading {
 	var readings []usage.PassiveReading
 	for _, name := range s.inbox(passivePrefix) {
@@ -72,7 +72,7 @@ func (s Store) PassiveReadings() []usage.PassiveReading {
 	return readings
 }
 
-// TakePassiveReadings removes and returns the waiting sightings, but for those of a newer version.
+// TakePassiveReadings removes and returns the waiting readings, except those of a newer format.
 func (s Store) TakePassiveReadings() []usage.PassiveReading {
 	var readings []usage.PassiveReading
 	for _, name := range s.inbox(passivePrefix) {

@@ -12,7 +12,7 @@ import (
 const (
 	// markersDir has a file for each session, which holds a hash of its last reply's marker.
 	markersDir = "statusline"
-	// markerLife outlasts a weekly window, so what a forgotten session repeats has reset.
+	// markerLife exceeds a week, so any figure that a forgotten session repeats is of a window that has reset.
 	markerLife = 8 * 24 * time.Hour
 )
 

@@ -1,5 +1,5 @@
-// Package limitstore stores readings: the latest, the past, those on their way
-// in, and what the engine remembers about requests and notifications.
+// Package limitstore stores the latest readings, their history, the inbox, the
+// request budgets and which notifications were shown.
 package limitstore
 
 import (

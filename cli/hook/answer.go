@@ -49,7 +49,7 @@ func (h *Hook) stop(e guard.Entry, now time.Time) {
 	h.print(a)
 }
 
-// warn speaks once to each agent for each window.
+// warn tells the agent to save a checkpoint, once for each agent and window.
 func (h *Hook) warn(e guard.Entry, now time.Time) {
 	if !h.Guard.MarkOnce(fmt.Sprint("warning ", h.session, h.call.Agent, e.FiveHour.WarnedFor.Unix(), e.Weekly.WarnedFor.Unix()), now) {
 		return
@@ -60,8 +60,8 @@ func (h *Hook) warn(e guard.Entry, now time.Time) {
 		e.Name, e.Figures(), shell.Quote(h.Host.Executable))}})
 }
 
-// reportBlind tells the user once each time that the readings stop.
-func (h *Hook) reportBlind(e guard.Entry, now time.Time) {
+// reportNoReadings tells the user once each time that the readings stop.
+func (h *Hook) reportNoReadings(e guard.Entry, now time.Time) {
 	if e.Phase == guard.PhaseWaiting && usage.Age(e.Since, now) < guard.FirstReadingWait {
 		return
 	}

@@ -31,8 +31,8 @@ type Hook struct {
 	control guard.Control
 }
 
-// Run answers one call of the named client. It has no way to fail: whatever it
-// cannot make sense of goes on.
+// Run answers one call of the named client. It never fails: a call that it
+// cannot parse goes ahead.
 func (h *Hook) Run(clientName string) {
 	clients := agent.Guardable()
 	i := slices.IndexFunc(clients, func(a agent.Agent) bool { return a.ID == clientName })
@@ -56,7 +56,7 @@ func (h *Hook) Run(clientName string) {
 	case entry.Phase == guard.PhaseWarning:
 		h.warn(entry, now)
 	case entry.State == guard.StateUnknown:
-		h.reportBlind(entry, now)
+		h.reportNoReadings(entry, now)
 	}
 }
 

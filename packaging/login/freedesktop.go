@@ -18,7 +18,7 @@ func (e autostartEntry) file() string {
 	return filepath.Join(e.ConfigHome(), "autostart", "brimline.desktop")
 }
 
-// enabled knows the two ways in which a desktop's own settings switch an entry off.
+// enabled is false if the entry is missing, or the desktop's own settings switched it off.
 func (e autostartEntry) enabled() bool {
 	data, err := os.ReadFile(e.file())
 	for line := range strings.Lines(string(data)) {

@@ -20,7 +20,7 @@ func statusInput(t testing.TB, percent, apiMilliseconds int) string {
 	).Replace(sample(t, "with-limits"))
 }
 
-func sightings(home *harness.Home) int {
+func passiveReadings(home *harness.Home) int {
 	entries, _ := os.ReadDir(home.Data("inbox"))
 	return len(entries)
 }
@@ -57,8 +57,8 @@ func TestTheStatusLineRecordsOnlyWhatIsNewAndWanted(t *testing.T) {
 	} {
 		home.Configure(step.settings)
 		harness.Must(t, os.RemoveAll(home.Data("inbox")))
-		if result := home.Pipe(step.input, "statusline", step.client); result.Code != 0 || result.Stderr != "" || sightings(home) != step.recorded {
-			t.Errorf("%s with %s: %d recorded, want %d: %+v", step.client, step.settings, sightings(home), step.recorded, result)
+		if result := home.Pipe(step.input, "statusline", step.client); result.Code != 0 || result.Stderr != "" || passiveReadings(home) != step.recorded {
+			t.Errorf("%s with %s: %d recorded, want %d: %+v", step.client, step.settings, passiveReadings(home), step.recorded, result)
 		}
 	}
 }

@@ -15,7 +15,7 @@ func TestWithNoDesktopItNamesTheAlternatives(t *testing.T) {
 	for name, h := range map[string]*harness.Home{
 		"no bus":            home,
 		"a dead bus":        home.With("DBUS_SESSION_BUS_ADDRESS=unix:path=" + home.Path("gone")),
-		"a bus but no seat": newBareSession(t).Home,
+		"a bus but no display": newBareSession(t).Home,
 	} {
 		result := h.Run()
 		if result.Code != 4 || exists(h.Data()) {

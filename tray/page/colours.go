@@ -10,12 +10,12 @@ import (
 	"brimline/app/usage"
 )
 
-// ink numbers a provider's colour, which stays the same whichever others are on.
+// ink is the N of a provider's CSS class "ink-N". It stays the same whichever providers are on.
 func (st *state) ink(handle string) int {
 	return 1 + slices.IndexFunc(st.Catalog, func(p usage.ProviderInfo) bool { return p.Handle == handle })
 }
 
-// serveColours gives each ink its colour. It is a style sheet, because the content policy allows no style attribute.
+// serveColours defines the "ink-N" classes. It is a style sheet, because the content policy allows no style attribute.
 func (s *site) serveColours(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/css")
 	for i, info := range s.state().Catalog {

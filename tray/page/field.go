@@ -40,7 +40,7 @@ type field struct {
 // option is one entry of a choice.
 type option struct{ Value, Label string }
 
-// setting makes a field write one key of config.json, which judges the value.
+// setting makes a field write one key of config.json, whose parser validates the value.
 // A field that is left empty returns to its default.
 func (st *state) setting(key string, f field, parse func(typed string) (any, error)) field {
 	f.Name, f.Locked = key, st.broken != nil

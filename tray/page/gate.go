@@ -11,7 +11,7 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// gate lets in only the page itself. The secret is the first part of every
+// gate refuses requests from anything but the page. The secret is the first part of every
 // path: a cookie would be sent to every other port on this machine too.
 type gate struct {
 	host    string // "127.0.0.1:port"
@@ -59,7 +59,7 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // fromHere refuses other sites, and other names that resolve to this machine.
-// A browser leaves Origin out only when it reads.
+// A browser leaves Origin out only on a GET.
 func (g *gate) fromHere(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	return r.Host == g.host && (origin == g.origin() || (origin == "" && r.Method == http.MethodGet))

@@ -49,7 +49,7 @@ func (p period) trace(series usage.Series) trace {
 	return trace{Path: string(path), Area: string(area), Latest: string(latest)}
 }
 
-// reachesBack reports whether a series began early enough to be seen as a line.
+// reachesBack reports whether a series starts before the last 5% of the period, so that its line can be seen.
 func (p period) reachesBack(series usage.Series) bool {
 	const lastSliver = 95
 	return len(series.Times) > 0 && p.place(time.Unix(series.Times[0], 0)) < lastSliver

@@ -9,7 +9,7 @@ import (
 // arrivalTime leaves room to paste the address into a browser, or to forward the port first.
 const arrivalTime = 10 * time.Minute
 
-// presence notices that nobody is looking. An open tab keeps a request for events running.
+// presence calls back once no tab is open. An open tab keeps a request for events running.
 type presence struct {
 	linger time.Duration
 
@@ -33,7 +33,7 @@ func newPresence(linger time.Duration, gone func()) *presence {
 	return p
 }
 
-// expect waits for a visitor who was just given the address. It is false if that is too late.
+// expect allows 10 more minutes for a tab to open. It is false if the server is already stopping.
 func (p *presence) expect() bool { return p.adjust(0, arrivalTime) }
 
 func (p *presence) count(next http.Handler) http.Handler {

@@ -20,7 +20,7 @@ const (
 type spendTab struct {
 	// Unknown is set when a fault, which the frame shows, hides the figures.
 	Unknown bool
-	// LogsRead is false before the first scan, and Used while the month has no use.
+	// LogsRead is false before the first scan. Used is false while the last 30 days have no use.
 	LogsRead, Used   bool
 	Tiles            []entry
 	Days             dayChart
