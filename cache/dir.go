@@ -80,40 +80,33 @@ func (d Dir) ReadOptional(name string, limit int64) ([]byte, error) {
 }
 
 // WriteFile replaces a file atomically: a reader sees all of the old one or all of the new.
-func (d Dir) WriteFile(name string, data []byte) error { return d.write(name, data, synced) }
+func (d Dir) WriteFile(name string, data []byte) error { return d.write(name, data, true) }
 
 // WriteThroughLink is WriteFile for a file that people link into their dotfiles.
 func (d Dir) WriteThroughLink(name string, data []byte) error {
 	_, notLink := os.Readlink(d.Path(name))
 	if target, err := filepath.EvalSymlinks(d.Path(name)); err == nil && notLink == nil {
-		return replaceFile(target, filepath.Dir(target), data, synced)
+		return replaceFile(target, filepath.Dir(target), data, true)
 	}
 	return d.WriteFile(name, data)
 }
 
-// finish puts a written file in its place.
-type finish func(pending *renameio.PendingFile, path string) error
-
-func synced(pending *renameio.PendingFile, _ string) error { return pending.CloseAtomicallyReplace() }
-
-// unsynced is as atomic but waits for no disk, so a power cut may leave the file empty.
-func unsynced(pending *renameio.PendingFile, path string) error {
-	return os.Rename(pending.Name(), path)
-}
-
-func (d Dir) write(name string, data []byte, finish finish) error {
+func (d Dir) write(name string, data []byte, sync bool) error {
 	if err := d.MakeDirs(ScratchDir, filepath.Dir(name)); err != nil {
 		return err
 	}
-	return replaceFile(d.Path(name), d.Path(ScratchDir), data, finish)
+	return replaceFile(d.Path(name), d.Path(ScratchDir), data, sync)
 }
 
-func replaceFile(path, scratch string, data []byte, finish finish) error {
+// replaceFile is as atomic without sync, but then a power cut may leave the file empty.
+func replaceFile(path, scratch string, data []byte, sync bool) error {
 	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(scratch), renameio.WithStaticPermissions(FileMode))
 	if err == nil {
 		defer func() { _ = pending.Cleanup() }()
-		if _, err = pending.Write(data); err == nil {
-			err = finish(pending, path)
+		if _, err = pending.Write(data); err == nil && sync {
+			err = pending.CloseAtomicallyReplace()
+		} else if err == nil {
+			err = os.Rename(pending.Name(), path)
 		}
 	}
 	if err == nil {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -32,11 +31,8 @@ type Document[T any] struct {
 // Load returns the zero T when the file does not exist.
 func (doc Document[T]) Load() (T, error) {
 	var value, none T
-	data, err := doc.Dir.ReadFile(doc.Name, MaxDocumentSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return none, nil
-	}
-	if err != nil {
+	data, err := doc.Dir.ReadOptional(doc.Name, MaxDocumentSize)
+	if data == nil || err != nil {
 		return none, err
 	}
 	version := gjson.GetBytes(data, "version").Int()
@@ -75,11 +71,7 @@ func (doc Document[T]) Save(value T) error {
 	if len(fields) > len("{}") {
 		head = append(head, ',')
 	}
-	data := slices.Concat(head, fields[1:], []byte("\n"))
-	if doc.Unsynced {
-		return doc.Dir.write(doc.Name, data, unsynced)
-	}
-	return doc.Dir.WriteFile(doc.Name, data)
+	return doc.Dir.write(doc.Name, slices.Concat(head, fields[1:], []byte("\n")), !doc.Unsynced)
 }
 
 // Update changes a rebuildable file that several processes write.

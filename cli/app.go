@@ -1,4 +1,4 @@
-// Package cli is Brimline's commands, a file for each.
+// Package cli is Brimline's commands: their flags, and drawing their answers.
 package cli
 
 import (
@@ -29,14 +29,12 @@ type App struct {
 	// Desktop is the machine whose desktop the user sees. It differs from Host only in the demo.
 	Desktop host.Host
 
-	samples bool // this is the demo
-	// providersFor builds the providers of another machine, such as the demo's.
-	providersFor func(host.Host) provider.List
+	sampleNotice string // "" outside the demo
 }
 
 // New wires the commands to a machine. It reads and writes nothing.
 func New(h host.Host, providersFor func(host.Host) provider.List, streams Streams) *App {
-	a := &App{Streams: streams, Service: service.New(h, providersFor), Desktop: h, providersFor: providersFor}
+	a := &App{Streams: streams, Service: service.New(h, providersFor), Desktop: h}
 	a.Warn, a.ScanProgress = func(err error) { fmt.Fprintln(a.Err, "brimline:", err) }, a.scanProgress()
 	// A missing desktop is no fault. Any other failure to notify is reported once.
 	var warned sync.Once

@@ -23,15 +23,16 @@ func connectCommand(a *App) *cobra.Command {
 		Example: "  brimline connect\n  brimline connect claude codex --guard --statusline",
 	})
 	cmd.Flags().BoolVar(&request.Rule, "rule", false, "add two lines to the global instructions: check for room before long work")
-	cmd.Flags().BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill (Claude Code, Codex)")
-	cmd.Flags().BoolVar(&request.StatusLine, "statusline", false, "show limits in the status line, beside your own (Claude Code, Antigravity)")
+	cmd.Flags().BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill ("+strings.Join(agent.Names(agent.Guardable()), ", ")+")")
+	cmd.Flags().BoolVar(&request.StatusLine, "statusline", false, "show limits in the status line, beside your own ("+
+		strings.Join(agent.Names(agent.Where(agent.Agent.HasStatusLine)), ", ")+")")
 	return cmd
 }
 
 // changeAgentsCommand completes connect and disconnect, which differ only in their request.
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
-	cmd.GroupID, cmd.ValidArgs = groupAgents, agent.IDs()
-	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(agent.IDs(), ", ") + "; with none, every installed one.\n" +
+	cmd.GroupID, cmd.ValidArgs = groupAgents, agent.IDs(agent.All())
+	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(agent.IDs(agent.All()), ", ") + "; with none, every installed one.\n" +
 		"On a terminal it shows the changes and asks first. In a script it makes them."
 	asJSON := jsonFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes and make none")
@@ -43,7 +44,7 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 		case err != nil:
 			return err
 		case len(plan.Targets) == 0 && !request.Disconnect:
-			return errors.New("no agent was found; name one to connect it anyway: " + strings.Join(agent.IDs(), ", "))
+			return errors.New("no agent was found; name one to connect it anyway: " + strings.Join(agent.IDs(agent.All()), ", "))
 		case *dryRun:
 			return a.showOutcome(*asJSON, plan, "Dry run: nothing was changed.")
 		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):
@@ -131,4 +132,34 @@ func (s *screen) outcome(outcome connect.Outcome) {
 		}
 		s.linef("")
 	}
+}
+
+func disconnectCommand(a *App) *cobra.Command {
+	return a.changeAgentsCommand(&connect.Request{Disconnect: true}, &cobra.Command{
+		Use:   "disconnect [AGENT...]",
+		Short: "Take out of your agents' files what connect put in",
+	})
+}
+
+func promptCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "prompt", GroupID: groupAgents, Args: cobra.NoArgs,
+		Short: "Print a prompt that has one agent connect them all",
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print the prompt and every other set-up text as JSON")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		path, err := connect.CommandPath(a.Host)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return a.printJSON(struct {
+				Command  string            `json:"command"`
+				Snippets []connect.Snippet `json:"snippets"`
+			}{path, connect.Snippets(path)})
+		}
+		_, err = fmt.Fprintln(a.Out, connect.Prompt(path))
+		return err
+	}
+	return cmd
 }

@@ -100,8 +100,8 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		OS: "linux", Home: home, Executable: a.Host.Executable, Now: a.Host.Now, Transport: demo.Endpoints{Start: now},
 		Environ: []string{"NO_COLOR=" + a.Host.Getenv("NO_COLOR"), "TERM=" + a.Host.Getenv("TERM")},
 		Run:     func(context.Context, host.Command) (host.Output, error) { return host.Output{}, exec.ErrNotFound },
-	}, a.providersFor, a.Streams)
-	sample.Desktop, sample.samples = a.Host, true
+	}, a.ProvidersFor, a.Streams)
+	sample.Desktop, sample.sampleNotice = a.Host, sampleNotice
 
 	var allOn []config.Change
 	for _, p := range sample.Catalog {

@@ -17,10 +17,7 @@ func doctorCommand(a *App) *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	showFolders := cmd.Flags().Bool("show-folders", false, "name extra account folders, which may give away who you are")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		report := doctor.Doctor{
-			Service: a.Service,
-			Version: build.Version, Repository: build.Repository, ShowFolders: *showFolders,
-		}.Examine(cmd.Context())
+		report := doctor.Doctor{Service: a.Service, Version: build.Version, Repository: build.Repository, ShowFolders: *showFolders}.Examine(cmd.Context())
 		if err := a.show(*asJSON, report, func(s *screen) { s.diagnosis(report) }); err != nil || report.OK {
 			return err
 		}

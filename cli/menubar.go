@@ -17,7 +17,7 @@ func (a *App) runMenuBar(ctx context.Context) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	app := tray.App{Service: a.Service, Desktop: a.Desktop, Page: a.page(), Samples: a.samples}
+	app := tray.App{Service: a.Service, Desktop: a.Desktop, Page: a.page(), Samples: a.sampleNotice != ""}
 	err := app.Run(ctx)
 	if errors.Is(err, cache.ErrTaken) {
 		fmt.Fprintln(a.Err, "brimline: already running; look for its two bars in the menu bar")

@@ -2,8 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,7 @@ func pricesCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list := priceList{SchemaVersion: report.SchemaVersion, Date: prices.BuiltIn.Date, Models: prices.List(a.priceDay())}
+		list := priceList{SchemaVersion: report.SchemaVersion, Date: prices.BuiltIn.Date, Models: prices.List(spend.DayOf(a.Host.Now().UTC()))}
 		if prices.Fetched.Date != "" {
 			list.FetchedDate = &prices.Fetched.Date
 		}
@@ -44,8 +45,6 @@ func pricesCommand(a *App) *cobra.Command {
 	cmd.AddCommand(pricesUpdateCommand(a))
 	return cmd
 }
-
-func (a *App) priceDay() spend.Day { return spend.DayOf(a.Host.Now().In(time.UTC)) }
 
 func (s *screen) prices(list priceList) {
 	rows := [][]string{s.heading("Model", "Input", "Read", "Write", "1h write", "Output", "")}
@@ -69,4 +68,31 @@ func (s *screen) prices(list priceList) {
 		dates += fmt.Sprintf(", fetched ones of %s", *list.FetchedDate)
 	}
 	s.linef("\nUSD per million tokens. %s.", dates)
+}
+
+// priceUpdate is the answer of `prices update`.
+type priceUpdate struct {
+	SchemaVersion int      `json:"schemaVersion"`
+	Date          string   `json:"date"`
+	Models        []string `json:"models"`
+}
+
+func pricesUpdateCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "update", Args: cobra.NoArgs,
+		Short: "Fetch models.dev's prices for the models that the table lacks",
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		table, err := a.UpdatePrices(cmd.Context())
+		if err != nil {
+			return err
+		}
+		update := priceUpdate{SchemaVersion: report.SchemaVersion, Date: table.Date, Models: slices.AppendSeq([]string{}, maps.Keys(table.Models))}
+		slices.Sort(update.Models)
+		return a.show(*asJSON, update, func(s *screen) {
+			s.linef("Fetched prices now cover %s that the built-in table lacks. Past days use them too.", text.Count(len(update.Models), "model"))
+		})
+	}
+	return cmd
 }

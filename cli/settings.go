@@ -37,12 +37,8 @@ func settingsCommand(a *App) *cobra.Command {
 
 // page returns the dashboard's server, which listens only once a tab is asked for.
 func (a *App) page() *page.Server {
-	notice := ""
-	if a.samples {
-		notice = sampleNotice
-	}
 	return page.New(page.Backend{
-		Service: a.Service, Linger: pageLinger, Notice: notice,
+		Service: a.Service, Linger: pageLinger, Notice: a.sampleNotice,
 		Browse: func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desktop, address) },
 	})
 }

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/text"
 )
 
 func spendCommand(a *App) *cobra.Command {
@@ -56,7 +56,7 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 	for _, p := range answer.Providers {
 		cells, multiple := p.Cells(), ""
 		if p.ValueMultiple != nil {
-			multiple = fmt.Sprintf("%.1f×", *p.ValueMultiple)
+			multiple = text.Multiple(*p.ValueMultiple)
 		}
 		rows = append(rows, []string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))})
 	}

@@ -26,7 +26,7 @@ func (s *screen) spendRows(rows []report.SpendRow, query report.RowQuery) {
 	}
 	titles := []string{"Provider"}
 	for _, key := range query.By {
-		titles = append(titles, strings.ToUpper(string(key[:1]))+string(key[1:]))
+		titles = append(titles, text.Capital(string(key)))
 	}
 	table := [][]string{s.heading(append(titles, "Requests", "Tokens", "API value")...)}
 	for _, row := range rows {

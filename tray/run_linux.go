@@ -10,6 +10,7 @@ import (
 	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
 
+	"brimline/app/host"
 	"brimline/tray/desktop"
 )
 
@@ -42,10 +43,7 @@ func (ui display) run(ctx context.Context) {
 			systray.SetTitle(d.shown.Title)
 			ui.follow(ctx, bus, d)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(reconnectInterval):
-		}
+		host.Sleep(ctx, reconnectInterval)
 	}
 }
 

@@ -85,12 +85,20 @@ var AnySyntax = Syntax{ByteOrderMark: true, Comments: true, TrailingCommas: true
 // All lists every agent.
 func All() []Agent { return slices.Clone(table) }
 
-// IDs lists the names that `connect` takes.
-func IDs() (ids []string) {
-	for _, a := range table {
+// IDs lists the agents as commands take them.
+func IDs(agents []Agent) (ids []string) {
+	for _, a := range agents {
 		ids = append(ids, a.ID)
 	}
 	return ids
+}
+
+// Names lists the agents as people know them.
+func Names(agents []Agent) (names []string) {
+	for _, a := range agents {
+		names = append(names, a.Name)
+	}
+	return names
 }
 
 // Find takes an agent's id, name or program, or its provider's id, in any letter case.
@@ -102,16 +110,22 @@ func Find(name string) (Agent, error) {
 			return a, nil
 		}
 	}
-	return Agent{}, usage.InputError(fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(), ", ")))
+	return Agent{}, usage.InputError(fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(table), ", ")))
 }
 
 // CanBeGuarded reports whether the agent has hooks that can hold a tool call.
 func (a Agent) CanBeGuarded() bool { return a.Hooks.File.Name != "" }
 
-// Guardable lists the agents that can be guarded.
-func Guardable() []Agent {
-	return slices.DeleteFunc(All(), func(a Agent) bool { return !a.CanBeGuarded() })
+// Where lists the agents that have a feature.
+func Where(has func(Agent) bool) []Agent {
+	return slices.DeleteFunc(All(), func(a Agent) bool { return !has(a) })
 }
+
+// Guardable lists the agents that can be guarded.
+func Guardable() []Agent { return Where(Agent.CanBeGuarded) }
+
+// HasStatusLine reports whether the agent can pipe its limits to Brimline.
+func (a Agent) HasStatusLine() bool { return a.StatusLine.File.Name != "" }
 
 // GuardableOn finds the agent that can be guarded on a provider's accounts.
 func GuardableOn(provider string) (Agent, bool) {

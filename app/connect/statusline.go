@@ -22,7 +22,7 @@ type statusLine struct {
 	agent agent.Agent
 }
 
-func statusLineKey() key { return key{"statusLine"} }
+var statusLineKey = key{"statusLine"}
 
 // statusCommand is the status line command that an agent's file holds.
 type statusCommand struct {
@@ -31,7 +31,7 @@ type statusCommand struct {
 }
 
 func (s statusLine) find(f *jsonFile) statusCommand {
-	value := f.at(statusLineKey().with("command"))
+	value := f.at(statusLineKey.with("command"))
 	line := jsonc.StringOf(value)
 	words := shell.Words(line)
 	chained := len(words) >= 4 && words[len(words)-2] == thenFlag
@@ -70,7 +70,7 @@ func (s statusLine) line() string {
 
 func (s statusLine) put(d *draft, add bool) error {
 	return editJSON(d, func(f *jsonFile) error {
-		found, command := s.find(f), statusLineKey().with("command")
+		found, command := s.find(f), statusLineKey.with("command")
 		switch {
 		case found.program == s.command || (found.program == "" && !add):
 			return nil
@@ -88,11 +88,11 @@ func (s statusLine) put(d *draft, add bool) error {
 }
 
 func (s statusLine) fillSlot(f *jsonFile) error {
-	err := f.set(statusLineKey().with("type"), `"command"`)
+	err := f.set(statusLineKey.with("type"), `"command"`)
 	if err == nil {
-		err = f.set(statusLineKey().with("command"), s.rawCommand(""))
+		err = f.set(statusLineKey.with("command"), s.rawCommand(""))
 	}
-	if stack := statusLineKey().with(stackSetting); err == nil && s.agent.StatusLine.Stacks && f.at(stack) == nil {
+	if stack := statusLineKey.with(stackSetting); err == nil && s.agent.StatusLine.Stacks && f.at(stack) == nil {
 		err = f.set(stack, "true")
 	}
 	return err
@@ -100,7 +100,7 @@ func (s statusLine) fillSlot(f *jsonFile) error {
 
 func (s statusLine) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
-		found, command := s.find(f), statusLineKey().with("command")
+		found, command := s.find(f), statusLineKey.with("command")
 		_, filled := d.undo[command.undoName()]
 		switch {
 		case found.program == "":
@@ -112,12 +112,12 @@ func (s statusLine) takeOut(d *draft) error {
 		}
 		d.removed("status line")
 		// A statusLine object without a command is invalid, so any keys that the user added to Brimline's go too.
-		if _, created := d.undo[statusLineKey().undoName()]; created || !filled {
-			f.restore(statusLineKey())
+		if _, created := d.undo[statusLineKey.undoName()]; created || !filled {
+			f.restore(statusLineKey)
 			return nil
 		}
 		for _, name := range []string{stackSetting, "command", "type"} {
-			setting := statusLineKey().with(name)
+			setting := statusLineKey.with(name)
 			if _, known := d.undo[setting.undoName()]; known && f.at(setting) != nil {
 				f.restore(setting)
 			}

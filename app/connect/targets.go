@@ -108,7 +108,7 @@ func findAgents(names []string) ([]agent.Agent, error) {
 		}
 		wanted[a.ID] = true
 	}
-	return slices.DeleteFunc(agent.All(), func(a agent.Agent) bool { return len(names) > 0 && !wanted[a.ID] }), nil
+	return agent.Where(func(a agent.Agent) bool { return len(names) == 0 || wanted[a.ID] }), nil
 }
 
 // folders lists an agent's account folders, the default first. Others must exist, unless this shell selects them.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -18,15 +16,6 @@ import (
 // are where Linux keeps them, so read them with OS "linux" and an empty environment.
 // Gemini has no endpoint: its limits are the returned status-line reading.
 func WriteAccounts(home string, start time.Time) (usage.PassiveReading, error) {
-	for name, content := range signInFiles(start.AddDate(1, 0, 0)) {
-		path := filepath.Join(home, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return usage.PassiveReading{}, err
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			return usage.PassiveReading{}, err
-		}
-	}
 	return usage.PassiveReading{Provider: "gemini", Folder: "~/.gemini", Reading: usage.Reading{
 		Source: usage.SourceStatusLine, At: start, Email: "dev@example.com", Plan: "Pro",
 		Limits: []usage.Limit{
@@ -34,7 +23,7 @@ func WriteAccounts(home string, start time.Time) (usage.PassiveReading, error) {
 			{Seconds: usage.OneWeek, Percent: new(35.0), ResetsAt: hoursAfter(start, 101)},
 			{Seconds: usage.OneWeek, Scope: "Claude and GPT models", Percent: new(18.0), ResetsAt: hoursAfter(start, 101)},
 		},
-	}}, nil
+	}}, writeFiles(home, signInFiles(start.AddDate(1, 0, 0)))
 }
 
 func signInFiles(expires time.Time) map[string]string {

@@ -68,7 +68,7 @@ func WriteLogs(home string, now time.Time) error {
 			}
 		}
 		for _, session := range sessions {
-			if err := writeLogFiles(filepath.Join(home, tool.folder), tool.write(session)); err != nil {
+			if err := writeFiles(filepath.Join(home, tool.folder), tool.write(session)); err != nil {
 				return err
 			}
 		}
@@ -90,7 +90,7 @@ func newSampleSession(random *rand.Rand, project, model string, end time.Time) s
 	return s
 }
 
-func writeLogFiles(dir string, files map[string]string) error {
+func writeFiles(dir string, files map[string]string) error {
 	for name, content := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

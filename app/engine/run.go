@@ -33,6 +33,7 @@ type run struct {
 	settings config.Settings
 	lastGood config.LastGood
 	sources  []*source
+	catalog  usage.Catalog
 	scanner  scanner
 	saved    usage.Snapshot
 	// earlier holds the budgets at start-up, until each one's LiveReading is merged into its account.
@@ -166,15 +167,15 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 // useSettings lists the providers anew, since settings can define one. A known one keeps its accounts.
 func (r *run) useSettings(settings config.Settings) {
 	known := r.sources
-	r.settings, r.sources = settings, nil
+	r.settings, r.sources, r.catalog = settings, nil, r.Providers.Catalog(settings)
 	for _, p := range r.Providers(settings) {
-		s := &source{info: p.Info()}
-		if i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == s.info.ID }); i >= 0 {
+		info, s := p.Info(), &source{}
+		if i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == info.ID }); i >= 0 {
 			s = known[i]
-		} else if settings.Providers[s.info.ID] {
-			s.accounts = track(r.saved.Accounts, s.info.ID)
+		} else if settings.Providers[info.ID] {
+			s.accounts = track(r.saved.Accounts, info.ID)
 		}
-		s.Provider, r.sources = p, append(r.sources, s)
+		s.Provider, s.info, r.sources = p, info, append(r.sources, s)
 	}
 }
 
@@ -222,8 +223,7 @@ func (r *run) readInbox() {
 	}
 }
 
-func (r *run) tracked() []*tracked {
-	var all []*tracked
+func (r *run) tracked() (all []*tracked) {
 	for _, s := range r.sources {
 		all = append(all, s.accounts...)
 	}

@@ -53,7 +53,7 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 	e := Unjudged(account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
-		e.Status = Status{Account: e.Account, Name: e.Name, State: StateIdle, Phase: PhaseIdle}
+		e.FiveHourPercent, e.WeeklyPercent, e.ExtraUsage = nil, nil, nil
 		e.FiveHour.Rate, e.Weekly.Rate = last.FiveHour.Rate, last.Weekly.Rate
 		return Decision{Entry: e}
 	}
@@ -138,4 +138,32 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 	entry := new(Judge).Decide(last, account, true, settings, now).Entry
 	entry.Mock = true
 	return entry
+}
+
+// Unjudged is the entry of an account that nobody guards.
+func Unjudged(account usage.NamedAccount, now time.Time) Entry {
+	return Entry{Provider: account.Provider, Folders: account.Folders, Status: Status{
+		Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle, ExtraUsage: account.Wallet,
+		FiveHourPercent: livePercent(limitOf(account.Account, usage.FiveHours), now),
+		WeeklyPercent:   livePercent(limitOf(account.Account, usage.OneWeek), now),
+	}}
+}
+
+// limitOf finds the account-wide limit of about that length. One that the
+// provider left out of its answer has no figure, as of that answer.
+func limitOf(account usage.Account, seconds int64) usage.Limit {
+	absent := usage.Limit{Seconds: seconds, ReadAt: account.VerifiedAt}
+	for _, limit := range account.Limits {
+		if limit.AccountWide() && limit.Window() == absent.Window() {
+			return limit
+		}
+	}
+	return absent
+}
+
+func livePercent(limit usage.Limit, now time.Time) *float64 {
+	if !limit.Live(now) {
+		return nil
+	}
+	return limit.Percent
 }

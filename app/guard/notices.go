@@ -3,7 +3,6 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"brimline/app/config"
@@ -44,11 +43,11 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 
 // newlyLost returns the entry's account, once, after a minute without readings, unless it is not in use.
 func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.NamedAccount {
-	i := slices.IndexFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.ID == e.Account })
-	if i < 0 {
+	account, found := usage.WithID(in.Accounts, e.Account)
+	if !found {
 		return nil
 	}
-	account, w := &in.Accounts[i], o.watch(e.Account)
+	w := o.watch(e.Account)
 	if e.Phase != PhaseLost {
 		w.lostAt, e.ToldLost = time.Time{}, e.ToldLost && e.State != StateRun
 		return nil
@@ -60,5 +59,42 @@ func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.
 		return nil
 	}
 	e.ToldLost = true
-	return account
+	return &account
+}
+
+// Words says how the account stands: "paused until 03:10 for the 5-hour limit · 5h 91% · week 40%".
+func (s Status) Words(now time.Time) string {
+	return text.Join(" · ", s.StateWords(now), s.Figures())
+}
+
+// StateWords is the first part of Words.
+func (s Status) StateWords(now time.Time) string {
+	switch s.Phase {
+	case PhaseCooldown:
+		return "paused until " + text.Clock(*s.ResumeAt, now) + " for the " + s.PauseReason.Words()
+	case PhaseWarning:
+		return "near the limit"
+	case PhaseNormal:
+		return "guarded"
+	case PhaseWaiting:
+		return "waiting for the first reading; work goes on"
+	case PhaseLost:
+		return "no recent reading; work goes on"
+	}
+	return "not guarded"
+}
+
+// Figures is the second part of Words.
+func (s Status) Figures() string {
+	figure := func(window string, percent *float64) string {
+		if percent == nil {
+			return ""
+		}
+		return window + " " + text.Percent(*percent)
+	}
+	figures := text.Join(" · ", figure("5h", s.FiveHourPercent), figure("week", s.WeeklyPercent))
+	if s.Estimated {
+		return text.Join(" · ", figures, "estimated")
+	}
+	return figures
 }

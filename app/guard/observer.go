@@ -90,8 +90,8 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, readW
 // guardable lists the accounts whose agents can be held. A paused one stays
 // while its provider's accounts are not known, as after usage.json was lost.
 func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
-	accounts := slices.DeleteFunc(slices.Clone(in.Accounts), func(l usage.NamedAccount) bool {
-		_, ok := agent.GuardableOn(l.Provider)
+	accounts := slices.DeleteFunc(slices.Clone(in.Accounts), func(a usage.NamedAccount) bool {
+		_, ok := agent.GuardableOn(a.Provider)
 		return !ok
 	})
 	for _, e := range o.control.Accounts {

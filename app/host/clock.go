@@ -35,10 +35,7 @@ func (c *wallClock) now() time.Time {
 }
 
 func loadZone(file string) *time.Location {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return time.UTC
-	}
+	data, _ := os.ReadFile(file) // a missing file fails to parse
 	zone, err := time.LoadLocationFromTZData("Local", data)
 	if err != nil {
 		return time.UTC

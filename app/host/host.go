@@ -4,9 +4,12 @@ package host
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -66,4 +69,30 @@ func (h Host) Abbreviate(path string) string {
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// System describes the machine that this process runs on.
+func System() (Host, error) {
+	home := os.Getenv("HOME")
+	if !filepath.IsAbs(home) {
+		return Host{}, errors.New("HOME is not set to an absolute path")
+	}
+	executable, err := os.Executable()
+	if err != nil {
+		return Host{}, fmt.Errorf("finding Brimline's own path: %w", err)
+	}
+	h := Host{
+		OS:         runtime.GOOS,
+		Home:       filepath.Clean(home),
+		Executable: executable,
+		Environ:    os.Environ(),
+		Transport:  http.DefaultTransport,
+		Run:        Exec,
+	}
+	clock := &wallClock{}
+	if _, pinned := os.LookupEnv("TZ"); !pinned {
+		clock.zoneFile = "/etc/localtime"
+	}
+	h.Now = clock.now
+	return h, nil
 }

@@ -69,3 +69,76 @@ func (s GuardStatus) Scope() string {
 	}
 	return "nothing; `brimline guard arm` turns the guard on"
 }
+
+// Line sums the guard up for the menu: "Guard on · 4 sessions held until 03:10".
+func (g Guard) Line() string {
+	if !g.Armed {
+		return "Guard off"
+	}
+	lead := "Guard on"
+	if !g.AllSessions {
+		lead += " for " + text.Count(g.ArmedSessions, "session")
+	}
+	var until time.Time
+	for _, account := range g.Accounts {
+		// Beside a count of held sessions, only their accounts' times belong.
+		counts := len(g.Held) == 0 || slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == account.Account })
+		if counts && account.ResumeAt != nil && account.ResumeAt.After(until) {
+			until = *account.ResumeAt
+		}
+	}
+	var news, mock string
+	switch {
+	case !until.IsZero() && len(g.Held) > 0:
+		lead, news = "Guard on", text.Count(len(g.Held), "session")+" held until "+text.Clock(until, g.view.Now)
+	case !until.IsZero():
+		news = "paused until " + text.Clock(until, g.view.Now)
+	case g.has(func(a GuardAccount) bool { return a.Phase == guard.PhaseWarning }):
+		news = "near the limit"
+	case !g.has(func(a GuardAccount) bool { return a.State == guard.StateRun }):
+		news = "no readings"
+	}
+	if g.has(func(a GuardAccount) bool { return a.Mock }) {
+		mock = "mock"
+	}
+	return text.Join(" · ", lead, news, mock)
+}
+
+func (g Guard) has(wanted func(GuardAccount) bool) bool {
+	return slices.ContainsFunc(g.Accounts, wanted)
+}
+
+// Title is the menu bar's title while that account, or the mock, is paused: "Paused 1h 12m". Otherwise it is "".
+func (g Guard) Title(account string) string {
+	for _, a := range g.Accounts {
+		if a.ResumeAt != nil && (a.Account == account || a.Mock) {
+			return "Paused " + text.Span(max(a.ResumeAt.Sub(g.view.Now), time.Minute))
+		}
+	}
+	return ""
+}
+
+// Words describes the session: "shop (Claude Code) · 3 calls held until 03:10".
+func (h HeldSession) Words(now time.Time) string {
+	words := h.Project + " (" + h.Tool + ") · " + text.Count(h.Calls, "call") + " held"
+	if h.Until != nil {
+		words += " until " + text.Clock(*h.Until, now)
+	}
+	return words
+}
+
+// StatusLineFigures is short enough for an agent's status line: "5h 42% (resets 03:10) · week 18%".
+func StatusLineFigures(limits []usage.Limit, now time.Time) string {
+	var parts []string
+	for _, limit := range limits {
+		if !limit.Live(now) {
+			continue
+		}
+		part := limit.Title() + " " + text.Percent(*limit.Percent)
+		if len(parts) == 0 && !limit.ResetsAt.IsZero() {
+			part += " (resets " + text.Clock(limit.ResetsAt, now) + ")"
+		}
+		parts = append(parts, part)
+	}
+	return text.Join(" · ", parts...)
+}

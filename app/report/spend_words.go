@@ -54,7 +54,7 @@ func (s Spend) Headline() string {
 		line += fmt.Sprintf(" · you pay %s of %s/mo", text.Dollars(*t.PaidWeekUSD), text.Dollars(*t.PlanMonthlyUSD))
 	}
 	if t.ValueMultipleWeek != nil {
-		line += fmt.Sprintf(" · %.1f× value", *t.ValueMultipleWeek)
+		line += " · " + text.Multiple(*t.ValueMultipleWeek) + " value"
 		if t.APIValue.Week != nil && math.Abs(*t.APIValue.Week / *t.PaidWeekUSD - *t.ValueMultipleWeek) > 0.05 {
 			line += " on the plans with logs and a price"
 		}

@@ -14,7 +14,7 @@ import (
 	"brimline/cache"
 )
 
-// lookInterval is how often `arm` looks whether what it waits for has happened.
+// lookInterval is how often `arm` checks on the process that it waits for.
 const lookInterval = 25 * time.Millisecond
 
 // ReadWhileArmed is the guard's daemon: it takes readings for as long as something is armed.

@@ -4,6 +4,9 @@ package service
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
 	"sync/atomic"
 
 	"brimline/app/config"
@@ -23,6 +26,8 @@ import (
 type Service struct {
 	Host      host.Host
 	Providers provider.List
+	// ProvidersFor builds the providers of another machine, such as the demo's.
+	ProvidersFor func(host.Host) provider.List
 	// Catalog has the built-in providers. A view's catalog also has those that settings define.
 	Catalog usage.Catalog
 
@@ -38,7 +43,6 @@ type Service struct {
 	// ScanProgress is optional.
 	ScanProgress ledger.Progress
 
-	providersFor func(host.Host) provider.List
 	lastSettings config.LastGood
 	lastSnapshot atomic.Pointer[usage.Snapshot]
 }
@@ -48,7 +52,7 @@ func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
 	providers, dir := providersFor(h), cache.Open(h)
 	catalog := providers.BuiltIn()
 	return &Service{
-		Host: h, Providers: providers, Catalog: catalog, providersFor: providersFor,
+		Host: h, Providers: providers, Catalog: catalog, ProvidersFor: providersFor,
 		Dir: dir, Settings: settingsstore.New(dir, catalog), Limits: limitstore.New(dir), Guard: guardstore.New(dir), Ledger: ledgerstore.New(dir, catalog),
 		Notify: func(context.Context, string, string) {}, Warn: func(error) {},
 	}
@@ -60,4 +64,33 @@ func (s *Service) Agents() connect.Machine { return connect.NewMachine(s.Host, s
 // Watch signals when anything that a view or the guard's state shows may have changed.
 func (s *Service) Watch(ctx context.Context, more ...string) <-chan struct{} {
 	return s.Dir.Watch(ctx, append(more, guardstore.Dir, guardstore.HeldDir)...)
+}
+
+// RememberSelectedFolders puts into the settings each account folder that only
+// this shell's variables reveal. The app starts without them, and would miss it.
+func (s *Service) RememberSelectedFolders(ctx context.Context) error {
+	settings, err := s.Settings.Load()
+	if err != nil {
+		return err
+	}
+	settings.ReadTokens = false // only folders are wanted
+	atLogin := s.Host
+	atLogin.Environ = nil
+	for _, p := range s.ProvidersFor(atLogin)(settings) {
+		info := p.Info()
+		selected := s.Host.Expand(s.Host.Getenv(info.FolderVariable))
+		if !settings.Providers[info.ID] || !filepath.IsAbs(selected) || !host.Exists(selected) {
+			continue
+		}
+		path := s.Host.Abbreviate(filepath.Clean(selected))
+		if slices.ContainsFunc(p.SignIns(ctx, settings), func(found provider.SignIn) bool { return usage.HasFolder([]usage.Folder{found.Folder}, path) }) {
+			continue
+		}
+		folders := slices.Concat(settings.Folders[info.ID], []string{s.Host.Abbreviate(selected)})
+		if err := s.Settings.Change(config.Change{Key: []string{"folders", info.ID}, Value: folders}); err != nil {
+			return err
+		}
+		s.Warn(fmt.Errorf("added %s to folders.%s in the settings, so that the app reads it too", path, info.ID))
+	}
+	return nil
 }

@@ -25,6 +25,14 @@ func Value(usd *float64) string {
 	return Dollars(*usd)
 }
 
+// Multiple gives API value over a plan's price: "2.4×". A first day's use does not read as none.
+func Multiple(times float64) string {
+	if times < 0.1 {
+		return "<0.1×"
+	}
+	return fmt.Sprintf("%.1f×", times)
+}
+
 // Grouped writes a count with commas: "12,345".
 func Grouped(n int64) string {
 	digits := strconv.FormatInt(n, 10)

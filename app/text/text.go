@@ -4,6 +4,7 @@ package text
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -113,13 +114,13 @@ func Sentence(phrase string) string {
 
 // Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// List joins names for a sentence: "A", "A and B", "A, B and C".
+func List(names []string) string {
+	last := max(len(names)-1, 0)
+	return Join(" and ", strings.Join(names[:last], ", "), strings.Join(names[last:], ""))
 }
 
 // Ago is "4m ago" or "just now". It counts no seconds, which would redraw the menu and the page all the time.

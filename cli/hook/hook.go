@@ -4,7 +4,6 @@ package hook
 
 import (
 	"io"
-	"slices"
 	"time"
 
 	"brimline/app/agent"
@@ -34,16 +33,15 @@ type Hook struct {
 // Run answers one call of the named client. It never fails: a call that it
 // cannot parse goes ahead.
 func (h *Hook) Run(clientName string) {
-	clients := agent.Guardable()
-	i := slices.IndexFunc(clients, func(a agent.Agent) bool { return a.ID == clientName })
-	if i < 0 {
+	clients := agent.Where(func(a agent.Agent) bool { return a.CanBeGuarded() && a.ID == clientName })
+	if len(clients) == 0 {
 		return
 	}
 	var ok bool
 	if h.call, ok = readCall(h.In); !ok {
 		return
 	}
-	h.client, h.session = clients[i], guard.SessionKey(h.call.Session)
+	h.client, h.session = clients[0], guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
 	h.Guard.NoteHookRan(h.client.Provider, now)
 	h.load(now)
@@ -81,17 +79,15 @@ func (h *Hook) pause(entry guard.Entry, now time.Time) {
 	case h.call.typed():
 		// People must be able to talk to their agent, if only to have it disarm.
 		h.print(answer{Message: pauseText(entry, now) + " `brimline guard disarm` lifts the pause."})
-	case h.mode() == config.ModeStop:
+	case h.endsTurn():
 		h.stop(entry, now)
 	default:
 		h.hold(entry, now)
 	}
 }
 
-func (h *Hook) mode() config.GuardMode {
+// endsTurn is false with unreadable settings, since holding is the default.
+func (h *Hook) endsTurn() bool {
 	settings, err := h.Settings.Load()
-	if err != nil {
-		return config.ModeHold
-	}
-	return settings.Guard.Mode
+	return err == nil && settings.Guard.Mode == config.ModeStop
 }

@@ -3,6 +3,7 @@ package page
 import (
 	"strings"
 
+	"brimline/app/agent"
 	"brimline/app/build"
 	"brimline/app/connect"
 	"brimline/app/shell"
@@ -17,6 +18,9 @@ type agentsTab struct {
 	Prompt   connect.Snippet
 	Snippets []connect.Snippet
 }
+
+// Known names every agent that Brimline looks for.
+func (agentsTab) Known() string { return text.List(agent.Names(agent.All())) }
 
 func (st *state) agents() agentsTab {
 	path, err := connect.CommandPath(st.Service.Host)

@@ -10,6 +10,7 @@ import (
 
 	"brimline/app/jsonc"
 	"brimline/app/text"
+	"brimline/cache"
 	"brimline/cache/settingsstore"
 )
 
@@ -72,4 +73,15 @@ func (st *state) hideSwitch() field {
 	return toggle(field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses}, func(_ context.Context, on bool) error {
 		return ChoicesFile(st.Service.Dir).Save(Choices{HideAddresses: on})
 	})
+}
+
+// Choices is what the dashboard remembers. The browser cannot, because the
+// page has another port, and so another origin, at each start.
+type Choices struct {
+	HideAddresses bool `json:"hide_addresses"`
+}
+
+// ChoicesFile is page.json.
+func ChoicesFile(dir cache.Dir) cache.Document[Choices] {
+	return cache.Document[Choices]{Dir: dir, Name: "page.json", Version: 1}
 }

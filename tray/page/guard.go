@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
+	"brimline/app/config"
 	"brimline/app/connect"
 	"brimline/app/guard"
 	"brimline/app/report"
@@ -91,7 +93,7 @@ func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 func (st *state) armSwitch(on bool) field {
 	return toggle(field{
 		Name: "armed", On: on, Label: "Guard every session",
-		Help: "Pauses Claude Code and Codex just before a limit, and lets them go on after the reset.",
+		Help: "Pauses " + text.List(agent.Names(agent.Guardable())) + " just before a limit, and lets them go on after the reset.",
 	}, func(ctx context.Context, on bool) error {
 		if on {
 			return st.Service.Arm(ctx, service.ArmRequest{})
@@ -134,4 +136,38 @@ func (st *state) checkpoints() []checkpoint {
 		rows = append(rows, checkpoint{c, text.Ago(c.UpdatedAt, st.Now)})
 	}
 	return rows
+}
+
+type guardSettings struct{ FiveHour, Weekly, Pausing []field }
+
+func (g guardSettings) fields() []field { return slices.Concat(g.FiveHour, g.Weekly, g.Pausing) }
+
+func (st *state) guardSettings() guardSettings {
+	const warnHelp = "Agents are told, once, to save their progress and start nothing large."
+	g := st.Settings.Guard
+	return guardSettings{
+		FiveHour: []field{
+			st.numberSetting("guard.threshold_warn", &g.ThresholdWarn, field{Label: "Warn at", Help: warnHelp, Unit: "%"}),
+			st.numberSetting("guard.threshold_pause", &g.ThresholdPause, field{
+				Label: "Pause at", Help: "Or earlier, if the limit would be spent before the next reading.", Unit: "%",
+			}),
+		},
+		Weekly: []field{
+			st.switchSetting("guard.weekly_enabled", g.WeeklyEnabled, "Guard the weekly limit too", "A weekly pause can last for days."),
+			st.numberSetting("guard.weekly_threshold_warn", &g.WeeklyThresholdWarn, field{Label: "Warn at", Unit: "%"}),
+			st.numberSetting("guard.weekly_threshold_pause", &g.WeeklyThresholdPause, field{Label: "Pause at", Unit: "%"}),
+			st.numberSetting("guard.weekly_pause_within_hours", g.WeeklyPauseWithinHours, field{
+				Label: "Pause only if the reset is within", Help: "Leave it empty to pause however far off the reset is.", Unit: "hours", Placeholder: "–",
+			}),
+		},
+		Pausing: []field{
+			st.choiceSetting("guard.mode", field{
+				Label: "While paused", Help: "A held tool call costs no tokens, and goes on by itself.", Value: string(g.Mode),
+				Options: []option{{string(config.ModeHold), "Hold each tool call"}, {string(config.ModeStop), "End the turn"}},
+			}),
+			st.numberSetting("guard.cooldown_margin_seconds", &g.CooldownMarginSeconds, field{
+				Label: "Wait after the reset", Help: "A margin for clocks that disagree.", Unit: "sec",
+			}),
+		},
+	}
 }

@@ -64,7 +64,7 @@ func (st *state) providers() []providerSettings {
 
 func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Snippet) {
 	for _, a := range agent.All() {
-		if a.Provider == info.ID && a.StatusLine.File.Name != "" {
+		if a.Provider == info.ID && a.HasStatusLine() {
 			offers = append(offers, st.command("statusline", "Use "+a.Name+"'s status line",
 				"Limits arrive while you work in "+a.Name+". Run this once in a terminal.", "connect", a.ID, "--statusline"))
 		}

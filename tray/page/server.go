@@ -1,3 +1,5 @@
+// Package page is the dashboard and its settings: six tabs, drawn on the server
+// and served on loopback for as long as a browser shows them.
 package page
 
 import (
@@ -7,7 +9,34 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"brimline/app/service"
 )
+
+// Tab names a tab, and is the last part of its address.
+type Tab string
+
+// The tabs.
+const (
+	Overview Tab = "overview"
+	Spend    Tab = "spend"
+	Accounts Tab = "accounts"
+	Guard    Tab = "guard"
+	Agents   Tab = "agents"
+	General  Tab = "general"
+)
+
+// Backend is what the page needs from the rest of the program.
+type Backend struct {
+	Service *service.Service
+	// Linger is how long the server outlives the last tab.
+	Linger time.Duration
+	// Notice stands above every tab, as when the numbers are samples.
+	Notice string
+
+	// Browse shows an address in the user's browser.
+	Browse func(ctx context.Context, address string) error
+}
 
 // Server listens only while the page is in use. Each start has a new port and a new secret.
 type Server struct {
@@ -91,4 +120,52 @@ func (s *Server) stop(which *serving) {
 		s.current = nil
 	}
 	_ = which.http.Close() // nothing is left to do with a listener that will not close
+}
+
+// arrivalTime leaves room to paste the address into a browser, or to forward the port first.
+const arrivalTime = 10 * time.Minute
+
+// presence calls back once no tab is open. An open tab keeps a request for events running.
+type presence struct {
+	linger time.Duration
+
+	mu       sync.Mutex
+	requests int
+	timer    *time.Timer
+	over     bool
+}
+
+func newPresence(linger time.Duration, gone func()) *presence {
+	p := &presence{linger: linger}
+	p.timer = time.AfterFunc(arrivalTime, func() {
+		p.mu.Lock()
+		p.over = p.requests == 0
+		over := p.over
+		p.mu.Unlock()
+		if over {
+			gone()
+		}
+	})
+	return p
+}
+
+// expect allows 10 more minutes for a tab to open. It is false if the server is already stopping.
+func (p *presence) expect() bool { return p.adjust(0, arrivalTime) }
+
+func (p *presence) count(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		p.adjust(+1, p.linger)
+		defer p.adjust(-1, p.linger)
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (p *presence) adjust(requests int, wait time.Duration) (inTime bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.requests += requests
+	if !p.over {
+		p.timer.Reset(wait)
+	}
+	return !p.over
 }

@@ -110,13 +110,10 @@ func tiles(total report.TotalSpend) []entry {
 }
 
 func multiple(times *float64) string {
-	switch {
-	case times == nil:
+	if times == nil {
 		return "–"
-	case *times < 0.1: // a first day's use must not read as none
-		return "<0.1×"
 	}
-	return fmt.Sprintf("%.1f×", *times)
+	return text.Multiple(*times)
 }
 
 // portions joins the providers' rows of each name, dearest first, and the smallest into one.
