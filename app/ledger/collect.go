@@ -21,22 +21,18 @@ type collector struct {
 	providers provider.List
 	store     Reader // nil to ignore the stored cursors
 	progress  Progress
-	folders   map[string]*logFolder // by spend.FolderID
+	folders   map[string]*accountLogs // by spend.FolderID
 }
 
 // scanResult is what one pass over the logs found.
 type scanResult struct {
-	folders []*logFolder
+	folders []*accountLogs
 
 	mu          sync.Mutex
 	events      map[spend.Day][]spend.Packed
 	readings    []usage.PassiveReading
-	looked      int // files
+	looked      int // how many files were checked
 	done, total int64
-}
-
-func newCollector(providers provider.List, store Reader, progress Progress) *collector {
-	return &collector{providers: providers, store: store, progress: progress}
 }
 
 // look finds the files that have changed, for read to read.
@@ -45,50 +41,44 @@ func (c *collector) look(accounts []usage.Account, settings config.Settings, now
 	if err != nil {
 		return nil, err
 	}
-	h := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders}
+	scan := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders}
 	for _, f := range folders {
-		if err := f.look(h, now, thorough); err != nil {
+		if err := f.look(scan, now, thorough); err != nil {
 			return nil, err
 		}
 	}
-	return h, nil
+	return scan, nil
 }
 
 // read goes folder by folder, so that a session copied to a second account stays with the first.
-func (c *collector) read(ctx context.Context, h *scanResult) error {
-	h.saveMemoryIfHuge()
-	for _, f := range h.folders {
-		if err := f.read(ctx, h, c.progress); err != nil {
+func (c *collector) read(ctx context.Context, scan *scanResult) error {
+	// With huge logs, garbage is collected sooner from now on, or the heap would be twice what is in use.
+	if scan.total > 4<<30 || scan.looked > largeScanFiles {
+		debug.SetGCPercent(50)
+	}
+	for _, f := range scan.folders {
+		if err := f.read(ctx, scan, c.progress); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// saveMemoryIfHuge has garbage collected sooner from now on, where logs are so
-// many that what is known of them would otherwise take twice its size.
-func (h *scanResult) saveMemoryIfHuge() {
-	const hugeBytes, gcPercent = 4 << 30, 50
-	if h.total > hugeBytes || h.looked > largeScanFiles {
-		debug.SetGCPercent(gcPercent)
-	}
-}
-
-// follow lists the folders of the providers that are on, and lets go of all others.
-func (c *collector) follow(accounts []usage.Account, settings config.Settings) ([]*logFolder, error) {
-	var folders []*logFolder
+// follow lists the account folders of the providers that are on, and forgets all others.
+func (c *collector) follow(accounts []usage.Account, settings config.Settings) ([]*accountLogs, error) {
+	var folders []*accountLogs
 	sources := map[string]spend.Source{}
 	for _, p := range c.providers(settings) {
 		sources[p.Info().ID], _ = p.(spend.Source)
 	}
-	followed := map[string]*logFolder{}
+	followed := map[string]*accountLogs{}
 	for _, account := range accounts {
 		source := sources[account.Provider]
 		if source == nil || !settings.Providers[account.Provider] {
 			continue
 		}
-		for _, place := range account.Folders {
-			id := spend.FolderID(account.Provider, place)
+		for _, folder := range account.Folders {
+			id := spend.FolderID(account.Provider, folder)
 			if followed[id] != nil {
 				continue
 			}
@@ -98,7 +88,7 @@ func (c *collector) follow(accounts []usage.Account, settings config.Settings) (
 				if err != nil {
 					return nil, err
 				}
-				f = &logFolder{Folder: place, id: id, logs: source.Logs(place), cursors: cursors}
+				f = &accountLogs{Folder: folder, id: id, logs: source.Logs(folder), cursors: cursors}
 			}
 			f.account, followed[id], folders = account.Identity, f, append(folders, f)
 		}

@@ -8,10 +8,10 @@ import (
 	"brimline/app/spend"
 )
 
-// cursorGroups splits a folder's cursors, so that one append rewrites few of them.
+// cursorGroups is how many files an account folder's cursors are split into, so that one append rewrites few of them.
 const cursorGroups = 16
 
-// cursors knows how far each file of a folder has been read. Between scans it
+// cursors knows how far each file of an account folder has been read. Between scans it
 // holds only a stamp for each, and leaves the rest on disk.
 type cursors struct {
 	store  Reader // nil to start from nothing

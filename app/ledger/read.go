@@ -35,20 +35,21 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	pages, setAside, err := store.Days()
+	days, setAside, err := store.Days()
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Summary: stored, Found: len(pages) > 0 || !stored.Overview.ScannedAt.IsZero()}
+	result := Result{Summary: stored, Found: len(days) > 0 || !stored.Overview.ScannedAt.IsZero()}
 	if !serves {
-		b, err := readTotals(context.Background(), store, need, pages, now)
+		totals, err := readTotals(context.Background(), store, need, days, now)
 		if err != nil {
 			return Result{}, err
 		}
-		result.Summary, result.Warnings = spend.Summarize(b.digests, b.from), b.damaged
+		result.Summary, result.Warnings = spend.Summarize(totals.digests, totals.from), totals.damaged
 		result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
 	}
-	return result.mentioning(setAside), nil
+	result.Warnings = append(result.Warnings, setAsideWarnings(setAside)...)
+	return result, nil
 }
 
 func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves bool, err error) {
@@ -70,20 +71,13 @@ func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves
 	return s, serves, err
 }
 
-func readTotals(ctx context.Context, store Reader, need Need, pages []spend.Day, now time.Time) (*dayTotals, error) {
+func readTotals(ctx context.Context, store Reader, need Need, days []spend.Day, now time.Time) (*dayTotals, error) {
 	prices, err := store.Prices()
 	if err != nil {
 		return nil, err
 	}
-	b := &dayTotals{store: store, prices: prices, from: need.firstDay(now), digests: map[spend.Day]spend.Digest{}}
-	return b, b.enter(ctx, nil, pages, now)
-}
-
-func (r Result) mentioning(setAside []string) Result {
-	for _, path := range setAside {
-		r.Warnings = append(r.Warnings, setAsideWarning(path))
-	}
-	return r
+	totals := &dayTotals{store: store, prices: prices, from: need.firstDay(now), digests: map[spend.Day]spend.Digest{}}
+	return totals, totals.enter(ctx, nil, days, now)
 }
 
 // Live reads the logs itself. It adds what is new in them to the ledger, if
@@ -100,16 +94,16 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	pages, setAside, err := l.Store.Days()
+	days, setAside, err := l.Store.Days()
 	if err != nil {
 		return Result{}, err
 	}
-	b, err := readTotals(ctx, l.Store, need, pages, now)
+	totals, err := readTotals(ctx, l.Store, need, days, now)
 	if err != nil {
 		return Result{}, err
 	}
-	logs := newCollector(l.Providers, l.Store, l.Progress)
-	if len(b.damaged) > 0 || lostAny(stored.Days, pages) {
+	logs := &collector{providers: l.Providers, store: l.Store, progress: l.Progress}
+	if len(totals.damaged) > 0 || lostAny(stored.Days, days) {
 		logs.store = nil
 	}
 	found, err := logs.look(accounts, settings, now, true)
@@ -119,15 +113,15 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err := logs.read(ctx, found); err != nil {
 		return Result{}, err
 	}
-	// The keeper may have stored more between the two readings above, and moved its cursors past it.
+	// The Scanner may have stored more after the days were read and before the cursors were.
 	var again []spend.Day
 	if latest, _, _ := l.Store.SpendOverview(); !latest.ScannedAt.Equal(stored.ScannedAt) {
 		again = latest.Days
 	}
-	if err := b.enter(ctx, found.events, again, now); err != nil {
+	if err := totals.enter(ctx, found.events, again, now); err != nil {
 		return Result{}, err
 	}
-	result := Result{Summary: spend.Summarize(b.digests, b.from), Found: true, Warnings: b.damaged}
+	result := Result{Summary: spend.Summarize(totals.digests, totals.from), Found: true, Warnings: append(totals.damaged, setAsideWarnings(setAside)...)}
 	result.Overview.ScannedAt, result.Overview.Health = now, logs.health()
-	return result.mentioning(setAside), nil
+	return result, nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// checkInterval is how often a quiet keeper checks its pages and says that the summary is still current.
+	// checkInterval is how often an idle Scanner checks that no day file is lost, and dates the summary anew.
 	checkInterval = time.Minute
 	// After a scan larger than this, memory is handed back at once and not at the next check.
 	largeScanBytes = 32 << 20
@@ -38,20 +38,20 @@ type Scanner struct {
 
 // Scan counts what was appended to the logs, and stores it before it returns.
 func (s *Scanner) Scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool) (usage.LogUpdate, error) {
-	var news usage.LogUpdate
-	err := s.scan(ctx, accounts, settings, thorough, &news)
+	var update usage.LogUpdate
+	err := s.scan(ctx, accounts, settings, thorough, &update)
 	if errors.Is(err, errRecount) {
-		err = s.scan(ctx, accounts, settings, true, &news)
+		err = s.scan(ctx, accounts, settings, true, &update)
 	}
 	if err != nil {
-		return news, err
+		return update, err
 	}
-	return news, s.pricesErr
+	return update, s.pricesErr
 }
 
 var errRecount = errors.New("a day of the ledger was damaged or deleted; the logs will be read again")
 
-func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool, news *usage.LogUpdate) (err error) {
+func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool, update *usage.LogUpdate) (err error) {
 	defer func() {
 		if err != nil { // what is in memory may be ahead of what is stored
 			s.logs, s.totals = nil, nil
@@ -72,8 +72,8 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	if err := s.logs.read(ctx, found); err != nil {
 		return err
 	}
-	news.Readings = append(news.Readings, found.readings...)
-	// Entering a reply would start a deleted day anew, and hide its loss.
+	update.Readings = append(update.Readings, found.readings...)
+	// Storing a reply would recreate a deleted day file, and hide its loss.
 	if len(found.events) > 0 {
 		if _, err := s.intactDays(); err != nil {
 			return err
@@ -82,10 +82,10 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	err = s.totals.enter(ctx, found.events, nil, now)
 	for _, r := range s.totals.replies {
 		r.Account = spend.Owner(accounts, r.label)
-		news.Replies = append(news.Replies, r.Reply)
+		update.Replies = append(update.Replies, r.Reply)
 	}
 	s.totals.replies, found.events = nil, nil
-	slices.SortFunc(news.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
+	slices.SortFunc(update.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if s.totals != nil && basis == s.basis && !check {
 		return nil
 	}
-	pages, _, err := s.Store.Days()
+	days, _, err := s.Store.Days()
 	if err != nil {
 		return err
 	}
@@ -113,14 +113,14 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 			return err
 		}
 	}
-	if lostAny(s.overview.Days, pages) {
+	if lostAny(s.overview.Days, days) {
 		s.logs, s.totals, s.overview.Days = nil, nil, nil
 		if err := s.Store.ForgetCursors(); err != nil {
 			return err
 		}
 	}
 	if s.logs == nil {
-		s.logs = newCollector(s.Providers, s.Store, s.Progress)
+		s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
 	}
 	if s.totals != nil && basis == s.basis {
 		return nil
@@ -129,16 +129,16 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, changed: true}
 	// Counting goes on while a price file is broken; answers report the fault.
 	s.totals.prices, s.pricesErr = s.Store.Prices()
-	return s.totals.enter(ctx, nil, pages, now)
+	return s.totals.enter(ctx, nil, days, now)
 }
 
-// intactDays lists the pages, or has the logs read again if one is gone since the last scan.
+// intactDays lists the stored days, or has the logs read again if one is gone since the last scan.
 func (s *Scanner) intactDays() ([]spend.Day, error) {
-	pages, _, err := s.Store.Days()
-	if err == nil && lostAny(s.overview.Days, pages) {
+	days, _, err := s.Store.Days()
+	if err == nil && lostAny(s.overview.Days, days) {
 		return nil, cmp.Or(s.Store.ForgetCursors(), errRecount)
 	}
-	return pages, err
+	return days, err
 }
 
 func lostAny(before, now []spend.Day) bool {
@@ -154,14 +154,14 @@ func (s *Scanner) store(now time.Time) error {
 	if s.totals.changed {
 		summary = spend.Summarize(s.totals.digests, s.basis.From)
 	}
-	pages, err := s.intactDays()
+	days, err := s.intactDays()
 	if err != nil {
 		return err
 	}
-	summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Days = now.UTC(), s.logs.health(), pages
+	summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Days = now.UTC(), s.logs.health(), days
 	basis := s.basis
 	if s.pricesErr != nil {
-		basis.Prices = 0 // serves no answer
+		basis.Prices = 0 // matches no prices, so every answer adds up the ledger and meets the error
 	}
 	if s.totals.changed {
 		err = s.Store.SaveSpendSummary(summary, basis)

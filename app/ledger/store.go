@@ -2,13 +2,13 @@
 // providers' logs read, counts each request once, and derives the summary that
 // answers are made from.
 //
-// Counting is idempotent, and pages are stored before cursors, so a scan that
+// Counting is idempotent, and day files are stored before cursors, so a scan that
 // is killed at any point loses nothing and doubles nothing.
 package ledger
 
 import "brimline/app/spend"
 
-// Reader is the part of Brimline's folder that answers come from.
+// Reader reads the stored ledger, its summary and the prices.
 type Reader interface {
 	Days() (days []spend.Day, setAside []string, err error)
 	ReadDay(day spend.Day, visit func(spend.Event)) error
@@ -30,20 +30,23 @@ type Writer interface {
 	ForgetCursors() error
 }
 
-// Store is Brimline's folder.
+// Store is a Reader and a Writer.
 type Store interface {
 	Reader
 	Writer
 }
 
-// DamagedError is a page that fails its checksum.
+// DamagedError is a day file that fails its checksum.
 type DamagedError struct{ Path string }
 
 func (e *DamagedError) Error() string {
 	return e.Path + " is damaged, so that day's totals may be too low"
 }
 
-func setAsideWarning(path string) string {
-	return "A damaged day of the ledger was kept as " + path + ". That day was counted again from the logs that remain, " +
-		"and may be too low. Delete the file to dismiss this."
+func setAsideWarnings(paths []string) (warnings []string) {
+	for _, path := range paths {
+		warnings = append(warnings, "A damaged day of the ledger was kept as "+path+". That day was counted again from the logs that remain, "+
+			"and may be too low. Delete the file to dismiss this.")
+	}
+	return warnings
 }

@@ -18,7 +18,7 @@ import (
 // maxWorkers bounds memory; more would only wait for the disk.
 const maxWorkers = 6
 
-// dayTotals is the recent ledger, priced and added up page by page.
+// dayTotals is the recent ledger, priced and added up day by day.
 type dayTotals struct {
 	store  Reader
 	writer Writer // nil when nothing may be written
@@ -38,10 +38,10 @@ type reply struct {
 	usage.Reply
 }
 
-// wants allows for a local day that starts in the UTC day before.
+// wants reports whether a UTC day can hold part of a wanted local day.
 func (t *dayTotals) wants(day spend.Day) bool { return day >= t.from-1 }
 
-// enter counts new events into their pages, and digests those and the other given pages.
+// enter counts new events into their days, and digests those and the other given days.
 func (t *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Packed, others []spend.Day, now time.Time) error {
 	days := slices.DeleteFunc(slices.Clone(others), func(day spend.Day) bool { return !t.wants(day) || events[day] != nil })
 	for day := range events {
@@ -49,21 +49,21 @@ func (t *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Pack
 			days = append(days, day)
 		}
 	}
-	pages := make([]spend.DayFile, maxWorkers)
+	files := make([]spend.DayFile, maxWorkers)
 	return inParallel(ctx, days, func(worker int, day spend.Day) error {
-		return t.enterDay(&pages[worker], day, events[day], now)
+		return t.enterDay(&files[worker], day, events[day], now)
 	})
 }
 
-func (t *dayTotals) enterDay(page *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) error {
-	if err := t.open(page, day); err != nil {
+func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) error {
+	if err := t.open(file, day); err != nil {
 		return err
 	}
 	grew, recent := false, now.Add(-spend.BurnWindow).UnixMilli()
 	var replies []reply
 	for _, packed := range events {
 		err := packed.Each(day, func(e spend.Event) {
-			before, after := page.Add(e)
+			before, after := file.Add(e)
 			grew = grew || before != after
 			if after.Sum() > before.Sum() && after.At > recent && after.Label.Route == spend.RoutePlan {
 				replies = append(replies, t.reply(before, after))
@@ -74,13 +74,13 @@ func (t *dayTotals) enterDay(page *spend.DayFile, day spend.Day, events []spend.
 		}
 	}
 	if grew && t.writer != nil {
-		if err := t.writer.SaveDay(day, page.Pack()); err != nil {
+		if err := t.writer.SaveDay(day, file.Pack()); err != nil {
 			return err
 		}
 	}
 	var digest spend.Digest
 	if t.wants(day) {
-		digest = page.Digest(day, t.prices, now)
+		digest = file.Digest(day, t.prices, now)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -88,22 +88,22 @@ func (t *dayTotals) enterDay(page *spend.DayFile, day spend.Day, events []spend.
 	return nil
 }
 
-// reply weighs only what was added, since a reply can grow between two scans.
+// reply reports only what was added, since a reply can grow between two scans.
 func (t *dayTotals) reply(before, after spend.Event) reply {
 	tariff := t.prices.Tariff(after.Label, after.UTCDay())
 	weight := tariff.Weight(after) - tariff.Weight(before)
 	return reply{label: *after.Label, Reply: usage.Reply{At: time.UnixMilli(after.At), Weight: max(weight, 0)}}
 }
 
-// open loads a page. A damaged one is never overwritten: it is set aside, and
+// open loads a day file. A damaged one is never overwritten: it is set aside, and
 // the cursors go first so that the logs are read again whatever happens next.
-func (t *dayTotals) open(page *spend.DayFile, day spend.Day) error {
-	page.Clear()
-	err := t.store.ReadDay(day, func(e spend.Event) { page.Add(e) })
+func (t *dayTotals) open(file *spend.DayFile, day spend.Day) error {
+	file.Clear()
+	err := t.store.ReadDay(day, func(e spend.Event) { file.Add(e) })
 	if _, damaged := errors.AsType[*DamagedError](err); !damaged {
 		return err
 	}
-	page.Clear()
+	file.Clear()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !slices.Contains(t.damaged, err.Error()) {

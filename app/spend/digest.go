@@ -49,10 +49,10 @@ type Row struct {
 	Total
 }
 
-// Digest is one page of the ledger, priced and added up.
+// Digest is one UTC day of the ledger, priced and added up.
 type Digest struct {
 	Rows []Row
-	// Active are the page's parts of the sessions that are active. Of the others
+	// Active are the day's parts of the sessions that are active. Of the others
 	// only the numbers are kept, as a running app holds a month of digests.
 	Active []Session
 	Quiet  []quietPart
@@ -65,11 +65,11 @@ type run struct {
 	tariff Tariff
 }
 
-// Digest prices the page, which is that of the given UTC day, and splits it at midnight in now's zone.
-func (p *DayFile) Digest(day Day, prices Prices, now time.Time) Digest {
+// Digest prices the events of the given UTC day and splits them at midnight in now's zone.
+func (f *DayFile) Digest(day Day, prices Prices, now time.Time) Digest {
 	var rows rowSet
 	sessions := sessionSet{}
-	for _, r := range p.runs(day, prices, now) {
+	for _, r := range f.runs(day, prices, now) {
 		row := Row{Day: r.day, Label: r.Label, Total: r.Total}
 		row.Session, row.Region = "", ""
 		if r.UnpricedTokens == 0 || r.tariff.price.Tiers == nil {
@@ -85,13 +85,13 @@ func (p *DayFile) Digest(day Day, prices Prices, now time.Time) Digest {
 	for i := range digest.Rows {
 		row := &digest.Rows[i]
 		for _, name := range []*string{&row.Source, &row.Account, &row.Folder, &row.Project, &row.Model} {
-			*name = unique.Make(*name).Value() // or each would pin a stretch of the page's memory
+			*name = unique.Make(*name).Value() // or each would pin a stretch of the day file's memory
 		}
 	}
 	return digest
 }
 
-func (p *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
+func (f *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 	type runKey struct {
 		label *Label
 		day   Day
@@ -99,7 +99,7 @@ func (p *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 	var runs []*run
 	byKey, tariffs := map[runKey]*run{}, map[Label]Tariff{}
 	dates, recent := calendar{zone: now.Location()}, now.Add(-BurnWindow).UnixMilli()
-	for _, e := range p.Events {
+	for _, e := range f.Events {
 		key := runKey{e.Label, dates.dayAt(e.At)}
 		r := byKey[key]
 		if r == nil {
@@ -122,8 +122,8 @@ func (p *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 
 // rowSet joins rows that have the same day and label.
 type rowSet struct {
-	rows   []Row
-	places map[rowKey]int
+	rows    []Row
+	indexOf map[rowKey]int
 }
 
 type rowKey struct {
@@ -133,12 +133,12 @@ type rowKey struct {
 
 func (s *rowSet) add(row Row) {
 	key := rowKey{row.Day, row.Label}
-	if i, known := s.places[key]; known {
+	if i, known := s.indexOf[key]; known {
 		s.rows[i].Add(row.Total)
 		return
 	}
-	if s.places == nil {
-		s.places = map[rowKey]int{}
+	if s.indexOf == nil {
+		s.indexOf = map[rowKey]int{}
 	}
-	s.places[key], s.rows = len(s.rows), append(s.rows, row)
+	s.indexOf[key], s.rows = len(s.rows), append(s.rows, row)
 }

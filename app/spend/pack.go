@@ -26,40 +26,40 @@ func numbers(e *Event, label *int64) [10]*int64 {
 // Packer builds a Packed.
 type Packer struct {
 	Packed
-	places map[Label]int64
-	last   int64
+	indexOf map[Label]int64
+	last    int64
 }
 
 // Add appends an event, and copies its label.
 func (p *Packer) Add(e Event) {
-	place := p.place(e.Label)
+	index := p.labelIndex(e.Label)
 	e.At %= daySeconds * 1000
 	p.Records = binary.LittleEndian.AppendUint64(p.Records, e.Key)
-	for _, n := range numbers(&e, &place) {
+	for _, n := range numbers(&e, &index) {
 		p.Records = binary.AppendUvarint(p.Records, uint64(*n))
 	}
 }
 
-func (p *Packer) place(label *Label) int64 {
-	if p.places == nil {
-		p.places = map[Label]int64{}
+func (p *Packer) labelIndex(label *Label) int64 {
+	if p.indexOf == nil {
+		p.indexOf = map[Label]int64{}
 	} else if p.Labels[p.last] == *label {
 		return p.last
 	}
-	place, known := p.places[*label]
+	index, known := p.indexOf[*label]
 	if !known {
-		place = int64(len(p.Labels))
-		p.places[*label], p.Labels = place, append(p.Labels, *label)
+		index = int64(len(p.Labels))
+		p.indexOf[*label], p.Labels = index, append(p.Labels, *label)
 	}
-	p.last = place
-	return place
+	p.last = index
+	return index
 }
 
 // Each visits the events, which belong to the given day.
 func (p Packed) Each(day Day, visit func(Event)) error {
 	var e Event
-	var place int64
-	fields := numbers(&e, &place)
+	var index int64
+	fields := numbers(&e, &index)
 	for rest := p.Records; len(rest) > 0; {
 		if len(rest) < keySize {
 			return errBadRecord
@@ -72,11 +72,11 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 			}
 			*field, rest = int64(n), rest[size:]
 		}
-		if place < 0 || place >= int64(len(p.Labels)) {
+		if index < 0 || index >= int64(len(p.Labels)) {
 			return errBadRecord
 		}
 		e.At += int64(day) * daySeconds * 1000
-		e.Label = &p.Labels[place]
+		e.Label = &p.Labels[index]
 		visit(e)
 	}
 	return nil
@@ -85,35 +85,35 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 // DayFile is one UTC day of the ledger, open for counting. Adding an event twice
 // changes nothing, so any log can safely be read again.
 type DayFile struct {
-	Events []Event
-	places map[uint64]int32
+	Events  []Event
+	indexOf map[uint64]int32
 }
 
-// Clear empties the page and keeps its memory.
-func (p *DayFile) Clear() {
-	p.Events = p.Events[:0]
-	clear(p.places)
+// Clear removes the events and keeps their memory for reuse.
+func (f *DayFile) Clear() {
+	f.Events = f.Events[:0]
+	clear(f.indexOf)
 }
 
 // Add counts an event. It returns what stood under its key before, if anything, and what does now.
-func (p *DayFile) Add(e Event) (before, after Event) {
-	if i, known := p.places[e.Key]; known {
-		before = p.Events[i]
-		p.Events[i] = before.Merge(e)
-		return before, p.Events[i]
+func (f *DayFile) Add(e Event) (before, after Event) {
+	if i, known := f.indexOf[e.Key]; known {
+		before = f.Events[i]
+		f.Events[i] = before.Merge(e)
+		return before, f.Events[i]
 	}
-	if p.places == nil {
-		p.places = map[uint64]int32{}
+	if f.indexOf == nil {
+		f.indexOf = map[uint64]int32{}
 	}
-	p.places[e.Key], p.Events = int32(len(p.Events)), append(p.Events, e)
+	f.indexOf[e.Key], f.Events = int32(len(f.Events)), append(f.Events, e)
 	return Event{}, e
 }
 
 // Pack gives the same bytes for the same events, in whatever order they came.
-func (p *DayFile) Pack() Packed {
-	order := make([]*Event, len(p.Events))
+func (f *DayFile) Pack() Packed {
+	order := make([]*Event, len(f.Events))
 	for i := range order {
-		order[i] = &p.Events[i]
+		order[i] = &f.Events[i]
 	}
 	slices.SortFunc(order, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key)) })
 	var packer Packer

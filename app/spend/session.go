@@ -33,7 +33,7 @@ type Charge struct {
 	USD float64 `json:"usd"`
 }
 
-// quietPart is one page's share of a session, which matters if the session is taken up again.
+// quietPart is one day's total of an inactive session, kept in case the session is resumed.
 type quietPart struct {
 	key     uint64
 	started int64
@@ -73,7 +73,7 @@ func (s sessionSet) split(activeSince int64) (active []Session, quiet []quietPar
 	return active, slices.Clone(quiet)
 }
 
-// activeSessions joins the parts of the sessions that were active when their page was digested, newest first.
+// activeSessions joins the parts of the sessions that were active when their day was digested, newest first.
 func activeSessions(digests []Digest) []Session {
 	set := sessionSet{}
 	for _, digest := range digests {

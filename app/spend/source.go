@@ -10,7 +10,7 @@ import (
 
 // Source is implemented by a provider whose tool logs its tokens.
 type Source interface {
-	// Logs touches nothing until it is asked to look.
+	// Logs opens no file before the first Look.
 	Logs(usage.Folder) Logs
 }
 
@@ -21,12 +21,12 @@ type Logs interface {
 	Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) Listing
 }
 
-// Listing is the result of a look.
+// Listing is the result of a Look.
 type Listing struct {
 	Files []LogFile
 	// Complete means that every file was offered, so any other is gone.
 	Complete bool
-	// Problems name the folders that could not be read.
+	// Problems name the directories that could not be read.
 	Problems []string
 }
 
@@ -51,11 +51,11 @@ type Cursor struct {
 	Torn    bool            `json:"torn,omitempty"`    // half a line follows Offset
 }
 
-// Findings are what reading a file gave.
+// Findings are the requests and limits that one Read found.
 type Findings struct {
 	Cursor Cursor
 	// Events are by UTC day. Their labels name an account only where the log does.
-	Events map[Day]Packed
+	Events map[Day]*Packer
 	Limits Limits
 }
 
@@ -76,7 +76,7 @@ func (l Limits) Keep(account string, limit usage.Limit) {
 	}
 }
 
-// FolderID stands for a folder. It is also the id of the account there while nobody is known to be signed in.
+// FolderID is a hash of an account folder's path. It is also the id of the account there while nobody is known to be signed in.
 func FolderID(provider string, folder usage.Folder) string {
 	return usage.AccountID(provider, folder.Path)
 }

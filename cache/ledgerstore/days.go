@@ -19,7 +19,7 @@ import (
 	"brimline/cache"
 )
 
-// Store reads and writes those files.
+// Store implements ledger.Store.
 type Store struct {
 	dir     cache.Dir
 	catalog usage.Catalog
@@ -36,7 +36,7 @@ const (
 	maxDayFileSize = 1 << 30
 )
 
-// dayHeader is the first line of a page's file. The records and a checksum follow.
+// dayHeader is the first line of a day file. The records and a checksum follow.
 type dayHeader struct {
 	Version int64         `json:"version"`
 	Day     string        `json:"day"`
@@ -52,8 +52,8 @@ func (s Store) Days() (days []spend.Day, setAside []string, err error) {
 		return nil, nil, err
 	}
 	for _, entry := range entries {
-		date, isPage := strings.CutSuffix(entry.Name(), daySuffix)
-		if day, err := spend.ParseDay(date); isPage && err == nil {
+		date, isDay := strings.CutSuffix(entry.Name(), daySuffix)
+		if day, err := spend.ParseDay(date); isDay && err == nil {
 			days = append(days, day)
 		} else if strings.HasSuffix(entry.Name(), damagedSuffix) {
 			setAside = append(setAside, s.dir.Path(ledgerDir, entry.Name()))
@@ -89,7 +89,7 @@ func (s Store) ReadDay(day spend.Day, visit func(spend.Event)) error {
 	return nil
 }
 
-// SaveDay replaces one UTC day of the ledger. Only the holder of the writer's lock calls it, after ReadPage.
+// SaveDay replaces one UTC day of the ledger. Only the holder of the writer's lock calls it, after ReadDay.
 func (s Store) SaveDay(day spend.Day, events spend.Packed) error {
 	data, err := json.Marshal(dayHeader{Version: dayVersion, Day: day.String(), Labels: events.Labels})
 	if err != nil {
@@ -99,7 +99,7 @@ func (s Store) SaveDay(day spend.Day, events spend.Packed) error {
 	return s.dir.WriteFile(dayFileName(day), binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
 }
 
-// SetDayAside keeps a damaged page under a name that nothing else has.
+// SetDayAside keeps a damaged day file under a name that nothing else has.
 func (s Store) SetDayAside(day spend.Day) error {
 	for n := 1; ; n++ {
 		name := s.dir.Path(ledgerDir, fmt.Sprintf("%s.%d%s", day, n, damagedSuffix))

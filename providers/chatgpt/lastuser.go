@@ -1,8 +1,7 @@
 package chatgpt
 
 import (
-	"bufio"
-	"io"
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +27,7 @@ func lastUser(folder signin.Folder) string {
 	return accountID(user, workspace)
 }
 
-// newestThread relies on folder and file names that sort by time.
+// newestThread returns the header of the newest thread. The names of directories and files sort by time.
 func newestThread(dir string, depth int) gjson.Result {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range slices.Backward(entries) {
@@ -47,12 +46,8 @@ func newestThread(dir string, depth int) gjson.Result {
 }
 
 func firstLinePayload(path string) gjson.Result {
-	file, err := os.Open(path)
-	if err != nil {
-		return gjson.Result{}
-	}
-	defer func() { _ = file.Close() }()
-	line, _ := bufio.NewReader(io.LimitReader(file, maxFirstLine)).ReadBytes('\n')
+	start, _ := signin.ReadStart(path, maxFirstLine)
+	line, _, _ := bytes.Cut(start, []byte("\n"))
 	first, _ := field.Object(line)
 	return first.Get("payload")
 }

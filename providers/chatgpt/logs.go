@@ -21,5 +21,5 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 	}
 	// Codex locks each open thread in the first, and lists typed prompts in the second.
 	return logs.Follow(p.host, rollouts("sessions"), rollouts("archived_sessions")).
-		WithSigns(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, "history.jsonl"))
+		WithMarkers(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, "history.jsonl"))
 }

@@ -2,6 +2,7 @@ package chatgpt
 
 import (
 	"cmp"
+	"strconv"
 	"time"
 
 	"brimline/app/spend"
@@ -12,18 +13,7 @@ import (
 // readTokens reads a usage object. Its total is ignored: after a compaction that holds a context size.
 func readTokens(j *logs.JSON) spend.Tokens {
 	var input, cached, written, output int64
-	for key := range j.Keys {
-		switch string(key) {
-		case "input_tokens":
-			input = j.Count()
-		case "cached_input_tokens":
-			cached = j.Count()
-		case "cache_write_input_tokens":
-			written = j.Count()
-		case "output_tokens":
-			output = j.Count()
-		}
-	}
+	j.AddCounts([]string{"input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"}, &input, &cached, &written, &output)
 	return logs.Inclusive(input, cached, written, output)
 }
 
@@ -88,7 +78,7 @@ func (c *tokenCount) readInfo(j *logs.JSON) {
 func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool {
 	// The event after a compaction has no tokens, and repeats older limits under a new timestamp.
 	if !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
-		c.limits.sight(r.Label.Account, stamp, out)
+		c.limits.record(r.Label.Account, stamp, out)
 	}
 	if r.HasRecords || c.runningSum == nil {
 		return true
@@ -123,8 +113,8 @@ func (l *loggedLimits) read(j *logs.JSON) {
 
 func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
 	for key := range j.Keys {
-		switch n, ok := j.Float(); {
-		case !ok:
+		switch n, err := strconv.ParseFloat(string(j.Raw()), 64); {
+		case err != nil:
 		case string(key) == "used_percent" && usage.PlausiblePercent(n):
 			window.Percent = new(n)
 		case string(key) == "window_minutes":
@@ -136,7 +126,7 @@ func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
 	return window
 }
 
-func (l *loggedLimits) sight(account string, stamp []byte, out *logs.Output) {
+func (l *loggedLimits) record(account string, stamp []byte, out *logs.Output) {
 	var scope, fallback string
 	if len(l.id) > 0 && string(l.id) != "codex" {
 		logs.SetName(&scope, l.name)
@@ -147,7 +137,7 @@ func (l *loggedLimits) sight(account string, stamp []byte, out *logs.Output) {
 		// A figure with no reset time would never lapse.
 		if window.Percent != nil && !window.ResetsAt.IsZero() {
 			window.Scope, window.ReadAt = cmp.Or(scope, fallback), at
-			out.Sight(account, window)
+			out.Limit(account, window)
 		}
 	}
 }

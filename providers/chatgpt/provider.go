@@ -51,21 +51,8 @@ func (*Provider) Info() usage.ProviderInfo {
 	}
 }
 
-func planName(plan string) string {
-	switch plan {
-	case "prolite":
-		return "Pro 5x"
-	case "pro":
-		return "Pro 20x"
-	case "promax":
-		return "Pro Max"
-	case "team":
-		return "Business"
-	case "unknown":
-		return ""
-	}
-	return field.Title(plan)
-}
+// planNames are the plans that are sold under another name than their id.
+var planNames = field.Names{"prolite": "Pro 5x", "pro": "Pro 20x", "promax": "Pro Max", "team": "Business", "unknown": ""}
 
 // accountID names an account by the ids that both its sign-in and its rollouts give.
 func accountID(user, workspace string) string { return usage.AccountID(id, user, workspace) }
@@ -112,7 +99,7 @@ func (p *Provider) useAuth(s *provider.SignIn, a auth, advice signin.Advice) {
 	if a.user != "" || a.workspace != "" {
 		s.ID = accountID(a.user, a.workspace)
 	}
-	s.Email, s.Plan, s.TokenHash = a.email, planName(a.plan), usage.ShortHash(a.access)
+	s.Email, s.Plan, s.TokenHash = a.email, planNames.Of(a.plan), usage.ShortHash(a.access)
 	switch {
 	case a.government:
 		s.Problem = signin.Problem(usage.StatusNotReadable,

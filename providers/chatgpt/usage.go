@@ -1,6 +1,7 @@
 package chatgpt
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,22 +15,15 @@ import (
 	"brimline/providers/internal/signin"
 )
 
-const (
-	service  = "ChatGPT"
-	usageURL = "https://chatgpt.com/backend-api/wham/usage"
-)
+const usageURL = "https://chatgpt.com/backend-api/wham/usage"
 
 func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usage.Reading, error) {
 	header := map[string]string{"Authorization": "Bearer " + a.access}
 	if a.workspace != "" {
 		header["ChatGPT-Account-Id"] = a.workspace
 	}
-	reply, err := endpoint.Get(ctx, p.host, endpoint.Request{Service: service, URL: usageURL, Header: header, Refused: advice.Refused()})
-	if err != nil {
-		return usage.Reading{}, err
-	}
-	reading, ok := parseUsage(reply, p.host.Now())
-	return endpoint.Accept(service, reading, ok)
+	request := endpoint.Request{Service: "ChatGPT", URL: usageURL, Header: header, Refused: advice.Refused()}
+	return endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) { return parseUsage(reply, p.host.Now()) })
 }
 
 // parseUsage is not ok when one of the plan's own windows cannot be read:
@@ -39,7 +33,7 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 	reading = usage.Reading{
 		Source:  usage.SourceEndpoint,
 		Email:   field.Name(reply.Get("email")),
-		Plan:    planName(reply.Get("plan_type").Str),
+		Plan:    planNames.Of(reply.Get("plan_type").Str),
 		Blocked: isBlocked(reply),
 	}
 	if reading.Limits, ok = usageWindows(plan, "", now); !ok {
@@ -68,7 +62,7 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 	return reading, true
 }
 
-// hasStrayFigure tells a reply in which the plan's limit has moved from one that has none.
+// hasStrayFigure reports a percentage under an unknown key, which means that the format changed, not that there is no limit.
 func hasStrayFigure(reply gjson.Result) bool {
 	notThePlans := []string{"additional_rate_limits", "code_review_rate_limit", "model_usage"}
 	for key, part := range reply.Map() {
@@ -112,9 +106,5 @@ func usageWindows(rateLimit gjson.Result, scope string, now time.Time) (limits [
 }
 
 func resetOf(window gjson.Result, now time.Time) time.Time {
-	reset := field.Unix(window.Get("reset_at"), time.Second)
-	if seconds := window.Get("reset_after_seconds").Int(); reset.IsZero() && seconds > 0 {
-		return now.Add(time.Duration(seconds) * time.Second).Truncate(time.Second).UTC()
-	}
-	return reset
+	return cmp.Or(field.Unix(window.Get("reset_at"), time.Second), field.After(now, window.Get("reset_after_seconds")))
 }

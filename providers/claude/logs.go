@@ -23,7 +23,7 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 		roots = append(roots, desktop)
 	}
 	// Claude Code lists its running processes in the first, and typed prompts in the second.
-	return logs.Follow(p.host, roots...).WithSigns(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))
+	return logs.Follow(p.host, roots...).WithMarkers(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))
 }
 
 func transcripts(dir string) logs.Root {

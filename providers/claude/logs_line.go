@@ -79,7 +79,7 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 	at := logs.UnixMilli(e.stamp)
 	if limit, hit := limitHit(e.quota); hit {
 		limit.ReadAt = time.UnixMilli(at)
-		out.Sight(t.Owner, limit)
+		out.Limit(t.Owner, limit)
 	}
 	if string(e.reply.model) == "<synthetic>" || e.reply.Sum() == 0 {
 		return true
@@ -117,8 +117,8 @@ func (t *transcript) countAttempt(key uint64, a *attempt, out *logs.Output) bool
 	return out.Count(spend.Event{Key: key, At: t.ReplyAt, Tokens: a.Tokens, Searches: a.searches}, label)
 }
 
-// key leaves the request's id out, because a side question repeats a reply
-// under a new one. Relays give no such id, and some give every reply the same
+// key identifies a reply in every file. It leaves the request's id out, because a side
+// question repeats a reply under a new one. Relays give no request id, and some give every reply the same
 // message id, so there the size of the prompt tells replies apart.
 func (e *entry) key() uint64 {
 	switch {
@@ -136,7 +136,7 @@ func (e *entry) key() uint64 {
 	return spend.Hash([]byte(id), e.messageID, prompt)
 }
 
-// route goes by the model's name, since a transcript does not say where the client was pointed.
+// route tells who served a request from the model's name, since a transcript does not say where the client was pointed.
 func route(model string) (spend.Route, string) {
 	switch {
 	case strings.HasPrefix(model, "claude-") && !strings.ContainsAny(model, "@:"):

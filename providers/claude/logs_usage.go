@@ -16,7 +16,7 @@ type attempt struct {
 	spend.Tokens
 	kind, model, speed, region []byte
 	searches                   int64
-	nested                     bool // an iteration has none of its own
+	nested                     bool // true for an iteration, which has no iterations of its own
 }
 
 func (e *entry) readMessage(j *logs.JSON) {
@@ -46,13 +46,9 @@ func (a *attempt) read(j *logs.JSON) (extras []attempt) {
 		case "cache_creation_input_tokens":
 			written = j.Count()
 		case "cache_creation":
-			a.readWrites(j)
+			j.AddCounts([]string{"ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"}, &a.CacheWrite, &a.CacheWrite1h)
 		case "server_tool_use":
-			for key := range j.Keys {
-				if string(key) == "web_search_requests" {
-					a.searches = j.Count()
-				}
-			}
+			j.AddCounts([]string{"web_search_requests"}, &a.searches)
 		case "speed":
 			a.speed = j.Text()
 		case "inference_geo":
@@ -72,17 +68,6 @@ func (a *attempt) read(j *logs.JSON) (extras []attempt) {
 	return extras
 }
 
-func (a *attempt) readWrites(j *logs.JSON) {
-	for key := range j.Keys {
-		switch string(key) {
-		case "ephemeral_5m_input_tokens":
-			a.CacheWrite = j.Count()
-		case "ephemeral_1h_input_tokens":
-			a.CacheWrite1h = j.Count()
-		}
-	}
-}
-
 func readExtras(j *logs.JSON) (extras []attempt) {
 	for range j.Items {
 		iteration := attempt{nested: true}
@@ -96,16 +81,12 @@ func readExtras(j *logs.JSON) (extras []attempt) {
 
 // limitHit reads the quotaLimits of a refused request, which say that a window is spent until its reset.
 func limitHit(quotaLimits []byte) (usage.Limit, bool) {
-	if quotaLimits == nil {
-		return usage.Limit{}, false
-	}
 	quota := gjson.ParseBytes(quotaLimits)
-	limit, known := map[string]usage.Limit{
-		"five_hour":        {Seconds: usage.FiveHours},
-		"seven_day":        {Seconds: usage.OneWeek},
-		"seven_day_opus":   {Seconds: usage.OneWeek, Scope: "Opus"},
-		"seven_day_sonnet": {Seconds: usage.OneWeek, Scope: "Sonnet"},
-	}[quota.Get("rateLimitType").Str]
-	limit.Percent, limit.ResetsAt = new(100.0), field.Unix(quota.Get("resetsAt"), time.Second)
-	return limit, known && quota.Get("status").Str == "rejected" && !limit.ResetsAt.IsZero()
+	for _, w := range windows {
+		if quota.Get("status").Str == "rejected" && quota.Get("rateLimitType").Str == w.name {
+			w.Percent, w.ResetsAt = new(100.0), field.Unix(quota.Get("resetsAt"), time.Second)
+			return w.Limit, !w.ResetsAt.IsZero()
+		}
+	}
+	return usage.Limit{}, false
 }

@@ -96,7 +96,7 @@ func parseProfile(data []byte) (profile, error) {
 type plan struct {
 	kind string // "max"
 	tier string // "default_claude_max_5x"
-	seat string
+	seat string // the kind of seat in a team
 }
 
 func (p plan) name() string {

@@ -35,7 +35,7 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 	}, nil
 }
 
-// profileIsSmall keeps a status line, which is drawn many times a minute, to a few milliseconds.
+// profileIsSmall reports whether .claude.json is under 256 KiB, and so quick enough to read for every status line.
 func (p *Provider) profileIsSmall(folder signin.Folder) bool {
 	const small = 256 << 10
 	isLarge := func(dir string) bool {
@@ -45,15 +45,13 @@ func (p *Provider) profileIsSmall(folder signin.Folder) bool {
 	return !isLarge(folder.Dir) && (!folder.Default || !isLarge(p.host.Home))
 }
 
-func statusLimits(limits gjson.Result) []usage.Limit {
-	var found []usage.Limit
-	add := func(window gjson.Result, seconds int64) {
-		if percent, ok := field.Number(window.Get("used_percentage")); ok && usage.PlausiblePercent(percent) {
-			found = append(found, usage.Limit{Seconds: seconds, Percent: &percent, ResetsAt: field.Unix(window.Get("resets_at"), time.Second)})
+func statusLimits(limits gjson.Result) (found []usage.Limit) {
+	for _, w := range windows {
+		entry := limits.Get(w.name)
+		if percent, ok := field.Number(entry.Get("used_percentage")); ok && w.AccountWide() && usage.PlausiblePercent(percent) {
+			found = append(found, usage.Limit{Seconds: w.Seconds, Percent: &percent, ResetsAt: field.Unix(entry.Get("resets_at"), time.Second)})
 		}
 	}
-	add(limits.Get("five_hour"), usage.FiveHours)
-	add(limits.Get("seven_day"), usage.OneWeek)
 	return found
 }
 

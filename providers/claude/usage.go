@@ -15,21 +15,27 @@ import (
 	"brimline/providers/internal/signin"
 )
 
-const (
-	service  = "Claude"
-	usageURL = "https://api.anthropic.com/api/oauth/usage"
-)
+const usageURL = "https://api.anthropic.com/api/oauth/usage"
+
+// window is a limit that Claude Code knows by name.
+type window struct {
+	name string
+	usage.Limit
+}
+
+// windows have the same names in the usage reply, the status line and a logged refusal.
+var windows = []window{
+	{"five_hour", usage.Limit{Seconds: usage.FiveHours}},
+	{"seven_day", usage.Limit{Seconds: usage.OneWeek}},
+	{"seven_day_opus", usage.Limit{Seconds: usage.OneWeek, Scope: "Opus"}},
+	{"seven_day_sonnet", usage.Limit{Seconds: usage.OneWeek, Scope: "Sonnet"}},
+}
 
 func (p *Provider) fetch(ctx context.Context, token string, advice signin.Advice) (usage.Reading, error) {
-	reply, err := endpoint.Get(ctx, p.host, endpoint.Request{
-		Service: service, URL: usageURL, Refused: advice.Refused(),
+	return endpoint.Read(ctx, p.host, endpoint.Request{
+		Service: "Claude", URL: usageURL, Refused: advice.Refused(),
 		Header: map[string]string{"Authorization": "Bearer " + token, "anthropic-beta": "oauth-2025-04-20"},
-	})
-	if err != nil {
-		return usage.Reading{}, err
-	}
-	reading, ok := parseUsage(reply)
-	return endpoint.Accept(service, reading, ok)
+	}, parseUsage)
 }
 
 // reportedWindow is a limit as one part of the reply gives it.
@@ -42,15 +48,20 @@ type reportedWindow struct {
 // figure: leaving it out would show room that may not exist.
 func parseUsage(reply gjson.Result) (reading usage.Reading, ok bool) {
 	reading = usage.Reading{Source: usage.SourceEndpoint, Wallet: parseWallet(reply)}
-	windows := append(listedWindows(reply), flatWindows(reply)...)
+	reported := listedWindows(reply)
+	for _, w := range windows { // the older, named fields fill in for whatever the list lacks
+		if entry := reply.Get(w.name); entry.Type != gjson.Null {
+			reported = append(reported, readWindow(entry, "utilization", w.Seconds, w.Scope))
+		}
+	}
 	seen := map[string]bool{}
-	for _, w := range windows {
+	for _, w := range reported {
 		if w.understood && !seen[w.Key()] {
 			seen[w.Key()] = true
 			reading.Limits = append(reading.Limits, w.Limit)
 		}
 	}
-	if slices.ContainsFunc(windows, func(w reportedWindow) bool { return w.AccountWide() && !seen[w.Key()] }) {
+	if slices.ContainsFunc(reported, func(w reportedWindow) bool { return w.AccountWide() && !seen[w.Key()] }) {
 		return usage.Reading{}, false
 	}
 	if len(reading.Limits) > 0 {
@@ -62,44 +73,28 @@ func parseUsage(reply gjson.Result) (reading usage.Reading, ok bool) {
 	return reading, saysNone && !reply.Get("limits.0").Exists()
 }
 
-func listedWindows(reply gjson.Result) []reportedWindow {
-	var windows []reportedWindow
+func listedWindows(reply gjson.Result) (listed []reportedWindow) {
 	for _, entry := range reply.Get("limits").Array() {
 		model := field.Name(entry.Get("scope.model.display_name"))
 		switch kind := entry.Get("kind").Str; {
 		case kind == "session":
-			windows = append(windows, readWindow(entry, "percent", usage.FiveHours, ""))
+			listed = append(listed, readWindow(entry, "percent", usage.FiveHours, ""))
 		case kind == "weekly_all":
-			windows = append(windows, readWindow(entry, "percent", usage.OneWeek, ""))
+			listed = append(listed, readWindow(entry, "percent", usage.OneWeek, ""))
 		case kind == "weekly_scoped" && model != "":
-			windows = append(windows, readWindow(entry, "percent", usage.OneWeek, model))
+			listed = append(listed, readWindow(entry, "percent", usage.OneWeek, model))
 		}
 	}
 	// One model can be listed once for each surface, and the fullest is the one that stops work.
-	slices.SortStableFunc(windows, func(a, b reportedWindow) int {
+	slices.SortStableFunc(listed, func(a, b reportedWindow) int {
 		return cmp.Compare(*cmp.Or(b.Percent, new(0.0)), *cmp.Or(a.Percent, new(0.0)))
 	})
-	return windows
-}
-
-// flatWindows reads the older fields, which fill in for whatever the list lacks.
-func flatWindows(reply gjson.Result) []reportedWindow {
-	var windows []reportedWindow
-	add := func(key string, seconds int64, scope string) {
-		if entry := reply.Get(key); entry.Type != gjson.Null {
-			windows = append(windows, readWindow(entry, "utilization", seconds, scope))
-		}
-	}
-	add("five_hour", usage.FiveHours, "")
-	add("seven_day", usage.OneWeek, "")
-	add("seven_day_opus", usage.OneWeek, "Opus")
-	add("seven_day_sonnet", usage.OneWeek, "Sonnet")
-	return windows
+	return listed
 }
 
 func readWindow(entry gjson.Result, percentKey string, seconds int64, scope string) reportedWindow {
 	percent, understood := field.Figure(entry.Get(percentKey))
-	// Resets wander around the minute from one reply to the next.
+	// The same reset differs by a few seconds from one reply to the next.
 	reset := field.Time(entry.Get("resets_at")).Round(time.Minute)
 	return reportedWindow{usage.Limit{Seconds: seconds, Scope: scope, Percent: percent, ResetsAt: reset}, understood}
 }

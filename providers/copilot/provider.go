@@ -43,8 +43,7 @@ func (*Provider) Info() usage.ProviderInfo {
 
 // Installed implements provider.Provider. It ignores gh, which says nothing of a Copilot plan.
 func (p *Provider) Installed() bool {
-	_, found := p.host.FindProgram("copilot")
-	return found || host.Exists(p.editorFolder().Dir) || host.Exists(p.host.Expand("~/.copilot"))
+	return signin.Installed(p.host, "copilot", p.editorFolder().Dir, "~/.copilot")
 }
 
 // SignIns implements provider.Provider with one sign-in for each token, all of one account.
@@ -83,8 +82,8 @@ func (p *Provider) adviceFor(folder signin.Folder) signin.Advice {
 	return advice
 }
 
-// signIns leaves the account's name to GitHub's reply: the places can hold different people, and only
-// the reply says whose token was accepted. The id covers them all, so that a change of any starts afresh.
+// signIns makes one account of all the tokens. They can be different people's, so its name comes from GitHub's
+// reply. Its id is made of all their logins, so that a change of any login starts a new account.
 func (p *Provider) signIns(tokens []token) []provider.SignIn {
 	identity := tokens[0].folder.Anonymous(id)
 	var logins []string

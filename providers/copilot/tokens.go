@@ -2,7 +2,6 @@ package copilot
 
 import (
 	"context"
-	"database/sql"
 	"encoding/base64"
 	"path/filepath"
 	"slices"
@@ -79,18 +78,14 @@ func (f *findings) add(folder signin.Folder, err error, tokens ...token) {
 
 func (f *findings) inDatabase(ctx context.Context, folder signin.Folder) {
 	var tokens []token
-	err := sqlite.Query(ctx, folder.File("auth.db"), tokenQuery, func(row *sql.Rows) error {
-		var plain bool
-		var secret []byte
-		if row.Scan(&plain, &secret) != nil {
-			return signin.ErrDamaged
+	rows, err := sqlite.Query(ctx, folder.File("auth.db"), tokenQuery, gitHub)
+	for _, row := range rows {
+		if isPlain := row[0] == "1"; isPlain {
+			tokens = append(tokens, token{secret: row[1]})
+		} else {
+			f.locked = true
 		}
-		if plain {
-			tokens = append(tokens, token{secret: string(secret)})
-		}
-		f.locked = f.locked || !plain
-		return nil
-	}, gitHub)
+	}
 	f.add(folder, err, tokens...)
 }
 

@@ -24,16 +24,11 @@ const (
 )
 
 func (p *Provider) fetch(ctx context.Context, t token) (usage.Reading, error) {
-	reply, err := endpoint.Get(ctx, p.host, endpoint.Request{
+	return endpoint.Read(ctx, p.host, endpoint.Request{
 		Service: service, URL: usageURL, Refused: p.adviceFor(t.folder).Refused(),
 		Header:  map[string]string{"Authorization": "token " + t.secret},
 		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, t.folder) },
-	})
-	if err != nil {
-		return usage.Reading{}, err
-	}
-	reading, ok := parseUser(reply)
-	return endpoint.Accept(service, reading, ok)
+	}, parseUser)
 }
 
 func explain(reply endpoint.Reply, folder signin.Folder) *provider.Problem {
@@ -51,20 +46,9 @@ func explain(reply endpoint.Reply, folder signin.Folder) *provider.Problem {
 }
 
 func planName(user gjson.Result) string {
-	switch sku, plan := user.Get("access_type_sku").Str, user.Get("copilot_plan").Str; {
-	case sku == "free_limited_copilot":
-		return "Free"
-	case sku == "free_educational_quota":
-		return "Student"
-	case plan == "individual":
-		return "Pro"
-	case plan == "individual_pro":
-		return "Pro+"
-	case plan == "individual_max":
-		return "Max"
-	default:
-		return field.Title(plan)
-	}
+	bySKU := map[string]string{"free_limited_copilot": "Free", "free_educational_quota": "Student"}
+	byPlan := field.Names{"individual": "Pro", "individual_pro": "Pro+", "individual_max": "Max"}
+	return cmp.Or(bySKU[user.Get("access_type_sku").Str], byPlan.Of(user.Get("copilot_plan").Str))
 }
 
 // parseUser makes the allowance that agents draw on account-wide: credits, or
@@ -110,7 +94,7 @@ func hasCredits(user gjson.Result) bool {
 	return slices.Contains([]string{"Pro", "Pro+", "Max"}, planName(user))
 }
 
-// lacksLimits tells a seat that has no limit from a reply in which the limit has moved.
+// lacksLimits reports that the plan really has no limit, as opposed to a reply whose format changed.
 func lacksLimits(user gjson.Result) bool {
 	buckets := user.Get("quota_snapshots")
 	if planName(user) == "Free" || (hasCredits(user) && !buckets.Get("premium_interactions").IsObject()) {

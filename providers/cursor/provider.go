@@ -47,24 +47,12 @@ func (*Provider) Info() usage.ProviderInfo {
 	}
 }
 
-func planName(membership string) string {
-	switch membership {
-	case "free":
-		return "Hobby"
-	case "express":
-		return "Start"
-	case "pro_plus":
-		return "Pro+"
-	case "team":
-		return "Teams"
-	}
-	return field.Title(membership)
-}
+// planNames are the plans that are sold under another name than their id.
+var planNames = field.Names{"free": "Hobby", "express": "Start", "pro_plus": "Pro+", "team": "Teams"}
 
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {
-	_, found := p.host.FindProgram("cursor-agent")
-	return found || host.Exists(p.appFolder().Dir) || host.Exists(p.cliFolder().Dir)
+	return signin.Installed(p.host, "cursor-agent", p.appFolder().Dir, p.cliFolder().Dir)
 }
 
 // SignIns implements provider.Provider with the app's sign-in, then the CLI's.
@@ -99,13 +87,13 @@ func (p *Provider) signIn(folder signin.Folder, stored session, advice signin.Ad
 	case stored.token == "":
 		return nil
 	case stored.encrypted():
-		s.ID, s.Email, s.Plan = usage.AccountID(id, folder.Path, stored.email), stored.email, planName(stored.membership)
+		s.ID, s.Email, s.Plan = usage.AccountID(id, folder.Path, stored.email), stored.email, planNames.Of(stored.membership)
 		s.Problem = signin.Problem(usage.StatusNotReadable,
 			"Cursor keeps its sign-in encrypted, and Brimline leaves it so. Run `cursor-agent login` to add one that Brimline can read.")
 	case user == "":
 		s.Problem = advice.Unreadable(signin.ErrDamaged)
 	default:
-		s.ID, s.Email, s.Plan = usage.AccountID(id, user), stored.email, planName(stored.membership)
+		s.ID, s.Email, s.Plan = usage.AccountID(id, user), stored.email, planNames.Of(stored.membership)
 		s.TokenHash = usage.ShortHash(stored.token)
 		if signin.Lapsed(signin.Expiry(stored.token), p.host.Now()) {
 			s.Problem = advice.Expired()

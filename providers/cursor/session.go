@@ -3,7 +3,6 @@ package cursor
 import (
 	"bytes"
 	"context"
-	"database/sql"
 	"path/filepath"
 	"strings"
 
@@ -57,16 +56,11 @@ func (p *Provider) cliFolder() signin.Folder {
 }
 
 func (p *Provider) readApp(ctx context.Context) session {
+	rows, err := sqlite.Query(ctx, p.appFolder().File("User", "globalStorage", "state.vscdb"), sessionQuery, tokenKey, emailKey, membershipKey)
 	values := map[string]string{}
-	err := sqlite.Query(ctx, p.appFolder().File("User", "globalStorage", "state.vscdb"), sessionQuery, func(row *sql.Rows) error {
-		var key string
-		var value []byte
-		if row.Scan(&key, &value) != nil {
-			return signin.ErrDamaged
-		}
-		values[key] = decodeValue(value)
-		return nil
-	}, tokenKey, emailKey, membershipKey)
+	for _, row := range rows {
+		values[row[0]] = decodeValue([]byte(row[1]))
+	}
 	return session{token: values[tokenKey], email: text.Name(values[emailKey]), membership: values[membershipKey], err: err}
 }
 

@@ -27,12 +27,12 @@ func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (
 		Header:  map[string]string{"Cookie": "WorkosCursorSessionToken=" + s.user() + "%3A%3A" + s.token},
 		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, advice) },
 	}
-	summary, err := endpoint.Get(ctx, p.host, request)
+	var summary gjson.Result
+	reading, err := endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) {
+		summary = reply
+		return parseSummary(reply)
+	})
 	if err != nil {
-		return usage.Reading{}, err
-	}
-	reading, ok := parseSummary(summary)
-	if reading, err = endpoint.Accept(tool, reading, ok); err != nil {
 		return usage.Reading{}, err
 	}
 	tokenHash := usage.ShortHash(s.token)
@@ -40,7 +40,7 @@ func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (
 		return reading, nil
 	}
 
-	// Only a second call tells an old plan that counts requests, whose summary is not its limit.
+	// Older plans are limited by a number of requests, which only a second call reveals.
 	request.URL = requestsURL + s.user()
 	requests, err := endpoint.Get(ctx, p.host, request)
 	if limit, ok := requestLimit(requests, summary); ok {
@@ -74,7 +74,7 @@ func explain(reply endpoint.Reply, advice signin.Advice) *provider.Problem {
 const ownPool, thirdPartyPool = "Auto", "API"
 
 func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
-	reading = usage.Reading{Source: usage.SourceEndpoint, Plan: planName(summary.Get("membershipType").Str), Wallet: parseWallet(summary)}
+	reading = usage.Reading{Source: usage.SourceEndpoint, Plan: planNames.Of(summary.Get("membershipType").Str), Wallet: parseWallet(summary)}
 	if summary.Get("isUnlimited").Bool() {
 		reading.Note = "This Cursor plan has no limit."
 		return reading, true

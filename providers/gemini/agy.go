@@ -29,7 +29,7 @@ const (
 
 // askAgy runs Antigravity's own usage command, once it is sure that doing so is harmless.
 func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error) {
-	if !p.online(ctx) {
+	if !endpoint.Online(ctx, p.host, renewalURL, checkTimeout) {
 		return usage.Reading{}, signin.Problem(usage.StatusUnavailable, "Google could not be reached, so agy was not run. Check your connection; Brimline will try again.")
 	}
 	// An empty folder gives agy no project to read or to ask about.
@@ -62,12 +62,6 @@ func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error
 		return usage.Reading{}, stopped(usage.StatusFormatChanged, "agy did not answer with its limits, and may have taken /usage for a prompt. Update Antigravity and Brimline")
 	}
 	return reading, nil
-}
-
-func (p *Provider) online(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	return endpoint.Online(ctx, p.host, renewalURL)
 }
 
 // stopped is a failure after which another run could open a browser tab or spend quota.

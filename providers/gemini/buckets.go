@@ -13,6 +13,11 @@ import (
 
 const thirdPartyPool = "Claude and GPT models"
 
+var (
+	windowSeconds = map[string]int64{"5h": usage.FiveHours, "daily": usage.OneDay, "weekly": usage.OneWeek}
+	groupScopes   = map[string]string{"gemini": "", "3p": thirdPartyPool}
+)
+
 // parseBucket reads one quota bucket, whose id is "<group>-<window>". The group's
 // name is optional. It is not ok for a bucket that is switched off: once the week
 // is spent, the 5-hour bucket can still look full.
@@ -24,13 +29,13 @@ func parseBucket(bucketID, groupName string, bucket gjson.Result, now time.Time)
 	if i := strings.LastIndexByte(bucketID, '-'); i >= 0 {
 		group, window = bucketID[:i], bucketID[i+1:]
 	}
-	limit = usage.Limit{
-		Seconds:  windowSeconds(cmp.Or(bucket.Get("window").Str, window)),
-		Scope:    scopeOf(group, groupName),
-		ResetsAt: field.Time(bucket.Get("reset_time")),
+	scope, isKnownGroup := groupScopes[group]
+	if !isKnownGroup {
+		scope = cmp.Or(groupName, field.Title(group), "Other models")
 	}
-	if seconds := bucket.Get("reset_in_seconds").Int(); limit.ResetsAt.IsZero() && seconds > 0 {
-		limit.ResetsAt = now.Add(time.Duration(seconds) * time.Second).Truncate(time.Second).UTC()
+	limit = usage.Limit{
+		Seconds: windowSeconds[cmp.Or(bucket.Get("window").Str, window)], Scope: scope,
+		ResetsAt: cmp.Or(field.Time(bucket.Get("reset_time")), field.After(now, bucket.Get("reset_in_seconds"))),
 	}
 	remaining, known := field.Number(bucket.Get("remaining_fraction"))
 	if known && remaining >= 0 && remaining <= 1 {
@@ -41,26 +46,4 @@ func parseBucket(bucketID, groupName string, bucket gjson.Result, now time.Time)
 		limit.ResetsAt = time.Time{}
 	}
 	return limit, true
-}
-
-func windowSeconds(window string) int64 {
-	switch window {
-	case "5h":
-		return usage.FiveHours
-	case "daily":
-		return usage.OneDay
-	case "weekly":
-		return usage.OneWeek
-	}
-	return 0
-}
-
-func scopeOf(group, name string) string {
-	switch group {
-	case "gemini":
-		return ""
-	case "3p":
-		return thirdPartyPool
-	}
-	return cmp.Or(name, field.Title(group), "Other models")
 }

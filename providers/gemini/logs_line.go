@@ -77,6 +77,7 @@ func (m *message) read(key []byte, j *logs.JSON) {
 	}
 }
 
+// known reports whether the rest of the line can add nothing that is counted.
 func (m *message) known() bool {
 	return m.kind != nil && (string(m.kind) != "gemini" || (m.id != nil && m.stamp != nil && m.model != nil && m.tokens.Sum() > 0))
 }
@@ -84,16 +85,7 @@ func (m *message) known() bool {
 // readTokens adds thoughts to the output and tool tokens to the input, which leave them out.
 func readTokens(j *logs.JSON) spend.Tokens {
 	var input, cached, output int64
-	for key := range j.Keys {
-		switch string(key) {
-		case "input", "tool":
-			input += j.Count()
-		case "cached":
-			cached = j.Count()
-		case "output", "thoughts":
-			output += j.Count()
-		}
-	}
+	j.AddCounts([]string{"input", "tool", "cached", "output", "thoughts"}, &input, &input, &cached, &output, &output)
 	return logs.Inclusive(input, cached, 0, output)
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	_ "embed" // for the prices
 	"path/filepath"
-	"slices"
 
 	"brimline/app/config"
 	"brimline/app/host"
@@ -55,8 +54,7 @@ func (*Provider) Info() usage.ProviderInfo {
 
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {
-	_, hasCLI := p.host.FindProgram("gemini")
-	return hasCLI || p.hasAntigravity() || host.Exists(p.folder().Dir)
+	return p.hasAntigravity() || signin.Installed(p.host, "gemini", p.folder().Dir)
 }
 
 func (p *Provider) folder() signin.Folder {
@@ -64,10 +62,8 @@ func (p *Provider) folder() signin.Folder {
 }
 
 func (p *Provider) hasAntigravity() bool {
-	_, found := p.host.FindProgram(agyProgram)
-	return found || slices.ContainsFunc([]string{"antigravity-cli", "antigravity", "antigravity-ide"}, func(name string) bool {
-		return host.Exists(p.folder().File(name))
-	})
+	f := p.folder()
+	return signin.Installed(p.host, agyProgram, f.File("antigravity-cli"), f.File("antigravity"), f.File("antigravity-ide"))
 }
 
 // SignIns implements provider.Provider with one account, named by its folder
@@ -84,25 +80,21 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 		s.MinInterval = agyInterval
 		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.askAgy(ctx, agy) }
 	case runnable:
-		s.Problem = notReadable("Antigravity has reported no limits yet. Run `brimline connect antigravity --statusline` and use agy, " +
+		s.Problem = signin.Problem(usage.StatusNotReadable, "Antigravity has reported no limits yet. Run `brimline connect antigravity --statusline` and use agy, "+
 			"or set run_agy to let Brimline ask agy itself.")
 	case p.hasAntigravity():
-		s.Problem = notReadable("Antigravity reports limits only through its agy command, which was not found. " +
+		s.Problem = signin.Problem(usage.StatusNotReadable, "Antigravity reports limits only through its agy command, which was not found. "+
 			"Install it, then run `brimline connect antigravity --statusline`.")
 	default:
 		accounts, _ := signin.ReadObject(cliFolder.File("google_accounts.json"))
 		s.Email = field.Name(accounts.Get("active"))
-		s.Problem = notReadable("Google forbids other programs to use Gemini CLI's sign-in, so only its tokens are counted. " +
+		s.Problem = signin.Problem(usage.StatusNotReadable, "Google forbids other programs to use Gemini CLI's sign-in, so only its tokens are counted. "+
 			"For limits, install Antigravity and run `brimline connect antigravity --statusline`.")
 	}
 	if signin.Resolve(cliFolder.Dir) == signin.Resolve(folder.Dir) {
 		return []provider.SignIn{s}
 	}
 	return []provider.SignIn{s, {Identity: s.Identity, Folder: cliFolder.Folder, Problem: s.Problem}}
-}
-
-func notReadable(message string) *provider.Problem {
-	return &provider.Problem{Status: usage.StatusNotReadable, Message: message}
 }
 
 // usesAPIKey reports whether Gemini CLI's logged use is charged by the token.

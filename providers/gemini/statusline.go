@@ -24,7 +24,7 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 		Email: field.Name(status.Get("email")),
 		Plan:  strings.TrimPrefix(field.Title(status.Get("plan_tier").Str), "Google AI "),
 	}
-	// The feed counts no replies, so a change in what is left stands for one.
+	// The feed does not count replies, so a change in the remaining fractions is taken as a new reply.
 	var figures []string
 	status.Get("quota").ForEach(func(key, bucket gjson.Result) bool {
 		if limit, ok := parseBucket(key.Str, "", bucket, reading.At); ok && limit.Percent != nil {

@@ -62,24 +62,10 @@ func (u *updates) Line(line []byte, out *logs.Output) bool {
 }
 
 func readUsage(used gjson.Result) (e spend.Event, valid bool) {
-	var input, cached, written, output int64
+	var input, cached, written, output, calls int64
 	j := logs.Open([]byte(used.Raw))
-	for key := range j.Keys {
-		switch string(key) {
-		case "inputTokens":
-			input = j.Count()
-		case "cachedReadTokens":
-			cached = j.Count()
-		case "cacheCreationTokens":
-			written = j.Count()
-		case "outputTokens":
-			output = j.Count()
-		case "modelCalls":
-			e.ExtraCalls = max(j.Count()-1, 0)
-		case "costUsdTicks":
-			e.Ticks = j.Count()
-		}
-	}
-	e.Tokens = logs.Inclusive(input, cached, written, output)
+	j.AddCounts([]string{"inputTokens", "cachedReadTokens", "cacheCreationTokens", "outputTokens", "modelCalls", "costUsdTicks"},
+		&input, &cached, &written, &output, &calls, &e.Ticks)
+	e.Tokens, e.ExtraCalls = logs.Inclusive(input, cached, written, output), max(calls-1, 0)
 	return e, j.Whole()
 }

@@ -4,7 +4,7 @@ package grok
 import (
 	"context"
 	_ "embed" // for the prices
-	"sync/atomic"
+	"sync"
 
 	"brimline/app/agent"
 	"brimline/app/config"
@@ -26,9 +26,9 @@ var modelPrices []byte
 
 // Provider covers the Grok CLI's folders.
 type Provider struct {
-	host     host.Host
-	billings signin.Memo[usage.Reading]
-	lastPlan atomic.Pointer[knownPlan]
+	host      host.Host
+	billings  signin.Memo[usage.Reading]
+	planNames sync.Map // by the hash of a token
 }
 
 // New returns the provider for a machine.

@@ -28,7 +28,7 @@ func (p *Provider) loggedBilling(folder signin.Folder) []usage.Reading {
 	return []usage.Reading{reading}
 }
 
-func readLastBilling(path string) (usage.Reading, error) {
+func readLastBilling(path string) (newest usage.Reading, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return usage.Reading{}, err
@@ -36,11 +36,7 @@ func readLastBilling(path string) (usage.Reading, error) {
 	defer func() { _ = file.Close() }()
 	// This fails on a shorter file, which is then read from its start.
 	_, _ = file.Seek(-tailBytes, io.SeekEnd)
-	return lastBilling(file), nil
-}
-
-func lastBilling(log io.Reader) (newest usage.Reading) {
-	lines := bufio.NewReaderSize(log, maxBillingLine)
+	lines := bufio.NewReaderSize(file, maxBillingLine)
 	for {
 		// A longer line comes in pieces, none of which parses.
 		line, err := lines.ReadSlice('\n')
@@ -48,7 +44,7 @@ func lastBilling(log io.Reader) (newest usage.Reading) {
 			newest = reading
 		}
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return newest
+			return newest, nil
 		}
 	}
 }

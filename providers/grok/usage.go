@@ -18,26 +18,18 @@ import (
 )
 
 const (
-	service     = "Grok"
 	billingURL  = "https://cli-chat-proxy.grok.com/v1/billing?format=credits"
 	settingsURL = "https://cli-chat-proxy.grok.com/v1/settings"
 	planTimeout = 5 * time.Second
 )
 
-// knownPlan saves asking for the plan's name more than once for a token.
-type knownPlan struct{ tokenHash, name string }
-
 func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usage.Reading, error) {
 	request := endpoint.Request{
-		Service: service, URL: billingURL, Refused: advice.Refused(), Explain: explainTeam,
+		Service: "Grok", URL: billingURL, Refused: advice.Refused(), Explain: explainTeam,
 		Header: map[string]string{"Authorization": "Bearer " + a.token, "X-XAI-Token-Auth": "xai-grok-cli"},
 	}
-	reply, err := endpoint.Get(ctx, p.host, request)
+	reading, err := endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) { return parseBilling(reply.Get("config")) })
 	if err != nil {
-		return usage.Reading{}, err
-	}
-	reading, ok := parseBilling(reply.Get("config"))
-	if reading, err = endpoint.Accept(service, reading, ok); err != nil {
 		return usage.Reading{}, err
 	}
 	reading.Plan = p.planName(ctx, request, usage.ShortHash(a.token))
@@ -47,10 +39,10 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 	return reading, nil
 }
 
-// planName is "" on any failure, which must not lose the usage.
+// planName asks for the name of the plan, once for each token. A failure gives "", so that the usage is still shown.
 func (p *Provider) planName(ctx context.Context, request endpoint.Request, tokenHash string) string {
-	if known := p.lastPlan.Load(); known != nil && known.tokenHash == tokenHash {
-		return known.name
+	if name, known := p.planNames.Load(tokenHash); known {
+		return name.(string)
 	}
 	ctx, cancel := context.WithTimeout(ctx, planTimeout)
 	defer cancel()
@@ -58,7 +50,7 @@ func (p *Provider) planName(ctx context.Context, request endpoint.Request, token
 	settings, err := endpoint.Get(ctx, p.host, request)
 	name := field.Name(settings.Get("subscription_tier_display"))
 	if err == nil {
-		p.lastPlan.Store(&knownPlan{tokenHash, name})
+		p.planNames.Store(tokenHash, name)
 	}
 	return name
 }

@@ -8,6 +8,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/usage"
+	"brimline/providers/internal/signin"
 )
 
 const id = "local"
@@ -30,13 +31,7 @@ func (*Provider) Info() usage.ProviderInfo {
 
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {
-	for _, folder := range []string{"~/.ollama", "~/.lmstudio", "~/.cache/lm-studio"} {
-		if host.Exists(p.host.Expand(folder)) {
-			return true
-		}
-	}
-	_, found := p.host.FindProgram("ollama")
-	return found
+	return signin.Installed(p.host, "ollama", "~/.ollama", "~/.lmstudio", "~/.cache/lm-studio")
 }
 
 // SignIns implements provider.Provider with the one account that stands for this machine.

@@ -35,14 +35,7 @@ func countStep(step gjson.Result, out *logs.Output) bool {
 		return true
 	}
 	stats := logs.Open([]byte(info.Get("stats").Raw))
-	for key := range stats.Keys {
-		switch string(key) {
-		case "promptTokensCount":
-			event.Input = stats.Count()
-		case "predictedTokensCount":
-			event.Output = stats.Count()
-		}
-	}
+	stats.AddCounts([]string{"promptTokensCount", "predictedTokensCount"}, &event.Input, &event.Output)
 	started, _, _ := strings.Cut(stepID, "-")
 	event.At, _ = strconv.ParseInt(started, 10, 64)
 	model := cmp.Or(field.Name(info.Get("identifier")), field.Name(info.Get("indexedModelIdentifier")))

@@ -4,7 +4,7 @@ import (
 	"fmt"
 )
 
-// respond books one API response and writes a line for each content block.
+// respond adds one API response to the truth, and writes a line for each content block.
 func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 	t := c.request()
 	fresh := c.between(1, 6)
@@ -17,13 +17,13 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 	if c.gateway {
 		t.Reasoning = 0
 	}
-	c.book("claude", c.model, c.tier, c.clock, t)
+	c.addToTruth("claude", c.model, c.tier, c.clock, t)
 
 	iterations := claudeIteration(t, `"type":"message"`)
 	advised := !c.gateway && c.trap("claude-advisor", 250)
 	if advised {
 		advice := tokens{Input: t.prompt(), Output: c.between(500, 4_000)}
-		c.book("claude", "claude-opus-5", "standard", c.clock, advice)
+		c.addToTruth("claude", "claude-opus-5", "standard", c.clock, advice)
 		iterations += "," + claudeIteration(advice, `"type":"advisor_message","model":"claude-opus-5"`)
 	}
 

@@ -73,9 +73,9 @@ func (c *codex) respond(callsTool bool) {
 	}
 }
 
-// record books a request and returns its response id and usage record.
+// record adds a request to the truth, and returns its response id and usage record.
 func (c *codex) record(t tokens) (id, record string) {
-	c.book("codex", c.model, c.tier, c.clock, t)
+	c.addToTruth("codex", c.model, c.tier, c.clock, t)
 	c.recorded, c.turn = c.recorded.plus(t), c.turn.plus(t)
 	id = "resp_" + c.chars(hexChars, 50)
 	record = fmt.Sprintf(`{"thread_id":"%s","turn_id":"%s","session_id":"%s","root_turn_id":"%s","response_id":"%s","model":"%s","usage":%s,"turn_token_usage":%s,"thread_token_usage":%s}`,

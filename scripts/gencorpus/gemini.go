@@ -90,7 +90,7 @@ func (m *gemini) respond(callsTool bool) {
 		tool = m.between(20, 2_000)
 		t.Input += tool
 	}
-	m.book("gemini", m.model, m.tier, m.clock, t)
+	m.addToTruth("gemini", m.model, m.tier, m.clock, t)
 	fields := fmt.Sprintf(`"id":"%s","timestamp":"%s","type":"gemini","content":"%s","thoughts":[{"subject":"Planning","description":"%s","timestamp":"%s"}],"tokens":{"input":%d,"output":%d,"cached":%d,"thoughts":%d,"tool":%d,"total":%d},"model":"%s"`,
 		m.uuid(), m.stamp(), m.reply(), m.text(m.prose, 200), m.stamp(),
 		t.prompt()-tool, t.Output-t.Reasoning, t.CacheRead, t.Reasoning, tool, t.prompt()+t.Output, m.model)

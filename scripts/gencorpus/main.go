@@ -3,18 +3,15 @@
 //
 //	go run ./scripts/gencorpus -home DIR -mb 200 -seed 1 -now 2027-01-02T12:00:00Z
 //
-// Each API request is booked when it is invented; truth.json never comes from
+// Each API request is recorded when it is invented; truth.json never comes from
 // reading the logs back. The same flags give the same bytes on any platform.
 package main
 
 import (
 	"flag"
-	"fmt"
 	"log"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 )
 
@@ -36,7 +33,6 @@ func main() {
 	size := flag.Int("mb", 200, "approximate size in MiB")
 	days := flag.Int("days", 45, "days of history")
 	nowText := flag.String("now", "", "end of the history, RFC 3339 (default: current time)")
-	trapList := flag.String("traps", "all", "all, none, or a comma-separated choice of:\n"+trapHelp())
 	flag.Parse()
 	if *home == "" || *size < 1 || *days < 1 {
 		log.Fatal("need -home DIR, and -mb and -days of at least 1")
@@ -50,20 +46,15 @@ func main() {
 		now, err = time.Parse(time.RFC3339, *nowText)
 		check(err)
 	}
-	enabled, err := parseTraps(*trapList)
-	check(err)
 
 	g := &generator{rng: rng{*seed}, home: *home, now: now.UTC().Truncate(time.Second), days: *days,
-		enabled: enabled, fired: map[string]int{}, ledger: map[bucket]tokens{}, written: map[string]volume{}}
+		planted: map[string]bool{}, served: map[bucket]tokens{}, written: map[string]int{}}
 	g.prose, g.code = g.newPool(g.proseLine), g.newPool(g.codeLine)
 	g.blob = g.chars(base64Chars, 7*mb)
 	g.fill("claude", *size*mb/100*62, g.claudeSession)
 	g.fill("codex", *size*mb/100*30, g.codexSession)
 	g.fill("gemini", *size*mb/100*8, g.geminiSession)
-	g.writeTruth(*seed)
-	for _, p := range slices.Sorted(maps.Keys(g.written)) {
-		fmt.Printf("%-6s %6d files %9.1f MiB\n", p, g.written[p].Files, float64(g.written[p].Bytes)/mb)
-	}
+	g.writeTruth()
 }
 
 func check(err error) {
@@ -79,10 +70,9 @@ type generator struct {
 	days        int
 	prose, code pool
 	blob        string
-	enabled     map[string]bool
-	fired       map[string]int
-	ledger      map[bucket]tokens
-	written     map[string]volume
+	planted     map[string]bool // the traps so far
+	served      map[bucket]tokens
+	written     map[string]int // bytes, by provider
 }
 
 func (g *generator) writeFile(name string, data []byte, mtime time.Time) {

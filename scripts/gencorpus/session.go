@@ -16,9 +16,9 @@ type session struct {
 }
 
 // fill writes sessions until the provider has its share of bytes. The first
-// two are still running at -now; one of the rest in forty is a marathon.
+// two are still running at -now; one of the rest in forty is 1 to 64 MiB long.
 func (g *generator) fill(provider string, share int, write func(session)) {
-	for n := 0; g.written[provider].Bytes < share; n++ {
+	for n := 0; g.written[provider] < share; n++ {
 		s := session{generator: g, provider: provider, project: g.pick(projects...), tier: "standard",
 			budget: g.skewed(4*kb, 10)}
 		s.clock = g.now.Add(-time.Duration(g.between(600, g.days*86400)) * time.Second)
@@ -29,7 +29,7 @@ func (g *generator) fill(provider string, share int, write func(session)) {
 			s.clock, s.budget = g.now.Add(-g.millis(600_000, 1_500_000)), share/4
 		}
 		s.started = s.clock
-		s.budget = min(s.budget, share/4, share-g.written[provider].Bytes)
+		s.budget = min(s.budget, share/4, share-g.written[provider])
 		write(s)
 	}
 }
@@ -95,6 +95,5 @@ func (s *session) save(name, tornLine string) {
 		data = append(slices.Clip(data), tornLine...)
 	}
 	s.writeFile(name, data, s.clock)
-	v := s.written[s.provider]
-	s.written[s.provider] = volume{v.Files + 1, v.Bytes + len(data)}
+	s.written[s.provider] += len(data)
 }

@@ -35,12 +35,7 @@ type bucket struct {
 	PromptOver int    `json:"prompt_over,omitempty"` // highest long-context threshold passed
 }
 
-type volume struct {
-	Files int `json:"files"`
-	Bytes int `json:"bytes"`
-}
-
-func (g *generator) book(provider, model, tier string, at time.Time, t tokens) {
+func (g *generator) addToTruth(provider, model, tier string, at time.Time, t tokens) {
 	b := bucket{Provider: provider, Model: model, Day: at.Format(time.DateOnly), Tier: tier}
 	for _, threshold := range []int{100_000, 200_000, 272_000} {
 		if t.prompt() > threshold {
@@ -48,7 +43,7 @@ func (g *generator) book(provider, model, tier string, at time.Time, t tokens) {
 		}
 	}
 	t.Requests = 1
-	g.ledger[b] = g.ledger[b].plus(t)
+	g.served[b] = g.served[b].plus(t)
 }
 
 type row struct {
@@ -58,17 +53,11 @@ type row struct {
 
 // truth is the content of truth.json. Its days are UTC days.
 type truth struct {
-	Seed         uint64            `json:"seed"`
-	Now          time.Time         `json:"now"`
-	Days         int               `json:"days"`
-	Logs         map[string]volume `json:"logs"`
-	Traps        map[string]int    `json:"traps"`
-	Totals       map[string]tokens `json:"totals"`
-	Daily        []row             `json:"daily"`
-	PriceBuckets []row             `json:"price_buckets"`
+	Daily        []row `json:"daily"`
+	PriceBuckets []row `json:"price_buckets"`
 }
 
-func (g *generator) writeTruth(seed uint64) {
+func (g *generator) writeTruth() {
 	rows := func(m map[bucket]tokens) (out []row) {
 		for b, t := range m {
 			out = append(out, row{b, t})
@@ -79,14 +68,12 @@ func (g *generator) writeTruth(seed uint64) {
 		})
 		return out
 	}
-	totals, daily := map[string]tokens{}, map[bucket]tokens{}
-	for b, t := range g.ledger {
-		totals[b.Provider] = totals[b.Provider].plus(t)
+	daily := map[bucket]tokens{}
+	for b, t := range g.served {
 		b.Tier, b.PromptOver = "", 0
 		daily[b] = daily[b].plus(t)
 	}
-	data, err := json.MarshalIndent(truth{Seed: seed, Now: g.now, Days: g.days, Logs: g.written,
-		Traps: g.fired, Totals: totals, Daily: rows(daily), PriceBuckets: rows(g.ledger)}, "", " ")
+	data, err := json.MarshalIndent(truth{Daily: rows(daily), PriceBuckets: rows(g.served)}, "", " ")
 	check(err)
 	g.writeFile("truth.json", append(data, '\n'), g.now)
 }

@@ -1,6 +1,7 @@
 package spend_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -19,13 +20,13 @@ import (
 	"brimline/tests/harness"
 )
 
-// truth is what the generator booked as it invented each request.
+// truth is what the generator recorded as it invented each request.
 type truth struct {
-	Daily   []booked `json:"daily"`
-	Buckets []booked `json:"price_buckets"`
+	Daily   []served `json:"daily"`
+	Buckets []served `json:"price_buckets"`
 }
 
-type booked struct {
+type served struct {
 	Provider, Model, Day, Tier string
 	PromptOver                 int64 `json:"prompt_over"`
 	Requests, Input, Output    int64
@@ -35,7 +36,7 @@ type booked struct {
 }
 
 // dollars prices a bucket from the makers' list prices, without the product's code or table.
-func (b booked) dollars() float64 {
+func (b served) dollars() float64 {
 	rates := map[string]struct {
 		input, read, write, hour, output float64
 		longOver                         int64
@@ -63,10 +64,10 @@ func (b booked) dollars() float64 {
 
 func (want truth) check(t *testing.T, rows []report.SpendRow) {
 	t.Helper()
-	got, booked := map[report.RowKeys]spend.Total{}, map[report.RowKeys]spend.Total{}
+	got, daily := map[report.RowKeys]spend.Total{}, map[report.RowKeys]spend.Total{}
 	usd := map[report.RowKeys]float64{}
 	for _, b := range want.Daily {
-		booked[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{Requests: b.Requests,
+		daily[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{Requests: b.Requests,
 			Tokens: spend.Tokens{Input: b.Input, CacheRead: b.CacheRead, CacheWrite: b.CacheWrite, CacheWrite1h: b.CacheWrite1h, Output: b.Output}}
 	}
 	for _, b := range want.Buckets {
@@ -78,7 +79,7 @@ func (want truth) check(t *testing.T, rows []report.SpendRow) {
 			t.Errorf("%v: $%f, want $%f", row.RowKeys, row.USD(), usd[row.RowKeys])
 		}
 	}
-	same(t, got, booked)
+	same(t, got, daily)
 }
 
 func TestGeneratedLogs(t *testing.T) {
@@ -87,63 +88,63 @@ func TestGeneratedLogs(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-o", generator, "brimline/scripts/gencorpus").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	generate := func(d *desk, seed, megabytes, days int) truth {
-		harness.Must(d.T, os.RemoveAll(d.Path(".local")))
-		result := d.Exec("", generator, "-home", d.Dir, "-seed", fmt.Sprint(seed), "-mb", fmt.Sprint(megabytes),
-			"-days", fmt.Sprint(days), "-now", d.now.Format(time.RFC3339))
-		same(d.T, result.Stderr, "")
-		d.Configure(allOn)
-		return harness.Decode[truth](d.T, d.Read("truth.json"))
+	generate := func(m *machine, seed, megabytes, days int) truth {
+		harness.Must(m.T, os.RemoveAll(m.Path(".local")))
+		result := m.Exec("", generator, "-home", m.Dir, "-seed", fmt.Sprint(seed), "-mb", fmt.Sprint(megabytes),
+			"-days", fmt.Sprint(days), "-now", m.now.Format(time.RFC3339))
+		same(m.T, result.Stderr, "")
+		m.Configure(allOn)
+		return harness.Decode[truth](m.T, m.Read("truth.json"))
 	}
 	for seed := 1; seed <= 3; seed++ {
 		t.Run(fmt.Sprint("totals equal the truth, seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, noon)
-			checkTotals(t, d, generate(d, seed, 30, 45))
+			m := newMachine(t, noon)
+			checkTotals(t, m, generate(m, seed, 30, 45))
 		})
 		t.Run(fmt.Sprint("pieces give the ledger of one scan, seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, noon)
-			generate(d, 10+seed, 6, 4)
-			checkPieces(t, d, rand.New(rand.NewPCG(uint64(seed), 0)))
+			m := newMachine(t, noon)
+			generate(m, 10+seed, 6, 4)
+			checkPieces(t, m, rand.New(rand.NewPCG(uint64(seed), 0)))
 		})
 	}
 	t.Run("killed scans lose and double nothing", func(t *testing.T) {
 		t.Parallel()
-		d := newDesk(t, time.Now().UTC().Format(time.RFC3339))
-		checkKills(t, d, generate(d, 4, 30, 20))
+		m := newMachine(t, time.Now().UTC().Format(time.RFC3339))
+		checkKills(t, m, generate(m, 4, 30, 20))
 	})
 }
 
-func checkTotals(t *testing.T, d *desk, want truth) {
+func checkTotals(t *testing.T, m *machine, want truth) {
 	flags := []string{"--by", "day,model", "--days", "60"}
-	want.check(t, d.spend(append(flags, "--live")...).Rows)
-	same(t, slices.Collect(maps.Keys(filesIn(t, d.Data()))), []string{"config.json"})
+	want.check(t, m.spend(append(flags, "--live")...).Rows)
+	same(t, slices.Collect(maps.Keys(filesIn(t, m.Data()))), []string{"config.json"})
 
-	live := d.spend("--live", "--by", "day,model,project,account")
-	d.scan()
-	want.check(t, d.spend(flags...).Rows)
-	same(t, d.spend("--by", "day,model,project,account").Total.Tokens, live.Total.Tokens)
-	same(t, len(d.spend("--by", "day,model,project,account").Rows), len(live.Rows))
+	live := m.spend("--live", "--by", "day,model,project,account")
+	m.scan()
+	want.check(t, m.spend(flags...).Rows)
+	same(t, m.spend("--by", "day,model,project,account").Total.Tokens, live.Total.Tokens)
+	same(t, len(m.spend("--by", "day,model,project,account").Rows), len(live.Rows))
 
-	stored := filesIn(t, d.Data())
-	stored["spend"], stored["activity"] = d.run(0, "spend", "--by", "project").Stdout, d.run(0, "activity", "--json").Stdout
+	stored := filesIn(t, m.Data())
+	stored["spend"], stored["activity"] = m.run(0, "spend", "--by", "project").Stdout, m.run(0, "activity", "--json").Stdout
 	for name, content := range stored {
-		harness.Lacks(t, name+content, "CANARY-PROMPT", "secret-client", d.Dir)
+		harness.Lacks(t, name+content, "CANARY-PROMPT", "secret-client", m.Dir)
 	}
 }
 
-func pages(d *desk) map[string]string {
-	files := filesIn(d.T, d.Data("ledger"))
+func dayFiles(m *machine) map[string]string {
+	files := filesIn(m.T, m.Data("ledger"))
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, ".day") })
 	return files
 }
 
 // checkPieces replays the logs in another home, cut at any byte, with restarts and lost cursors in between.
-func checkPieces(t *testing.T, whole *desk, random *rand.Rand) {
+func checkPieces(t *testing.T, whole *machine, random *rand.Rand) {
 	unwritten := filesIn(t, whole.Dir)
 	whole.scan()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	const rounds = 8
 	for round := range rounds {
 		for _, name := range slices.Sorted(maps.Keys(unwritten)) {
@@ -155,39 +156,50 @@ func checkPieces(t *testing.T, whole *desk, random *rand.Rand) {
 				continue
 			}
 			if !strings.HasPrefix(name, ".local") {
-				d.add(name, rest[:cut])
+				m.add(name, rest[:cut])
 			}
 			unwritten[name] = rest[cut:]
 		}
 		switch random.IntN(5) {
 		case 0:
-			harness.Must(t, os.RemoveAll(d.Data("ledger", "cursors")))
-			d.keeper = nil
+			harness.Must(t, os.RemoveAll(m.Data("ledger", "cursors")))
+			m.scanner = nil
 		case 1, 2:
-			d.keeper = nil
+			m.scanner = nil
 		}
-		_, err := d.tryScan(round == rounds-1 || random.IntN(2) == 0)
+		_, err := m.tryScan(round == rounds-1 || random.IntN(2) == 0)
 		harness.Must(t, err)
 	}
-	if got, want := pages(d), pages(whole); len(want) == 0 || !maps.Equal(got, want) {
-		t.Error("the pages differ")
+	if got, want := dayFiles(m), dayFiles(whole); len(want) == 0 || !maps.Equal(got, want) {
+		t.Error("the day files differ")
 	}
-	same(t, d.spend("--by", "day,model,project"), whole.spend("--by", "day,model,project"))
-	same(t, d.activity(), whole.activity())
+	same(t, m.spend("--by", "day,model,project"), whole.spend("--by", "day,model,project"))
+	same(t, m.activity(), whole.activity())
 }
 
-func checkKills(t *testing.T, d *desk, want truth) {
-	for stored := 0; stored < 12; stored += 3 {
-		refresh := d.Start("refresh")
-		for !refresh.Exited() {
-			if entries, _ := os.ReadDir(d.Data("ledger")); len(entries) > stored {
-				refresh.Signal(syscall.SIGKILL)
-			}
-			time.Sleep(time.Millisecond)
+func checkKills(t *testing.T, m *machine, want truth) {
+	// A kill counts only if it left some days stored and no summary, which is written after the last day.
+	interrupted := 0
+	for attempt := 0; interrupted < 3; attempt++ {
+		if attempt == 30 {
+			t.Fatalf("only %d of %d kills landed while days were being stored", interrupted, attempt)
+		}
+		before, _ := filepath.Glob(m.Data("ledger", "*.day"))
+		refresh, stored := m.Start("refresh"), before
+		for len(stored) == len(before) && !refresh.Exited() {
+			time.Sleep(100 * time.Microsecond)
+			stored, _ = filepath.Glob(m.Data("ledger", "*.day"))
+		}
+		refresh.Signal(syscall.SIGKILL)
+		killed := refresh.Wait(t) == -1
+		if _, err := os.Stat(m.Data("spend", "overview.json")); killed && err != nil && len(stored) > len(before) {
+			interrupted++
+		} else {
+			harness.Must(t, errors.Join(os.RemoveAll(m.Data("ledger")), os.RemoveAll(m.Data("spend"))))
 		}
 	}
-	d.Run("refresh")
-	answer := harness.Decode[report.Spend](t, d.OK("spend", "--json", "--by", "day,model"))
+	m.Run("refresh")
+	answer := harness.Decode[report.Spend](t, m.OK("spend", "--json", "--by", "day,model"))
 	want.check(t, answer.Rows)
 	same(t, answer.Warnings, []string{})
 }

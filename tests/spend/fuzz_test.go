@@ -14,14 +14,14 @@ func FuzzLogParsers(f *testing.F) {
 		f.Add(sample(f, name))
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		d := newDesk(t, samplesNow)
+		m := newMachine(t, samplesNow)
 		for _, path := range []string{
 			transcript, ".codex/sessions/a.jsonl", ".codex/sessions/a.jsonl.zst", ".gemini/tmp/a/chats/a.jsonl", ".gemini/tmp/a/chats/a.json",
 			".grok/sessions/a/b/updates.jsonl", ".ollama/logs/server.log", ".lmstudio/server-logs/a.log", ".lmstudio/conversations/a.conversation.json",
 		} {
-			d.add(path, content)
+			m.add(path, content)
 		}
-		answer := d.spend("--live", "--by", "model,project", "--days", "400")
+		answer := m.spend("--live", "--by", "model,project", "--days", "400")
 		same(t, answer.Warnings, []string{})
 		for _, row := range answer.Rows {
 			if min(row.Input, row.CacheRead, row.CacheWrite, row.CacheWrite1h, row.Output, row.Requests) < 0 || row.USD() < 0 {

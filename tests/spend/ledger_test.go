@@ -14,26 +14,26 @@ import (
 
 func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	a, b, c, e := reply{id: "a", output: 1}.String(), reply{id: "b", output: 2}.String(), reply{id: "c", output: 4}.String(), reply{id: "e", output: 8}.String()
-	inPlace := func(content string) { harness.Must(t, os.WriteFile(d.Path(transcript), []byte(content), 0o600)) }
+	inPlace := func(content string) { harness.Must(t, os.WriteFile(m.Path(transcript), []byte(content), 0o600)) }
 	for _, step := range []struct {
 		what   string
 		change func()
 		want   int64
 	}{
-		{"half a line", func() { d.add(transcript, a+b[:40]) }, 1},
-		{"its other half", func() { d.add(transcript, b[40:]) }, 3},
+		{"half a line", func() { m.add(transcript, a+b[:40]) }, 1},
+		{"its other half", func() { m.add(transcript, b[40:]) }, 3},
 		{"cut short", func() { inPlace(a) }, 3},
 		{"rewritten longer, in place", func() { inPlace(strings.Replace(c, "one", "two", 1) + b + a) }, 7},
-		{"replaced", func() { d.Write(transcript, e+a+b+c) }, 15},
-		{"copied to another account", func() { d.Write(".claude-work/.claude.json", "{}"); d.Write(".claude-work/projects/x/y.jsonl", a+b) }, 15},
-		{"deleted", func() { harness.Must(t, os.RemoveAll(d.Path(".claude/projects"))) }, 15},
+		{"replaced", func() { m.Write(transcript, e+a+b+c) }, 15},
+		{"copied to another account", func() { m.Write(".claude-work/.claude.json", "{}"); m.Write(".claude-work/projects/x/y.jsonl", a+b) }, 15},
+		{"deleted", func() { harness.Must(t, os.RemoveAll(m.Path(".claude/projects"))) }, 15},
 	} {
 		step.change()
-		live := d.total("claude", "--live").Output
-		d.scan()
-		if got := d.total("claude").Output; got != step.want || live != step.want {
+		live := m.total("claude", "--live").Output
+		m.scan()
+		if got := m.total("claude").Output; got != step.want || live != step.want {
 			t.Fatalf("%s: %d cached and %d live, want %d", step.what, got, live, step.want)
 		}
 	}
@@ -41,173 +41,173 @@ func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 
 func TestOnlyWhatWasAppendedIsReadAndOnlyItsDayIsWritten(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	filler := strings.Repeat(`{"type":"user"}`+"\n", 20)
 	old := reply{id: "old", output: 1, at: "2026-12-25T10:00:00Z"}.String()
-	d.add(transcript, filler+old+filler)
-	d.scan()
-	before, err := os.Stat(d.Data("ledger/2026-12-25.day"))
+	m.add(transcript, filler+old+filler)
+	m.scan()
+	before, err := os.Stat(m.Data("ledger/2026-12-25.day"))
 	harness.Must(t, err)
 
 	// A change in the middle shows whether those bytes are read again.
-	harness.Must(t, os.WriteFile(d.Path(transcript), []byte(filler+strings.Replace(old, "old", "new", 1)+filler+reply{id: "b", output: 10}.String()), 0o600))
-	d.keeper = nil
-	d.scan()
-	same(t, d.total("claude").Output, 11)
-	after, err := os.Stat(d.Data("ledger/2026-12-25.day"))
+	harness.Must(t, os.WriteFile(m.Path(transcript), []byte(filler+strings.Replace(old, "old", "new", 1)+filler+reply{id: "b", output: 10}.String()), 0o600))
+	m.scanner = nil
+	m.scan()
+	same(t, m.total("claude").Output, 11)
+	after, err := os.Stat(m.Data("ledger/2026-12-25.day"))
 	harness.Must(t, err)
 	same(t, os.SameFile(before, after), true)
 }
 
 func TestAQuickLookFindsNewWorkAmongManyOldFiles(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	age := func(name string, by time.Duration) {
-		harness.Must(t, os.Chtimes(d.Path(name), d.now.Add(-by), d.now.Add(-by)))
+		harness.Must(t, os.Chtimes(m.Path(name), m.now.Add(-by), m.now.Add(-by)))
 	}
 	const cold = ".claude/projects/-old/399.jsonl"
 	for i := range 400 {
 		name := fmt.Sprintf(".claude/projects/-old/%d.jsonl", i)
-		d.add(name, "")
+		m.add(name, "")
 		age(name, time.Duration(i+1)*time.Hour)
 	}
-	d.add(transcript, "")
+	m.add(transcript, "")
 	age(transcript, time.Minute)
 	age(".claude/projects/-old", 1000*time.Hour)
-	d.scan()
+	m.scan()
 	quickLook := func(after time.Duration) int64 {
-		d.now = d.now.Add(after)
-		_, err := d.tryScan(false)
+		m.now = m.now.Add(after)
+		_, err := m.tryScan(false)
 		harness.Must(t, err)
-		return d.total("claude").Output
+		return m.total("claude").Output
 	}
 
-	d.add(transcript, reply{id: "appended", output: 1}.String())
-	d.add(".claude/projects/-new/s/subagents/a.jsonl", reply{id: "new project", output: 10}.String())
-	d.add(cold, reply{id: "cold", output: 100}.String())
+	m.add(transcript, reply{id: "appended", output: 1}.String())
+	m.add(".claude/projects/-new/s/subagents/a.jsonl", reply{id: "new project", output: 10}.String())
+	m.add(cold, reply{id: "cold", output: 100}.String())
 	same(t, quickLook(5*time.Second), 11)
 	same(t, quickLook(time.Minute), 111)
-	d.add(".claude/projects/-old/new.jsonl", reply{id: "new session in an old project", output: 1000}.String())
+	m.add(".claude/projects/-old/new.jsonl", reply{id: "new session in an old project", output: 1000}.String())
 	same(t, quickLook(5*time.Second), 1111)
 }
 
 func TestRepliesAreReportedOnceWithWhatTheyAdded(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
-	weights := func(news usage.LogUpdate) (all []string) {
-		for _, r := range news.Replies {
+	m := newMachine(t, noon)
+	weights := func(update usage.LogUpdate) (all []string) {
+		for _, r := range update.Replies {
 			all = append(all, fmt.Sprintf("%.2f", r.Weight))
 		}
 		return all
 	}
-	d.add(transcript, reply{id: "old", output: 9, at: "2027-01-02T10:00:00Z"}.String()+reply{id: "a", output: 10_000}.String())
-	same(t, weights(d.scan()), []string{"0.20"})
-	d.add(transcript, reply{id: "a", output: 15_000}.String()+reply{id: "b", model: "claude-new-9", output: 50_000, at: "2027-01-02T11:55:00Z"}.String())
-	same(t, weights(d.scan()), []string{"0.10", "1.00"})
-	harness.Must(t, os.RemoveAll(d.Data("ledger/cursors")))
-	d.keeper = nil
-	same(t, weights(d.scan()), nil)
+	m.add(transcript, reply{id: "old", output: 9, at: "2027-01-02T10:00:00Z"}.String()+reply{id: "a", output: 10_000}.String())
+	same(t, weights(m.scan()), []string{"0.20"})
+	m.add(transcript, reply{id: "a", output: 15_000}.String()+reply{id: "b", model: "claude-new-9", output: 50_000, at: "2027-01-02T11:55:00Z"}.String())
+	same(t, weights(m.scan()), []string{"0.10", "1.00"})
+	harness.Must(t, os.RemoveAll(m.Data("ledger/cursors")))
+	m.scanner = nil
+	same(t, weights(m.scan()), nil)
 }
 
-const todaysPage = "ledger/2027-01-02.day"
+const todaysFile = "ledger/2027-01-02.day"
 
 func TestADamagedDayIsKeptNamedAndCountedAgain(t *testing.T) {
 	t.Parallel()
 	for name, damage := range map[string]func(string) string{
-		"cut":     func(page string) string { return page[:len(page)-7] },
+		"cut":     func(content string) string { return content[:len(content)-7] },
 		"emptied": func(string) string { return "" },
-		"changed": func(page string) string { return strings.Replace(page, "shop", "chop", 1) },
+		"changed": func(content string) string { return strings.Replace(content, "shop", "chop", 1) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, noon)
-			d.add(transcript, reply{id: "a", output: 1}.String())
-			d.scan()
-			damaged := damage(d.Read(d.Data(todaysPage)))
-			d.Write(d.Data(todaysPage), damaged)
-			harness.Contains(t, d.run(0, "spend", "--live").Stdout, "2027-01-02.day is damaged")
-			same(t, d.total("claude", "--live").Output, 1)
+			m := newMachine(t, noon)
+			m.add(transcript, reply{id: "a", output: 1}.String())
+			m.scan()
+			damaged := damage(m.Read(m.Data(todaysFile)))
+			m.Write(m.Data(todaysFile), damaged)
+			harness.Contains(t, m.run(0, "spend", "--live").Stdout, "2027-01-02.day is damaged")
+			same(t, m.total("claude", "--live").Output, 1)
 
-			d.add(transcript, reply{id: "b", output: 10}.String())
-			d.scan()
-			same(t, d.total("claude").Output, 11)
-			same(t, d.Read(d.Data("ledger/2027-01-02.1.damaged")), damaged)
-			harness.Contains(t, d.run(0, "spend").Stdout, "2027-01-02.1.damaged")
+			m.add(transcript, reply{id: "b", output: 10}.String())
+			m.scan()
+			same(t, m.total("claude").Output, 11)
+			same(t, m.Read(m.Data("ledger/2027-01-02.1.damaged")), damaged)
+			harness.Contains(t, m.run(0, "spend").Stdout, "2027-01-02.1.damaged")
 		})
 	}
 }
 
 func TestWhatIsDeletedIsRebuilt(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
-	d.add(transcript, reply{id: "a", output: 1}.String())
-	d.scan()
-	for _, name := range []string{todaysPage, "ledger", "spend"} {
-		harness.Must(t, os.RemoveAll(d.Data(name)))
-		d.scan()
-		same(t, d.total("claude").Output, 1)
-		same(t, len(pages(d)), 1)
+	m := newMachine(t, noon)
+	m.add(transcript, reply{id: "a", output: 1}.String())
+	m.scan()
+	for _, name := range []string{todaysFile, "ledger", "spend"} {
+		harness.Must(t, os.RemoveAll(m.Data(name)))
+		m.scan()
+		same(t, m.total("claude").Output, 1)
+		same(t, len(dayFiles(m)), 1)
 	}
-	d.Write(d.Data("spend/sessions.json"), "{broken")
-	same(t, d.activity().TotalTokens, 1)
+	m.Write(m.Data("spend/sessions.json"), "{broken")
+	same(t, m.activity().TotalTokens, 1)
 }
 
 func TestANewerLedgerIsRefusedAndLeftAlone(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	const newer = `{"version":2,"labels":"elsewhere"}` + "\n..."
-	d.Write(d.Data(todaysPage), newer)
-	d.add(transcript, reply{id: "a", output: 1}.String())
-	_, err := d.tryScan(true)
+	m.Write(m.Data(todaysFile), newer)
+	m.add(transcript, reply{id: "a", output: 1}.String())
+	_, err := m.tryScan(true)
 	harness.Contains(t, fmt.Sprint(err), "newer Brimline")
-	harness.Contains(t, d.run(4, "spend").Stderr, "newer Brimline")
-	same(t, d.Read(d.Data(todaysPage)), newer)
+	harness.Contains(t, m.run(4, "spend").Stderr, "newer Brimline")
+	same(t, m.Read(m.Data(todaysFile)), newer)
 }
 
 func TestBadLinesAreSkippedAndCounted(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	bad := []string{
 		"not json\n", "\x00\x00\xff\n", "{}\n", "[1]\n", reply{id: "cut", output: 5}.String()[:90] + "\n",
 		reply{id: "negative", output: -5}.String(), reply{id: "absurd", output: 1e14}.String(), reply{id: "undated", output: 5, at: "soon"}.String(),
 		reply{id: "too long", output: 5, usage: `"pad":"` + strings.Repeat("x", 64<<20) + `",`}.String(),
 	}
 	long := reply{id: "long", output: 10, usage: `"pad":"` + strings.Repeat(`\"`, 1<<20) + `",`}.String()
-	d.add(transcript, strings.Join(bad, "")+long+"\n"+strings.Replace(reply{id: "crlf", output: 1}.String(), "\n", "\r\n", 1)+`{"half`)
-	harness.Must(t, os.Symlink("..", d.Path(".claude/projects/-work-shop/loop")))
-	d.Write(".codex/sessions/a.jsonl.zst", "not zstd")
-	d.scan()
-	same(t, d.total("claude").Output, 11)
-	same(t, d.spend().SkippedLines, len(bad)+2)
+	m.add(transcript, strings.Join(bad, "")+long+"\n"+strings.Replace(reply{id: "crlf", output: 1}.String(), "\n", "\r\n", 1)+`{"half`)
+	harness.Must(t, os.Symlink("..", m.Path(".claude/projects/-work-shop/loop")))
+	m.Write(".codex/sessions/a.jsonl.zst", "not zstd")
+	m.scan()
+	same(t, m.total("claude").Output, 11)
+	same(t, m.spend().SkippedLines, len(bad)+2)
 }
 
 func TestAnUnreadableFolderIsNamedWithoutTheProjectsPath(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
-	d.add(transcript, reply{id: "a", output: 1}.String())
+	m := newMachine(t, noon)
+	m.add(transcript, reply{id: "a", output: 1}.String())
 	// A link to itself is unreadable even to root.
-	harness.Must(t, os.Symlink("-home-secret-client-vault", d.Path(".claude/projects/-home-secret-client-vault")))
-	d.scan()
-	same(t, d.spend().Warnings, []string{"cannot read ~/.claude/projects/*vault (too many levels of symbolic links), so its tokens are not counted"})
-	same(t, d.total("claude").Output, 1)
+	harness.Must(t, os.Symlink("-home-secret-client-vault", m.Path(".claude/projects/-home-secret-client-vault")))
+	m.scan()
+	same(t, m.spend().Warnings, []string{"cannot read ~/.claude/projects/*vault (too many levels of symbolic links), so its tokens are not counted"})
+	same(t, m.total("claude").Output, 1)
 }
 
 func TestAProviderThatIsOffIsNeitherReadNorShown(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, samplesNow)
-	d.copySamples("gemini/tmp", ".gemini/tmp")
-	d.Configure("{}")
-	d.scan()
-	for name := range filesIn(t, d.Data()) {
+	m := newMachine(t, samplesNow)
+	m.copySamples("gemini/tmp", ".gemini/tmp")
+	m.Configure("{}")
+	m.scan()
+	for name := range filesIn(t, m.Data()) {
 		harness.Lacks(t, name, "ledger/")
 	}
 
-	d.Configure(allOn)
-	d.scan()
-	d.Configure("{}")
+	m.Configure(allOn)
+	m.scan()
+	m.Configure("{}")
 	for _, flags := range [][]string{{"spend", "--by", "model"}, {"spend", "--live"}, {"activity"}} {
-		harness.Lacks(t, strings.ToLower(d.run(0, append(flags, "--json")...).Stdout), "gemini", "23650")
+		harness.Lacks(t, strings.ToLower(m.run(0, append(flags, "--json")...).Stdout), "gemini", "23650")
 	}
-	d.Configure(allOn)
-	same(t, d.tokensBy(report.ByProject), map[string]int64{"gemini storefront": 23650})
+	m.Configure(allOn)
+	same(t, m.tokensBy(report.ByProject), map[string]int64{"gemini storefront": 23650})
 }

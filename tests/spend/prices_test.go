@@ -12,33 +12,33 @@ import (
 
 func TestAnUnknownModelIsUnpricedUntilAPriceIsKnown(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
-	d.add(transcript, reply{id: "a", model: "claude-opus-5-5-turbo", output: 1e6, at: "2026-12-30T10:00:00Z"}.String())
-	d.scan()
-	answer := d.spend("--by", "model")
+	m := newMachine(t, noon)
+	m.add(transcript, reply{id: "a", model: "claude-opus-5-5-turbo", output: 1e6, at: "2026-12-30T10:00:00Z"}.String())
+	m.scan()
+	answer := m.spend("--by", "model")
 	same(t, answer.Rows[0].APIValueUSD, nil)
 	same(t, answer.Total.APIValue.Week, nil)
 	same(t, providerNamed(t, answer, "claude").UnpricedModels, []string{"claude-opus-5-5-turbo"})
 
-	d.Write(d.Data("prices.json"), `{"models": {"claude-opus-5-5-turbo": {"input": 1, "output": 7}}}`)
-	same(t, d.total("claude").USD, 7)
-	d.scan()
-	same(t, d.total("claude").USD, 7)
-	harness.Contains(t, d.run(0, "prices").Stdout, "claude-opus-5-5-turbo", "user", "2027-01-02")
+	m.Write(m.Data("prices.json"), `{"models": {"claude-opus-5-5-turbo": {"input": 1, "output": 7}}}`)
+	same(t, m.total("claude").USD, 7)
+	m.scan()
+	same(t, m.total("claude").USD, 7)
+	harness.Contains(t, m.run(0, "prices").Stdout, "claude-opus-5-5-turbo", "user", "2027-01-02")
 }
 
 func TestABrokenPriceFileIsReportedAndCountingGoesOn(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
-	d.add(transcript, reply{id: "a", output: 1e6}.String())
-	d.Write(d.Data("prices.json"), `{"models": {"claude-opus-5-5": {"input": 1, "output": "$7"}}}`)
-	news, err := d.tryScan(true)
-	same(t, len(news.Replies), 1)
-	for _, message := range []string{fmt.Sprint(err), d.run(4, "spend").Stderr} {
+	m := newMachine(t, noon)
+	m.add(transcript, reply{id: "a", output: 1e6}.String())
+	m.Write(m.Data("prices.json"), `{"models": {"claude-opus-5-5": {"input": 1, "output": "$7"}}}`)
+	update, err := m.tryScan(true)
+	same(t, len(update.Replies), 1)
+	for _, message := range []string{fmt.Sprint(err), m.run(4, "spend").Stderr} {
 		harness.Contains(t, message, "prices.json", "line 1: models.claude-opus-5-5.output must be a number")
 	}
-	d.Write(d.Data("prices.json"), "")
-	same(t, d.total("claude").USD, 20)
+	m.Write(m.Data("prices.json"), "")
+	same(t, m.total("claude").USD, 20)
 }
 
 func TestPricesUpdateFillsGapsOnly(t *testing.T) {

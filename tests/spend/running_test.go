@@ -19,18 +19,18 @@ import (
 
 func TestARunningAppShowsAnAppendedReplyToCommandsAndAgents(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, noon)
+	m := newMachine(t, noon)
 	stamp := time.Now().UTC().Format(time.RFC3339)
-	d.add(transcript, reply{id: "a", at: stamp, output: 100_000}.String())
-	d.Start("daemon")
+	m.add(transcript, reply{id: "a", at: stamp, output: 100_000}.String())
+	m.Start("daemon")
 	tokens := func(want int64) func() bool {
-		return func() bool { return gjson.Get(d.Run("activity", "--json").Stdout, "totalTokens").Int() == want }
+		return func() bool { return gjson.Get(m.Run("activity", "--json").Stdout, "totalTokens").Int() == want }
 	}
 	harness.Eventually(t, "the first scan", tokens(100_000))
-	d.add(transcript, reply{id: "b", at: stamp, output: 82_000}.String())
+	m.add(transcript, reply{id: "b", at: stamp, output: 82_000}.String())
 	harness.Eventually(t, "the appended reply", tokens(182_000))
 
-	replies := strings.Split(d.Pipe(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+	replies := strings.Split(m.Pipe(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"spend_summary"}}
 {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"recent_activity"}}
 `, "mcp").Stdout, "\n")
@@ -76,30 +76,30 @@ func TestASessionThatIsResumedAfterMonthsShowsAtTheNextLook(t *testing.T) {
 		t.Run(c.client.Program(), func(t *testing.T) {
 			t.Parallel()
 			agentcli.Offline(t, func(t *testing.T) {
-				d := newDesk(t, time.Now().Format(time.RFC3339))
-				agent := agentcli.New(d.Home, c.client, agentcli.Steps())
+				m := newMachine(t, time.Now().Format(time.RFC3339))
+				agent := agentcli.New(m.Home, c.client, agentcli.Steps())
 				agent.Run("one")
-				d.bury(c.logs)
-				d.scan()
+				m.bury(c.logs)
+				m.scan()
 
 				agent.Run("two", c.resume...)
-				d.now = d.now.Add(5 * time.Second)
-				_, err := d.tryScan(false)
+				m.now = m.now.Add(5 * time.Second)
+				_, err := m.tryScan(false)
 				harness.Must(t, err)
-				d.now = time.Now()
-				same(t, d.activity().TotalTokens, 15*int64(len(agent.Requests())))
+				m.now = time.Now()
+				same(t, m.activity().TotalTokens, 15*int64(len(agent.Requests())))
 			})
 		})
 	}
 }
 
 // bury makes all that is in a folder of logs old, and adds more newer logs than a quick look covers.
-func (d *desk) bury(folder string) {
-	old := d.now.AddDate(0, -3, 0)
-	harness.Must(d.T, filepath.WalkDir(d.Path(folder), func(path string, _ fs.DirEntry, err error) error {
+func (m *machine) bury(folder string) {
+	old := m.now.AddDate(0, -3, 0)
+	harness.Must(m.T, filepath.WalkDir(m.Path(folder), func(path string, _ fs.DirEntry, err error) error {
 		return errors.Join(err, os.Chtimes(path, old, old))
 	}))
 	for n := range 300 {
-		d.add(fmt.Sprintf("%s/other/chats/%d.jsonl", folder, n), "")
+		m.add(fmt.Sprintf("%s/other/chats/%d.jsonl", folder, n), "")
 	}
 }

@@ -7,12 +7,14 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"brimline/app/host"
 	"brimline/app/provider"
+	"brimline/app/usage"
 	"brimline/providers/internal/field"
 )
 
@@ -42,7 +44,7 @@ type Reply struct {
 
 // Get returns the JSON object of a good reply. Its error is a *provider.Problem.
 func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
-	reply, err := send(ctx, h, r)
+	reply, err := send(ctx, h, r, timeout)
 	if err != nil {
 		return gjson.Result{}, unreachable(r.Service, err)
 	}
@@ -56,13 +58,29 @@ func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
 	return object, nil
 }
 
+// Read is Get followed by parse. It fails if parse does not understand the reply, or if every
+// account-wide percentage is absurd: such a reading would erase good numbers.
+func Read(ctx context.Context, h host.Host, r Request, parse func(gjson.Result) (usage.Reading, bool)) (usage.Reading, error) {
+	reply, err := Get(ctx, h, r)
+	if err != nil {
+		return usage.Reading{}, err
+	}
+	reading, understood := parse(reply)
+	hasFigure := func(l usage.Limit) bool { return l.AccountWide() && l.Percent != nil }
+	isPlausible := func(l usage.Limit) bool { return hasFigure(l) && usage.PlausiblePercent(*l.Percent) }
+	if !understood || (slices.ContainsFunc(reading.Limits, hasFigure) && !slices.ContainsFunc(reading.Limits, isPlausible)) {
+		return usage.Reading{}, formatChanged(r.Service)
+	}
+	return reading, nil
+}
+
 // Online reports whether an HTTPS address answers. It sends no token.
-func Online(ctx context.Context, h host.Host, url string) bool {
-	reply, err := send(ctx, h, Request{URL: url})
+func Online(ctx context.Context, h host.Host, url string, within time.Duration) bool {
+	reply, err := send(ctx, h, Request{URL: url}, within)
 	return err == nil && reply.Status < http.StatusInternalServerError
 }
 
-func send(ctx context.Context, h host.Host, r Request) (Reply, error) {
+func send(ctx context.Context, h host.Host, r Request, timeout time.Duration) (Reply, error) {
 	// One byte more than the limit lets judge tell a reply that is too long.
 	response, err := h.Get(ctx, host.Request{URL: r.URL, Header: r.Header, Timeout: timeout, MaxBytes: maxReply + 1})
 	_, tooLong := errors.AsType[*http.MaxBytesError](err)

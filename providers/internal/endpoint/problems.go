@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -23,17 +22,6 @@ func (r Reply) IsPage() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), [
 
 // IsRedirect reports whether the server pointed elsewhere.
 func (r Reply) IsRedirect() bool { return r.Status/100 == 3 }
-
-// Accept returns a parsed reading, unless it was not understood or every figure
-// for the plan itself is absurd: such a reading would erase good numbers.
-func Accept(service string, reading usage.Reading, understood bool) (usage.Reading, error) {
-	figures := slices.DeleteFunc(slices.Clone(reading.Limits), func(l usage.Limit) bool { return !l.AccountWide() || l.Percent == nil })
-	plausible := slices.ContainsFunc(figures, func(l usage.Limit) bool { return usage.PlausiblePercent(*l.Percent) })
-	if !understood || (len(figures) > 0 && !plausible) {
-		return usage.Reading{}, formatChanged(service)
-	}
-	return reading, nil
-}
 
 func formatChanged(service string) *provider.Problem {
 	return signin.Problem(usage.StatusFormatChanged, "%s answered in a form that Brimline does not know. If this lasts, update Brimline.", service)

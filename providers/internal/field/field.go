@@ -81,6 +81,14 @@ func Unix(v gjson.Result, unit time.Duration) time.Time {
 	return time.UnixMilli(int64(milliseconds)).UTC()
 }
 
+// After is the time so many seconds from now. Anything but a positive number is the zero time.
+func After(now time.Time, seconds gjson.Result) time.Time {
+	if seconds.Int() <= 0 {
+		return time.Time{}
+	}
+	return now.Add(time.Duration(seconds.Int()) * time.Second).Truncate(time.Second).UTC()
+}
+
 // Period is a limit that runs from start to end, either of which may be unknown.
 func Period(start, end time.Time, percent *float64) usage.Limit {
 	limit := usage.Limit{Percent: percent, ResetsAt: end}
@@ -100,6 +108,17 @@ func Title(id string) string {
 		words[i] = string(letters)
 	}
 	return strings.Join(words, " ")
+}
+
+// Names spells ids for people where Title would be wrong.
+type Names map[string]string
+
+// Of is the listed name of an id, or else its Title.
+func (n Names) Of(id string) string {
+	if name, listed := n[id]; listed {
+		return name
+	}
+	return Title(id)
 }
 
 // Capped shows use past an allowance as 100%. An absurd figure is left as it

@@ -3,6 +3,7 @@ package logs
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"time"
 
@@ -185,12 +186,6 @@ func (j *JSON) Text() []byte {
 	return nil
 }
 
-// Float reads a number, and is not ok for any other value.
-func (j *JSON) Float() (n float64, ok bool) {
-	n, err := strconv.ParseFloat(string(j.Raw()), 64)
-	return n, err == nil
-}
-
 // Count reads a whole number, with null as 0. Any other value spoils the line.
 func (j *JSON) Count() (n int64) {
 	raw := j.Raw()
@@ -200,6 +195,15 @@ func (j *JSON) Count() (n int64) {
 		}
 	}
 	return n
+}
+
+// AddCounts reads an object, and adds the Count under keys[i] to sums[i].
+func (j *JSON) AddCounts(keys []string, sums ...*int64) {
+	for key := range j.Keys {
+		if i := slices.Index(keys, string(key)); i >= 0 {
+			*sums[i] += j.Count()
+		}
+	}
 }
 
 func (j *JSON) unusualCount(raw []byte) int64 {

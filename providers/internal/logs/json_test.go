@@ -1,8 +1,8 @@
 package logs
 
 import (
-	"bytes"
 	"encoding/json"
+	"maps"
 	"testing"
 	"unicode/utf8"
 )
@@ -11,14 +11,14 @@ import (
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{
 		`{}`, `{"a":1,"b":"x\\","c":"\"}","d":[{"a":"]"},[]],"e":null}`, ` { "a" : { "b" : [ 1 , 2 ] } , "c" : -1.5e3 } `,
-		`{"a":"cut}`, `{"a":}`, `{"a":1,}`, `{"a":[}`, `{"a" 1}`, `{"a":1}{"b":2}`,
+		`{"a":1,"a":2,"\u0062":3,"":4}`, `{"a":"cut}`, `{"a":}`, `{"a":1,}`, `{"a":[}`, `{"a" 1}`, `{"a":1}{"b":2}`,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		got, j := map[string][]byte{}, Open(line)
+		got, j := map[string]string{}, Open(line)
 		for key := range j.Keys {
-			got[string(key)] = j.Raw()
+			got[unescape(key)] = string(j.Raw())
 		}
 		var want map[string]json.RawMessage
 		if json.Unmarshal(line, &want) != nil || want == nil || !utf8.Valid(line) {
@@ -27,10 +27,8 @@ func FuzzJSON(f *testing.F) {
 		if !j.Whole() {
 			t.Fatal("a valid object was refused")
 		}
-		for key, value := range got {
-			if wanted, plain := want[key]; plain && !bytes.Contains(line, []byte(`\u`)) && unescape([]byte(key)) == key && !bytes.Equal(value, wanted) {
-				t.Errorf("%q is %s, want %s", key, value, wanted)
-			}
+		if !maps.EqualFunc(got, want, func(a string, b json.RawMessage) bool { return a == string(b) }) {
+			t.Errorf("found %q, want %q", got, want)
 		}
 	})
 }

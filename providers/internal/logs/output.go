@@ -29,7 +29,7 @@ type Output struct {
 	Zone *time.Location
 
 	projects *projects
-	folder   string // the last that Project was asked about, as written
+	workDir  string // the last that Project was asked about, as written
 	project  string
 
 	// The latest event waits here, because the next line often repeats it.
@@ -68,28 +68,19 @@ func (o *Output) release() {
 	o.held.Label = nil
 }
 
-// Sight records a limit, dated by its ReadAt. The account is "" unless the log names it.
-func (o *Output) Sight(account string, limit usage.Limit) { o.limits.Keep(account, limit) }
+// Limit records a limit, dated by its ReadAt. The account is "" unless the log names it.
+func (o *Output) Limit(account string, limit usage.Limit) { o.limits.Keep(account, limit) }
 
-// Project names the project of a working folder, given as a JSON string's content.
+// Project names the project of a working directory, given as a JSON string's content.
 func (o *Output) Project(written []byte) string {
-	if o.folder != string(written) {
-		o.folder, o.project = string(written), o.ProjectAt(unescape(written))
+	if o.workDir != string(written) {
+		o.workDir, o.project = string(written), o.ProjectAt(unescape(written))
 	}
 	return o.project
 }
 
 // ProjectAt is Project for a plain path.
 func (o *Output) ProjectAt(dir string) string { return o.projects.name(dir) }
-
-func (o *Output) events() map[spend.Day]spend.Packed {
-	o.release()
-	events := make(map[spend.Day]spend.Packed, len(o.days))
-	for day, packer := range o.days {
-		events[day] = packer.Packed
-	}
-	return events
-}
 
 // Inclusive sorts counts whose input includes the cached tokens into disjoint classes.
 func Inclusive(input, cacheRead, cacheWrite, output int64) spend.Tokens {

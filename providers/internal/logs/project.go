@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,11 +9,12 @@ import (
 
 	"brimline/app/host"
 	"brimline/app/text"
+	"brimline/providers/internal/signin"
 )
 
 const maxPathSize = 4096
 
-// projects names working folders, and remembers the answers for one scan.
+// projects finds the project name of each working directory, and remembers it for one scan.
 type projects struct {
 	home string
 	// private are folders that are not looked into.
@@ -88,14 +88,6 @@ func mainCheckout(gitDir string) string {
 
 // ReadPath returns the content of a file that holds one path, or "" if there is no such file.
 func ReadPath(name string) string {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	content, _ := io.ReadAll(io.LimitReader(file, maxPathSize))
+	content, _ := signin.ReadStart(name, maxPathSize)
 	return strings.TrimSpace(string(content))
 }

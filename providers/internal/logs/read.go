@@ -23,7 +23,7 @@ const (
 	maxZstdWindow = 128 << 20
 )
 
-// scan is what the files of one look share.
+// scan is the state that all files read in one scan share.
 type scan struct {
 	zone     *time.Location
 	projects *projects
@@ -61,10 +61,11 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spen
 		}
 	}
 	next.Skipped, next.Torn = lines.skipped, lines.torn
-	return spend.Findings{Cursor: next, Events: out.events(), Limits: out.limits}, err
+	out.release()
+	return spend.Findings{Cursor: next, Events: out.days, Limits: out.limits}, err
 }
 
-// mark hashes the file's identity and the two ends of what has been read.
+// mark hashes the file's inode, and the first and last 128 bytes before the offset.
 func mark(file *os.File, info fs.FileInfo, offset int64) uint64 {
 	var head, tail [markSize]byte
 	size := min(offset, markSize)
@@ -75,10 +76,7 @@ func mark(file *os.File, info fs.FileInfo, offset int64) uint64 {
 }
 
 func readCompressed(ctx context.Context, file *os.File, lines *lineReader) error {
-	stream, again := &unzipper{file: file}, &unzipper{file: file}
-	defer stream.close()
-	defer again.close()
-	lines.stream, lines.again = stream, again
+	lines.stream, lines.again = &unzipper{file: file}, &unzipper{file: file}
 	err := lines.run(ctx)
 	if _, unreadable := errors.AsType[*fs.PathError](err); err == nil || unreadable || ctx.Err() != nil {
 		return err
@@ -88,6 +86,7 @@ func readCompressed(ctx context.Context, file *os.File, lines *lineReader) error
 }
 
 // unzipper decompresses a file from its start, and can only move forward.
+// Its decoder starts no goroutine, and so needs no closing.
 type unzipper struct {
 	file    *os.File
 	decoder *zstd.Decoder
@@ -112,10 +111,4 @@ func (u *unzipper) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	return io.ReadFull(u, p)
-}
-
-func (u *unzipper) close() {
-	if u.decoder != nil {
-		u.decoder.Close()
-	}
 }

@@ -19,54 +19,54 @@ import (
 // settleTime covers file systems whose times are too coarse to tell two changes apart.
 const settleTime = 2 * time.Second
 
-// walk is one look at a follower's roots.
+// walk is one Look at a follower's roots.
 type walk struct {
 	*Follower
 	spend.Listing
 	now    time.Time
 	wanted func(id, stamp uint64) bool
 	scan   *scan
-	seen   map[[2]uint64]bool // folders, by device and inode, since links can form a loop
+	seen   map[[2]uint64]bool // directories, by device and inode, since links can form a loop
 }
 
-func (w *walk) visit(p place) {
+func (w *walk) visit(p logPath) {
 	if w.Complete {
 		w.paths++
 	}
 	// os.Stat would allocate, thousands of times in each look of an idle app.
 	var info unix.Stat_t
 	if err := unix.Stat(p.path, &info); err != nil {
-		w.complain(p, err)
+		w.addProblem(p, err)
 		return
 	}
 	p.changed = info.Mtim.Nano()
 	if kind := info.Mode & unix.S_IFMT; kind == unix.S_IFDIR {
-		w.visitFolder(p, &info)
+		w.visitDir(p, &info)
 	} else if kind == unix.S_IFREG && p.root.Match(p.path) {
 		w.visitFile(p, &info)
 	}
 }
 
-// visitFolder lists a folder only if entries have come or gone since it was last listed.
-func (w *walk) visitFolder(p place, info *unix.Stat_t) {
+// visitDir lists a directory only if entries have come or gone since it was last listed.
+func (w *walk) visitDir(p logPath, info *unix.Stat_t) {
 	id, identity := spend.Hash([]byte(p.path)), [2]uint64{uint64(info.Dev), info.Ino} //nolint:unconvert // Dev is an int32 on macOS
-	if listed, known := w.folders[id]; (known && listed == p.changed) || w.seen[identity] {
+	if changed, known := w.listed[id]; (known && changed == p.changed) || w.seen[identity] {
 		return
 	}
 	w.seen[identity] = true
 	if p.depth <= p.root.TopDepth {
-		w.topFolders.add(p)
+		w.topDirs.add(p)
 	} else {
-		w.subfolders.add(p)
+		w.subdirs.add(p)
 	}
 	entries, err := os.ReadDir(p.path)
 	if err != nil {
-		w.complain(p, err)
+		w.addProblem(p, err)
 	} else if w.now.Sub(time.Unix(0, p.changed)).Abs() > settleTime {
-		w.folders[id] = p.changed
+		w.listed[id] = p.changed
 	}
 	for _, entry := range entries {
-		child := place{path: p.path + "/" + entry.Name(), root: p.root, depth: p.depth + 1}
+		child := logPath{path: p.path + "/" + entry.Name(), root: p.root, depth: p.depth + 1}
 		enter := !entry.Type().IsRegular() && (p.root.Enter == nil || p.root.Enter(child.depth, entry.Name()))
 		if enter || p.root.Match(child.path) {
 			w.visit(child)
@@ -74,7 +74,7 @@ func (w *walk) visitFolder(p place, info *unix.Stat_t) {
 	}
 }
 
-func (w *walk) visitFile(p place, info *unix.Stat_t) {
+func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	w.files.add(p)
 	var facts [24]byte
 	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size))
@@ -85,22 +85,22 @@ func (w *walk) visitFile(p place, info *unix.Stat_t) {
 	}
 }
 
-func (f *Follower) reader(p place, s *scan) func(context.Context, spend.Cursor) (spend.Findings, error) {
+func (f *Follower) reader(p logPath, s *scan) func(context.Context, spend.Cursor) (spend.Findings, error) {
 	return func(ctx context.Context, cursor spend.Cursor) (spend.Findings, error) {
 		found, err := s.read(ctx, p.path, p.root.Parser(p.path), cursor)
 		return found, f.unreadable(p, err)
 	}
 }
 
-func (w *walk) complain(p place, err error) {
+func (w *walk) addProblem(p logPath, err error) {
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) {
 		w.Problems = append(w.Problems, w.unreadable(p, err).Error())
 	}
 }
 
-// unreadable names a place by its root and the end of each name below that,
-// because agents spell a project's whole path into their folders' names.
-func (f *Follower) unreadable(p place, err error) error {
+// unreadable names a path by its root and the end of each name below that,
+// because agents spell a project's whole path into their directories' names.
+func (f *Follower) unreadable(p logPath, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -46,6 +47,19 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("it is larger than %d MiB", limit>>20)
 	}
 	return os.ReadFile(path)
+}
+
+// ReadStart reads at most the first size bytes of a regular file.
+func ReadStart(path string, size int64) ([]byte, error) {
+	if _, err := Stat(path); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, size))
 }
 
 // ReadText reads a small file that a person may have edited.

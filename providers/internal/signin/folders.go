@@ -13,7 +13,7 @@ import (
 	"brimline/app/usage"
 )
 
-// Folder is a place that may hold an account.
+// Folder is a tool's configuration folder, such as ~/.claude, which may hold an account.
 type Folder struct {
 	usage.Folder
 	Dir string // absolute and clean
@@ -86,8 +86,13 @@ func (l Layout) SignIns(h host.Host, configured []string, find func(Folder) prov
 
 // Installed reports whether the program, or any folder of the tool, exists.
 func (l Layout) Installed(h host.Host, program string) bool {
+	return Installed(h, program) || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return host.Exists(f.Dir) })
+}
+
+// Installed reports whether the program, or any of the paths, exists.
+func Installed(h host.Host, program string, paths ...string) bool {
 	_, found := h.FindProgram(program)
-	return found || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return host.Exists(f.Dir) })
+	return found || slices.ContainsFunc(paths, func(path string) bool { return host.Exists(h.Expand(path)) })
 }
 
 // Resolve follows symbolic links where it can.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io"
 	"net/url"
 	"os"
 
@@ -20,45 +19,48 @@ import (
 // own errors, which can quote the file.
 var ErrBusy = errors.New("its database is busy or damaged")
 
-// Query calls each for every row, and closes the database at once. A missing
-// file is fs.ErrNotExist.
-func Query(ctx context.Context, path, query string, each func(*sql.Rows) error, args ...any) error {
+// Query returns the rows of a query for two columns, and closes the database at once.
+// A missing file is fs.ErrNotExist.
+func Query(ctx context.Context, path, query string, args ...any) (found [][2]string, err error) {
 	// SQLite keeps its side files beside the target of a link.
 	path = signin.Resolve(path)
 	options, err := openOptions(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	address := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_pragma=busy_timeout(500)"}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
-		return ErrBusy
+		return nil, ErrBusy
 	}
 	defer func() { _ = db.Close() }()
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return ErrBusy
+		return nil, ErrBusy
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
-		if err := each(rows); err != nil {
-			return err
+		var first, second []byte
+		if rows.Scan(&first, &second) != nil {
+			return nil, signin.ErrDamaged
 		}
+		found = append(found, [2]string{string(first), string(second)})
 	}
 	if rows.Err() != nil {
-		return ErrBusy
+		return nil, ErrBusy
 	}
-	return nil
+	return found, nil
 }
 
 // openOptions looks before opening. Plain read-only mode would leave side files
 // beside a closed WAL database, and immutable mode would miss an open one's latest writes.
 func openOptions(path string) (string, error) {
-	inWALMode, err := usesWAL(path)
+	const readVersion, walVersion = 19, 2 // an offset in the header, and its value in WAL mode
+	header, err := signin.ReadStart(path, readVersion+1)
 	if err != nil {
 		return "", err
 	}
-	if journal, err := os.Stat(path + "-journal"); err == nil && journal.Size() > 0 {
+	if journal, err := os.Stat(path + "-journal"); len(header) <= readVersion || (err == nil && journal.Size() > 0) {
 		return "", ErrBusy
 	}
 	switch log, index := host.Exists(path+"-wal"), host.Exists(path+"-shm"); {
@@ -66,25 +68,8 @@ func openOptions(path string) (string, error) {
 		return "", ErrBusy
 	case log:
 		return "mode=ro&readonly_shm=1", nil
-	case inWALMode:
+	case header[readVersion] == walVersion:
 		return "mode=ro&immutable=1", nil
 	}
 	return "mode=ro", nil
-}
-
-func usesWAL(path string) (bool, error) {
-	if _, err := signin.Stat(path); err != nil {
-		return false, err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	defer func() { _ = file.Close() }()
-	const readVersion, walVersion = 19, 2
-	var header [readVersion + 1]byte
-	if _, err := io.ReadFull(file, header[:]); err != nil {
-		return false, ErrBusy
-	}
-	return header[readVersion] == walVersion, nil
 }

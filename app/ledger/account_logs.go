@@ -14,20 +14,20 @@ import (
 
 const maxProblems = 10
 
-// logFolder is the logs of one account folder, and how far they have been read.
-type logFolder struct {
+// accountLogs is the logs of one account folder, and how far they have been read.
+type accountLogs struct {
 	usage.Folder
 	id       string
 	account  usage.Identity
 	logs     spend.Logs
 	cursors  *cursors
 	problems []string
-	failed   map[uint64]bool // files that wait for the next complete look
+	failed   map[uint64]bool // unreadable files, which are tried again only in a complete Look
 
 	changed []spend.LogFile
 }
 
-func (f *logFolder) look(h *scanResult, now time.Time, thorough bool) error {
+func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) error {
 	present := map[uint64]bool{}
 	listing := f.logs.Look(now, thorough, func(id, stamp uint64) bool {
 		offeredBefore := present[id]
@@ -38,12 +38,12 @@ func (f *logFolder) look(h *scanResult, now time.Time, thorough bool) error {
 		f.problems, f.failed = nil, map[uint64]bool{}
 	}
 	f.changed = slices.DeleteFunc(listing.Files, func(file spend.LogFile) bool { return f.failed[file.ID] })
-	h.looked += len(present)
+	scan.looked += len(present)
 	for _, file := range f.changed {
-		h.total += file.Size
+		scan.total += file.Size
 	}
 	for _, problem := range listing.Problems {
-		f.complain(problem)
+		f.addProblem(problem)
 	}
 	if listing.Complete && len(listing.Problems) == 0 {
 		return f.cursors.keepOnly(present)
@@ -51,52 +51,52 @@ func (f *logFolder) look(h *scanResult, now time.Time, thorough bool) error {
 	return nil
 }
 
-func (f *logFolder) complain(problem string) {
+func (f *accountLogs) addProblem(problem string) {
 	if len(f.problems) < maxProblems && !slices.Contains(f.problems, problem) {
 		f.problems = append(f.problems, problem)
 	}
 }
 
-func (f *logFolder) read(ctx context.Context, h *scanResult, progress Progress) error {
+func (f *accountLogs) read(ctx context.Context, scan *scanResult, progress Progress) error {
 	files, limits := f.changed, spend.Limits{}
 	f.changed = nil
 	// Largest first, so that the workers finish together.
 	slices.SortFunc(files, func(a, b spend.LogFile) int { return cmp.Compare(b.Size, a.Size) })
 	err := inParallel(ctx, files, func(_ int, file spend.LogFile) error {
-		h.mu.Lock()
+		scan.mu.Lock()
 		group, err := f.cursors.groupOf(file.ID)
 		cursor := group[file.ID]
-		h.mu.Unlock()
+		scan.mu.Unlock()
 		if err != nil {
 			return err
 		}
 		found, err := file.Read(ctx, cursor)
 
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if h.done += file.Size; progress != nil {
-			progress(h.done, h.total)
+		scan.mu.Lock()
+		defer scan.mu.Unlock()
+		if scan.done += file.Size; progress != nil {
+			progress(scan.done, scan.total)
 		}
-		f.take(found, h, limits)
+		f.take(found, scan, limits)
 		if err == nil {
 			found.Cursor.Stamp = file.Stamp
 			f.cursors.advance(file.ID, found.Cursor)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			f.failed[file.ID] = true
-			f.complain(err.Error())
+			f.addProblem(err.Error())
 		}
 		return nil
 	})
-	h.readings = append(h.readings, f.readings(limits)...)
+	scan.readings = append(scan.readings, f.readings(limits)...)
 	return err
 }
 
-func (f *logFolder) take(found spend.Findings, h *scanResult, limits spend.Limits) {
+func (f *accountLogs) take(found spend.Findings, scan *scanResult, limits spend.Limits) {
 	for day, packed := range found.Events {
 		for i := range packed.Labels {
 			f.credit(&packed.Labels[i])
 		}
-		h.events[day] = append(h.events[day], packed)
+		scan.events[day] = append(scan.events[day], packed.Packed)
 	}
 	for key, limit := range found.Limits {
 		limits.Keep(key.Account, limit)
@@ -104,7 +104,7 @@ func (f *logFolder) take(found spend.Findings, h *scanResult, limits spend.Limit
 }
 
 // credit gives use that names nobody to whoever is signed in to the folder now.
-func (f *logFolder) credit(label *spend.Label) {
+func (f *accountLogs) credit(label *spend.Label) {
 	label.Source, label.Folder = f.account.Provider, f.id
 	if label.Account != "" {
 		return
@@ -114,7 +114,7 @@ func (f *logFolder) credit(label *spend.Label) {
 	}
 }
 
-func (f *logFolder) readings(limits spend.Limits) (readings []usage.PassiveReading) {
+func (f *accountLogs) readings(limits spend.Limits) (readings []usage.PassiveReading) {
 	for key, limit := range limits {
 		// With no sign-in to compare it to, a log's account is taken to be the folder's.
 		if f.account.ID == f.id {

@@ -27,17 +27,17 @@ import (
 
 const allOn = `{"providers":{"chatgpt":true,"gemini":true,"grok":true,"local":true}}`
 
-// desk runs the commands and the ledger's keeper inside the test, on a clock that the test sets.
-type desk struct {
+// machine runs the commands and the ledger's scanner inside the test, on a clock that the test sets.
+type machine struct {
 	*harness.Home
-	now    time.Time
-	keeper *ledger.Scanner
+	now     time.Time
+	scanner *ledger.Scanner
 }
 
-func newDesk(t testing.TB, now string) *desk {
-	d := &desk{Home: harness.NewHome(t), now: at(t, now)}
-	d.Configure(allOn)
-	return d
+func newMachine(t testing.TB, now string) *machine {
+	m := &machine{Home: harness.NewHome(t), now: at(t, now)}
+	m.Configure(allOn)
+	return m
 }
 
 func at(t testing.TB, stamp string) time.Time {
@@ -46,68 +46,68 @@ func at(t testing.TB, stamp string) time.Time {
 	return parsed
 }
 
-func (d *desk) app(streams cli.Streams) *cli.App {
+func (m *machine) app(streams cli.Streams) *cli.App {
 	return cli.New(host.Host{
-		OS: "linux", Home: d.Dir, Environ: d.Env, Now: func() time.Time { return d.now },
+		OS: "linux", Home: m.Dir, Environ: m.Env, Now: func() time.Time { return m.now },
 		Run: func(context.Context, host.Command) (host.Output, error) {
 			return host.Output{}, errors.New("no programs here")
 		},
 	}, providers.All, streams)
 }
 
-// tryScan is one turn of the running app. Setting d.keeper to nil restarts that.
-func (d *desk) tryScan(thorough bool) (usage.LogUpdate, error) {
-	app := d.app(cli.Streams{})
-	if d.keeper == nil {
-		d.keeper = &ledger.Scanner{Providers: app.Providers, Store: app.Ledger, Now: app.Host.Now}
+// tryScan is one turn of the running app. Setting m.scanner to nil restarts that.
+func (m *machine) tryScan(thorough bool) (usage.LogUpdate, error) {
+	app := m.app(cli.Streams{})
+	if m.scanner == nil {
+		m.scanner = &ledger.Scanner{Providers: app.Providers, Store: app.Ledger, Now: app.Host.Now}
 	}
 	settings, err := app.Settings.Load()
-	harness.Must(d.T, err)
+	harness.Must(m.T, err)
 	accounts := (&engine.Engine{Providers: app.Providers, Now: app.Host.Now}).Accounts(context.Background(), settings, nil)
-	harness.Must(d.T, app.Limits.SaveSnapshot(usage.Snapshot{UpdatedAt: d.now, Accounts: accounts}))
-	return d.keeper.Scan(context.Background(), accounts, settings, thorough)
+	harness.Must(m.T, app.Limits.SaveSnapshot(usage.Snapshot{UpdatedAt: m.now, Accounts: accounts}))
+	return m.scanner.Scan(context.Background(), accounts, settings, thorough)
 }
 
-func (d *desk) scan() usage.LogUpdate {
-	d.T.Helper()
-	news, err := d.tryScan(true)
-	harness.Must(d.T, err)
-	return news
+func (m *machine) scan() usage.LogUpdate {
+	m.T.Helper()
+	update, err := m.tryScan(true)
+	harness.Must(m.T, err)
+	return update
 }
 
-func (d *desk) run(code int, args ...string) harness.Result {
-	d.T.Helper()
+func (m *machine) run(code int, args ...string) harness.Result {
+	m.T.Helper()
 	var out, errs strings.Builder
-	if got := d.app(cli.Streams{Out: &out, Err: &errs}).Execute(args); got != code {
-		d.T.Fatalf("brimline %q: exit %d, want %d\n%s%s", args, got, code, &out, &errs)
+	if got := m.app(cli.Streams{Out: &out, Err: &errs}).Execute(args); got != code {
+		m.T.Fatalf("brimline %q: exit %d, want %d\n%s%s", args, got, code, &out, &errs)
 	}
 	return harness.Result{Stdout: out.String(), Stderr: errs.String()}
 }
 
-func (d *desk) spend(flags ...string) report.Spend {
-	d.T.Helper()
-	return harness.Decode[report.Spend](d.T, d.run(0, append([]string{"spend", "--json"}, flags...)...).Stdout)
+func (m *machine) spend(flags ...string) report.Spend {
+	m.T.Helper()
+	return harness.Decode[report.Spend](m.T, m.run(0, append([]string{"spend", "--json"}, flags...)...).Stdout)
 }
 
-func (d *desk) activity(flags ...string) report.Activity {
-	d.T.Helper()
-	return harness.Decode[report.Activity](d.T, d.run(0, append([]string{"activity", "--json"}, flags...)...).Stdout)
+func (m *machine) activity(flags ...string) report.Activity {
+	m.T.Helper()
+	return harness.Decode[report.Activity](m.T, m.run(0, append([]string{"activity", "--json"}, flags...)...).Stdout)
 }
 
 // tokensBy gives the month's tokens by "provider key".
-func (d *desk) tokensBy(key report.RowKey, flags ...string) map[string]int64 {
-	d.T.Helper()
+func (m *machine) tokensBy(key report.RowKey, flags ...string) map[string]int64 {
+	m.T.Helper()
 	tokens := map[string]int64{}
-	for _, row := range d.spend(append(flags, "--by", string(key))...).Rows {
+	for _, row := range m.spend(append(flags, "--by", string(key))...).Rows {
 		tokens[row.Provider+" "+row.Get(key)] = row.Sum()
 	}
 	return tokens
 }
 
 // total adds up a provider's rows of the month.
-func (d *desk) total(provider string, flags ...string) (total spend.Total) {
-	d.T.Helper()
-	for _, row := range d.spend(append(flags, "--by", "day")...).Rows {
+func (m *machine) total(provider string, flags ...string) (total spend.Total) {
+	m.T.Helper()
+	for _, row := range m.spend(append(flags, "--by", "day")...).Rows {
 		if row.Provider == provider {
 			total.Add(spend.Total{Requests: row.Requests, Tokens: row.Tokens, USD: row.USD()})
 		}
@@ -116,17 +116,17 @@ func (d *desk) total(provider string, flags ...string) (total spend.Total) {
 	return total
 }
 
-func (d *desk) add(name, content string) {
-	d.T.Helper()
-	harness.Must(d.T, os.MkdirAll(filepath.Dir(d.Path(name)), 0o700))
-	file, err := os.OpenFile(d.Path(name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	harness.Must(d.T, err)
+func (m *machine) add(name, content string) {
+	m.T.Helper()
+	harness.Must(m.T, os.MkdirAll(filepath.Dir(m.Path(name)), 0o700))
+	file, err := os.OpenFile(m.Path(name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	harness.Must(m.T, err)
 	_, err = file.WriteString(content)
-	harness.Must(d.T, errors.Join(err, file.Close()))
+	harness.Must(m.T, errors.Join(err, file.Close()))
 }
 
-func (d *desk) copySamples(from, to string) {
-	harness.Must(d.T, os.CopyFS(d.Path(to), os.DirFS(filepath.Join("testdata", from))))
+func (m *machine) copySamples(from, to string) {
+	harness.Must(m.T, os.CopyFS(m.Path(to), os.DirFS(filepath.Join("testdata", from))))
 }
 
 func sample(t testing.TB, name string) string {
