@@ -80,7 +80,7 @@ func (codex) stream(id string, reply Reply) []rawJSON {
 			fmt.Sprintf("call_%s_%d", id, i), namespace, c.Name, c.Arguments))
 	}
 	return append(events, jsonf(`{"type":"response.completed","response":{"id":%s,`+
-		`"usage":{"input_tokens":10,"output_tokens":5,"total_tokens":15}}}`, "resp_"+id))
+		`"usage":{"input_tokens":%d,"output_tokens":5,"total_tokens":%d}}}`, "resp_"+id, reply.input(), reply.input()+5))
 }
 
 // TrustHooks does what a person does with /hooks in Codex, which skips a hook

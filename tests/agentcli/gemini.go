@@ -67,6 +67,6 @@ func (gemini) stream(id string, reply Reply) []rawJSON {
 		parts = append(parts, string(jsonf(`{"functionCall":{"name":%s,"args":%s}}`, c.Name, rawJSON(c.Arguments))))
 	}
 	return []rawJSON{jsonf(`{"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP","index":0}],`+
-		`"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":5,"totalTokenCount":15},`+
-		`"modelVersion":"gemini-2.5-pro","responseId":%s}`, rawJSON(strings.Join(parts, ",")), id)}
+		`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":5,"totalTokenCount":%d},`+
+		`"modelVersion":"gemini-2.5-pro","responseId":%s}`, rawJSON(strings.Join(parts, ",")), reply.input(), reply.input()+5, id)}
 }

@@ -1,6 +1,7 @@
 package agentcli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -32,7 +33,13 @@ type Reply struct {
 	Calls []Call
 	// Header is added to the response, for the limits that clients read from it.
 	Header http.Header
+	// Status, if set, refuses the request with that HTTP status, and Text as the body.
+	Status int
+	// Input is how many input tokens the reply is charged, if not 10. Its output is always 5.
+	Input int
 }
+
+func (r Reply) input() int { return cmp.Or(r.Input, 10) }
 
 // Call asks for one tool.
 type Call struct {
@@ -90,6 +97,12 @@ func newModel(t testing.TB, client Client, script Script) *model {
 		id := m.record(request)
 		reply := script(request)
 		maps.Copy(w.Header(), reply.Header)
+		if reply.Status != 0 {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(reply.Status)
+			fmt.Fprint(w, reply.Text)
+			return
+		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, data := range client.stream(id, reply) {
 			if name := gjson.Get(string(data), "type"); name.Exists() {
