@@ -3,6 +3,7 @@
 package manual
 
 import (
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -144,28 +145,36 @@ func anchors(text string) (found []string) {
 	return found
 }
 
-func wholeManual(t *testing.T) string {
-	var whole strings.Builder
+// usages lists the manual's code spans and the lines of its shell examples.
+func usages(t *testing.T) (found []string) {
 	for _, text := range pages(t) {
-		whole.WriteString(text)
+		for _, block := range blocks(text, "sh|console") {
+			found = append(found, strings.Split(block, "\n")...)
+		}
+		for _, span := range regexp.MustCompile("`([^`\n]+)`").FindAllStringSubmatch(text, -1) {
+			found = append(found, span[1])
+		}
 	}
-	return whole.String()
+	return found
 }
 
+// A flag counts as documented only after its command's name, in one code span or line of an example.
 func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
-	manual := wholeManual(t)
+	all := usages(t)
 	var visit func(*cobra.Command)
 	visit = func(parent *cobra.Command) {
 		for _, cmd := range parent.Commands() {
-			if !cmd.Hidden && !regexp.MustCompile("(`|brimline |"+parent.Name()+" )"+cmd.Name()+`\b`).MatchString(manual) {
+			start := "(^|^" + parent.Name() + " |" + parent.CommandPath() + " )" + cmd.Name()
+			if !cmd.Hidden && !slices.ContainsFunc(all, regexp.MustCompile(start+"( |$)").MatchString) {
 				t.Errorf("%s is not documented", cmd.CommandPath())
 			}
 			if cmd.Name() == "completion" {
 				continue // its shells and flags are cobra's
 			}
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-				if flag.Name != "help" && !strings.Contains(manual, "--"+flag.Name) {
-					t.Errorf("%s --%s is not documented", cmd.CommandPath(), flag.Name)
+				general := flag.Name == "help" || flag.Name == "json" // commands.md gives these for all
+				if !general && !slices.ContainsFunc(all, regexp.MustCompile(start+` ([^#&;]*[ \[|])?--`+flag.Name+`([^\w-]|$)`).MatchString) {
+					t.Errorf("%s --%s is not documented with its command", cmd.CommandPath(), flag.Name)
 				}
 			})
 			visit(cmd)
@@ -174,27 +183,53 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 	visit(cli.New(host.Host{}, providers.All, cli.Streams{}).Root())
 }
 
-func TestEveryFieldIsDocumented(t *testing.T) {
-	manual, h := wholeManual(t), newReader(t)
+// documents says where json.md describes each answer: the section, and the rows by how their first cell starts.
+var documents = []struct {
+	command, section string
+	rows             []string
+}{
+	{"demo status", "Lanes", []string{"Document", "`status`", "`verdict`", "`roomNow`", "A lane", "A window", "A figure", "An origin"}},
+	{"demo room", "Lanes", []string{"Document", "`room`", "`verdict`", "`roomNow`", "A figure", "An origin"}},
+	{"demo lane claude", "Lanes", []string{"Document", "`lane`", "A lane", "A window", "A figure", "An origin"}},
+	{"demo accounts", "Accounts", []string{"`accounts`", "An account", "With numbers", "`extra_usage`", "A limit"}},
+	{"demo best", "Accounts", []string{"`best`", "An account", "With numbers", "In a ranking", "`extra_usage`", "A limit"}},
+	{"providers", "Accounts", []string{"`providers`"}},
+	{"demo spend --by day,model,project,account", "Spend and activity", []string{"`spend`", "A provider", "`plan`", "`total`", "A row"}},
+	{"demo activity", "Spend and activity", []string{"`activity`", "A session", "A group"}},
+	{"guard status", "Guard", []string{"An entry", "The rest", "A held session", "A checkpoint"}},
+}
+
+// describing gives a section's opening paragraph, and the cells after the first of the named rows.
+func describing(page, section string, rows []string) string {
+	_, text, _ := strings.Cut(page, "\n## "+section+"\n")
+	text, _, _ = strings.Cut(text, "\n## ")
+	described, _, _ := strings.Cut(text, "\n|")
+	for _, row := range rows {
+		for _, match := range regexp.MustCompile(`(?m)^\| `+regexp.QuoteMeta(row)+`[^|]*(.*)`).FindAllStringSubmatch(text, -1) {
+			described += match[1]
+		}
+	}
+	return described
+}
+
+func TestEveryFieldIsDocumentedWithItsDocument(t *testing.T) {
+	page, h := pages(t)[filepath.Join(harness.Root(t), "docs", "json.md")], newReader(t)
 	h.OK("guard", "checkpoint", "--done", "one", "--next", "two")
-	missing := map[string]bool{}
-	var visit func(key, value gjson.Result) bool
-	visit = func(key, value gjson.Result) bool {
-		if key.Type == gjson.String && !strings.Contains(manual, "`"+key.Str+"`") {
-			missing[key.Str] = true
+	for _, d := range documents {
+		described, missing := describing(page, d.section, d.rows), map[string]bool{}
+		var visit func(key, value gjson.Result) bool
+		visit = func(key, value gjson.Result) bool {
+			if key.Type == gjson.String && !strings.Contains(described, "`"+key.Str+"`") {
+				missing[key.Str] = true
+			}
+			if value.IsObject() || value.IsArray() {
+				value.ForEach(visit)
+			}
+			return true
 		}
-		if value.IsObject() || value.IsArray() {
-			value.ForEach(visit)
+		gjson.Parse(h.OK(append(strings.Fields(d.command), "--json")...)).ForEach(visit)
+		if len(missing) > 0 {
+			t.Errorf("%s: not in its rows of json.md: %v", d.command, slices.Sorted(maps.Keys(missing)))
 		}
-		return true
-	}
-	for _, command := range []string{
-		"demo status", "demo room", "demo lane claude", "demo accounts", "demo best", "demo spend --by day,model,project,account",
-		"demo activity", "providers", "guard status",
-	} {
-		gjson.Parse(h.OK(append(strings.Fields(command), "--json")...)).ForEach(visit)
-	}
-	if len(missing) > 0 {
-		t.Errorf("not documented: %v", missing)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,7 +23,7 @@ type limitCase struct {
 	name    string
 	prepare func(h *harness.Home) // the file "stdin" becomes the command's input
 	command string
-	want    string // in the output
+	want    string // a regular expression for the output, which ends with the exit code
 }
 
 // padded is a JSON object of about that size.
@@ -52,6 +53,17 @@ func huge(name, lastLine string) func(*harness.Home) {
 		_, err = f.WriteAt([]byte("\n"+lastLine), 1<<30)
 		harness.Must(h.T, err)
 		harness.Must(h.T, f.Close())
+	}
+}
+
+// duringPause gives a hook its input while the guard ends turns, so that a call which was understood gets an answer.
+func duringPause(input func() string) func(*harness.Home) {
+	return func(h *harness.Home) {
+		h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(95, time.Hour), harness.Used(37, 90*time.Hour)))
+		h.Configure(`{"guard": {"mode": "stop"}}`)
+		h.Write(h.Data("armed.json"), `{"version": 1, "all": true}`)
+		harness.Contains(h.T, h.OK("guard", "poll"), "PAUSE")
+		h.Write("stdin", input())
 	}
 }
 
@@ -96,9 +108,9 @@ func limitCases() []limitCase {
 		{"usage.json over", huge(data+"usage.json", ""), "status", "over 64 MiB"},
 		{"MCP line at", file("stdin", func() string { return padded(ping, mebibyte) }), "mcp", `"result"`},
 		{"MCP line over", huge("stdin", padded(ping, 200)), "mcp", `"id":7`},
-		{"hook input at", file("stdin", func() string { return padded(toolCall, 64*mebibyte) }), "hook claude", "exit 0"},
-		{"hook input over", file("stdin", func() string { return padded(toolCall, 256*mebibyte) }), "hook claude", "exit 0"},
-		{"status line over", huge("stdin", ""), "statusline", "exit 0"},
+		{"hook input at", duringPause(func() string { return padded(toolCall, 64*mebibyte) }), "hook claude", `^\{"continue":false,.*\nexit 0\n$`},
+		{"hook input over", duringPause(func() string { return padded(toolCall, 256*mebibyte) }), "hook claude", `^exit 0\n$`},
+		{"status line over", huge("stdin", ""), "statusline --then wc", `(?s)JSON.* 1048576\nexit 0\n$`},
 		{"log line at", file(transcript, func() string { return padded(reply, 64*mebibyte) + "\n" }), "spend --live --json", "4242"},
 		{"log line over", huge(transcript, padded(reply, 400)+"\n"), "spend --live --json", "4242"},
 		{"compressed log line over", compressedGigabyte, "spend --live --json", `"skippedLines": 1`},
@@ -108,7 +120,7 @@ func limitCases() []limitCase {
 		{"reply over", endlessReply, "status --live", "over 1 MiB"},
 		{"agent's file at", file(".claude.json", func() string {
 			return `{"projects":{` + numbered(`"/home/dev/project-%d":{"lastPrompt":"`+strings.Repeat("x", 200)+`"},`, 64*mebibyte-1000) + `"last":{}}}`
-		}), "connect claude", "exit 0"},
+		}), "connect claude", `(?s)\+ MCP server brimline.*exit 0\n$`},
 		{"agent's file over", huge(".claude/settings.json", ""), "connect claude --guard", "64 MiB"},
 	}
 }
@@ -122,11 +134,13 @@ func BenchmarkInputLimits(b *testing.B) {
 			h.SignInClaude(".claude", "dev", harness.Tomorrow())
 			h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(4, time.Hour), harness.Used(37, 90*time.Hour))})
 			h.Write("stdin", "")
-			c.prepare(h)
 			script := `ulimit -d 1048576; ulimit -t 10; "$0" -q -o peak -f %M "$@" <stdin 2>&1; echo "exit $?"`
 			for b.Loop() {
+				b.StopTimer()
+				c.prepare(h) // each time, since a command may change its input
+				b.StartTimer()
 				output := h.Exec("", "sh", append([]string{"-c", script, timer, brimline}, strings.Fields(c.command)...)...).Stdout
-				if !strings.Contains(output, c.want) || strings.Contains(output, "fatal error") {
+				if !regexp.MustCompile(c.want).MatchString(output) || strings.Contains(output, "fatal error") {
 					b.Fatalf("missing %q in %.500s", c.want, output)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -110,13 +111,24 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 		t.Error("the icon did not change")
 	}
 
-	// A countdown may move on during one try, but not during all.
-	harness.Eventually(t, "a save that changes nothing to draw nothing", func() bool {
+	harness.Eventually(t, "the refresh to be drawn in full", func() bool {
 		_, revision := s.rows()
-		s.Configure(`{} // saved again`)
 		time.Sleep(300 * time.Millisecond)
 		_, later := s.rows()
 		return later == revision
+	})
+	// A save is passed over only if the rows really changed, as when a countdown moved on.
+	judged := 0
+	harness.Eventually(t, "three saves during which no row changed", func() bool {
+		rows, revision := s.rows()
+		s.Configure(`{} // saved again`)
+		time.Sleep(300 * time.Millisecond)
+		if later, laterRevision := s.rows(); slices.EqualFunc(rows, later, func(a, b row) bool { return a.text == b.text }) {
+			if judged++; laterRevision != revision {
+				t.Fatal("a save that changed nothing drew the menu again")
+			}
+		}
+		return judged == 3
 	})
 }
 
