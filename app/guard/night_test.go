@@ -22,7 +22,7 @@ type night struct {
 	t        *testing.T
 	now      time.Time
 	settings config.Settings
-	accounts    []usage.NamedAccount
+	accounts []usage.NamedAccount
 	observer *guard.Observer
 	replies  []usage.Reply
 

@@ -51,7 +51,9 @@ func ItemsOf(value *hujson.Value) (view Items) {
 func (items Items) Last() Item { return items.All[len(items.All)-1] }
 
 // TrailingComma reports a comma after the last item, which hujson marks with a non-nil AfterExtra.
-func (items Items) TrailingComma() bool { return len(items.All) > 0 && items.Last().Value.AfterExtra != nil }
+func (items Items) TrailingComma() bool {
+	return len(items.All) > 0 && items.Last().Value.AfterExtra != nil
+}
 
 // Vacant is true of brackets that hold not even a comment.
 func (items Items) Vacant() bool {

@@ -13,8 +13,8 @@ func TestWithNoDesktopItNamesTheAlternatives(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
 	for name, h := range map[string]*harness.Home{
-		"no bus":            home,
-		"a dead bus":        home.With("DBUS_SESSION_BUS_ADDRESS=unix:path=" + home.Path("gone")),
+		"no bus":               home,
+		"a dead bus":           home.With("DBUS_SESSION_BUS_ADDRESS=unix:path=" + home.Path("gone")),
 		"a bus but no display": newBareSession(t).Home,
 	} {
 		result := h.Run()
