@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"brimline/app/host"
@@ -30,6 +31,7 @@ type App struct {
 	Desktop host.Host
 
 	sampleNotice string // "" outside the demo
+	notCounted   string // the note, until it has been shown
 }
 
 // New wires the commands to a machine. It reads and writes nothing.
@@ -46,11 +48,17 @@ func New(h host.Host, providersFor func(host.Host) provider.List, streams Stream
 	return a
 }
 
-// view reads the cache for a command that answers once, and so also shows the settings' warnings.
+// view reads the cache for a command that answers once,.
 func (a *App) view() (report.View, error) {
 	v, err := a.View(a.ShellCaller())
-	a.showWarnings(v.Settings.Warnings)
+	a.remarkOn(v)
 	return v, err
+}
+
+// remarkOn shows the settings' warnings, and keeps the note about tools that are not counted for the end of the answer.
+func (a *App) remarkOn(v report.View) {
+	a.showWarnings(v.Settings.Warnings)
+	a.notCounted = v.NotCountedNote()
 }
 
 func (a *App) showWarnings(warnings []string) {
@@ -73,6 +81,10 @@ func (a *App) show(asJSON bool, document any, draw func(*screen)) error {
 	}
 	s := a.newScreen()
 	draw(s)
+	if a.notCounted != "" && !strings.Contains(strings.Join(strings.Fields(s.String()), " "), a.notCounted) {
+		s.linef("%s", s.paint(toneWarning, a.notCounted))
+	}
+	a.notCounted = ""
 	_, err := io.WriteString(a.Out, s.String())
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"brimline/app/agent"
 	"brimline/app/report"
 	"brimline/app/text"
-	"brimline/app/usage"
 )
 
 func bestCommand(a *App) *cobra.Command {
@@ -21,7 +20,7 @@ func bestCommand(a *App) *cobra.Command {
 	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "rank this provider's accounts (default "+a.Catalog[0].ID+")")
 	window := cmd.Flags().String("window", "any", "rank by any, session, day, week, month or period")
 	model := cmd.Flags().String("model", "", "also count this model's own limit")
-	asEnv := cmd.Flags().Bool("env", false, "print the shell line that selects the account")
+	asEnv := cmd.Flags().Bool("env", false, "print the shell line that selects the account for the next job")
 	oneOf(cmd, "json", "env")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		v, err := a.view()
@@ -33,13 +32,7 @@ func bestCommand(a *App) *cobra.Command {
 			return err
 		}
 		if *asEnv && best.Best != nil {
-			account, canWork := best.ToUseNow(v.Now)
-			if !canWork {
-				fmt.Fprintln(a.Err, "brimline:", best.Summary())
-			} else if best.ModelNote != "" {
-				fmt.Fprintln(a.Err, "brimline:", best.ModelNote)
-			}
-			return a.printSelection(account)
+			return a.printSelection(best)
 		}
 		if *asJSON || best.Best != nil {
 			err = a.show(*asJSON, best, func(s *screen) { s.best(v, best) })
@@ -66,8 +59,15 @@ func (s *screen) best(v report.View, best report.Best) {
 	s.table(rows)
 }
 
-func (a *App) printSelection(account usage.NamedAccount) error {
-	selection, err := agent.Select(account, a.Host)
+// printSelection keeps standard output to the one line, since a shell evaluates it.
+func (a *App) printSelection(best report.Best) error {
+	if remark := text.Join(" ", best.NoRoom, best.ModelNote); remark != "" {
+		fmt.Fprintln(a.Err, "brimline:", remark)
+	}
+	if best.ToSelect == nil {
+		return exitStatus(exitNo)
+	}
+	selection, err := agent.Select(*best.ToSelect, a.Host)
 	if err == nil {
 		fmt.Fprintln(a.Out, selection.ShellLine())
 	}

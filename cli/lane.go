@@ -37,14 +37,21 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	s.linef("%s", text.Join(" · ", s.paint(toneStrong, account.Name), account.Email, account.Organization, account.Plan, account.Folder().Path))
 	described := v.Describe(account)
 	var rows [][]string
-	for i, window := range described.Windows {
-		rows = append(rows, append([]string{"  " + account.Limits[i].Title()}, s.figureCells(window.Figure)...))
+	for _, l := range account.Limits {
+		const barCells = 8
+		pace, bar, percent := account.Pace(l, v.Now), "", "-"
+		if l.Live(v.Now) {
+			bar, percent = s.bar(*l.Percent/100, barCells, paceTone(pace)), text.Percent(*l.Percent)
+		}
+		details := text.Join(" · ", report.ResetWords(l, v.Now), report.EmptyWords(account, l, v.Now))
+		rows = append(rows, []string{"  " + l.Title(), bar, percent, s.paint(paceTone(pace), pace.Words()), details})
 	}
-	for i, lead := range alignLeads(rows) {
-		s.figureLine(lead, described.Windows[i].Figure, v.Now, described.Windows[i].Provenance, nil)
-	}
-	if account.Wallet != nil && account.Wallet.Enabled && len(account.Limits) > 0 {
+	s.table(alignRight(rows, 2, 3))
+	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
 		s.hanging("  ", "Extra usage: "+report.WalletWords(*account.Wallet))
+	}
+	if at, source := account.LastRead(v.Now); !at.IsZero() {
+		s.hanging("  ", s.paint(toneQuiet, "Read "+text.Ago(at, v.Now)+", from the "+report.SourceWords(source)+"."))
 	}
 	if described.Note != nil {
 		s.hanging("  ", *described.Note)

@@ -18,19 +18,24 @@ func roomCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "room", GroupID: groupAsk, Args: cobra.NoArgs,
 		Short:   "Which plan has room now; exits 1 if none has",
-		Example: "  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
+		Example: "  brimline room --provider claude --model opus\n  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "look only at this provider's accounts")
+	model := cmd.Flags().String("model", "", "look only at plans that can run this model, and count its own limit")
 	wait := cmd.Flags().Bool("wait", false, "block until a plan has room")
 	timeout := cmd.Flags().Duration("timeout", 0, "with --wait, give up after this long, such as 90m")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *timeout < 0 || (cmd.Flags().Changed("timeout") && !*wait) {
 			return usage.InputError("--timeout takes a positive time, and needs --wait")
 		}
+		query := report.RoomQuery{Provider: *only, Model: *model}
 		if *wait {
-			return a.waitForRoom(cmd.Context(), *timeout, *asJSON)
+			return a.waitForRoom(cmd.Context(), query, *timeout, *asJSON)
 		}
 		v, err := a.view()
+		if err == nil {
+			v, err = v.For(query)
+		}
 		if err != nil {
 			return err
 		}
@@ -51,7 +56,7 @@ func (a *App) showRoom(v report.View, asJSON bool) error {
 	return err
 }
 
-func (a *App) waitForRoom(ctx context.Context, timeout time.Duration, asJSON bool) error {
+func (a *App) waitForRoom(ctx context.Context, query report.RoomQuery, timeout time.Duration, asJSON bool) error {
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -62,10 +67,10 @@ func (a *App) waitForRoom(ctx context.Context, timeout time.Duration, asJSON boo
 	var last report.View
 	var readerSeen time.Time
 	abandoned := false
-	err := a.follow(ctx, func(v report.View) (bool, error) {
-		last = v
-		if _, found := usage.RoomNow(v.Visible, v.Now); found {
-			return true, nil
+	err := a.follow(ctx, func(v report.View) (done bool, err error) {
+		last, err = v.For(query)
+		if _, found := last.Pick(); found || err != nil {
+			return true, err
 		}
 		if a.Dir.Taken(cache.RoleWriter) {
 			readerSeen = v.Now

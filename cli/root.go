@@ -94,6 +94,10 @@ func (a *App) Execute(args []string) int {
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	cmd, err := root.ExecuteC()
+	// Output for a program has no place for the note.
+	if a.notCounted != "" && !strings.Contains(fmt.Sprint(err), a.notCounted) {
+		fmt.Fprintln(a.Err, "brimline:", a.notCounted)
+	}
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}

@@ -67,6 +67,7 @@ func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err erro
 			fmt.Fprintf(a.Out, "Found %s: turned on.\n", p.Tool)
 			changes, turnedOn = append(changes, config.TurnProvider(p.ID, true)), append(turnedOn, a.Catalog[i])
 		default:
+			changes = append(changes, config.TurnProvider(p.ID, false))
 			fmt.Fprintf(a.Out, "Left off. `brimline providers on %s` turns it on.\n", p.ID)
 		}
 	}

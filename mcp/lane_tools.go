@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -29,9 +30,21 @@ func (s *Server) laneTools() []tool {
 	}, {
 		name: "which_plan_has_room", title: "Which plan has room",
 		description: "Call before long or parallel work. Gives the verdict for your own plan (GO, WATCH, STOP or CHECK), " +
-			"the plan with the most room now, a sentence of advice, and every usable plan, least used first.",
+			"the plan that the next job should go to with the command that starts it, and every usable plan, least used first.",
+		inputs: []protocol.ToolOption{
+			protocol.WithString("provider", protocol.Description("Only this provider's plans.")),
+			protocol.WithString("model", protocol.Description("Only plans with room for this model, such as opus.")),
+		},
 		output: schemas.Room,
-		call:   plain(func(v report.View) (answer, error) { return v.Room(), nil }),
+		call: func(v report.View, arguments json.RawMessage) (answer, error) {
+			// Unknown arguments pass, since some clients add a placeholder to a call that has none.
+			var query report.RoomQuery
+			if err := json.Unmarshal(arguments, &query); arguments != nil && err != nil {
+				return nil, argumentError(err)
+			}
+			v, err := v.For(query)
+			return v.Room(), err
+		},
 	}, {
 		name: "lane_detail", title: "One plan in detail",
 		description: "Every window of one plan: 5-hour, daily, weekly, monthly, and those of single models.",

@@ -66,6 +66,7 @@ type Server struct {
 	Folder string
 
 	client     string // the name that the client gave
+	turn       turn   // of the request being answered
 	negotiated string // the protocol version that initialize chose
 }
 
@@ -81,11 +82,18 @@ type params struct {
 	Meta struct {
 		Version string                  `json:"io.modelcontextprotocol/protocolVersion"`
 		Client  protocol.Implementation `json:"io.modelcontextprotocol/clientInfo"`
+		Turn    turn                    `json:"x-codex-turn-metadata"`
 	} `json:"_meta"`
 	ProtocolVersion string                  `json:"protocolVersion"`
 	ClientInfo      protocol.Implementation `json:"clientInfo"`
 	Name            string                  `json:"name"`
 	Arguments       json.RawMessage         `json:"arguments"`
+}
+
+// turn is what Codex says about the turn that makes a call.
+type turn struct {
+	Session string `json:"session_id"`
+	Model   string `json:"model"`
 }
 
 type response struct {
@@ -120,6 +128,7 @@ func (s *Server) handle(line []byte) *response {
 		return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Error: &refusal.Error}
 	}
 	s.client = cmp.Or(p.Meta.Client.Name, p.ClientInfo.Name, s.client)
+	s.turn = p.Meta.Turn
 	result, fault := s.dispatch(req.Method, p)
 	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Result: result, Error: fault}
 }

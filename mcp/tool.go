@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -113,7 +114,9 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 }
 
 func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []byte, err error) {
-	view, err := s.View(agent.MCPCaller(s.client, s.Folder, s.Host, s.Catalog))
+	caller := agent.MCPCaller(s.client, s.Folder, s.Host, s.Catalog)
+	caller.Session, caller.Model = cmp.Or(s.turn.Session, caller.Session), text.Name(s.turn.Model)
+	view, err := s.View(caller)
 	if err != nil {
 		return "", nil, err
 	}
@@ -125,6 +128,9 @@ func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []
 	if err != nil {
 		return "", nil, err
 	}
-	quoted, err := json.Marshal(a.Summary())
-	return a.Summary(), slices.Concat([]byte(`{"summary":`), quoted, []byte(","), fields[1:]), err
+	if summary = a.Summary(); !strings.Contains(summary, view.NotCountedNote()) {
+		summary += " " + view.NotCountedNote()
+	}
+	quoted, err := json.Marshal(summary)
+	return summary, slices.Concat([]byte(`{"summary":`), quoted, []byte(","), fields[1:]), err
 }

@@ -3,13 +3,15 @@ package tray
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/report"
+	"brimline/app/provider"
 	"brimline/app/service"
 	"brimline/app/text"
+	"brimline/app/usage"
 	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 	"brimline/tray/desktop"
@@ -39,9 +41,9 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.Refresh:
 		a.refreshNow(ctx)
 	case menu.TurnOn:
-		a.turnOn(ctx, action.Object)
+		a.decide(ctx, action.Object, true)
 	case menu.FinishSetUp:
-		a.finishSetUp(ctx)
+		a.decide(ctx, "", false)
 	case menu.ArmGuard:
 		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
@@ -121,35 +123,33 @@ func (a *App) refreshNow(ctx context.Context) {
 	})
 }
 
-// turnOn takes one of set-up's offers or, with no id, all of them.
-func (a *App) turnOn(ctx context.Context, id string) {
-	a.settingUp = true
-	var taken []report.ProviderState
+// decide turns a tool that was found on or off or, with no id, all of them.
+func (a *App) decide(ctx context.Context, id string, on bool) {
+	chosen := slices.DeleteFunc(slices.Clone(a.notCounted), func(p usage.ProviderInfo) bool { return id != "" && p.ID != id })
 	var changes []config.Change
-	for _, offer := range a.offers() {
-		if id == "" || offer.ID == id {
-			taken, changes = append(taken, offer), append(changes, config.TurnProvider(offer.ID, true))
-		}
+	for _, info := range chosen {
+		changes = append(changes, config.TurnProvider(info.ID, on))
 	}
 	a.attempt(ctx, "save the settings", func() error {
-		if err := a.Settings.Change(changes...); err != nil {
-			return err
-		}
-		for _, offer := range taken {
-			if info, _ := a.Catalog.Find(offer.ID); info.Offer != "" {
+		err := a.Settings.Change(changes...)
+		for _, info := range chosen {
+			if err == nil && on && info.Offer != "" {
 				a.tell(ctx, info.Name+" is on", info.Offer)
 			}
 		}
-		return nil
+		return err
 	})
 }
 
-// finishSetUp records the offers as declined. Once config.json exists, they are not made again.
-func (a *App) finishSetUp(ctx context.Context) {
-	a.settingUp = false
-	var changes []config.Change
-	for _, offer := range a.offers() {
-		changes = append(changes, config.TurnProvider(offer.ID, false))
+// welcome opens the page at the first start, where it asks which of the tools that were found to count.
+func (a *App) welcome(ctx context.Context) {
+	settings, err := a.Settings.Load()
+	found := func(p provider.Provider) bool { return settings.Undecided(p.Info().ID) && p.Installed() }
+	if err != nil || a.Samples || (!settings.Unwritten && !slices.ContainsFunc(a.Providers(settings), found)) {
+		return
 	}
-	a.attempt(ctx, "save the settings", func() error { return a.Settings.Change(changes...) })
+	first := false
+	if page.ChoicesFile(a.Dir).Update(func(c *page.Choices) { first, c.Welcomed = !c.Welcomed, true }) == nil && first {
+		a.workers.Go(func() { _ = a.Page.Open(ctx, page.Overview) }) // with no browser, the menu makes the same offer
+	}
 }

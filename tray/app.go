@@ -11,6 +11,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/service"
 	"brimline/app/text"
+	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/tray/desktop"
 	"brimline/tray/menu"
@@ -37,22 +38,21 @@ type App struct {
 	// follow touches the fields below, and it builds the menu again after each.
 	events chan func()
 
-	// settings are those of the menu on show.
-	settings config.Settings
+	// settings and notCounted are those of the menu on show.
+	settings   config.Settings
+	notCounted []usage.ProviderInfo
 	// spendLine is costly, so it is worked out again only on a new basis.
 	spendLine  string
 	spendBasis spendBasis
-	// failure is the latest click or reading that failed, until setbackEnds.
+	// failure is the latest click or reading that failed, until failureEnds.
 	failure     menu.Fault
 	failureEnds time.Time
-	// settingUp keeps the other offers open after the first was taken.
-	settingUp  bool
-	refreshing bool
+	refreshing  bool
 }
 
 // Available says why no menu can be shown on a machine, if none can.
-func Available(ctx context.Context, desk host.Host) error {
-	return errors.Join(errUnsupported, desktop.Check(ctx, desk))
+func Available(ctx context.Context, machine host.Host) error {
+	return errors.Join(errUnsupported, desktop.Check(ctx, machine))
 }
 
 // Run shows the menu until the user quits or ctx ends. It must be called on the
@@ -73,6 +73,7 @@ func (a *App) Run(ctx context.Context) error {
 		a.KeepReadingThroughFaults(ctx, func(err error) { a.post(ctx, func() { a.readingFailed(err) }) })
 	})
 	a.workers.Go(func() { a.follow(ctx, menus) })
+	a.welcome(ctx)
 	display{
 		desktop: a.Desktop, menus: menus,
 		clicked: func(action menu.Action) { a.post(ctx, func() { a.perform(ctx, action) }) },

@@ -30,14 +30,12 @@ func (a *App) Menu() menu.Menu {
 	if s.Guard, err = v.Guard(a.Guard); err != nil {
 		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
 	}
-	if a.settings.Unwritten || a.settingUp || v.NeedsSetUp() {
-		s.Offers = a.offers()
-	}
 	return menu.Build(s)
 }
 
 func (a *App) reload() (v report.View, rows []menu.Fault) {
-	v, faults := a.LastGoodView(a.ShellCaller())
+	v, faults := a.LastGoodView(agent.Caller{})
+	a.notCounted = v.NotCounted
 	if !reflect.DeepEqual(v.Settings, a.settings) {
 		a.settings, a.spendBasis = v.Settings, spendBasis{}
 	}
@@ -78,10 +76,6 @@ func (a *App) readingFailed(err error) {
 	if _, broken := a.View(agent.Caller{}); broken == nil {
 		a.showFailure("No readings are being taken", err, untilNextTry)
 	}
-}
-
-func (a *App) offers() []report.ProviderState {
-	return report.ListProviders(a.Providers, a.settings).Unused()
 }
 
 func (a *App) snippets() ([]connect.Snippet, error) {

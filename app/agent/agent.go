@@ -39,6 +39,8 @@ type Agent struct {
 // Server says how the agent is given an MCP server.
 type Server struct {
 	File ConfigFile
+	// Permissions is the file that must allow the tools, for an agent that would ask about each.
+	Permissions ConfigFile
 	// AddCommand is the agent's own command for that, up to the server's path.
 	AddCommand string
 	// Advice is what the user must still do.

@@ -4,19 +4,30 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"brimline/app/host"
 	"brimline/app/usage"
 )
 
-// Caller is what is known about whoever asks for a verdict.
+// Caller is what is known about whoever asks for a verdict. The menu and the page are the zero Caller.
 type Caller struct {
 	// Accounts are those that it may be using, likeliest first. A reference without a provider fits any.
 	Accounts []usage.AccountRef
+	// IsAgent means that the last of the Accounts is certain, so no other plan's verdict will do.
+	IsAgent bool
+	// Session is the agent's session id, and Model the model that it says it uses. Each may be "".
+	Session, Model string
 }
 
-// ShellCaller is a command's caller, known by the variables that select account folders.
+// ShellCaller is a command's caller: the agent in whose session it runs, or else
+// whatever the variables that select account folders say.
 func ShellCaller(h host.Host, catalog usage.Catalog) (c Caller) {
+	for _, a := range table {
+		if h.Getenv(a.SessionVariable) != "" {
+			return agentCaller(a.Provider, h.Getenv(a.Folders.Variable), h)
+		}
+	}
 	for _, info := range catalog {
 		if folder := h.Getenv(info.FolderVariable); folder != "" {
 			c.Accounts = append(c.Accounts, refTo(info.ID, folder, h))
@@ -26,18 +37,21 @@ func ShellCaller(h host.Host, catalog usage.Catalog) (c Caller) {
 }
 
 // MCPCaller is known by the name that the client gave, and the folder that `connect` registered. Both may be "".
-func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) (c Caller) {
+func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller {
+	c := ShellCaller(h, catalog)
+	if info, err := catalog.Find(client); err == nil {
+		// A client inherits other agents' variables too, so only its own count.
+		c = agentCaller(info.ID, cmp.Or(folder, h.Getenv(info.FolderVariable)), h)
+	}
 	if folder != "" {
-		c.Accounts = append(c.Accounts, refTo("", folder, h))
+		c.Accounts = slices.Insert(c.Accounts, 0, refTo("", folder, h))
 	}
-	info, err := catalog.Find(client)
-	if err != nil {
-		c.Accounts = append(c.Accounts, ShellCaller(h, catalog).Accounts...)
-		return c
-	}
-	// A client inherits other agents' variables too, so only its own counts.
-	c.Accounts = append(c.Accounts, refTo(info.ID, cmp.Or(folder, h.Getenv(info.FolderVariable)), h))
 	return c
+}
+
+func agentCaller(provider, folder string, h host.Host) Caller {
+	a, _ := Find(provider) // one that is not in the table has no session
+	return Caller{Accounts: []usage.AccountRef{refTo(provider, folder, h)}, IsAgent: true, Session: h.Getenv(a.SessionVariable)}
 }
 
 func refTo(provider, folder string, h host.Host) usage.AccountRef {

@@ -12,7 +12,7 @@ var table = []Agent{{
 	SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID",
 	Server: Server{
 		File:       ConfigFile{Name: ".claude.json", Syntax: Syntax{ByteOrderMark: true}, LockedByDir: true},
-		AddCommand: "claude mcp add --scope user brimline --",
+		AddCommand: "claude mcp add --scope user brimline --", Permissions: claudeSettings,
 	},
 	Hooks: Hooks{
 		File: claudeSettings, Events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"}, OffSetting: "disableAllHooks", EndsTurn: true,

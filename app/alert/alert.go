@@ -61,6 +61,9 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 				notice.Account = account.ID
 				output.Notices = append(output.Notices, notice)
 			}
+			if notice, due := o.expiry(account, limit, in); due {
+				output.Notices = append(output.Notices, notice)
+			}
 		}
 	}
 	if len(output.Notices) == 0 && !o.unsaved {
@@ -95,6 +98,24 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 		notice.Body = fmt.Sprintf("It resets in %s, at %s.", text.Span(limit.ResetsAt.Sub(in.Now)), text.Clock(limit.ResetsAt, in.Now))
 	}
 	return notice, true
+}
+
+// expiry tells, once for each week, of more than a quarter that has under a day left. An empty notify_at turns it off.
+func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in observer.Input) (observer.Notice, bool) {
+	const quarter = 25
+	key, unused := account.ID+" "+limit.Key()+" expiring", limit.Expiring(in.Now)
+	if limit.Window() != usage.WindowWeek || !limit.AccountWide() || unused <= quarter || unused == 100 || len(in.Settings.NotifyAt) == 0 {
+		return observer.Notice{}, false
+	}
+	trusted := account.Status == usage.StatusExpired || (account.Status.CanWork() && !account.Stale(in.Now))
+	if !trusted || account.IsBlocked(in.Now) || limit.ResetsAt.Sub(o.told[key].ResetsAt).Abs() < 24*time.Hour {
+		return observer.Notice{}, false
+	}
+	o.told[key] = Told{ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
+	return observer.Notice{
+		Title: fmt.Sprintf("%s: %s of the week expires in %s", account.Name, text.Percent(unused), text.Span(limit.ResetsAt.Sub(in.Now))),
+		Body:  fmt.Sprintf("Use it before the reset at %s, or it is lost.", text.Clock(limit.ResetsAt, in.Now)),
+	}, true
 }
 
 const spentLevel = 100

@@ -30,7 +30,7 @@ type step struct {
 	want       string
 }
 
-func laneAt(name string, s step) usage.NamedAccount {
+func accountAt(name string, s step) usage.NamedAccount {
 	l := usage.Limit{Seconds: usage.FiveHours, Percent: &s.percent, ReadAt: start.Add(s.at)}
 	if s.resets != 0 {
 		l.ResetsAt = start.Add(s.resets)
@@ -54,10 +54,10 @@ func TestEachNoticeComesOnce(t *testing.T) {
 	} {
 		store := &memoryStore{}
 		for i, s := range steps {
-			// A new reviewer at each step stands for a restart.
-			review, err := alert.NewObserver(store).Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{laneAt("Claude", s)}})
+			// A new observer at each step stands for a restart.
+			output, err := alert.NewObserver(store).Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{accountAt("Claude", s)}})
 			var titles []string
-			for _, notice := range review.Notices {
+			for _, notice := range output.Notices {
 				titles = append(titles, notice.Title)
 			}
 			if got := strings.Join(titles, "; "); err != nil || got != s.want {
@@ -68,11 +68,35 @@ func TestEachNoticeComesOnce(t *testing.T) {
 }
 
 func TestANoticeNamesItsAccountAndSparesHiddenOnes(t *testing.T) {
-	hidden := laneAt("Hidden", step{resets: time.Hour, percent: 99})
+	hidden := accountAt("Hidden", step{resets: time.Hour, percent: 99})
 	hidden.Hidden = true
-	accounts := []usage.NamedAccount{laneAt("Claude", step{resets: time.Hour, percent: 96}), hidden, laneAt("Codex", step{resets: time.Hour, percent: 12})}
-	review, _ := alert.NewObserver(&memoryStore{}).Observe(observer.Input{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
-	if len(review.Notices) != 1 || review.Notices[0].Body != "It resets in 1h, at 08:00." || review.Notices[0].Account != "Claude" {
-		t.Errorf("got %+v", review.Notices)
+	accounts := []usage.NamedAccount{accountAt("Claude", step{resets: time.Hour, percent: 96}), hidden, accountAt("Codex", step{resets: time.Hour, percent: 12})}
+	output, _ := alert.NewObserver(&memoryStore{}).Observe(observer.Input{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
+	if len(output.Notices) != 1 || output.Notices[0].Body != "It resets in 1h, at 08:00." || output.Notices[0].Account != "Claude" {
+		t.Errorf("got %+v", output.Notices)
+	}
+}
+
+func TestQuotaThatIsAboutToExpireIsToldOnce(t *testing.T) {
+	const day = 24 * time.Hour
+	store := &memoryStore{}
+	for i, s := range []step{
+		{0, 25 * time.Hour, 40, ""},
+		{time.Hour, 25 * time.Hour, 75, ""},
+		{time.Hour, 25 * time.Hour, 0, ""},
+		{time.Hour, 25 * time.Hour, 40, "Claude: 60% of the week expires in 1d"},
+		{2 * time.Hour, 25*time.Hour + 3*time.Minute, 41, ""},
+		{7*day + 23*time.Hour, 7*day + 25*time.Hour, 74, "Claude: 26% of the week expires in 2h"},
+	} {
+		account := accountAt("Claude", s)
+		account.Limits[0].Seconds = usage.OneWeek
+		output, err := alert.NewObserver(store).Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{account}})
+		var titles []string
+		for _, notice := range output.Notices {
+			titles = append(titles, notice.Title)
+		}
+		if got := strings.Join(titles, "; "); err != nil || got != s.want {
+			t.Errorf("step %d: got %q (%v), want %q", i, got, err, s.want)
+		}
 	}
 }

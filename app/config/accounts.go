@@ -18,12 +18,17 @@ func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) 
 		for _, account := range accounts {
 			if account.Provider == info.ID && s.Providers[info.ID] {
 				chosen := s.Accounts[account.ID]
-				named = append(named, usage.NamedAccount{Account: account, Info: info, Label: chosen.Label, Hidden: chosen.Hidden})
+				named = append(named, usage.NamedAccount{Account: account.WithSpendingCap(), Info: info, Label: chosen.Label, Hidden: chosen.Hidden})
 			}
 		}
 	}
 	usage.NameAccounts(named)
 	return named
+}
+
+// Undecided reports a provider that is off only because the user has not chosen yet.
+func (s Settings) Undecided(provider string) bool {
+	return !s.Providers[provider] && !s.Decided[provider]
 }
 
 // Visible leaves out the hidden accounts.

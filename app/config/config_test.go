@@ -33,7 +33,7 @@ func TestDefaults(t *testing.T) {
 	want := config.Settings{
 		Providers: map[string]bool{"claude": true, "chatgpt": false},
 		Folders:   map[string][]string{}, Accounts: map[string]config.Account{},
-		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95}, Switches: map[string]bool{},
+		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95}, Switches: map[string]bool{}, Decided: map[string]bool{},
 		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
 	}
 	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
@@ -48,6 +48,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	want := config.Defaults(catalog)
 	want.Providers["chatgpt"], want.Folders["claude"] = true, []string{"~/Équipe A/.claude"}
 	want.Accounts["claude:ab12"] = config.Account{Label: "work", Hidden: true, PlanUSD: new(100.0)}
+	want.Decided["chatgpt"] = true
 	want.RefreshMinutes, want.NotifyAt = 3, []float64{50, 95}
 	want.Guard.Mode, want.Guard.WeeklyPauseWithinHours = config.ModeStop, new(5.0)
 

@@ -54,7 +54,9 @@ func (p *parser) topLevel(n jsonc.Node) {
 	s := &p.settings
 	switch n.Key {
 	case "providers":
-		p.byProvider(n, func(provider usage.ProviderInfo, n jsonc.Node) { s.Providers[provider.ID] = p.Bool(n) })
+		p.byProvider(n, func(provider usage.ProviderInfo, n jsonc.Node) {
+			s.Providers[provider.ID], s.Decided[provider.ID] = p.Bool(n), true
+		})
 	case "folders":
 		p.byProvider(n, p.folders)
 	case "accounts":

@@ -11,6 +11,7 @@ import (
 // Settings are the user's choices, with defaults filled in.
 type Settings struct {
 	Providers      map[string]bool     // by provider id
+	Decided        map[string]bool     // the providers that config.json turns on or off
 	Folders        map[string][]string // by provider id; absolute, or starting with "~"
 	Accounts       map[string]Account  // by account id
 	Main           string              // an account id, or ""
@@ -58,6 +59,7 @@ const (
 func Defaults(catalog usage.Catalog) Settings {
 	s := Settings{
 		Providers:      map[string]bool{},
+		Decided:        map[string]bool{},
 		Folders:        map[string][]string{},
 		Accounts:       map[string]Account{},
 		Switches:       map[string]bool{},

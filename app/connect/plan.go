@@ -93,6 +93,7 @@ func (r *run) jobs(t Target) []job {
 		}
 	}
 	plan(a.Server.File, t.serverPath, r.server(t), true)
+	plan(a.Server.Permissions, t.path(a.Server.Permissions.Name), permission{}, true)
 	plan(a.Hooks.File, t.path(a.Hooks.File.Name), hooks{r.identity, a}, r.Request.Guard)
 	plan(a.StatusLine.File, t.path(a.StatusLine.File.Name), statusLine{r.identity, a}, r.Request.StatusLine)
 	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill{r.identity}, r.Request.Guard)

@@ -32,7 +32,7 @@ func TestTheRealProvidersReadTheSampleAccounts(t *testing.T) {
 			}
 			reading.At = start
 			account := usage.Account{Identity: s.Identity}.Merge(reading, start)
-			headline, _ := account.Headline(start)
+			headline, _ := usage.NamedAccount{Account: account}.Headline(start)
 			got[s.Folder.Path] = account.Plan + ": " + headline.Title() + " " + account.Pace(headline, start).Words()
 		}
 	}

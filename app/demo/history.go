@@ -65,7 +65,7 @@ type moment struct {
 
 // planWork makes bursts of work, with nights in which the computer sleeps and nothing is read.
 func (p *samplePast) planWork(now time.Time) {
-	last, _ := p.account.LastRead(now)
+	last, _ := usage.NamedAccount{Account: p.account}.LastRead(now)
 	if last.IsZero() {
 		last = now
 	}

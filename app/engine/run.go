@@ -19,6 +19,7 @@ const (
 	tickInterval = 5 * time.Second
 	// signInInterval is how often sign-ins are looked at between requests.
 	signInInterval = time.Minute
+	toolsInterval  = 5 * time.Minute
 	tidyInterval   = time.Hour
 )
 
@@ -43,10 +44,12 @@ type run struct {
 	// readWithin is the shortest polling interval that an observer asked for, by account id.
 	readWithin map[string]time.Duration
 	// refreshing are the requests that the round under way will answer.
-	refreshing []string
-	tidiedAt   time.Time
-	faults     map[string]bool
-	failing    string // the error last passed to Failing
+	refreshing   []string
+	installed    map[string]bool // by provider id
+	toolsFoundAt time.Time
+	tidiedAt     time.Time
+	faults       map[string]bool
+	failing      string // the error last passed to Failing
 }
 
 // source is one provider and its accounts.
@@ -122,7 +125,7 @@ func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 	defer stop()
 	r.passive = e.Store.PassiveReadings()
 	err = r.round(func() error { return nil })
-	return usage.Snapshot{UpdatedAt: e.Now().UTC(), Accounts: r.accounts()}, err
+	return usage.Snapshot{UpdatedAt: e.Now().UTC(), Accounts: r.accounts(), Installed: r.installed}, err
 }
 
 // Accounts finds the accounts of the providers that are on, going on from the known ones. It sends and stores nothing.

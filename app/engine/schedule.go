@@ -14,7 +14,7 @@ func (r *run) demandAll(d demand) {
 	for _, s := range r.sources {
 		s.demand = max(s.demand, d)
 	}
-	r.scanner.demand = max(r.scanner.demand, d)
+	r.scanner.demand, r.toolsFoundAt = max(r.scanner.demand, d), time.Time{}
 }
 
 // dispatch starts whatever is demanded or due.
@@ -33,7 +33,20 @@ func (r *run) dispatch() {
 	}
 }
 
+// findTools notes which tools are installed, so that answers from the cache need not look.
+func (r *run) findTools() {
+	r.installed, r.toolsFoundAt = map[string]bool{}, r.Now()
+	for _, s := range r.sources {
+		if r.settings.Providers[s.info.ID] || r.settings.Undecided(s.info.ID) {
+			r.installed[s.info.ID] = s.Installed()
+		}
+	}
+}
+
 func (r *run) dispatchDemanded() {
+	if usage.Age(r.toolsFoundAt, r.Now()) >= toolsInterval {
+		r.findTools()
+	}
 	for _, s := range r.sources {
 		if s.demand != demandNone {
 			r.look(s)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -11,7 +12,7 @@ import (
 // save stores the readings if they have changed.
 func (r *run) save() error {
 	accounts := r.accounts()
-	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) {
+	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) && maps.Equal(r.installed, r.saved.Installed) {
 		return nil
 	}
 	// History is written first, because the next run assumes that it has all that usage.json holds.
@@ -24,7 +25,7 @@ func (r *run) save() error {
 		}
 		account.recorded = account.Limits
 	}
-	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts}
+	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts, Installed: r.installed}
 	if err := r.Store.SaveSnapshot(snapshot); err != nil {
 		return err
 	}

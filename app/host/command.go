@@ -72,14 +72,14 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 // installFolders are where agents' programs usually live. An app opened at
 // login has a bare PATH that holds none of them.
 var installFolders = []string{
-	"~/.local/bin", "~/.claude/local", "~/.npm-global/bin", "~/.bun/bin", "~/.volta/bin",
+	"~/.local/bin", "~/.npm-global/bin", "~/.bun/bin", "~/.volta/bin",
 	"~/.asdf/shims", "~/.local/share/mise/shims", "~/.local/share/pnpm", "~/Library/pnpm",
 	"/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin",
 }
 
-// FindProgram looks for an executable on PATH, then where installers put them.
+// FindProgram looks for an executable on PATH, then where installers put them, the tool's own folder last.
 func (h Host) FindProgram(name string) (path string, found bool) {
-	for _, dir := range h.programFolders() {
+	for _, dir := range append(h.programFolders(), h.Expand("~/."+name+"/local")) {
 		if path := filepath.Join(dir, name); Runnable(path) {
 			return path, true
 		}

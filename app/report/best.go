@@ -26,12 +26,18 @@ type Best struct {
 	AgeSeconds *int64          `json:"age_seconds"`
 	Best       *RankedAccount  `json:"best"`
 	Ranking    []RankedAccount `json:"ranking"`
+	// Pick is the id of the account that the next job should go to, which need not have the most headroom.
+	Pick *string `json:"pick"`
 
-	// Ranked are the lanes behind Ranking, in the same order.
+	// Ranked are the accounts behind Ranking, in the same order.
 	Ranked []usage.Ranked `json:"-"`
 	// ModelNote says that the model played no part, if so.
 	ModelNote string `json:"-"`
-	summary   string
+	// ToSelect is the pick or, if no account has room, the one with the most headroom now. It is nil if all are paused.
+	ToSelect *usage.NamedAccount `json:"-"`
+	// NoRoom is set when there is no pick.
+	NoRoom  string `json:"-"`
+	summary string
 }
 
 // RankedAccount is an account with the room left on the limit that decides.
@@ -41,9 +47,9 @@ type RankedAccount struct {
 	BindingLimit    Limit   `json:"binding_limit"`
 }
 
-// Best ranks the accounts of one provider, by default the catalog's first.
+// Best ranks the accounts of one provider, by default the first that has any.
 func (v View) Best(q BestQuery) (Best, error) {
-	v, err := v.Only(cmp.Or(q.Provider, v.Catalog[0].ID))
+	v, err := v.For(RoomQuery{Provider: cmp.Or(q.Provider, v.defaultProvider()), Model: q.Model})
 	if err != nil {
 		return Best{}, err
 	}
@@ -61,6 +67,7 @@ func (v View) Best(q BestQuery) (Best, error) {
 	switch {
 	case len(b.Ranking) > 0:
 		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
+		v.addPick(&b, q.Model)
 		if b.Model != nil && !slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.LimitsModel(q.Model) }) {
 			b.ModelNote = fmt.Sprintf("No %s account has a separate limit for %q.", info.Name, *b.Model)
 		}
@@ -74,11 +81,29 @@ func (v View) Best(q BestQuery) (Best, error) {
 	return b, nil
 }
 
-// ToUseNow is the best of the ranked accounts that can work at once. One can have the most of
-// its week left, and yet have spent its 5 hours. If none can work, it is the best of all.
-func (b Best) ToUseNow(now time.Time) (account usage.NamedAccount, canWork bool) {
-	i := slices.IndexFunc(b.Ranked, func(r usage.Ranked) bool { return r.Headroom > 0 && r.HeadlinePace(now) != usage.PaceSpent })
-	return b.Ranked[max(i, 0)].NamedAccount, i >= 0
+func (v View) defaultProvider() string {
+	if account, found := usage.First(v.All, func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() }); found {
+		return account.Provider
+	}
+	return v.Catalog[0].ID
+}
+
+func (v View) addPick(b *Best, model string) {
+	if room, found := v.Pick(); found {
+		b.Pick, b.ToSelect = &room.ID, &room.NamedAccount
+		if room.ID != b.Best.ID {
+			b.summary += fmt.Sprintf(" For the next job, use %s: %s.", room.Name, roomWords(room, v.Now))
+			b.summary = text.Join(" ", b.summary, v.moveAdvice(room))
+		}
+		return
+	}
+	b.NoRoom = v.noRoom()
+	for _, r := range usage.Rank(v.Visible, usage.WindowAny, model, v.Now) {
+		stopped := func(a usage.NamedAccount) bool { return a.Judge(v.Now).Verdict == usage.VerdictStop }
+		if !r.Paused(v.Now) && (b.ToSelect == nil || (stopped(*b.ToSelect) && !stopped(r.NamedAccount))) {
+			b.ToSelect = &r.NamedAccount
+		}
+	}
 }
 
 // Summary says the same in a sentence.
@@ -90,7 +115,7 @@ func (v View) bestWords(r usage.Ranked) string {
 		claim = "comes first, but has no room"
 	}
 	words := fmt.Sprintf("%s (%s) %s: %s.", r.Name, text.Join(" in ", r.Email, r.WorkingFolder().Path), claim, BindingWords(r, v.Now))
-	if headline, _ := r.Headline(v.Now); r.Verdict(v.Now) == usage.VerdictStop && !r.IsBlocked(v.Now) && headline.Key() != r.Binding.Key() {
+	if j := r.Judge(v.Now); j.Cause == usage.CausePaused || (j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
 		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
 	}
 	return words

@@ -2,33 +2,33 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"brimline/app/text"
 	"brimline/app/usage"
 )
 
-// Main is the plan that the verdict is about: the caller's, else the user's choice, else the first.
+// Main is the plan that the verdict is about: the caller's, else the user's choice,
+// else the first that is in use. It is never one whose tool is not installed.
 func (v View) Main() (usage.NamedAccount, bool) {
 	if account, ok := v.callersAccount(); ok {
 		return account, true
 	}
+	candidates := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] })
 	for _, wanted := range []func(usage.NamedAccount) bool{
 		func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) },
-		// A provider that is on by default, but that this person does not use, is not their main plan.
-		func(l usage.NamedAccount) bool {
-			return l.Info.HasLimits() && l.EverSignedIn()
-		},
+		func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() },
 		func(usage.NamedAccount) bool { return true },
 	} {
-		if account, ok := usage.First(v.Visible, wanted); ok {
+		if account, ok := usage.First(candidates, wanted); ok {
 			return account, true
 		}
 	}
 	return usage.NamedAccount{}, false
 }
 
-// callersAccount has no figures if none were read in the caller's folder, since another account's verdict would mislead.
+// callersAccount has no figures if none were read for the caller, since another account's verdict would mislead.
 func (v View) callersAccount() (usage.NamedAccount, bool) {
 	for _, ref := range v.caller.Accounts {
 		if account, ok := usage.First(v.All, func(a usage.NamedAccount) bool {
@@ -36,12 +36,20 @@ func (v View) callersAccount() (usage.NamedAccount, bool) {
 		}); ok {
 			return account, true
 		}
-		if info, err := v.Catalog.Find(ref.Provider); err == nil && ref.Folder != "" && v.Settings.Providers[info.ID] && len(v.All) > 0 {
-			unread := usage.Account{
-				Identity: usage.Identity{Provider: info.ID}, Folders: []usage.Folder{{Path: ref.Folder}},
-				Status: usage.StatusPending, Message: unknownFolderAdvice(info, ref.Folder),
-			}
-			return usage.NamedAccount{Account: unread, Info: info, Name: info.Name + " in " + text.Printable(ref.Folder, 500)}, true
+		info, err := v.Catalog.Find(ref.Provider)
+		unread := usage.NamedAccount{Info: info, Name: info.Name, Account: usage.Account{
+			Identity: usage.Identity{Provider: info.ID}, Folders: []usage.Folder{{Path: ref.Folder}}, Status: usage.StatusPending,
+		}}
+		switch on := v.Settings.Providers[info.ID]; {
+		case err != nil || len(v.All) == 0:
+		case !on && v.caller.IsAgent:
+			unread.Message = offAdvice(info)
+			return unread, true
+		case on && ref.Folder != "":
+			unread.Name, unread.Message = info.Name+" in "+text.Printable(ref.Folder, 500), unknownFolderAdvice(info, ref.Folder)
+			return unread, true
+		case on && v.caller.IsAgent:
+			return unread, true
 		}
 	}
 	return usage.NamedAccount{}, false
@@ -51,7 +59,7 @@ func unknownFolderAdvice(info usage.ProviderInfo, path string) string {
 	return fmt.Sprintf("Brimline knows no account in %s; add the folder to folders.%s in the settings.", text.Printable(path, 500), info.ID)
 }
 
-// Find takes a lane's id or name, an account's id or address, or any name of a provider.
+// Find takes an account's handle, name, id or address, or any name of a provider.
 func (v View) Find(name string) (usage.NamedAccount, error) {
 	name = strings.TrimSpace(name)
 	providerName, suffix, _ := strings.Cut(name, ":")
@@ -78,5 +86,5 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 	for _, account := range v.Visible {
 		handles = append(handles, account.Handle)
 	}
-	return usage.NamedAccount{}, usage.InputError(fmt.Sprintf("no visible lane is called %q; the lanes are: %s", text.Name(name), strings.Join(handles, ", ")))
+	return usage.NamedAccount{}, usage.InputError(fmt.Sprintf("no visible plan is called %q; the plans are: %s", text.Name(name), strings.Join(handles, ", ")))
 }

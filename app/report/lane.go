@@ -40,18 +40,19 @@ type Lane struct {
 	Email         *string      `json:"email"`
 	AccountStatus usage.Status `json:"accountStatus"`
 	Plan          *string      `json:"plan"`
-	Window        *string      `json:"window" jsonschema:"The headline window: 5h, day, week, month or period."`
+	Window        *string      `json:"window" jsonschema:"The headline window: 5h (or another length), day, week, month or period."`
 	Figure
 	Status string `json:"status" jsonschema:"The pace in capitals, or NO DATA."`
 	Provenance
-	Stale   bool     `json:"stale" jsonschema:"The reading is missing or over 30 minutes old."`
-	Note    *string  `json:"note" jsonschema:"What is wrong, and what to do about it."`
-	Windows []Window `json:"windows"`
+	Stale       bool       `json:"stale" jsonschema:"The reading is missing or over 30 minutes old."`
+	PausedUntil *time.Time `json:"pausedUntil" jsonschema:"Set while the guard pauses the account."`
+	Note        *string    `json:"note" jsonschema:"What is wrong, and what to do about it."`
+	Windows     []Window   `json:"windows"`
 }
 
 // Window is one limit of a lane.
 type Window struct {
-	Window string  `json:"window" jsonschema:"5h, day, week, month or period."`
+	Window string  `json:"window" jsonschema:"5h (or another length), day, week, month or period."`
 	Scope  *string `json:"scope" jsonschema:"The model or pool that the limit covers; null when account-wide."`
 	Figure
 	State WindowState `json:"state"`
@@ -75,43 +76,46 @@ type Provenance struct {
 	ReadingAge        *string    `json:"readingAge"`
 }
 
-// Describe gives a lane as the lanes view shows it.
+// Describe gives an account as `status` and `lane` show it.
 func (v View) Describe(account usage.NamedAccount) Lane {
 	headline, hasFigure := account.Headline(v.Now)
 	out := Lane{
 		Lane: account.Handle, Provider: account.Info.Handle, Name: account.Name,
 		Account: orNull(account.ID), Email: orNull(account.Email), AccountStatus: account.Status, Plan: orNull(account.Plan),
 		Figure: v.figure(account, headline), Status: "NO DATA", Provenance: v.provenance(account.LastRead(v.Now)),
-		Stale: account.Stale(v.Now), Note: orNull(v.note(account)), Windows: []Window{},
+		Stale: account.Stale(v.Now), Note: orNull(v.note(account)), PausedUntil: stamp(account.PausedUntil), Windows: []Window{},
 	}
 	if hasFigure {
-		out.Window = new(headline.Window().Label())
+		out.Window = new(headline.Label())
 	}
 	if hasFigure || out.Pace == usage.PaceSpent {
 		out.Status = strings.ToUpper(strings.ReplaceAll(string(out.Pace), "_", " "))
 	}
 	for _, l := range account.Limits {
 		out.Windows = append(out.Windows, Window{
-			Window: l.Window().Label(), Scope: orNull(l.Scope), Figure: v.figure(account, l),
+			Window: l.Label(), Scope: orNull(l.Scope), Figure: v.figure(account, l),
 			State: v.state(l), Provenance: v.provenance(l.ReadAt, l.Source),
 		})
 	}
 	return out
 }
 
-// note says what the lane's own figures do not.
+// note says what the account's own figures do not.
 func (v View) note(account usage.NamedAccount) string {
+	var state, wallet string
 	advice := account.Advice(v.Now)
-	headline, hasFigure := account.Headline(v.Now)
-	switch fullest, _ := account.Crowded(v.Now); {
-	case len(account.Limits) == 0 && account.Wallet != nil && account.Wallet.Enabled:
-		return text.Join(" ", advice, "Extra usage: "+WalletWords(*account.Wallet)+".")
-	case !hasFigure || account.IsBlocked(v.Now):
-		return cmp.Or(advice, text.Sentence(Reason(account, v.Now)))
-	case account.Tight(v.Now) && fullest.Key() != headline.Key():
-		return text.Join(" ", fmt.Sprintf("Its %s is %s used.", windowNoun(fullest), text.Percent(*fullest.Percent)), advice)
+	switch cause := account.Judge(v.Now).Cause; cause {
+	case usage.CausePaused, usage.CauseBlocked, usage.CauseOtherModel:
+		state = text.Sentence(Reason(account, v.Now))
+	case usage.CauseNoFigure:
+		if advice == "" && !account.PaysByUse() {
+			state = text.Sentence(Reason(account, v.Now))
+		}
 	}
-	return advice
+	if account.PaysByUse() {
+		wallet = "Extra usage: " + WalletWords(*account.Wallet) + "."
+	}
+	return text.Join(" ", state, advice, wallet)
 }
 
 func (v View) figure(account usage.NamedAccount, l usage.Limit) Figure {

@@ -71,18 +71,6 @@ func WalletWords(w usage.Wallet) string {
 	return amount + " " + tail
 }
 
-// WithRoomElsewhere adds the lane that has room to a sentence about another account.
-func WithRoomElsewhere(sentence, account string, accounts []usage.NamedAccount, now time.Time) string {
-	room, found := usage.RoomNow(accounts, now)
-	switch {
-	case !found || room.ID == account:
-		return sentence
-	case room.Estimated:
-		return text.Join(" ", sentence, fmt.Sprintf("%s probably has room: %s.", room.Name, roomWords(room, now)))
-	}
-	return text.Join(" ", sentence, fmt.Sprintf("%s has room, %s used.", room.Name, text.Percent(*room.Limit.Percent)))
-}
-
 func usedWords(l usage.Limit) string {
 	return fmt.Sprintf("%s of its %s used", text.Percent(*l.Percent), windowNoun(l))
 }
@@ -92,50 +80,4 @@ func windowNoun(l usage.Limit) string {
 		return l.Title() + " window"
 	}
 	return l.Title()
-}
-
-// roomWords is "12% of its week used, on pace, resets in 6d 2h".
-func roomWords(room usage.Room, now time.Time) string {
-	if !room.Estimated {
-		return text.Join(", ", usedWords(room.Limit), room.Pace(room.Limit, now).Words(), ResetWords(room.Limit, now))
-	}
-	age := text.Span(usage.Age(room.Limit.ReadAt, now))
-	if room.Limit.HasReset(now) {
-		return fmt.Sprintf("idle, and its %s has reset since it was read %s ago", windowNoun(room.Limit), age)
-	}
-	return fmt.Sprintf("idle, with %s when read %s ago", usedWords(room.Limit), age)
-}
-
-// Reason says in a few words why the lane has its verdict: "running hot".
-func Reason(account usage.NamedAccount, now time.Time) string {
-	headline, hasFigure := account.Headline(now)
-	pace := account.HeadlinePace(now)
-	switch verdict := account.Verdict(now); {
-	case verdict == usage.VerdictStop && account.BlockedOutright():
-		return "blocked by the provider"
-	case verdict == usage.VerdictStop:
-		return text.Join(", ", windowNoun(headline)+" "+pace.Words(), ResetWords(headline, now))
-	case verdict == usage.VerdictCheck && hasFigure:
-		return "last read " + text.AgoExact(headline.ReadAt, now)
-	case verdict == usage.VerdictCheck:
-		return whyNoFigure(account, now)
-	case pace == usage.PaceRunningHot:
-		return pace.Words()
-	case verdict == usage.VerdictWatch:
-		fullest, _ := account.Crowded(now)
-		return usedWords(fullest)
-	}
-	return usedWords(headline) + ", " + pace.Words()
-}
-
-func whyNoFigure(account usage.NamedAccount, now time.Time) string {
-	if account.Status != usage.StatusOK {
-		return StatusWords(account.Status)
-	}
-	for _, l := range account.WideLimits() {
-		if l.HasReset(now) {
-			return "reset passed, not read since"
-		}
-	}
-	return "no limit reported"
 }

@@ -15,8 +15,9 @@ type Status struct {
 	GeneratedAt   time.Time `json:"generatedAt"`
 	App           App       `json:"app"`
 	Verdict       Verdict   `json:"verdict"`
-	RoomNow       *RoomLane `json:"roomNow" jsonschema:"The plan with the most room, or null when none clearly has any."`
+	RoomNow       *RoomLane `json:"roomNow" jsonschema:"The plan that the next job should go to, or null when none has room."`
 	Lanes         []Lane    `json:"lanes"`
+	NotCounted    []string  `json:"notCounted" jsonschema:"Providers whose tool is installed, but that are neither on nor off."`
 
 	// RoomLine is the second line of the text form.
 	RoomLine string `json:"-"`
@@ -36,24 +37,15 @@ type Verdict struct {
 	Sentence string        `json:"sentence"`
 }
 
-// RoomLane is a lane that work could move to.
-type RoomLane struct {
-	Lane     string `json:"lane"`
-	LaneName string `json:"laneName"`
-	Window   string `json:"window"`
-	Figure
-	Estimated bool `json:"estimated" jsonschema:"The account is idle, and is judged by an old reading."`
-	Provenance
-}
-
-// Status describes every visible lane.
+// Status describes every visible account.
 func (v View) Status() Status {
 	s := Status{
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), App: App{Name: "Brimline", Version: build.Version},
-		Verdict: v.Verdict(), Lanes: []Lane{},
+		Verdict: v.Verdict(), Lanes: []Lane{}, NotCounted: append([]string{}, usage.Catalog(v.NotCounted).IDs()...),
 	}
-	if room, found := usage.RoomNow(v.Visible, v.Now); found {
+	if room, found := v.Pick(); found {
 		s.RoomNow, s.RoomLine = new(v.roomLane(room)), fmt.Sprintf("Room now: %s, %s.", room.Name, roomWords(room, v.Now))
+		s.RoomLine = text.Join(" ", s.RoomLine, v.moveAdvice(room))
 	} else if len(v.Visible) > 0 {
 		s.RoomLine = v.noRoom()
 	}
@@ -68,22 +60,24 @@ func (s Status) Summary() string {
 	return text.Join(" ", string(s.Verdict.Mode)+".", s.Verdict.Sentence, s.RoomLine)
 }
 
-// Verdict judges the main plan, and names the plan with room if that is another.
+// Verdict judges the main plan, and names the pick if that is another.
 func (v View) Verdict() Verdict {
 	main, found := v.Main()
 	if !found {
 		return Verdict{Mode: usage.VerdictCheck, Sentence: v.noAccounts()}
 	}
-	return Verdict{
-		Mode: main.Verdict(v.Now), Lane: orNull(main.Handle), LaneName: new(main.Name),
-		Sentence: WithRoomElsewhere(v.judgement(main), main.ID, v.Visible, v.Now),
+	verdict := Verdict{Mode: main.Judge(v.Now).Verdict, Lane: orNull(main.Handle), LaneName: new(main.Name), Sentence: v.Judgement(main)}
+	if room, found := v.Pick(); found && room.ID != main.ID {
+		verdict.Sentence += " " + hasRoomWords(room, v.Now)
 	}
+	return verdict
 }
 
-func (v View) judgement(account usage.NamedAccount) string {
+// Judgement is the verdict on one account in a sentence, with the fix if it cannot be used or read.
+func (v View) Judgement(account usage.NamedAccount) string {
 	sentence := fmt.Sprintf("%s: %s.", account.Name, Reason(account, v.Now))
-	if account.ID == "" { // it has no row of its own to say what to do
-		sentence += " " + account.Message
+	if account.ID == "" || !account.Status.CanWork() {
+		return text.Join(" ", sentence, account.Message)
 	}
 	return sentence
 }
@@ -92,16 +86,8 @@ func (v View) noAccounts() string {
 	if err := v.Ready(); err != nil {
 		return text.Sentence(err.Error())
 	}
+	if len(v.Visible) > 0 {
+		return v.Judgement(v.Visible[0])
+	}
 	return "Every account is hidden."
-}
-
-func (v View) roomLane(room usage.Room) RoomLane {
-	out := RoomLane{
-		Lane: room.Handle, LaneName: room.Name, Window: room.Limit.Window().Label(), Estimated: room.Estimated,
-		Figure: v.figure(room.NamedAccount, room.Limit), Provenance: v.provenance(room.Limit.ReadAt, room.Limit.Source),
-	}
-	if room.Estimated {
-		out.Confidence = ConfidenceEstimated
-	}
-	return out
 }

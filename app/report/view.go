@@ -22,11 +22,15 @@ type View struct {
 	UpdatedAt time.Time // of usage.json; zero when there is none
 	Catalog   usage.Catalog
 	Settings  config.Settings
-	// All includes the hidden accounts, and Lanes does not.
+	// All includes the hidden accounts, and Visible does not.
 	All, Visible []usage.NamedAccount
+	// NotCounted are the providers whose tool is installed, and that the user has turned neither on nor off.
+	NotCounted []usage.ProviderInfo
 
 	caller agent.Caller
-	credit spend.Credit
+	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model asked for.
+	notInstalled, otherModels map[string]bool
+	credit                    spend.Credit
 }
 
 // NewView names the accounts in a snapshot.
@@ -37,7 +41,7 @@ func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Ca
 		Now: now, UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
 		All: all, Visible: config.Visible(all), caller: caller,
 		credit: spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
-	}
+	}.withTools(snapshot.Installed)
 }
 
 // Only narrows the view to the provider of that name. With no name it changes nothing.
@@ -50,9 +54,24 @@ func (v View) Only(name string) (View, error) {
 		return v, err
 	}
 	v.Catalog = usage.Catalog{info}
-	v.All = slices.DeleteFunc(slices.Clone(v.All), func(a usage.NamedAccount) bool { return a.Provider != info.ID })
+	v.NotCounted = slices.DeleteFunc(slices.Clone(v.NotCounted), func(p usage.ProviderInfo) bool { return p.ID != info.ID })
+	return v.without(func(a usage.NamedAccount) bool { return a.Provider != info.ID }), nil
+}
+
+func (v View) without(unwanted func(usage.NamedAccount) bool) View {
+	v.All = slices.DeleteFunc(slices.Clone(v.All), unwanted)
 	v.Visible = config.Visible(v.All)
-	return v, nil
+	return v
+}
+
+// withEach changes a copy of every account.
+func (v View) withEach(change func(*usage.NamedAccount)) View {
+	v.All = slices.Clone(v.All)
+	for i := range v.All {
+		change(&v.All[i])
+	}
+	v.Visible = config.Visible(v.All)
+	return v
 }
 
 // NoReadings is the error for a question that comes before the first reading.
@@ -66,6 +85,8 @@ func (v View) Ready() error {
 		return nil
 	}
 	switch {
+	case len(v.All) == 0 && len(v.NotCounted) > 0:
+		return NoReadings{v.NotCountedNote()}
 	case len(v.All) > 0 && v.All[0].Status == usage.StatusSignedOut && len(v.Catalog) > 1:
 		return NoReadings{v.All[0].Message + " If you use another tool, `brimline setup` finds it."}
 	case len(v.All) > 0:

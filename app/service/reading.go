@@ -13,7 +13,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/ledger"
 	"brimline/app/observer"
-	"brimline/app/report"
+	"brimline/app/text"
 	"brimline/cache"
 )
 
@@ -37,7 +37,7 @@ func (s *Service) Engine() *engine.Engine {
 
 func (s *Service) notify(ctx context.Context, notice observer.Notice) {
 	if v, _ := s.LastGoodView(agent.Caller{}); notice.Account != "" {
-		notice.Body = report.WithRoomElsewhere(notice.Body, notice.Account, v.Visible, v.Now)
+		notice.Body = text.Join(" ", notice.Body, v.RoomElsewhere(notice.Account))
 	}
 	s.Notify(ctx, notice.Title, notice.Body)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"brimline/app/agent"
@@ -11,6 +12,7 @@ import (
 	"brimline/app/ledger"
 	"brimline/app/provider"
 	"brimline/app/report"
+	"brimline/app/spend"
 	"brimline/app/usage"
 )
 
@@ -49,7 +51,32 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 
 // ViewOf is the view of readings that are already at hand.
 func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, caller agent.Caller) report.View {
-	return report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), caller)
+	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), caller)
+	// A file that cannot be read pauses nothing, and `guard status` reports it.
+	if arming, _ := s.Guard.Arming(); arming.Any(v.Now) {
+		control, _ := s.Guard.GuardControl()
+		v = v.WithPauses(arming, control)
+	}
+	return v.WithModels(s.recentModel(v))
+}
+
+// recentModel reads each summary at most once, and only if it is needed. One that cannot be read names no model.
+func (s *Service) recentModel(v report.View) func(account, session string) string {
+	sessions := sync.OnceValue(func() []spend.Session {
+		sessions, _, _ := s.Ledger.SpendSessions()
+		return sessions
+	})
+	detail := sync.OnceValue(func() []spend.Row {
+		detail, _, _ := s.Ledger.SpendDetail()
+		return detail
+	})
+	credit := spend.Credit{Accounts: usage.Accounts(v.All)}
+	return func(account, session string) string {
+		if model := credit.SessionModel(sessions(), account, session, v.Now); model != "" {
+			return model
+		}
+		return credit.LastDaysModel(detail(), account)
+	}
 }
 
 // LiveView asks the provider of that name or, with "", all that are on. It stores no reading.

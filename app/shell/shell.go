@@ -16,6 +16,14 @@ func Quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// QuotePath is Quote that lets the shell expand a leading "~/".
+func QuotePath(path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return "~/" + Quote(rest)
+	}
+	return Quote(path)
+}
+
 // Line quotes a program and its arguments for a POSIX shell.
 func Line(words ...string) string {
 	quoted := make([]string, len(words))

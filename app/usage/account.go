@@ -146,6 +146,8 @@ type Wallet struct {
 type Snapshot struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	Accounts  []Account `json:"accounts"`
+	// Installed says, by provider id, whether its tool was found. A provider that was turned off is not looked for.
+	Installed map[string]bool `json:"installed,omitempty"`
 }
 
 // Advice is the account's message, with the time of the next try when that is set.
@@ -154,4 +156,20 @@ func (a Account) Advice(now time.Time) string {
 		return a.Message
 	}
 	return fmt.Sprintf("%s Next try in %s.", a.Message, text.Span(a.RetryAt.Sub(now)))
+}
+
+// WithSpendingCap makes the wallet's cap the limit of an account that has no account-wide window.
+func (a Account) WithSpendingCap() Account {
+	w := a.Wallet
+	if len(a.WideLimits()) > 0 || w == nil || w.Used == nil || w.Limit == nil || *w.Limit <= 0 || (!w.Enabled && *w.Used < *w.Limit) {
+		return a
+	}
+	limit := Limit{SpendingCap: true, Percent: new(roundPercent(100 * *w.Used / *w.Limit)), ReadAt: a.VerifiedAt, Source: SourceEndpoint}
+	a.Limits = append([]Limit{limit}, a.Limits...)
+	return a
+}
+
+// PaysByUse reports an account with a wallet and no windows.
+func (a Account) PaysByUse() bool {
+	return a.Wallet != nil && a.Wallet.Enabled && !slices.ContainsFunc(a.Limits, func(l Limit) bool { return !l.SpendingCap })
 }

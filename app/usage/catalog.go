@@ -13,7 +13,7 @@ import (
 // nothing has to switch on a provider's name.
 type ProviderInfo struct {
 	ID      string   // in settings and the accounts view: "chatgpt"
-	Handle  string   // in the lanes view: "codex"
+	Handle  string   // in `status` and `lane`: "codex"
 	Name    string   // for people: "Codex"
 	Tool    string   // the program that owns the sign-in: "Claude Code"
 	Aliases []string // further names accepted as input, and MCP client names
@@ -27,6 +27,8 @@ type ProviderInfo struct {
 	Pools map[string][]string
 	// FolderVariable selects an account folder, for providers that have several.
 	FolderVariable string
+	// Command starts work on the plan from a shell: "claude".
+	Command string
 	// Offer is shown when the provider is turned on, if that alone brings no limits.
 	Offer string
 	// PlanPrices are USD a month, by the plan's name as Identity.Plan gives it.

@@ -35,13 +35,13 @@ func aged(age time.Duration, l usage.Limit) usage.Limit {
 	return l
 }
 
-func account(limits ...usage.Limit) usage.Account {
-	return usage.Account{Status: usage.StatusOK, Limits: limits}
+func account(limits ...usage.Limit) usage.NamedAccount {
+	return usage.NamedAccount{Account: usage.Account{Status: usage.StatusOK, Limits: limits}}
 }
 
-func lane(name string, status usage.Status, limits ...usage.Limit) usage.NamedAccount {
-	l := usage.NamedAccount{Account: account(limits...), Name: name}
-	l.Status = status
+func named(name string, status usage.Status, limits ...usage.Limit) usage.NamedAccount {
+	l := account(limits...)
+	l.Name, l.Status = name, status
 	return l
 }
 

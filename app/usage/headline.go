@@ -6,53 +6,86 @@ import (
 	"time"
 )
 
-const (
-	// takeoverPercent makes any window the headline, since it decides whether the plan works now.
-	takeoverPercent = 95
-	staleAfter      = 30 * time.Minute
-)
-
-// Headline is the limit that stands for the account: the longest live
-// account-wide one, unless some are nearly full, then of those the last to reset.
-func (a Account) Headline(now time.Time) (Limit, bool) {
-	live := a.LiveWide(now)
-	if len(live) == 0 {
-		return Limit{}, false
-	}
-	full := slices.DeleteFunc(slices.Clone(live), func(l Limit) bool { return *l.Percent < takeoverPercent })
-	if len(full) > 0 {
-		return slices.MaxFunc(full, func(a, b Limit) int { return compareResets(a.ResetsAt, b.ResetsAt) }), true
-	}
-	return slices.MaxFunc(live, func(a, b Limit) int { return cmp.Compare(a.rankLength(), b.rankLength()) }), true
-}
-
-// compareResets counts an unknown reset as the latest.
-func compareResets(a, b time.Time) int {
-	if a.IsZero() != b.IsZero() {
-		return b.Compare(a)
-	}
-	return a.Compare(b)
-}
+const staleAfter = 30 * time.Minute
 
 // WideLimits are those that apply whatever the model.
 func (a Account) WideLimits() []Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.AccountWide() })
 }
 
-// LiveWide are those of them whose figure holds now.
+// LiveWide are the account-wide limits whose figure holds now.
 func (a Account) LiveWide(now time.Time) []Limit {
 	return slices.DeleteFunc(a.WideLimits(), func(l Limit) bool { return !l.Live(now) })
 }
 
-// HeadlinePace is the pace of the account as a whole.
-func (a Account) HeadlinePace(now time.Time) Pace {
-	headline, _ := a.Headline(now)
-	return a.Pace(headline, now)
+// Binds reports whether a limit can stop work on the account: it is account-wide, or covers the account's Model.
+func (a NamedAccount) Binds(l Limit) bool { return l.AccountWide() || a.Covers(l, a.Model) }
+
+// Binding lists the limits that bind and whose figure holds now.
+func (a NamedAccount) Binding(now time.Time) []Limit {
+	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.Live(now) || !a.Binds(l) })
 }
 
-// LastRead says when, and from where, the account's main figure was read. The
+// Headline is the limit that stands for the account: the longest that binds, an
+// account-wide one first. From 90% any other takes over, a spent one first, and
+// of several the last to reset.
+func (a NamedAccount) Headline(now time.Time) (Limit, bool) {
+	binding := a.Binding(now)
+	for _, level := range []float64{SpentPercent, almostSpentPercent} {
+		if full := atLeast(level, binding); len(full) > 0 {
+			return slices.MaxFunc(full, func(a, b Limit) int { return compareResets(a.ResetsAt, b.ResetsAt) }), true
+		}
+	}
+	if len(binding) == 0 {
+		return Limit{}, false
+	}
+	return slices.MaxFunc(binding, func(a, b Limit) int {
+		return cmp.Or(compareBools(a.AccountWide(), b.AccountWide()), cmp.Compare(a.rankLength(), b.rankLength()))
+	}), true
+}
+
+// Fullest is the limit that binds and is nearest to 100%. Of equal ones it is the longest.
+func (a NamedAccount) Fullest(now time.Time) (Limit, bool) { return fullest(a.Binding(now)) }
+
+// ShortAndLong are the fullest account-wide limits of up to a day, and of more. One that the account lacks is not Live.
+func (a Account) ShortAndLong(now time.Time) (short, long Limit) {
+	short, _ = fullest(slices.DeleteFunc(a.LiveWide(now), func(l Limit) bool { return !l.Short() }))
+	long, _ = fullest(slices.DeleteFunc(a.LiveWide(now), Limit.Short))
+	return short, long
+}
+
+func fullest(live []Limit) (Limit, bool) {
+	if len(live) == 0 {
+		return Limit{}, false
+	}
+	return slices.MaxFunc(live, func(a, b Limit) int {
+		return cmp.Or(cmp.Compare(*a.Percent, *b.Percent), cmp.Compare(a.rankLength(), b.rankLength()))
+	}), true
+}
+
+func atLeast(percent float64, live []Limit) []Limit {
+	return slices.DeleteFunc(slices.Clone(live), func(l Limit) bool { return *l.Percent < percent })
+}
+
+// compareResets counts an unknown reset as the latest.
+func compareResets(a, b time.Time) int {
+	return cmp.Or(compareBools(a.IsZero(), b.IsZero()), a.Compare(b))
+}
+
+// compareBools puts false first.
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// LastRead says when, and from where, the account's headline was read. The
 // time is zero if it never was.
-func (a Account) LastRead(now time.Time) (time.Time, Source) {
+func (a NamedAccount) LastRead(now time.Time) (time.Time, Source) {
 	if headline, ok := a.Headline(now); ok {
 		return headline.ReadAt, headline.Source
 	}
@@ -66,10 +99,8 @@ func (a Account) LastRead(now time.Time) (time.Time, Source) {
 // WasRead reports whether any reading of the account ever arrived.
 func (a Account) WasRead() bool { return len(a.Limits) > 0 || !a.VerifiedAt.IsZero() }
 
-// Stale reports a reading that is missing or too old to rely on.
-func (a Account) Stale(now time.Time) bool { return a.olderThan(staleAfter, now) }
-
-func (a Account) olderThan(limit time.Duration, now time.Time) bool {
+// Stale reports a reading that is missing, or over 30 minutes old.
+func (a NamedAccount) Stale(now time.Time) bool {
 	at, _ := a.LastRead(now)
-	return at.IsZero() || Age(at, now) > limit
+	return at.IsZero() || Age(at, now) > staleAfter
 }

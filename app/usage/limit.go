@@ -3,6 +3,8 @@ package usage
 import (
 	"strings"
 	"time"
+
+	"brimline/app/text"
 )
 
 // Lengths of the common windows, in seconds.
@@ -27,7 +29,7 @@ const (
 	WindowPeriod  Window = "period"
 )
 
-// Label is the window's name in the lanes view and in sentences.
+// Label is the window's name as `best --window` also takes it.
 func (w Window) Label() string {
 	if w == WindowSession {
 		return "5h"
@@ -60,6 +62,8 @@ type Limit struct {
 	// Merging sets these two from the reading.
 	ReadAt time.Time `json:"read_at"`
 	Source Source    `json:"source"`
+	// SpendingCap marks the wallet's cap, where that is the account's only limit. It is never stored.
+	SpendingCap bool `json:"-"`
 }
 
 // Window names the limit by its length, never by its place in a reply.
@@ -79,11 +83,37 @@ func (l Limit) Window() Window {
 	return WindowPeriod
 }
 
-// Title names the limit in a sentence: "week", "Opus week".
-func (l Limit) Title() string { return strings.TrimSpace(l.Scope + " " + l.Window().Label()) }
+// Label names the window by its length: "1h", "5h", "week".
+func (l Limit) Label() string {
+	length := time.Duration(l.Seconds) * time.Second
+	switch {
+	case l.Window() != WindowSession:
+		return string(l.Window())
+	case length >= 30*time.Minute:
+		return text.Span(length.Round(10 * time.Minute)) // some clients give 5 hours as 299 minutes
+	}
+	return text.Span(length)
+}
 
-// Key is equal for two readings of one limit.
-func (l Limit) Key() string { return strings.ToLower(l.Title()) }
+// Title names the limit in a sentence: "week", "Opus week".
+func (l Limit) Title() string {
+	if l.SpendingCap {
+		return "spending cap"
+	}
+	return strings.TrimSpace(l.Scope + " " + l.Label())
+}
+
+// Key is equal for two readings of one limit, and differs for limits of different lengths.
+func (l Limit) Key() string {
+	key := strings.ToLower(l.Title())
+	if l.Window() == WindowPeriod && l.Seconds > 0 {
+		key += " " + text.Span((time.Duration(l.Seconds) * time.Second).Round(6*time.Hour))
+	}
+	return key
+}
+
+// Short is true for a window of up to a day.
+func (l Limit) Short() bool { return l.Window() == WindowSession || l.Window() == WindowDay }
 
 // AccountWide is false for a limit on one model or pool.
 func (l Limit) AccountWide() bool { return l.Scope == "" }

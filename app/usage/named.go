@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 )
 
 // NamedAccount is an account as people and agents refer to it.
@@ -15,9 +16,13 @@ type NamedAccount struct {
 	Name   string // "Claude", "Claude (work)"
 	Label  string // the user's own, or ""
 	Hidden bool
+	// Model is the one that work on the account would use, or "" if that is unknown.
+	Model string
+	// PausedUntil is set while the guard pauses the account.
+	PausedUntil time.Time
 }
 
-// NameAccounts gives each lane its handle and name. A provider's first account has
+// NameAccounts gives each account its handle and name. A provider's first account has
 // the plain ones, and the others add their label or folder suffix.
 func NameAccounts(accounts []NamedAccount) {
 	taken := map[string]bool{}
@@ -50,7 +55,7 @@ func (a NamedAccount) folderSuffix() string {
 	return cmp.Or(strings.TrimPrefix(name, a.Info.Handle+"-"), "other")
 }
 
-// Accounts gives the accounts behind the lanes.
+// Accounts gives the accounts without their names.
 func Accounts(named []NamedAccount) []Account {
 	accounts := make([]Account, len(named))
 	for i, account := range named {

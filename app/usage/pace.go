@@ -74,6 +74,20 @@ func (l Limit) EvenPercent(now time.Time) (percent float64, known bool) {
 	return 100 * l.elapsed(now).Seconds() / float64(l.Seconds), true
 }
 
+// BehindClock reports that a smaller share of the window is used than has passed.
+func (l Limit) BehindClock(now time.Time) bool {
+	even, known := l.EvenPercent(now)
+	return known && l.Percent != nil && *l.Percent <= even
+}
+
+// Expiring is the unused part of a long window that resets within a day, is behind the clock and has over 10% left. Otherwise it is 0.
+func (l Limit) Expiring(now time.Time) (percent float64) {
+	if l.Short() || !l.BehindClock(now) || *l.Percent >= almostSpentPercent || l.ResetsAt.Sub(now) > 24*time.Hour {
+		return 0
+	}
+	return 100 - *l.Percent
+}
+
 func (l Limit) elapsed(now time.Time) time.Duration {
 	return max(time.Duration(l.Seconds)*time.Second-l.ResetsAt.Sub(now), 0)
 }

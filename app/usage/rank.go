@@ -59,7 +59,7 @@ func (a NamedAccount) limitsThatCount(window Window, model string, now time.Time
 		if limit.AccountWide() {
 			return !anyLength && limit.Window() != window
 		}
-		return !a.covers(limit, model)
+		return !a.Covers(limit, model)
 	})
 	if len(asked) == 0 {
 		return known
@@ -69,10 +69,11 @@ func (a NamedAccount) limitsThatCount(window Window, model string, now time.Time
 
 // LimitsModel reports whether the account has a limit of that model's own.
 func (a NamedAccount) LimitsModel(model string) bool {
-	return slices.ContainsFunc(a.Limits, func(limit Limit) bool { return a.covers(limit, model) })
+	return slices.ContainsFunc(a.Limits, func(limit Limit) bool { return a.Covers(limit, model) })
 }
 
-func (a NamedAccount) covers(limit Limit, model string) bool {
+// Covers reports whether a limit is the model's own, or that of its pool.
+func (a NamedAccount) Covers(limit Limit, model string) bool {
 	inPool := func(family string) bool { return slices.Contains(words(model), family) }
 	return scopeCovers(limit.Scope, model) || slices.ContainsFunc(a.Info.Pools[limit.Scope], inPool)
 }

@@ -2,13 +2,20 @@ package usage
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 )
 
-const tightSessionPercent = 80
+// Levels of a 5-hour window, in percent used.
+const (
+	// From busySession, other accounts go first, so that parallel jobs do not all meet at one limit.
+	busySession = 50
+	// From fullSession there is no room, and from fullHotSession none while the window is running hot.
+	fullHotSession, fullSession = 70, 80
+)
 
-// Room is the lane to move work to.
+// Room is an account that work could go to.
 type Room struct {
 	NamedAccount
 	Limit Limit // the one to quote
@@ -16,79 +23,142 @@ type Room struct {
 	Estimated bool
 }
 
-// RoomNow picks the least used lane that clearly has room. Failing that it
-// picks an idle one: its token has lapsed, so it cannot have been used from here.
-func RoomNow(accounts []NamedAccount, now time.Time) (Room, bool) {
-	for _, account := range Usable(accounts, now) {
-		if headline, _ := account.Headline(now); *headline.Percent < comfortablePercent && !account.Tight(now) {
-			return Room{NamedAccount: account, Limit: headline}, true
-		}
-	}
-	var idle []Room
-	for _, account := range accounts {
-		if limit, ok := account.idleRoom(now); ok {
-			idle = append(idle, Room{NamedAccount: account, Limit: limit, Estimated: true})
-		}
-	}
-	if len(idle) == 0 {
+// Pick is the account that the next job should go to, if any has room. Every surface asks this.
+func Pick(accounts []NamedAccount, now time.Time) (Room, bool) {
+	rooms := Rooms(accounts, now)
+	if len(rooms) == 0 {
 		return Room{}, false
 	}
-	return slices.MinFunc(idle, func(a, b Room) int { return byFullness(now)(a.Limit, b.Limit) }), true
+	return rooms[0], true
 }
 
-// Usable lists the lanes that are fresh and have no window nearly spent, least used first.
-func Usable(accounts []NamedAccount, now time.Time) []NamedAccount {
-	usable := slices.DeleteFunc(slices.Clone(accounts), func(l NamedAccount) bool {
-		headline, ok := l.Headline(now)
-		return !ok || !l.Status.CanWork() || l.Stale(now) || l.Pace(headline, now).NearlyOut() || l.anyNearlySpent(now)
+// Rooms lists the accounts that have room, best first. Those that are running hot come last,
+// and before them idle ones, then busy ones. Within a group, quota that would otherwise expire goes first.
+func Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
+	for _, account := range accounts {
+		if room, ok := account.room(now); ok {
+			rooms = append(rooms, room)
+		}
+	}
+	slices.SortStableFunc(rooms, func(a, b Room) int {
+		_, aHot := a.FirstToEmpty(now)
+		_, bHot := b.FirstToEmpty(now)
+		return cmp.Or(
+			compareBools(aHot, bHot), compareBools(a.Estimated, b.Estimated),
+			cmp.Compare(a.busy(now), b.busy(now)), cmp.Compare(b.spareRate(now), a.spareRate(now)),
+		)
 	})
-	slices.SortStableFunc(usable, func(a, b NamedAccount) int {
-		first, _ := a.Headline(now)
-		second, _ := b.Headline(now)
-		return byFullness(now)(first, second)
-	})
+	return rooms
+}
+
+// busy is the 5-hour figure once that counts against the account, and until then 0. Quota that is about to expire is worth more risk.
+func (r Room) busy(now time.Time) float64 {
+	level := float64(busySession)
+	if r.Limit.Expiring(now) > 0 {
+		level = fullHotSession
+	}
+	if short, _ := r.ShortAndLong(now); short.Window() == WindowSession && *short.Percent >= level {
+		return *short.Percent
+	}
+	return 0
+}
+
+func (a NamedAccount) room(now time.Time) (Room, bool) {
+	if !a.available(now) || len(a.InTheWay(now)) > 0 {
+		return Room{}, false
+	}
+	headline, hasFigure := a.Headline(now)
+	if hasFigure && !a.Stale(now) {
+		return Room{NamedAccount: a, Limit: headline}, true
+	}
+	// An account whose token has lapsed cannot have been used from this machine since its last reading.
+	wide := a.WideLimits()
+	if a.Status != StatusExpired || len(wide) == 0 || slices.ContainsFunc(wide, func(l Limit) bool { return l.Current(now) == nil }) {
+		return Room{}, false
+	}
+	if !hasFigure {
+		headline = wide[len(wide)-1]
+	}
+	return Room{NamedAccount: a, Limit: headline, Estimated: true}, true
+}
+
+func (a NamedAccount) available(now time.Time) bool {
+	return a.Status.CanWork() && !a.Paused(now) && !a.IsBlocked(now)
+}
+
+// InTheWay lists the limits that leave the account without room: any at 90%, 5 hours
+// at 80% (70% if running hot), and a longer window that is at 60% and ahead of the clock.
+func (a NamedAccount) InTheWay(now time.Time) []Limit {
+	return slices.DeleteFunc(a.Binding(now), func(l Limit) bool { return l.clearsAt(now).Equal(now) })
+}
+
+// clearsAt is when a live limit stops being in the way if nothing more is used: now if it is not, and zero if that is unknown.
+func (l Limit) clearsAt(now time.Time) time.Time {
+	used, session := *l.Percent, l.Window() == WindowSession
+	_, timed := l.EvenPercent(now)
+	whenEvenIs := func(percent float64) time.Time {
+		return latest(now, l.ResetsAt.Add(-time.Duration(float64(l.Seconds)*(100-percent)/100*float64(time.Second))))
+	}
+	switch {
+	case used >= almostSpentPercent, session && used >= fullSession, !session && !timed && used >= comfortablePercent:
+		return l.ResetsAt
+	case session && timed && used >= fullHotSession:
+		return whenEvenIs(used - paceTolerance)
+	case !session && used >= comfortablePercent:
+		return whenEvenIs(used)
+	}
+	return now
+}
+
+// spareRate is how many times the even pace the account could keep up until its
+// long window resets. Above 1, even use would leave some of the quota to expire.
+func (r Room) spareRate(now time.Time) float64 {
+	long := slices.DeleteFunc(r.Binding(now), Limit.Short)
+	if len(long) == 0 {
+		return min(1, (100-*r.Limit.Current(now))/100)
+	}
+	rate := math.Inf(1)
+	for _, l := range long {
+		passed, _ := l.EvenPercent(now)
+		rate = min(rate, (100-*l.Percent)/(100-passed))
+	}
+	return rate
+}
+
+// Usable lists the accounts that are fresh and have no binding limit at 90%, least used first.
+func Usable(accounts []NamedAccount, now time.Time) (usable []Room) {
+	for _, a := range accounts {
+		if headline, ok := a.Headline(now); ok && a.available(now) && !a.Stale(now) && *headline.Percent < almostSpentPercent {
+			usable = append(usable, Room{NamedAccount: a, Limit: headline})
+		}
+	}
+	slices.SortStableFunc(usable, func(a, b Room) int { return byFullness(now)(a.Limit, b.Limit) })
 	return usable
 }
 
-// Tight reports a window that leaves little room for now, whatever the headline says.
-func (a Account) Tight(now time.Time) bool {
-	return a.anyNearlySpent(now) || slices.ContainsFunc(a.LiveWide(now), func(l Limit) bool {
-		return l.Window() == WindowSession && *l.Percent >= tightSessionPercent
-	})
-}
-
-func (a Account) anyNearlySpent(now time.Time) bool {
-	return slices.ContainsFunc(a.LiveWide(now), func(l Limit) bool { return *l.Percent >= almostSpentPercent })
-}
-
-func (a Account) idleRoom(now time.Time) (Limit, bool) {
-	limits := a.WideLimits()
-	crowded := func(l Limit) bool { return l.Current(now) == nil || *l.Current(now) >= comfortablePercent }
-	if a.Status != StatusExpired || a.IsBlocked(now) || len(limits) == 0 || slices.ContainsFunc(limits, crowded) {
-		return Limit{}, false
-	}
-	if headline, ok := a.Headline(now); ok {
-		return headline, true
-	}
-	return limits[len(limits)-1], true
-}
-
-// NextReset finds the soonest reset that helps: that of a lane's fullest limit.
-func NextReset(accounts []NamedAccount, now time.Time) (next Room, found bool) {
-	for _, account := range accounts {
-		limit, ok := account.Headline(now)
-		if !ok || !account.Status.CanWork() {
-			continue
-		}
-		if *limit.Percent < takeoverPercent {
-			limit, _ = account.Crowded(now)
-		}
-		inTheWay := *limit.Percent >= comfortablePercent && !limit.ResetsAt.IsZero()
-		if inTheWay && (!found || limit.ResetsAt.Before(next.Limit.ResetsAt)) {
-			next, found = Room{NamedAccount: account, Limit: limit}, true
+// NextRoom finds the account that will have room first if nothing more is used, and when.
+func NextRoom(accounts []NamedAccount, now time.Time) (next NamedAccount, at time.Time) {
+	for _, a := range accounts {
+		if own := a.roomAt(now); own.After(now) && (at.IsZero() || own.Before(at)) {
+			next, at = a, own
 		}
 	}
-	return next, found
+	return next, at
+}
+
+// roomAt is zero when no time can be given.
+func (a NamedAccount) roomAt(now time.Time) time.Time {
+	if !a.Status.CanWork() || a.BlockedOutright() {
+		return time.Time{}
+	}
+	at := a.PausedUntil
+	for _, l := range a.InTheWay(now) {
+		if l.clearsAt(now).IsZero() {
+			return time.Time{}
+		}
+		at = latest(at, l.clearsAt(now))
+	}
+	return at
 }
 
 // byFullness orders limits whose current figure is known.

@@ -2,6 +2,7 @@ package usage_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,62 +10,94 @@ import (
 	"brimline/app/usage"
 )
 
-func TestRoomNow(t *testing.T) {
-	fallback := lane("fallback", "ok", week(59))
+func TestRoom(t *testing.T) {
+	onOpus := func(a usage.NamedAccount) usage.NamedAccount {
+		a.Model = "claude-opus-5-5"
+		return a
+	}
+	paused := named("", "ok", week(12))
+	paused.PausedUntil = now.Add(time.Minute)
 	for name, c := range map[string]struct {
-		candidate usage.NamedAccount
-		wins      bool
+		account usage.NamedAccount
+		hasRoom bool
 	}{
-		"less used":           {lane("", "ok", week(12)), true},
-		"5 hours at 79%":      {lane("", "ok", session(79, time.Hour), week(12)), true},
-		"5 hours at 80%":      {lane("", "ok", session(80, time.Hour), week(12)), false},
-		"tight window reset":  {lane("", "ok", session(99, -time.Hour), week(12)), true},
-		"day nearly spent":    {lane("", "ok", limit(usage.OneDay, 92, time.Hour), week(12)), false},
-		"stale":               {lane("", "ok", aged(31*time.Minute, week(12))), false},
-		"blocked":             {blocked(lane("", "ok", week(12))), false},
-		"refused":             {lane("", "reconnect", week(12)), false},
-		"throttled but fresh": {lane("", "unavailable", week(12)), true},
-		"idle and old":        {lane("", "expired", aged(9*time.Hour, week(12))), false},
-		"no limits":           {lane("", "ok"), false},
+		"59%, ahead of the clock": {named("", "ok", week(59)), true},
+		"60%, ahead of the clock": {named("", "ok", week(60)), false},
+		"89%, behind the clock":   {named("", "ok", limit(usage.OneWeek, 89, time.Hour)), true},
+		"90%, behind the clock":   {named("", "ok", limit(usage.OneWeek, 90, time.Hour)), false},
+		"60% with no reset":       {named("", "ok", limit(usage.OneWeek, 60, 0)), false},
+		"5 hours at 79%":          {named("", "ok", session(79, time.Hour), week(12)), true},
+		"5 hours at 80%":          {named("", "ok", session(80, time.Hour), week(12)), false},
+		"5 hours hot at 69%":      {named("", "ok", session(69, 4*time.Hour), week(12)), true},
+		"5 hours hot at 70%":      {named("", "ok", session(70, 4*time.Hour), week(12)), false},
+		"tight window reset":      {named("", "ok", session(99, -time.Hour), week(12)), true},
+		"day nearly spent":        {named("", "ok", limit(usage.OneDay, 92, time.Hour), week(12)), false},
+		"another model spent":     {named("", "ok", week(12), scoped("Opus", week(100))), true},
+		"its own model spent":     {onOpus(named("", "ok", week(12), scoped("Opus", week(100)))), false},
+		"stale":                   {named("", "ok", aged(31*time.Minute, week(12))), false},
+		"blocked":                 {blocked(named("", "ok", week(12))), false},
+		"paused":                  {paused, false},
+		"refused":                 {named("", "reconnect", week(12)), false},
+		"throttled but fresh":     {named("", "unavailable", week(12)), true},
+		"no limits":               {named("", "ok"), false},
 	} {
-		room, found := usage.RoomNow([]usage.NamedAccount{fallback, c.candidate}, now)
-		if !found || (room.Name != "fallback") != c.wins || room.Estimated {
-			t.Errorf("%s: got %q", name, room.Name)
+		if room, found := usage.Pick([]usage.NamedAccount{c.account}, now); found != c.hasRoom || room.Estimated {
+			t.Errorf("%s: room is %t", name, found)
 		}
 	}
 }
 
-func TestAnIdleAccountIsTheLastResort(t *testing.T) {
-	full := lane("full", "ok", week(60))
-	idle := lane("idle", "expired", aged(9*time.Hour, session(100, -5*time.Hour)), aged(9*time.Hour, week(59)))
-	if room, found := usage.RoomNow([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" || !room.Estimated {
-		t.Errorf("got %+v", room)
+func TestTheOrderOfThePick(t *testing.T) {
+	want := []usage.NamedAccount{
+		named("expiring", "ok", session(55, time.Hour), limit(usage.OneWeek, 50, 2*time.Hour)),
+		named("behind the clock", "ok", week(30)),
+		named("less used, with more time", "ok", limit(usage.OneWeek, 5, 6*day)),
+		named("busy", "ok", session(50, time.Hour), week(1)),
+		named("idle", "expired", aged(9*time.Hour, week(1))),
+		named("hot", "ok", limit(usage.OneWeek, 40, 6*day)),
 	}
-	idle.Limits[1] = aged(9*time.Hour, week(60))
-	if room, found := usage.RoomNow([]usage.NamedAccount{full, idle}, now); found {
-		t.Errorf("got %q", room.Name)
+	given := slices.Clone(want)
+	slices.Reverse(given)
+	rooms := usage.Rooms(given, now)
+	for i, account := range want {
+		if rooms[i].Name != account.Name {
+			t.Errorf("place %d has %q, want %q", i+1, rooms[i].Name, account.Name)
+		}
 	}
 }
 
-func TestNextResetIsOneThatHelps(t *testing.T) {
+func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 	accounts := []usage.NamedAccount{
-		lane("spent week", "ok", session(10, time.Minute), week(100)),
-		lane("tight session", "ok", session(85, 2*time.Hour), week(20)),
+		named("spent week", "ok", session(85, time.Minute), week(100)),
+		named("tight session", "ok", session(85, 60*time.Hour), week(20)),
+		named("ahead of the clock", "ok", week(75)), // the clock reaches 75% in a quarter of a week
 	}
-	if next, _ := usage.NextReset(accounts, now); next.Name != "tight session" || next.Limit.Title() != "5h" {
-		t.Errorf("got the %s of %s", next.Limit.Title(), next.Name)
+	if next, at := usage.NextRoom(accounts, now); next.Name != "ahead of the clock" || !at.Equal(now.Add(42*time.Hour)) {
+		t.Errorf("got %s at %v", next.Name, at)
+	}
+}
+
+func TestAnIdleAccountIsJudgedByItsLastReading(t *testing.T) {
+	full := named("full", "ok", week(60))
+	idle := named("idle", "expired", aged(9*time.Hour, session(100, -5*time.Hour)), aged(9*time.Hour, week(59)))
+	if room, found := usage.Pick([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" || !room.Estimated {
+		t.Errorf("got %+v", room)
+	}
+	idle.Limits[1] = aged(9*time.Hour, week(60))
+	if room, found := usage.Pick([]usage.NamedAccount{full, idle}, now); found {
+		t.Errorf("got %q", room.Name)
 	}
 }
 
 func TestRank(t *testing.T) {
 	accounts := []usage.NamedAccount{
-		lane("throttled", "unavailable", week(1)),
-		lane("main", "ok", session(70, time.Hour), week(42), scoped("Opus", week(95))),
-		lane("team", "ok", session(23, time.Hour), scoped("Fable", week(35))),
-		lane("idle", "expired", session(100, -time.Hour), limit(usage.OneWeek, 42, day)),
-		blocked(lane("blocked", "ok", week(18))),
-		lane("refused", "reconnect", week(0)),
-		lane("unread", "pending"),
+		named("throttled", "unavailable", week(1)),
+		named("main", "ok", session(70, time.Hour), week(42), scoped("Opus", week(95))),
+		named("team", "ok", session(23, time.Hour), scoped("Fable", week(35))),
+		named("idle", "expired", session(100, -time.Hour), limit(usage.OneWeek, 42, day)),
+		blocked(named("blocked", "ok", week(18))),
+		named("refused", "reconnect", week(0)),
+		named("unread", "pending"),
 	}
 	for _, c := range []struct{ window, model, want string }{
 		{"any", "", "team 77, idle 58, main 30, blocked 0, throttled 99"},
@@ -91,14 +124,14 @@ func TestModelMatchesLoosely(t *testing.T) {
 		{"GPT-5.3-Codex-Spark", "spark", true}, {"GPT-5.3-Codex-Spark", "gpt-5.3-codex", false},
 		{"Claude and GPT models", "claude-opus-5", true}, {"Gemini 4 Argon", "gemini-4-neon", false},
 	} {
-		ranking := usage.Rank([]usage.NamedAccount{lane("", "ok", week(10), scoped(c.scope, week(80)))}, usage.WindowAny, c.model, now)
+		ranking := usage.Rank([]usage.NamedAccount{named("", "ok", week(10), scoped(c.scope, week(80)))}, usage.WindowAny, c.model, now)
 		if (ranking[0].Headroom == 20) != c.counts {
 			t.Errorf("%q for %q: headroom %v", c.scope, c.model, ranking[0].Headroom)
 		}
 	}
 }
 
-func TestLaneNamesAreUnique(t *testing.T) {
+func TestAccountNamesAreUnique(t *testing.T) {
 	var accounts []usage.NamedAccount
 	for _, l := range [][2]string{{"~/.claude", ""}, {"~/.claude-work", ""}, {"/srv/work", ""}, {"~/.claude-x", "Side Gig"}} {
 		accounts = append(accounts, usage.NamedAccount{
@@ -114,7 +147,7 @@ func TestLaneNamesAreUnique(t *testing.T) {
 }
 
 func TestAPoolCoversTheModelsThatItsProviderNames(t *testing.T) {
-	l := lane("", "ok", week(30), scoped("API", week(100)))
+	l := named("", "ok", week(30), scoped("API", week(100)))
 	l.Info.Pools = map[string][]string{"API": {"claude"}}
 	for model, want := range map[string]float64{"claude-opus-5-5": 0, "composer-2": 70} {
 		if got := usage.Rank([]usage.NamedAccount{l}, usage.WindowAny, model, now)[0].Headroom; got != want {

@@ -38,7 +38,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: "codex", Name: "Codex", Tool: tool,
+		ID: id, Handle: "codex", Name: "Codex", Tool: tool, Command: "codex",
 		ModelPrices:    modelPrices,
 		PriceList:      usage.PriceList{Maker: "openai"},
 		Colour:         "#3cbfb4",

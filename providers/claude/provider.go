@@ -39,7 +39,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Claude", Tool: tool,
+		ID: id, Handle: id, Name: "Claude", Tool: tool, Command: "claude",
 		ModelPrices:    modelPrices,
 		PriceList:      usage.PriceList{Maker: "anthropic", HourWriteFactor: 2},
 		Colour:         "#3b7bec",

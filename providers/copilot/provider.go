@@ -31,7 +31,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Copilot", Tool: tool,
+		ID: id, Handle: id, Name: "Copilot", Tool: tool, Command: "copilot",
 		Colour:  "#d98bd3",
 		Aliases: []string{"copilot-cli", "github"},
 		Windows: []usage.Window{usage.WindowMonth},

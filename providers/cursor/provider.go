@@ -35,7 +35,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Cursor", Tool: tool,
+		ID: id, Handle: id, Name: "Cursor", Tool: tool, Command: "cursor-agent",
 		Colour:               "#86c4f7",
 		Aliases:              []string{"cursor-agent", "cursor-vscode"},
 		Windows:              []usage.Window{usage.WindowMonth, usage.WindowPeriod},

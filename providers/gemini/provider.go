@@ -34,7 +34,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI",
+		ID: id, Handle: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI", Command: "agy",
 		ModelPrices: modelPrices,
 		PriceList:   usage.PriceList{Maker: "google"},
 		Colour:      "#9a7bf0",

@@ -37,7 +37,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Grok", Tool: tool,
+		ID: id, Handle: id, Name: "Grok", Tool: tool, Command: "grok",
 		ModelPrices:          modelPrices,
 		PriceList:            usage.PriceList{Maker: "xai"},
 		Colour:               "#64748f",

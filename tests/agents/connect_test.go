@@ -30,10 +30,19 @@ func TestConnectAddsOnlyTheServerToEveryFolderOfInstalledAgents(t *testing.T) {
 		expect(t, gjson.Get(h.Read(file), "mcpServers.brimline|@ugly").Raw,
 			`{"command":"`+harness.Executable(t)+`","args":["mcp","--folder","`+h.Path(folder)+`"]}`)
 	}
-	if added := len(tree(h)) - len(before); added != 2 {
-		t.Errorf("%d new files and folders, want the selected folder and its file", added)
+	if added := len(tree(h)) - len(before); added != 6 {
+		t.Errorf("%d new files and folders, want the selected folder, its server file, and a settings.json for each folder", added)
 	}
 	h.Configure("{ broken")
+	h.OK("disconnect")
+	expectTree(h, before)
+}
+
+func TestAnAllowRuleOfTheUsersOwnStays(t *testing.T) {
+	h := newHome(t)
+	h.Write(".claude/settings.json", `{"permissions": {"allow": ["Bash(ls)", "mcp__brimline"]}}`)
+	before := tree(h)
+	h.OK("connect", "claude", "--guard")
 	h.OK("disconnect")
 	expectTree(h, before)
 }
@@ -55,7 +64,7 @@ func TestTheGuardsHooksAndTheStatusLineAreAsAgreed(t *testing.T) {
 	compact := func(name string) string { return gjson.Get(h.Read(name), "@ugly").Raw }
 	statusLine := `"statusLine":{"type":"command","command":"` + harness.Executable(t) + ` statusline`
 
-	expect(t, compact(".claude/settings.json"), `{"hooks":{"PreToolUse":`+hook("claude")+`,"PostToolUse":`+hook("claude")+
+	expect(t, compact(".claude/settings.json"), `{"permissions":{"allow":["mcp__brimline"]},"hooks":{"PreToolUse":`+hook("claude")+`,"PostToolUse":`+hook("claude")+
 		`,"UserPromptSubmit":`+hook("claude")+`},"env":{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":"0"},`+statusLine+`"}}`)
 	expect(t, compact(".codex/hooks.json"), `{"hooks":{"PreToolUse":`+hook("codex")+`,"UserPromptSubmit":`+hook("codex")+`}}`)
 	expect(t, compact(".gemini/antigravity-cli/settings.json"), `{`+statusLine+` antigravity","stack_with_default":true}}`)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
@@ -12,7 +13,7 @@ import (
 )
 
 func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	live := h.OK("status", "--live", "--json")
 	if _, err := os.Stat(h.Data("usage.json")); err == nil {
 		t.Error("--live wrote usage.json")
@@ -22,7 +23,8 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 	for _, status := range []string{live, h.OK("status", "--json"), callTool(h, "usage_status", "{}")} {
 		expect(t, status, "lanes.#.[lane,window,usedPercent,pace]",
 			`[["claude","week",62,"running_hot"],["claude:work","5h",96,"almost_spent"],["codex","week",12,"on_pace"]]`)
-		expect(t, status, "verdict.[mode,sentence]", `["WATCH","Claude: running hot. Codex has room, 12% used."]`)
+		expect(t, status, "verdict.mode", `"WATCH"`)
+		harness.Contains(t, gjson.Get(status, "verdict.sentence").Str, "Claude: week running hot, empty ", ". Codex has room, 12% used.")
 	}
 	for _, room := range []string{h.OK("room", "--json"), callTool(h, "which_plan_has_room", "{}")} {
 		expect(t, room, "[roomNow.lane,usable.#.lane]", `["codex",["codex","claude"]]`)
@@ -40,7 +42,7 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 	expect(t, callTool(h, "list_accounts", "{}"), "accounts.1.[email,organization,plan,status,message]", `["work@example.com","Example Org","Max 5x","ok",null]`)
 
 	text := h.OK("status")
-	harness.Contains(t, text, "WATCH  Claude: running hot.", "Room now: Codex, 12% of its week used", "62%", "96%", "official, ")
+	harness.Contains(t, text, "WATCH  Claude: week running hot", "Room now: Codex, 12% of its week used", "37%", "62%", "96%", "30%")
 	harness.Lacks(t, text, "\x1b", "▰")
 	expect(t, h.OK("status", "--provider", "codex", "--json"), "lanes.#.lane", `["codex"]`)
 	expect(t, h.Pipe(toolCall("usage_status", "{}"), "mcp", "--folder", h.Path(".claude-work")).Stdout, "result.structuredContent.verdict.mode", `"STOP"`)
@@ -61,7 +63,7 @@ func validate(t *testing.T, schemaText, document string) error {
 }
 
 func TestAnswersFitTheirSchemas(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	schema := h.OK("schema")
 	harness.Must(t, validate(t, schema, h.Expect(3, "status", "--json").Stdout))
 	serveWork(h, harness.Reply(401, "{}"))
@@ -81,7 +83,7 @@ func TestAnswersFitTheirSchemas(t *testing.T) {
 }
 
 func TestExitCodes(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	for _, command := range [][]string{{"status"}, {"room"}, {"lane", "claude"}, {"accounts"}, {"best"}} {
 		plain := h.Expect(3, command...)
 		harness.Contains(t, plain.Stderr, "no readings yet", "brimline setup")
@@ -97,26 +99,36 @@ func TestExitCodes(t *testing.T) {
 	}
 	serveCodex(h, 70)
 	h.OK("refresh")
-	harness.Contains(t, h.Expect(1, "room").Stdout, "No plan clearly has room", "5h window of Claude (work)")
+	harness.Contains(t, h.Expect(1, "room").Stdout, "No plan has room now. Claude (work) will in 1h")
 	expect(t, h.Expect(1, "room", "--json").Stdout, "roomNow", "null")
 	expect(t, h.Expect(1, "best", "--provider", "grok", "--json").Stdout, "best", "null")
 }
 
 func TestBestEnvSelectsTheAccountInARealShell(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	const folder = ".claude-it's $(work)"
 	harness.Must(t, os.Rename(h.Path(".claude-work"), h.Path(folder)))
-	h.OK("refresh")
-	selected := func(window string) string {
-		return h.With("CLAUDE_CONFIG_DIR=/before").Exec("", "sh", "-c", h.OK("best", "--env", "--window", window)+`printf %s "${CLAUDE_CONFIG_DIR-unset}"`).Stdout
+	selected := func() string {
+		h.OK("refresh")
+		return h.With("CLAUDE_CONFIG_DIR=/before").Exec("", "sh", "-c", h.OK("best", "--env")+`printf %s "${CLAUDE_CONFIG_DIR-unset}"`).Stdout
 	}
-	if week, session := selected("week"), selected("session"); week != h.Path(folder) || session != "unset" {
-		t.Errorf("selected %q and %q", week, session)
+	if got := selected(); got != "unset" {
+		t.Errorf("with the other account almost spent, selected %q", got)
+	}
+	serveWork(h, harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(30, 3*day)))
+	if got := selected(); got != h.Path(folder) {
+		t.Errorf("selected %q", got)
+	}
+	h.Write("bin/claude", "#!/bin/sh\nprintf %s \"$CLAUDE_CONFIG_DIR\"")
+	harness.Must(t, os.Chmod(h.Path("bin/claude"), 0o700))
+	command := gjson.Get(h.OK("room", "--provider", "claude", "--json"), "roomNow.command").Str
+	if got := h.With("PATH="+h.Path("bin")).Exec("", "sh", "-c", command).Stdout; got != h.Path(folder) {
+		t.Errorf("%s selected %q", command, got)
 	}
 }
 
 func TestLabelsAndHidingNeedNoNewReading(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	ids := gjson.Get(h.OK("accounts", "--json"), "accounts.#.id").Array()
 	h.Configure(`{"accounts": {` + ids[0].Raw + `: {"hidden": true}, ` + ids[1].Raw + `: {"label": "Día \u001b[31m"}}}`)
@@ -125,7 +137,7 @@ func TestLabelsAndHidingNeedNoNewReading(t *testing.T) {
 }
 
 func TestSetupTurnsOnWhatItFinds(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.Configure("{} // mine\n")
 	harness.Lacks(t, h.Pipe("n\n", "setup").Stdout, "12%")
 	harness.Contains(t, h.OK("setup", "--yes"), "Found Codex: turned on.", "12%")
@@ -134,7 +146,7 @@ func TestSetupTurnsOnWhatItFinds(t *testing.T) {
 }
 
 func TestVersionHelpAndCompletion(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	harness.Contains(t, h.OK("--version"), "schema 1", "2026-07-28", "2024-11-05")
 	harness.Contains(t, h.OK("help"), "status", "room", "mcp")
 	harness.Contains(t, h.OK("completion", "zsh"), "#compdef brimline")

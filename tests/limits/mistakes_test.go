@@ -9,7 +9,7 @@ import (
 )
 
 func TestAFolderThatOnlyTheShellKnowsNeverGetsAnothersVerdict(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	harness.Must(t, os.Rename(h.Path(".claude-work"), h.Path("acme")))
 	h.OK("refresh")
 	inAcme := h.With("CLAUDE_CONFIG_DIR=" + h.Path("acme"))
@@ -24,7 +24,7 @@ func TestAFolderThatOnlyTheShellKnowsNeverGetsAnothersVerdict(t *testing.T) {
 }
 
 func TestALinkToAnAccountFolderIsThatAccount(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	harness.Must(t, os.Symlink(h.Path(".claude-work"), h.Path("link")))
 	linked := h.With("CLAUDE_CONFIG_DIR=" + h.Path("link"))
 	linked.OK("setup")
@@ -33,7 +33,7 @@ func TestALinkToAnAccountFolderIsThatAccount(t *testing.T) {
 }
 
 func TestSettingsThatNameNoAccountAreWarnedOf(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	h.Configure(`{"main": "claude:home", "accounts": {"claude:work": {"hidden": true}, "claude:0123456789ab": {"label": "away"}}}`)
 	warnings := h.Expect(0, "status").Stderr
@@ -43,17 +43,17 @@ func TestSettingsThatNameNoAccountAreWarnedOf(t *testing.T) {
 	expect(t, h.OK("status", "--json"), "verdict.lane", `"claude:work"`)
 }
 
-func TestWhatTheHeadlineHidesIsInTheNote(t *testing.T) {
-	h := newDesk(t)
+func TestARowShowsBothWindowsOrTheWallet(t *testing.T) {
+	h := newUser(t)
 	serveWork(h, harness.ClaudeReply(harness.Used(92, time.Hour), harness.Used(20, day)))
-	harness.Contains(t, h.OK("refresh"), "Its 5h window is 92% used.")
+	harness.Contains(t, h.OK("refresh"), "92%", "20%", "almost spent")
 	serveWork(h, harness.Reply(200, `{"five_hour": null, "extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "EUR"}}`))
 	harness.Contains(t, h.OK("refresh"), "7.63 of 20.00 EUR used")
 	harness.Contains(t, h.OK("lane", "claude:work"), "7.63 of 20.00 EUR used")
 }
 
 func TestAPauseHoldsScriptsWhileTheSettingsAreBroken(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.Start("daemon")
 	awaitFigures(h, "[62,96,12]")
 	h.Run("guard", "arm", "--mock-percent", "91", "--mock-reset-in", "1h")
@@ -69,7 +69,7 @@ func TestAPauseHoldsScriptsWhileTheSettingsAreBroken(t *testing.T) {
 }
 
 func TestBestSelectsAFolderThatIsStillSignedIn(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.SignInClaude(".claude-work", "dev", harness.Tomorrow())
 	harness.Must(t, os.Remove(h.Path(".claude/.credentials.json")))
 	h.OK("refresh")
@@ -78,7 +78,7 @@ func TestBestSelectsAFolderThatIsStillSignedIn(t *testing.T) {
 }
 
 func TestAnAccountWithMostOfItsWeekLeftCanBeSpentForNow(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	serveWork(h, harness.ClaudeReply(harness.Used(100, time.Hour), harness.Used(20, 3*day)))
 	h.OK("refresh")
 	harness.Contains(t, h.OK("best", "--window", "week"), "Claude (work)", "20% of its week", "5h window spent")
@@ -86,16 +86,16 @@ func TestAnAccountWithMostOfItsWeekLeftCanBeSpentForNow(t *testing.T) {
 	harness.Contains(t, h.Expect(0, "best", "--model", "gpt-5.5", "--env").Stderr, "No Claude account has a separate limit")
 }
 
-func TestANearlySpentWindowIsNotUsableWhateverTheHeadline(t *testing.T) {
-	h := newDesk(t)
+func TestANearlySpentWindowIsNotUsable(t *testing.T) {
+	h := newUser(t)
 	serveWork(h, harness.ClaudeReply(harness.Used(93, time.Hour), harness.Used(20, 3*day)))
 	h.OK("refresh")
 	expect(t, h.OK("room", "--json"), "usable.#.lane", `["codex","claude"]`)
-	harness.Contains(t, h.OK("status", "--provider", "claude"), "No Claude plan clearly has room")
+	harness.Contains(t, h.OK("status", "--provider", "claude"), "No Claude plan has room")
 }
 
-func TestAnIdThatStartsWithALanesNameIsWarnedOf(t *testing.T) {
-	h := newDesk(t)
+func TestAnIdThatStartsWithAHandleIsWarnedOf(t *testing.T) {
+	h := newUser(t)
 	h.OK("refresh")
 	h.Configure(`{"accounts": {"codex:0123456789ab": {"hidden": true}}}`)
 	harness.Contains(t, h.Run("status").Stderr, "accounts.codex:0123456789ab is ignored")

@@ -42,7 +42,7 @@ func files(t *testing.T, dir string) map[string]string {
 }
 
 func TestSignInsAreUntouchedAndNoTokenLeaks(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	harness.Must(t, os.RemoveAll(h.Data()))
 	before := files(t, h.Dir)
 	serveWork(h, harness.Reply(401, `{"error": "`+harness.Secret+`"}`))
@@ -85,7 +85,7 @@ func trace(h *harness.Home, args ...string) string {
 }
 
 func TestCachedCommandsOnlyReadBrimlinesFolder(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	forbidden := regexp.MustCompile(`O_WRONLY|O_RDWR|O_CREAT|\b(socket|connect|mkdir|rename|unlink|link|symlink|chmod|fchmod|utimens)\w*\(`)
 	for _, command := range cachedCommands {
@@ -99,9 +99,24 @@ func TestCachedCommandsOnlyReadBrimlinesFolder(t *testing.T) {
 	}
 }
 
+func TestAProviderThatWasNeverTurnedOnIsOnlyLookedFor(t *testing.T) {
+	h := newUser(t)
+	h.Configure(`{}`)
+	calls := trace(h, "refresh")
+	harness.Contains(t, calls, ".codex")
+	for call := range strings.Lines(calls) {
+		if strings.Contains(call, ".codex") && !strings.Contains(call, "stat") {
+			t.Error(call)
+		}
+	}
+	if n := len(h.Providers.Requests(harness.ChatGPTUsage)); n != 0 {
+		t.Errorf("%d requests for Codex", n)
+	}
+}
+
 func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
-	h := newDesk(t)
-	h.Configure(`{"providers": {"claude": false, "chatgpt": true}}`)
+	h := newUser(t)
+	h.Configure(`{"providers": {"claude": false, "chatgpt": true, "gemini": false, "grok": false, "cursor": false, "copilot": false, "local": false}}`)
 	for _, command := range [][]string{{"refresh"}, {"status", "--live"}, {"spend", "--live"}} {
 		calls := trace(h, command...)
 		harness.Contains(t, calls, ".codex")
@@ -113,7 +128,7 @@ func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
 }
 
 func TestWithoutReadTokensNoTokenFileIsOpened(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	h.Configure(`{"read_tokens": false, "providers": {"chatgpt": true}}`)
 	sent := len(h.Providers.Requests(""))
@@ -128,7 +143,7 @@ func TestWithoutReadTokensNoTokenFileIsOpened(t *testing.T) {
 }
 
 func TestLogsThatHaveNotChangedAreNotOpenedAgain(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.Write(".claude/projects/shop/session.jsonl", `{"type":"assistant","timestamp":"`+time.Now().UTC().Format(time.RFC3339)+
 		`","message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1}}}`+"\n")
 	opensLog := regexp.MustCompile(`open.*session\.jsonl`)

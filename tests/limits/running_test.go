@@ -12,7 +12,7 @@ import (
 )
 
 func TestRefreshGoesThroughTheRunningDaemon(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	daemon := h.Start("daemon")
 	awaitFigures(h, "[62,96,12]")
 	serveCodex(h, 13)
@@ -27,7 +27,7 @@ func TestRefreshGoesThroughTheRunningDaemon(t *testing.T) {
 }
 
 func TestASecondDaemonTakesOver(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	first := h.Start("daemon")
 	awaitFigures(h, "[62,96,12]")
 	second := h.Start("daemon")
@@ -38,7 +38,7 @@ func TestASecondDaemonTakesOver(t *testing.T) {
 }
 
 func TestRoomWaitsForRoom(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	serveCodex(h, 70)
 	h.OK("refresh")
 	harness.Contains(t, h.Expect(3, "room", "--wait").Stderr, "nothing is taking readings")
@@ -51,7 +51,7 @@ func TestRoomWaitsForRoom(t *testing.T) {
 	harness.Eventually(t, "the first status", func() bool { return strings.Contains(watcher.Output(), "71%") })
 	serveCodex(h, 2)
 	h.OK("refresh")
-	if code := waiter.Wait(t); code != 0 || !strings.HasPrefix(waiter.Output(), "Codex has the most room now: 2%") {
+	if code := waiter.Wait(t); code != 0 || !strings.HasPrefix(waiter.Output(), "Codex has room: 2%") {
 		t.Errorf("exit %d: %s", code, waiter.Output())
 	}
 	harness.Eventually(t, "the new status", func() bool { return strings.Contains(watcher.Output(), "Room now: Codex, 2%") })
@@ -70,7 +70,7 @@ func TestAFailureAffectsOneAccountAndKeepsItsNumbers(t *testing.T) {
 		"other JSON": {harness.Reply(200, `{"hello": "BODY-TEXT"}`), "format_changed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newDesk(t)
+			h := newUser(t)
 			h.OK("refresh")
 			serveWork(h, c.reply)
 			status := h.OK("refresh", "--json")
@@ -85,7 +85,7 @@ func TestAFailureAffectsOneAccountAndKeepsItsNumbers(t *testing.T) {
 }
 
 func TestALapsedTokenIsNotSentAndItsAccountIsStillRanked(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	h.SignInClaude(".claude-work", "work", time.Now().Add(-time.Hour))
 	h.OK("refresh")
@@ -96,14 +96,14 @@ func TestALapsedTokenIsNotSentAndItsAccountIsStillRanked(t *testing.T) {
 }
 
 func TestAnotherPersonInTheSameFolderStartsFromNothing(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	h.SignInClaude(".claude-work", "other", harness.Tomorrow())
 	expect(t, h.OK("refresh", "--json"), "lanes.1.[email,usedPercent,windows]", `["other@example.com",null,[]]`)
 }
 
 func TestBrokenFilesAreNamed(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.Write(h.Data("usage.json"), `{"version":1,"accounts":[`)
 	harness.Contains(t, h.Expect(4, "status").Stderr, h.Data("usage.json"), "unexpected end")
 	harness.Contains(t, h.Pipe(toolCall("usage_status", "{}"), "mcp").Stdout, `"isError":true`, "usage.json")
@@ -122,7 +122,7 @@ func TestBrokenFilesAreNamed(t *testing.T) {
 }
 
 func TestADaemonOutlivesItsFolder(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.Start("daemon")
 	awaitFigures(h, "[62,96,12]")
 	harness.Must(t, os.Rename(h.Data(), h.Path("deleted")))
@@ -131,7 +131,7 @@ func TestADaemonOutlivesItsFolder(t *testing.T) {
 }
 
 func TestWhatMayNotAskGivesTheLastLiveReadingAndNotAnOlderOne(t *testing.T) {
-	h := newDesk(t)
+	h := newUser(t)
 	h.OK("refresh")
 	stored := h.Read(h.Data("usage.json"))
 	serveCodex(h, 100)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -61,26 +60,7 @@ type browser struct {
 
 func newBrowser(t *testing.T, base string) *browser {
 	t.Helper()
-	home := browserHome(t)
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(harness.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WindowSize(1280, 800),
-		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH=/usr/bin:/bin"),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	return (&browser{t: t, ctx: ctx, base: base}).newTab()
-}
-
-// browserHome takes what a killed Chromium leaves behind. That includes a socket,
-// whose path would be too long under t.TempDir.
-func browserHome(t *testing.T) string {
-	t.Helper()
-	home, err := os.MkdirTemp("", "page")
-	harness.Must(t, err)
-	t.Cleanup(func() { harness.Must(t, os.RemoveAll(home)) })
-	return home
+	return (&browser{t: t, ctx: harness.Chromium(t), base: base}).newTab()
 }
 
 func (b *browser) newTab() *browser {

@@ -43,13 +43,16 @@ func TestAFirstVisitLeadsToTheProvidersAndThenToFigures(t *testing.T) {
 	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)))
 	b := newBrowser(t, serve(h))
 	b.open("overview")
-	b.awaitText("Signed out")
-	harness.Contains(t, b.text(), "No accounts yet", "Choose providers", "claude auth login", "Codex is installed")
+	b.awaitText("Count these plans?")
+	harness.Lacks(t, b.text(), "Claude")
+	b.open("spend")
+	b.awaitText("Found but not counted: Codex")
 
-	b.flip("providers.chatgpt")
+	b.open("overview")
+	b.do(chromedp.Click("#count_found"))
 	b.awaitText("12%")
 	b.awaitText("Fills in as readings arrive")
-	harness.Lacks(t, b.text(), "No accounts yet")
+	harness.Lacks(t, b.text(), "Count these plans")
 }
 
 func TestManyTabsFollowANewReading(t *testing.T) {
@@ -59,7 +62,7 @@ func TestManyTabsFollowANewReading(t *testing.T) {
 	first.open("overview")
 	first.awaitText("62%")
 	first.awaitText("35%") // each account is read on its own
-	harness.Contains(t, first.text(), "WATCH", "Claude: running hot", "Running hot · empty ", "resets in 4d 5h", "Room now: Claude (work)", "Last 7 days")
+	harness.Contains(t, first.text(), "WATCH", "Claude: week running hot", "Running hot · empty ", "resets in 4d 5h", "Room now: Claude (work)", "Last 7 days")
 
 	// More tabs than the six connections that a browser allows.
 	last := first

@@ -65,7 +65,7 @@ func TestItShowsADaemonsReadingsAndTakesOver(t *testing.T) {
 	// Nothing but the app is left to notice a new account.
 	s.SignInClaude(".claude-work", "work", harness.Tomorrow())
 	s.Configure(`{"refresh_minutes": 4}`)
-	s.await("Claude (work) · 5h 96% used")
+	s.await("Claude (work) · 5h 96%")
 }
 
 func TestABrokenConfigIsShownUntilItIsMended(t *testing.T) {
@@ -110,11 +110,11 @@ func TestItOutlivesThePanelAndTheBus(t *testing.T) {
 	s := newSession(t)
 	signIn(s.Home)
 	app := s.Start()
-	before := s.row("Claude · week 50% used")
+	before := s.row("Claude · 5h 20% · week 50%")
 
 	s.stopPanel()
 	s.startPanel()
-	harness.Eventually(t, "the menu to be built anew", func() bool { return s.row("Claude · week 50% used").id != before.id })
+	harness.Eventually(t, "the menu to be built anew", func() bool { return s.row("Claude · 5h 20% · week 50%").id != before.id })
 
 	s.stopBus()
 	claudeAt(s.Home, 63)

@@ -44,9 +44,9 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 
 	drawn := s.await(
 		"Claude is running hot · Codex has room\n",
-		"\nClaude · week 72% used · empty ",
-		"\nClaude (work) · 5h 96% used · resets in 1h 1",
-		"\nCodex · week 12% used · most room\n",
+		"\nClaude · 5h 20% · week 72% · empty ",
+		"\nClaude (work) · 5h 96% · week 40% · almost spent",
+		"\nCodex · 5h 3% · week 12% · use next\n",
 		"  first_last@example.com · Example Org · Max 5x\n",
 		"Read just now · official API · ~/.claude-work",
 		"Refresh (updated just now)",
@@ -65,7 +65,7 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 		t.Fatalf("status has %d lanes", len(status.Lanes))
 	}
 	for _, account := range status.Lanes {
-		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · %s %g%% used", account.Name, account.Window, account.UsedPercent))
+		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · 5h %g%% · week %g%%", account.Name, account.Windows[0].UsedPercent, account.Windows[1].UsedPercent))
 		if !found {
 			t.Errorf("no row for %+v in:\n%s", account, drawn)
 		}
@@ -98,12 +98,12 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 	s := newSession(t)
 	signIn(s.Home)
 	s.Start()
-	before := s.row("Claude · week 50% used")
+	before := s.row("Claude · 5h 20% · week 50%")
 	icon := fmt.Sprint(s.property("IconPixmap"))
 
 	claudeAt(s.Home, 58)
 	s.click("Refresh")
-	if after := s.row("Claude · week 58% used"); after.id != before.id {
+	if after := s.row("Claude · 5h 20% · week 58%"); after.id != before.id {
 		t.Error("the row was replaced, which closes an open menu")
 	}
 	s.awaitTitle("58%")
@@ -138,7 +138,7 @@ func TestFirstRunOffersTheToolsThatWereFound(t *testing.T) {
 	s.SignInCodex(".codex", "solo", harness.Tomorrow())
 	s.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(3, time.Hour), harness.Used(12, 6*day)))
 	s.Start()
-	drawn := s.await("Set up… (found Codex")
+	drawn := s.await("Set up… (not counted: Codex")
 	harness.Lacks(t, drawn, "0%", "Claude ·")
 	harness.Eventually(t, "an empty title", func() bool { return s.property("Title") == "" })
 	if asked := s.Providers.Requests(""); len(asked) > 0 {
@@ -146,7 +146,7 @@ func TestFirstRunOffersTheToolsThatWereFound(t *testing.T) {
 	}
 
 	s.click("Turn On Codex")
-	s.await("Codex · week 12% used")
+	s.await("Codex · 5h 3% · week 12%")
 	s.awaitTitle("12%")
 }
 
@@ -157,7 +157,7 @@ func TestDeclinedOffersAreNotMadeAgain(t *testing.T) {
 	harness.Must(t, os.Remove(s.Data("config.json")))
 	s.SignInCodex(".codex", "solo", harness.Tomorrow())
 	s.Start()
-	s.await("Claude · week 50% used", "Turn On Codex")
+	s.await("Claude · 5h 20% · week 50%", "Turn On Codex")
 	s.click("Leave These Off")
 	s.awaitGone("Set up…")
 	harness.Contains(t, s.Read(s.Data("config.json")), `"chatgpt": false`)
@@ -227,5 +227,5 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 		t.Errorf("the held call ended with %d", code)
 	}
 	harness.Lacks(t, s.await("Guard off"), "Disarm")
-	s.awaitTitle("96%")
+	s.awaitTitle("5h 96%")
 }

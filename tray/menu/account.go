@@ -14,19 +14,33 @@ import (
 )
 
 // accountRow stands alone as text, because some panels show no gauge.
-func accountRow(v report.View, account usage.NamedAccount, mostRoom bool) Row {
+func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 	row := Row{Kind: Account, Items: accountItems(v, account)}
+	parts := []string{account.Name}
+	short, long := account.ShortAndLong(v.Now)
 	headline, hasFigure := account.Headline(v.Now)
-	if !hasFigure {
-		row.Text = dotted(account.Name, cmp.Or(problem(account, v.Now), noFigure(account, v.Now)))
-		return row
+	for _, l := range []usage.Limit{short, long, headline} {
+		if l.Live(v.Now) && !slices.Contains(parts, figure(l)) {
+			parts = append(parts, figure(l))
+		}
 	}
-	row.Gauge = level(account, headline, v.Now)
-	row.Text = dotted(account.Name, used(headline), cmp.Or(problem(account, v.Now), outlook(account, headline, mostRoom, v.Now)))
+	remark := report.Remark(account, picked, v.Now)
+	switch {
+	case account.Status != usage.StatusOK && !account.Paused(v.Now) && !picked:
+		remark = problem(account, v.Now)
+	case !hasFigure && account.PaysByUse() && !account.IsBlocked(v.Now):
+		remark = "extra usage " + report.WalletWords(*account.Wallet)
+	}
+	if fullest, ok := account.Fullest(v.Now); ok {
+		row.Gauge = level(account, fullest, v.Now)
+	}
+	row.Text = dotted(append(parts, cmp.Or(remark, report.ResetWords(headline, v.Now)))...)
 	return row
 }
 
-func used(l usage.Limit) string { return l.Title() + " " + text.Percent(*l.Percent) + " used" }
+func figure(l usage.Limit) string { return l.Title() + " " + text.Percent(*l.Percent) }
+
+func used(l usage.Limit) string { return figure(l) + " used" }
 
 // problem names what is wrong and its fix. The submenu has the provider's whole advice.
 func problem(account usage.NamedAccount, now time.Time) string {
@@ -45,29 +59,6 @@ func problem(account usage.NamedAccount, now time.Time) string {
 		}
 	}
 	return text.Join(", ", report.StatusWords(account.Status), fix)
-}
-
-func noFigure(account usage.NamedAccount, now time.Time) string {
-	if account.Wallet != nil && account.Wallet.Enabled && len(account.Limits) == 0 && !account.IsBlocked(now) {
-		return "extra usage " + report.WalletWords(*account.Wallet)
-	}
-	return report.Reason(account, now)
-}
-
-// outlook is the one thing most worth knowing beside the figure.
-func outlook(account usage.NamedAccount, headline usage.Limit, mostRoom bool, now time.Time) string {
-	emptyAt := account.EmptyAt(headline, now)
-	switch {
-	case account.BlockedOutright():
-		return "blocked"
-	case account.Verdict(now) == usage.VerdictCheck || account.Stale(now):
-		return "read " + text.Ago(headline.ReadAt, now)
-	case !emptyAt.IsZero():
-		return "empty " + text.Clock(emptyAt, now)
-	case mostRoom:
-		return "most room"
-	}
-	return report.ResetWords(headline, now)
 }
 
 func accountItems(v report.View, account usage.NamedAccount) []Item {
@@ -128,17 +119,13 @@ func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level 
 	return icon.NewLevel(*l.Percent, tone)
 }
 
-// bars puts the fullest of the windows of up to a day above the fullest of the longer ones.
-func bars(account usage.NamedAccount, now time.Time) icon.Bars {
-	live := account.LiveWide(now)
-	slices.SortFunc(live, func(a, b usage.Limit) int { return cmp.Compare(*a.Percent, *b.Percent) })
-	var b icon.Bars
-	for _, l := range live {
-		if w := l.Window(); w == usage.WindowSession || w == usage.WindowDay {
-			b.Short = level(account, l, now)
-		} else {
-			b.Long = level(account, l, now)
-		}
+func bars(account usage.NamedAccount, now time.Time) (b icon.Bars) {
+	short, long := account.ShortAndLong(now)
+	if short.Live(now) {
+		b.Short = level(account, short, now)
+	}
+	if long.Live(now) {
+		b.Long = level(account, long, now)
 	}
 	return b
 }

@@ -20,8 +20,6 @@ type State struct {
 	Faults []Fault
 	// Unknown means that a fault hides which accounts there are.
 	Unknown bool
-	// Offers are the tools that set-up found, and that are off.
-	Offers []report.ProviderState
 	// NoSnippets says why there are no Snippets, as when this executable has no lasting path.
 	NoSnippets   error
 	Snippets     []connect.Snippet
@@ -44,12 +42,15 @@ func Build(s State) Menu {
 	)}
 	now := s.View.Now
 	main, _ := s.View.Main()
-	if headline, hasFigure := main.Headline(now); hasFigure {
-		m.Icon, m.Title = bars(main, now), text.Percent(*headline.Percent)
-		m.Tooltip = dotted(m.Tooltip, main.Info.Name+" "+used(headline))
+	if fullest, hasFigure := main.Fullest(now); hasFigure {
+		m.Icon, m.Title = bars(main, now), figure(fullest)
+		if short, long := main.ShortAndLong(now); fullest.Key() == long.Key() && long.Live(now) || (fullest.Key() == short.Key() && !long.Live(now)) {
+			m.Title = text.Percent(*fullest.Percent) // the longest window needs no name
+		}
+		m.Tooltip = dotted(m.Tooltip, main.Info.Name+" "+text.Percent(*fullest.Percent)+" used")
 		if main.Stale(now) {
 			m.Title += "?"
-			m.Tooltip = dotted(m.Tooltip, "read "+text.Ago(headline.ReadAt, now))
+			m.Tooltip = dotted(m.Tooltip, "read "+text.Ago(fullest.ReadAt, now))
 		}
 	}
 	if paused := s.Guard.Title(main.ID); paused != "" {
@@ -81,29 +82,31 @@ func (s State) verdictRows() []Row {
 	}
 	now := s.View.Now
 	var elsewhere string
-	switch room, found := usage.RoomNow(s.View.Visible, now); {
+	switch room, found := s.View.Pick(); {
 	case found && room.ID == main.ID:
 	case found && room.Estimated:
 		elsewhere = room.Name + " probably has room"
 	case found:
 		elsewhere = room.Name + " has room"
-	case main.Verdict(now) == usage.VerdictStop:
-		elsewhere = "no plan clearly has room"
+	case main.Judge(now).Verdict == usage.VerdictStop:
+		elsewhere = "no plan has room"
 	}
 	return []Row{plain(dotted(judgement(main, now), elsewhere), OpenDashboard)}
 }
 
 func judgement(account usage.NamedAccount, now time.Time) string {
-	pace := account.HeadlinePace(now)
-	switch verdict := account.Verdict(now); {
-	case verdict == usage.VerdictCheck, verdict == usage.VerdictWatch && pace != usage.PaceRunningHot:
+	j := account.Judge(now)
+	switch pace := account.Pace(j.Limit, now); {
+	case j.Cause == usage.CauseHot || ((j.Cause == usage.CauseFull || j.Cause == usage.CauseBlocked) && j.Limit.AccountWide()):
+		return account.Name + " is " + pace.Words()
+	case j.Cause != usage.CauseNone || report.ExpiryWords(j.Limit, now) != "":
 		return account.Name + ": " + report.Reason(account, now)
 	case pace == usage.PaceRoom:
 		return account.Name + " has " + pace.Words()
 	case pace == usage.PaceUnknown:
 		return account.Name + " is within its limits"
 	}
-	return account.Name + " is " + pace.Words()
+	return account.Name + " is on pace"
 }
 
 func (s State) accountRows() []Row {
@@ -114,14 +117,14 @@ func (s State) accountRows() []Row {
 		return []Row{s.setUpRow()}
 	}
 	var rows []Row
-	room, found := usage.RoomNow(s.View.Visible, s.View.Now)
+	room, found := s.View.Pick()
 	for _, account := range s.View.Visible {
 		rows = append(rows, accountRow(s.View, account, found && room.ID == account.ID && len(s.View.Visible) > 1))
 	}
 	if len(rows) == 0 {
 		rows = append(rows, plain("Every account is hidden", OpenAccounts))
 	}
-	if len(s.Offers) > 0 {
+	if len(s.View.NotCounted) > 0 {
 		rows = append(rows, s.setUpRow())
 	}
 	return rows
@@ -130,7 +133,7 @@ func (s State) accountRows() []Row {
 func (s State) setUpRow() Row {
 	var items []Item
 	var tools []string
-	for _, offer := range s.Offers {
+	for _, offer := range s.View.NotCounted {
 		tools = append(tools, offer.Name)
 		items = append(items, Item{Text: "Turn On " + offer.Name, Action: Action{Verb: TurnOn, Object: offer.ID}})
 	}
@@ -139,9 +142,9 @@ func (s State) setUpRow() Row {
 	}
 	label := "Set up…"
 	if len(tools) > 0 {
-		label += " (found " + strings.Join(tools, ", ") + ")"
+		label += " (not counted: " + strings.Join(tools, ", ") + ")"
 	}
-	if !s.View.NeedsSetUp() {
+	if len(items) > 0 {
 		return submenu(label, append(items, item("Leave These Off", FinishSetUp)))
 	}
 	for _, account := range s.View.All {

@@ -69,7 +69,7 @@ func TestLayout(t *testing.T) {
 	// 70% in three and a half days leaves a day and a half.
 	if diff := cmp.Diff([]string{
 		"Claude is running hot · Codex has room", "",
-		"Claude · week 70% used · empty Wed 00:00", "Codex · week 12% used · most room", "",
+		"Claude · 5h 20% · week 70% · empty Wed 00:00", "Codex · week 12% · use next", "",
 		"Today $23 API value", "",
 		"Dashboard…", "Agents", "Refresh (updated 2m ago)", "Settings…", "Open at Login", "Quit Brimline",
 	}, lines(m)); diff != "" {
@@ -105,16 +105,16 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 		account             usage.Account
 		title, verdict, row string
 	}{
-		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace", "Claude · week 50% used · resets in 3d 12h"},
-		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare", "Claude · week 1% used · resets in 3d 12h"},
-		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "96%",
-			"Claude is almost spent · no plan clearly has room", "Claude · 5h 96% used · resets in 1h 12m"},
-		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago", "Claude · week 38% used · read 42m ago"},
+		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace", "Claude · week 50% · resets in 3d 12h"},
+		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare", "Claude · week 1% · resets in 3d 12h"},
+		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "5h 96%",
+			"Claude is almost spent · no plan has room", "Claude · 5h 96% · week 50% · almost spent"},
+		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago", "Claude · week 38% · read 42m ago"},
 		{with(usage.StatusOK, limit(usage.OneWeek, 99, -time.Minute)), "", "Claude: reset passed, not read since", "Claude · reset passed, not read since"},
 		{with(usage.StatusPending), "", "Claude: not read yet", "Claude · not read yet"},
 		{with(usage.StatusReconnect), "", "Claude: sign-in refused", "Claude · sign-in refused, sign in to Claude Code"},
-		{throttled, "50%", "Claude is on pace", "Claude · week 50% used · unavailable, retry at 12:05"},
-		{blocked, "50%", "Claude is spent · no plan clearly has room", "Claude · week 50% used · blocked"},
+		{throttled, "50%", "Claude is on pace", "Claude · week 50% · unavailable, retry at 12:05"},
+		{blocked, "50%", "Claude is spent · no plan has room", "Claude · week 50% · blocked"},
 		{walletOnly, "", "Claude: no limit reported", "Claude · extra usage 3.00 USD used, no cap"},
 	} {
 		m := menu.Build(state(c.account))

@@ -55,7 +55,7 @@ func (st *state) change(ctx context.Context, name, typed string) error {
 
 // fields lists all that the tabs offer. Nothing else can be changed.
 func (st *state) fields() []field {
-	return slices.Concat([]field{st.refreshButton(), st.hideSwitch(), st.armSwitch(false), st.disarmButton()}, st.accounts().fields(), st.guardSettings().fields(), st.general().fields())
+	return slices.Concat([]field{st.refreshButton(), st.hideSwitch(), st.firstRun().Confirm, st.armSwitch(false), st.disarmButton()}, st.accounts().fields(), st.guardSettings().fields(), st.general().fields())
 }
 
 func named(fields []field, name string) (field, bool) {
@@ -71,7 +71,7 @@ func (st *state) refreshButton() field {
 
 func (st *state) hideSwitch() field {
 	return toggle(field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses}, func(_ context.Context, on bool) error {
-		return ChoicesFile(st.Service.Dir).Save(Choices{HideAddresses: on})
+		return ChoicesFile(st.Service.Dir).Update(func(c *Choices) { c.HideAddresses = on })
 	})
 }
 
@@ -79,6 +79,8 @@ func (st *state) hideSwitch() field {
 // page has another port, and so another origin, at each start.
 type Choices struct {
 	HideAddresses bool `json:"hide_addresses"`
+	// Welcomed is set once the app has opened the page by itself.
+	Welcomed bool `json:"welcomed,omitempty"`
 }
 
 // ChoicesFile is page.json.

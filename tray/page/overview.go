@@ -3,7 +3,6 @@ package page
 import (
 	"slices"
 
-	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -31,7 +30,9 @@ type overviewTab struct {
 	History []accountHistory
 	// Welcome, AllHidden and Found explain a page with no figures.
 	Welcome, AllHidden bool
-	Found              []providerSettings
+	// Asking means that the first run's question stands in their place.
+	Asking bool
+	Found  []providerSettings
 }
 
 type accountRow struct {
@@ -57,7 +58,8 @@ func (st *state) overview() overviewTab {
 	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: st.histories()}
 	main, found := st.Main()
 	if !found {
-		o.AllHidden = len(st.All) > 0
+		o.AllHidden = len(st.All) > 0 && len(st.Visible) == 0
+		o.Headline = status.Verdict.Sentence
 	} else {
 		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, st.Now), status.RoomLine
 	}
@@ -68,14 +70,12 @@ func (st *state) overview() overviewTab {
 	for _, account := range st.Visible {
 		row := st.accountRow(account)
 		row.Main = account.ID == main.ID && len(st.Visible) > 1
-		row.Paused = slices.ContainsFunc(state.Accounts, func(a report.GuardAccount) bool {
-			return a.Account == account.ID && a.Phase == guard.PhaseCooldown
-		})
 		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
 	}
 	if st.Ready() != nil {
 		o.Welcome = !o.AllHidden && st.NeedsSetUp()
-		o.Found = slices.DeleteFunc(st.providers(), func(p providerSettings) bool { return !p.Installed })
+		o.Asking = o.Welcome && len(st.NotCounted) > 0
+		o.Found = slices.DeleteFunc(st.providers(), func(p providerSettings) bool { return !p.Installed || len(st.NotCounted) > 0 })
 	}
 	return o
 }
@@ -83,7 +83,7 @@ func (st *state) overview() overviewTab {
 func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	described := st.Describe(account)
 	row := accountRow{
-		ID: account.ID, Name: account.Name, Plan: account.Plan, Problem: report.StatusWords(account.Status), NoteTone: toneQuiet,
+		ID: account.ID, Name: account.Name, Plan: account.Plan, Problem: report.StatusWords(account.Status), NoteTone: toneQuiet, Paused: account.Paused(st.Now),
 	}
 	row.Address, _ = st.whose(account)
 	if at, source := account.LastRead(st.Now); !at.IsZero() {
@@ -95,7 +95,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	if slices.Contains([]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged}, account.Status) {
 		row.NoteTone = toneWatch
 	}
-	if account.Wallet != nil && account.Wallet.Enabled && len(account.Limits) > 0 {
+	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
 		row.Wallet = walletGauge(*account.Wallet)
 	}
 	for _, l := range account.Limits {
@@ -118,9 +118,7 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 	if even, known := l.EvenPercent(st.Now); known {
 		g.Even = &even
 	}
-	if empty := account.EmptyAt(l, st.Now); !empty.IsZero() {
-		g.Forecast += " · empty " + text.Clock(empty, st.Now)
-	}
+	g.Forecast = text.Join(" · ", g.Forecast, report.EmptyWords(account, l, st.Now), report.ExpiryWords(l, st.Now))
 	if g.Tone == toneCalm && account.Stale(st.Now) {
 		g.Tone = toneQuiet
 	}

@@ -40,6 +40,7 @@ type frame struct {
 	Broken        error
 	Faults        []error
 	Warnings      []string
+	FirstRun      firstRun
 	Refresh, Hide field
 }
 
@@ -74,6 +75,7 @@ func (st *state) draw(t tab) ([]byte, error) {
 	f := frame{
 		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: st.Notice, Updated: "No readings yet",
 		Broken: st.broken, Faults: st.faults, Warnings: st.Settings.Warnings, Refresh: st.refreshButton(), Hide: st.hideSwitch(),
+		FirstRun: st.firstRun(),
 	}
 	if !st.UpdatedAt.IsZero() {
 		f.Updated = "Updated " + text.Ago(st.UpdatedAt, st.Now)

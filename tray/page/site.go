@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/report"
 	"brimline/app/usage"
 	assets "brimline/assets/page"
@@ -61,7 +62,7 @@ type state struct {
 }
 
 func (s *site) state() *state {
-	v, faults := s.Service.LastGoodView(s.Service.ShellCaller())
+	v, faults := s.Service.LastGoodView(agent.Caller{})
 	st := &state{site: s, View: v, broken: faults.Settings, noSettings: faults.NoSettings}
 	st.note(cmp.Or(faults.Snapshot, s.Service.Dir.WriterFault()))
 	choices, err := ChoicesFile(s.Service.Dir).Load()

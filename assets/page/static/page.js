@@ -29,7 +29,12 @@ function send(name, value) {
   );
 }
 
-const valueOf = (control) => (control.type === "checkbox" ? String(control.checked) : control.value);
+function valueOf(control) {
+  if (control.type === "checkbox") return String(control.checked);
+  if (!control.hasAttribute("data-choices")) return control.value;
+  const choices = [...control.closest("section").querySelectorAll("[data-choice]")];
+  return String(new URLSearchParams(choices.map((box) => [box.dataset.choice, box.checked])));
+}
 
 async function save(control) {
   if (control.ariaBusy) return;
@@ -71,7 +76,7 @@ const isText = (target) => target.matches("input[type=text]");
 
 document.addEventListener("input", ({ target }) => unsaved.add(target));
 
-document.addEventListener("change", ({ target }) => isText(target) || save(target));
+document.addEventListener("change", ({ target }) => isText(target) || target.dataset.choice || save(target));
 
 document.addEventListener("focusout", ({ target }) => {
   // Looking at another window is not leaving the field, and a new entry waits for its button.

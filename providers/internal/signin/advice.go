@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"brimline/app/provider"
 	"brimline/app/shell"
@@ -23,11 +22,7 @@ type Advice struct {
 // Advice is for a tool that signs in with a command.
 func (l Layout) Advice(tool string, f Folder, command string) Advice {
 	if !f.Default {
-		word := shell.Quote(f.Path)
-		if rest, inHome := strings.CutPrefix(f.Path, "~/"); inHome {
-			word = "~/" + shell.Quote(rest)
-		}
-		command = l.Variable + "=" + word + " " + command
+		command = l.Variable + "=" + shell.QuotePath(f.Path) + " " + command
 	}
 	return Advice{Tool: tool, Folder: f.Path, SignIn: "Run `" + command + "`"}
 }

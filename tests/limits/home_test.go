@@ -15,9 +15,9 @@ import (
 
 const day = 24 * time.Hour
 
-// newDesk is someone with Claude running hot, a second Claude account nearly
+// newUser is someone with Claude running hot, a second Claude account nearly
 // out of its 5 hours, and Codex with room.
-func newDesk(t *testing.T) *harness.Home {
+func newUser(t *testing.T) *harness.Home {
 	t.Parallel()
 	h := harness.NewHome(t)
 	h.Configure(`{"providers": {"chatgpt": true}}`)

@@ -1,0 +1,21 @@
+package agent
+
+import (
+	"cmp"
+
+	"brimline/app/shell"
+	"brimline/app/usage"
+)
+
+// StartCommand is the shell line that starts work on an account, or "" if there is none.
+// several says that the provider has other accounts, one of which the shell may select now.
+func StartCommand(account usage.NamedAccount, several bool) string {
+	command, variable, folder := account.Info.Command, account.Info.FolderVariable, account.WorkingFolder()
+	switch {
+	case command == "" || variable == "" || (folder.Default && !several):
+		return command
+	case folder.Default:
+		return "env -u " + variable + " " + command
+	}
+	return variable + "=" + shell.QuotePath(cmp.Or(folder.Spelling, folder.Path)) + " " + command
+}

@@ -1,0 +1,52 @@
+package connect
+
+import (
+	"slices"
+
+	"brimline/app/build"
+	"brimline/app/jsonc"
+)
+
+// permission lets the agent call Brimline's tools, which are all read-only, without asking. `claude -p` has nobody to ask.
+type permission struct{}
+
+const (
+	undoPermission = "permission"
+	allowRule      = "mcp__" + build.Name
+)
+
+func allowKey() key { return key{"permissions", "allow"} }
+
+func (permission) find(f *jsonFile) int {
+	return slices.IndexFunc(jsonc.ItemsOf(f.at(allowKey())).All, func(rule jsonc.Item) bool { return jsonc.StringOf(rule.Value) == allowRule })
+}
+
+func (p permission) put(d *draft, _ bool) error {
+	const ruleDepth = 3
+	return editJSON(d, func(f *jsonFile) error {
+		if p.find(f) >= 0 {
+			return nil
+		}
+		rules, err := f.container(allowKey(), "[]")
+		if err != nil {
+			return err
+		}
+		d.added("%s: %s (Brimline's read-only tools)", allowKey(), allowRule)
+		d.undo[undoPermission] = "added"
+		f.layout().Append(rules, ruleDepth, "", Quote(allowRule))
+		return nil
+	})
+}
+
+// takeOut leaves a rule that the user wrote. Without a record, Brimline's other entries in the file show the rule to be its own.
+func (p permission) takeOut(d *draft) error {
+	return editJSON(d, func(f *jsonFile) error {
+		recordLost := len(d.undo) == 0 && len(d.changes) > 0
+		if i := p.find(f); i >= 0 && (d.undo[undoPermission] != "" || recordLost) {
+			d.removed("%s: %s", allowKey(), allowRule)
+			jsonc.RemoveItem(f.at(allowKey()), i)
+			f.prune(allowKey())
+		}
+		return nil
+	})
+}

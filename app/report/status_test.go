@@ -1,0 +1,143 @@
+package report_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/report"
+	"brimline/app/usage"
+)
+
+// user is someone with two Claude accounts, Claude running hot, and Codex with room.
+type user struct {
+	now            time.Time
+	accounts       []usage.Account
+	settings       config.Settings
+	client, folder string // of an MCP client
+	env            []string
+}
+
+var testCatalog = usage.Catalog{
+	{ID: "claude", Handle: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR", Windows: []usage.Window{"session", "week"}},
+	{ID: "chatgpt", Handle: "codex", Name: "Codex", Command: "codex", Aliases: []string{"codex-mcp-client"}, OnByDefault: true, FolderVariable: "CODEX_HOME", Windows: []usage.Window{"session", "week"}},
+	{ID: "grok", Handle: "grok", Name: "Grok", Windows: []usage.Window{"week"}},
+}
+
+func newUser() *user {
+	u := &user{now: time.Date(2026, 10, 1, 20, 54, 0, 0, time.UTC), settings: config.Defaults(testCatalog)}
+	add := func(provider, id, folder string, weekPercent float64, resetsIn time.Duration) {
+		u.accounts = append(u.accounts, usage.Account{
+			Identity: usage.Identity{ID: provider + ":" + id, Provider: provider, Email: id + "@example.com"},
+			Folders:  []usage.Folder{{Path: folder, Default: !strings.Contains(folder, "-")}}, Status: usage.StatusOK,
+			Limits: []usage.Limit{{
+				Seconds: usage.OneWeek, Percent: &weekPercent, ResetsAt: u.now.Add(resetsIn),
+				ReadAt: u.now.Add(-4 * time.Minute), Source: usage.SourceEndpoint,
+			}},
+		})
+	}
+	add("claude", "a1", "~/.claude", 62, 139*time.Hour)
+	add("claude", "b2", "~/.claude-work", 100, 2*time.Hour)
+	add("chatgpt", "c3", "~/.codex", 12, 146*time.Hour)
+	add("grok", "d4", "~/.grok", 1, time.Hour)
+	return u
+}
+
+func (u *user) view() report.View {
+	h := host.Host{Home: "/home/dev", Environ: u.env, Now: func() time.Time { return u.now }}
+	return report.NewView(usage.Snapshot{UpdatedAt: u.now, Accounts: u.accounts}, u.settings, testCatalog, u.now, agent.MCPCaller(u.client, u.folder, h, testCatalog))
+}
+
+func same[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestSentences(t *testing.T) {
+	v := newUser().view()
+	same(t, v.Status().Verdict.Sentence, "Claude: week running hot, empty Fri 14:40. Codex has room, 12% used.")
+	same(t, v.Status().RoomLine, "Room now: Codex, 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.")
+	same(t, v.Room().Line, "Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.")
+	same(t, v.Room().Advice, "Claude: week running hot, empty Fri 14:40. Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.")
+	same(t, len(v.Status().Lanes), 3) // Grok is off
+}
+
+func TestWithNoRoomTheAdviceNamesWhenThereWillBe(t *testing.T) {
+	u := newUser()
+	u.settings.Accounts["chatgpt:c3"] = config.Account{Hidden: true}
+	room := u.view().Room()
+	same(t, room.RoomNow, nil)
+	same(t, room.Advice, "Claude: week running hot, empty Fri 14:40. No plan has room now. Claude (work) will in 2h, at 22:54.")
+}
+
+func TestWithNoRoomTheAdviceNamesAPlanWithoutALimit(t *testing.T) {
+	u := newUser()
+	u.accounts[2].Limits, u.accounts[2].VerifiedAt = nil, u.now
+	const noRoom = "No plan has room now. Claude (work) will in 2h, at 22:54."
+	same(t, u.view().Room().RoomNow, nil)
+	same(t, u.view().Room().Line, noRoom+" Worth a try, with no limit reported: Codex.")
+	u.accounts[2].Blocked = true
+	same(t, u.view().Room().Line, noRoom)
+}
+
+func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {
+	u := newUser()
+	u.now = u.now.Add(9 * time.Hour)
+	u.accounts[1].Status = usage.StatusExpired
+	v := u.view()
+
+	account := v.Status().Lanes[1]
+	same(t, account.UsedPercent, nil)
+	same(t, account.Status, "NO DATA")
+	same(t, account.Windows[0].State, "reset_passed")
+	limit := v.Usage(v.Visible).Accounts[1].Limits[0]
+	same(t, [2]float64{*limit.Percent, *limit.CurrentPercent}, [2]float64{100, 0})
+	same(t, v.Room().RoomNow.Estimated, true)
+	same(t, v.Room().Line, "Claude (work) probably has room: idle, and its week has reset since it was read 9h 4m ago.")
+}
+
+func TestTheMainPlanIsTheCallers(t *testing.T) {
+	const inWork = "CLAUDE_CONFIG_DIR=/home/dev/.claude-work/"
+	for name, c := range map[string]struct {
+		change func(*user)
+		want   string
+	}{
+		"by default":             {func(*user) {}, "claude"},
+		"by the setting":         {func(u *user) { u.settings.Main = "chatgpt:c3" }, "codex"},
+		"by variable":            {func(u *user) { u.settings.Main, u.env = "chatgpt:c3", []string{inWork} }, "claude:work"},
+		"by registered folder":   {func(u *user) { u.folder, u.env = "/home/dev/.codex", []string{inWork} }, "codex"},
+		"by client":              {func(u *user) { u.client, u.settings.Main = "claude-code", "chatgpt:c3" }, "claude"},
+		"not another's variable": {func(u *user) { u.client, u.env = "codex-mcp-client", []string{inWork} }, "codex"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser()
+			c.change(u)
+			same(t, *u.view().Verdict().Lane, c.want)
+		})
+	}
+}
+
+func TestAnAccountGoesByManyNames(t *testing.T) {
+	v := newUser().view()
+	for name, want := range map[string]string{
+		"Claude Code": "claude", "ChatGPT": "codex", "CODEX": "codex", "claude:work": "claude:work",
+		"Claude (work)": "claude:work", "b2@example.com": "claude:work", "claude:b2": "claude:work",
+		"grok": "", "claude:home": "", "nonesuch": "",
+	} {
+		account, err := v.Find(name)
+		if _, refused := errors.AsType[usage.InputError](err); account.Handle != want || refused != (want == "") {
+			t.Errorf("%q: got %q, %v", name, account.Handle, err)
+		}
+	}
+}
+
+func TestBestRefusesAWindowThatTheProviderLacks(t *testing.T) {
+	_, err := newUser().view().Best(report.BestQuery{Window: "month"})
+	same(t, err, error(usage.InputError(`Claude has no window "month"; choose from any, session, week`)))
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+func (s *screen) status(v report.View, status report.Status) {
+	main, found := v.Main()
+	sentence := status.Verdict.Sentence
+	if found {
+		sentence = v.Judgement(main) // the next line names the pick
+	}
+	s.hanging(s.paint(verdictTone(status.Verdict.Mode), string(status.Verdict.Mode))+"  ", sentence)
+	if len(v.Visible) == 0 {
+		return
+	}
+	s.linef("%s\n", status.RoomLine)
+	table := statusTable{screen: s, now: v.Now}
+	pick, _ := v.Pick()
+	for _, account := range v.Visible {
+		table.add(account, account.ID == pick.ID && len(v.Visible) > 1, account.ID == main.ID)
+	}
+	table.draw()
+}
+
+func verdictTone(mode usage.Verdict) tone {
+	switch mode {
+	case usage.VerdictStop:
+		return toneTrouble
+	case usage.VerdictGo:
+		return toneStrong
+	}
+	return toneWarning
+}
+
+// statusTable has a row for each account, with its short and its long window side by side.
+type statusTable struct {
+	*screen
+	now  time.Time
+	rows []statusRow
+}
+
+type statusRow struct {
+	name        string
+	short, long []string // as windowCells gives them
+	remark      string
+	advice      string // on a line of its own
+}
+
+func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
+	short, long := account.ShortAndLong(t.now)
+	row := statusRow{name: account.Name, short: t.windowCells(account, short), long: t.windowCells(account, long)}
+	var remarks []string
+	for _, l := range []usage.Limit{short, long} {
+		if l.Live(t.now) && l.Title() != "5h" && l.Title() != "week" { // the headings would mislead
+			remarks = append(remarks, t.paint(toneQuiet, l.Title()))
+		}
+	}
+	wide := account
+	wide.Limits = account.WideLimits() // a model's limit that is in trouble gets a row of its own
+	remarks = append(remarks, report.Remark(wide, picked, t.now))
+	if at, source := account.LastRead(t.now); !at.IsZero() && !source.Official() {
+		remarks = append(remarks, t.paint(toneQuiet, "from "+report.SourceWords(source)))
+	}
+	row.remark = text.Join(" · ", remarks...)
+	if !isMain || account.Status.CanWork() { // else the verdict has the advice
+		row.advice = account.Advice(t.now)
+	}
+	if account.PaysByUse() {
+		row.advice = text.Join(" ", row.advice, "Extra usage: "+report.WalletWords(*account.Wallet)+".")
+	}
+	t.rows = append(t.rows, row)
+	for _, l := range account.Limits {
+		if l.Key() == short.Key() || l.Key() == long.Key() || account.Pace(l, t.now).Severity() == usage.Calm || !l.Live(t.now) {
+			continue
+		}
+		extra := statusRow{name: "  " + l.Title(), short: make([]string, 3), long: t.windowCells(account, l), remark: report.EmptyWords(account, l, t.now)}
+		if l.Short() {
+			extra.short, extra.long = extra.long, extra.short
+		}
+		t.rows = append(t.rows, extra)
+	}
+}
+
+// windowCells are the bar, the percentage and the time to the reset.
+func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []string {
+	const barCells = 8
+	if !l.Live(t.now) {
+		return []string{"", t.paint(toneQuiet, "-"), ""}
+	}
+	colour, reset := paceTone(account.Pace(l, t.now)), ""
+	if account.Stale(t.now) {
+		colour = toneQuiet
+	}
+	if !l.ResetsAt.IsZero() {
+		reset = text.Span(l.ResetsAt.Sub(t.now))
+	}
+	return []string{t.bar(*l.Percent/100, barCells, colour), t.paint(colour, text.Percent(*l.Percent)), reset}
+}
+
+func (t *statusTable) draw() {
+	var cells [][]string
+	for _, row := range t.rows {
+		cells = append(cells, slices.Concat(row.short, row.long))
+	}
+	window := func(c []string) string { return text.Join(" ", c...) }
+	table := [][]string{t.heading("", "5 hours", "Week", "")}
+	for i, c := range alignRight(cells, 0, 6) {
+		table = append(table, []string{t.rows[i].name, window(c[:3]), window(c[3:]), ""})
+	}
+	leads := alignLeads(table)
+	t.hanging(leads[0], "")
+	for i, row := range t.rows {
+		if !t.terminal || t.fits(leads[i+1]+row.remark) {
+			t.hanging(leads[i+1]+row.remark, "")
+		} else {
+			t.hanging(leads[i+1], "")
+			t.hanging("  ", row.remark)
+		}
+		if row.advice != "" {
+			t.hanging("  ", row.advice)
+		}
+	}
+}
