@@ -89,6 +89,17 @@ func New(home *harness.Home, client Client, script Script) *Agent {
 	return &Agent{Home: home.With(env...), Dir: home.Path(project), client: client, flags: flags, model: model}
 }
 
+// OnPlan returns the same Claude Code or Codex using the sign-in in its folder, in place of a key or a provider of its own.
+func (a *Agent) OnPlan() *Agent {
+	onPlan := *a
+	onPlan.Home = a.Home.With("ANTHROPIC_API_KEY=", "NO_PROXY=127.0.0.1")
+	if a.client == Codex {
+		onPlan.flags = slices.Concat(a.flags, []string{"-c", `model_provider="openai"`, "-c", `openai_base_url="` + a.model.url + `/v1"`,
+			"-c", "features.enable_request_compression=false", "-c", "features.apps=false"})
+	}
+	return &onPlan
+}
+
 // Start gives the agent a prompt in the background. Flags are the client's own.
 func (a *Agent) Start(prompt string, flags ...string) *harness.Process {
 	a.Home.T.Helper()

@@ -25,6 +25,8 @@ type Request struct {
 	Results []string
 	// Body is the whole request, as JSON.
 	Body string
+	// Header shows whose sign-in sent it.
+	Header http.Header
 }
 
 // Reply is the model's answer: tool calls, or text that ends the turn.
@@ -87,13 +89,17 @@ type model struct {
 func newModel(t testing.TB, client Client, script Script) *model {
 	m := &model{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") != "" { // this makes Codex fall back from a WebSocket at once
+			w.WriteHeader(http.StatusUpgradeRequired)
+			return
+		}
 		body, err := io.ReadAll(r.Body)
 		request, ok := client.parse(r.URL.Path, body)
 		if err != nil || !ok {
 			http.NotFound(w, r)
 			return
 		}
-		request.Body = string(body)
+		request.Body, request.Header = string(body), r.Header
 		id := m.record(request)
 		reply := script(request)
 		maps.Copy(w.Header(), reply.Header)
