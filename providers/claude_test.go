@@ -87,7 +87,8 @@ func TestClaudePlanNames(t *testing.T) {
 	m.write(".claude.json", `{}`)
 	for fields, want := range map[string]string{
 		`"subscriptionType":"max","rateLimitTier":"default_claude_max_20x"`:     "Max 20x",
-		`"subscriptionType":"team","rateLimitTier":"default_claude_max_5x"`:     "Team",
+		`"subscriptionType":"team","rateLimitTier":"default_claude_max_5x"`:     "Team Premium",
+		`"subscriptionType":"team","rateLimitTier":"default_raven"`:             "Team",
 		`"subscriptionType":"enterprise","rateLimitTier":"default_claude_zero"`: "Enterprise",
 		`"subscriptionType":"pro"`: "Pro",
 	} {

@@ -129,7 +129,7 @@ func TestAntigravityStatusLine(t *testing.T) {
 	equal(t, "reading", m.describe(line.Reading.Reading),
 		"Pro; 5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; Claude and GPT models 5h 0%; Claude and GPT models week 0%")
 	equal(t, "email", line.Reading.Email, "dev@example.com")
-	equal(t, "account", line.Reading.AccountID, m.only().ID)
+	equal(t, "folder", line.Reading.Folder, m.only().Folder.Path)
 	equal(t, "marker while idle", m.statusLine(strings.Replace(sample, "9000", "8000", 1)).Marker, line.Marker)
 	equal(t, "marker changes with use", m.statusLine(strings.Replace(sample, "0.8512", "0.85", 1)).Marker != line.Marker, true)
 	equal(t, "without a quota", len(m.statusLine(`{"quota":null}`).Reading.Limits), 0)

@@ -31,17 +31,17 @@ func signInFiles(expires time.Time) map[string]string {
 		return fmt.Sprintf(`{"oauthAccount": {"accountUuid": "sample-%[1]s", "emailAddress": "%[1]s@example.com",
 			"organizationUuid": "sample-%[1]s-org", "organizationName": %[2]q}}`, user, organization)
 	}
-	claudeToken := func(user, plan string) string {
+	claudeToken := func(user, plan, tier string) string {
 		return fmt.Sprintf(`{"claudeAiOauth": {"accessToken": "sample-%s", "expiresAt": %d, "scopes": ["user:profile"],
-			"subscriptionType": %q, "rateLimitTier": "default_claude_max_5x"}}`, user, expires.UnixMilli(), plan)
+			"subscriptionType": %q, "rateLimitTier": %q}}`, user, expires.UnixMilli(), plan, tier)
 	}
 	codexToken := unsignedJWT(`{"email": "dev@example.com",
 		"https://api.openai.com/auth": {"chatgpt_user_id": "sample-user", "chatgpt_plan_type": "plus"}}`)
 	return map[string]string{
 		".claude.json":                   claudeProfile("dev", "Personal"),
-		".claude/.credentials.json":      claudeToken("dev", "max"),
+		".claude/.credentials.json":      claudeToken("dev", "max", "default_claude_max_5x"),
 		".claude-work/.claude.json":      claudeProfile("work", "Example Org"),
-		".claude-work/.credentials.json": claudeToken("work", "team"),
+		".claude-work/.credentials.json": claudeToken("work", "team", ""),
 
 		".codex/auth.json": fmt.Sprintf(`{"tokens": {"id_token": %[1]q, "access_token": %[1]q, "account_id": "sample-account"}}`, codexToken),
 

@@ -23,7 +23,8 @@ const (
 // tracked is an account together with what the engine needs to read it.
 type tracked struct {
 	usage.Account
-	signIns []provider.SignIn // those that can be asked
+	signIns   []provider.SignIn // those that can be asked
+	byAddress *provider.SignIn  // set when only an address tells its people apart
 
 	askedAt  time.Time
 	asking   bool

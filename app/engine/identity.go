@@ -15,7 +15,9 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 	var accounts []*tracked
 	byID := map[string][]provider.SignIn{}
 	for _, signIn := range signIns {
-		if owner := lastOwner(signIn, signIns, known); owner != nil {
+		if before := findByFolder(known, signIn.Folder.Path); signIn.ByAddress && before != nil {
+			signIn.ID = before.IDForAddress(signIn.ID, signIn.Email)
+		} else if owner := lastOwner(signIn, signIns, known); owner != nil {
 			signIn.Identity = owner.Identity
 		}
 		if byID[signIn.ID] == nil {
@@ -25,6 +27,9 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 	}
 	for _, account := range accounts {
 		account.adopt(byID[account.ID], now)
+		if first := byID[account.ID][0]; first.ByAddress {
+			account.byAddress = &first
+		}
 	}
 	return accounts
 }
@@ -48,7 +53,9 @@ func lastOwner(signIn provider.SignIn, all []provider.SignIn, known []*tracked) 
 func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracked {
 	account := &tracked{Account: usage.Account{Identity: usage.Identity{ID: signIn.ID, Provider: signIn.Provider}}}
 	if before := findByFolder(known, signIn.Folder.Path); before != nil {
-		account.SignedInAt = now.UTC()
+		if account.SignedInAt = now.UTC(); signIn.ByAddress {
+			account.FirstUser = before.FirstUserHash()
+		}
 		if limits := before.WideLimits(); len(limits) > 0 {
 			account.Predecessor = &limits[len(limits)-1]
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"brimline/app/provider"
 	"brimline/app/usage"
 )
 
@@ -36,11 +37,29 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 		r.look(s)
 		return false
 	}
+	if account != nil && account.byAddress != nil && reading.Email != "" && !reading.At.Before(account.SignedInAt) {
+		account = r.switchByAddress(s, account, reading)
+	}
 	if account != nil && account.owns(reading) {
 		account.Account = account.Merge(reading.Reading, now)
 		account.acceptTokenFree()
 	}
 	return true
+}
+
+// switchByAddress replaces the account with a new one, if the reading is another person's.
+func (r *run) switchByAddress(s *source, account *tracked, reading usage.PassiveReading) *tracked {
+	signIn := *account.byAddress
+	signIn.ID = account.IDForAddress(usage.AccountID(signIn.Provider, signIn.Folder.Path), reading.Email)
+	if signIn.ID == account.ID {
+		return account
+	}
+	signIn.Email = reading.Email
+	next := newAccount(signIn, s.accounts, reading.At)
+	next.adopt([]provider.SignIn{signIn}, r.Now())
+	next.Folders, next.byAddress, next.Predecessor = account.Folders, &signIn, nil
+	s.accounts[slices.Index(s.accounts, account)] = next
+	return next
 }
 
 // owns is false for a reading of the account that had the folder before. A session

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sort"
 	"time"
 
+	"brimline/app/provider"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
@@ -18,7 +20,10 @@ const maxProblems = 10
 type accountLogs struct {
 	usage.Folder
 	id       string
-	account  usage.Identity
+	account  usage.Account
+	noted    usage.Identity // the account when the folder's sign-in was last recorded
+	provider provider.Provider
+	roots    []string
 	logs     spend.Logs
 	cursors  *cursors
 	problems []string
@@ -35,7 +40,7 @@ func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) error
 		return !offeredBefore && f.cursors.files[id].stamp != stamp
 	})
 	if listing.Complete {
-		f.problems, f.failed = nil, map[uint64]bool{}
+		f.problems, f.failed, f.roots = nil, map[uint64]bool{}, listing.Roots
 	}
 	f.changed = slices.DeleteFunc(listing.Files, func(file spend.LogFile) bool { return f.failed[file.ID] })
 	scan.looked += len(present)
@@ -57,20 +62,21 @@ func (f *accountLogs) addProblem(problem string) {
 	}
 }
 
-func (f *accountLogs) read(ctx context.Context, scan *scanResult, progress Progress) error {
+func (f *accountLogs) read(ctx context.Context, scan *scanResult, payers spend.Payers, progress Progress) error {
 	files, limits := f.changed, spend.Limits{}
 	f.changed = nil
-	// Largest first, so that the workers finish together.
-	slices.SortFunc(files, func(a, b spend.LogFile) int { return cmp.Compare(b.Size, a.Size) })
-	err := inParallel(ctx, files, func(_ int, file spend.LogFile) error {
+	readFile := func(_ int, file spend.LogFile) error {
+		start := spend.Start{Payers: payers}
 		scan.mu.Lock()
-		group, err := f.cursors.groupOf(file.ID)
-		cursor := group[file.ID]
+		err := f.cursors.get(file.ID, &start.Cursor)
+		if err == nil && file.Parent != 0 {
+			err = f.cursors.get(file.Parent, &start.Parent)
+		}
 		scan.mu.Unlock()
 		if err != nil {
 			return err
 		}
-		found, err := file.Read(ctx, cursor)
+		found, err := file.Read(ctx, start)
 
 		scan.mu.Lock()
 		defer scan.mu.Unlock()
@@ -79,14 +85,23 @@ func (f *accountLogs) read(ctx context.Context, scan *scanResult, progress Progr
 		}
 		f.take(found, scan, limits)
 		if err == nil {
-			found.Cursor.Stamp = file.Stamp
+			found.Cursor.Stamp, found.Cursor.Rules = file.Stamp, spend.Rules
 			f.cursors.advance(file.ID, found.Cursor)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			f.failed[file.ID] = true
 			f.addProblem(err.Error())
 		}
 		return nil
+	}
+	// Parents come before their subagents, and large files first, so that the workers finish together.
+	slices.SortFunc(files, func(a, b spend.LogFile) int {
+		return cmp.Or(cmp.Compare(min(a.Parent, 1), min(b.Parent, 1)), cmp.Compare(b.Size, a.Size))
 	})
+	parents := sort.Search(len(files), func(i int) bool { return files[i].Parent != 0 })
+	err := inParallel(ctx, files[:parents], readFile)
+	if err == nil {
+		err = inParallel(ctx, files[parents:], readFile)
+	}
 	scan.readings = append(scan.readings, f.readings(limits)...)
 	return err
 }
@@ -94,34 +109,24 @@ func (f *accountLogs) read(ctx context.Context, scan *scanResult, progress Progr
 func (f *accountLogs) take(found spend.Findings, scan *scanResult, limits spend.Limits) {
 	for day, packed := range found.Events {
 		for i := range packed.Labels {
-			f.credit(&packed.Labels[i])
+			label := &packed.Labels[i]
+			label.Source, label.Folder, label.Rules = f.account.Provider, f.id, spend.Rules
 		}
 		scan.events[day] = append(scan.events[day], packed.Packed)
 	}
 	for key, limit := range found.Limits {
-		limits.Keep(key.Account, limit)
-	}
-}
-
-// credit gives use that names nobody to whoever is signed in to the folder now.
-func (f *accountLogs) credit(label *spend.Label) {
-	label.Source, label.Folder = f.account.Provider, f.id
-	if label.Account != "" {
-		return
-	}
-	if label.Account = f.account.ID; f.account.APIKey && label.Route == spend.RoutePlan {
-		label.Route = spend.RouteKey
+		limits.Keep(key.Payer, limit)
 	}
 }
 
 func (f *accountLogs) readings(limits spend.Limits) (readings []usage.PassiveReading) {
 	for key, limit := range limits {
-		// With no sign-in to compare it to, a log's account is taken to be the folder's.
-		if f.account.ID == f.id {
+		// The engine gives a reading without an account to the folder's, if that was signed in by then.
+		if f.account.ID == f.id || (key.Guessed && key.Account == f.account.ID) {
 			key.Account = ""
 		}
 		readings = append(readings, usage.PassiveReading{Provider: f.account.Provider, Folder: f.Path, AccountID: key.Account,
-			Reading: usage.Reading{Source: usage.SourceLog, At: limit.ReadAt, Limits: []usage.Limit{limit}}})
+			Reading: usage.Reading{Source: usage.SourceLog, At: limit.ReadAt, Limits: []usage.Limit{limit.Limit}, Before: []usage.Limit{limit.Before}}})
 	}
 	return readings
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"maps"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -19,9 +20,13 @@ type Progress func(done, total int64)
 // collector reads what is new in the logs of every account folder.
 type collector struct {
 	providers provider.List
-	store     Reader // nil to ignore the stored cursors
+	store     Reader
+	rereading bool // the stored cursors are ignored
 	progress  Progress
 	folders   map[string]*accountLogs // by spend.FolderID
+
+	signIns        map[string]spend.SignIns // likewise
+	signInsChanged bool
 }
 
 // scanResult is what one pass over the logs found.
@@ -36,7 +41,7 @@ type scanResult struct {
 }
 
 // look finds the files that have changed, for read to read.
-func (c *collector) look(accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*scanResult, error) {
+func (c *collector) look(ctx context.Context, accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*scanResult, error) {
 	folders, err := c.follow(accounts, settings)
 	if err != nil {
 		return nil, err
@@ -47,6 +52,15 @@ func (c *collector) look(accounts []usage.Account, settings config.Settings, now
 			return nil, err
 		}
 	}
+	if c.signIns == nil {
+		stored, err := c.store.SignIns()
+		if err != nil {
+			return nil, err
+		}
+		c.signIns = map[string]spend.SignIns{}
+		maps.Copy(c.signIns, stored)
+	}
+	c.noteSignIns(ctx, folders, settings, now)
 	return scan, nil
 }
 
@@ -57,24 +71,25 @@ func (c *collector) read(ctx context.Context, scan *scanResult) error {
 		debug.SetGCPercent(50)
 	}
 	for _, f := range scan.folders {
-		if err := f.read(ctx, scan, c.progress); err != nil {
+		if err := f.read(ctx, scan, c.payers(f), c.progress); err != nil {
 			return err
 		}
 	}
+	joinAcrossMidnight(c.store, scan.events)
 	return nil
 }
 
 // follow lists the account folders of the providers that are on, and forgets all others.
 func (c *collector) follow(accounts []usage.Account, settings config.Settings) ([]*accountLogs, error) {
 	var folders []*accountLogs
-	sources := map[string]spend.Source{}
+	providers := map[string]provider.Provider{}
 	for _, p := range c.providers(settings) {
-		sources[p.Info().ID], _ = p.(spend.Source)
+		providers[p.Info().ID] = p
 	}
 	followed := map[string]*accountLogs{}
 	for _, account := range accounts {
-		source := sources[account.Provider]
-		if source == nil || !settings.Providers[account.Provider] {
+		source, hasLogs := providers[account.Provider].(spend.Source)
+		if !hasLogs || !settings.Providers[account.Provider] {
 			continue
 		}
 		for _, folder := range account.Folders {
@@ -84,24 +99,29 @@ func (c *collector) follow(accounts []usage.Account, settings config.Settings) (
 			}
 			f := c.folders[id]
 			if f == nil {
-				cursors, err := loadCursors(c.store, id)
+				store := c.store
+				if c.rereading {
+					store = nil
+				}
+				cursors, err := loadCursors(store, id)
 				if err != nil {
 					return nil, err
 				}
 				f = &accountLogs{Folder: folder, id: id, logs: source.Logs(folder), cursors: cursors}
 			}
-			f.account, followed[id], folders = account.Identity, f, append(folders, f)
+			f.account, f.provider = account, providers[account.Provider]
+			followed[id], folders = f, append(folders, f)
 		}
 	}
 	c.folders = followed
 	return folders, nil
 }
 
-func (c *collector) health() map[string]spend.Health {
+func (c *collector) health(now time.Time) map[string]spend.Health {
 	byProvider := map[string]spend.Health{}
 	for _, f := range c.folders {
 		health := byProvider[f.account.Provider]
-		health.SkippedLines += f.cursors.skippedLines()
+		f.cursors.addHealth(&health, now)
 		health.Problems = append(health.Problems, f.problems...)
 		slices.Sort(health.Problems)
 		byProvider[f.account.Provider] = health

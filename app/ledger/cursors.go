@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	"brimline/app/spend"
 )
@@ -21,15 +22,20 @@ type cursors struct {
 }
 
 type fileState struct {
-	stamp   uint64
-	skipped int
+	stamp      uint64
+	skipped    int
+	unreadable *spend.Replies // nil for most
 }
 
 func stateOf(c spend.Cursor) fileState {
 	if c.Torn {
 		c.Skipped++
 	}
-	return fileState{stamp: c.Stamp, skipped: c.Skipped}
+	state := fileState{stamp: c.Stamp, skipped: c.Skipped}
+	if c.Replies.Unreadable() {
+		state.unreadable = new(c.Replies)
+	}
+	return state
 }
 
 func loadCursors(store Reader, folder string) (*cursors, error) {
@@ -54,7 +60,9 @@ func (c *cursors) load(group uint64) (map[uint64]spend.Cursor, error) {
 	if c.store == nil {
 		return nil, nil
 	}
-	return c.store.Cursors(c.name(group))
+	stored, err := c.store.Cursors(c.name(group))
+	maps.DeleteFunc(stored, func(_ uint64, cursor spend.Cursor) bool { return cursor.Rules != spend.Rules })
+	return stored, err
 }
 
 // groupOf opens the group that holds a file's cursor.
@@ -69,6 +77,12 @@ func (c *cursors) groupOf(id uint64) (map[uint64]spend.Cursor, error) {
 		maps.Copy(c.open[n], stored)
 	}
 	return c.open[n], nil
+}
+
+func (c *cursors) get(id uint64, into *spend.Cursor) error {
+	group, err := c.groupOf(id)
+	*into = group[id]
+	return err
 }
 
 // advance records a cursor whose group is open.
@@ -102,9 +116,14 @@ func (c *cursors) save(writer Writer) error {
 	return nil
 }
 
-func (c *cursors) skippedLines() (lines int) {
+func (c *cursors) addHealth(health *spend.Health, now time.Time) {
+	monthAgo := now.AddDate(0, 0, -spend.MonthDays).UnixMilli()
 	for _, file := range c.files {
-		lines += file.skipped
+		if health.SkippedLines += file.skipped; file.unreadable != nil && file.unreadable.At > monthAgo {
+			if health.Unreadable == nil {
+				health.Unreadable = map[string]int{}
+			}
+			health.Unreadable[file.unreadable.Version]++
+		}
 	}
-	return lines
 }

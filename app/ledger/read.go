@@ -102,11 +102,12 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	logs := &collector{providers: l.Providers, store: l.Store, progress: l.Progress}
-	if len(totals.damaged) > 0 || lostAny(stored.Days, days) {
-		logs.store = nil
+	stamp, err := l.Store.DaysStamp()
+	if err != nil {
+		return Result{}, err
 	}
-	found, err := logs.look(accounts, settings, now, true)
+	logs := &collector{providers: l.Providers, store: l.Store, progress: l.Progress, rereading: len(totals.damaged) > 0 || stamp != stored.Stamp}
+	found, err := logs.look(ctx, accounts, settings, now, true)
 	if err != nil {
 		return Result{}, err
 	}
@@ -115,13 +116,13 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	}
 	// The Scanner may have stored more after the days were read and before the cursors were.
 	var again []spend.Day
-	if latest, _, _ := l.Store.SpendOverview(); !latest.ScannedAt.Equal(stored.ScannedAt) {
-		again = latest.Days
+	if latest, _ := l.Store.DaysStamp(); latest != stored.Stamp && !logs.rereading {
+		again, _, _ = l.Store.Days()
 	}
 	if err := totals.enter(ctx, found.events, again, now); err != nil {
 		return Result{}, err
 	}
 	result := Result{Summary: spend.Summarize(totals.digests, totals.from), Found: true, Warnings: append(totals.damaged, setAsideWarnings(setAside)...)}
-	result.Overview.ScannedAt, result.Overview.Health = now, logs.health()
+	result.Overview.ScannedAt, result.Overview.Health = now, logs.health(now)
 	return result, nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// checkInterval is how often an idle Scanner checks that no day file is lost, and dates the summary anew.
+	// checkInterval is how often an idle Scanner checks that the day files are as it left them, and dates the summary anew.
 	checkInterval = time.Minute
 	// After a scan larger than this, memory is handed back at once and not at the next check.
 	largeScanBytes = 32 << 20
@@ -49,7 +49,7 @@ func (s *Scanner) Scan(ctx context.Context, accounts []usage.Account, settings c
 	return update, s.pricesErr
 }
 
-var errRecount = errors.New("a day of the ledger was damaged or deleted; the logs will be read again")
+var errRecount = errors.New("a day of the ledger was damaged, deleted or restored; the logs will be read again")
 
 func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool, update *usage.LogUpdate) (err error) {
 	defer func() {
@@ -62,7 +62,7 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	if err := s.prepare(ctx, now, due); err != nil {
 		return err
 	}
-	found, err := s.logs.look(accounts, settings, now, thorough)
+	found, err := s.logs.look(ctx, accounts, settings, now, thorough)
 	if err != nil {
 		return err
 	}
@@ -73,16 +73,25 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 		return err
 	}
 	update.Readings = append(update.Readings, found.readings...)
-	// Storing a reply would recreate a deleted day file, and hide its loss.
-	if len(found.events) > 0 {
-		if _, err := s.intactDays(); err != nil {
+	if s.logs.signInsChanged {
+		if err := s.Store.SaveSignIns(s.logs.signIns); err != nil {
 			return err
+		}
+		s.logs.signInsChanged = false
+	}
+	// Storing a reply would change the day files' stamp, and hide that someone else has.
+	if len(found.events) > 0 {
+		if intact, err := s.checkDays(); !intact {
+			return cmp.Or(err, errRecount)
 		}
 	}
 	err = s.totals.enter(ctx, found.events, nil, now)
 	for _, r := range s.totals.replies {
 		r.Account = spend.Owner(accounts, r.label)
 		update.Replies = append(update.Replies, r.Reply)
+	}
+	if len(found.events) > 0 && err == nil {
+		s.overview.Stamp, err = s.Store.DaysStamp()
 	}
 	s.totals.replies, found.events = nil, nil
 	slices.SortFunc(update.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
@@ -104,26 +113,26 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if s.totals != nil && basis == s.basis && !check {
 		return nil
 	}
-	days, _, err := s.Store.Days()
-	if err != nil {
-		return err
-	}
 	if s.totals == nil {
+		var err error
 		if s.overview, _, err = s.Store.SpendOverview(); err != nil {
 			return err
 		}
 	}
-	if lostAny(s.overview.Days, days) {
-		s.logs, s.totals, s.overview.Days = nil, nil, nil
-		if err := s.Store.ForgetCursors(); err != nil {
-			return err
-		}
+	if intact, err := s.checkDays(); err != nil {
+		return err
+	} else if !intact {
+		s.logs, s.totals = nil, nil
 	}
 	if s.logs == nil {
 		s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
 	}
 	if s.totals != nil && basis == s.basis {
 		return nil
+	}
+	days, _, err := s.Store.Days()
+	if err != nil {
+		return err
 	}
 	s.basis = basis
 	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, changed: true}
@@ -132,33 +141,23 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	return s.totals.enter(ctx, nil, days, now)
 }
 
-// intactDays lists the stored days, or has the logs read again if one is gone since the last scan.
-func (s *Scanner) intactDays() ([]spend.Day, error) {
-	days, _, err := s.Store.Days()
-	if err == nil && lostAny(s.overview.Days, days) {
-		return nil, cmp.Or(s.Store.ForgetCursors(), errRecount)
+// checkDays reports whether the day files are those that the cursors belong to. If not, every log will be read again.
+func (s *Scanner) checkDays() (intact bool, err error) {
+	stamp, err := s.Store.DaysStamp()
+	if err != nil || stamp == s.overview.Stamp {
+		return err == nil, err
 	}
-	return days, err
-}
-
-func lostAny(before, now []spend.Day) bool {
-	return slices.ContainsFunc(before, func(day spend.Day) bool {
-		_, found := slices.BinarySearch(now, day)
-		return !found
-	})
+	s.overview.Stamp = stamp
+	return false, s.Store.ForgetCursors()
 }
 
 // store saves the summary, and only then the cursors.
-func (s *Scanner) store(now time.Time) error {
+func (s *Scanner) store(now time.Time) (err error) {
 	summary := spend.Summary{Overview: s.overview}
 	if s.totals.changed {
 		summary = spend.Summarize(s.totals.digests, s.basis.From)
 	}
-	days, err := s.intactDays()
-	if err != nil {
-		return err
-	}
-	summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Days = now.UTC(), s.logs.health(), days
+	summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Stamp = now.UTC(), s.logs.health(now), s.overview.Stamp
 	basis := s.basis
 	if s.pricesErr != nil {
 		basis.Prices = 0 // matches no prices, so every answer adds up the ledger and meets the error

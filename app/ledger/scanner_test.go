@@ -29,14 +29,16 @@ type fakeLog struct {
 func (*fakeLog) Info() usage.ProviderInfo       { return usage.ProviderInfo{ID: "fake"} }
 func (l *fakeLog) Logs(usage.Folder) spend.Logs { return l }
 
+func (*fakeLog) SignIns(context.Context, config.Settings) []provider.SignIn { return nil }
+
 func (l *fakeLog) Look(_ time.Time, _ bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	size := len(l.events)
 	if size == 0 || !wanted(1, uint64(size)) {
 		return spend.Listing{Complete: true}
 	}
-	read := func(_ context.Context, from spend.Cursor) (spend.Findings, error) {
+	read := func(_ context.Context, from spend.Start) (spend.Findings, error) {
 		found := spend.Findings{Cursor: spend.Cursor{Offset: int64(size)}, Events: map[spend.Day]*spend.Packer{}}
-		for _, e := range l.events[from.Offset:] {
+		for _, e := range l.events[from.Cursor.Offset:] {
 			if found.Events[e.UTCDay()] == nil {
 				found.Events[e.UTCDay()] = &spend.Packer{}
 			}
@@ -97,7 +99,7 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) logReply(key uint64, ago time.Duration, output int64) {
-	f.log.events = append(f.log.events, spend.Event{Key: key, At: noon.Add(-ago).UnixMilli(), Label: &spend.Label{}, Tokens: spend.Tokens{Output: output}})
+	f.log.events = append(f.log.events, spend.Event{Key: key, At: noon.Add(-ago).UnixMilli(), Label: &spend.Label{Account: "ann"}, Tokens: spend.Tokens{Output: output}})
 }
 
 // scanInto is the first scan of a process that has just started.

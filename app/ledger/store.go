@@ -11,6 +11,8 @@ import "brimline/app/spend"
 // Reader reads the stored ledger, its summary and the prices.
 type Reader interface {
 	Days() (days []spend.Day, setAside []string, err error)
+	DaysStamp() (uint64, error)
+	SignIns() (map[string]spend.SignIns, error)
 	ReadDay(day spend.Day, visit func(spend.Event)) error
 	PricesHash() uint64
 	Prices() (spend.Prices, error)
@@ -27,6 +29,7 @@ type Writer interface {
 	SaveSpendOverview(spend.Overview, spend.Basis) error
 	SaveSpendSummary(spend.Summary, spend.Basis) error
 	SaveCursors(group string, cursors map[uint64]spend.Cursor) error
+	SaveSignIns(map[string]spend.SignIns) error
 	ForgetCursors() error
 }
 

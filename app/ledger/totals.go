@@ -61,12 +61,21 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	}
 	grew, recent := false, now.Add(-spend.BurnWindow).UnixMilli()
 	var replies []reply
+	discarded := map[uint64]bool{}
+	for _, packed := range events {
+		for _, key := range packed.Discarded {
+			discarded[key], grew = true, file.Discard(key) || grew
+		}
+	}
 	for _, packed := range events {
 		err := packed.Each(day, func(e spend.Event) {
+			if discarded[e.Key] {
+				return
+			}
 			before, after := file.Add(e)
 			grew = grew || before != after
-			if after.Sum() > before.Sum() && after.At > recent && after.Label.Route == spend.RoutePlan {
-				replies = append(replies, t.reply(before, after))
+			if after.Sum() > before.Sum() && after.At > recent && after.Label.Route == spend.RoutePlan && after.Label.Account != spend.UnknownAccount {
+				replies = append(replies, t.reply(before, after, packed.Took[e.Key]))
 			}
 		})
 		if err != nil {
@@ -89,10 +98,10 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 }
 
 // reply reports only what was added, since a reply can grow between two scans.
-func (t *dayTotals) reply(before, after spend.Event) reply {
+func (t *dayTotals) reply(before, after spend.Event, took time.Duration) reply {
 	tariff := t.prices.Tariff(after.Label, after.UTCDay())
 	weight := tariff.Weight(after) - tariff.Weight(before)
-	return reply{label: *after.Label, Reply: usage.Reply{At: time.UnixMilli(after.At), Weight: max(weight, 0)}}
+	return reply{label: *after.Label, Reply: usage.Reply{At: time.UnixMilli(after.At), Weight: max(weight, 0), Took: took}}
 }
 
 // open loads a day file. A damaged one is never overwritten: it is set aside, and

@@ -25,6 +25,12 @@ type Provider interface {
 type SignIn struct {
 	usage.Identity
 	Folder usage.Folder
+	// Since is the earliest time at which it is sure to have been signed in there, if that is known.
+	Since time.Time
+	// OrganizationID is set where logs name accounts by it.
+	OrganizationID string
+	// ByAddress marks a sign-in whose ID is its folder's, and whose Email, or that of a reading, tells people apart.
+	ByAddress bool
 
 	// Ask requests a reading. It is nil when nothing may be sent. It fails with a
 	// *Problem, and leaves Reading.At to the caller.

@@ -14,7 +14,10 @@ func DayOf(t time.Time) Day {
 }
 
 // UTCDay is the date by which an event is filed and priced.
-func (e Event) UTCDay() Day { return Day(e.At / (daySeconds * 1000)) }
+func (e Event) UTCDay() Day { return UTCDay(e.At) }
+
+// UTCDay is the date in UTC of a time in Unix milliseconds.
+func UTCDay(unixMilli int64) Day { return Day(unixMilli / (daySeconds * 1000)) }
 
 // ParseDay reads a date such as 2027-01-02.
 func ParseDay(date string) (Day, error) {

@@ -19,11 +19,7 @@ type Total struct {
 // Add adds another total to this one.
 func (t *Total) Add(other Total) {
 	t.Requests += other.Requests
-	t.Input += other.Input
-	t.CacheRead += other.CacheRead
-	t.CacheWrite += other.CacheWrite
-	t.CacheWrite1h += other.CacheWrite1h
-	t.Output += other.Output
+	t.Tokens = t.Plus(other.Tokens)
 	t.USD += other.USD
 	t.UnpricedTokens += other.UnpricedTokens
 	t.Uncounted += other.Uncounted
@@ -41,7 +37,7 @@ func (t Tariff) total(e Event) Total {
 	return total
 }
 
-// Row is the total of one local day and label. The label has no session or
+// Row is the total of one local day and label. The label has no session, agent or
 // region, and a tier only where that tier has no price.
 type Row struct {
 	Day Day `json:"day"`
@@ -108,6 +104,7 @@ func (f *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 				tariffs[priced] = prices.Tariff(e.Label, day)
 			}
 			r = &run{Session: Session{Label: *e.Label, Started: e.At}, day: key.day, tariff: tariffs[priced]}
+			r.Agent, r.Rules, r.Guessed = "", 0, false
 			byKey[key], runs = r, append(runs, r)
 		}
 		total := r.tariff.total(e)

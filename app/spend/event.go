@@ -22,6 +22,21 @@ func (t Tokens) Prompt() int64 { return t.Input + t.CacheRead + t.CacheWrite + t
 // Sum counts all five classes.
 func (t Tokens) Sum() int64 { return t.Prompt() + t.Output }
 
+// Plus adds other tokens, class by class.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite, t.CacheWrite1h + u.CacheWrite1h, t.Output + u.Output}
+}
+
+// Minus takes other tokens away, and reports whether every class had enough.
+func (t Tokens) Minus(u Tokens) (rest Tokens, fits bool) {
+	rest = t.Plus(Tokens{-u.Input, -u.CacheRead, -u.CacheWrite, -u.CacheWrite1h, -u.Output})
+	return rest, min(rest.Input, rest.CacheRead, rest.CacheWrite, rest.CacheWrite1h, rest.Output) >= 0
+}
+
+// Rules is the version of the rules by which logs are counted. When it rises, every log is read again, and
+// each request replaces what earlier rules made of it. A parser discards the keys that it no longer gives.
+const Rules = 1
+
 // Route says who served a request, and so who is credited with it.
 type Route string
 
@@ -43,12 +58,16 @@ type Label struct {
 	Route   Route  `json:"route,omitempty"`
 	Runtime string `json:"runtime,omitempty"` // the local server, where it may log the request too
 	Account string `json:"account,omitempty"`
-	Folder  string `json:"folder,omitempty"` // see FolderID
-	Session string `json:"session,omitempty"`
+	Folder  string `json:"folder,omitempty"`  // see FolderID
+	Session string `json:"session,omitempty"` // the id by which the agent resumes it
+	Agent   string `json:"agent,omitempty"`   // a subagent's type or id; "" is the main thread
 	Project string `json:"project,omitempty"`
 	Model   string `json:"model,omitempty"`
 	Tier    string `json:"tier,omitempty"`   // "" is the standard speed
 	Region  string `json:"region,omitempty"` // "" is anywhere
+	Rules   int    `json:"rules,omitempty"`  // those that it was counted by
+	// Guessed means that any other copy of the request knows its account better. It is not stored.
+	Guessed bool `json:"-"`
 }
 
 // Event is one logged reply. One with no tokens is a request whose size was not logged.
@@ -63,20 +82,38 @@ type Event struct {
 	Ticks      int64 // the value that the log states, in ten-billionths of a dollar
 }
 
-// Merge joins two copies of one reply. Early lines of a reply hold placeholders,
-// so the fuller copy wins; the order of the two does not matter.
+// Merge joins a counted reply with another copy of it. Newer rules win, and then the
+// fuller copy, since early lines of a reply hold placeholders.
 func (e Event) Merge(other Event) Event {
-	at := min(e.At, other.At)
-	if cmp.Or(
+	e.At = min(e.At, other.At)
+	order := cmp.Or(
+		cmp.Compare(other.Label.Rules, e.Label.Rules),
 		cmp.Compare(other.Output, e.Output),
 		cmp.Compare(other.Sum()+other.Searches+other.Ticks, e.Sum()+e.Searches+e.Ticks),
-		cmp.Compare(other.Label.Tier, e.Label.Tier),
-		cmp.Compare(e.Label.Session, other.Label.Session),
-	) > 0 {
-		e = other
+	)
+	if order < 0 || (order == 0 && !other.Label.outranks(e.Label)) {
+		return e
 	}
-	e.At = at
-	return e
+	if other.At = e.At; other.Label.Guessed && *other.Label != *e.Label {
+		label := *other.Label
+		label.Account, label.Folder, label.Route = e.Label.Account, e.Label.Folder, cmp.Or(label.Route, e.Label.Route)
+		other.Label = &label
+	}
+	return other
+}
+
+// outranks chooses between the labels of two equal copies, so that the order of reading does not matter.
+func (l *Label) outranks(other *Label) bool {
+	switch {
+	case l.Tier != other.Tier:
+		return l.Tier > other.Tier
+	case (l.Agent == "") != (other.Agent == ""):
+		// A subagent may repeat a reply of its session, and a parent may claim the replies of a session that it started.
+		return (l.Agent == "") == (l.Session == other.Session)
+	case l.Session != other.Session:
+		return l.Session < other.Session
+	}
+	return other.Guessed && !l.Guessed
 }
 
 // Hash makes a key of its parts. Keys are stored, so it must never change.

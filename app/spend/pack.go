@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"time"
 )
 
 const keySize = 8
@@ -16,6 +17,11 @@ type Packed struct {
 	Labels []Label
 	// Records has, for each event, its key and then the varints that numbers lists.
 	Records []byte
+
+	// A scan also passes on these, which are not stored. Discarded are the keys
+	// that turned out to be no request, and Took is by the key of a recent one.
+	Discarded []uint64
+	Took      map[uint64]time.Duration
 }
 
 func numbers(e *Event, label *int64) [10]*int64 {
@@ -109,6 +115,18 @@ func (f *DayFile) Add(e Event) (before, after Event) {
 	return Event{}, e
 }
 
+// Discard removes the event with that key, and reports whether there was one.
+func (f *DayFile) Discard(key uint64) bool {
+	i, known := f.indexOf[key]
+	if known {
+		last := len(f.Events) - 1
+		f.Events[i], f.indexOf[f.Events[last].Key] = f.Events[last], i
+		f.Events = f.Events[:last]
+		delete(f.indexOf, key)
+	}
+	return known
+}
+
 // Pack gives the same bytes for the same events, in whatever order they came.
 func (f *DayFile) Pack() Packed {
 	order := make([]*Event, len(f.Events))
@@ -117,8 +135,12 @@ func (f *DayFile) Pack() Packed {
 	}
 	slices.SortFunc(order, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key)) })
 	var packer Packer
+	var label Label
 	for _, e := range order {
-		packer.Add(*e)
+		stored := *e
+		label = *e.Label
+		stored.Label, label.Guessed = &label, false
+		packer.Add(stored)
 	}
 	return packer.Packed
 }

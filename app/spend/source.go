@@ -28,6 +28,8 @@ type Listing struct {
 	Complete bool
 	// Problems name the directories that could not be read.
 	Problems []string
+	// Roots are the real paths of the log directories, in a complete listing. Folders can share one through a link.
+	Roots []string
 }
 
 // LogFile is a log that has changed.
@@ -35,68 +37,75 @@ type LogFile struct {
 	ID    uint64 // a hash of its path
 	Stamp uint64 // changes when the file does
 	Size  int64
+	// Parent is the ID of the log that says whose a subagent's requests are, or 0. It is read first.
+	Parent uint64
 	// Read goes on from a cursor, or starts over if that no longer fits the file.
 	// Several files may be read at once. Its errors hold no project's path.
-	Read func(context.Context, Cursor) (Findings, error)
+	Read func(context.Context, Start) (Findings, error)
+}
+
+// Start is what reading a file goes on from.
+type Start struct {
+	Cursor, Parent Cursor
+	Payers         Payers
 }
 
 // Cursor is how far a file has been read. Losing one costs only time.
 type Cursor struct {
 	Stamp  uint64 `json:"stamp"`
+	Rules  int    `json:"rules,omitempty"`
 	Offset int64  `json:"offset,omitempty"`
 	// Mark tells a file that grew from one that was replaced.
 	Mark    uint64          `json:"mark,omitempty"`
 	Parser  json.RawMessage `json:"parser,omitempty"`
 	Skipped int             `json:"skipped,omitempty"` // lines before Offset that made no sense
 	Torn    bool            `json:"torn,omitempty"`    // half a line follows Offset
+	Replies Replies         `json:"replies,omitzero"`
+	// Limits are the file's last figures, while their windows run.
+	Limits []usage.Limit `json:"limits,omitempty"`
 }
+
+// Replies tells whether a log's replies come with tokens that can be read.
+type Replies struct {
+	Counted bool `json:"counted,omitempty"` // some did
+	// Unmeasured is how many have not since then, Version the client that wrote the last, and At the file's date.
+	Unmeasured int    `json:"unmeasured,omitempty"`
+	Version    string `json:"version,omitempty"`
+	At         int64  `json:"at,omitempty"`
+}
+
+// Unreadable reports that the log's format seems to have changed. A few replies in
+// a row lack tokens in any log, when they are under way or were interrupted.
+func (r Replies) Unreadable() bool { return r.Unmeasured >= 5 || (r.Unmeasured > 0 && !r.Counted) }
 
 // Findings are the requests and limits that one Read found.
 type Findings struct {
 	Cursor Cursor
-	// Events are by UTC day. Their labels name an account only where the log does.
+	// Events are by UTC day.
 	Events map[Day]*Packer
 	Limits Limits
 }
 
 // Limits keeps the newest figure that logs gave for each limit.
-type Limits map[LimitKey]usage.Limit
+type Limits map[LimitKey]LoggedLimit
 
-// LimitKey names one limit of the account that a log names, if it names one.
+// LoggedLimit is a figure, and the one that the same log gave before it, if any.
+type LoggedLimit struct {
+	usage.Limit
+	Before usage.Limit
+}
+
+// LimitKey names one limit of one account.
 type LimitKey struct {
-	Account, Scope string
-	Seconds        int64
+	Payer
+	Scope   string
+	Seconds int64
 }
 
 // Keep records a limit unless a later one is known, going by ReadAt.
-func (l Limits) Keep(account string, limit usage.Limit) {
-	key := LimitKey{Account: account, Scope: limit.Scope, Seconds: limit.Seconds}
+func (l Limits) Keep(payer Payer, limit LoggedLimit) {
+	key := LimitKey{Payer: payer, Scope: limit.Scope, Seconds: limit.Seconds}
 	if !limit.ReadAt.Before(l[key].ReadAt) {
 		l[key] = limit
 	}
-}
-
-// FolderID is a hash of an account folder's path. It is also the id of the account there while nobody is known to be signed in.
-func FolderID(provider string, folder usage.Folder) string {
-	return usage.AccountID(provider, folder.Path)
-}
-
-// Owner is the id of the account that is credited with a label's requests. Use
-// stays with whoever made it; but where the log or the folder names nobody,
-// it goes to the folder's account.
-func Owner(accounts []usage.Account, label Label) string {
-	for _, account := range accounts {
-		if account.ID == label.Account {
-			return account.ID
-		}
-	}
-	for _, account := range accounts {
-		for _, folder := range account.Folders {
-			nameless := label.Account == label.Folder || account.ID == label.Folder
-			if nameless && account.Provider == label.Source && FolderID(account.Provider, folder) == label.Folder {
-				return account.ID
-			}
-		}
-	}
-	return label.Account
 }

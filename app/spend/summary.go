@@ -23,8 +23,8 @@ type Overview struct {
 	ScannedAt time.Time `json:"scanned_at"`
 	// Health is by provider.
 	Health map[string]Health `json:"health"`
-	// Days are the UTC days that the ledger held, so that the loss of one is noticed.
-	Days []Day `json:"pages"`
+	// Stamp is that of the day files, so that a deleted or restored one is noticed.
+	Stamp uint64 `json:"stamp"`
 	// Rows have no project, and a model only where it is unpriced.
 	Rows []Row `json:"rows"`
 }
@@ -33,6 +33,8 @@ type Overview struct {
 type Health struct {
 	SkippedLines int      `json:"skipped_lines,omitempty"`
 	Problems     []string `json:"problems,omitempty"`
+	// Unreadable counts the last month's logs that hold replies but no tokens, by their client's version.
+	Unreadable map[string]int `json:"unreadable,omitempty"`
 }
 
 // Basis is what a summary depends on besides the ledger.

@@ -26,6 +26,8 @@ type Reading struct {
 	Limits  []Limit   `json:"limits"`
 	Wallet  *Wallet   `json:"extra_usage,omitempty"`
 	Blocked bool      `json:"blocked,omitempty"`
+	// Before are the figures of the same session's previous reply, each with its ReadAt.
+	Before []Limit `json:"before,omitempty"`
 	// Email and Plan, when given, are newer than the sign-in's.
 	Email string `json:"email,omitempty"`
 	Plan  string `json:"plan,omitempty"`
@@ -83,6 +85,7 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	}
 	a.Limits = slices.Clone(a.Limits)
 	for _, seen := range limits {
+		a.Limits = slices.DeleteFunc(a.Limits, func(known Limit) bool { return r.showsFall(known, seen) })
 		a.Limits = raise(a.Limits, seen)
 	}
 	slices.SortStableFunc(a.Limits, displayOrder)
@@ -103,6 +106,16 @@ func (a Account) withoutTimesAfter(horizon, now time.Time) Account {
 		a.Limits[i].ReadAt = mirror(a.Limits[i].ReadAt)
 	}
 	return a
+}
+
+// showsFall reports that use fell within a window, as when the provider resets it early or the plan grows. One low figure
+// can be an idle session's, and a slightly lower one a slow reply's, so it takes two replies in a row at under half.
+func (r Reading) showsFall(known, seen Limit) bool {
+	fell := func(l Limit) bool {
+		return l.Key() == known.Key() && SameWindow(l.ResetsAt, known.ResetsAt) && l.ReadAt.After(known.ReadAt) &&
+			l.Percent != nil && known.Percent != nil && *l.Percent+roundingPoints < *known.Percent/2
+	}
+	return fell(seen) && slices.ContainsFunc(r.Before, fell)
 }
 
 // raise applies a figure that may only start a newer window or add to the known one.

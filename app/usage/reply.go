@@ -6,7 +6,8 @@ import "time"
 type Reply struct {
 	Account string
 	At      time.Time
-	Weight  float64 // its cost in API dollars
+	Weight  float64       // its cost in API dollars
+	Took    time.Duration // from the request to the reply's end; 0 when unknown
 }
 
 // LogUpdate is what a scan of the logs found that bears on limits.

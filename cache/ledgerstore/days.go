@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"brimline/app/ledger"
 	"brimline/app/spend"
 	"brimline/app/usage"
@@ -60,6 +62,19 @@ func (s Store) Days() (days []spend.Day, setAside []string, err error) {
 		}
 	}
 	return days, setAside, nil
+}
+
+// DaysStamp changes when any day file is written, deleted or restored. It is never 0.
+func (s Store) DaysStamp() (uint64, error) {
+	days, _, err := s.Days()
+	var facts []byte
+	for _, day := range days {
+		// A restored file can keep its modification time, but not its change time.
+		var info unix.Stat_t
+		_ = unix.Stat(s.dir.Path(dayFileName(day)), &info)
+		facts = binary.AppendVarint(binary.AppendVarint(facts, info.Ctim.Nano()), info.Size)
+	}
+	return spend.Hash(facts) | 1, err
 }
 
 // ReadDay visits the events of one UTC day. It fails with a *ledger.DamagedError if they cannot be trusted.

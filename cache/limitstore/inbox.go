@@ -116,12 +116,14 @@ func (s Store) RecordStatusLine(line provider.StatusLine, now time.Time) error {
 		s.dir.RemoveOlderThan(markersDir, now.Add(-markerLife))
 		s.dir.RemoveOlderThan(cache.InboxDir, now.Add(-markerLife))
 	}
+	line.Reading.Before = last.Limits
 	if err := s.LeavePassiveReading(sender, line.Reading); err != nil {
 		return err
 	}
-	return file.Save(replyMarker{Marker: marker})
+	return file.Save(replyMarker{Marker: marker, Limits: line.Reading.Plausible().Limits})
 }
 
 type replyMarker struct {
-	Marker string `json:"marker"`
+	Marker string        `json:"marker"`
+	Limits []usage.Limit `json:"limits,omitempty"`
 }

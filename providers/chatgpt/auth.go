@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
@@ -26,6 +27,7 @@ type auth struct {
 	email, plan     string
 	apiKey          bool
 	government      bool
+	written         time.Time // zero for a Keychain item
 }
 
 func (p *Provider) findAuth(ctx context.Context, folder signin.Folder) (auth, error) {
@@ -54,10 +56,12 @@ func (p *Provider) findAuth(ctx context.Context, folder signin.Folder) (auth, er
 	stored, err := signin.ReadObject(folder.File("auth.json"))
 	switch {
 	case err == nil:
-		return parseAuth(stored)
+		a, err := parseAuth(stored)
+		a.written = signin.Modified(folder.File("auth.json"))
+		return a, err
 	case !signin.Absent(err):
 		return auth{}, err
-	case hidden || host.Exists(folder.File("codex_auth.age")):
+	case hidden || host.Exists(folder.File("secrets", "codex_auth.age")):
 		return auth{}, errOtherStore
 	}
 	return auth{}, cmp.Or(keychainErr, configErr, err)

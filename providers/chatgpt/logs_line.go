@@ -1,9 +1,13 @@
 package chatgpt
 
 import (
+	"bytes"
 	"cmp"
 
+	"github.com/tidwall/gjson"
+
 	"brimline/app/spend"
+	"brimline/providers/internal/field"
 	"brimline/providers/internal/logs"
 )
 
@@ -11,13 +15,24 @@ import (
 // of its parent under new timestamps, which counts for nothing here.
 type rollout struct {
 	Thread  string      `json:"thread,omitempty"`
-	Created int64       `json:"created,omitempty"` // Unix seconds
 	Service string      `json:"service,omitempty"` // the model provider's id
 	Label   spend.Label `json:"label"`
-	// HasRecords means that token_count lines only repeat the usage records.
-	HasRecords bool   `json:"records,omitempty"`
-	Replaying  bool   `json:"replaying,omitempty"`
-	RunningSum uint64 `json:"sum,omitempty"` // a hash of the last total_token_usage
+	Version string      `json:"version,omitempty"`
+	// Creator began the thread. A running Codex keeps its sign-in, so another counts only from the next Turn.
+	Creator spend.Requester `json:"creator,omitzero"`
+	Turn    int64           `json:"turn,omitempty"` // when it began, in Unix milliseconds
+	// HasRecords means that this turn's token_count lines only repeat its usage records.
+	HasRecords bool         `json:"records,omitempty"`
+	Replaying  bool         `json:"replaying,omitempty"`
+	Total      spend.Tokens `json:"total,omitzero"` // the last total_token_usage
+	// InheritsTotal marks a fork that starts from its parent's total, which its own file does not give.
+	InheritsTotal bool `json:"inherits,omitempty"`
+	// Waiting means that the model has not answered the latest input, which came at Asked.
+	Waiting bool  `json:"waiting,omitempty"`
+	Asked   int64 `json:"asked,omitempty"`
+	// Began and Answered are the times of the latest request and reply.
+	Began    int64 `json:"began,omitempty"`
+	Answered int64 `json:"answered,omitempty"`
 
 	label spend.Label // Label, with the model of the reply at hand
 }
@@ -48,11 +63,14 @@ func (r *rollout) Line(line []byte, out *logs.Output) bool {
 }
 
 func (r *rollout) payload(kind, stamp []byte, j *logs.JSON, out *logs.Output) bool {
+	out.Requester, out.SignedInAt = r.Creator, r.Turn
 	switch string(kind) {
 	case "session_meta":
 		r.readMeta(stamp, j, out)
 	case "turn_context":
 		r.readTurn(j, out)
+	case "response_item":
+		r.readItem(stamp, j, out)
 	case "token_usage_record":
 		return r.countRecord(stamp, j, out)
 	case "event_msg":
@@ -64,6 +82,8 @@ func (r *rollout) payload(kind, stamp []byte, j *logs.JSON, out *logs.Output) bo
 func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 	var meta rollout
 	var user, workspace, parent string
+	var source gjson.Result
+	var namesCreator bool
 	for key := range j.Keys {
 		switch string(key) {
 		case "id":
@@ -76,8 +96,16 @@ func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 			meta.Label.Project = out.Project(j.Text())
 		case "model_provider":
 			logs.SetName(&meta.Service, j.Text())
-		case "history_mode":
-			meta.HasRecords = string(j.Text()) == "paginated"
+		case "forked_from_id":
+			meta.Replaying = j.Text() != nil
+		case "history_base":
+			meta.InheritsTotal = string(j.Raw()) != "null"
+		case "source":
+			source = gjson.ParseBytes(j.Raw())
+		case "cli_version":
+			logs.SetName(&meta.Version, j.Text())
+		case "account_scoped":
+			namesCreator = true
 		case "creator_user_id":
 			user = string(j.Text())
 		case "creator_account_id":
@@ -89,11 +117,50 @@ func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 	case r.Thread != "":
 		r.Replaying = r.Replaying || meta.Thread != r.Thread
 	default:
-		meta.Created, meta.Label.Session = logs.UnixMilli(stamp)/1000, cmp.Or(meta.Label.Session, parent, meta.Thread)
+		meta.Creator = spend.Requester{Since: logs.UnixMilli(stamp), APIKey: namesCreator && user == "" && workspace == ""}
 		if user != "" && workspace != "" {
-			meta.Label.Account = accountID(user, workspace)
+			meta.Creator.Account = accountID(user, workspace)
 		}
+		meta.Replaying = meta.Replaying || parent != ""
+		meta.placeInSession(parent, source.Get("subagent"))
 		*r = meta
+	}
+}
+
+// placeInSession puts a subagent in the session of the thread that started it.
+func (r *rollout) placeInSession(parent string, subagent gjson.Result) {
+	parent = cmp.Or(parent, field.Name(subagent.Get("thread_spawn.parent_thread_id")))
+	if r.Label.Session == "" || r.Label.Session == r.Thread {
+		r.Label.Session = cmp.Or(parent, r.Thread)
+	}
+	if parent != "" || subagent.Exists() {
+		r.Label.Agent = cmp.Or(field.Name(subagent), field.Name(subagent.Get("thread_spawn.agent_role")), r.Thread)
+	}
+}
+
+// readItem notes whose turn it is to speak: the model's, or the user's and the tools'.
+func (r *rollout) readItem(stamp []byte, j *logs.JSON, out *logs.Output) {
+	var kind, role []byte
+	for key := range j.Keys {
+		switch string(key) {
+		case "type":
+			kind = j.Text()
+		case "role":
+			role = j.Text()
+		}
+		if role != nil || (kind != nil && string(kind) != "message") {
+			break
+		}
+	}
+	startsReply := r.Waiting || string(role) == "assistant"
+	r.Waiting = string(role) != "assistant" && string(kind) != "reasoning" && !bytes.HasSuffix(kind, []byte("_call"))
+	if startsReply && !r.Waiting && !r.Replaying && !r.HasRecords {
+		out.Unmeasured([]byte(r.Version))
+	}
+	if out.Timing() && r.Waiting {
+		r.Asked = logs.UnixMilli(stamp)
+	} else if out.Timing() {
+		r.Began, r.Answered = r.Asked, logs.UnixMilli(stamp)
 	}
 }
 
@@ -117,6 +184,9 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		case "type":
 			switch kind = j.Text(); string(kind) {
 			case "token_count", "task_started", "thread_settings_applied":
+			case "turn_aborted", "error":
+				out.Interrupted()
+				return j.OK()
 			default:
 				return j.OK()
 			}
@@ -137,8 +207,9 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		return false
 	case string(kind) == "token_count":
 		return r.countEvent(stamp, &count, out)
-	case string(kind) == "task_started" && r.Replaying:
-		r.Replaying = !r.isOwnTurn(string(turn), startedAt)
+	case string(kind) == "task_started":
+		r.Replaying = r.Replaying && !r.isOwnTurn(string(turn), startedAt)
+		r.Turn, r.HasRecords = logs.UnixMilli(stamp), false // another version may have resumed the thread
 	}
 	return true
 }
@@ -149,14 +220,17 @@ func (r *rollout) isOwnTurn(turn string, startedAt int64) bool {
 	if isV7(turn) && isV7(r.Thread) {
 		return turn > r.Thread
 	}
-	return startedAt >= r.Created
+	return startedAt >= r.Creator.Since/1000
 }
 
 func (r *rollout) readSettings(j *logs.JSON) {
 	r.Label.Tier = ""
 	for key := range j.Keys {
-		if string(key) == "service_tier" {
+		switch string(key) {
+		case "service_tier":
 			logs.SetName(&r.Label.Tier, j.Text())
+		case "model_provider_id":
+			logs.SetName(&r.Service, j.Text())
 		}
 	}
 	switch r.Label.Tier {

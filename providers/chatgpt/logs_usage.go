@@ -43,7 +43,7 @@ func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool
 	if !j.OK() || string(thread) != r.Thread {
 		return j.OK()
 	}
-	if r.HasRecords, r.Replaying = true, false; len(response) == 0 {
+	if r.HasRecords, r.Replaying = r.HasRecords || tokens.Sum() > 0, false; len(response) == 0 {
 		response = stamp
 	}
 	return r.count(spend.Hash([]byte(id), thread, response), stamp, model, tokens, out)
@@ -54,7 +54,12 @@ func (r *rollout) count(key uint64, stamp, model []byte, tokens spend.Tokens, ou
 		logs.SetName(&r.label.Model, model)
 	}
 	r.label.Route, r.label.Runtime = r.route(r.label.Model)
-	return tokens.Sum() == 0 || out.Count(spend.Event{Key: key, At: logs.UnixMilli(stamp), Tokens: tokens}, &r.label)
+	if tokens.Sum() == 0 {
+		return true
+	}
+	out.Took(key, r.Began, r.Answered)
+	r.Began = 0
+	return out.Count(spend.Event{Key: key, At: logs.UnixMilli(stamp), Tokens: tokens}, &r.label)
 }
 
 // tokenCount is a token_count event.
@@ -78,16 +83,23 @@ func (c *tokenCount) readInfo(j *logs.JSON) {
 func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool {
 	// The event after a compaction has no tokens, and repeats older limits under a new timestamp.
 	if !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
-		c.limits.record(r.Label.Account, stamp, out)
+		c.limits.record(stamp, out)
 	}
-	if r.HasRecords || c.runningSum == nil {
+	if c.runningSum == nil {
 		return true
 	}
-	previous := r.RunningSum
-	if r.RunningSum = spend.Hash(c.runningSum); r.Replaying || r.RunningSum == previous {
+	j := logs.Open(c.runningSum)
+	total := readTokens(&j)
+	repeated := total == r.Total || (r.InheritsTotal && r.Waiting && r.Answered == 0)
+	if r.Total, r.InheritsTotal = total, false; r.HasRecords || repeated {
 		return true
 	}
-	return r.count(spend.Hash([]byte(id), []byte(r.Thread), stamp, c.runningSum), stamp, nil, c.last, out)
+	key := spend.Hash([]byte(id), []byte(r.Thread), stamp, c.runningSum)
+	if r.Replaying {
+		out.Discard(key, logs.UnixMilli(stamp)) // rules 0 counted a replay without the parent's header
+		return true
+	}
+	return r.count(key, stamp, nil, c.last, out)
 }
 
 // loggedLimits are the rate_limits of an event: the plan's, or one model's.
@@ -126,7 +138,7 @@ func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
 	return window
 }
 
-func (l *loggedLimits) record(account string, stamp []byte, out *logs.Output) {
+func (l *loggedLimits) record(stamp []byte, out *logs.Output) {
 	var scope, fallback string
 	if len(l.id) > 0 && string(l.id) != "codex" {
 		logs.SetName(&scope, l.name)
@@ -137,7 +149,7 @@ func (l *loggedLimits) record(account string, stamp []byte, out *logs.Output) {
 		// A figure with no reset time would never lapse.
 		if window.Percent != nil && !window.ResetsAt.IsZero() {
 			window.Scope, window.ReadAt = cmp.Or(scope, fallback), at
-			out.Limit(account, window)
+			out.Limit(window)
 		}
 	}
 }

@@ -46,13 +46,13 @@ func (*Provider) Info() usage.ProviderInfo {
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		FolderVariable: layout.Variable,
 		PlanPrices: map[string]float64{
-			"Free": 0, "Go": 8, "Plus": 20, "Pro 5x": 100, "Pro 20x": 200, "Pro Max": 500, "Business": 25,
+			"Free": 0, "Go": 8, "Plus": 20, "Pro 5x": 100, "Pro 20x": 200, "Pro Max": 500, "Business": 25, "Business Premium": 125,
 		},
 	}
 }
 
 // planNames are the plans that are sold under another name than their id.
-var planNames = field.Names{"prolite": "Pro 5x", "pro": "Pro 20x", "promax": "Pro Max", "team": "Business", "unknown": ""}
+var planNames = field.Names{"prolite": "Pro 5x", "pro": "Pro 20x", "promax": "Pro Max", "team": "Business", "self_serve_business_prolite": "Business Premium", "unknown": ""}
 
 // accountID names an account by the ids that both its sign-in and its rollouts give.
 func accountID(user, workspace string) string { return usage.AccountID(id, user, workspace) }
@@ -78,7 +78,8 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		s.ID = lastUser(folder)
 		return s
 	}
-	switch a, err := p.findAuth(ctx, folder); {
+	a, err := p.findAuth(ctx, folder)
+	switch s.Since = a.written; {
 	case errors.Is(err, errOtherStore):
 		s.ID = lastUser(folder)
 		s.Problem = signin.Problem(usage.StatusNotReadable, "Codex keeps the sign-in for %s where Brimline cannot read it, so limits come from its logs. "+

@@ -30,7 +30,8 @@ type credential struct {
 	expires    time.Time
 	lacksScope bool
 	plan       plan
-	spelling   string // of the folder, in the Keychain item's name
+	written    time.Time // zero for a Keychain item
+	spelling   string    // of the folder, in the Keychain item's name
 }
 
 func parseCredential(stored gjson.Result) credential {
@@ -79,8 +80,13 @@ func (p *Provider) findCredential(ctx context.Context, folder signin.Folder, nam
 			return c, nil
 		}
 	}
-	stored, err := signin.ReadObject(filepath.Join(dir, ".credentials.json"))
-	if c := parseCredential(stored); isLive(c, err) {
+	path := filepath.Join(dir, ".credentials.json")
+	stored, err := signin.ReadObject(path)
+	c := parseCredential(stored)
+	if c.access != "" {
+		c.written = signin.Modified(path)
+	}
+	if isLive(c, err) {
 		return c, nil
 	}
 	return lapsed, failure

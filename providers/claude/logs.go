@@ -27,7 +27,16 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 }
 
 func transcripts(dir string) logs.Root {
-	return logs.Root{Dir: dir, TopDepth: 1, Match: isTranscript, Parser: func(string) logs.Parser { return &transcript{} }}
+	return logs.Root{
+		Dir: dir, TopDepth: 1, Match: isTranscript,
+		Parser: func(path string) logs.Parser { return &transcript{path: path} },
+		Parent: func(path string) string {
+			if i := strings.LastIndex(path, "/subagents/"); i > len(dir) {
+				return path[:i] + ".jsonl"
+			}
+			return ""
+		},
+	}
 }
 
 func isTranscript(path string) bool { return strings.HasSuffix(path, ".jsonl") }

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strings"
 	"time"
@@ -12,23 +13,40 @@ import (
 
 // transcript parses one session's or subagent's file.
 type transcript struct {
-	Owner string `json:"owner,omitempty"`
-	// A reply is written as several lines, which may straddle midnight. All are dated by the first.
-	Reply   uint64 `json:"reply,omitempty"`
-	ReplyAt int64  `json:"reply_at,omitempty"`
+	requester
+	Label       spend.Label `json:"label"` // of the latest reply
+	Reply       lastReply   `json:"last,omitzero"`
+	Asked       int64       `json:"asked,omitempty"` // when the next reply was asked for
+	Compactions compactions `json:"compactions,omitzero"`
 
-	label spend.Label
+	path string
+}
+
+// lastReply is the reply of the latest line. Each of its content blocks has a line.
+type lastReply struct {
+	Key      uint64 `json:"key"`
+	At       int64  `json:"at"`
+	Asked    int64  `json:"asked,omitempty"`
+	Output   int64  `json:"output,omitempty"`
+	Finished bool   `json:"finished,omitempty"`
+	// Message and Prompt are set behind a relay: hashes of the message's id, and of that with the prompt's size.
+	Message uint64 `json:"message,omitempty"`
+	Prompt  uint64 `json:"prompt,omitempty"`
 }
 
 // entry holds the parts of a line that matter.
 type entry struct {
-	kind, stamp, cwd, uuid, requestID []byte
-	session, originalSession          []byte
-	user, organization                []byte
-	quota                             []byte
-	messageID                         []byte
-	reply                             attempt
-	extras                            []attempt
+	kind, stamp, cwd, uuid, version []byte
+	requestID, requestRef           []byte
+	session, originalSession        []byte
+	agentID, agentType              []byte
+	user, organization              []byte
+	provider, credential            []byte
+	quota, compaction, costs        []byte
+	messageID                       []byte
+	sidechain, finished             bool
+	reply                           attempt
+	extras                          []attempt
 }
 
 // Line implements logs.Parser.
@@ -38,75 +56,150 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 	for key := range j.Keys {
 		switch string(key) {
 		case "type":
-			// Other types repeat usage that is counted where it arose.
-			if e.kind = j.Text(); string(e.kind) != "assistant" && string(e.kind) != "session-owner" {
+			if e.kind = j.Text(); !matters(e.kind, out) {
 				return j.OK()
 			}
-		case "message":
-			e.readMessage(&j)
-		case "timestamp":
-			e.stamp = j.Text()
-		case "cwd":
-			e.cwd = j.Text()
-		case "uuid":
-			e.uuid = j.Text()
-		case "requestId":
-			e.requestID = j.Text()
-		case "sessionId":
-			e.session = j.Text()
-		case "requestSessionId":
-			e.originalSession = j.Text()
-		case "accountUuid":
-			e.user = j.Text()
-		case "organizationUuid":
-			e.organization = j.Text()
-		case "quotaLimits":
-			e.quota = j.Raw()
+		case "attachment":
+			t.readAttachment(&j)
+		default:
+			e.read(key, &j)
 		}
 	}
-	switch {
-	case !j.Whole() || e.kind == nil:
+	if !j.Whole() || e.kind == nil {
 		return false
-	case string(e.kind) == "assistant":
+	}
+	switch string(e.kind) {
+	case "assistant":
 		return t.count(&e, out)
-	case len(e.user) > 0:
-		t.Owner = usage.AccountID(id, string(e.user), string(e.organization))
+	case "user", "api-request":
+		t.Asked = logs.UnixMilli(e.stamp)
+	case "api-request-route":
+		t.readRoute(e.provider, e.credential)
+	case "session-owner":
+		if len(e.user) > 0 {
+			t.Owner.Account, t.Owner.Organization = usage.AccountID(id, string(e.user), string(e.organization)), spend.Fingerprint(string(e.organization))
+		}
+	case "system":
+		if e.compaction != nil {
+			t.Compactions.noteBoundary(e.compaction, logs.UnixMilli(e.stamp))
+		}
+	case "cost-state":
+		t.countCompactions(e.costs, out)
 	}
 	return true
 }
 
-func (t *transcript) count(e *entry, out *logs.Output) bool {
-	at := logs.UnixMilli(e.stamp)
-	if limit, hit := limitHit(e.quota); hit {
-		limit.ReadAt = time.UnixMilli(at)
-		out.Limit(t.Owner, limit)
-	}
-	if string(e.reply.model) == "<synthetic>" || e.reply.Sum() == 0 {
+// matters is false for most types of line. Some of those repeat usage that is counted where it arose.
+func matters(kind []byte, out *logs.Output) bool {
+	switch string(kind) {
+	case "assistant", "attachment", "session-owner", "api-request-route", "system", "cost-state":
 		return true
+	case "user", "api-request":
+		return out.Timing()
 	}
-	key := e.key()
-	if key != t.Reply || at < t.ReplyAt || at-t.ReplyAt > time.Hour.Milliseconds() {
-		t.Reply, t.ReplyAt = key, at
-	}
-	if len(e.originalSession) > 0 { // a fork's copy
-		e.session = e.originalSession
-	}
-	t.label.Account, t.label.Project = t.Owner, out.Project(e.cwd)
-	logs.SetName(&t.label.Session, e.session)
-	ok := t.countAttempt(key, &e.reply, out)
-	for i, extra := range e.extras {
-		if extra.model == nil {
-			extra.model = e.reply.model
-		}
-		ok = t.countAttempt(key+uint64(i)+1, &extra, out) && ok
-	}
-	return ok
+	return false
 }
 
-func (t *transcript) countAttempt(key uint64, a *attempt, out *logs.Output) bool {
-	label := &t.label
+func (e *entry) read(key []byte, j *logs.JSON) {
+	switch string(key) {
+	case "message":
+		e.readMessage(j)
+	case "timestamp":
+		e.stamp = j.Text()
+	case "cwd":
+		e.cwd = j.Text()
+	case "uuid":
+		e.uuid = j.Text()
+	case "version":
+		e.version = j.Text()
+	case "requestId":
+		e.requestID = j.Text()
+	case "requestRef":
+		e.requestRef = j.Text()
+	case "sessionId":
+		e.session = j.Text()
+	case "requestSessionId":
+		e.originalSession = j.Text()
+	case "isSidechain":
+		e.sidechain = string(j.Raw()) == "true"
+	case "agentId":
+		e.agentID = j.Text()
+	case "attributionAgent":
+		e.agentType = j.Text()
+	case "accountUuid":
+		e.user = j.Text()
+	case "organizationUuid":
+		e.organization = j.Text()
+	case "provider":
+		e.provider = j.Text()
+	case "credential":
+		e.credential = j.Text()
+	case "quotaLimits":
+		e.quota = j.Raw()
+	case "compactMetadata":
+		e.compaction = j.Raw()
+	case "modelUsage":
+		e.costs = j.Raw()
+	}
+}
+
+func (t *transcript) count(e *entry, out *logs.Output) bool {
+	at := logs.UnixMilli(e.stamp)
+	who := t.stretchAt(at)
+	out.Requester = who.Requester
+	// A fork's copy lies below the fork's own header, which may name another account or key.
+	copied := len(e.originalSession) > 0 && !bytes.Equal(e.originalSession, e.session)
+	if limit, hit := limitHit(e.quota); hit && !copied && !who.Charged {
+		limit.ReadAt = time.UnixMilli(at)
+		out.Limit(limit)
+	}
+	if string(e.reply.model) == "<synthetic>" {
+		return true
+	}
+	if e.reply.Sum() == 0 {
+		out.Unmeasured(e.version)
+		return true
+	}
+	if copied {
+		e.session, t.Compactions.Forked = e.originalSession, true
+	}
+	t.follow(e, at, out)
+	t.Label.Project, t.Label.Guessed = out.Project(e.cwd), copied
+	logs.SetName(&t.Label.Session, e.session)
+	logs.SetName(&t.Label.Agent, e.agent())
+
+	// A cloud's replies can have the plain name of the model.
+	charged := who.Charged || bytes.HasPrefix(e.messageID, []byte("msg_bdrk_")) || bytes.HasPrefix(e.messageID, []byte("msg_vrtx_"))
+	t.Compactions.Latest = spend.Tokens{}
+	ok := true
+	for i := range e.extras {
+		if e.extras[i].model == nil {
+			e.extras[i].model = e.reply.model
+		}
+		ok = t.countAttempt(t.Reply.Key+uint64(i)+1, &e.extras[i], charged, out) && ok
+	}
+	out.Took(t.Reply.Key, t.Reply.Asked, at)
+	return t.countAttempt(t.Reply.Key, &e.reply, charged, out) && ok
+}
+
+func (e *entry) agent() []byte {
+	switch {
+	case !e.sidechain:
+		return nil
+	case len(e.agentType) > 0:
+		return e.agentType
+	case len(e.agentID) > 0:
+		return e.agentID
+	}
+	return []byte("subagent")
+}
+
+func (t *transcript) countAttempt(key uint64, a *attempt, charged bool, out *logs.Output) bool {
+	label := &t.Label
 	logs.SetName(&label.Model, a.model)
-	label.Route, label.Runtime = route(label.Model)
+	if label.Route, label.Runtime = route(label.Model); charged && label.Route == spend.RoutePlan {
+		label.Route = spend.RouteKey
+	}
 	label.Tier, label.Region = "", ""
 	if string(a.speed) == "fast" {
 		label.Tier = "fast"
@@ -114,29 +207,59 @@ func (t *transcript) countAttempt(key uint64, a *attempt, out *logs.Output) bool
 	if string(a.region) == "us" {
 		label.Region = "us"
 	}
-	return out.Count(spend.Event{Key: key, At: t.ReplyAt, Tokens: a.Tokens, Searches: a.searches}, label)
+	t.Compactions.Latest = t.Compactions.Latest.Plus(a.Tokens)
+	return out.Count(spend.Event{Key: key, At: t.Reply.At, Tokens: a.Tokens, Searches: a.searches}, label)
 }
 
-// key identifies a reply in every file. It leaves the request's id out, because a side
-// question repeats a reply under a new one. Relays give no request id, and some give every reply the same
-// message id, so there the size of the prompt tells replies apart.
-func (e *entry) key() uint64 {
+// follow sets t.Reply to the reply that the line belongs to. Its key is the same in every file. The request's id is
+// left out of that, because a side question repeats a reply under a new one.
+func (t *transcript) follow(e *entry, at int64, out *logs.Output) {
+	next := lastReply{At: at, Asked: t.Asked, Output: e.reply.Output, Finished: e.finished}
 	switch {
 	case len(e.messageID) == 0 && len(e.requestID) == 0:
-		return spend.Hash([]byte(id), e.uuid, e.stamp)
+		next.Key = spend.Hash([]byte(id), e.uuid, e.stamp)
 	case len(e.messageID) == 0:
-		return spend.Hash([]byte(id), e.requestID)
+		next.Key = spend.Hash([]byte(id), e.requestID)
 	case len(e.requestID) > 0:
-		return spend.Hash([]byte(id), e.messageID)
+		next.Key = spend.Hash([]byte(id), e.messageID)
+	default:
+		t.keyRelayed(e, &next, out)
 	}
-	prompt := make([]byte, 0, 3*binary.MaxVarintLen64)
-	for _, n := range [...]int64{e.reply.Input, e.reply.CacheRead, e.reply.CacheWrite + e.reply.CacheWrite1h} {
-		prompt = binary.AppendVarint(prompt, n)
+	if next.Key == t.Reply.Key && at >= t.Reply.At && at-t.Reply.At <= time.Hour.Milliseconds() {
+		next.At, next.Asked = t.Reply.At, t.Reply.Asked
+	} else {
+		t.Compactions.Earlier, t.Asked = t.Compactions.Earlier.Plus(t.Compactions.Latest), 0
 	}
-	return spend.Hash([]byte(id), e.messageID, prompt)
+	t.Reply = next
 }
 
-// route tells who served a request from the model's name, since a transcript does not say where the client was pointed.
+// keyRelayed is for replies without a request id. Some relays give every reply the same
+// message id, and some begin a reply with an estimate that differs in every count.
+func (t *transcript) keyRelayed(e *entry, next *lastReply, out *logs.Output) {
+	sizes := make([]byte, 0, 3*binary.MaxVarintLen64)
+	for _, n := range [...]int64{e.reply.Input, e.reply.CacheRead, e.reply.CacheWrite + e.reply.CacheWrite1h} {
+		sizes = binary.AppendVarint(sizes, n)
+	}
+	next.Message, next.Prompt = spend.Hash(e.messageID), spend.Hash([]byte(id), e.messageID, sizes)
+	switch last := t.Reply; {
+	case len(e.requestRef) > 0: // newer clients give each request an id of their own
+		next.Key = spend.Hash([]byte(id), e.messageID, e.requestRef)
+		for i := range uint64(1 + len(e.extras)) {
+			out.Discard(next.Prompt+i, next.At) // as rules 0 counted it
+		}
+	case next.Prompt == last.Prompt && last.Finished && next.Output != last.Output:
+		next.Key = spend.Hash([]byte(id), e.messageID, e.stamp)
+	case next.Prompt == last.Prompt:
+		next.Key = last.Key
+	default:
+		if next.Key = next.Prompt; next.Message == last.Message && !last.Finished && last.Output <= 1 {
+			out.Discard(last.Key, last.At) // it was an estimate
+			next.Asked, t.Compactions.Latest = last.Asked, spend.Tokens{}
+		}
+	}
+}
+
+// route tells who served a request from the model's name.
 func route(model string) (spend.Route, string) {
 	switch {
 	case strings.HasPrefix(model, "claude-") && !strings.ContainsAny(model, "@:"):

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -26,6 +27,8 @@ func (e *entry) readMessage(j *logs.JSON) {
 			e.messageID = j.Text()
 		case "model":
 			e.reply.model = j.Text()
+		case "stop_reason":
+			e.finished = j.Text() != nil
 		case "usage":
 			e.extras = e.reply.read(j)
 		}
@@ -69,14 +72,29 @@ func (a *attempt) read(j *logs.JSON) (extras []attempt) {
 }
 
 func readExtras(j *logs.JSON) (extras []attempt) {
+	var attempts, abandoned []attempt
 	for range j.Items {
 		iteration := attempt{nested: true}
-		iteration.read(j)
-		if kind := string(iteration.kind); (kind == "advisor_message" || kind == "compaction") && iteration.Sum() > 0 {
-			extras = append(extras, iteration)
+		switch iteration.read(j); string(iteration.kind) {
+		case "advisor_message", "compaction":
+			if iteration.Sum() > 0 {
+				extras = append(extras, iteration)
+			}
+		case "fallback_message":
+			// Another model's attempt before this one is billed if it wrote any output.
+			for _, a := range attempts {
+				if a.Output > 0 && !bytes.Equal(a.model, iteration.model) {
+					abandoned = append(abandoned, a)
+				}
+			}
+			attempts = []attempt{iteration}
+		case "message":
+			if iteration.model != nil {
+				attempts = append(attempts, iteration)
+			}
 		}
 	}
-	return extras
+	return append(extras, abandoned...)
 }
 
 // limitHit reads the quotaLimits of a refused request, which say that a window is spent until its reset.

@@ -22,6 +22,8 @@ const maxProfile = 256 << 20
 type profile struct {
 	accountID           string // "" when nobody is signed in
 	email, organization string
+	organizationID      string
+	since               time.Time // when it was fetched or, failing that, written
 	plan                plan
 	apiKey              bool
 	saved               []usage.Reading
@@ -51,7 +53,9 @@ func (p *Provider) loadProfile(path string) (profile, error) {
 		if err != nil {
 			return profile{}, err
 		}
-		return parseProfile(data)
+		who, err := parseProfile(data)
+		who.since = cmp.Or(who.since, signin.Modified(path))
+		return who, err
 	})
 	if signin.Absent(err) {
 		return profile{}, nil
@@ -81,7 +85,8 @@ func parseProfile(data []byte) (profile, error) {
 		who.apiKey = who.apiKey || gjson.GetBytes(data, "customApiKeyResponses.approved.0").Exists()
 		return who, nil
 	}
-	who.accountID = usage.AccountID(id, user, account.Get("organizationUuid").Str)
+	who.organizationID, who.since = account.Get("organizationUuid").Str, field.Unix(account.Get("profileFetchedAt"), time.Millisecond)
+	who.accountID = usage.AccountID(id, user, who.organizationID)
 	cached := gjson.GetBytes(data, "cachedUsageUtilization")
 	if reading, ok := parseUsage(cached.Get("utilization")); ok && cached.Get("accountUuid").Str == user {
 		reading.Source, reading.At = usage.SourceClientCopy, field.Unix(cached.Get("fetchedAtMs"), time.Millisecond)
@@ -100,11 +105,11 @@ type plan struct {
 }
 
 func (p plan) name() string {
-	_, multiplier, isMaxTier := strings.Cut(p.tier, "_max_")
+	_, multiplier, isMaxTier := strings.Cut(p.tier, "max_")
 	switch {
 	case p.kind == "max" && isMaxTier:
 		return field.Title("max_" + multiplier)
-	case p.kind == "team" && strings.Contains(p.seat, "premium"):
+	case p.kind == "team" && (isMaxTier || p.seat == "team_tier_1" || strings.Contains(p.seat, "premium")):
 		return "Team Premium"
 	}
 	return field.Title(p.kind)

@@ -72,7 +72,7 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		return s
 	}
 	s.ID, s.Email, s.Organization = cmp.Or(who.accountID, s.ID), who.email, who.organization
-	s.Plan, s.Saved = who.plan.name(), who.saved
+	s.Plan, s.Saved, s.OrganizationID, s.Since = who.plan.name(), who.saved, who.organizationID, who.since
 
 	var token credential
 	if readTokens {
@@ -95,9 +95,12 @@ func (p *Provider) useCredential(s *provider.SignIn, token credential, who profi
 	if token.spelling != "" && token.spelling != p.host.Expand(s.Folder.Path) {
 		s.Folder.Spelling = token.spelling
 	}
-	token.plan.seat = who.plan.seat
-	token.plan.tier = cmp.Or(token.plan.tier, who.plan.tier)
-	s.Plan, s.TokenHash = cmp.Or(token.plan.name(), s.Plan), usage.ShortHash(token.access)
+	if !token.written.IsZero() && token.written.Before(s.Since) {
+		s.Since = token.written
+	}
+	// Claude Code fetches the profile again, whereas the token keeps the plan that it was issued for.
+	current := plan{kind: cmp.Or(who.plan.kind, token.plan.kind), tier: cmp.Or(who.plan.tier, token.plan.tier), seat: who.plan.seat}
+	s.Plan, s.TokenHash = current.name(), usage.ShortHash(token.access)
 	switch {
 	case signin.Lapsed(token.expires, p.host.Now()):
 		s.Problem = advice.Expired()

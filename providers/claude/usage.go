@@ -29,6 +29,7 @@ var windows = []window{
 	{"seven_day", usage.Limit{Seconds: usage.OneWeek}},
 	{"seven_day_opus", usage.Limit{Seconds: usage.OneWeek, Scope: "Opus"}},
 	{"seven_day_sonnet", usage.Limit{Seconds: usage.OneWeek, Scope: "Sonnet"}},
+	{"seven_day_overage_included", usage.Limit{Seconds: usage.OneWeek, Scope: "Fable"}},
 }
 
 func (p *Provider) fetch(ctx context.Context, token string, advice signin.Advice) (usage.Reading, error) {

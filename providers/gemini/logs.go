@@ -38,6 +38,7 @@ func chats(folder string) logs.Root {
 			c := &chat{projectFile: filepath.Join(dir, below[0], ".project_root"), slug: below[0]}
 			if len(below) > 3 {
 				logs.SetName(&c.Session, []byte(below[2]))
+				logs.SetName(&c.label.Agent, []byte(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))))
 			}
 			return c
 		},

@@ -11,6 +11,7 @@ import (
 // chat parses one session's file: lines of messages or, from older versions, one document that lists them.
 type chat struct {
 	Session string `json:"session,omitempty"`
+	Asked   int64  `json:"asked,omitempty"` // when the next reply was asked for
 
 	projectFile, slug string
 	label             spend.Label
@@ -55,7 +56,7 @@ func readMessages(j *logs.JSON) (messages []message) {
 		for key := range j.Keys {
 			m.read(key, j)
 		}
-		if j.OK() && m.tokens.Sum() > 0 {
+		if j.OK() && string(m.kind) == "gemini" {
 			messages = append(messages, m)
 		}
 	}
@@ -90,7 +91,16 @@ func readTokens(j *logs.JSON) spend.Tokens {
 }
 
 func (c *chat) count(m *message, out *logs.Output) bool {
-	if string(m.kind) != "gemini" || m.tokens.Sum() == 0 {
+	if string(m.kind) == "user" && out.Timing() {
+		c.Asked = logs.UnixMilli(m.stamp)
+	}
+	if string(m.kind) != "gemini" {
+		return true
+	}
+	if m.tokens.Sum() == 0 {
+		if m.model != nil { // the client's own messages have none
+			out.Unmeasured(nil)
+		}
 		return true
 	}
 	if c.label.Project == "" {
@@ -99,5 +109,7 @@ func (c *chat) count(m *message, out *logs.Output) bool {
 	c.label.Session = c.Session
 	logs.SetName(&c.label.Model, m.model)
 	event := spend.Event{Key: spend.Hash([]byte(id), m.id), At: logs.UnixMilli(m.stamp), Tokens: m.tokens}
+	out.Took(event.Key, c.Asked, event.At)
+	c.Asked = 0
 	return len(m.id) > 0 && out.Count(event, &c.label)
 }

@@ -3,6 +3,7 @@
 package gemini
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the prices
 	"path/filepath"
@@ -66,15 +67,17 @@ func (p *Provider) hasAntigravity() bool {
 	return signin.Installed(p.host, agyProgram, f.File("antigravity-cli"), f.File("antigravity"), f.File("antigravity-ide"))
 }
 
-// SignIns implements provider.Provider with one account, named by its folder
-// because nothing but a token says who is signed in to Antigravity.
+// SignIns implements provider.Provider with one account. Only its address tells people
+// apart, and Antigravity gives that only with a reading.
 func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provider.SignIn {
 	folder, cliFolder := p.folder(), p.folder()
 	if home := p.host.Getenv("GEMINI_CLI_HOME"); filepath.IsAbs(home) {
 		cliFolder = signin.NewFolder(p.host, filepath.Join(home, folderName), false)
 	}
-	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
-	s.APIKey = usesAPIKey(cliFolder)
+	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder, ByAddress: true}
+	if s.APIKey = usesAPIKey(cliFolder); s.APIKey {
+		s.Since = signin.Modified(cliFolder.File("settings.json"))
+	}
 	switch agy, runnable := p.host.FindProgram(agyProgram); {
 	case runnable && settings.Switches[runAgy]:
 		s.MinInterval = agyInterval
@@ -87,14 +90,14 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 			"Install it, then run `brimline connect antigravity --statusline`.")
 	default:
 		accounts, _ := signin.ReadObject(cliFolder.File("google_accounts.json"))
-		s.Email = field.Name(accounts.Get("active"))
+		s.Email, s.Since = field.Name(accounts.Get("active")), cmp.Or(s.Since, signin.Modified(cliFolder.File("google_accounts.json")))
 		s.Problem = signin.Problem(usage.StatusNotReadable, "Google forbids other programs to use Gemini CLI's sign-in, so only its tokens are counted. "+
 			"For limits, install Antigravity and run `brimline connect antigravity --statusline`.")
 	}
 	if signin.Resolve(cliFolder.Dir) == signin.Resolve(folder.Dir) {
 		return []provider.SignIn{s}
 	}
-	return []provider.SignIn{s, {Identity: s.Identity, Folder: cliFolder.Folder, Problem: s.Problem}}
+	return []provider.SignIn{s, {Identity: s.Identity, Folder: cliFolder.Folder, Problem: s.Problem, Since: s.Since, ByAddress: true}}
 }
 
 // usesAPIKey reports whether Gemini CLI's logged use is charged by the token.

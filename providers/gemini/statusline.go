@@ -36,7 +36,7 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 	slices.Sort(figures)
 	folder := p.folder()
 	return provider.StatusLine{
-		Reading: usage.PassiveReading{Provider: id, Folder: folder.Path, AccountID: folder.Anonymous(id).ID, Reading: reading},
+		Reading: usage.PassiveReading{Provider: id, Folder: folder.Path, Reading: reading},
 		Session: cmp.Or(field.Name(status.Get("session_id")), field.Name(status.Get("conversation_id"))),
 		Marker:  usage.ShortHash(strings.Join(figures, " ")),
 	}, nil

@@ -67,6 +67,7 @@ func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn
 		return s
 	}
 	stored, err := signin.ReadObject(folder.File("auth.json"))
+	s.Since = signin.Modified(folder.File("auth.json"))
 	switch a := parseAuth(stored); {
 	case err != nil && !signin.Absent(err):
 		s.Problem = advice.Unreadable(err)

@@ -28,7 +28,11 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 		Service: "Grok", URL: billingURL, Refused: advice.Refused(), Explain: explainTeam,
 		Header: map[string]string{"Authorization": "Bearer " + a.token, "X-XAI-Token-Auth": "xai-grok-cli"},
 	}
-	reading, err := endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) { return parseBilling(reply.Get("config")) })
+	var config gjson.Result
+	reading, err := endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) {
+		config = reply.Get("config")
+		return parseBilling(config)
+	})
 	if err != nil {
 		return usage.Reading{}, err
 	}
@@ -36,7 +40,17 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 	if strings.EqualFold(reading.Plan, "free") && !hasFigure(reading) {
 		reading.Limits, reading.Note = nil, "This is a free Grok account, for which xAI reports no limit."
 	}
-	return reading, nil
+	return withFreshWeek(reading, config, p.host.Now()), nil
+}
+
+// withFreshWeek reads a paid plan's running week as 0% when it has no percentage, since the reply leaves a zero out.
+func withFreshWeek(reading usage.Reading, config gjson.Result, now time.Time) usage.Reading {
+	paid := reading.Plan != "" && !strings.EqualFold(reading.Plan, "free")
+	weekly := config.Get("currentPeriod.type").Str == "USAGE_PERIOD_TYPE_WEEKLY" && !config.Get("monthlyLimit").Exists()
+	if paid && weekly && len(reading.Limits) > 0 && !hasFigure(reading) && !reading.Limits[0].HasReset(now) {
+		reading.Limits[0].Percent, reading.Note = new(0.0), ""
+	}
+	return reading
 }
 
 // planName asks for the name of the plan, once for each token. A failure gives "", so that the usage is still shown.
@@ -62,7 +76,7 @@ func explainTeam(reply endpoint.Reply) *provider.Problem {
 	return signin.Problem(usage.StatusNotReadable, "xAI offers no usage figures for a team account. Look in your team's console instead.")
 }
 
-// parseBilling never takes a missing percentage for zero: accounts that have use can lack it too.
+// parseBilling leaves a missing percentage unknown, since only the plan tells whether it means zero.
 func parseBilling(config gjson.Result) (reading usage.Reading, ok bool) {
 	given, allowance, used := config.Get("creditUsagePercent"), cents(config.Get("monthlyLimit")), cents(config.Get("used"))
 	if (!config.IsObject() && config.Raw != "null") || field.Garbled(given) || field.Garbled(allowance) || field.Garbled(used) {

@@ -112,9 +112,9 @@ func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
 	m := newMachine(t, noon)
 	for i, user := range []string{"", "solo", "team"} {
 		if user != "" {
-			m.SignInClaude(".claude", user, m.now.Add(time.Hour))
+			m.signInClaude(".claude", user)
 		}
-		m.add(transcript, reply{id: "by " + user, output: 1 << i}.String())
+		m.add(transcript, reply{id: "by " + user, at: m.later(), output: 1 << i}.String())
 		m.scan()
 	}
 	harness.Must(t, os.RemoveAll(m.Data("ledger/cursors")))

@@ -125,6 +125,25 @@ func (m *machine) add(name, content string) {
 	harness.Must(m.T, errors.Join(err, file.Close()))
 }
 
+// later moves the clock on by a minute, and gives its time as logs write it.
+func (m *machine) later() string {
+	m.now = m.now.Add(time.Minute)
+	return m.now.Format(time.RFC3339)
+}
+
+// write is Write on the test's clock, a minute later.
+func (m *machine) write(name, content string) {
+	m.later()
+	m.Write(name, content)
+	harness.Must(m.T, os.Chtimes(m.Path(name), m.now, m.now))
+}
+
+// signInClaude is SignInClaude on the test's clock, a minute later.
+func (m *machine) signInClaude(folder, user string) {
+	m.SignInClaude(folder, user, m.now.Add(time.Hour))
+	m.write(folder+"/.credentials.json", m.Read(folder+"/.credentials.json"))
+}
+
 func (m *machine) copySamples(from, to string) {
 	harness.Must(m.T, os.CopyFS(m.Path(to), os.DirFS(filepath.Join("testdata", from))))
 }

@@ -73,8 +73,9 @@ func TestCodexSamples(t *testing.T) {
 	same(t, m.tokensBy(report.ByModel), map[string]int64{"codex gpt-6.1-sol": 97650, "codex gpt-6.1-terra": 3150, "codex gpt-6.3-astra": 31500})
 	same(t, m.tokensBy(report.ByProject), map[string]int64{"codex storefront": 29400, "codex mobile-app": 102900})
 	// Per 1,000 input tokens sol costs $0.00179 and terra half that; 12,000 were at twice the price.
-	same(t, total.USD, 0.190635)
-	same(t, providerNamed(t, m.spend(), "codex").UnpricedModels, []string{"gpt-6.3-astra"})
+	// Astra costs $0.00716, and had 30,000.
+	same(t, total.USD, 0.405435)
+	same(t, providerNamed(t, m.spend(), "codex").UnpricedModels, []string{})
 
 	// Not the 23% that follows a compaction, nor what forks replayed under later timestamps.
 	same(t, loggedLimits(update), []string{"5h 25 1798884000@06:57:55", "GPT-5.3-Codex-Spark 5h 3 1798885000@06:56:28", "week 40.5 1799236800@06:57:55"})

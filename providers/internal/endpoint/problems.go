@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -45,6 +46,8 @@ func (r Request) judge(reply Reply) *provider.Problem {
 		return Throttled(r.Service, reply)
 	case status == http.StatusForbidden && reply.IsPage():
 		return signin.Problem(usage.StatusUnavailable, "A web filter blocked the request to %s. Check your VPN or proxy; Brimline will ask again.", r.Service)
+	case status == http.StatusForbidden && !aboutToken(reply.Body):
+		return signin.Problem(usage.StatusUnavailable, "%s does not allow the request from here, which says nothing about your sign-in. Check your VPN or proxy; Brimline will ask again.", r.Service)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return r.Refused
 	case reply.IsRedirect():
@@ -59,6 +62,13 @@ func (r Request) judge(reply Reply) *provider.Problem {
 		return signin.Problem(usage.StatusFormatChanged, "%s's answer was over 1 MiB and was not read. If this lasts, update Brimline.", r.Service)
 	}
 	return nil
+}
+
+// aboutToken tells a 403 that refuses the sign-in from one that refuses a network or a region.
+func aboutToken(body []byte) bool {
+	body = bytes.ToLower(body)
+	words := []string{"token", "scope", "credential", "authenticat", "unauthorized", "revoked", "not accessible"}
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(body, []byte(word)) })
 }
 
 func unreachable(service string, err error) *provider.Problem {

@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -41,6 +42,8 @@ type Root struct {
 	// Match chooses the files, and Parser starts on one.
 	Match  func(path string) bool
 	Parser func(path string) Parser
+	// Parent, if set, gives the path of the log that a subagent's belongs to, or "".
+	Parent func(path string) string
 }
 
 // Follower finds the log files that changed. It implements spend.Logs.
@@ -89,7 +92,7 @@ func (f *Follower) checkMarkers() {
 // Look implements spend.Logs.
 func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
-		scan: &scan{zone: now.Location(), projects: newProjects(f.host)}}
+		scan: &scan{now: now, recent: now.Add(-spend.BurnWindow).UnixMilli(), projects: newProjects(f.host)}}
 	f.checkMarkers()
 	if w.Complete = thorough || f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval(); w.Complete {
 		f.walksOwed = max(f.walksOwed-1, 0)
@@ -99,6 +102,11 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 	f.watched = f.files.appendTo(f.subdirs.appendTo(f.topDirs.appendTo(f.watched[:0])))
 	for i := range f.roots {
 		w.visit(logPath{path: f.roots[i].Dir, root: &f.roots[i]})
+		if w.Complete {
+			if target, err := filepath.EvalSymlinks(f.roots[i].Dir); err == nil {
+				w.Roots = append(w.Roots, target)
+			}
+		}
 	}
 	for _, p := range f.watched {
 		w.visit(p)

@@ -10,12 +10,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 
 	"brimline/app/spend"
+	"brimline/app/usage"
 )
 
 const (
@@ -25,13 +27,14 @@ const (
 
 // scan is the state that all files read in one scan share.
 type scan struct {
-	zone     *time.Location
+	now      time.Time
+	recent   int64 // replies from this Unix millisecond on are timed
 	projects *projects
 	long     longLines
 }
 
 // read parses a file from the cursor on. With an error it still returns what it found.
-func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spend.Cursor) (spend.Findings, error) {
+func (s *scan) read(ctx context.Context, path string, parser Parser, start spend.Start) (spend.Findings, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return spend.Findings{}, err
@@ -41,9 +44,12 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spen
 	if err != nil {
 		return spend.Findings{}, err
 	}
-	out := Output{Zone: s.zone, projects: s.projects, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
+	out := Output{Zone: s.now.Location(), scan: s, payers: start.Payers, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
 	lines := lineReader{again: file, long: &s.long, each: func(line []byte) bool { return parser.Line(line, &out) }}
-	var next spend.Cursor
+	if child, ok := parser.(Child); ok && start.Parent.Parser != nil {
+		child.Inherit(start.Parent.Parser)
+	}
+	cursor, next := start.Cursor, spend.Cursor{}
 	// Only a plain log grows by appending. The others are replaced, and so are read whole.
 	switch filepath.Ext(path) {
 	case ".json":
@@ -53,6 +59,7 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spen
 	default:
 		if cursor.Offset > 0 && cursor.Mark == mark(file, info, cursor.Offset) && json.Unmarshal(cursor.Parser, parser) == nil {
 			lines.offset, lines.skipped = cursor.Offset, cursor.Skipped
+			out.replies, out.figures = cursor.Replies, slices.Clone(cursor.Limits)
 		}
 		lines.stream = io.NewSectionReader(file, lines.offset, info.Size()-lines.offset)
 		if err = lines.run(ctx); err == nil {
@@ -60,7 +67,11 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, cursor spen
 			next.Parser, err = json.Marshal(parser)
 		}
 	}
-	next.Skipped, next.Torn = lines.skipped, lines.torn
+	next.Skipped, next.Torn, next.Replies = lines.skipped, lines.torn, out.replies
+	if out.replies.Unmeasured > 0 {
+		next.Replies.At = info.ModTime().UnixMilli()
+	}
+	next.Limits = slices.DeleteFunc(out.figures, func(l usage.Limit) bool { return l.HasReset(s.now) })
 	out.release()
 	return spend.Findings{Cursor: next, Events: out.days, Limits: out.limits}, err
 }

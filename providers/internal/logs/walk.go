@@ -81,13 +81,19 @@ func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	binary.LittleEndian.PutUint64(facts[8:], uint64(p.changed))
 	binary.LittleEndian.PutUint64(facts[16:], info.Ino)
 	if id, stamp := spend.Hash([]byte(p.path)), spend.Hash(facts[:]); w.wanted(id, stamp) {
-		w.Files = append(w.Files, spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Read: w.reader(p, w.scan)})
+		file := spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Read: w.reader(p, w.scan)}
+		if p.root.Parent != nil {
+			if parent := p.root.Parent(p.path); parent != "" {
+				file.Parent = spend.Hash([]byte(parent))
+			}
+		}
+		w.Files = append(w.Files, file)
 	}
 }
 
-func (f *Follower) reader(p logPath, s *scan) func(context.Context, spend.Cursor) (spend.Findings, error) {
-	return func(ctx context.Context, cursor spend.Cursor) (spend.Findings, error) {
-		found, err := s.read(ctx, p.path, p.root.Parser(p.path), cursor)
+func (f *Follower) reader(p logPath, s *scan) func(context.Context, spend.Start) (spend.Findings, error) {
+	return func(ctx context.Context, start spend.Start) (spend.Findings, error) {
+		found, err := s.read(ctx, p.path, p.root.Parser(p.path), start)
 		return found, f.unreadable(p, err)
 	}
 }

@@ -126,3 +126,13 @@ func (m *Memo[T]) Load(path string, read func(path string) (T, error)) (value T,
 	m.files[path] = memoEntry[T]{info, value}
 	return value, nil
 }
+
+// Modified is when the latest of the files was written, or the zero time.
+func Modified(paths ...string) (latest time.Time) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(latest) {
+			latest = info.ModTime()
+		}
+	}
+	return latest
+}
