@@ -75,8 +75,9 @@ func Idle(limit usage.Limit) bool {
 	return limit.ResetsAt.IsZero() && (limit.Percent == nil || *limit.Percent == 0)
 }
 
-// Look learns from the limit's reading, and carries it forward to now.
-func (m *Meter) Look(limit usage.Limit, replies *ReplyLog, now time.Time) Estimate {
+// Look carries the limit's reading forward to now.
+func (m *Meter) Look(limit usage.Limit, now time.Time) Estimate {
+	replies, cost := m.Replies, m.Cost()
 	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt}
 	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
 		return e
@@ -84,7 +85,6 @@ func (m *Meter) Look(limit usage.Limit, replies *ReplyLog, now time.Time) Estima
 	if !Idle(limit) {
 		e.Read = *limit.Percent
 	}
-	m.observe(point{at: limit.ReadAt, resetsAt: limit.ResetsAt, percent: e.Read}, replies, now)
 
 	from := limit.ReadAt
 	if limit.Source == usage.SourceStatusLine || limit.Source == usage.SourceLog {
@@ -103,17 +103,17 @@ func (m *Meter) Look(limit usage.Limit, replies *ReplyLog, now time.Time) Estima
 		e.EndsAt, e.Timed = limit.ResetsAt, true
 	}
 	recent := replies.Between(now.Add(-burnSpan), now)
-	e.Unrated = recent > 0 && m.Rate.Weight == 0
+	e.Unrated = recent > 0 && cost.PerUSD == 0
 	// A window that was never read is estimated only if it directly follows one that was.
 	if e.Known = now.Before(e.EndsAt) && (e.Timed || now.Sub(from) < e.Length); !e.Known {
 		return e
 	}
-	e.Since = replies.Between(from, now) * m.Rate.perWeight()
-	e.unlogged = m.unlogged
-	e.Burn = recent/burnSpan.Seconds()*m.Rate.perWeight() + e.unlogged
+	e.Since = replies.Between(from, now) * cost.PerUSD
+	e.unlogged = cost.Unlogged
+	e.Burn = recent/burnSpan.Seconds()*cost.PerUSD + e.unlogged
 	// Agents that have just started have more requests under way than their first replies show.
 	steady := replies.flow(burnSpan, now)
 	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
-	e.Braking = (flow*m.Rate.perWeight() + e.unlogged) * brakingTime.Seconds()
+	e.Braking = (flow*cost.PerUSD + e.unlogged) * brakingTime.Seconds()
 	return e
 }

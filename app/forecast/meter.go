@@ -4,8 +4,6 @@ package forecast
 
 import (
 	"math"
-	"slices"
-	"sort"
 	"time"
 
 	"brimline/app/usage"
@@ -21,7 +19,19 @@ const (
 	// maxSampleRatio caps a sample at 3 times what the known rate predicts. The rest is taken
 	// for use that leaves no log here, such as on another machine.
 	maxSampleRatio = 3
+	// wander is how far the cost of the same work strays from its average within an hour, as a standard deviation.
+	wander = 0.2
 )
+
+// Cost is what logged use costs of one limit now.
+type Cost struct {
+	// PerUSD is the points that one API dollar uses, or 0 while that is unknown.
+	PerUSD float64
+	// Doubt is the likely error of PerUSD, as a share of it: from 0.2 when settled to 1 when barely known.
+	Doubt float64
+	// Unlogged is the points a second that rose lately with no log to explain them.
+	Unlogged float64
+}
 
 // Rate is recent use twice over: in points of a limit, and in the weight of the replies that caused it.
 type Rate struct {
@@ -31,7 +41,7 @@ type Rate struct {
 
 // perWeight is the points that one unit of logged weight uses, or 0 while that is unknown.
 func (r Rate) perWeight() float64 {
-	if r.Weight <= 0 {
+	if r.Weight <= 0 || r.Points <= 0 {
 		return 0
 	}
 	return r.Points / r.Weight
@@ -39,11 +49,24 @@ func (r Rate) perWeight() float64 {
 
 func (r Rate) with(points, weight float64) Rate {
 	expected := weight * r.perWeight()
-	if r.Weight > 0 {
+	if expected > 0 {
 		points = min(points, maxSampleRatio*expected+samplePoints)
 	}
 	kept := math.Exp(-max(points, expected) / memoryPoints)
 	return Rate{Points: r.Points*kept + points, Weight: r.Weight*kept + weight}
+}
+
+// MostPerUSD bounds what is believed of a limit's cost. Plans hold several times more than it allows:
+// a tenth of the monthly price in 5 hours ($1 where the price is unknown), and 4 times that in a week.
+func MostPerUSD(account usage.NamedAccount, limit usage.Limit) float64 {
+	leastUSD := 1.0
+	if price, known := account.Info.PlanPrices[account.Plan]; known {
+		leastUSD = max(price/10, 0.25)
+	}
+	if limit.AccountWide() && limit.Seconds > 0 {
+		leastUSD *= math.Pow(float64(limit.Seconds)/float64(usage.FiveHours), 0.4)
+	}
+	return 100 / leastUSD
 }
 
 // point is one reading of a limit.
@@ -58,28 +81,48 @@ func (p point) baseline(next point) (point, bool) {
 	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
 		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
 	}
-	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent
+	// A spent limit stays at 100% whatever is used.
+	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent && p.percent < usage.SpentPercent
 }
 
 // Meter learns how fast logged replies use one limit.
 type Meter struct {
-	Rate Rate
+	// Replies are those that the limit covers.
+	Replies *ReplyLog
+
+	rate       Rate
+	mostPerUSD float64
 	// mark starts the sample under way, and pending ends it once the logs have caught up.
 	mark, pending point
-	// unlogged is the points per second that rose lately with no reply logged.
-	unlogged float64
+	unlogged      float64
 }
 
-func (m *Meter) observe(reading point, replies *ReplyLog, now time.Time) {
-	if !m.pending.at.IsZero() && usage.Age(m.pending.at, now) >= logLag {
-		m.learn(m.pending, replies)
+// Cost is what the meter has learned.
+func (m *Meter) Cost() Cost {
+	cost := Cost{PerUSD: min(m.rate.perWeight(), m.mostPerUSD), Doubt: 1, Unlogged: m.unlogged}
+	if cost.PerUSD > 0 {
+		cost.Doubt = min(math.Hypot(wander, samplePoints/m.rate.Points), 1)
 	}
-	if usage.Age(m.pending.at, now) >= logLag {
-		m.pending = reading
+	return cost
+}
+
+func (m *Meter) observe(limit usage.Limit, now time.Time) {
+	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
+		return
+	}
+	if usage.Age(m.pending.at, now) < logLag {
+		return
+	}
+	if !m.pending.at.IsZero() {
+		m.learn(m.pending)
+	}
+	m.pending = point{at: limit.ReadAt, resetsAt: limit.ResetsAt}
+	if limit.Percent != nil {
+		m.pending.percent = *limit.Percent
 	}
 }
 
-func (m *Meter) learn(end point, replies *ReplyLog) {
+func (m *Meter) learn(end point) {
 	if end.at.Equal(m.mark.at) {
 		return
 	}
@@ -90,77 +133,14 @@ func (m *Meter) learn(end point, replies *ReplyLog) {
 		m.mark, m.unlogged = end, 0
 		return
 	}
-	points, weight, took := end.percent-start.percent, replies.Between(start.at, end.at), end.at.Sub(start.at)
+	points, weight, took := end.percent-start.percent, m.Replies.Between(start.at, end.at), end.at.Sub(start.at)
+	expected := weight * m.Cost().PerUSD
+	// One point of a rise can be rounding.
+	explained := weight > 0 && points-1 <= weight*m.mostPerUSD
 	switch {
-	case weight == 0 && took >= ClosestReadings:
-		m.mark, m.unlogged = end, points/took.Seconds()
-	case weight > 0 && max(points, weight*m.Rate.perWeight()) >= samplePoints:
-		m.mark, m.unlogged, m.Rate = end, 0, m.Rate.with(points, weight)
+	case !explained && took >= ClosestReadings:
+		m.mark, m.unlogged = end, (points-expected)/took.Seconds()
+	case explained && max(points, expected) >= samplePoints:
+		m.mark, m.unlogged, m.rate = end, 0, m.rate.with(points, weight)
 	}
-}
-
-// replyLogSpan covers a whole 5-hour window.
-const replyLogSpan = 6 * time.Hour
-
-// ReplyLog is the running total of an account's logged replies, by the second.
-type ReplyLog struct {
-	steps   []replyStep
-	dropped float64 // the total before the first step
-}
-
-type replyStep struct {
-	at    time.Time
-	total float64
-}
-
-// Add counts a reply.
-func (l *ReplyLog) Add(at time.Time, weight float64) {
-	at = at.Truncate(time.Second)
-	i := l.after(at)
-	if i == 0 || !l.steps[i-1].at.Equal(at) {
-		l.steps = slices.Insert(l.steps, i, replyStep{at, l.until(at)})
-		i++
-	}
-	for i--; i < len(l.steps); i++ {
-		l.steps[i].total += weight
-	}
-}
-
-// Forget drops replies over 6 hours old, and those dated in the future after the clock was set back.
-func (l *ReplyLog) Forget(now time.Time) {
-	l.dropped = l.until(now.Add(-replyLogSpan))
-	l.steps = l.steps[l.after(now.Add(-replyLogSpan)):l.after(now.Add(ClockSlack))]
-}
-
-func (l *ReplyLog) after(at time.Time) int {
-	return sort.Search(len(l.steps), func(i int) bool { return l.steps[i].at.After(at) })
-}
-
-func (l *ReplyLog) until(at time.Time) float64 {
-	if i := l.after(at); i > 0 {
-		return l.steps[i-1].total
-	}
-	return l.dropped
-}
-
-// Between is the weight of the replies after from, up to and including to.
-func (l *ReplyLog) Between(from, to time.Time) float64 { return max(l.until(to)-l.until(from), 0) }
-
-// flow is the weight per second over the last span. It leaves the largest step
-// out, because one costly reply says nothing about the next.
-func (l *ReplyLog) flow(span time.Duration, now time.Time) float64 {
-	from := now.Add(-span)
-	before, largest := l.until(from), 0.0
-	for _, step := range l.steps[l.after(from):l.after(now)] {
-		before, largest = step.total, max(largest, step.total-before)
-	}
-	return (l.Between(from, now) - largest) / span.Seconds()
-}
-
-// firstAfter is the time of the first reply after from, or zero.
-func (l *ReplyLog) firstAfter(from time.Time) time.Time {
-	if i := l.after(from); i < len(l.steps) {
-		return l.steps[i].at
-	}
-	return time.Time{}
 }

@@ -94,8 +94,7 @@ type Entry struct {
 
 // Gauge is the guard's memory of one limit.
 type Gauge struct {
-	Rate forecast.Rate `json:"rate,omitzero"`
-	Trip *Trip         `json:"trip,omitempty"`
+	Trip *Trip `json:"trip,omitempty"`
 	// Warning is set while the limit is in its warning band.
 	Warning bool `json:"warning,omitempty"`
 	// WarnedFor is the end of the last window that reached the band.

@@ -17,27 +17,11 @@ const (
 	FreshFor = 15 * time.Minute
 )
 
-// Judge follows one account. It learns while the account is not guarded too,
-// so that it is ready when it is.
-type Judge struct {
-	replies          forecast.ReplyLog
-	fiveHour, weekly forecast.Meter
-}
-
-// NewJudge starts from the rates stored in the account's entry.
-func NewJudge(last Entry) *Judge {
-	return &Judge{fiveHour: forecast.Meter{Rate: last.FiveHour.Rate}, weekly: forecast.Meter{Rate: last.Weekly.Rate}}
-}
-
-// Log counts a reply against the account.
-func (j *Judge) Log(at time.Time, weight float64) {
-	if weight > 0 && !math.IsInf(weight, 0) {
-		j.replies.Add(at, weight)
-	}
-}
+// Judge follows one account.
+type Judge struct{ use *forecast.Account }
 
 // InUse reports whether replies were logged lately.
-func (j *Judge) InUse(now time.Time) bool { return j.replies.Between(now.Add(-FreshFor), now) > 0 }
+func (j *Judge) InUse(now time.Time) bool { return j.use.Replies.Between(now.Add(-FreshFor), now) > 0 }
 
 // Decision is an account's next entry, and how soon after its last reading it should be read again.
 type Decision struct {
@@ -47,21 +31,18 @@ type Decision struct {
 
 // Decide works out the account's next entry from the last one and the current readings.
 func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, settings config.Guard, now time.Time) Decision {
-	j.replies.Forget(now)
 	short, long := forecast.Trusted(limitOf(account.Account, usage.FiveHours), now), forecast.Trusted(limitOf(account.Account, usage.OneWeek), now)
-	shortEstimate, longEstimate := j.fiveHour.Look(short, &j.replies, now), j.weekly.Look(long, &j.replies, now)
+	shortEstimate, longEstimate := j.use.Meter(short).Look(short, now), j.use.Meter(long).Look(long, now)
 	e := Unjudged(account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
 		e.FiveHourPercent, e.WeeklyPercent, e.ExtraUsage = nil, nil, nil
-		e.FiveHour.Rate, e.Weekly.Rate = last.FiveHour.Rate, last.Weekly.Rate
 		return Decision{Entry: e}
 	}
 
 	shortRule, longRule := rules(settings)
 	e.Armed, e.Since, e.ToldLost = true, cmp.Or(last.Since, now.UTC()), last.ToldLost
 	e.FiveHour, e.Weekly = shortRule.judge(last.FiveHour, short, shortEstimate, now), longRule.judge(last.Weekly, long, longEstimate, now)
-	e.FiveHour.Rate, e.Weekly.Rate = j.fiveHour.Rate, j.weekly.Rate
 	e.FiveHourPercent, e.WeeklyPercent = e.figure(e.FiveHourPercent, shortEstimate), e.figure(e.WeeklyPercent, longEstimate)
 	readAt := short.ReadAt
 	if long.ReadAt.After(readAt) {
@@ -135,7 +116,7 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 	}
 	account := usage.NamedAccount{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}
 	settings.CooldownMarginSeconds = 0
-	entry := new(Judge).Decide(last, account, true, settings, now).Entry
+	entry := (&Judge{use: new(forecast.Account)}).Decide(last, account, true, settings, now).Entry
 	entry.Mock = true
 	return entry
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"brimline/app/config"
+	"brimline/app/forecast"
 	"brimline/app/guard"
 	"brimline/app/observer"
 	"brimline/app/usage"
@@ -23,6 +24,7 @@ type night struct {
 	now      time.Time
 	settings config.Settings
 	accounts []usage.NamedAccount
+	learner  *forecast.Learner
 	observer *guard.Observer
 	replies  []usage.Reply
 
@@ -31,6 +33,7 @@ type night struct {
 	saveErr error
 	saves   int
 	pauses  guard.Pauses
+	costs   []byte
 
 	notices    []observer.Notice
 	readWithin map[string]time.Duration
@@ -48,7 +51,22 @@ func newNight(t *testing.T) *night {
 	return n
 }
 
-func (n *night) restart() { n.observer = guard.NewObserver(n) }
+func (n *night) restart() {
+	n.learner = forecast.NewLearner(n)
+	n.observer = guard.NewObserver(n, n.learner)
+}
+
+func (n *night) Costs() (costs forecast.Costs, err error) {
+	if n.costs != nil {
+		err = json.Unmarshal(n.costs, &costs)
+	}
+	return costs, err
+}
+
+func (n *night) SaveCosts(costs forecast.Costs) (err error) {
+	n.costs, err = json.Marshal(costs)
+	return err
+}
 
 func (n *night) Arming() (guard.Arming, error) { return n.arming, nil }
 
@@ -75,7 +93,11 @@ func (n *night) RecordPause(pause guard.Pause) error {
 
 func (n *night) output() {
 	n.t.Helper()
-	output, err := n.observer.Observe(observer.Input{Now: n.now, Settings: n.settings, Accounts: n.accounts, Replies: n.replies})
+	in := observer.Input{Now: n.now, Settings: n.settings, Accounts: n.accounts, Replies: n.replies}
+	if _, err := n.learner.Observe(in); err != nil {
+		n.t.Fatal(err)
+	}
+	output, err := n.observer.Observe(in)
 	if err != nil && n.saveErr == nil {
 		n.t.Fatal(err)
 	}

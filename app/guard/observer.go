@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"brimline/app/agent"
+	"brimline/app/forecast"
 	"brimline/app/observer"
 	"brimline/app/usage"
 )
@@ -23,6 +24,7 @@ type Store interface {
 // Observer runs the guard inside the engine: it judges each reading, stores the decisions and tells the user of them.
 type Observer struct {
 	store     Store
+	learner   *forecast.Learner
 	loaded    bool
 	control   Control
 	unsaved   bool
@@ -39,8 +41,10 @@ type watch struct {
 // checkInterval is how often an unchanged control.json is looked at, in case it was deleted or damaged.
 const checkInterval = 30 * time.Second
 
-// NewObserver returns an observer that goes on from the stored decisions.
-func NewObserver(store Store) *Observer { return &Observer{store: store, watches: map[string]*watch{}} }
+// NewObserver returns an observer that goes on from the stored decisions. The learner must observe first.
+func NewObserver(store Store, learner *forecast.Learner) *Observer {
+	return &Observer{store: store, learner: learner, watches: map[string]*watch{}}
+}
 
 // Observe implements observer.Observer.
 func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
@@ -51,9 +55,6 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 	}
 	if err != nil {
 		return observer.Output{}, err
-	}
-	for _, reply := range in.Replies {
-		o.watch(reply.Account).Log(reply.At, reply.Weight)
 	}
 	next, readWithin := o.decide(arming, in)
 	output := observer.Output{ReadWithin: readWithin}
@@ -66,7 +67,7 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 
 func (o *Observer) watch(account string) *watch {
 	if o.watches[account] == nil {
-		o.watches[account] = &watch{Judge: NewJudge(o.control.Find(account))}
+		o.watches[account] = &watch{Judge: &Judge{use: o.learner.Account(account)}}
 	}
 	return o.watches[account]
 }

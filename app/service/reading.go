@@ -9,6 +9,7 @@ import (
 	"brimline/app/agent"
 	"brimline/app/alert"
 	"brimline/app/engine"
+	"brimline/app/forecast"
 	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/ledger"
@@ -31,7 +32,8 @@ func (s *Service) quietEngine() *engine.Engine {
 // Engine also runs the notifications and the guard. Its user must hold the writer's lock.
 func (s *Service) Engine() *engine.Engine {
 	e := s.quietEngine()
-	e.Observers, e.Notify = []observer.Observer{alert.NewObserver(s.Limits), guard.NewObserver(s.Guard)}, s.notify
+	learner := forecast.NewLearner(s.Shares)
+	e.Observers, e.Notify = []observer.Observer{learner, alert.NewObserver(s.Limits), guard.NewObserver(s.Guard, learner)}, s.notify
 	return e
 }
 

@@ -20,6 +20,7 @@ import (
 	"brimline/cache/ledgerstore"
 	"brimline/cache/limitstore"
 	"brimline/cache/settingsstore"
+	"brimline/cache/sharestore"
 )
 
 // Service is Brimline on one machine.
@@ -36,6 +37,7 @@ type Service struct {
 	Limits   limitstore.Store
 	Guard    guardstore.Store
 	Ledger   ledgerstore.Store
+	Shares   sharestore.Store
 
 	// Notify shows a notification. Warn reports a fault that does not stop the work.
 	Notify func(ctx context.Context, title, body string)
@@ -54,7 +56,7 @@ func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
 	return &Service{
 		Host: h, Providers: providers, Catalog: catalog, ProvidersFor: providersFor,
 		Dir: dir, Settings: settingsstore.New(dir, catalog), Limits: limitstore.New(dir), Guard: guardstore.New(dir), Ledger: ledgerstore.New(dir, catalog),
-		Notify: func(context.Context, string, string) {}, Warn: func(error) {},
+		Shares: sharestore.New(dir), Notify: func(context.Context, string, string) {}, Warn: func(error) {},
 	}
 }
 

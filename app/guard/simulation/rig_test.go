@@ -10,6 +10,7 @@ import (
 	"brimline/app/budget"
 	"brimline/app/config"
 	"brimline/app/engine"
+	"brimline/app/forecast"
 	"brimline/app/guard"
 	"brimline/app/observer"
 	"brimline/app/provider"
@@ -35,9 +36,10 @@ func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 	r := &rig{world: newWorld(s)}
 	synctest.Test(t, func(t *testing.T) {
 		r.resetsAt = time.Now().Add(time.Duration(windowLength-s.start) * time.Second)
+		learner := forecast.NewLearner(nil)
 		e := engine.Engine{
 			Providers: provider.Fixed(r), Settings: r.Settings, Store: r, Logs: r, Now: time.Now,
-			Observers: []observer.Observer{guard.NewObserver(r)}, Warn: func(err error) { t.Error(err) },
+			Observers: []observer.Observer{learner, guard.NewObserver(r, learner)}, Warn: func(err error) { t.Error(err) },
 		}
 		changed := make(chan struct{}, 1)
 		go func() {
