@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/providers/claude"
 	"brimline/tests/harness"
 )
 
@@ -83,19 +86,59 @@ func TestALapsedFileDoesNotHideTheKeychain(t *testing.T) {
 	equal(t, "token", m.sent(m.only(), "Authorization"), "Bearer live")
 }
 
-func TestAKeychainThatRefusesIsLeftAloneForLongerAndLonger(t *testing.T) {
+func TestAKeychainThatRefusedIsAskedAgainOnlyOnRefreshOrAChange(t *testing.T) {
 	m := withClaude(t)
 	m.remove(".claude/.credentials.json")
 	k := m.onMac()
 	k.items[claudeItem], k.refuses = claudeSecret("first"), true
-	for range 15 {
+	for range 5 {
 		equal(t, "state", state(m.only()), "unavailable")
-		m.now = m.now.Add(time.Minute)
+		m.now = m.now.Add(time.Hour)
 	}
-	equal(t, "dialogs, at minutes 0, 2, 6 and 14", k.secretReads, 4)
-	harness.Contains(t, m.only().Problem.Message, "Always Allow")
-	k.refuses, m.now = false, m.now.Add(16*time.Minute)
-	equal(t, "state once allowed", state(m.only()), "askable")
+	equal(t, "dialogs", k.secretReads, 1)
+	harness.Contains(t, m.only().Problem.Message, "Always Allow", "Refresh")
+
+	renewed := claudeSecret("second")
+	renewed.modified = m.now.Add(-time.Minute)
+	k.items[claudeItem] = renewed
+	m.only()
+	m.only()
+	equal(t, "dialogs after a change", k.secretReads, 2)
+
+	k.refuses = false
+	equal(t, "state before Refresh", state(m.only()), "unavailable")
+	refresh := provider.WithSearch(t.Context(), &provider.Search{UserAsked: true})
+	equal(t, "state on Refresh", state(m.provider.SignIns(refresh, m.settings)[0]), "askable")
+}
+
+func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := withClaude(t)
+		m.remove(".claude/.credentials.json")
+		m.settings.Folders["claude"] = []string{"/Users/dev/.claude-work"}
+		k := m.onMac()
+		k.items[claudeItem], k.items[claudeItem+"-4298c2ba"] = claudeSecret("personal"), claudeSecret("work")
+		finder := claude.New(m.host)
+		const answeredAfter = 3 * time.Minute
+		security := m.program
+		m.program = func(c host.Command) (host.Output, error) {
+			if c.Args[2] == claudeItem && slices.Contains(c.Args, "-w") {
+				time.Sleep(answeredAfter)
+				equal(t, "still waiting", c.Timeout > answeredAfter, true)
+			}
+			return security(c)
+		}
+		answered, began := make(chan struct{}), time.Now()
+		states := func() string {
+			found := finder.SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)
+			return state(found[0]) + " " + state(found[1])
+		}
+		equal(t, "with the dialog up", states()+", "+states(), "unavailable askable, unavailable askable")
+		equal(t, "held up for", time.Since(began), 2*time.Second)
+		<-answered
+		equal(t, "once allowed", states(), "askable askable")
+		equal(t, "reads", k.secretReads, 2)
+	})
 }
 
 func TestClaudeKeychainItemsFollowTheFoldersSpelling(t *testing.T) {

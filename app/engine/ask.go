@@ -87,7 +87,7 @@ func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bo
 	})
 	if err != nil {
 		// A request that cannot be counted could end in a 429 for the agent itself.
-		message := "Brimline cannot keep its request budget, so it sends nothing: " + err.Error() + "."
+		message := "Brimline cannot keep count of its requests, so it sends nothing: " + err.Error() + "."
 		return signIn, &answer{account: account, failure: budget.Failure{Status: usage.StatusUnavailable, Message: message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
 	}
 	return signIn, withheld

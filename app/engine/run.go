@@ -30,6 +30,8 @@ type run struct {
 	ctx     context.Context
 	workers sync.WaitGroup
 	results chan func()
+	// lasting is false for a run that ends after one round.
+	lasting bool
 
 	settings config.Settings
 	lastGood config.LastGood
@@ -71,6 +73,7 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 		return err
 	}
 	defer stop()
+	r.lasting = true
 	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
 	r.readInbox()
@@ -201,13 +204,14 @@ func (r *run) round(afterStep func() error) error {
 
 // background does slow work elsewhere, then applies its result on the loop's goroutine.
 func (r *run) background(work func() (apply func())) {
-	r.workers.Go(func() {
-		apply := work()
-		select {
-		case r.results <- apply:
-		case <-r.ctx.Done():
-		}
-	})
+	r.workers.Go(func() { r.send(work()) })
+}
+
+func (r *run) send(apply func()) {
+	select {
+	case r.results <- apply:
+	case <-r.ctx.Done():
+	}
 }
 
 // readInbox picks up what other processes have left in the folder.

@@ -77,8 +77,12 @@ func (r *run) look(s *source) {
 		return
 	}
 	s.looking = true
+	search := &provider.Search{UserAsked: wanted == demandUser}
+	if r.lasting {
+		search.Again = func() { r.send(func() { s.demand = max(s.demand, demandEngine) }) }
+	}
 	r.background(func() func() {
-		signIns := finder.SignIns(r.ctx, settings)
+		signIns := finder.SignIns(provider.WithSearch(r.ctx, search), settings)
 		return func() {
 			s.looking = false
 			if s.demand != demandNone {

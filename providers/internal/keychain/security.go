@@ -1,10 +1,12 @@
 package keychain
 
 import (
+	"bytes"
 	"context"
+	"encoding/hex"
+	"fmt"
 	"io/fs"
 	"strings"
-	"sync"
 	"time"
 
 	"brimline/app/host"
@@ -13,30 +15,46 @@ import (
 const (
 	securityTool = "/usr/bin/security"
 	exitNotFound = 44
-	// timeout leaves a person time to answer a dialog.
-	timeout = 15 * time.Second
+	// exitNoDialog is a locked Keychain in a session that cannot show a dialog, as over SSH.
+	exitNoDialog = 36
+
+	attributesTimeout = 15 * time.Second
+	// dialogTimeout leaves a person time to notice a dialog and type a password.
+	dialogTimeout = 5 * time.Minute
 )
 
-// oneAtATime keeps dialogs from piling up, across all providers.
-var oneAtATime sync.Mutex
+// errNotRefused is a failure that no person caused, so the item may be asked for again.
+var errNotRefused = fmt.Errorf("%w", ErrUnavailable)
 
-func find(ctx context.Context, h host.Host, item Item, flags ...string) ([]byte, error) {
+func find(ctx context.Context, h host.Host, item Item, timeout time.Duration, flags ...string) ([]byte, error) {
 	args := []string{"find-generic-password", "-s", item.Service}
 	if item.Account != "" {
 		args = append(args, "-a", item.Account)
 	}
-	oneAtATime.Lock()
-	defer oneAtATime.Unlock()
 	out, err := h.Run(ctx, host.Command{
 		Path: securityTool, Args: append(args, flags...), Env: []string{"HOME=" + h.Home}, Timeout: timeout,
 	})
 	switch {
-	case err == nil && out.ExitCode == 0:
+	case err != nil:
+	case out.ExitCode == 0:
 		return out.Stdout, nil
-	case err == nil && out.ExitCode == exitNotFound:
+	case out.ExitCode == exitNotFound:
 		return nil, fs.ErrNotExist
+	case out.ExitCode == exitNoDialog:
+		return nil, errNotRefused
 	}
 	return nil, ErrUnavailable
+}
+
+// readSecret can raise a dialog.
+func readSecret(ctx context.Context, h host.Host, item Item) ([]byte, error) {
+	secret, err := find(ctx, h, item, dialogTimeout, "-w")
+	secret = bytes.TrimSpace(secret)
+	// The tool prints a secret in hex when any of it is not printable ASCII.
+	if decoded, err := hex.DecodeString(string(secret)); err == nil && bytes.HasPrefix(decoded, []byte("{")) {
+		secret = decoded
+	}
+	return secret, err
 }
 
 // modifiedAt looks at an item's attributes, which raises no dialog. The time is zero when it is not given.
@@ -47,7 +65,7 @@ func modifiedAt(ctx context.Context, h host.Host, item Item) (time.Time, error) 
 		}
 		return modified, nil
 	}
-	attributes, err := find(ctx, h, item)
+	attributes, err := find(ctx, h, item, attributesTimeout)
 	if err != nil {
 		return time.Time{}, err
 	}

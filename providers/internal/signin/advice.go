@@ -52,7 +52,7 @@ func (a Advice) APIKey() *provider.Problem {
 func (a Advice) Unreadable(err error) *provider.Problem {
 	next := "If this lasts, check the file, or sign in to " + a.Tool + " again."
 	if errors.Is(err, keychain.ErrUnavailable) {
-		next = "Unlock it, and choose Always Allow if macOS asks."
+		next = "Choose Always Allow when macOS asks. Refresh has it ask again."
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
