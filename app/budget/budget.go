@@ -15,9 +15,11 @@ const (
 	burstRequests  = 10
 	requestSpacing = 150 * time.Second
 	throttleFloor  = 5 * time.Minute
-	firstBackoff   = 2 * time.Minute
-	lastBackoff    = time.Hour
-	keptHashes     = 16
+	// firstOfflineWait is short because Wi-Fi returns some seconds after a laptop wakes.
+	firstOfflineWait = 15 * time.Second
+	firstBackoff     = 2 * time.Minute
+	lastBackoff      = time.Hour
+	keptHashes       = 16
 	// keptAccounts bounds budget.json by count, not age, so that a clock jump cannot erase refused tokens.
 	keptAccounts = 500
 )
@@ -39,8 +41,10 @@ type Budget struct {
 	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
 	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
 	UntilAsked     bool    `json:"until_asked,omitempty"`
-	// Offline means that the last attempt got no connection. The next then waits only for the first back-off.
-	Offline bool `json:"offline,omitempty"`
+	// Offline means that the last attempt got no connection. The next then
+	// waits only for OfflineSeconds, which doubles up to the first back-off.
+	Offline        bool    `json:"offline,omitempty"`
+	OfflineSeconds float64 `json:"offline_seconds,omitempty"`
 
 	// Failure is the outcome of the last request, if it failed.
 	Failure Failure `json:"failure,omitzero"`
@@ -90,7 +94,7 @@ func (b Budget) AllowedAt(minInterval time.Duration, userAsked bool) time.Time {
 	switch {
 	case userAsked:
 	case b.Offline:
-		wait = max(wait, firstBackoff)
+		wait = max(wait, seconds(b.OfflineSeconds))
 	default:
 		wait = max(wait, seconds(b.BackoffSeconds))
 	}
@@ -99,6 +103,9 @@ func (b Budget) AllowedAt(minInterval time.Duration, userAsked bool) time.Time {
 
 // Spend takes one request.
 func (b *Budget) Spend(now time.Time) {
+	if !b.Offline || now.Sub(b.AskedAt) > 2*firstBackoff { // a longer gap is sleep, and starts a new outage
+		b.OfflineSeconds = 0
+	}
 	b.refill(now)
 	b.Spent++
 	b.SilenceSeconds = 0
@@ -129,6 +136,7 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline boo
 	b.Failure, b.UntilAsked = failure, problem.UntilAsked
 	if offline {
 		b.Spent = max(b.Spent-1, 0) // nothing was sent
+		b.OfflineSeconds = min(max(2*b.OfflineSeconds, firstOfflineWait.Seconds()), firstBackoff.Seconds())
 		return
 	}
 	if problem.Throttled {

@@ -16,12 +16,26 @@ func TestAReadingFollowsWithinTwoMinutesOfTheNetworksReturn(t *testing.T) {
 		w.expect("accounts", firstPercent, "40")
 		w.serve(60)
 		w.with(func() {
-			if w.offline = false; w.dials > 35 {
+			if w.offline = false; w.dials > 38 {
 				w.T.Errorf("%d attempts in 70 minutes", w.dials)
 			}
 		})
 		pass(2 * time.Minute)
 		w.expect("accounts", firstStatus, "ok")
+		w.expect("accounts", firstPercent, "60")
+	})
+}
+
+func TestANetworkThatIsSecondsLateCostsSeconds(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.start()
+		pass(time.Minute)
+		w.with(func() { w.offline = true })
+		pass(4*time.Minute + 7*time.Second) // just past the next reading
+		w.expect("accounts", firstStatus, "unavailable")
+		w.serve(60)
+		w.with(func() { w.offline = false })
+		pass(15 * time.Second)
 		w.expect("accounts", firstPercent, "60")
 	})
 }
