@@ -39,18 +39,15 @@ build() {
 
 build_bundle() {
 	apple_tools="install Apple's command line tools with: xcode-select --install"
-	# Without them, clang and lipo are still there, as stubs that only offer to install them.
+	# Without them, clang is still there, as a stub that only offers to install them.
 	xcode-select -p >/dev/null 2>&1 || fail "there is no C compiler; $apple_tools"
-	for tool in clang lipo codesign; do
+	for tool in clang codesign; do
 		need "$tool" "$apple_tools"
 	done
-	echo "Building Brimline $version for Apple silicon and Intel..."
-	for arch in arm64 amd64; do
-		CGO_ENABLED=1 GOARCH=$arch MACOSX_DEPLOYMENT_TARGET=12.0 go build -ldflags "$flags" -o "$stage/$arch" .
-	done
+	echo "Building Brimline $version..."
 	go run ./scripts/generate bundle "$stage/Brimline.app" "$version"
 	mkdir "$stage/Brimline.app/Contents/MacOS"
-	lipo -create -output "$stage/Brimline.app/Contents/MacOS/brimline" "$stage/arm64" "$stage/amd64"
+	CGO_ENABLED=1 go build -ldflags "$flags" -o "$stage/Brimline.app/Contents/MacOS/brimline" .
 	codesign --force --sign - "$stage/Brimline.app"
 }
 
@@ -121,6 +118,7 @@ open_app() {
 	sleep 1
 	if [ -n "$(running app)" ]; then
 		echo "Brimline is in your menu bar."
+		[ "$system" != Darwin ] || echo "If you cannot see it, check System Settings > Menu Bar > Allow in the Menu Bar."
 	else
 		echo "The app has not started. Run 'brimline' to see why." >&2
 	fi

@@ -89,10 +89,21 @@ func System() (Host, error) {
 		Transport:  http.DefaultTransport,
 		Run:        Exec,
 	}
+	if h.OS == MacOS {
+		h.Transport = macTransport{h}
+	}
 	clock := &wallClock{}
 	if _, pinned := os.LookupEnv("TZ"); !pinned {
 		clock.zoneFile = "/etc/localtime"
 	}
 	h.Now = clock.now
 	return h, nil
+}
+
+// BundleOf gives the macOS app whose executable has that path, or "". It follows no link.
+func BundleOf(executable string) string {
+	if bundle, inside := strings.CutSuffix(filepath.Dir(executable), ".app/Contents/MacOS"); inside {
+		return bundle + ".app"
+	}
+	return ""
 }

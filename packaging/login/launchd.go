@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"brimline/app/host"
 )
@@ -30,13 +31,25 @@ func (l launchAgent) file() string {
 	return filepath.Join(l.Home, "Library", "LaunchAgents", l.label()+".plist")
 }
 
-func (l launchAgent) enabled() bool { return host.Exists(l.file()) }
+func (l launchAgent) enabled() bool {
+	return host.Exists(l.file()) && !l.switchedOff(context.Background())
+}
+
+// switchedOff reports the switch in System Settings, which leaves the file in place.
+func (l launchAgent) switchedOff(ctx context.Context) bool {
+	out, _ := l.Run(ctx, host.Command{Path: launchctl, Args: []string{"print-disabled", userDomain()}, Env: l.Environ, Timeout: 5 * time.Second})
+	entry := `"` + l.label() + `" => `
+	return strings.Contains(string(out.Stdout), entry+"disabled") || strings.Contains(string(out.Stdout), entry+"true") // as macOS 12 prints it
+}
 
 func (l launchAgent) enable(ctx context.Context, program string) error {
-	if err := write(l.file(), l.plist(insideBundle(program))); err != nil || l.item == App {
+	if err := write(l.file(), l.plist(insideBundle(program))); err != nil {
 		return err
 	}
-	if run(ctx, l.Host, launchctl, "print", l.service()) == nil {
+	if l.switchedOff(ctx) && (run(ctx, l.Host, launchctl, "enable", l.service()) != nil || l.switchedOff(ctx)) {
+		return errors.New("macOS has it switched off; turn Brimline on under System Settings > General > Login Items")
+	}
+	if l.item == App || run(ctx, l.Host, launchctl, "print", l.service()) == nil {
 		return nil
 	}
 	if err := run(ctx, l.Host, launchctl, "bootstrap", userDomain(), l.file()); err != nil {
@@ -47,7 +60,7 @@ func (l launchAgent) enable(ctx context.Context, program string) error {
 
 // disable leaves the app loaded: unloading it would end the very menu that was clicked.
 func (l launchAgent) disable(ctx context.Context) error {
-	if l.item == Daemon && l.enabled() {
+	if l.item == Daemon && host.Exists(l.file()) {
 		_ = run(ctx, l.Host, launchctl, "bootout", l.service()) // fails when it is not loaded
 	}
 	return remove(l.file())
@@ -59,7 +72,7 @@ func userDomain() string { return fmt.Sprintf("gui/%d", os.Getuid()) }
 
 // insideBundle follows a link into Brimline.app, since macOS finds Info.plist from the path that was run.
 func insideBundle(program string) string {
-	if target, err := filepath.EvalSymlinks(program); err == nil && strings.HasSuffix(filepath.Dir(target), ".app/Contents/MacOS") {
+	if target, err := filepath.EvalSymlinks(program); err == nil && host.BundleOf(target) != "" {
 		return target
 	}
 	return program
@@ -85,6 +98,7 @@ func (l launchAgent) plist(program string) string {
 	<key>AssociatedBundleIdentifiers</key><array>%s</array>
 	<key>ProgramArguments</key><array>%s</array>
 	<key>RunAtLoad</key><true/>
+	<key>ProcessType</key><string>Interactive</string>
 	%s
 </dict>
 </plist>

@@ -27,6 +27,8 @@ type machine struct {
 	host.Host
 	calls   []string
 	refuses string
+	// disabled is what `launchctl print-disabled` lists.
+	disabled string
 }
 
 func newMachine(t *testing.T, system, executable string) *machine {
@@ -42,6 +44,9 @@ func newMachine(t *testing.T, system, executable string) *machine {
 }
 
 func (m *machine) run(_ context.Context, c host.Command) (host.Output, error) {
+	if slices.Contains(c.Args, "print-disabled") {
+		return host.Output{Stdout: []byte("\tdisabled services = {\n\t\t" + m.disabled + "\n\t}\n")}, nil
+	}
 	m.calls = append(m.calls, filepath.Base(c.Path)+" "+strings.Join(c.Args, " "))
 	if slices.Contains(c.Args, m.refuses) {
 		return host.Output{ExitCode: 1, Stderr: []byte("not today")}, nil
@@ -69,7 +74,7 @@ func TestLaunchAgents(t *testing.T) {
 		data, err := os.ReadFile(file)
 		harness.Must(t, err)
 		var agent struct {
-			Label                string
+			Label, ProcessType   string
 			ProgramArguments     []string
 			RunAtLoad            bool
 			EnvironmentVariables map[string]string
@@ -81,7 +86,7 @@ func TestLaunchAgents(t *testing.T) {
 			arguments = append(arguments, "daemon")
 			calls = []string{"launchctl print " + domain + "/" + label, "launchctl bootstrap " + domain + " " + file, "launchctl bootout " + domain + "/" + label}
 		}
-		if agent.Label != label || !agent.RunAtLoad || !slices.Equal(agent.ProgramArguments, arguments) ||
+		if agent.Label != label || !agent.RunAtLoad || agent.ProcessType != "Interactive" || !slices.Equal(agent.ProgramArguments, arguments) ||
 			agent.EnvironmentVariables["BRIMLINE_HOME"] != filepath.Join(m.Home, awkward) || !item.Enabled(m.Host) {
 			t.Errorf("%+v", agent)
 		}
@@ -94,6 +99,22 @@ func TestLaunchAgents(t *testing.T) {
 			t.Errorf("ran %q, want %q", m.calls, calls)
 		}
 	}
+}
+
+func TestAnAgentThatSystemSettingsSwitchedOffIsOff(t *testing.T) {
+	m := newMachine(t, host.MacOS, "brimline")
+	harness.Must(t, login.App.Set(t.Context(), m.Host, true))
+	for line, want := range map[string]bool{
+		`"local.brimline.app" => disabled`: false, `"local.brimline.app" => true`: false,
+		`"local.brimline.app" => enabled`: true, `"local.brimline.daemon" => disabled`: true,
+	} {
+		m.disabled = line
+		err := login.App.Set(t.Context(), m.Host, true)
+		if login.App.Enabled(m.Host) != want || (err == nil) != want {
+			t.Errorf("with %s: on is %v, and turning it on gave %v", line, !want, err)
+		}
+	}
+	harness.Contains(t, strings.Join(m.calls, "\n"), "launchctl enable gui/")
 }
 
 func linuxTool(t *testing.T, name string) string {

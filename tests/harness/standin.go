@@ -15,7 +15,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +30,6 @@ var providerHosts = []string{
 // StandIn plays the providers' servers. The program reaches it through the
 // system's proxy and trust variables, as it would reach a company's proxy.
 type StandIn struct {
-	t        testing.TB
 	proxyURL string
 	certFile string
 
@@ -49,7 +47,7 @@ type Request struct {
 // NewStandIn starts a stand-in that answers 404 until it is told otherwise.
 func NewStandIn(t testing.TB) *StandIn {
 	t.Helper()
-	s := &StandIn{t: t, handlers: map[string]http.HandlerFunc{}, certFile: filepath.Join(t.TempDir(), "ca.pem")}
+	s := &StandIn{handlers: map[string]http.HandlerFunc{}, certFile: filepath.Join(t.TempDir(), "ca.pem")}
 	origin := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	origin.TLS = &tls.Config{Certificates: []tls.Certificate{certificate(t, s.certFile)}, MinVersion: tls.VersionTLS12}
 	origin.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -71,9 +69,6 @@ func (s *StandIn) Env() []string {
 
 // Handle answers requests for an address such as "chatgpt.com/backend-api/wham/usage".
 func (s *StandIn) Handle(address string, handler http.HandlerFunc) {
-	if runtime.GOOS != "linux" {
-		s.t.Skip("skipped: only Linux lets SSL_CERT_FILE trust the stand-in")
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.handlers[address] = handler

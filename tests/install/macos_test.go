@@ -18,9 +18,8 @@ func newMacUser(t *testing.T) user {
 	u := newUser(t).withGo()
 	u.standIn("uname", "echo Darwin")
 	u.standIn("go", fmt.Sprintf(`[ "$1" = build ] || HOME=%[1]s exec "$GOROOT/bin/go" "$@"
-echo "built $GOARCH with cgo $CGO_ENABLED" >>%[1]s/calls
+echo "built for ${GOARCH:-the host} with cgo $CGO_ENABLED" >>%[1]s/calls
 cp '%[2]s' "$5"`, u.outside, harness.Executable(t)))
-	u.standIn("lipo", `[ -f "$5" ] && cp "$4" "$3"`)
 	for _, name := range []string{"xcode-select", "clang", "codesign", "open", "lsof"} {
 		u.standIn(name, "")
 	}
@@ -33,15 +32,15 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 	bundle := u.Path("Applications/Brimline.app")
 	u.Write(bundle+"/Contents/left-by-an-older-version", "")
 	u.must(script(t, "install.sh"))
-	harness.Contains(t, u.calls(), "built arm64 with cgo 1", "built amd64 with cgo 1", "lipo -create", "codesign --force --sign - ", "open "+bundle)
+	harness.Contains(t, u.calls(), "built for the host with cgo 1", "codesign --force --sign - ", "open "+bundle)
 
 	var info struct {
 		CFBundleExecutable, CFBundleIconFile, CFBundleIdentifier, CFBundlePackageType, CFBundleVersion string
-		LSUIElement                                                                                    bool
+		LSUIElement, NSAppSleepDisabled                                                                bool
 	}
 	_, err := plist.Unmarshal([]byte(u.Read(bundle+"/Contents/Info.plist")), &info)
 	harness.Must(t, err)
-	if !info.LSUIElement || info.CFBundlePackageType != "APPL" || info.CFBundleIdentifier != "local.brimline" ||
+	if !info.LSUIElement || !info.NSAppSleepDisabled || info.CFBundlePackageType != "APPL" || info.CFBundleIdentifier != "local.brimline" ||
 		strings.Count(info.CFBundleVersion, ".") != 2 || strings.Trim(info.CFBundleVersion, "0123456789.") != "" {
 		t.Errorf("%+v", info)
 	}
