@@ -23,6 +23,8 @@ type Spend struct {
 	Total             TotalSpend      `json:"total"`
 	Rows              []SpendRow      `json:"rows,omitzero"`
 	LogHealth
+
+	compared spend.Worth // what the multiples divide
 }
 
 // Periods are today, and the last 7 and 30 local days. Each is null when unknown.
@@ -113,6 +115,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	}
 	s.Total.ValueMultipleWeek = worth.WeekMultiple()
 	s.Total.ValueMultipleMonth = worth.MonthMultiple()
+	s.compared = worth
 	s.Note = spendNote(s.Providers, charging, partlyCounted)
 	return s
 }

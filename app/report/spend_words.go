@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -43,21 +42,23 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 	return note
 }
 
-// Headline sums up the last seven days.
+// Headline sums up the last seven days. Beside a multiple it gives the two amounts that were divided.
 func (s Spend) Headline() string {
 	t := s.Total
 	line := "Last 7 days: " + text.Value(t.APIValue.Week) + " API value"
 	if t.APIValue.Week == nil {
 		line = "Last 7 days: " + tokenWords(t.Tokens.Week) + ", unpriced"
 	}
-	if t.PlanMonthlyUSD != nil {
-		line += fmt.Sprintf(" · you pay %s of %s/mo", text.Dollars(*t.PaidWeekUSD), text.Dollars(*t.PlanMonthlyUSD))
-	}
-	if t.ValueMultipleWeek != nil {
-		line += " · " + text.Multiple(*t.ValueMultipleWeek) + " value"
-		if t.APIValue.Week != nil && math.Abs(*t.APIValue.Week / *t.PaidWeekUSD - *t.ValueMultipleWeek) > 0.05 {
-			line += " on the plans with logs and a price"
+	switch {
+	case t.ValueMultipleWeek != nil:
+		part := text.Dollars(s.compared.Used.Week.USD) + " of it "
+		if strings.HasPrefix(part, text.Value(t.APIValue.Week)+" ") {
+			part = ""
 		}
+		cost := text.Dollars(spend.PriceFor(spend.WeekDays, s.compared.MonthlyUSD))
+		line += fmt.Sprintf(", %son plans that cost %s a week (%s)", part, cost, text.Multiple(*t.ValueMultipleWeek))
+	case t.PaidWeekUSD != nil:
+		line += " · your plans cost " + text.Dollars(*t.PaidWeekUSD) + " a week"
 	}
 	return line
 }
