@@ -48,9 +48,15 @@ func (s Settings) StrayAccounts(catalog usage.Catalog, accounts []usage.NamedAcc
 			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; `brimline accounts` shows the ids", text.Name(key)))
 		}
 	}
-	_, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(s.Main) })
-	if !found && s.Main != "" && len(accounts) > 0 && !catalog.IsAccountID(s.Main) {
-		warnings = append(warnings, fmt.Sprintf("config.json: main is ignored; no account is called %q", text.Name(s.Main)))
+	check := func(what, name string) {
+		_, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(name) })
+		if !found && name != "" && len(accounts) > 0 && !catalog.IsAccountID(name) {
+			warnings = append(warnings, fmt.Sprintf("config.json: %s is ignored; no account is called %q", what, text.Name(name)))
+		}
+	}
+	check("main", s.Main)
+	for _, name := range s.Pinned {
+		check("an entry of pinned", name)
 	}
 	return warnings[:min(len(warnings), jsonc.MaxWarnings)]
 }

@@ -63,6 +63,11 @@ func (p *parser) topLevel(n jsonc.Node) {
 		p.Object(n, p.account)
 	case "main":
 		s.Main = strings.ToLower(p.Text(n))
+	case "pinned":
+		p.List(n, func(entry jsonc.Node) { s.Pinned = append(s.Pinned, strings.ToLower(p.Text(entry))) })
+		if len(s.Pinned) > MaxPinned {
+			p.Fail(n, fmt.Sprintf("can hold at most %d plans", MaxPinned))
+		}
 	case "refresh_minutes":
 		s.RefreshMinutes = p.Number(n, 3, 10)
 	case "read_tokens":

@@ -8,42 +8,46 @@ import (
 	"brimline/app/usage"
 )
 
-// Settings are the user's choices, with defaults filled in.
+// Settings are the user's choices, with defaults filled in. The tags are the keys of config.json, for Value.
 type Settings struct {
-	Providers      map[string]bool     // by provider id
-	Decided        map[string]bool     // the providers that config.json turns on or off
-	Folders        map[string][]string // by provider id; absolute, or starting with "~"
-	Accounts       map[string]Account  // by account id
-	Main           string              // an account id, or ""
-	RefreshMinutes float64
-	ReadTokens     bool
-	Switches       map[string]bool // by the key of a usage.Switch
-	NotifyAt       []float64
-	Guard          Guard
+	Providers      map[string]bool     `json:"providers"` // by provider id
+	Decided        map[string]bool     `json:"-"`         // the providers that config.json turns on or off
+	Folders        map[string][]string `json:"folders"`   // by provider id; absolute, or starting with "~"
+	Accounts       map[string]Account  `json:"accounts"`  // by account id
+	Main           string              `json:"main"`      // an account id, or ""
+	Pinned         []string            `json:"pinned"`    // the accounts in the menu bar's title, named as Main is
+	RefreshMinutes float64             `json:"refresh_minutes"`
+	ReadTokens     bool                `json:"read_tokens"`
+	Switches       map[string]bool     `json:"-"` // by the key of a usage.Switch
+	NotifyAt       []float64           `json:"notify_at"`
+	Guard          Guard               `json:"guard"`
 
 	// Unwritten is true when there is no config.json.
-	Unwritten bool
+	Unwritten bool `json:"-"`
 	// Warnings name keys that were not understood.
-	Warnings []string
+	Warnings []string `json:"-"`
 }
+
+// MaxPinned is as many plans as a menu bar has room for.
+const MaxPinned = 3
 
 // Account is what the user says about one account.
 type Account struct {
-	Label   string
-	Hidden  bool
-	PlanUSD *float64
+	Label   string   `json:"label"`
+	Hidden  bool     `json:"hidden"`
+	PlanUSD *float64 `json:"plan_usd"`
 }
 
 // Guard holds the guard's thresholds, in percent used.
 type Guard struct {
-	ThresholdPause         float64
-	ThresholdWarn          float64
-	WeeklyEnabled          bool
-	WeeklyThresholdPause   float64
-	WeeklyThresholdWarn    float64
-	WeeklyPauseWithinHours *float64
-	CooldownMarginSeconds  float64
-	Mode                   GuardMode
+	ThresholdPause         float64   `json:"threshold_pause"`
+	ThresholdWarn          float64   `json:"threshold_warn"`
+	WeeklyEnabled          bool      `json:"weekly_enabled"`
+	WeeklyThresholdPause   float64   `json:"weekly_threshold_pause"`
+	WeeklyThresholdWarn    float64   `json:"weekly_threshold_warn"`
+	WeeklyPauseWithinHours *float64  `json:"weekly_pause_within_hours"`
+	CooldownMarginSeconds  float64   `json:"cooldown_margin_seconds"`
+	Mode                   GuardMode `json:"mode"`
 }
 
 // GuardMode is what a paused guard does with a tool call.

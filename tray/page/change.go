@@ -81,6 +81,8 @@ type Choices struct {
 	HideAddresses bool `json:"hide_addresses"`
 	// Welcomed is set once the app has opened the page by itself.
 	Welcomed bool `json:"welcomed,omitempty"`
+	// Wanted is set by a second start, until the running app has opened the page.
+	Wanted bool `json:"wanted,omitempty"`
 }
 
 // ChoicesFile is page.json.

@@ -12,17 +12,20 @@ import (
 )
 
 type generalTab struct {
-	Startup, Readings, Notifications []field
-	Version, SettingsFile            string
+	Startup, Pinned, Readings, Notifications []field
+	Version, SettingsFile                    string
 }
 
-func (g generalTab) fields() []field { return slices.Concat(g.Startup, g.Readings, g.Notifications) }
+func (g generalTab) fields() []field {
+	return slices.Concat(g.Startup, g.Pinned, g.Readings, g.Notifications)
+}
 
 func (st *state) general() generalTab {
 	return generalTab{
 		Startup: []field{toggle(field{
 			Name: "open_at_login", On: login.App.Enabled(st.Service.Host), Label: "Open at login", Help: "Starts the menu-bar app when you log in.",
 		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Service.Host, on) })},
+		Pinned: st.pinSwitches(),
 		Readings: []field{
 			st.numberSetting("refresh_minutes", &st.Settings.RefreshMinutes, field{
 				Label: "Read limits every", Help: "From 3 to 10 minutes. Brimline also reads after sleep and after each reset.", Unit: "min",
@@ -31,7 +34,7 @@ func (st *state) general() generalTab {
 				"Sends each tool's sign-in to its own provider, and nowhere else. Turn it off for token-free mode, "+
 					"in which limits come only from status lines and logs."),
 		},
-		Notifications: []field{st.notifyLevels()},
+		Notifications: []field{st.notifyLevels(), st.testNotification()},
 		Version:       build.Version,
 		SettingsFile:  st.Service.Host.Abbreviate(st.Service.Dir.Path(settingsstore.File)),
 	}

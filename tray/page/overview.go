@@ -19,12 +19,13 @@ const (
 )
 
 type overviewTab struct {
-	Verdict  report.Verdict
-	Tone     tone
-	Headline string
-	RoomLine string
-	Guard    string
-	Accounts []accountRow
+	Verdict     report.Verdict
+	Tone        tone
+	Headline    string
+	RoomLine    string
+	Guard       string
+	MenuBarHelp string
+	Accounts    []accountRow
 	// Columns is how many limits stand side by side.
 	Columns int
 	History []accountHistory
@@ -55,7 +56,7 @@ type gauge struct {
 func (st *state) overview() overviewTab {
 	const mostColumns = 3
 	status := st.Status()
-	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: st.histories()}
+	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: st.histories(), MenuBarHelp: st.menuBarHelp()}
 	main, found := st.Main()
 	if !found {
 		o.AllHidden = len(st.All) > 0 && len(st.Visible) == 0

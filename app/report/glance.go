@@ -1,0 +1,137 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Pinned are the visible accounts that the user has pinned, in the setting's order.
+func (v View) Pinned() (pinned []usage.NamedAccount) {
+	for _, name := range v.Settings.Pinned {
+		account, found := usage.First(v.Visible, func(a usage.NamedAccount) bool { return a.GoesBy(name) })
+		if _, twice := usage.WithID(pinned, account.ID); found && !twice {
+			pinned = append(pinned, account)
+		}
+	}
+	return pinned
+}
+
+// InTitle are the accounts that a title or a status bar shows: the pinned ones, or else the main plan.
+func (v View) InTitle() []usage.NamedAccount {
+	pinned := v.Pinned()
+	if main, found := v.Main(); found && len(pinned) == 0 {
+		return []usage.NamedAccount{main}
+	}
+	return pinned
+}
+
+// TitleFigure is the fullest limit that binds, named unless it is the longest: "62%", "5h 85%". It is "" if there is none.
+func TitleFigure(account usage.NamedAccount, now time.Time) string {
+	fullest, found := account.Fullest(now)
+	if !found {
+		return ""
+	}
+	// The limits are in order of length, and a longer one counts even while it has no figure.
+	if wide := account.WideLimits(); len(wide) > 0 && fullest.Key() == wide[len(wide)-1].Key() {
+		return text.Percent(*fullest.Percent)
+	}
+	return fullest.Title() + " " + text.Percent(*fullest.Percent)
+}
+
+// Severity is how much attention an account needs now. An old reading is no ground for any.
+func Severity(account usage.NamedAccount, now time.Time) usage.Severity {
+	severity := usage.Calm
+	if account.Judge(now).Verdict == usage.VerdictStop {
+		severity = usage.Critical
+	} else if _, hot := account.FirstToEmpty(now); hot && !account.Stale(now) {
+		severity = usage.Warning
+	}
+	return severity
+}
+
+// StateWords is the verdict on an account in the fewest words: "Claude is running hot".
+func StateWords(account usage.NamedAccount, now time.Time) string {
+	j := account.Judge(now)
+	switch pace := account.Pace(j.Limit, now); {
+	case j.Cause == usage.CauseHot || ((j.Cause == usage.CauseFull || j.Cause == usage.CauseBlocked) && j.Limit.AccountWide()):
+		return account.Name + " is " + pace.Words()
+	case j.Cause != usage.CauseNone || ExpiryWords(j.Limit, now) != "":
+		return account.Name + ": " + Reason(account, now)
+	case pace == usage.PaceRoom:
+		return account.Name + " has " + pace.Words()
+	case pace == usage.PaceUnknown:
+		return account.Name + " is within its limits"
+	}
+	return account.Name + " is on pace"
+}
+
+// HasRoomWords is "Codex has room".
+func HasRoomWords(room usage.Room) string {
+	if room.Estimated {
+		return room.Name + " probably has room"
+	}
+	return room.Name + " has room"
+}
+
+// Lead is what stands above a table of figures, and so repeats none: "Claude's week runs out
+// on Monday at this pace. Codex has room." move gives the command that starts work on the pick.
+func (v View) Lead() (sentences, move string) {
+	main, found := v.Main()
+	if !found {
+		return v.noAccounts(), ""
+	}
+	sentences = v.plainJudgement(main)
+	switch room, found := v.Pick(); {
+	case found && room.ID != main.ID:
+		return sentences + " " + HasRoomWords(room) + ".", v.moveAdvice(room)
+	case !found && len(v.Visible) > 0:
+		return sentences + " " + v.noRoom(), ""
+	}
+	return sentences, ""
+}
+
+func (v View) plainJudgement(account usage.NamedAccount) string {
+	j := account.Judge(v.Now)
+	window := account.Name + "'s " + windowNoun(j.Limit)
+	switch j.Cause {
+	case usage.CauseHot:
+		return window + " runs out " + whenWords(account.EmptyAt(j.Limit, v.Now), v.Now) + " at this pace."
+	case usage.CauseFull, usage.CauseOtherModel:
+		return text.Join(", and ", window+" is "+account.Pace(j.Limit, v.Now).Words(), ResetWords(j.Limit, v.Now)) + "."
+	case usage.CauseNone:
+		return StateWords(account, v.Now) + "."
+	}
+	return v.Judgement(account)
+}
+
+// whenWords is "in 2h 10m" within a day, then "on Monday", and from six days "on Jan 9".
+func whenWords(t, now time.Time) string {
+	const day = 24 * time.Hour
+	switch ahead := t.Sub(now); {
+	case ahead < day:
+		return "in " + text.Span(ahead)
+	case ahead < 6*day:
+		return "on " + t.In(now.Location()).Format("Monday")
+	}
+	return "on " + t.In(now.Location()).Format("Jan 2")
+}
+
+// WindowPhrase is the one thing to say of a window beside its figure. It is "" while nothing stands out.
+func WindowPhrase(account usage.NamedAccount, l usage.Limit, now time.Time) string {
+	if pace := account.Pace(l, now); pace.NearlyOut() {
+		return pace.Words()
+	}
+	return text.Join("", EmptyWords(account, l, now), ExpiryWords(l, now))
+}
+
+// Extras tell of what lies beyond an account's windows: paid use, if it has begun or would begin now.
+func Extras(account usage.NamedAccount, now time.Time) (lines []string) {
+	spent := slices.ContainsFunc(account.Binding(now), func(l usage.Limit) bool { return *l.Percent >= usage.SpentPercent })
+	if w := account.Wallet; w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {
+		lines = append(lines, "Extra usage: "+WalletWords(*w))
+	}
+	return lines
+}
