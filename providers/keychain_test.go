@@ -13,7 +13,6 @@ import (
 
 	"brimline/app/host"
 	"brimline/app/provider"
-	"brimline/providers/claude"
 	"brimline/tests/harness"
 )
 
@@ -108,7 +107,7 @@ func TestAKeychainThatRefusedIsAskedAgainOnlyOnRefreshOrAChange(t *testing.T) {
 	k.refuses = false
 	equal(t, "state before Refresh", state(m.only()), "unavailable")
 	refresh := provider.WithSearch(t.Context(), &provider.Search{UserAsked: true})
-	equal(t, "state on Refresh", state(m.provider.SignIns(refresh, m.settings)[0]), "askable")
+	equal(t, "state on Refresh", state(m.source().SignIns(refresh, m.settings)[0]), "askable")
 }
 
 func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
@@ -118,7 +117,6 @@ func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
 		m.settings.Folders["claude"] = []string{"/Users/dev/.claude-work"}
 		k := m.onMac()
 		k.items[claudeItem], k.items[claudeItem+"-4298c2ba"] = claudeSecret("personal"), claudeSecret("work")
-		finder := claude.New(m.host)
 		const answeredAfter = 3 * time.Minute
 		security := m.program
 		m.program = func(c host.Command) (host.Output, error) {
@@ -130,7 +128,7 @@ func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
 		}
 		answered, began := make(chan struct{}), time.Now()
 		states := func() string {
-			found := finder.SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)
+			found := m.source().SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)
 			return state(found[0]) + " " + state(found[1])
 		}
 		equal(t, "with the dialog up", states()+", "+states(), "unavailable askable, unavailable askable")
