@@ -12,17 +12,25 @@ func (s *Server) accountTools() []tool {
 		Account       string `json:"account"`
 		IncludeHidden bool   `json:"include_hidden"`
 	}
+	includeHidden := protocol.WithBoolean("include_hidden", protocol.Description("Include the accounts that the user has hidden."))
+	type listArguments struct {
+		IncludeHidden bool `json:"include_hidden"`
+	}
 	return []tool{{
 		name: "list_accounts", title: "Accounts",
 		description: "Each account's provider, address, organization, plan and state, without numbers.",
-		call:        plain(func(v report.View) (answer, error) { return v.ListAccounts(), nil }),
+		inputs:      []protocol.ToolOption{includeHidden},
+		call: taking(func(v report.View, a listArguments) (answer, error) {
+			accounts, err := v.Select("", a.IncludeHidden)
+			return v.ListAccounts(accounts), err
+		}),
 	}, {
 		name: "get_usage", title: "Limits by account",
 		description: "The limits of every account, of one provider's, or of one: percent used, reset time, extra usage and the age of the numbers.",
 		inputs: []protocol.ToolOption{
 			protocol.WithString("provider", protocol.Description("Only this provider: "+s.providerNames()+".")),
 			protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
-			protocol.WithBoolean("include_hidden", protocol.Description("Include the accounts that the user has hidden.")),
+			includeHidden,
 		},
 		call: taking(func(v report.View, a usageArguments) (answer, error) {
 			v, err := v.Only(a.Provider)

@@ -2,13 +2,12 @@
 package mcp
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
+	"math"
+	"strconv"
 	"time"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
@@ -17,40 +16,6 @@ import (
 	"brimline/app/service"
 	"brimline/app/text"
 )
-
-const maxLine = 1 << 20
-
-// Serve answers one message a line, in order, until the input ends.
-func (s *Server) Serve(in io.Reader, out io.Writer) error {
-	lines := bufio.NewReaderSize(in, maxLine+len("\r\n"))
-	replies := json.NewEncoder(out)
-	replies.SetEscapeHTML(false)
-	for {
-		line, err := lines.ReadSlice('\n')
-		tooLong := len(bytes.TrimRight(line, "\r\n")) > maxLine
-		for errors.Is(err, bufio.ErrBufferFull) {
-			tooLong = true
-			_, err = lines.ReadSlice('\n')
-		}
-		var reply *response
-		if tooLong {
-			reply = failure(nil, protocol.INVALID_REQUEST, "The message is over 1 MiB.")
-		} else if line = bytes.TrimSpace(line); len(line) > 0 {
-			reply = s.handle(line)
-		}
-		if reply != nil {
-			if err := replies.Encode(reply); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
 
 // The tool list changes only with the executable.
 const listLifetime = time.Hour
@@ -65,9 +30,11 @@ type Server struct {
 	// Folder is the account folder that `connect` registered the server for, or "".
 	Folder string
 
-	client     string // the name that the client gave
-	turn       turn   // of the request being answered
-	negotiated string // the protocol version that initialize chose
+	client string // the name of the client whose request is being answered
+	turn   turn   // of that request
+
+	// What initialize settled, for the versions that have it.
+	negotiated, introduced string
 }
 
 type request struct {
@@ -75,14 +42,18 @@ type request struct {
 	ID      json.RawMessage `json:"id"` // kept as written, so that a large number comes back unchanged
 	Method  string          `json:"method"`
 	Params  json.RawMessage `json:"params"`
+	// Result and Error mark a response, which gets no answer.
+	Result json.RawMessage `json:"result"`
+	Error  json.RawMessage `json:"error"`
 }
 
 // params holds the parameters of every method that is served.
 type params struct {
 	Meta struct {
-		Version string                  `json:"io.modelcontextprotocol/protocolVersion"`
-		Client  protocol.Implementation `json:"io.modelcontextprotocol/clientInfo"`
-		Turn    turn                    `json:"x-codex-turn-metadata"`
+		Version      string                  `json:"io.modelcontextprotocol/protocolVersion"`
+		Client       protocol.Implementation `json:"io.modelcontextprotocol/clientInfo"`
+		Capabilities *struct{}               `json:"io.modelcontextprotocol/clientCapabilities"`
+		Turn         turn                    `json:"x-codex-turn-metadata"`
 	} `json:"_meta"`
 	ProtocolVersion string                  `json:"protocolVersion"`
 	ClientInfo      protocol.Implementation `json:"clientInfo"`
@@ -98,7 +69,7 @@ type turn struct {
 
 type response struct {
 	JSONRPC string                        `json:"jsonrpc"`
-	ID      json.RawMessage               `json:"id"`
+	ID      json.RawMessage               `json:"id,omitempty"`
 	Result  any                           `json:"result,omitempty"`
 	Error   *protocol.JSONRPCErrorDetails `json:"error,omitempty"`
 }
@@ -107,18 +78,39 @@ func failure(id json.RawMessage, code int, message string) *response {
 	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: id, Error: &protocol.JSONRPCErrorDetails{Code: code, Message: message}}
 }
 
-// handle answers one message. It returns nil for a notification.
-func (s *Server) handle(line []byte) *response {
-	if !json.Valid(line) {
-		return failure(nil, protocol.PARSE_ERROR, "The line is not JSON.")
+// unreadable refuses a message whose id is unknown. JSON-RPC then sends a null id, and MCP from 2025-11-25 on sends none.
+func (s *Server) unreadable(code int, message string) *response {
+	if s.negotiated != "" && s.negotiated < protocol.ProtocolVersion20251125 {
+		return failure(json.RawMessage("null"), code, message)
 	}
+	return failure(nil, code, message)
+}
+
+// validID is true of a string or an integer.
+func validID(id json.RawMessage) bool {
+	number, err := strconv.ParseFloat(string(id), 64)
+	return bytes.HasPrefix(id, []byte(`"`)) || (err == nil && number == math.Trunc(number))
+}
+
+// handle answers one message. It returns nil for a notification or a response.
+func (s *Server) handle(message []byte, inBatch bool) *response {
+	const expected = "Send one JSON-RPC 2.0 request a line, with a string or an integer for its id."
 	var req request
-	if err := json.Unmarshal(line, &req); err != nil || req.JSONRPC != protocol.JSONRPC_VERSION || req.Method == "" {
-		return failure(req.ID, protocol.INVALID_REQUEST, "Send one JSON-RPC 2.0 request a line.")
-	}
-	if req.ID == nil {
+	wellFormed := json.Unmarshal(message, &req) == nil && req.JSONRPC == protocol.JSONRPC_VERSION
+	switch {
+	case wellFormed && req.Method == "" && (req.Result != nil || req.Error != nil), wellFormed && req.Method != "" && req.ID == nil:
 		return nil
+	case !validID(req.ID):
+		return s.unreadable(protocol.INVALID_REQUEST, expected)
+	case !wellFormed || req.Method == "":
+		return failure(req.ID, protocol.INVALID_REQUEST, expected)
+	case inBatch && req.Method == string(protocol.MethodInitialize):
+		return failure(req.ID, protocol.INVALID_REQUEST, "initialize cannot be part of a batch.")
 	}
+	return s.answer(req)
+}
+
+func (s *Server) answer(req request) *response {
 	var p params
 	if req.Params != nil && json.Unmarshal(req.Params, &p) != nil {
 		return failure(req.ID, protocol.INVALID_PARAMS, "The params do not have the protocol's form.")
@@ -127,8 +119,15 @@ func (s *Server) handle(line []byte) *response {
 		refusal := protocol.UnsupportedProtocolVersionError{Version: text.Name(p.Meta.Version), Supported: Versions()}.JSONRPCError()
 		return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Error: &refusal.Error}
 	}
-	s.client = cmp.Or(p.Meta.Client.Name, p.ClientInfo.Name, s.client)
-	s.turn = p.Meta.Turn
+	// From 2026-07-28 on, each request says everything about itself, and nothing carries over from earlier ones.
+	stateless := protocol.IsModernProtocol(p.Meta.Version) || (p.Meta.Version == "" && p.Meta.Capabilities != nil)
+	if stateless && (p.Meta.Version == "" || p.Meta.Capabilities == nil) {
+		return failure(req.ID, protocol.INVALID_PARAMS,
+			"_meta needs both io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities.")
+	}
+	if s.client, s.turn = p.Meta.Client.Name, p.Meta.Turn; !stateless {
+		s.client = cmp.Or(s.client, s.introduced)
+	}
 	result, fault := s.dispatch(req.Method, p)
 	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Result: result, Error: fault}
 }
@@ -144,6 +143,7 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 	version := cmp.Or(p.Meta.Version, s.negotiated, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
 	switch protocol.MCPMethod(method) {
 	case protocol.MethodInitialize:
+		s.introduced = p.ClientInfo.Name
 		s.negotiated = protocol.NegotiateLegacyVersion(cmp.Or(p.ProtocolVersion, protocol.LATEST_LEGACY_PROTOCOL_VERSION))
 		return struct {
 			protocol.InitializeResult
@@ -157,7 +157,9 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 			CacheableResult: cacheable(protocol.LATEST_PROTOCOL_VERSION), SupportedVersions: Versions(), Instructions: instructions,
 		}}, nil
 	case protocol.MethodPing:
-		return envelope(version), nil
+		if !protocol.IsModernProtocol(version) { // 2026-07-28 removed it
+			return struct{}{}, nil
+		}
 	case protocol.MethodToolsList:
 		return s.listTools(version), nil
 	case protocol.MethodToolsCall:

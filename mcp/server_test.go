@@ -140,6 +140,9 @@ func FuzzLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input string) {
 		replies := exchange(t, s, input, `{"jsonrpc":"2.0","id":"last","method":"ping"}`)
 		for _, reply := range replies {
+			if reply.IsArray() {
+				reply = reply.Get("0")
+			}
 			if !json.Valid([]byte(reply.Raw)) || reply.Get("result").Exists() == reply.Get("error").Exists() {
 				t.Fatalf("not a reply: %s", reply.Raw)
 			}

@@ -56,11 +56,11 @@ type AccountList struct {
 	summary string
 }
 
-// ListAccounts names every account, hidden ones too.
-func (v View) ListAccounts() AccountList {
+// ListAccounts names the given accounts.
+func (v View) ListAccounts(accounts []usage.NamedAccount) AccountList {
 	list := AccountList{Accounts: []Account{}}
 	var lines []string
-	for _, account := range v.All {
+	for _, account := range accounts {
 		list.Accounts = append(list.Accounts, v.account(account))
 		lines = append(lines, Who(account)+": "+cmp.Or(StatusWords(account.Status), "ok"))
 	}
