@@ -140,3 +140,36 @@ func TestHistoryKeepsNinetyDaysWhateverTheClockSays(t *testing.T) {
 		t.Errorf("kept %v", got)
 	}
 }
+
+func TestASaveKeepsTheSettingsFilesLinksAndRespectsItsMode(t *testing.T) {
+	for kind, link := range map[string]func(target, name string) error{"hard": os.Link, "symbolic": os.Symlink} {
+		f := scratchDir(t)
+		other, store := f.Path("dotfile"), settingsstore.New(f, oneProvider)
+		plant(t, f, "dotfile", `{"main": "a long name"}`)
+		harness.Must(t, os.Chmod(other, 0o640))
+		harness.Must(t, link(other, f.Path(settingsstore.File)))
+		for _, name := range []string{"short", "a much longer name"} {
+			harness.Must(t, store.Change(config.Change{Key: []string{"main"}, Value: name}))
+			data, _ := os.ReadFile(other)
+			if info, _ := os.Stat(other); string(data) != `{"main": "`+name+`"}` || info.Mode() != 0o640 {
+				t.Errorf("through a %s link: %s, %v", kind, data, info.Mode())
+			}
+		}
+		harness.Must(t, os.Chmod(other, 0o400))
+		err := store.Change(config.Change{Key: []string{"main"}, Value: "refused"})
+		if data, _ := os.ReadFile(other); err == nil || !strings.Contains(err.Error(), "read-only") || strings.Contains(string(data), "refused") {
+			t.Errorf("a read-only file became %s: %v", data, err)
+		}
+	}
+}
+
+func TestHistoryKeepsTheLastReadingOfAMinute(t *testing.T) {
+	store, minute := limitstore.New(scratchDir(t)), time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
+	for _, second := range []time.Duration{5, 70, 40, 20, 110} {
+		harness.Must(t, store.RecordHistory("claude:a", []usage.Limit{{Percent: new(float64(second)), ReadAt: minute.Add(second * time.Second)}}))
+	}
+	history, err := store.History("claude:a", minute, minute)
+	if got := history.Series[0].Percent; err != nil || len(got) != 2 || got[0] != 40 || got[1] != 110 {
+		t.Errorf("kept %v, %v", got, err)
+	}
+}

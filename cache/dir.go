@@ -82,13 +82,9 @@ func (d Dir) ReadOptional(name string, limit int64) ([]byte, error) {
 // WriteFile replaces a file atomically: a reader sees all of the old one or all of the new.
 func (d Dir) WriteFile(name string, data []byte) error { return d.write(name, data, true) }
 
-// WriteThroughLink is WriteFile for a file that people link into their dotfiles.
-func (d Dir) WriteThroughLink(name string, data []byte) error {
-	_, notLink := os.Readlink(d.Path(name))
-	if target, err := filepath.EvalSymlinks(d.Path(name)); err == nil && notLink == nil {
-		return replaceFile(target, filepath.Dir(target), data, true)
-	}
-	return d.WriteFile(name, data)
+// WriteUserFile is the function of that name, for a file in the folder.
+func (d Dir) WriteUserFile(name string, data []byte) error {
+	return writeError(d.Path(name), WriteUserFile(d.Path(name), data))
 }
 
 func (d Dir) write(name string, data []byte, sync bool) error {
@@ -109,6 +105,10 @@ func replaceFile(path, scratch string, data []byte, sync bool) error {
 			err = os.Rename(pending.Name(), path)
 		}
 	}
+	return writeError(path, err)
+}
+
+func writeError(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -129,14 +129,29 @@ func (d Dir) MakeDirs(names ...string) error {
 	return nil
 }
 
+// lockPatience is far more than any work under Exclusively takes, so the holder has been stopped.
+const lockPatience = 15 * time.Second
+
 // Exclusively runs do while no other process holds the lock of that name.
 func (d Dir) Exclusively(name string, do func() error) error {
 	if err := d.MakeDirs(locksDir); err != nil {
 		return err
 	}
 	lock := flock.New(d.Path(locksDir, name), flock.SetPermissions(FileMode))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	locked, done := make(chan error, 1), make(chan struct{})
+	defer close(done)
+	go func() {
+		locked <- lock.Lock()
+		<-done
+		_ = lock.Close() // for a lock that came too late
+	}()
+	select {
+	case err := <-locked:
+		if err != nil {
+			return fmt.Errorf("locking %s: %w", lock.Path(), err)
+		}
+	case <-time.After(lockPatience):
+		return fmt.Errorf("another Brimline process keeps %s locked; if it was stopped with Ctrl-Z, resume or end it", name)
 	}
 	defer func() { _ = lock.Close() }()
 	return do()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -46,6 +47,7 @@ func (d Dir) Take(role Role) (*Lock, error) {
 	case err != nil:
 		return nil, fmt.Errorf("locking %s: %w", file.Path(), err)
 	}
+	_ = os.WriteFile(file.Path(), []byte(strconv.Itoa(os.Getpid())), FileMode) // only to name the holder in errors
 	return &Lock{file: file}, nil
 }
 

@@ -37,7 +37,7 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 		for depth, key := range change.Key {
 			target = e.member(target, key, depth)
 		}
-		target.Value = hujson.Literal(encoded)
+		e.layout.Replace(target, len(change.Key), string(encoded))
 	}
 	edited := root.Pack()
 	if _, err := Parse(edited, catalog); err != nil {

@@ -10,8 +10,7 @@ import (
 	"time"
 
 	"brimline/app/host"
-
-	"github.com/google/renameio/v2"
+	"brimline/cache"
 )
 
 // maxFileSize is far above the largest real file, a ~/.claude.json of many projects.
@@ -72,23 +71,14 @@ func read(path string) (content, error) {
 	return content{text: string(data), exists: true}, nil
 }
 
-// checkWritable respects a read-only file, which a rename would replace all the same.
-func checkWritable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
-		return errors.New("the file is read-only")
-	}
-	return nil
-}
-
 func write(path string, c content) error {
 	if !c.exists {
 		return cause(os.Remove(path))
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return cause(err)
 	}
-	return cause(renameio.WriteFile(path, []byte(c.text), 0o600, renameio.WithTempDir(dir)))
+	return cause(cache.WriteUserFile(path, []byte(c.text)))
 }
 
 // missingDirs lists the folders that writing the file would create.

@@ -7,6 +7,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/host"
+	"brimline/cache"
 )
 
 // run is one pass over the agents' files.
@@ -126,7 +127,7 @@ func (r *run) connectFile(t Target, j job, path string, before content) (*draft,
 	if len(d.changes) == 0 && (!r.adds(j) || file.Agents == nil || slices.Contains(file.Agents, t.Agent.ID)) {
 		return d, nil
 	}
-	if err := checkWritable(path); err != nil {
+	if err := cache.CheckWritable(path); err != nil {
 		return nil, err
 	}
 	// The record is written first, so that no change is ever without one.
@@ -159,7 +160,7 @@ func (r *run) disconnectFile(t Target, j job, path string, before content) (*dra
 		}
 	}
 	if len(d.changes) > 0 {
-		if err := checkWritable(path); err != nil {
+		if err := cache.CheckWritable(path); err != nil {
 			return nil, err
 		}
 		gone := d.mark+d.text == "" && (file.Created || (file.Agents == nil && path == j.path))

@@ -71,7 +71,7 @@ func (d Doctor) Examine(ctx context.Context) Report {
 		if _, err := e.Ledger.Prices(); err != nil {
 			e.add(brimline, "prices", Fail, err.Error(), "Mend the file, or delete it. Tokens are counted meanwhile.")
 		}
-		e.app(settings)
+		e.app(ctx, settings)
 		e.accounts(ctx, settings)
 		e.agents()
 	}
@@ -117,7 +117,7 @@ func (e *examination) settings() (config.Settings, bool) {
 }
 
 // app checks that readings are being taken. With fresh ones a stopped app only warns: some people run `refresh` on a timer.
-func (e *examination) app(settings config.Settings) {
+func (e *examination) app(ctx context.Context, settings config.Settings) {
 	const start = "Open Brimline, or run `brimline daemon` on a server. `brimline autostart on` starts it at login."
 	snapshot, err := e.Limits.Snapshot()
 	if err != nil {
@@ -129,7 +129,11 @@ func (e *examination) app(settings config.Settings) {
 	fresh := slices.ContainsFunc(e.ViewOf(snapshot, settings, agent.Caller{}).All, func(a usage.NamedAccount) bool { return !a.Stale(e.Host.Now()) })
 	switch {
 	case e.Dir.Taken(cache.RoleWriter):
-		e.add(brimline, "app", OK, "The app or the daemon is running.", "")
+		if err := e.Dir.PingWriter(ctx); err != nil {
+			e.add(brimline, "app", Fail, text.Sentence(err.Error()), "Resume it, or end it and start Brimline again.")
+		} else {
+			e.add(brimline, "app", OK, "The app or the daemon is running.", "")
+		}
 	case fresh:
 		e.add(brimline, "app", Warn, "Neither the app nor the daemon is running, so the readings will grow old.", start)
 	default:

@@ -36,11 +36,10 @@ func (e *examination) redactor() func(string) string {
 		}
 	}
 	paths := longestFirst(hidden)
-	address := regexp.MustCompile(`[^\s"'<>()@]+@[^\s"'<>()@]+`)
 	otherPath := regexp.MustCompile("(^|[\\s'\"=(`])/[^\\s'\"`/]+/[^\\s'\"`:]*")
 	return func(s string) string {
 		s = otherPath.ReplaceAllString(paths.Replace(s), "$1<path>")
-		return text.Printable(address.ReplaceAllString(s, "<address>"), maxLength)
+		return text.Printable(text.WithoutAddresses(s), maxLength)
 	}
 }
 

@@ -57,7 +57,7 @@ func (items Items) TrailingComma() bool {
 
 // Vacant is true of brackets that hold not even a comment.
 func (items Items) Vacant() bool {
-	return items.end != nil && len(items.All) == 0 && len(bytes.Trim(*items.end, whitespace)) == 0
+	return items.end != nil && len(items.All) == 0 && !hasComment(*items.end)
 }
 
 // MemberIndex finds the last member of that name, as the agents' parsers do.
@@ -179,6 +179,9 @@ func RemoveItem(container *hujson.Value, i int) {
 		next = view.All[i+1].lead
 	}
 	lead := *view.All[i].lead
+	if beforeComma := view.All[i].Value.AfterExtra; hasComment(beforeComma) {
+		lead = slices.Concat(lead, beforeComma)
+	}
 	comment := hujson.Extra(bytes.TrimRight(lead, whitespace))
 	if !comment.IsValid() && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
 		comment = lead // a // comment needs its line ending, or it swallows what follows

@@ -82,9 +82,7 @@ func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		for host.Sleep(ctx, lockInterval) && lock.Valid() {
-			continue
-		}
+		s.answerPings(ctx, lock)
 		cancel()
 	}()
 	flag := s.Dir.FaultFlag()
@@ -92,6 +90,13 @@ func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error 
 	e := s.Engine()
 	e.Failing = flag.Set
 	return e.Run(ctx, s.Dir.Watch(ctx, cache.InboxDir))
+}
+
+// answerPings returns when ctx ends, or the writer's lock is no longer valid.
+func (s *Service) answerPings(ctx context.Context, lock *cache.Lock) {
+	for host.Sleep(ctx, lockInterval) && lock.Valid() {
+		s.Dir.AnswerPings()
+	}
 }
 
 // Refresh takes a reading itself, or has the process that holds the writer's lock take it.
@@ -112,12 +117,20 @@ func (s *Service) Refresh(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		defer lock.Release()
-		return s.Engine().Refresh(ctx)
+		return s.refreshWhileHolding(ctx, lock)
 	}
 }
 
-// requestRefresh asks the running writer for a reading and waits. It reports false if that process ends first.
+func (s *Service) refreshWhileHolding(ctx context.Context, lock *cache.Lock) error {
+	defer lock.Release()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go s.answerPings(ctx, lock)
+	return s.Engine().Refresh(ctx)
+}
+
+// requestRefresh asks the running writer for a reading, and waits for as long as it shows signs
+// of life, since a first scan can take minutes. It reports false if that process ends first.
 func (s *Service) requestRefresh(ctx context.Context) (answered bool, err error) {
 	const checkInterval = 20 * time.Millisecond
 	request, err := s.Limits.RequestRefresh()
@@ -125,6 +138,15 @@ func (s *Service) requestRefresh(ctx context.Context) (answered bool, err error)
 		return false, err
 	}
 	defer s.Limits.AnswerRefresh([]string{request})
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		for host.Sleep(ctx, lockInterval) {
+			if err := s.Dir.PingWriter(ctx); err != nil {
+				stop(err)
+			}
+		}
+	}()
 	for host.Sleep(ctx, checkInterval) {
 		// A request also vanishes with the whole folder, but then the lock does too.
 		answered, running := s.Limits.RefreshAnswered(request), s.Dir.Taken(cache.RoleWriter)
@@ -132,5 +154,5 @@ func (s *Service) requestRefresh(ctx context.Context) (answered bool, err error)
 			return running, nil
 		}
 	}
-	return false, ctx.Err()
+	return false, context.Cause(ctx)
 }

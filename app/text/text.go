@@ -4,9 +4,11 @@ package text
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -39,6 +41,11 @@ func Printable(s string, limit int) string {
 	}
 	return strings.TrimSpace(kept.String())
 }
+
+var address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\s"'<>()@]+@[^\s"'<>()@]+`) })
+
+// WithoutAddresses replaces each email address in a message.
+func WithoutAddresses(message string) string { return address().ReplaceAllString(message, "<address>") }
 
 // Decode returns a file that a person may have edited as UTF-8 without a byte-order mark.
 func Decode(data []byte) ([]byte, error) {
@@ -80,9 +87,13 @@ func Clock(t, now time.Time) string {
 }
 
 // Percent gives a whole percentage, with a decimal under 1% so that a little use never reads as none.
+// It does not round up to 90, from which a limit is called almost spent.
 func Percent(p float64) string {
 	if p > 0 && p < 0.95 {
 		return strconv.FormatFloat(max(p, 0.1), 'f', 1, 64) + "%"
+	}
+	if p < 90 {
+		p = min(p, 89)
 	}
 	return strconv.FormatFloat(math.Round(p), 'f', 0, 64) + "%"
 }

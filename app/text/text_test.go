@@ -57,7 +57,7 @@ func TestClockUsesTheLocalDay(t *testing.T) {
 }
 
 func TestPercent(t *testing.T) {
-	for p, want := range map[float64]string{0: "0%", 0.02: "0.1%", 0.27: "0.3%", 1: "1%", 62.4: "62%", 99.5: "100%"} {
+	for p, want := range map[float64]string{0: "0%", 0.02: "0.1%", 0.27: "0.3%", 1: "1%", 62.4: "62%", 88.6: "89%", 89.6: "89%", 90: "90%", 99.5: "100%"} {
 		if got := text.Percent(p); got != want {
 			t.Errorf("%v: got %q, want %q", p, got, want)
 		}

@@ -18,11 +18,17 @@ type Series struct {
 // Limit gives the series' window and scope.
 func (s Series) Limit() Limit { return Limit{Seconds: s.Seconds, Scope: s.Scope} }
 
-// Record adds a figure, keeping one a minute, and reports whether it did.
+// Record adds a figure, keeping the last of each minute, and reports whether the series changed.
 func (s *Series) Record(l Limit) bool {
-	at := l.ReadAt.Unix()
-	if n := len(s.Times); l.Percent == nil || (n > 0 && at/60 <= s.Times[n-1]/60) {
+	at, last := l.ReadAt.Unix(), len(s.Times)-1
+	if l.Percent == nil || (last >= 0 && at < s.Times[last]) {
 		return false
+	}
+	if last >= 0 && at/60 == s.Times[last]/60 {
+		if *l.Percent == s.Percent[last] {
+			return false
+		}
+		s.Times, s.Percent = s.Times[:last], s.Percent[:last]
 	}
 	s.Times, s.Percent = append(s.Times, at), append(s.Percent, *l.Percent)
 	s.addReset(l.ResetsAt)

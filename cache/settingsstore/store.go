@@ -49,6 +49,6 @@ func (s Store) Change(changes ...config.Change) error {
 		if data, err = config.Edit(data, s.catalog, changes...); err != nil {
 			return fmt.Errorf("%s: %w", s.dir.Path(File), err)
 		}
-		return s.dir.WriteThroughLink(File, data)
+		return s.dir.WriteUserFile(File, data)
 	})
 }

@@ -1,0 +1,59 @@
+package cache
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+)
+
+// CheckWritable respects a read-only file, which a rename would replace all the same.
+func CheckWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
+		return errors.New("the file is read-only")
+	}
+	return nil
+}
+
+// WriteUserFile writes a file that people edit, and keeps its permissions and its links of either kind.
+func WriteUserFile(path string, data []byte) error {
+	if err := CheckWritable(path); err != nil {
+		return err
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if _, notLink := os.Readlink(path); (err != nil && notLink == nil) || hardLinked(path) {
+		return overwrite(path, data)
+	}
+	target = cmp.Or(target, path)
+	return renameio.WriteFile(target, data, FileMode, renameio.WithTempDir(filepath.Dir(target)))
+}
+
+func hardLinked(path string) bool {
+	var stat syscall.Stat_t
+	return syscall.Stat(path, &stat) == nil && stat.Nlink > 1
+}
+
+// overwrite changes a file in place. It takes any further space first, so that a full disk leaves the old content whole.
+func overwrite(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, FileMode)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	var info fs.FileInfo
+	if info, err = file.Stat(); err != nil {
+		return err
+	}
+	kept := min(info.Size(), int64(len(data)))
+	if _, err := file.WriteAt(data[kept:], kept); err != nil {
+		return cmp.Or(file.Truncate(info.Size()), err)
+	}
+	if _, err := file.WriteAt(data[:kept], 0); err != nil {
+		return err
+	}
+	return cmp.Or(file.Truncate(int64(len(data))), file.Sync())
+}
