@@ -40,7 +40,9 @@ type Budget struct {
 	// wait after any other failure, which a user who asks for a reading skips.
 	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
 	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
-	UntilAsked     bool    `json:"until_asked,omitempty"`
+	// WaitedSeconds is the part of the back-off that had passed at AskedAt, so that a user's try does not start it again.
+	WaitedSeconds float64 `json:"waited_seconds,omitempty"`
+	UntilAsked    bool    `json:"until_asked,omitempty"`
 	// Offline means that the last attempt got no connection. The next then
 	// waits only for OfflineSeconds, which doubles up to the first back-off.
 	Offline        bool    `json:"offline,omitempty"`
@@ -96,7 +98,7 @@ func (b Budget) AllowedAt(minInterval time.Duration, userAsked bool) time.Time {
 	case b.Offline:
 		wait = max(wait, seconds(b.OfflineSeconds))
 	default:
-		wait = max(wait, seconds(b.BackoffSeconds))
+		wait = max(wait, seconds(b.BackoffSeconds-b.WaitedSeconds))
 	}
 	return b.AskedAt.Add(wait)
 }
@@ -115,16 +117,17 @@ func (b *Budget) refill(now time.Time) {
 	elapsed := now.Sub(b.AskedAt)
 	b.Spent = max(b.Spent-float64(elapsed)/float64(requestSpacing), 0)
 	b.SilenceSeconds = max(b.SilenceSeconds-elapsed.Seconds(), 0)
+	b.WaitedSeconds = min(b.WaitedSeconds+elapsed.Seconds(), b.BackoffSeconds)
 	b.AskedAt = now.UTC()
 }
 
 // Settle records how a request went. A success keeps SilenceSeconds, since
 // another process may have met a 429 while this request was under way.
-func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline bool, now time.Time) {
+func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, userAsked bool, now time.Time) {
 	b.refill(now)
 	b.Offline = offline
 	if problem == nil {
-		b.BackoffSeconds, b.UntilAsked, b.Failure, b.LiveReading = 0, false, Failure{}, nil
+		b.BackoffSeconds, b.WaitedSeconds, b.UntilAsked, b.Failure, b.LiveReading = 0, 0, false, Failure{}, nil
 		return
 	}
 	failure := Failure{Status: problem.Status, Message: problem.Message}
@@ -143,7 +146,12 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline boo
 		b.SilenceSeconds = max(b.SilenceSeconds, max(problem.RetryAfter, throttleFloor).Seconds())
 		return
 	}
-	b.BackoffSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds())
+	switch {
+	case !userAsked:
+		b.BackoffSeconds, b.WaitedSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds()), 0
+	case b.WaitedSeconds >= b.BackoffSeconds: // no wait was running
+		b.BackoffSeconds, b.WaitedSeconds = max(b.BackoffSeconds, firstBackoff.Seconds()), 0
+	}
 }
 
 // Refuses reports a token that the provider has turned down.

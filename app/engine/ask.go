@@ -50,7 +50,7 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 				passedOver = b.PassOver(signIn, signIns)
 			}
 			if !passedOver {
-				b.Settle(signIn.TokenHash, problem, problem != nil && offline(), e.Now())
+				b.Settle(signIn.TokenHash, problem, problem != nil && offline(), userAsked, e.Now())
 			}
 			if problem == nil && e.live {
 				b.LiveReading = new(reading.Plausible())

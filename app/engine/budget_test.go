@@ -129,3 +129,20 @@ func TestARouteThatStoppedWaitsForTheUser(t *testing.T) {
 		w.expectRequests(2)
 	})
 }
+
+func TestTheUsersTriesDoNotLengthenTheBackOff(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.replyWith(usage.Reading{}, problem(usage.StatusUnavailable))
+		w.run(w.engine())
+		for range 6 {
+			pass(15 * time.Second)
+			w.live()
+		}
+		pass(29 * time.Second)
+		w.expectRequests(7)
+		pass(time.Second)
+		w.expectRequests(8) // 2 minutes after the first
+		pass(4 * time.Minute)
+		w.expectRequests(9)
+	})
+}

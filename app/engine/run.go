@@ -178,7 +178,7 @@ func (r *run) useSettings(settings config.Settings) {
 		info, s := p.Info(), &source{}
 		if i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == info.ID }); i >= 0 {
 			s = known[i]
-		} else if settings.Providers[info.ID] {
+		} else {
 			s.accounts = track(r.saved.Accounts, info.ID)
 		}
 		s.Provider, s.info, r.sources = p, info, append(r.sources, s)
@@ -237,7 +237,12 @@ func (r *run) tracked() (all []*tracked) {
 	return all
 }
 
+// accounts are those of the providers that are on.
 func (r *run) accounts() []usage.Account {
+	return slices.DeleteFunc(r.allAccounts(), func(a usage.Account) bool { return !r.settings.Providers[a.Provider] })
+}
+
+func (r *run) allAccounts() []usage.Account {
 	accounts := []usage.Account{}
 	for _, account := range r.tracked() {
 		accounts = append(accounts, account.Account)

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"sync/atomic"
 	"syscall"
@@ -13,16 +14,32 @@ import (
 	"brimline/cache/limitstore"
 )
 
-func TestPollsAtTheIntervalAndAtOnceWhenItChanges(t *testing.T) {
+func TestPollsAtTheIntervalAndFollowsItsChange(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.run(w.engine())
 		pass(16 * time.Minute)
 		w.expectRequests(4)
 		w.configure(`{"refresh_minutes": 10}`)
+		pass(8 * time.Minute)
+		w.expectRequests(4)
+		w.configure(`{"refresh_minutes": 3}`)
 		pass(5 * time.Second)
 		w.expectRequests(5)
-		pass(9 * time.Minute)
-		w.expectRequests(5)
+	})
+}
+
+func TestOnlyAChangeThatBringsANewTokenCostsARequest(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.run(w.engine())
+		for i := range 10 {
+			w.configure(fmt.Sprintf(`{"accounts": {"acme:a": {"label": "l%d", "plan_usd": %[1]d}}, "notify_at": [5%[1]d]}`, i))
+			pass(5 * time.Second)
+		}
+		w.expectRequests(1)
+		w.signIn(w.token("a", "~/.acme", "token-a"), w.token("b", "~/more", "token-b"))
+		w.configure(`{}`)
+		pass(5 * time.Second)
+		w.expectRequests(2)
 	})
 }
 
@@ -117,14 +134,21 @@ func TestANewPersonInAFolderGetsNothingOfTheLast(t *testing.T) {
 	})
 }
 
-func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
+func TestAProviderThatIsOffIsNotTouchedAndKeepsItsReadings(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.run(w.engine())
 		w.configure(`{"providers": {"acme": false}}`)
 		pass(time.Hour)
-		if w.looks != 1 || len(w.accounts()) != 0 {
-			t.Errorf("%d looks, accounts %+v", w.looks, w.accounts())
+		w.must(w.engine().Refresh(context.Background()))
+		if w.looks != 1 {
+			t.Errorf("%d looks", w.looks)
 		}
+		w.expectRequests(1)
+
+		w.replyWith(usage.Reading{}, problem(usage.StatusUnavailable))
+		w.configure(`{}`)
+		pass(5 * time.Second)
+		w.expect("a", usage.StatusUnavailable, 40)
 	})
 }
 

@@ -73,7 +73,11 @@ func (r *run) look(s *source) {
 	wanted, settings, finder := s.demand, r.settings, s.Provider
 	s.demand = demandNone
 	if !settings.Providers[s.info.ID] {
-		s.accounts, s.lookedAt = nil, time.Time{}
+		// Its accounts keep their last readings, for when it is turned on again.
+		for _, account := range s.accounts {
+			account.signIns, account.unbudgeted = nil, nil
+		}
+		s.lookedAt = time.Time{}
 		return
 	}
 	s.looking = true
@@ -94,8 +98,9 @@ func (r *run) look(s *source) {
 			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
 			r.mergePassiveReadings()
 			for _, account := range s.accounts {
-				if len(account.signIns) > 0 && !account.asking {
-					account.demand = max(account.demand, wanted)
+				// A change of settings needs a request only where it brought a new token, which regroup has seen.
+				if wanted == demandUser && len(account.signIns) > 0 && !account.asking {
+					account.demand = demandUser
 				}
 				if account.due(r.interval(account), now) {
 					r.poll(account)

@@ -11,7 +11,7 @@ import (
 
 // save stores the readings if they have changed.
 func (r *run) save() error {
-	accounts := r.accounts()
+	accounts := r.allAccounts()
 	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) && maps.Equal(r.installed, r.saved.Installed) {
 		return nil
 	}

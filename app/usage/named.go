@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -31,7 +32,7 @@ func NameAccounts(accounts []NamedAccount) {
 		account.Handle, account.Name = account.Info.Handle, account.Info.Name
 		suffix := account.Label
 		if taken[account.Handle] {
-			base := cmp.Or(account.Label, account.folderSuffix())
+			base := cmp.Or(account.Label, account.folderSuffix(accounts))
 			suffix = base
 			for n := 2; taken[account.handleWith(suffix)]; n++ {
 				suffix = fmt.Sprintf("%s %d", base, n)
@@ -49,10 +50,23 @@ func (a NamedAccount) handleWith(suffix string) string {
 	return a.Info.Handle + ":" + strings.Join(strings.Fields(strings.ToLower(suffix)), "-")
 }
 
-// folderSuffix is "work" for ~/.claude-work.
-func (a NamedAccount) folderSuffix() string {
-	name := strings.TrimPrefix(path.Base(a.Folder().Path), ".")
-	return cmp.Or(strings.TrimPrefix(name, a.Info.Handle+"-"), "other")
+// folderSuffix is "work" for ~/.claude-work, and "x" for ~/clients/x/claude: the
+// last part of the path that is neither the tool's name nor shared with another account.
+func (a NamedAccount) folderSuffix(all []NamedAccount) string {
+	own := a.Folder().Path
+	nameOf := func(dir string) string {
+		return strings.TrimPrefix(strings.TrimPrefix(path.Base(dir), "."), a.Info.Handle+"-")
+	}
+	for dir := own; len(dir) > len("~"); dir = path.Dir(dir) {
+		tail := strings.TrimPrefix(own, path.Dir(dir))
+		shared := slices.ContainsFunc(all, func(other NamedAccount) bool {
+			return other.Provider == a.Provider && other.Folder().Path != own && strings.HasSuffix(other.Folder().Path, tail)
+		})
+		if name := nameOf(dir); name != "" && !shared && !strings.EqualFold(name, a.Info.Handle) {
+			return name
+		}
+	}
+	return cmp.Or(nameOf(own), "other")
 }
 
 // Accounts gives the accounts without their names.
