@@ -19,7 +19,11 @@ func TestRefreshGoesThroughTheRunningDaemon(t *testing.T) {
 	// With no way out of its own, only the daemon can have fetched the new figure.
 	expect(t, h.With("SSL_CERT_FILE=/dev/null").OK("refresh", "--json"), "lanes.2.usedPercent", "13")
 	h.OK("providers", "off", "claude")
-	harness.Eventually(t, "the daemon to drop Claude", func() bool { return !strings.Contains(h.Read(h.Data("usage.json")), "claude") })
+	asked := len(h.Providers.Requests(harness.ClaudeUsage))
+	expect(t, h.OK("refresh", "--json"), "lanes.#.lane", `["codex"]`)
+	if now := len(h.Providers.Requests(harness.ClaudeUsage)); now != asked {
+		t.Errorf("%d requests went to a provider that is off", now-asked)
+	}
 	daemon.Signal(syscall.SIGTERM)
 	if code := daemon.Wait(t); code != 0 {
 		t.Errorf("exit %d\n%s", code, daemon.Output())
