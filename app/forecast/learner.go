@@ -2,22 +2,12 @@ package forecast
 
 import (
 	"math"
+	"reflect"
 	"time"
 
 	"brimline/app/observer"
 	"brimline/app/usage"
 )
-
-// Costs is the content of costs.json.
-type Costs struct {
-	Accounts map[string]AccountCosts `json:"accounts"` // by id
-}
-
-// AccountCosts is what was learned of one account, on one plan.
-type AccountCosts struct {
-	Plan   string          `json:"plan,omitempty"`
-	Recent map[string]Rate `json:"recent"` // by Limit.Key
-}
 
 // Store keeps what was learned.
 type Store interface {
@@ -29,36 +19,53 @@ type Store interface {
 type Account struct {
 	Replies ReplyLog
 
-	plan   string
-	meters map[string]*Meter // by Limit.Key
+	named   usage.NamedAccount
+	costs   AccountCosts
+	unsaved bool
+	meters  map[string]*Meter // by Limit.Key
 }
 
-// Meter returns the meter of a limit. One for a model or pool has replies of its own.
+// Costs is what was learned of the account. The caller must not change it.
+func (a *Account) Costs() AccountCosts { return a.costs }
+
+// SetUsual takes the result of Fit.
+func (a *Account) SetUsual(usual Usual) {
+	a.costs.Usual, a.unsaved = usual, a.unsaved || !reflect.DeepEqual(usual, a.costs.Usual)
+}
+
+// Meter returns the meter of a limit. One for a model or pool has replies of its own. A nil account knows nothing.
 func (a *Account) Meter(limit usage.Limit) *Meter {
-	m := a.meter(limit.Key())
-	if !limit.AccountWide() && m.Replies == &a.Replies {
-		m.Replies = new(ReplyLog)
+	if a == nil {
+		a = new(Account)
 	}
-	return m
-}
-
-func (a *Account) meter(key string) *Meter {
 	if a.meters == nil {
 		a.meters = map[string]*Meter{}
 	}
+	key := limit.Key()
 	if a.meters[key] == nil {
-		a.meters[key] = &Meter{Replies: &a.Replies, mostPerUSD: math.Inf(1)}
+		a.meters[key] = &Meter{Replies: &a.Replies, account: a, limit: limit}
+		if !limit.AccountWide() {
+			a.meters[key].Replies = new(ReplyLog)
+		}
 	}
 	return a.meters[key]
+}
+
+func (a *Account) learn(limit usage.Limit, points, weight float64) {
+	if a.costs.Recent == nil {
+		a.costs.Recent = map[string]Rate{}
+	}
+	a.costs.Recent[limit.Key()], a.unsaved = a.costs.Recent[limit.Key()].with(points, weight), true
 }
 
 func (a *Account) log(account usage.NamedAccount, reply usage.Reply) {
 	if !(reply.Weight > 0) || math.IsInf(reply.Weight, 0) {
 		return
 	}
+	reply.Weight *= a.costs.Factors.Of(reply.Model)
 	logs := []*ReplyLog{&a.Replies}
 	for _, limit := range account.Limits {
-		if !limit.AccountWide() && account.Binds(limit) {
+		if !limit.AccountWide() && account.Covers(limit, reply.Model) {
 			logs = append(logs, a.Meter(limit).Replies)
 		}
 	}
@@ -67,24 +74,20 @@ func (a *Account) log(account usage.NamedAccount, reply usage.Reply) {
 	}
 }
 
-// observe reports whether anything was learned.
-func (a *Account) observe(account usage.NamedAccount, now time.Time) (learned bool) {
-	if account.Plan != "" && account.Plan != a.plan {
-		if learned = a.plan != ""; learned {
-			a.meters = nil // another plan has other sizes
-		}
-		a.plan = account.Plan
+func (a *Account) observe(account usage.NamedAccount, now time.Time) {
+	switch a.named = account; {
+	case account.Plan == "" || account.Plan == a.costs.Plan:
+	case a.costs.Plan == "":
+		a.costs.Plan = account.Plan
+	default: // another plan has other sizes
+		a.costs, a.meters, a.unsaved = AccountCosts{Plan: account.Plan, PlanSince: now.UTC()}, nil, true
 	}
 	a.Replies.Forget(now)
 	for _, limit := range account.Limits {
 		m := a.Meter(limit)
-		before := m.rate
-		m.mostPerUSD = MostPerUSD(account, limit)
 		m.Replies.Forget(now)
 		m.observe(Trusted(limit, now), now)
-		learned = learned || m.rate != before
 	}
-	return learned
 }
 
 // Learner is the observer that keeps every account's meters, whether or not it is guarded.
@@ -117,13 +120,12 @@ func (l *Learner) Observe(in observer.Input) (observer.Output, error) {
 				own.log(account, reply)
 			}
 		}
-		l.unsaved = own.observe(account, in.Now) || l.unsaved
+		own.observe(account, in.Now)
 	}
-	if l.unsaved && l.loaded {
-		err = l.save()
-		l.unsaved = err != nil
+	if err != nil {
+		return observer.Output{}, err
 	}
-	return observer.Output{}, err
+	return observer.Output{}, l.Save()
 }
 
 func (l *Learner) load() error {
@@ -132,25 +134,25 @@ func (l *Learner) load() error {
 	}
 	costs, err := l.store.Costs()
 	for id, stored := range costs.Accounts {
-		account := l.Account(id)
-		account.plan = stored.Plan
-		for key, rate := range stored.Recent {
-			account.meter(key).rate = rate
-		}
+		l.Account(id).costs = stored
 	}
 	l.loaded = err == nil
 	return err
 }
 
-func (l *Learner) save() error {
+// Save stores what was learned, if that has changed.
+func (l *Learner) Save() error {
+	for _, account := range l.accounts {
+		l.unsaved, account.unsaved = l.unsaved || account.unsaved, false
+	}
+	if !l.unsaved || !l.loaded {
+		return nil
+	}
 	costs := Costs{Accounts: map[string]AccountCosts{}}
 	for id, account := range l.accounts {
-		stored := AccountCosts{Plan: account.plan, Recent: map[string]Rate{}}
-		for key, m := range account.meters {
-			if m.rate != (Rate{}) {
-				stored.Recent[key], costs.Accounts[id] = m.rate, stored
-			}
-		}
+		costs.Accounts[id] = account.costs
 	}
-	return l.store.SaveCosts(costs)
+	err := l.store.SaveCosts(costs)
+	l.unsaved = err != nil
+	return err
 }

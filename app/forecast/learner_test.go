@@ -78,3 +78,11 @@ func TestATinyReplyBesideWebUseTeachesNothing(t *testing.T) {
 		t.Errorf("%+v", cost)
 	}
 }
+
+func TestAModelsLimitCountsOnlyThatModel(t *testing.T) {
+	w := newWatched()
+	w.minute(14, usage.Reply{Weight: 1, Model: "claude-opus-5-5"}, usage.Reply{Weight: 3, Model: "claude-haiku-5"})
+	if all, opus := w.cost(0).PerUSD, w.cost(1).PerUSD; all != 1 || opus != 4 {
+		t.Errorf("a dollar is %v of 5 hours and %v of the Opus week", all, opus)
+	}
+}

@@ -19,19 +19,7 @@ const (
 	// maxSampleRatio caps a sample at 3 times what the known rate predicts. The rest is taken
 	// for use that leaves no log here, such as on another machine.
 	maxSampleRatio = 3
-	// wander is how far the cost of the same work strays from its average within an hour, as a standard deviation.
-	wander = 0.2
 )
-
-// Cost is what logged use costs of one limit now.
-type Cost struct {
-	// PerUSD is the points that one API dollar uses, or 0 while that is unknown.
-	PerUSD float64
-	// Doubt is the likely error of PerUSD, as a share of it: from 0.2 when settled to 1 when barely known.
-	Doubt float64
-	// Unlogged is the points a second that rose lately with no log to explain them.
-	Unlogged float64
-}
 
 // Rate is recent use twice over: in points of a limit, and in the weight of the replies that caused it.
 type Rate struct {
@@ -56,19 +44,6 @@ func (r Rate) with(points, weight float64) Rate {
 	return Rate{Points: r.Points*kept + points, Weight: r.Weight*kept + weight}
 }
 
-// MostPerUSD bounds what is believed of a limit's cost. Plans hold several times more than it allows:
-// a tenth of the monthly price in 5 hours ($1 where the price is unknown), and 4 times that in a week.
-func MostPerUSD(account usage.NamedAccount, limit usage.Limit) float64 {
-	leastUSD := 1.0
-	if price, known := account.Info.PlanPrices[account.Plan]; known {
-		leastUSD = max(price/10, 0.25)
-	}
-	if limit.AccountWide() && limit.Seconds > 0 {
-		leastUSD *= math.Pow(float64(limit.Seconds)/float64(usage.FiveHours), 0.4)
-	}
-	return 100 / leastUSD
-}
-
 // point is one reading of a limit.
 type point struct {
 	at, resetsAt time.Time
@@ -90,8 +65,8 @@ type Meter struct {
 	// Replies are those that the limit covers.
 	Replies *ReplyLog
 
-	rate       Rate
-	mostPerUSD float64
+	account *Account
+	limit   usage.Limit
 	// mark starts the sample under way, and pending ends it once the logs have caught up.
 	mark, pending point
 	unlogged      float64
@@ -99,10 +74,8 @@ type Meter struct {
 
 // Cost is what the meter has learned.
 func (m *Meter) Cost() Cost {
-	cost := Cost{PerUSD: min(m.rate.perWeight(), m.mostPerUSD), Doubt: 1, Unlogged: m.unlogged}
-	if cost.PerUSD > 0 {
-		cost.Doubt = min(math.Hypot(wander, samplePoints/m.rate.Points), 1)
-	}
+	cost := m.account.costs.Cost(m.account.named, m.limit)
+	cost.Unlogged = m.unlogged
 	return cost
 }
 
@@ -134,13 +107,15 @@ func (m *Meter) learn(end point) {
 		return
 	}
 	points, weight, took := end.percent-start.percent, m.Replies.Between(start.at, end.at), end.at.Sub(start.at)
-	expected := weight * m.Cost().PerUSD
+	cost := m.Cost()
+	expected := weight * cost.PerUSD
 	// One point of a rise can be rounding.
-	explained := weight > 0 && points-1 <= weight*m.mostPerUSD
+	explained := weight > 0 && points-1 <= weight*cost.Most
 	switch {
 	case !explained && took >= ClosestReadings:
 		m.mark, m.unlogged = end, (points-expected)/took.Seconds()
 	case explained && max(points, expected) >= samplePoints:
-		m.mark, m.unlogged, m.rate = end, 0, m.rate.with(points, weight)
+		m.mark, m.unlogged = end, 0
+		m.account.learn(m.limit, points, weight)
 	}
 }

@@ -101,7 +101,7 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 func (t *dayTotals) reply(before, after spend.Event, took time.Duration) reply {
 	tariff := t.prices.Tariff(after.Label, after.UTCDay())
 	weight := tariff.Weight(after) - tariff.Weight(before)
-	return reply{label: *after.Label, Reply: usage.Reply{At: time.UnixMilli(after.At), Weight: max(weight, 0), Took: took}}
+	return reply{label: *after.Label, Reply: usage.Reply{Model: after.Label.Model, At: time.UnixMilli(after.At), Weight: max(weight, 0), Took: took}}
 }
 
 // open loads a day file. A damaged one is never overwritten: it is set aside, and

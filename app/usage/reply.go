@@ -5,6 +5,7 @@ import "time"
 // Reply is one recent model reply, newly counted against a plan.
 type Reply struct {
 	Account string
+	Model   string
 	At      time.Time
 	Weight  float64       // its cost in API dollars
 	Took    time.Duration // from the request to the reply's end; 0 when unknown
