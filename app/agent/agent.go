@@ -34,6 +34,8 @@ type Agent struct {
 	StatusLine StatusLine
 	// Rule is the file of global instructions, and Skill that of the guard's skill.
 	Rule, Skill string
+	// RuleOverride is a file that the agent reads in place of Rule, unless it is blank.
+	RuleOverride string
 }
 
 // Server says how the agent is given an MCP server.

@@ -28,7 +28,7 @@ var table = []Agent{{
 	SessionVariable: "CODEX_SESSION_ID",
 	Server:          Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
 	Hooks:           Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
-	Rule:            "AGENTS.md", Skill: skillFile,
+	Rule:            "AGENTS.md", RuleOverride: "AGENTS.override.md", Skill: skillFile,
 }, {
 	ID: "gemini", Name: "Gemini CLI", Provider: "gemini",
 	Folders: Layout{Default: ".gemini"}, HomeVariable: "GEMINI_CLI_HOME",

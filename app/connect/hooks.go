@@ -107,16 +107,28 @@ func (h hooks) takeOut(d *draft) error {
 		for _, event := range h.agent.Hooks.Events {
 			for _, each := range slices.Backward(h.find(f, event)) {
 				d.removed("%s hook", event)
-				groups := f.at(eventKey(event))
-				handlers := jsonc.Member(jsonc.ItemsOf(groups).All[each.group].Value, "hooks")
-				if jsonc.RemoveItem(handlers, each.handler); jsonc.ItemsOf(handlers).Vacant() {
-					jsonc.RemoveItem(groups, each.group)
-				}
+				h.remove(f, each)
 			}
 			f.prune(eventKey(event))
 		}
 		return nil
 	})
+}
+
+// remove takes out one hook. Codex records trust by a hook's place in the file, so there no other group may move up.
+func (h hooks) remove(f *jsonFile, which hook) {
+	groups := f.at(eventKey(which.event))
+	handlers := jsonc.Member(jsonc.ItemsOf(groups).All[which.group].Value, "hooks")
+	jsonc.RemoveItem(handlers, which.handler)
+	switch left, byPlace := jsonc.ItemsOf(handlers), h.agent.Hooks.NeedTrust; {
+	case byPlace && which.handler < len(left.All):
+		f.note("Your " + which.event + " hook moves up, and Codex will skip it until you trust it again with /hooks.")
+	case !left.Vacant():
+	case byPlace && which.group < len(jsonc.ItemsOf(groups).All)-1:
+		f.note("An empty " + which.event + " entry stays, so that your hooks below it keep their place, and with it your trust.")
+	default:
+		jsonc.RemoveItem(groups, which.group)
+	}
 }
 
 const trustHooks = "Open Codex, type /hooks and trust Brimline's hooks."

@@ -21,10 +21,10 @@ func (permission) find(f *jsonFile) int {
 	return slices.IndexFunc(jsonc.ItemsOf(f.at(allowKey())).All, func(rule jsonc.Item) bool { return jsonc.StringOf(rule.Value) == allowRule })
 }
 
-func (p permission) put(d *draft, _ bool) error {
+func (p permission) put(d *draft, add bool) error {
 	const ruleDepth = 3
 	return editJSON(d, func(f *jsonFile) error {
-		if p.find(f) >= 0 {
+		if !add || p.find(f) >= 0 {
 			return nil
 		}
 		rules, err := f.container(allowKey(), "[]")

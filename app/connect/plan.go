@@ -7,6 +7,7 @@ package connect
 
 import (
 	"slices"
+	"strings"
 
 	"brimline/app/agent"
 	"brimline/app/build"
@@ -84,6 +85,7 @@ func (r *run) jobs(t Target) []job {
 	var jobs []job
 	a := t.Agent
 	plan := func(file agent.ConfigFile, path string, p part, add bool) {
+		add = add && !t.former
 		switch last := len(jobs) - 1; {
 		case file.Name == "":
 		case last >= 0 && jobs[last].path == path:
@@ -98,6 +100,9 @@ func (r *run) jobs(t Target) []job {
 	plan(a.StatusLine.File, t.path(a.StatusLine.File.Name), statusLine{r.identity, a}, r.Request.StatusLine)
 	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill{r.identity}, r.Request.Guard)
 	plan(agent.ConfigFile{Name: a.Rule}, t.path(a.Rule), rule{r.identity}, r.Rule)
+	// Both files get the rule, since an override is often temporary. A blank one must stay so, or it would hide the other.
+	override, _ := read(t.path(a.RuleOverride))
+	plan(agent.ConfigFile{Name: a.RuleOverride}, t.path(a.RuleOverride), rule{r.identity}, r.Rule && strings.TrimSpace(override.text) != "")
 	return jobs
 }
 
@@ -124,6 +129,7 @@ func (r *run) shortfalls(t Target) []string {
 		applies bool
 		note    string
 	}{
+		{t.former, "This folder is no longer in the settings, so nothing is added to it. `" + build.Name + " disconnect` clears it too."},
 		{!t.installed, a.Name + " was not found; it will be connected once you install it."},
 		{r.Request.Guard && a.Hooks.File.Name == "", "The guard cannot hold " + a.Name + "."},
 		{r.Request.StatusLine && a.StatusLine.File.Name == "", "Brimline has no status line for " + a.Name + "."},

@@ -54,11 +54,13 @@ func (s server) edit(d *draft, edit func(serverList) error) error {
 	return editJSON(d, func(f *jsonFile) error { return edit(jsonServers{f}) })
 }
 
-func (s server) put(d *draft, _ bool) error {
+func (s server) put(d *draft, add bool) error {
 	line := shell.Line(append([]string{s.command}, s.args...)...)
 	return s.edit(d, func(list serverList) error {
 		entry, found := list.find()
 		switch {
+		case !add && !entry.isBrimline():
+			return nil
 		case !found:
 			d.added("MCP server %s: %s", build.Name, line)
 			d.note(s.advice)

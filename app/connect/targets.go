@@ -37,6 +37,8 @@ type Target struct {
 
 	serverPath string
 	installed  bool
+	// former marks a folder that was connected once, and that the user has since taken out of the settings.
+	former bool
 }
 
 // Label names a target for people: "Claude Code (~/.claude-work)".
@@ -74,10 +76,11 @@ func (m Machine) Targets(names ...string) ([]Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.findTargets(names, settings.Folders)
+	targets, err := m.findTargets(names, settings.Folders)
+	return slices.DeleteFunc(targets, func(t Target) bool { return t.former }), err
 }
 
-// findTargets is Targets, given the settings' extra folders by provider id.
+// findTargets is Targets with the former folders, given the settings' extra folders by provider id.
 func (m Machine) findTargets(names []string, configured map[string][]string) ([]Target, error) {
 	agents, err := findAgents(names)
 	if err != nil {
@@ -116,19 +119,20 @@ func (m Machine) folders(a agent.Agent, configured, connected []string) []Target
 	others := connected
 	var selected string
 	if a.Folders.Variable != "" {
-		others = slices.Concat(a.Folders.Siblings(m.Host), configured, connected)
+		others = slices.Concat(a.Folders.Siblings(m.Host), configured)
 		selected = m.Host.Getenv(a.Folders.Variable)
 	}
 	targets := []Target{m.Target(a, "")}
 	known := map[string]bool{resolve(targets[0].Folder): true}
-	for _, folder := range append(slices.Clip(others), selected) {
+	for i, folder := range slices.Concat(others, []string{selected}, connected) {
 		t := m.Target(a, folder)
+		t.former = i > len(others)
 		if target := resolve(t.Folder); !known[target] && (host.Exists(t.Folder) || folder == selected) {
 			targets, known[target] = append(targets, t), true
 		}
 	}
 	// Creating a default folder that is not in use would show up as a signed-out account.
-	if len(targets) > 1 && !targets[0].inUse() {
+	if len(targets) > 1 && !targets[1].former && !targets[0].inUse() {
 		return targets[1:]
 	}
 	return targets

@@ -67,7 +67,13 @@ type statement struct {
 	key   key // from the root
 	whole span
 	value span
+	// stray marks a key that stands in the server's table and is no setting of a server, as when it was appended to the file.
+	stray bool
 }
+
+// serverSettings are the keys that Codex reads in an MCP server's table.
+var serverSettings = strings.Fields(`command args env env_vars cwd enabled required startup_timeout_sec startup_timeout_ms tool_timeout_sec
+	enabled_tools disabled_tools tools default_tools_approval_mode supports_parallel_tool_calls`)
 
 // statements lists the headers and keys of Brimline's server, in the file's order.
 func (f tomlServers) statements() []statement {
@@ -82,6 +88,7 @@ func (f tomlServers) statements() []statement {
 		}
 		if node.Kind == unstable.KeyValue {
 			afterKey := s.whole.end
+			s.stray = len(table) == 2 && !slices.Contains(serverSettings, s.key[0])
 			s.key, s.whole = slices.Concat(table, s.key), spanOf(node)
 			s.value = span{s.whole.end - len(strings.TrimLeft(f.text[afterKey:s.whole.end], " \t=")), s.whole.end}
 		} else {
@@ -146,10 +153,32 @@ func (f tomlServers) remove() error {
 	if len(statements) == 0 {
 		return errInline
 	}
+	for _, s := range statements {
+		if name := text.Name(s.key[2:].String()); s.stray {
+			f.note("Your line `" + name + "` stays. It stood in Brimline's table, where Codex ignored it.")
+		} else if s.value != (span{}) && !slices.Contains([]string{"command", "args", "env_vars"}, name) {
+			f.removed("its setting %s", name)
+		}
+	}
+	original := f.text
+	f.removeLines(statements, "")
+	if _, err := parseTOML(f.draft); err != nil {
+		f.text = original
+		f.removeLines(statements, "# ")
+		f.note("What stays is now a comment, because the table above has that key already.")
+	}
+	return nil
+}
+
+// removeLines takes the statements out, except the stray ones, whose lines get the prefix.
+func (f tomlServers) removeLines(statements []statement, prefix string) {
 	start := f.lines(statements[0].whole).start
 	for _, s := range slices.Backward(statements) {
-		f.replace(f.lines(s.whole), "")
+		whole, kept := f.lines(s.whole), ""
+		if s.stray {
+			kept = prefix + strings.Join(slices.Collect(strings.Lines(f.text[whole.start:whole.end])), prefix)
+		}
+		f.replace(whole, kept)
 	}
 	f.closeGap(start)
-	return nil
 }
