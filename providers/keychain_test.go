@@ -85,6 +85,20 @@ func TestALapsedFileDoesNotHideTheKeychain(t *testing.T) {
 	equal(t, "token", m.sent(m.only(), "Authorization"), "Bearer live")
 }
 
+func TestAKeychainItemThatWasCutShortStillHasItsToken(t *testing.T) {
+	m := withClaude(t)
+	m.remove(".claude/.credentials.json")
+	k := m.onMac()
+	item := claudeSecret("whole")
+	item.secret = strings.TrimSuffix(item.secret, "}") + `,"mcpOAuth":{"server":{"accessToken":"cut sho`
+	k.items[claudeItem] = item
+	equal(t, "token", m.sent(m.only(), "Authorization"), "Bearer whole")
+
+	item.secret, item.modified = `{"claudeAiOauth":{"accessToken":"cut sho`, item.modified.Add(time.Minute)
+	k.items[claudeItem] = item
+	equal(t, "cut within the token", state(m.only()), "unavailable")
+}
+
 func TestAKeychainThatRefusedIsAskedAgainOnlyOnRefreshOrAChange(t *testing.T) {
 	m := withClaude(t)
 	m.remove(".claude/.credentials.json")

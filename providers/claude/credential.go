@@ -69,7 +69,7 @@ func (p *Provider) findCredential(ctx context.Context, folder signin.Folder, nam
 		return c.access != "" && !signin.Lapsed(c.expires, p.host.Now())
 	}
 	for _, spelling := range spellings {
-		stored, err := signin.Object(p.readKeychain(ctx, spelling))
+		stored, err := storedObject(p.readKeychain(ctx, spelling))
 		c := parseCredential(stored)
 		if c.access == "" {
 			c = credential{}
@@ -90,6 +90,14 @@ func (p *Provider) findCredential(ctx context.Context, folder signin.Folder, nam
 		return c, nil
 	}
 	return lapsed, failure
+}
+
+// storedObject accepts an item that is cut short after the sign-in, as older clients leave one of over 2 kB.
+func storedObject(secret []byte, err error) (gjson.Result, error) {
+	if err == nil && gjson.Valid(gjson.GetBytes(secret, "claudeAiOauth").Raw) {
+		return gjson.ParseBytes(secret), nil
+	}
+	return signin.Object(secret, err)
 }
 
 // readKeychain reads the item of a folder's spelling; "" is the default folder's.
