@@ -36,6 +36,33 @@ jobs:
           go-version: "1.26.x"
       - run: go test ./...
 
+  macos-app:
+    runs-on: macos-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26.x"
+
+      - name: Install the app
+        run: |
+          scripts/install.sh --login --no-open
+          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
+          app=~/Applications/Brimline.app
+          codesign --verify --strict "$app"
+          lipo "$app/Contents/MacOS/brimline" -verify_arch "$(uname -m)"
+          plutil -lint "$app/Contents/Info.plist" ~/Library/LaunchAgents/local.brimline.app.plist
+          iconutil --convert iconset --output "$RUNNER_TEMP/Brimline.iconset" "$app/Contents/Resources/Brimline.icns"
+
+      - name: The menu shows the stand-in's figure
+        run: go test ./tests/install -count=1 -run TestTheMacMenu -v -args -mac-app ~/Applications/Brimline.app -mac-pictures "$RUNNER_TEMP/pictures"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: macos-menu
+          path: ${{ runner.temp }}/pictures
+
       - name: Put a made-up Claude sign-in in a test keychain
         # Its token has lapsed, so it is read but never sent.
         run: |
@@ -48,18 +75,9 @@ jobs:
             -w '{"claudeAiOauth":{"accessToken":"made-up","expiresAt":1000,"subscriptionType":"pro"}}' "$keychain"
           mkdir -p ~/.claude
 
-      - name: Install and open the app
+      - name: The command opens the app, which reads the Keychain item
         run: |
-          scripts/install.sh --login
-          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
-          app=~/Applications/Brimline.app
-          codesign --verify --strict "$app"
-          lipo "$app/Contents/MacOS/brimline" -verify_arch arm64 x86_64
-          plutil -lint "$app/Contents/Info.plist" ~/Library/LaunchAgents/local.brimline.app.plist
-          iconutil --convert iconset --output "$RUNNER_TEMP/Brimline.iconset" "$app/Contents/Resources/Brimline.icns"
-
-      - name: The running app reads the Keychain item
-        run: |
+          brimline
           sleep 10
           { brimline accounts --json || [ $? = 3 ]; } | tee "$RUNNER_TEMP/accounts.json"
           jq -e '.accounts[0] | .status == "expired" and (.plan | test("pro"; "i"))' "$RUNNER_TEMP/accounts.json"
