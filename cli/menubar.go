@@ -18,9 +18,12 @@ func (a *App) runMenuBar(ctx context.Context) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	app := tray.App{Service: a.Service, Desktop: a.Desktop, Page: a.page(), Samples: a.sampleNotice != ""}
+	if opened, err := app.OpenBundle(ctx); opened || err != nil {
+		return err
+	}
 	err := app.Run(ctx)
 	if errors.Is(err, cache.ErrTaken) {
-		fmt.Fprintln(a.Err, "brimline: already running; look for its two bars in the menu bar")
+		fmt.Fprintln(a.Err, "brimline: already running, as two bars in the menu bar; opening its dashboard")
 		return nil
 	}
 	return err

@@ -8,12 +8,10 @@ import (
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/provider"
 	"brimline/app/service"
 	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/cache/settingsstore"
-	"brimline/packaging/login"
 	"brimline/tray/desktop"
 	"brimline/tray/menu"
 	"brimline/tray/page"
@@ -25,7 +23,7 @@ const failureTime = time.Minute
 func (a *App) perform(ctx context.Context, action menu.Action) {
 	switch action.Verb {
 	case menu.OpenDashboard:
-		a.openPage(ctx, page.Overview)
+		a.openPage(ctx, overviewAt(action.Object))
 	case menu.OpenSettings:
 		a.openPage(ctx, page.General)
 	case menu.OpenGuardSettings:
@@ -48,8 +46,6 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
 		a.attempt(ctx, "disarm the guard", func() error { return a.Disarm(nil, false) })
-	case menu.ToggleLogin:
-		a.attempt(ctx, "change Open at Login", func() error { return login.App.Set(ctx, a.Desktop, !login.App.Enabled(a.Desktop)) })
 	case menu.Quit:
 		a.quit()
 	}
@@ -79,6 +75,14 @@ func (a *App) tellUnseen(ctx context.Context) {
 		"Readings go on, and `brimline settings` opens the dashboard"
 	a.Warn(errors.New(advice))
 	a.workers.Go(func() { a.tell(ctx, "Brimline is running", text.Sentence(advice)) })
+}
+
+// overviewAt is the Overview, scrolled to the account with that id if one is given.
+func overviewAt(account string) page.Tab {
+	if account == "" {
+		return page.Overview
+	}
+	return page.Overview + page.Tab("#account-"+account)
 }
 
 func (a *App) openPage(ctx context.Context, tab page.Tab) {
@@ -139,17 +143,4 @@ func (a *App) decide(ctx context.Context, id string, on bool) {
 		}
 		return err
 	})
-}
-
-// welcome opens the page at the first start, where it asks which of the tools that were found to count.
-func (a *App) welcome(ctx context.Context) {
-	settings, err := a.Settings.Load()
-	found := func(p provider.Provider) bool { return settings.Undecided(p.Info().ID) && p.Installed() }
-	if err != nil || a.Samples || (!settings.Unwritten && !slices.ContainsFunc(a.Providers(settings), found)) {
-		return
-	}
-	first := false
-	if page.ChoicesFile(a.Dir).Update(func(c *page.Choices) { first, c.Welcomed = !c.Welcomed, true }) == nil && first {
-		a.workers.Go(func() { _ = a.Page.Open(ctx, page.Overview) }) // with no browser, the menu makes the same offer
-	}
 }

@@ -2,6 +2,7 @@
 package tray
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -56,13 +57,15 @@ func Available(ctx context.Context, machine host.Host) error {
 }
 
 // Run shows the menu until the user quits or ctx ends. It must be called on the
-// main goroutine, and fails with cache.ErrTaken when the app is already running.
+// main goroutine. If the app is already running, it has that open the page, and fails with cache.ErrTaken.
 func (a *App) Run(ctx context.Context) error {
 	lock, err := a.Dir.Take(roleMenu)
 	if err != nil {
-		if !errors.Is(err, cache.ErrTaken) { // an app opened from the desktop has no stderr to read
-			a.tell(ctx, "Brimline could not start", text.Sentence(err.Error()))
+		if errors.Is(err, cache.ErrTaken) {
+			return cmp.Or(a.wantPage(), err)
 		}
+		// An app opened from the desktop has no stderr to read.
+		a.tell(ctx, "Brimline could not start", text.Sentence(err.Error()))
 		return err
 	}
 	ctx, a.quit = context.WithCancel(ctx)
@@ -97,6 +100,7 @@ func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
 	ticker := time.NewTicker(menuInterval)
 	defer ticker.Stop()
 	for {
+		a.openWantedPage(ctx)
 		next := a.Menu()
 		select {
 		case <-menus:

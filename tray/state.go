@@ -8,7 +8,6 @@ import (
 	"brimline/app/agent"
 	"brimline/app/connect"
 	"brimline/app/report"
-	"brimline/packaging/login"
 	"brimline/tray/menu"
 )
 
@@ -17,7 +16,7 @@ func (a *App) Menu() menu.Menu {
 	v, faults := a.reload()
 	s := menu.State{
 		View: v, Spend: a.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
-		Refreshing: a.refreshing, OpensAtLogin: login.App.Enabled(a.Desktop), Samples: a.Samples,
+		Refreshing: a.refreshing, Samples: a.Samples,
 	}
 	s.Snippets, s.NoSnippets = a.snippets()
 	if len(v.Settings.Warnings) > 0 {

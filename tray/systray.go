@@ -4,7 +4,6 @@ package tray
 
 import (
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,15 +22,17 @@ var errUnsupported error
 type drawing struct {
 	shown   menu.Menu
 	rows    []*slot
+	kinds   []menu.Kind // of rows
 	clicked chan *slot
 	// retire has a function for each native item, which stops listening for its clicks.
 	retire []func()
 }
 
-// slot is a native item, reused for as long as the menu keeps its shape.
+// slot is a native item, which shows one row after another of its kind. A separator has none.
 type slot struct {
 	native *systray.MenuItem
 	item   menu.Item
+	gauge  *icon.Level
 	hidden bool
 	items  []*slot
 }
@@ -40,12 +41,9 @@ func newDrawing() *drawing { return &drawing{clicked: make(chan *slot, 16)} }
 
 // show changes what differs, in place, so that an open menu stays open.
 func (d *drawing) show(next menu.Menu) {
-	// Items can only be appended, and separators cannot be hidden.
-	if !slices.EqualFunc(d.shown.Rows, next.Rows, func(a, b menu.Row) bool { return a.Kind == b.Kind }) {
+	if !d.update(next, false) {
 		d.rebuild(next)
-		return
 	}
-	d.update(next, false)
 }
 
 func (d *drawing) rebuild(next menu.Menu) {
@@ -54,13 +52,16 @@ func (d *drawing) rebuild(next menu.Menu) {
 	}
 	systray.ResetMenu()
 	d.rows, d.retire = nil, nil
-	for _, row := range next.Rows {
-		var s *slot
-		switch row.Kind {
-		case menu.Separator:
+	d.kinds = menu.Slots(next.Rows)
+	places, _ := menu.Place(next.Rows, d.kinds)
+	for i, kind := range d.kinds {
+		s := &slot{}
+		switch row := places[i]; {
+		case kind == menu.Separator:
 			systray.AddSeparator()
-		case menu.Checkbox:
-			s = d.newSlot(systray.AddMenuItemCheckbox(label(row.Text), "", row.Checked), row.Item)
+		case row == nil:
+			s = d.newSlot(systray.AddMenuItem("", ""), menu.Item{})
+			s.hide()
 		default:
 			s = d.newSlot(systray.AddMenuItem(label(row.Text), ""), row.Item)
 		}
@@ -73,22 +74,25 @@ func (d *drawing) rebuild(next menu.Menu) {
 	d.update(next, true)
 }
 
-func (d *drawing) update(next menu.Menu, all bool) {
-	for i, row := range next.Rows {
-		s := d.rows[i]
-		if s == nil {
-			continue
+// update reports false, and changes nothing, if the slots cannot hold the rows.
+func (d *drawing) update(next menu.Menu, all bool) bool {
+	places, fits := menu.Place(next.Rows, d.kinds)
+	if !fits {
+		return false
+	}
+	for i, s := range d.rows {
+		switch row := places[i]; {
+		case s.native == nil:
+		case row == nil:
+			s.hide()
+		default:
+			s.set(row.Item)
+			if row.Kind.HasGauge() && (s.gauge == nil || *s.gauge != row.Gauge) {
+				s.native.SetIcon(row.Gauge.Gauge())
+				s.gauge = new(row.Gauge)
+			}
+			d.fill(s, row.Items)
 		}
-		s.set(row.Item)
-		if row.Kind == menu.Account && (all || row.Gauge != d.shown.Rows[i].Gauge) {
-			s.native.SetIcon(row.Gauge.Gauge())
-		}
-		if row.Checked && !s.native.Checked() {
-			s.native.Check()
-		} else if !row.Checked && s.native.Checked() {
-			s.native.Uncheck()
-		}
-		d.fill(s, row.Items)
 	}
 	if all || next.Icon != d.shown.Icon {
 		setIcon(next.Icon)
@@ -100,6 +104,7 @@ func (d *drawing) update(next menu.Menu, all bool) {
 		systray.SetTooltip(next.Tooltip)
 	}
 	d.shown = next
+	return true
 }
 
 // fill grows a submenu as needed, and hides the slots that it has to spare.
@@ -110,9 +115,8 @@ func (d *drawing) fill(parent *slot, items []menu.Item) {
 	for i, s := range parent.items {
 		if i < len(items) {
 			s.set(items[i])
-		} else if !s.hidden {
-			s.native.Hide()
-			s.hidden, s.item.Action = true, menu.Action{}
+		} else {
+			s.hide()
 		}
 	}
 }
@@ -148,9 +152,20 @@ func (s *slot) set(item menu.Item) {
 	s.item, s.hidden = item, false
 }
 
+func (s *slot) hide() {
+	if !s.hidden {
+		s.native.Hide()
+		s.hidden, s.item.Action = true, menu.Action{}
+	}
+}
+
 func setIcon(bars icon.Bars) {
 	// On Linux systray panics here if the bus has just gone. The icon is set again when it returns.
 	defer func() { _ = recover() }()
+	if bars.InTrouble() {
+		systray.SetIcon(bars.Coloured())
+		return
+	}
 	systray.SetTemplateIcon(bars.Template(), bars.Coloured())
 }
 

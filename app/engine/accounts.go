@@ -17,7 +17,7 @@ const afterReset = 20 * time.Second
 const (
 	pendingMessage   = "Waiting for the first reading."
 	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits come from the agent's status line or logs: run `brimline connect --statusline`, and keep Brimline running."
-	withheldMessage  = "Not asked again yet, to stay within the request budget."
+	withheldMessage  = "Not asked again yet, because asking too often could get your agents throttled."
 )
 
 // tracked is an account together with what the engine needs to read it.

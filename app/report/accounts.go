@@ -103,7 +103,7 @@ func (v View) Usage(accounts []usage.NamedAccount) Usage {
 	for _, named := range accounts {
 		account := v.accountUsage(named)
 		u.Accounts, u.AgeSeconds = append(u.Accounts, account), older(u.AgeSeconds, account.AgeSeconds)
-		lines = append(lines, Who(named)+": "+text.Join(", ", Reason(named, v.Now), v.provenance(named.LastRead(v.Now)).Words()))
+		lines = append(lines, Who(named)+": "+text.Join(", ", Reason(named, v.Now), ReadWords(named, v.Now)))
 	}
 	u.summary = v.listSummary(lines)
 	return u

@@ -119,6 +119,14 @@ func whenWords(t, now time.Time) string {
 	return "on " + t.In(now.Location()).Format("Jan 2")
 }
 
+// WindowTitle starts a line about a window: "Week", "5h", "Opus week". A model's name keeps its spelling.
+func WindowTitle(l usage.Limit) string {
+	if l.AccountWide() {
+		return text.Capital(l.Title())
+	}
+	return l.Title()
+}
+
 // WindowPhrase is the one thing to say of a window beside its figure. It is "" while nothing stands out.
 func WindowPhrase(account usage.NamedAccount, l usage.Limit, now time.Time) string {
 	if pace := account.Pace(l, now); pace.NearlyOut() {

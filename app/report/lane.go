@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -144,19 +143,11 @@ func (v View) provenance(readAt time.Time, source usage.Source) Provenance {
 		return Provenance{Confidence: ConfidenceUnknown}
 	}
 	age := usage.Age(readAt, v.Now)
-	p := Provenance{Confidence: ConfidenceMeasured, Source: new(SourceWords(source)), ReadingAgeSeconds: wholeSeconds(age), ReadingAge: new(text.Span(age))}
+	p := Provenance{Confidence: ConfidenceMeasured, Source: new(sourceName(source)), ReadingAgeSeconds: wholeSeconds(age), ReadingAge: new(text.Span(age))}
 	if source.Official() {
 		p.Confidence = ConfidenceOfficial
 	}
 	return p
-}
-
-// Words is "official, 4m old", or empty when there is no reading.
-func (p Provenance) Words() string {
-	if p.ReadingAge == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s, %s old", p.Confidence, *p.ReadingAge)
 }
 
 // LaneDetail is the answer of `lane` and lane_detail.
@@ -179,7 +170,7 @@ func (v View) Detail(account usage.NamedAccount) LaneDetail {
 		}
 		windows = append(windows, l.Title()+" "+cmp.Or(text.Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
 	}
-	summary := account.Name + ": " + text.Join("; ", append(windows, described.Words())...)
+	summary := account.Name + ": " + text.Join("; ", append(windows, ReadWords(account, v.Now))...)
 	if len(windows) > 0 || described.ReadingAge != nil {
 		summary += "."
 	}

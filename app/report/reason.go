@@ -97,3 +97,17 @@ func Remark(account usage.NamedAccount, picked bool, now time.Time) string {
 	}
 	return text.Join(", ", useNext, ExpiryWords(j.Limit, now))
 }
+
+// AccountRemark is Remark without what a window's own line says.
+func AccountRemark(account usage.NamedAccount, picked bool, now time.Time) string {
+	ofWindow := []usage.Cause{usage.CauseFull, usage.CauseHot, usage.CauseOtherModel, usage.CauseCrowded, usage.CauseNone}
+	switch {
+	case !slices.Contains(ofWindow, account.Judge(now).Cause):
+		return Remark(account, picked, now)
+	case account.Stale(now):
+		return ReadWords(account, now)
+	case picked:
+		return "use next"
+	}
+	return ""
+}

@@ -29,8 +29,21 @@ func StatusWords(status usage.Status) string {
 	return ""
 }
 
-// SourceWords says where a figure came from.
+// SourceWords says where a figure came from, after "from".
 func SourceWords(source usage.Source) string {
+	switch source {
+	case usage.SourceClientCopy:
+		return "the provider, through its tool"
+	case usage.SourceStatusLine:
+		return "the status line"
+	case usage.SourceLog:
+		return "the tool's log"
+	}
+	return "the provider"
+}
+
+// sourceName is the same as JSON gives it.
+func sourceName(source usage.Source) string {
 	switch source {
 	case usage.SourceClientCopy:
 		return "official API, through the client"
@@ -40,6 +53,18 @@ func SourceWords(source usage.Source) string {
 		return "client log"
 	}
 	return "official API"
+}
+
+// ReadWords is "read 4m ago", with the source if that is not the provider's own answer. It is "" before the first reading.
+func ReadWords(account usage.NamedAccount, now time.Time) string {
+	at, source := account.LastRead(now)
+	switch {
+	case at.IsZero():
+		return ""
+	case source.Official():
+		return "read " + text.Ago(at, now)
+	}
+	return "read " + text.Ago(at, now) + " from " + SourceWords(source)
 }
 
 // ResetWords is "resets in 6d 2h", "reset passed", or empty when there is no reset time.

@@ -17,18 +17,18 @@ func TestTheMenuSaysWhenReadingsCannotBeStored(t *testing.T) {
 			d := disk.Mount(s.Home)
 			signIn(s.Home)
 			s.Start()
-			s.await("week 50% used")
+			s.await("Week 50% used")
 			s.OK("refresh")
 
 			mend := spoil(d)
 			claudeAt(s.Home, 63)
 			appendReply(s.Home)
-			s.await("Some readings cannot be stored", "week 50% used")
+			s.await("Some readings cannot be stored", "Week 50% used")
 			harness.Contains(t, s.Expect(4, "refresh").Stderr, cause)
 
 			mend()
 			s.OK("refresh")
-			s.await("week 63% used")
+			s.await("Week 63% used")
 			s.awaitGone("⚠")
 		})
 	}
@@ -45,8 +45,8 @@ func TestTheAppOutlivesItsFolder(t *testing.T) {
 	s := newSession(t)
 	signIn(s.Home)
 	s.Start()
-	s.await("week 50% used")
+	s.await("Week 50% used")
 	claudeAt(s.Home, 63)
 	harness.Eventually(t, "the folder to go", func() bool { return os.RemoveAll(s.Data()) == nil })
-	s.await("week 63% used")
+	s.await("Week 63% used")
 }

@@ -37,13 +37,14 @@ func TestADaemonWithNoDesktopKeepsQuiet(t *testing.T) {
 	harness.Lacks(t, daemon.Output(), "notification", "desktop")
 }
 
-func TestStartingTwiceGivesOneItem(t *testing.T) {
+func TestStartingTwiceGivesOneItemAndThePage(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
 	signIn(s.Home)
 	first := s.Start()
-	s.await("week 50% used")
+	s.await("Week 50% used")
 	harness.Contains(t, s.Expect(0).Stderr, "already running")
+	harness.Contains(t, s.take("opened"), "http://127.0.0.1:")
 	if len(s.registered()) != 1 || first.Exited() {
 		t.Errorf("items: %v; the first has exited: %v", s.registered(), first.Exited())
 	}
@@ -56,10 +57,10 @@ func TestItShowsADaemonsReadingsAndTakesOver(t *testing.T) {
 	daemon := s.Start("daemon")
 	harness.Eventually(t, "a reading", func() bool { return s.Run("status").Code == 0 })
 	s.Start()
-	s.await("week 50% used")
+	s.await("Week 50% used")
 	claudeAt(s.Home, 51)
 	s.click("Refresh")
-	s.await("week 51% used")
+	s.await("Week 51% used")
 
 	daemon.Signal(syscall.SIGTERM)
 	// Nothing but the app is left to notice a new account.
@@ -82,9 +83,9 @@ func TestABrokenConfigIsShownUntilItIsMended(t *testing.T) {
 	}
 
 	s.Configure(`{}`)
-	harness.Lacks(t, s.await("week 50% used"), "⚠")
+	harness.Lacks(t, s.await("Week 50% used"), "⚠")
 	s.Configure(broken)
-	s.await("config.json has an error", "week 50% used")
+	s.await("config.json has an error", "Week 50% used")
 	s.Configure(`{"refrsh_minutes": 4}`)
 	harness.Lacks(t, s.await("ignored", "refrsh_minutes"), "has an error")
 }
@@ -101,7 +102,7 @@ func TestANewerUsageFileIsShownAndLeftAlone(t *testing.T) {
 		t.Error("the file was changed")
 	}
 	harness.Must(t, os.Remove(s.Data("usage.json")))
-	s.await("week 50% used")
+	s.await("Week 50% used")
 	s.awaitGone("⚠")
 }
 
@@ -110,18 +111,18 @@ func TestItOutlivesThePanelAndTheBus(t *testing.T) {
 	s := newSession(t)
 	signIn(s.Home)
 	app := s.Start()
-	before := s.row("Claude · 5h 20% · week 50%")
+	before := s.row("Week 50% used")
 
 	s.stopPanel()
 	s.startPanel()
-	harness.Eventually(t, "the menu to be built anew", func() bool { return s.row("Claude · 5h 20% · week 50%").id != before.id })
+	harness.Eventually(t, "the menu to be built anew", func() bool { return s.row("Week 50% used").id != before.id })
 
 	s.stopBus()
 	claudeAt(s.Home, 63)
 	harness.Contains(t, s.OK("refresh"), "63%")
 	s.startBus()
 	s.startPanel()
-	s.await("week 63% used")
+	s.await("Week 63% used")
 	s.awaitTitle("63%")
 	harness.Eventually(t, "a click to work", func() bool {
 		s.click("Copy Command Path")
@@ -144,5 +145,5 @@ func TestWithNoPanelItSaysSoAndWaits(t *testing.T) {
 	s.awaitNotice("No panel shows tray items")
 	harness.Contains(t, app.Output(), "brimline settings")
 	s.startPanel()
-	s.await("week 50% used")
+	s.await("Week 50% used")
 }

@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"brimline/app/text"
 	"brimline/tests/harness"
 )
 
@@ -44,12 +47,13 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 
 	drawn := s.await(
 		"Claude is running hot · Codex has room\n",
-		"\nClaude · 5h 20% · week 72% · empty ",
+		"\nClaude · Max 5x\n5h 20% used · resets in ",
+		"\nWeek 72% used · empty ",
 		"\nClaude (work) · 5h 96% · week 40% · almost spent",
 		"\nCodex · 5h 3% · week 12% · use next\n",
-		"  first_last@example.com · Example Org · Max 5x\n",
-		"Read just now · official API · ~/.claude-work",
-		"Refresh (updated just now)",
+		"  work@example.com · Example Org · Max 5x\n",
+		"Read just now · ~/.claude-work",
+		"Refresh (read just now)",
 	)
 	status := harness.Decode[struct {
 		Lanes []struct {
@@ -64,14 +68,14 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 	if len(status.Lanes) != 3 {
 		t.Fatalf("status has %d lanes", len(status.Lanes))
 	}
-	for _, account := range status.Lanes {
+	for _, account := range status.Lanes[1:] {
 		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · 5h %g%% · week %g%%", account.Name, account.Windows[0].UsedPercent, account.Windows[1].UsedPercent))
 		if !found {
 			t.Errorf("no row for %+v in:\n%s", account, drawn)
 		}
-		own, _, _ = strings.Cut(own, "official API")
+		own, _, _ = strings.Cut(own, "Read just now")
 		for _, window := range account.Windows {
-			harness.Contains(t, own, fmt.Sprintf("%s %g%% used", window.Window, window.UsedPercent))
+			harness.Contains(t, own, fmt.Sprintf("%s %g%% used", text.Capital(window.Window), window.UsedPercent))
 		}
 	}
 	s.awaitTitle("72%")
@@ -98,12 +102,12 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 	s := newSession(t)
 	signIn(s.Home)
 	s.Start()
-	before := s.row("Claude · 5h 20% · week 50%")
+	before := s.row("Week 50% used")
 	icon := fmt.Sprint(s.property("IconPixmap"))
 
 	claudeAt(s.Home, 58)
 	s.click("Refresh")
-	if after := s.row("Claude · 5h 20% · week 58%"); after.id != before.id {
+	if after := s.row("Week 58% used"); after.id != before.id {
 		t.Error("the row was replaced, which closes an open menu")
 	}
 	s.awaitTitle("58%")
@@ -146,7 +150,7 @@ func TestFirstRunOffersTheToolsThatWereFound(t *testing.T) {
 	}
 
 	s.click("Turn On Codex")
-	s.await("Codex · 5h 3% · week 12%")
+	s.await("Codex · Plus\n5h 3% used", "Week 12% used")
 	s.awaitTitle("12%")
 }
 
@@ -157,18 +161,18 @@ func TestDeclinedOffersAreNotMadeAgain(t *testing.T) {
 	harness.Must(t, os.Remove(s.Data("config.json")))
 	s.SignInCodex(".codex", "solo", harness.Tomorrow())
 	s.Start()
-	s.await("Claude · 5h 20% · week 50%", "Turn On Codex")
+	s.await("Week 50% used", "Turn On Codex")
 	s.click("Leave These Off")
 	s.awaitGone("Set up…")
 	harness.Contains(t, s.Read(s.Data("config.json")), `"chatgpt": false`)
 }
 
-func TestCopyOpenAndLogin(t *testing.T) {
+func TestCopyAndOpen(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
 	signIn(s.Home)
 	s.Start()
-	s.await("week 50% used")
+	s.await("Week 50% used")
 
 	s.click("Copy Set-up Prompt")
 	if copied, want := s.take("copied"), strings.TrimSpace(s.OK("prompt")); copied != want {
@@ -178,7 +182,8 @@ func TestCopyOpenAndLogin(t *testing.T) {
 	harness.Contains(t, s.take("copied"), "claude mcp add --scope user brimline -- ", harness.Executable(t))
 	s.awaitNotice("Copied Claude Code Command")
 
-	for label, tab := range map[string]string{"Dashboard…": "/overview", "Settings…": "/general"} {
+	id := gjson.Get(s.OK("accounts", "--json"), "accounts.0.id").Str
+	for label, tab := range map[string]string{"Dashboard…": "/overview", "Settings…": "/general", "Week 50%": "/overview#account-" + id} {
 		s.click(label)
 		jar, _ := cookiejar.New(nil)
 		browser := http.Client{Jar: jar, Transport: &http.Transport{}}
@@ -186,22 +191,18 @@ func TestCopyOpenAndLogin(t *testing.T) {
 		harness.Must(t, err)
 		body, _ := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if response.StatusCode != http.StatusOK || !strings.HasSuffix(response.Request.URL.Path, tab) {
+		if response.StatusCode != http.StatusOK || !strings.HasSuffix(response.Request.URL.String(), tab) {
 			t.Errorf("%s led to %s: %s\n%s", label, response.Request.URL, response.Status, body)
 		}
 	}
 
-	for _, on := range []bool{true, false} {
-		s.click("Open at Login")
-		harness.Eventually(t, "the tick", func() bool { return s.row("Open at Login").checked == on })
-		if exists(s.Path(".config/autostart/brimline.desktop")) != on {
-			t.Errorf("the autostart entry disagrees with the tick, which is %v", on)
-		}
-	}
-
+	quit := s.row("Quit")
 	s.program("xclip", "echo cannot open display >&2; exit 1")
 	s.click("Copy Command Path")
 	s.await("Could not copy", "cannot open display")
+	if s.row("Quit").id != quit.id {
+		t.Error("a new row replaced the whole menu, which empties an open one")
+	}
 	s.awaitNotice("Could not copy")
 }
 

@@ -16,7 +16,6 @@ type row struct {
 	id      int32
 	text    string
 	depth   int
-	checked bool
 	enabled bool
 }
 
@@ -67,7 +66,6 @@ func flatten(t testing.TB, parent layout, depth int) []row {
 			id: child.ID, depth: depth,
 			// A lone underscore marks a keyboard shortcut, and is not drawn.
 			text:    strings.NewReplacer("__", "_", "_", "").Replace(label),
-			checked: child.Properties["toggle-state"].Value() == int32(1),
 			enabled: child.Properties["enabled"].Value() != false,
 		})
 		rows = append(rows, flatten(t, child, depth+1)...)

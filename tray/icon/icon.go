@@ -80,6 +80,12 @@ type Bars struct {
 	Paused bool
 }
 
+// InTrouble reports amber or red, which a template cannot show.
+func (b Bars) InTrouble() bool {
+	troubled := func(l Level) bool { return l.Tone == Warning || l.Tone == Critical }
+	return b.Paused || troubled(b.Short) || troubled(b.Long)
+}
+
 // Template draws the bars in black, which macOS tints to suit its menu bar.
 func (b Bars) Template() []byte {
 	return b.draw(NewCanvas(units, units), color.Black, func(tone Tone) color.Color {
@@ -90,8 +96,8 @@ func (b Bars) Template() []byte {
 	})
 }
 
-// Coloured draws the bars for a Linux panel. systray garbles the colour of
-// translucent pixels, so there are none, and the panel smooths it by scaling down.
+// Coloured draws the bars for a Linux panel, and for trouble on macOS. On Linux systray garbles
+// the colour of translucent pixels, so there are none, and the panel smooths it by scaling down.
 func (b Bars) Coloured() []byte {
 	c := NewCanvas(2*units, units)
 	c.hardEdges = true

@@ -2,9 +2,7 @@ package menu
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"brimline/app/report"
@@ -13,9 +11,30 @@ import (
 	"brimline/tray/icon"
 )
 
-// accountRow stands alone as text, because some panels show no gauge.
+// mainRows show each window of the main plan with no submenu. Every row stands
+// alone as text, because some systems show no gauge.
+func mainRows(v report.View, account usage.NamedAccount, picked bool) []Row {
+	remark := report.AccountRemark(account, picked, v.Now)
+	if hasProblem(account, picked, v.Now) {
+		remark = problem(account, v.Now)
+	}
+	rows := []Row{plain(dotted(account.Name, account.Plan, remark), Nothing)}
+	for _, l := range account.Limits {
+		row := Row{Kind: Window, Item: Item{Text: windowLine(account, l, v.Now)}}
+		if l.Live(v.Now) {
+			row.Gauge = level(account, l, v.Now)
+		}
+		rows = append(rows, row)
+	}
+	for _, detail := range details(account, v.Now) {
+		rows = append(rows, Row{Item: detail})
+	}
+	return leadTo(rows, Action{Verb: OpenDashboard, Object: account.ID})
+}
+
+// accountRow is for a plan other than the main one.
 func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
-	row := Row{Kind: Account, Items: accountItems(v, account)}
+	row := Row{Kind: Account, Item: Item{Action: Action{Verb: OpenDashboard, Object: account.ID}}, Items: accountItems(account, v.Now)}
 	parts := []string{account.Name}
 	short, long := account.ShortAndLong(v.Now)
 	headline, hasFigure := account.Headline(v.Now)
@@ -26,7 +45,7 @@ func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 	}
 	remark := report.Remark(account, picked, v.Now)
 	switch {
-	case account.Status != usage.StatusOK && !account.Paused(v.Now) && !picked:
+	case hasProblem(account, picked, v.Now):
 		remark = problem(account, v.Now)
 	case !hasFigure && account.PaysByUse() && !account.IsBlocked(v.Now):
 		remark = "extra usage " + report.WalletWords(*account.Wallet)
@@ -35,14 +54,16 @@ func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 		row.Gauge = level(account, fullest, v.Now)
 	}
 	row.Text = dotted(append(parts, cmp.Or(remark, report.ResetWords(headline, v.Now)))...)
-	return row
+	return leadTo([]Row{row}, row.Action)[0]
 }
 
 func figure(l usage.Limit) string { return l.Title() + " " + text.Percent(*l.Percent) }
 
-func used(l usage.Limit) string { return figure(l) + " used" }
+func hasProblem(account usage.NamedAccount, picked bool, now time.Time) bool {
+	return account.Status != usage.StatusOK && !account.Paused(now) && !picked
+}
 
-// problem names what is wrong and its fix. The submenu has the provider's whole advice.
+// problem names what is wrong and its fix. The details have the provider's whole advice.
 func problem(account usage.NamedAccount, now time.Time) string {
 	var fix string
 	switch account.Status {
@@ -61,55 +82,37 @@ func problem(account usage.NamedAccount, now time.Time) string {
 	return text.Join(", ", report.StatusWords(account.Status), fix)
 }
 
-func accountItems(v report.View, account usage.NamedAccount) []Item {
-	var items []Item
-	add := func(line string) {
-		if line != "" {
-			items = append(items, Item{Text: line})
-		}
-	}
-	add(dotted(account.Email, account.Organization, account.Plan))
+func accountItems(account usage.NamedAccount, now time.Time) []Item {
+	items := lines(dotted(account.Email, account.Organization, account.Plan))
 	for _, l := range account.Limits {
-		add(windowLine(account, l, v.Now))
+		items = append(items, lines(windowLine(account, l, now))...)
 	}
-	if account.Wallet != nil {
-		add("Extra usage: " + report.WalletWords(*account.Wallet))
-	}
-	if note := v.Describe(account).Note; note != nil {
-		items = append(items, paragraph(*note)...)
-	}
-	var reading string
-	if at, source := account.LastRead(v.Now); !at.IsZero() {
-		reading = dotted("Read "+text.Ago(at, v.Now), report.SourceWords(source))
-	}
-	add(dotted(reading, account.Folder().Path))
-	return items
+	return slices.Concat(items, details(account, now), lines(dotted(text.Capital(report.ReadWords(account, now)), account.Folder().Path)))
 }
 
+func details(account usage.NamedAccount, now time.Time) []Item {
+	return append(lines(report.Extras(account, now)...), paragraph(account.Advice(now))...)
+}
+
+// windowLine is "5h 37% used · resets in 2h 41m" or, with a forecast, "Week 62% used · empty Mon 03:07".
 func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string {
-	reset := report.ResetWords(l, now)
-	if l.ResetsAt.After(now) {
-		reset += " (" + text.Clock(l.ResetsAt, now) + ")"
-	}
+	title, reset := report.WindowTitle(l), report.ResetWords(l, now)
 	if !l.Live(now) {
-		return dotted(l.Title(), cmp.Or(reset, "no figure"))
+		return dotted(title, cmp.Or(reset, "no figure"))
 	}
-	var pace, age string
-	if p := account.Pace(l, now); p != usage.PaceUnknown {
-		pace = p.Words()
+	phrase, age := report.WindowPhrase(account, l, now), ""
+	if phrase != "" && !account.Pace(l, now).NearlyOut() {
+		reset = ""
 	}
 	// A status line renews some windows and not others.
-	if lastRead, _ := account.LastRead(now); l.ReadAt.Sub(lastRead).Abs() >= time.Minute {
+	if lastRead, _ := account.LastRead(now); lastRead.Sub(l.ReadAt) >= laggingAfter {
 		age = "read " + text.Ago(l.ReadAt, now)
 	}
-	return textBar(*l.Percent) + "  " + dotted(used(l), pace, reset, age)
+	return dotted(title+" "+text.Percent(*l.Percent)+" used", phrase, reset, age)
 }
 
-func textBar(percent float64) string {
-	const cells = 8
-	full := min(int(math.Round(percent/100*cells)), cells)
-	return strings.Repeat("▰", full) + strings.Repeat("▱", cells-full)
-}
+// laggingAfter is longer than any interval between readings.
+const laggingAfter = 15 * time.Minute
 
 func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level {
 	tone := [...]icon.Tone{icon.Calm, icon.Warning, icon.Critical}[account.Pace(l, now).Severity()]
@@ -119,13 +122,16 @@ func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level 
 	return icon.NewLevel(*l.Percent, tone)
 }
 
+// bars shows the fullest short and long limit that bind, so that the title's figure is always one of them.
 func bars(account usage.NamedAccount, now time.Time) (b icon.Bars) {
-	short, long := account.ShortAndLong(now)
-	if short.Live(now) {
-		b.Short = level(account, short, now)
-	}
-	if long.Live(now) {
-		b.Long = level(account, long, now)
+	binding := account.Binding(now)
+	slices.SortStableFunc(binding, func(x, y usage.Limit) int { return cmp.Compare(*x.Percent, *y.Percent) })
+	for _, l := range binding {
+		if l.Short() {
+			b.Short = level(account, l, now)
+		} else {
+			b.Long = level(account, l, now)
+		}
 	}
 	return b
 }

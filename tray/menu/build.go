@@ -21,11 +21,10 @@ type State struct {
 	// Unknown means that a fault hides which accounts there are.
 	Unknown bool
 	// NoSnippets says why there are no Snippets, as when this executable has no lasting path.
-	NoSnippets   error
-	Snippets     []connect.Snippet
-	Refreshing   bool
-	OpensAtLogin bool
-	// Samples labels the numbers as made up, and leaves out what would change this machine.
+	NoSnippets error
+	Snippets   []connect.Snippet
+	Refreshing bool
+	// Samples labels the numbers as made up.
 	Samples bool
 }
 
@@ -35,36 +34,23 @@ type Fault struct {
 	InSettingsFile bool
 }
 
-// Build lays out the menu.
+// Build lays out the menu. What comes and goes shares a section with rows that stay, since separators cannot be hidden.
 func Build(s State) Menu {
-	m := Menu{Tooltip: "Brimline", Rows: sections(
-		s.faultRows(), slices.Concat(s.verdictRows(), s.guardRows()), s.accountRows(), s.spendRows(), s.commandRows(),
-	)}
-	now := s.View.Now
-	main, _ := s.View.Main()
-	if fullest, hasFigure := main.Fullest(now); hasFigure {
-		m.Icon, m.Title = bars(main, now), figure(fullest)
-		if short, long := main.ShortAndLong(now); fullest.Key() == long.Key() && long.Live(now) || (fullest.Key() == short.Key() && !long.Live(now)) {
-			m.Title = text.Percent(*fullest.Percent) // the longest window needs no name
-		}
-		m.Tooltip = dotted(m.Tooltip, main.Info.Name+" "+text.Percent(*fullest.Percent)+" used")
-		if main.Stale(now) {
-			m.Title += "?"
-			m.Tooltip = dotted(m.Tooltip, "read "+text.Ago(fullest.ReadAt, now))
-		}
-	}
-	if paused := s.Guard.Title(main.ID); paused != "" {
-		m.Title, m.Tooltip, m.Icon.Paused = paused, dotted(m.Tooltip, paused), true
-	}
-	if s.Samples {
-		m.Title, m.Tooltip = text.Join(" ", m.Title, "(sample)"), dotted(m.Tooltip, "sample data")
-		m.Rows = sections([]Row{plain("Sample data, not your accounts", Nothing)}, m.Rows)
-	}
+	main, others := s.accountRows()
+	m := s.title()
+	m.Rows = leadTo(sections(
+		slices.Concat(s.noticeRows(), s.verdictRows()), main, others,
+		slices.Concat(s.spendRows(), leadTo(s.guardRows(), Action{Verb: OpenGuardSettings})), s.commandRows(),
+	), Action{Verb: OpenDashboard})
 	return m
 }
 
-func (s State) faultRows() []Row {
+// noticeRows come before everything else.
+func (s State) noticeRows() []Row {
 	var rows []Row
+	if s.Samples {
+		rows = append(rows, plain("Sample data, not your accounts", OpenDashboard))
+	}
 	for _, fault := range s.Faults {
 		items := paragraph(fault.Detail)
 		if fault.InSettingsFile {
@@ -80,54 +66,38 @@ func (s State) verdictRows() []Row {
 	if !found || s.View.NeedsSetUp() {
 		return nil
 	}
-	now := s.View.Now
 	var elsewhere string
 	switch room, found := s.View.Pick(); {
-	case found && room.ID == main.ID:
-	case found && room.Estimated:
-		elsewhere = room.Name + " probably has room"
-	case found:
-		elsewhere = room.Name + " has room"
-	case main.Judge(now).Verdict == usage.VerdictStop:
+	case found && room.ID != main.ID:
+		elsewhere = report.HasRoomWords(room)
+	case !found && main.Judge(s.View.Now).Verdict == usage.VerdictStop:
 		elsewhere = "no plan has room"
 	}
-	return []Row{plain(dotted(judgement(main, now), elsewhere), OpenDashboard)}
+	return []Row{plain(dotted(report.StateWords(main, s.View.Now), elsewhere), OpenDashboard)}
 }
 
-func judgement(account usage.NamedAccount, now time.Time) string {
-	j := account.Judge(now)
-	switch pace := account.Pace(j.Limit, now); {
-	case j.Cause == usage.CauseHot || ((j.Cause == usage.CauseFull || j.Cause == usage.CauseBlocked) && j.Limit.AccountWide()):
-		return account.Name + " is " + pace.Words()
-	case j.Cause != usage.CauseNone || report.ExpiryWords(j.Limit, now) != "":
-		return account.Name + ": " + report.Reason(account, now)
-	case pace == usage.PaceRoom:
-		return account.Name + " has " + pace.Words()
-	case pace == usage.PaceUnknown:
-		return account.Name + " is within its limits"
+func (s State) accountRows() (main, others []Row) {
+	switch {
+	case s.Unknown:
+		return nil, nil
+	case s.View.NeedsSetUp():
+		return nil, []Row{s.setUpRow()}
+	case len(s.View.Visible) == 0:
+		others = []Row{plain("Every account is hidden", OpenAccounts)}
 	}
-	return account.Name + " is on pace"
-}
-
-func (s State) accountRows() []Row {
-	if s.Unknown {
-		return nil
-	}
-	if s.View.NeedsSetUp() {
-		return []Row{s.setUpRow()}
-	}
-	var rows []Row
+	mainPlan, _ := s.View.Main()
 	room, found := s.View.Pick()
 	for _, account := range s.View.Visible {
-		rows = append(rows, accountRow(s.View, account, found && room.ID == account.ID && len(s.View.Visible) > 1))
-	}
-	if len(rows) == 0 {
-		rows = append(rows, plain("Every account is hidden", OpenAccounts))
+		if picked := found && room.ID == account.ID && len(s.View.Visible) > 1; account.ID == mainPlan.ID {
+			main = mainRows(s.View, account, picked)
+		} else {
+			others = append(others, accountRow(s.View, account, picked))
+		}
 	}
 	if len(s.View.NotCounted) > 0 {
-		rows = append(rows, s.setUpRow())
+		others = append(others, s.setUpRow())
 	}
-	return rows
+	return main, others
 }
 
 func (s State) setUpRow() Row {
@@ -164,11 +134,10 @@ func (s State) spendRows() []Row {
 }
 
 func (s State) commandRows() []Row {
-	rows := []Row{plain("Dashboard…", OpenDashboard), s.agentsRow(), plain(s.refreshLabel(), Refresh), plain("Settings…", OpenSettings)}
-	if !s.Samples {
-		rows = append(rows, Row{Kind: Checkbox, Item: item("Open at Login", ToggleLogin), Checked: s.OpensAtLogin})
+	return []Row{
+		plain("Dashboard…", OpenDashboard), s.agentsRow(), plain(s.refreshLabel(), Refresh),
+		plain("Settings…", OpenSettings), plain("Quit Brimline", Quit),
 	}
-	return append(rows, plain("Quit Brimline", Quit))
 }
 
 func (s State) agentsRow() Row {
@@ -196,5 +165,5 @@ func (s State) refreshLabel() string {
 	case newest.IsZero():
 		return "Refresh"
 	}
-	return "Refresh (updated " + text.Ago(newest, s.View.Now) + ")"
+	return "Refresh (read " + text.Ago(newest, s.View.Now) + ")"
 }

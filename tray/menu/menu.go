@@ -3,6 +3,7 @@
 package menu
 
 import (
+	"cmp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -26,18 +27,20 @@ type Kind int
 const (
 	Plain Kind = iota
 	Separator
-	Checkbox
 	Submenu
+	Window  // a plain row with a gauge
 	Account // a submenu with a gauge
 )
+
+// HasGauge reports the kinds that are drawn with a picture.
+func (k Kind) HasGauge() bool { return k == Window || k == Account }
 
 // Row is a line of the menu itself.
 type Row struct {
 	Kind Kind
 	Item
-	Gauge   icon.Level
-	Checked bool
-	Items   []Item // its submenu
+	Gauge icon.Level
+	Items []Item // its submenu
 }
 
 // Item is a line of text, and what a click on it does.
@@ -49,7 +52,7 @@ type Item struct {
 // Action is a click's effect. The zero Action has none.
 type Action struct {
 	Verb Verb
-	// Object is the snippet to copy, or the provider to turn on.
+	// Object is the snippet to copy, the provider to turn on, or the account to show.
 	Object string
 }
 
@@ -71,7 +74,6 @@ const (
 	FinishSetUp
 	ArmGuard
 	DisarmGuard
-	ToggleLogin
 	Quit
 )
 
@@ -90,6 +92,27 @@ func item(label string, verb Verb) Item { return Item{Text: label, Action: Actio
 
 func submenu(label string, items []Item) Row {
 	return Row{Kind: Submenu, Item: Item{Text: label}, Items: items}
+}
+
+// leadTo gives that action to each row and item that has none, since all of them look clickable.
+func leadTo(rows []Row, action Action) []Row {
+	for i := range rows {
+		rows[i].Action = cmp.Or(rows[i].Action, action)
+		for j := range rows[i].Items {
+			rows[i].Items[j].Action = cmp.Or(rows[i].Items[j].Action, action)
+		}
+	}
+	return rows
+}
+
+// lines leaves out the empty ones.
+func lines(texts ...string) (items []Item) {
+	for _, line := range texts {
+		if line != "" {
+			items = append(items, Item{Text: line})
+		}
+	}
+	return items
 }
 
 // paragraph spreads a message over lines, since menus do not wrap.

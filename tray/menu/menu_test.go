@@ -59,33 +59,75 @@ func accountRow(m menu.Menu) menu.Row {
 
 func TestLayout(t *testing.T) {
 	claude := account("claude", limit(usage.FiveHours, 20, 72*time.Minute), week(70))
-	claude.Email, claude.Organization, claude.Plan = "solo@example.com", "Example Org", "Max 5x"
-	claude.Folders = []usage.Folder{{Path: "~/.claude"}}
-	claude.Wallet = &usage.Wallet{Enabled: true, Used: new(7.63), Limit: new(20.0), Currency: new("EUR")}
-	s := state(claude, account("chatgpt", limit(usage.OneWeek, 12, 6*day)))
+	claude.Plan, claude.Wallet = "Max 5x", &usage.Wallet{Enabled: true, Used: new(7.63), Limit: new(20.0), Currency: new("EUR")}
+	codex := account("chatgpt", limit(usage.OneWeek, 12, 6*day))
+	codex.Email, codex.Organization, codex.Plan, codex.Folders = "solo@example.com", "Example Org", "Plus", []usage.Folder{{Path: "~/.codex"}}
+	codex.Wallet = &usage.Wallet{Enabled: true, Used: new(0.0)} // not in use
+	s := state(claude, codex)
 	s.Spend = "Today $23 API value"
 	m := menu.Build(s)
 
 	// 70% in three and a half days leaves a day and a half.
 	if diff := cmp.Diff([]string{
 		"Claude is running hot · Codex has room", "",
-		"Claude · 5h 20% · week 70% · empty Wed 00:00", "Codex · week 12% · use next", "",
+		"Claude · Max 5x", "5h 20% used · resets in 1h 12m", "Week 70% used · empty Wed 00:00", "Extra usage: 7.63 of 20.00 EUR used", "",
+		"Codex · week 12% · use next", "",
 		"Today $23 API value", "",
-		"Dashboard…", "Agents", "Refresh (updated 2m ago)", "Settings…", "Open at Login", "Quit Brimline",
+		"Dashboard…", "Agents", "Refresh (read 2m ago)", "Settings…", "Quit Brimline",
 	}, lines(m)); diff != "" {
 		t.Error(diff)
 	}
+	toCodex := menu.Action{Verb: menu.OpenDashboard, Object: codex.ID}
 	if diff := cmp.Diff([]menu.Item{
-		{Text: "solo@example.com · Example Org · Max 5x"},
-		{Text: "▰▰▱▱▱▱▱▱  5h 20% used · room to spare · resets in 1h 12m (13:12)"},
-		{Text: "▰▰▰▰▰▰▱▱  week 70% used · running hot · resets in 3d 12h (Fri 00:00)"},
-		{Text: "Extra usage: 7.63 of 20.00 EUR used"},
-		{Text: "Read 2m ago · official API · ~/.claude"},
+		{Text: "solo@example.com · Example Org · Plus", Action: toCodex},
+		{Text: "Week 12% used · resets in 6d", Action: toCodex},
+		{Text: "Read 2m ago · ~/.codex", Action: toCodex},
 	}, accountRow(m).Items); diff != "" {
 		t.Error(diff)
 	}
-	if want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)}); m.Icon != want || m.Title != "70%" {
+	for _, row := range m.Rows {
+		if row.Kind != menu.Separator && row.Action.Verb == menu.Nothing {
+			t.Errorf("a click on %q does nothing", row.Text)
+		}
+	}
+	if want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)}); m.Icon != want || m.Title != "70%" || !m.Icon.InTrouble() {
 		t.Errorf("title %q, icon %+v", m.Title, m.Icon)
+	}
+}
+
+func TestPinnedPlansShareTheTitle(t *testing.T) {
+	s := state(account("claude", limit(usage.FiveHours, 85, time.Hour), week(50)), account("chatgpt", week(12)))
+	s.View.Visible[1].Name = "Codex (<b>)"
+	for want, pinned := range map[string][]string{
+		"5h 85%":                          {"gone"},
+		"Codex (<b>) 12% · Claude 5h 85%": {"codex", "claude:1", "claude"},
+	} {
+		s.View.Settings.Pinned = pinned
+		if m := menu.Build(s); m.Title != want || strings.Contains(m.Tooltip, "<") {
+			t.Errorf("pinning %q gives the title %q and the tooltip %q", pinned, m.Title, m.Tooltip)
+		}
+	}
+}
+
+func TestRowsThatComeAndGoNeedNoNewMenu(t *testing.T) {
+	unread := account("claude")
+	unread.Status = usage.StatusPending
+	before := state(unread, account("chatgpt", week(12)))
+	before.Spend = "Today $1.00 API value"
+	slots := menu.Slots(menu.Build(before).Rows)
+
+	read := account("claude", limit(usage.FiveHours, 20, time.Hour), week(50))
+	read.Status, read.Message = usage.StatusUnavailable, strings.Repeat("word ", 30)
+	after := state(read, account("claude", week(1)), account("chatgpt", week(12)))
+	after.View.Visible[1].ID = "claude:2"
+	after.Spend, after.Faults = before.Spend, []menu.Fault{{Title: "Fault", Detail: "cause"}}
+	rows := menu.Build(after).Rows
+	places, fits := menu.Place(rows, slots)
+	if shown := slices.DeleteFunc(places, func(r *menu.Row) bool { return r == nil }); !fits || len(shown) != len(rows) {
+		t.Errorf("%d of %d rows found a slot", len(shown), len(rows))
+	}
+	if _, fits := menu.Place(menu.Build(state()).Rows, slots); fits {
+		t.Error("separators were left with nothing between them")
 	}
 }
 
@@ -102,33 +144,36 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 	walletOnly.Wallet = &usage.Wallet{Enabled: true, Used: new(3.0), Currency: new("USD")}
 
 	for _, c := range []struct {
-		account             usage.Account
-		title, verdict, row string
+		account                         usage.Account
+		title, verdict, asMain, asOther string
 	}{
-		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace", "Claude · week 50% · resets in 3d 12h"},
-		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare", "Claude · week 1% · resets in 3d 12h"},
-		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "5h 96%",
-			"Claude is almost spent · no plan has room", "Claude · 5h 96% · week 50% · almost spent"},
-		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago", "Claude · week 38% · read 42m ago"},
-		{with(usage.StatusOK, limit(usage.OneWeek, 99, -time.Minute)), "", "Claude: reset passed, not read since", "Claude · reset passed, not read since"},
-		{with(usage.StatusPending), "", "Claude: not read yet", "Claude · not read yet"},
-		{with(usage.StatusReconnect), "", "Claude: sign-in refused", "Claude · sign-in refused, sign in to Claude Code"},
-		{throttled, "50%", "Claude is on pace", "Claude · week 50% · unavailable, retry at 12:05"},
-		{blocked, "50%", "Claude is spent · no plan has room", "Claude · week 50% · blocked"},
-		{walletOnly, "", "Claude: no limit reported", "Claude · extra usage 3.00 USD used, no cap"},
+		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace", "Claude|Week 50% used · resets in 3d 12h", "Claude · week 50% · use next"},
+		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare", "Claude|Week 1% used · resets in 3d 12h", "Claude · week 1% · use next"},
+		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "5h 96%", "Claude is almost spent · no plan has room",
+			"Claude|5h 96% used · almost spent · resets in 1h 12m", "Claude · 5h 96% · week 50% · almost spent"},
+		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago", "Claude · read 42m ago|Week 38% used · resets in 3d 12h", "Claude · week 38% · read 42m ago"},
+		{with(usage.StatusOK, limit(usage.OneWeek, 99, -time.Minute)), "", "Claude: reset passed, not read since",
+			"Claude · reset passed, not read since|Week · reset passed", "Claude · reset passed, not read since"},
+		{with(usage.StatusPending), "", "Claude: not read yet", "Claude · not read yet|", "Claude · not read yet"},
+		{with(usage.StatusReconnect), "", "Claude: sign-in refused", "Claude · sign-in refused, sign in to Claude Code|", "Claude · sign-in refused, sign in to Claude Code"},
+		{throttled, "50%", "Claude is on pace", "Claude · unavailable, retry at 12:05|Week 50% used · resets in 3d 12h", "Claude · week 50% · use next"},
+		{blocked, "50%", "Claude is spent · no plan has room", "Claude · blocked|Week 50% used · spent · resets in 3d 12h", "Claude · week 50% · blocked"},
+		{walletOnly, "", "Claude: no limit reported", "Claude · no limit reported|Extra usage: 3.00 USD used, no cap", "Claude · extra usage 3.00 USD used, no cap"},
 	} {
-		m := menu.Build(state(c.account))
-		if diff := cmp.Diff([]string{c.title, c.verdict, c.row}, []string{m.Title, m.Rows[0].Text, accountRow(m).Text}); diff != "" {
+		m, beside := menu.Build(state(c.account)), state(c.account, account("chatgpt", week(100)))
+		beside.View.Settings.Main = "codex"
+		got := []string{m.Title, m.Rows[0].Text, strings.Join(lines(m)[2:4], "|"), accountRow(menu.Build(beside)).Text}
+		if diff := cmp.Diff([]string{c.title, c.verdict, c.asMain, c.asOther}, got); diff != "" {
 			t.Error(diff)
 		}
 	}
 }
 
-func TestSamplesAreLabelledAndCannotOpenAtLogin(t *testing.T) {
+func TestSamplesAreLabelled(t *testing.T) {
 	s := state(account("claude", week(50)))
 	s.Samples = true
 	m := menu.Build(s)
-	if m.Title != "50% (sample)" || !strings.HasPrefix(m.Rows[0].Text, "Sample data") || slices.Contains(lines(m), "Open at Login") {
+	if m.Title != "50% (sample)" || !strings.HasPrefix(m.Rows[0].Text, "Sample data") {
 		t.Errorf("%q: %q", m.Title, lines(m))
 	}
 }

@@ -1,0 +1,54 @@
+package menu
+
+import (
+	"cmp"
+	"html"
+	"strings"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// title is the menu without its rows. The icon is the main plan's, and the text the pinned plans' or else the same.
+func (s State) title() Menu {
+	main, _ := s.View.Main()
+	m := Menu{Icon: bars(main, s.View.Now)}
+	m.Icon.Paused = s.Guard.Title(main.ID) != ""
+	pinned := len(s.View.Pinned()) > 0
+	titles, tips := []string{}, []string{"Brimline"}
+	for _, account := range s.View.InTitle() {
+		title, tip := s.titleOf(account)
+		if pinned {
+			title = account.Name + " " + cmp.Or(title, "–")
+		}
+		titles, tips = append(titles, title), append(tips, tip)
+	}
+	m.Title, m.Tooltip = dotted(titles...), dotted(tips...)
+	if len(titles) == 0 {
+		m.Title = s.Guard.Title("") // a mock needs no account
+	}
+	if s.Samples {
+		m.Title, m.Tooltip = text.Join(" ", m.Title, "(sample)"), dotted(m.Tooltip, "sample data")
+	}
+	return m
+}
+
+func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
+	now := s.View.Now
+	// Some panels read a tooltip as markup and others do not, so a name that could be either gives way to the provider's.
+	name := account.Name
+	if html.EscapeString(name) != name {
+		name = account.Info.Name
+	}
+	if fullest, found := account.Fullest(now); found {
+		title, tip = report.TitleFigure(account, now), name+" "+text.Percent(*fullest.Percent)+" used"
+		if account.Stale(now) {
+			title, tip = title+"?", tip+", read "+text.Ago(fullest.ReadAt, now)
+		}
+	}
+	if paused := s.Guard.Title(account.ID); paused != "" {
+		return paused, text.Join(", ", tip, strings.ToLower(paused))
+	}
+	return title, tip
+}
