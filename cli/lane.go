@@ -13,7 +13,7 @@ import (
 
 func laneCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "lane PROVIDER", GroupID: groupAsk, Args: cobra.ExactArgs(1), ValidArgs: a.Catalog.IDs(),
+		Use: "lane PLAN", Aliases: []string{"plan"}, GroupID: groupAsk, Args: cobra.ExactArgs(1), ValidArgs: a.Catalog.IDs(),
 		Short:   "Every window of one plan",
 		Example: "  brimline lane codex\n  brimline lane claude:work",
 	}
@@ -38,7 +38,6 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	described := v.Describe(account)
 	var rows [][]string
 	for _, l := range account.Limits {
-		const barCells = 8
 		pace, bar, percent := account.Pace(l, v.Now), "", "-"
 		if l.Live(v.Now) {
 			bar, percent = s.bar(*l.Percent/100, barCells, paceTone(pace)), text.Percent(*l.Percent)
@@ -50,8 +49,8 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
 		s.hanging("  ", "Extra usage: "+report.WalletWords(*account.Wallet))
 	}
-	if at, source := account.LastRead(v.Now); !at.IsZero() {
-		s.hanging("  ", s.paint(toneQuiet, "Read "+text.Ago(at, v.Now)+", from the "+report.SourceWords(source)+"."))
+	if read := report.ReadWords(account, v.Now); read != "" {
+		s.hanging("  ", s.paint(toneQuiet, text.Sentence(read)))
 	}
 	if described.Note != nil {
 		s.hanging("  ", *described.Note)

@@ -16,13 +16,14 @@ const (
 	defaultWidth = 80
 	// minLastColumn keeps wrapped text readable in a narrow terminal.
 	minLastColumn = 24
+	barCells      = 8
 )
 
 // screen collects text for people. Colour, bars and wrapping are for terminals only.
 type screen struct {
 	strings.Builder
 	terminal, colour bool
-	width            int
+	width, height    int // the height is 0 when unknown
 }
 
 func isTerminal(stream any) bool {
@@ -34,8 +35,8 @@ func (a *App) newScreen() *screen {
 	s := &screen{terminal: isTerminal(a.Out), width: defaultWidth}
 	if file, ok := a.Out.(*os.File); ok && s.terminal {
 		s.colour = a.Host.Getenv("NO_COLOR") == "" && a.Host.Getenv("TERM") != "dumb"
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			s.width = width
+		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			s.width, s.height = width, height
 		}
 	}
 	return s
@@ -106,7 +107,7 @@ func (s *screen) bar(share float64, cells int, t tone) string {
 		return ""
 	}
 	filled := int(math.Round(min(max(share, 0), 1) * float64(cells)))
-	return s.paint(t, strings.Repeat("▰", filled)) + s.paint(toneQuiet, strings.Repeat("▱", cells-filled))
+	return s.paint(t, strings.Repeat("█", filled)) + s.paint(toneQuiet, strings.Repeat("░", cells-filled))
 }
 
 func (s *screen) fits(line string) bool { return lipgloss.Width(line) <= s.width }

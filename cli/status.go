@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/usage"
 )
 
 func statusCommand(a *App) *cobra.Command {
@@ -17,9 +19,18 @@ func statusCommand(a *App) *cobra.Command {
 	}
 	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "show one provider")
 	live := cmd.Flags().Bool("live", false, "ask the providers now, and leave the cache alone")
-	watch := cmd.Flags().Bool("watch", false, "keep the answer up to date")
+	watch := cmd.Flags().Bool("watch", false, "keep every window, the guard and the busiest sessions on screen")
+	format := new(statusFormat)
+	cmd.Flags().Var(format, "format", "for a status bar or a monitor: "+strings.Join(statusFormats, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(statusFormats, cobra.ShellCompDirectiveNoFileComp))
 	oneOf(cmd, "live", "watch")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *format != "" {
+			if *asJSON || *live {
+				return usage.InputError("--format reads the cache, and cannot be used with --json or --live")
+			}
+			return a.showFormatted(cmd.Context(), *format, *only, *watch)
+		}
 		if *watch {
 			return a.watchStatus(cmd.Context(), *only, *asJSON)
 		}
@@ -47,26 +58,22 @@ func (a *App) showStatus(v report.View, asJSON bool) error {
 	if len(v.All) == 0 && !asJSON {
 		return v.Ready()
 	}
-	status := v.Status()
-	return cmp.Or(a.show(asJSON, status, func(s *screen) { s.status(v, status) }), v.Ready())
+	return cmp.Or(a.show(asJSON, v.Status(), func(s *screen) { s.status(v) }), v.Ready())
 }
 
-// watchStatus redraws on a terminal. Elsewhere it prints the answer again at each new reading.
+// watchStatus draws the overview on a terminal. Elsewhere it prints the answer again at each new reading.
 func (a *App) watchStatus(ctx context.Context, only string, asJSON bool) error {
-	const clearScreen = "\x1b[H\x1b[2J"
-	redraw := isTerminal(a.Out) && !asJSON
+	if isTerminal(a.Out) && !asJSON {
+		return a.watchOverview(ctx, only)
+	}
 	var shown *time.Time
 	return a.follow(ctx, func(v report.View) (done bool, err error) {
-		if v, err = v.Only(only); err != nil || (!redraw && shown != nil && shown.Equal(v.UpdatedAt)) {
+		if v, err = v.Only(only); err != nil || (shown != nil && shown.Equal(v.UpdatedAt)) {
 			return false, err
 		}
 		shown = &v.UpdatedAt
-		status := v.Status()
-		return false, a.show(asJSON, status, func(s *screen) {
-			if redraw {
-				s.WriteString(clearScreen)
-			}
-			s.status(v, status)
+		return false, a.show(asJSON, v.Status(), func(s *screen) {
+			s.status(v)
 			s.linef("")
 		})
 	})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/report"
@@ -9,23 +10,28 @@ import (
 	"brimline/app/usage"
 )
 
-func (s *screen) status(v report.View, status report.Status) {
-	main, found := v.Main()
-	sentence := status.Verdict.Sentence
-	if found {
-		sentence = v.Judgement(main) // the next line names the pick
-	}
-	s.hanging(s.paint(verdictTone(status.Verdict.Mode), string(status.Verdict.Mode))+"  ", sentence)
+func (s *screen) status(v report.View) {
+	s.verdict(v)
 	if len(v.Visible) == 0 {
 		return
 	}
-	s.linef("%s\n", status.RoomLine)
+	s.linef("")
 	table := statusTable{screen: s, now: v.Now}
+	main, _ := v.Main()
 	pick, _ := v.Pick()
 	for _, account := range v.Visible {
 		table.add(account, account.ID == pick.ID && len(v.Visible) > 1, account.ID == main.ID)
 	}
 	table.draw()
+}
+
+func (s *screen) verdict(v report.View) {
+	mode := v.Verdict().Mode
+	sentences, move := v.Lead()
+	s.hanging(s.paint(verdictTone(mode), string(mode))+"  ", sentences)
+	if move != "" {
+		s.hanging(strings.Repeat(" ", len(mode)+2), move)
+	}
 }
 
 func verdictTone(mode usage.Verdict) tone {
@@ -71,8 +77,8 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	if !isMain || account.Status.CanWork() { // else the verdict has the advice
 		row.advice = account.Advice(t.now)
 	}
-	if account.PaysByUse() {
-		row.advice = text.Join(" ", row.advice, "Extra usage: "+report.WalletWords(*account.Wallet)+".")
+	if account.PaysByUse() || account.Judge(t.now).Verdict == usage.VerdictStop { // they are the ways to go on
+		row.advice = text.Join(" ", row.advice, text.Sentence(strings.Join(report.Extras(account, t.now), ". ")))
 	}
 	t.rows = append(t.rows, row)
 	for _, l := range account.Limits {
@@ -89,7 +95,6 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 
 // windowCells are the bar, the percentage and the time to the reset.
 func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []string {
-	const barCells = 8
 	if !l.Live(t.now) {
 		return []string{"", t.paint(toneQuiet, "-"), ""}
 	}
@@ -108,8 +113,8 @@ func (t *statusTable) draw() {
 	for _, row := range t.rows {
 		cells = append(cells, slices.Concat(row.short, row.long))
 	}
-	window := func(c []string) string { return text.Join(" ", c...) }
-	table := [][]string{t.heading("", "5 hours", "Week", "")}
+	window := func(c []string) string { return text.Join("  ", text.Join(" ", c[:2]...), c[2]) }
+	table := [][]string{t.heading("Used", "5 hours", "Week", "")}
 	for i, c := range alignRight(cells, 0, 6) {
 		table = append(table, []string{t.rows[i].name, window(c[:3]), window(c[3:]), ""})
 	}

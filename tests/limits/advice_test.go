@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"brimline/tests/harness"
 )
 
@@ -25,7 +27,7 @@ func expectVerdict(h *harness.Home, t *testing.T, mode string, words ...string) 
 	status := h.Run("status", "--json").Stdout
 	expect(t, status, "verdict.mode", `"`+mode+`"`)
 	expect(t, callTool(h, "which_plan_has_room", "{}"), "verdict.mode", `"`+mode+`"`)
-	harness.Contains(t, h.Run("status").Stdout, append(words, mode+"  ")...)
+	harness.Contains(t, h.Run("status").Stdout+gjson.Get(status, "verdict.sentence").Str, append(words, mode+"  ")...)
 }
 
 func TestAFullShortWindowIsTheHeadline(t *testing.T) {

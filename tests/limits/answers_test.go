@@ -42,8 +42,8 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 	expect(t, callTool(h, "list_accounts", "{}"), "accounts.1.[email,organization,plan,status,message]", `["work@example.com","Example Org","Max 5x","ok",null]`)
 
 	text := h.OK("status")
-	harness.Contains(t, text, "WATCH  Claude: week running hot", "Room now: Codex, 12% of its week used", "37%", "62%", "96%", "30%")
-	harness.Lacks(t, text, "\x1b", "▰")
+	harness.Contains(t, text, "WATCH  Claude's week runs out on ", " at this pace. Codex has room.", "there with `codex`", "37%", "62%", "96%", "30%")
+	harness.Lacks(t, text, "\x1b", "█")
 	expect(t, h.OK("status", "--provider", "codex", "--json"), "lanes.#.lane", `["codex"]`)
 	expect(t, h.Pipe(toolCall("usage_status", "{}"), "mcp", "--folder", h.Path(".claude-work")).Stdout, "result.structuredContent.verdict.mode", `"STOP"`)
 }

@@ -58,7 +58,7 @@ func TestRoomWaitsForRoom(t *testing.T) {
 	if code := waiter.Wait(t); code != 0 || !strings.HasPrefix(waiter.Output(), "Codex has room: 2%") {
 		t.Errorf("exit %d: %s", code, waiter.Output())
 	}
-	harness.Eventually(t, "the new status", func() bool { return strings.Contains(watcher.Output(), "Room now: Codex, 2%") })
+	harness.Eventually(t, "the new status", func() bool { return strings.Contains(watcher.Output(), " 2% ") })
 }
 
 func TestAFailureAffectsOneAccountAndKeepsItsNumbers(t *testing.T) {

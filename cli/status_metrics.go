@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"brimline/app/report"
+	"brimline/app/usage"
+)
+
+// gauge is one metric in Prometheus's text format.
+type gauge struct {
+	name, help string
+	samples    strings.Builder
+}
+
+var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+func metricLabel(name, value string) string { return name + `="` + labelEscaper.Replace(value) + `"` }
+
+func (g *gauge) add(labels string, value float64) {
+	fmt.Fprintf(&g.samples, "%s{%s} %s\n", g.name, labels, strconv.FormatFloat(value, 'f', -1, 64))
+}
+
+func (g *gauge) addBool(labels string, holds bool) {
+	g.add(labels, map[bool]float64{true: 1}[holds])
+}
+
+// metrics gives no figure for a stale account, so that a graph shows a gap and not a flat line.
+func metrics(v report.View) string {
+	used := &gauge{name: "brimline_limit_used_ratio", help: "Share of the limit that is used. Absent while the reading is stale."}
+	reset := &gauge{name: "brimline_limit_reset_timestamp_seconds", help: "When the limit resets."}
+	read := &gauge{name: "brimline_reading_timestamp_seconds", help: "When the account was last read."}
+	stale := &gauge{name: "brimline_reading_stale", help: "1 if the reading is missing or over 30 minutes old."}
+	paused := &gauge{name: "brimline_guard_paused", help: "1 while the guard pauses the account."}
+	for _, account := range v.Visible {
+		labels := metricLabel("provider", account.Info.Handle) + "," + metricLabel("account", account.ID) + "," + metricLabel("name", nameWithoutAddress(account))
+		stale.addBool(labels, account.Stale(v.Now))
+		paused.addBool(labels, account.Paused(v.Now))
+		if at, _ := account.LastRead(v.Now); !at.IsZero() {
+			read.add(labels, float64(at.Unix()))
+		}
+		for _, l := range account.Limits {
+			if !l.Live(v.Now) || account.Stale(v.Now) {
+				continue
+			}
+			limitLabels := labels + "," + metricLabel("limit", l.Key())
+			used.add(limitLabels, math.Round(*l.Percent*100)/10000)
+			if !l.ResetsAt.IsZero() {
+				reset.add(limitLabels, float64(l.ResetsAt.Unix()))
+			}
+		}
+	}
+	var all strings.Builder
+	fmt.Fprintf(&all, "# HELP brimline_accounts Accounts that are shown.\n# TYPE brimline_accounts gauge\nbrimline_accounts %d\n", len(v.Visible))
+	for _, g := range []*gauge{used, reset, read, stale, paused} {
+		fmt.Fprintf(&all, "# HELP %[1]s %[2]s\n# TYPE %[1]s gauge\n%[3]s", g.name, g.help, g.samples.String())
+	}
+	return all.String()
+}
+
+// nameWithoutAddress drops a label or folder name that is an address, since metrics leave the machine.
+func nameWithoutAddress(account usage.NamedAccount) string {
+	if strings.Contains(account.Name, "@") {
+		return account.Info.Name
+	}
+	return account.Name
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const (
+	overviewBarCells = 14
+	// overviewTitleWidth is that of "Sonnet week". A longer title goes to the last column.
+	overviewTitleWidth = 11
+	overviewSessions   = 3
+)
+
+// watchOverview draws over the last frame, since clearing the screen first would flicker.
+func (a *App) watchOverview(ctx context.Context, only string) error {
+	const home, clearLine, clearBelow = "\x1b[H", "\x1b[K", "\x1b[J"
+	var shown string
+	defer func() { a.notCounted = "" }() // every frame has the note
+	return a.follow(ctx, func(v report.View) (done bool, err error) {
+		if v, err = v.Only(only); err != nil {
+			return false, err
+		}
+		if frame := a.overviewFrame(v); frame != shown {
+			shown = frame
+			_, err = io.WriteString(a.Out, home+clearLine+strings.ReplaceAll(frame, "\n", "\n"+clearLine)+clearBelow)
+		}
+		return false, err
+	})
+}
+
+// overviewFrame falls back on the table of `status` where a row for each window does not fit.
+func (a *App) overviewFrame(v report.View) string {
+	guard, _ := v.Guard(a.Guard)        // `guard status` reports its faults
+	activity, _ := v.Activity(a.Ledger) // and `activity` its own
+	var lines []string
+	for _, limits := range []func(*screen, report.View){(*screen).everyWindow, (*screen).status} {
+		s := a.newScreen()
+		limits(s, v)
+		s.guardAndSessions(v, guard, activity)
+		if lines = strings.Split(strings.TrimRight(s.String(), "\n"), "\n"); s.height == 0 || len(lines) <= s.height {
+			break
+		}
+		lines = lines[:s.height]
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *screen) everyWindow(v report.View) {
+	s.verdict(v)
+	pick, _ := v.Pick()
+	rows := [][]string{s.heading("", "", "│ even pace", "Used", "Reset", "")}
+	for _, account := range v.Visible {
+		name, remark := s.paint(toneStrong, account.Name), report.AccountRemark(account, account.ID == pick.ID && len(v.Visible) > 1, v.Now)
+		for _, l := range account.Limits {
+			rows = append(rows, s.windowRow(name, remark, account, l, v.Now))
+			name, remark = "", ""
+		}
+		if len(account.Limits) == 0 {
+			rows = append(rows, []string{name, "", "", "", "", remark})
+		}
+	}
+	if len(v.Visible) > 0 {
+		s.linef("")
+		for i, lead := range alignLeads(alignRight(rows, 3, 5)) {
+			s.hanging(lipgloss.NewStyle().MaxWidth(s.width).Render(lead+rows[i][5]), "") // a row that wrapped would part the bars
+		}
+	}
+	for _, account := range v.Visible {
+		if note := text.Join(" · ", append(report.Extras(account, v.Now), account.Advice(v.Now))...); note != "" {
+			s.hanging(account.Name+": ", note)
+		}
+	}
+}
+
+func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l usage.Limit, now time.Time) []string {
+	title, scope := report.WindowTitle(l), ""
+	if lipgloss.Width(title) > overviewTitleWidth {
+		title, scope = text.Capital(l.Label()), cmp.Or(l.Scope, l.Title())
+	}
+	if !l.Live(now) {
+		return []string{name, title, "", "-", "", text.Join(" · ", scope, cmp.Or(remark, report.ResetWords(l, now)))}
+	}
+	colour, phrase, reset := paceTone(account.Pace(l, now)), report.WindowPhrase(account, l, now), ""
+	if account.Stale(now) {
+		colour, phrase = toneQuiet, ""
+	}
+	if !l.ResetsAt.IsZero() {
+		reset = text.Span(l.ResetsAt.Sub(now))
+	}
+	if pace := account.Pace(l, now); phrase+remark+scope == "" && pace != usage.PaceUnknown && !account.Stale(now) {
+		phrase = s.paint(toneQuiet, pace.Words())
+	}
+	return []string{name, title, s.pacedBar(l, colour, now), s.paint(colour, text.Percent(*l.Percent)), reset, text.Join(" · ", scope, remark, phrase)}
+}
+
+// pacedBar has a tick where an even pace would be by now.
+func (s *screen) pacedBar(l usage.Limit, t tone, now time.Time) string {
+	even, known := l.EvenPercent(now)
+	if !known {
+		return s.bar(*l.Percent/100, overviewBarCells, t)
+	}
+	filled := math.Round(*l.Percent / 100 * overviewBarCells)
+	before := min(int(even/100*overviewBarCells), overviewBarCells-1)
+	after := overviewBarCells - before - 1
+	part := func(filled float64, cells int) string { return s.bar(filled/float64(max(cells, 1)), cells, t) }
+	return part(filled, before) + "│" + part(filled-float64(before+1), after)
+}
+
+func (s *screen) guardAndSessions(v report.View, guard report.Guard, activity report.Activity) {
+	if note := v.NotCountedNote(); note != "" && len(v.All) > 0 {
+		s.linef("%s", s.paint(toneWarning, note))
+	}
+	s.linef("\n%s", guard.Line())
+	for _, held := range guard.Held[:min(len(guard.Held), overviewSessions)] {
+		s.hanging("  ", held.Words(v.Now))
+	}
+	busy := slices.DeleteFunc(slices.Clone(activity.Sessions), func(a report.ActiveSession) bool { return a.Burn() == "" })
+	slices.SortStableFunc(busy, func(a, b report.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) })
+	var rows [][]string
+	lead := "Busiest"
+	for _, session := range busy[:min(len(busy), overviewSessions)] {
+		rows = append(rows, []string{lead, session.Place(), session.ToolName, session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now)})
+		lead = ""
+	}
+	s.table(rows)
+}
