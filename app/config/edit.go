@@ -73,3 +73,25 @@ func (e editor) member(parent *hujson.Value, key string, depth int) *hujson.Valu
 func TurnProvider(id string, on bool) Change {
 	return Change{Key: []string{"providers", id}, Value: on}
 }
+
+// ByID rewrites the settings that refer to an account by its name or lane id, which a new label or folder can change.
+func (s Settings) ByID(accounts []usage.NamedAccount) (changes []Change) {
+	lasting := func(name string) string {
+		account, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(name) })
+		if !found || strings.EqualFold(name, account.Email) {
+			return name
+		}
+		return account.ID
+	}
+	if id := lasting(s.Main); id != s.Main {
+		changes = append(changes, Change{Key: []string{"main"}, Value: id})
+	}
+	var pinned []string
+	for _, name := range s.Pinned {
+		pinned = append(pinned, lasting(name))
+	}
+	if !slices.Equal(pinned, s.Pinned) {
+		changes = append(changes, Change{Key: []string{"pinned"}, Value: pinned})
+	}
+	return changes
+}

@@ -55,11 +55,19 @@ func (s *Service) changeSetting(name string, valueOf func(report.View, []string)
 	if len(key) == 0 || !change.Known(s.Catalog) || (parent != nil && parent[0] != '{') {
 		return unknownSetting(name)
 	}
-	err = s.Settings.Change(change)
+	err = s.ChangeSetting(v, change)
 	if refused, ok := errors.AsType[*jsonc.KeyError](err); ok {
 		return usage.InputError(refused.Key + " " + refused.Cause)
 	}
 	return err
+}
+
+// ChangeSetting makes one change. If that could rename an account, the settings that name one go on meaning the same.
+func (s *Service) ChangeSetting(v report.View, change config.Change) error {
+	if slices.Contains([]string{"accounts", "folders"}, change.Key[0]) {
+		return s.Settings.Change(append(v.Settings.ByID(v.All), change)...)
+	}
+	return s.Settings.Change(change)
 }
 
 func unknownSetting(name string) error {

@@ -99,6 +99,9 @@ func (a NamedAccount) LastRead(now time.Time) (time.Time, Source) {
 // WasRead reports whether any reading of the account ever arrived.
 func (a Account) WasRead() bool { return len(a.Limits) > 0 || !a.VerifiedAt.IsZero() }
 
+// Stale reports a figure that is over 30 minutes old.
+func (l Limit) Stale(now time.Time) bool { return Age(l.ReadAt, now) > staleAfter }
+
 // Stale reports a reading that is missing, or over 30 minutes old.
 func (a NamedAccount) Stale(now time.Time) bool {
 	at, _ := a.LastRead(now)

@@ -39,6 +39,9 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 	if reading.Limits, ok = usageWindows(plan, "", now); !ok {
 		return usage.Reading{}, false
 	}
+	if reading.Blocked {
+		reading.Note = blockCause(reply)
+	}
 	spendCap := reply.Get("spend_control.individual_limit")
 	if percent, ok := field.Number(spendCap.Get("used_percent")); ok && spendCap.Get("limit").Str != "unlimited" {
 		reading.Limits = append(reading.Limits, usage.Limit{Percent: &percent, ResetsAt: resetOf(spendCap, now)})
@@ -47,7 +50,7 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 		if (!plan.Exists() && !reply.Get("credits").IsObject()) || hasStrayFigure(reply) {
 			return usage.Reading{}, false
 		}
-		reading.Note = "ChatGPT reports no limit for this plan."
+		reading.Note = cmp.Or(reading.Note, "ChatGPT reports no limit for this plan.")
 	}
 	for _, model := range reply.Get("additional_rate_limits").Array() {
 		if name := field.Name(model.Get("limit_name")); name != "" {
@@ -83,6 +86,17 @@ func isBlocked(reply gjson.Result) bool {
 		return !allowed.Bool()
 	}
 	return reply.Get("rate_limit.limit_reached").Bool() || reply.Get("rate_limit_reached_type").IsObject()
+}
+
+// blockCause explains a block that the plan's windows do not, as far as the reply says.
+func blockCause(reply gjson.Result) string {
+	switch kind := reply.Get("rate_limit_reached_type.type").Str; {
+	case strings.HasSuffix(kind, "credits_depleted"):
+		return "The workspace has no credits left."
+	case strings.HasSuffix(kind, "usage_limit_reached"), reply.Get("spend_control.reached").Bool():
+		return "A spending limit of the workspace has been reached."
+	}
+	return ""
 }
 
 // usageWindows reads both slots. Either can hold a window of any length, or null.

@@ -40,13 +40,13 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 
 	// A real shell says which words each line has.
 	lines := map[string]string{
-		"path":       "%s",
-		"connect":    "%s|connect",
-		"hooks":      "%s|connect|--guard",
-		"statusline": "%s|connect|antigravity|--statusline",
-		"claude":     "claude|mcp|add|--scope|user|brimline|--|%s|mcp",
-		"codex":      "codex|mcp|add|brimline|--|%s|mcp",
-		"gemini":     "gemini|mcp|add|--scope|user|brimline|%s|mcp",
+		"path":                   "%s",
+		"connect":                "%s|connect",
+		"hooks":                  "%s|connect|--guard",
+		"statusline-antigravity": "%s|connect|antigravity|--statusline",
+		"claude":                 "claude|mcp|add|--scope|user|brimline|--|%s|mcp",
+		"codex":                  "codex|mcp|add|brimline|--|%s|mcp",
+		"gemini":                 "gemini|mcp|add|--scope|user|brimline|%s|mcp",
 	}
 	for id, want := range lines {
 		if got := h.Exec("", "sh", "-c", "printf '%s|' "+copied[id]).Stdout; got != fmt.Sprintf(want, path)+"|" {
@@ -68,7 +68,7 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	}
 
 	b.open("agents")
-	harness.Contains(t, b.text(), "~/.claude-work", "Not connected")
+	harness.Contains(t, b.text(), "~/.claude-work", "Not connected", "addresses", "project names")
 	h.Exec("", "sh", "-c", copied["hooks"]+" claude --yes")
 	b.awaitText("✓ Connected")
 	b.awaitText("guard hooks") // connect writes one file at a time, and the page may redraw between them

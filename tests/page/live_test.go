@@ -84,11 +84,13 @@ func TestEveryTabFitsANarrowWindowAndNamesItsControls(t *testing.T) {
 	h.Configure(`{"providers": {"chatgpt": true, "gemini": true}}`)
 	h.OK("refresh")
 	b := newBrowser(t, serve(h))
-	b.do(chromedp.EmulateViewport(390, 800))
+	b.do(chromedp.EmulateViewport(320, 800))
 	for _, tab := range tabs {
 		b.open(tab)
 		for fault, script := range map[string]string{
-			"scrolls sideways":           `document.documentElement.scrollWidth > innerWidth`,
+			"scrolls sideways": `document.documentElement.scrollWidth > innerWidth`,
+			"breaks a tab's name": `[...document.querySelectorAll("nav a")].some(a => {
+				const name = new Range(); name.selectNode(a.lastChild); return name.getClientRects().length > 1 || a.scrollWidth > a.clientWidth})`,
 			"repeats an id":              `{const ids = [...document.querySelectorAll("[id]")].map(e => e.id); new Set(ids).size < ids.length}`,
 			"has an unnamed control":     `[...document.querySelectorAll("input, select, button, a")].some(e => !e.ariaLabel && !e.innerText.trim())`,
 			"has a field with no error":  `[...document.querySelectorAll("body [name]")].some(e => !document.getElementById(e.name + "-error"))`,

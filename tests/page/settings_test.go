@@ -2,7 +2,6 @@ package page_test
 
 import (
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 
@@ -162,7 +161,7 @@ func TestForeignTextStaysText(t *testing.T) {
 	harness.Must(t, err)
 	h.Write(".claude.json", strings.Replace(h.Read(".claude.json"), `"Example Org"`, string(quoted), 1))
 	folder := "~/dir " + strings.ReplaceAll(hostile, "/", "")
-	harness.Must(t, os.Mkdir(h.Path(folder[2:]), 0o700))
+	h.Write(folder[2:]+"/.claude.json", "{}")
 	h.OK("refresh")
 	b := newBrowser(t, serve(h))
 

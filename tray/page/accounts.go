@@ -43,7 +43,7 @@ func (st *state) mainPlan() field {
 	f := field{Label: "Main plan", Help: "The menu bar and the verdict are about this one.", Options: []option{{"", "First account"}}}
 	for _, account := range st.Visible {
 		f.Options = append(f.Options, option{account.ID, account.Name})
-		if account.ID == st.Settings.Main || account.Handle == st.Settings.Main {
+		if f.Value == "" && account.GoesBy(st.Settings.Main) {
 			f.Value = account.ID
 		}
 	}

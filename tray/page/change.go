@@ -26,11 +26,17 @@ func (s *site) serveChange(w http.ResponseWriter, r *http.Request) {
 	}
 	// A change that has begun is finished, even if the user moves to another tab.
 	ctx := context.WithoutCancel(r.Context())
-	if err := s.state().change(ctx, r.PostForm.Get("name"), strings.TrimSpace(r.PostForm.Get("value"))); err != nil {
-		http.Error(w, text.Sentence(err.Error()), http.StatusUnprocessableEntity)
+	st := s.state()
+	if err := st.change(ctx, r.PostForm.Get("name"), strings.TrimSpace(r.PostForm.Get("value"))); err != nil {
+		http.Error(w, st.discreet(text.Sentence(err.Error())), http.StatusUnprocessableEntity)
 		return
 	}
-	w.WriteHeader(http.StatusNoContent)
+	if st.done == "" {
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprint(w, st.done)
 }
 
 func (st *state) change(ctx context.Context, name, typed string) error {
@@ -63,10 +69,6 @@ func named(fields []field, name string) (field, bool) {
 		return fields[i], true
 	}
 	return field{}, false
-}
-
-func (st *state) refreshButton() field {
-	return field{Name: "refresh", Label: "Refresh", Control: controlButton, apply: func(ctx context.Context, _ string) error { return st.Service.Refresh(ctx) }}
 }
 
 func (st *state) hideSwitch() field {

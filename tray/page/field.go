@@ -49,7 +49,7 @@ func (st *state) setting(key string, f field, parse func(typed string) (any, err
 		if err != nil {
 			return err
 		}
-		return st.Service.Settings.Change(config.Change{Key: strings.Split(key, "."), Value: value})
+		return st.Service.ChangeSetting(st.View, config.Change{Key: strings.Split(key, "."), Value: value})
 	}
 	return f
 }

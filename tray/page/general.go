@@ -7,13 +7,16 @@ import (
 	"unicode"
 
 	"brimline/app/build"
+	"brimline/app/connect"
 	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 )
 
 type generalTab struct {
 	Startup, Pinned, Readings, Notifications []field
-	Version, SettingsFile                    string
+	// StatusLines are offered in token-free mode, which has few readings without them.
+	StatusLines           []connect.Snippet
+	Version, SettingsFile string
 }
 
 func (g generalTab) fields() []field {
@@ -35,9 +38,19 @@ func (st *state) general() generalTab {
 					"in which limits come only from status lines and logs."),
 		},
 		Notifications: []field{st.notifyLevels(), st.testNotification()},
+		StatusLines:   st.tokenFreeOffers(),
 		Version:       build.Version,
 		SettingsFile:  st.Service.Host.Abbreviate(st.Service.Dir.Path(settingsstore.File)),
 	}
+}
+
+func (st *state) tokenFreeOffers() (offers []connect.Snippet) {
+	for _, info := range st.Catalog {
+		if !st.Settings.ReadTokens && st.Settings.Providers[info.ID] {
+			offers = append(offers, st.statusLineOffers(info)...)
+		}
+	}
+	return offers
 }
 
 func (st *state) notifyLevels() field {

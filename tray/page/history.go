@@ -82,9 +82,10 @@ func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (acco
 		{Title: "Last 24 hours", Ticks: today.ticks(6, "15:04")},
 		{Title: "Last 7 days", Ticks: week.ticks(24, "Mon")},
 	}}
+	thresholds := st.thresholds(account)
 	for i, p := range []period{today, week} {
 		h.Charts[i].addLimits(p, account.Limits, past)
-		h.Charts[i].Thresholds, h.Charts[i].Pauses = st.thresholds(account), p.pauses(account.ID, pauses)
+		h.Charts[i].Thresholds, h.Charts[i].Pauses = thresholds, p.pauses(account.ID, pauses)
 	}
 	h.Legend = legend(account.Limits, h.Charts)
 	return h, err
@@ -111,9 +112,10 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 	}
 }
 
-// thresholds are where the guard pauses the account, if it is one that can be guarded.
+// thresholds are where the guard pauses the account, while it is armed for it.
 func (st *state) thresholds(account usage.NamedAccount) []tick {
-	if _, guardable := agent.GuardableOn(account.Provider); !guardable {
+	arming, _ := st.Service.Guard.Arming() // the Guard tab shows its fault
+	if _, guardable := agent.GuardableOn(account.Provider); !guardable || !arming.Watches(account.Provider, account.Folders, st.Now) {
 		return nil
 	}
 	g := st.Settings.Guard

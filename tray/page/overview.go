@@ -91,7 +91,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 		row.Read, row.Source, row.Stale = text.Ago(at, st.Now), report.SourceWords(source), described.Stale
 	}
 	if described.Note != nil {
-		row.Note = *described.Note
+		row.Note = st.discreet(*described.Note)
 	}
 	if slices.Contains([]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged}, account.Status) {
 		row.NoteTone = toneWatch
@@ -106,23 +106,22 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 }
 
 func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
-	pace := account.Pace(l, st.Now)
-	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, st.Now), Forecast: text.Capital(pace.Words()), Tone: paceTone(pace)}
+	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, st.Now), Forecast: text.Capital(report.PaceWords(account, l, st.Now)), Tone: toneQuiet}
 	if !l.ResetsAt.IsZero() {
 		g.ResetClock = text.Clock(l.ResetsAt, st.Now)
 	}
 	if !l.Live(st.Now) {
-		g.Forecast, g.Tone = "Waiting for a reading", toneQuiet
+		g.Forecast = "Waiting for a reading"
 		return g
 	}
-	g.Used = l.Percent
+	if g.Used = l.Percent; l.Stale(st.Now) {
+		return g
+	}
+	g.Tone = paceTone(account.Pace(l, st.Now))
 	if even, known := l.EvenPercent(st.Now); known {
 		g.Even = &even
 	}
 	g.Forecast = text.Join(" · ", g.Forecast, report.EmptyWords(account, l, st.Now), report.ExpiryWords(l, st.Now))
-	if g.Tone == toneCalm && account.Stale(st.Now) {
-		g.Tone = toneQuiet
-	}
 	return g
 }
 

@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,7 +66,7 @@ func (st *state) providers() []providerSettings {
 func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Snippet) {
 	for _, a := range agent.All() {
 		if a.Provider == info.ID && a.HasStatusLine() {
-			offers = append(offers, st.command("statusline", "Use "+a.Name+"'s status line",
+			offers = append(offers, st.command("statusline-"+a.ID, "Use "+a.Name+"'s status line",
 				"Limits arrive while you work in "+a.Name+". Run this once in a terminal.", "connect", a.ID, "--statusline"))
 		}
 	}
@@ -76,19 +77,22 @@ func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Sni
 func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	paths := st.Settings.Folders[info.ID]
 	save := func(paths []string) error {
-		return st.Service.Settings.Change(config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
+		return st.Service.ChangeSetting(st.View, config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
 	}
 	return &folderList{
 		Paths: paths,
 		Add: field{
 			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path", Locked: st.broken != nil,
 			Help: "For any `" + info.FolderVariable + "` that is not listed above.",
-			apply: func(_ context.Context, typed string) error {
+			apply: func(ctx context.Context, typed string) error {
 				if typed == "" {
 					return nil
 				}
 				path, err := st.newFolder(typed, paths)
 				if err != nil {
+					return err
+				}
+				if err := st.questionFolder(ctx, info, path); err != nil {
 					return err
 				}
 				return save(append(slices.Clone(paths), path))
@@ -100,19 +104,29 @@ func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	}
 }
 
+// questionFolder refuses, the first time, a folder that the tool has not used, since `connect` would write into it.
+func (st *state) questionFolder(ctx context.Context, info usage.ProviderInfo, path string) error {
+	asked := info.ID + ":" + st.place(path)
+	if before := st.questioned.Swap(asked); before == asked || st.Service.IsToolFolder(ctx, st.Settings, info.ID, st.place(path)) {
+		return nil
+	}
+	return fmt.Errorf("that folder has none of %s's files. If it is the right one, add it again", info.Tool)
+}
+
+func (st *state) place(path string) string { return filepath.Clean(st.Service.Host.Expand(path)) }
+
 // newFolder checks a path as typed, or as pasted with a file manager's quotes.
 func (st *state) newFolder(typed string, listed []string) (string, error) {
 	if strings.ContainsAny(typed[:1], `'"`) {
 		typed = strings.Trim(typed, typed[:1])
 	}
-	place := func(path string) string { return filepath.Clean(st.Service.Host.Expand(path)) }
-	if !filepath.IsAbs(place(typed)) {
+	if !filepath.IsAbs(st.place(typed)) {
 		return "", errors.New("enter a full path, such as ~/clients/acme")
 	}
-	if slices.ContainsFunc(listed, func(path string) bool { return place(path) == place(typed) }) {
+	if slices.ContainsFunc(listed, func(path string) bool { return st.place(path) == st.place(typed) }) {
 		return "", errors.New("that folder is listed already")
 	}
-	if info, err := os.Stat(place(typed)); err != nil || !info.IsDir() {
+	if info, err := os.Stat(st.place(typed)); err != nil || !info.IsDir() {
 		return "", errors.New("there is no folder at that path")
 	}
 	return typed, nil

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"brimline/app/text"
+	"brimline/app/usage"
 	assets "brimline/assets/page"
 )
 
@@ -32,16 +33,15 @@ func tabs() []tab {
 
 // frame is what surrounds a tab.
 type frame struct {
-	Tab           tab
-	Tabs          []tab
-	Content       template.HTML
-	Notice        string
-	Updated       string
-	Broken        error
-	Faults        []error
-	Warnings      []string
-	FirstRun      firstRun
-	Refresh, Hide field
+	Tab                      tab
+	Tabs                     []tab
+	Content                  template.HTML
+	Notice                   string
+	Updated                  string
+	Broken                   string
+	Faults, Warnings, Unread []string
+	FirstRun                 firstRun
+	Refresh, Hide            field
 }
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -50,13 +50,16 @@ var templates = sync.OnceValue(func() *template.Template {
 		"compact": text.Compact,
 		"value":   text.Value,
 		"capital": text.Capital,
+		"hash":    usage.ShortHash,
 		"share":   share,
 		"spans":   spans,
 	}).ParseFS(assets.Files, "templates/*.html"))
 })
 
-func (s *site) serveTab(w http.ResponseWriter, t tab) {
-	page, err := s.state().draw(t)
+func (s *site) serveTab(w http.ResponseWriter, r *http.Request, t tab) {
+	st := s.state()
+	st.query = r.URL.Query()
+	page, err := st.draw(t)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -73,12 +76,18 @@ func (st *state) draw(t tab) ([]byte, error) {
 		}
 	}
 	f := frame{
-		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: st.Notice, Updated: "No readings yet",
-		Broken: st.broken, Faults: st.faults, Warnings: st.Settings.Warnings, Refresh: st.refreshButton(), Hide: st.hideSwitch(),
+		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: st.Notice, Updated: st.Updated(),
+		Unread: st.unread(), Refresh: st.refreshButton(), Hide: st.hideSwitch(),
 		FirstRun: st.firstRun(),
 	}
-	if !st.UpdatedAt.IsZero() {
-		f.Updated = "Updated " + text.Ago(st.UpdatedAt, st.Now)
+	if st.broken != nil {
+		f.Broken = st.discreet(st.broken.Error())
+	}
+	for _, fault := range st.faults {
+		f.Faults = append(f.Faults, st.discreet(fault.Error()))
+	}
+	for _, warning := range st.Settings.Warnings {
+		f.Warnings = append(f.Warnings, st.discreet(warning))
 	}
 	err := templates().ExecuteTemplate(&page, "frame", f)
 	return page.Bytes(), err

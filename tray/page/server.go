@@ -55,7 +55,7 @@ type serving struct {
 }
 
 // New returns a server that is not listening yet.
-func New(backend Backend) *Server { return &Server{site: &site{backend}} }
+func New(backend Backend) *Server { return &Server{site: &site{Backend: backend}} }
 
 // Address starts the server if need be, and returns a tab's address, which holds the secret.
 func (s *Server) Address(tab Tab) (string, error) {

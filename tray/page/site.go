@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"brimline/app/agent"
 	"brimline/app/report"
+	"brimline/app/text"
 	"brimline/app/usage"
 	assets "brimline/assets/page"
 	"brimline/cache/ledgerstore"
@@ -18,12 +21,18 @@ import (
 const eventGap = 200 * time.Millisecond
 
 // site serves the requests that the gate lets in.
-type site struct{ Backend }
+type site struct {
+	Backend
+	// refreshedAt is when Refresh was last pressed.
+	refreshedAt atomic.Pointer[time.Time]
+	// questioned is the folder that the user last tried to add, as a string.
+	questioned atomic.Value
+}
 
 func (s *site) routes() http.Handler {
 	mux := http.NewServeMux()
 	for _, t := range tabs() {
-		mux.HandleFunc("GET /"+string(t.ID), func(w http.ResponseWriter, _ *http.Request) { s.serveTab(w, t) })
+		mux.HandleFunc("GET /"+string(t.ID), func(w http.ResponseWriter, r *http.Request) { s.serveTab(w, r, t) })
 	}
 	mux.Handle("GET /static/", http.FileServerFS(assets.Files))
 	mux.HandleFunc("GET /colours.css", s.serveColours)
@@ -59,6 +68,10 @@ type state struct {
 	broken     error
 	noSettings bool
 	faults     []error
+	// query chooses what a tab shows.
+	query url.Values
+	// done is what a change has to say of itself, if more than that it was saved.
+	done string
 }
 
 func (s *site) state() *state {
@@ -84,4 +97,12 @@ func (st *state) whose(account usage.NamedAccount) (address, organization string
 		return "", ""
 	}
 	return account.Email, account.Organization
+}
+
+// discreet is a message without the addresses that it may quote, if those are hidden.
+func (st *state) discreet(message string) string {
+	if st.hideAddresses {
+		return text.WithoutAddresses(message)
+	}
+	return message
 }

@@ -19,6 +19,7 @@ export async function redraw() {
   if (!html) return;
   const fresh = new DOMParser().parseFromString(html, "text/html");
   holdingPlace(() => morph(document.getElementById("app"), fresh.getElementById("app")));
+  document.dispatchEvent(new Event("redrawn"));
 }
 
 // Keeps the row that is in use where it is on the screen, as when an account appears above it.

@@ -1,66 +1,8 @@
-// Saves each change as it is made, and copies texts.
-import { outdate, redraw } from "./live.js";
+// Turns clicks and keys into saves, copies and moves between tabs.
+import { redraw } from "./live.js";
 import { unsaved } from "./morph.js";
-
-const toast = document.getElementById("toast");
-let toastTimer;
-
-function announce(words) {
-  toast.textContent = words;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (toast.textContent = ""), 1600);
-}
-
-function showError(control, words) {
-  document.getElementById(`${control.name}-error`).textContent = words;
-  control.ariaInvalid = words ? "true" : null;
-}
-
-// Resolves to the reason for a refusal, or to "".
-function send(name, value) {
-  return fetch("change", {
-    method: "POST",
-    body: new URLSearchParams({ name, value }),
-    keepalive: true, // a click on another tab saves the field that is left
-    referrerPolicy: "same-origin", // with no referrer at all, some browsers leave out Origin too
-  }).then(
-    async (reply) => (reply.ok ? "" : (await reply.text()).trim()),
-    () => "Not saved: Brimline is not answering.",
-  );
-}
-
-function valueOf(control) {
-  if (control.type === "checkbox") return String(control.checked);
-  if (!control.hasAttribute("data-choices")) return control.value;
-  const choices = [...control.closest("section").querySelectorAll("[data-choice]")];
-  return String(new URLSearchParams(choices.map((box) => [box.dataset.choice, box.checked])));
-}
-
-async function save(control) {
-  if (control.ariaBusy) return;
-  const value = valueOf(control);
-  unsaved.add(control);
-  control.ariaBusy = "true";
-  outdate();
-  const refusal = await send(control.name, value);
-  control.ariaBusy = null;
-  if (valueOf(control) !== value) {
-    // It was changed again meanwhile. Text that is still being typed is saved when it is left.
-    if (control.type !== "text" || control !== document.activeElement) save(control);
-    return;
-  }
-  showError(control, refusal);
-  // Refused text stays, to be corrected.
-  if (!refusal || control.type !== "text") unsaved.delete(control);
-  await redraw();
-  if (!refusal) announce(control.dataset.done ?? "Saved");
-}
-
-function revert(control) {
-  unsaved.delete(control);
-  control.value = control.defaultValue;
-  showError(control, "");
-}
+import { isNewEntry, isText, revert, save, textsSettled, unsavedTexts } from "./save.js";
+import { announce } from "./toast.js";
 
 async function copy(source) {
   try {
@@ -72,26 +14,68 @@ async function copy(source) {
   }
 }
 
-const isText = (target) => target.matches("input[type=text]");
+// Set once the user has been told that leaving loses text.
+let warned = false;
 
-document.addEventListener("input", ({ target }) => unsaved.add(target));
+async function leaveFor(address) {
+  // Not every browser moves the focus to a link that is clicked.
+  if (!warned) unsavedTexts().filter((field) => !isNewEntry(field)).forEach(save);
+  await textsSettled();
+  const [field] = unsavedTexts();
+  if (field && !warned) {
+    warned = true;
+    field.focus();
+    announce("This is not saved. Correct it, or choose the tab again to drop it.", 5000);
+    return;
+  }
+  unsavedTexts().forEach(revert);
+  location.assign(address);
+}
+
+function follow(link, event) {
+  const address = link.getAttribute("href");
+  if (event.ctrlKey || event.metaKey || event.shiftKey || address.startsWith("#")) return;
+  if (link.hasAttribute("data-view")) {
+    // Another view of this tab is drawn in place, which keeps the focus and the scrolling.
+    event.preventDefault();
+    history.replaceState(null, "", address);
+    redraw();
+  } else if (unsavedTexts().length) {
+    event.preventDefault();
+    leaveFor(address);
+  }
+}
+
+addEventListener("beforeunload", (event) => unsavedTexts().some((field) => !field.ariaBusy) && event.preventDefault());
+
+document.addEventListener("input", ({ target }) => {
+  unsaved.add(target);
+  warned = false;
+});
 
 document.addEventListener("change", ({ target }) => isText(target) || target.dataset.choice || save(target));
 
 document.addEventListener("focusout", ({ target }) => {
-  // Looking at another window is not leaving the field, and a new entry waits for its button.
-  if (isText(target) && unsaved.has(target) && document.hasFocus() && !target.closest(".adder")) save(target);
+  // Looking at another window is not leaving the field.
+  if (isText(target) && unsaved.has(target) && document.hasFocus() && !isNewEntry(target)) save(target);
 });
 
-document.addEventListener("keydown", ({ target, key, isComposing }) => {
-  if (!isText(target) || isComposing) return;
+document.addEventListener("keydown", ({ target, key, isComposing, repeat }) => {
+  if (!isText(target) || isComposing || repeat) return;
   if (key === "Enter" && unsaved.has(target)) save(target);
   if (key === "Escape") revert(target);
 });
 
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
-  if (button?.dataset.copy) copy(document.getElementById(button.dataset.copy));
+let firstClickWasOnButton = false;
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const link = event.target.closest("a[href]");
+  if (event.detail <= 1) firstClickWasOnButton = Boolean(button);
+  // A button's work can move another control under the pointer, before the second half of a double click.
+  if (event.detail > 1 && firstClickWasOnButton) event.preventDefault();
+  else if (link) follow(link, event);
+  else if (button?.dataset.copy) copy(document.getElementById(button.dataset.copy));
   else if (button?.dataset.submits) save(document.getElementById(button.dataset.submits));
   else if (button?.name) save(button);
 });
