@@ -101,8 +101,9 @@ func (r *run) jobs(t Target) []job {
 	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill{r.identity}, r.Request.Guard)
 	plan(agent.ConfigFile{Name: a.Rule}, t.path(a.Rule), rule{r.identity}, r.Rule)
 	// Both files get the rule, since an override is often temporary. A blank one must stay so, or it would hide the other.
-	override, _ := read(t.path(a.RuleOverride))
-	plan(agent.ConfigFile{Name: a.RuleOverride}, t.path(a.RuleOverride), rule{r.identity}, r.Rule && strings.TrimSpace(override.text) != "")
+	override, err := read(t.path(a.RuleOverride))
+	overrides := err != nil || strings.TrimSpace(override.text) != ""
+	plan(agent.ConfigFile{Name: a.RuleOverride}, t.path(a.RuleOverride), rule{r.identity}, r.Rule && overrides)
 	return jobs
 }
 
