@@ -54,4 +54,4 @@ for look in light dark; do
 		status=1
 	fi
 done
-exit "$status"
+[ "$status" = 0 ]
