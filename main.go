@@ -17,11 +17,15 @@ func run(args []string) (code int) {
 	direct := cli.CalledByAgent(args)
 	if direct != nil {
 		// An agent takes exit code 2, which a panic gives, as an order to refuse its tool call.
+		// A status line that fails must say so, since its shell line then runs the user's own.
 		defer func() {
 			if fault := recover(); fault != nil {
 				fmt.Fprintln(os.Stderr, "brimline:", fault)
+				code = cli.ExitFailure
 			}
-			code = 0
+			if args[0] == "hook" {
+				code = 0
+			}
 		}()
 	}
 	machine, err := host.System()

@@ -24,6 +24,9 @@ const RoleWriter Role = "writer"
 // RoleGuardDaemon is the daemon that `guard arm` starts.
 const RoleGuardDaemon Role = "guard-daemon"
 
+// RoleStarting is held by that daemon until the guard has judged its first readings.
+const RoleStarting Role = "guard-starting"
+
 // ErrTaken means another process has the role.
 var ErrTaken = errors.New("another Brimline process is running")
 

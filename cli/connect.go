@@ -51,7 +51,7 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 			return a.askAndChangeAgents(cmd.Context(), *request, plan)
 		}
 		outcome, err := a.changeAgents(cmd.Context(), *request)
-		return cmp.Or(err, a.showOutcome(*asJSON, outcome, closingLine(outcome)))
+		return cmp.Or(err, a.showOutcome(*asJSON, outcome, a.closingLine(*request, outcome)))
 	}
 	return cmd
 }
@@ -68,7 +68,7 @@ func (a *App) askAndChangeAgents(ctx context.Context, request connect.Request, p
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(a.Out, closingLine(outcome))
+	fmt.Fprintln(a.Out, a.closingLine(request, outcome))
 	return refusals(outcome)
 }
 
@@ -80,11 +80,15 @@ func (a *App) changeAgents(ctx context.Context, request connect.Request) (connec
 	return outcome, a.RememberSelectedFolders(ctx)
 }
 
-func closingLine(outcome connect.Outcome) string {
+func (a *App) closingLine(request connect.Request, outcome connect.Outcome) string {
+	line := "Nothing was changed."
 	if outcome.Changed() {
-		return "Restart open agent sessions, so that they see the changes."
+		line = "Restart open agent sessions, so that they see the changes."
 	}
-	return "Nothing was changed."
+	if arming, _ := a.Guard.Arming(); request.Guard && !arming.All {
+		line += "\nThe guard is not on yet. Run `brimline guard arm` to guard every session, or type /usage-guard in one."
+	}
+	return line
 }
 
 func (a *App) showOutcome(asJSON bool, outcome connect.Outcome, closing string) error {

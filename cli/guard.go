@@ -50,13 +50,19 @@ func guardReportCommand(a *App, use, short string, first func(context.Context) e
 func (a *App) waitOutPause(ctx context.Context) error {
 	v, _ := a.GuardView() // showGuard reports the fault
 	for first := true; ; first = false {
+		if arming, _ := a.Guard.Arming(); arming.Any(a.Host.Now()) {
+			_ = a.AwaitReader(ctx) // showGuard says if nothing takes readings
+		}
 		v.Now = a.Host.Now()
 		status, err := a.GuardStatus(v)
 		if err != nil || status.State != guard.StatePause {
 			return err
 		}
 		if first {
-			fmt.Fprintf(a.Err, "brimline: waiting: %s is %s\n", status.Name, status.StateWords(v.Now))
+			fmt.Fprintf(a.Err, "brimline: waiting: %s is %s\n", status.Name, status.Status.StateWords(v.Now))
+			if status.LongPause(v.Now) {
+				fmt.Fprintln(a.Err, guard.WayOn)
+			}
 		}
 		if !host.Sleep(ctx, time.Second) {
 			return ctx.Err()
@@ -83,12 +89,17 @@ func (a *App) showGuard(asJSON bool) error {
 func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 	stateTone := map[guard.State]tone{guard.StatePause: toneTrouble, guard.StateUnknown: toneWarning, guard.StateRun: toneStrong}[status.State]
 	s.hanging(s.paint(stateTone, string(status.State))+"  ", text.Join(": ", status.Name, status.Words(now)))
-	if status.Advice != nil {
-		s.linef("%s", *status.Advice)
+	for _, advice := range []*string{status.HookProblem, status.Advice} {
+		if advice != nil {
+			s.linef("%s", *advice)
+		}
 	}
 	rows := [][]string{{"Armed", status.Scope()}}
 	for _, other := range status.Others {
 		rows = append(rows, []string{other.Name, other.Words(now)})
+		if other.HookProblem != nil {
+			rows = append(rows, []string{"", *other.HookProblem})
+		}
 	}
 	for _, held := range status.Held {
 		rows = append(rows, []string{"Held", held.Words(now)})

@@ -49,7 +49,7 @@ func (a *App) runHook(args []string) {
 		a.Execute([]string{"help", "hook"})
 		return
 	}
-	h := hook.Hook{Host: a.Host, Guard: a.Guard, Settings: a.Settings, In: a.In, Out: a.Out}
+	h := hook.Hook{Service: a.Service, In: a.In, Out: a.Out}
 	h.Run(args[0])
 }
 
@@ -83,7 +83,7 @@ func (a *App) runStatusLine(args []string) {
 		return
 	}
 	input, _ := io.ReadAll(io.LimitReader(a.In, maxStatusInput)) // what was cut off fails to parse
-	figures, pause, err := a.RecordStatusLine(cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID), input)
+	figures, pause, err := a.RecordStatusLine(context.Background(), cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID), input)
 	if err != nil {
 		a.Warn(err)
 	}

@@ -26,7 +26,7 @@ func (a *App) Menu() menu.Menu {
 		s.Faults = append(s.Faults, a.failure)
 	}
 	var err error
-	if s.Guard, err = v.Guard(a.Guard); err != nil {
+	if s.Guard, err = a.GuardState(v); err != nil {
 		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
 	}
 	return menu.Build(s)

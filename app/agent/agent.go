@@ -28,6 +28,9 @@ type Agent struct {
 	SessionVariable string
 	// PIDVariable gives the agent's process id to its hooks.
 	PIDVariable string
+	// Service gives a session's usage.AccountRef.Service, and Unattended says that a script gave its prompt.
+	Service    func(Run) string
+	Unattended func(Run) bool
 
 	Server     Server
 	Hooks      Hooks

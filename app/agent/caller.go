@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"brimline/app/host"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -78,6 +79,20 @@ func (a Agent) AccountRef(h host.Host, known []usage.Folder) usage.AccountRef {
 	return ref
 }
 
+// Run is the session that this process belongs to. log is the path of its log, or "".
+func (a Agent) Run(h host.Host, log string) Run {
+	return Run{Host: h, Log: log, Folder: h.Expand(cmp.Or(h.Getenv(a.Folders.Variable), filepath.Join(h.Home, a.Folders.Default)))}
+}
+
+// SessionRef is AccountRef for a running session, which may be using something other than its folder's plan.
+func (a Agent) SessionRef(h host.Host, known []usage.Folder, log string) usage.AccountRef {
+	ref := a.AccountRef(h, known)
+	if a.Service != nil {
+		ref.Service = text.Name(a.Service(a.Run(h, log)))
+	}
+	return ref
+}
+
 // Session is an agent's session that a command runs in.
 type Session struct {
 	usage.AccountRef
@@ -89,7 +104,7 @@ type Session struct {
 func Sessions(h host.Host, known func(provider string) []usage.Folder) (sessions []Session) {
 	for _, a := range table {
 		if id := h.Getenv(a.SessionVariable); id != "" {
-			sessions = append(sessions, Session{a.AccountRef(h, known(a.Provider)), id})
+			sessions = append(sessions, Session{a.SessionRef(h, known(a.Provider), ""), id})
 		}
 	}
 	return sessions

@@ -9,7 +9,7 @@ var table = []Agent{{
 	ID: "claude", Name: "Claude Code", Provider: "claude",
 	Folders:  Layout{Default: ".claude", Variable: "CLAUDE_CONFIG_DIR", Marks: []string{".claude.json"}, Beside: ".claude.json"},
 	Programs: []string{"claude"}, Traces: []string{".", "../.claude.json"},
-	SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID",
+	SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID", Service: claudeService, Unattended: claudeUnattended,
 	Server: Server{
 		File:       ConfigFile{Name: ".claude.json", Syntax: Syntax{ByteOrderMark: true}, LockedByDir: true},
 		AddCommand: "claude mcp add --scope user brimline --", Permissions: claudeSettings,
@@ -25,10 +25,10 @@ var table = []Agent{{
 	ID: "codex", Name: "Codex", Provider: "chatgpt",
 	Folders:  Layout{Default: ".codex", Variable: "CODEX_HOME", Marks: []string{"auth.json", "config.toml", "sessions"}},
 	Programs: []string{"codex"}, Traces: []string{"."},
-	SessionVariable: "CODEX_SESSION_ID",
-	Server:          Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
-	Hooks:           Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
-	Rule:            "AGENTS.md", RuleOverride: "AGENTS.override.md", Skill: skillFile,
+	SessionVariable: "CODEX_SESSION_ID", Service: codexService, Unattended: codexUnattended,
+	Server: Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
+	Hooks:  Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
+	Rule:   "AGENTS.md", RuleOverride: "AGENTS.override.md", Skill: skillFile,
 }, {
 	ID: "gemini", Name: "Gemini CLI", Provider: "gemini",
 	Folders: Layout{Default: ".gemini"}, HomeVariable: "GEMINI_CLI_HOME",

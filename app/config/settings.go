@@ -72,7 +72,7 @@ func Defaults(catalog usage.Catalog) Settings {
 		NotifyAt:       []float64{80, 95},
 		Guard: Guard{
 			ThresholdPause: 90, ThresholdWarn: 85,
-			WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95,
+			WeeklyEnabled: true, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95,
 			CooldownMarginSeconds: 60, Mode: ModeHold,
 		},
 	}

@@ -20,6 +20,9 @@ import (
 // hookTimeout is the guard's time-out as agents' files give it, in seconds.
 var hookTimeout = strconv.Itoa(int(guard.HookTimeout.Seconds()))
 
+// orPass ends a hook's shell line. Go exits 2 when it cannot start, as under a memory limit, and agents take that as a refusal.
+const orPass = " || true"
+
 // hooks is the part that installs the guard's hooks.
 type hooks struct {
 	identity
@@ -31,6 +34,7 @@ type hook struct {
 	event          string
 	group, handler int
 	program        string
+	failsOpen      bool // 0.1.0 wrote its hooks without orPass
 	value          *hujson.Value
 }
 
@@ -40,10 +44,11 @@ func (h hooks) find(f *jsonFile, event string) []hook {
 	var found []hook
 	for g, group := range jsonc.ItemsOf(f.at(eventKey(event))).All {
 		for i, handler := range jsonc.ItemsOf(jsonc.Member(group.Value, "hooks")).All {
-			words := shell.Words(jsonc.StringOf(jsonc.Member(handler.Value, "command")))
+			line, failsOpen := strings.CutSuffix(jsonc.StringOf(jsonc.Member(handler.Value, "command")), orPass)
+			words := shell.Words(line)
 			if len(words) == 3 && words[1] == "hook" && words[2] == h.agent.ID &&
 				(h.owns(words[0]) || jsonc.RawText(jsonc.Member(handler.Value, "timeout")) == hookTimeout) {
-				found = append(found, hook{event, g, i, words[0], handler.Value})
+				found = append(found, hook{event, g, i, words[0], failsOpen, handler.Value})
 			}
 		}
 	}
@@ -76,10 +81,11 @@ func (h hooks) put(d *draft, add bool) error {
 
 func (h hooks) putEvent(f *jsonFile, event string, add bool) error {
 	const groupDepth, handlerDepth = 3, 6
-	line := shell.Line(h.command, "hook", h.agent.ID)
+	line := shell.Line(h.command, "hook", h.agent.ID) + orPass
 	found := h.find(f, event)
 	for _, each := range found {
-		if each.program != h.command || jsonc.RawText(jsonc.Member(each.value, "timeout")) != hookTimeout {
+		// A changed hook loses the user's trust in Codex, so one that works is rewritten only on request.
+		if each.program != h.command || (add && !each.failsOpen) || jsonc.RawText(jsonc.Member(each.value, "timeout")) != hookTimeout {
 			f.updated("%s hook: %s", event, line)
 			f.layout().Assign(each.value, handlerDepth, "command", Quote(line))
 			f.layout().Assign(each.value, handlerDepth, "timeout", hookTimeout)

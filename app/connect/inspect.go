@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"brimline/app/agent"
+	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/jsonc"
 )
@@ -72,6 +74,9 @@ func (m Machine) Guard(t Target) Check {
 			}
 			if check := p.runs(found[0].program); !check.OK() {
 				return check, nil
+			}
+			if timeout, _ := strconv.ParseFloat(jsonc.RawText(jsonc.Member(found[0].value, "timeout")), 64); timeout < guard.HookTimeout.Seconds() {
+				return Check{Disabled, "The guard's hook for " + m.Label(t) + " has a time-out that would end a hold early.", p.connectAgain()}, nil
 			}
 			all = append(all, found[0])
 		}

@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	thenFlag     = "--then"
+	thenFlag = "--then"
+	// orOwn runs the user's command a second way, so that it still shows if Brimline is gone or cannot start.
+	orOwn        = " || /bin/sh -c "
 	stackSetting = "stack_with_default"
 )
 
@@ -28,12 +30,14 @@ var statusLineKey = key{"statusLine"}
 type statusCommand struct {
 	program string // Brimline's; "" if the command is the user's
 	rawOwn  string // the user's command as a JSON string, spelled as they did; "" if none
+	// fallsBack is false for a chain that 0.1.0 wrote, without orOwn.
+	fallsBack bool
 }
 
 func (s statusLine) find(f *jsonFile) statusCommand {
 	value := f.at(statusLineKey.with("command"))
 	line := jsonc.StringOf(value)
-	words := shell.Words(line)
+	words, fallsBack := statusWords(line)
 	chained := len(words) >= 4 && words[len(words)-2] == thenFlag
 	switch {
 	case len(words) < 2 || words[1] != "statusline" || (!s.owns(words[0]) && !chained):
@@ -46,12 +50,24 @@ func (s statusLine) find(f *jsonFile) statusCommand {
 	}
 	own := words[len(words)-1]
 	_, quoted, _ := strings.Cut(jsonc.RawText(value), " "+thenFlag+" '")
-	raw := `"` + strings.NewReplacer(`'\\''`, `'`, `'\\\u0027'`, `\u0027`).Replace(strings.TrimSuffix(quoted, `'"`)) + `"`
+	if quoted = strings.TrimSuffix(quoted, `'"`); fallsBack {
+		quoted = quoted[:max(len(quoted)-len("'"+orOwn+"'"), 0)/2]
+	}
+	raw := `"` + strings.NewReplacer(`'\\''`, `'`, `'\\\u0027'`, `\u0027`).Replace(quoted) + `"`
 	var decoded string
 	if json.Unmarshal([]byte(raw), &decoded) != nil || decoded != own {
 		raw = Quote(own) // the file has been rewritten since
 	}
-	return statusCommand{program: words[0], rawOwn: raw}
+	return statusCommand{program: words[0], rawOwn: raw, fallsBack: fallsBack}
+}
+
+// statusWords splits a line that is one command, or one and the fallback for its last word.
+func statusWords(line string) (words []string, fallsBack bool) {
+	commands := shell.Commands(line)
+	if len(commands) == 2 && len(commands[0]) > 0 && slices.Equal(commands[1], []string{"/bin/sh", "-c", commands[0][len(commands[0])-1]}) {
+		return commands[0], true
+	}
+	return shell.Words(line), false
 }
 
 // rawCommand quotes the user's command for the shell inside its JSON string, so that its escapes survive.
@@ -61,7 +77,7 @@ func (s statusLine) rawCommand(rawOwn string) string {
 		return raw
 	}
 	quoted := strings.NewReplacer(`\\`, `\\`, `'`, `'\\''`, `\u0027`, `'\\\u0027'`).Replace(rawOwn[1 : len(rawOwn)-1])
-	return raw[:len(raw)-1] + " " + thenFlag + " '" + quoted + `'"`
+	return raw[:len(raw)-1] + " " + thenFlag + " '" + quoted + "'" + orOwn + "'" + quoted + `'"`
 }
 
 func (s statusLine) line() string {
@@ -72,7 +88,7 @@ func (s statusLine) put(d *draft, add bool) error {
 	return editJSON(d, func(f *jsonFile) error {
 		found, command := s.find(f), statusLineKey.with("command")
 		switch {
-		case found.program == s.command || (found.program == "" && !add):
+		case (found.program == s.command && (found.rawOwn == "" || found.fallsBack || !add)) || (found.program == "" && !add):
 			return nil
 		case found == statusCommand{}:
 			d.added("status line: %s", s.line())

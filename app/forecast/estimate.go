@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"time"
 
 	"brimline/app/usage"
@@ -19,11 +20,14 @@ const (
 	unknownReset = 5 * time.Hour
 	// rateDoubt is the share by which use since the last reading may exceed its estimate.
 	rateDoubt = 0.5
-	// brakingTime is how long use goes on after a pause is due: logs are read
-	// late, and each agent finishes the request that it has under way.
-	brakingTime = time.Minute
-	// A reply's headers give the figure from when its request began, up to headerLag earlier.
-	headerLag = 30 * time.Second
+	// reactionTime is how long use goes on after a pause is due, beyond the requests under way: logs are read late.
+	reactionTime = 35 * time.Second
+	// requestMemory is the stretch of replies that says how long requests take.
+	requestMemory = 30 * time.Minute
+	// roundingPoints is how far two sources' figures for the same use may differ.
+	roundingPoints = 1
+	// longestWindow stands in for a length that the provider does not give.
+	longestWindow = 366 * 24 * time.Hour
 	// The rate of use is measured over a minute, to be steady, and over 10 seconds, to catch many agents starting.
 	burnSpan, surgeSpan = time.Minute, 10 * time.Second
 	surgeFactor         = 2
@@ -45,6 +49,8 @@ type Estimate struct {
 	Braking float64
 	// Unrated means that replies are being logged, but their effect is not known yet.
 	Unrated bool
+	// Doubted means that the latest reading is out of line, so the one before it stands until the next.
+	Doubted bool
 }
 
 // Percent is the estimated use now.
@@ -68,27 +74,57 @@ func Trusted(limit usage.Limit, now time.Time) usage.Limit {
 	return limit
 }
 
-func lengthOf(limit usage.Limit) time.Duration { return time.Duration(limit.Seconds) * time.Second }
+func lengthOf(limit usage.Limit) time.Duration {
+	return cmp.Or(time.Duration(limit.Seconds)*time.Second, longestWindow)
+}
 
 // Idle reports a window that has not started, as on an account that is not in use.
 func Idle(limit usage.Limit) bool {
 	return limit.ResetsAt.IsZero() && (limit.Percent == nil || *limit.Percent == 0)
 }
 
-// Look carries the limit's reading forward to now.
-func (m *Meter) Look(limit usage.Limit, now time.Time) Estimate {
-	replies, cost := m.Replies, m.Cost()
-	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt}
+// Tracker follows the readings of one limit.
+type Tracker struct {
+	believed usage.Limit
+	// doubtedAt is the time of a reading that is out of line, until another follows.
+	doubtedAt time.Time
+}
+
+// Believed is the reading to go by.
+func (t *Tracker) Believed() usage.Limit { return t.believed }
+
+// Read takes the limit's latest reading. Providers now and then drop a window, or
+// report it empty, so before the known reset it takes two such readings in a row.
+func (t *Tracker) Read(next usage.Limit) {
+	known := t.believed
+	running := known.Live(next.ReadAt) && *known.Percent > 0
+	fell := running && (next.Percent == nil || *next.Percent < *known.Percent-roundingPoints)
+	moved := running && !known.ResetsAt.IsZero() && !next.ResetsAt.IsZero() && !usage.SameWindow(known.ResetsAt, next.ResetsAt)
+	if (fell || moved) && (t.doubtedAt.IsZero() || t.doubtedAt.Equal(next.ReadAt)) {
+		if t.doubtedAt = next.ReadAt; !fell {
+			t.believed.Percent = next.Percent
+		}
+		return
+	}
+	if running && !fell && next.ResetsAt.IsZero() {
+		next.ResetsAt = known.ResetsAt
+	}
+	t.believed, t.doubtedAt = next, time.Time{}
+}
+
+// Look carries the believed reading forward to now, at the cost that the limit's meter has learned.
+func (t *Tracker) Look(m *Meter, now time.Time) Estimate {
+	limit, cost, replies := Trusted(t.believed, now), m.Cost(), m.Replies
+	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt, Doubted: !t.doubtedAt.IsZero()}
 	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
 		return e
 	}
 	if !Idle(limit) {
 		e.Read = *limit.Percent
 	}
-
-	from := limit.ReadAt
+	from, took := limit.ReadAt, replies.requestTime(requestMemory, now)
 	if limit.Source == usage.SourceStatusLine || limit.Source == usage.SourceLog {
-		from = from.Add(-headerLag)
+		from = from.Add(-took) // a reply's headers give the figure from when its request began
 	}
 	switch {
 	case Idle(limit) || limit.HasReset(now):
@@ -108,12 +144,11 @@ func (m *Meter) Look(limit usage.Limit, now time.Time) Estimate {
 	if e.Known = now.Before(e.EndsAt) && (e.Timed || now.Sub(from) < e.Length); !e.Known {
 		return e
 	}
-	e.Since = replies.Between(from, now) * cost.PerUSD
-	e.unlogged = cost.Unlogged
+	e.Since, e.unlogged = replies.Between(from, now)*cost.PerUSD, cost.Unlogged
 	e.Burn = recent/burnSpan.Seconds()*cost.PerUSD + e.unlogged
 	// Agents that have just started have more requests under way than their first replies show.
 	steady := replies.flow(burnSpan, now)
 	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
-	e.Braking = (flow*cost.PerUSD + e.unlogged) * brakingTime.Seconds()
+	e.Braking = (flow*cost.PerUSD + e.unlogged) * (took + reactionTime).Seconds()
 	return e
 }

@@ -70,7 +70,7 @@ func (a *Account) log(account usage.NamedAccount, reply usage.Reply) {
 		}
 	}
 	for _, log := range logs {
-		log.Add(reply.At, reply.Weight)
+		log.Add(reply.At, reply.Weight, reply.Took)
 	}
 }
 

@@ -1,35 +1,46 @@
 package forecast
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
 )
 
-// replyLogSpan covers a whole 5-hour window.
-const replyLogSpan = 6 * time.Hour
+const (
+	// replyLogSpan covers a whole 5-hour window.
+	replyLogSpan = 6 * time.Hour
+	// usualRequest stands in where a log does not say how long a request took.
+	usualRequest = 45 * time.Second
+	// longestRequest caps a duration, which can include a sleep or a retry.
+	longestRequest = 5 * time.Minute
+)
 
 // ReplyLog is the running total of an account's logged replies, by the second.
 type ReplyLog struct {
 	steps   []replyStep
-	dropped float64 // the total before the first step
+	dropped replyStep // the totals before the first step
 }
 
+// replyStep has the totals up to its second: of the weights, and of each weight times its request's seconds.
 type replyStep struct {
-	at    time.Time
-	total float64
+	at              time.Time
+	weight, seconds float64
 }
 
-// Add counts a reply.
-func (l *ReplyLog) Add(at time.Time, weight float64) {
-	at = at.Truncate(time.Second)
+// Add counts a reply whose request took that long, or 0 if that is unknown.
+func (l *ReplyLog) Add(at time.Time, weight float64, took time.Duration) {
+	at, took = at.Truncate(time.Second), min(cmp.Or(max(took, 0), usualRequest), longestRequest)
 	i := l.after(at)
 	if i == 0 || !l.steps[i-1].at.Equal(at) {
-		l.steps = slices.Insert(l.steps, i, replyStep{at, l.until(at)})
+		step := l.until(at)
+		step.at = at
+		l.steps = slices.Insert(l.steps, i, step)
 		i++
 	}
 	for i--; i < len(l.steps); i++ {
-		l.steps[i].total += weight
+		l.steps[i].weight += weight
+		l.steps[i].seconds += weight * took.Seconds()
 	}
 }
 
@@ -43,25 +54,36 @@ func (l *ReplyLog) after(at time.Time) int {
 	return sort.Search(len(l.steps), func(i int) bool { return l.steps[i].at.After(at) })
 }
 
-func (l *ReplyLog) until(at time.Time) float64 {
+func (l *ReplyLog) until(at time.Time) replyStep {
 	if i := l.after(at); i > 0 {
-		return l.steps[i-1].total
+		return l.steps[i-1]
 	}
 	return l.dropped
 }
 
 // Between is the weight of the replies after from, up to and including to.
-func (l *ReplyLog) Between(from, to time.Time) float64 { return max(l.until(to)-l.until(from), 0) }
+func (l *ReplyLog) Between(from, to time.Time) float64 {
+	return max(l.until(to).weight-l.until(from).weight, 0)
+}
+
+// requestTime is how long the requests of the last span took, on average by weight.
+func (l *ReplyLog) requestTime(span time.Duration, now time.Time) time.Duration {
+	first, last := l.until(now.Add(-span)), l.until(now)
+	if last.weight <= first.weight {
+		return usualRequest
+	}
+	return min(time.Duration((last.seconds-first.seconds)/(last.weight-first.weight)*float64(time.Second)), longestRequest)
+}
 
 // flow is the weight per second over the last span. It leaves the largest step
 // out, because one costly reply says nothing about the next.
 func (l *ReplyLog) flow(span time.Duration, now time.Time) float64 {
 	from := now.Add(-span)
-	before, largest := l.until(from), 0.0
+	before, largest := l.until(from).weight, 0.0
 	for _, step := range l.steps[l.after(from):l.after(now)] {
-		before, largest = step.total, max(largest, step.total-before)
+		before, largest = step.weight, max(largest, step.weight-before)
 	}
-	return (l.Between(from, now) - largest) / span.Seconds()
+	return max(l.Between(from, now)-largest, 0) / span.Seconds()
 }
 
 // firstAfter is the time of the first reply after from, or zero.

@@ -32,7 +32,7 @@ const (
 	PhaseLost     Phase = "telemetry_lost"
 )
 
-// Reason names the limits behind a pause.
+// Reason says which kind of limit is behind a pause: one of up to a day, a longer one, or both.
 type Reason string
 
 // The reasons.
@@ -41,17 +41,6 @@ const (
 	ReasonWeekly   Reason = "weekly"
 	ReasonBoth     Reason = "both"
 )
-
-// Words names the limits in a sentence.
-func (r Reason) Words() string {
-	switch r {
-	case ReasonWeekly:
-		return "weekly limit"
-	case ReasonBoth:
-		return "5-hour and weekly limits"
-	}
-	return "5-hour limit"
-}
 
 // MockAccount stands in for an account's id in the mock's entry.
 const MockAccount = "mock"
@@ -76,6 +65,18 @@ type Status struct {
 	ValidUntil      *time.Time    `json:"valid_until"`
 	ExtraUsage      *usage.Wallet `json:"extra_usage"`
 	Mock            bool          `json:"mock"`
+	// PauseLimits names the limits behind the pause, as usage.Limit.Title does.
+	PauseLimits []string      `json:"pause_limits"`
+	Limits      []LimitStatus `json:"limits"`
+}
+
+// LimitStatus is how one of an account's limits stands.
+type LimitStatus struct {
+	Name    string  `json:"name"`
+	Percent float64 `json:"percent"`
+	Watched bool    `json:"watched"`
+	// ResumeAt is set while the limit pauses the sessions that it covers.
+	ResumeAt *time.Time `json:"resume_at"`
 }
 
 // Entry is the guard's decision for one account, and what it remembers in order to make the next.
@@ -86,45 +87,55 @@ type Entry struct {
 	// Since is when the account was armed, or the mock set.
 	Since    time.Time `json:"since,omitzero"`
 	PausedAt time.Time `json:"paused_at,omitzero"`
-	FiveHour Gauge     `json:"five_hour,omitzero"`
-	Weekly   Gauge     `json:"weekly,omitzero"`
+	Gauges
 	// ToldLost is set once the user has heard that the readings stopped.
 	ToldLost bool `json:"told_lost,omitempty"`
-}
-
-// Gauge is the guard's memory of one limit.
-type Gauge struct {
-	Trip *Trip `json:"trip,omitempty"`
-	// Warning is set while the limit is in its warning band.
-	Warning bool `json:"warning,omitempty"`
-	// WarnedFor is the end of the last window that reached the band.
-	WarnedFor time.Time `json:"warned_for,omitzero"`
-}
-
-// Trip records that one limit requires a pause.
-type Trip struct {
-	// StartsAt and EndsAt bound the window. A clock that is outside them is wrong, or past the reset.
-	StartsAt time.Time `json:"starts_at"`
-	EndsAt   time.Time `json:"ends_at"`
-	// Threshold is the pause setting when it tripped. Two readings in a row under ClearBelow end it.
-	Threshold  float64 `json:"threshold"`
-	ClearBelow float64 `json:"clear_below"`
-	// SeenAt is the time of the last reading considered. Low means that it was under ClearBelow.
-	SeenAt time.Time `json:"seen_at"`
-	Low    bool      `json:"low,omitempty"`
-	// Unconfirmed marks a trip that rests on an estimate, until the next reading.
-	Unconfirmed bool `json:"unconfirmed,omitempty"`
-}
-
-func (e Entry) trips() []*Trip {
-	return slices.DeleteFunc([]*Trip{e.FiveHour.Trip, e.Weekly.Trip}, func(t *Trip) bool { return t == nil })
 }
 
 // Paused reports whether a pause is in force. It needs only the clock, so a
 // pause outlasts the process that made it and still ends on time.
 func (e Entry) Paused(now time.Time) bool {
 	return e.State == StatePause && e.PauseReason != nil && e.ResumeAt != nil && now.Before(*e.ResumeAt) &&
-		slices.ContainsFunc(e.trips(), func(t *Trip) bool { return !now.Before(t.StartsAt) })
+		slices.ContainsFunc(e.All(), func(g Gauge) bool { return g.Trip != nil && !now.Before(g.Trip.StartsAt) })
+}
+
+// ForModel adds the limits of one model, which the stored state leaves out. With "" it changes nothing.
+func (e Entry) ForModel(model string, now time.Time) Entry {
+	covering := slices.DeleteFunc(e.All(), func(g Gauge) bool { return !g.covers(model) })
+	if !slices.ContainsFunc(covering, func(g Gauge) bool { return g.Scope != "" }) {
+		return e
+	}
+	if e.Phase == PhaseNormal && slices.ContainsFunc(covering, func(g Gauge) bool { return g.Warning }) {
+		e.Phase = PhaseWarning
+	}
+	if tripped := slices.DeleteFunc(covering, func(g Gauge) bool { return !g.Trip.holds(now) }); len(tripped) > 0 {
+		e.pause(tripped)
+	}
+	return e
+}
+
+// ModelMatters reports whether some model's limit is paused or near that.
+func (e Entry) ModelMatters() bool {
+	return slices.ContainsFunc(e.Others, func(g Gauge) bool { return g.Scope != "" && (g.Warning || g.Trip != nil) })
+}
+
+// pause sets the state that follows from some tripped gauges.
+func (e *Entry) pause(tripped []Gauge) {
+	var reason Reason
+	var resumeAt time.Time
+	e.PauseLimits = nil
+	for _, g := range tripped {
+		if own := g.reason(); reason == "" || reason == own {
+			reason = own
+		} else {
+			reason = ReasonBoth
+		}
+		if g.Trip.ResumeAt.After(resumeAt) {
+			resumeAt = g.Trip.ResumeAt
+		}
+		e.PauseLimits = append(e.PauseLimits, g.limit().Title())
+	}
+	e.State, e.Phase, e.PauseReason, e.ResumeAt = StatePause, PhaseCooldown, &reason, &resumeAt
 }
 
 // At returns the entry as it stands now, however long ago it was written.
@@ -150,7 +161,8 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 	if e.Weekly.Trip != nil && !now.Before(e.Weekly.Trip.EndsAt) {
 		e.WeeklyPercent = nil
 	}
-	e.Armed, e.PauseReason, e.ResumeAt = armed, nil, nil
+	e.Limits = slices.DeleteFunc(slices.Clone(e.Limits), func(l LimitStatus) bool { return l.ResumeAt != nil && !now.Before(*l.ResumeAt) })
+	e.Armed, e.PauseReason, e.PauseLimits, e.ResumeAt = armed, nil, nil, nil
 	return e
 }
 
@@ -184,12 +196,21 @@ func (c Control) first(wanted func(Entry) bool) Entry {
 	return Entry{}
 }
 
-// EffectiveFor picks the entry that a session must follow: its account's or the mock's.
+// Caller is whoever asks what to do.
+type Caller struct {
+	usage.AccountRef
+	// Session is as SessionKey, and "" for a script. Model is "" if unknown.
+	Session, Model string
+}
+
+// EffectiveFor picks the entry that a caller must follow: its account's or the mock's.
 // The account's wins during a real pause, and once the mock has reset.
-func (c Control) EffectiveFor(own Entry, arming Arming, session string, now time.Time) Entry {
+func (c Control) EffectiveFor(own Entry, arming Arming, caller Caller, now time.Time) Entry {
+	session := caller.Session
 	// A script has no session, and follows its account whenever that is guarded.
 	armed := arming.Covers(session, now) || (session == "" && arming.Watches(own.Provider, own.Folders, now))
-	own = own.At(armed, now)
+	onAPlan := caller.Service == "" || own.Account != ""
+	own = own.ForModel(caller.Model, now).At(armed && onAPlan, now)
 	mock, made := c.Find(MockAccount), arming.Mock
 	if made == nil || !armed || !mock.Since.Equal(made.At) || (made.Session != "" && made.Session != session) {
 		return own

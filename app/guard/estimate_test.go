@@ -91,6 +91,52 @@ func TestAMistakenZeroOrUseElsewhereSpoilsNoRate(t *testing.T) {
 	}
 }
 
+func TestUseElsewhereBesideOneSmallReplyCausesNoPause(t *testing.T) {
+	n := newNight(t)
+	reset := n.in(4 * time.Hour)
+	n.read(ada, fiveHour(60, reset))
+	n.work(tick, 0.003/tick.Minutes())
+	n.pass(5 * time.Minute)
+	n.read(ada, fiveHour(65, reset))
+	n.account(ada).Status = usage.StatusUnavailable
+	n.pass(time.Minute)
+	n.work(time.Minute, 0.08)
+	n.pass(5 * time.Minute)
+	n.wantNotices()
+}
+
+func TestAnEstimateAloneHoldsNobodyFarFromTheLimit(t *testing.T) {
+	n := newNight(t)
+	reset := n.learn(20)
+	n.work(2*time.Minute, 100)
+	if n.want(ada, guard.PhaseNormal); n.readWithin[ada] != 30*time.Second {
+		t.Errorf("a reading is wanted within %s", n.readWithin[ada])
+	}
+	n.read(ada, fiveHour(21, reset))
+	n.pass(5 * time.Minute)
+	n.wantNotices()
+}
+
+func TestSlowRequestsPauseEarlier(t *testing.T) {
+	pausedAt := map[time.Duration]float64{}
+	n := newNight(t)
+	for _, took := range []time.Duration{10 * time.Second, 3 * time.Minute} {
+		n.now = n.in(24 * time.Hour)
+		reset := n.learn(30)
+		n.took = took
+		for percent := 30.0; pausedAt[took] == 0; percent += 3 {
+			if n.read(ada, fiveHour(percent, reset)); n.entry(ada).State == guard.StatePause {
+				pausedAt[took] = percent
+			}
+			n.work(30*time.Second, 6)
+		}
+	}
+	// At 6 points a minute, 18 are under way when requests take 3 minutes.
+	if pausedAt[10*time.Second] < 87 || pausedAt[3*time.Minute] > 82 {
+		t.Errorf("paused at %v", pausedAt)
+	}
+}
+
 func TestPollingTightensNearTheThreshold(t *testing.T) {
 	n := newNight(t)
 	reset := n.learn(30)

@@ -2,7 +2,9 @@ package guard
 
 import (
 	"cmp"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"brimline/app/config"
@@ -17,8 +19,15 @@ const (
 	FreshFor = 15 * time.Minute
 )
 
-// Judge follows one account.
-type Judge struct{ use *forecast.Account }
+// Judge follows one account. It does so while the account is not guarded too,
+// so that it is ready when it is.
+type Judge struct {
+	use    *forecast.Account
+	limits map[string]*forecast.Tracker // by usage.Limit.Key
+}
+
+// NewJudge returns a judge that goes by what is learned of the account's use.
+func NewJudge(use *forecast.Account) *Judge { return &Judge{use: use} }
 
 // InUse reports whether replies were logged lately.
 func (j *Judge) InUse(now time.Time) bool { return j.use.Replies.Between(now.Add(-FreshFor), now) > 0 }
@@ -31,52 +40,114 @@ type Decision struct {
 
 // Decide works out the account's next entry from the last one and the current readings.
 func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, settings config.Guard, now time.Time) Decision {
-	short, long := forecast.Trusted(limitOf(account.Account, usage.FiveHours), now), forecast.Trusted(limitOf(account.Account, usage.OneWeek), now)
-	shortEstimate, longEstimate := j.use.Meter(short).Look(short, now), j.use.Meter(long).Look(long, now)
-	e := Unjudged(account, now)
+	e := Entry{Provider: account.Provider, Folders: account.Folders, Status: Status{Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle}}
+	views := j.look(last, account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
-		e.FiveHourPercent, e.WeeklyPercent, e.ExtraUsage = nil, nil, nil
 		return Decision{Entry: e}
 	}
-
-	shortRule, longRule := rules(settings)
-	e.Armed, e.Since, e.ToldLost = true, cmp.Or(last.Since, now.UTC()), last.ToldLost
-	e.FiveHour, e.Weekly = shortRule.judge(last.FiveHour, short, shortEstimate, now), longRule.judge(last.Weekly, long, longEstimate, now)
-	e.FiveHourPercent, e.WeeklyPercent = e.figure(e.FiveHourPercent, shortEstimate), e.figure(e.WeeklyPercent, longEstimate)
-	readAt := short.ReadAt
-	if long.ReadAt.After(readAt) {
-		readAt = long.ReadAt
+	e.Armed, e.Since, e.ToldLost, e.ExtraUsage = true, cmp.Or(last.Since, now.UTC()), last.ToldLost, account.Wallet
+	readAt, within := forecast.Trusted(usage.Limit{ReadAt: account.VerifiedAt}, now).ReadAt, noHurry
+	for _, view := range views {
+		rule := ruleFor(view.limit, settings)
+		gauge := rule.judge(last.find(view.limit), view, now)
+		gauge.Families = account.Info.Pools[gauge.Scope]
+		e.add(gauge)
+		e.addFigure(view, gauge, rule.applies(view.EndsAt, view.Timed, now), now)
+		if view.limit.AccountWide() && view.limit.ReadAt.After(readAt) {
+			readAt = view.limit.ReadAt
+		}
+		// A recent reading from a status line or log makes an early request needless.
+		if wish := rule.readWithin(gauge, view.Estimate, now); now.Sub(view.limit.ReadAt) >= wish {
+			within = min(within, wish)
+		}
 	}
 	if !readAt.IsZero() {
 		e.ValidUntil = new(readAt.Add(FreshFor).UTC().Truncate(time.Second))
 	}
-	e.settle(last, shortRule.margin, now)
-
-	within := min(shortRule.readWithin(e.FiveHour, shortEstimate, now), longRule.readWithin(e.Weekly, longEstimate, now))
-	// A recent reading from a status line or log makes an early request needless.
-	if within == noHurry || now.Sub(readAt) < within {
+	if e.settle(last, now); within == noHurry {
 		within = 0
 	}
 	return Decision{Entry: e, ReadWithin: within}
 }
 
-// figure replaces the reading with the estimate once they differ by a whole point.
-func (e *Entry) figure(read *float64, estimate forecast.Estimate) *float64 {
-	if !estimate.Known || estimate.Since < 1 {
-		return read
-	}
-	e.Estimated = true
-	return new(math.Floor(min(estimate.Percent(), 100)))
+// limitView is one limit's latest reading, and where it is estimated to stand.
+type limitView struct {
+	limit usage.Limit
+	forecast.Estimate
+	// unreadable means that a new reading cannot be had now.
+	unreadable bool
 }
 
-// settle sets the state that follows from the two gauges.
-func (e *Entry) settle(last Entry, margin time.Duration, now time.Time) {
-	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
+// look follows each limit that the account has, or had until lately.
+func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (views []limitView) {
+	// Some providers leave a 5-hour window out until it starts. If it is left out during work, the plan has none.
+	mayStart := j.use.Replies.Between(account.VerifiedAt.Add(-FreshFor), account.VerifiedAt.Add(-forecast.ClosestReadings)) == 0
+	missing := slices.DeleteFunc(last.All(), func(g Gauge) bool { return g.Trip == nil && (g.Seconds != usage.FiveHours || !mayStart) })
+	limits := slices.Clone(account.Limits)
+	for _, g := range missing {
+		limits = append(limits, g.limit())
+	}
+	for _, key := range slices.Sorted(maps.Keys(j.limits)) {
+		if limit := j.limits[key].Believed(); limit.Live(now) {
+			limits = append(limits, usage.Limit{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap})
+		}
+	}
+	kept := map[string]*forecast.Tracker{}
+	for _, limit := range limits {
+		key := limit.Key()
+		if kept[key] != nil {
+			continue
+		}
+		// A limit that the provider left out of its answer has no figure, as of that answer.
+		limit.ReadAt = cmp.Or(limit.ReadAt, account.VerifiedAt)
+		limit = forecast.Trusted(limit, now)
+		tracker := cmp.Or(j.limits[key], new(forecast.Tracker))
+		kept[key] = tracker
+		tracker.Read(limit)
+		estimate := tracker.Look(j.use.Meter(limit), now)
+		views = append(views, limitView{limit, estimate, account.Status != usage.StatusOK || account.RetryAt.After(now)})
+	}
+	j.limits = kept
+	return views
+}
+
+// addFigure lists a limit. The estimate replaces the reading once they differ by a whole point.
+func (e *Entry) addFigure(view limitView, gauge Gauge, watched bool, now time.Time) {
+	status := LimitStatus{Name: view.limit.Title(), Percent: view.Read, Watched: watched}
 	switch {
-	case len(e.trips()) > 0:
-		e.pause(cmp.Or(last.PausedAt, now.UTC()), margin)
-	case fresh && (e.FiveHour.Warning || e.Weekly.Warning):
+	case view.Known && view.Since >= 1:
+		status.Percent, e.Estimated = math.Floor(min(view.Percent(), 100)), true
+	case !view.limit.Live(now) && !view.Doubted:
+		return
+	}
+	if gauge.Trip != nil {
+		status.ResumeAt = &gauge.Trip.ResumeAt
+	}
+	e.list(view.limit, status)
+}
+
+func (s *Status) list(limit usage.Limit, status LimitStatus) {
+	s.Limits = append(s.Limits, status)
+	switch {
+	case !limit.AccountWide():
+	case limit.Window() == usage.WindowSession:
+		s.FiveHourPercent = &status.Percent
+	case limit.Window() == usage.WindowWeek:
+		s.WeeklyPercent = &status.Percent
+	}
+}
+
+// settle sets the state that follows from the account-wide gauges.
+func (e *Entry) settle(last Entry, now time.Time) {
+	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
+	wide := slices.DeleteFunc(e.All(), func(g Gauge) bool { return g.Scope != "" })
+	warning := slices.ContainsFunc(wide, func(g Gauge) bool { return g.Warning })
+	switch tripped := slices.DeleteFunc(wide, func(g Gauge) bool { return g.Trip == nil }); {
+	case len(tripped) > 0:
+		e.pause(tripped)
+		e.PausedAt = cmp.Or(last.PausedAt, now.UTC())
+	case fresh && warning:
 		e.State, e.Phase = StateRun, PhaseWarning
 	case fresh:
 		e.State, e.Phase = StateRun, PhaseNormal
@@ -85,24 +156,6 @@ func (e *Entry) settle(last Entry, margin time.Duration, now time.Time) {
 	default:
 		e.State, e.Phase = StateUnknown, PhaseLost
 	}
-}
-
-func (e *Entry) pause(since time.Time, margin time.Duration) {
-	reason := ReasonBoth
-	switch {
-	case e.Weekly.Trip == nil:
-		reason = ReasonFiveHour
-	case e.FiveHour.Trip == nil:
-		reason = ReasonWeekly
-	}
-	var endsAt time.Time
-	for _, trip := range e.trips() {
-		if trip.EndsAt.After(endsAt) {
-			endsAt = trip.EndsAt
-		}
-	}
-	e.State, e.Phase, e.PausedAt = StatePause, PhaseCooldown, since
-	e.PauseReason, e.ResumeAt = &reason, new(endsAt.Add(margin).Round(time.Second))
 }
 
 // DecideMock judges the mock as if it were an account that is read all the time.
@@ -116,35 +169,20 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 	}
 	account := usage.NamedAccount{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}
 	settings.CooldownMarginSeconds = 0
-	entry := (&Judge{use: new(forecast.Account)}).Decide(last, account, true, settings, now).Entry
+	entry := NewJudge(new(forecast.Account)).Decide(last, account, true, settings, now).Entry
 	entry.Mock = true
 	return entry
 }
 
 // Unjudged is the entry of an account that nobody guards.
 func Unjudged(account usage.NamedAccount, now time.Time) Entry {
-	return Entry{Provider: account.Provider, Folders: account.Folders, Status: Status{
+	e := Entry{Provider: account.Provider, Folders: account.Folders, Status: Status{
 		Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle, ExtraUsage: account.Wallet,
-		FiveHourPercent: livePercent(limitOf(account.Account, usage.FiveHours), now),
-		WeeklyPercent:   livePercent(limitOf(account.Account, usage.OneWeek), now),
 	}}
-}
-
-// limitOf finds the account-wide limit of about that length. One that the
-// provider left out of its answer has no figure, as of that answer.
-func limitOf(account usage.Account, seconds int64) usage.Limit {
-	absent := usage.Limit{Seconds: seconds, ReadAt: account.VerifiedAt}
 	for _, limit := range account.Limits {
-		if limit.AccountWide() && limit.Window() == absent.Window() {
-			return limit
+		if limit.Live(now) {
+			e.list(limit, LimitStatus{Name: limit.Title(), Percent: *limit.Percent})
 		}
 	}
-	return absent
-}
-
-func livePercent(limit usage.Limit, now time.Time) *float64 {
-	if !limit.Live(now) {
-		return nil
-	}
-	return limit.Percent
+	return e
 }

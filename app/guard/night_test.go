@@ -27,6 +27,7 @@ type night struct {
 	learner  *forecast.Learner
 	observer *guard.Observer
 	replies  []usage.Reply
+	took     time.Duration // each request
 
 	arming  guard.Arming
 	stored  []byte
@@ -133,7 +134,7 @@ func (n *night) pass(d time.Duration) { n.work(d, 0) }
 func (n *night) work(d time.Duration, dollarsMinute float64) {
 	for end := n.in(d); n.now.Before(end); {
 		n.now = n.in(tick)
-		n.replies = []usage.Reply{{Account: ada, At: n.now, Weight: dollarsMinute * tick.Minutes()}}
+		n.replies = []usage.Reply{{Account: ada, At: n.now, Weight: dollarsMinute * tick.Minutes(), Took: n.took}}
 		n.output()
 	}
 }

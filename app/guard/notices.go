@@ -2,7 +2,7 @@ package guard
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"time"
 
 	"brimline/app/config"
@@ -19,11 +19,19 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	last := o.control.Find(e.Account)
 	figures := func() string { return text.Sentence(e.Figures()) }
 	var title, body string
+	newTrip := func(g Gauge) bool { return g.Scope != "" && g.Trip != nil && last.find(g.limit()).Trip == nil }
+	newWarning := func(g Gauge) bool { return g.Warning && !g.WarnedFor.Equal(last.find(g.limit()).WarnedFor) }
+	// A pause that a second limit makes longer is news too.
+	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > max(len(last.PauseLimits), 1) && e.ResumeAt.After(*last.ResumeAt)
 	switch lost := o.newlyLost(e, arming, in); {
 	case !e.Armed:
 		return nil
-	case e.State == StatePause && !e.PausedAt.Equal(last.PausedAt):
-		title, body = "agents paused", fmt.Sprintf("%s The %s holds them until %s.", figures(), e.PauseReason.Words(), text.Clock(*e.ResumeAt, in.Now))
+	case e.State == StatePause && (longer || !e.PausedAt.Equal(last.PausedAt)):
+		title, body = "agents paused", text.Join(" ", figures(), e.holdWords(in.Now))
+	case slices.ContainsFunc(e.Others, newTrip):
+		g, paused := e.Others[slices.IndexFunc(e.Others, newTrip)], *e
+		paused.pause([]Gauge{g})
+		title, body = "agents on "+g.Scope+" paused", "Other models go on. "+paused.holdWords(in.Now)
 	case e.State == StatePause:
 		return nil
 	case last.State == StatePause && last.Since.Equal(e.Since):
@@ -31,7 +39,7 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 		if in.Settings.Guard.Mode == config.ModeStop {
 			body = "Run /usage-guard resume to go on."
 		}
-	case !e.FiveHour.WarnedFor.Equal(last.FiveHour.WarnedFor) && e.FiveHour.Warning, !e.Weekly.WarnedFor.Equal(last.Weekly.WarnedFor) && e.Weekly.Warning:
+	case slices.ContainsFunc(e.All(), newWarning):
 		title, body = "the guard will pause soon", figures()+" Agents are told to save their progress."
 	case lost != nil:
 		title, body = "the guard has no readings", text.Join(" ", "Work goes on, and may reach the limit.", lost.Advice(in.Now))
@@ -60,41 +68,4 @@ func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.
 	}
 	e.ToldLost = true
 	return &account
-}
-
-// Words says how the account stands: "paused until 03:10 for the 5-hour limit · 5h 91% · week 40%".
-func (s Status) Words(now time.Time) string {
-	return text.Join(" · ", s.StateWords(now), s.Figures())
-}
-
-// StateWords is the first part of Words.
-func (s Status) StateWords(now time.Time) string {
-	switch s.Phase {
-	case PhaseCooldown:
-		return "paused until " + text.Clock(*s.ResumeAt, now) + " for the " + s.PauseReason.Words()
-	case PhaseWarning:
-		return "near the limit"
-	case PhaseNormal:
-		return "guarded"
-	case PhaseWaiting:
-		return "waiting for the first reading; work goes on"
-	case PhaseLost:
-		return "no recent reading; work goes on"
-	}
-	return "not guarded"
-}
-
-// Figures is the second part of Words.
-func (s Status) Figures() string {
-	figure := func(window string, percent *float64) string {
-		if percent == nil {
-			return ""
-		}
-		return window + " " + text.Percent(*percent)
-	}
-	figures := text.Join(" · ", figure("5h", s.FiveHourPercent), figure("week", s.WeeklyPercent))
-	if s.Estimated {
-		return text.Join(" · ", figures, "estimated")
-	}
-	return figures
 }

@@ -67,7 +67,7 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 
 func (o *Observer) watch(account string) *watch {
 	if o.watches[account] == nil {
-		o.watches[account] = &watch{Judge: &Judge{use: o.learner.Account(account)}}
+		o.watches[account] = &watch{Judge: NewJudge(o.learner.Account(account))}
 	}
 	return o.watches[account]
 }
@@ -107,7 +107,7 @@ func pauseOf(e Entry) Pause {
 	if e.PauseReason == nil || e.ResumeAt == nil {
 		return Pause{}
 	}
-	return Pause{Account: e.Account, Reason: *e.PauseReason, Start: e.PausedAt, End: *e.ResumeAt}
+	return Pause{Account: e.Account, Reason: *e.PauseReason, Limits: e.PauseLimits, Start: e.PausedAt, End: *e.ResumeAt}
 }
 
 func (o *Observer) recordPauses(next Control, now time.Time) error {
@@ -119,7 +119,7 @@ func (o *Observer) recordPauses(next Control, now time.Time) error {
 		}
 	}
 	for _, entry := range next.Accounts {
-		if pause := pauseOf(entry); entry.State == StatePause && pause != pauseOf(o.control.Find(entry.Account)) {
+		if pause := pauseOf(entry); entry.State == StatePause && !reflect.DeepEqual(pause, pauseOf(o.control.Find(entry.Account))) {
 			faults = append(faults, o.store.RecordPause(pause))
 		}
 	}

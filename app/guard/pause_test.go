@@ -71,8 +71,9 @@ func TestSleepThroughTheReset(t *testing.T) {
 func TestBothLimitsMustClear(t *testing.T) {
 	n := newNight(t)
 	soon, later := n.in(time.Hour), n.in(30*time.Hour)
+	n.settings.Guard.WeeklyEnabled = false
 	n.read(ada, fiveHour(50, soon), weekly(99, later))
-	n.want(ada, guard.PhaseNormal) // the weekly rule is off by default
+	n.want(ada, guard.PhaseNormal)
 	n.settings.Guard.WeeklyEnabled = true
 	n.read(ada, fiveHour(91, soon), weekly(99, later))
 	n.wantPause(guard.ReasonBoth, later.Add(margin))
@@ -87,7 +88,7 @@ func TestBothLimitsMustClear(t *testing.T) {
 
 func TestTheWeeklyRuleOnlyNearItsReset(t *testing.T) {
 	n := newNight(t)
-	n.settings.Guard.WeeklyEnabled, n.settings.Guard.WeeklyPauseWithinHours = true, new(5.0)
+	n.settings.Guard.WeeklyPauseWithinHours = new(5.0)
 	reset := n.in(5*time.Hour + 5*time.Minute)
 	n.read(ada, weekly(99, reset))
 	n.want(ada, guard.PhaseNormal)
@@ -112,11 +113,51 @@ func TestOneLowReadingNeedsASecond(t *testing.T) {
 	n.want(ada, guard.PhaseNormal)
 }
 
-func TestAnIdleWindowOrAHigherThresholdReleasesAtOnce(t *testing.T) {
+func TestAReleaseBeforeTheResetTakesASecondReading(t *testing.T) {
 	n := newNight(t)
-	n.read(ada, fiveHour(91, n.in(time.Hour)))
-	n.read(ada, weekly(10, n.in(time.Hour)))
+	reset, week := n.in(time.Hour), weekly(10, n.in(30*time.Hour))
+	for _, odd := range [][]usage.Limit{
+		{week}, {fiveHour(0, time.Time{}), week}, {fiveHour(0, n.in(5*time.Hour)), week}, {fiveHour(97, n.in(-time.Hour)), week}, {fiveHour(97, n.in(10*time.Minute)), week},
+	} {
+		n.read(ada, fiveHour(97, reset), week)
+		n.read(ada, odd...)
+		n.restart()
+		n.pass(30 * time.Second)
+		if n.wantPause(guard.ReasonFiveHour, reset.Add(margin)); n.readWithin[ada] != 30*time.Second {
+			t.Errorf("after %v the second reading is wanted within %s", odd, n.readWithin[ada])
+		}
+	}
+	n.read(ada, week)
 	n.want(ada, guard.PhaseNormal)
+}
+
+func TestAModelsLimitPausesOnlyThatModel(t *testing.T) {
+	n := newNight(t)
+	opus := weekly(100, n.in(50*time.Hour))
+	opus.Scope = "Opus"
+	n.read(ada, fiveHour(10, n.in(time.Hour)), opus)
+	n.pass(time.Minute)
+	for model, want := range map[string]bool{"claude-opus-5-6": true, "claude-sonnet-5-6": false, "": false} {
+		if entry := n.entry(ada).ForModel(model, n.now); entry.Paused(n.now) != want || entry.Paused(n.in(51*time.Hour)) {
+			t.Errorf("%q: %+v", model, entry)
+		}
+	}
+	if n.wantNotices("Claude: agents on Opus paused"); !strings.Contains(n.notices[0].Body, "guard disarm") {
+		t.Errorf("a long pause names no way on: %s", n.notices[0].Body)
+	}
+}
+
+func TestASpendingCapIsWatched(t *testing.T) {
+	n := newNight(t)
+	account := n.account(ada)
+	account.Wallet, account.VerifiedAt = &usage.Wallet{Enabled: true, Used: new(99.0), Limit: new(100.0)}, n.now
+	account.Account = account.WithSpendingCap()
+	n.output()
+	n.want(ada, guard.PhaseCooldown)
+}
+
+func TestAHigherThresholdReleasesAtOnce(t *testing.T) {
+	n := newNight(t)
 	n.read(ada, fiveHour(91, n.in(time.Hour)))
 	n.settings.Guard.ThresholdPause = 95
 	n.output()

@@ -81,6 +81,7 @@ type Held struct {
 	Account  string    `json:"account"`
 	Provider string    `json:"provider"`
 	Project  string    `json:"project"` // the folder's name
+	Model    string    `json:"model,omitempty"`
 	Since    time.Time `json:"since"`
 }
 
@@ -88,6 +89,7 @@ type Held struct {
 type Pause struct {
 	Account string    `json:"account"` // MockAccount for a mock
 	Reason  Reason    `json:"reason"`
+	Limits  []string  `json:"limits,omitempty"` // as Status.PauseLimits
 	Start   time.Time `json:"start"`
 	// End is when it was released or, until then, when it is due to be.
 	End time.Time `json:"end"`

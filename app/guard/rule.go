@@ -13,6 +13,10 @@ const (
 	approachSteps = 3
 	// noHurry is longer than any refresh interval, so it asks for no early reading.
 	noHurry = time.Hour
+	// A reading under farPercent overrules any estimate while it is under a minute old, or a new one can be had.
+	farPercent = 50
+	// A long window whose cost is unknown is read often only from nearPercent.
+	nearPercent = 80
 )
 
 // rule is the user's settings for one limit.
@@ -24,10 +28,13 @@ type rule struct {
 	margin      time.Duration
 }
 
-func rules(s config.Guard) (fiveHour, weekly rule) {
+// ruleFor gives a limit of up to a day the 5-hour settings, and any other the weekly ones.
+func ruleFor(limit usage.Limit, s config.Guard) rule {
 	margin := time.Duration(s.CooldownMarginSeconds * float64(time.Second))
-	return rule{enabled: true, pause: s.ThresholdPause, warn: s.ThresholdWarn, margin: margin},
-		rule{enabled: s.WeeklyEnabled, pause: s.WeeklyThresholdPause, warn: s.WeeklyThresholdWarn, withinHours: s.WeeklyPauseWithinHours, margin: margin}
+	if limit.Short() {
+		return rule{enabled: true, pause: s.ThresholdPause, warn: s.ThresholdWarn, margin: margin}
+	}
+	return rule{enabled: s.WeeklyEnabled, pause: s.WeeklyThresholdPause, warn: s.WeeklyThresholdWarn, withinHours: s.WeeklyPauseWithinHours, margin: margin}
 }
 
 // applies is true when the reset time is unknown, since it may be close.
@@ -36,27 +43,44 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 }
 
 // judge updates a limit's gauge: its trip, and its warning.
-func (r rule) judge(g Gauge, limit usage.Limit, estimate forecast.Estimate, now time.Time) Gauge {
-	watched := estimate.Known && r.applies(estimate.EndsAt, estimate.Timed, now)
+func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
+	watched := v.Known && r.applies(v.EndsAt, v.Timed, now)
 	if g.Trip != nil {
-		g.Trip = r.uphold(*g.Trip, limit, now)
+		g.Trip = r.uphold(*g.Trip, v.limit, now)
 	}
-	trip := Trip{StartsAt: estimate.EndsAt.Add(-estimate.Length - forecast.WindowSlack).UTC(), EndsAt: estimate.EndsAt.UTC(), Threshold: r.pause, SeenAt: limit.ReadAt.UTC()}
+	trip := Trip{
+		StartsAt: v.EndsAt.Add(-v.Length - forecast.WindowSlack).UTC(), EndsAt: v.EndsAt.UTC(),
+		Threshold: r.pause, ClearBelow: r.pause, SeenAt: v.limit.ReadAt.UTC(), Unconfirmed: true,
+	}
 	switch {
-	case watched && estimate.Read >= r.pause:
-		trip.ClearBelow = r.pause
+	case !watched:
+	case g.Trip != nil:
+		// A window with no reset time ends 5 hours after its last reading.
+		if v.Read >= r.pause && !g.Trip.Low && trip.EndsAt.After(g.Trip.EndsAt) {
+			g.Trip.EndsAt = trip.EndsAt
+		}
+	case v.Read >= r.pause:
 		g.Trip = &trip
-	case watched && g.Trip == nil && (estimate.Percent() >= r.pause || estimate.WorstCase(now) >= 100):
+	case !v.far(now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100):
 		// Release only at a figure from which the same rate of use would not trip again at once.
-		trip.ClearBelow, trip.Unconfirmed = min(r.warn, r.pause, 100-estimate.Braking), true
+		trip.ClearBelow = min(r.warn, r.pause, max(100-v.Braking, farPercent))
 		g.Trip = &trip
 	}
-	g.Warning = watched && estimate.Percent() >= r.warn
+	if g.Trip != nil {
+		g.Trip.ResumeAt = g.Trip.EndsAt.Add(r.margin).Round(time.Second)
+	}
+	g.Warning = watched && (v.Read >= r.warn || (v.Percent() >= r.warn && !v.far(now)))
 	// A guessed end shifts with each reading, so it counts as a new window only once the old one has passed.
-	if g.Warning && !usage.SameWindow(estimate.EndsAt, g.WarnedFor) && (estimate.Timed || !now.Before(g.WarnedFor)) {
-		g.WarnedFor = estimate.EndsAt.UTC()
+	if g.Warning && !usage.SameWindow(v.EndsAt, g.WarnedFor) && (v.Timed || !now.Before(g.WarnedFor)) {
+		g.WarnedFor = v.EndsAt.UTC()
 	}
 	return g
+}
+
+// far reports that the readings, and not the estimate, are to be believed.
+func (v limitView) far(now time.Time) bool {
+	age := usage.Age(v.ReadAt, now)
+	return v.Read < farPercent && (age < time.Minute || (age < FreshFor && !v.unreadable))
 }
 
 // uphold returns the trip as it stands after the limit's latest reading, or nil if it is over.
@@ -69,11 +93,9 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 		return nil
 	case limit.ReadAt.IsZero() || limit.ReadAt.Equal(trip.SeenAt):
 		return &trip
-	case forecast.Idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)):
-		return nil
 	}
-	low := limit.Percent != nil && *limit.Percent < trip.ClearBelow
-	if low && trip.Low {
+	low := forecast.Idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)) || (limit.Percent != nil && *limit.Percent < trip.ClearBelow)
+	if low && (trip.Low || !limit.ReadAt.Before(trip.EndsAt)) {
 		return nil
 	}
 	trip.SeenAt, trip.Low, trip.Unconfirmed = limit.ReadAt.UTC(), low, false
@@ -87,7 +109,7 @@ func (r rule) readWithin(g Gauge, estimate forecast.Estimate, now time.Time) tim
 		return forecast.ClosestReadings
 	case g.Trip != nil || !r.applies(estimate.EndsAt, estimate.Timed, now):
 		return noHurry
-	case estimate.Unrated:
+	case estimate.Doubted, estimate.Unrated && (estimate.Length <= 24*time.Hour || estimate.Read >= nearPercent):
 		return forecast.ClosestReadings
 	}
 	within := noHurry

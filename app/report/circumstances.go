@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"brimline/app/guard"
 	"brimline/app/spend"
@@ -47,11 +48,13 @@ func (v View) ForModel(model string) View {
 	})
 }
 
-// WithPauses marks the accounts that the guard is pausing.
+// WithPauses marks the accounts that the guard is pausing, for the model that each would use.
 func (v View) WithPauses(arming guard.Arming, control guard.Control) View {
-	return v.withEach(func(a *usage.NamedAccount) {
-		if entry := control.Find(a.ID); entry.Paused(v.Now) && arming.Watches(a.Provider, a.Folders, v.Now) {
-			a.PausedUntil = *entry.ResumeAt
+	v.pausedUntil = func(a usage.NamedAccount) time.Time {
+		if entry := control.Find(a.ID).ForModel(a.Model, v.Now); entry.Paused(v.Now) && arming.Watches(a.Provider, a.Folders, v.Now) {
+			return *entry.ResumeAt
 		}
-	})
+		return time.Time{}
+	}
+	return v.withEach(func(*usage.NamedAccount) {})
 }

@@ -7,6 +7,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/guard"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -32,12 +33,47 @@ type Guard struct {
 	view    View
 	arming  guard.Arming
 	control guard.Control
+
+	hookProblem func(usage.AccountRef) string
 }
 
 // GuardAccount is the guard's state for one account.
 type GuardAccount struct {
 	guard.Status
 	SecondsUntilResume *int64 `json:"seconds_until_resume"`
+	// HookProblem says why an armed account's agent would not be held, and the fix.
+	HookProblem *string `json:"hook_problem"`
+}
+
+// StateWords says how the account stands, and never "guarded" unless its agent can be held.
+func (a GuardAccount) StateWords(now time.Time) string {
+	switch {
+	case a.HookProblem == nil:
+		return a.Status.StateWords(now)
+	case a.State == guard.StatePause:
+		return a.Status.StateWords(now) + ", but no hook holds its agent"
+	}
+	return "not guarded: no hook holds its agent"
+}
+
+// Words is StateWords with the figures: "paused until 03:10 for the 5-hour limit · 5h 91% · week 40%".
+func (a GuardAccount) Words(now time.Time) string {
+	return text.Join(" · ", a.StateWords(now), a.Figures())
+}
+
+// WithHooks marks the armed accounts whose agents cannot be held. problem gives a folder's, or "".
+func (g Guard) WithHooks(problem func(usage.AccountRef) string) Guard {
+	g.hookProblem, g.Accounts = problem, slices.Clone(g.Accounts)
+	for i, entry := range g.Accounts {
+		if account, ok := usage.WithID(g.view.All, entry.Account); ok && entry.Armed && account.EverSignedIn() {
+			var problems []string
+			for _, folder := range account.Folders {
+				problems = append(problems, problem(usage.AccountRef{Provider: account.Provider, Folder: folder.Path}))
+			}
+			g.Accounts[i].HookProblem = orNull(text.Join(" ", problems...))
+		}
+	}
+	return g
 }
 
 // HeldSession is a session with calls that wait: its own, or its subagents'.
@@ -90,6 +126,7 @@ func (g Guard) entry(account usage.NamedAccount) guard.Entry {
 
 func (g Guard) account(entry guard.Entry) GuardAccount {
 	account := GuardAccount{Status: entry.Status}
+	account.Limits, account.PauseLimits = append([]guard.LimitStatus{}, entry.Limits...), append([]string{}, entry.PauseLimits...)
 	if entry.ResumeAt != nil {
 		account.SecondsUntilResume = wholeSeconds(entry.ResumeAt.Sub(g.view.Now) + time.Second - 1)
 	}
@@ -104,15 +141,19 @@ func (g *Guard) addHeld(call guard.Held) {
 	info, _ := g.view.Catalog.Find(call.Provider)
 	g.Held = append(g.Held, HeldSession{
 		Session: call.Session, Account: call.Account, Tool: info.Tool, Project: call.Project,
-		Calls: 1, Since: *stamp(call.Since), Until: g.control.Find(call.Account).ResumeAt,
+		Calls: 1, Since: *stamp(call.Since), Until: g.control.Find(call.Account).ForModel(call.Model, g.view.Now).ResumeAt,
 	})
 }
 
 // For is the state that one session must follow. A script's session is "".
 func (g Guard) For(ref usage.AccountRef, session string) GuardAccount {
-	own := g.control.EntryAt(ref)
+	own, caller := g.control.EntryAt(ref), guard.Caller{AccountRef: ref, Session: session}
 	if account, ok := ref.Find(g.view.All); ok {
-		own = g.entry(account)
+		own, caller.Model = g.entry(account), account.Model
 	}
-	return g.account(g.control.EffectiveFor(own, g.arming, session, g.view.Now))
+	account := g.account(g.control.EffectiveFor(own, g.arming, caller, g.view.Now))
+	if account.Armed && g.hookProblem != nil {
+		account.HookProblem = orNull(g.hookProblem(ref))
+	}
+	return account
 }

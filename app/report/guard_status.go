@@ -12,7 +12,7 @@ import (
 // GuardStatus is the answer of `guard status`: the caller's own state first.
 type GuardStatus struct {
 	GuardAccount
-	// Advice says why there are no readings, or soon will be none, and what to do.
+	// Advice says what is not guarded, or how a long pause can be ended, and what to do.
 	Advice        *string           `json:"message"`
 	AllSessions   bool              `json:"all_sessions"`
 	ArmedSessions int               `json:"armed_sessions"`
@@ -32,10 +32,20 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	}
 	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account })
 	switch {
+	case !status.Armed && ref.Service != "":
+		status.Advice = new("This session does not use a plan that Brimline reads (" + ref.Service + "), so no pause holds it.")
 	case status.Armed && !reading:
-		status.Advice = new("Nothing is taking readings. Open Brimline, or run `brimline guard arm` again.")
+		status.Advice = new("Nothing is taking readings. A guarded agent's next call starts that again, and so does `brimline guard arm`.")
 	case status.State == guard.StateUnknown:
 		status.Advice = orNull(g.whyNoReadings(ref))
+	case status.LongPause(g.view.Now):
+		status.Advice = new(guard.WayOn)
+	case status.Armed && slices.ContainsFunc(status.Limits, func(l guard.LimitStatus) bool { return !l.Watched }):
+		setting := "guard.weekly_enabled is false"
+		if g.view.Settings.Guard.WeeklyEnabled {
+			setting = "guard.weekly_pause_within_hours is set"
+		}
+		status.Advice = new("A limit that is not watched can be reached, and use past it may be charged. " + text.Sentence("The cause is that "+setting))
 	}
 	return status
 }
@@ -93,6 +103,8 @@ func (g Guard) Line() string {
 		lead, news = "Guard on", text.Count(len(g.Held), "session")+" held until "+text.Clock(until, g.view.Now)
 	case !until.IsZero():
 		news = "paused until " + text.Clock(until, g.view.Now)
+	case len(g.Held) > 0:
+		lead, news = "Guard on", text.Count(len(g.Held), "session")+" held"
 	case g.has(func(a GuardAccount) bool { return a.Phase == guard.PhaseWarning }):
 		news = "near the limit"
 	case !g.has(func(a GuardAccount) bool { return a.State == guard.StateRun }):
@@ -100,6 +112,15 @@ func (g Guard) Line() string {
 	}
 	if g.has(func(a GuardAccount) bool { return a.Mock }) {
 		mock = "mock"
+	}
+	var unguarded []string
+	for _, a := range g.Accounts {
+		if a.Armed && (a.HookProblem != nil || a.WatchesNothing()) {
+			unguarded = append(unguarded, a.Name)
+		}
+	}
+	if len(unguarded) > 0 {
+		news = text.Join(" · ", news, text.List(unguarded)+" not guarded")
 	}
 	return text.Join(" · ", lead, news, mock)
 }

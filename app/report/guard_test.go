@@ -6,6 +6,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/forecast"
 	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/report"
@@ -49,7 +50,7 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 		}}
 		machine := host.Host{Now: func() time.Time { return now }}
 		v := report.NewView(usage.Snapshot{Accounts: []usage.Account{account}}, config.Defaults(catalog), catalog, machine.Now(), agent.Caller{})
-		entry := new(guard.Judge).Decide(guard.Entry{}, v.All[0], true, v.Settings.Guard, now).Entry
+		entry := guard.NewJudge(new(forecast.Account)).Decide(guard.Entry{}, v.All[0], true, v.Settings.Guard, now).Entry
 		g, err := v.Guard(guardFiles{guard.Arming{All: c.armed}, guard.Control{Accounts: []guard.Entry{entry}}, c.held})
 		if err != nil || g.Line() != c.line || g.Title("claude:1") != c.title || g.Title("claude:2") != "" {
 			t.Errorf("got %q and %q (%v), want %q and %q", g.Line(), g.Title("claude:1"), err, c.line, c.title)

@@ -31,6 +31,7 @@ type View struct {
 	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model asked for.
 	notInstalled, otherModels map[string]bool
 	credit                    spend.Credit
+	pausedUntil               func(usage.NamedAccount) time.Time // nil while nothing is armed
 }
 
 // NewView names the accounts in a snapshot.
@@ -68,7 +69,10 @@ func (v View) without(unwanted func(usage.NamedAccount) bool) View {
 func (v View) withEach(change func(*usage.NamedAccount)) View {
 	v.All = slices.Clone(v.All)
 	for i := range v.All {
-		change(&v.All[i])
+		// A pause can depend on the model, which the change may have set.
+		if change(&v.All[i]); v.pausedUntil != nil {
+			v.All[i].PausedUntil = v.pausedUntil(v.All[i])
+		}
 	}
 	v.Visible = config.Visible(v.All)
 	return v

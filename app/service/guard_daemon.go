@@ -14,8 +14,12 @@ import (
 	"brimline/cache"
 )
 
-// lookInterval is how often `arm` checks on the process that it waits for.
-const lookInterval = 25 * time.Millisecond
+const (
+	// lookInterval is how often `arm` checks on the process that it waits for.
+	lookInterval = 25 * time.Millisecond
+	// startWait is the longest that a call waits for a new daemon's first readings.
+	startWait = 10 * time.Second
+)
 
 // ReadWhileArmed is the guard's daemon: it takes readings for as long as something is armed.
 func (s *Service) ReadWhileArmed(ctx context.Context) error {
@@ -44,7 +48,36 @@ func (s *Service) ReadWhileArmed(ctx context.Context) error {
 			}
 		}
 	}()
+	s.markStarting(ctx)
 	return s.KeepReading(ctx, func() {})
+}
+
+// markStarting keeps hooks waiting until the first round of readings is judged, since what is stored may be old.
+func (s *Service) markStarting(ctx context.Context) {
+	lock, err := s.Dir.Take(cache.RoleStarting)
+	if err != nil {
+		return
+	}
+	request, err := s.Limits.RequestRefresh()
+	go func() {
+		defer lock.Release()
+		defer s.Limits.AnswerRefresh([]string{request})
+		for started := time.Now(); err == nil && !s.Limits.RefreshAnswered(request) && time.Since(started) < startWait && host.Sleep(ctx, lookInterval); {
+			continue
+		}
+	}()
+}
+
+// AwaitReader is EnsureReader that also waits for a new daemon's first readings, for up to 10 seconds.
+func (s *Service) AwaitReader(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startWait)
+	defer cancel()
+	for !s.Dir.Taken(cache.RoleWriter) || s.Dir.Taken(cache.RoleStarting) {
+		if err := s.EnsureReader(ctx); err != nil || !host.Sleep(ctx, lookInterval) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Service) guardDaemonDone(ctx context.Context, restarts int) bool {
@@ -76,6 +109,9 @@ func (s *Service) waitForGuardDaemonToEnd(ctx context.Context) {
 func (s *Service) EnsureReader(ctx context.Context) error {
 	if s.Dir.Taken(cache.RoleWriter) || s.Dir.Taken(cache.RoleGuardDaemon) {
 		return nil
+	}
+	if _, err := s.Settings.Load(); err != nil {
+		return err // the daemon would end at once
 	}
 	folder, err := filepath.Abs(s.Dir.Path())
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"brimline/app/agent"
@@ -13,6 +14,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/report"
+	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/cache"
 )
@@ -47,9 +49,31 @@ func (s *Service) GuardView() (report.View, error) {
 	return v, errors.Join(faults.Settings, faults.Snapshot)
 }
 
+// SessionEntry is the decision that a session must follow. Without a model, that of its last logged reply counts.
+func (s *Service) SessionEntry(arming guard.Arming, control guard.Control, ref usage.AccountRef, session, model string) guard.Entry {
+	own := control.EntryAt(ref)
+	if model == "" && own.ModelMatters() {
+		logged, _, _ := s.Ledger.SpendSessions() // newest first; one that cannot be read names no model
+		if i := slices.IndexFunc(logged, func(l spend.Session) bool { return l.Session == session }); i >= 0 {
+			model = logged[i].Model
+		}
+	}
+	return control.EffectiveFor(own, arming, guard.Caller{AccountRef: ref, Session: guard.SessionKey(session), Model: model}, s.Host.Now())
+}
+
+// GuardState is the guard's state for every account, with what keeps its agents from being held.
+func (s *Service) GuardState(v report.View) (report.Guard, error) {
+	g, err := v.Guard(s.Guard)
+	machine := s.Agents()
+	return g.WithHooks(func(ref usage.AccountRef) string {
+		a, _ := agent.GuardableOn(ref.Provider)
+		return machine.Guard(machine.Target(a, ref.Folder)).Sentence()
+	}), err
+}
+
 // GuardStatus is the state of the session that this process runs in or, in a terminal, of the main plan.
 func (s *Service) GuardStatus(v report.View) (report.GuardStatus, error) {
-	g, err := v.Guard(s.Guard)
+	g, err := s.GuardState(v)
 	sessions := s.Sessions()
 	return g.Status(s.guardedAccount(v, sessions), keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter)), err
 }

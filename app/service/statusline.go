@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // RecordStatusLine hands a new reply's limits to the engine, and returns the words to show.
-func (s *Service) RecordStatusLine(client string, input []byte) (figures, pause string, err error) {
+func (s *Service) RecordStatusLine(ctx context.Context, client string, input []byte) (figures, pause string, err error) {
 	info, reader, err := s.statusLineReader(client)
 	if err != nil {
 		return "", "", err
@@ -32,7 +33,7 @@ func (s *Service) RecordStatusLine(client string, input []byte) (figures, pause 
 	if len(line.Reading.Limits) > 0 {
 		err = s.Limits.RecordStatusLine(line, now)
 	}
-	return report.StatusLineFigures(limits, now), s.pauseWords(info.ID, line.Session, now), err
+	return report.StatusLineFigures(limits, now), s.pauseWords(ctx, info.ID, line.Session, now), err
 }
 
 func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {
@@ -45,17 +46,25 @@ func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.
 	return info, nil, cmp.Or(err, fmt.Errorf("%s has no status line that Brimline can read", info.Tool))
 }
 
-func (s *Service) pauseWords(providerID, session string, now time.Time) string {
+// pauseWords also starts a reader for a guarded session, if none runs.
+func (s *Service) pauseWords(ctx context.Context, providerID, session string, now time.Time) string {
 	client, ok := agent.GuardableOn(providerID)
-	key := guard.SessionKey(session)
 	arming, _ := s.Guard.Arming() // a file that cannot be read pauses nothing
-	if !ok || !arming.Covers(key, now) {
+	if !ok || !arming.Covers(guard.SessionKey(session), now) {
 		return ""
 	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if err := s.EnsureReader(ctx); err != nil {
+		s.Warn(err)
+	}
 	control, _ := s.Guard.GuardControl()
-	entry := control.EffectiveFor(control.EntryAt(client.AccountRef(s.Host, control.Folders(providerID))), arming, key, now)
-	if entry.State != guard.StatePause {
+	entry := s.SessionEntry(arming, control, client.SessionRef(s.Host, control.Folders(providerID), ""), session, "")
+	switch {
+	case entry.State != guard.StatePause:
 		return ""
+	case entry.LongPause(now):
+		return "Brimline: " + entry.StateWords(now) + "; `brimline guard disarm` lifts it"
 	}
 	return "Brimline: " + entry.StateWords(now)
 }

@@ -87,6 +87,8 @@ func (l Limit) Window() Window {
 func (l Limit) Label() string {
 	length := time.Duration(l.Seconds) * time.Second
 	switch {
+	case l.Seconds == FiveHours:
+		return "5h"
 	case l.Window() != WindowSession:
 		return string(l.Window())
 	case length >= 30*time.Minute:
@@ -99,6 +101,9 @@ func (l Limit) Label() string {
 func (l Limit) Title() string {
 	if l.SpendingCap {
 		return "spending cap"
+	}
+	if l.AccountWide() {
+		return l.Label()
 	}
 	return strings.TrimSpace(l.Scope + " " + l.Label())
 }

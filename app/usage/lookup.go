@@ -9,12 +9,14 @@ import (
 type AccountRef struct {
 	Provider string `json:"provider"`
 	Folder   string `json:"folder,omitempty"` // as Folder.Path; "" is the default one
+	// Service names what a session uses in place of the folder's plan: a key, a cloud or another endpoint.
+	Service string `json:"service,omitempty"`
 }
 
 // In reports whether the reference leads to one of a provider's folders.
 func (r AccountRef) In(provider string, folders []Folder) bool {
 	inDefault := r.Folder == "" && slices.ContainsFunc(folders, func(f Folder) bool { return f.Default })
-	return r.Provider == provider && (inDefault || HasFolder(folders, r.Folder))
+	return r.Provider == provider && r.Service == "" && (inDefault || HasFolder(folders, r.Folder))
 }
 
 // Find returns the account that is signed in there.

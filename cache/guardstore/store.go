@@ -9,6 +9,7 @@ import (
 
 	"brimline/app/guard"
 	"brimline/cache"
+	"brimline/cache/settingsstore"
 )
 
 // Store reads and writes those files.
@@ -69,13 +70,13 @@ func (s Store) RecordPause(pause guard.Pause) error {
 	return s.pauses().Update(func(p *guard.Pauses) { p.Record(pause) })
 }
 
-// GuardStamp changes whenever the arming or the decisions do. It costs far less than reading them.
-type GuardStamp [2]struct{ modified, size int64 }
+// GuardStamp changes whenever the arming, the decisions or the settings do. It costs far less than reading them.
+type GuardStamp [3]struct{ modified, size int64 }
 
 // GuardStamp returns the current stamp.
 func (s Store) GuardStamp() GuardStamp {
 	var stamp GuardStamp
-	for i, name := range []string{s.arming().Name, s.control().Name} {
+	for i, name := range []string{s.arming().Name, s.control().Name, settingsstore.File} {
 		if info, err := os.Stat(s.dir.Path(name)); err == nil {
 			stamp[i].modified, stamp[i].size = info.ModTime().UnixNano(), info.Size()
 		}

@@ -7,7 +7,6 @@ import (
 
 	"brimline/app/guard"
 	"brimline/app/shell"
-	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -16,6 +15,8 @@ type answer struct {
 	Message    string      `json:"systemMessage,omitempty"` // for the user
 	Continue   *bool       `json:"continue,omitempty"`
 	StopReason string      `json:"stopReason,omitempty"`
+	Decision   string      `json:"decision,omitempty"` // "block" drops a prompt
+	Reason     string      `json:"reason,omitempty"`
 	Specific   eventAnswer `json:"hookSpecificOutput,omitzero"`
 }
 
@@ -30,18 +31,34 @@ func (h *Hook) print(a answer) {
 	_ = json.NewEncoder(h.Out).Encode(a) // the client has gone
 }
 
-func pauseText(e guard.Entry, now time.Time) string {
-	return fmt.Sprintf("Brimline's guard has paused %s until %s, for the %s.", e.Name, text.Clock(*e.ResumeAt, now), e.PauseReason.Words())
+func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
+	switch action {
+	case guard.ActionWarn:
+		h.warn(e, now)
+	case guard.ActionTellNoReadings:
+		h.reportNoReadings(e, now)
+	case guard.ActionTellPaused:
+		h.print(answer{Message: pauseText(e, now) + " " + guard.WayOn})
+	case guard.ActionStop:
+		h.stop(e, now)
+	case guard.ActionPass, guard.ActionHold:
+	}
 }
 
-// stop refuses the call and ends the turn. A background agent's report is let through, since refusing would lose it.
+func pauseText(e guard.Entry, now time.Time) string {
+	return fmt.Sprintf("Brimline's guard has paused %s %s.", e.Name, e.UntilWords(now))
+}
+
+// stop refuses the call and ends the turn. A background agent's report is not dropped, since that would lose it.
 func (h *Hook) stop(e guard.Entry, now time.Time) {
-	if h.call.Event == onPrompt {
-		return
-	}
 	var a answer
-	if h.client.Hooks.EndsTurn {
-		a.Continue, a.StopReason = new(false), pauseText(e, now)+" After that, run /usage-guard resume."
+	switch {
+	case h.call.fromUser():
+		a.Decision, a.Reason = "block", pauseText(e, now)+" The prompt was not sent. "+guard.WayOn
+	case h.call.Event == onPrompt:
+		a.Message = pauseText(e, now)
+	case h.client.Hooks.EndsTurn:
+		a.Continue, a.StopReason = new(false), pauseText(e, now)+" After that, run /usage-guard resume. "+guard.WayOn
 	}
 	if h.call.Event == beforeTool {
 		a.Specific = eventAnswer{Event: beforeTool, Decision: "deny", Reason: pauseText(e, now) + " Do not try again or use another tool. End your turn now."}
@@ -51,7 +68,11 @@ func (h *Hook) stop(e guard.Entry, now time.Time) {
 
 // warn tells the agent to save a checkpoint, once for each agent and window.
 func (h *Hook) warn(e guard.Entry, now time.Time) {
-	if !h.Guard.MarkOnce(fmt.Sprint("warning ", h.session, h.call.Agent, e.FiveHour.WarnedFor.Unix(), e.Weekly.WarnedFor.Unix()), now) {
+	topic := fmt.Sprint("warning ", h.session, h.call.Agent)
+	for _, gauge := range e.All() {
+		topic += fmt.Sprint(" ", gauge.WarnedFor.Unix())
+	}
+	if !h.Guard.MarkOnce(topic, now) {
 		return
 	}
 	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(

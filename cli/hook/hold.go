@@ -9,40 +9,47 @@ import (
 	"golang.org/x/sys/unix"
 
 	"brimline/app/guard"
+	"brimline/app/text"
 	"brimline/cache/guardstore"
 )
 
 const (
 	// lookInterval frees a call within two seconds of a disarm.
 	lookInterval = 1500 * time.Millisecond
+	// readerInterval is how soon a held call starts a reader that has died, so that an early reset is seen.
+	readerInterval = time.Minute
 	// longestHold ends before the client's time-out does, because that would let the tool run.
 	longestHold = guard.HookTimeout - time.Hour
 )
 
-// hold returns when the pause is over, or nobody waits for the answer any more.
-func (h *Hook) hold(entry guard.Entry, now time.Time) {
+// hold waits until there is something else to do with the call.
+func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
+	now := h.Host.Now()
 	release := h.Guard.MarkHeld(guard.Held{
 		Session: h.session, Account: entry.Account, Provider: h.client.Provider,
-		Project: guard.ProjectAt(h.call.Dir).Name, Since: now.UTC(),
+		Project: guard.ProjectAt(h.call.Dir).Name, Model: text.Name(h.call.Model), Since: now.UTC(),
 	})
 	defer release()
 	client := h.watchClient()
 	var seen guardstore.GuardStamp
 	// The client's time-out counts neither sleep nor changes of the clock, so this does not either.
-	for started := time.Now(); time.Since(started) < longestHold; {
-		if client.leftWithin(min(lookInterval, entry.ResumeAt.Sub(now)+time.Millisecond)) {
-			return
+	for started, loaded := time.Now(), time.Now(); time.Since(started) < longestHold; {
+		if client.leftWithin(max(min(lookInterval, entry.ResumeAt.Sub(now)+time.Millisecond), 0)) {
+			return entry, guard.ActionPass
 		}
 		now = h.Host.Now()
-		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) {
-			seen = stamp
-			h.load(now)
-			if entry = h.effectiveEntry(now); entry.State != guard.StatePause {
-				return
+		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) || time.Since(loaded) > readerInterval {
+			seen, loaded = stamp, time.Now()
+			h.load()
+			var action guard.Action
+			if entry, action = h.decide(); action == guard.ActionStop {
+				return entry, action
+			} else if action != guard.ActionHold {
+				return entry, guard.ActionPass
 			}
 		}
 	}
-	h.stop(entry, now)
+	return entry, guard.ActionStop
 }
 
 // clientWatch notices a client that was killed, which leaves its hooks running.

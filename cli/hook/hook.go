@@ -3,25 +3,21 @@
 package hook
 
 import (
+	"context"
 	"io"
-	"time"
 
 	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/guard"
-	"brimline/app/host"
+	"brimline/app/service"
 	"brimline/app/usage"
-	"brimline/cache/guardstore"
-	"brimline/cache/settingsstore"
 )
 
 // Hook is one run of `brimline hook`.
 type Hook struct {
-	Host     host.Host
-	Guard    guardstore.Store
-	Settings settingsstore.Store
-	In       io.Reader
-	Out      io.Writer
+	*service.Service
+	In  io.Reader
+	Out io.Writer
 
 	client  agent.Agent
 	call    call
@@ -44,50 +40,52 @@ func (h *Hook) Run(clientName string) {
 	h.client, h.session = clients[0], guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
 	h.Guard.NoteHookRan(h.client.Provider, now)
-	h.load(now)
+	if !h.load() && !h.arming.All {
+		return
+	}
 	if ref := h.accountRef(); h.arming.NeedsRenewal(h.session, ref, now) {
 		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
 	}
-	switch entry := h.effectiveEntry(now); {
-	case entry.State == guard.StatePause:
-		h.pause(entry, now)
-	case entry.Phase == guard.PhaseWarning:
-		h.warn(entry, now)
-	case entry.State == guard.StateUnknown:
-		h.reportNoReadings(entry, now)
+	entry, action := h.decide()
+	if action == guard.ActionHold {
+		entry, action = h.hold(entry)
 	}
+	h.answer(entry, action, h.Host.Now())
 }
 
-// load counts a file that cannot be read as empty, which pauses nothing.
-func (h *Hook) load(now time.Time) {
-	if h.arming, _ = h.Guard.Arming(); h.arming.Covers(h.session, now) {
-		h.control, _ = h.Guard.GuardControl()
+// load reports whether the session is guarded. A file that cannot be read counts as empty, which pauses nothing.
+func (h *Hook) load() bool {
+	if h.arming, _ = h.Guard.Arming(); !h.arming.Covers(h.session, h.Host.Now()) {
+		return false
 	}
+	_ = h.AwaitReader(context.Background()) // without one the stored decisions stand, and the user hears when they are old
+	h.control, _ = h.Guard.GuardControl()
+	return true
 }
 
 func (h *Hook) accountRef() usage.AccountRef {
-	return h.client.AccountRef(h.Host, h.control.Folders(h.client.Provider))
+	return h.client.SessionRef(h.Host, h.control.Folders(h.client.Provider), h.call.Log)
 }
 
-func (h *Hook) effectiveEntry(now time.Time) guard.Entry {
-	return h.control.EffectiveFor(h.control.EntryAt(h.accountRef()), h.arming, h.session, now)
+func (h *Hook) decide() (guard.Entry, guard.Action) {
+	entry := h.SessionEntry(h.arming, h.control, h.accountRef(), h.call.Session, h.call.Model)
+	kind, mode := guard.CallWork, config.ModeHold
+	// Only a pause depends on these two, and they take time to find.
+	if entry.State == guard.StatePause {
+		if settings, err := h.Settings.Load(); err == nil {
+			mode = settings.Guard.Mode
+		}
+		kind = h.kind()
+	}
+	return entry, entry.Act(kind, mode)
 }
 
-func (h *Hook) pause(entry guard.Entry, now time.Time) {
+func (h *Hook) kind() guard.Call {
 	switch {
 	case h.call.own(h.Host.Executable):
-	case h.call.typed():
-		// People must be able to talk to their agent, if only to have it disarm.
-		h.print(answer{Message: pauseText(entry, now) + " `brimline guard disarm` lifts the pause."})
-	case h.endsTurn():
-		h.stop(entry, now)
-	default:
-		h.hold(entry, now)
+		return guard.CallOwn
+	case h.call.fromUser() && (h.client.Unattended == nil || !h.client.Unattended(h.client.Run(h.Host, h.call.Log))):
+		return guard.CallTyped
 	}
-}
-
-// endsTurn is false with unreadable settings, since holding is the default.
-func (h *Hook) endsTurn() bool {
-	settings, err := h.Settings.Load()
-	return err == nil && settings.Guard.Mode == config.ModeStop
+	return guard.CallWork
 }

@@ -32,6 +32,8 @@ type call struct {
 	Session string `json:"session_id"`
 	Agent   string `json:"agent_id"`
 	Dir     string `json:"cwd"`
+	Log     string `json:"transcript_path"`
+	Model   string `json:"model"`
 	Prompt  string `json:"prompt"`
 	Tool    string `json:"tool_name"`
 	// Input differs from tool to tool.
@@ -56,12 +58,18 @@ func readCall(in io.Reader) (call, bool) {
 	}
 }
 
-// typed reports a prompt from a person, as opposed to a background agent's report.
-func (c call) typed() bool {
-	return c.Event == onPrompt && !strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
+// fromUser reports a prompt from a person or their script, as opposed to another agent's task or report.
+func (c call) fromUser() bool {
+	return c.Event == onPrompt && c.Agent == "" && !strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
 }
 
-// own reports a call that only runs Brimline, whose program is at executable.
+// idleCommands are those of Brimline's that start no other program's work. Any that is not listed is held.
+var idleCommands = []string{
+	"accounts", "activity", "best", "breakdown", "doctor", "guard", "help", "lane", "prices", "providers", "refresh",
+	"report", "room", "schema", "spend", "status", "--help", "-h", "--version", "-v",
+}
+
+// own reports a call that only asks or tells Brimline, whose program is at executable.
 func (c call) own(executable string) bool {
 	const toolPrefix = "mcp__" + build.Name + "__"
 	var input struct{ Command, Query string }
@@ -69,7 +77,11 @@ func (c call) own(executable string) bool {
 	switch c.Tool {
 	case "Bash":
 		commands := shell.Commands(input.Command)
-		other := func(words []string) bool { return path.Base(words[0]) != build.Name && words[0] != executable }
+		other := func(words []string) bool {
+			// After a flag, another command could follow.
+			idle := len(words) > 1 && slices.Contains(idleCommands, words[1]) && (len(words) == 2 || words[1][0] != '-')
+			return !idle || (path.Base(words[0]) != build.Name && words[0] != executable)
+		}
 		return len(commands) > 0 && !slices.ContainsFunc(commands, other)
 	case "ToolSearch": // Claude Code looks an MCP tool up before its first use
 		return strings.Contains(input.Query, toolPrefix)

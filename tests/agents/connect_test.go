@@ -59,7 +59,7 @@ func TestTheGuardsHooksAndTheStatusLineAreAsAgreed(t *testing.T) {
 	h := newHome(t)
 	h.OK(everything...)
 	hook := func(agent string) string {
-		return `[{"hooks":[{"type":"command","command":"` + harness.Executable(t) + ` hook ` + agent + `","timeout":691200}]}]`
+		return `[{"hooks":[{"type":"command","command":"` + harness.Executable(t) + ` hook ` + agent + ` || true","timeout":691200}]}]`
 	}
 	compact := func(name string) string { return gjson.Get(h.Read(name), "@ugly").Raw }
 	statusLine := `"statusLine":{"type":"command","command":"` + harness.Executable(t) + ` statusline`

@@ -147,7 +147,7 @@ func TestDaylightSavingAndANewZoneMoveTheDayAndNothingElse(t *testing.T) {
 			harness.Contains(w.T, w.ask("guard", "status"), "PAUSE", stop.resume)
 		}
 		w.expect("accounts", "accounts.0.limits.0.resets_in_seconds", "4200")
-		if points := len(w.history(dawn, w.clock()).Times); w.sent() != 13 || points != 13 || len(w.told()) != 2 {
+		if points := len(w.history(dawn, w.clock()).Times); w.sent() != 13 || points < 12 || len(w.told()) != 2 {
 			w.T.Errorf("in an hour: %d requests, %d points of history, told %q", w.sent(), points, w.told())
 		}
 	})

@@ -64,7 +64,7 @@ func holdsAndFinishes(home *harness.Home, agent *agentcli.Agent, g *gate, hold t
 	window := harness.Used(40, time.Hour)
 	serve(window)
 	home.OK("guard", "arm")
-	run := agent.Start("PARENT")
+	run := agent.OnPlan().Start("PARENT")
 	g.arrived.Wait()
 	window.Percent = 91
 	serve(window)
@@ -82,6 +82,7 @@ func holdsAndFinishes(home *harness.Home, agent *agentcli.Agent, g *gate, hold t
 	}
 
 	serve(harness.Used(0, 5*time.Hour))
+	harness.Contains(t, home.OK("guard", "poll"), "PAUSE") // an early reset takes a second reading
 	home.OK("guard", "poll")
 	if code := run.Wait(t); code != 0 || !exists(home, "parent") || !exists(home, "child") {
 		t.Fatalf("the task was not finished; exit %d:\n%s", code, run.Output())
@@ -163,10 +164,10 @@ func TestOnlyArmedSessionsOfThePausedAccountAreHeld(t *testing.T) {
 		home.ServeClaude(map[string]http.HandlerFunc{"ada": fiveHour(harness.Used(91, time.Hour)), "grace": fiveHour(harness.Used(10, time.Hour))})
 		arm := claude.Shell(harness.Executable(t) + " guard arm")
 
-		held := agentcli.New(home, claude, agentcli.Steps(arm, claude.Shell("touch armed"))).Start("go")
+		held := agentcli.New(home, claude, agentcli.Steps(arm, claude.Shell("touch armed"))).OnPlan().Start("go")
 		awaitHeld(home, 1)
-		agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch unarmed"))).Run("go")
-		work := agentcli.New(home.With("CLAUDE_CONFIG_DIR="+home.Path(".claude-work")), claude, agentcli.Steps(arm, claude.Shell("touch work")))
+		agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch unarmed"))).OnPlan().Run("go")
+		work := agentcli.New(home.With("CLAUDE_CONFIG_DIR="+home.Path(".claude-work")), claude, agentcli.Steps(arm, claude.Shell("touch work"))).OnPlan()
 		work.Run("go")
 		harness.Contains(t, work.Requests()[1].Results[0], "RUN", "Claude (work)")
 		if exists(home, "armed") || !exists(home, "unarmed") || !exists(home, "work") {
@@ -187,7 +188,7 @@ func TestStopModeEndsTheTurnAndANewSessionResumes(t *testing.T) {
 		first := agentcli.New(home, claude, agentcli.Steps(
 			claude.Shell(brimline+" guard arm --task 'Port the tests'"),
 			claude.Shell(brimline+" guard checkpoint --done 'cart; all of it' --next checkout"),
-			claude.Shell("touch ran")))
+			claude.Shell("touch ran"))).OnPlan()
 		harness.Contains(t, first.Run("/usage-guard Port the tests"), `"hook_stopped"`)
 		harness.Contains(t, first.Requests()[0].Prompt, "The user's request: Port the tests", brimline+" guard arm")
 		if len(first.Requests()) != 3 || exists(home, "ran") {
@@ -205,7 +206,7 @@ func TestClaudeCodeIsWarnedOnce(t *testing.T) {
 		home, claude := newHome(t), agentcli.Claude
 		serve(home, harness.Used(86, time.Hour))
 		home.OK("guard", "arm")
-		agent := agentcli.New(home, claude, agentcli.Steps(claude.Shell("true"), claude.Shell("true")))
+		agent := agentcli.New(home, claude, agentcli.Steps(claude.Shell("true"), claude.Shell("true"))).OnPlan()
 		agent.Run("go")
 		if warnings := strings.Count(agent.Requests()[2].Body, "is near its limit (5h 86%"); warnings != 1 {
 			t.Errorf("the model saw %d warnings", warnings)

@@ -33,7 +33,7 @@ func TestHeldCallsAreListedAndFreedByADisarm(t *testing.T) {
 	} {
 		hooks = append(hooks, startHook(home, input))
 	}
-	killed := startHook(home, shellCall("a", "echo brimline"))
+	killed := startHook(home, shellCall("a", "brimline run -- claude -p go"))
 	awaitHeld(home, 5)
 	harness.Contains(t, home.OK("guard", "status"), "PAUSE", "Mock", "shop (Claude Code) · 2 calls held until")
 	harness.Lacks(t, home.Exec("", "grep", "-rh", "", home.Data()).Stdout, "/home/dev", "long-job")
@@ -77,25 +77,31 @@ func TestWhatGetsThroughAPause(t *testing.T) {
 	}
 }
 
-// pausedByADeadDaemon leaves a pause in force with no process behind it.
-func pausedByADeadDaemon(t *testing.T, percent float64, armFlags ...string) *harness.Home {
+// brokenSettings keep a hook from starting a reader.
+const brokenSettings = "{"
+
+// armedWithADeadDaemon leaves the guard armed with no process behind it.
+func armedWithADeadDaemon(t *testing.T, percent float64, armFlags ...string) *harness.Home {
 	home := newHome(t)
 	serve(home, harness.Used(percent, time.Hour))
 	daemon := home.Start("daemon")
 	harness.Eventually(t, "a reading", func() bool { return statusOf(home).FiveHourPercent != nil })
 	home.OK(append([]string{"guard", "arm"}, armFlags...)...)
 	daemon.Signal(syscall.SIGKILL)
+	daemon.Wait(t)
 	return home
 }
 
 func TestAPauseOutlastsItsDaemonAndEndsOnTime(t *testing.T) {
 	t.Parallel()
-	home := pausedByADeadDaemon(t, 10, "--mock-percent", "91", "--mock-reset-in", "4s")
+	home := armedWithADeadDaemon(t, 10, "--mock-percent", "91", "--mock-reset-in", "4s")
 	reset := harness.Decode[struct {
 		Mock struct {
 			ResetsAt time.Time `json:"resets_at"`
 		}
 	}](t, home.Read(home.Data("armed.json"))).Mock.ResetsAt
+	harness.Contains(t, statusOf(home).Message, "Nothing is taking readings")
+	home.Configure(brokenSettings)
 	wait := home.Start("guard", "wait")
 	passes(home, shellCall("a", "make"))
 	if time.Now().Before(reset) {
@@ -104,12 +110,12 @@ func TestAPauseOutlastsItsDaemonAndEndsOnTime(t *testing.T) {
 	if code := wait.Wait(t); code != 0 {
 		t.Errorf("wait: exit %d: %s", code, wait.Output())
 	}
-	harness.Contains(t, statusOf(home).Message, "Nothing is taking readings")
 }
 
 func TestABrokenFileHoldsNobody(t *testing.T) {
 	t.Parallel()
-	home := pausedByADeadDaemon(t, 91)
+	home := armedWithADeadDaemon(t, 91)
+	home.Configure(brokenSettings)
 	for _, file := range []string{home.Data("guard", "control.json"), home.Data("armed.json")} {
 		good := home.Read(file)
 		for _, broken := range []string{

@@ -49,7 +49,7 @@ type checkpoint struct {
 }
 
 func (st *state) guard() guardTab {
-	state, err := st.Guard(st.Service.Guard)
+	state, err := st.Service.GuardState(st.View)
 	st.note(err)
 	hooks, _ := st.Service.CheckHooks(nil) // the Agents tab shows the fault
 	g := guardTab{
@@ -83,7 +83,7 @@ func (st *state) guard() guardTab {
 func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 	for _, account := range accounts {
 		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(now))}
-		if account.Phase == guard.PhaseCooldown || account.Phase == guard.PhaseWarning {
+		if account.HookProblem != nil || account.WatchesNothing() || account.Phase == guard.PhaseCooldown || account.Phase == guard.PhaseWarning {
 			row.Tone, g.Tone = toneWatch, toneWatch
 		}
 		g.Accounts = append(g.Accounts, row)
@@ -120,7 +120,7 @@ func (st *state) pastPauses() []entry {
 	for _, pause := range slices.Backward(pauses) {
 		if name, known := names[pause.Account]; known && !pause.End.After(st.Now) && len(rows) < pausesShown {
 			rows = append(rows, entry{
-				Title: name, Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Reason.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
+				Title: name, Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
 			})
 		}
 	}
@@ -153,7 +153,7 @@ func (st *state) guardSettings() guardSettings {
 			}),
 		},
 		Weekly: []field{
-			st.switchSetting("guard.weekly_enabled", g.WeeklyEnabled, "Guard the weekly limit too", "A weekly pause can last for days."),
+			st.switchSetting("guard.weekly_enabled", g.WeeklyEnabled, "Guard the week and other long limits", "Also a month, and one model's week. Such a pause can last for days."),
 			st.numberSetting("guard.weekly_threshold_warn", &g.WeeklyThresholdWarn, field{Label: "Warn at", Unit: "%"}),
 			st.numberSetting("guard.weekly_threshold_pause", &g.WeeklyThresholdPause, field{Label: "Pause at", Unit: "%"}),
 			st.numberSetting("guard.weekly_pause_within_hours", g.WeeklyPauseWithinHours, field{

@@ -122,9 +122,9 @@ func (st *state) thresholds(account usage.NamedAccount) []tick {
 	var ticks []tick
 	for _, l := range account.WideLimits() {
 		percent := g.ThresholdPause
-		if l.Window() == usage.WindowWeek && g.WeeklyEnabled {
+		if !l.Short() && g.WeeklyEnabled {
 			percent = g.WeeklyThresholdPause
-		} else if l.Window() != usage.WindowSession {
+		} else if !l.Short() {
 			continue
 		}
 		ticks = append(ticks, tick{100 - percent, limitTitle(l) + " pause at " + text.Percent(percent)})

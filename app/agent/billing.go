@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+
+	"brimline/app/host"
+)
+
+// Run is what can be seen of one running session, from a hook or a command of its own.
+type Run struct {
+	Host host.Host
+	// Folder is the agent's folder, in full. Log is the path of the session's log, or "".
+	Folder, Log string
+}
+
+// ServiceKey stands for an API key at the agent's own maker.
+const ServiceKey = "API key"
+
+func claudeUnattended(r Run) bool {
+	return r.Host.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+}
+
+// claudeService follows Claude Code's order: a cloud, a token or key, then the sign-in, which is the plan's also behind a proxy.
+func claudeService(r Run) string {
+	for _, cloud := range []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"} {
+		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_"+cloud))) {
+			return strings.ToLower(cloud)
+		}
+	}
+	settings, _ := os.ReadFile(filepath.Join(r.Folder, claudeSettings.Name))
+	if r.Host.Getenv("ANTHROPIC_AUTH_TOKEN") == "" && !claudeUsesKey(r) && gjson.GetBytes(settings, "apiKeyHelper").Str == "" {
+		return ""
+	}
+	if endpoint, err := url.Parse(r.Host.Getenv("ANTHROPIC_BASE_URL")); err == nil && endpoint.Hostname() != "" {
+		return endpoint.Hostname()
+	}
+	return ServiceKey
+}
+
+// claudeUsesKey is false for a key that the user declined in a terminal session. Claude Code records a key by its last 20 characters.
+func claudeUsesKey(r Run) bool {
+	key := strings.TrimSpace(r.Host.Getenv("ANTHROPIC_API_KEY"))
+	if key == "" || claudeUnattended(r) {
+		return key != ""
+	}
+	dir := r.Folder
+	if r.Host.Getenv("CLAUDE_CONFIG_DIR") == "" {
+		dir = r.Host.Home
+	}
+	state, _ := os.ReadFile(filepath.Join(dir, ".claude.json"))
+	declined := gjson.GetBytes(state, "customApiKeyResponses.rejected").Array()
+	return !slices.ContainsFunc(declined, func(end gjson.Result) bool { return end.Str == key[max(len(key)-20, 0):] })
+}
+
+// codexHeader reads a field of a Codex log's first line, which also shows what was chosen on the command line.
+func codexHeader(r Run, field string) string {
+	const maxHeader = 1 << 20
+	if info, err := os.Stat(r.Log); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(r.Log)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	line, _ := bufio.NewReader(io.LimitReader(file, maxHeader)).ReadBytes('\n')
+	return gjson.GetBytes(line, "payload."+field).Str
+}
+
+func codexUnattended(r Run) bool { return codexHeader(r, "source") == "exec" }
+
+func codexService(r Run) string {
+	const own = "openai"
+	name := codexHeader(r, "model_provider")
+	var config struct {
+		Provider  string `toml:"model_provider"`
+		Providers map[string]struct {
+			UsesSignIn bool `toml:"requires_openai_auth"`
+		} `toml:"model_providers"`
+	}
+	if name != own {
+		text, _ := os.ReadFile(filepath.Join(r.Folder, "config.toml"))
+		_ = toml.Unmarshal(text, &config) // Codex does not start with a broken one
+	}
+	switch name = cmp.Or(name, config.Provider, own); {
+	case name != own && !config.Providers[name].UsesSignIn:
+		return name
+	case r.Host.Getenv("CODEX_API_KEY") != "" && codexUnattended(r): // only `codex exec` takes it
+		return ServiceKey
+	}
+	return ""
+}
