@@ -34,7 +34,7 @@ func TestDefaults(t *testing.T) {
 		Providers: map[string]bool{"claude": true, "chatgpt": false},
 		Folders:   map[string][]string{}, Accounts: map[string]config.Account{},
 		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95}, Switches: map[string]bool{}, Decided: map[string]bool{},
-		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
+		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyEnabled: true, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
 	}
 	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
 		got, err := config.Parse(file, catalog)

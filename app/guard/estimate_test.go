@@ -122,8 +122,8 @@ func TestSlowRequestsPauseEarlier(t *testing.T) {
 	n := newNight(t)
 	for _, took := range []time.Duration{10 * time.Second, 3 * time.Minute} {
 		n.now = n.in(24 * time.Hour)
-		reset := n.learn(30)
 		n.took = took
+		reset := n.learn(30)
 		for percent := 30.0; pausedAt[took] == 0; percent += 3 {
 			if n.read(ada, fiveHour(percent, reset)); n.entry(ada).State == guard.StatePause {
 				pausedAt[took] = percent

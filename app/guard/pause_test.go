@@ -117,7 +117,7 @@ func TestAReleaseBeforeTheResetTakesASecondReading(t *testing.T) {
 	n := newNight(t)
 	reset, week := n.in(time.Hour), weekly(10, n.in(30*time.Hour))
 	for _, odd := range [][]usage.Limit{
-		{week}, {fiveHour(0, time.Time{}), week}, {fiveHour(0, n.in(5*time.Hour)), week}, {fiveHour(97, n.in(-time.Hour)), week}, {fiveHour(97, n.in(10*time.Minute)), week},
+		{fiveHour(0, time.Time{}), week}, {fiveHour(0, n.in(5*time.Hour)), week}, {fiveHour(97, n.in(-time.Hour)), week}, {fiveHour(97, n.in(10*time.Minute)), week}, {week},
 	} {
 		n.read(ada, fiveHour(97, reset), week)
 		n.read(ada, odd...)

@@ -21,7 +21,7 @@ func ownLine(line string) bool {
 
 func TestOnlyBrimlinesOwnCommandsGetThrough(t *testing.T) {
 	for _, line := range []string{
-		"brimline", " brimline guard status --json\n", "/opt/bl-dev guard disarm", "~/.local/bin/brimline room", `"$HOME/bin/brimline" status`,
+		"brimline --version", " brimline guard status --json\n", "/opt/bl-dev guard disarm", "~/.local/bin/brimline room", `"$HOME/bin/brimline" status`,
 		`'/Applications/My Apps/Brimline.app/Contents/MacOS/brimline' guard resume`, `/My\ Apps/brimline status 2>&1`,
 		"brimline guard checkpoint --done 'a; b && $(c) `d`' \\\n --next \"it's #1 (of 2) | \\\"x\\\"\"",
 		"brimline guard checkpoint --next=x && brimline guard status >/dev/null",
@@ -31,6 +31,7 @@ func TestOnlyBrimlinesOwnCommandsGetThrough(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
+		"brimline run -- claude", "brimline --help run -- claude", "brimline statusline --then long-job", "brimline $COMMAND",
 		"", "echo brimline", "brimline status && long-job", "brimline status; long-job", "brimline status | long-job", "brimline status & long-job",
 		"brimline status\nlong-job", "brimline $(long-job)", "brimline \"`long-job`\"", `brimline "$(long-job)"`, "brimline <(long-job)",
 		"brimline-sync", "brimline/build.sh", "OUT=/tmp/brimline long-job", ">/tmp/brimline long-job", "cd brimline && make", "brimline 'open",
@@ -68,7 +69,7 @@ func TestALineThatGetsThroughRunsNothingElse(t *testing.T) {
 		}
 	}
 	pieces := []string{"brimline", "job", "job", " ", " ", ";", "&", "|", "\n", "'", `"`, `\`, "$", "(", ")", "`", "#", ">&", "=", "\r", "&>"}
-	lines := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10), func(parts []string) string { return "brimline " + strings.Join(parts, "") })
+	lines := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10), func(parts []string) string { return "brimline status " + strings.Join(parts, "") })
 	rapid.Check(t, func(r *rapid.T) {
 		line := lines.Filter(ownLine).Draw(r, "line")
 		sh := exec.Command("/bin/sh", "-c", line+"\nwait")

@@ -62,7 +62,8 @@ func TestAPlanWithOneLongLimitIsHeldAndAnotherProviderIsNot(t *testing.T) {
 			home.Providers.Handle(harness.ChatGPTUsage, harness.Reply(http.StatusOK, fmt.Sprintf(
 				`{"plan_type":"free","rate_limit":{"primary_window":{"used_percent":100,"limit_window_seconds":%d,"reset_at":%d}}}`,
 				days*86400, time.Now().AddDate(0, 0, days-1).Unix())))
-			harness.Contains(t, home.OK("guard", "arm"), "PAUSE", words)
+			home.OK("guard", "arm")
+			harness.Contains(t, home.OK("guard", "poll"), "PAUSE", words)
 			ownProvider.Run("go")
 			finishesAfterADisarm(ownProvider.OnPlan(), home)
 			awaitNoDaemon(home)

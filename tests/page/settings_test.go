@@ -87,7 +87,7 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 		"folders": {"claude": ["~/clients/a b"], "chatgpt": []},
 		"accounts": {"` + work + `": {"label": "Acme", "plan_usd": 125.5}, "` + first + `": {"hidden": true}},
 		"main": "` + work + `", "refresh_minutes": 7, "read_tokens": false, "run_agy": true, "notify_at": [50, 75, 90],
-		"guard": {"threshold_pause": 80, "threshold_warn": 70, "weekly_enabled": true, "weekly_threshold_pause": 92.5,
+		"guard": {"threshold_pause": 80, "threshold_warn": 70, "weekly_enabled": false, "weekly_threshold_pause": 92.5,
 			"weekly_threshold_warn": 88, "weekly_pause_within_hours": 12, "cooldown_margin_seconds": 0, "mode": "stop"}}`
 	if diff := cmp.Diff(harness.Decode[any](t, want), harness.Decode[any](t, string(plain))); diff != "" {
 		t.Errorf("config.json (-want +got):\n%s", diff)
