@@ -49,12 +49,12 @@ func (w *world) footprint() footprint {
 // fleet works on one of three accounts for half of each day, enough to reach the guard's pause in each full window.
 type fleet struct {
 	*world
-	inWindow atomic.Int64
+	inWindow [2]atomic.Int64 // replies in even and odd windows, so that a new one reads 0% from its first instant
 	replies  int
 }
 
 func (f *fleet) used() harness.Window {
-	return harness.Window{Percent: float64(f.inWindow.Load()) / 2, ResetsAt: dawn.Add(time.Since(f.began).Truncate(window) + window)}
+	return harness.Window{Percent: float64(f.inWindow[time.Since(f.began)/window%2].Load()) / 2, ResetsAt: dawn.Add(time.Since(f.began).Truncate(window) + window)}
 }
 
 func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
@@ -68,9 +68,8 @@ func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
 
 func (f *fleet) live(minute int) {
 	app, now, hour := f.app(cli.Streams{}), f.trueTime(), minute/60
-	if minute%int(window.Minutes()) == 0 {
-		f.inWindow.Store(0)
-	}
+	running := time.Since(f.began) / window % 2
+	f.inWindow[1-running].Store(0)
 	f.with(func() { f.offline = hour%24 == 8 })
 	control, err := app.Guard.GuardControl()
 	harness.Must(f.T, err)
@@ -78,7 +77,7 @@ func (f *fleet) live(minute int) {
 		return
 	}
 	f.replies++
-	f.inWindow.Add(1)
+	f.inWindow[running].Add(1)
 	session := fmt.Sprint("session-", hour)
 	appendTo(f.Home, ".claude/projects/-work-shop/"+session+".jsonl", reply(fmt.Sprint(minute), now))
 	args := []string{"statusline"}
