@@ -23,7 +23,7 @@ const samplesNow = "2027-01-02T07:05:00Z"
 
 func same[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(report.Spend{})); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }
