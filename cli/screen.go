@@ -92,11 +92,13 @@ func (s *screen) paint(t tone, content string) string {
 		return content
 	}
 	style := lipgloss.NewStyle().Faint(t == toneQuiet).Bold(t == toneStrong)
+	// The terminal's own yellow cannot be read on white, nor its red on black.
+	const amber, red = lipgloss.ANSIColor(172), lipgloss.ANSIColor(196)
 	switch t {
 	case toneWarning:
-		style = style.Foreground(lipgloss.Yellow)
+		style = style.Foreground(amber)
 	case toneTrouble:
-		style = style.Foreground(lipgloss.Red)
+		style = style.Foreground(red)
 	}
 	return style.Render(content)
 }

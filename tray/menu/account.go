@@ -34,7 +34,7 @@ func mainRows(v report.View, account usage.NamedAccount, picked bool) []Row {
 
 // accountRow is for a plan other than the main one.
 func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
-	row := Row{Kind: Account, Item: Item{Action: Action{Verb: OpenDashboard, Object: account.ID}}, Items: accountItems(account, v.Now)}
+	row := Row{Kind: Account, Items: accountItems(account, v.Now)}
 	parts := []string{account.Name}
 	short, long := account.ShortAndLong(v.Now)
 	headline, hasFigure := account.Headline(v.Now)
@@ -54,7 +54,7 @@ func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 		row.Gauge = level(account, fullest, v.Now)
 	}
 	row.Text = dotted(append(parts, cmp.Or(remark, report.ResetWords(headline, v.Now)))...)
-	return leadTo([]Row{row}, row.Action)[0]
+	return leadTo([]Row{row}, Action{Verb: OpenDashboard, Object: account.ID})[0]
 }
 
 func figure(l usage.Limit) string { return l.Title() + " " + text.Percent(*l.Percent) }

@@ -97,7 +97,9 @@ func submenu(label string, items []Item) Row {
 // leadTo gives that action to each row and item that has none, since all of them look clickable.
 func leadTo(rows []Row, action Action) []Row {
 	for i := range rows {
-		rows[i].Action = cmp.Or(rows[i].Action, action)
+		if len(rows[i].Items) == 0 { // a panel may report the opening of a submenu as a click
+			rows[i].Action = cmp.Or(rows[i].Action, action)
+		}
 		for j := range rows[i].Items {
 			rows[i].Items[j].Action = cmp.Or(rows[i].Items[j].Action, action)
 		}

@@ -86,7 +86,7 @@ func TestLayout(t *testing.T) {
 		t.Error(diff)
 	}
 	for _, row := range m.Rows {
-		if row.Kind != menu.Separator && row.Action.Verb == menu.Nothing {
+		if (row.Kind == menu.Plain || row.Kind == menu.Window) && row.Action.Verb == menu.Nothing {
 			t.Errorf("a click on %q does nothing", row.Text)
 		}
 	}
