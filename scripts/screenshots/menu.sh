@@ -12,11 +12,11 @@ if [ "${1:-}" != --in-session ]; then
 	trap 'rm -rf "$home"' EXIT
 	go -C "$root" build -o "$home/brimline" .
 	env -i HOME="$home" XDG_RUNTIME_DIR="$home" PATH=/usr/bin:/bin LANG=C.UTF-8 NO_AT_BRIDGE=1 \
-		xvfb-run -a -s '-screen 0 1010x460x24' dbus-run-session -- "$0" --in-session 2>"$home/log" || {
+		xvfb-run -a -s '-screen 0 900x580x24' dbus-run-session -- "$0" --in-session 2>"$home/log" || {
 		cat "$home/log" >&2
 		exit 1
 	}
-	convert "$home/screen.png" -fill '#dfe4ec' -draw 'color 1009,459 floodfill' -strip -dither None -colors 255 "PNG8:$picture"
+	convert "$home/screen.png" -fill '#dfe4ec' -draw 'color 899,579 floodfill' -strip -dither None -colors 255 "PNG8:$picture"
 	exit
 fi
 
@@ -47,5 +47,5 @@ app=$!
 trap 'kill "$app" "$panel"; wait' EXIT
 gdbus wait --session -t 30 "org.kde.StatusNotifierItem-$app-1"
 sleep 3
-xdotool mousemove 14 14 click 1 sleep 1 mousemove 200 125 sleep 2 # open the menu, then the first account
+xdotool mousemove 14 14 click 1 sleep 1 mousemove 200 250 sleep 2 # open the menu, then an account
 import -window root "$HOME/screen.png"
