@@ -38,12 +38,14 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	described := v.Describe(account)
 	var rows [][]string
 	for _, l := range account.Limits {
-		pace, bar, percent := account.Pace(l, v.Now), "", "-"
-		if l.Live(v.Now) {
-			bar, percent = s.bar(*l.Percent/100, barCells, paceTone(pace)), text.Percent(*l.Percent)
+		colour, details, bar, percent := toneQuiet, report.ResetWords(l, v.Now), "", "-"
+		if !l.Stale(v.Now) {
+			colour, details = paceTone(account.Pace(l, v.Now)), text.Join(" · ", details, report.EmptyWords(account, l, v.Now))
 		}
-		details := text.Join(" · ", report.ResetWords(l, v.Now), report.EmptyWords(account, l, v.Now))
-		rows = append(rows, []string{"  " + l.Title(), bar, percent, s.paint(paceTone(pace), pace.Words()), details})
+		if l.Live(v.Now) {
+			bar, percent = s.bar(*l.Percent/100, barCells, colour), text.Percent(*l.Percent)
+		}
+		rows = append(rows, []string{"  " + l.Title(), bar, percent, s.paint(colour, report.PaceWords(account, l, v.Now)), details})
 	}
 	s.table(alignRight(rows, 2, 3))
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {

@@ -85,7 +85,10 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 		if l.Key() == short.Key() || l.Key() == long.Key() || account.Pace(l, t.now).Severity() == usage.Calm || !l.Live(t.now) {
 			continue
 		}
-		extra := statusRow{name: "  " + l.Title(), short: make([]string, 3), long: t.windowCells(account, l), remark: report.EmptyWords(account, l, t.now)}
+		extra := statusRow{name: "  " + l.Title(), short: make([]string, 3), long: t.windowCells(account, l)}
+		if !l.Stale(t.now) {
+			extra.remark = report.EmptyWords(account, l, t.now)
+		}
 		if l.Short() {
 			extra.short, extra.long = extra.long, extra.short
 		}

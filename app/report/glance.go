@@ -56,7 +56,9 @@ func Severity(account usage.NamedAccount, now time.Time) usage.Severity {
 func StateWords(account usage.NamedAccount, now time.Time) string {
 	j := account.Judge(now)
 	switch pace := account.Pace(j.Limit, now); {
-	case j.Cause == usage.CauseHot || ((j.Cause == usage.CauseFull || j.Cause == usage.CauseBlocked) && j.Limit.AccountWide()):
+	case j.Cause == usage.CauseBlocked:
+		return account.Name + " is " + Reason(account, now)
+	case j.Cause == usage.CauseHot || (j.Cause == usage.CauseFull && j.Limit.AccountWide()):
 		return account.Name + " is " + pace.Words()
 	case j.Cause != usage.CauseNone || ExpiryWords(j.Limit, now) != "":
 		return account.Name + ": " + Reason(account, now)
@@ -129,8 +131,11 @@ func WindowTitle(l usage.Limit) string {
 
 // WindowPhrase is the one thing to say of a window beside its figure. It is "" while nothing stands out.
 func WindowPhrase(account usage.NamedAccount, l usage.Limit, now time.Time) string {
-	if pace := account.Pace(l, now); pace.NearlyOut() {
-		return pace.Words()
+	switch {
+	case account.Pace(l, now).NearlyOut():
+		return PaceWords(account, l, now)
+	case l.Stale(now):
+		return ""
 	}
 	return text.Join("", EmptyWords(account, l, now), ExpiryWords(l, now))
 }

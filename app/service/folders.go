@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -9,16 +10,17 @@ import (
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/provider"
+	"brimline/app/report"
 	"brimline/app/usage"
 )
 
-// IsToolFolder reports whether a provider's tool has used a folder: it holds the tool's files, or a sign-in.
+// IsToolFolder reports whether a provider's tool has used a folder: it holds the agent's files or, for a tool that is no agent, a sign-in.
 func (s *Service) IsToolFolder(ctx context.Context, settings config.Settings, providerID, path string) bool {
 	if path == s.Host.Home {
 		return false // Claude Code keeps a file of its default account there
 	}
-	if slices.ContainsFunc(agent.LayoutOf(providerID).Marks, func(mark string) bool { return host.Exists(filepath.Join(path, mark)) }) {
-		return true
+	if marks := agent.LayoutOf(providerID).Marks; len(marks) > 0 {
+		return slices.ContainsFunc(marks, func(mark string) bool { return host.Exists(filepath.Join(path, mark)) })
 	}
 	settings.Folders = map[string][]string{providerID: {path}}
 	signedIn := func(found provider.SignIn) bool {
@@ -27,4 +29,16 @@ func (s *Service) IsToolFolder(ctx context.Context, settings config.Settings, pr
 	return slices.ContainsFunc(s.Providers(settings), func(p provider.Provider) bool {
 		return p.Info().ID == providerID && slices.ContainsFunc(p.SignIns(ctx, settings), signedIn)
 	})
+}
+
+// warnOfForeignFolders names each folder that has entered the settings since the view was taken, and is not its tool's.
+func (s *Service) warnOfForeignFolders(ctx context.Context, before report.View) {
+	settings, _ := s.Settings.Load() // a file that has broken since has no folders to warn of
+	for _, info := range before.Catalog {
+		for _, path := range settings.Folders[info.ID] {
+			if !slices.Contains(before.Settings.Folders[info.ID], path) && !s.IsToolFolder(ctx, settings, info.ID, filepath.Clean(s.Host.Expand(path))) {
+				s.Warn(fmt.Errorf("%s has none of %s's files; take it out again if it is the wrong folder", path, info.Tool))
+			}
+		}
+	}
 }

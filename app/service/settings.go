@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,6 +60,7 @@ func (s *Service) changeSetting(name string, valueOf func(report.View, []string)
 	if refused, ok := errors.AsType[*jsonc.KeyError](err); ok {
 		return usage.InputError(refused.Key + " " + refused.Cause)
 	}
+	s.warnOfForeignFolders(context.Background(), v)
 	return err
 }
 

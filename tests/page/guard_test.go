@@ -55,6 +55,12 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	b.awaitText("· 5-hour limit") // the pause's end is recorded after the guard is off
 	harness.Contains(t, b.text(), "the <i>cart", "payments")
 
+	// A provider that is off keeps its past.
+	h.OK("providers", "off", "claude")
+	b.open("guard")
+	harness.Contains(t, eval[string](b, element("pauses")+".innerText"), "Claude", "· 5-hour limit")
+	h.OK("providers", "on", "claude")
+
 	// The guard still has readings once the page's process is gone.
 	b.flip("armed")
 	b.awaitText("Guard on")

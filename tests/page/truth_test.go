@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"brimline/tests/harness"
 )
@@ -73,7 +74,7 @@ func TestABlockedPlanSaysWhy(t *testing.T) {
 	b := newBrowser(t, serve(h))
 	b.open("overview")
 	b.awaitText("8% used")
-	for _, shown := range []string{b.text()} {
+	for _, shown := range []string{b.text(), h.OK("lane", "codex"), h.OK("status")} {
 		harness.Contains(t, strings.ToLower(shown), "blocked by the provider", "no credits left")
 		harness.Lacks(t, strings.ToLower(shown), "spent")
 	}
@@ -86,7 +87,8 @@ func TestWhatIsShownIsSavedOrMarkedAsUnsaved(t *testing.T) {
 	b.open("guard")
 	b.enter("guard.threshold_warn", "80")
 	harness.Contains(t, b.try("guard.threshold_pause", "60"), "Not saved.")
-	b.enter("guard.threshold_warn", "50")
+	b.typeIn("guard.threshold_warn", "50")
+	b.do(chromedp.KeyEvent(kb.Tab))
 	b.await("!" + element("guard.threshold_pause-error") + ".textContent")
 	harness.Contains(t, h.Read(h.Data("config.json")), `"threshold_warn": 50`, `"threshold_pause": 60`)
 
@@ -130,6 +132,7 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	harness.Lacks(t, h.Read(h.Data("config.json")), "project")
 	b.enter("folders.claude", "~/project")
 	b.awaitText("~/project")
+	harness.Contains(t, h.Run("config", "set", "folders.codex", "~/project").Stderr, "~/project has none of Codex's files")
 
 	// The second half of a double click lands on the row that has moved up.
 	const remove = `document.querySelector('[name="folders.claude.remove"]')`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/agent"
@@ -13,6 +14,7 @@ import (
 	"brimline/app/report"
 	"brimline/app/service"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 // How much of the guard's past is listed.
@@ -112,19 +114,26 @@ func (st *state) disarmButton() field {
 func (st *state) pastPauses() []entry {
 	pauses, err := st.Service.Guard.Pauses()
 	st.note(err)
-	names := map[string]string{guard.MockAccount: "Mock"}
-	for _, account := range st.All {
-		names[account.ID] = account.Name
-	}
 	var rows []entry
 	for _, pause := range slices.Backward(pauses) {
-		if name, known := names[pause.Account]; known && !pause.End.After(st.Now) && len(rows) < pausesShown {
+		if !pause.End.After(st.Now) && len(rows) < pausesShown {
 			rows = append(rows, entry{
-				Title: name, Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
+				Title: st.pausedName(pause.Account), Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
 			})
 		}
 	}
 	return rows
+}
+
+// pausedName is the provider's name for an account that is no longer listed, as while its provider is off.
+func (st *state) pausedName(id string) string {
+	if id == guard.MockAccount {
+		return "Mock"
+	}
+	account, _ := usage.WithID(st.All, id)
+	providerID, _, _ := strings.Cut(id, ":")
+	info, _ := st.Catalog.Find(providerID)
+	return cmp.Or(account.Name, info.Name, providerID)
 }
 
 func (st *state) checkpoints() []checkpoint {

@@ -17,7 +17,11 @@ const banners = () => document.getElementById("banners").textContent;
 const passing = new Map();
 const errorLife = 10_000;
 
+// The text that each field held when it was last refused.
+const refused = new WeakMap();
+
 function showError(control, words) {
+  refused.set(control, words ? control.value : null);
   const place = document.getElementById(`${control.name}-error`);
   if (place) place.textContent = words && isText(control) ? `Not saved. ${words}` : words;
   control.ariaInvalid = words ? "true" : null;
@@ -86,7 +90,7 @@ async function saveNow(control) {
 function reconsiderRefusals() {
   for (const control of passing.keys()) showError(control, "");
   for (const field of unsavedTexts()) {
-    if (field.ariaInvalid && !isNewEntry(field) && field !== document.activeElement) save(field);
+    if (refused.get(field) === field.value && !isNewEntry(field)) save(field);
   }
 }
 
