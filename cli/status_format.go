@@ -92,6 +92,11 @@ type barPart struct {
 }
 
 func barPartOf(account usage.NamedAccount, now time.Time) barPart {
+	stale := account.WasRead() && account.Stale(now)
+	// A status line renews some limits and not others. An old figure is left out, unless it already stops work.
+	account.Limits = slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool {
+		return l.Stale(now) && !account.Pace(l, now).NearlyOut()
+	})
 	part := barPart{severity: report.Severity(account, now)}
 	fullest, hasFigure := account.Fullest(now)
 	switch {
@@ -99,7 +104,7 @@ func barPartOf(account usage.NamedAccount, now time.Time) barPart {
 		part.words = " paused until " + text.Clock(account.PausedUntil, now)
 	case !account.Status.CanWork():
 		part.words = ": " + report.StatusWords(account.Status)
-	case account.WasRead() && account.Stale(now):
+	case stale:
 		part.words, part.severity = ": stale", usage.Calm
 	case account.BlockedOutright():
 		part.words = " blocked"
@@ -130,8 +135,8 @@ func waybarLine(v report.View, line string, parts []barPart) string {
 	lead, move := v.Lead()
 	tooltip := []string{text.Join(" ", lead, move)}
 	for _, account := range v.Visible {
-		figures := report.StatusLineFigures(account.Limits, v.Now)
-		if account.Stale(v.Now) || figures == "" {
+		figures := report.StatusLineFigures(slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Stale(v.Now) }), v.Now)
+		if figures == "" {
 			figures = report.Reason(account, v.Now)
 		}
 		tooltip = append(tooltip, account.Name+": "+figures)

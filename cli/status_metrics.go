@@ -28,7 +28,7 @@ func (g *gauge) addBool(labels string, holds bool) {
 	g.add(labels, map[bool]float64{true: 1}[holds])
 }
 
-// metrics gives no figure for a stale account, so that a graph shows a gap and not a flat line.
+// metrics gives no figure for a stale limit, so that a graph shows a gap and not a flat line.
 func metrics(v report.View) string {
 	used := &gauge{name: "brimline_limit_used_ratio", help: "Share of the limit that is used. Absent while the reading is stale."}
 	reset := &gauge{name: "brimline_limit_reset_timestamp_seconds", help: "When the limit resets."}
@@ -43,7 +43,7 @@ func metrics(v report.View) string {
 			read.add(labels, float64(at.Unix()))
 		}
 		for _, l := range account.Limits {
-			if !l.Live(v.Now) || account.Stale(v.Now) {
+			if !l.Live(v.Now) || l.Stale(v.Now) {
 				continue
 			}
 			limitLabels := labels + "," + metricLabel("limit", l.Key())

@@ -42,7 +42,7 @@ func (a *App) watchOverview(ctx context.Context, only string) error {
 
 // overviewFrame falls back on the table of `status` where a row for each window does not fit.
 func (a *App) overviewFrame(v report.View) string {
-	guard, _ := v.Guard(a.Guard)        // `guard status` reports its faults
+	guard, _ := a.GuardState(v)         // `guard status` reports its faults
 	activity, _ := v.Activity(a.Ledger) // and `activity` its own
 	var lines []string
 	for _, limits := range []func(*screen, report.View){(*screen).everyWindow, (*screen).status} {
@@ -93,13 +93,15 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 		return []string{name, title, "", "-", "", text.Join(" · ", scope, cmp.Or(remark, report.ResetWords(l, now)))}
 	}
 	colour, phrase, reset := paceTone(account.Pace(l, now)), report.WindowPhrase(account, l, now), ""
-	if account.Stale(now) {
-		colour, phrase = toneQuiet, ""
+	if l.Stale(now) {
+		if colour, phrase = toneQuiet, ""; remark == "" {
+			phrase = report.PaceWords(account, l, now)
+		}
 	}
 	if !l.ResetsAt.IsZero() {
 		reset = text.Span(l.ResetsAt.Sub(now))
 	}
-	if pace := account.Pace(l, now); phrase+remark+scope == "" && pace != usage.PaceUnknown && !account.Stale(now) {
+	if pace := account.Pace(l, now); phrase+remark+scope == "" && pace != usage.PaceUnknown {
 		phrase = s.paint(toneQuiet, pace.Words())
 	}
 	return []string{name, title, s.pacedBar(l, colour, now), s.paint(colour, text.Percent(*l.Percent)), reset, text.Join(" · ", scope, remark, phrase)}

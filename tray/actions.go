@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/service"
 	"brimline/app/text"
@@ -123,7 +124,16 @@ func (a *App) refreshNow(ctx context.Context) {
 	a.refreshing = true
 	a.attempt(ctx, "refresh", func() error {
 		defer a.post(ctx, func() { a.refreshing = false })
-		return a.Refresh(ctx)
+		began := a.Host.Now()
+		if err := a.Refresh(ctx); err != nil {
+			return err
+		}
+		// The click has closed the menu, so a plan that was not read would go unnoticed.
+		v, _ := a.LastGoodView(agent.Caller{})
+		if refreshed := v.RefreshedSince(began); len(refreshed.Unread) > 0 {
+			a.tell(ctx, refreshed.Words(), strings.Join(refreshed.Unread, " "))
+		}
+		return nil
 	})
 }
 

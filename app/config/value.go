@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"brimline/app/usage"
 )
@@ -37,8 +38,8 @@ func (c Change) Known(catalog usage.Catalog) bool {
 		value = false // Parse passes over a key that is null
 	}
 	nested := encoded(value)
-	for i := len(c.Key) - 1; i >= 0; i-- {
-		nested = encoded(map[string]json.RawMessage{c.Key[i]: nested})
+	for _, part := range slices.Backward(c.Key) {
+		nested = encoded(map[string]json.RawMessage{part: nested})
 	}
 	settings, _ := Parse(nested, catalog)
 	return len(settings.Warnings) == 0

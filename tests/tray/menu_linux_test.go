@@ -136,6 +136,18 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 	})
 }
 
+func TestARefreshThatFailsSaysSo(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	signIn(s.Home)
+	s.Start()
+	s.await("Week 50% used")
+	s.Providers.Handle(harness.ClaudeUsage, harness.Reply(http.StatusServiceUnavailable, `{}`))
+	s.click("Refresh")
+	s.awaitNotice("No plan was read: Claude was not read")
+	s.await("Claude · Max 5x · unavailable, retry at ", "Week 50% used")
+}
+
 func TestFirstRunOffersTheToolsThatWereFound(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)

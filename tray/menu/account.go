@@ -104,19 +104,15 @@ func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string
 	if phrase != "" && !account.Pace(l, now).NearlyOut() {
 		reset = ""
 	}
-	// A status line renews some windows and not others.
-	if lastRead, _ := account.LastRead(now); lastRead.Sub(l.ReadAt) >= laggingAfter {
+	if l.Stale(now) && !account.Stale(now) { // a status line renews some windows and not others
 		age = "read " + text.Ago(l.ReadAt, now)
 	}
 	return dotted(title+" "+text.Percent(*l.Percent)+" used", phrase, reset, age)
 }
 
-// laggingAfter is longer than any interval between readings.
-const laggingAfter = 15 * time.Minute
-
 func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level {
 	tone := [...]icon.Tone{icon.Calm, icon.Warning, icon.Critical}[account.Pace(l, now).Severity()]
-	if account.Stale(now) {
+	if l.Stale(now) {
 		tone = icon.Stale
 	}
 	return icon.NewLevel(*l.Percent, tone)
