@@ -64,7 +64,7 @@ func TestEveryProviderMeetsTheSameFaults(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					m := r.signedIn(t)
-					m.replies[r.address] = fault.reply
+					m.replies[r.address], m.replies[olderGoAddress] = fault.reply, fault.reply
 					_, problem := m.ask(m.only())
 					if problem == nil {
 						t.Fatal("got a reading")
@@ -72,6 +72,9 @@ func TestEveryProviderMeetsTheSameFaults(t *testing.T) {
 					equal(t, "status", problem.Status, fault.want)
 					equal(t, "throttled", problem.Throttled, fault.throttled)
 					equal(t, "wait", problem.RetryAfter, fault.wait)
+					if r.id == "opencode" && name == "401" { // its older path is tried once
+						m.requests = m.requests[1:]
+					}
 					equal(t, "requests", len(m.requests), 1)
 					equal(t, "says what to do in a second sentence: "+problem.Message, strings.Contains(problem.Message, ". "), true)
 					harness.Lacks(t, problem.Message, serverText, r.token, m.host.Home)

@@ -32,6 +32,9 @@ func FuzzLocalFiles(f *testing.F) {
 		{"gemini", ".gemini/settings.json", `{"security":{"auth":{"selectedType":"vertex-ai"}}}`},
 		{"grok", ".grok/logs/unified.jsonl", "unified.jsonl"},
 		{"copilot", ".config/gh/hosts.yml", "gh-hosts.yml"},
+		{"minimax", ".codex/config.toml", "codex-config.toml"},
+		{"kimi", ".kimi-code/config.toml", "config.toml"},
+		{"opencode", openCodeSettings, "config.jsonc"},
 	}
 	for _, r := range routes {
 		files = append(files, struct{ id, name, sample string }{r.id, r.file, r.signIn})

@@ -11,7 +11,10 @@ import (
 	"brimline/providers/cursor"
 	"brimline/providers/gemini"
 	"brimline/providers/grok"
+	"brimline/providers/keyplan"
 	"brimline/providers/local"
+	"brimline/providers/opencode"
+	"brimline/providers/pi"
 )
 
 // All returns every provider, in the order they are shown.
@@ -23,6 +26,12 @@ func All(h host.Host) provider.List {
 		grok.New(h),
 		cursor.New(h),
 		copilot.New(h),
+		keyplan.Zai(h),
+		keyplan.Kimi(h),
+		keyplan.MiniMax(h),
+		opencode.New(h),
+		keyplan.OpenRouter(h),
+		pi.New(h),
 		local.New(h),
 	)
 }

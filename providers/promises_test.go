@@ -112,10 +112,11 @@ func TestWithNothingInstalledThereIsOneAccountThatSaysWhatToDo(t *testing.T) {
 }
 
 func TestASignInShowsThatItsToolIsInstalled(t *testing.T) {
-	programs := map[string]string{"claude": "claude", "chatgpt": "codex", "gemini": "gemini", "grok": "grok", "cursor": "cursor-agent", "copilot": "copilot"}
+	programs := map[string]string{"claude": "claude", "chatgpt": "codex", "gemini": "gemini", "grok": "grok", "cursor": "cursor-agent", "copilot": "copilot", "opencode": "opencode"}
 	for id, file := range map[string]string{
 		"claude": ".claude-work/.claude.json", "chatgpt": ".codex/auth.json", "gemini": ".gemini/settings.json",
 		"grok": ".grok/auth.json", "cursor": cursorDatabase, "copilot": copilotDatabase,
+		"kimi": ".kimi-code/config.toml", "opencode": openCodeDatabase, "pi": ".pi/agent/settings.json",
 	} {
 		m := newMachine(t, id, january)
 		// A program in /usr/local/bin is found whatever the home.

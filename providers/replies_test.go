@@ -86,6 +86,37 @@ var replies = map[string]map[string]string{
 		`{"quota_snapshots":{"premium_interactions":{"entitlement":300,"remaining":-1}}}`: "month 100%",
 		`{"login":"sam-sample","access_type_sku":"no_access"}`:                            "not_readable",
 	},
+	"zai": {
+		"credits.json":    "Pro; 5h 40% to Nov 10 15:00; week 15% to Nov 16 00:00",
+		"older-plan.json": "Lite; 5h 0%",
+		"bad-key.json":    "reconnect",
+		"no-plan.json":    "not_readable",
+
+		`{"success":true,"data":{"limits":[]}}`:     "note",
+		`{"success":false,"code":500,"msg":"busy"}`: "unavailable",
+	},
+	"kimi": {
+		"counts.json":   "5h 25% to Nov 10 15:00; week 35% to Nov 16 00:00",
+		"ratios.json":   "5h 12.5% to Nov 10 15:00; month 60% to Nov 24 00:00",
+		"disagree.json": "5h 0% to Nov 10 15:00; week 100% to Nov 16 00:00",
+	},
+	"minimax": {
+		"percent.json": "5h 28% to Nov 10 15:00; week 9% to Nov 16 00:00",
+		"spent.json":   "5h 100% to Nov 10 15:00",
+		"counts.json":  "5h 20% to Nov 10 15:00",
+		"bad-key.json": "reconnect",
+
+		`{"model_remains":[{"model_name":"general","current_interval_status":3,"current_weekly_status":3,"current_interval_remaining_percent":100}]}`: "not_readable",
+	},
+	"opencode": {"go-usage.json": "5h 0%; week 100% to Nov 16 00:00; month 64% to Nov 24 00:00"},
+	"openrouter": {
+		"key.json":          "month 25% to Dec 1 00:00",
+		"key-no-limit.json": "wallet 10 of ? USD; note",
+
+		`{"data":{"limit":10,"limit_remaining":9,"limit_reset":"weekly"}}`: "week 10% to Nov 16 00:00",
+		`{"data":{"limit":10,"limit_remaining":-1,"limit_reset":"daily"}}`: "day 100% to Nov 11 00:00",
+		`{"data":{"limit":10,"limit_remaining":5,"limit_reset":null}}`:     "period 50%",
+	},
 }
 
 func TestReplies(t *testing.T) {
@@ -114,6 +145,7 @@ func TestErrorReplies(t *testing.T) {
 		{"cursor", `{"title":"Vercel Security Checkpoint"}`, 403, usage.StatusUnavailable, "still signed in"},
 		{"copilot", "error-401.json", 401, usage.StatusReconnect, "`gh auth login --insecure-storage`"},
 		{"copilot", `{}`, 404, usage.StatusNotReadable, "no Copilot plan"},
+		{"opencode", "go-403.json", 403, usage.StatusNotReadable, "no OpenCode Go plan"},
 	} {
 		r := routeOf(c.id)
 		m := r.signedIn(t)

@@ -51,6 +51,31 @@ var routes = []route{
 		file: ".config/github-copilot/apps.json", signIn: "apps.json", token: "ghu_SAMPLEeditor",
 		reply: "user-pro.json", halfKnown: `{"token_based_billing":true,"quota_snapshots":{"premium_interactions":{"entitlement":1500,"left":3}}}`,
 	},
+	{
+		id: "zai", now: november, address: "api.z.ai/api/monitor/usage/quota/limit",
+		file: claudeSettings, signIn: pointedAt("https://api.z.ai/api/anthropic", "SAMPLE.zai"), token: "SAMPLE.zai",
+		reply: "credits.json", halfKnown: `{"data":{"limits":[{"type":"CREDIT_LIMIT","percentage":5},{"type":"CREDIT_LIMIT","percentage":{"used":97}}]}}`,
+	},
+	{
+		id: "kimi", now: november, address: "api.kimi.ai/coding/v1/usages",
+		file: openCodeAuth, signIn: `{"kimi-code-plan-global": {"type": "api", "key": "sk-kimi-SAMPLE"}}`, token: "sk-kimi-SAMPLE",
+		reply: "ratios.json", halfKnown: `{"usages":{"limit_5h":{"used_ratio":0.1},"limit_7d":{"used":0.97}}}`,
+	},
+	{
+		id: "minimax", now: november, address: "api.minimax.io/v1/token_plan/remains",
+		file: claudeSettings, signIn: pointedAt("https://api.minimax.io/anthropic", "sk-cp-SAMPLE"), token: "sk-cp-SAMPLE",
+		reply: "percent.json", halfKnown: `{"model_remains":[{"model_name":"general","current_interval_remaining_percent":70,"current_weekly_remaining_percent":"low"}]}`,
+	},
+	{
+		id: "opencode", now: november, address: "opencode.ai/inference/go/v1/usage",
+		file: openCodeAuth, signIn: `{"opencode-go": {"type": "api", "key": "oc_sk_SAMPLE"}}`, token: "oc_sk_SAMPLE",
+		reply: "go-usage.json", halfKnown: `{"usage":{"rolling":{"percent":3},"weekly":{"used":97},"monthly":{"percent":3}}}`,
+	},
+	{
+		id: "openrouter", now: november, address: "openrouter.ai/api/v1/key",
+		file: openCodeAuth, signIn: `{"openrouter": {"type": "api", "key": "sk-or-SAMPLE"}}`, token: "sk-or-SAMPLE",
+		reply: "key.json", halfKnown: `{"data":{"limit":40,"limit_remaining":{"usd":1},"usage_monthly":39}}`,
+	},
 }
 
 func routeOf(id string) route {

@@ -25,7 +25,7 @@ func (a *App) OpenBundle(ctx context.Context) (opened bool, err error) {
 // welcome opens the page at the first start, where it asks which of the tools that were found to count.
 func (a *App) welcome(ctx context.Context) {
 	settings, err := a.Settings.Load()
-	found := func(p provider.Provider) bool { return settings.Undecided(p.Info().ID) && p.Installed() }
+	found := func(p provider.Provider) bool { return settings.Undecided(p.Info().ID) && provider.Found(p, settings) }
 	// macOS can hide a new item, and then the page is the only sign that the app runs.
 	worthOpening := a.Desktop.OS == host.MacOS || settings.Unwritten || (err == nil && slices.ContainsFunc(a.Providers(settings), found))
 	if err != nil || a.Samples || !worthOpening {

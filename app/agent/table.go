@@ -50,4 +50,8 @@ var table = []Agent{{
 	Folders:  Layout{Default: ".cursor"},
 	Programs: []string{"cursor-agent", "cursor"}, Traces: []string{"."},
 	Server: Server{File: ConfigFile{Name: "mcp.json", Syntax: AnySyntax}},
+}, {
+	ID: "opencode", Name: "OpenCode", Provider: "opencode",
+	Folders:  Layout{Default: ".config/opencode"},
+	Programs: []string{"opencode"}, Traces: []string{"."},
 }}

@@ -31,6 +31,11 @@ func (s Settings) Undecided(provider string) bool {
 	return !s.Providers[provider] && !s.Decided[provider]
 }
 
+// TurnedOff reports whether config.json turns the provider off.
+func (s Settings) TurnedOff(provider string) bool {
+	return !s.Providers[provider] && s.Decided[provider]
+}
+
 // Visible leaves out the hidden accounts.
 func Visible(accounts []usage.NamedAccount) []usage.NamedAccount {
 	return slices.DeleteFunc(slices.Clone(accounts), func(a usage.NamedAccount) bool { return a.Hidden })

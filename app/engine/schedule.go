@@ -38,7 +38,7 @@ func (r *run) findTools() {
 	r.installed, r.toolsFoundAt = map[string]bool{}, r.Now()
 	for _, s := range r.sources {
 		if r.settings.Providers[s.info.ID] || r.settings.Undecided(s.info.ID) {
-			r.installed[s.info.ID] = s.Installed()
+			r.installed[s.info.ID] = provider.Found(s.Provider, r.settings)
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (c *collector) follow(accounts []usage.Account, settings config.Settings) (
 		}
 		for _, folder := range account.Folders {
 			id := spend.FolderID(account.Provider, folder)
-			if followed[id] != nil {
+			if followed[id] != nil || (folder.Via != nil && folder.Via.Provider != account.Provider) {
 				continue
 			}
 			f := c.folders[id]

@@ -87,8 +87,9 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	}
 	err = s.totals.enter(ctx, found.events, nil, now)
 	for _, r := range s.totals.replies {
-		r.Account = spend.Owner(accounts, r.label)
-		update.Replies = append(update.Replies, r.Reply)
+		if r.Account = spend.PlanAccount(accounts, r.label); r.Account != "" {
+			update.Replies = append(update.Replies, r.Reply)
+		}
 	}
 	if len(found.events) > 0 && err == nil {
 		s.overview.Stamp, err = s.Store.DaysStamp()

@@ -74,7 +74,7 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 			}
 			before, after := file.Add(e)
 			grew = grew || before != after
-			if after.Sum() > before.Sum() && after.At > recent && after.Label.Route == spend.RoutePlan && after.Label.Account != spend.UnknownAccount {
+			if after.Sum() > before.Sum() && after.At > recent {
 				replies = append(replies, t.reply(before, after, packed.Took[e.Key]))
 			}
 		})

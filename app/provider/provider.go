@@ -21,6 +21,18 @@ type Provider interface {
 	SignIns(ctx context.Context, settings config.Settings) []SignIn
 }
 
+// KeyFinder is a Provider that is used with a key in other tools' settings, so that only those show it to be in use.
+type KeyFinder interface {
+	// HasKey opens those settings, and sends nothing.
+	HasKey(config.Settings) bool
+}
+
+// Found reports whether a provider's tool, or a key for it, is on this machine.
+func Found(p Provider, settings config.Settings) bool {
+	finder, keyed := p.(KeyFinder)
+	return p.Installed() || (keyed && settings.ReadTokens && !settings.TurnedOff(p.Info().ID) && finder.HasKey(settings))
+}
+
 // SignIn is an account as found in one place.
 type SignIn struct {
 	usage.Identity

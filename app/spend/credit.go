@@ -37,6 +37,8 @@ func (c Credit) Provider(label Label) usage.ProviderInfo {
 		return OtherEndpoints
 	case label.Route.OnThisMachine():
 		return c.providerWhere(func(p usage.ProviderInfo) bool { return p.OnThisMachine })
+	case label.Plan != "":
+		return c.providerWhere(func(p usage.ProviderInfo) bool { return p.ID == label.Plan })
 	}
 	return c.LoggedBy(label)
 }
@@ -44,10 +46,10 @@ func (c Credit) Provider(label Label) usage.ProviderInfo {
 // Assign gives a label its present account, and reports whether it may be shown:
 // its provider is on, and its account is not hidden.
 func (c Credit) Assign(label *Label) (visible bool) {
-	if c.Settings.Accounts[label.Account].Hidden { // also once someone else has its folder
+	logged := label.Account
+	if *label = Resolve(c.Accounts, *label); label.Plan == "" && c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
 		return false
 	}
-	label.Account = Owner(c.Accounts, *label)
 	credited := c.Provider(*label).ID
 	if !c.Settings.Providers[label.Source] || c.LoggedBy(*label).ID == "" || (label.Route != RouteOther && !c.Settings.Providers[credited]) {
 		return false

@@ -57,6 +57,9 @@ type Label struct {
 	Source  string `json:"source"` // the provider whose log it is
 	Route   Route  `json:"route,omitempty"`
 	Runtime string `json:"runtime,omitempty"` // the local server, where it may log the request too
+	// Service is the logging agent's name for some other service, and Plan that service's provider, where either is known.
+	Service string `json:"service,omitempty"`
+	Plan    string `json:"plan,omitempty"`
 	Account string `json:"account,omitempty"`
 	Folder  string `json:"folder,omitempty"`  // see FolderID
 	Session string `json:"session,omitempty"` // the id by which the agent resumes it

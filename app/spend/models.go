@@ -28,7 +28,7 @@ func MakersOf(model string, catalog usage.Catalog) (providers []string) {
 func (c Credit) SessionModel(sessions []Session, account, id string, now time.Time) (model string) {
 	most, from := -1.0, now.Add(-BurnWindow).UnixMilli()
 	for _, session := range sessions {
-		if session.Route != RoutePlan || Owner(c.Accounts, session.Label) != account {
+		if PlanAccount(c.Accounts, session.Label) != account {
 			continue
 		}
 		if id != "" && session.Session == id {
@@ -53,7 +53,7 @@ func (c Credit) LastDaysModel(detail []Row, account string) string {
 	var best string
 	used := map[string]float64{}
 	for _, row := range detail {
-		if row.Day < lastDay || row.Route != RoutePlan || Owner(c.Accounts, row.Label) != account {
+		if row.Day < lastDay || PlanAccount(c.Accounts, row.Label) != account {
 			continue
 		}
 		if row.Day > lastDay {

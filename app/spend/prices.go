@@ -112,6 +112,9 @@ func ModelID(model string) string {
 	if _, bare, prefixed := strings.Cut(id, "anthropic."); prefixed {
 		id = strings.TrimSuffix(strings.TrimSuffix(bare, ":0"), "-v1")
 	}
+	if strings.HasPrefix(id, "claude-") { // as Copilot and OpenRouter spell them: "claude-opus-4.7-1m"
+		id = strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(id, "-internal"), "-1m"), ".", "-")
+	}
 	for _, layout := range []string{"-20060102", "@20060102", "-2006-01-02"} {
 		if cut := len(id) - len(layout); cut > 0 {
 			if _, err := time.Parse(layout, id[cut:]); err == nil {

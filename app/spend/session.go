@@ -44,7 +44,7 @@ type quietPart struct {
 type sessionSet map[uint64]Session
 
 func (s sessionSet) add(part Session) {
-	key := Hash([]byte(part.Source), []byte(part.Route), []byte(part.Account), []byte(part.Session))
+	key := Hash([]byte(part.Source), []byte(part.Route), []byte(part.Service), []byte(part.Account), []byte(part.Session))
 	whole, known := s[key]
 	if !known {
 		whole.Started = part.Started

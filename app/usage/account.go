@@ -40,6 +40,22 @@ type Folder struct {
 	Spelling string `json:"spelling,omitempty"`
 	// Links are other paths, in the form of Path, that lead to the folder.
 	Links []string `json:"links,omitempty"`
+	// Via is set on the folder of another provider's agent, which holds this account's key. It is never the Default.
+	Via *Via `json:"via,omitempty"`
+}
+
+// Via says how an agent reaches a plan that is not its maker's.
+type Via struct {
+	Provider string `json:"provider"`          // the agent's own
+	Default  bool   `json:"default,omitempty"` // the folder is the agent's default one
+	// Services are the agent's names for the plan. Selected means that it uses one of them unless told otherwise.
+	Services []string `json:"services"`
+	Selected bool     `json:"selected,omitempty"`
+}
+
+// Serves reports whether the agent's requests to a service go to this plan. With no name, the selected one is meant.
+func (v Via) Serves(service string) bool {
+	return slices.Contains(v.Services, service) || (service == "" && v.Selected)
 }
 
 // HasFolder reports whether the path, in the form of Folder.Path, leads to one of the folders.
@@ -130,7 +146,7 @@ func (a Account) Folder() Folder {
 
 // WorkingFolder is the one to start an agent in: the first can be signed out while another is not.
 func (a Account) WorkingFolder() Folder {
-	if i := slices.IndexFunc(a.Folders, func(f Folder) bool { return f.Path == a.ReadFrom }); i >= 0 {
+	if i := slices.IndexFunc(a.Folders, func(f Folder) bool { return f.Path == a.ReadFrom && f.Via == nil }); i >= 0 {
 		return a.Folders[i]
 	}
 	return a.Folder()

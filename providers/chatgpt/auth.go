@@ -86,7 +86,11 @@ func parseAuth(stored gjson.Result) (auth, error) {
 	case access == "" && mode != "" && mode != "chatgpt":
 		return auth{}, errOtherStore
 	}
-	identity, grant := signin.Claims(stored.Get("tokens.id_token").Str), signin.Claims(access)
+	return authOf(stored.Get("tokens.id_token").Str, access, stored.Get("tokens.account_id").Str), nil
+}
+
+func authOf(idToken, access, workspace string) auth {
+	identity, grant := signin.Claims(idToken), signin.Claims(access)
 	claim := func(name string) gjson.Result {
 		path := gjson.Escape("https://api.openai.com/auth") + "." + name
 		if value := identity.Get(path); value.Type != gjson.Null {
@@ -97,9 +101,9 @@ func parseAuth(stored gjson.Result) (auth, error) {
 	return auth{
 		access:     access,
 		user:       cmp.Or(claim("chatgpt_user_id").Str, claim("user_id").Str),
-		workspace:  cmp.Or(stored.Get("tokens.account_id").Str, claim("chatgpt_account_id").Str),
+		workspace:  cmp.Or(workspace, claim("chatgpt_account_id").Str),
 		email:      field.Name(identity.Get("email")),
 		plan:       claim("chatgpt_plan_type").Str,
 		government: claim("chatgpt_account_is_fedramp").Bool(),
-	}, nil
+	}
 }

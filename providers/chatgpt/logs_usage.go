@@ -53,7 +53,9 @@ func (r *rollout) count(key uint64, stamp, model []byte, tokens spend.Tokens, ou
 	if r.label = r.Label; len(model) > 0 {
 		logs.SetName(&r.label.Model, model)
 	}
-	r.label.Route, r.label.Runtime = r.route(r.label.Model)
+	if r.label.Route, r.label.Runtime = r.route(r.label.Model); r.label.Route == spend.RouteOther {
+		r.label.Service = r.Service
+	}
 	if tokens.Sum() == 0 {
 		return true
 	}

@@ -13,6 +13,7 @@ import (
 	"brimline/app/usage"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/keychain"
+	"brimline/providers/internal/keys"
 	"brimline/providers/internal/signin"
 )
 
@@ -30,6 +31,7 @@ var modelPrices []byte
 type Provider struct {
 	host     host.Host
 	keychain keychain.Reader
+	others   keys.Finder
 }
 
 // New returns the provider for a machine.
@@ -62,9 +64,14 @@ func (p *Provider) Installed() bool { return layout.Installed(p.host, "codex") }
 
 // SignIns implements provider.Provider with one sign-in for each home.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
-	return layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
+	found := layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
 		return p.signIn(ctx, folder, settings.ReadTokens)
 	})
+	others := p.inOpenCode(ctx, settings)
+	if len(others) > 0 && len(found) == 1 && !host.Exists(p.host.Expand(found[0].Folder.Path)) {
+		return others // Codex itself is not used
+	}
+	return append(found, others...)
 }
 
 func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {

@@ -15,12 +15,13 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 	dir := p.host.Expand(folder.Path)
 	roots := []logs.Root{transcripts(filepath.Join(dir, "projects"))}
 	if folder.Default {
-		roots = append(roots, transcripts(filepath.Join(p.host.ConfigHome(), "claude", "projects")))
-	}
-	if folder.Default && p.host.OS == host.MacOS {
-		desktop := transcripts(p.host.Expand("~/Library/Application Support/Claude/local-agent-mode-sessions"))
+		settings := p.host.ConfigHome()
+		if p.host.OS == host.MacOS {
+			settings = p.host.Expand("~/Library/Application Support")
+		}
+		desktop := transcripts(filepath.Join(settings, "Claude", "local-agent-mode-sessions"))
 		desktop.Match = func(path string) bool { return isTranscript(path) && strings.Contains(path, "/.claude/projects/") }
-		roots = append(roots, desktop)
+		roots = append(roots, transcripts(filepath.Join(p.host.ConfigHome(), "claude", "projects")), desktop)
 	}
 	// Claude Code lists its running processes in the first, and typed prompts in the second.
 	return logs.Follow(p.host, roots...).WithMarkers(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))

@@ -11,6 +11,7 @@ import (
 	"brimline/app/provider"
 	"brimline/app/usage"
 	"brimline/providers/internal/keychain"
+	"brimline/providers/internal/keys"
 	"brimline/providers/internal/signin"
 )
 
@@ -23,6 +24,7 @@ const (
 type Provider struct {
 	host     host.Host
 	keychain keychain.Reader
+	others   keys.Finder
 }
 
 // New returns the provider for a machine.
@@ -43,11 +45,36 @@ func (*Provider) Info() usage.ProviderInfo {
 
 // Installed implements provider.Provider. It ignores gh, which says nothing of a Copilot plan.
 func (p *Provider) Installed() bool {
-	return signin.Installed(p.host, "copilot", p.editorFolder().Dir, "~/.copilot")
+	return signin.Installed(p.host, "copilot", p.editorFolder().Dir, p.cliFolder().Dir)
 }
 
-// SignIns implements provider.Provider with one sign-in for each token, all of one account.
+// SignIns implements provider.Provider with one sign-in for each token, and one for the CLI's logs, all of one account.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
+	found := p.ownSignIns(ctx, settings)
+	if others := p.inOpenCode(ctx, settings, found[0].Identity); len(others) > 0 {
+		found = append(slices.DeleteFunc(found, func(s provider.SignIn) bool { return s.Ask == nil && s.Problem.Status != usage.StatusUnavailable }), others...)
+	}
+	if cli := p.cliFolder(); host.Exists(cli.File("session-state")) {
+		found = append(found, provider.SignIn{Identity: found[0].Identity, Folder: cli.Folder})
+	}
+	return found
+}
+
+// inOpenCode leaves out a sign-in to GitHub Enterprise, which has a base URL.
+func (p *Provider) inOpenCode(ctx context.Context, settings config.Settings, identity usage.Identity) []provider.SignIn {
+	found, _ := p.others.SignIns(ctx, p.host, keys.OpenCodeIfOn(p.host, settings), func(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
+		s := provider.SignIn{Identity: identity}
+		if signin.Lapsed(e.Expires, p.host.Now()) {
+			s.Problem = advice.Expired()
+		} else {
+			s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, e.Secret, advice) }
+		}
+		return s, e.Service == "github-copilot" && e.OAuth && e.BaseURL == ""
+	})
+	return found
+}
+
+func (p *Provider) ownSignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	if !settings.ReadTokens {
 		return p.without(p.editorFolder(), signin.Advice.NeedsToken)
 	}
@@ -99,7 +126,7 @@ func (p *Provider) signIns(tokens []token) []provider.SignIn {
 	for i, t := range tokens {
 		signIns[i] = provider.SignIn{
 			Identity: identity, Folder: t.folder.Folder, TokenHash: usage.ShortHash(t.secret),
-			Ask: func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, t) },
+			Ask: func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, t.secret, p.adviceFor(t.folder)) },
 		}
 	}
 	return signIns

@@ -23,22 +23,22 @@ const (
 	usageURL = "https://api.github.com/copilot_internal/user"
 )
 
-func (p *Provider) fetch(ctx context.Context, t token) (usage.Reading, error) {
+func (p *Provider) fetch(ctx context.Context, token string, advice signin.Advice) (usage.Reading, error) {
 	return endpoint.Read(ctx, p.host, endpoint.Request{
-		Service: service, URL: usageURL, Refused: p.adviceFor(t.folder).Refused(),
-		Header:  map[string]string{"Authorization": "token " + t.secret},
-		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, t.folder) },
+		Service: service, URL: usageURL, Refused: advice.Refused(),
+		Header:  map[string]string{"Authorization": "token " + token},
+		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, advice.Folder) },
 	}, parseUser)
 }
 
-func explain(reply endpoint.Reply, folder signin.Folder) *provider.Problem {
+func explain(reply endpoint.Reply, folder string) *provider.Problem {
 	wantsPause := reply.Header.Get("Retry-After") != "" || reply.Header.Get("X-Ratelimit-Remaining") == "0"
 	switch {
 	case reply.Status == http.StatusForbidden && wantsPause:
 		return endpoint.Throttled(service, reply)
 	case reply.Status == http.StatusNotFound || gjson.GetBytes(reply.Body, "access_type_sku").Str == "no_access":
 		problem := signin.Problem(usage.StatusNotReadable,
-			"The GitHub account in %s has no Copilot plan. Sign in with one that has, or run `brimline providers off copilot`.", folder.Path)
+			"The GitHub account in %s has no Copilot plan. Sign in with one that has, or run `brimline providers off copilot`.", folder)
 		problem.NoPlan = true
 		return problem
 	}

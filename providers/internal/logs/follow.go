@@ -42,6 +42,8 @@ type Root struct {
 	// Match chooses the files, and Parser starts on one.
 	Match  func(path string) bool
 	Parser func(path string) Parser
+	// Database stands in for Parser where the files are SQLite's.
+	Database func() Database
 	// Parent, if set, gives the path of the log that a subagent's belongs to, or "".
 	Parent func(path string) string
 }

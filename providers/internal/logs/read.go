@@ -44,7 +44,7 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 	if err != nil {
 		return spend.Findings{}, err
 	}
-	out := Output{Zone: s.now.Location(), scan: s, payers: start.Payers, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
+	out := s.output(start)
 	lines := lineReader{again: file, long: &s.long, each: func(line []byte) bool { return parser.Line(line, &out) }}
 	if child, ok := parser.(Child); ok && start.Parent.Parser != nil {
 		child.Inherit(start.Parent.Parser)
@@ -74,6 +74,26 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 	next.Limits = slices.DeleteFunc(out.figures, func(l usage.Limit) bool { return l.HasReset(s.now) })
 	out.release()
 	return spend.Findings{Cursor: next, Events: out.days, Limits: out.limits}, err
+}
+
+func (s *scan) output(start spend.Start) Output {
+	return Output{Zone: s.now.Location(), scan: s, payers: start.Payers, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
+}
+
+// Database reads the calls that were added to a database. Its exported fields are stored, as a Parser's are.
+type Database interface {
+	Read(ctx context.Context, path string, out *Output) (skipped int, err error)
+}
+
+func (s *scan) readDatabase(ctx context.Context, path string, db Database, start spend.Start) (found spend.Findings, err error) {
+	out := s.output(start)
+	_ = json.Unmarshal(start.Cursor.Parser, db) // without a cursor it starts over
+	if found.Cursor.Skipped, err = db.Read(ctx, path, &out); err == nil {
+		found.Cursor.Parser, err = json.Marshal(db)
+	}
+	out.release()
+	found.Events = out.days
+	return found, err
 }
 
 // mark hashes the file's inode, and the first and last 128 bytes before the offset.

@@ -19,3 +19,12 @@ func ServedBy(runtime, model string) (spend.Route, string) {
 	}
 	return spend.RouteLocal, runtime
 }
+
+// SentTo labels a request of an agent that has no plan of its own, by its name for the service.
+func SentTo(service, model string) spend.Label {
+	label := spend.Label{Route: spend.RouteOther, Service: service, Model: model, Account: spend.UnknownAccount}
+	if service == Ollama || service == LMStudio {
+		label.Route, label.Runtime = ServedBy(service, model)
+	}
+	return label
+}

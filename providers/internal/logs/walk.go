@@ -77,6 +77,10 @@ func (w *walk) visitDir(p logPath, info *unix.Stat_t) {
 func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	w.files.add(p)
 	var facts [24]byte
+	var log unix.Stat_t
+	if p.root.Database != nil && unix.Stat(p.path+"-wal", &log) == nil { // takes the writes while the database is open
+		info.Size, p.changed = info.Size+log.Size, max(p.changed, log.Mtim.Nano())
+	}
 	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size))
 	binary.LittleEndian.PutUint64(facts[8:], uint64(p.changed))
 	binary.LittleEndian.PutUint64(facts[16:], info.Ino)
@@ -93,6 +97,10 @@ func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 
 func (f *Follower) reader(p logPath, s *scan) func(context.Context, spend.Start) (spend.Findings, error) {
 	return func(ctx context.Context, start spend.Start) (spend.Findings, error) {
+		if p.root.Database != nil {
+			found, err := s.readDatabase(ctx, p.path, p.root.Database(), start)
+			return found, f.unreadable(p, err)
+		}
 		found, err := s.read(ctx, p.path, p.root.Parser(p.path), start)
 		return found, f.unreadable(p, err)
 	}

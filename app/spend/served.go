@@ -1,0 +1,54 @@
+package spend
+
+import (
+	"slices"
+
+	"brimline/app/usage"
+)
+
+// Resolve gives a label its present account. A request that an agent sent to some other provider's
+// plan becomes that plan's. Logs do not name the key, so that goes by the agent's settings of today.
+func Resolve(accounts []usage.Account, label Label) Label {
+	server, found := serverOf(accounts, label)
+	if !found {
+		if label.Account = Owner(accounts, label); label.Route == RouteOther {
+			label.Plan = ""
+		}
+		return label
+	}
+	label.Account, label.Plan, label.Route = server.ID, server.Provider, RoutePlan
+	if server.APIKey {
+		label.Route = RouteKey
+	}
+	return label
+}
+
+// PlanAccount is the id of the account whose plan a request used, or "" if it used none or that is unknown.
+func PlanAccount(accounts []usage.Account, label Label) string {
+	if label = Resolve(accounts, label); label.Route != RoutePlan || label.Account == UnknownAccount {
+		return ""
+	}
+	return label.Account
+}
+
+func serverOf(accounts []usage.Account, label Label) (server usage.Identity, found bool) {
+	if label.Route != RouteOther && label.Route != RouteKey {
+		return server, false
+	}
+	serves := func(f usage.Folder) bool {
+		return f.Via != nil && f.Via.Provider == label.Source && f.Via.Serves(label.Service) && FolderID(label.Source, f) == label.Folder
+	}
+	for _, account := range accounts {
+		// The logging tool's own models, on a key, can only have come from a reseller.
+		if (label.Route == RouteOther || account.APIKey) && slices.ContainsFunc(account.Folders, serves) {
+			return account.Identity, true
+		}
+		if account.Provider == label.Plan && !account.APIKey && account.EverSignedIn() {
+			if server = account.Identity; found {
+				server.ID = UnknownAccount
+			}
+			found = true
+		}
+	}
+	return server, found
+}

@@ -1,0 +1,153 @@
+// Package keys finds the keys and tokens that agents keep for services other than their maker's.
+package keys
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"brimline/app/agent"
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/text"
+	"brimline/app/usage"
+	"brimline/providers/internal/signin"
+)
+
+// Entry is one service in an agent's settings.
+type Entry struct {
+	Service string // the agent's name for it
+	BaseURL string // "" where that name implies it
+	Secret  string
+	// Selected means that the agent uses it unless told otherwise.
+	Selected bool
+
+	// OAuth marks an access token, which may lapse and may name its account.
+	OAuth   bool
+	Expires time.Time
+	Account string
+}
+
+// Store is one folder of one agent.
+type Store struct {
+	agent  agent.Agent
+	folder signin.Folder
+	read   func(context.Context, host.Host, signin.Folder) ([]Entry, error)
+}
+
+// Stores lists the folders of Claude Code, Codex and OpenCode, for a plan. Until that
+// is turned on, the folders of a provider that was turned off are left alone.
+func Stores(h host.Host, settings config.Settings, plan string) (stores []Store) {
+	allowed := func(a agent.Agent) bool { return settings.Providers[plan] || !settings.TurnedOff(a.Provider) }
+	add := func(id string, read func(context.Context, host.Host, signin.Folder) ([]Entry, error)) {
+		a, _ := agent.Find(id)
+		if !allowed(a) {
+			return
+		}
+		for _, folder := range (signin.Layout{Layout: a.Folders}).Folders(h, settings.Folders[a.Provider]) {
+			stores = append(stores, Store{a, folder, read})
+		}
+	}
+	add("claude", inClaudeCode)
+	add("codex", inCodex)
+	if store := openCode(h); allowed(store.agent) {
+		stores = append(stores, store)
+	}
+	return stores
+}
+
+func inClaudeCode(_ context.Context, _ host.Host, folder signin.Folder) ([]Entry, error) {
+	settings, err := signin.ReadObject(folder.File("settings.json"))
+	env := settings.Get("env")
+	base, invalid := url.Parse(env.Get("ANTHROPIC_BASE_URL").Str)
+	if invalid != nil || base.Host == "" {
+		return nil, err
+	}
+	secret := cmp.Or(env.Get("ANTHROPIC_AUTH_TOKEN").Str, env.Get("ANTHROPIC_API_KEY").Str)
+	return []Entry{{Service: text.Name(base.Hostname()), BaseURL: base.String(), Secret: secret, Selected: true}}, nil
+}
+
+func inCodex(_ context.Context, h host.Host, folder signin.Folder) (entries []Entry, err error) {
+	var settings struct {
+		Selected string `toml:"model_provider"`
+		Services map[string]struct {
+			BaseURL  string `toml:"base_url"`
+			Key      string `toml:"experimental_bearer_token"`
+			Variable string `toml:"env_key"`
+		} `toml:"model_providers"`
+	}
+	data, err := signin.ReadText(folder.File("config.toml"))
+	if err == nil && toml.Unmarshal(data, &settings) != nil {
+		return nil, signin.ErrDamaged
+	}
+	for name, s := range settings.Services {
+		if s.BaseURL != "" {
+			entries = append(entries, Entry{Service: name, BaseURL: s.BaseURL, Secret: cmp.Or(h.Getenv(s.Variable), s.Key), Selected: name == settings.Selected})
+		}
+	}
+	return entries, err
+}
+
+// Finder turns a provider's entries into sign-ins. Its zero value is ready.
+type Finder struct {
+	mu   sync.Mutex
+	last map[string][]provider.SignIn // by folder
+}
+
+// Accept gives the sign-in for an entry that belongs to the provider. The Finder sets its Folder.
+type Accept func(Entry, signin.Advice) (provider.SignIn, bool)
+
+// SignIns reads the stores. While one cannot be read, the accounts that it last had stay, as unavailable.
+// If it had none, it is among the unreadable, with a sign-in that has no identity.
+func (f *Finder) SignIns(ctx context.Context, h host.Host, stores []Store, accept Accept) (found, unreadable []provider.SignIn) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	before := f.last
+	f.last = map[string][]provider.SignIn{}
+	for _, store := range stores {
+		path := store.folder.Path
+		advice := signin.Advice{Tool: store.agent.Name, Folder: path, SignIn: "Give " + store.agent.Name + " a valid key or account"}
+		entries, err := store.read(ctx, h, store.folder)
+		if err == nil || signin.Absent(err) {
+			f.last[path] = store.signIns(entries, advice, accept)
+		} else if len(before[path]) == 0 {
+			unreadable = append(unreadable, provider.SignIn{Folder: store.lend(), Problem: advice.Unreadable(err)})
+		} else {
+			for _, s := range before[path] {
+				s.Ask, s.Problem = nil, advice.Unreadable(err)
+				f.last[path] = append(f.last[path], s)
+			}
+		}
+		found = append(found, f.last[path]...)
+	}
+	return found, unreadable
+}
+
+// signIns has one for each account, however many names the agent has for it.
+func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept) (found []provider.SignIn) {
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Service, b.Service) })
+	for _, entry := range entries {
+		signIn, ok := accept(entry, advice)
+		if !ok || entry.Secret == "" {
+			continue
+		}
+		i := slices.IndexFunc(found, func(other provider.SignIn) bool { return other.ID == signIn.ID })
+		if i < 0 {
+			signIn.Folder, signIn.TokenHash = s.lend(), usage.ShortHash(entry.Secret)
+			i, found = len(found), append(found, signIn)
+		}
+		via := found[i].Folder.Via
+		via.Services, via.Selected = append(via.Services, entry.Service), via.Selected || entry.Selected
+	}
+	return found
+}
+
+func (s Store) lend() usage.Folder {
+	return usage.Folder{Path: s.folder.Path, Links: s.folder.Links, Via: &usage.Via{Provider: s.agent.Provider, Default: s.folder.Default}}
+}

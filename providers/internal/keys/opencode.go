@@ -1,0 +1,123 @@
+package keys
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/agent"
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/jsonc"
+	"brimline/providers/internal/field"
+	"brimline/providers/internal/signin"
+	"brimline/providers/internal/sqlite"
+)
+
+// OpenCodeData is the folder with the sign-ins and databases of both versions of OpenCode.
+func OpenCodeData(h host.Host) signin.Folder {
+	dir := h.Getenv("XDG_DATA_HOME")
+	if !filepath.IsAbs(dir) {
+		dir = h.Expand("~/.local/share")
+	}
+	return signin.NewFolder(h, filepath.Join(dir, "opencode"), true)
+}
+
+// OpenCodeIfOn is the store in that folder, for plans that have tools of their own, once the user has turned OpenCode on.
+func OpenCodeIfOn(h host.Host, settings config.Settings) []Store {
+	if store := openCode(h); settings.ReadTokens && settings.Providers[store.agent.Provider] {
+		return []Store{store}
+	}
+	return nil
+}
+
+func openCode(h host.Host) Store {
+	a, _ := agent.Find("opencode")
+	return Store{a, OpenCodeData(h), inOpenCode}
+}
+
+// inOpenCode lays version 2's sign-ins over version 1's, and the settings over both.
+func inOpenCode(ctx context.Context, h host.Host, data signin.Folder) (entries []Entry, err error) {
+	byService := map[string]Entry{}
+	auth, err := signin.ReadObject(data.File("auth.json"))
+	if err != nil && !signin.Absent(err) {
+		return nil, err
+	}
+	for service, stored := range auth.Map() {
+		byService[service] = parseCredential(stored)
+	}
+	rows, err := credentials(ctx, data.File("opencode.db"))
+	if err != nil && !signin.Absent(err) {
+		return nil, err
+	}
+	for _, row := range rows {
+		stored, _ := field.Object([]byte(row[1]))
+		byService[row[0]] = parseCredential(stored)
+	}
+	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
+		// Settings that cannot be read may point a key at another host, so then none is used.
+		settings, err := readJSONC(filepath.Join(h.ConfigHome(), "opencode", name))
+		if err != nil && !signin.Absent(err) {
+			return nil, err
+		}
+		override(byService, settings, h)
+	}
+	for service, entry := range byService {
+		entry.Service = service
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+// credentials lists each service's preferred row last.
+func credentials(ctx context.Context, path string) ([][2]string, error) {
+	tables, err := sqlite.Query(ctx, path, `SELECT name, type FROM sqlite_master WHERE name = 'credential'`)
+	if len(tables) == 0 {
+		return nil, err
+	}
+	return sqlite.Query(ctx, path, `SELECT integration_id, value FROM credential ORDER BY active IS 1, time_created`)
+}
+
+func parseCredential(stored gjson.Result) Entry {
+	if stored.Get("type").Str != "oauth" {
+		return Entry{Secret: stored.Get("key").Str}
+	}
+	return Entry{
+		OAuth: true, Secret: stored.Get("access").Str, Expires: field.Unix(stored.Get("expires"), time.Millisecond),
+		BaseURL: cmp.Or(stored.Get("enterpriseUrl").Str, stored.Get("metadata.enterpriseUrl").Str),
+		Account: cmp.Or(stored.Get("accountId").Str, stored.Get("metadata.accountID").Str),
+	}
+}
+
+func readJSONC(path string) (gjson.Result, error) {
+	data, err := signin.ReadText(path)
+	if err != nil || len(data) == 0 {
+		return gjson.Result{}, err
+	}
+	root, err := jsonc.Parse(data)
+	if err != nil {
+		return gjson.Result{}, signin.ErrDamaged
+	}
+	root.Standardize()
+	return signin.Object(root.Pack(), nil)
+}
+
+func override(byService map[string]Entry, settings gjson.Result, h host.Host) {
+	for _, version := range [][2]string{{"provider", "options"}, {"providers", "settings"}} {
+		for service, own := range settings.Get(version[0]).Map() {
+			entry, options := byService[service], own.Get(version[1])
+			entry.BaseURL = cmp.Or(options.Get("baseURL").Str, own.Get("api").Str, entry.BaseURL)
+			if key := options.Get("apiKey").Str; key != "" && !entry.OAuth {
+				entry.Secret = key
+				if variable, named := strings.CutPrefix(key, "{env:"); named || strings.HasPrefix(key, "{file:") {
+					entry.Secret = h.Getenv(strings.TrimSuffix(variable, "}"))
+				}
+			}
+			byService[service] = entry
+		}
+	}
+}

@@ -1,0 +1,62 @@
+// Package opencode counts the tokens of OpenCode, whichever plan served them, and reads its own Go plan.
+package opencode
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/spend"
+	"brimline/app/usage"
+	"brimline/providers/internal/keys"
+	"brimline/providers/internal/logs"
+	"brimline/providers/internal/signin"
+	"brimline/providers/keyplan"
+)
+
+// Provider covers both versions, which share their folders.
+type Provider struct {
+	*keyplan.Provider
+	host host.Host
+}
+
+// New returns the provider for a machine.
+func New(h host.Host) *Provider { return &Provider{keyplan.OpenCodeGo(h), h} }
+
+// Installed implements provider.Provider.
+func (p *Provider) Installed() bool {
+	return signin.Installed(p.host, "opencode", keys.OpenCodeData(p.host).Dir)
+}
+
+// SignIns implements provider.Provider. Some account always has OpenCode's folder, so that its tokens are counted.
+func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
+	found, data := p.Provider.SignIns(ctx, settings), keys.OpenCodeData(p.host)
+	// The database of version 2 also holds keys, so it counts as a token store.
+	if !settings.ReadTokens || !host.Exists(data.Dir) || slices.ContainsFunc(found, func(s provider.SignIn) bool { return s.Folder.Path == data.Path }) {
+		return found
+	}
+	if problem := found[0].Problem; problem != nil && problem.Status == usage.StatusSignedOut {
+		return []provider.SignIn{{Identity: data.Anonymous(found[0].Provider), Folder: data.Folder,
+			Problem: signin.Problem(usage.StatusNotReadable, "OpenCode has no Go key. Its tokens count for the plans that served them.")}}
+	}
+	return append(found, provider.SignIn{Identity: found[0].Identity, Folder: data.Folder})
+}
+
+// Logs implements spend.Source with the databases.
+func (p *Provider) Logs(folder usage.Folder) spend.Logs {
+	data := keys.OpenCodeData(p.host)
+	if folder.Path != data.Path {
+		return logs.Follow(p.host)
+	}
+	return logs.Follow(p.host, logs.Root{
+		Dir: data.Dir, Enter: func(int, string) bool { return false },
+		Match: func(path string) bool {
+			matches, _ := filepath.Match("opencode*.db", filepath.Base(path))
+			return matches
+		},
+		Database: func() logs.Database { return &database{} },
+	})
+}
