@@ -72,6 +72,8 @@ func (p *parser) topLevel(n jsonc.Node) {
 		s.RefreshMinutes = p.Number(n, 3, 10)
 	case "read_tokens":
 		s.ReadTokens = p.Bool(n)
+	case "status_pages":
+		s.StatusPages = p.Bool(n)
 	case "notify_at":
 		s.NotifyAt = []float64{}
 		p.List(n, func(level jsonc.Node) { s.NotifyAt = append(s.NotifyAt, p.Number(level, 1, 100)) })

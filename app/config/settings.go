@@ -18,6 +18,7 @@ type Settings struct {
 	Pinned         []string            `json:"pinned"`    // the accounts in the menu bar's title, named as Main is
 	RefreshMinutes float64             `json:"refresh_minutes"`
 	ReadTokens     bool                `json:"read_tokens"`
+	StatusPages    bool                `json:"status_pages"`
 	Switches       map[string]bool     `json:"-"` // by the key of a usage.Switch
 	NotifyAt       []float64           `json:"notify_at"`
 	Guard          Guard               `json:"guard"`

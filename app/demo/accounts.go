@@ -107,6 +107,8 @@ func (e Endpoints) reply(r *http.Request) string {
 			"individualUsage": {"plan": {"totalPercentUsed": 53, "autoPercentUsed": 31, "apiPercentUsed": 74}}}`, date(-17*day-4), date(12*day+20))
 	case "cursor.com/api/usage":
 		return `{}`
+	case "cursor.com/api/dashboard/get-filtered-usage-events":
+		return fmt.Sprintf(`{"usageEventsDisplay": [{"timestamp": "%d000", "model": "composer-1", "tokenUsage": {"inputTokens": 2400000, "totalCents": 310}}]}`, unix(-2*day))
 	case "api.github.com/copilot_internal/user":
 		return fmt.Sprintf(`{"login": "example-dev", "copilot_plan": "individual", "token_based_billing": true, "quota_reset_date_utc": %q,
 			"quota_snapshots": {"premium_interactions": {"entitlement": 1500, "percent_remaining": 61}}}`, date(19*day+6))

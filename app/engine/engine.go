@@ -8,6 +8,7 @@ import (
 
 	"brimline/app/budget"
 	"brimline/app/config"
+	"brimline/app/host"
 	"brimline/app/observer"
 	"brimline/app/provider"
 	"brimline/app/usage"
@@ -19,6 +20,8 @@ type Engine struct {
 	Settings  func() (config.Settings, error)
 	Store     Store
 	Now       func() time.Time
+	// Get fetches a status page.
+	Get       func(context.Context, host.Request) (host.Response, error)
 	Logs      LogReader
 	Observers []observer.Observer
 	// Notify shows a notice. It is called on a goroutine of its own.

@@ -62,6 +62,7 @@ type source struct {
 
 	lookedAt time.Time
 	looking  bool
+	checking bool // its status page is being asked
 	demand   demand
 }
 

@@ -97,6 +97,7 @@ func (r *run) look(s *source) {
 			r.addLiveReadings(signIns)
 			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
 			r.mergePassiveReadings()
+			r.checkStatusPage(s)
 			for _, account := range s.accounts {
 				// A change of settings needs a request only where it brought a new token, which regroup has seen.
 				if wanted == demandUser && len(account.signIns) > 0 && !account.asking {
@@ -124,14 +125,18 @@ func (r *run) poll(account *tracked) {
 	account.asking, account.askedAt, account.demand = true, r.Now(), demandNone
 	r.background(func() func() {
 		outcome := r.ask(r.ctx, id, signIns, userAsked)
-		return func() { account.apply(outcome, r.Now()) }
+		return func() {
+			if account.apply(outcome, r.Now()); userAsked && outcome.reading != nil && signIns[0].LogsFollow {
+				r.scanner.demand = max(r.scanner.demand, demandEngine)
+			}
+		}
 	})
 }
 
 // settled reports that everything demanded has been read.
 func (r *run) settled() bool {
 	busy := func(s *source) bool {
-		return s.looking || s.demand != demandNone || slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
+		return s.looking || s.checking || s.demand != demandNone || slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
 	}
 	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy()
 }

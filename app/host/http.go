@@ -4,15 +4,17 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"brimline/app/build"
 )
 
-// Request is an HTTP GET.
+// Request is an HTTP GET or, with a Body, a POST that only asks.
 type Request struct {
 	URL      string
 	Header   map[string]string
+	Body     string
 	Timeout  time.Duration
 	MaxBytes int64
 }
@@ -29,7 +31,11 @@ type Response struct {
 func (h Host) Get(ctx context.Context, r Request) (Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
+	method := http.MethodGet
+	if r.Body != "" {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, method, r.URL, strings.NewReader(r.Body))
 	if err != nil {
 		return Response{}, err
 	}

@@ -51,6 +51,8 @@ type SignIn struct {
 	TokenHash string
 	// MinInterval is for routes that must be used less often than the request budget allows.
 	MinInterval time.Duration
+	// LogsFollow means that the account's logs are at the provider, and are fetched only after a good reading.
+	LogsFollow bool
 	// Problem says why Ask is nil. Both are nil when tokens are not read.
 	Problem *Problem
 

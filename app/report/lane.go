@@ -104,7 +104,7 @@ func (v View) note(account usage.NamedAccount) string {
 	var state, wallet string
 	advice := account.Advice(v.Now)
 	switch cause := account.Judge(v.Now).Cause; cause {
-	case usage.CausePaused, usage.CauseBlocked, usage.CauseOtherModel:
+	case usage.CausePaused, usage.CauseBlocked, usage.CauseOutage, usage.CauseOtherModel:
 		state = text.Sentence(Reason(account, v.Now))
 	case usage.CauseNoFigure:
 		if advice == "" && !account.PaysByUse() {

@@ -32,6 +32,8 @@ func causeWords(account usage.NamedAccount, j usage.Judgement, now time.Time) st
 		return fullWords(account, j.Limit, now)
 	case usage.CauseNoFigure:
 		return whyNoFigure(account, now)
+	case usage.CauseOutage:
+		return "outage at the provider, not a limit"
 	case usage.CauseOldFigure:
 		return "last read " + text.AgoExact(j.Limit.ReadAt, now)
 	case usage.CauseHot:
@@ -86,6 +88,8 @@ func Remark(account usage.NamedAccount, picked bool, now time.Time) string {
 		return "paused until " + text.Clock(account.PausedUntil, now)
 	case usage.CauseBlocked:
 		return "blocked"
+	case usage.CauseOutage:
+		return "outage"
 	case usage.CauseSignIn, usage.CauseNoFigure:
 		return text.Join(", ", useNext, causeWords(account, j, now))
 	case usage.CauseOldFigure:

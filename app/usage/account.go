@@ -123,6 +123,8 @@ type Account struct {
 	FirstUser string `json:"first_user,omitempty"`
 	// VerifiedAt is the time of the last official reading.
 	VerifiedAt time.Time `json:"verified_at,omitzero"`
+	// Service is set only with the status_pages setting.
+	Service ServiceState `json:"service,omitzero"`
 }
 
 // IsBlocked reports whether the provider still refuses work.
@@ -168,12 +170,16 @@ type Snapshot struct {
 	Installed map[string]bool `json:"installed,omitempty"`
 }
 
-// Advice is the account's message, with the time of the next try when that is set.
+// Advice is the account's message, with any outage and the time of the next try.
 func (a Account) Advice(now time.Time) string {
-	if a.Message == "" || !a.RetryAt.After(now) {
-		return a.Message
+	advice := a.Message
+	if advice != "" && a.RetryAt.After(now) {
+		advice += fmt.Sprintf(" Next try in %s.", text.Span(a.RetryAt.Sub(now)))
 	}
-	return fmt.Sprintf("%s Next try in %s.", a.Message, text.Span(a.RetryAt.Sub(now)))
+	if outage := a.Outage(now); outage != "" {
+		return text.Join(" ", "The provider's status page says \""+outage+"\", so a failing request may not be a limit.", advice)
+	}
+	return advice
 }
 
 // WithSpendingCap makes the wallet's cap the limit of an account that has no account-wide window.

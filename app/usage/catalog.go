@@ -36,6 +36,7 @@ type ProviderInfo struct {
 	// ModelPrices is the text of a price file with the models that the provider makes.
 	ModelPrices []byte
 	PriceList   PriceList
+	StatusPage  StatusPage
 	// Switches are the provider's own settings.
 	Switches []Switch
 	// RoutesNote introduces the status line and the switches, where limits arrive only by those.

@@ -32,8 +32,8 @@ func Pick(accounts []NamedAccount, now time.Time) (Room, bool) {
 	return rooms[0], true
 }
 
-// Rooms lists the accounts that have room, best first. Those that are running hot come last,
-// and before them idle ones, then busy ones. Within a group, quota that would otherwise expire goes first.
+// Rooms lists the accounts that have room, best first. Keys that are charged by the token come last,
+// and before them those that are running hot, idle ones, then busy ones. Within a group, quota that would otherwise expire goes first.
 func Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
 	for _, account := range accounts {
 		if room, ok := account.room(now); ok {
@@ -44,7 +44,7 @@ func Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
 		_, aHot := a.FirstToEmpty(now)
 		_, bHot := b.FirstToEmpty(now)
 		return cmp.Or(
-			compareBools(aHot, bHot), compareBools(a.Estimated, b.Estimated),
+			compareBools(a.APIKey, b.APIKey), compareBools(aHot, bHot), compareBools(a.Estimated, b.Estimated),
 			cmp.Compare(a.busy(now), b.busy(now)), cmp.Compare(b.spareRate(now), a.spareRate(now)),
 		)
 	})
@@ -83,7 +83,7 @@ func (a NamedAccount) room(now time.Time) (Room, bool) {
 }
 
 func (a NamedAccount) available(now time.Time) bool {
-	return a.Status.CanWork() && !a.Paused(now) && !a.IsBlocked(now)
+	return a.Status.CanWork() && !a.Paused(now) && !a.IsBlocked(now) && !a.Down(now)
 }
 
 // InTheWay lists the limits that leave the account without room: any at 90%, 5 hours

@@ -31,6 +31,7 @@ const (
 	CauseBlocked                 // by the provider, with no full limit to explain it
 	CauseFull                    // a limit that binds is spent, or freshly read at 90%
 	CauseNoFigure                // no limit that binds has a figure
+	CauseOutage                  // the provider's status page reports a major one
 	CauseOldFigure               // the headline was read over 15 minutes ago
 	CauseHot                     // a limit that binds is running hot
 	CauseOtherModel              // a limit of some other model is at 90%
@@ -65,6 +66,8 @@ func (a NamedAccount) Judge(now time.Time) Judgement {
 		return Judgement{VerdictStop, CauseFull, headline}
 	case len(freshFull) > 0:
 		return Judgement{VerdictStop, CauseFull, freshFull[0]}
+	case a.Down(now):
+		return Judgement{VerdictWatch, CauseOutage, headline}
 	case old(headline):
 		return Judgement{VerdictCheck, CauseOldFigure, headline}
 	}

@@ -47,6 +47,10 @@ func (*Provider) Info() usage.ProviderInfo {
 		Aliases:        []string{"codex-mcp-client", "codex-cli", "openai"},
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		FolderVariable: layout.Variable,
+		StatusPage: usage.StatusPage{
+			URL:        "https://status.openai.com/api/v2/components.json",
+			Components: map[string]string{"01KMP3KP5MGE23B80K1EK4S8PV": "Codex API", "01KMKFAMWKNQ84Z1766MV08ZDE": "CLI"},
+		},
 		PlanPrices: map[string]float64{
 			"Free": 0, "Go": 8, "Plus": 20, "Pro 5x": 100, "Pro 20x": 200, "Pro Max": 500, "Business": 25, "Business Premium": 125,
 		},

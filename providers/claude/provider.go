@@ -47,7 +47,11 @@ func (*Provider) Info() usage.ProviderInfo {
 		OnByDefault:    true,
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek},
 		FolderVariable: layout.Variable,
-		PlanPrices:     map[string]float64{"Pro": 20, "Max 5x": 100, "Max 20x": 200, "Team": 25, "Team Premium": 125},
+		StatusPage: usage.StatusPage{
+			URL:        "https://status.claude.com/api/v2/components.json",
+			Components: map[string]string{"yyzkbfz2thpt": "Claude Code", "k8w3r06qmzrp": "Claude API (api.anthropic.com)"},
+		},
+		PlanPrices: map[string]float64{"Pro": 20, "Max 5x": 100, "Max 20x": 200, "Team": 25, "Team Premium": 125},
 	}
 }
 

@@ -37,6 +37,10 @@ func (*Provider) Info() usage.ProviderInfo {
 		Colour:  "#d98bd3",
 		Aliases: []string{"copilot-cli", "github"},
 		Windows: []usage.Window{usage.WindowMonth},
+		StatusPage: usage.StatusPage{
+			URL:        "https://www.githubstatus.com/api/v2/components.json",
+			Components: map[string]string{"pjmpxvq2cmr2": "Copilot", "cnnb39dkkk82": "Copilot AI Model Providers"},
+		},
 		PlanPrices: map[string]float64{
 			"Free": 0, "Student": 0, "Pro": 10, "Pro+": 39, "Max": 100, "Business": 19, "Enterprise": 39,
 		},

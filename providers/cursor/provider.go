@@ -27,6 +27,8 @@ type Provider struct {
 	keychain keychain.Reader
 	// billedByUsage holds the hashes of tokens whose plan does not count requests.
 	billedByUsage sync.Map
+	// accepted has, by folder, the request behind a good reading, until the next look at the history.
+	accepted sync.Map
 }
 
 // New returns the provider for a machine.
@@ -42,6 +44,10 @@ func (*Provider) Info() usage.ProviderInfo {
 		PeriodIsBillingCycle: true,
 		Pools: map[string][]string{
 			ownPool: {"composer"}, thirdPartyPool: {"claude", "opus", "sonnet", "haiku", "fable", "gpt", "codex", "gemini"},
+		},
+		StatusPage: usage.StatusPage{
+			URL:        "https://status.x.ai/api/compat/summary.json",
+			Components: map[string]string{"rflc60xp5jp2": "IDE", "vsny1qv7v86c": "CLI"},
 		},
 		PlanPrices: map[string]float64{"Hobby": 0, "Pro": 20, "Pro+": 60, "Ultra": 200, "Teams": 40},
 	}
@@ -98,6 +104,7 @@ func (p *Provider) signIn(folder signin.Folder, stored session, advice signin.Ad
 		if signin.Lapsed(signin.Expiry(stored.token), p.host.Now()) {
 			s.Problem = advice.Expired()
 		} else {
+			s.LogsFollow = true
 			s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, stored, advice) }
 		}
 	}

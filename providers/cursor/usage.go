@@ -21,12 +21,17 @@ const (
 	requestsURL = "https://cursor.com/api/usage?user="
 )
 
-func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (usage.Reading, error) {
+func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (_ usage.Reading, failure error) {
 	request := endpoint.Request{
 		Service: tool, URL: summaryURL, Refused: advice.Refused(),
 		Header:  map[string]string{"Cookie": "WorkosCursorSessionToken=" + s.user() + "%3A%3A" + s.token},
 		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, advice) },
 	}
+	defer func() {
+		if p.accepted.Delete(advice.Folder); failure == nil {
+			p.accepted.Store(advice.Folder, accepted{request, usage.AccountID(id, s.user())})
+		}
+	}()
 	var summary gjson.Result
 	reading, err := endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) {
 		summary = reply

@@ -25,7 +25,7 @@ import (
 // providerHosts are the names on the stand-in's certificate.
 var providerHosts = []string{
 	"api.anthropic.com", "chatgpt.com", "cli-chat-proxy.grok.com", "cursor.com", "api.github.com", "models.dev",
-	"api.z.ai", "api.minimax.io", "opencode.ai", "status.claude.com",
+	"api.z.ai", "api.minimax.io", "opencode.ai", "status.claude.com", "status.openai.com", "www.githubstatus.com",
 }
 
 // StandIn plays the providers' servers. The program reaches it through the

@@ -1,4 +1,4 @@
-// Package providers tests all six providers together, through the built executable.
+// Package providers tests the providers together, through the built executable.
 package providers
 
 import (

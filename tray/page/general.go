@@ -36,6 +36,8 @@ func (st *state) general() generalTab {
 			st.switchSetting("read_tokens", st.Settings.ReadTokens, "Ask providers directly",
 				"Sends each tool's sign-in to its own provider, and nowhere else. Turn it off for token-free mode, "+
 					"in which limits come only from status lines and logs."),
+			st.switchSetting("status_pages", st.Settings.StatusPages, "Watch for outages",
+				"Reads each provider's public status page, so that a plan that is down is not picked."),
 		},
 		Notifications: []field{st.notifyLevels(), st.testNotification()},
 		StatusLines:   st.tokenFreeOffers(),

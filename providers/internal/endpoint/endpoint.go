@@ -28,6 +28,7 @@ type Request struct {
 	Service string // for messages: "Claude"
 	URL     string
 	Header  map[string]string
+	Body    string // makes it a POST
 	// Refused is the problem to report when the token is not accepted.
 	Refused *provider.Problem
 	// Explain, if set, recognises replies that mean something particular to this
@@ -82,7 +83,7 @@ func Online(ctx context.Context, h host.Host, url string, within time.Duration) 
 
 func send(ctx context.Context, h host.Host, r Request, timeout time.Duration) (Reply, error) {
 	// One byte more than the limit lets judge tell a reply that is too long.
-	response, err := h.Get(ctx, host.Request{URL: r.URL, Header: r.Header, Timeout: timeout, MaxBytes: maxReply + 1})
+	response, err := h.Get(ctx, host.Request{URL: r.URL, Header: r.Header, Body: r.Body, Timeout: timeout, MaxBytes: maxReply + 1})
 	_, tooLong := errors.AsType[*http.MaxBytesError](err)
 	if err != nil && !tooLong && (response.Status == 0 || response.Status == http.StatusOK) {
 		return Reply{}, err

@@ -1,0 +1,43 @@
+package engine
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"time"
+
+	"brimline/app/host"
+	"brimline/app/usage"
+)
+
+const statusPageInterval = 5 * time.Minute
+
+// checkStatusPage asks only for a provider that is in use. The time is kept with its accounts, so that it binds every process.
+func (r *run) checkStatusPage(s *source) {
+	page, now := s.info.StatusPage, r.Now().UTC()
+	record := func(state usage.ServiceState) {
+		for _, account := range s.accounts {
+			account.Service = state
+		}
+	}
+	if !r.settings.StatusPages || page.URL == "" {
+		record(usage.ServiceState{})
+		return
+	}
+	recent := slices.ContainsFunc(s.accounts, func(a *tracked) bool { return usage.Age(a.Service.ReadAt, now) < statusPageInterval })
+	if r.live || recent || s.checking || !slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.EverSignedIn() }) {
+		return
+	}
+	s.checking = true
+	r.background(func() func() {
+		var listed struct{ Components []usage.Component }
+		reply, err := r.Get(r.ctx, host.Request{URL: page.URL, Timeout: 10 * time.Second, MaxBytes: 1 << 20})
+		if err == nil && reply.Status == http.StatusOK {
+			_ = json.Unmarshal(reply.Body, &listed) // what does not parse is unknown
+		}
+		return func() {
+			s.checking = false
+			record(usage.ServiceState{State: page.Worst(listed.Components), ReadAt: now})
+		}
+	})
+}
