@@ -14,3 +14,14 @@ var guardSkill string
 func GuardSkill(command string) string {
 	return strings.ReplaceAll(guardSkill, "{{command}}", command)
 }
+
+//go:embed opencode-plugin.js
+var openCodePlugIn string
+
+// PlugInProgram stands before the path of Brimline in the plug-in.
+const PlugInProgram = "\nconst program = "
+
+// OpenCodePlugIn is the guard's plug-in. program is already quoted for JavaScript.
+func OpenCodePlugIn(program string) string {
+	return strings.Replace(openCodePlugIn, PlugInProgram+`"brimline"`, PlugInProgram+program, 1)
+}

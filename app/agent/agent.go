@@ -18,6 +18,9 @@ type Agent struct {
 	// Provider is the id of the provider whose plan the agent uses.
 	Provider string
 
+	// ServiceFlag, followed by a service's name, starts the agent on that service.
+	ServiceFlag string
+
 	Folders Layout
 	// HomeVariable replaces the home folder.
 	HomeVariable string
@@ -44,6 +47,10 @@ type Agent struct {
 // Server says how the agent is given an MCP server.
 type Server struct {
 	File ConfigFile
+	// OtherName is used in place of the File's if only it exists.
+	OtherName string
+	// CommandList means that servers stand under "mcp", each with its program and arguments in one list.
+	CommandList bool
 	// Permissions is the file that must allow the tools, for an agent that would ask about each.
 	Permissions ConfigFile
 	// AddCommand is the agent's own command for that, up to the server's path.
@@ -56,6 +63,8 @@ type Server struct {
 type Hooks struct {
 	File   ConfigFile
 	Events []string
+	// PlugIn means that the File is JavaScript of Brimline's, which calls the hook.
+	PlugIn bool
 	// ZeroVariable is an environment variable that `connect` sets to "0" in the file's "env".
 	ZeroVariable string
 	// OffSetting is a key of the file that, when true, disables every hook.

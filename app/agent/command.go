@@ -11,6 +11,13 @@ import (
 // several says that the provider has other accounts, one of which the shell may select now.
 func StartCommand(account usage.NamedAccount, several bool) string {
 	command, variable, folder := account.Info.Command, account.Info.FolderVariable, account.WorkingFolder()
+	if via := folder.Via; via != nil {
+		a, _ := Find(via.Provider)
+		command, variable, folder.Default, several = a.Programs[0], a.Folders.Variable, via.Default, true
+		if a.ServiceFlag != "" && !via.Selected && len(via.Services) > 0 {
+			command += " " + a.ServiceFlag + shell.Quote(via.Services[0])
+		}
+	}
 	switch {
 	case command == "" || variable == "" || (folder.Default && !several):
 		return command

@@ -20,6 +20,8 @@ type Layout struct {
 	Marks []string
 	// Beside names a file that the default account keeps in the home folder, not in its own.
 	Beside string
+	// InConfigHome means that the Default folder moves with XDG_CONFIG_HOME.
+	InConfigHome bool
 }
 
 // LayoutOf is the layout of the agent that holds a provider's sign-ins.
@@ -56,6 +58,11 @@ type Selection struct {
 // Select gives the environment for an account.
 func Select(account usage.NamedAccount, h host.Host) (Selection, error) {
 	s, folder := Selection{Variable: account.Info.FolderVariable}, account.WorkingFolder()
+	if via := folder.Via; via != nil {
+		if s.Variable, folder.Default = "", via.Default; via.Selected {
+			s.Variable = LayoutOf(via.Provider).Variable
+		}
+	}
 	if s.Variable == "" {
 		return s, usage.InputError("no variable selects an account of " + account.Info.Name)
 	}

@@ -22,7 +22,7 @@ var table = []Agent{{
 	StatusLine: StatusLine{File: claudeSettings},
 	Rule:       "CLAUDE.md", Skill: skillFile,
 }, {
-	ID: "codex", Name: "Codex", Provider: "chatgpt",
+	ID: "codex", Name: "Codex", Provider: "chatgpt", ServiceFlag: "-c model_provider=",
 	Folders:  Layout{Default: ".codex", Variable: "CODEX_HOME", Marks: []string{"auth.json", "config.toml", "sessions"}},
 	Programs: []string{"codex"}, Traces: []string{"."},
 	SessionVariable: "CODEX_SESSION_ID", Service: codexService, Unattended: codexUnattended,
@@ -52,6 +52,9 @@ var table = []Agent{{
 	Server: Server{File: ConfigFile{Name: "mcp.json", Syntax: AnySyntax}},
 }, {
 	ID: "opencode", Name: "OpenCode", Provider: "opencode",
-	Folders:  Layout{Default: ".config/opencode"},
+	Folders:  Layout{Default: ".config/opencode", InConfigHome: true},
 	Programs: []string{"opencode"}, Traces: []string{"."},
+	Server: Server{File: ConfigFile{Name: "opencode.json", Syntax: AnySyntax}, OtherName: "opencode.jsonc", CommandList: true},
+	Hooks:  Hooks{File: ConfigFile{Name: "plugins/brimline.js"}, PlugIn: true},
+	// It has no Rule: a new AGENTS.md would stop it from reading the user's ~/.claude/CLAUDE.md.
 }}

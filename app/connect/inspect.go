@@ -43,7 +43,7 @@ func (c Check) Sentence() string { return strings.TrimSpace(c.Problem + " " + c.
 func (m Machine) Server(t Target) Check {
 	p := probe{m, t, t.serverPath, "The MCP server", ""}
 	return p.check(t.Agent.Server.File, func(d *draft) (check Check, err error) {
-		err = server{toml: t.Agent.Server.File.TOML}.edit(d, func(list serverList) error {
+		err = server{format: t.Agent.Server}.edit(d, func(list serverList) error {
 			switch entry, found := list.find(); {
 			case !found || !entry.isBrimline():
 				check = p.missing()
@@ -62,6 +62,11 @@ func (m Machine) Server(t Target) Check {
 func (m Machine) Guard(t Target) Check {
 	p := probe{m, t, t.path(t.Agent.Hooks.File.Name), "The guard's hook", " --guard"}
 	return p.check(t.Agent.Hooks.File, func(d *draft) (Check, error) {
+		if program := plugInProgram(d.text); t.Agent.Hooks.PlugIn && program == "" {
+			return p.missing(), nil
+		} else if t.Agent.Hooks.PlugIn {
+			return p.runs(program), nil
+		}
 		f, err := parseJSON(d)
 		if err != nil {
 			return Check{}, err

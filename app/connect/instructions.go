@@ -1,12 +1,9 @@
 package connect
 
 import (
-	"slices"
 	"strings"
 
 	"brimline/app/shell"
-	"brimline/app/usage"
-	"brimline/assets"
 )
 
 // rule is the two lines in an agent's global instructions.
@@ -61,46 +58,6 @@ func (r rule) takeOut(d *draft) error {
 	}
 	if start >= 0 {
 		d.closeGap(start)
-	}
-	return nil
-}
-
-// skill is the guard's SKILL.md, a whole file.
-type skill struct{ identity }
-
-const undoSkill = "skill hash"
-
-func skillText(path string) string { return assets.GuardSkill(shell.Line(path)) }
-
-// unedited reports whether the skill is as Brimline wrote it. An older version's text is known by its stored hash.
-func (s skill) unedited(d *draft) bool {
-	return d.undo[undoSkill] == usage.ShortHash(d.text) ||
-		slices.ContainsFunc(append([]string{s.command}, s.earlier...), func(path string) bool { return d.text == skillText(path) })
-}
-
-func (s skill) put(d *draft, add bool) error {
-	text := skillText(s.command)
-	switch {
-	case d.text == text || (!add && !s.unedited(d)):
-		return nil
-	case d.text == "":
-		d.added("the /usage-guard skill")
-	case s.unedited(d):
-		d.updated("the /usage-guard skill")
-	default:
-		d.note("This skill stays: it is not Brimline's, or you edited it. The guard works without Brimline's; to get that one, remove this and connect again.")
-		return nil
-	}
-	d.text, d.undo[undoSkill] = text, usage.ShortHash(text)
-	return nil
-}
-
-func (s skill) takeOut(d *draft) error {
-	if s.unedited(d) {
-		d.removed("the /usage-guard skill")
-		d.text = ""
-	} else if d.text != "" && d.undo[undoSkill] != "" {
-		d.note("This skill stays, because you edited it.")
 	}
 	return nil
 }

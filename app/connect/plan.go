@@ -96,9 +96,13 @@ func (r *run) jobs(t Target) []job {
 	}
 	plan(a.Server.File, t.serverPath, r.server(t), true)
 	plan(a.Server.Permissions, t.path(a.Server.Permissions.Name), permission{}, true)
-	plan(a.Hooks.File, t.path(a.Hooks.File.Name), hooks{r.identity, a}, r.Request.Guard)
+	var guard part = hooks{r.identity, a}
+	if a.Hooks.PlugIn {
+		guard = plugIn(r.identity)
+	}
+	plan(a.Hooks.File, t.path(a.Hooks.File.Name), guard, r.Request.Guard)
 	plan(a.StatusLine.File, t.path(a.StatusLine.File.Name), statusLine{r.identity, a}, r.Request.StatusLine)
-	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill{r.identity}, r.Request.Guard)
+	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill(r.identity), r.Request.Guard)
 	plan(agent.ConfigFile{Name: a.Rule}, t.path(a.Rule), rule{r.identity}, r.Rule)
 	// Both files get the rule, since an override is often temporary. A blank one must stay so, or it would hide the other.
 	override, err := read(t.path(a.RuleOverride))
@@ -109,8 +113,8 @@ func (r *run) jobs(t Target) []job {
 
 func (r *run) server(t Target) server {
 	s := server{
-		toml: t.Agent.Server.File.TOML, command: r.command, args: []string{"mcp"},
-		forwardHome: r.Host.Getenv("BRIMLINE_HOME") != "", advice: t.Agent.Server.Advice,
+		format: t.Agent.Server, command: r.command, args: []string{"mcp"},
+		forwardHome: r.Host.Getenv("BRIMLINE_HOME") != "",
 	}
 	// A file that is linked into several accounts cannot name one of them.
 	shared := slices.ContainsFunc(r.targets, func(other Target) bool {
@@ -134,7 +138,7 @@ func (r *run) shortfalls(t Target) []string {
 		{!t.installed, a.Name + " was not found; it will be connected once you install it."},
 		{r.Request.Guard && a.Hooks.File.Name == "", "The guard cannot hold " + a.Name + "."},
 		{r.Request.StatusLine && a.StatusLine.File.Name == "", "Brimline has no status line for " + a.Name + "."},
-		{r.Rule && a.Rule == "", a.Name + " has no file of global instructions; paste the rule from `" + build.Name + " prompt` into its settings."},
+		{r.Rule && a.Rule == "", a.Name + " has no file of global instructions that Brimline can add to; paste the rule from `" + build.Name + " prompt` into its settings."},
 	} {
 		if each.applies && !r.Disconnect {
 			notes = append(notes, each.note)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"brimline/app/agent"
 	"brimline/app/build"
 	"brimline/app/jsonc"
 	"brimline/app/shell"
@@ -11,12 +12,11 @@ import (
 
 // server is the MCP server's entry.
 type server struct {
-	toml    bool
+	format  agent.Server
 	command string
 	args    []string
 	// forwardHome asks Codex, which strips the environment, to pass BRIMLINE_HOME on.
 	forwardHome bool
-	advice      string
 }
 
 // serverEntry is what a file has under Brimline's name.
@@ -48,8 +48,11 @@ const (
 )
 
 func (s server) edit(d *draft, edit func(serverList) error) error {
-	if s.toml {
+	switch {
+	case s.format.File.TOML:
 		return editTOML(d, edit)
+	case s.format.CommandList:
+		return editJSON(d, func(f *jsonFile) error { return edit(listServers{f}) })
 	}
 	return editJSON(d, func(f *jsonFile) error { return edit(jsonServers{f}) })
 }
@@ -63,7 +66,7 @@ func (s server) put(d *draft, add bool) error {
 			return nil
 		case !found:
 			d.added("MCP server %s: %s", build.Name, line)
-			d.note(s.advice)
+			d.note(s.format.Advice)
 			d.undo[undoServer] = "added"
 			delete(d.undo, undoCommand)
 			return list.add(s)
@@ -131,5 +134,40 @@ func (f jsonServers) rewrite(rawCommand, rawArgs string) error {
 
 func (f jsonServers) remove() error {
 	f.restore(serverKey())
+	return nil
+}
+
+// listServers have the program and its arguments in one list, which rawCommand holds whole.
+type listServers struct{ *jsonFile }
+
+func listServerKey() key { return key{"mcp", build.Name} }
+
+func (f listServers) find() (serverEntry, bool) {
+	value := f.at(listServerKey())
+	command := jsonc.Member(value, "command")
+	entry := serverEntry{rawCommand: jsonc.RawText(command), disabled: jsonc.RawText(jsonc.Member(value, "enabled")) == "false"}
+	for _, word := range jsonc.ItemsOf(command).All {
+		entry.args = append(entry.args, jsonc.StringOf(word.Value))
+	}
+	if len(entry.args) > 0 {
+		entry.command, entry.args = entry.args[0], entry.args[1:]
+	}
+	return entry, value != nil
+}
+
+func (f listServers) add(s server) error {
+	return f.set(listServerKey(), fmt.Sprintf(`{"type": "local", "command": %s}`, QuoteList(append([]string{s.command}, s.args...))))
+}
+
+func (f listServers) rewrite(rawCommand, rawArgs string) error {
+	if rawArgs != "" {
+		rawCommand = "[" + rawCommand + ", " + rawArgs[1:]
+	}
+	f.at(listServerKey().with("command")).Value = jsonc.ParseValue(rawCommand)
+	return nil
+}
+
+func (f listServers) remove() error {
+	f.restore(listServerKey())
 	return nil
 }

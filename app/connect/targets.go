@@ -56,8 +56,14 @@ func (t Target) inUse() bool {
 func (m Machine) Target(a agent.Agent, folder string) Target {
 	home := cmp.Or(m.Host.Getenv(a.HomeVariable), m.Host.Home)
 	standard := filepath.Join(home, a.Folders.Default)
+	if a.Folders.InConfigHome {
+		standard = filepath.Join(m.Host.ConfigHome(), filepath.Base(standard))
+	}
 	t := Target{Agent: a, Folder: m.absolute(cmp.Or(folder, standard))}
 	t.serverPath = t.path(a.Server.File.Name)
+	if other := t.path(a.Server.OtherName); a.Server.OtherName != "" && !host.Exists(t.serverPath) && host.Exists(other) {
+		t.serverPath = other
+	}
 	if a.Folders.Beside == a.Server.File.Name && t.Folder == standard {
 		if selected := m.Host.Getenv(a.Folders.Variable); selected == "" || m.absolute(selected) != standard {
 			t.serverPath = filepath.Join(home, a.Server.File.Name)

@@ -1,0 +1,71 @@
+package connect
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"brimline/app/shell"
+	"brimline/app/usage"
+	"brimline/assets"
+)
+
+// wholeFile is a part that is a file of its own.
+type wholeFile struct {
+	identity
+	kind, title string
+	// text is the file for a copy of Brimline.
+	text func(path string) string
+}
+
+// skill is the guard's SKILL.md.
+func skill(i identity) wholeFile {
+	return wholeFile{i, "skill", "the /usage-guard skill", func(path string) string { return assets.GuardSkill(shell.Line(path)) }}
+}
+
+// plugIn is the guard for an agent that runs JavaScript in place of hooks.
+func plugIn(i identity) wholeFile {
+	return wholeFile{i, "plug-in", "the guard's plug-in", func(path string) string { return assets.OpenCodePlugIn(Quote(path)) }}
+}
+
+// plugInProgram is the copy of Brimline that a plug-in runs, or "" if it is none of Brimline's.
+func plugInProgram(text string) (program string) {
+	_, rest, _ := strings.Cut(text, assets.PlugInProgram)
+	_ = json.NewDecoder(strings.NewReader(rest)).Decode(&program)
+	return program
+}
+
+func (f wholeFile) undoName() string { return f.kind + " hash" }
+
+// unedited reports whether the file is as Brimline wrote it. An older version's text is known by its stored hash.
+func (f wholeFile) unedited(d *draft) bool {
+	return d.undo[f.undoName()] == usage.ShortHash(d.text) ||
+		slices.ContainsFunc(append([]string{f.command}, f.earlier...), func(path string) bool { return d.text == f.text(path) })
+}
+
+func (f wholeFile) put(d *draft, add bool) error {
+	text := f.text(f.command)
+	switch {
+	case d.text == text || (!add && !f.unedited(d)):
+		return nil
+	case d.text == "":
+		d.added("%s", f.title)
+	case f.unedited(d):
+		d.updated("%s", f.title)
+	default:
+		d.note("This " + f.kind + " stays: it is not Brimline's, or you edited it. To get Brimline's, remove this and connect again.")
+		return nil
+	}
+	d.text, d.undo[f.undoName()] = text, usage.ShortHash(text)
+	return nil
+}
+
+func (f wholeFile) takeOut(d *draft) error {
+	if f.unedited(d) {
+		d.removed("%s", f.title)
+		d.text = ""
+	} else if d.text != "" && d.undo[f.undoName()] != "" {
+		d.note("This " + f.kind + " stays, because you edited it.")
+	}
+	return nil
+}
