@@ -143,7 +143,7 @@ func Guardable() []Agent { return Where(Agent.CanBeGuarded) }
 // HasStatusLine reports whether the agent can pipe its limits to Brimline.
 func (a Agent) HasStatusLine() bool { return a.StatusLine.File.Name != "" }
 
-// GuardableOn finds the agent that can be guarded on a provider's accounts.
+// GuardableOn finds a provider's own agent, if that can be guarded.
 func GuardableOn(provider string) (Agent, bool) {
 	for _, a := range table {
 		if a.Provider == provider && a.CanBeGuarded() {
@@ -151,4 +151,23 @@ func GuardableOn(provider string) (Agent, bool) {
 		}
 	}
 	return Agent{}, false
+}
+
+// HeldOn lists the sessions on an account that the guard can hold: its own agent's, and those of others that have its key.
+func HeldOn(account usage.Account) (refs []usage.AccountRef) {
+	own, guardable := GuardableOn(account.Provider)
+	for _, f := range account.Folders {
+		if f.Via != nil && len(f.Via.Services) > 0 {
+			refs = append(refs, usage.AccountRef{Provider: f.Via.Provider, Folder: f.Path, Service: f.Via.Services[0]})
+		} else if guardable && !own.Hooks.PlugIn { // a plug-in's session always names its service
+			refs = append(refs, usage.AccountRef{Provider: account.Provider, Folder: f.Path})
+		}
+	}
+	return refs
+}
+
+// CanHold reports whether the guard can hold any session on an account.
+func CanHold(account usage.Account) bool {
+	own, guardable := GuardableOn(account.Provider)
+	return (guardable && !own.Hooks.PlugIn) || len(HeldOn(account)) > 0
 }

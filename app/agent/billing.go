@@ -26,6 +26,12 @@ type Run struct {
 // ServiceKey stands for an API key at the agent's own maker.
 const ServiceKey = "API key"
 
+// ServiceUnknown is that of an agent with no plan of its own, where it does not say which it uses.
+const ServiceUnknown = "an unknown provider"
+
+// openCodeService is set by the guard's plug-in.
+func openCodeService(r Run) string { return cmp.Or(r.Host.Getenv("BRIMLINE_SERVICE"), ServiceUnknown) }
+
 func claudeUnattended(r Run) bool {
 	return r.Host.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }

@@ -44,7 +44,7 @@ func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller
 		// A client inherits other agents' variables too, so only its own count.
 		c = agentCaller(info.ID, cmp.Or(folder, h.Getenv(info.FolderVariable)), h)
 	}
-	if folder != "" {
+	if folder != "" && (!c.IsAgent || c.Accounts[0].Service == "") {
 		c.Accounts = slices.Insert(c.Accounts, 0, refTo("", folder, h))
 	}
 	return c
@@ -52,7 +52,11 @@ func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller
 
 func agentCaller(provider, folder string, h host.Host) Caller {
 	a, _ := Find(provider) // one that is not in the table has no session
-	return Caller{Accounts: []usage.AccountRef{refTo(provider, folder, h)}, IsAgent: true, Session: h.Getenv(a.SessionVariable)}
+	ref, run := refTo(provider, folder, h), a.Run(h, "")
+	if run.Folder = cmp.Or(h.Expand(folder), run.Folder); a.Service != nil {
+		ref.Service = text.Name(a.Service(run))
+	}
+	return Caller{Accounts: []usage.AccountRef{ref}, IsAgent: true, Session: h.Getenv(a.SessionVariable)}
 }
 
 func refTo(provider, folder string, h host.Host) usage.AccountRef {

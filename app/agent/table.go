@@ -54,6 +54,7 @@ var table = []Agent{{
 	ID: "opencode", Name: "OpenCode", Provider: "opencode",
 	Folders:  Layout{Default: ".config/opencode", InConfigHome: true},
 	Programs: []string{"opencode"}, Traces: []string{"."},
+	SessionVariable: "OPENCODE_SESSION_ID", Service: openCodeService,
 	Server: Server{File: ConfigFile{Name: "opencode.json", Syntax: AnySyntax}, OtherName: "opencode.jsonc", CommandList: true},
 	Hooks:  Hooks{File: ConfigFile{Name: "plugins/brimline.js"}, PlugIn: true},
 	// It has no Rule: a new AGENTS.md would stop it from reading the user's ~/.claude/CLAUDE.md.

@@ -33,7 +33,9 @@ func jsonParts() []part {
 	return []part{server{command: testPath, args: []string{"mcp"}}, hooks{id, claude}, statusLine{id, claude}}
 }
 
-func tomlParts() []part { return []part{server{toml: true, command: testPath, args: []string{"mcp"}}} }
+func tomlParts() []part {
+	return []part{server{format: agent.Server{File: agent.ConfigFile{TOML: true}}, command: testPath, args: []string{"mcp"}}}
+}
 
 type failer interface {
 	Fatalf(format string, args ...any)
@@ -117,7 +119,7 @@ func TestAnyJSONLayoutIsRestored(t *testing.T) {
 func TestAnyPathSurvivesTOMLAndTheShell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		path := "/" + rapid.StringMatching(`\PC*`).Draw(t, "path")
-		connected, _ := roundTrip(t, "a = 1", []part{server{toml: true, command: path, args: []string{"mcp"}}})
+		connected, _ := roundTrip(t, "a = 1", []part{server{format: agent.Server{File: agent.ConfigFile{TOML: true}}, command: path, args: []string{"mcp"}}})
 		var config struct {
 			Servers map[string]struct{ Command string } `toml:"mcp_servers"`
 		}

@@ -92,8 +92,7 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, readW
 // while its provider's accounts are not known, as after usage.json was lost.
 func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 	accounts := slices.DeleteFunc(slices.Clone(in.Accounts), func(a usage.NamedAccount) bool {
-		_, ok := agent.GuardableOn(a.Provider)
-		return !ok
+		return !agent.CanHold(a.Account)
 	})
 	for _, e := range o.control.Accounts {
 		if e.Paused(in.Now) && in.Settings.Providers[e.Provider] && !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.Provider == e.Provider }) {

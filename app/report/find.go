@@ -31,6 +31,9 @@ func (v View) Main() (usage.NamedAccount, bool) {
 // callersAccount has no figures if none were read for the caller, since another account's verdict would mislead.
 func (v View) callersAccount() (usage.NamedAccount, bool) {
 	for _, ref := range v.caller.Accounts {
+		if ref.Service != "" && len(v.All) > 0 {
+			return v.servedBy(ref), true
+		}
 		if account, ok := usage.First(v.All, func(a usage.NamedAccount) bool {
 			return usage.HasFolder(a.Folders, ref.Folder) || (ref.Folder == "" && a.Provider == ref.Provider)
 		}); ok {

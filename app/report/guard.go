@@ -67,8 +67,8 @@ func (g Guard) WithHooks(problem func(usage.AccountRef) string) Guard {
 	for i, entry := range g.Accounts {
 		if account, ok := usage.WithID(g.view.All, entry.Account); ok && entry.Armed && account.EverSignedIn() {
 			var problems []string
-			for _, folder := range account.Folders {
-				problems = append(problems, problem(usage.AccountRef{Provider: account.Provider, Folder: folder.Path}))
+			for _, ref := range agent.HeldOn(account.Account) {
+				problems = append(problems, problem(ref))
 			}
 			g.Accounts[i].HookProblem = orNull(text.Join(" ", problems...))
 		}
@@ -99,7 +99,7 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))
 	}
 	for _, account := range v.All {
-		if _, ok := agent.GuardableOn(account.Provider); ok {
+		if agent.CanHold(account.Account) {
 			g.Accounts = append(g.Accounts, g.account(g.entry(account).At(arming.Watches(account.Provider, account.Folders, v.Now), v.Now)))
 		}
 	}

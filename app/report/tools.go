@@ -22,7 +22,7 @@ func (v View) withTools(installed map[string]bool) View {
 	}
 	// A provider that is only on by default gets no row from someone who uses other tools.
 	used := v.without(func(a usage.NamedAccount) bool {
-		return v.notInstalled[a.Provider] && !a.WasRead() && !v.Settings.Decided[a.Provider]
+		return (v.notInstalled[a.Provider] && !a.WasRead() && !v.Settings.Decided[a.Provider]) || v.onlyServesOthers(a)
 	})
 	if len(used.All)+len(v.NotCounted) > 0 {
 		return used

@@ -67,6 +67,9 @@ func (s *Service) GuardState(v report.View) (report.Guard, error) {
 	machine := s.Agents()
 	return g.WithHooks(func(ref usage.AccountRef) string {
 		a, _ := agent.GuardableOn(ref.Provider)
+		if a.Folders.Variable == "" { // its hooks are in one place, wherever its keys are
+			ref.Folder = ""
+		}
 		return machine.Guard(machine.Target(a, ref.Folder)).Sentence()
 	}), err
 }
@@ -84,8 +87,8 @@ func (s *Service) guardedAccount(v report.View, sessions []agent.Session) usage.
 	}
 	main, _ := v.Main()
 	for _, account := range append([]usage.NamedAccount{main}, v.All...) {
-		if _, ok := agent.GuardableOn(account.Provider); ok {
-			return usage.AccountRef{Provider: account.Provider, Folder: account.Folder().Path}
+		if refs := agent.HeldOn(account.Account); len(refs) > 0 {
+			return refs[0]
 		}
 	}
 	return agent.Guardable()[0].AccountRef(s.Host, nil)

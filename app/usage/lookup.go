@@ -13,10 +13,16 @@ type AccountRef struct {
 	Service string `json:"service,omitempty"`
 }
 
-// In reports whether the reference leads to one of a provider's folders.
+// In reports whether the reference leads to one of a provider's folders. With a Service, only the plan behind that fits.
 func (r AccountRef) In(provider string, folders []Folder) bool {
+	if r.Service != "" {
+		return slices.ContainsFunc(folders, func(f Folder) bool {
+			inFolder := f.Via != nil && ((r.Folder == "" && f.Via.Default) || HasFolder([]Folder{f}, r.Folder))
+			return inFolder && f.Via.Provider == r.Provider && f.Via.Serves(r.Service)
+		})
+	}
 	inDefault := r.Folder == "" && slices.ContainsFunc(folders, func(f Folder) bool { return f.Default })
-	return r.Provider == provider && r.Service == "" && (inDefault || HasFolder(folders, r.Folder))
+	return r.Provider == provider && (inDefault || HasFolder(folders, r.Folder))
 }
 
 // Find returns the account that is signed in there.

@@ -49,12 +49,27 @@ func (o OpenCode) prepare(home *harness.Home, modelURL string) (env, flags []str
 	if flags = []string{"--title", "test"}; o.Version == 2 {
 		flags = append(flags, "--standalone", "--auto")
 	}
-	return append(ServeAs(home, "api.z.ai/v1/chat/completions", modelURL),
+	return append(serveAs(home, "api.z.ai/v1/chat/completions", modelURL),
 		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"), flags
 }
 
-// ServeAs has the stand-in pass an address on to the model, and returns what makes a client trust the stand-in.
-func ServeAs(home *harness.Home, address, modelURL string) (env []string) {
+// At returns the same Claude Code or Codex pointed at a host such as api.z.ai by the user's own settings.
+func (a *Agent) At(site, key string) *Agent {
+	pointed := *a
+	if a.client == Codex {
+		a.Home.Write(".codex/config.toml", fmt.Sprintf("model_provider = \"cheap\"\n[model_providers.cheap]\nname = \"cheap\"\n"+
+			"base_url = \"https://%s/v1\"\nexperimental_bearer_token = %q\n", site, key))
+		pointed.flags = slices.Concat(a.flags, []string{"-c", `model_provider="cheap"`})
+		pointed.Home = a.Home.With(serveAs(a.Home, site+"/v1/responses", a.model.url)...)
+		return &pointed
+	}
+	a.Home.Write(".claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": "https://%s", "ANTHROPIC_AUTH_TOKEN": %q}}`, site, key))
+	pointed.Home = a.Home.With(serveAs(a.Home, site+"/v1/messages", a.model.url)...).With("ANTHROPIC_BASE_URL=", "ANTHROPIC_API_KEY=")
+	return &pointed
+}
+
+// serveAs has the stand-in pass an address on to the model, and returns what makes a client trust the stand-in.
+func serveAs(home *harness.Home, address, modelURL string) (env []string) {
 	target, err := url.Parse(modelURL)
 	harness.Must(home.T, err)
 	home.Providers.Handle(address, httputil.NewSingleHostReverseProxy(target).ServeHTTP)

@@ -171,3 +171,21 @@ func TestClaudeDesktopsLogsOnLinux(t *testing.T) {
 		`{"type":"assistant","timestamp":"2026-11-10T11:00:00Z","message":{"id":"m","model":"claude-opus-5","usage":{"input_tokens":12}}}`+"\n")
 	m.expectTokens(map[string]int64{"claude claude-opus-5": 12})
 }
+
+// scripts/test-more-agents.sh recorded these, from a session with a subagent that was then forked or resumed.
+func TestWhatRealClientsWroteGivesWhatTheModelServed(t *testing.T) {
+	for _, name := range []string{"opencode1.sql", "opencode2.sql", "copilot-recorded.jsonl"} {
+		m := plansMachine(t)
+		m.now = at(t, "2027-01-03T00:00:00Z")
+		if strings.HasSuffix(name, ".sql") {
+			m.openCode()(m.planSample(name))
+		} else {
+			m.Write(".copilot/session-state/s1/events.jsonl", m.planSample(name))
+		}
+		m.scan()
+		total := m.total("other")
+		if got := fmt.Sprint(total.Requests, total.Input, total.CacheRead, total.Output); got != "6 36 24 30" {
+			t.Errorf("%s: requests, input, cached and output are %s", name, got)
+		}
+	}
+}

@@ -115,7 +115,7 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 // thresholds are where the guard pauses the account, while it is armed for it.
 func (st *state) thresholds(account usage.NamedAccount) []tick {
 	arming, _ := st.Service.Guard.Arming() // the Guard tab shows its fault
-	if _, guardable := agent.GuardableOn(account.Provider); !guardable || !arming.Watches(account.Provider, account.Folders, st.Now) {
+	if !agent.CanHold(account.Account) || !arming.Watches(account.Provider, account.Folders, st.Now) {
 		return nil
 	}
 	g := st.Settings.Guard

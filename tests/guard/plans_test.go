@@ -1,0 +1,174 @@
+package guard_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/tests/agentcli"
+	"brimline/tests/harness"
+)
+
+// zaiHome also has a Claude and a ChatGPT plan that are spent, and that no session here uses.
+func zaiHome(t *testing.T) *harness.Home {
+	home := newHome(t)
+	home.Configure(`{"providers": {"chatgpt": true, "zai": true, "opencode": true, "copilot": true}}`)
+	home.SignInCodex(".codex", "ada", harness.Tomorrow())
+	serve(home, harness.Used(100, time.Hour))
+	home.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(100, time.Hour), harness.Used(20, 72*time.Hour)))
+	return home
+}
+
+func serveZai(home *harness.Home, w harness.Window) {
+	home.Providers.Handle("api.z.ai/api/monitor/usage/quota/limit", harness.Reply(http.StatusOK, fmt.Sprintf(
+		`{"success":true,"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":%v,"nextResetTime":%d}]}}`, w.Percent, w.ResetsAt.UnixMilli())))
+}
+
+// followsZai has the agent ask for its verdict by MCP and by command, and then be held for Z.ai's limit.
+func followsZai(t *testing.T, client agentcli.Client, id string, point func(*agentcli.Agent) *agentcli.Agent) (*harness.Home, *agentcli.Agent) {
+	home, arrived, open := zaiHome(t), make(chan struct{}, 9), make(chan struct{})
+	// OpenCode 2 sends its first request before its MCP servers are up.
+	steps := agentcli.Steps(client.Shell("sleep 1; "+harness.Executable(t)+" status --json"), client.MCP("which_plan_has_room", `{}`), client.Shell("touch done"))
+	agent := point(agentcli.New(home, client, func(request agentcli.Request) agentcli.Reply {
+		if len(request.Results) == 2 {
+			arrived <- struct{}{}
+			<-open
+		}
+		return steps(request)
+	}))
+	if connect(home, id); client == agentcli.Codex {
+		agent.TrustHooks(".codex")
+	}
+	window := harness.Used(4, time.Hour)
+	serveZai(home, window)
+	home.OK("guard", "arm")
+	run := agent.Start("go")
+	harness.Eventually(t, "the third request", func() bool { return len(arrived) > 0 || run.Exited() })
+	window.Percent = 95
+	serveZai(home, window)
+	home.OK("guard", "poll")
+	close(open)
+	if run.Exited() {
+		t.Fatal(run.Output())
+	}
+
+	awaitHeld(home, 1)
+	if time.Sleep(holdTime(t)); exists(home, "done") || heldCalls(home) != 1 {
+		t.Fatalf("work went on during the pause:\n%s", run.Output())
+	}
+	serveZai(home, harness.Used(0, 5*time.Hour))
+	home.OK("guard", "poll")
+	home.OK("guard", "poll")
+	if code := run.Wait(t); code != 0 || !exists(home, "done") {
+		t.Fatalf("the task was not finished; exit %d:\n%s", code, run.Output())
+	}
+	requests := agent.Requests()
+	for _, result := range requests[len(requests)-1].Results[:2] {
+		harness.Contains(t, result, "Z.ai: 4% of its 5h window used")
+	}
+	return home, agent
+}
+
+// wantCounts compares a provider's totals with what the model served: 10 tokens in and 5 out for each request.
+func wantCounts(home *harness.Home, provider string, requests int) {
+	home.T.Helper()
+	spent := home.OK("spend", "--json", "--live", "--by", "day")
+	got := gjson.Get(spent, `rows.#.[provider,requests,input,cacheRead,output]`).Raw
+	if want := fmt.Sprintf(`[[%q,%d,%d,%d,%d]]`, provider, requests, 6*requests, 4*requests, 5*requests); got != want {
+		home.T.Errorf("counted %s, want %s\n%s", got, want, spent)
+	}
+}
+
+func TestAnAgentThatPointsAtAnotherPlanFollowsThatPlan(t *testing.T) {
+	for id, client := range map[string]agentcli.Client{"claude": agentcli.Claude, "codex": agentcli.Codex} {
+		t.Run(id, func(t *testing.T) {
+			offline(t, func(t *testing.T) {
+				followsZai(t, client, id, func(a *agentcli.Agent) *agentcli.Agent { return a.At("api.z.ai", "made-up") })
+			})
+		})
+	}
+}
+
+// larger runs a test only under scripts/test-more-agents.sh, since these clients take 1.3 GB.
+func larger(t *testing.T, name string, body func(t *testing.T)) {
+	if os.Getenv("BRIMLINE_TEST_CLIENT") != name {
+		t.Skip("skipped: run scripts/test-more-agents.sh")
+	}
+	offline(t, body)
+}
+
+// record keeps what a real client wrote, for the tests that run without it.
+func record(t *testing.T, name, content string) {
+	if os.Getenv("BRIMLINE_TEST_RECORD") != "" {
+		harness.Must(t, os.WriteFile(filepath.Join(harness.Root(t), "tests/spend/testdata/plans", name), []byte(content), 0o600))
+	}
+}
+
+func TestRealOpenCode(t *testing.T) {
+	for _, version := range []int{1, 2} {
+		client, name := agentcli.OpenCode{Version: version}, fmt.Sprint("opencode", version)
+		t.Run(name+" asks, is held and goes on", func(t *testing.T) {
+			larger(t, name, func(t *testing.T) {
+				home, agent := followsZai(t, client, "opencode", func(a *agentcli.Agent) *agentcli.Agent { return a })
+				wantCounts(home, "zai", len(agent.Requests()))
+			})
+		})
+		t.Run(name+" is counted through a subagent and a fork", func(t *testing.T) {
+			larger(t, name, func(t *testing.T) {
+				home := zaiHome(t)
+				agent := agentcli.New(home, client, agentcli.Delegate(client, []agentcli.Reply{client.Shell("true")}, []agentcli.Reply{client.Shell("true")}))
+				first, _, _ := strings.Cut(agent.Run("go"), "\n")
+				agent.Run("again", "--session", gjson.Get(first, "sessionID").Str, "--fork")
+				if n := len(agent.Requests()); n != 6 {
+					t.Errorf("%d requests, want 3 of the session, 2 of its subagent and 1 of the fork", n)
+				}
+				wantCounts(home, "zai", 6)
+				dump := home.Exec("", harness.Tool(t, "sqlite3"), home.Path(".local/share/opencode/opencode.db"), ".dump message session session_message session_v2")
+				record(t, name+".sql", strings.ReplaceAll(dump.Stdout, home.Dir, "/home/dev"))
+			})
+		})
+		t.Run(name+" arms its own session, and has a call refused", func(t *testing.T) {
+			larger(t, name, func(t *testing.T) {
+				home := zaiHome(t)
+				home.Configure(`{"guard": {"mode": "stop"}, "providers": {"zai": true}}`)
+				arm := client.Shell(harness.Executable(t) + " guard arm --mock-percent 95 --mock-reset-in 5m")
+				agent := agentcli.New(home, client, agentcli.Steps(arm, client.Shell("touch done")))
+				connect(home, "opencode")
+				serveZai(home, harness.Used(4, time.Hour))
+				agent.Run("go")
+				requests := agent.Requests()
+				if harness.Contains(t, requests[len(requests)-1].Results[1], "Brimline's guard has paused"); exists(home, "done") {
+					t.Error("the call ran")
+				}
+				harness.Contains(t, home.OK("guard", "status", "--json"), `"all_sessions": false`)
+			})
+		})
+	}
+}
+
+func TestRealCopilotCLI(t *testing.T) {
+	larger(t, "copilot", func(t *testing.T) {
+		home, client := zaiHome(t), agentcli.Copilot
+		agent := agentcli.New(home, client, agentcli.Delegate(client, []agentcli.Reply{client.Shell("true")}, []agentcli.Reply{client.Shell("true")}))
+		agent.Run("go")
+		agent.Run("again", "--continue")
+		if n := len(agent.Requests()); n != 6 {
+			t.Errorf("%d requests, want 3 of the session, 2 of its subagent and 1 after the resume", n)
+		}
+		wantCounts(home, "other", 6) // the user's own key is no use of the plan
+		logs, _ := filepath.Glob(home.Path(".copilot/session-state/*/events.jsonl"))
+		var kept string
+		for line := range strings.Lines(home.Read(logs[0])) {
+			if kind := gjson.Get(line, "type").Str; strings.HasPrefix(kind, "session.") || strings.HasPrefix(kind, "subagent.") {
+				kept += strings.ReplaceAll(line, home.Dir, "/home/dev")
+			}
+		}
+		record(t, "copilot-recorded.jsonl", kept)
+	})
+}
