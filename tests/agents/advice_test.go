@@ -23,7 +23,7 @@ func TestEachClientGetsItsOwnAdviceWithNoExtraFlag(t *testing.T) {
 		h.OK("setup", "--yes")
 		h.OK("connect")
 
-		agent := agentcli.New(h, client, agentcli.Steps(client.MCP("which_plan_has_room", "{}")))
+		agent := agentcli.New(h, client, agentcli.Steps(client.MCP("which_plan_has_room", "{}"))).OnPlan()
 		verdict := []string{"WATCH", "Codex: week running hot"}
 		if client == agentcli.Claude {
 			verdict = []string{"STOP", "Claude: 5h window almost spent"}
