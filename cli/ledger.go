@@ -88,7 +88,7 @@ func (s *screen) activity(answer report.Activity) {
 		rows := [][]string{s.heading("", "Project", "Model", "Active", "Tokens", "Value", "Burn")}
 		for _, session := range answer.Sessions {
 			rows = append(rows, []string{session.ToolName, session.Place(), session.ModelName(), session.Idle(answer.GeneratedAt),
-				text.Compact(session.Tokens), text.Value(session.APIValueUSD), session.Burn()})
+				text.Compact(session.Tokens), session.Value(), session.Burn()})
 		}
 		s.linef("")
 		s.table(alignRight(rows, 3, 7))

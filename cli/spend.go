@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -59,6 +60,9 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 			multiple = text.Multiple(*p.ValueMultiple)
 		}
 		rows = append(rows, []string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))})
+		if charged := p.ChargedCells(); charged != nil {
+			rows = append(rows, slices.Concat([]string{"  " + report.ChargedName}, charged, []string{"", "API key or cloud"}))
+		}
 	}
 	s.table(alignRight(rows, 1, 5))
 	s.linef("\n%s", s.paint(toneQuiet, answer.Note))

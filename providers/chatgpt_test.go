@@ -55,3 +55,16 @@ func TestCodexKeepsItsIDWithoutTokens(t *testing.T) {
 	m.write(".codex/sessions/2027/notes.txt", "")
 	equal(t, "from the newest whole rollout", m.only().ID, want.ID)
 }
+
+func TestCodexsEncryptedSignInIsNotSignedOut(t *testing.T) {
+	m := newMachine(t, "chatgpt", january)
+	m.write(".codex/secrets/codex_auth.age", "age-encryption.org/v1")
+	equal(t, "state", state(m.only()), "not_readable")
+}
+
+func TestABusinessPremiumSeatHasAPrice(t *testing.T) {
+	m := newMachine(t, "chatgpt", january)
+	token := harness.JWT(`{"https://api.openai.com/auth":{"chatgpt_plan_type":"self_serve_business_prolite"}}`)
+	m.write(".codex/auth.json", `{"tokens":{"access_token":"`+token+`"}}`)
+	equal(t, m.only().Plan, m.source().Info().PlanPrices[m.only().Plan], 125)
+}

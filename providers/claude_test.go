@@ -63,7 +63,7 @@ func TestClaudeDefaultFolderSelectedByName(t *testing.T) {
 	m := routeOf("claude").signedIn(t)
 	m.write(".claude/.claude.json", m.sample("dot-claude.json"))
 	equal(t, "email", m.only().Email, "dev@example.com")
-	equal(t, "folder", m.only().Folder, usage.Folder{Path: "~/.claude"})
+	equal(t, "folder", m.only().Folder, usage.Folder{Path: "~/.claude", Mark: m.only().ID})
 }
 
 func TestClaudeSignInStates(t *testing.T) {
@@ -157,4 +157,18 @@ func TestClaudeStatusLine(t *testing.T) {
 	m.provider = nil
 	m.setenv("CLAUDE_CONFIG_DIR=" + m.path(".claude-other/"))
 	equal(t, "folder from the variable", m.statusLine("with-limits.json").Reading.Folder, "~/.claude-other")
+}
+
+func TestClaudesProfileIsNewerThanItsToken(t *testing.T) {
+	m := withClaude(t)
+	for _, c := range [][3]string{
+		{`"organizationRateLimitTier":"default_claude_max_20x"`, "max", "Max 20x"},
+		{`"organizationType":"claude_max"`, "pro", "Max 5x"},
+		{`"seatTier":"team_tier_1"`, "team", "Team Premium"},
+	} {
+		m.write(".claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"made-up","rateLimitTier":"default_claude_max_5x","subscriptionType":"`+c[1]+`"}}`)
+		m.write(".claude.json", `{"oauthAccount":{"accountUuid":"ann",`+c[0]+`}}`)
+		equal(t, c[0], m.only().Plan, c[2])
+	}
+	equal(t, "a premium seat", m.source().Info().PlanPrices[m.only().Plan], 125)
 }

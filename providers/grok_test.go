@@ -67,3 +67,13 @@ func TestGrokLogStandsInForALapsedToken(t *testing.T) {
 	m.now = m.now.AddDate(0, 0, 4)
 	equal(t, "readings after the period", len(m.only().Saved), 0)
 }
+
+func TestGroksFreshWeekIsUnusedOnAPaidPlan(t *testing.T) {
+	for settings, want := range map[string]string{"settings.json": "SuperGrok; week 0% to Jan 9 11:43", `{}`: "week ?% to Jan 9 11:43; note"} {
+		r := routeOf("grok")
+		m := r.signedIn(t)
+		m.serve(r.address, m.sample("billing-fresh-week.json"))
+		m.serve(grokSettings, m.sample(settings))
+		equal(t, settings, m.read(), want)
+	}
+}

@@ -73,6 +73,7 @@ func TestADamagedSignInIsNotSignedOut(t *testing.T) {
 			damage()
 			s := m.only()
 			equal(t, name, state(s), "unavailable")
+			s.Folder.Mark = good.Folder.Mark // it stands for a sign-in that was read
 			equal(t, name+" folder", s.Folder, good.Folder)
 			harness.Contains(t, s.Problem.Message, s.Folder.Path)
 			harness.Lacks(t, s.Problem.Message, r.token, m.host.Home)

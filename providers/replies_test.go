@@ -36,7 +36,7 @@ var replies = map[string]map[string]string{
 		"usage-weekly-only.json":       "Pro 20x; week 63% to Jan 6 12:00",
 		"usage-monthly.json":           "Free; month 22% to Jan 20 00:00",
 		"usage-limit-reached.json":     "Plus; 5h 100% to Jan 2 10:00; week 71% to Jan 6 12:00; blocked",
-		"usage-blocked-below-100.json": "Business; 5h 18% to Jan 2 10:00; week 44% to Jan 6 12:00; blocked",
+		"usage-blocked-below-100.json": "Business; 5h 18% to Jan 2 10:00; week 44% to Jan 6 12:00; blocked; note",
 		"usage-no-limits.json":         "Enterprise; wallet ? of ?; note",
 		"usage-spend-control.json":     "Business; period 35% to Feb 1 00:00; wallet ? of ?",
 		"usage-model-limits.json": "Pro 5x; 5h 9% to Jan 2 10:00; week 31% to Jan 6 12:00; " +

@@ -73,6 +73,7 @@ func (d Doctor) Examine(ctx context.Context) Report {
 		}
 		e.app(ctx, settings)
 		e.accounts(ctx, settings)
+		e.logs(ctx, settings)
 		e.agents()
 	}
 	counts := map[Level]int{}

@@ -1,13 +1,8 @@
 package ledger
 
 import (
-	"time"
-
 	"brimline/app/spend"
 )
-
-// longestReply is how far from midnight the lines of one reply are looked for.
-const longestReply = time.Hour
 
 // joinAcrossMidnight moves a reply that has copies in two UTC days to the earlier one,
 // since keys are otherwise compared only within a day.
@@ -15,15 +10,17 @@ func joinAcrossMidnight(store Reader, events map[spend.Day][]spend.Packed) {
 	// Each midnight is named by the day that it starts.
 	before, after := map[spend.Day][]spend.Event{}, map[spend.Day][]spend.Event{}
 	collect := func(e spend.Event) {
-		if day := e.UTCDay(); spend.UTCDay(e.At-longestReply.Milliseconds()) < day {
+		if day := e.UTCDay(); spend.UTCDay(e.At-spend.LongestReply) < day {
 			after[day] = append(after[day], e)
-		} else if spend.UTCDay(e.At+longestReply.Milliseconds()) > day {
+		} else if spend.UTCDay(e.At+spend.LongestReply) > day {
 			before[day+1] = append(before[day+1], e)
 		}
 	}
 	for day, packs := range events {
 		for _, packed := range packs {
-			_ = packed.Each(day, collect) // entering the day reports any fault
+			if packed.NearMidnight {
+				_ = packed.Each(day, collect) // entering the day reports any fault
+			}
 		}
 	}
 	adjacent := map[spend.Day]bool{}

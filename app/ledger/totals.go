@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -59,28 +61,9 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	if err := t.open(file, day); err != nil {
 		return err
 	}
-	grew, recent := false, now.Add(-spend.BurnWindow).UnixMilli()
-	var replies []reply
-	discarded := map[uint64]bool{}
-	for _, packed := range events {
-		for _, key := range packed.Discarded {
-			discarded[key], grew = true, file.Discard(key) || grew
-		}
-	}
-	for _, packed := range events {
-		err := packed.Each(day, func(e spend.Event) {
-			if discarded[e.Key] {
-				return
-			}
-			before, after := file.Add(e)
-			grew = grew || before != after
-			if after.Sum() > before.Sum() && after.At > recent {
-				replies = append(replies, t.reply(before, after, packed.Took[e.Key]))
-			}
-		})
-		if err != nil {
-			return err
-		}
+	grew, replies, err := t.add(file, day, events, now)
+	if err != nil {
+		return err
 	}
 	if grew && t.writer != nil {
 		if err := t.writer.SaveDay(day, file.Pack()); err != nil {
@@ -95,6 +78,63 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	defer t.mu.Unlock()
 	t.digests[day], t.changed, t.replies = digest, t.changed || grew, append(t.replies, replies...)
 	return nil
+}
+
+// add counts events into their day, and returns the use of the last hour that they added.
+func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) (grew bool, replies []reply, err error) {
+	if len(events) == 0 {
+		return false, nil, nil
+	}
+	credited, discarded, took := creditedByEarlierRules(file), map[uint64]bool{}, map[uint64]time.Duration{}
+	for _, packed := range events {
+		maps.Copy(took, packed.Took)
+		for _, key := range packed.Retired {
+			if old := file.Find(key); old.Label != nil && old.Label.Rules < spend.Rules {
+				grew = file.Discard(key)
+			}
+		}
+		for _, key := range packed.Discarded {
+			discarded[key], grew = true, file.Discard(key) || grew
+		}
+	}
+	recent, earlier := now.Add(-spend.BurnWindow).UnixMilli(), map[uint64]spend.Event{}
+	for _, packed := range events {
+		for i, label := range packed.Labels {
+			if account := credited[[2]string{label.Folder, label.Session}]; label.Guessed && account != "" {
+				packed.Labels[i].Account = account
+			}
+		}
+		err = cmp.Or(err, packed.Each(day, func(e spend.Event) {
+			if discarded[e.Key] {
+				return
+			}
+			before, after := file.Add(e)
+			if grew = grew || before != after; after.At > recent {
+				if _, seen := earlier[e.Key]; !seen {
+					earlier[e.Key] = before
+				}
+			}
+		}))
+	}
+	// Only now is it settled which copy of each reply names its account and route.
+	for key, before := range earlier {
+		if e := file.Find(key); e.Sum() > before.Sum() {
+			replies = append(replies, t.reply(before, e, took[key]))
+		}
+	}
+	return grew, replies, err
+}
+
+// creditedByEarlierRules has the account of each folder and session. For requests that
+// only newer rules find, that is a better guess than whoever is signed in by then.
+func creditedByEarlierRules(file *spend.DayFile) map[[2]string]string {
+	accounts := map[[2]string]string{}
+	for _, e := range file.Events {
+		if e.Label.Rules < spend.Rules {
+			accounts[[2]string{e.Label.Folder, e.Label.Session}] = e.Label.Account
+		}
+	}
+	return accounts
 }
 
 // reply reports only what was added, since a reply can grow between two scans.

@@ -40,6 +40,7 @@ type ActiveSession struct {
 	LastActiveAt time.Time `json:"lastActiveAt"`
 	Tokens       int64     `json:"tokens" jsonschema:"Of the whole session, within the last 30 days."`
 	APIValueUSD  *float64  `json:"apiValueUSD"`
+	Charged      bool      `json:"charged" jsonschema:"It ran on an API key or a cloud, which does charge for it."`
 	USDPerHour   *float64  `json:"usdPerHour" jsonschema:"The API value of its last hour."`
 }
 
@@ -96,7 +97,7 @@ func (v View) activeSession(session spend.Session) ActiveSession {
 		ID: session.Session, Provider: credited.Handle, Account: session.Account, ToolName: credited.Name,
 		Project: orNull(session.Project), Model: orNull(session.Model),
 		StartedAt: *stamp(time.UnixMilli(session.Started)), LastActiveAt: *stamp(time.UnixMilli(session.Last)),
-		Tokens: session.Sum(), APIValueUSD: session.Value(),
+		Tokens: session.Sum(), APIValueUSD: session.Value(), Charged: session.Route == spend.RouteKey,
 	}
 	burn, from := 0.0, v.Now.Add(-spend.BurnWindow).UnixMilli()
 	for _, charge := range session.Recent {
@@ -123,6 +124,14 @@ func (s ActiveSession) Burn() string {
 		return ""
 	}
 	return text.Dollars(*s.USDPerHour) + "/h"
+}
+
+// Value is the session's API value in words, and says so if it is charged.
+func (s ActiveSession) Value() string {
+	if s.Charged {
+		return text.Value(s.APIValueUSD) + " charged"
+	}
+	return text.Value(s.APIValueUSD)
 }
 
 // Idle says how long ago the session's last reply was: "8m ago".
@@ -153,7 +162,7 @@ func (a Activity) Summary() string {
 	lines := []string{a.Headline()}
 	for _, s := range a.Sessions[:min(len(a.Sessions), summarySessions)] {
 		lines = append(lines, fmt.Sprintf("%s · %s · %s · active %s · %s tokens · %s",
-			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), text.Value(s.APIValueUSD)))
+			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), s.Value()))
 	}
 	if len(a.Sessions) > 0 {
 		lines = append(lines, a.Footer())

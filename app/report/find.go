@@ -30,6 +30,9 @@ func (v View) Main() (usage.NamedAccount, bool) {
 
 // callersAccount has no figures if none were read for the caller, since another account's verdict would mislead.
 func (v View) callersAccount() (usage.NamedAccount, bool) {
+	if v.actualCaller != nil {
+		return *v.actualCaller, true
+	}
 	for _, ref := range v.caller.Accounts {
 		if ref.Service != "" && len(v.All) > 0 {
 			return v.servedBy(ref), true

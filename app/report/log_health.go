@@ -1,7 +1,14 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
 	"brimline/app/ledger"
+	"brimline/app/spend"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -19,9 +26,24 @@ func (v View) logHealth(result ledger.Result) LogHealth {
 		if own := result.Overview.Health[info.ID]; v.Settings.Providers[info.ID] {
 			health.SkippedLines += own.SkippedLines
 			health.Warnings = append(health.Warnings, own.Problems...)
+			for _, problem := range UnreadableLogs(info, own) {
+				health.Warnings = append(health.Warnings, problem+" "+UnreadableLogsFix)
+			}
 		}
 	}
 	return health
+}
+
+// UnreadableLogsFix is what to do about UnreadableLogs.
+const UnreadableLogsFix = "Update Brimline, which then counts them. If this lasts, report it."
+
+// UnreadableLogs has a sentence for each version of a client whose logs hold replies but no tokens.
+func UnreadableLogs(info usage.ProviderInfo, health spend.Health) (problems []string) {
+	for _, version := range slices.Sorted(maps.Keys(health.Unreadable)) {
+		problems = append(problems, fmt.Sprintf("Replies with no tokens that Brimline can read are in %s of %s, so the totals are too low.",
+			text.Count(health.Unreadable[version], "log"), text.Join(" ", info.Tool, cmp.Or(version, "(version not logged)"))))
+	}
+	return problems
 }
 
 func (v View) logAge(result ledger.Result) *int64 {

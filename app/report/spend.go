@@ -17,7 +17,7 @@ type Spend struct {
 	SchemaVersion     int             `json:"schemaVersion"`
 	GeneratedAt       time.Time       `json:"generatedAt"`
 	ReadingAgeSeconds *int64          `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
-	Billed            bool            `json:"billed" jsonschema:"Always false: API value is what the tokens would cost at API prices."`
+	Billed            bool            `json:"billed" jsonschema:"Always false: API value is what the tokens would cost at API prices. See charged."`
 	Note              string          `json:"note"`
 	Providers         []ProviderSpend `json:"providers"`
 	Total             TotalSpend      `json:"total"`
@@ -40,14 +40,15 @@ func periods[T int64 | float64](t spend.PeriodTotals, figure func(spend.Total) *
 
 // ProviderSpend is the use of one provider, over all its accounts.
 type ProviderSpend struct {
-	Provider          string           `json:"provider"`
-	Name              string           `json:"name"`
-	APIValue          Periods[float64] `json:"apiValue" jsonschema:"USD. Leaves out unpricedModels."`
-	Tokens            Periods[int64]   `json:"tokens" jsonschema:"Cached tokens included."`
-	Plan              SpendPlan        `json:"plan"`
-	ValueMultiple     *float64         `json:"valueMultiple" jsonschema:"API value over the plan's price, for the last 30 days."`
-	UnpricedModels    []string         `json:"unpricedModels"`
-	UncountedRequests int64            `json:"uncountedRequests" jsonschema:"Requests of the last 30 days that were logged without their tokens."`
+	Provider          string            `json:"provider"`
+	Name              string            `json:"name"`
+	APIValue          Periods[float64]  `json:"apiValue" jsonschema:"USD. Leaves out unpricedModels."`
+	Charged           *Periods[float64] `json:"charged" jsonschema:"The part of apiValue that an API key or a cloud does charge for; null if there is none."`
+	Tokens            Periods[int64]    `json:"tokens" jsonschema:"Cached tokens included."`
+	Plan              SpendPlan         `json:"plan"`
+	ValueMultiple     *float64          `json:"valueMultiple" jsonschema:"API value over the plan's price, for the last 30 days."`
+	UnpricedModels    []string          `json:"unpricedModels"`
+	UncountedRequests int64             `json:"uncountedRequests" jsonschema:"Requests of the last 30 days that were logged without their tokens."`
 }
 
 // SpendPlan is what the user pays.
@@ -59,12 +60,13 @@ type SpendPlan struct {
 
 // TotalSpend adds up the providers.
 type TotalSpend struct {
-	APIValue           Periods[float64] `json:"apiValue"`
-	Tokens             Periods[int64]   `json:"tokens"`
-	PlanMonthlyUSD     *float64         `json:"planMonthlyUSD"`
-	PaidWeekUSD        *float64         `json:"paidWeekUSD"`
-	ValueMultipleWeek  *float64         `json:"valueMultipleWeek" jsonschema:"Counts only plans that have both logs and a price."`
-	ValueMultipleMonth *float64         `json:"valueMultipleMonth"`
+	APIValue           Periods[float64]  `json:"apiValue"`
+	Charged            *Periods[float64] `json:"charged"`
+	Tokens             Periods[int64]    `json:"tokens"`
+	PlanMonthlyUSD     *float64          `json:"planMonthlyUSD"`
+	PaidWeekUSD        *float64          `json:"paidWeekUSD"`
+	ValueMultipleWeek  *float64          `json:"valueMultipleWeek" jsonschema:"Counts only plans that have both logs and a price."`
+	ValueMultipleMonth *float64          `json:"valueMultipleMonth"`
 }
 
 // Spend answers from the cache. With NoReadings the answer is still a valid, empty one.
@@ -97,11 +99,11 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		if _, followed := result.Overview.Health[info.ID]; followed || len(own) > 0 {
 			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(used, spend.Total.Count), used.Month.Uncounted
 		}
-		p.ValueMultiple = ownWorth.MonthMultiple()
+		p.Charged, p.ValueMultiple = charged(own, today), ownWorth.MonthMultiple()
 		all.Add(used)
 		worth.Add(ownWorth)
 		s.Providers, s.Total.PlanMonthlyUSD = append(s.Providers, p), plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
-		if slices.ContainsFunc(own, func(r spend.Row) bool { return r.Route == spend.RouteKey }) {
+		if p.Charged != nil {
 			charging = append(charging, info.Name)
 		} else if p.ValueMultiple != nil && ownWorth.Used.Month.Sum() < used.Month.Sum() {
 			partlyCounted = append(partlyCounted, info.Name)
@@ -109,6 +111,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	}
 	if result.Found {
 		s.Total.APIValue, s.Total.Tokens = periods(all, spend.Total.Value), periods(all, spend.Total.Count)
+		s.Total.Charged = charged(rows, today)
 	}
 	if monthly := s.Total.PlanMonthlyUSD; monthly != nil {
 		s.Total.PaidWeekUSD = new(spend.Round(spend.PriceFor(spend.WeekDays, *monthly), 2))
@@ -118,6 +121,14 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	s.compared = worth
 	s.Note = spendNote(s.Providers, charging, partlyCounted)
 	return s
+}
+
+func charged(rows []spend.Row, today spend.Day) *Periods[float64] {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return r.Route != spend.RouteKey })
+	if len(rows) == 0 {
+		return nil
+	}
+	return new(periods(spend.PeriodTotalsOf(rows, today), spend.Total.Value))
 }
 
 func (v View) plan(accounts []usage.NamedAccount) SpendPlan {

@@ -73,6 +73,7 @@ type SpendRow struct {
 	Requests int64 `json:"requests"`
 	spend.Tokens
 	APIValueUSD    *float64 `json:"apiValueUSD" jsonschema:"Null when nothing in the row has a price."`
+	ChargedUSD     float64  `json:"chargedUSD" jsonschema:"The part of apiValueUSD that an API key or a cloud does charge for."`
 	UnpricedTokens int64    `json:"unpricedTokens" jsonschema:"Tokens that apiValueUSD leaves out."`
 }
 
@@ -81,10 +82,13 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 	if query.Days == 0 {
 		return nil
 	}
-	totals := map[RowKeys]spend.Total{}
+	totals, charged := map[RowKeys]spend.Total{}, map[RowKeys]float64{}
 	for _, row := range v.credit.VisibleRows(detail, query.Days, v.Now) {
 		if row.Requests > 0 {
 			keys := v.rowKeys(row, query.By)
+			if row.Route == spend.RouteKey {
+				charged[keys] += row.USD
+			}
 			row.Add(totals[keys])
 			totals[keys] = row.Total
 		}
@@ -92,7 +96,7 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 	rows := make([]SpendRow, 0, len(totals))
 	for keys, total := range totals {
 		rows = append(rows, SpendRow{RowKeys: keys, Requests: total.Requests, Tokens: total.Tokens,
-			APIValueUSD: total.Value(), UnpricedTokens: total.UnpricedTokens})
+			APIValueUSD: total.Value(), ChargedUSD: spend.Round(charged[keys], 6), UnpricedTokens: total.UnpricedTokens})
 	}
 	slices.SortFunc(rows, func(a, b SpendRow) int {
 		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.USD(), a.USD()), cmp.Compare(b.Sum(), a.Sum()),
@@ -129,6 +133,9 @@ func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
 func (v View) accountName(label spend.Label) string {
 	if account, found := usage.First(v.All, func(a usage.NamedAccount) bool { return a.ID == label.Account }); found {
 		return account.Name
+	}
+	if label.Account == spend.UnknownAccount {
+		return v.credit.LoggedBy(label).Name + " (unknown account)"
 	}
 	return v.credit.LoggedBy(label).Name + " (earlier sign-in)"
 }

@@ -17,7 +17,8 @@ const staleLogs = 5 * time.Minute
 func spendNote(providers []ProviderSpend, charging, partlyCounted []string) string {
 	note := "API value is what these tokens would cost at API prices. A plan does not bill it."
 	if len(charging) > 0 {
-		note += " Some use of " + strings.Join(charging, " and ") + " was on an API key, which its provider does charge for; multiples leave it out."
+		note = "API value is what these tokens would cost at API prices. Some use of " + strings.Join(charging, " and ") +
+			" was on an API key or a cloud, which does charge for it. That part is shown as charged, and multiples leave it out."
 	}
 	if len(partlyCounted) > 0 {
 		note += " Some use of " + strings.Join(partlyCounted, " and ") + " was by an earlier account or one with no price; multiples leave it out."
@@ -49,6 +50,9 @@ func (s Spend) Headline() string {
 	if t.APIValue.Week == nil {
 		line = "Last 7 days: " + tokenWords(t.Tokens.Week) + ", unpriced"
 	}
+	if t.Charged != nil {
+		line += chargedPart(t.Charged.Week)
+	}
 	switch {
 	case t.ValueMultipleWeek != nil:
 		part := text.Dollars(s.compared.Used.Week.USD) + " of it "
@@ -61,6 +65,24 @@ func (s Spend) Headline() string {
 		line += " · your plans cost " + text.Dollars(*t.PaidWeekUSD) + " a week"
 	}
 	return line
+}
+
+func chargedPart(usd *float64) string {
+	if usd == nil || *usd == 0 {
+		return ""
+	}
+	return " (" + text.Dollars(*usd) + " charged)"
+}
+
+// ChargedName heads the ChargedCells.
+const ChargedName = "of which charged"
+
+// ChargedCells are Cells for the use on an API key or a cloud, or nil if there was none.
+func (p ProviderSpend) ChargedCells() []string {
+	if p.Charged == nil {
+		return nil
+	}
+	return []string{text.Value(p.Charged.Today), text.Value(p.Charged.Week), text.Value(p.Charged.Month)}
 }
 
 func tokenWords(tokens *int64) string {
@@ -108,6 +130,9 @@ func (s Spend) Summary() string {
 			line += " · plan " + plan
 		}
 		lines = append(lines, line)
+		if cells := p.ChargedCells(); cells != nil {
+			lines = append(lines, fmt.Sprintf("%s, %s · %s today · %s in 7 days · %s in 30 days", p.Name, ChargedName, cells[0], cells[1], cells[2]))
+		}
 	}
 	return strings.Join(append(append(lines, s.Note), s.Caveats(s.ReadingAgeSeconds)...), "\n")
 }
@@ -136,6 +161,9 @@ func (v View) SpendLine(store ledger.Reader) string {
 	line := "Today " + text.Value(total.APIValue.Today) + " API value"
 	if total.APIValue.Today == nil {
 		line = "Today " + tokenWords(total.Tokens.Today)
+	}
+	if total.Charged != nil {
+		line += chargedPart(total.Charged.Today)
 	}
 	if top := v.ActivityFrom(result).TopBurner; top != nil {
 		line += " · " + top.Place() + " " + top.Burn()

@@ -28,6 +28,8 @@ type View struct {
 	NotCounted []usage.ProviderInfo
 
 	caller agent.Caller
+	// actualCaller is set when the caller is not signed in to the account that was read in its folder.
+	actualCaller *usage.NamedAccount
 	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model asked for.
 	notInstalled, otherModels map[string]bool
 	credit                    spend.Credit

@@ -57,7 +57,14 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 		control, _ := s.Guard.GuardControl()
 		v = v.WithPauses(arming, control)
 	}
-	return v.WithModels(s.recentModel(v))
+	return v.WithModels(s.recentModel(v)).WithCallersSignIn(func(id string, folder usage.Folder) []string {
+		for _, p := range s.Providers(settings) {
+			if reader, ok := p.(provider.CallerReader); ok && p.Info().ID == id {
+				return reader.CallerSignIn(folder)
+			}
+		}
+		return []string{folder.Mark}
+	})
 }
 
 // recentModel reads each summary at most once, and only if it is needed. One that cannot be read names no model.

@@ -34,7 +34,7 @@ func (t Tokens) Minus(u Tokens) (rest Tokens, fits bool) {
 }
 
 // Rules is the version of the rules by which logs are counted. When it rises, every log is read again, and
-// each request replaces what earlier rules made of it. A parser discards the keys that it no longer gives.
+// each request replaces what earlier rules made of it. A parser retires the keys that it no longer gives.
 const Rules = 1
 
 // Route says who served a request, and so who is credited with it.

@@ -8,7 +8,11 @@ import (
 	"time"
 )
 
-const keySize = 8
+const (
+	keySize = 8
+	// LongestReply is how many milliseconds can lie between the lines of one reply.
+	LongestReply = 3600 * 1000
+)
 
 var errBadRecord = errors.New("a record is cut short or has no label")
 
@@ -18,10 +22,14 @@ type Packed struct {
 	// Records has, for each event, its key and then the varints that numbers lists.
 	Records []byte
 
-	// A scan also passes on these, which are not stored. Discarded are the keys
-	// that turned out to be no request, and Took is by the key of a recent one.
-	Discarded []uint64
-	Took      map[uint64]time.Duration
+	// The rest is what a scan also passes on, and is not stored.
+
+	// Discarded keys turned out to be no request. Retired ones are none if earlier Rules counted them.
+	Discarded, Retired []uint64
+	// Took is by the key of a recent request.
+	Took map[uint64]time.Duration
+	// NearMidnight means that an event is within LongestReply of the day's start or end.
+	NearMidnight bool
 }
 
 func numbers(e *Event, label *int64) [10]*int64 {
@@ -39,6 +47,7 @@ type Packer struct {
 // Add appends an event, and copies its label.
 func (p *Packer) Add(e Event) {
 	index := p.labelIndex(e.Label)
+	p.NearMidnight = p.NearMidnight || UTCDay(e.At-LongestReply) != UTCDay(e.At+LongestReply)
 	e.At %= daySeconds * 1000
 	p.Records = binary.LittleEndian.AppendUint64(p.Records, e.Key)
 	for _, n := range numbers(&e, &index) {
@@ -113,6 +122,14 @@ func (f *DayFile) Add(e Event) (before, after Event) {
 	}
 	f.indexOf[e.Key], f.Events = int32(len(f.Events)), append(f.Events, e)
 	return Event{}, e
+}
+
+// Find returns the event with that key, or the zero Event.
+func (f *DayFile) Find(key uint64) Event {
+	if i, known := f.indexOf[key]; known {
+		return f.Events[i]
+	}
+	return Event{}
 }
 
 // Discard removes the event with that key, and reports whether there was one.

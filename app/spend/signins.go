@@ -85,7 +85,7 @@ type Payers struct {
 }
 
 // Of weighs what a log says against who was signed in at the time of the request.
-func (p Payers) Of(logged Requester, at int64) Payer {
+func (p *Payers) Of(logged Requester, at int64) Payer {
 	here := p.Own.at(at)
 	known := here.Account != "" && here.Since <= at
 	if here.Account == "" {
@@ -111,7 +111,7 @@ func (p Payers) Of(logged Requester, at int64) Payer {
 
 // identify finds the account with the logged organization. The address, and then the
 // folder's own sign-in, tell apart the members of one team.
-func (p Payers) identify(logged, here Requester) string {
+func (p *Payers) identify(logged, here Requester) string {
 	var members, addressed []string
 	for _, folder := range p.All {
 		for _, s := range folder {

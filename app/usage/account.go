@@ -40,6 +40,8 @@ type Folder struct {
 	Spelling string `json:"spelling,omitempty"`
 	// Links are other paths, in the form of Path, that lead to the folder.
 	Links []string `json:"links,omitempty"`
+	// Mark stands for the sign-in that was read there, and can be found again without opening a token.
+	Mark string `json:"mark,omitempty"`
 	// Via is set on the folder of another provider's agent, which holds this account's key. It is never the Default.
 	Via *Via `json:"via,omitempty"`
 }

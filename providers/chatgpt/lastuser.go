@@ -5,26 +5,50 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/usage"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/signin"
 )
 
-const maxFirstLine = 1 << 20
+const (
+	maxFirstLine = 1 << 20
+	yearMonthDay = 3 // the depth of the directories of threads
+)
 
 // lastUser is the id of the account that started the home's newest thread, or
 // else the folder's. It stands in where the sign-in itself is not read.
 func lastUser(folder signin.Folder) string {
-	const yearMonthDay = 3
 	thread := newestThread(folder.File("sessions"), yearMonthDay)
 	user, workspace := thread.Get("creator_user_id").Str, thread.Get("creator_account_id").Str
 	if user == "" && workspace == "" {
 		return folder.Anonymous(id).ID
 	}
 	return accountID(user, workspace)
+}
+
+// CallerSignIn implements provider.CallerReader with the date of auth.json, and the account of a thread that began after it.
+func (p *Provider) CallerSignIn(read usage.Folder) []string {
+	folder := signin.NewFolder(p.host, p.host.Expand(read.Path), read.Default)
+	written := signin.Modified(folder.File("auth.json"))
+	mark := authMark(written)
+	if mark != read.Mark && field.Time(newestThread(folder.File("sessions"), yearMonthDay).Get("timestamp")).After(written) {
+		return []string{lastUser(folder)}
+	}
+	return []string{mark}
+}
+
+// authMark is "" for a sign-in that is not in a file.
+func authMark(written time.Time) string {
+	if written.IsZero() {
+		return ""
+	}
+	return strconv.FormatInt(written.UnixMilli(), 10)
 }
 
 // newestThread returns the header of the newest thread. The names of directories and files sort by time.

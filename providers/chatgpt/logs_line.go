@@ -3,12 +3,19 @@ package chatgpt
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"brimline/app/spend"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/logs"
+)
+
+const (
+	maxReplaySeconds    = 3
+	firstMinorWithTurns = 100
 )
 
 // rollout parses one thread's file. A fork or subagent may begin with a replay
@@ -22,9 +29,9 @@ type rollout struct {
 	Creator spend.Requester `json:"creator,omitzero"`
 	Turn    int64           `json:"turn,omitempty"` // when it began, in Unix milliseconds
 	// HasRecords means that this turn's token_count lines only repeat its usage records.
-	HasRecords bool         `json:"records,omitempty"`
-	Replaying  bool         `json:"replaying,omitempty"`
-	Total      spend.Tokens `json:"total,omitzero"` // the last total_token_usage
+	HasRecords bool   `json:"records,omitempty"`
+	Replaying  bool   `json:"replaying,omitempty"`
+	Total      []byte `json:"total,omitempty"` // the last total_token_usage
 	// InheritsTotal marks a fork that starts from its parent's total, which its own file does not give.
 	InheritsTotal bool `json:"inherits,omitempty"`
 	// Waiting means that the model has not answered the latest input, which came at Asked.
@@ -35,6 +42,9 @@ type rollout struct {
 	Answered int64 `json:"answered,omitempty"`
 
 	label spend.Label // Label, with the model of the reply at hand
+	// limits are the last rate_limits, which seldom change from one reply to the next.
+	limits     loggedLimits
+	limitsText []byte
 }
 
 // Line implements logs.Parser.
@@ -121,10 +131,17 @@ func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 		if user != "" && workspace != "" {
 			meta.Creator.Account = accountID(user, workspace)
 		}
-		meta.Replaying = meta.Replaying || parent != ""
 		meta.placeInSession(parent, source.Get("subagent"))
+		meta.Replaying = meta.Replaying || parent != "" || (source.Get("subagent.thread_spawn").Exists() && logsTurns(meta.Version))
 		*r = meta
 	}
+}
+
+// logsTurns is false for a version that writes no task_started, and so could never be seen to end a replay.
+func logsTurns(version string) bool {
+	var minor int
+	_, err := fmt.Sscanf(version, "0.%d", &minor)
+	return err != nil || minor >= firstMinorWithTurns
 }
 
 // placeInSession puts a subagent in the session of the thread that started it.
@@ -199,7 +216,11 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		case "info":
 			count.readInfo(j)
 		case "rate_limits":
-			count.limits.read(j)
+			if count.limits = &r.limits; j.Changed(&r.limitsText) {
+				text := logs.Open(r.limitsText)
+				r.limits = loggedLimits{}
+				r.limits.read(&text)
+			}
 		}
 	}
 	switch {
@@ -219,6 +240,10 @@ func (r *rollout) isOwnTurn(turn string, startedAt int64) bool {
 	isV7 := func(id string) bool { return len(id) == 36 && id[14] == '7' }
 	if isV7(turn) && isV7(r.Thread) {
 		return turn > r.Thread
+	}
+	// A migration makes up a turn for replayed lines, and dates it by the replay.
+	if strings.HasPrefix(turn, "rollout-") {
+		startedAt -= maxReplaySeconds
 	}
 	return startedAt >= r.Creator.Since/1000
 }

@@ -68,7 +68,7 @@ func (r *rollout) count(key uint64, stamp, model []byte, tokens spend.Tokens, ou
 type tokenCount struct {
 	runningSum []byte // nil without info
 	last       spend.Tokens
-	limits     loggedLimits
+	limits     *loggedLimits // nil without any
 }
 
 func (c *tokenCount) readInfo(j *logs.JSON) {
@@ -84,24 +84,28 @@ func (c *tokenCount) readInfo(j *logs.JSON) {
 
 func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool {
 	// The event after a compaction has no tokens, and repeats older limits under a new timestamp.
-	if !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
+	if c.limits != nil && !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
 		c.limits.record(stamp, out)
 	}
 	if c.runningSum == nil {
 		return true
 	}
-	j := logs.Open(c.runningSum)
-	total := readTokens(&j)
-	repeated := total == r.Total || (r.InheritsTotal && r.Waiting && r.Answered == 0)
-	if r.Total, r.InheritsTotal = total, false; r.HasRecords || repeated {
+	counts := !r.HasRecords && !r.repeats(c.runningSum)
+	if r.Total, r.InheritsTotal = append(r.Total[:0], c.runningSum...), false; !counts {
 		return true
 	}
 	key := spend.Hash([]byte(id), []byte(r.Thread), stamp, c.runningSum)
 	if r.Replaying {
-		out.Discard(key, logs.UnixMilli(stamp)) // rules 0 counted a replay without the parent's header
+		out.Retire(key, logs.UnixMilli(stamp)) // rules 0 counted a replay without the parent's header
 		return true
 	}
 	return r.count(key, stamp, nil, c.last, out)
+}
+
+// repeats reports whether a total_token_usage shows no new request. Versions write equal totals differently.
+func (r *rollout) repeats(total []byte) bool {
+	now, before := logs.Open(total), logs.Open(r.Total)
+	return readTokens(&now) == readTokens(&before) || (r.InheritsTotal && r.Waiting && r.Answered == 0)
 }
 
 // loggedLimits are the rate_limits of an event: the plan's, or one model's.

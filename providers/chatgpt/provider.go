@@ -90,7 +90,7 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		return s
 	}
 	a, err := p.findAuth(ctx, folder)
-	switch s.Since = a.written; {
+	switch s.Since, s.Folder.Mark = a.written, authMark(a.written); {
 	case errors.Is(err, errOtherStore):
 		s.ID = lastUser(folder)
 		s.Problem = signin.Problem(usage.StatusNotReadable, "Codex keeps the sign-in for %s where Brimline cannot read it, so limits come from its logs. "+

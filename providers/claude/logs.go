@@ -30,7 +30,7 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 func transcripts(dir string) logs.Root {
 	return logs.Root{
 		Dir: dir, TopDepth: 1, Match: isTranscript,
-		Parser: func(path string) logs.Parser { return &transcript{path: path} },
+		Parser: func(string) logs.Parser { return &transcript{} },
 		Parent: func(path string) string {
 			if i := strings.LastIndex(path, "/subagents/"); i > len(dir) {
 				return path[:i] + ".jsonl"
@@ -40,4 +40,7 @@ func transcripts(dir string) logs.Root {
 	}
 }
 
-func isTranscript(path string) bool { return strings.HasSuffix(path, ".jsonl") }
+// isTranscript includes subagents/model-calls/calls.jsonl.record, which has the client's own requests.
+func isTranscript(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(path, ".record"), ".jsonl")
+}

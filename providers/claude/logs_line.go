@@ -14,12 +14,27 @@ import (
 // transcript parses one session's or subagent's file.
 type transcript struct {
 	requester
-	Label       spend.Label `json:"label"` // of the latest reply
-	Reply       lastReply   `json:"last,omitzero"`
-	Asked       int64       `json:"asked,omitempty"` // when the next reply was asked for
-	Compactions compactions `json:"compactions,omitzero"`
+	Reply lastReply `json:"last,omitzero"`
+	Asked int64     `json:"asked,omitempty"` // when the next reply was asked for
+	// CallModels has the model of the client's latest call of its own, by a hash of the call's purpose.
+	CallModels map[uint64]string `json:"calls,omitempty"`
 
-	path string
+	label   spend.Label
+	counted countedUsage
+}
+
+// countedUsage is that of the latest reply with a request id. A line that only repeats it is not read to its end.
+type countedUsage struct {
+	messageID []byte
+	tokens    spend.Tokens
+	speed     string
+	searches  int64
+	extras    int
+}
+
+func (c *countedUsage) repeatedBy(e *entry) bool {
+	return len(c.messageID) > 0 && bytes.Equal(c.messageID, e.messageID) && c.tokens == e.reply.Tokens &&
+		c.speed == string(e.reply.speed) && c.searches == e.reply.searches && c.extras == len(e.extras)
 }
 
 // lastReply is the reply of the latest line. Each of its content blocks has a line.
@@ -42,9 +57,9 @@ type entry struct {
 	agentID, agentType              []byte
 	user, organization              []byte
 	provider, credential            []byte
-	quota, compaction, costs        []byte
+	quota                           []byte
 	messageID                       []byte
-	sidechain, finished             bool
+	sidechain, finished, rewritten  bool
 	reply                           attempt
 	extras                          []attempt
 }
@@ -56,11 +71,18 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 	for key := range j.Keys {
 		switch string(key) {
 		case "type":
+			e.rewritten = e.messageID == nil && bytes.HasPrefix(e.version, []byte("2.0."))
 			if e.kind = j.Text(); !matters(e.kind, out) {
 				return j.OK()
 			}
+		case "message":
+			if e.readMessage(&j); !out.Timing() && t.counted.repeatedBy(&e) {
+				return j.OK()
+			}
 		case "attachment":
-			t.readAttachment(&j)
+			if !t.readAttachment(&j, &e) {
+				return j.OK()
+			}
 		default:
 			e.read(key, &j)
 		}
@@ -71,6 +93,8 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 	switch string(e.kind) {
 	case "assistant":
 		return t.count(&e, out)
+	case "attachment":
+		return e.reply.Sum() == 0 || t.count(&e, out)
 	case "user", "api-request":
 		t.Asked = logs.UnixMilli(e.stamp)
 	case "api-request-route":
@@ -79,12 +103,6 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 		if len(e.user) > 0 {
 			t.Owner.Account, t.Owner.Organization = usage.AccountID(id, string(e.user), string(e.organization)), spend.Fingerprint(string(e.organization))
 		}
-	case "system":
-		if e.compaction != nil {
-			t.Compactions.noteBoundary(e.compaction, logs.UnixMilli(e.stamp))
-		}
-	case "cost-state":
-		t.countCompactions(e.costs, out)
 	}
 	return true
 }
@@ -92,7 +110,7 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 // matters is false for most types of line. Some of those repeat usage that is counted where it arose.
 func matters(kind []byte, out *logs.Output) bool {
 	switch string(kind) {
-	case "assistant", "attachment", "session-owner", "api-request-route", "system", "cost-state":
+	case "assistant", "session-owner", "api-request-route", "attachment":
 		return true
 	case "user", "api-request":
 		return out.Timing()
@@ -102,8 +120,6 @@ func matters(kind []byte, out *logs.Output) bool {
 
 func (e *entry) read(key []byte, j *logs.JSON) {
 	switch string(key) {
-	case "message":
-		e.readMessage(j)
 	case "timestamp":
 		e.stamp = j.Text()
 	case "cwd":
@@ -136,10 +152,6 @@ func (e *entry) read(key []byte, j *logs.JSON) {
 		e.credential = j.Text()
 	case "quotaLimits":
 		e.quota = j.Raw()
-	case "compactMetadata":
-		e.compaction = j.Raw()
-	case "modelUsage":
-		e.costs = j.Raw()
 	}
 }
 
@@ -161,16 +173,20 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 		return true
 	}
 	if copied {
-		e.session, t.Compactions.Forked = e.originalSession, true
+		e.session = e.originalSession
+	}
+	if e.rewritten && len(e.requestID) == 0 {
+		// Early 2.0 releases give a fork's copies a new time and no request id. Only those have their type before their message.
+		out.Retire(e.promptKey(), at)
+		return true
 	}
 	t.follow(e, at, out)
-	t.Label.Project, t.Label.Guessed = out.Project(e.cwd), copied
-	logs.SetName(&t.Label.Session, e.session)
-	logs.SetName(&t.Label.Agent, e.agent())
+	t.label.Project, t.label.Guessed = out.Project(e.cwd), copied
+	logs.SetName(&t.label.Session, e.session)
+	logs.SetName(&t.label.Agent, e.agent())
 
 	// A cloud's replies can have the plain name of the model.
 	charged := who.Charged || bytes.HasPrefix(e.messageID, []byte("msg_bdrk_")) || bytes.HasPrefix(e.messageID, []byte("msg_vrtx_"))
-	t.Compactions.Latest = spend.Tokens{}
 	ok := true
 	for i := range e.extras {
 		if e.extras[i].model == nil {
@@ -195,7 +211,7 @@ func (e *entry) agent() []byte {
 }
 
 func (t *transcript) countAttempt(key uint64, a *attempt, charged bool, out *logs.Output) bool {
-	label := &t.Label
+	label := &t.label
 	logs.SetName(&label.Model, a.model)
 	if label.Route, label.Runtime = route(label.Model); charged && label.Route == spend.RoutePlan {
 		label.Route = spend.RouteKey
@@ -207,7 +223,6 @@ func (t *transcript) countAttempt(key uint64, a *attempt, charged bool, out *log
 	if string(a.region) == "us" {
 		label.Region = "us"
 	}
-	t.Compactions.Latest = t.Compactions.Latest.Plus(a.Tokens)
 	return out.Count(spend.Event{Key: key, At: t.Reply.At, Tokens: a.Tokens, Searches: a.searches}, label)
 }
 
@@ -222,30 +237,37 @@ func (t *transcript) follow(e *entry, at int64, out *logs.Output) {
 		next.Key = spend.Hash([]byte(id), e.requestID)
 	case len(e.requestID) > 0:
 		next.Key = spend.Hash([]byte(id), e.messageID)
+		c := &t.counted
+		c.messageID, c.tokens, c.searches, c.extras = append(c.messageID[:0], e.messageID...), e.reply.Tokens, e.reply.searches, len(e.extras)
+		logs.SetName(&c.speed, e.reply.speed)
 	default:
 		t.keyRelayed(e, &next, out)
 	}
-	if next.Key == t.Reply.Key && at >= t.Reply.At && at-t.Reply.At <= time.Hour.Milliseconds() {
+	if next.Key == t.Reply.Key && at >= t.Reply.At && at-t.Reply.At <= spend.LongestReply {
 		next.At, next.Asked = t.Reply.At, t.Reply.Asked
 	} else {
-		t.Compactions.Earlier, t.Asked = t.Compactions.Earlier.Plus(t.Compactions.Latest), 0
+		t.Asked = 0
 	}
 	t.Reply = next
+}
+
+func (e *entry) promptKey() uint64 {
+	sizes := make([]byte, 0, 3*binary.MaxVarintLen64)
+	for _, n := range [...]int64{e.reply.Input, e.reply.CacheRead, e.reply.CacheWrite + e.reply.CacheWrite1h} {
+		sizes = binary.AppendVarint(sizes, n)
+	}
+	return spend.Hash([]byte(id), e.messageID, sizes)
 }
 
 // keyRelayed is for replies without a request id. Some relays give every reply the same
 // message id, and some begin a reply with an estimate that differs in every count.
 func (t *transcript) keyRelayed(e *entry, next *lastReply, out *logs.Output) {
-	sizes := make([]byte, 0, 3*binary.MaxVarintLen64)
-	for _, n := range [...]int64{e.reply.Input, e.reply.CacheRead, e.reply.CacheWrite + e.reply.CacheWrite1h} {
-		sizes = binary.AppendVarint(sizes, n)
-	}
-	next.Message, next.Prompt = spend.Hash(e.messageID), spend.Hash([]byte(id), e.messageID, sizes)
+	next.Message, next.Prompt = spend.Hash(e.messageID), e.promptKey()
 	switch last := t.Reply; {
 	case len(e.requestRef) > 0: // newer clients give each request an id of their own
 		next.Key = spend.Hash([]byte(id), e.messageID, e.requestRef)
 		for i := range uint64(1 + len(e.extras)) {
-			out.Discard(next.Prompt+i, next.At) // as rules 0 counted it
+			out.Retire(next.Prompt+i, next.At) // as rules 0 counted it
 		}
 	case next.Prompt == last.Prompt && last.Finished && next.Output != last.Output:
 		next.Key = spend.Hash([]byte(id), e.messageID, e.stamp)
@@ -254,7 +276,7 @@ func (t *transcript) keyRelayed(e *entry, next *lastReply, out *logs.Output) {
 	default:
 		if next.Key = next.Prompt; next.Message == last.Message && !last.Finished && last.Output <= 1 {
 			out.Discard(last.Key, last.At) // it was an estimate
-			next.Asked, t.Compactions.Latest = last.Asked, spend.Tokens{}
+			next.Asked = last.Asked
 		}
 	}
 }

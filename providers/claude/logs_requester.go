@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"brimline/app/spend"
-	"brimline/providers/internal/logs"
 )
 
 const maxStretches = 64
@@ -38,25 +37,6 @@ func (r *requester) Inherit(state json.RawMessage) {
 	r.parent = parent.Stretches
 }
 
-// readAttachment takes the two that Claude Code writes when the sign-in changes.
-func (r *requester) readAttachment(j *logs.JSON) {
-	var kind []byte
-	for key := range j.Keys {
-		switch {
-		case string(key) == "type":
-			kind = j.Text()
-		case string(kind) == "credential_org" && string(key) == "organizationUuid":
-			r.Organization = spend.Fingerprint(string(j.Text()))
-		case string(kind) == "session_context" && string(key) == "context":
-			for key := range j.Keys {
-				if string(key) == "userEmail" {
-					r.readAddress(string(j.Text()))
-				}
-			}
-		}
-	}
-}
-
 // readAddress finds the address in a sentence.
 func (r *requester) readAddress(sentence string) {
 	words := strings.Fields(sentence)
@@ -86,7 +66,7 @@ func (r *requester) stretchAt(at int64) stretch {
 		now.Account, now.Organization = "", r.Organization
 	}
 	if r.Email != "" && r.Email != now.Email {
-		now.Account, now.Email = "", r.Email
+		now.Account, now.Email, now.Organization = "", r.Email, r.Organization
 	}
 	if n := len(r.Stretches); n > 0 {
 		if now.Since = r.Stretches[n-1].Since; now == r.Stretches[n-1] {

@@ -99,6 +99,9 @@ func readExtras(j *logs.JSON) (extras []attempt) {
 
 // limitHit reads the quotaLimits of a refused request, which say that a window is spent until its reset.
 func limitHit(quotaLimits []byte) (usage.Limit, bool) {
+	if quotaLimits == nil {
+		return usage.Limit{}, false
+	}
 	quota := gjson.ParseBytes(quotaLimits)
 	for _, w := range windows {
 		if quota.Get("status").Str == "rejected" && quota.Get("rateLimitType").Str == w.name {

@@ -65,6 +65,19 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 	})
 }
 
+// CallerSignIn implements provider.CallerReader with the profile. A token from the environment has none.
+func (p *Provider) CallerSignIn(read usage.Folder) []string {
+	if p.host.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "" {
+		return nil
+	}
+	if folder := signin.NewFolder(p.host, p.host.Expand(read.Path), read.Default); p.profileIsUnder(4<<20, folder) {
+		if who, _, err := p.findProfile(folder); err == nil {
+			return []string{who.accountID}
+		}
+	}
+	return []string{read.Mark}
+}
+
 func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens bool) provider.SignIn {
 	who, named, err := p.findProfile(folder)
 	// A default folder is one that Claude Code uses with the variable unset.
@@ -76,6 +89,7 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		return s
 	}
 	s.ID, s.Email, s.Organization = cmp.Or(who.accountID, s.ID), who.email, who.organization
+	s.Folder.Mark = who.accountID
 	s.Plan, s.Saved, s.OrganizationID, s.Since = who.plan.name(), who.saved, who.organizationID, who.since
 
 	var token credential

@@ -23,7 +23,7 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 	reading := usage.PassiveReading{Provider: id, Folder: folder.Path, Reading: usage.Reading{
 		Source: usage.SourceStatusLine, At: p.host.Now(), Limits: statusLimits(status.Get("rate_limits")),
 	}}
-	if len(reading.Limits) > 0 && p.profileIsSmall(folder) {
+	if len(reading.Limits) > 0 && p.profileIsUnder(256<<10, folder) {
 		// The input names nobody, and the figures must not pass to whoever signs in next.
 		who, _, _ := p.findProfile(folder)
 		reading.AccountID = who.accountID
@@ -35,12 +35,11 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 	}, nil
 }
 
-// profileIsSmall reports whether .claude.json is under 256 KiB, and so quick enough to read for every status line.
-func (p *Provider) profileIsSmall(folder signin.Folder) bool {
-	const small = 256 << 10
+// profileIsUnder reports whether .claude.json is small enough to read for an answer that must be quick.
+func (p *Provider) profileIsUnder(size int64, folder signin.Folder) bool {
 	isLarge := func(dir string) bool {
 		info, err := signin.Stat(filepath.Join(dir, profileFile))
-		return err == nil && info.Size() > small
+		return err == nil && info.Size() > size
 	}
 	return !isLarge(folder.Dir) && (!folder.Default || !isLarge(p.host.Home))
 }

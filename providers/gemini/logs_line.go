@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"cmp"
 
 	"brimline/app/spend"
@@ -15,6 +16,7 @@ type chat struct {
 
 	projectFile, slug string
 	label             spend.Label
+	counted           []byte // the id of the latest reply, whose tokens do not change when it is written again
 }
 
 // message is written again, whole, each time it changes.
@@ -37,7 +39,10 @@ func (c *chat) Line(line []byte, out *logs.Output) bool {
 		case "messages":
 			listed = readMessages(&j)
 		default:
-			if own.read(key, &j); own.known() { // what follows can be megabytes of tool output
+			if own.read(key, &j); len(c.counted) > 0 && bytes.Equal(own.id, c.counted) {
+				return j.OK()
+			}
+			if own.known() { // what follows can be megabytes of tool output
 				return j.OK() && c.count(&own, out)
 			}
 		}
@@ -110,6 +115,6 @@ func (c *chat) count(m *message, out *logs.Output) bool {
 	logs.SetName(&c.label.Model, m.model)
 	event := spend.Event{Key: spend.Hash([]byte(id), m.id), At: logs.UnixMilli(m.stamp), Tokens: m.tokens}
 	out.Took(event.Key, c.Asked, event.At)
-	c.Asked = 0
+	c.Asked, c.counted = 0, append(c.counted[:0], m.id...)
 	return len(m.id) > 0 && out.Count(event, &c.label)
 }

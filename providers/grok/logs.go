@@ -116,7 +116,7 @@ func (u *updates) countTurn(update gjson.Result, turnID string, at int64, out *l
 		}
 		event.Key, event.At, label.Model = spend.Hash([]byte(id), []byte(turnID), []byte(model)), at, text.Name(model)
 		if event.Sum() == 0 {
-			out.Discard(event.Key, at) // as rules 0 counted a model that only subagents used
+			out.Retire(event.Key, at) // as rules 0 counted a model that only subagents used
 		}
 		ok = valid && (event.Sum() == 0 || out.Count(event, &label)) && ok
 	}

@@ -21,7 +21,9 @@ type spendTab struct {
 	// Unknown is set when a fault, which the frame shows, hides the figures.
 	Unknown bool
 	// LogsRead is false before the first scan. Used is false while the last 30 days have no use.
-	LogsRead, Used   bool
+	LogsRead, Used bool
+	// Charged is set when some of that was on an API key or a cloud.
+	Charged          bool
 	Tiles            []entry
 	Days             dayChart
 	Providers        []providerSpend
@@ -36,6 +38,7 @@ type providerSpend struct {
 	Ink                  int
 	NoLogs               bool
 	Cells                [3]string
+	Charged              []string // like Cells; nil if nothing was
 }
 
 // portion is a model's or project's part of the month. Its bar is in percent of the largest.
@@ -66,7 +69,7 @@ func (st *state) spend() spendTab {
 	}
 	daily := by(report.ByDay)
 	s := spendTab{
-		LogsRead: result.Found, Used: len(daily.Rows) > 0, Tiles: tiles(daily.Total), Days: st.dayChart(daily),
+		LogsRead: result.Found, Used: len(daily.Rows) > 0, Charged: daily.Total.Charged != nil, Tiles: tiles(daily.Total), Days: st.dayChart(daily),
 		Models: st.portions(by(report.ByModel).Rows, report.ByModel), Projects: st.portions(by(report.ByProject).Rows, report.ByProject),
 		Notes: daily.Caveats(daily.ReadingAgeSeconds),
 	}
@@ -75,7 +78,7 @@ func (st *state) spend() spendTab {
 	}
 	for _, p := range daily.Providers {
 		s.Providers = append(s.Providers, providerSpend{
-			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple), Ink: st.ink(p.Provider), Cells: p.Cells(),
+			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple), Ink: st.ink(p.Provider), Cells: p.Cells(), Charged: p.ChargedCells(),
 			NoLogs: p.Tokens.Month == nil && p.UncountedRequests == 0,
 		})
 	}

@@ -3,7 +3,6 @@ package logs
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"time"
 
@@ -42,7 +41,7 @@ func (j *JSON) fail() { j.bad, j.pos = true, len(j.data) }
 
 // peek returns the next byte that is not white space, or 0 at the end.
 func (j *JSON) peek() byte {
-	for ; j.pos < len(j.data); j.pos++ {
+	for ; uint(j.pos) < uint(len(j.data)); j.pos++ { // unsigned, so that no bounds check follows
 		if c := j.data[j.pos]; c > ' ' {
 			return c
 		}
@@ -123,7 +122,7 @@ func (j *JSON) quoted() []byte {
 		for data[before] == '\\' {
 			before--
 		}
-		if (end-before)%2 == 1 {
+		if (end-before)&1 == 1 {
 			j.pos = end + 1
 			return data[start:end]
 		}
@@ -177,6 +176,17 @@ func (j *JSON) Raw() []byte {
 	return j.data[start:j.pos]
 }
 
+// Changed reads an object that is often as in an earlier line, and reports whether it differs from last.
+// If so, it is copied there. Comparing is many times quicker than walking.
+func (j *JSON) Changed(last *[]byte) bool {
+	if j.peek() == '{' && len(*last) > 0 && bytes.HasPrefix(j.data[j.pos:], *last) {
+		j.pos += len(*last)
+		return false
+	}
+	*last = append((*last)[:0], j.Raw()...)
+	return true
+}
+
 // Text reads a string with its escapes as written. Any other value gives nil.
 func (j *JSON) Text() []byte {
 	if j.peek() == '"' {
@@ -200,8 +210,11 @@ func (j *JSON) Count() (n int64) {
 // AddCounts reads an object, and adds the Count under keys[i] to sums[i].
 func (j *JSON) AddCounts(keys []string, sums ...*int64) {
 	for key := range j.Keys {
-		if i := slices.Index(keys, string(key)); i >= 0 {
-			*sums[i] += j.Count()
+		for i, wanted := range keys {
+			if string(key) == wanted {
+				*sums[i] += j.Count()
+				break
+			}
 		}
 	}
 }

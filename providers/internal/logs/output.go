@@ -107,9 +107,14 @@ func (o *Output) day(unixMilli int64) *spend.Packer {
 // Discard takes back whatever was or will be counted under a key on the UTC day of that time.
 func (o *Output) Discard(key uint64, at int64) {
 	if at >= firstMilli && at < beyondMilli {
-		if day := o.day(at); len(day.Discarded) == 0 || day.Discarded[len(day.Discarded)-1] != key {
-			day.Discarded = append(day.Discarded, key)
-		}
+		o.day(at).Discarded = append(o.day(at).Discarded, key)
+	}
+}
+
+// Retire is Discard for a key that only earlier spend.Rules gave. What the present ones count under it stays.
+func (o *Output) Retire(key uint64, at int64) {
+	if at >= firstMilli && at < beyondMilli {
+		o.day(at).Retired = append(o.day(at).Retired, key)
 	}
 }
 
@@ -119,7 +124,7 @@ func (o *Output) Timing() bool { return !o.settled }
 // Took records when the request with that key began and ended. A beginning of 0 is unknown.
 func (o *Output) Took(key uint64, began, ended int64) {
 	took := time.Duration(ended-began) * time.Millisecond
-	if ended < o.scan.recent || ended >= beyondMilli || took <= 0 || took > time.Hour {
+	if ended < o.scan.recent || ended >= beyondMilli || took <= 0 || ended-began > spend.LongestReply {
 		return
 	}
 	day := o.day(ended)
