@@ -1,5 +1,5 @@
-// Package simulation_test plays five-hour windows against the real engine and
-// guard on a fake clock. docs/guard.md gives its results and assumptions.
+// Package simulation_test plays nights of two five-hour windows against the real engine, ledger,
+// guard and hook decision, on a fake clock. docs/guard.md gives its results and assumptions.
 package simulation_test
 
 import (
@@ -7,11 +7,13 @@ import (
 	"math/rand/v2"
 )
 
-// Times are in seconds from the start of the window.
+// Times are in seconds from the start of the first window.
 const (
 	minute       = 60
 	hour         = 60 * minute
 	windowLength = 5 * hour
+	weekLength   = 7 * 24 * hour
+	nightLength  = 2*windowLength + hour
 )
 
 // span is a range to draw from evenly.
@@ -27,7 +29,8 @@ type group struct{ agents, emptiesIn span }
 type class struct {
 	name   string
 	steady group
-	bursts bool
+	// Unlogged bursts come from another machine, whose agents no hook here holds.
+	bursts, unlogged bool
 }
 
 var (
@@ -41,8 +44,13 @@ var (
 		{name: "Fleet of 15 to 40", steady: fleet},
 		{name: "One agent, fleet bursts", steady: loner, bursts: true},
 	}
+	unloggedBursts = class{name: "One agent, unlogged bursts", steady: loner, bursts: true, unlogged: true}
 
-	requestTime, toolTime = span{5, 40}, span{0, 20}
+	planPrices            = map[string]float64{"Small": 20, "Medium": 100, "Large": 200}
+	requestTimes          = []span{{5, 40}, {5, 2 * minute}, {5, 3 * minute}}
+	toolTime, weekSize    = span{0, 20}, span{5, 12}
+	webGap, webPoints     = span{10 * minute, hour}, span{1, 5}
+	readerLife            = span{5 * minute, hour}
 	burstGap, burstLength = span{10 * minute, hour}, span{minute, 5 * minute}
 	priceSwing, priceLife = span{0.7, 1.3}, span{2 * minute, 30 * minute}
 	shortSpell, longSpell = span{minute, 10 * minute}, span{15 * minute, hour}
@@ -53,16 +61,23 @@ type interval [2]int
 
 func (i interval) has(t int) bool { return t >= i[0] && t < i[1] }
 
-// scenario is one window's work and weather. Every guard meets the same.
+// scenario is one night's work and faults. Every guard meets the same.
 type scenario struct {
 	seed  uint64
 	class class
-	// start is when the work begins and the guard is armed, with used percent already gone.
-	start  int
-	used   float64
-	crews  []crew
-	prices []price
-	spells []interval // of 429s
+	plan  string
+	// start is when the work begins and the guard is armed, with the window and the week as given.
+	start        int
+	window, week limit
+	// weekSize is how many full 5-hour windows a week holds.
+	weekSize    float64
+	requestTime span
+	crews       []crew
+	prices      []price
+	spells      []interval      // of 429s
+	web         map[int]float64 // points used with no log, by second
+	kills       map[int]bool    // the seconds at which the reader is killed
+	oddShare    float64         // of the endpoint's replies
 }
 
 type crew struct {
@@ -71,6 +86,7 @@ type crew struct {
 	dollarsReply float64 // on average
 	// terminals is how many of its agents draw a status line.
 	terminals int
+	unlogged  bool
 }
 
 type price struct {
@@ -78,36 +94,59 @@ type price struct {
 	dollarsPercent float64
 }
 
-func newScenario(n int) scenario {
-	s := scenario{seed: uint64(n), class: classes[n%len(classes)]}
-	r := rand.New(rand.NewPCG(s.seed, 0))
-	if r.IntN(2) == 0 {
-		s.start, s.used = span{10 * minute, 2 * hour}.whole(r), span{0, 70}.draw(r)
+func newScenario(n int, c class) scenario {
+	r := rand.New(rand.NewPCG(uint64(n), 0))
+	s := scenario{
+		seed: uint64(n), class: c, plan: []string{"Small", "Medium", "Large"}[r.IntN(3)], requestTime: requestTimes[r.IntN(len(requestTimes))],
+		window: limit{resetsAt: windowLength}, week: limit{span{0, 60}.draw(r), span{nightLength, weekLength}.whole(r)}, weekSize: weekSize.draw(r),
 	}
-	dollarsPercent := 0.1 * math.Pow(20, r.Float64()) // from a small plan to one 20 times as large
-	for t := s.start; t < windowLength; {
+	if r.IntN(2) == 0 {
+		s.start, s.window.used = span{10 * minute, 2 * hour}.whole(r), span{0, 70}.draw(r)
+	}
+	if r.IntN(4) == 0 {
+		if s.week.used = (span{80, 95}).draw(r); r.IntN(2) == 0 {
+			s.week.resetsAt = span{3 * hour, 8 * hour}.whole(r)
+		}
+	}
+	// A window holds from a fifth of the plan's monthly price to twice that price.
+	dollarsPercent := planPrices[s.plan] * 0.2 * math.Pow(10, r.Float64()) / 100
+	for t := s.start; t <= nightLength; {
 		t += priceLife.whole(r)
 		s.prices = append(s.prices, price{t, dollarsPercent * priceSwing.draw(r)})
 	}
-	hire := func(g group, active interval) crew {
+	hire := func(g group, active interval, unlogged bool) crew {
 		agents := g.agents.whole(r)
-		replies := float64(agents) * g.emptiesIn.draw(r) / (requestTime.mean() + toolTime.mean())
-		return crew{active: active, agents: agents, dollarsReply: 100 * dollarsPercent / replies}
+		replies := float64(agents) * g.emptiesIn.draw(r) / (s.requestTime.mean() + toolTime.mean())
+		return crew{active: active, agents: agents, dollarsReply: 100 * dollarsPercent / replies, unlogged: unlogged}
 	}
-	s.crews = []crew{hire(s.class.steady, interval{s.start, windowLength})}
+	s.crews = []crew{hire(c.steady, interval{s.start, nightLength}, false)}
 	s.crews[0].terminals = (s.crews[0].agents + 4) / 5
-	for t := s.start + burstGap.whole(r); s.class.bursts && t < windowLength; t += burstGap.whole(r) {
-		s.crews = append(s.crews, hire(fleet, interval{t, t + burstLength.whole(r)}))
+	for t := s.start + burstGap.whole(r); c.bursts && t < nightLength; t += burstGap.whole(r) {
+		s.crews = append(s.crews, hire(fleet, interval{t, t + burstLength.whole(r)}, c.unlogged))
 	}
+	s.drawFaults(r)
+	return s
+}
+
+func (s *scenario) drawFaults(r *rand.Rand) {
 	if r.IntN(2) == 0 {
 		s.spells = drawSpells(r, s.start)
 	}
-	return s
+	if r.IntN(2) == 0 {
+		s.oddShare = 0.05
+	}
+	s.web, s.kills = map[int]float64{}, map[int]bool{}
+	for t, some := s.start+webGap.whole(r), r.IntN(3) == 0; some && t < nightLength; t += webGap.whole(r) {
+		s.web[t] = webPoints.draw(r)
+	}
+	for t, some := s.start+readerLife.whole(r), r.IntN(3) == 0; some && t < nightLength; t += readerLife.whole(r) {
+		s.kills[t] = true
+	}
 }
 
 // drawSpells starts the first spell soon after the work, since the endpoint throttles busy accounts.
 func drawSpells(r *rand.Rand, start int) (spells []interval) {
-	for t := start + (span{0, 20 * minute}).whole(r); t < windowLength; t += (span{10 * minute, hour}).whole(r) {
+	for t := start + (span{0, 20 * minute}).whole(r); t < nightLength; t += (span{10 * minute, hour}).whole(r) {
 		length := shortSpell
 		if r.IntN(10) == 0 {
 			length = longSpell

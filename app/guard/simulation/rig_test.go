@@ -2,144 +2,152 @@ package simulation_test
 
 import (
 	"context"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"brimline/app/budget"
 	"brimline/app/config"
 	"brimline/app/engine"
 	"brimline/app/forecast"
 	"brimline/app/guard"
+	"brimline/app/ledger"
 	"brimline/app/observer"
 	"brimline/app/provider"
+	"brimline/app/spend"
 	"brimline/app/usage"
 )
 
 const account = "claude:simulated"
 
-// rig is everything outside the engine: provider, logs and folder, all in memory.
+// rig joins a world to Brimline: it is the provider, its logs and the hook.
 type rig struct {
-	mu       sync.Mutex
-	world    *world
-	resetsAt time.Time
+	folder
+	t     *testing.T
+	world *world
+	epoch time.Time // the world's second 0
 
-	budgets budget.All
-	control guard.Control
-	replies []usage.Reply
-	passive []usage.PassiveReading
+	// kill ends the reader, and is nil while none runs.
+	kill    context.CancelFunc
+	changed chan struct{}
+	// unread is what was logged since the last scan, and logged counts every reply.
+	unread map[spend.Day]*spend.Packer
+	logged uint64
 }
 
-// playBrimline starts a new engine with the work, so the guard has learned nothing yet.
+// playBrimline arms the guard with the work, so it has learned nothing yet.
 func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
-	r := &rig{world: newWorld(s)}
+	w := newWorld(s)
 	synctest.Test(t, func(t *testing.T) {
-		r.resetsAt = time.Now().Add(time.Duration(windowLength-s.start) * time.Second)
-		learner := forecast.NewLearner(nil)
-		e := engine.Engine{
-			Providers: provider.Fixed(r), Settings: r.Settings, Store: r, Logs: r, Now: time.Now,
-			Observers: []observer.Observer{learner, guard.NewObserver(r, learner)}, Warn: func(err error) { t.Error(err) },
-		}
-		changed := make(chan struct{}, 1)
-		go func() {
-			if err := e.Run(t.Context(), changed); err != nil {
-				t.Error(err)
+		r := &rig{t: t, world: w, epoch: time.Now().Add(-seconds(s.start)), unread: map[spend.Day]*spend.Packer{}}
+		for r.startReader(); !w.over(); {
+			skipped := w.skipRest()
+			if (skipped > 0 || w.kills[w.now]) && r.kill != nil {
+				r.kill()
+				r.kill = nil
 			}
-		}()
-		// Half a second apart, the world and the engine's ticks never race.
-		time.Sleep(time.Second / 2)
-		for over := false; !over; time.Sleep(time.Second) {
-			var reported bool
-			if over, reported = r.step(statusLine); reported {
-				changed <- struct{}{}
+			time.Sleep(seconds(skipped + 1))
+			synctest.Wait() // the engine's tick never races the world's step
+			for _, reply := range w.step(r.hook) {
+				if r.log(reply); statusLine && reply.statusLine != nil {
+					r.statusLine(*reply.statusLine)
+				}
 			}
 		}
 	})
-	return r.world
+	return w
 }
 
-func (r *rig) step(statusLine bool) (over, reported bool) {
-	defer r.lock()()
-	now := time.Now()
-	for _, reply := range r.world.step(r.control.Find(account).Paused(now)) {
-		r.replies = append(r.replies, usage.Reply{Account: account, At: now, Weight: reply.dollars})
-		if statusLine && reply.statusLine != nil {
-			r.passive = append(r.passive, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, *reply.statusLine)})
-			r.world.readAt, reported = r.world.now, true
-		}
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
+
+// startReader returns once the first readings are judged, as a hook waits for that.
+func (r *rig) startReader() {
+	if r.kill != nil {
+		return
 	}
-	return r.world.over(), reported
+	ctx, kill := context.WithCancel(r.t.Context())
+	learner, started, changed := forecast.NewLearner(r), time.Now(), make(chan struct{}, 1)
+	e := engine.Engine{
+		Providers: provider.Fixed(r), Settings: r.Settings, Store: r, Now: time.Now,
+		// The scanner's clock stands still, which spares it a garbage collection every minute.
+		Logs:      &ledger.Scanner{Providers: provider.Fixed(r), Store: noLedger{}, Now: func() time.Time { return started }},
+		Observers: []observer.Observer{learner, guard.NewObserver(r, learner)}, Warn: func(err error) { r.t.Error(err) },
+	}
+	r.kill, r.changed = kill, changed
+	go func() {
+		if err := e.Run(ctx, changed); err != nil {
+			r.t.Error(err)
+		}
+	}()
+	synctest.Wait()
 }
 
-func (r *rig) lock() (unlock func()) {
-	r.mu.Lock()
-	return r.mu.Unlock
+func (r *rig) hook() (holds bool) {
+	r.startReader()
+	arming, _ := r.Arming()
+	caller := guard.Caller{AccountRef: usage.AccountRef{Provider: "claude"}, Session: "agent"}
+	entry := r.control.EffectiveFor(r.control.EntryAt(caller.AccountRef), arming, caller, time.Now())
+	return entry.Act(guard.CallWork, config.ModeHold) == guard.ActionHold
 }
 
-func (r *rig) reading(source usage.Source, percent float64) usage.Reading {
-	return usage.Reading{Source: source, At: time.Now(), Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: &percent, ResetsAt: r.resetsAt}}}
+func (r *rig) statusLine(f figures) {
+	r.startReader()
+	r.passive = append(r.passive, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, f)})
+	r.world.readAt = r.world.now
+	r.changed <- struct{}{}
+	synctest.Wait()
+}
+
+func (r *rig) log(done reply) {
+	const tokensPerDollar = 50_000 // of output, for a model with no price
+	r.logged++
+	event := spend.Event{Key: r.logged, At: time.Now().UnixMilli(), Label: &spend.Label{Account: account}, Tokens: spend.Tokens{Output: int64(done.dollars * tokensPerDollar)}}
+	if r.unread[event.UTCDay()] == nil {
+		r.unread[event.UTCDay()] = &spend.Packer{Packed: spend.Packed{Took: map[uint64]time.Duration{}}}
+	}
+	r.unread[event.UTCDay()].Add(event)
+	r.unread[event.UTCDay()].Took[event.Key] = seconds(done.took)
+}
+
+func (r *rig) reading(source usage.Source, f figures) usage.Reading {
+	limits := []usage.Limit{
+		{Seconds: usage.OneWeek, Percent: &f.week.used, ResetsAt: r.epoch.Add(seconds(f.week.resetsAt))},
+		{Seconds: usage.FiveHours, Percent: &f.window.used},
+	}
+	if f.noWindow {
+		limits = limits[:1]
+	} else if f.window.resetsAt != 0 {
+		limits[1].ResetsAt = r.epoch.Add(seconds(f.window.resetsAt))
+	}
+	return usage.Reading{Source: source, At: time.Now(), Limits: limits}
 }
 
 func (*rig) Info() usage.ProviderInfo {
-	return usage.ProviderInfo{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true}
+	return usage.ProviderInfo{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true, PlanPrices: planPrices}
 }
 
 func (*rig) Installed() bool { return true }
-
-func (r *rig) SignIns(context.Context, config.Settings) []provider.SignIn {
-	ask := func(context.Context) (usage.Reading, error) {
-		defer r.lock()()
-		if percent, ok := r.world.ask(); ok {
-			return r.reading(usage.SourceEndpoint, percent), nil
-		}
-		return usage.Reading{}, &provider.Problem{Status: usage.StatusUnavailable, Message: "429", Throttled: true}
-	}
-	return []provider.SignIn{{Identity: usage.Identity{ID: account, Provider: "claude"}, Folder: usage.Folder{Path: "~/.claude", Default: true}, Ask: ask}}
-}
-
-func (r *rig) Scan(context.Context, []usage.Account, config.Settings, bool) (news usage.LogUpdate, err error) {
-	defer r.lock()()
-	news.Replies, r.replies = r.replies, nil
-	return news, nil
-}
-
-func (r *rig) TakePassiveReadings() (taken []usage.PassiveReading) {
-	defer r.lock()()
-	taken, r.passive = r.passive, nil
-	return taken
-}
-
-func (r *rig) UpdateBudgets(change func(*budget.All)) error {
-	defer r.lock()()
-	change(&r.budgets)
-	return nil
-}
-
-func (r *rig) SaveGuardControl(c guard.Control) error {
-	defer r.lock()()
-	r.control = c
-	return nil
-}
-
-func (r *rig) GuardControl() (guard.Control, error) {
-	defer r.lock()()
-	return r.control, nil
-}
 
 func (r *rig) Settings() (config.Settings, error) {
 	return config.Defaults(usage.Catalog{r.Info()}), nil
 }
 
-func (*rig) Budgets() (budget.All, error)              { return budget.All{}, nil }
-func (*rig) Arming() (guard.Arming, error)             { return guard.Arming{All: true}, nil }
-func (*rig) RecordPause(guard.Pause) error             { return nil }
-func (*rig) ResumeSnapshot() (usage.Snapshot, error)   { return usage.Snapshot{}, nil }
-func (*rig) SaveSnapshot(usage.Snapshot) error         { return nil }
-func (*rig) SnapshotIntact(usage.Snapshot) bool        { return true }
-func (*rig) RecordHistory(string, []usage.Limit) error { return nil }
-func (*rig) RefreshRequests() []string                 { return nil }
-func (*rig) AnswerRefresh([]string)                    {}
-func (*rig) Tidy(time.Time)                            {}
+func (r *rig) SignIns(context.Context, config.Settings) []provider.SignIn {
+	ask := func(context.Context) (usage.Reading, error) {
+		if f, ok := r.world.ask(); ok {
+			return r.reading(usage.SourceEndpoint, f), nil
+		}
+		return usage.Reading{}, &provider.Problem{Status: usage.StatusUnavailable, Message: "429", Throttled: true}
+	}
+	return []provider.SignIn{{Identity: usage.Identity{ID: account, Provider: "claude", Plan: r.world.plan}, Folder: usage.Folder{Path: "~/.claude", Default: true}, Ask: ask}}
+}
 
-func (*rig) PassiveReadings() []usage.PassiveReading { return nil } // only --live asks
+func (r *rig) Logs(usage.Folder) spend.Logs { return r }
+
+func (r *rig) Look(time.Time, bool, func(id, stamp uint64) bool) (listing spend.Listing) {
+	if len(r.unread) == 0 {
+		return listing
+	}
+	found := spend.Findings{Events: r.unread}
+	r.unread = map[spend.Day]*spend.Packer{}
+	return spend.Listing{Files: []spend.LogFile{{ID: 1, Size: 1, Read: func(context.Context, spend.Start) (spend.Findings, error) { return found, nil }}}}
+}

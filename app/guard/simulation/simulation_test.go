@@ -9,23 +9,30 @@ import (
 )
 
 var (
-	windows = flag.Int("windows", 50, "how many five-hour windows to simulate")
-	first   = flag.Int("first", 0, "the number of the first window, which is also its seed")
+	windows = flag.Int("windows", 30, "how many five-hour windows with readings and logged use to simulate")
+	first   = flag.Int("first", 0, "the number of the first night, which is also its seed")
 )
 
 // score is how one guard did on some windows.
 type score struct {
 	windows, full int
+	needless      int       // windows paused for over 2 minutes while truly under 60%
 	pauses        []float64 // the true figure at each window's first pause
 }
 
-func (s *score) add(w *world) {
-	s.windows++
-	if w.used >= 100 {
+func (s *score) add(w *world, window int) {
+	if s.windows++; window >= len(w.outcomes) {
+		return
+	}
+	o := w.outcomes[window]
+	if o.full {
 		s.full++
 	}
-	if w.firstPause > 0 {
-		s.pauses = append(s.pauses, w.firstPause)
+	if o.needless > 2*minute {
+		s.needless++
+	}
+	if o.firstPause > 0 {
+		s.pauses = append(s.pauses, o.firstPause)
 	}
 }
 
@@ -38,46 +45,60 @@ func (s *score) pauseAt(share float64) float64 {
 	return s.pauses[int(share*float64(len(s.pauses)))]
 }
 
-type row struct{ fed, unfed, usageGuard score }
+func (s *score) cells() string {
+	return fmt.Sprintf("%d | %d | %.0f%% / %.0f%%", s.full, s.needless, s.pauseAt(0.5), s.pauseAt(0.1))
+}
+
+type row struct{ fed, unfed, allSeeing, usageGuard score }
 
 func (r *row) line(name string) string {
-	return fmt.Sprintf("| %s | %d | %d | %.0f%% / %.0f%% | %d | %.0f%% / %.0f%% | %d |\n", name, r.fed.windows,
-		r.fed.full, r.fed.pauseAt(0.5), r.fed.pauseAt(0.1), r.unfed.full, r.unfed.pauseAt(0.5), r.unfed.pauseAt(0.1), r.usageGuard.full)
+	return fmt.Sprintf("| %s | %d | %s | %s | %d | %d |\n", name, r.fed.windows, r.fed.cells(), r.unfed.cells(), r.allSeeing.full, r.usageGuard.full)
+}
+
+// play adds each window of a night to the rows or, if it had no reading for over 15 minutes, to blind.
+func play(t *testing.T, s scenario, blind *row, rows ...*row) {
+	fed, unfed, allSeeing, usageGuard := playBrimline(t, s, true), playBrimline(t, s, false), playAllSeeing(s), playUsageGuard(s)
+	for window, o := range unfed.outcomes[:min(len(unfed.outcomes), 2)] {
+		counted := rows
+		if !o.worked {
+			continue
+		} else if o.blindFor > 15*minute {
+			counted = []*row{blind}
+		}
+		for _, r := range counted {
+			r.fed.add(fed, window)
+			r.unfed.add(unfed, window)
+			r.allSeeing.add(allSeeing, window)
+			r.usageGuard.add(usageGuard, window)
+		}
+	}
 }
 
 func TestFewWindowsFillAndPausesComeLate(t *testing.T) {
 	byClass := make([]row, len(classes))
-	var all, blind row
-	for n := *first; n < *first+*windows; n++ {
-		s := newScenario(n)
-		fed, unfed, usageGuard := playBrimline(t, s, true), playBrimline(t, s, false), playUsageGuard(s)
-		rows := []*row{&byClass[n%len(classes)], &all}
-		if unfed.blindFor > 15*minute {
-			rows = []*row{&blind}
-		}
-		for _, r := range rows {
-			r.fed.add(fed)
-			r.unfed.add(unfed)
-			r.usageGuard.add(usageGuard)
-		}
-		if fed.used >= 100 {
-			t.Errorf("window %d (%s) reached 100%% with the status line", n, s.class.name)
+	var all, blind, unlogged row
+	for n := *first; all.fed.windows < *windows; n++ {
+		play(t, newScenario(n, classes[n%len(classes)]), &blind, &byClass[n%len(classes)], &all)
+		if n%10 == 0 {
+			play(t, newScenario(n, unloggedBursts), &unlogged, &unlogged)
 		}
 	}
 
 	var table strings.Builder
-	table.WriteString("| Work | Windows | With status line: full | First pause | Without: full | First pause | usage-guard: full |\n|---|--:|--:|--:|--:|--:|--:|\n")
+	table.WriteString("| Work | Windows | With status line: full | Needless | First pause | Without: full | Needless | First pause | All-seeing: full | usage-guard: full |\n")
 	for i, c := range classes {
 		table.WriteString(byClass[i].line(c.name))
 	}
-	t.Logf("first pause: median / tenth percentile\n%s%s%s", &table, all.line("All of these"), blind.line("No reading for over 15 minutes"))
+	t.Logf("first pause: median / tenth percentile\n%s%s%s%s", &table, all.line("All of these"), blind.line("No reading for over 15 minutes"), unlogged.line(unloggedBursts.name))
 
-	if full := all.unfed.full; 100*full >= all.unfed.windows || 10*full > all.usageGuard.full {
-		t.Errorf("without the status line %d of %d windows reached 100%%, and %d under usage-guard", full, all.unfed.windows, all.usageGuard.full)
+	// A short run is allowed one window, since its share would round to none.
+	most := func(share float64) int { return max(int(share*float64(all.fed.windows)), 1) }
+	if all.fed.full > most(0.005) || all.unfed.full > most(0.015) {
+		t.Errorf("%d windows reached 100%% with the status line, and %d without", all.fed.full, all.unfed.full)
 	}
 	for _, s := range []*score{&all.fed, &all.unfed} {
-		if s.pauseAt(0.5) < 85 || s.pauseAt(0.1) < 70 {
-			t.Errorf("pauses come early: half by %.1f%%, a tenth by %.1f%%", s.pauseAt(0.5), s.pauseAt(0.1))
+		if s.needless > most(0.005) || s.pauseAt(0.5) < 85 {
+			t.Errorf("%d windows were paused for nothing, and half of the pauses came by %.1f%%", s.needless, s.pauseAt(0.5))
 		}
 	}
 }

@@ -1,0 +1,66 @@
+package simulation_test
+
+import (
+	"time"
+
+	"brimline/app/budget"
+	"brimline/app/forecast"
+	"brimline/app/guard"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+// folder is Brimline's folder in memory. It outlasts a killed reader, and drops what the guard never reads back, such as the ledger's days.
+type folder struct {
+	snapshot usage.Snapshot
+	budgets  budget.All
+	control  guard.Control
+	costs    forecast.Costs
+	passive  []usage.PassiveReading
+}
+
+func (f *folder) TakePassiveReadings() (taken []usage.PassiveReading) {
+	taken, f.passive = f.passive, nil
+	return taken
+}
+
+func (f *folder) UpdateBudgets(change func(*budget.All)) error { change(&f.budgets); return nil }
+func (f *folder) Budgets() (budget.All, error)                 { return budget.All{}, nil }
+func (f *folder) SaveGuardControl(c guard.Control) error       { f.control = c; return nil }
+func (f *folder) GuardControl() (guard.Control, error)         { return f.control, nil }
+func (f *folder) SaveCosts(c forecast.Costs) error             { f.costs = c; return nil }
+func (f *folder) Costs() (forecast.Costs, error)               { return f.costs, nil }
+func (f *folder) SaveSnapshot(s usage.Snapshot) error          { f.snapshot = s; return nil }
+func (f *folder) ResumeSnapshot() (usage.Snapshot, error)      { return f.snapshot, nil }
+
+func (*folder) Arming() (guard.Arming, error)             { return guard.Arming{All: true}, nil }
+func (*folder) RecordPause(guard.Pause) error             { return nil }
+func (*folder) SnapshotIntact(usage.Snapshot) bool        { return true }
+func (*folder) RecordHistory(string, []usage.Limit) error { return nil }
+func (*folder) RefreshRequests() []string                 { return nil }
+func (*folder) AnswerRefresh([]string)                    {}
+func (*folder) Tidy(time.Time)                            {}
+func (*folder) PassiveReadings() []usage.PassiveReading   { return nil }
+
+// noLedger is a ledger's store that keeps nothing.
+type noLedger struct{}
+
+func (noLedger) Days() ([]spend.Day, []string, error)                       { return nil, nil, nil }
+func (noLedger) DaysStamp() (uint64, error)                                 { return 0, nil }
+func (noLedger) SignIns() (map[string]spend.SignIns, error)                 { return map[string]spend.SignIns{}, nil }
+func (noLedger) ReadDay(spend.Day, func(spend.Event)) error                 { return nil }
+func (noLedger) PricesHash() uint64                                         { return 0 }
+func (noLedger) Prices() (p spend.Prices, _ error)                          { return p, nil }
+func (noLedger) SpendOverview() (o spend.Overview, b spend.Basis, _ error)  { return o, b, nil }
+func (noLedger) SpendDetail() (_ []spend.Row, b spend.Basis, _ error)       { return nil, b, nil }
+func (noLedger) SpendSessions() (_ []spend.Session, b spend.Basis, _ error) { return nil, b, nil }
+func (noLedger) Cursors(string) (map[uint64]spend.Cursor, error) {
+	return map[uint64]spend.Cursor{}, nil
+}
+func (noLedger) SaveDay(spend.Day, spend.Packed) error               { return nil }
+func (noLedger) SetDayAside(spend.Day) error                         { return nil }
+func (noLedger) SaveSpendOverview(spend.Overview, spend.Basis) error { return nil }
+func (noLedger) SaveSpendSummary(spend.Summary, spend.Basis) error   { return nil }
+func (noLedger) SaveCursors(string, map[uint64]spend.Cursor) error   { return nil }
+func (noLedger) SaveSignIns(map[string]spend.SignIns) error          { return nil }
+func (noLedger) ForgetCursors() error                                { return nil }
