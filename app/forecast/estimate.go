@@ -21,9 +21,9 @@ const (
 	// rateDoubt is the share by which use since the last reading may exceed its estimate.
 	rateDoubt = 0.5
 	// reactionTime is how long use goes on after a pause is due, beyond the requests under way: logs are read late.
-	reactionTime = 35 * time.Second
-	// requestMemory is the stretch of replies that says how long requests take.
-	requestMemory = 30 * time.Minute
+	reactionTime = 20 * time.Second
+	// An agent's request under way may cost roundDoubt times the usual reply, or newcomerDoubt times if it has yet to reply.
+	roundDoubt, newcomerDoubt = 1.9, 5
 	// roundingPoints is how far two sources' figures for the same use may differ.
 	roundingPoints = 1
 	// longestWindow stands in for a length that the provider does not give.
@@ -43,10 +43,14 @@ type Estimate struct {
 	// Known is false when there is no figure for the running window.
 	Known       bool
 	Read, Since float64
+	// Lagging is the part of Since that a reading from a reply's headers had missed.
+	Lagging float64
 	// Burn is in points per second. unlogged is the part of it that Since does not count.
 	Burn, unlogged float64
-	// Braking is the use that would still follow a pause.
-	Braking float64
+	// Braking is the use that would still follow a pause. Unsized means that it leaves out agents at work, since no reply is known.
+	Braking   float64
+	Unsized   bool
+	costDoubt float64
 	// Unrated means that replies are being logged, but their effect is not known yet.
 	Unrated bool
 	// Doubted means that the latest reading is out of line, so the one before it stands until the next.
@@ -55,6 +59,9 @@ type Estimate struct {
 
 // Percent is the estimated use now.
 func (e Estimate) Percent() float64 { return e.Read + e.Since }
+
+// BestCase is the least that the limit is likely to stand at.
+func (e Estimate) BestCase() float64 { return e.Read + e.Since/(1+2*e.costDoubt) }
 
 // WorstCase is where the limit may end up if the guard waits any longer.
 func (e Estimate) WorstCase(now time.Time) float64 {
@@ -113,7 +120,8 @@ func (t *Tracker) Read(next usage.Limit) {
 }
 
 // Look carries the believed reading forward to now, at the cost that the limit's meter has learned.
-func (t *Tracker) Look(m *Meter, now time.Time) Estimate {
+// agents is how many are at work, each with a request under way or about to be.
+func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
 	limit, cost, replies := Trusted(t.believed, now), m.Cost(), m.Replies
 	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt, Doubted: !t.doubtedAt.IsZero()}
 	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
@@ -122,10 +130,7 @@ func (t *Tracker) Look(m *Meter, now time.Time) Estimate {
 	if !Idle(limit) {
 		e.Read = *limit.Percent
 	}
-	from, took := limit.ReadAt, replies.requestTime(requestMemory, now)
-	if limit.Source == usage.SourceStatusLine || limit.Source == usage.SourceLog {
-		from = from.Add(-took) // a reply's headers give the figure from when its request began
-	}
+	from, took := replies.AsOf(limit), replies.RequestTime(now)
 	switch {
 	case Idle(limit) || limit.HasReset(now):
 		// The next window starts with the next reply.
@@ -145,10 +150,17 @@ func (t *Tracker) Look(m *Meter, now time.Time) Estimate {
 		return e
 	}
 	e.Since, e.unlogged = replies.Between(from, now)*cost.PerUSD, cost.Unlogged
+	e.Lagging = replies.Between(from, limit.ReadAt) * cost.PerUSD
 	e.Burn = recent/burnSpan.Seconds()*cost.PerUSD + e.unlogged
 	// Agents that have just started have more requests under way than their first replies show.
 	steady := replies.flow(burnSpan, now)
 	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
-	e.Braking = (flow*cost.PerUSD + e.unlogged) * (took + reactionTime).Seconds()
+	usualReply := max(replies.meanWeight(burnSpan, now), replies.meanWeight(replyLogSpan, now))
+	round := float64(agents) * usualReply
+	e.Unsized, e.costDoubt = agents > 0 && usualReply == 0, cost.Doubt
+	replying := min(replies.Between(now.Add(-2*took), now), round)
+	underWay := max(flow*took.Seconds(), roundDoubt*replying+newcomerDoubt*(round-replying))
+	// Until the cost is learned, what is typical for the plan stands in, but only here.
+	e.Braking = (underWay+flow*reactionTime.Seconds())*cmp.Or(cost.PerUSD, cost.Typical) + e.unlogged*(took+reactionTime).Seconds()
 	return e
 }

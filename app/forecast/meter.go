@@ -56,8 +56,7 @@ func (p point) baseline(next point) (point, bool) {
 	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
 		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
 	}
-	// A spent limit stays at 100% whatever is used.
-	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent && p.percent < usage.SpentPercent
+	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent
 }
 
 // Meter learns how fast logged replies use one limit.
@@ -68,8 +67,9 @@ type Meter struct {
 	account *Account
 	limit   usage.Limit
 	// mark starts the sample under way, and pending ends it once the logs have caught up.
-	mark, pending point
-	unlogged      float64
+	mark     point
+	pending  usage.Limit
+	unlogged float64
 }
 
 // Cost is what the meter has learned.
@@ -80,29 +80,32 @@ func (m *Meter) Cost() Cost {
 }
 
 func (m *Meter) observe(limit usage.Limit, now time.Time) {
-	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
+	// A spent limit stays at 100% whatever is used, so that figure measures nothing.
+	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) || (limit.Percent != nil && *limit.Percent >= usage.SpentPercent) {
 		return
 	}
-	if usage.Age(m.pending.at, now) < logLag {
+	if usage.Age(m.pending.ReadAt, now) < logLag {
 		return
 	}
-	if !m.pending.at.IsZero() {
+	if !m.pending.ReadAt.IsZero() {
 		m.learn(m.pending)
 	}
-	m.pending = point{at: limit.ReadAt, resetsAt: limit.ResetsAt}
-	if limit.Percent != nil {
-		m.pending.percent = *limit.Percent
-	}
+	m.pending = limit
 }
 
-func (m *Meter) learn(end point) {
-	if end.at.Equal(m.mark.at) {
+func (m *Meter) learn(reading usage.Limit) {
+	end := point{at: m.Replies.AsOf(reading), resetsAt: reading.ResetsAt}
+	if reading.Percent != nil {
+		end.percent = *reading.Percent
+	}
+	// A slow reply's figure can be older than one that is already known.
+	if !end.at.After(m.mark.at) && m.mark.at.Sub(end.at) <= longestRequest {
 		return
 	}
 	start, continued := m.mark.baseline(end)
 	if !continued || end.at.Sub(start.at) > replyLogSpan {
 		// Providers sometimes report a low figure by mistake, so a drop does not start the next sample.
-		end.doubtful = end.percent < m.mark.percent && usage.SameWindow(end.resetsAt, m.mark.resetsAt)
+		end.doubtful = end.percent < m.mark.percent && (end.at.Before(m.mark.resetsAt) || usage.SameWindow(end.resetsAt, m.mark.resetsAt))
 		m.mark, m.unlogged = end, 0
 		return
 	}

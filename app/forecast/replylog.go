@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"brimline/app/usage"
 )
 
 const (
@@ -12,6 +14,8 @@ const (
 	replyLogSpan = 6 * time.Hour
 	// usualRequest stands in where a log does not say how long a request took.
 	usualRequest = 45 * time.Second
+	// requestMemory is the stretch of replies that says how long requests take.
+	requestMemory = 30 * time.Minute
 	// longestRequest caps a duration, which can include a sleep or a retry.
 	longestRequest = 5 * time.Minute
 )
@@ -22,10 +26,10 @@ type ReplyLog struct {
 	dropped replyStep // the totals before the first step
 }
 
-// replyStep has the totals up to its second: of the weights, and of each weight times its request's seconds.
+// replyStep has the totals up to its second: of the replies, their weights, and each weight times its request's seconds.
 type replyStep struct {
-	at              time.Time
-	weight, seconds float64
+	at                     time.Time
+	count, weight, seconds float64
 }
 
 // Add counts a reply whose request took that long, or 0 if that is unknown.
@@ -39,6 +43,7 @@ func (l *ReplyLog) Add(at time.Time, weight float64, took time.Duration) {
 		i++
 	}
 	for i--; i < len(l.steps); i++ {
+		l.steps[i].count++
 		l.steps[i].weight += weight
 		l.steps[i].seconds += weight * took.Seconds()
 	}
@@ -66,13 +71,37 @@ func (l *ReplyLog) Between(from, to time.Time) float64 {
 	return max(l.until(to).weight-l.until(from).weight, 0)
 }
 
-// requestTime is how long the requests of the last span took, on average by weight.
-func (l *ReplyLog) requestTime(span time.Duration, now time.Time) time.Duration {
+// meanWeight is that of the last span's replies, or 0 if there were none.
+func (l *ReplyLog) meanWeight(span time.Duration, now time.Time) float64 {
 	first, last := l.until(now.Add(-span)), l.until(now)
+	return (last.weight - first.weight) / max(last.count-first.count, 1)
+}
+
+// RequestTime is how long requests took lately, on average by weight.
+func (l *ReplyLog) RequestTime(now time.Time) time.Duration {
+	took, _ := l.meanTime(now.Add(-requestMemory), now)
+	return took
+}
+
+func (l *ReplyLog) meanTime(from, to time.Time) (took time.Duration, logged bool) {
+	first, last := l.until(from), l.until(to)
 	if last.weight <= first.weight {
-		return usualRequest
+		return usualRequest, false
 	}
-	return min(time.Duration((last.seconds-first.seconds)/(last.weight-first.weight)*float64(time.Second)), longestRequest)
+	return min(time.Duration((last.seconds-first.seconds)/(last.weight-first.weight)*float64(time.Second)), longestRequest), true
+}
+
+// AsOf is the time that a figure describes. A status line or a log repeats a
+// reply's headers, which give it from when that reply's request began.
+func (l *ReplyLog) AsOf(limit usage.Limit) time.Time {
+	if limit.Source != usage.SourceStatusLine && limit.Source != usage.SourceLog {
+		return limit.ReadAt
+	}
+	const nearby = 2 * time.Second
+	if took, logged := l.meanTime(limit.ReadAt.Add(-nearby), limit.ReadAt); logged {
+		return limit.ReadAt.Add(-took)
+	}
+	return limit.ReadAt.Add(-l.RequestTime(limit.ReadAt))
 }
 
 // flow is the weight per second over the last span. It leaves the largest step

@@ -137,6 +137,20 @@ func TestSlowRequestsPauseEarlier(t *testing.T) {
 	}
 }
 
+func TestAFleetIsPausedBeforeItsFirstRepliesAndReleasedOnceItHasGone(t *testing.T) {
+	n := newNight(t)
+	reset := n.learn(80)
+	n.agents = 300 // at a twelfth of a point each
+	for range 4 {
+		n.read(ada, fiveHour(80, reset))
+		n.want(ada, guard.PhaseCooldown)
+	}
+	n.agents = 1
+	n.read(ada, fiveHour(80, reset))
+	n.read(ada, fiveHour(80, reset))
+	n.want(ada, guard.PhaseNormal)
+}
+
 func TestPollingTightensNearTheThreshold(t *testing.T) {
 	n := newNight(t)
 	reset := n.learn(30)

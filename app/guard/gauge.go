@@ -42,6 +42,8 @@ type Trip struct {
 	// SeenAt is the time of the last reading considered. Low means that it was under ClearBelow, or not of this window.
 	SeenAt time.Time `json:"seen_at"`
 	Low    bool      `json:"low,omitempty"`
+	// Estimated marks a trip that no reading demanded. Its ClearBelow follows the work that waits.
+	Estimated bool `json:"estimated,omitempty"`
 	// Unconfirmed is set until the first reading after the trip.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// FirstReadingWait is how long a newly armed guard waits for a reading.
 	FirstReadingWait = 45 * time.Second
+	// CallInterval is how often a held call says that its agent is still there.
+	CallInterval = time.Minute
 	// FreshFor is how long a reading is relied on. It covers the longest polling interval and one 429.
 	FreshFor = 15 * time.Minute
 )
@@ -23,11 +25,17 @@ const (
 // so that it is ready when it is.
 type Judge struct {
 	use    *forecast.Account
+	agents int
 	limits map[string]*forecast.Tracker // by usage.Limit.Key
 }
 
 // NewJudge returns a judge that goes by what is learned of the account's use.
 func NewJudge(use *forecast.Account) *Judge { return &Judge{use: use} }
+
+// countAgents takes the number of agents that called a hook lately enough to have a request under way.
+func (j *Judge) countAgents(calledSince func(time.Time) int, now time.Time) {
+	j.agents = calledSince(now.Add(-max(2*j.use.Replies.RequestTime(now), CallInterval*3/2)))
+}
 
 // InUse reports whether replies were logged lately.
 func (j *Judge) InUse(now time.Time) bool { return j.use.Replies.Between(now.Add(-FreshFor), now) > 0 }
@@ -57,8 +65,8 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 		if view.limit.AccountWide() && view.limit.ReadAt.After(readAt) {
 			readAt = view.limit.ReadAt
 		}
-		// A recent reading from a status line or log makes an early request needless.
-		if wish := rule.readWithin(gauge, view.Estimate, now); now.Sub(view.limit.ReadAt) >= wish {
+		// A recent reading from a status line or log makes an early request needless, unless it has missed much.
+		if wish := rule.readWithin(gauge, view.Estimate, now); now.Sub(view.limit.ReadAt) >= wish || view.Lagging >= 2 {
 			within = min(within, wish)
 		}
 	}
@@ -105,7 +113,7 @@ func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (vie
 		tracker := cmp.Or(j.limits[key], new(forecast.Tracker))
 		kept[key] = tracker
 		tracker.Read(limit)
-		estimate := tracker.Look(j.use.Meter(limit), now)
+		estimate := tracker.Look(j.use.Meter(limit), j.agents, now)
 		views = append(views, limitView{limit, estimate, account.Status != usage.StatusOK || account.RetryAt.After(now)})
 	}
 	j.limits = kept

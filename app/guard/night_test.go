@@ -27,6 +27,7 @@ type night struct {
 	learner  *forecast.Learner
 	observer *guard.Observer
 	replies  []usage.Reply
+	agents   int
 	took     time.Duration // each request
 
 	arming  guard.Arming
@@ -86,6 +87,8 @@ func (n *night) SaveGuardControl(control guard.Control) (err error) {
 	n.stored, err = json.Marshal(control)
 	return err
 }
+
+func (n *night) AgentsAtWork(string, time.Time) int { return n.agents }
 
 func (n *night) RecordPause(pause guard.Pause) error {
 	n.pauses.Record(pause)

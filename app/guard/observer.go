@@ -19,6 +19,8 @@ type Store interface {
 	GuardControl() (Control, error)
 	SaveGuardControl(Control) error
 	RecordPause(Pause) error
+	// AgentsAtWork counts an account's agents that have called a hook since that time.
+	AgentsAtWork(account string, since time.Time) int
 }
 
 // Observer runs the guard inside the engine: it judges each reading, stores the decisions and tells the user of them.
@@ -76,6 +78,9 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, readW
 	next.Accounts, readWithin = []Entry{}, map[string]time.Duration{}
 	for _, account := range o.guardable(in) {
 		armed := arming.Watches(account.Provider, account.Folders, in.Now)
+		if armed {
+			o.watch(account.ID).countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
+		}
 		decision := o.watch(account.ID).Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
 		next.Accounts = append(next.Accounts, decision.Entry)
 		if decision.ReadWithin > 0 {

@@ -13,16 +13,16 @@ const (
 	approachSteps = 3
 	// noHurry is longer than any refresh interval, so it asks for no early reading.
 	noHurry = time.Hour
-	// A reading under farPercent overrules any estimate while it is under a minute old, or a new one can be had.
-	farPercent = 50
-	// A long window whose cost is unknown is read often only from nearPercent.
-	nearPercent = 80
+	// No estimate pauses a short or a long window that stands under these.
+	farShort, farLong = 60, 85
+	// releaseMargin is the share of the braking that is kept free as well, so that a release is not undone at once.
+	releaseMargin = 0.25
 )
 
 // rule is the user's settings for one limit.
 type rule struct {
-	enabled     bool
-	pause, warn float64
+	enabled          bool
+	pause, warn, far float64
 	// withinHours, if set, applies the rule only that close to the reset.
 	withinHours *float64
 	margin      time.Duration
@@ -32,9 +32,9 @@ type rule struct {
 func ruleFor(limit usage.Limit, s config.Guard) rule {
 	margin := time.Duration(s.CooldownMarginSeconds * float64(time.Second))
 	if limit.Short() {
-		return rule{enabled: true, pause: s.ThresholdPause, warn: s.ThresholdWarn, margin: margin}
+		return rule{enabled: true, pause: s.ThresholdPause, far: min(farShort, s.ThresholdWarn), warn: s.ThresholdWarn, margin: margin}
 	}
-	return rule{enabled: s.WeeklyEnabled, pause: s.WeeklyThresholdPause, warn: s.WeeklyThresholdWarn, withinHours: s.WeeklyPauseWithinHours, margin: margin}
+	return rule{enabled: s.WeeklyEnabled, pause: s.WeeklyThresholdPause, far: min(farLong, s.WeeklyThresholdWarn), warn: s.WeeklyThresholdWarn, withinHours: s.WeeklyPauseWithinHours, margin: margin}
 }
 
 // applies is true when the reset time is unknown, since it may be close.
@@ -45,8 +45,14 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 // judge updates a limit's gauge: its trip, and its warning.
 func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	watched := v.Known && r.applies(v.EndsAt, v.Timed, now)
+	// Agents are released only at a figure from which their next requests would not trip it again.
+	clearBelow := min(r.warn, r.pause, max(100-(1+releaseMargin)*v.Braking, r.far))
 	if g.Trip != nil {
-		g.Trip = r.uphold(*g.Trip, v.limit, now)
+		last := *g.Trip
+		if last.Estimated && !v.Unsized {
+			last.ClearBelow = clearBelow
+		}
+		g.Trip = r.uphold(last, v.limit, now)
 	}
 	trip := Trip{
 		StartsAt: v.EndsAt.Add(-v.Length - forecast.WindowSlack).UTC(), EndsAt: v.EndsAt.UTC(),
@@ -61,15 +67,14 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 		}
 	case v.Read >= r.pause:
 		g.Trip = &trip
-	case !v.far(now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100):
-		// Release only at a figure from which the same rate of use would not trip again at once.
-		trip.ClearBelow = min(r.warn, r.pause, max(100-v.Braking, farPercent))
+	case r.believesEstimate(v, now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100):
+		trip.ClearBelow, trip.Estimated = clearBelow, true
 		g.Trip = &trip
 	}
 	if g.Trip != nil {
 		g.Trip.ResumeAt = g.Trip.EndsAt.Add(r.margin).Round(time.Second)
 	}
-	g.Warning = watched && (v.Read >= r.warn || (v.Percent() >= r.warn && !v.far(now)))
+	g.Warning = watched && (v.Read >= r.warn || (v.Percent() >= r.warn && r.believesEstimate(v, now)))
 	// A guessed end shifts with each reading, so it counts as a new window only once the old one has passed.
 	if g.Warning && !usage.SameWindow(v.EndsAt, g.WarnedFor) && (v.Timed || !now.Before(g.WarnedFor)) {
 		g.WarnedFor = v.EndsAt.UTC()
@@ -77,10 +82,12 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	return g
 }
 
-// far reports that the readings, and not the estimate, are to be believed.
-func (v limitView) far(now time.Time) bool {
+// believesEstimate is false while the readings say that the limit is far: one
+// that is under a minute old does, and any recent one while a new one can be had.
+func (r rule) believesEstimate(v limitView, now time.Time) bool {
 	age := usage.Age(v.ReadAt, now)
-	return v.Read < farPercent && (age < time.Minute || (age < FreshFor && !v.unreadable))
+	readingStands := (age < time.Minute && v.Lagging < 1) || (age < FreshFor && !v.unreadable)
+	return v.Read >= r.far || (!readingStands && v.BestCase() >= r.far)
 }
 
 // uphold returns the trip as it stands after the limit's latest reading, or nil if it is over.
@@ -105,11 +112,11 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 // readWithin is how soon after the last reading the next is needed.
 func (r rule) readWithin(g Gauge, estimate forecast.Estimate, now time.Time) time.Duration {
 	switch {
-	case g.Trip != nil && (g.Trip.Unconfirmed || g.Trip.Low):
+	case g.Trip != nil && (g.Trip.Unconfirmed || g.Trip.Low || (estimate.Known && estimate.Read < g.Trip.ClearBelow)):
 		return forecast.ClosestReadings
 	case g.Trip != nil || !r.applies(estimate.EndsAt, estimate.Timed, now):
 		return noHurry
-	case estimate.Doubted, estimate.Unrated && (estimate.Length <= 24*time.Hour || estimate.Read >= nearPercent):
+	case estimate.Doubted, estimate.Unrated && (estimate.Length <= 24*time.Hour || estimate.Read >= r.far):
 		return forecast.ClosestReadings
 	}
 	within := noHurry

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -15,10 +16,13 @@ import (
 )
 
 const (
-	ranDir  = Dir + "/ran"
-	toldDir = Dir + "/told"
+	ranDir     = Dir + "/ran"
+	workingDir = Dir + "/working"
+	toldDir    = Dir + "/told"
 	// ranPrecision is how often a hook's run is recorded, so that most calls write nothing.
 	ranPrecision = 10 * time.Second
+	// workingLife is longer than any request that the guard allows for.
+	workingLife = 15 * time.Minute
 	// heldGrace keeps a marker that is written but not yet locked from being taken for abandoned.
 	heldGrace = time.Minute
 )
@@ -29,10 +33,39 @@ func (s Store) NoteHookRan(provider string, now time.Time) {
 		return
 	}
 	if host.Exists(s.dir.Path()) && s.dir.MakeDirs(ranDir) == nil {
-		// A hook that may not write still does its work.
-		_ = os.WriteFile(s.dir.Path(ranDir, provider), nil, cache.FileMode)
-		_ = os.Chtimes(s.dir.Path(ranDir, provider), now, now)
+		touch(s.dir.Path(ranDir, provider), now)
 	}
+}
+
+// touch dates an empty file. A hook that may not write still does its work.
+func touch(path string, now time.Time) {
+	if os.Chtimes(path, now, now) != nil {
+		_ = os.WriteFile(path, nil, cache.FileMode)
+		_ = os.Chtimes(path, now, now)
+	}
+}
+
+// NoteWorking records that one agent of an account has called a hook. agent is any text that tells it from the others.
+func (s Store) NoteWorking(account, agent string, now time.Time) {
+	if s.dir.MakeDirs(workingDir) == nil {
+		touch(s.dir.Path(workingDir, usage.ShortHash(account)+usage.ShortHash(agent)), now)
+	}
+}
+
+// AgentsAtWork counts an account's agents that have called a hook since that time, and forgets those long gone.
+func (s Store) AgentsAtWork(account string, since time.Time) (count int) {
+	markers, _ := os.ReadDir(s.dir.Path(workingDir))
+	prefix := usage.ShortHash(account)
+	for _, marker := range markers {
+		switch info, err := marker.Info(); {
+		case err != nil:
+		case usage.Age(info.ModTime(), since) > workingLife:
+			_ = os.Remove(s.dir.Path(workingDir, marker.Name())) // the next count tries again
+		case strings.HasPrefix(marker.Name(), prefix) && info.ModTime().After(since):
+			count++
+		}
+	}
+	return count
 }
 
 // HookRanAt is when a hook of the provider's agent last ran, or zero.

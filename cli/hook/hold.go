@@ -16,8 +16,6 @@ import (
 const (
 	// lookInterval frees a call within two seconds of a disarm.
 	lookInterval = 1500 * time.Millisecond
-	// readerInterval is how soon a held call starts a reader that has died, so that an early reset is seen.
-	readerInterval = time.Minute
 	// longestHold ends before the client's time-out does, because that would let the tool run.
 	longestHold = guard.HookTimeout - time.Hour
 )
@@ -38,7 +36,8 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 			return entry, guard.ActionPass
 		}
 		now = h.Host.Now()
-		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) || time.Since(loaded) > readerInterval {
+		// Looking again also starts a reader that has died, so that an early reset is seen.
+		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) || time.Since(loaded) > guard.CallInterval {
 			seen, loaded = stamp, time.Now()
 			h.load()
 			var action guard.Action

@@ -69,6 +69,9 @@ func (h *Hook) accountRef() usage.AccountRef {
 
 func (h *Hook) decide() (guard.Entry, guard.Action) {
 	entry := h.SessionEntry(h.arming, h.control, h.accountRef(), h.call.Session, h.call.Model)
+	if entry.Armed && entry.Account != "" {
+		h.Guard.NoteWorking(entry.Account, h.call.worker(), h.Host.Now())
+	}
 	kind, mode := guard.CallWork, config.ModeHold
 	// Only a pause depends on these two, and they take time to find.
 	if entry.State == guard.StatePause {

@@ -36,6 +36,7 @@ type call struct {
 	Model   string `json:"model"`
 	Prompt  string `json:"prompt"`
 	Tool    string `json:"tool_name"`
+	ToolUse string `json:"tool_use_id"`
 	// Input differs from tool to tool.
 	Input json.RawMessage `json:"tool_input"`
 }
@@ -61,6 +62,15 @@ func readCall(in io.Reader) (call, bool) {
 // fromUser reports a prompt from a person or their script, as opposed to another agent's task or report.
 func (c call) fromUser() bool {
 	return c.Event == onPrompt && c.Agent == "" && !strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
+}
+
+// worker tells apart the agents that send requests. A new subagent sends
+// its first before it calls a hook, so the call that starts it stands in.
+func (c call) worker() string {
+	if c.Event == beforeTool && (c.Tool == "Agent" || c.Tool == "Task" || strings.HasSuffix(c.Tool, "spawn_agent")) {
+		return c.ToolUse
+	}
+	return c.Session + c.Agent
 }
 
 // idleCommands are those of Brimline's that start no other program's work. Any that is not listed is held.

@@ -89,6 +89,10 @@ func (r *rig) hook() (holds bool) {
 	return entry.Act(guard.CallWork, config.ModeHold) == guard.ActionHold
 }
 
+func (r *rig) AgentsAtWork(_ string, since time.Time) int {
+	return r.world.agentsAtWork(int(since.Sub(r.epoch).Seconds()))
+}
+
 func (r *rig) statusLine(f figures) {
 	r.startReader()
 	r.passive = append(r.passive, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, f)})

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
 var (
-	windows = flag.Int("windows", 30, "how many five-hour windows with readings and logged use to simulate")
+	windows = flag.Int("windows", 25, "the least number of five-hour windows with readings and logged use to simulate")
 	first   = flag.Int("first", 0, "the number of the first night, which is also its seed")
 )
 
@@ -55,10 +56,16 @@ func (r *row) line(name string) string {
 	return fmt.Sprintf("| %s | %d | %s | %s | %d | %d |\n", name, r.fed.windows, r.fed.cells(), r.unfed.cells(), r.allSeeing.full, r.usageGuard.full)
 }
 
-// play adds each window of a night to the rows or, if it had no reading for over 15 minutes, to blind.
-func play(t *testing.T, s scenario, blind *row, rows ...*row) {
-	fed, unfed, allSeeing, usageGuard := playBrimline(t, s, true), playBrimline(t, s, false), playAllSeeing(s), playUsageGuard(s)
-	for window, o := range unfed.outcomes[:min(len(unfed.outcomes), 2)] {
+// night is one scenario as each guard played it.
+type night struct{ fed, unfed, allSeeing, usageGuard *world }
+
+func play(t *testing.T, s scenario) night {
+	return night{playBrimline(t, s, true), playBrimline(t, s, false), playAllSeeing(s), playUsageGuard(s)}
+}
+
+// count adds each window to the rows or, if it had no reading for over 15 minutes, to blind.
+func (n night) count(blind *row, rows ...*row) {
+	for window, o := range n.unfed.outcomes[:min(len(n.unfed.outcomes), 2)] {
 		counted := rows
 		if !o.worked {
 			continue
@@ -66,10 +73,10 @@ func play(t *testing.T, s scenario, blind *row, rows ...*row) {
 			counted = []*row{blind}
 		}
 		for _, r := range counted {
-			r.fed.add(fed, window)
-			r.unfed.add(unfed, window)
-			r.allSeeing.add(allSeeing, window)
-			r.usageGuard.add(usageGuard, window)
+			r.fed.add(n.fed, window)
+			r.unfed.add(n.unfed, window)
+			r.allSeeing.add(n.allSeeing, window)
+			r.usageGuard.add(n.usageGuard, window)
 		}
 	}
 }
@@ -77,11 +84,19 @@ func play(t *testing.T, s scenario, blind *row, rows ...*row) {
 func TestFewWindowsFillAndPausesComeLate(t *testing.T) {
 	byClass := make([]row, len(classes))
 	var all, blind, unlogged row
-	for n := *first; all.fed.windows < *windows; n++ {
-		play(t, newScenario(n, classes[n%len(classes)]), &blind, &byClass[n%len(classes)], &all)
-		if n%10 == 0 {
-			play(t, newScenario(n, unloggedBursts), &unlogged, &unlogged)
+	const batch = 10 // nights, of which the first is also played with unlogged bursts
+	for from := *first; all.fed.windows < *windows; from += batch {
+		var nights [batch + 1]night
+		var playing sync.WaitGroup
+		for i := range batch {
+			playing.Go(func() { nights[i] = play(t, newScenario(from+i, classes[i%len(classes)])) })
 		}
+		nights[batch] = play(t, newScenario(from, unloggedBursts))
+		playing.Wait()
+		for i := range batch {
+			nights[i].count(&blind, &byClass[i%len(classes)], &all)
+		}
+		nights[batch].count(&unlogged, &unlogged)
 	}
 
 	var table strings.Builder

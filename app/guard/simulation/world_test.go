@@ -34,10 +34,11 @@ type outcome struct {
 // world is a scenario in play: the provider's true figures, and the agents that raise them.
 type world struct {
 	scenario
-	now  int
-	odds *rand.Rand
-	due  map[int][]*agent // by the second at which their request or tool call ends
-	held []*agent
+	now     int
+	odds    *rand.Rand
+	due     map[int][]*agent // by the second at which their request or tool call ends
+	held    []*agent
+	guarded []*agent
 
 	// outcomes has an entry for each window so far.
 	outcomes          []outcome
@@ -51,6 +52,8 @@ type agent struct {
 	// took is the length of the request under way, or 0. After it, and after each tool call, the agent must pass the hook.
 	took     int
 	toolNext bool
+	// calledAt is when it last called the hook.
+	calledAt int
 	// atRequest is what the reply's headers will say.
 	atRequest figures
 }
@@ -69,6 +72,9 @@ func newWorld(s scenario) *world {
 		for i := range c.agents {
 			hired++
 			a := &agent{crew: c, rand: rand.New(rand.NewPCG(s.seed, hired)), terminal: i < c.terminals}
+			if !c.unlogged {
+				w.guarded = append(w.guarded, a)
+			}
 			w.wake(a, c.active[0]+1+toolTime.whole(a.rand))
 		}
 	}
@@ -119,11 +125,23 @@ func (w *world) step(holds func() bool) (replies []reply) {
 		return replies
 	}
 	for _, a := range w.held {
+		a.calledAt = w.now
 		w.goOn(a)
 		w.outcome().blindFor = max(w.outcome().blindFor, w.now-w.readAt)
 	}
 	w.held, w.pausedFor = w.held[:0], 0
 	return replies
+}
+
+// agentsAtWork counts those that are held, or have passed the hook since that second.
+func (w *world) agentsAtWork(since int) int {
+	count := len(w.held)
+	for _, a := range w.guarded {
+		if a.calledAt > max(since, 0) && !slices.Contains(w.held, a) {
+			count++
+		}
+	}
+	return count
 }
 
 func (w *world) reset() {
