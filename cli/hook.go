@@ -65,7 +65,7 @@ func statusLineCommand(*App) *cobra.Command {
 		Use: "statusline [" + strings.Join(agent.IDs(agent.Where(agent.Agent.HasStatusLine)), "|") + "]", GroupID: groupAgents, Run: showHelp,
 		Short: "An agent's status line; records the limits that the agent passes to it",
 		Long: "An agent runs this to draw its status line. It records the limits on standard input, which costs no\n" +
-			"request, prints one line and always exits 0. `brimline connect --statusline` installs it.",
+			"request, and prints one line. `brimline connect --statusline` installs it.",
 	}
 	cmd.Flags().String("then", "", "your own status line: a shell line to run with the same input and show instead")
 	cmd.InitDefaultHelpFlag()

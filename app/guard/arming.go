@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// HookTimeout is the time-out that the hooks are installed with. It outlasts a weekly pause.
+	// HookTimeout is the time-out that the hooks are installed with. It outlasts a weekly pause, but not a monthly one.
 	HookTimeout = 8 * 24 * time.Hour
 	// A session that makes no call for sessionLife (9 days) has ended. A call renews it
 	// once a day, so it cannot lapse during the longest hold (8 days).

@@ -77,6 +77,9 @@ func holdsAndFinishes(home *harness.Home, agent *agentcli.Agent, g *gate, hold t
 	if sent := len(agent.Requests()) - requests; sent > 0 || exists(home, "parent") || exists(home, "child") || heldCalls(home) != 2 {
 		t.Fatalf("work went on during the pause, with %d requests:\n%s", sent, run.Output())
 	}
+	if atWork, _ := os.ReadDir(home.Data("guard", "working")); len(atWork) != 3 {
+		t.Errorf("%d agents are counted, want the parent, its call that starts the subagent, and the subagent", len(atWork))
+	}
 	if sessions := statusOf(home).Held; len(sessions) != 1 || sessions[0].Project != "project" {
 		t.Errorf("held sessions: %+v", sessions)
 	}

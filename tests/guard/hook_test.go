@@ -133,7 +133,7 @@ func TestABrokenFileHoldsNobody(t *testing.T) {
 func TestAHookThatCannotWriteStillPassesAndStillHolds(t *testing.T) {
 	t.Parallel()
 	home := newHome(t)
-	for _, dir := range []string{"ran", "told", "held"} {
+	for _, dir := range []string{"ran", "told", "held", "working"} {
 		home.Write(home.Data("guard", dir), "a file in the folder's place")
 	}
 	home.OK("guard", "arm", "--mock-percent", "86")

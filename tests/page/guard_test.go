@@ -70,3 +70,16 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	}
 	b.await("!" + element("closed") + ".hidden")
 }
+
+func TestTheGuardTabSaysWhenNoHookHoldsAnAgent(t *testing.T) {
+	t.Parallel()
+	h := signedIn(t)
+	t.Cleanup(func() {
+		h.Run("guard", "disarm")
+		harness.Eventually(t, "the guard's daemon to end", func() bool { return !folderOf(h).Taken(cache.RoleGuardDaemon) })
+	})
+	h.Expect(4, "guard", "arm")
+	b := newBrowser(t, addressOf(t, h.Start("settings", "--no-open")))
+	b.open("guard")
+	harness.Contains(t, b.text(), "Not guarded: no hook holds its agent", "brimline connect claude --guard")
+}
