@@ -68,11 +68,11 @@ func (h *Hook) stop(e guard.Entry, now time.Time) {
 
 // warn tells the agent to save a checkpoint, once for each agent and window.
 func (h *Hook) warn(e guard.Entry, now time.Time) {
-	topic := fmt.Sprint("warning ", h.session, h.call.Agent)
+	topic := []any{"warning ", h.session, h.call.Agent}
 	for _, gauge := range e.All() {
-		topic += fmt.Sprint(" ", gauge.WarnedFor.Unix())
+		topic = append(topic, gauge.WarnedFor.Unix())
 	}
-	if !h.Guard.MarkOnce(topic, now) {
+	if !h.Guard.MarkOnce(fmt.Sprint(topic...), now) {
 		return
 	}
 	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(

@@ -24,7 +24,8 @@ type outcome struct {
 	// full means that a guarded agent's request ended with the window or the week at 100%.
 	full bool
 	// firstPause is the window's true figure when it was first paused with room in the week, or 0.
-	firstPause float64
+	// longPause is the same for the first pause that lasted over 2 minutes.
+	firstPause, longPause float64
 	// needless is the time paused while the window was under 60% and the week under 90%.
 	needless int
 	// blindFor is the longest that work went on with no reading.
@@ -43,6 +44,7 @@ type world struct {
 	// outcomes has an entry for each window so far.
 	outcomes          []outcome
 	readAt, pausedFor int
+	pausedAt          float64
 }
 
 type agent struct {
@@ -161,10 +163,15 @@ func (w *world) charge(points float64) {
 }
 
 func (w *world) notePause() {
-	w.pausedFor++
+	if w.pausedFor++; w.pausedFor == 1 {
+		w.pausedAt = w.window.used
+	}
 	if o := w.outcome(); w.week.used < 90 && w.window.resetsAt != 0 {
 		if o.firstPause == 0 && o.worked {
 			o.firstPause = w.window.used
+		}
+		if o.longPause == 0 && o.worked && w.pausedFor == 2*minute+1 {
+			o.longPause = w.pausedAt
 		}
 		if w.window.used < 60 {
 			o.needless++
