@@ -9,6 +9,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/guard"
+	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -127,7 +128,7 @@ func (st *state) thresholds(account usage.NamedAccount) []tick {
 		} else if !l.Short() {
 			continue
 		}
-		ticks = append(ticks, tick{100 - percent, limitTitle(l) + " pause at " + text.Percent(percent)})
+		ticks = append(ticks, tick{100 - percent, report.WindowTitle(l) + " pause at " + text.Percent(percent)})
 	}
 	return ticks
 }
@@ -135,7 +136,7 @@ func (st *state) thresholds(account usage.NamedAccount) []tick {
 func legend(limits []usage.Limit, charts []chart) []legendEntry {
 	var entries []legendEntry
 	for i, l := range limits {
-		entries = append(entries, legendEntry{limitTitle(l), lineStyle(l, i)})
+		entries = append(entries, legendEntry{report.WindowTitle(l), lineStyle(l, i)})
 	}
 	for _, threshold := range charts[0].Thresholds {
 		entries = append(entries, legendEntry{threshold.Label, "limit"})

@@ -106,7 +106,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 }
 
 func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
-	g := gauge{Title: limitTitle(l), Reset: report.ResetWords(l, st.Now), Forecast: text.Capital(report.PaceWords(account, l, st.Now)), Tone: toneQuiet}
+	g := gauge{Title: report.WindowTitle(l), Reset: report.ResetWords(l, st.Now), Forecast: text.Capital(report.PaceWords(account, l, st.Now)), Tone: toneQuiet}
 	if !l.ResetsAt.IsZero() {
 		g.ResetClock = text.Clock(l.ResetsAt, st.Now)
 	}
@@ -131,13 +131,6 @@ func walletGauge(w usage.Wallet) *gauge {
 		g.Used = new(100 * *w.Used / *w.Limit)
 	}
 	return g
-}
-
-func limitTitle(l usage.Limit) string {
-	if l.AccountWide() {
-		return text.Capital(l.Title())
-	}
-	return l.Title()
 }
 
 func verdictTone(verdict usage.Verdict) tone {

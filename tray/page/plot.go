@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"brimline/app/guard"
+	"brimline/app/report"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -96,7 +97,7 @@ func (p period) resets(series usage.Series) []tick {
 	var ticks []tick
 	for _, reset := range series.Resets {
 		if at := time.Unix(reset, 0); p.holds(at) {
-			ticks = append(ticks, tick{p.place(at), limitTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)})
+			ticks = append(ticks, tick{p.place(at), report.WindowTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)})
 		}
 	}
 	return ticks
