@@ -13,7 +13,7 @@ import (
 
 func laneCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "lane PLAN", Aliases: []string{"plan"}, GroupID: groupAsk, Args: cobra.ExactArgs(1), ValidArgs: a.Catalog.IDs(),
+		Use: "lane PLAN", GroupID: groupAsk, Args: cobra.ExactArgs(1), ValidArgs: a.Catalog.IDs(),
 		Short:   "Every window of one plan",
 		Example: "  brimline lane codex\n  brimline lane claude:work",
 	}
@@ -50,6 +50,9 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	s.table(alignRight(rows, 2, 3))
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
 		s.hanging("  ", "Extra usage: "+report.WalletWords(*account.Wallet))
+	}
+	if banked := report.BankedWords(account); banked != "" {
+		s.hanging("  ", banked)
 	}
 	if read := report.ReadWords(account, v.Now); read != "" {
 		s.hanging("  ", s.paint(toneQuiet, text.Sentence(read)))

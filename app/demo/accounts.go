@@ -95,7 +95,7 @@ func (e Endpoints) reply(r *http.Request) string {
 			"seven_day_opus": {"utilization": 71, "resets_at": %[2]q},
 			"extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "USD"}}`, date(2.7), date(4*day+9))
 	case "chatgpt.com/backend-api/wham/usage":
-		return fmt.Sprintf(`{"plan_type": "plus", "rate_limit": {"allowed": true,
+		return fmt.Sprintf(`{"plan_type": "plus", "rate_limit_reset_credits": {"available_count": 1}, "rate_limit": {"allowed": true,
 			"primary_window": {"used_percent": 4, "limit_window_seconds": 18000, "reset_at": %d},
 			"secondary_window": {"used_percent": 12, "limit_window_seconds": 604800, "reset_at": %d}}}`, unix(3.4), unix(4*day+2))
 	case "cli-chat-proxy.grok.com/v1/billing":

@@ -140,11 +140,22 @@ func WindowPhrase(account usage.NamedAccount, l usage.Limit, now time.Time) stri
 	return text.Join("", EmptyWords(account, l, now), ExpiryWords(l, now))
 }
 
-// Extras tell of what lies beyond an account's windows: paid use, if it has begun or would begin now.
+// Extras tell of what lies beyond an account's windows: paid use, if it has begun or would begin now, and banked resets.
 func Extras(account usage.NamedAccount, now time.Time) (lines []string) {
 	spent := slices.ContainsFunc(account.Binding(now), func(l usage.Limit) bool { return *l.Percent >= usage.SpentPercent })
 	if w := account.Wallet; w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {
 		lines = append(lines, "Extra usage: "+WalletWords(*w))
 	}
+	if banked := BankedWords(account); banked != "" {
+		lines = append(lines, banked+", to redeem in "+account.Info.Tool)
+	}
 	return lines
+}
+
+// BankedWords is "2 limit resets banked", or "".
+func BankedWords(account usage.NamedAccount) string {
+	if account.BankedResets == 0 {
+		return ""
+	}
+	return text.Count(account.BankedResets, "limit reset") + " banked"
 }

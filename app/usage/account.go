@@ -112,6 +112,8 @@ type Account struct {
 
 	Limits []Limit `json:"limits"`
 	Wallet *Wallet `json:"extra_usage,omitempty"`
+	// BankedResets is how many resets of its limits the user may redeem with the provider. Brimline never does.
+	BankedResets int `json:"banked_resets,omitempty"`
 	// Blocked means the provider refuses work. When a full limit is the cause,
 	// BlockedUntil is its reset; otherwise only a new reading lifts the block.
 	Blocked      bool      `json:"blocked,omitempty"`

@@ -27,7 +27,8 @@ type Reading struct {
 	Wallet  *Wallet   `json:"extra_usage,omitempty"`
 	Blocked bool      `json:"blocked,omitempty"`
 	// Before are the figures of the same session's previous reply, each with its ReadAt.
-	Before []Limit `json:"before,omitempty"`
+	Before       []Limit `json:"before,omitempty"`
+	BankedResets int     `json:"banked_resets,omitempty"`
 	// Email and Plan, when given, are newer than the sign-in's.
 	Email string `json:"email,omitempty"`
 	Plan  string `json:"plan,omitempty"`
@@ -64,7 +65,7 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	}
 	// Some accounts are known only by their folder, and a reading is the first sign of a new person in it.
 	if r.Email != "" && a.Email != "" && !strings.EqualFold(text.Name(r.Email), a.Email) {
-		a.Limits, a.Wallet, a.Plan, a.PlanWasRead = nil, nil, "", false
+		a.Limits, a.Wallet, a.BankedResets, a.Plan, a.PlanWasRead = nil, nil, 0, "", false
 	}
 	a.Email = cmp.Or(text.Name(r.Email), a.Email)
 	if plan := text.Name(r.Plan); plan != "" {
@@ -75,7 +76,7 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 		// Only what was seen after the provider answered can improve on its answer.
 		later := slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.ReadAt.After(r.At) })
 		a.Limits, limits = limits, later
-		a.Wallet, a.VerifiedAt = r.Wallet, r.At
+		a.Wallet, a.BankedResets, a.VerifiedAt = r.Wallet, max(r.BankedResets, 0), r.At
 		a.Blocked, a.BlockedUntil = r.Blocked, time.Time{}
 		for _, l := range a.LiveWide(r.At) {
 			if r.Blocked && *l.Percent >= SpentPercent {

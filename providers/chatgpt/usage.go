@@ -35,6 +35,8 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 		Email:   field.Name(reply.Get("email")),
 		Plan:    planNames.Of(reply.Get("plan_type").Str),
 		Blocked: isBlocked(reply),
+
+		BankedResets: int(reply.Get("rate_limit_reset_credits.available_count").Int()),
 	}
 	if reading.Limits, ok = usageWindows(plan, "", now); !ok {
 		return usage.Reading{}, false

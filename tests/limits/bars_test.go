@@ -92,6 +92,18 @@ func TestWatchIsTheOverviewAndFollowsTheReadings(t *testing.T) {
 	harness.Lacks(t, screen(), "12%", "use next")
 }
 
+func TestBankedResetsAreShownAndNeverRedeemed(t *testing.T) {
+	h := newUser(t)
+	h.Providers.Handle(harness.ChatGPTUsage, harness.Reply(200, `{"rate_limit_reset_credits": {"available_count": 2},
+		"rate_limit": {"primary_window": {"used_percent": 100, "limit_window_seconds": 18000, "reset_after_seconds": 900}}}`))
+	harness.Contains(t, h.OK("refresh"), "2 limit resets banked, to redeem in Codex")
+	if all := h.Providers.Requests("chatgpt.com"); len(all) != 1 || all[0].Address != harness.ChatGPTUsage {
+		t.Errorf("sent %v", all)
+	}
+	serveCodex(h, 0)
+	harness.Lacks(t, h.OK("refresh")+h.OK("lane", "codex"), "banked")
+}
+
 func TestABarShowsNoOldFigureAndNoError(t *testing.T) {
 	h := newUser(t)
 	expectBars := func(want string) {

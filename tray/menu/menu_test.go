@@ -95,6 +95,17 @@ func TestLayout(t *testing.T) {
 	}
 }
 
+func TestBankedResetsComeForwardOnceThePlanIsSpent(t *testing.T) {
+	for percent, want := range map[float64]string{12: "Codex · week 12% · use next", 100: "Codex · week 100% · spent · 2 limit resets banked"} {
+		codex := account("chatgpt", week(percent))
+		codex.BankedResets = 2
+		row := accountRow(menu.Build(state(account("claude", week(80)), codex)))
+		if row.Text != want || row.Items[1].Text != "2 limit resets banked, to redeem in Codex" {
+			t.Errorf("%+v", row)
+		}
+	}
+}
+
 func TestPinnedPlansShareTheTitle(t *testing.T) {
 	s := state(account("claude", limit(usage.FiveHours, 85, time.Hour), week(50)), account("chatgpt", week(12)))
 	s.View.Visible[1].Name = "Codex (<b>)"
@@ -157,7 +168,8 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 		{with(usage.StatusPending), "", "Claude: not read yet", "Claude · not read yet|", "Claude · not read yet"},
 		{with(usage.StatusReconnect), "", "Claude: sign-in refused", "Claude · sign-in refused, sign in to Claude Code|", "Claude · sign-in refused, sign in to Claude Code"},
 		{throttled, "50%", "Claude is on pace", "Claude · unavailable, retry at 12:05|Week 50% used · resets in 3d 12h", "Claude · week 50% · use next"},
-		{blocked, "50%", "Claude is spent · no plan has room", "Claude · blocked|Week 50% used · spent · resets in 3d 12h", "Claude · week 50% · blocked"},
+		{blocked, "50%", "Claude is blocked by the provider · no plan has room",
+			"Claude · blocked|Week 50% used · blocked by the provider · resets in 3d 12h", "Claude · week 50% · blocked"},
 		{walletOnly, "", "Claude: no limit reported", "Claude · no limit reported|Extra usage: 3.00 USD used, no cap", "Claude · extra usage 3.00 USD used, no cap"},
 	} {
 		m, beside := menu.Build(state(c.account)), state(c.account, account("chatgpt", week(100)))
