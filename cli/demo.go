@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/demo"
 	"brimline/app/host"
@@ -46,7 +47,8 @@ func demoCommand(a *App) *cobra.Command {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		sample, err := a.sampleApp(ctx, home, *showMenu || *showPage)
+		withHistory := !*asJSON && (len(args) == 0 || slices.Contains([]string{"breakdown", "report", "activity", "mcp"}, args[0]))
+		sample, err := a.sampleApp(ctx, home, withHistory)
 		if err != nil {
 			return err
 		}
@@ -114,12 +116,12 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 	if err := sample.Refresh(ctx); err != nil || !withHistory {
 		return sample, err
 	}
-	snapshot, err := sample.Limits.Snapshot()
-	return sample, errors.Join(err, demo.WriteHistory(sample.Limits, sample.Guard, snapshot.Accounts, now))
+	v, err := sample.View(agent.Caller{})
+	return sample, errors.Join(err, demo.WriteHistory(sample.Service, v.All, now))
 }
 
 func (a *App) tour() error {
-	for _, command := range []string{"status", "best", "spend", "activity"} {
+	for _, command := range []string{"status", "best", "breakdown", "spend", "activity"} {
 		_ = a.show(false, nil, func(s *screen) { s.linef("\n%s", s.paint(toneQuiet, "$ brimline "+command)) })
 		if code := a.Execute([]string{command}); code != 0 {
 			return exitStatus(code)

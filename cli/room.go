@@ -18,10 +18,11 @@ func roomCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "room", GroupID: groupAsk, Args: cobra.NoArgs,
 		Short:   "Which plan has room now; exits 1 if none has",
-		Example: "  brimline room --provider claude --model opus\n  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
+		Example: "  brimline room --provider claude --model opus\n  brimline room --need 30\n  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
 	}
 	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "look only at this provider's accounts")
 	model := cmd.Flags().String("model", "", "look only at plans that can run this model, and count its own limit")
+	need := cmd.Flags().String("need", "", "the job's size, in points of a 5-hour window, such as 20")
 	wait := cmd.Flags().Bool("wait", false, "block until a plan has room")
 	timeout := cmd.Flags().Duration("timeout", 0, "with --wait, give up after this long, such as 90m")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -29,6 +30,12 @@ func roomCommand(a *App) *cobra.Command {
 			return usage.InputError("--timeout takes a positive time, and needs --wait")
 		}
 		query := report.RoomQuery{Provider: *only, Model: *model}
+		if cmd.Flags().Changed("need") {
+			var err error
+			if query.Need, err = usage.ParsePoints("--need", *need); err != nil {
+				return err
+			}
+		}
 		if *wait {
 			return a.waitForRoom(cmd.Context(), query, *timeout, *asJSON)
 		}

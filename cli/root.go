@@ -44,7 +44,7 @@ const (
 func (a *App) commands() []*cobra.Command {
 	return []*cobra.Command{
 		statusCommand(a), roomCommand(a), laneCommand(a), accountsCommand(a), bestCommand(a),
-		spendCommand(a), activityCommand(a), pricesCommand(a),
+		breakdownCommand(a), reportCommand(a), spendCommand(a), activityCommand(a), pricesCommand(a),
 		setupCommand(a), providersCommand(a), settingsCommand(a), configCommand(a), refreshCommand(a), daemonCommand(a),
 		autostartCommand(a), doctorCommand(a), demoCommand(a),
 		connectCommand(a), disconnectCommand(a), promptCommand(a), guardCommand(a),

@@ -29,7 +29,7 @@ type tool struct {
 }
 
 func (s *Server) tools() []tool {
-	return slices.Concat(s.laneTools(), s.spendTools(), s.accountTools())
+	return slices.Concat(s.laneTools(), s.spendTools(), s.shareTools(), s.accountTools())
 }
 
 // taking gives a tool its arguments as a struct, and refuses any that do not fit.

@@ -31,6 +31,8 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 		a.openPage(ctx, page.Guard)
 	case menu.OpenAccounts:
 		a.openPage(ctx, page.Accounts)
+	case menu.OpenBreakdown:
+		a.openPage(ctx, page.Breakdown)
 	case menu.OpenSpend:
 		a.openPage(ctx, page.Spend)
 	case menu.OpenSettingsFile:

@@ -18,6 +18,9 @@ func (a *App) Menu() menu.Menu {
 		View: v, Spend: a.spend(v), Faults: faults, Unknown: len(faults) > 0 && len(v.All) == 0,
 		Refreshing: a.refreshing, Samples: a.Samples,
 	}
+	if main, found := v.Main(); found && !main.Hidden {
+		s.Shares = v.TopShares(a.Shares, main, "")
+	}
 	s.Snippets, s.NoSnippets = a.snippets()
 	if len(v.Settings.Warnings) > 0 {
 		s.Faults = append(s.Faults, a.fault("config.json has a setting that is ignored", strings.Join(v.Settings.Warnings, "; "), true))

@@ -91,7 +91,7 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 	}
 	o.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
 	notice := observer.Notice{Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent))}
-	if level == spentLevel {
+	if notice.Window = limit.Title(); level == spentLevel {
 		notice.Title = fmt.Sprintf("%s: %s is spent", account.Name, limit.Title())
 	}
 	if !limit.ResetsAt.IsZero() {

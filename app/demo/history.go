@@ -4,135 +4,174 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"time"
 
-	"brimline/app/agent"
 	"brimline/app/guard"
+	"brimline/app/service"
+	"brimline/app/share"
+	"brimline/app/spend"
 	"brimline/app/usage"
-	"brimline/cache/guardstore"
-	"brimline/cache/limitstore"
 )
 
 const (
-	historyLength = 21 * 24 * time.Hour
+	historyLength = 28 * 24 * time.Hour
 	historyStep   = 10 * time.Minute
-	// samplePause is the 5-hour figure at which the sample's guard held work.
-	samplePause = 90
+	// Last night the first account ran on to sampleOverrun, and the guard held the second at samplePause.
+	sampleOverrun, samplePause = 106, 90
+	sampleCharge               = 2.4
+	// sampleElsewhere is the share of the first account's running window that no log explains.
+	sampleElsewhere = 0.2
+	// The first account's windows held sampleCut times as much until sampleCutAge ago.
+	sampleCut, sampleCutAge = 1.4, 13 * 24 * time.Hour
 )
 
-// WriteHistory gives each account three weeks of sample readings that lead up
-// to its current figures, and a few pauses by the guard. Call it before anything
-// else writes history: it replaces the days that it covers.
-func WriteHistory(limits limitstore.Store, guards guardstore.Store, accounts []usage.Account, now time.Time) error {
-	var pauses []guard.Pause
+// WriteHistory gives each account four weeks of sample readings that follow its logged use up to its
+// current figures, and works out where they went. Call it after the first reading: it replaces the days that it covers.
+func WriteHistory(s *service.Service, accounts []usage.NamedAccount, now time.Time) error {
+	charges, err := loggedUse(s, now)
+	if err != nil {
+		return err
+	}
 	for i, account := range accounts {
-		past := samplePast{account: account, random: rand.New(rand.NewPCG(uint64(i), 7))}
-		past.planWork(now)
+		past := samplePast{NamedAccount: account, place: i, charges: charges[account.ID], random: rand.New(rand.NewPCG(uint64(i), 7))}
+		past.planReadings(now)
 		var history usage.History
 		for _, l := range account.Limits {
 			if l.Percent != nil {
 				past.fill(history.Of(l), l)
 			}
 		}
-		if err := limits.ImportHistory(account.ID, history); err != nil {
-			return err
+		if err = s.Limits.ImportHistory(account.ID, history); err == nil && !past.pause.Start.IsZero() {
+			err = s.Guard.RecordPause(past.pause)
 		}
-		pauses = append(pauses, past.pauses...)
-	}
-	slices.SortFunc(pauses, func(a, b guard.Pause) int { return a.Start.Compare(b.Start) })
-	const recorded = 6 // each one waits for the disk
-	for _, pause := range pauses[max(len(pauses)-recorded, 0):] {
-		if err := guards.RecordPause(pause); err != nil {
+		if err == nil && !past.overrunAt.IsZero() && account.Wallet != nil {
+			err = s.Shares.SaveWallet(account.ID, share.Wallet{Used: account.Wallet.Used, Charges: []share.Charge{{At: past.overrunAt, Amount: sampleCharge}}})
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.WorkOutShares(accounts)
 }
 
-// samplePast is one account's made-up history. All its limits rise with the same simulated work.
+// charge is the value of one logged request.
+type charge struct {
+	at    time.Time
+	model string
+	usd   float64
+}
+
+// loggedUse is by account id.
+func loggedUse(s *service.Service, now time.Time) (map[string][]charge, error) {
+	prices, err := s.Ledger.Prices()
+	charges := map[string][]charge{}
+	for day := spend.DayOf(now.Add(-historyLength).UTC()); err == nil && day <= spend.DayOf(now.UTC()); day++ {
+		tariffs := map[*spend.Label]spend.Tariff{}
+		err = s.Ledger.ReadDay(day, func(e spend.Event) {
+			if _, known := tariffs[e.Label]; !known {
+				tariffs[e.Label] = prices.Tariff(e.Label, day)
+			}
+			charges[e.Label.Account] = append(charges[e.Label.Account], charge{time.UnixMilli(e.At), e.Label.Model, tariffs[e.Label].Weight(e)})
+		})
+	}
+	return charges, err
+}
+
+// samplePast is one account's made-up history.
 type samplePast struct {
-	account usage.Account
+	usage.NamedAccount
+	place   int
+	charges []charge
 	random  *rand.Rand
-	moments []moment
-	pauses  []guard.Pause
+	// readings are their times. madeUp is the work before each, for a limit with no logged use.
+	readings []time.Time
+	madeUp   []float64
+
+	pause     guard.Pause
+	overrunAt time.Time
 }
 
-// moment is a reading's time, and the work done since the one before.
-type moment struct {
-	at   time.Time
-	work float64
-}
-
-// planWork makes bursts of work, with nights in which the computer sleeps and nothing is read.
-func (p *samplePast) planWork(now time.Time) {
-	last, _ := usage.NamedAccount{Account: p.account}.LastRead(now)
+// planReadings leaves out the nights, in which the computer sleeps, but for the last one.
+func (p *samplePast) planReadings(now time.Time) {
+	last, _ := p.LastRead(now)
 	if last.IsZero() {
 		last = now
 	}
 	effort := 0.0
 	for at := last.Add(-historyLength).In(now.Location()); !at.After(last); at = at.Add(historyStep) {
-		recent := last.Sub(at) < 5*time.Hour
-		if hour := at.Hour(); hour >= 1 && hour < 7 && !recent {
+		if hour := at.Hour(); hour >= 1 && hour < 7 && last.Sub(at) > 12*time.Hour {
 			continue
 		}
 		if p.random.IntN(7) == 0 {
 			effort = max(p.random.Float64()*1.5-0.5, 0)
 		}
-		work := effort * (0.5 + p.random.Float64())
-		if recent {
-			work += 0.15
-		}
-		p.moments = append(p.moments, moment{at, work})
+		p.readings, p.madeUp = append(p.readings, at), append(p.madeUp, 0.02+effort*(0.5+p.random.Float64()))
 	}
 }
 
-// fill cuts the past into the limit's windows, counted back from its reset.
+func (p *samplePast) readingAfter(at time.Time) int {
+	return sort.Search(len(p.readings), func(i int) bool { return !p.readings[i].Before(at) })
+}
+
+// work is what the limit counted before each reading. The running window starts at the reading with that index.
+func (p *samplePast) work(l usage.Limit, running int) []float64 {
+	work, now := make([]float64, len(p.readings)), p.readings[len(p.readings)-1]
+	for _, c := range p.charges {
+		if p.place == 0 && now.Sub(c.at) > sampleCutAge {
+			c.usd /= sampleCut
+		}
+		if i := p.readingAfter(c.at); i > 0 && i < len(work) && (l.AccountWide() || p.Covers(l, c.model)) {
+			work[i] += c.usd
+		}
+	}
+	current := sum(work[running:])
+	if current == 0 {
+		return p.madeUp
+	}
+	if p.place == 0 && l.Short() {
+		work[running+1] += current * sampleElsewhere / (1 - sampleElsewhere)
+	}
+	return work
+}
+
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// fill cuts the past into the limit's windows, counted back from its reset. Work costs what it does in the running one.
 func (p *samplePast) fill(series *usage.Series, l usage.Limit) {
 	length, reset := time.Duration(l.Seconds)*time.Second, l.ResetsAt
 	if length == 0 || reset.IsZero() {
-		length = 2 * historyLength
-		reset = p.moments[0].at.Add(length)
+		length, reset = 2*historyLength, p.readings[0].Add(2*historyLength)
 	}
-	for rest := p.moments; len(rest) > 0; {
-		earlier := max((reset.Sub(rest[0].at)-1)/length, 0)
+	running := min(p.readingAfter(reset.Add(-length)), len(p.readings)-1)
+	work := p.work(l, running)
+	rate := *l.Percent / sum(work[running:])
+	for from := 0; from < len(work); {
+		earlier := max((reset.Sub(p.readings[from])-1)/length, 0)
 		end := reset.Add(-earlier * length)
-		count := slices.IndexFunc(rest, func(m moment) bool { return !m.at.Before(end) })
-		if count <= 0 {
-			count = len(rest)
+		to := max(p.readingAfter(end), from+1)
+		total := sum(work[from:to])
+		peak := min(rate*total, max(*l.Percent, 85))
+		if lastNight := earlier == 1 && l.Short() && len(p.charges) > 0; lastNight && p.place < 2 {
+			peak = []float64{sampleOverrun, samplePause}[p.place]
 		}
-		p.fillWindow(series, l, rest[:count], end, count == len(rest))
-		if !l.ResetsAt.IsZero() {
+		for i := from; i < to; i++ {
+			percent := math.Round(min(peak*sum(work[from:i+1])/max(total, 1e-9), 100))
+			series.Times, series.Percent = append(series.Times, p.readings[i].Unix()), append(series.Percent, percent)
+			if peak == samplePause && percent == peak && p.pause.Start.IsZero() {
+				p.pause = guard.Pause{Account: p.ID, Reason: guard.ReasonFiveHour, Start: p.readings[i], End: end}
+			}
+			if peak == sampleOverrun && work[i] > 0 {
+				p.overrunAt = p.readings[i]
+			}
+		}
+		if from = to; !l.ResetsAt.IsZero() && !slices.Contains(series.Resets, end.Unix()) {
 			series.Resets = append(series.Resets, end.Unix())
 		}
-		rest = rest[count:]
-	}
-}
-
-func (p *samplePast) fillWindow(series *usage.Series, l usage.Limit, moments []moment, end time.Time, current bool) {
-	total := 1e-9
-	for _, m := range moments {
-		total += m.work
-	}
-	peak := *l.Percent
-	if !current && l.Window() == usage.WindowSession {
-		peak = total * (2.5 + peak/20)
-	} else if !current {
-		peak = min(20+peak*0.8+20*p.random.Float64(), 97)
-	}
-	done, paused := 1e-9, false
-	for i, m := range moments {
-		if paused {
-			moments[i].work = 0
-		}
-		done += moments[i].work
-		percent := math.Round(peak*done/total*10) / 10
-		if !current && l.Window() == usage.WindowSession && percent >= samplePause {
-			percent = samplePause
-			if _, guardable := agent.GuardableOn(p.account.Provider); guardable && !paused {
-				p.pauses = append(p.pauses, guard.Pause{Account: p.account.ID, Reason: guard.ReasonFiveHour, Start: m.at, End: end})
-			}
-			paused = true
-		}
-		series.Times, series.Percent = append(series.Times, m.at.Unix()), append(series.Percent, percent)
 	}
 }

@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"brimline/app/host"
+	"brimline/app/provider"
+	"brimline/app/service"
 	"brimline/app/usage"
-	"brimline/cache"
-	"brimline/cache/guardstore"
-	"brimline/cache/limitstore"
 )
 
 func TestHistoryLeadsUpToTheCurrentFigures(t *testing.T) {
@@ -20,12 +19,11 @@ func TestHistoryLeadsUpToTheCurrentFigures(t *testing.T) {
 			{Seconds: usage.OneWeek, Percent: new(62.0), ResetsAt: now.Add(100 * time.Hour), ReadAt: now},
 			{Scope: "pool", Percent: new(7.0), ReadAt: now},
 		}}
-		dir := cache.Open(host.Host{Home: t.TempDir()})
-		limits, guards := limitstore.New(dir), guardstore.New(dir)
-		if err := WriteHistory(limits, guards, []usage.Account{account, {}}, now); err != nil {
+		s := service.New(host.Host{Home: t.TempDir(), Now: func() time.Time { return now }}, func(host.Host) provider.List { return provider.Fixed() })
+		if err := WriteHistory(s, []usage.NamedAccount{{Account: account}, {}}, now); err != nil {
 			t.Fatal(err)
 		}
-		history, err := limits.History(account.ID, now.AddDate(0, 0, -30), now)
+		history, err := s.Limits.History(account.ID, now.AddDate(0, 0, -30), now)
 		if err != nil {
 			t.Fatal(err)
 		}

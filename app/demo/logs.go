@@ -24,22 +24,26 @@ type sampleTool struct {
 	projects, models []string
 	sessionsPerDay   int           // at most
 	lastActive       time.Duration // before now, in its first project
+	// alongside more sessions have just ended. So many and one, of nightReplies each, ran last night until nightEnd before now.
+	alongside, nightReplies int
+	nightEnd time.Duration
 	write            func(sampleSession) (files map[string]string)
 }
 
 func sampleTools() []sampleTool {
 	return []sampleTool{
 		{".claude", []string{"storefront", "storefront", "api-server", "design-system"},
-			[]string{"claude-opus-5-5", "claude-opus-5-5", "claude-sonnet-5-5"}, 4, 20 * time.Second, claudeTranscript},
-		{".claude-work", []string{"billing", "data-pipeline"}, []string{"claude-sonnet-5-5", "claude-opus-5-5"}, 3, 4 * time.Minute, claudeTranscript},
-		{".codex", []string{"mobile-app", "api-server"}, []string{"gpt-6.1-sol", "gpt-6.1-sol", "gpt-6.2-astra"}, 3, 9 * time.Minute, codexRollout},
-		{".gemini", []string{"docs-site"}, []string{"gemini-3.8-flash", "gemini-3.1-pro-preview"}, 1, 95 * time.Minute, geminiChat},
-		{".grok", []string{"infra"}, []string{"grok-4.7"}, 1, 3 * time.Hour, grokUpdates},
+			[]string{"claude-opus-5-5", "claude-opus-5-5", "claude-sonnet-5-5"}, 4, 20 * time.Second, 2, 190, 200 * time.Minute, claudeTranscript},
+		{".claude-work", []string{"billing", "data-pipeline"}, []string{"claude-sonnet-5-5", "claude-opus-5-5"}, 3, 4 * time.Minute, 2, 108, 6 * time.Hour, claudeTranscript},
+		{".codex", []string{"mobile-app", "api-server"}, []string{"gpt-6.1-sol", "gpt-6.1-sol", "gpt-6.2-astra"}, 3, 9 * time.Minute, 0, 0, 0, codexRollout},
+		{".gemini", []string{"docs-site"}, []string{"gemini-3.8-flash", "gemini-3.1-pro-preview"}, 1, 20 * time.Minute, 0, 0, 0, geminiChat},
+		{".grok", []string{"infra"}, []string{"grok-4.7"}, 1, 3 * time.Hour, 0, 0, 0, grokUpdates},
 	}
 }
 
 type sampleSession struct {
 	id, folder, model string
+	subagent string // its type; "" is the main thread
 	replies           []sampleReply
 }
 
@@ -55,7 +59,7 @@ func (r sampleReply) stamp() string { return r.at.UTC().Format(time.RFC3339) }
 func WriteLogs(home string, now time.Time) error {
 	random := rand.New(rand.NewPCG(3, 11))
 	for _, tool := range sampleTools() {
-		sessions := []sampleSession{newSampleSession(random, tool.projects[0], tool.models[0], now.Add(-tool.lastActive))}
+		sessions := tool.latest(random, now)
 		for daysAgo := 1; daysAgo <= logDays; daysAgo++ {
 			day, count := (spend.DayOf(now) - spend.Day(daysAgo)).Start(now.Location()), tool.sessionsPerDay-random.IntN(2)
 			if day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
@@ -64,7 +68,7 @@ func WriteLogs(home string, now time.Time) error {
 			for range count {
 				project, model := tool.projects[random.IntN(len(tool.projects))], tool.models[random.IntN(len(tool.models))]
 				end := day.Add(time.Duration(11*60+random.IntN(8*60)) * time.Minute)
-				sessions = append(sessions, newSampleSession(random, project, model, end))
+				sessions = append(sessions, newSampleSession(random, project, model, end, sampleReplies(random)))
 			}
 		}
 		for _, session := range sessions {
@@ -76,9 +80,42 @@ func WriteLogs(home string, now time.Time) error {
 	return nil
 }
 
-func newSampleSession(random *rand.Rand, project, model string, end time.Time) sampleSession {
+// latest are the sessions of the running window and of last night.
+func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession {
+	sessions := []sampleSession{newSampleSession(random, tool.projects[0], tool.models[0], now.Add(-tool.lastActive), 100)}
+	for i := range tool.alongside {
+		project, model := tool.projects[len(tool.projects)-1-i], tool.models[len(tool.models)-1-i]
+		s := newSampleSession(random, project, model, now.Add(-time.Duration(6+9*i)*time.Minute), 70+10*i)
+		if i == 0 {
+			sub := newSampleSession(random, project, model, s.replies[50].at, 30)
+			sub.id, sub.subagent = s.id, "Explore"
+			sessions = append(sessions, sub)
+		} else {
+			s.takeBreak(70, 20*time.Minute)
+		}
+		sessions = append(sessions, s)
+	}
+	for i := 0; i <= tool.alongside && tool.nightReplies > 0; i++ {
+		end := now.Add(-tool.nightEnd - time.Duration(20*i)*time.Minute)
+		sessions = append(sessions, newSampleSession(random, tool.projects[(i+1)%len(tool.projects)], tool.models[0], end, tool.nightReplies))
+	}
+	return sessions
+}
+
+// takeBreak moves the replies before one back, so that it finds its prompt gone from the cache.
+func (s sampleSession) takeBreak(before int, length time.Duration) {
+	for i := range before {
+		s.replies[i].at = s.replies[i].at.Add(-length)
+	}
+	reply := &s.replies[before]
+	reply.Input, reply.CacheRead = reply.Prompt(), 0
+}
+
+func sampleReplies(random *rand.Rand) int { return 40 + random.IntN(70) }
+
+func newSampleSession(random *rand.Rand, project, model string, end time.Time, count int) sampleSession {
 	s := sampleSession{id: fmt.Sprintf("sample-%08x", random.Uint32()), folder: "/sample/" + project, model: model}
-	count, context := 40+random.IntN(70), int64(20_000)
+	context := int64(20_000)
 	for i := range count {
 		fresh := 400 + random.Int64N(2400)
 		s.replies = append(s.replies, sampleReply{
@@ -112,9 +149,13 @@ func (s sampleSession) lines(first string, line func(sampleReply) string) string
 }
 
 func claudeTranscript(s sampleSession) map[string]string {
-	name := "projects/" + strings.ReplaceAll(s.folder, "/", "-") + "/" + s.id + ".jsonl"
-	return map[string]string{name: s.lines("", func(r sampleReply) string {
-		return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":%q,"message":{"id":%q,"model":%q,`+
+	name := "projects/" + strings.ReplaceAll(s.folder, "/", "-") + "/" + s.id
+	agent := ""
+	if s.subagent != "" {
+		name, agent = name+"/subagents/agent-1", fmt.Sprintf(`"isSidechain":true,"agentId":"1","attributionAgent":%q,`, s.subagent)
+	}
+	return map[string]string{name + ".jsonl": s.lines("", func(r sampleReply) string {
+		return fmt.Sprintf(`{`+agent+`"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":%q,"message":{"id":%q,"model":%q,`+
 			`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d}}}`,
 			r.stamp(), s.id, s.folder, r.id, s.model, r.Input, r.CacheRead, r.Output)
 	})}

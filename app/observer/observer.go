@@ -34,4 +34,6 @@ type Notice struct {
 	Title, Body string
 	// Account is the id of an account that is running out. The notification then also names another that has room.
 	Account string
+	// Window is the Title of the limit that is running out. The notification then says where it went.
+	Window string
 }

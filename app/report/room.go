@@ -18,6 +18,7 @@ type Room struct {
 	GeneratedAt   time.Time  `json:"generatedAt"`
 	Verdict       Verdict    `json:"verdict"`
 	RoomNow       *RoomLane  `json:"roomNow" jsonschema:"The plan that the next job should go to, or null when none has room."`
+	RoomAt        *time.Time `json:"roomAt" jsonschema:"When a plan will have room, while none has and that is known."`
 	Advice        string     `json:"advice"`
 	Usable        []RoomLane `json:"usable" jsonschema:"Plans that are fresh and not nearly spent, least used first."`
 
@@ -40,10 +41,15 @@ type RoomLane struct {
 type RoomQuery struct {
 	Provider string `json:"provider"`
 	Model    string `json:"model"`
+	// Need is in points of a 5-hour window.
+	Need float64 `json:"-"`
 }
 
 // For narrows the view to what a query asks about.
-func (v View) For(q RoomQuery) (View, error) { return v.ForModel(q.Model).Only(q.Provider) }
+func (v View) For(q RoomQuery) (View, error) {
+	v.Need.Points = q.Need
+	return v.ForModel(q.Model).Only(q.Provider)
+}
 
 // candidates are the accounts that may be picked.
 func (v View) candidates() []usage.NamedAccount {
@@ -51,7 +57,7 @@ func (v View) candidates() []usage.NamedAccount {
 }
 
 // Pick is the account that the next job should go to.
-func (v View) Pick() (usage.Room, bool) { return usage.Pick(v.candidates(), v.Now) }
+func (v View) Pick() (usage.Room, bool) { return v.Need.Pick(v.candidates(), v.Now) }
 
 // Room says where work should go.
 func (v View) Room() Room {
@@ -65,7 +71,8 @@ func (v View) Room() Room {
 	case !hasMain:
 		r.Line, r.Advice = v.noAccounts(), v.noAccounts()
 	case !found:
-		r.Line = v.noRoom()
+		_, at := v.Need.NextRoom(v.candidates(), v.Now)
+		r.Line, r.RoomAt = v.noRoom(), stamp(at)
 		r.Advice = v.Judgement(main) + " " + r.Line
 	default:
 		claim := "has room"
@@ -73,6 +80,9 @@ func (v View) Room() Room {
 			claim = "probably has room"
 		}
 		line := fmt.Sprintf("%s %s: %s.", room.Name, claim, roomWords(room, v.Now))
+		if v.Need.Points > 0 {
+			line = fmt.Sprintf("%s %s%s: %s.", room.Name, claim, v.needWords(), v.freeWords(room))
+		}
 		r.RoomNow, r.Line = new(v.roomLane(room)), text.Join(" ", line, v.moveAdvice(room))
 		if r.Advice = r.Line; room.ID != main.ID || r.Verdict.Mode != usage.VerdictGo {
 			r.Advice = v.Judgement(main) + " " + r.Line
@@ -152,16 +162,17 @@ func roomWords(room usage.Room, now time.Time) string {
 
 func (v View) noRoom() string {
 	candidates := v.candidates()
-	sentence := "No plan has room now."
+	sentence := "No plan"
 	switch {
 	case len(v.Catalog) == 1: // the others were not asked about
-		sentence = "No " + v.Catalog[0].Name + " plan has room now."
+		sentence = "No " + v.Catalog[0].Name + " plan"
 	case len(candidates) < len(v.Visible):
-		sentence = "No plan with that model has room now."
+		sentence = "No plan with that model"
 	case len(v.NotCounted) > 0:
-		sentence = "No counted plan has room now."
+		sentence = "No counted plan"
 	}
-	if next, at := usage.NextRoom(candidates, v.Now); !at.IsZero() {
+	sentence += " has room" + v.needWords() + " now."
+	if next, at := v.Need.NextRoom(candidates, v.Now); !at.IsZero() {
 		sentence += fmt.Sprintf(" %s will in %s, at %s.", next.Name, text.Span(at.Sub(v.Now)), text.Clock(at, v.Now))
 	}
 	var unranked []string

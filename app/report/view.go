@@ -26,6 +26,8 @@ type View struct {
 	All, Visible []usage.NamedAccount
 	// NotCounted are the providers whose tool is installed, and that the user has turned neither on nor off.
 	NotCounted []usage.ProviderInfo
+	// Need is the job that the pick is for.
+	Need usage.Need
 
 	caller agent.Caller
 	// actualCaller is set when the caller is not signed in to the account that was read in its folder.

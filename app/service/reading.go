@@ -33,13 +33,16 @@ func (s *Service) quietEngine() *engine.Engine {
 func (s *Service) Engine() *engine.Engine {
 	e := s.quietEngine()
 	learner := forecast.NewLearner(s.Shares)
-	e.Observers, e.Notify = []observer.Observer{learner, alert.NewObserver(s.Limits), guard.NewObserver(s.Guard, learner)}, s.notify
+	e.Observers, e.Notify = []observer.Observer{learner, guard.NewObserver(s.Guard, learner)}, s.notify
+	// The guard does not wait for the shares, and a notification quotes them.
+	s.keepShares(e, learner)
+	e.Observers = append(e.Observers, alert.NewObserver(s.Limits))
 	return e
 }
 
 func (s *Service) notify(ctx context.Context, notice observer.Notice) {
 	if v, _ := s.LastGoodView(agent.Caller{}); notice.Account != "" {
-		notice.Body = text.Join(" ", notice.Body, v.RoomElsewhere(notice.Account))
+		notice.Body = text.Join(" ", notice.Body, s.whereItWent(v, notice), v.RoomElsewhere(notice.Account))
 	}
 	s.Notify(ctx, notice.Title, notice.Body)
 }

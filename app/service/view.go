@@ -53,7 +53,9 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, caller agent.Caller) report.View {
 	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), s.withService(caller))
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
-	if arming, _ := s.Guard.Arming(); arming.Any(v.Now) {
+	arming, _ := s.Guard.Arming()
+	v = v.WithSizes(s.lazyCosts(), arming)
+	if arming.Any(v.Now) {
 		control, _ := s.Guard.GuardControl()
 		v = v.WithPauses(arming, control)
 	}

@@ -33,6 +33,8 @@ type ProviderInfo struct {
 	Offer string
 	// PlanPrices are USD a month, by the plan's name as Identity.Plan gives it.
 	PlanPrices map[string]float64
+	// PlanSizes are the advertised sizes of personal plans, as multiples of the smallest.
+	PlanSizes map[string]float64
 	// ModelPrices is the text of a price file with the models that the provider makes.
 	ModelPrices []byte
 	PriceList   PriceList

@@ -24,8 +24,8 @@ type Room struct {
 }
 
 // Pick is the account that the next job should go to, if any has room. Every surface asks this.
-func Pick(accounts []NamedAccount, now time.Time) (Room, bool) {
-	rooms := Rooms(accounts, now)
+func (n Need) Pick(accounts []NamedAccount, now time.Time) (Room, bool) {
+	rooms := n.Rooms(accounts, now)
 	if len(rooms) == 0 {
 		return Room{}, false
 	}
@@ -34,9 +34,9 @@ func Pick(accounts []NamedAccount, now time.Time) (Room, bool) {
 
 // Rooms lists the accounts that have room, best first. Keys that are charged by the token come last,
 // and before them those that are running hot, idle ones, then busy ones. Within a group, quota that would otherwise expire goes first.
-func Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
+func (n Need) Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
 	for _, account := range accounts {
-		if room, ok := account.room(now); ok {
+		if room, ok := account.room(n, now); ok {
 			rooms = append(rooms, room)
 		}
 	}
@@ -63,8 +63,8 @@ func (r Room) busy(now time.Time) float64 {
 	return 0
 }
 
-func (a NamedAccount) room(now time.Time) (Room, bool) {
-	if !a.available(now) || len(a.InTheWay(now)) > 0 {
+func (a NamedAccount) room(need Need, now time.Time) (Room, bool) {
+	if !a.available(now) || len(need.InTheWay(a, now)) > 0 {
 		return Room{}, false
 	}
 	headline, hasFigure := a.Headline(now)
@@ -137,9 +137,9 @@ func Usable(accounts []NamedAccount, now time.Time) (usable []Room) {
 }
 
 // NextRoom finds the account that will have room first if nothing more is used, and when.
-func NextRoom(accounts []NamedAccount, now time.Time) (next NamedAccount, at time.Time) {
+func (n Need) NextRoom(accounts []NamedAccount, now time.Time) (next NamedAccount, at time.Time) {
 	for _, a := range accounts {
-		if own := a.roomAt(now); own.After(now) && (at.IsZero() || own.Before(at)) {
+		if own := a.roomAt(n, now); own.After(now) && (at.IsZero() || own.Before(at)) {
 			next, at = a, own
 		}
 	}
@@ -147,16 +147,17 @@ func NextRoom(accounts []NamedAccount, now time.Time) (next NamedAccount, at tim
 }
 
 // roomAt is zero when no time can be given.
-func (a NamedAccount) roomAt(now time.Time) time.Time {
+func (a NamedAccount) roomAt(need Need, now time.Time) time.Time {
 	if !a.Status.CanWork() || a.BlockedOutright() {
 		return time.Time{}
 	}
 	at := a.PausedUntil
-	for _, l := range a.InTheWay(now) {
-		if l.clearsAt(now).IsZero() {
+	for _, l := range need.InTheWay(a, now) {
+		clears := need.clearsAt(a, l, now)
+		if clears.IsZero() {
 			return time.Time{}
 		}
-		at = latest(at, l.clearsAt(now))
+		at = latest(at, clears)
 	}
 	return at
 }

@@ -41,7 +41,7 @@ func TestRoom(t *testing.T) {
 		"throttled but fresh":     {named("", "unavailable", week(12)), true},
 		"no limits":               {named("", "ok"), false},
 	} {
-		if room, found := usage.Pick([]usage.NamedAccount{c.account}, now); found != c.hasRoom || room.Estimated {
+		if room, found := new(usage.Need).Pick([]usage.NamedAccount{c.account}, now); found != c.hasRoom || room.Estimated {
 			t.Errorf("%s: room is %t", name, found)
 		}
 	}
@@ -58,7 +58,7 @@ func TestTheOrderOfThePick(t *testing.T) {
 	}
 	given := slices.Clone(want)
 	slices.Reverse(given)
-	rooms := usage.Rooms(given, now)
+	rooms := new(usage.Need).Rooms(given, now)
 	for i, account := range want {
 		if rooms[i].Name != account.Name {
 			t.Errorf("place %d has %q, want %q", i+1, rooms[i].Name, account.Name)
@@ -72,7 +72,7 @@ func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 		named("tight session", "ok", session(85, 60*time.Hour), week(20)),
 		named("ahead of the clock", "ok", week(75)), // the clock reaches 75% in a quarter of a week
 	}
-	if next, at := usage.NextRoom(accounts, now); next.Name != "ahead of the clock" || !at.Equal(now.Add(42*time.Hour)) {
+	if next, at := new(usage.Need).NextRoom(accounts, now); next.Name != "ahead of the clock" || !at.Equal(now.Add(42*time.Hour)) {
 		t.Errorf("got %s at %v", next.Name, at)
 	}
 }
@@ -80,11 +80,11 @@ func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 func TestAnIdleAccountIsJudgedByItsLastReading(t *testing.T) {
 	full := named("full", "ok", week(60))
 	idle := named("idle", "expired", aged(9*time.Hour, session(100, -5*time.Hour)), aged(9*time.Hour, week(59)))
-	if room, found := usage.Pick([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" || !room.Estimated {
+	if room, found := new(usage.Need).Pick([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" || !room.Estimated {
 		t.Errorf("got %+v", room)
 	}
 	idle.Limits[1] = aged(9*time.Hour, week(60))
-	if room, found := usage.Pick([]usage.NamedAccount{full, idle}, now); found {
+	if room, found := new(usage.Need).Pick([]usage.NamedAccount{full, idle}, now); found {
 		t.Errorf("got %q", room.Name)
 	}
 }

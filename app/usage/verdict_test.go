@@ -123,8 +123,8 @@ func TestUsingMoreNeverImprovesAVerdictOrMakesRoom(t *testing.T) {
 		if was, is := before.Judge(now).Verdict, after.Judge(now).Verdict; severity[is] < severity[was] {
 			t.Fatalf("%s became %s", was, is)
 		}
-		_, had := usage.Pick([]usage.NamedAccount{before}, now)
-		_, has := usage.Pick([]usage.NamedAccount{after}, now)
+		_, had := new(usage.Need).Pick([]usage.NamedAccount{before}, now)
+		_, has := new(usage.Need).Pick([]usage.NamedAccount{after}, now)
 		if (has && !had) || (has && after.Judge(now).Verdict == usage.VerdictStop) {
 			t.Fatalf("room went from %t to %t, at %s", had, has, after.Judge(now).Verdict)
 		}

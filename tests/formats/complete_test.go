@@ -20,8 +20,8 @@ import (
 // Files that mean nothing once their process has ended need no fixture.
 var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*"}
 
-// notDriven are written by the user, only by a release build, or only after minutes of work.
-var notDriven = []string{"prices.json", "release.json", "costs.json"}
+// notDriven are written by the user, only by a release build, or only after minutes of work or with a wallet.
+var notDriven = []string{"prices.json", "release.json", "costs.json", "wallets/*.json"}
 
 // documentedFiles gives the patterns in the first column of the table of files.
 func documentedFiles(t *testing.T) (patterns []string) {

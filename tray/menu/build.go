@@ -17,6 +17,8 @@ type State struct {
 	Guard report.Guard
 	// Spend is the line about today's API value, or "".
 	Spend  string
+	// Shares says where the main plan's window went, or is "".
+	Shares string
 	Faults []Fault
 	// Unknown means that a fault hides which accounts there are.
 	Unknown bool
@@ -127,10 +129,14 @@ func (s State) setUpRow() Row {
 }
 
 func (s State) spendRows() []Row {
-	if s.Spend == "" {
-		return nil
+	var rows []Row
+	if s.Shares != "" {
+		rows = append(rows, plain(s.Shares, OpenBreakdown))
 	}
-	return []Row{plain(s.Spend, OpenSpend)}
+	if s.Spend != "" {
+		rows = append(rows, plain(s.Spend, OpenSpend))
+	}
+	return rows
 }
 
 func (s State) commandRows() []Row {

@@ -67,6 +67,7 @@ const (
 	OpenGuardSettings
 	OpenAccounts
 	OpenSpend
+	OpenBreakdown
 	OpenSettingsFile
 	Copy
 	Refresh

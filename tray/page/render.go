@@ -23,6 +23,7 @@ type tab struct {
 func tabs() []tab {
 	return []tab{
 		{Overview, "Overview", func(st *state) any { return st.overview() }},
+		{Breakdown, "Breakdown", func(st *state) any { return st.breakdown() }},
 		{Spend, "Spend", func(st *state) any { return st.spend() }},
 		{Accounts, "Accounts", func(st *state) any { return st.accounts() }},
 		{Guard, "Guard", func(st *state) any { return st.guard() }},

@@ -19,6 +19,7 @@ type Tab string
 // The tabs.
 const (
 	Overview Tab = "overview"
+	Breakdown Tab = "breakdown"
 	Spend    Tab = "spend"
 	Accounts Tab = "accounts"
 	Guard    Tab = "guard"

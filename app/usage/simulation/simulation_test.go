@@ -14,7 +14,7 @@ var (
 )
 
 func brimline(readings []usage.NamedAccount, now time.Time) int {
-	if room, found := usage.Pick(readings, now); found {
+	if room, found := new(usage.Need).Pick(readings, now); found {
 		return int(room.ID[0] - '0')
 	}
 	return -1

@@ -1,0 +1,210 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"brimline/app/forecast"
+	"brimline/app/share"
+	"brimline/app/spend"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Breakdown is the answer of `breakdown` and limit_breakdown.
+type Breakdown struct {
+	SchemaVersion int        `json:"schemaVersion"`
+	GeneratedAt   time.Time  `json:"generatedAt"`
+	Lane          string     `json:"lane"`
+	LaneName      string     `json:"laneName"`
+	Window        string     `json:"window"`
+	StartsAt      *time.Time `json:"startsAt"`
+	EndsAt        *time.Time `json:"endsAt"`
+	Running       bool       `json:"running"`
+	ReadAt        *time.Time `json:"readAt"`
+	// UsedPercent is the sum of the rows' percent and ElsewherePercent.
+	UsedPercent      *float64         `json:"usedPercent"`
+	By               []string         `json:"by"`
+	Rows             []ShareRow       `json:"rows"`
+	ElsewherePercent *float64         `json:"elsewherePercent"`
+	Confidence       share.Confidence `json:"confidence"`
+	OwnSession       *ShareRow        `json:"ownSession"`
+	Causes           []ShareCause     `json:"causes"`
+	Size             *WindowSize      `json:"size"`
+	Notes            []string         `json:"notes"`
+
+	// Stored and Keys are what the page draws the window from.
+	Stored share.Window `json:"-"`
+	Keys   ShareKeys    `json:"-"`
+	noun   string
+	now    time.Time
+}
+
+// ShareCause is use that could have been avoided. It is part of the rows.
+type ShareCause struct {
+	Cause       share.Cause `json:"cause"`
+	Percent     float64     `json:"percent"`
+	APIValueUSD float64     `json:"apiValueUSD"`
+}
+
+// WindowSize is how much work, at API prices, one window holds.
+type WindowSize struct {
+	USD     float64 `json:"usd"`
+	LowUSD  float64 `json:"lowUSD"`
+	HighUSD float64 `json:"highUSD"`
+	// BeforeUSD and ChangedAt are null without strong evidence of a change.
+	BeforeUSD *float64   `json:"beforeUSD"`
+	ChangedAt *time.Time `json:"changedAt"`
+}
+
+// BreakdownQuery says which window to break down, and how. Every field is optional.
+type BreakdownQuery struct {
+	Provider string `json:"provider"`
+	Window   string `json:"window"`
+	By       string `json:"by"`
+	// At asks for the window that was running then, and Back for the one so many before the latest.
+	At   time.Time `json:"-"`
+	Back int       `json:"-"`
+	// Most, unless 0, adds up the rows from that one on.
+	Most int `json:"-"`
+}
+
+// Breakdown says where one window went.
+func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error) {
+	keys, err := ParseShareKeys(q.By)
+	if err != nil {
+		return Breakdown{}, err
+	}
+	account, found := v.Main()
+	if q.Provider != "" {
+		account, err = v.Find(q.Provider)
+	} else if !found {
+		err = cmp.Or(v.Ready(), error(NoReadings{v.noAccounts()}))
+	}
+	if err != nil {
+		return Breakdown{}, err
+	}
+	limit, err := windowNamed(account, q.Window)
+	if err != nil {
+		return Breakdown{}, err
+	}
+	w, err := v.findWindow(store, account, limit, q)
+	costs, costsErr := store.Costs()
+	b := Breakdown{
+		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Lane: account.Handle, LaneName: account.Name, Window: limit.Title(),
+		StartsAt: stamp(w.Start), EndsAt: stamp(w.End), Running: w.End.After(v.Now), ReadAt: stamp(w.ReadAt), UsedPercent: w.Used,
+		By: keys.Names(), Rows: keys.rows(w, q.Most), ElsewherePercent: w.Elsewhere, Confidence: cmp.Or(w.Confidence, share.ConfidenceLow),
+		Causes: causesOf(w), Size: sizeOf(costs.Accounts[account.ID].Sizes[limit.Key()]),
+		Stored: w, Keys: keys, noun: windowNoun(limit), now: v.Now,
+	}
+	if w.Used == nil {
+		b.EndsAt = nil // a stretch without readings ends where the files do
+	}
+	latest := q.At.IsZero() && q.Back == 0
+	if latest && limit.Live(v.Now) && (w.End.IsZero() || (w.Used != nil && *w.Used == *limit.Percent && b.Running)) {
+		b.UsedPercent, b.ReadAt, b.EndsAt, b.Running = limit.Percent, stamp(limit.ReadAt), stamp(limit.ResetsAt), true
+	}
+	if own := slices.IndexFunc(w.Rows, func(r share.Row) bool { return r.Session == v.caller.Session }); own >= 0 && v.caller.Session != "" {
+		rows := ShareKeys{shareKeys[0]}.rows(w, 0)
+		b.OwnSession = &rows[slices.IndexFunc(rows, func(r ShareRow) bool { return r.Session == v.caller.Session })]
+	}
+	b.Notes = b.notes(account, limit, costs.Accounts[account.ID], latest)
+	return b, cmp.Or(err, costsErr)
+}
+
+// windowNamed takes "5h", "week", "Opus week" and so on. With no name it is the shortest.
+func windowNamed(account usage.NamedAccount, name string) (usage.Limit, error) {
+	limits := share.Limits(account.Account)
+	var names []string
+	for _, l := range limits {
+		for _, own := range []string{"", l.Title(), l.Scope, text.Join(" ", l.Scope, string(l.Window()))} {
+			if strings.EqualFold(own, strings.TrimSpace(name)) {
+				return l, nil
+			}
+		}
+		names = append(names, l.Title())
+	}
+	return usage.Limit{}, usage.InputError(fmt.Sprintf("%s has no window called %q; choose from %s", account.Name, text.Name(name), strings.Join(names, ", ")))
+}
+
+// findWindow gives the zero Window if none is stored.
+func (v View) findWindow(store share.Reader, account usage.NamedAccount, limit usage.Limit, q BreakdownQuery) (share.Window, error) {
+	refs, err := store.Windows(account.ID)
+	id, at := share.LimitID(limit), cmp.Or(q.At, v.Now).Unix()
+	refs = slices.DeleteFunc(refs, func(r share.Ref) bool { return r.Limit != id || r.Start > at || (!q.At.IsZero() && r.End <= at) })
+	if err != nil || q.Back >= len(refs) {
+		return share.Window{}, err
+	}
+	return store.Window(account.ID, refs[len(refs)-1-q.Back])
+}
+
+func causesOf(w share.Window) []ShareCause {
+	const leastPoints = 0.5
+	causes := []ShareCause{}
+	for _, cause := range share.Causes {
+		if amount := w.Causes[cause]; amount.Points >= leastPoints {
+			causes = append(causes, ShareCause{cause, spend.Round(amount.Points, 1), spend.Round(amount.USD, 2)})
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b ShareCause) int { return cmp.Compare(b.Percent, a.Percent) })
+	return causes
+}
+
+func sizeOf(size forecast.Size) *WindowSize {
+	if size.USD <= 0 {
+		return nil
+	}
+	return &WindowSize{
+		USD: size.USD, LowUSD: spend.Round(size.USD/(1+2*size.Doubt), 2), HighUSD: spend.Round(size.USD*(1+2*size.Doubt), 2),
+		BeforeUSD: orNull(size.BeforeUSD), ChangedAt: stamp(size.ChangedAt),
+	}
+}
+
+// TopShares is "5h: storefront 21%, api-server 9%, elsewhere 7%" for the running window with that name, or empty.
+func (v View) TopShares(store share.Reader, account usage.NamedAccount, window string) string {
+	const shown, longestName = 2, 20
+	limit, _ := windowNamed(account, window) // an unknown one has no file
+	w, _ := v.findWindow(store, account, limit, BreakdownQuery{At: v.Now}) // `breakdown` reports a fault
+	if w.Used == nil || len(w.Rows) == 0 {
+		return ""
+	}
+	var parts []string
+	for _, row := range (ShareKeys{shareKeys[1]}).rows(w, 0) {
+		if *row.Percent >= 1 && len(parts) < shown {
+			parts = append(parts, text.Printable(row.Project, longestName)+" "+text.Percent(*row.Percent))
+		}
+	}
+	if w.Elsewhere != nil && *w.Elsewhere >= 1 {
+		parts = append(parts, "elsewhere "+text.Percent(*w.Elsewhere))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return text.Capital(limit.Title()) + ": " + strings.Join(parts, ", ")
+}
+
+// SessionShares gives the points of its account's running shortest window that a session has used, and that window's name.
+// Each account's file is read once. The points are nil where they are unknown.
+func (v View) SessionShares(store share.Reader) func(account, session string) (*float64, *string) {
+	windows := map[string]share.Window{}
+	return func(id, session string) (*float64, *string) {
+		w, read := windows[id]
+		if account, found := usage.WithID(v.All, id); found && !read {
+			w, _ = v.findWindow(store, account, share.Limits(account.Account)[0], BreakdownQuery{At: v.Now}) // `breakdown` reports a fault
+			windows[id] = w
+		}
+		points, listed := 0.0, false
+		for _, row := range w.Rows {
+			if row.Session == session {
+				points, listed = points+row.Points+row.Unread, true
+			}
+		}
+		if !listed || w.Used == nil || (points == 0 && !w.Rated) {
+			return nil, nil
+		}
+		return new(spend.Round(points, 1)), new(w.Limit().Title())
+	}
+}

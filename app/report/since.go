@@ -1,0 +1,55 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// ParsePast reads a time in the past: "22:00", "10pm", "12h", "30d", "yesterday" or "2027-01-02". what names the input in the error.
+func ParsePast(what, given string, now time.Time) (time.Time, error) {
+	at := pastTime(strings.ToLower(strings.TrimSpace(given)), now)
+	switch {
+	case at.IsZero():
+		return at, usage.InputError(fmt.Sprintf("%s takes a time such as 22:00, 12h, 30d, yesterday or %s, not %q", what, now.Format(time.DateOnly), text.Name(given)))
+	case at.After(now):
+		return at, usage.InputError(fmt.Sprintf("%s %s is in the future", what, text.Name(given)))
+	case at.Before(now.AddDate(0, 0, -usage.HistoryDays-1)):
+		return at, usage.InputError(fmt.Sprintf("%s reaches back %d days at most, as readings are kept no longer", what, usage.HistoryDays))
+	}
+	return at, nil
+}
+
+func pastTime(s string, now time.Time) time.Time {
+	on := func(daysAgo int, clock time.Time) time.Time {
+		return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, clock.Hour(), clock.Minute(), 0, 0, now.Location())
+	}
+	if daysAgo, named := map[string]int{"today": 0, "yesterday": 1}[s]; named {
+		return on(daysAgo, time.Time{})
+	}
+	for _, layout := range []string{"15:04", "3pm", "3:04pm"} {
+		if clock, err := time.Parse(layout, s); err == nil && on(0, clock).After(now) {
+			return on(1, clock)
+		} else if err == nil {
+			return on(0, clock)
+		}
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.RFC3339} {
+		if at, err := time.ParseInLocation(layout, strings.ToUpper(s), now.Location()); err == nil {
+			return at
+		}
+	}
+	for unit, days := range map[string]int{"d": 1, "w": 7} {
+		if n, err := strconv.ParseUint(strings.TrimSuffix(s, unit), 10, 16); err == nil && n > 0 && strings.HasSuffix(s, unit) {
+			return now.AddDate(0, 0, -days*int(n))
+		}
+	}
+	if span, err := time.ParseDuration(s); err == nil && span > 0 {
+		return now.Add(-span)
+	}
+	return time.Time{}
+}

@@ -1,0 +1,218 @@
+package share
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"time"
+
+	"brimline/app/forecast"
+	"brimline/app/observer"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+const (
+	// checkInterval is how often the Keeper looks whether the whole history is due to be worked out again.
+	checkInterval = time.Minute
+	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be elsewhere.
+	scanLife = time.Minute
+	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
+	// A request takes about 0.3 µs to read, and a window as long as 1,000 of them.
+	longRest, wholeRest, windowWork = 500 * time.Microsecond, 2 * time.Millisecond, 1000
+	// smallWork is a whole history that is worked out again whenever the user asks for a reading.
+	smallWork = 200_000
+)
+
+// Ledger is the record of logged requests.
+type Ledger interface {
+	DaysStamp() (uint64, error)
+	ReadDay(spend.Day, func(spend.Event)) error
+	PricesHash() uint64
+	Prices() (spend.Prices, error)
+	SpendSessions() ([]spend.Session, spend.Basis, error)
+}
+
+// History is the record of readings.
+type History interface {
+	History(account string, from, to time.Time) (usage.History, error)
+}
+
+// Store is what only the holder of the writer's lock may use.
+type Store interface {
+	Reader
+	SaveWindow(account string, w Window) error
+	DeleteWindow(account string, ref Ref) error
+	SaveSamples(account string, samples []forecast.Sample) error
+	SaveWallet(account string, w Wallet) error
+	Progress() (Progress, error)
+	SaveProgress(Progress) error
+}
+
+// Progress records the last pass over the whole history.
+type Progress struct {
+	At   time.Time `json:"at"`
+	Work int64     `json:"work"`
+	// Stamp stands for the ledger, the prices and the figures that it read.
+	Stamp uint64 `json:"stamp"`
+}
+
+// Keeper is the observer that keeps the windows up to date. The Learner must observe before it.
+type Keeper struct {
+	Store   Store
+	Ledger  Ledger
+	History History
+	Learner *forecast.Learner
+
+	mu        sync.Mutex
+	scannedAt time.Time
+	asked     bool
+
+	followed          map[string]*followed // by account id
+	starts            map[string]int64     // of active sessions
+	checkedAt, longAt time.Time
+	longWork          int64
+	// ledger is its stamp at the last check, and replied says whether replies have been seen since.
+	ledger  uint64
+	replied bool
+	fault   error
+}
+
+// followed is what the Keeper last saw of an account.
+type followed struct {
+	figures           string
+	readAt, repliedAt time.Time
+	// short and long are set while the windows of up to a day, and the longer ones, are out of date.
+	short, long bool
+	wallet      *float64
+}
+
+// Scanned says that the ledger holds all that was logged. asked means that a user waits for the result. Any goroutine may call it.
+func (k *Keeper) Scanned(at time.Time, asked bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.scannedAt, k.asked = at, k.asked || asked
+}
+
+// Observe implements observer.Observer.
+func (k *Keeper) Observe(in observer.Input) (observer.Output, error) {
+	walletErr := k.follow(in)
+	k.mu.Lock()
+	complete, asked := usage.Age(k.scannedAt, in.Now) <= scanLife, k.asked
+	k.asked = false
+	k.mu.Unlock()
+	due := asked || usage.Age(k.checkedAt, in.Now) >= checkInterval
+	// After a fault, as on a full disk, it tries again only at each check.
+	if complete && (due || k.fault == nil) {
+		k.fault = k.update(in, due, asked)
+	}
+	return observer.Output{}, cmp.Or(k.fault, walletErr)
+}
+
+func (k *Keeper) follow(in observer.Input) (err error) {
+	if k.followed == nil {
+		k.followed, k.starts = map[string]*followed{}, map[string]int64{}
+	}
+	for _, account := range in.Accounts {
+		f := k.followed[account.ID]
+		if f == nil {
+			f = &followed{short: true, long: true}
+			k.followed[account.ID] = f
+		}
+		var figures []byte
+		readAt := f.readAt
+		for _, l := range account.Limits {
+			if l.Percent != nil {
+				figures, readAt = fmt.Append(figures, *l.Percent, " "), latest(readAt, l.ReadAt)
+			}
+		}
+		// An unchanged figure is news only if it covers replies that the last one did not.
+		if string(figures) != f.figures || (readAt.After(f.readAt) && f.repliedAt.After(f.readAt)) {
+			f.short, f.long = true, true
+		}
+		f.figures, f.readAt = string(figures), readAt
+		err = cmp.Or(err, k.recordWallet(f, account.Account))
+	}
+	for _, reply := range in.Replies {
+		if f := k.followed[reply.Account]; f != nil {
+			f.short, f.long, f.repliedAt, k.replied = true, true, latest(f.repliedAt, reply.At), true
+		}
+	}
+	return err
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (k *Keeper) update(in observer.Input, check, asked bool) error {
+	if check {
+		k.checkedAt = in.Now
+		if err := k.check(in, asked); err != nil {
+			return err
+		}
+	}
+	if _, err := k.pass(in, false, func(f *followed, l usage.Limit) bool { return f.short && l.Short() }); err != nil {
+		return err
+	}
+	rested := asked || usage.Age(k.longAt, in.Now) >= time.Duration(k.longWork)*longRest
+	work, err := k.pass(in, false, func(f *followed, l usage.Limit) bool { return rested && f.long && !l.Short() })
+	if work > 0 {
+		k.longAt, k.longWork = in.Now, work
+	}
+	for _, f := range k.followed {
+		f.short, f.long = false, f.long && (!rested || err != nil)
+	}
+	return err
+}
+
+// check works out the whole history if it has changed and the last such pass has rested.
+func (k *Keeper) check(in observer.Input, asked bool) error {
+	days, err := k.Ledger.DaysStamp()
+	last, progressErr := k.Store.Progress()
+	if err := cmp.Or(err, progressErr); err != nil {
+		return err
+	}
+	ledger := days ^ k.Ledger.PricesHash()
+	facts := fmt.Append(nil, ledger)
+	for _, account := range in.Accounts {
+		f := k.followed[account.ID]
+		facts = fmt.Append(facts, account.ID, account.Plan, f.figures)
+		// Requests that are counted late, such as another machine's, come with no reply.
+		if ledger != k.ledger && (asked || !k.replied) {
+			f.short, f.long = true, true
+		}
+	}
+	k.ledger, k.replied = ledger, false
+	next := Progress{At: in.Now.UTC(), Stamp: spend.Hash(facts)}
+	rested := next.Stamp != last.Stamp && usage.Age(last.At, in.Now) >= time.Duration(last.Work)*wholeRest
+	if len(in.Accounts) == 0 || (!rested && (!asked || last.Work > smallWork)) {
+		return nil
+	}
+	if next.Work, err = k.pass(in, true, func(*followed, usage.Limit) bool { return true }); err != nil {
+		return err
+	}
+	for _, f := range k.followed {
+		f.short, f.long = false, false
+	}
+	clear(k.starts)
+	return k.Store.SaveProgress(next)
+}
+
+func (k *Keeper) pass(in observer.Input, whole bool, wanted func(*followed, usage.Limit) bool) (work int64, err error) {
+	p := &pass{Keeper: k, now: in.Now, whole: whole, tracks: map[string][]*track{}, started: map[string]int64{}}
+	for _, account := range in.Accounts {
+		f := k.followed[account.ID]
+		if whole || f.short || f.long {
+			err = cmp.Or(err, p.plan(account, func(l usage.Limit) bool { return wanted(f, l) }))
+		}
+	}
+	if err == nil && len(p.tracks) > 0 {
+		p.accounts = usage.Accounts(in.Accounts)
+		err = p.run()
+	}
+	return p.work, err
+}

@@ -1,0 +1,244 @@
+package share
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"brimline/app/forecast"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+// pass reads the ledger twice: to measure each span, and then to credit the rows of the windows
+// that changed. So it holds no request in memory, and the rows of only the windows under way.
+type pass struct {
+	*Keeper
+	now      time.Time
+	accounts []usage.Account
+	whole    bool // all of the history, and not only the windows under way
+	prices   spend.Prices
+	tracks   map[string][]*track // by account id; the shortest limit first
+	started  map[string]int64    // by session
+	// work counts what was read, in units of about one request.
+	work int64
+}
+
+// request is a logged request on a plan.
+type request struct {
+	spend.Event
+	*route
+	at     time.Time
+	weight float64
+	priced bool
+}
+
+// route is what the requests of one label have in common.
+type route struct {
+	tracks           []*track
+	row              spend.Label
+	tariff, standard spend.Tariff
+}
+
+func (p *pass) eachFrame(visit func(*track, *frame)) {
+	for _, tracks := range p.tracks {
+		for _, t := range tracks {
+			for _, f := range t.frames {
+				visit(t, f)
+			}
+		}
+	}
+}
+
+// walk visits, in order, the requests of the days that the wanted frames cover.
+func (p *pass) walk(wanted func(*frame) bool, visit func(request), dayDone func(end time.Time)) error {
+	days := map[spend.Day]bool{}
+	p.eachFrame(func(_ *track, f *frame) {
+		for d := spend.DayOf(f.Start.UTC()); wanted(f) && d.Start(time.UTC).Before(f.End) && d <= spend.DayOf(p.now.UTC()); d++ {
+			days[d] = true
+		}
+	})
+	for _, d := range slices.Sorted(maps.Keys(days)) {
+		routes, tariffs := map[*spend.Label]*route{}, map[spend.Label]spend.Tariff{}
+		err := p.Ledger.ReadDay(d, func(e spend.Event) {
+			r := routes[e.Label]
+			if p.work++; r == nil {
+				r = p.route(*e.Label, d, tariffs)
+				routes[e.Label] = r
+				if len(r.tracks) > 0 && p.started[r.row.Session] == 0 {
+					p.started[r.row.Session] = e.At
+				}
+			}
+			if len(r.tracks) > 0 {
+				usd, priced := r.tariff.Value(e)
+				if !priced {
+					usd = r.tariff.Weight(e)
+				}
+				visit(request{Event: e, route: r, at: time.UnixMilli(e.At), weight: usd, priced: priced})
+			}
+		})
+		if err != nil {
+			return err
+		}
+		dayDone((d + 1).Start(time.UTC))
+	}
+	return nil
+}
+
+func (p *pass) route(label spend.Label, d spend.Day, tariffs map[spend.Label]spend.Tariff) *route {
+	r := &route{row: label}
+	for _, t := range p.tracks[spend.Owner(p.accounts, label)] {
+		if label.Route == spend.RoutePlan && (t.limit.AccountWide() || t.account.Covers(t.limit, label.Model)) {
+			r.tracks = append(r.tracks, t)
+		}
+	}
+	tariff := func(tier string) spend.Tariff {
+		priced := spend.Label{Model: label.Model, Tier: tier, Region: label.Region}
+		if _, known := tariffs[priced]; !known {
+			tariffs[priced] = p.prices.Tariff(&priced, d)
+		}
+		return tariffs[priced]
+	}
+	r.tariff, r.standard = tariff(label.Tier), tariff("")
+	r.row.Source, r.row.Account, r.row.Folder, r.row.Tier, r.row.Region, r.row.Rules = "", "", "", "", "", 0
+	return r
+}
+
+// run works out the planned windows, and stores those that changed.
+func (p *pass) run() (err error) {
+	if len(p.tracks) == 0 {
+		return nil
+	}
+	if p.prices, err = p.Ledger.Prices(); err != nil {
+		return err
+	}
+	err = p.walk(func(*frame) bool { return true }, func(r request) {
+		for _, t := range r.tracks {
+			if f := t.frameAt(r.at); f != nil {
+				f.measure(r)
+			}
+		}
+	}, func(time.Time) {})
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for id, tracks := range p.tracks {
+		if p.whole {
+			faults = append(faults, p.fit(id, tracks))
+		}
+		for _, t := range tracks {
+			faults = append(faults, p.explain(t))
+		}
+	}
+	if err := cmp.Or(cmp.Or(faults...), p.credit()); err != nil {
+		return err
+	}
+	for id, tracks := range p.tracks {
+		for _, t := range tracks {
+			for _, ref := range t.stored {
+				faults = append(faults, p.Store.DeleteWindow(id, ref))
+			}
+		}
+	}
+	return cmp.Or(faults...)
+}
+
+// fit learns the account's usual costs from its windows on the present plan.
+func (p *pass) fit(id string, tracks []*track) (err error) {
+	learned := p.Learner.Account(id)
+	usual := forecast.Usual{}
+	for i, t := range tracks {
+		var runs []forecast.Run
+		for _, f := range t.frames {
+			if f.Used != nil && f.USD > 0 && !f.Restarted && !f.uncounted && !f.Start.Before(learned.Costs().PlanSince) {
+				runs = append(runs, f.run)
+			}
+		}
+		most := forecast.MostPerUSD(t.account, t.limit)
+		if i == 0 {
+			usual.Factors = forecast.FitFactors(runs, most)
+		}
+		size, samples := forecast.FitSize(runs, usual.Factors, most)
+		if size.USD == 0 {
+			continue
+		}
+		if usual.Sizes == nil {
+			usual.Sizes = map[string]forecast.Size{}
+		}
+		if usual.Sizes[t.limit.Key()] = size; i == 0 {
+			err = p.Store.SaveSamples(id, samples)
+		}
+	}
+	learned.SetUsual(usual)
+	return errors.Join(err, p.Learner.Save())
+}
+
+// explain marks the frames that are to be stored anew, and leaves in t.stored the files that are to go.
+func (p *pass) explain(t *track) error {
+	costs := p.Learner.Account(t.account.ID).Costs()
+	logged := len(costs.Sizes) > 0 || slices.ContainsFunc(t.frames, func(f *frame) bool { return f.USD > 0 })
+	t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.Used == nil && f.USD == 0 })
+	p.work += windowWork * int64(len(t.frames))
+	for _, f := range t.frames {
+		f.explain(costs, costs.Cost(t.account, t.limit), logged)
+		stored, err := p.Store.Window(t.account.ID, f.Ref())
+		if err != nil {
+			return err
+		}
+		t.stored = slices.DeleteFunc(t.stored, func(r Ref) bool { return r == f.Ref() })
+		// A window of an earlier plan keeps what was known of it then. New factors reach those of the last day.
+		keep := f.End.Before(costs.PlanSince) && !stored.End.IsZero() && stored.USD == f.USD
+		if !keep && (f.differs(stored) || (p.whole && f.USD > 0 && p.now.Sub(f.End) < day)) {
+			f.rows, f.Causes = map[spend.Label]*Row{}, map[Cause]Amount{}
+		}
+	}
+	return nil
+}
+
+// credit fills in the marked frames, and stores each once the ledger has been read past it.
+func (p *pass) credit() error {
+	var faults []error
+	store := func(until time.Time) {
+		p.eachFrame(func(t *track, f *frame) {
+			if f.rows != nil && (until.IsZero() || !f.End.After(until)) {
+				faults = append(faults, p.Store.SaveWindow(t.account.ID, f.finish(func(r Row) int64 { return p.startOf(r.Session, r.Last) })))
+				f.rows = nil
+			}
+		})
+	}
+	threads := map[[2]string]*thread{}
+	err := p.walk(func(f *frame) bool { return f.rows != nil && f.USD > 0 }, func(r request) {
+		key := [2]string{r.row.Session, r.row.Agent}
+		if threads[key] == nil {
+			if threads[key] = new(thread); r.row.Agent == "" && r.row.Session != "" {
+				threads[key].at = p.startOf(r.row.Session, r.At)
+			}
+		}
+		causes := threads[key].causes(r)
+		factor := p.Learner.Account(r.tracks[0].account.ID).Costs().Factors.Of(r.Label.Model)
+		for _, t := range r.tracks {
+			if f := t.frameAt(r.at); f != nil && f.rows != nil {
+				f.credit(r, factor, causes)
+			}
+		}
+	}, store)
+	if err == nil {
+		store(time.Time{})
+	}
+	return cmp.Or(err, cmp.Or(faults...))
+}
+
+// startOf is when a session began. For an active one the ledger's summary may know an earlier day than the pass has read.
+func (p *pass) startOf(session string, activeAt int64) int64 {
+	if _, known := p.starts[session]; !known && !p.whole && activeAt >= spend.ActiveSince(p.now) {
+		active, _, _ := p.Ledger.SpendSessions() // without it, the days that were read must do
+		p.starts[session] = p.started[session]
+		for _, s := range active {
+			p.starts[s.Session] = s.Started
+		}
+	}
+	return min(p.started[session], cmp.Or(p.starts[session], p.started[session]))
+}

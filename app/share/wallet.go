@@ -1,0 +1,63 @@
+package share
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+const chargeSlot = 15 * time.Minute
+
+// Wallet records what was charged beyond an account's plan. Providers give only the month's total, so it starts at the first reading.
+type Wallet struct {
+	Used    *float64 `json:"used"` // as last read
+	Charges []Charge `json:"charges,omitempty"`
+}
+
+// Charge is a rise of the total, in the wallet's currency, within a quarter of an hour from a time.
+type Charge struct {
+	At     time.Time `json:"at"`
+	Amount float64   `json:"amount"`
+}
+
+func (k *Keeper) recordWallet(f *followed, account usage.Account) error {
+	if account.Wallet == nil || account.Wallet.Used == nil || (f.wallet != nil && *f.wallet == *account.Wallet.Used) {
+		return nil
+	}
+	w, err := k.Store.Wallet(account.ID)
+	used := *account.Wallet.Used
+	if err == nil && (w.Used == nil || *w.Used != used) {
+		w.record(used, account.VerifiedAt.UTC().Truncate(chargeSlot))
+		err = k.Store.SaveWallet(account.ID, w)
+	}
+	if err == nil {
+		f.wallet = &used
+	}
+	return err
+}
+
+func (w *Wallet) record(used float64, at time.Time) {
+	last := w.Used
+	// A total that fell began a new month, or was a mistake or a refund. No charge is made of it.
+	if w.Used = &used; last == nil || used < *last {
+		return
+	}
+	w.Charges = slices.DeleteFunc(w.Charges, func(c Charge) bool { return at.Sub(c.At) > usage.HistoryDays*day })
+	if n := len(w.Charges); n == 0 || !w.Charges[n-1].At.Equal(at) {
+		w.Charges = append(w.Charges, Charge{At: at})
+	}
+	charge := &w.Charges[len(w.Charges)-1]
+	charge.Amount = spend.Round(charge.Amount+used-*last, 2)
+}
+
+// Since adds up the charges from a time on.
+func (w Wallet) Since(since time.Time) (amount float64) {
+	for _, charge := range w.Charges {
+		if !charge.At.Before(since.Truncate(chargeSlot)) {
+			amount += charge.Amount
+		}
+	}
+	return spend.Round(amount, 2)
+}

@@ -1,0 +1,215 @@
+// Package share says where each window of a limit went. Its Keeper joins the stored readings with the
+// ledger, has app/forecast explain them, and stores one small file a window for the answers to read.
+package share
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"brimline/app/forecast"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+// Window is one run of a limit. With no Used it is a stretch of work of which there is no reading.
+type Window struct {
+	Seconds int64     `json:"window_seconds"`
+	Scope   string    `json:"scope,omitempty"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+	// Restarted means that the figure fell at Start, as at an early reset or a change of plan.
+	Restarted bool      `json:"restarted,omitempty"`
+	Used      *float64  `json:"used"`
+	ReadAt    time.Time `json:"read_at,omitzero"`
+	// Readings has the first of each whole percent.
+	Readings []Slot `json:"readings,omitempty"`
+
+	// USD is the value of all logged use, and UnreadUSD that of the part after ReadAt.
+	USD       float64 `json:"usd"`
+	UnreadUSD float64 `json:"unread_usd,omitempty"`
+	// Rated means that the cost of unread use could be estimated.
+	Rated bool `json:"rated,omitempty"`
+	// Elsewhere is nil until it can be told. The rows then share all of Used.
+	Elsewhere      *float64   `json:"elsewhere"`
+	ElsewhereSlots []Slot     `json:"elsewhere_slots,omitempty"`
+	Confidence     Confidence `json:"confidence"`
+	// Gap is the longest rise with no reading, if it was large.
+	Gap *Gap `json:"gap,omitempty"`
+
+	SlotSeconds int64            `json:"slot_seconds"`
+	Rows        []Row            `json:"rows,omitempty"`
+	Causes      map[Cause]Amount `json:"causes,omitempty"`
+}
+
+// Confidence says how far a window's shares can be relied on.
+type Confidence string
+
+// With ConfidenceLow, use elsewhere cannot be told from logged use.
+const (
+	ConfidenceLow    Confidence = "low"
+	ConfidenceMedium Confidence = "medium"
+	ConfidenceHigh   Confidence = "high"
+)
+
+// Gap is a time without readings.
+type Gap struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+// Amount is use in points of the limit, and in API dollars.
+type Amount struct {
+	Points float64 `json:"p"`
+	USD    float64 `json:"usd,omitempty"`
+}
+
+// Add adds another amount.
+func (a *Amount) Add(other Amount) { a.Points, a.USD = a.Points+other.Points, a.USD+other.USD }
+
+// Slot is the use in SlotSeconds from a time, unread use included.
+type Slot struct {
+	At int64 `json:"at"` // Unix seconds
+	Amount
+}
+
+// Row is the use of one label. Its Points are part of the reading, and Unread is the estimate of those since.
+type Row struct {
+	spend.Label
+	Amount
+	Unread float64 `json:"unread,omitempty"`
+	// Unpriced means that some of the use is missing from USD.
+	Unpriced bool   `json:"unpriced,omitempty"`
+	Started  int64  `json:"started"` // the session's, in Unix milliseconds
+	Last     int64  `json:"last"`
+	Slots    []Slot `json:"slots"`
+}
+
+// Add adds another row's use.
+func (r *Row) Add(other Row) {
+	r.Amount.Add(other.Amount)
+	r.Unread, r.Unpriced = r.Unread+other.Unread, r.Unpriced || other.Unpriced
+	r.Started, r.Last = min(cmp.Or(r.Started, other.Started), other.Started), max(r.Last, other.Last)
+	for _, slot := range other.Slots {
+		r.Slots = addSlot(r.Slots, slot)
+	}
+}
+
+func addSlot(slots []Slot, slot Slot) []Slot {
+	i, found := slices.BinarySearchFunc(slots, slot.At, func(s Slot, at int64) int { return cmp.Compare(s.At, at) })
+	if !found {
+		return slices.Insert(slots, i, slot)
+	}
+	slots[i].Add(slot.Amount)
+	return slots
+}
+
+// Group adds up the rows that keep maps to the same label, and puts the largest first.
+func Group(rows []Row, keep func(spend.Label) spend.Label) []Row {
+	var groups []Row
+	places := map[spend.Label]int{}
+	for _, row := range rows {
+		label := keep(row.Label)
+		if _, known := places[label]; !known {
+			places[label], groups = len(groups), append(groups, Row{Label: label})
+		}
+		groups[places[label]].Add(row)
+	}
+	slices.SortStableFunc(groups, func(a, b Row) int {
+		return cmp.Or(cmp.Compare(b.Points+b.Unread, a.Points+a.Unread), cmp.Compare(b.USD, a.USD), cmp.Compare(b.Last, a.Last))
+	})
+	return groups
+}
+
+// Limit gives the window's length and scope.
+func (w Window) Limit() usage.Limit { return usage.Limit{Seconds: w.Seconds, Scope: w.Scope} }
+
+// After adds up the slots from since on. Use ran from first to last, and is taken to be even within the slot that holds since.
+func (w Window) After(slots []Slot, since, first, last time.Time) (sum Amount) {
+	for _, slot := range slots {
+		from, to := max(slot.At, first.Unix()), min(slot.At+w.SlotSeconds, last.Unix()+1)
+		part := min(max(float64(to-since.Unix())/float64(max(to-from, 1)), 0), 1)
+		sum.Add(Amount{Points: slot.Points * part, USD: slot.USD * part})
+	}
+	return sum
+}
+
+// Ref names a stored window.
+type Ref struct {
+	Limit      string // see LimitID
+	Start, End int64  // Unix seconds
+}
+
+// LimitID names a limit in a file's name.
+func LimitID(l usage.Limit) string { return usage.ShortHash(l.Key()) }
+
+// Ref names the window.
+func (w Window) Ref() Ref { return Ref{LimitID(w.Limit()), w.Start.Unix(), w.End.Unix()} }
+
+// Reader reads what the Keeper stored.
+type Reader interface {
+	// Windows lists an account's windows, oldest first.
+	Windows(account string) ([]Ref, error)
+	// Window is the zero Window for one that is gone.
+	Window(account string, ref Ref) (Window, error)
+	Costs() (forecast.Costs, error)
+	Samples(account string) ([]forecast.Sample, error)
+	Wallet(account string) (Wallet, error)
+}
+
+// Between loads the windows of a limit that overlap a time, oldest first.
+func Between(store Reader, account string, limit usage.Limit, from, to time.Time) (windows []Window, err error) {
+	refs, err := store.Windows(account)
+	id := LimitID(limit)
+	for _, ref := range refs {
+		if ref.Limit != id || ref.End <= from.Unix() || ref.Start > to.Unix() {
+			continue
+		}
+		w, err := store.Window(account, ref)
+		if err != nil {
+			return nil, err
+		}
+		if !w.End.IsZero() {
+			windows = append(windows, w)
+		}
+	}
+	return windows, err
+}
+
+// Limits are those of an account whose windows are kept. The first is the shortest
+// account-wide one, which holds every logged request; a 5-hour one stands in if there is none.
+func Limits(account usage.Account) []usage.Limit {
+	limits := slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Seconds <= 0 })
+	if !slices.ContainsFunc(limits, usage.Limit.AccountWide) {
+		limits = append(limits, usage.Limit{Seconds: usage.FiveHours})
+	}
+	slices.SortStableFunc(limits, func(a, b usage.Limit) int {
+		return cmp.Or(cmp.Compare(min(len(a.Scope), 1), min(len(b.Scope), 1)), cmp.Compare(a.Seconds, b.Seconds))
+	})
+	return limits
+}
+
+// Use is what some sessions, with their subagents, used of an account's shortest limit.
+type Use struct {
+	Limit usage.Limit
+	// Amount includes the estimate of what was logged after the last reading.
+	Amount
+	// Known is false while some of that cannot be estimated, so that Points is too low.
+	Known bool
+}
+
+// SessionUse adds up the windows from the one that was running at since. While Brimline
+// takes readings, it follows a reply within about 5 seconds.
+func SessionUse(store Reader, account usage.Account, since, now time.Time, sessions ...string) (Use, error) {
+	use := Use{Limit: Limits(account)[0], Known: true}
+	windows, err := Between(store, account.ID, use.Limit, since, now)
+	for _, w := range windows {
+		for _, row := range w.Rows {
+			if row.Session != "" && slices.Contains(sessions, row.Session) {
+				use.Add(Amount{Points: row.Points + row.Unread, USD: row.USD})
+				use.Known = use.Known && (w.Rated || row.Last <= w.ReadAt.UnixMilli())
+			}
+		}
+	}
+	return use, err
+}

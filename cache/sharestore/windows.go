@@ -1,0 +1,99 @@
+package sharestore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"brimline/app/forecast"
+	"brimline/app/share"
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+const sharesDir = "shares"
+
+func accountFile[T any](s Store, account, name string) cache.Document[T] {
+	return cache.Document[T]{Dir: s.dir, Name: filepath.Join(sharesDir, usage.ShortHash(account), name+".json"), Version: 1, Unsynced: true}
+}
+
+func (s Store) window(account string, ref share.Ref) cache.Document[share.Window] {
+	return accountFile[share.Window](s, account, fmt.Sprintf("%s-%d-%d", ref.Limit, ref.Start, ref.End))
+}
+
+// Windows lists an account's windows, oldest first.
+func (s Store) Windows(account string) (refs []share.Ref, err error) {
+	entries, err := os.ReadDir(s.dir.Path(sharesDir, usage.ShortHash(account)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if parts := strings.Split(strings.TrimSuffix(entry.Name(), ".json"), "-"); len(parts) == 3 {
+			start, startErr := strconv.ParseInt(parts[1], 10, 64)
+			if end, endErr := strconv.ParseInt(parts[2], 10, 64); startErr == nil && endErr == nil {
+				refs = append(refs, share.Ref{Limit: parts[0], Start: start, End: end})
+			}
+		}
+	}
+	slices.SortStableFunc(refs, func(a, b share.Ref) int { return cmp.Compare(a.Start, b.Start) })
+	return refs, err
+}
+
+// Window reads one. It is the zero Window if the file is gone or damaged.
+func (s Store) Window(account string, ref share.Ref) (share.Window, error) {
+	w, err := s.window(account, ref).LoadOrReset()
+	if w.SlotSeconds <= 0 || w.Ref() != ref {
+		return share.Window{}, err
+	}
+	return w, err
+}
+
+// SaveWindow replaces one.
+func (s Store) SaveWindow(account string, w share.Window) error { return s.window(account, w.Ref()).Save(w) }
+
+// DeleteWindow removes one.
+func (s Store) DeleteWindow(account string, ref share.Ref) error {
+	return os.RemoveAll(s.dir.Path(s.window(account, ref).Name))
+}
+
+type sampleFile struct {
+	Samples []forecast.Sample `json:"samples"`
+}
+
+// Samples reads what the account's shortest window held, day by day.
+func (s Store) Samples(account string) ([]forecast.Sample, error) {
+	file, err := accountFile[sampleFile](s, account, "sizes").LoadOrReset()
+	return file.Samples, err
+}
+
+// SaveSamples replaces them.
+func (s Store) SaveSamples(account string, samples []forecast.Sample) error {
+	return accountFile[sampleFile](s, account, "sizes").Save(sampleFile{samples})
+}
+
+// wallet is kept apart from the derived files, since nothing can rebuild it.
+func (s Store) wallet(account string) cache.Document[share.Wallet] {
+	return cache.Document[share.Wallet]{Dir: s.dir, Name: filepath.Join("wallets", usage.ShortHash(account)+".json"), Version: 1}
+}
+
+// Wallet reads the charges beyond an account's plan.
+func (s Store) Wallet(account string) (share.Wallet, error) { return s.wallet(account).LoadOrReset() }
+
+// SaveWallet replaces them.
+func (s Store) SaveWallet(account string, w share.Wallet) error { return s.wallet(account).Save(w) }
+
+func (s Store) progress() cache.Document[share.Progress] {
+	return cache.Document[share.Progress]{Dir: s.dir, Name: filepath.Join(sharesDir, "progress.json"), Version: 1, Unsynced: true}
+}
+
+// Progress reads when the whole history was last worked out.
+func (s Store) Progress() (share.Progress, error) { return s.progress().LoadOrReset() }
+
+// SaveProgress replaces it.
+func (s Store) SaveProgress(p share.Progress) error { return s.progress().Save(p) }

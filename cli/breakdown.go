@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// sharesListed is how many rows the text of a breakdown has. JSON has them all.
+const sharesListed = 20
+
+func breakdownCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "breakdown [PLAN]", GroupID: groupAsk, Args: cobra.MaximumNArgs(1),
+		Short:             "Where a limit went: each session's share of a window",
+		Example:           "  brimline breakdown\n  brimline breakdown codex --window week --by project\n  brimline breakdown --at 03:00 --by session,agent",
+		ValidArgsFunction: cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp),
+	}
+	var query report.BreakdownQuery
+	asJSON := jsonFlag(cmd)
+	cmd.Flags().StringVar(&query.Window, "window", "", "5h, week, or another of the plan's windows (default: its shortest)")
+	cmd.Flags().StringVar(&query.By, "by", "session", "one or more of "+strings.Join(report.ShareKeyNames(), ", "))
+	cmd.Flags().IntVar(&query.Back, "back", 0, "the window this many before the latest")
+	at := cmd.Flags().String("at", "", "the window that was running then, such as 03:00 or 2d")
+	oneOf(cmd, "at", "back")
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(report.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if query.Back < 0 {
+			return usage.InputError("--back takes a count of windows, such as 1")
+		}
+		v, err := a.view()
+		if err == nil && cmd.Flags().Changed("at") {
+			query.At, err = report.ParsePast("--at", *at, v.Now)
+		}
+		if err != nil {
+			return err
+		}
+		if query.Provider = strings.Join(args, ""); !*asJSON {
+			query.Most = sharesListed
+		}
+		b, err := v.Breakdown(a.Shares, query)
+		if err != nil {
+			return err
+		}
+		return a.show(*asJSON, b, func(s *screen) { s.breakdown(b, v.Now) })
+	}
+	return cmd
+}
+
+func (s *screen) breakdown(b report.Breakdown, now time.Time) {
+	const barCells = 10
+	s.linef("%s", s.paint(toneStrong, b.Headline()))
+	heading := []string{"Share", "Value", ""}
+	bySession, byProject := slices.Contains(b.By, "session"), slices.Contains(b.By, "project")
+	if bySession {
+		heading = append(heading, "Started")
+	}
+	if bySession && !byProject {
+		heading = append(heading, "Project")
+	}
+	for _, key := range b.By {
+		heading = append(heading, text.Capital(key))
+	}
+	rows := [][]string{s.heading(heading...)}
+	bar := func(percent *float64) string {
+		// A session's id leaves an 80-column terminal no room for bars.
+		if percent == nil || *b.UsedPercent == 0 || (bySession && s.width < 100) {
+			return ""
+		}
+		return s.bar(*percent / *b.UsedPercent, barCells, tonePlain)
+	}
+	for _, row := range b.Rows {
+		cells := []string{row.Share(), text.Value(row.APIValueUSD), bar(row.Percent)}
+		if row.StartedAt != nil {
+			cells = append(cells, text.Clock(*row.StartedAt, now))
+		} else if bySession {
+			cells = append(cells, "")
+		}
+		if bySession && !byProject {
+			cells = append(cells, row.Project)
+		}
+		rows = append(rows, append(cells, b.Keys.Values(row)...))
+	}
+	if elsewhere := b.ElsewherePercent; elsewhere != nil && *elsewhere > 0 {
+		cells := make([]string, len(heading))
+		cells[0], cells[2], cells[len(cells)-1] = text.Percent(*elsewhere), bar(elsewhere), "elsewhere: "+report.ElsewhereWords
+		rows = append(rows, cells)
+	}
+	if len(rows) > 1 {
+		s.linef("")
+		s.table(alignRight(rows, 0, 2))
+	}
+	if findings := b.Findings(); len(findings) > 0 {
+		s.linef("\n%s", strings.Join(findings, "\n"))
+	}
+	for _, note := range b.Notes {
+		s.linef("%s", s.paint(toneQuiet, note))
+	}
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"brimline/app/report"
+	"brimline/app/text"
+)
+
+func reportCommand(a *App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "report", GroupID: groupAsk, Args: cobra.NoArgs,
+		Short:   "What ran, what it used, and what is left; over weeks, how each plan fits",
+		Example: "  brimline report --since 22:00\n  brimline report --since 30d --provider claude",
+	}
+	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "report only on this provider's accounts")
+	given := cmd.Flags().String("since", "12h", "a time such as 22:00, 12h, yesterday or 30d")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		v, err := a.view()
+		if err == nil {
+			v, err = v.Only(*only)
+		}
+		if err != nil {
+			return err
+		}
+		since, err := report.ParsePast("--since", *given, v.Now)
+		if err != nil {
+			return err
+		}
+		recap, err := v.Recap(a.Shares, a.Guard, since)
+		if err != nil {
+			return err
+		}
+		var missing error
+		if len(recap.Plans) == 0 {
+			missing = v.Ready()
+		}
+		if missing != nil && !*asJSON {
+			return missing
+		}
+		return cmp.Or(a.show(*asJSON, recap, func(s *screen) { s.recap(recap, v.Now) }), missing)
+	}
+	return cmd
+}
+
+func (s *screen) recap(r report.Recap, now time.Time) {
+	s.linef("%s", s.paint(toneStrong, r.Headline()))
+	for _, plan := range r.Plans {
+		s.linef("\n%s", s.paint(toneStrong, plan.LaneName))
+		if listed := plan.Listed(); len(listed) > 0 {
+			rows := [][]string{s.heading("Of "+plan.Window, "Value", "Ran", "Project", "Session")}
+			for _, session := range listed {
+				rows = append(rows, []string{session.Share(), text.Value(session.APIValueUSD), session.Times(now), session.Project, session.Session})
+			}
+			for i, lead := range alignLeads(alignRight(rows, 0, 2)) {
+				s.WriteString("  " + lead + rows[i][len(rows[i])-1] + "\n") // not wrapped, so that an id can be copied
+			}
+			if more := plan.Unlisted(); more != "" {
+				s.linef("  %s", s.paint(toneQuiet, more))
+			}
+		}
+		for _, line := range plan.Lines() {
+			if line.Trouble {
+				line.Text = s.paint(toneWarning, line.Text)
+			}
+			s.hanging("  "+s.paint(toneQuiet, fmt.Sprintf("%-9s", line.Title)), line.Text)
+		}
+	}
+	s.linef("\n%s", r.Advice)
+}
