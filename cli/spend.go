@@ -57,7 +57,7 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 	for _, p := range answer.Providers {
 		cells, multiple := p.Cells(), ""
 		if p.ValueMultiple != nil {
-			multiple = text.Multiple(*p.ValueMultiple)
+			multiple = text.Multiple(*p.ValueMultiple, p.Unpriced.Multiple)
 		}
 		rows = append(rows, []string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))})
 		if charged := p.ChargedCells(); charged != nil {

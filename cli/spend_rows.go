@@ -35,17 +35,9 @@ func (s *screen) spendRows(rows []report.SpendRow, query report.RowQuery) {
 		for _, key := range query.By {
 			cells = append(cells, row.Get(key))
 		}
-		table = append(table, append(cells, text.Grouped(row.Requests), text.Compact(row.Sum()), rowValue(row)))
+		table = append(table, append(cells, text.Grouped(row.Requests), text.Compact(row.Sum()), text.PartValue(row.APIValueUSD, row.UnpricedTokens)))
 	}
 	s.table(alignRight(table, len(titles), len(titles)+3))
-}
-
-// rowValue marks with "+" a value that leaves some unpriced tokens out.
-func rowValue(row report.SpendRow) string {
-	if row.APIValueUSD != nil && row.UnpricedTokens > 0 {
-		return text.Value(row.APIValueUSD) + "+"
-	}
-	return text.Value(row.APIValueUSD)
 }
 
 // dayBars draws one line a day, over all providers.
@@ -66,7 +58,7 @@ func (s *screen) dayBars(rows []report.SpendRow) {
 	table := [][]string{s.heading("Day", "", "API value", "Tokens")}
 	for _, day := range days {
 		bar := s.bar(day.USD()/max(most, 0.01), dayBarCells, tonePlain)
-		table = append(table, []string{day.Day, bar, rowValue(day), text.Compact(day.Sum())})
+		table = append(table, []string{day.Day, bar, text.PartValue(day.APIValueUSD, day.UnpricedTokens), text.Compact(day.Sum())})
 	}
 	s.table(alignRight(table, 2, 4))
 }

@@ -21,8 +21,8 @@ func (l Layout) Replace(old *hujson.Value, depth int, raw string) {
 // replaceElements leaves the elements that stay beside their comments.
 func (l Layout) replaceElements(list *hujson.Value, depth int, wanted []Item) {
 	missing := slices.Clone(wanted)
-	for i := len(ItemsOf(list).All) - 1; i >= 0; i-- {
-		if found := slices.IndexFunc(missing, ItemsOf(list).All[i].equals); found >= 0 {
+	for i, item := range slices.Backward(ItemsOf(list).All) {
+		if found := slices.IndexFunc(missing, item.equals); found >= 0 {
 			missing = slices.Delete(missing, found, found+1)
 		} else {
 			RemoveItem(list, i)

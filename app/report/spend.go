@@ -49,6 +49,15 @@ type ProviderSpend struct {
 	ValueMultiple     *float64          `json:"valueMultiple" jsonschema:"API value over the plan's price, for the last 30 days."`
 	UnpricedModels    []string          `json:"unpricedModels"`
 	UncountedRequests int64             `json:"uncountedRequests" jsonschema:"Requests of the last 30 days that were logged without their tokens."`
+
+	Unpriced Unpriced `json:"-"`
+}
+
+// Unpriced counts the tokens that each period's value leaves out, and the month's multiple.
+type Unpriced struct{ Today, Week, Month, Multiple int64 }
+
+func unpriced(used spend.PeriodTotals, worth spend.Worth) Unpriced {
+	return Unpriced{used.Today.UnpricedTokens, used.Week.UnpricedTokens, used.Month.UnpricedTokens, worth.Used.Month.UnpricedTokens}
 }
 
 // SpendPlan is what the user pays.
@@ -67,6 +76,8 @@ type TotalSpend struct {
 	PaidWeekUSD        *float64          `json:"paidWeekUSD"`
 	ValueMultipleWeek  *float64          `json:"valueMultipleWeek" jsonschema:"Counts only plans that have both logs and a price."`
 	ValueMultipleMonth *float64          `json:"valueMultipleMonth"`
+
+	Unpriced Unpriced `json:"-"`
 }
 
 // Spend answers from the cache. With NoReadings the answer is still a valid, empty one.
@@ -100,6 +111,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(used, spend.Total.Count), used.Month.Uncounted
 		}
 		p.Charged, p.ValueMultiple = charged(own, today), ownWorth.MonthMultiple()
+		p.Unpriced = unpriced(used, ownWorth)
 		all.Add(used)
 		worth.Add(ownWorth)
 		s.Providers, s.Total.PlanMonthlyUSD = append(s.Providers, p), plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
@@ -118,7 +130,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	}
 	s.Total.ValueMultipleWeek = worth.WeekMultiple()
 	s.Total.ValueMultipleMonth = worth.MonthMultiple()
-	s.compared = worth
+	s.compared, s.Total.Unpriced = worth, unpriced(all, worth)
 	s.Note = spendNote(s.Providers, charging, partlyCounted)
 	return s
 }

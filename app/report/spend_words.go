@@ -35,7 +35,7 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 		note += " Other endpoints are no part of a plan, and may charge for their use."
 	}
 	if len(unpriced) > 0 {
-		note += " No price is known for " + strings.Join(unpriced, ", ") + ", so the values leave that out; try `brimline prices update`."
+		note += " No price is known for " + strings.Join(unpriced, ", ") + ", so the values marked + leave that out; try `brimline prices update`."
 	}
 	if uncounted > 0 {
 		note += " The tokens of " + text.Count(int(uncounted), "request") + " were not logged."
@@ -46,7 +46,7 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 // Headline sums up the last seven days. Beside a multiple it gives the two amounts that were divided.
 func (s Spend) Headline() string {
 	t := s.Total
-	line := "Last 7 days: " + text.Value(t.APIValue.Week) + " API value"
+	line := "Last 7 days: " + text.PartValue(t.APIValue.Week, t.Unpriced.Week) + " API value"
 	if t.APIValue.Week == nil {
 		line = "Last 7 days: " + tokenWords(t.Tokens.Week) + ", unpriced"
 	}
@@ -60,7 +60,7 @@ func (s Spend) Headline() string {
 			part = ""
 		}
 		cost := text.Dollars(spend.PriceFor(spend.WeekDays, s.compared.MonthlyUSD))
-		line += fmt.Sprintf(", %son plans that cost %s a week (%s)", part, cost, text.Multiple(*t.ValueMultipleWeek))
+		line += fmt.Sprintf(", %son plans that cost %s a week (%s)", part, cost, text.Multiple(*t.ValueMultipleWeek, s.compared.Used.Week.UnpricedTokens))
 	case t.PaidWeekUSD != nil:
 		line += " · your plans cost " + text.Dollars(*t.PaidWeekUSD) + " a week"
 	}
@@ -94,16 +94,20 @@ func tokenWords(tokens *int64) string {
 
 // Cells give today, the week and the month: in dollars where there is a price, else in tokens.
 func (p ProviderSpend) Cells() [3]string {
-	cell := func(usd *float64, tokens *int64) string {
+	cell := func(usd *float64, tokens *int64, unpriced int64) string {
 		switch {
 		case tokens == nil && p.UncountedRequests == 0:
 			return "no logs"
 		case usd == nil:
 			return tokenWords(tokens)
 		}
-		return text.Dollars(*usd)
+		return text.PartValue(usd, unpriced)
 	}
-	return [3]string{cell(p.APIValue.Today, p.Tokens.Today), cell(p.APIValue.Week, p.Tokens.Week), cell(p.APIValue.Month, p.Tokens.Month)}
+	return [3]string{
+		cell(p.APIValue.Today, p.Tokens.Today, p.Unpriced.Today),
+		cell(p.APIValue.Week, p.Tokens.Week, p.Unpriced.Week),
+		cell(p.APIValue.Month, p.Tokens.Month, p.Unpriced.Month),
+	}
 }
 
 // Words describe the plan: "Max 5x $100/mo (detected)". They are empty when nothing is known.
@@ -158,7 +162,7 @@ func (v View) SpendLine(store ledger.Reader) string {
 	if err != nil || total.Tokens.Month == nil || *total.Tokens.Month == 0 {
 		return ""
 	}
-	line := "Today " + text.Value(total.APIValue.Today) + " API value"
+	line := "Today " + text.PartValue(total.APIValue.Today, total.Unpriced.Today) + " API value"
 	if total.APIValue.Today == nil {
 		line = "Today " + tokenWords(total.Tokens.Today)
 	}

@@ -25,10 +25,23 @@ func Value(usd *float64) string {
 	return Dollars(*usd)
 }
 
-// Multiple gives API value over a plan's price: "2.4×". A first day's use does not read as none.
-func Multiple(times float64) string {
-	if times < 0.1 {
+// PartValue is Value, with a "+" if it leaves some unpriced tokens out.
+func PartValue(usd *float64, unpricedTokens int64) string {
+	if usd != nil && unpricedTokens > 0 {
+		return Dollars(*usd) + "+"
+	}
+	return Value(usd)
+}
+
+// Multiple gives API value over a plan's price: "2.4×". Neither a first day's use nor unpriced use reads as none.
+func Multiple(times float64, unpricedTokens int64) string {
+	switch {
+	case times < 0.1 && unpricedTokens > 0:
+		return "partly unpriced"
+	case times < 0.1:
 		return "<0.1×"
+	case unpricedTokens > 0:
+		return fmt.Sprintf("%.1f×+", times)
 	}
 	return fmt.Sprintf("%.1f×", times)
 }

@@ -32,10 +32,13 @@ type inkName struct {
 
 type column struct {
 	band
-	Stack []segment // from the bottom
+	Day, Link string
+	// Chosen marks the days of a period shorter than the chart. Unpriced marks a column that is too short.
+	Chosen, Unpriced bool
+	Stack            []segment // from the bottom
 }
 
-func (st *state) dayChart(daily report.Spend) dayChart {
+func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
 	var c dayChart
 	names := map[string]string{}
 	for _, p := range daily.Providers {
@@ -54,11 +57,17 @@ func (st *state) dayChart(daily report.Spend) dayChart {
 	for i := range spend.MonthDays {
 		date := spend.FirstDay(st.Now, spend.MonthDays) + spend.Day(i)
 		start, rows, at := date.Start(time.UTC), days[date.String()], float64(i)*width
-		lines := []string{start.Format("Mon, Jan 2") + ": " + text.Dollars(sumUSD(rows))}
+		own := dayRange{date, date}
+		value, _ := sumWords(rows)
+		lines := []string{own.title() + ": " + value}
 		for _, row := range rows {
-			lines = append(lines, names[row.Provider]+" "+text.Value(row.APIValueUSD))
+			lines = append(lines, names[row.Provider]+" "+text.PartValue(row.APIValueUSD, row.UnpricedTokens))
 		}
-		c.Columns = append(c.Columns, column{band{at, width, strings.Join(lines, "\n")}, st.stack(rows, top)})
+		c.Columns = append(c.Columns, column{
+			band: band{at, width, strings.Join(lines, "\n")}, Day: date.String(), Link: own.link(spend.DayOf(st.Now)), Stack: st.stack(rows, top),
+			Chosen:   date >= chosen.first && date <= chosen.last && chosen.last-chosen.first+1 < spend.MonthDays,
+			Unpriced: slices.ContainsFunc(rows, func(row report.SpendRow) bool { return row.UnpricedTokens > 0 }),
+		})
 		if (spend.MonthDays-1-i)%7 == 0 {
 			c.Ticks = append(c.Ticks, tick{at + width/2, start.Format("Jan 2")})
 		}
