@@ -180,7 +180,7 @@ func (r *run) useSettings(settings config.Settings) {
 		if i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == info.ID }); i >= 0 {
 			s = known[i]
 		} else {
-			s.accounts = track(r.saved.Accounts, info.ID)
+			s.accounts = track(slices.Concat(r.saved.Accounts, r.saved.TurnedOff), info.ID)
 		}
 		s.Provider, s.info, r.sources = p, info, append(r.sources, s)
 	}
@@ -239,14 +239,14 @@ func (r *run) tracked() (all []*tracked) {
 }
 
 // accounts are those of the providers that are on.
-func (r *run) accounts() []usage.Account {
-	return slices.DeleteFunc(r.allAccounts(), func(a usage.Account) bool { return !r.settings.Providers[a.Provider] })
-}
+func (r *run) accounts() []usage.Account { return r.accountsWhere(true) }
 
-func (r *run) allAccounts() []usage.Account {
+func (r *run) accountsWhere(providerOn bool) []usage.Account {
 	accounts := []usage.Account{}
 	for _, account := range r.tracked() {
-		accounts = append(accounts, account.Account)
+		if r.settings.Providers[account.Provider] == providerOn {
+			accounts = append(accounts, account.Account)
+		}
 	}
 	return accounts
 }

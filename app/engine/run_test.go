@@ -140,8 +140,8 @@ func TestAProviderThatIsOffIsNotTouchedAndKeepsItsReadings(t *testing.T) {
 		w.configure(`{"providers": {"acme": false}}`)
 		pass(time.Hour)
 		w.must(w.engine().Refresh(context.Background()))
-		if w.looks != 1 {
-			t.Errorf("%d looks", w.looks)
+		if w.looks != 1 || len(w.accounts()) != 0 {
+			t.Errorf("%d looks, accounts %+v", w.looks, w.accounts())
 		}
 		w.expectRequests(1)
 

@@ -11,8 +11,8 @@ import (
 
 // save stores the readings if they have changed.
 func (r *run) save() error {
-	accounts := r.allAccounts()
-	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) && maps.Equal(r.installed, r.saved.Installed) {
+	accounts, off := r.accounts(), r.accountsWhere(false)
+	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) && len(off) == len(r.saved.TurnedOff) && maps.Equal(r.installed, r.saved.Installed) {
 		return nil
 	}
 	// History is written first, because the next run assumes that it has all that usage.json holds.
@@ -25,7 +25,7 @@ func (r *run) save() error {
 		}
 		account.recorded = account.Limits
 	}
-	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts, Installed: r.installed}
+	snapshot := usage.Snapshot{UpdatedAt: r.Now().UTC(), Accounts: accounts, TurnedOff: off, Installed: r.installed}
 	if err := r.Store.SaveSnapshot(snapshot); err != nil {
 		return err
 	}

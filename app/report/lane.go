@@ -166,7 +166,7 @@ func (v View) Detail(account usage.NamedAccount) LaneDetail {
 	for _, l := range account.Limits {
 		figure := ""
 		if l.Live(v.Now) {
-			figure = text.Percent(*l.Percent) + " used, " + account.Pace(l, v.Now).Words()
+			figure = text.Percent(*l.Percent) + " used, " + PaceWords(account, l, v.Now)
 		}
 		windows = append(windows, l.Title()+" "+cmp.Or(text.Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
 	}

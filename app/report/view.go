@@ -40,7 +40,7 @@ type View struct {
 
 // NewView names the accounts in a snapshot.
 func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, now time.Time, caller agent.Caller) View {
-	all := settings.NameAccounts(catalog, snapshot.Accounts)
+	all := settings.NameAccounts(catalog, slices.Concat(snapshot.Accounts, snapshot.TurnedOff))
 	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
 	return View{
 		Now: now, UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,

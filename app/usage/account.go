@@ -170,6 +170,8 @@ type Wallet struct {
 type Snapshot struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	Accounts  []Account `json:"accounts"`
+	// TurnedOff keeps the accounts of providers that are off, for when they are turned on again.
+	TurnedOff []Account `json:"turned_off,omitempty"`
 	// Installed says, by provider id, whether its tool was found. A provider that was turned off is not looked for.
 	Installed map[string]bool `json:"installed,omitempty"`
 }

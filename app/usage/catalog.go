@@ -29,6 +29,8 @@ type ProviderInfo struct {
 	FolderVariable string
 	// Command starts work on the plan from a shell: "claude".
 	Command string
+	// Subscription is the name under which the plan is sold, where that is not Name.
+	Subscription string
 	// Offer is shown when the provider is turned on, if that alone brings no limits.
 	Offer string
 	// PlanPrices are USD a month, by the plan's name as Identity.Plan gives it.
@@ -58,6 +60,14 @@ type PriceList struct {
 
 // Switch is a top-level setting that is true or false, and off by default.
 type Switch struct{ Key, Label, Help string }
+
+// FullName labels the provider's switch: "Codex (ChatGPT)".
+func (p ProviderInfo) FullName() string {
+	if p.Subscription == "" {
+		return p.Name
+	}
+	return p.Name + " (" + p.Subscription + ")"
+}
 
 // HasLimits is false for a provider that only counts tokens.
 func (p ProviderInfo) HasLimits() bool { return len(p.Windows) > 0 }

@@ -40,8 +40,8 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: "codex", Name: "Codex", Tool: tool, Command: "codex",
-		PlanSizes: map[string]float64{"Plus": 1, "Pro 5x": 5, "Pro 20x": 20},
+		ID: id, Handle: "codex", Name: "Codex", Subscription: "ChatGPT", Tool: tool, Command: "codex",
+		PlanSizes:      map[string]float64{"Plus": 1, "Pro 5x": 5, "Pro 20x": 20},
 		ModelPrices:    modelPrices,
 		PriceList:      usage.PriceList{Maker: "openai"},
 		Colour:         "#3cbfb4",

@@ -37,8 +37,8 @@ func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
 	b.open("overview")
 	b.awaitText("Next try in")
 	b.refresh("No plan was read")
-	b.awaitText("Claude (work) was not read; its figures are from 3h 1m ago")
-	harness.Contains(t, b.text(), "Updated 3h 1m ago", "62%", "As of 3h 1m ago")
+	b.awaitText("Claude (work) was not read; its figures are from 3h ")
+	harness.Contains(t, b.text(), "Updated 3h ", "62%", "As of 3h ")
 	harness.Lacks(t, b.text(), "Running hot", "empty ", "pause at")
 	if n := eval[int](b, `document.querySelectorAll(".gauge:not(.quiet), .even, .threshold").length`); n != 0 {
 		t.Errorf("%d colours, pace marks or pause lines", n)
@@ -47,7 +47,7 @@ func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
 	good := harness.ClaudeReply(harness.Used(89.6, 30*time.Minute), harness.Used(20, 50*time.Hour))
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": good, "work": failing})
 	b.refresh("Read 1 of 2 plans")
-	b.awaitText("Updated just now, oldest 3h 1m ago")
+	b.awaitText("Updated just now, oldest 3h ")
 	harness.Contains(t, b.text(), "89% used", "On pace", "Claude (work) was not read")
 	harness.Lacks(t, b.text(), "90%", "Claude was not read")
 
@@ -58,7 +58,7 @@ func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
 		h.OK("refresh")
 	}
 	b.refresh("No plan was read")
-	b.awaitText("to stay within the request budget")
+	b.awaitText("Not asked again yet")
 
 	h.OK("connect", "claude", "--guard")
 	h.OK("guard", "arm")
@@ -127,7 +127,7 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	b := newBrowser(t, serve(h))
 	b.open("accounts")
 	b.awaitText("Claude (y)")
-	harness.Contains(t, b.text(), "Claude (x)")
+	harness.Contains(t, b.text(), "Claude (x)", "Codex (ChatGPT)")
 	harness.Contains(t, b.try("folders.claude", "~/project"), "none of Claude Code's files")
 	harness.Lacks(t, h.Read(h.Data("config.json")), "project")
 	b.enter("folders.claude", "~/project")

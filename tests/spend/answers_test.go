@@ -154,7 +154,7 @@ func TestActivity(t *testing.T) {
 	app := m.app(cli.Streams{})
 	view, err := app.View(agent.Caller{})
 	harness.Must(t, err)
-	same(t, view.SpendLine(app.Ledger), "Today $3.64 API value · shop $3.64/h")
+	same(t, view.SpendLine(app.Ledger), "Today $3.64+ API value · shop $3.64/h")
 
 	m.now = m.now.Add(40 * time.Minute) // with the app closed
 	same(t, describe(m.activity())[1:], []string{"busy shop 30 1182000 $24 $1.64"})

@@ -47,7 +47,7 @@ func (st *state) providers() []providerSettings {
 			found = " is installed"
 		}
 		p := providerSettings{
-			Switch: st.switchSetting("providers."+info.ID, state.Enabled, info.Name, info.Tool+found), Installed: state.Installed,
+			Switch: st.switchSetting("providers."+info.ID, state.Enabled, info.FullName(), info.Tool+found), Installed: state.Installed,
 		}
 		if p.RoutesNote = info.RoutesNote; p.RoutesNote != "" {
 			p.StatusLines = st.statusLineOffers(info)
