@@ -136,7 +136,9 @@ func (t *breakdownTab) draw(now time.Time) {
 	band := func(slots []shares.Slot) string {
 		var upper, lower []byte
 		total := 0.0
-		place := func(i int) point { return point{scale(p.place(time.Unix(times[i], 0))), scale(100 - min(below[i], 100))} }
+		place := func(i int) point {
+			return point{scale(p.place(time.Unix(times[i], 0))), scale(100 - min(below[i], 100))}
+		}
 		for i := range slices.Backward(times) {
 			lower = appendPoint(lower, 'L', place(i))
 		}

@@ -18,13 +18,13 @@ type Tab string
 
 // The tabs.
 const (
-	Overview Tab = "overview"
+	Overview  Tab = "overview"
 	Breakdown Tab = "breakdown"
-	Spend    Tab = "spend"
-	Accounts Tab = "accounts"
-	Guard    Tab = "guard"
-	Agents   Tab = "agents"
-	General  Tab = "general"
+	Spend     Tab = "spend"
+	Accounts  Tab = "accounts"
+	Guard     Tab = "guard"
+	Agents    Tab = "agents"
+	General   Tab = "general"
 )
 
 // Backend is what the page needs from the rest of the program.

@@ -23,7 +23,7 @@ type spendTab struct {
 	Tiles        []entry
 	Days         dayChart
 	Providers    []providerSpend
-	Breakdown    breakdown
+	Period       periodUse
 	Sessions     []activeSession
 	SessionsNote string
 	Notes        []string
@@ -51,7 +51,7 @@ func (st *state) spend() spendTab {
 	daily, chosen := st.SpendFrom(result, report.RowQuery{By: []report.RowKey{report.ByDay}, Days: spend.MonthDays}), st.chosenDays()
 	s := spendTab{
 		LogsRead: result.Found, Used: len(daily.Rows) > 0, Charged: daily.Total.Charged != nil, Tiles: tiles(daily.Total),
-		Days: st.dayChart(daily, chosen), Breakdown: st.breakdown(result, chosen), Notes: daily.Caveats(daily.ReadingAgeSeconds),
+		Days: st.dayChart(daily, chosen), Period: st.periodUse(result, chosen), Notes: daily.Caveats(daily.ReadingAgeSeconds),
 	}
 	if s.Used {
 		s.Notes = slices.Insert(s.Notes, 0, daily.Note)

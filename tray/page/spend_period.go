@@ -48,8 +48,8 @@ func (r dayRange) title() string {
 	return fmt.Sprintf("Last %d days", r.last-r.first+1)
 }
 
-// breakdown is the use of the chosen days.
-type breakdown struct {
+// periodUse is the use of the chosen days.
+type periodUse struct {
 	Title, Value, Tokens string
 	Choices              []periodLink
 	Models, Projects     portionList
@@ -78,7 +78,7 @@ type segment struct {
 	Ink      int
 }
 
-func (st *state) breakdown(result ledger.Result, chosen dayRange) breakdown {
+func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 	today := spend.DayOf(st.Now)
 	rowsBy := func(key report.RowKey) []report.SpendRow {
 		query := report.RowQuery{By: []report.RowKey{key}, Days: int(today-chosen.first) + 1}
@@ -90,7 +90,7 @@ func (st *state) breakdown(result ledger.Result, chosen dayRange) breakdown {
 		return slices.DeleteFunc(st.SpendFrom(result, query).Rows, func(row report.SpendRow) bool { return row.Day > last })
 	}
 	models := rowsBy(report.ByModel)
-	b := breakdown{Title: chosen.title(), Models: st.portions(models, report.ByModel), Projects: st.portions(rowsBy(report.ByProject), report.ByProject)}
+	b := periodUse{Title: chosen.title(), Models: st.portions(models, report.ByModel), Projects: st.portions(rowsBy(report.ByProject), report.ByProject)}
 	b.Value, b.Tokens = sumWords(models)
 	offer := func(id, title string, first, last spend.Day) {
 		r := dayRange{first, last}
