@@ -113,11 +113,26 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Settings.Change(allOn...), sample.Limits.LeavePassiveReading("demo", reading)); err != nil {
 		return nil, err
 	}
-	if err := sample.Refresh(ctx); err != nil || !withHistory {
+	if err := sample.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	if err := sample.turnOffUnsampled(); err != nil || !withHistory {
 		return sample, err
 	}
 	v, err := sample.View(agent.Caller{})
 	return sample, errors.Join(err, demo.WriteHistory(sample.Service, v.All, now))
+}
+
+// turnOffUnsampled keeps a provider that has no sample account from showing as signed out.
+func (a *App) turnOffUnsampled() error {
+	v, err := a.View(agent.Caller{})
+	var off []config.Change
+	for _, account := range v.All {
+		if !account.EverSignedIn() {
+			off = append(off, config.TurnProvider(account.Provider, false))
+		}
+	}
+	return errors.Join(err, a.Settings.Change(off...))
 }
 
 func (a *App) tour() error {

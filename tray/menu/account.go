@@ -3,6 +3,7 @@ package menu
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/report"
@@ -72,7 +73,9 @@ func problem(account usage.NamedAccount, now time.Time) string {
 	case usage.StatusExpired:
 		fix = "use " + account.Info.Tool + " to update"
 	case usage.StatusReconnect, usage.StatusSignedOut:
-		fix = "sign in to " + account.Info.Tool
+		if fix = "sign in to " + account.Info.Tool; strings.HasSuffix(account.Info.Tool, " key") { // such a plan has no tool of its own
+			fix = "check its key"
+		}
 	case usage.StatusFormatChanged:
 		fix = "update Brimline"
 	case usage.StatusUnavailable:
