@@ -12,11 +12,11 @@ if [ "${1:-}" != --in-session ]; then
 	trap 'rm -rf "$home"' EXIT
 	go -C "$root" build -o "$home/brimline" .
 	env -i HOME="$home" XDG_RUNTIME_DIR="$home" PATH=/usr/bin:/bin LANG=C.UTF-8 NO_AT_BRIDGE=1 \
-		xvfb-run -a -s '-screen 0 820x600x24' dbus-run-session -- "$0" --in-session 2>"$home/log" || {
+		xvfb-run -a -s '-screen 0 820x620x24' dbus-run-session -- "$0" --in-session 2>"$home/log" || {
 		cat "$home/log" >&2
 		exit 1
 	}
-	convert "$home/screen.png" -fill '#dfe4ec' -draw 'color 819,599 floodfill' -strip -dither None -colors 255 "PNG8:$picture"
+	convert "$home/screen.png" -fill '#dfe4ec' -draw 'color 819,619 floodfill' -strip -dither None -colors 255 "PNG8:$picture"
 	exit
 fi
 
