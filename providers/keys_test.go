@@ -114,7 +114,7 @@ func TestOpenCodesStores(t *testing.T) {
 	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"baseURL": "https://gate`)
 	equal(t, "settings that may point elsewhere", state(m.only()), "unavailable")
 	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"baseURL": "https://gateway.example"}}}}`)
-	equal(t, "settings that do", state(m.only()), "not_readable")
+	equal(t, "settings that do", m.only().Folder.LogsOnly, true)
 
 	m = newMachine(t, "copilot", november)
 	m.settings.Providers["opencode"] = true

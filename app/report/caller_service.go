@@ -32,12 +32,17 @@ func reachedBy(provider string, folders []usage.Folder) bool {
 	return slices.ContainsFunc(folders, func(f usage.Folder) bool { return f.Via != nil && f.Via.Provider == provider })
 }
 
-// onlyServesOthers reports an agent's account that nobody signed in to, in a folder that is set up for another plan.
-func (v View) onlyServesOthers(a usage.NamedAccount) bool {
-	unused := !a.EverSignedIn() || (!a.WasRead() && a.Status == usage.StatusNotReadable)
-	return unused && slices.ContainsFunc(v.All, func(other usage.NamedAccount) bool {
-		return other.ID != a.ID && slices.ContainsFunc(other.Folders, func(f usage.Folder) bool {
-			return f.Via != nil && f.Via.Provider == a.Provider && f.Path == a.Folder().Path && (f.Via.Selected || a.Info.FolderVariable == "")
+// pointsElsewhere reports that the agent in the account's folder is set up to use another plan.
+func (v View) pointsElsewhere(a usage.NamedAccount) bool {
+	own := a.WorkingFolder()
+	return own.Via == nil && slices.ContainsFunc(v.credit.Accounts, func(other usage.Account) bool {
+		return slices.ContainsFunc(other.Folders, func(f usage.Folder) bool {
+			return f.Via != nil && f.Via.Selected && f.Via.Provider == a.Provider && f.Path == own.Path
 		})
 	})
+}
+
+// onlyServesOthers reports an account that is there only for the logs of an agent that uses other plans.
+func (v View) onlyServesOthers(a usage.NamedAccount) bool {
+	return a.Folder().LogsOnly || (!a.EverSignedIn() && v.pointsElsewhere(a))
 }

@@ -109,6 +109,9 @@ func (v View) roomLane(room usage.Room) RoomLane {
 }
 
 func (v View) startCommand(account usage.NamedAccount) string {
+	if v.pointsElsewhere(account) {
+		return "" // the usual command would start work on that other plan
+	}
 	_, several := usage.First(v.All, func(a usage.NamedAccount) bool { return a.Provider == account.Provider && a.ID != account.ID })
 	return agent.StartCommand(account, several)
 }

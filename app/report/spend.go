@@ -107,7 +107,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		}
 		p := ProviderSpend{Provider: info.Handle, Name: info.Name, Plan: v.plan(accounts), UnpricedModels: unpricedModels(own)}
 		used, ownWorth := spend.PeriodTotalsOf(own, today), v.credit.Worth(accounts, own, today)
-		if _, followed := result.Overview.Health[info.ID]; followed || len(own) > 0 {
+		if len(own) > 0 || hasLogs(info.ID, accounts, result.Overview.Health) {
 			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(used, spend.Total.Count), used.Month.Uncounted
 		}
 		p.Charged, p.ValueMultiple = charged(own, today), ownWorth.MonthMultiple()
@@ -141,6 +141,16 @@ func charged(rows []spend.Row, today spend.Day) *Periods[float64] {
 		return nil
 	}
 	return new(periods(spend.PeriodTotalsOf(rows, today), spend.Total.Value))
+}
+
+// hasLogs reports whether the logs of a provider's own tool are read, or those of an agent that has its key.
+func hasLogs(provider string, accounts []usage.NamedAccount, followed map[string]spend.Health) bool {
+	for tool := range followed {
+		if tool == provider || slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return reachedBy(tool, a.Folders) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (v View) plan(accounts []usage.NamedAccount) SpendPlan {

@@ -44,6 +44,8 @@ type Folder struct {
 	Mark string `json:"mark,omitempty"`
 	// Via is set on the folder of another provider's agent, which holds this account's key. It is never the Default.
 	Via *Via `json:"via,omitempty"`
+	// LogsOnly marks the folder of an agent with no plan of its own. Its account is not shown.
+	LogsOnly bool `json:"logs_only,omitempty"`
 }
 
 // Via says how an agent reaches a plan that is not its maker's.

@@ -20,7 +20,7 @@ func MiniMax(h host.Host) *Provider {
 	return &Provider{
 		host: h, read: readMiniMax, otherKeys: "sk-api-",
 		info: usage.ProviderInfo{
-			ID: "minimax", Handle: "minimax", Name: "MiniMax", Tool: "A MiniMax key", Colour: "#e8718d",
+			ID: "minimax", Handle: "minimax", Name: "MiniMax", Tool: "MiniMax key", Colour: "#e8718d",
 			PriceList: usage.PriceList{Maker: "minimax"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},

@@ -22,7 +22,7 @@ func OpenRouter(h host.Host) *Provider {
 	return &Provider{
 		host: h, read: new(openRouter).read, payByUse: true,
 		info: usage.ProviderInfo{
-			ID: "openrouter", Handle: "openrouter", Name: "OpenRouter", Tool: "An OpenRouter key", Colour: "#8792b8",
+			ID: "openrouter", Handle: "openrouter", Name: "OpenRouter", Tool: "OpenRouter key", Colour: "#8792b8",
 			Windows: []usage.Window{usage.WindowDay, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		},
 		hosts: map[string][]string{"openrouter.ai": {"openrouter"}},

@@ -20,7 +20,7 @@ func Zai(h host.Host) *Provider {
 	return &Provider{
 		host: h, read: readZai,
 		info: usage.ProviderInfo{
-			ID: "zai", Handle: "zai", Name: "Z.ai", Tool: "A Z.ai key", Aliases: []string{"glm", "bigmodel", "zhipu"}, Colour: "#5fb3a1",
+			ID: "zai", Handle: "zai", Name: "Z.ai", Tool: "Z.ai key", Aliases: []string{"glm", "bigmodel", "zhipu"}, Colour: "#5fb3a1",
 			PriceList: usage.PriceList{Maker: "zai"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},

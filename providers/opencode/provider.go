@@ -39,8 +39,7 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 		return found
 	}
 	if problem := found[0].Problem; problem != nil && problem.Status == usage.StatusSignedOut {
-		return []provider.SignIn{{Identity: data.Anonymous(found[0].Provider), Folder: data.Folder,
-			Problem: signin.Problem(usage.StatusNotReadable, "OpenCode has no Go key. Its tokens count for the plans that served them.")}}
+		return []provider.SignIn{data.ForLogs(found[0].Provider)}
 	}
 	return append(found, provider.SignIn{Identity: found[0].Identity, Folder: data.Folder})
 }

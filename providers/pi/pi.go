@@ -40,8 +40,7 @@ func (p *Provider) Installed() bool { return host.Exists(p.folder.Dir) }
 
 // SignIns implements provider.Provider with one account that stands for the agent.
 func (p *Provider) SignIns(context.Context, config.Settings) []provider.SignIn {
-	return []provider.SignIn{{Identity: p.folder.Anonymous(id), Folder: p.folder.Folder,
-		Problem: &provider.Problem{Status: usage.StatusOK, Message: "Its tokens count for the plans that served them."}}}
+	return []provider.SignIn{p.folder.ForLogs(id)}
 }
 
 // Logs implements spend.Source.

@@ -37,6 +37,13 @@ func (f Folder) Anonymous(provider string) usage.Identity {
 	return usage.Identity{ID: usage.AccountID(provider, f.Path), Provider: provider}
 }
 
+// ForLogs is the sign-in of an agent that has no plan of its own, through which its logs are read.
+func (f Folder) ForLogs(providerID string) provider.SignIn {
+	f.LogsOnly = true
+	return provider.SignIn{Identity: f.Anonymous(providerID), Folder: f.Folder,
+		Problem: Problem(usage.StatusOK, "No plan of its own was found. Its tokens count for the plans that served them.")}
+}
+
 // Layout finds a tool's account folders.
 type Layout struct{ agent.Layout }
 
