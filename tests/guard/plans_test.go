@@ -133,17 +133,21 @@ func TestRealOpenCode(t *testing.T) {
 				record(t, name+".sql", strings.ReplaceAll(dump.Stdout, home.Dir, "/home/dev"))
 			})
 		})
-		t.Run(name+" arms its own session, and has a call refused", func(t *testing.T) {
+		t.Run(name+" arms its own session, is warned and has a call refused", func(t *testing.T) {
 			larger(t, name, func(t *testing.T) {
 				home := zaiHome(t)
 				home.Configure(`{"guard": {"mode": "stop"}, "providers": {"zai": true}}`)
-				arm := client.Shell(harness.Executable(t) + " guard arm --mock-percent 95 --mock-reset-in 5m")
-				agent := agentcli.New(home, client, agentcli.Steps(arm, client.Shell("touch done")))
+				arm := func(percent string) agentcli.Reply {
+					return client.Shell(harness.Executable(t) + " guard arm --mock-reset-in 5m --mock-percent " + percent)
+				}
+				agent := agentcli.New(home, client, agentcli.Steps(arm("87"), client.Subagent("CHILD"), arm("95"), client.Shell("touch done")).
+					When("CHILD", agentcli.Steps(client.Shell("true"))))
 				connect(home, "opencode")
 				serveZai(home, harness.Used(4, time.Hour))
 				agent.Run("go")
 				requests := agent.Requests()
-				if harness.Contains(t, requests[len(requests)-1].Results[1], "Brimline's guard has paused"); exists(home, "done") {
+				harness.Contains(t, requests[3].Results[0], "is near its limit") // the subagent's
+				if harness.Contains(t, requests[len(requests)-1].Results[3], "Brimline's guard has paused"); exists(home, "done") {
 					t.Error("the call ran")
 				}
 				harness.Contains(t, home.OK("guard", "status", "--json"), `"all_sessions": false`)

@@ -36,7 +36,7 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 	status := h.OK("status", "--json")
 	expect(t, status, "lanes.#.lane", `["claude","zai"]`)
 	expect(t, status, "roomNow.command", `"CLAUDE_CONFIG_DIR=~/.claude-glm claude"`)
-	harness.Contains(t, h.OK("best", "zai", "--env"), "export CLAUDE_CONFIG_DIR="+h.Path(".claude-glm"))
+	harness.Contains(t, h.OK("best", "--provider", "zai", "--env"), "export CLAUDE_CONFIG_DIR="+h.Path(".claude-glm"))
 	expect(t, h.OK("spend", "--json"), "providers.#.[provider,tokens.week]", `[["claude",0],["zai",0]]`)
 	harness.Must(t, filepath.WalkDir(h.Data(), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
