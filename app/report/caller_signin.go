@@ -17,7 +17,8 @@ func (v View) WithCallersSignIn(signedIn func(provider string, folder usage.Fold
 			folder = f
 		}
 	}
-	if !found || folder.Mark == "" {
+	elsewhere := slices.ContainsFunc(v.caller.Accounts, func(ref usage.AccountRef) bool { return ref.Service != "" })
+	if !found || folder.Mark == "" || elsewhere {
 		return v
 	}
 	names := signedIn(account.Provider, folder)
