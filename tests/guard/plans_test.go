@@ -1,11 +1,14 @@
 package guard_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -175,4 +178,54 @@ func TestRealCopilotCLI(t *testing.T) {
 		}
 		record(t, "copilot-recorded.jsonl", kept)
 	})
+}
+
+func TestRealOpenCodeNeverRunsAHeldCallThatWasInterrupted(t *testing.T) {
+	for _, version := range []int{1, 2} {
+		client, name := agentcli.OpenCode{Version: version}, fmt.Sprint("opencode", version)
+		t.Run(name, func(t *testing.T) {
+			larger(t, name, func(t *testing.T) {
+				home := zaiHome(t)
+				agent := agentcli.New(home, client, agentcli.Steps(call("write", `{"filePath":"done","path":"done","content":"x"}`)))
+				connect(home, "opencode")
+				serveZai(home, harness.Used(95, time.Hour))
+				home.OK("guard", "arm")
+				// Each version's server outlives the interruption, as it does in a terminal session.
+				if version == 1 {
+					server := harness.Background(t, agent.Command("serve", "--port", "4096"))
+					harness.Eventually(t, "the server", func() bool { return strings.Contains(server.Output(), "listening") })
+					session := "/session/" + gjson.Get(post(t, "/session", `{"title":"test"}`), "id").Str
+					post(t, session+"/prompt_async", `{"parts":[{"type":"text","text":"go"}]}`)
+					awaitHeld(home, 1)
+					post(t, session+"/abort", `{}`)
+				} else {
+					t.Cleanup(func() { harness.Must(t, agent.Command("service", "stop").Run()) })
+					run := harness.Background(t, agent.Command("run", "--auto", "--title", "test", "go"))
+					awaitHeld(home, 1)
+					run.Signal(syscall.SIGINT)
+					run.Wait(t)
+				}
+				time.Sleep(3 * time.Second)
+				home.OK("guard", "disarm")
+				if time.Sleep(4 * time.Second); exists(home, "done") {
+					t.Error("the call ran")
+				}
+				if output := agent.Run("go"); !exists(home, "done") {
+					t.Errorf("the call does not run even when it may:\n%s", output)
+				}
+			})
+		})
+	}
+}
+
+func call(tool, arguments string) agentcli.Reply {
+	return agentcli.Reply{Calls: []agentcli.Call{{Name: tool, Arguments: arguments}}}
+}
+
+func post(t *testing.T, path, body string) string {
+	reply, err := http.Post("http://127.0.0.1:4096"+path, "application/json", strings.NewReader(body))
+	harness.Must(t, err)
+	answer, err := io.ReadAll(reply.Body)
+	harness.Must(t, errors.Join(err, reply.Body.Close()))
+	return string(answer)
 }
