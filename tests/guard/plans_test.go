@@ -170,13 +170,13 @@ func TestRealCopilotCLI(t *testing.T) {
 		}
 		wantCounts(home, "other", 6) // the user's own key is no use of the plan
 		logs, _ := filepath.Glob(home.Path(".copilot/session-state/*/events.jsonl"))
-		var kept string
+		var kept strings.Builder
 		for line := range strings.Lines(home.Read(logs[0])) {
 			if kind := gjson.Get(line, "type").Str; strings.HasPrefix(kind, "session.") || strings.HasPrefix(kind, "subagent.") {
-				kept += strings.ReplaceAll(line, home.Dir, "/home/dev")
+				kept.WriteString(strings.ReplaceAll(line, home.Dir, "/home/dev"))
 			}
 		}
-		record(t, "copilot-recorded.jsonl", kept)
+		record(t, "copilot-recorded.jsonl", kept.String())
 	})
 }
 

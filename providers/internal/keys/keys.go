@@ -113,12 +113,12 @@ func (f *Finder) SignIns(ctx context.Context, h host.Host, stores []Store, accep
 	for _, store := range stores {
 		path := store.folder.Path
 		advice := signin.Advice{Tool: store.agent.Name, Folder: path, SignIn: "Give " + store.agent.Name + " a valid key or account"}
-		entries, err := store.read(ctx, h, store.folder)
-		if err == nil || signin.Absent(err) {
+		switch entries, err := store.read(ctx, h, store.folder); {
+		case err == nil || signin.Absent(err):
 			f.last[path] = store.signIns(entries, advice, accept)
-		} else if len(before[path]) == 0 {
+		case len(before[path]) == 0:
 			unreadable = append(unreadable, provider.SignIn{Folder: store.lend(), Problem: advice.Unreadable(err)})
-		} else {
+		default:
 			for _, s := range before[path] {
 				s.Ask, s.Problem = nil, advice.Unreadable(err)
 				f.last[path] = append(f.last[path], s)
