@@ -52,6 +52,7 @@ func followsZai(t *testing.T, client agentcli.Client, id string, point func(*age
 	serveZai(home, window)
 	home.OK("guard", "arm")
 	run := agent.Start("go")
+	t.Cleanup(func() { t.Log(run.Output()) })
 	harness.Eventually(t, "the third request", func() bool { return len(arrived) > 0 || run.Exited() })
 	window.Percent = 95
 	serveZai(home, window)

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"io"
 	"log"
@@ -134,7 +135,7 @@ func certificate(t testing.TB, file string) tls.Certificate {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	Must(t, err)
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), DNSNames: providerHosts,
+		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "Stand-in"},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
 		IsCA: true, BasicConstraintsValid: true,
 		KeyUsage:    x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
@@ -143,5 +144,12 @@ func certificate(t testing.TB, file string) tls.Certificate {
 	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 	Must(t, err)
 	Must(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
+	// Codex refuses a server that presents the authority's own certificate.
+	authority, err := x509.ParseCertificate(der)
+	Must(t, err)
+	template.SerialNumber, template.Subject, template.DNSNames = big.NewInt(2), pkix.Name{CommonName: "Providers"}, providerHosts
+	template.IsCA, template.KeyUsage = false, x509.KeyUsageDigitalSignature
+	der, err = x509.CreateCertificate(rand.Reader, template, authority, &key.PublicKey, key)
+	Must(t, err)
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
 }
