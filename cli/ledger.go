@@ -76,7 +76,7 @@ func activityCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		answer := v.ActivityFrom(result)
+		answer := v.WithShares(v.ActivityFrom(result), a.Shares)
 		return a.showLedger(result, *asJSON, answer, func(s *screen) { s.activity(answer) })
 	}
 	return cmd
@@ -85,10 +85,10 @@ func activityCommand(a *App) *cobra.Command {
 func (s *screen) activity(answer report.Activity) {
 	s.linef("%s", s.paint(toneStrong, answer.Headline()))
 	if len(answer.Sessions) > 0 {
-		rows := [][]string{s.heading("", "Project", "Model", "Active", "Tokens", "Value", "Burn")}
+		rows := [][]string{s.heading("", "Project", "Model", "Active", "Tokens", "Value", "Burn", "Limit")}
 		for _, session := range answer.Sessions {
 			rows = append(rows, []string{session.ToolName, session.Place(), session.ModelName(), session.Idle(answer.GeneratedAt),
-				text.Compact(session.Tokens), session.Value(), session.Burn()})
+				text.Compact(session.Tokens), session.Value(), session.Burn(), session.Share()})
 		}
 		s.linef("")
 		s.table(alignRight(rows, 3, 7))

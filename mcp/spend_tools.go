@@ -11,7 +11,7 @@ func (s *Server) spendTools() []tool {
 	}, {
 		name: "recent_activity", title: "Recent agent sessions",
 		description: "The agent sessions active today or in the last 5 hours: tool, project name, model, tokens, API value " +
-			"and burn rate, and the one that is burning most now.",
-		call: plain(func(v report.View) (answer, error) { return v.Activity(s.Ledger) }),
+			"and burn rate, its share of its limit, and the one that is burning most now.",
+		call: plain(func(v report.View) (answer, error) { return v.Activity(s.Ledger, s.Shares) }),
 	}}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"brimline/app/ledger"
+	"brimline/app/share"
 	"brimline/app/spend"
 	"brimline/app/text"
 )
@@ -30,18 +31,20 @@ type Activity struct {
 
 // ActiveSession is one conversation, with its subagents.
 type ActiveSession struct {
-	ID           string    `json:"id"`
-	Provider     string    `json:"provider"`
-	Account      string    `json:"account"`
-	ToolName     string    `json:"toolName"`
-	Project      *string   `json:"project" jsonschema:"The folder's name only."`
-	Model        *string   `json:"model" jsonschema:"That of the latest reply."`
-	StartedAt    time.Time `json:"startedAt"`
-	LastActiveAt time.Time `json:"lastActiveAt"`
-	Tokens       int64     `json:"tokens" jsonschema:"Of the whole session, within the last 30 days."`
-	APIValueUSD  *float64  `json:"apiValueUSD"`
-	Charged      bool      `json:"charged" jsonschema:"It ran on an API key or a cloud, which does charge for it."`
-	USDPerHour   *float64  `json:"usdPerHour" jsonschema:"The API value of its last hour."`
+	ID            string    `json:"id"`
+	Provider      string    `json:"provider"`
+	Account       string    `json:"account"`
+	ToolName      string    `json:"toolName"`
+	Project       *string   `json:"project" jsonschema:"The folder's name only."`
+	Model         *string   `json:"model" jsonschema:"That of the latest reply."`
+	StartedAt     time.Time `json:"startedAt"`
+	LastActiveAt  time.Time `json:"lastActiveAt"`
+	Tokens        int64     `json:"tokens" jsonschema:"Of the whole session, within the last 30 days."`
+	APIValueUSD   *float64  `json:"apiValueUSD"`
+	Charged       bool      `json:"charged" jsonschema:"It ran on an API key or a cloud, which does charge for it."`
+	USDPerHour    *float64  `json:"usdPerHour" jsonschema:"The API value of its last hour."`
+	Window        *string   `json:"window" jsonschema:"Its plan's shortest window, if it used the running one."`
+	WindowPercent *float64  `json:"windowPercent" jsonschema:"The share of that window that it used."`
 }
 
 // ToolGroup adds up the sessions of one tool.
@@ -54,12 +57,12 @@ type ToolGroup struct {
 }
 
 // Activity answers from the cache. With NoReadings the answer is still a valid, empty one.
-func (v View) Activity(store ledger.Reader) (Activity, error) {
+func (v View) Activity(store ledger.Reader, shares share.Reader) (Activity, error) {
 	result, err := ledger.Read(store, ledger.Need{Sessions: true}, v.Now)
 	if err != nil {
 		return Activity{}, err
 	}
-	return v.ActivityFrom(result), LogsReady(result)
+	return v.WithShares(v.ActivityFrom(result), shares), LogsReady(result)
 }
 
 // ActivityFrom is Activity for a summary that is already at hand.
@@ -161,8 +164,8 @@ func (a Activity) Footer() string {
 func (a Activity) Summary() string {
 	lines := []string{a.Headline()}
 	for _, s := range a.Sessions[:min(len(a.Sessions), summarySessions)] {
-		lines = append(lines, fmt.Sprintf("%s · %s · %s · active %s · %s tokens · %s",
-			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), s.Value()))
+		lines = append(lines, text.Join(" · ", fmt.Sprintf("%s · %s · %s · active %s · %s tokens · %s",
+			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), s.Value()), s.Share()))
 	}
 	if len(a.Sessions) > 0 {
 		lines = append(lines, a.Footer())

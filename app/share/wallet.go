@@ -12,8 +12,10 @@ const chargeSlot = 15 * time.Minute
 
 // Wallet records what was charged beyond an account's plan. Providers give only the month's total, so it starts at the first reading.
 type Wallet struct {
-	Used    *float64 `json:"used"` // as last read
-	Charges []Charge `json:"charges,omitempty"`
+	Used *float64 `json:"used"` // as last read
+	// FellFrom is the total before that, if it was higher.
+	FellFrom *float64 `json:"fell_from,omitempty"`
+	Charges  []Charge `json:"charges,omitempty"`
 }
 
 // Charge is a rise of the total, in the wallet's currency, within a quarter of an hour from a time.
@@ -40,8 +42,14 @@ func (k *Keeper) recordWallet(f *followed, account usage.Account) error {
 
 func (w *Wallet) record(used float64, at time.Time) {
 	last := w.Used
-	// A total that fell began a new month, or was a mistake or a refund. No charge is made of it.
-	if w.Used = &used; last == nil || used < *last {
+	// A total that falls has begun a new month, unless it comes straight back: providers sometimes give 0 by mistake.
+	if w.FellFrom != nil && used >= *w.FellFrom {
+		last = w.FellFrom
+	}
+	if w.Used, w.FellFrom = &used, nil; last == nil || used <= *last {
+		if last != nil && used < *last {
+			w.FellFrom = last
+		}
 		return
 	}
 	w.Charges = slices.DeleteFunc(w.Charges, func(c Charge) bool { return at.Sub(c.At) > usage.HistoryDays*day })

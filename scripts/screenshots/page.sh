@@ -39,7 +39,7 @@ convert "$scratch/overview.png" +dither -colors 255 -strip "PNG8:$root/docs/imag
 
 [ -n "$gallery" ] || exit 0
 mkdir -p "$gallery"
-for tab in overview spend accounts guard agents general; do
+for tab in overview breakdown spend accounts guard agents general; do
 	for look in light dark; do
 		shoot "$tab" "$look" 1280,1600 "$gallery/$tab-$look-wide.png"
 		shoot "$tab" "$look" 390,1600 "$gallery/$tab-$look-narrow.png"

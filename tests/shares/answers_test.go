@@ -107,6 +107,7 @@ func TestSessionsAndUseElsewhereAddUpToTheReading(t *testing.T) {
 	p.want("breakdown --at 50h", map[string]any{"rows.0.session": "z", "rows.0.startedAt": p.start.AddDate(0, 0, -5).Add(4 * time.Minute).UTC().Format(time.RFC3339)})
 	p.want("report --since 30h", map[string]any{"plans.0.sessions.#": 3, "plans.0.sessions.0.percent": 30, "plans.0.limits.0.usedPercent": 53, "plans.0.limits.0.leftPercent": 77, "plans.0.planFit": nil})
 	p.want("report --since 90m", map[string]any{"plans.0.sessions.0.percent": 2, "plans.0.sessions.1.percent": 1})
+	p.want("activity", map[string]any{`sessions.#(id=="a").windowPercent`: 10})
 
 	// The files are derived: damaged or deleted, the next reading makes them again.
 	p.Exec("", "sh", "-c", `for f in "$0"/shares/*/*.json; do echo '{"vers' > "$f"; done`, p.Data())
@@ -200,6 +201,7 @@ func TestALimitHitAndAChargeAreReported(t *testing.T) {
 		p.OK("refresh")
 	}
 	serve(700)
+	serve(0)
 	serve(950)
 	p.want("report --since 1h", map[string]any{"plans.0.charged.amount": 2.5, "plans.0.limits.0.hits.0.to": p.start.Add(5 * time.Hour).UTC().Format(time.RFC3339)})
 	harness.Contains(t, p.OK("report"), "1 limit hit", "2.50 EUR of extra usage")

@@ -37,11 +37,12 @@ func BenchmarkInterfaces(b *testing.B) {
 
 	for _, command := range []string{
 		"status", "status --json", "room", "lane claude", "accounts", "best", "spend", "spend --by day,model", "activity",
+		"breakdown", "breakdown --window week", "report --since 12h",
 		"providers", "prices", "schema", "prompt", "guard status",
 	} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
-	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity list_accounts get_usage best_account") {
+	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity limit_breakdown list_accounts get_usage best_account") {
 		b.Run("mcp "+tool, func(b *testing.B) { h.beside(b, fixed(mcpSession(tool)), "mcp") })
 	}
 	for _, command := range []string{"spend --live", "spend --by project --days 365", "status --live", "refresh"} {
