@@ -97,11 +97,13 @@ func (v View) Recap(store share.Reader, record PauseReader, since time.Time) (Re
 
 func (v View) planRecap(store share.Reader, account usage.NamedAccount, pauses []guard.Pause, since time.Time) (PlanRecap, error) {
 	p := PlanRecap{Lane: account.Handle, LaneName: account.Name, Limits: []LimitRecap{}, Pauses: []Stretch{}, now: v.Now}
-	for i, limit := range share.Limits(account.Account) {
-		windows, err := share.Between(store, account.ID, limit, since, v.Now)
-		if err != nil {
-			return p, err
-		}
+	limits := share.Limits(account.Account)
+	all, err := share.Between(store, account.ID, since, v.Now, limits...)
+	if err != nil {
+		return p, err
+	}
+	for i, limit := range limits {
+		windows := slices.DeleteFunc(slices.Clone(all), func(w share.Window) bool { return w.Limit().Key() != limit.Key() })
 		if i == 0 {
 			p.Window = limit.Title()
 			p.addSessions(windows, since)

@@ -34,7 +34,7 @@ const (
 type thread struct{ at, prompt int64 }
 
 // causes gives the share of a request's cost that each cause added, and moves the thread on.
-func (t *thread) causes(r request) (shares causeShares) {
+func (t *thread) causes(r *request) (shares causeShares) {
 	last, e, left := *t, r.Event, r.weight
 	*t = thread{at: e.At, prompt: e.Prompt()}
 	if !r.priced || r.weight == 0 || e.ExtraCalls > 0 {

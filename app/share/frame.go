@@ -33,18 +33,18 @@ type frame struct {
 	uncounted bool
 	// rates are the points per weight in each span, and then after the last reading.
 	rates []float64
-	rows  map[spend.Label]*Row // nil unless the window is to be stored anew
+	rows  map[*route]*Row // nil unless the window is to be stored anew
 }
 
 // spanAt is the index of the span that holds a time, or the number of spans.
 func (f *frame) spanAt(at time.Time) int {
 	// Readings are stored in whole seconds.
-	at = at.Truncate(time.Second)
-	return sort.Search(len(f.run.Spans), func(i int) bool { return !f.run.Spans[i].To.Before(at) })
+	second := at.Unix()
+	return sort.Search(len(f.run.Spans), func(i int) bool { return f.run.Spans[i].To.Unix() >= second })
 }
 
 // measure adds a request to its span.
-func (f *frame) measure(r request) {
+func (f *frame) measure(r *request) {
 	f.USD, f.uncounted = f.USD+r.weight, f.uncounted || r.Sum() == 0
 	i := f.spanAt(r.at)
 	switch {
@@ -132,20 +132,22 @@ func (f *frame) slotAt(at time.Time) int64 { return at.Unix() / f.SlotSeconds * 
 
 // differs reports whether a stored window is out of date. Small changes of the estimate are not worth a write.
 func (f *frame) differs(stored Window) bool {
-	apart := func(a, b *float64, by float64) bool { return (a == nil) != (b == nil) || (a != nil && math.Abs(*a-*b) > by) }
+	apart := func(a, b *float64, by float64) bool {
+		return (a == nil) != (b == nil) || (a != nil && math.Abs(*a-*b) > by)
+	}
 	return stored.End.IsZero() || f.USD != stored.USD || f.UnreadUSD != stored.UnreadUSD || f.Rated != stored.Rated || f.Confidence != stored.Confidence ||
 		apart(f.Used, stored.Used, 0) || apart(f.Elsewhere, stored.Elsewhere, 1)
 }
 
 // credit adds a request to its row, once the window is explained.
-func (f *frame) credit(r request, factor float64, causes causeShares) {
-	row := f.rows[r.row]
+func (f *frame) credit(r *request, causes causeShares) {
+	row := f.rows[r.route]
 	if row == nil {
 		row = &Row{Label: r.row}
-		f.rows[r.row] = row
+		f.rows[r.route] = row
 	}
 	span := f.spanAt(r.at)
-	amount := Amount{Points: r.weight * factor * f.rates[span]}
+	amount := Amount{Points: r.weight * r.factor * f.rates[span]}
 	if r.priced {
 		amount.USD = r.weight
 	}
@@ -191,4 +193,6 @@ func (f *frame) finish(started func(Row) int64) Window {
 	return w
 }
 
-func (a Amount) rounded() Amount { return Amount{Points: spend.Round(a.Points, 3), USD: spend.Round(a.USD, 6)} }
+func (a Amount) rounded() Amount {
+	return Amount{Points: spend.Round(a.Points, 3), USD: spend.Round(a.USD, 6)}
+}

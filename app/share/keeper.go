@@ -3,6 +3,8 @@ package share
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +20,7 @@ const (
 	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be elsewhere.
 	scanLife = time.Minute
 	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
-	// A request takes about 0.3 µs to read, and a window as long as 1,000 of them.
+	// A request takes about 0.5 µs to read, and a window as long as 1,000 of them.
 	longRest, wholeRest, windowWork = 500 * time.Microsecond, 2 * time.Millisecond, 1000
 	// smallWork is a whole history that is worked out again whenever the user asks for a reading.
 	smallWork = 200_000
@@ -76,6 +78,8 @@ type Keeper struct {
 	ledger  uint64
 	replied bool
 	fault   error
+	// aside is set while a whole pass runs beside the engine, and gives what is left to do.
+	aside chan func() error
 }
 
 // followed is what the Keeper last saw of an account.
@@ -149,17 +153,24 @@ func latest(a, b time.Time) time.Time {
 }
 
 func (k *Keeper) update(in observer.Input, check, asked bool) error {
+	select {
+	case finish := <-k.aside:
+		k.aside = nil
+		if err := finish(); err != nil {
+			return err
+		}
+	default:
+	}
 	if check {
-		k.checkedAt = in.Now
 		if err := k.check(in, asked); err != nil {
 			return err
 		}
 	}
-	if _, err := k.pass(in, false, func(f *followed, l usage.Limit) bool { return f.short && l.Short() }); err != nil {
+	if _, err := k.pass(in, func(f *followed) bool { return f.short }, true); err != nil {
 		return err
 	}
 	rested := asked || usage.Age(k.longAt, in.Now) >= time.Duration(k.longWork)*longRest
-	work, err := k.pass(in, false, func(f *followed, l usage.Limit) bool { return rested && f.long && !l.Short() })
+	work, err := k.pass(in, func(f *followed) bool { return rested && f.long }, false)
 	if work > 0 {
 		k.longAt, k.longWork = in.Now, work
 	}
@@ -171,6 +182,8 @@ func (k *Keeper) update(in observer.Input, check, asked bool) error {
 
 // check works out the whole history if it has changed and the last such pass has rested.
 func (k *Keeper) check(in observer.Input, asked bool) error {
+	first := k.checkedAt.IsZero()
+	k.checkedAt = in.Now
 	days, err := k.Ledger.DaysStamp()
 	last, progressErr := k.Store.Progress()
 	if err := cmp.Or(err, progressErr); err != nil {
@@ -189,30 +202,71 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 	k.ledger, k.replied = ledger, false
 	next := Progress{At: in.Now.UTC(), Stamp: spend.Hash(facts)}
 	rested := next.Stamp != last.Stamp && usage.Age(last.At, in.Now) >= time.Duration(last.Work)*wholeRest
-	if len(in.Accounts) == 0 || (!rested && (!asked || last.Work > smallWork)) {
+	if len(in.Accounts) == 0 || k.aside != nil || (!rested && (!asked || last.Work > smallWork)) {
 		return nil
 	}
-	if next.Work, err = k.pass(in, true, func(*followed, usage.Limit) bool { return true }); err != nil {
+	p := k.newPass(in, true)
+	whole := func() error {
+		if err := p.cover(in.Accounts, func(string, usage.Limit) bool { return true }); err != nil {
+			return err
+		}
+		next.Work = p.work
+		return k.Store.SaveProgress(next)
+	}
+	// A large history takes seconds, for which the guard must not wait. A process that takes only one reading does.
+	if last.Work > smallWork && !first {
+		done := make(chan func() error, 1)
+		k.aside = done
+		go func() {
+			err := whole()
+			done <- func() error { return cmp.Or(err, k.adopt(p, true)) }
+		}()
+		return nil
+	}
+	if err := whole(); err != nil {
 		return err
 	}
-	for _, f := range k.followed {
-		f.short, f.long = false, false
-	}
-	clear(k.starts)
-	return k.Store.SaveProgress(next)
+	return k.adopt(p, false)
 }
 
-func (k *Keeper) pass(in observer.Input, whole bool, wanted func(*followed, usage.Limit) bool) (work int64, err error) {
-	p := &pass{Keeper: k, now: in.Now, whole: whole, tracks: map[string][]*track{}, started: map[string]int64{}}
+// adopt hands what a whole pass has learned to the Learner. overtaken means that the windows under way may have moved on since.
+func (k *Keeper) adopt(p *pass, overtaken bool) error {
+	for id, costs := range p.costs {
+		if learned := k.Learner.Account(id); learned.Costs().PlanSince.Equal(costs.PlanSince) {
+			learned.SetUsual(costs.Usual)
+		}
+		k.followed[id].short, k.followed[id].long = overtaken, overtaken
+	}
+	clear(k.starts)
+	return k.Learner.Save()
+}
+
+func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
+	p := &pass{Keeper: k, now: in.Now, whole: whole, accounts: usage.Accounts(in.Accounts),
+		costs: map[string]forecast.AccountCosts{}, tracks: map[string][]*track{}, started: map[string]int64{}}
 	for _, account := range in.Accounts {
-		f := k.followed[account.ID]
-		if whole || f.short || f.long {
-			err = cmp.Or(err, p.plan(account, func(l usage.Limit) bool { return wanted(f, l) }))
+		costs := k.Learner.Account(account.ID).Costs()
+		costs.Recent = maps.Clone(costs.Recent)
+		p.costs[account.ID] = costs
+	}
+	return p
+}
+
+// pass works out the short or the long windows that are under way, of the accounts that are wanted.
+func (k *Keeper) pass(in observer.Input, wanted func(*followed) bool, short bool) (work int64, err error) {
+	if !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return wanted(k.followed[a.ID]) }) {
+		return 0, nil
+	}
+	p := k.newPass(in, false)
+	err = p.cover(in.Accounts, func(id string, l usage.Limit) bool { return wanted(k.followed[id]) && l.Short() == short })
+	return p.work, err
+}
+
+func (p *pass) cover(accounts []usage.NamedAccount, wanted func(id string, l usage.Limit) bool) error {
+	for _, account := range accounts {
+		if err := p.plan(account, func(l usage.Limit) bool { return wanted(account.ID, l) }); err != nil {
+			return err
 		}
 	}
-	if err == nil && len(p.tracks) > 0 {
-		p.accounts = usage.Accounts(in.Accounts)
-		err = p.run()
-	}
-	return p.work, err
+	return p.run()
 }

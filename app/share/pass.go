@@ -2,7 +2,6 @@ package share
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -20,8 +19,9 @@ type pass struct {
 	accounts []usage.Account
 	whole    bool // all of the history, and not only the windows under way
 	prices   spend.Prices
-	tracks   map[string][]*track // by account id; the shortest limit first
-	started  map[string]int64    // by session
+	costs    map[string]forecast.AccountCosts // by account id; a copy, since a whole pass can run beside the engine
+	tracks   map[string][]*track              // by account id; the shortest limit first
+	started  map[string]int64                 // by session
 	// work counts what was read, in units of about one request.
 	work int64
 }
@@ -40,6 +40,8 @@ type route struct {
 	tracks           []*track
 	row              spend.Label
 	tariff, standard spend.Tariff
+	factor           float64
+	thread           *thread
 }
 
 func (p *pass) eachFrame(visit func(*track, *frame)) {
@@ -53,7 +55,7 @@ func (p *pass) eachFrame(visit func(*track, *frame)) {
 }
 
 // walk visits, in order, the requests of the days that the wanted frames cover.
-func (p *pass) walk(wanted func(*frame) bool, visit func(request), dayDone func(end time.Time)) error {
+func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func(end time.Time)) error {
 	days := map[spend.Day]bool{}
 	p.eachFrame(func(_ *track, f *frame) {
 		for d := spend.DayOf(f.Start.UTC()); wanted(f) && d.Start(time.UTC).Before(f.End) && d <= spend.DayOf(p.now.UTC()); d++ {
@@ -62,6 +64,7 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(request), dayDone func(
 	})
 	for _, d := range slices.Sorted(maps.Keys(days)) {
 		routes, tariffs := map[*spend.Label]*route{}, map[spend.Label]spend.Tariff{}
+		var next request
 		err := p.Ledger.ReadDay(d, func(e spend.Event) {
 			r := routes[e.Label]
 			if p.work++; r == nil {
@@ -76,7 +79,8 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(request), dayDone func(
 				if !priced {
 					usd = r.tariff.Weight(e)
 				}
-				visit(request{Event: e, route: r, at: time.UnixMilli(e.At), weight: usd, priced: priced})
+				next = request{Event: e, route: r, at: time.UnixMilli(e.At), weight: usd, priced: priced}
+				visit(&next)
 			}
 		})
 		if err != nil {
@@ -88,8 +92,9 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(request), dayDone func(
 }
 
 func (p *pass) route(label spend.Label, d spend.Day, tariffs map[spend.Label]spend.Tariff) *route {
-	r := &route{row: label}
-	for _, t := range p.tracks[spend.Owner(p.accounts, label)] {
+	owner := spend.Owner(p.accounts, label)
+	r := &route{row: label, factor: p.costs[owner].Factors.Of(label.Model)}
+	for _, t := range p.tracks[owner] {
 		if label.Route == spend.RoutePlan && (t.limit.AccountWide() || t.account.Covers(t.limit, label.Model)) {
 			r.tracks = append(r.tracks, t)
 		}
@@ -114,7 +119,7 @@ func (p *pass) run() (err error) {
 	if p.prices, err = p.Ledger.Prices(); err != nil {
 		return err
 	}
-	err = p.walk(func(*frame) bool { return true }, func(r request) {
+	err = p.walk(func(*frame) bool { return true }, func(r *request) {
 		for _, t := range r.tracks {
 			if f := t.frameAt(r.at); f != nil {
 				f.measure(r)
@@ -148,12 +153,12 @@ func (p *pass) run() (err error) {
 
 // fit learns the account's usual costs from its windows on the present plan.
 func (p *pass) fit(id string, tracks []*track) (err error) {
-	learned := p.Learner.Account(id)
+	costs := p.costs[id]
 	usual := forecast.Usual{}
 	for i, t := range tracks {
 		var runs []forecast.Run
 		for _, f := range t.frames {
-			if f.Used != nil && f.USD > 0 && !f.Restarted && !f.uncounted && !f.Start.Before(learned.Costs().PlanSince) {
+			if f.Used != nil && f.USD > 0 && !f.Restarted && !f.uncounted && !f.Start.Before(costs.PlanSince) {
 				runs = append(runs, f.run)
 			}
 		}
@@ -172,13 +177,14 @@ func (p *pass) fit(id string, tracks []*track) (err error) {
 			err = p.Store.SaveSamples(id, samples)
 		}
 	}
-	learned.SetUsual(usual)
-	return errors.Join(err, p.Learner.Save())
+	costs.Usual = usual
+	p.costs[id] = costs
+	return err
 }
 
 // explain marks the frames that are to be stored anew, and leaves in t.stored the files that are to go.
 func (p *pass) explain(t *track) error {
-	costs := p.Learner.Account(t.account.ID).Costs()
+	costs := p.costs[t.account.ID]
 	logged := len(costs.Sizes) > 0 || slices.ContainsFunc(t.frames, func(f *frame) bool { return f.USD > 0 })
 	t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.Used == nil && f.USD == 0 })
 	p.work += windowWork * int64(len(t.frames))
@@ -192,7 +198,7 @@ func (p *pass) explain(t *track) error {
 		// A window of an earlier plan keeps what was known of it then. New factors reach those of the last day.
 		keep := f.End.Before(costs.PlanSince) && !stored.End.IsZero() && stored.USD == f.USD
 		if !keep && (f.differs(stored) || (p.whole && f.USD > 0 && p.now.Sub(f.End) < day)) {
-			f.rows, f.Causes = map[spend.Label]*Row{}, map[Cause]Amount{}
+			f.rows, f.Causes = map[*route]*Row{}, map[Cause]Amount{}
 		}
 	}
 	return nil
@@ -210,18 +216,20 @@ func (p *pass) credit() error {
 		})
 	}
 	threads := map[[2]string]*thread{}
-	err := p.walk(func(f *frame) bool { return f.rows != nil && f.USD > 0 }, func(r request) {
-		key := [2]string{r.row.Session, r.row.Agent}
-		if threads[key] == nil {
-			if threads[key] = new(thread); r.row.Agent == "" && r.row.Session != "" {
-				threads[key].at = p.startOf(r.row.Session, r.At)
+	err := p.walk(func(f *frame) bool { return f.rows != nil && f.USD > 0 }, func(r *request) {
+		if r.thread == nil {
+			key := [2]string{r.row.Session, r.row.Agent}
+			if r.thread = threads[key]; r.thread == nil {
+				if r.thread = new(thread); r.row.Agent == "" && r.row.Session != "" {
+					r.thread.at = p.startOf(r.row.Session, r.At)
+				}
+				threads[key] = r.thread
 			}
 		}
-		causes := threads[key].causes(r)
-		factor := p.Learner.Account(r.tracks[0].account.ID).Costs().Factors.Of(r.Label.Model)
+		causes := r.thread.causes(r)
 		for _, t := range r.tracks {
 			if f := t.frameAt(r.at); f != nil && f.rows != nil {
-				f.credit(r, factor, causes)
+				f.credit(r, causes)
 			}
 		}
 	}, store)
@@ -233,7 +241,10 @@ func (p *pass) credit() error {
 
 // startOf is when a session began. For an active one the ledger's summary may know an earlier day than the pass has read.
 func (p *pass) startOf(session string, activeAt int64) int64 {
-	if _, known := p.starts[session]; !known && !p.whole && activeAt >= spend.ActiveSince(p.now) {
+	if p.whole {
+		return p.started[session]
+	}
+	if _, known := p.starts[session]; !known && activeAt >= spend.ActiveSince(p.now) {
 		active, _, _ := p.Ledger.SpendSessions() // without it, the days that were read must do
 		p.starts[session] = p.started[session]
 		for _, s := range active {

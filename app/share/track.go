@@ -23,21 +23,29 @@ type track struct {
 	account usage.NamedAccount
 	limit   usage.Limit
 	frames  []*frame
-	stored  []Ref // those that the frames replace
+	stored  []Ref  // those that the frames replace
+	last    *frame // that of the last request, and most likely of the next
 }
 
 func (t *track) frameAt(at time.Time) *frame {
+	if t.last != nil && !at.Before(t.last.Start) && at.Before(t.last.End) {
+		return t.last
+	}
 	i := sort.Search(len(t.frames), func(i int) bool { return t.frames[i].End.After(at) })
 	if i == len(t.frames) || at.Before(t.frames[i].Start) {
 		return nil
 	}
-	return t.frames[i]
+	t.last = t.frames[i]
+	return t.last
 }
 
 // plan finds the windows of some of an account's limits.
 func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) error {
-	refs, err := p.Store.Windows(account.ID)
 	limits, from := Limits(account.Account), p.now
+	if !slices.ContainsFunc(limits, wanted) {
+		return nil
+	}
+	refs, err := p.Store.Windows(account.ID)
 	var tracks []*track
 	var floors []time.Time
 	for _, limit := range limits {
@@ -60,7 +68,7 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		tracks, floors = append(tracks, t), append(floors, floor)
 		from = slices.MinFunc([]time.Time{from, floor, p.now.Add(-length - settleTime)}, time.Time.Compare)
 	}
-	if err != nil || len(tracks) == 0 {
+	if err != nil {
 		return err
 	}
 	history, _ := p.History.History(account.ID, from, p.now) // a day that cannot be read is a gap
@@ -98,4 +106,3 @@ func withLatest(series usage.Series, latest usage.Limit) usage.Series {
 	}
 	return series
 }
-

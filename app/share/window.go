@@ -157,12 +157,15 @@ type Reader interface {
 	Wallet(account string) (Wallet, error)
 }
 
-// Between loads the windows of a limit that overlap a time, oldest first.
-func Between(store Reader, account string, limit usage.Limit, from, to time.Time) (windows []Window, err error) {
+// Between loads the windows of some limits that overlap a time, oldest first.
+func Between(store Reader, account string, from, to time.Time, limits ...usage.Limit) (windows []Window, err error) {
 	refs, err := store.Windows(account)
-	id := LimitID(limit)
+	wanted := map[string]bool{}
+	for _, limit := range limits {
+		wanted[LimitID(limit)] = true
+	}
 	for _, ref := range refs {
-		if ref.Limit != id || ref.End <= from.Unix() || ref.Start > to.Unix() {
+		if !wanted[ref.Limit] || ref.End <= from.Unix() || ref.Start > to.Unix() {
 			continue
 		}
 		w, err := store.Window(account, ref)
@@ -202,7 +205,7 @@ type Use struct {
 // takes readings, it follows a reply within about 5 seconds.
 func SessionUse(store Reader, account usage.Account, since, now time.Time, sessions ...string) (Use, error) {
 	use := Use{Limit: Limits(account)[0], Known: true}
-	windows, err := Between(store, account.ID, use.Limit, since, now)
+	windows, err := Between(store, account.ID, since, now, use.Limit)
 	for _, w := range windows {
 		for _, row := range w.Rows {
 			if row.Session != "" && slices.Contains(sessions, row.Session) {
