@@ -92,10 +92,10 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 }
 
 func (p *pass) route(label spend.Label, d spend.Day, tariffs map[spend.Label]spend.Tariff) *route {
-	owner := spend.Owner(p.accounts, label)
+	owner := spend.PlanAccount(p.accounts, label)
 	r := &route{row: label, factor: p.costs[owner].Factors.Of(label.Model)}
 	for _, t := range p.tracks[owner] {
-		if label.Route == spend.RoutePlan && (t.limit.AccountWide() || t.account.Covers(t.limit, label.Model)) {
+		if t.limit.AccountWide() || t.account.Covers(t.limit, label.Model) {
 			r.tracks = append(r.tracks, t)
 		}
 	}

@@ -40,7 +40,7 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
 		ID: id, Handle: id, Name: "Claude", Tool: tool, Command: "claude",
-		PlanSizes: map[string]float64{"Pro": 1, "Max 5x": 5, "Max 20x": 20},
+		PlanSizes:      map[string]float64{"Pro": 1, "Max 5x": 5, "Max 20x": 20},
 		ModelPrices:    modelPrices,
 		PriceList:      usage.PriceList{Maker: "anthropic", HourWriteFactor: 2},
 		Colour:         "#3b7bec",
