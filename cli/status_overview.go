@@ -42,7 +42,7 @@ func (a *App) watchOverview(ctx context.Context, only string) error {
 
 // overviewFrame falls back on the table of `status` where a row for each window does not fit.
 func (a *App) overviewFrame(v report.View) string {
-	guard, _ := a.GuardState(v)         // `guard status` reports its faults
+	guard, _ := a.GuardState(v)                   // `guard status` reports its faults
 	activity, _ := v.Activity(a.Ledger, a.Shares) // and `activity` its own
 	var lines []string
 	for _, limits := range []func(*screen, report.View){(*screen).everyWindow, (*screen).status} {

@@ -87,7 +87,7 @@ func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession 
 		project, model := tool.projects[len(tool.projects)-1-i], tool.models[len(tool.models)-1-i]
 		s := newSampleSession(random, project, model, now.Add(-time.Duration(6+9*i)*time.Minute), 70+10*i)
 		if i == 0 {
-			sub := newSampleSession(random, project, model, s.replies[50].at, 30)
+			sub := newSampleSession(random, project, tool.models[0], s.replies[50].at, 30)
 			sub.id, sub.subagent = s.id, "Explore"
 			sessions = append(sessions, sub)
 		} else {

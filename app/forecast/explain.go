@@ -152,7 +152,7 @@ func (r Run) explainAt(expected []float64, scale float64) (parts []Part, chance 
 	for k := range backward {
 		backward[k] = 1
 	}
-	for i := len(steps) - 1; i >= 0; i-- {
+	for i := range slices.Backward(parts) {
 		s, total, started := &steps[i], 0.0, 0.0
 		for k := range backward {
 			total += s.forward[k] * backward[k]

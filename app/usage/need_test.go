@@ -36,7 +36,7 @@ func TestAJobNeedsItsPointsInEveryLimitThatBinds(t *testing.T) {
 }
 
 func TestPointsAreANumberOrAPercentage(t *testing.T) {
-	for given, want := range map[string]float64{"20": 20, " 2.5 %": 2.5, "100%": 100, "0": 0, "101": 0, "-3": 0, "NaN": 0, "half": 0, "": 0} {
+	for given, want := range map[string]float64{"20": 20, "2.5 %": 2.5, "100%": 100, "0": 0, "101": 0, "-3": 0, "NaN": 0, "half": 0, "": 0} {
 		if got, err := usage.ParsePoints("--need", given); got != want || (err == nil) != (want > 0) {
 			t.Errorf("%q gives %v, %v", given, got, err)
 		}

@@ -94,7 +94,7 @@ func (st *state) breakdown() (t breakdownTab) {
 	q.Back, q.Most = max(back, 0), layersShown
 
 	var err error
-	t.Breakdown, err = st.View.Breakdown(st.Service.Shares, q)
+	t.Breakdown, err = st.Breakdown(st.Service.Shares, q)
 	if st.note(err); t.StartsAt != nil {
 		t.Steps = []viewLink{{Label: "Earlier", Query: st.queryWith("back", strconv.Itoa(q.Back+1))}}
 		t.draw(st.Now)

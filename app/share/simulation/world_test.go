@@ -5,6 +5,7 @@ package simulation_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -158,10 +159,7 @@ func (w *world) play(start time.Time, uses []use) {
 		}
 		if at.After(spellEnds) {
 			w.series.Record(usage.Limit{Percent: new(math.Floor(min(used, 100))), ReadAt: at, ResetsAt: end})
-			read = truth{end: end, sessions: map[string]float64{}, elsewhere: running.elsewhere}
-			for session, points := range running.sessions {
-				read.sessions[session] = points
-			}
+			read = truth{end: end, sessions: maps.Clone(running.sessions), elsewhere: running.elsewhere}
 		}
 	}
 	w.truths = append(w.truths, &read)
