@@ -26,8 +26,8 @@ type sampleTool struct {
 	lastActive       time.Duration // before now, in its first project
 	// alongside more sessions have just ended. So many and one, of nightReplies each, ran last night until nightEnd before now.
 	alongside, nightReplies int
-	nightEnd time.Duration
-	write            func(sampleSession) (files map[string]string)
+	nightEnd                time.Duration
+	write                   func(sampleSession) (files map[string]string)
 }
 
 func sampleTools() []sampleTool {
@@ -43,7 +43,7 @@ func sampleTools() []sampleTool {
 
 type sampleSession struct {
 	id, folder, model string
-	subagent string // its type; "" is the main thread
+	subagent          string // its type; "" is the main thread
 	replies           []sampleReply
 }
 

@@ -55,7 +55,9 @@ func (s Store) Window(account string, ref share.Ref) (share.Window, error) {
 }
 
 // SaveWindow replaces one.
-func (s Store) SaveWindow(account string, w share.Window) error { return s.window(account, w.Ref()).Save(w) }
+func (s Store) SaveWindow(account string, w share.Window) error {
+	return s.window(account, w.Ref()).Save(w)
+}
 
 // DeleteWindow removes one.
 func (s Store) DeleteWindow(account string, ref share.Ref) error {

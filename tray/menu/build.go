@@ -16,7 +16,7 @@ type State struct {
 	View  report.View
 	Guard report.Guard
 	// Spend is the line about today's API value, or "".
-	Spend  string
+	Spend string
 	// Shares says where the main plan's window went, or is "".
 	Shares string
 	Faults []Fault
