@@ -47,7 +47,7 @@ func (a *App) commands() []*cobra.Command {
 		breakdownCommand(a), reportCommand(a), spendCommand(a), activityCommand(a), pricesCommand(a),
 		setupCommand(a), providersCommand(a), settingsCommand(a), configCommand(a), refreshCommand(a), daemonCommand(a),
 		autostartCommand(a), doctorCommand(a), demoCommand(a),
-		connectCommand(a), disconnectCommand(a), promptCommand(a), guardCommand(a),
+		connectCommand(a), disconnectCommand(a), promptCommand(a), guardCommand(a), runCommand(a),
 		mcpCommand(a), hookCommand(a), statusLineCommand(a),
 		schemaCommand(a),
 	}

@@ -9,6 +9,8 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/guard"
+	"brimline/app/report"
 	"brimline/app/service"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -49,6 +51,8 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
 		a.attempt(ctx, "disarm the guard", func() error { return a.Disarm(nil, false) })
+	case menu.KeepForMorning, menu.KeepOfWeek, menu.KeepNothing:
+		a.attempt(ctx, "set the reserve", func() error { return a.keep(action.Verb) })
 	case menu.Quit:
 		a.quit()
 	}
@@ -117,6 +121,20 @@ func (a *App) armGuard(ctx context.Context) error {
 		a.tell(ctx, "The guard is on, but cannot hold every agent", strings.Join(check.Problems, " "))
 	}
 	return err
+}
+
+func (a *App) keep(verb menu.Verb) error {
+	morning, _ := report.ParseAhead("", menu.Morning, a.Host.Now()) // clocks do not change at that hour
+	return a.ChangeReserve(func(r *guard.Reserve) {
+		switch verb {
+		case menu.KeepForMorning:
+			r.Keep, r.At = menu.MorningKeep, morning.UTC()
+		case menu.KeepOfWeek:
+			r.KeepWeek = menu.WeekKeep
+		default:
+			*r = guard.Reserve{}
+		}
+	})
 }
 
 func (a *App) refreshNow(ctx context.Context) {

@@ -38,6 +38,7 @@ type Agent struct {
 	Server     Server
 	Hooks      Hooks
 	StatusLine StatusLine
+	Launch     Launch
 	// Rule is the file of global instructions, and Skill that of the guard's skill.
 	Rule, Skill string
 	// RuleOverride is a file that the agent reads in place of Rule, unless it is blank.

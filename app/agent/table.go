@@ -20,7 +20,12 @@ var table = []Agent{{
 		ZeroVariable: "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS",
 	},
 	StatusLine: StatusLine{File: claudeSettings},
-	Rule:       "CLAUDE.md", Skill: skillFile,
+	Launch: Launch{
+		Model: []string{"--model"}, Resume: []string{"--continue", "-c", "--resume", "-r", "--from-pr"},
+		NoHooks: []string{"--bare", "--safe-mode"}, NoUserHooks: []string{"--setting-sources"},
+		PlugInFlag: "--plugin-dir", TokenVariable: "CLAUDE_CODE_OAUTH_TOKEN",
+	},
+	Rule: "CLAUDE.md", Skill: skillFile,
 }, {
 	ID: "codex", Name: "Codex", Provider: "chatgpt", ServiceFlag: "-c model_provider=",
 	Folders:  Layout{Default: ".codex", Variable: "CODEX_HOME", Marks: []string{"auth.json", "config.toml", "sessions"}},
@@ -28,6 +33,8 @@ var table = []Agent{{
 	SessionVariable: "CODEX_SESSION_ID", Service: codexService, Unattended: codexUnattended,
 	Server: Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
 	Hooks:  Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
+	// Codex takes hooks for one process with -c, but skips them until they are approved, which is the user's to do.
+	Launch: Launch{Model: []string{"--model", "-m"}, Resume: []string{"resume", "fork"}, NoUserHooks: []string{"--ignore-user-config"}},
 	Rule:   "AGENTS.md", RuleOverride: "AGENTS.override.md", Skill: skillFile,
 }, {
 	ID: "gemini", Name: "Gemini CLI", Provider: "gemini",

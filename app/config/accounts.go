@@ -18,7 +18,9 @@ func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) 
 		for _, account := range accounts {
 			if account.Provider == info.ID && s.Providers[info.ID] {
 				chosen := s.Accounts[account.ID]
-				named = append(named, usage.NamedAccount{Account: account.WithSpendingCap(), Info: info, Label: chosen.Label, Hidden: chosen.Hidden})
+				named = append(named, usage.NamedAccount{
+					Account: account.WithSpendingCap(), Info: info, Label: chosen.Label, Hidden: chosen.Hidden, Keep: chosen.Keep, KeepWeek: chosen.KeepWeek,
+				})
 			}
 		}
 	}

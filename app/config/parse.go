@@ -132,6 +132,10 @@ func (p *parser) account(n jsonc.Node) {
 			account.Label = text.Name(p.Text(n))
 		case "hidden":
 			account.Hidden = p.Bool(n)
+		case "keep":
+			account.Keep = p.Number(n, 0, usage.MaxReserve)
+		case "keep_week":
+			account.KeepWeek = p.Number(n, 0, usage.MaxReserve)
 		case "plan_usd":
 			account.PlanUSD = new(p.Number(n, 0, 100_000))
 		default:

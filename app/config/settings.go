@@ -37,6 +37,9 @@ type Account struct {
 	Label   string   `json:"label"`
 	Hidden  bool     `json:"hidden"`
 	PlanUSD *float64 `json:"plan_usd"`
+	// Keep and KeepWeek are the standing reserve, in percent of each 5-hour window and of the week.
+	Keep     float64 `json:"keep"`
+	KeepWeek float64 `json:"keep_week"`
 }
 
 // Guard holds the guard's thresholds, in percent used.

@@ -99,7 +99,7 @@ func (h hooks) putEvent(f *jsonFile, event string, add bool) error {
 		return err
 	}
 	f.added("%s hook: %s", event, line)
-	f.layout().Append(groups, groupDepth, "", fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %s}]}`, Quote(line), hookTimeout))
+	f.layout().Append(groups, groupDepth, "", hookGroup(line))
 	return nil
 }
 

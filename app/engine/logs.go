@@ -19,6 +19,7 @@ const (
 // limits never wait for it.
 type scanner struct {
 	startedAt time.Time
+	readAt    time.Time // the start of the last scan that has ended
 	rest      time.Duration
 	running   bool
 	thorough  bool
@@ -49,7 +50,7 @@ func (r *run) scan() {
 			if s.rest = 0; err != nil && s.err != nil {
 				s.rest = min(usage.Age(s.startedAt, r.Now()), longestRest/restFactor) * restFactor
 			}
-			s.running, s.err = false, err
+			s.running, s.err, s.readAt = false, err, s.startedAt
 			s.replies = append(s.replies, news.Replies...)
 			r.passive = append(r.passive, news.Readings...)
 			r.mergePassiveReadings()

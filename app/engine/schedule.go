@@ -151,7 +151,7 @@ func (r *run) accountsKnown() bool {
 // observe shows the readings to each observer and carries out what it asks.
 func (r *run) observe() {
 	input := observer.Input{Now: r.Now(), Settings: r.settings, Accounts: r.settings.NameAccounts(r.catalog, r.accounts()), Replies: r.scanner.replies}
-	r.scanner.replies = nil
+	input.LogsReadAt, r.scanner.replies = r.scanner.readAt, nil
 	r.readWithin = map[string]time.Duration{}
 	for _, each := range r.Observers {
 		output, err := each.Observe(input)
@@ -160,6 +160,9 @@ func (r *run) observe() {
 			if earlier, ok := r.readWithin[account]; !ok || wish < earlier {
 				r.readWithin[account] = wish
 			}
+		}
+		if output.ReadLogs && r.lasting && r.scanner.err == nil {
+			r.scan()
 		}
 		if r.Notify != nil && len(output.Notices) > 0 {
 			r.workers.Go(func() {

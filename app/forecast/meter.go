@@ -70,6 +70,7 @@ type Meter struct {
 	mark     point
 	pending  usage.Limit
 	unlogged float64
+	rises    []rise
 }
 
 // Cost is what the meter has learned.
@@ -94,10 +95,7 @@ func (m *Meter) observe(limit usage.Limit, now time.Time) {
 }
 
 func (m *Meter) learn(reading usage.Limit) {
-	end := point{at: m.Replies.AsOf(reading), resetsAt: reading.ResetsAt}
-	if reading.Percent != nil {
-		end.percent = *reading.Percent
-	}
+	end := m.pointOf(reading)
 	// A slow reply's figure can be older than one that is already known.
 	if !end.at.After(m.mark.at) && m.mark.at.Sub(end.at) <= longestRequest {
 		return
@@ -119,6 +117,7 @@ func (m *Meter) learn(reading usage.Limit) {
 		m.mark, m.unlogged = end, (points-expected)/took.Seconds()
 	case explained && max(points, expected) >= samplePoints:
 		m.mark, m.unlogged = end, 0
+		m.noteRise(start.at, end.at, points, weight, expected)
 		m.account.learn(m.limit, points, weight)
 	}
 }

@@ -27,6 +27,9 @@ type Arming struct {
 	Task     string             `json:"task,omitempty"` // given with All
 	Sessions map[string]Session `json:"sessions"`       // by SessionKey
 	Mock     *Mock              `json:"mock,omitempty"`
+	// Jobs are by a run's id, or by SessionKey for a session's own budget.
+	Jobs    map[string]Job `json:"jobs,omitempty"`
+	Reserve Reserve        `json:"reserve,omitzero"`
 	// Restarts counts `arm --force`. The daemon that `arm` started ends when it changes.
 	Restarts int `json:"restarts,omitempty"`
 }
@@ -55,6 +58,9 @@ func (s Session) live(now time.Time) bool { return usage.Age(s.SeenAt, now) < se
 
 // Covers reports whether a session is guarded.
 func (a Arming) Covers(key string, now time.Time) bool {
+	if a.inRun(key) {
+		return true
+	}
 	if session, ok := a.Sessions[key]; ok && session.live(now) {
 		return session.Armed
 	}
@@ -64,9 +70,10 @@ func (a Arming) Covers(key string, now time.Time) bool {
 // Any reports whether anything is guarded.
 func (a Arming) Any(now time.Time) bool { return a.All || len(a.ArmedSessions(now)) > 0 }
 
-// ArmedSessions lists the sessions that armed themselves.
+// ArmedSessions lists the sessions that armed themselves, and those of runs.
 func (a Arming) ArmedSessions(now time.Time) []Session {
-	return slices.DeleteFunc(slices.Collect(maps.Values(a.Sessions)), func(s Session) bool { return !s.Armed || !s.live(now) })
+	armed := slices.DeleteFunc(slices.Collect(maps.Values(a.Sessions)), func(s Session) bool { return !s.Armed || !s.live(now) })
+	return append(armed, a.runSessions()...)
 }
 
 // Exempt counts the sessions that disarmed themselves.
@@ -85,8 +92,14 @@ func (a *Arming) ArmAll(task string) {
 	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.Armed })
 }
 
-// DisarmAll guards nothing.
-func (a *Arming) DisarmAll() { *a = Arming{Restarts: a.Restarts} }
+// DisarmAll guards nothing. Runs keep their claims, and are still counted.
+func (a *Arming) DisarmAll() {
+	*a = Arming{Restarts: a.Restarts, Jobs: a.Jobs}
+	maps.DeleteFunc(a.Jobs, func(_ string, j Job) bool { return !j.Run || !j.Ended.IsZero() })
+	for id := range a.Jobs {
+		a.ChangeJob(id, func(j *Job) { j.Disarmed = true })
+	}
+}
 
 // Set records a session's choice, and ends the mock that it had.
 func (a *Arming) Set(key string, session Session, now time.Time) {

@@ -48,6 +48,9 @@ const MockAccount = "mock"
 // Control is the content of control.json: all that a hook needs to know.
 type Control struct {
 	Accounts []Entry `json:"accounts"`
+	// Jobs are by the ids of Arming.Jobs. Estimates are kept only while there is one.
+	Jobs      map[string]JobUse `json:"jobs,omitempty"`
+	Estimates []Estimate        `json:"estimates,omitempty"`
 }
 
 // Status is the part of an entry that is shown to people and scripts.
@@ -68,6 +71,8 @@ type Status struct {
 	// PauseLimits names the limits behind the pause, as usage.Limit.Title does.
 	PauseLimits []string      `json:"pause_limits"`
 	Limits      []LimitStatus `json:"limits"`
+	// ForReserve means that nothing but a reserve is behind the pause.
+	ForReserve bool `json:"pause_for_reserve"`
 }
 
 // LimitStatus is how one of an account's limits stands.
@@ -123,7 +128,7 @@ func (e Entry) ModelMatters() bool {
 func (e *Entry) pause(tripped []Gauge) {
 	var reason Reason
 	var resumeAt time.Time
-	e.PauseLimits = nil
+	e.PauseLimits, e.ForReserve = nil, !slices.ContainsFunc(tripped, func(g Gauge) bool { return !g.Trip.ForReserve })
 	for _, g := range tripped {
 		if own := g.reason(); reason == "" || reason == own {
 			reason = own
@@ -162,7 +167,7 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 		e.WeeklyPercent = nil
 	}
 	e.Limits = slices.DeleteFunc(slices.Clone(e.Limits), func(l LimitStatus) bool { return l.ResumeAt != nil && !now.Before(*l.ResumeAt) })
-	e.Armed, e.PauseReason, e.PauseLimits, e.ResumeAt = armed, nil, nil, nil
+	e.Armed, e.PauseReason, e.PauseLimits, e.ResumeAt, e.ForReserve = armed, nil, nil, nil, false
 	return e
 }
 

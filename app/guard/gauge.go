@@ -44,6 +44,8 @@ type Trip struct {
 	Low    bool      `json:"low,omitempty"`
 	// Estimated marks a trip that no reading demanded. Its ClearBelow follows the work that waits.
 	Estimated bool `json:"estimated,omitempty"`
+	// ForReserve marks a trip that the usual threshold would not have caused.
+	ForReserve bool `json:"for_reserve,omitempty"`
 	// Unconfirmed is set until the first reading after the trip.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }

@@ -26,7 +26,9 @@ const (
 type Judge struct {
 	use    *forecast.Account
 	agents int
-	limits map[string]*forecast.Tracker // by usage.Limit.Key
+	// reserve is the one in force.
+	reserve Reserve
+	limits  map[string]*forecast.Tracker // by usage.Limit.Key
 }
 
 // NewJudge returns a judge that goes by what is learned of the account's use.
@@ -44,6 +46,7 @@ func (j *Judge) InUse(now time.Time) bool { return j.use.Replies.Between(now.Add
 type Decision struct {
 	Entry
 	ReadWithin time.Duration // 0 for no sooner than usual
+	Estimates  []Estimate
 }
 
 // Decide works out the account's next entry from the last one and the current readings.
@@ -52,12 +55,12 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 	views := j.look(last, account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
-		return Decision{Entry: e}
+		return Decision{Entry: e, Estimates: estimatesOf(account.ID, views)}
 	}
 	e.Armed, e.Since, e.ToldLost, e.ExtraUsage = true, cmp.Or(last.Since, now.UTC()), last.ToldLost, account.Wallet
 	readAt, within := forecast.Trusted(usage.Limit{ReadAt: account.VerifiedAt}, now).ReadAt, noHurry
 	for _, view := range views {
-		rule := ruleFor(view.limit, settings)
+		rule := ruleFor(view.limit, settings).keeping(j.reserve.Of(account, view.limit, view.EndsAt))
 		gauge := rule.judge(last.find(view.limit), view, now)
 		gauge.Families = account.Info.Pools[gauge.Scope]
 		e.add(gauge)
@@ -76,7 +79,7 @@ func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, setti
 	if e.settle(last, now); within == noHurry {
 		within = 0
 	}
-	return Decision{Entry: e, ReadWithin: within}
+	return Decision{Entry: e, ReadWithin: within, Estimates: estimatesOf(account.ID, views)}
 }
 
 // limitView is one limit's latest reading, and where it is estimated to stand.

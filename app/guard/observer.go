@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"reflect"
@@ -32,6 +33,7 @@ type Observer struct {
 	unsaved   bool
 	checkedAt time.Time
 	watches   map[string]*watch // by account id
+	jobs      map[string]*jobLog
 }
 
 // watch is what is kept in memory about one account.
@@ -45,7 +47,7 @@ const checkInterval = 30 * time.Second
 
 // NewObserver returns an observer that goes on from the stored decisions. The learner must observe first.
 func NewObserver(store Store, learner *forecast.Learner) *Observer {
-	return &Observer{store: store, learner: learner, watches: map[string]*watch{}}
+	return &Observer{store: store, learner: learner, watches: map[string]*watch{}, jobs: map[string]*jobLog{}}
 }
 
 // Observe implements observer.Observer.
@@ -58,8 +60,7 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 	if err != nil {
 		return observer.Output{}, err
 	}
-	next, readWithin := o.decide(arming, in)
-	output := observer.Output{ReadWithin: readWithin}
+	next, output := o.decide(arming, in)
 	for i := range next.Accounts {
 		output.Notices = append(output.Notices, o.notices(&next.Accounts[i], arming, in)...)
 	}
@@ -74,23 +75,32 @@ func (o *Observer) watch(account string) *watch {
 	return o.watches[account]
 }
 
-func (o *Observer) decide(arming Arming, in observer.Input) (next Control, readWithin map[string]time.Duration) {
-	next.Accounts, readWithin = []Entry{}, map[string]time.Duration{}
+func (o *Observer) decide(arming Arming, in observer.Input) (next Control, output observer.Output) {
+	next.Accounts, output.ReadWithin = []Entry{}, map[string]time.Duration{}
+	next.Jobs, output.ReadLogs = o.countJobs(arming, in)
 	for _, account := range o.guardable(in) {
 		armed := arming.Watches(account.Provider, account.Folders, in.Now)
 		if armed {
 			o.watch(account.ID).countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
 		}
+		o.watch(account.ID).reserve = arming.Reserve.AsOf(in.Now)
 		decision := o.watch(account.ID).Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
 		next.Accounts = append(next.Accounts, decision.Entry)
+		if next.Jobs != nil {
+			next.Estimates = append(next.Estimates, decision.Estimates...)
+		}
+		// A budget is only as exact as the readings that its count rests on.
+		if arming.budgetOn(account.Account) {
+			decision.ReadWithin = min(cmp.Or(decision.ReadWithin, noHurry), forecast.SustainedReadings)
+		}
 		if decision.ReadWithin > 0 {
-			readWithin[account.ID] = decision.ReadWithin
+			output.ReadWithin[account.ID] = decision.ReadWithin
 		}
 	}
 	if arming.Mock != nil && arming.Any(in.Now) {
 		next.Accounts = append(next.Accounts, DecideMock(o.control.Find(MockAccount), *arming.Mock, in.Settings.Guard, in.Now))
 	}
-	return next, readWithin
+	return next, output
 }
 
 // guardable lists the accounts whose agents can be held. A paused one stays
@@ -132,7 +142,7 @@ func (o *Observer) recordPauses(next Control, now time.Time) error {
 
 // save writes nothing for someone who does not use the guard. A write that fails is tried again.
 func (o *Observer) save(next Control, now time.Time) error {
-	if (next.Armed() || o.control.Armed()) && !reflect.DeepEqual(next, o.control) {
+	if (next.Armed() || o.control.Armed() || len(next.Jobs)+len(o.control.Jobs) > 0) && !reflect.DeepEqual(next, o.control) {
 		o.unsaved = true
 	}
 	o.control = next

@@ -26,6 +26,9 @@ type rule struct {
 	// withinHours, if set, applies the rule only that close to the reset.
 	withinHours *float64
 	margin      time.Duration
+	// kept is the reserve. If it has lowered pause, usualPause is the setting, and keptUntil when that returns, or zero.
+	kept, usualPause float64
+	keptUntil        time.Time
 }
 
 // ruleFor gives a limit of up to a day the 5-hour settings, and any other the weekly ones.
@@ -46,7 +49,7 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	watched := v.Known && r.applies(v.EndsAt, v.Timed, now)
 	// Agents are released only at a figure from which their next requests would not trip it again.
-	clearBelow := min(r.warn, r.pause, max(100-(1+releaseMargin)*v.Braking, r.far))
+	clearBelow := min(r.warn, r.pause, max(100-r.kept-(1+releaseMargin)*v.Braking, r.far))
 	if g.Trip != nil {
 		last := *g.Trip
 		if last.Estimated && !v.Unsized {
@@ -67,12 +70,15 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 		}
 	case v.Read >= r.pause:
 		g.Trip = &trip
-	case r.believesEstimate(v, now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100):
+	case r.believesEstimate(v, now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100-r.kept):
 		trip.ClearBelow, trip.Estimated = clearBelow, true
 		g.Trip = &trip
 	}
 	if g.Trip != nil {
 		g.Trip.ResumeAt = g.Trip.EndsAt.Add(r.margin).Round(time.Second)
+		if g.Trip.ForReserve = v.Percent() < r.usualPause; g.Trip.ForReserve && !r.keptUntil.IsZero() {
+			g.Trip.ResumeAt = r.keptUntil
+		}
 	}
 	g.Warning = watched && (v.Read >= r.warn || (v.Percent() >= r.warn && r.believesEstimate(v, now)))
 	// A guessed end shifts with each reading, so it counts as a new window only once the old one has passed.

@@ -58,7 +58,11 @@ func (s Status) StateWords(now time.Time) string {
 
 // UntilWords is about a pause: "until 03:10 for the 5-hour limit".
 func (s Status) UntilWords(now time.Time) string {
-	return "until " + text.Clock(*s.ResumeAt, now) + " for the " + limitWords(s.PauseLimits, *s.PauseReason)
+	cause := " for the "
+	if s.ForReserve {
+		cause = " to keep the reserve on the "
+	}
+	return "until " + text.Clock(*s.ResumeAt, now) + cause + limitWords(s.PauseLimits, *s.PauseReason)
 }
 
 // WatchesNothing reports that the settings leave out every limit that the account has.

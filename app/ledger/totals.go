@@ -141,7 +141,7 @@ func creditedByEarlierRules(file *spend.DayFile) map[[2]string]string {
 func (t *dayTotals) reply(before, after spend.Event, took time.Duration) reply {
 	tariff := t.prices.Tariff(after.Label, after.UTCDay())
 	weight := tariff.Weight(after) - tariff.Weight(before)
-	return reply{label: *after.Label, Reply: usage.Reply{Model: after.Label.Model, At: time.UnixMilli(after.At), Weight: max(weight, 0), Took: took}}
+	return reply{label: *after.Label, Reply: usage.Reply{Model: after.Label.Model, Session: after.Label.Session, At: time.UnixMilli(after.At), Weight: max(weight, 0), Took: took}}
 }
 
 // open loads a day file. A damaged one is never overwritten: it is set aside, and

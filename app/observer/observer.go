@@ -19,6 +19,8 @@ type Input struct {
 	Settings config.Settings
 	Accounts []usage.NamedAccount // hidden ones too
 	Replies  []usage.Reply        // logged since the last call
+	// LogsReadAt is the time before which every logged reply has been passed on.
+	LogsReadAt time.Time
 }
 
 // Output is what an observer wants done.
@@ -27,6 +29,8 @@ type Output struct {
 	// ReadWithin asks, by account id, for a reading at most this long after the
 	// last. The request budget can still delay it.
 	ReadWithin map[string]time.Duration
+	// ReadLogs asks for the logs to be read now.
+	ReadLogs bool
 }
 
 // Notice is a notification for the user.

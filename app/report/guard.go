@@ -29,6 +29,7 @@ type Guard struct {
 	Accounts  []GuardAccount `json:"accounts"`
 	Held      []HeldSession  `json:"held_sessions"`
 	HookRanAt *time.Time     `json:"last_hook_at"`
+	Reserve   guard.Reserve  `json:"-"`
 
 	view    View
 	arming  guard.Arming
@@ -93,7 +94,7 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 	control, err := store.GuardControl()
 	g := Guard{
 		Armed: arming.Any(v.Now), AllSessions: arming.All, ArmedSessions: len(arming.ArmedSessions(v.Now)),
-		Accounts: []GuardAccount{}, Held: []HeldSession{}, view: v, arming: arming, control: control,
+		Accounts: []GuardAccount{}, Held: []HeldSession{}, Reserve: arming.Reserve.AsOf(v.Now), view: v, arming: arming, control: control,
 	}
 	if mock := control.Find(guard.MockAccount); arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))

@@ -20,8 +20,25 @@ type GuardStatus struct {
 	Held          []HeldSession     `json:"held_sessions"`
 	Checkpoint    *guard.Checkpoint `json:"last_checkpoint"`
 	HookRanAt     *time.Time        `json:"last_hook_at"`
+	Reserve       ReserveStatus     `json:"reserve"`
+	Budget        *BudgetStatus     `json:"budget"`
 
 	exempt int
+}
+
+// ReserveStatus is the reserve that the guard was armed with. A share of 0 is none.
+type ReserveStatus struct {
+	Keep     float64    `json:"keep"`
+	At       *time.Time `json:"at"`
+	KeepWeek float64    `json:"keep_week"`
+
+	Words string `json:"-"`
+}
+
+// BudgetStatus is how the session's job stands against its budget.
+type BudgetStatus struct {
+	Points float64 `json:"points"`
+	Used   float64 `json:"used"`
 }
 
 // Status is the guard's state as one session sees it. reading says whether some process takes readings.
@@ -29,6 +46,10 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	status := GuardStatus{
 		GuardAccount: g.For(ref, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
 		Held: g.Held, HookRanAt: g.HookRanAt, exempt: g.arming.Exempt(g.view.Now),
+	}
+	status.Reserve = ReserveStatus{g.Reserve.Keep, stamp(g.Reserve.At), g.Reserve.KeepWeek, g.Reserve.Words(g.view.Now)}
+	if spending := g.control.Spending(g.arming, session); spending.Budget > 0 {
+		status.Budget = &BudgetStatus{spending.Budget, spending.Used}
 	}
 	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account })
 	switch {

@@ -33,6 +33,7 @@ type PlanRecap struct {
 	ElsewherePercent *float64       `json:"elsewherePercent"`
 	APIValueUSD      *float64       `json:"apiValueUSD"`
 	Limits           []LimitRecap   `json:"limits"`
+	Runs             []RunRecap     `json:"runs"`
 	Pauses           []Stretch      `json:"pauses"`
 	HeldSeconds      int64          `json:"heldSeconds"`
 	Charged          *Money         `json:"charged"`
@@ -77,22 +78,25 @@ type Money struct {
 	Currency *string `json:"currency"`
 }
 
-// PauseReader reads the guard's record.
-type PauseReader interface {
+// GuardRecord is what the guard remembers.
+type GuardRecord interface {
+	Runs() ([]guard.Run, error)
 	Pauses() ([]guard.Pause, error)
 }
 
 // Recap reports on the time from since to now.
-func (v View) Recap(store share.Reader, record PauseReader, since time.Time) (Recap, error) {
+func (v View) Recap(store share.Reader, record GuardRecord, since time.Time) (Recap, error) {
 	r := Recap{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Since: *stamp(since), Plans: []PlanRecap{}, Advice: v.Room().Line, now: v.Now}
-	pauses, err := record.Pauses()
+	pauses, pausesErr := record.Pauses()
+	runs, err := record.Runs()
 	for _, account := range v.Visible {
 		plan, planErr := v.planRecap(store, account, pauses, since)
-		if err = cmp.Or(err, planErr); len(plan.Sessions)+len(plan.Limits)+len(plan.Pauses) > 0 || plan.Charged != nil {
+		plan.Runs = runsOn(account.ID, runs, since)
+		if err = cmp.Or(err, planErr); len(plan.Runs)+len(plan.Sessions)+len(plan.Limits)+len(plan.Pauses) > 0 || plan.Charged != nil {
 			r.Plans = append(r.Plans, plan)
 		}
 	}
-	return r, err
+	return r, cmp.Or(err, pausesErr)
 }
 
 func (v View) planRecap(store share.Reader, account usage.NamedAccount, pauses []guard.Pause, since time.Time) (PlanRecap, error) {

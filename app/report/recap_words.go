@@ -44,7 +44,6 @@ func (p PlanRecap) hits() (n int) {
 	return n
 }
 
-
 // sessionsListed is how many of a plan's sessions are shown to people.
 const sessionsListed = 5
 
@@ -109,6 +108,9 @@ func (p PlanRecap) Lines() (lines []RecapLine) {
 		used = append(used, "elsewhere, "+text.Percent(*p.ElsewherePercent)+" of one "+windowNoun(p.Limits[0].limit))
 	}
 	add("Used", false, used...)
+	if len(p.Runs) > 0 {
+		add("Runs", false, runWords(p.Runs, p.now))
+	}
 	add("Hit", true, hits...)
 	if len(p.Pauses) > 0 {
 		add("Paused", false, text.Span(time.Duration(p.HeldSeconds)*time.Second)+": "+stretchWords(p.Pauses, p.now))

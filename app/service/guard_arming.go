@@ -10,6 +10,7 @@ import (
 	"brimline/app/connect"
 	"brimline/app/guard"
 	"brimline/app/host"
+	"brimline/app/usage"
 	"brimline/cache"
 )
 
@@ -19,6 +20,10 @@ type ArmRequest struct {
 	Sessions []agent.Session
 	Task     string
 	Mock     *guard.Mock
+	// Budget, unless it is 0, starts a new one for the Sessions.
+	Budget float64
+	// Reserve, if set, edits the reserve.
+	Reserve func(*guard.Reserve)
 	// Restart ends the daemon that an earlier `guard arm` started.
 	Restart bool
 }
@@ -40,12 +45,35 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 		for _, session := range r.Sessions {
 			key := guard.SessionKey(session.ID)
 			arming.Set(key, guard.Session{AccountRef: session.AccountRef, Armed: true, Task: cmp.Or(task, arming.Sessions[key].Task), Project: project.ID}, s.Host.Now())
+			if now := s.Host.Now().UTC(); r.Budget > 0 {
+				arming.SetJob(key, guard.Job{AccountRef: session.AccountRef, Budget: r.Budget, Started: now, Sessions: map[string]usage.AccountRef{key: session.AccountRef}}, now)
+			}
+		}
+		if r.Reserve != nil {
+			// A session's disarm must not take away a reserve that was there before it.
+			if before := arming.Reserve; before.Words(s.Host.Now()) == "" || len(r.Sessions) == 0 {
+				arming.Reserve = before.AsOf(s.Host.Now())
+				arming.Reserve.Session = keyOfFirst(r.Sessions)
+			}
+			r.Reserve(&arming.Reserve)
 		}
 		if r.Mock != nil {
 			arming.Mock, r.Mock.Session = r.Mock, keyOfFirst(r.Sessions)
 		}
 		if r.Restart {
 			arming.Restarts++
+		}
+	})
+}
+
+// ChangeReserve edits the reserve for the menu and the page. One that keeps anything also guards every session, as `guard arm --keep` does.
+func (s *Service) ChangeReserve(change func(*guard.Reserve)) error {
+	now := s.Host.Now()
+	return s.Guard.ChangeArming(func(arming *guard.Arming) {
+		arming.Reserve = arming.Reserve.AsOf(now)
+		arming.Reserve.Session = ""
+		if change(&arming.Reserve); arming.Reserve.Words(now) != "" && !arming.All {
+			arming.ArmAll("")
 		}
 	})
 }
@@ -93,6 +121,7 @@ func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
 		for _, session := range sessions {
 			key := guard.SessionKey(session.ID)
+			arming.Release(key, onlyOwn)
 			if arming.Set(key, guard.Session{AccountRef: session.AccountRef}, now); onlyOwn {
 				delete(arming.Sessions, key)
 			}

@@ -21,7 +21,7 @@ const (
 	startWait = 10 * time.Second
 )
 
-// ReadWhileArmed is the guard's daemon: it takes readings for as long as something is armed.
+// ReadWhileArmed is the guard's daemon: it takes readings for as long as something is armed, or a run needs them.
 func (s *Service) ReadWhileArmed(ctx context.Context) error {
 	lock, err := s.Dir.Take(cache.RoleGuardDaemon)
 	if errors.Is(err, cache.ErrTaken) {
@@ -87,7 +87,7 @@ func (s *Service) guardDaemonDone(ctx context.Context, restarts int) bool {
 		if err != nil || arming.Restarts != restarts {
 			return true
 		}
-		if arming.Any(s.Host.Now()) {
+		if arming.NeedsReadings(s.Host.Now()) {
 			return false
 		}
 		if control, _ := s.Guard.GuardControl(); !control.Armed() || time.Now().After(deadline) {

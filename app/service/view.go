@@ -9,6 +9,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/guard"
 	"brimline/app/ledger"
 	"brimline/app/provider"
 	"brimline/app/report"
@@ -54,11 +55,12 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), s.withService(caller))
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
 	arming, _ := s.Guard.Arming()
-	v = v.WithSizes(s.lazyCosts(), arming)
-	if arming.Any(v.Now) {
-		control, _ := s.Guard.GuardControl()
+	var control guard.Control
+	if arming.NeedsReadings(v.Now) {
+		control, _ = s.Guard.GuardControl()
 		v = v.WithPauses(arming, control)
 	}
+	v = v.WithSizes(s.lazyCosts(), arming).WithClaims(arming, control, arming.Reserve.AsOf(v.Now))
 	return v.WithModels(s.recentModel(v)).WithCallersSignIn(func(id string, folder usage.Folder) []string {
 		for _, p := range s.Providers(settings) {
 			if reader, ok := p.(provider.CallerReader); ok && p.Info().ID == id {

@@ -17,6 +17,8 @@ type NamedAccount struct {
 	Name   string // "Claude", "Claude (work)"
 	Label  string // the user's own, or ""
 	Hidden bool
+	// Keep and KeepWeek are its standing reserve, in percent of each 5-hour window and of the week.
+	Keep, KeepWeek float64
 	// Model is the one that work on the account would use, or "" if that is unknown.
 	Model string
 	// PausedUntil is set while the guard pauses the account.

@@ -19,6 +19,9 @@ type Need struct {
 	Scale func(NamedAccount, Limit) float64
 	// Withheld, if set, gives the points of a limit that are unused but not free, such as those past the guard's threshold.
 	Withheld func(NamedAccount, Limit) float64
+	// Claimed gives the points that other work takes of the window that is running at a time, beyond
+	// its reading. Kept gives the reserve on that window. Both are set, or neither.
+	Claimed, Kept func(NamedAccount, Limit, time.Time) float64
 }
 
 // ParsePoints reads "20" or "20%". what names the input in the error.
@@ -26,6 +29,21 @@ func ParsePoints(what, s string) (float64, error) {
 	points, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(s), "%")), 64)
 	if err != nil || !(points > 0 && points <= 100) {
 		return 0, InputError(fmt.Sprintf("%s takes a share of a window over 0 and up to 100, such as 20 or 20%%, not %q", what, text.Name(s)))
+	}
+	return points, nil
+}
+
+// MaxReserve leaves guarded work a little to use.
+const MaxReserve = 95
+
+// ParseReserve is ParsePoints for a share to leave unused, where 0 is none.
+func ParseReserve(what, s string) (float64, error) {
+	if strings.Trim(s, " %") == "0" {
+		return 0, nil
+	}
+	points, err := ParsePoints(what, s)
+	if err != nil || points > MaxReserve {
+		return 0, InputError(fmt.Sprintf("%s takes a share from 0 to %d, such as 50 or 50%%, not %q", what, MaxReserve, text.Name(s)))
 	}
 	return points, nil
 }
@@ -57,24 +75,34 @@ func (n Need) Free(a NamedAccount, l Limit, now time.Time) float64 {
 	if l.Live(now) {
 		free -= *l.Percent
 	}
+	var withheld float64
 	if n.Withheld != nil {
-		free -= n.Withheld(a, l)
+		withheld = n.Withheld(a, l)
 	}
-	return max(free, 0)
+	if n.Kept != nil {
+		free, withheld = free-n.Claimed(a, l, now), max(withheld, n.Kept(a, l, now))
+	}
+	return max(free-withheld, 0)
 }
 
 // InTheWay lists the limits that leave no room for the job, even those that have reset.
 func (n Need) InTheWay(a NamedAccount, now time.Time) []Limit {
 	if n.Points == 0 {
-		return a.InTheWay(now)
+		return append(a.InTheWay(now), slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !n.spokenFor(a, l, now) })...)
 	}
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !a.Binds(l) || n.Of(a, l) <= n.Free(a, l, now) })
+}
+
+// spokenFor reports a limit that claims and reserves leave too little of for a job of unknown size.
+func (n Need) spokenFor(a NamedAccount, l Limit, now time.Time) bool {
+	const smallJob = 10
+	return n.Kept != nil && a.Binds(l) && n.Kept(a, l, now)+n.Claimed(a, l, now) > 0 && n.Free(a, l, now) < smallJob*TypicalScale(l)
 }
 
 // clearsAt is when a limit stops being in the way, and zero if that is unknown or never.
 func (n Need) clearsAt(a NamedAccount, l Limit, now time.Time) time.Time {
 	switch {
-	case n.Points == 0:
+	case n.Points == 0 && !n.spokenFor(a, l, now):
 		return l.clearsAt(now)
 	case !l.Live(now) || n.Of(a, l) > n.Free(a, l, l.ResetsAt):
 		return time.Time{}

@@ -6,6 +6,7 @@ import "time"
 type Reply struct {
 	Account string
 	Model   string
+	Session string // a subagent has its parent's
 	At      time.Time
 	Weight  float64       // its cost in API dollars
 	Took    time.Duration // from the request to the reply's end; 0 when unknown

@@ -45,22 +45,31 @@ func (n Need) Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
 		_, bHot := b.FirstToEmpty(now)
 		return cmp.Or(
 			compareBools(a.APIKey, b.APIKey), compareBools(aHot, bHot), compareBools(a.Estimated, b.Estimated),
-			cmp.Compare(a.busy(now), b.busy(now)), cmp.Compare(b.spareRate(now), a.spareRate(now)),
+			cmp.Compare(a.busy(n, now), b.busy(n, now)), cmp.Compare(b.spareRate(now), a.spareRate(now)),
 		)
 	})
 	return rooms
 }
 
-// busy is the 5-hour figure once that counts against the account, and until then 0. Quota that is about to expire is worth more risk.
-func (r Room) busy(now time.Time) float64 {
+// busy is the 5-hour figure, with what is claimed, once that counts against the account, and until then 0. Quota that is about to expire is worth more risk.
+func (r Room) busy(need Need, now time.Time) float64 {
 	level := float64(busySession)
 	if r.Limit.Expiring(now) > 0 {
 		level = fullHotSession
 	}
-	if short, _ := r.ShortAndLong(now); short.Window() == WindowSession && *short.Percent >= level {
-		return *short.Percent
+	var used float64
+	if short, _ := r.ShortAndLong(now); short.Window() == WindowSession {
+		used = *short.Percent
 	}
-	return 0
+	for _, l := range r.Limits {
+		if need.Claimed != nil && l.AccountWide() && l.Window() == WindowSession {
+			used += need.Claimed(r.NamedAccount, l, now)
+		}
+	}
+	if used < level {
+		return 0
+	}
+	return used
 }
 
 func (a NamedAccount) room(need Need, now time.Time) (Room, bool) {

@@ -1,4 +1,4 @@
-// Package guardstore stores the guard's arming, decisions, pauses, checkpoints and held calls.
+// Package guardstore stores the guard's arming, decisions, pauses, runs, checkpoints and held calls.
 package guardstore
 
 import (
@@ -38,10 +38,21 @@ func (s Store) pauses() cache.Document[guard.Pauses] {
 }
 
 // Arming reads which sessions are guarded. With a damaged file none is.
-func (s Store) Arming() (guard.Arming, error) { return s.arming().LoadOrReset() }
+func (s Store) Arming() (guard.Arming, error) {
+	arming, err := s.arming().LoadOrReset()
+	s.dropKilled(&arming)
+	return arming, err
+}
 
 // ChangeArming edits which sessions are guarded.
-func (s Store) ChangeArming(change func(*guard.Arming)) error { return s.arming().Update(change) }
+func (s Store) ChangeArming(change func(*guard.Arming)) error {
+	return s.arming().Update(func(arming *guard.Arming) {
+		for _, lock := range s.dropKilled(arming) {
+			_ = os.Remove(lock) // it is empty, and in nobody's way
+		}
+		change(arming)
+	})
+}
 
 // DisarmAll turns the guard off, which frees every held call.
 func (s Store) DisarmAll(now time.Time) error {

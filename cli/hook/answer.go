@@ -7,6 +7,7 @@ import (
 
 	"brimline/app/guard"
 	"brimline/app/shell"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -40,7 +41,7 @@ func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
 	case guard.ActionTellPaused:
 		h.print(answer{Message: pauseText(e, now) + " " + guard.WayOn})
 	case guard.ActionStop:
-		h.stop(e, now)
+		h.stop(pauseText(e, now), guard.WayOn, "After that, run /usage-guard resume.")
 	case guard.ActionPass, guard.ActionHold:
 	}
 }
@@ -50,18 +51,18 @@ func pauseText(e guard.Entry, now time.Time) string {
 }
 
 // stop refuses the call and ends the turn. A background agent's report is not dropped, since that would lose it.
-func (h *Hook) stop(e guard.Entry, now time.Time) {
+func (h *Hook) stop(why, wayOn, later string) {
 	var a answer
 	switch {
 	case h.call.fromUser():
-		a.Decision, a.Reason = "block", pauseText(e, now)+" The prompt was not sent. "+guard.WayOn
+		a.Decision, a.Reason = "block", why+" The prompt was not sent. "+wayOn
 	case h.call.Event == onPrompt:
-		a.Message = pauseText(e, now)
+		a.Message = why
 	case h.client.Hooks.EndsTurn:
-		a.Continue, a.StopReason = new(false), pauseText(e, now)+" After that, run /usage-guard resume. "+guard.WayOn
+		a.Continue, a.StopReason = new(false), text.Join(" ", why, later, wayOn)
 	}
 	if h.call.Event == beforeTool {
-		a.Specific = eventAnswer{Event: beforeTool, Decision: "deny", Reason: pauseText(e, now) + " Do not try again or use another tool. End your turn now."}
+		a.Specific = eventAnswer{Event: beforeTool, Decision: "deny", Reason: why + " Do not try again or use another tool. End your turn now."}
 	}
 	h.print(a)
 }

@@ -46,16 +46,23 @@ func (h *Hook) Run(clientName string) {
 	if ref := h.accountRef(); h.arming.NeedsRenewal(h.session, ref, now) {
 		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
 	}
+	spending := h.control.Spending(h.arming, h.session)
+	if h.refuseOverBudget(spending) {
+		return
+	}
 	entry, action := h.decide()
 	if action == guard.ActionHold {
 		entry, action = h.hold(entry)
+	} else if entry.State != guard.StatePause && h.warnOfBudget(spending) {
+		return
 	}
 	h.answer(entry, action, h.Host.Now())
 }
 
 // load reports whether the session is guarded. A file that cannot be read counts as empty, which pauses nothing.
 func (h *Hook) load() bool {
-	if h.arming, _ = h.Guard.Arming(); !h.arming.Covers(h.session, h.Host.Now()) {
+	h.arming, _ = h.Guard.Arming()
+	if h.joinRuns(); !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
 	_ = h.AwaitReader(context.Background()) // without one the stored decisions stand, and the user hears when they are old
@@ -87,8 +94,12 @@ func (h *Hook) kind() guard.Call {
 	switch {
 	case h.call.own(h.Host.Executable):
 		return guard.CallOwn
-	case h.call.fromUser() && (h.client.Unattended == nil || !h.client.Unattended(h.client.Run(h.Host, h.call.Log))):
+	case h.call.fromUser() && !h.unattended():
 		return guard.CallTyped
 	}
 	return guard.CallWork
+}
+
+func (h *Hook) unattended() bool {
+	return h.client.Unattended != nil && h.client.Unattended(h.client.Run(h.Host, h.call.Log))
 }

@@ -106,6 +106,11 @@ func (a *Agent) Start(prompt string, flags ...string) *harness.Process {
 	return harness.Background(a.Home.T, a.Command(a.client.prompt(prompt, slices.Concat(a.flags, flags))...))
 }
 
+// Line is the command line that Start runs, for a test that starts it through another program.
+func (a *Agent) Line(prompt string) []string {
+	return slices.Concat([]string{a.client.Program()}, a.client.prompt(prompt, a.flags))
+}
+
 // Run is Start that waits for the agent to succeed, and returns what it printed.
 func (a *Agent) Run(prompt string, flags ...string) string {
 	t := a.Home.T

@@ -26,7 +26,7 @@ func (s State) guardRows() []Row {
 	if !g.AllSessions {
 		items = append(items, item("Arm for All Sessions", ArmGuard))
 	}
-	items = append(items, item("Guard Settings…", OpenGuardSettings))
+	items = append(slices.Concat(items, s.reserveSwitches()), item("Guard Settings…", OpenGuardSettings))
 	if g.Armed {
 		items = append(items, s.guardDetails()...)
 	}
@@ -36,8 +36,31 @@ func (s State) guardRows() []Row {
 	return []Row{submenu(g.Line(), items)}
 }
 
+// The menu's reserves. The Guard tab takes any others.
+const (
+	MorningKeep, WeekKeep = 50, 30
+	Morning               = "08:00"
+)
+
+func (s State) reserveSwitches() (items []Item) {
+	reserve := s.Guard.Reserve
+	if reserve.Keep == 0 {
+		items = append(items, item("Keep "+text.Percent(MorningKeep)+" for "+Morning, KeepForMorning))
+	}
+	if reserve.KeepWeek == 0 {
+		items = append(items, item("Keep "+text.Percent(WeekKeep)+" of the Week", KeepOfWeek))
+	}
+	if reserve.Keep+reserve.KeepWeek > 0 {
+		items = append(items, item("Keep No Reserve", KeepNothing))
+	}
+	return items
+}
+
 func (s State) guardDetails() []Item {
 	var items []Item
+	if words := s.Guard.Reserve.Words(s.View.Now); words != "" {
+		items = append(items, Item{Text: "Keeping " + words})
+	}
 	for _, account := range s.Guard.Accounts {
 		if name, visible := s.nameOf(account); visible {
 			items = append(items, Item{Text: dotted(name, account.Words(s.View.Now))})

@@ -75,6 +75,9 @@ const (
 	FinishSetUp
 	ArmGuard
 	DisarmGuard
+	KeepForMorning
+	KeepOfWeek
+	KeepNothing
 	Quit
 )
 

@@ -147,14 +147,17 @@ func (st *state) checkpoints() []checkpoint {
 	return rows
 }
 
-type guardSettings struct{ FiveHour, Weekly, Pausing []field }
+type guardSettings struct{ Reserve, Standing, FiveHour, Weekly, Pausing []field }
 
-func (g guardSettings) fields() []field { return slices.Concat(g.FiveHour, g.Weekly, g.Pausing) }
+func (g guardSettings) fields() []field {
+	return slices.Concat(g.Reserve, g.Standing, g.FiveHour, g.Weekly, g.Pausing)
+}
 
 func (st *state) guardSettings() guardSettings {
 	const warnHelp = "Agents are told, once, to save their progress and start nothing large."
 	g := st.Settings.Guard
 	return guardSettings{
+		Reserve: st.reserveFields(), Standing: st.standingReserves(),
 		FiveHour: []field{
 			st.numberSetting("guard.threshold_warn", &g.ThresholdWarn, field{Label: "Warn at", Help: warnHelp, Unit: "%"}),
 			st.numberSetting("guard.threshold_pause", &g.ThresholdPause, field{

@@ -1,0 +1,173 @@
+// Package simulation_test plays nights of queued jobs on two or three accounts, against the real
+// pick, guard and learned cost. docs/run.md gives its results and assumptions.
+package simulation_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"brimline/app/usage"
+)
+
+const (
+	tick   = 30 * time.Second
+	window = 5 * time.Hour
+	week   = 7 * 24 * time.Hour
+)
+
+var (
+	evening = time.Date(2027, 1, 4, 22, 0, 0, 0, time.UTC)
+	morning = evening.Add(10 * time.Hour)
+)
+
+// limit is a true figure. resetsAt is zero until a window has begun.
+type limit struct {
+	used     float64
+	resetsAt time.Time
+}
+
+// account is what the provider knows.
+type account struct {
+	ref          usage.AccountRef
+	plan         string
+	window, week limit
+	// dollarsPoint is what a point of the window holds on average, and weekSize how many windows the week does.
+	dollarsPoint, weekSize float64
+	// swings multiply dollarsPoint, each for 15 minutes.
+	swings []float64
+	// worked is set once the night's jobs have used the running window.
+	worked bool
+}
+
+// job lists the cost of its requests, in dollars.
+type job []float64
+
+func (j job) dollars() (sum float64) {
+	for _, cost := range j {
+		sum += cost
+	}
+	return sum
+}
+
+// night is the same for every way of working.
+type night struct {
+	accounts []account
+	jobs     []job
+	workers  int
+	// requestTicks is how long a request and its tool take.
+	requestTicks int
+	keep         float64
+}
+
+func newNight(seed uint64) night {
+	r := rand.New(rand.NewPCG(seed, 0))
+	between := func(low, high float64) float64 { return low + r.Float64()*(high-low) }
+	within := func(d time.Duration) time.Time {
+		return evening.Add(time.Duration(between(0.02, 1) * float64(d))).Truncate(time.Minute)
+	}
+	logNormal := func(spread float64) float64 { return math.Exp(spread*r.NormFloat64() - spread*spread/2) }
+	n := night{workers: []int{1, 1, 1, 2, 4, 8}[r.IntN(6)], requestTicks: 1 + r.IntN(3), keep: []float64{30, 50, 70}[r.IntN(3)]}
+	dollarsPoint := between(0.4, 2)
+	for i := range 2 + r.IntN(2) {
+		a := account{
+			ref: usage.AccountRef{Provider: "claude", Folder: fmt.Sprint("~/.claude-", i)}, plan: "Medium", dollarsPoint: dollarsPoint,
+			week: limit{between(0, 85), within(week)}, weekSize: between(5, 12),
+		}
+		if r.IntN(5) == 0 {
+			a.plan, a.dollarsPoint = "Large", 4*dollarsPoint
+		}
+		if r.IntN(3) > 0 {
+			a.window = limit{between(1, 85), within(window)}
+		}
+		for range 41 {
+			a.swings = append(a.swings, between(0.7, 1.3))
+		}
+		n.accounts = append(n.accounts, a)
+	}
+	jobPoints, requestPoints := between(4, 25), between(0.2, 0.8)
+	for total := between(100, 500); total > 0; {
+		points := jobPoints * logNormal(0.4)
+		j := make(job, int(points/requestPoints)+1)
+		for i := range j {
+			j[i] = requestPoints * dollarsPoint * logNormal(0.6)
+		}
+		n.jobs, total = append(n.jobs, j), total-points
+	}
+	return n
+}
+
+func (a *account) reset(now time.Time) {
+	if !a.window.resetsAt.IsZero() && !now.Before(a.window.resetsAt) {
+		a.window, a.worked = limit{}, false
+	}
+	if !now.Before(a.week.resetsAt) {
+		a.week = limit{resetsAt: a.week.resetsAt.Add(week)}
+	}
+}
+
+func (a *account) charge(dollars float64, now time.Time) {
+	if a.window.resetsAt.IsZero() {
+		a.window.resetsAt = now.Add(window)
+	}
+	points := dollars / a.dollarsPoint / a.swings[now.Sub(evening)/(15*time.Minute)]
+	a.window.used, a.week.used, a.worked = a.window.used+points, a.week.used+points/a.weekSize, true
+}
+
+// holds reports whether that much more work fits under the guard's thresholds.
+func (a *account) holds(dollars float64) bool {
+	points := dollars / a.dollarsPoint
+	return a.window.used+points <= 90 && a.week.used+points/a.weekSize <= 98
+}
+
+// read is the usage endpoint, which rounds down.
+func (a *account) read(now time.Time) usage.Account {
+	figure := func(seconds int64, l limit) usage.Limit {
+		return usage.Limit{Seconds: seconds, Percent: new(math.Floor(min(l.used, 100))), ResetsAt: l.resetsAt, ReadAt: now, Source: usage.SourceEndpoint}
+	}
+	return usage.Account{
+		Identity: usage.Identity{ID: "claude:" + a.ref.Folder, Provider: "claude", Plan: a.plan}, Folders: []usage.Folder{{Path: a.ref.Folder}},
+		Status: usage.StatusOK, VerifiedAt: now, Limits: []usage.Limit{figure(usage.FiveHours, a.window), figure(usage.OneWeek, a.week)},
+	}
+}
+
+// worker takes one job after another, as a loop or one slot of xargs does.
+type worker struct {
+	id  string // of its job
+	job job    // the requests still to make
+	// size is the whole job's, in dollars.
+	size float64
+	// on is the index of its account. started is false while a run waits for one.
+	on      int
+	started bool
+	// busyFor is the ticks until its request ends, or 0 while it has none under way.
+	busyFor int
+}
+
+// room is what each account is committed to, in dollars: the rest of the jobs that have started there.
+type room struct {
+	accounts  []account
+	committed []float64
+}
+
+func newRoom(workers []*worker, accounts []account) room {
+	r := room{accounts, make([]float64, len(accounts))}
+	for _, w := range workers {
+		if w.started {
+			r.committed[w.on] += w.job.dollars()
+		}
+	}
+	return r
+}
+
+// take reports an account, other than the one that holds a worker, that truly has room for its whole job. The same room counts for one job only.
+func (r room) take(stalled *worker) bool {
+	for i := range r.accounts {
+		if (!stalled.started || stalled.on != i) && r.accounts[i].holds(r.committed[i]+stalled.size) {
+			r.committed[i] += stalled.size
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,84 @@
+//go:build paced
+
+// These tests take minutes, since Brimline learns what a reply costs from readings at least 30 seconds apart.
+
+package run_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/tests/agentcli"
+	"brimline/tests/harness"
+)
+
+func wantNoHoldOrCharge(t *testing.T, agent *agentcli.Agent, p *plans) {
+	t.Helper()
+	t.Logf("ada stands at %.1f%%, and grace at %.1f%%", p.of("ada"), p.of("grace"))
+	if held := agent.Home.Exec("", "test", "-e", agent.Home.Data("guard", "held")).Code == 0; held || max(p.of("ada"), p.of("grace")) > 90 {
+		t.Errorf("a call was held (%t), or an account was filled", held)
+	}
+}
+
+func TestTheTenFileLoopCrossesTwoAccounts(t *testing.T) {
+	eachAgent(t, 35, 5, func(client agentcli.Client, p *plans) agentcli.Script {
+		return p.charging(2, 3*time.Second, agentcli.Steps(steps(client, 4)...))
+	}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
+		for file := range 10 {
+			harness.Lacks(t, finish(t, start(agent, fmt.Sprint("file ", file)), 0), "waiting")
+		}
+		wantNoHoldOrCharge(t, agent, p)
+		t.Log(agent.Home.OK("report"))
+	})
+}
+
+func TestEightRunsAtOnceOverfillNothing(t *testing.T) {
+	eachAgent(t, 35, 5, func(client agentcli.Client, p *plans) agentcli.Script {
+		return p.charging(1.5, 8*time.Second, agentcli.Steps(steps(client, 7)...))
+	}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
+		var jobs []*harness.Process
+		for file := range 8 {
+			jobs = append(jobs, start(agent, fmt.Sprint("file ", file)))
+		}
+		for _, job := range jobs {
+			finish(t, job, 0)
+		}
+		wantNoHoldOrCharge(t, agent, p)
+	})
+}
+
+func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
+	eachAgent(t, 88, 5.5, func(client agentcli.Client, p *plans) agentcli.Script {
+		work := agentcli.Steps(slices.Concat(steps(client, 8), []agentcli.Reply{client.Subagent("CHILD")}, steps(client, 200))...).
+			When("CHILD", agentcli.Steps(steps(client, 200)...))
+		own := agentcli.Steps(slices.Concat([]agentcli.Reply{client.Shell(harness.Executable(t) + " guard arm --budget 8")}, steps(client, 200))...)
+		return p.charging(0.4, 2*time.Second, func(request agentcli.Request) agentcli.Reply {
+			if strings.Contains(request.Body, "End your turn now") {
+				return agentcli.Reply{Text: agentcli.Finished}
+			}
+			return work.When("OWN", own)(request)
+		})
+	}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
+		within := func(budget float64, job func()) {
+			before, asked := p.of("grace"), len(agent.Requests())
+			job()
+			used := p.of("grace") - before
+			warned := slices.ContainsFunc(agent.Requests()[asked:], func(r agentcli.Request) bool { return strings.Contains(r.Body, "its turn will be ended soon") })
+			if t.Logf("%.1f points were used of a budget of %g", used, budget); math.Abs(used-budget) > 2 || !warned {
+				t.Errorf("that is too far off, or the agent was not warned (warned: %t)", warned)
+			}
+		}
+		within(20, func() { finish(t, start(agent, "PARENT", "--budget", "20%"), 5) })
+		agent.Home.OK("connect", "claude", "--guard", "--yes")
+		agent.Home = agent.Home.With("CLAUDE_CONFIG_DIR="+agent.Home.Path(".claude-b"), "CODEX_HOME="+agent.Home.Path(".codex-b"))
+		within(8.4, func() { // the reply that arms it is not counted
+			for job := agent.Start("OWN"); !job.Exited(); {
+				time.Sleep(time.Second)
+			}
+		})
+	})
+}
