@@ -1,8 +1,10 @@
 package ledgerstore
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"brimline/app/spend"
 	"brimline/cache"
@@ -84,5 +86,13 @@ func (s Store) SaveCursors(group string, cursors map[uint64]spend.Cursor) error 
 	return s.cursors(group).Save(cursorFile{Files: cursors})
 }
 
-// ForgetCursors makes the next scan read every log again.
-func (s Store) ForgetCursors() error { return os.RemoveAll(s.dir.Path(cursorsDir)) }
+// ForgetCursors makes the next scan read every log again, unless a newer Brimline wrote them.
+func (s Store) ForgetCursors() error {
+	files, _ := os.ReadDir(s.dir.Path(cursorsDir)) // RemoveAll reports any fault
+	for _, file := range files {
+		if _, err := s.Cursors(strings.TrimSuffix(file.Name(), ".json")); errors.Is(err, cache.ErrNewer) {
+			return err
+		}
+	}
+	return os.RemoveAll(s.dir.Path(cursorsDir))
+}
