@@ -1,11 +1,13 @@
 package cache
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -37,7 +39,8 @@ func hardLinked(path string) bool {
 	return syscall.Stat(path, &stat) == nil && stat.Nlink > 1
 }
 
-// overwrite changes a file in place. It takes any further space first, so that a full disk leaves the old content whole.
+// overwrite changes a file in place, in one write. The shorter content, old or new, is padded with
+// blank lines meanwhile, so that a kill or a full disk leaves a file that still means one of the two.
 func overwrite(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, FileMode)
 	if err != nil {
@@ -48,12 +51,14 @@ func overwrite(path string, data []byte) error {
 	if info, err = file.Stat(); err != nil {
 		return err
 	}
-	kept := min(info.Size(), int64(len(data)))
-	if _, err := file.WriteAt(data[kept:], kept); err != nil {
+	growth := len(data) - int(info.Size())
+	if _, err := file.WriteAt(blankLines(growth), info.Size()); err != nil {
 		return cmp.Or(file.Truncate(info.Size()), err)
 	}
-	if _, err := file.WriteAt(data[:kept], 0); err != nil {
+	if _, err := file.WriteAt(slices.Concat(data, blankLines(-growth)), 0); err != nil {
 		return err
 	}
 	return cmp.Or(file.Truncate(int64(len(data))), file.Sync())
 }
+
+func blankLines(n int) []byte { return bytes.Repeat([]byte("\n"), max(n, 0)) }
