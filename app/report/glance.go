@@ -100,7 +100,9 @@ func (v View) plainJudgement(account usage.NamedAccount) string {
 	window := account.Name + "'s " + windowNoun(j.Limit)
 	switch j.Cause {
 	case usage.CauseHot:
-		return window + " runs out " + whenWords(account.EmptyAt(j.Limit, v.Now), v.Now) + " at this pace."
+		if at := account.EmptyAt(j.Limit, v.Now); !at.IsZero() {
+			return window + " runs out " + whenWords(at, v.Now) + " at this pace."
+		}
 	case usage.CauseFull, usage.CauseOtherModel:
 		return text.Join(", and ", window+" is "+account.Pace(j.Limit, v.Now).Words(), ResetWords(j.Limit, v.Now)) + "."
 	case usage.CauseNone:

@@ -93,12 +93,17 @@ func (l Limit) elapsed(now time.Time) time.Duration {
 }
 
 // EmptyAt is when a limit that is running hot reaches 100% at its average rate
-// so far. It is zero at any other pace.
+// so far. It is zero at any other pace, and for a stale figure, which says nothing of the use since.
 func (a Account) EmptyAt(l Limit, now time.Time) time.Time {
-	if a.Pace(l, now) != PaceRunningHot {
+	if a.Pace(l, now) != PaceRunningHot || l.Stale(now) {
 		return time.Time{}
 	}
-	return now.Add(time.Duration(float64(l.elapsed(now)) * (100 - *l.Percent) / *l.Percent))
+	return now.Add(l.lasts(now))
+}
+
+// lasts is how long the rest of a limit in use lasts at its average rate.
+func (l Limit) lasts(now time.Time) time.Duration {
+	return time.Duration(float64(l.elapsed(now)) * (100 - *l.Percent) / *l.Percent)
 }
 
 // Severity is how much attention something needs. Each surface has a colour for each.

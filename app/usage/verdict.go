@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -92,7 +93,7 @@ func (a NamedAccount) FirstToEmpty(now time.Time) (Limit, bool) {
 	if len(hot) == 0 {
 		return Limit{}, false
 	}
-	return slices.MinFunc(hot, func(x, y Limit) int { return a.EmptyAt(x, now).Compare(a.EmptyAt(y, now)) }), true
+	return slices.MinFunc(hot, func(x, y Limit) int { return cmp.Compare(x.lasts(now), y.lasts(now)) }), true
 }
 
 // FullForOtherModel is the fullest limit at 90% or more that does not bind.

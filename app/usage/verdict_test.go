@@ -42,6 +42,9 @@ func TestForecastIsOnlyForAHotWindow(t *testing.T) {
 	if got := account().EmptyAt(week(80), now); !got.Equal(now.Add(21 * time.Hour)) {
 		t.Errorf("empty at %v", got)
 	}
+	if got := account().EmptyAt(week(80), now.Add(time.Hour)); !got.IsZero() {
+		t.Errorf("a figure of an hour ago gives the forecast %s", got)
+	}
 	if got := account().EmptyAt(week(50), now); !got.IsZero() {
 		t.Errorf("on pace, yet empty at %v", got)
 	}
