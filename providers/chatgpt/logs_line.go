@@ -28,6 +28,9 @@ type rollout struct {
 	// Creator began the thread. A running Codex keeps its sign-in, so another counts only from the next Turn.
 	Creator spend.Requester `json:"creator,omitzero"`
 	Turn    int64           `json:"turn,omitempty"` // when it began, in Unix milliseconds
+	// Reset is when the plan's longest window ends, in Unix seconds, as last logged in the Turn that is ResetTurn.
+	Reset     int64 `json:"reset,omitempty"`
+	ResetTurn int64 `json:"reset_turn,omitempty"`
 	// HasRecords means that this turn's token_count lines only repeat its usage records.
 	HasRecords bool   `json:"records,omitempty"`
 	Replaying  bool   `json:"replaying,omitempty"`

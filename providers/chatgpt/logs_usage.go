@@ -85,6 +85,7 @@ func (c *tokenCount) readInfo(j *logs.JSON) {
 func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool {
 	// The event after a compaction has no tokens, and repeats older limits under a new timestamp.
 	if c.limits != nil && !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
+		r.keepSignIn(c.limits, out)
 		c.limits.record(stamp, out)
 	}
 	if c.runningSum == nil {
@@ -100,6 +101,18 @@ func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool
 		return true
 	}
 	return r.count(key, stamp, nil, c.last, out)
+}
+
+// keepSignIn dates a turn's sign-in back if the plan's week is still the same one: Codex was left open, not resumed by another account.
+func (r *rollout) keepSignIn(limits *loggedLimits, out *logs.Output) {
+	for _, window := range limits.windows {
+		if limits.ofPlan() && !window.Short() && !window.ResetsAt.IsZero() {
+			if window.ResetsAt.Unix() == r.Reset {
+				r.Turn, out.SignedInAt = r.ResetTurn, r.ResetTurn
+			}
+			r.Reset, r.ResetTurn = window.ResetsAt.Unix(), r.Turn
+		}
+	}
 }
 
 // repeats reports whether a total_token_usage shows no new request. Versions write equal totals differently.
@@ -144,9 +157,11 @@ func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
 	return window
 }
 
+func (l *loggedLimits) ofPlan() bool { return len(l.id) == 0 || string(l.id) == "codex" }
+
 func (l *loggedLimits) record(stamp []byte, out *logs.Output) {
 	var scope, fallback string
-	if len(l.id) > 0 && string(l.id) != "codex" {
+	if !l.ofPlan() {
 		logs.SetName(&scope, l.name)
 		logs.SetName(&fallback, l.id)
 	}

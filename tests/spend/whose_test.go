@@ -122,6 +122,28 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 	})
 }
 
+func TestACodexThatWasLeftOpenStaysOnItsAccount(t *testing.T) {
+	t.Parallel()
+	ann, bob := "codex "+usage.AccountID("chatgpt", "user-ann", "acct-ann"), "codex "+usage.AccountID("chatgpt", "user-bob", "acct-bob")
+	annsWeek := time.Now().Add(80 * time.Hour).Unix()
+	for laterWeek, want := range map[int64]map[string]int64{annsWeek: {ann: 11}, annsWeek + 5000: {ann: 1, bob: 10}} {
+		m := newMachine(t, time.Now().Format(time.RFC3339))
+		turn := func(week, tokens, total int64) {
+			time.Sleep(20 * time.Millisecond) // a file's date is coarser than the clock
+			m.add(".codex/sessions/a.jsonl", fmt.Sprintf(`{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"task_started"}}
+{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":%d},"last_token_usage":{"input_tokens":%d}},`+
+				`"rate_limits":{"secondary":{"used_percent":9,"window_minutes":10080,"resets_at":%d}}}}`+"\n", time.Now().Format(time.RFC3339Nano), total, tokens, week))
+			m.scanNow()
+		}
+		m.SignInCodex(".codex", "ann", harness.Tomorrow())
+		turn(annsWeek, 1, 1)
+		time.Sleep(20 * time.Millisecond)
+		m.SignInCodex(".codex", "bob", harness.Tomorrow())
+		turn(laterWeek, 10, 11)
+		same(t, m.tokensBy(report.ByAccount), want)
+	}
+}
+
 func TestASubagentsRefusalInSharedLogsIsItsOwnAccounts(t *testing.T) {
 	withRealClients(t, func(t *testing.T, m *machine) {
 		m.SignInClaude(".claude", "ann", harness.Tomorrow())
