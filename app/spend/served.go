@@ -2,6 +2,7 @@ package spend
 
 import (
 	"slices"
+	"strings"
 
 	"brimline/app/usage"
 )
@@ -36,7 +37,9 @@ func serverOf(accounts []usage.Account, label Label) (server usage.Identity, fou
 		return server, false
 	}
 	serves := func(f usage.Folder) bool {
-		return f.Via != nil && f.Via.Provider == label.Source && f.Via.Serves(label.Service) && FolderID(label.Source, f) == label.Folder
+		// Where the log names no service, another maker's model shows that the folder pointed elsewhere then.
+		return f.Via != nil && f.Via.Provider == label.Source && f.Via.Serves(label.Service) && FolderID(label.Source, f) == label.Folder &&
+			(label.Service != "" || strings.HasPrefix(strings.ToLower(label.Model), f.Via.Models))
 	}
 	for _, account := range accounts {
 		// The logging tool's own models, on a key, can only have come from a reseller.

@@ -55,6 +55,8 @@ type Via struct {
 	// Services are the agent's names for the plan. Selected means that it uses one of them unless told otherwise.
 	Services []string `json:"services"`
 	Selected bool     `json:"selected,omitempty"`
+	// Models is how the names of the plan's models begin, in lower case, if it has only its maker's.
+	Models string `json:"models,omitempty"`
 }
 
 // Serves reports whether the agent's requests to a service go to this plan. With no name, the selected one is meant.

@@ -24,6 +24,7 @@ func MiniMax(h host.Host) *Provider {
 			PriceList: usage.PriceList{Maker: "minimax"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},
+		models: "minimax",
 		hosts: map[string][]string{
 			"api.minimax.io": {"minimax-coding-plan", "minimax"}, "api.minimax.cn": {"minimax-cn-coding-plan", "minimax-cn"}, "api.minimaxi.com": nil,
 		},

@@ -24,7 +24,8 @@ func Zai(h host.Host) *Provider {
 			PriceList: usage.PriceList{Maker: "zai"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},
-		hosts: map[string][]string{"api.z.ai": {"zai-coding-plan"}, "open.bigmodel.cn": {"zhipuai-coding-plan"}},
+		models: "glm",
+		hosts:  map[string][]string{"api.z.ai": {"zai-coding-plan"}, "open.bigmodel.cn": {"zhipuai-coding-plan"}},
 	}
 }
 

@@ -102,6 +102,15 @@ func TestOpenCodesLongHistoryIsReadWhole(t *testing.T) {
 	m.expectTokens(map[string]int64{"other m1": 10002})
 }
 
+func TestAFoldersEarlierPlanIsNotCreditedToItsPresentOne(t *testing.T) {
+	m := plansMachine(t)
+	reply := `{"type":"assistant","sessionId":"s","timestamp":"2026-11-10T11:59:00Z","message":{"id":"m%[1]d","model":%[2]q,"usage":{"input_tokens":%[1]d}}}` + "\n"
+	m.Write(".claude/projects/p/s.jsonl", fmt.Sprintf(reply, 100, "GLM-5.3")+fmt.Sprintf(reply, 20, "kimi-for-coding"))
+	m.Write(".claude/settings.json", m.providerSample("zai/claude-settings-zai.json"))
+	m.scan()
+	m.expectTokens(map[string]int64{"zai GLM-5.3": 100, "other kimi-for-coding": 20})
+}
+
 func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 	m := plansMachine(t)
 	reply := `{"type":"assistant","sessionId":"s","timestamp":"2026-11-10T11:59:00Z","requestId":"r%[1]d","message":{"id":"m%[1]d","model":%[2]q,"usage":{"input_tokens":%[1]d}}}` + "\n"
