@@ -13,8 +13,8 @@ import (
 const (
 	// HookTimeout is the time-out that the hooks are installed with. It outlasts a weekly pause, but not a monthly one.
 	HookTimeout = 8 * 24 * time.Hour
-	// A session that makes no call for sessionLife (9 days) has ended. A call renews it
-	// once a day, so it cannot lapse during the longest hold (8 days).
+	// A session that makes no call for sessionLife (9 days) needs no readings, but is guarded if it calls again,
+	// as after a jump of the clock. A call renews it once a day, so it cannot lapse during the longest hold (8 days).
 	renewAfter  = 24 * time.Hour
 	sessionLife = HookTimeout + renewAfter
 	maxSessions = 500
@@ -56,12 +56,15 @@ func SessionKey(id string) string { return usage.ShortHash(id) }
 
 func (s Session) live(now time.Time) bool { return usage.Age(s.SeenAt, now) < sessionLife }
 
+// holds is false once a disarming has lapsed. An arming never does.
+func (s Session) holds(now time.Time) bool { return s.Armed || s.live(now) }
+
 // Covers reports whether a session is guarded.
 func (a Arming) Covers(key string, now time.Time) bool {
 	if a.inRun(key) {
 		return true
 	}
-	if session, ok := a.Sessions[key]; ok && session.live(now) {
+	if session, ok := a.Sessions[key]; ok && session.holds(now) {
 		return session.Armed
 	}
 	return a.All
@@ -111,7 +114,7 @@ func (a *Arming) Set(key string, session Session, now time.Time) {
 	if a.Mock != nil && a.Mock.Session == key {
 		a.Mock = nil
 	}
-	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.live(now) || (!s.Armed && !a.All) })
+	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.holds(now) || (!s.Armed && !a.All) })
 	for len(a.Sessions) > maxSessions {
 		delete(a.Sessions, slices.MinFunc(slices.Collect(maps.Keys(a.Sessions)), func(x, y string) int {
 			return a.Sessions[x].SeenAt.Compare(a.Sessions[y].SeenAt)
@@ -122,7 +125,7 @@ func (a *Arming) Set(key string, session Session, now time.Time) {
 // NeedsRenewal reports whether a session's entry is over a day old, or names another account.
 func (a Arming) NeedsRenewal(key string, ref usage.AccountRef, now time.Time) bool {
 	session, ok := a.Sessions[key]
-	return ok && session.live(now) && (usage.Age(session.SeenAt, now) > renewAfter || session.AccountRef != ref)
+	return ok && session.holds(now) && (usage.Age(session.SeenAt, now) > renewAfter || session.AccountRef != ref)
 }
 
 // Renew keeps a session's choice from lapsing.

@@ -11,7 +11,7 @@ import (
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
-func TestASessionStaysArmedOnlyWhileItWorks(t *testing.T) {
+func TestASessionNeedsReadingsOnlyWhileItWorks(t *testing.T) {
 	var arming guard.Arming
 	ref := usage.AccountRef{Provider: "claude"}
 	for _, key := range []string{"working", "ended"} {
@@ -23,7 +23,7 @@ func TestASessionStaysArmedOnlyWhileItWorks(t *testing.T) {
 			arming.Renew("working", ref, now)
 		}
 	}
-	if afterHold := now.Add(guard.HookTimeout - time.Hour); !arming.Covers("working", afterHold) || arming.Covers("ended", now) {
+	if afterHold := now.Add(guard.HookTimeout - time.Hour); len(arming.ArmedSessions(afterHold)) != 1 || !arming.Covers("ended", now) {
 		t.Errorf("after a month: %+v", arming)
 	}
 }

@@ -43,9 +43,7 @@ func (h *Hook) Run(clientName string) {
 	if !h.load() && !h.arming.All {
 		return
 	}
-	if ref := h.accountRef(); h.arming.NeedsRenewal(h.session, ref, now) {
-		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
-	}
+	h.renew(h.accountRef())
 	spending := h.control.Spending(h.arming, h.session)
 	if h.refuseOverBudget(spending) {
 		return
@@ -65,9 +63,17 @@ func (h *Hook) load() bool {
 	if h.joinRuns(); !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
+	h.renew(h.arming.Sessions[h.session].AccountRef) // first, or the daemon of a session that was long silent would end at once
 	_ = h.AwaitReader(context.Background()) // without one the stored decisions stand, and the user hears when they are old
 	h.control, _ = h.Guard.GuardControl()
 	return true
+}
+
+func (h *Hook) renew(ref usage.AccountRef) {
+	if now := h.Host.Now(); h.arming.NeedsRenewal(h.session, ref, now) {
+		h.arming.Renew(h.session, ref, now)
+		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
+	}
 }
 
 func (h *Hook) accountRef() usage.AccountRef {

@@ -8,9 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/service"
 	"brimline/app/usage"
+	"brimline/cache"
 	"brimline/cli"
 	"brimline/tests/harness"
 )
@@ -106,6 +108,34 @@ func TestThePauseAndTheLastAlertAreRightOnceTheClockIs(t *testing.T) {
 		}
 		if !slices.Equal(alerts, want) {
 			w.T.Errorf("told %q", w.told())
+		}
+	})
+}
+
+func TestASessionThatArmedItselfStaysGuardedThroughAJump(t *testing.T) {
+	forEachJump(t, func(w *world, jump time.Duration) {
+		w.Configure(`{"guard": {"mode": "stop"}}`)
+		arm := func(id string) {
+			session := agent.Session{AccountRef: usage.AccountRef{Provider: "claude"}, ID: id}
+			harness.Must(w.T, w.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{Sessions: []agent.Session{session}}))
+		}
+		arm("a")
+		writer, err := w.app(cli.Streams{}).Dir.Take(cache.RoleWriter) // or the hook would start one
+		harness.Must(w.T, err)
+		defer writer.Release()
+		w.start()
+		w.setSkew(jump)
+		arm("b")
+		for _, skew := range []time.Duration{jump, 0} {
+			w.setSkew(skew)
+			w.serveWith(harness.ClaudeReply(harness.Window{Percent: 92, ResetsAt: w.clock().Add(time.Hour)}, harness.Window{Percent: 10}))
+			pass(12 * time.Minute)
+			var answer strings.Builder
+			for range 2 { // the first call after years of silence has the account watched again
+				cli.CalledByAgent([]string{"hook"})(w.app(cli.Streams{In: strings.NewReader(toolCall), Out: &answer}), []string{"claude"})
+				pass(time.Minute)
+			}
+			harness.Contains(w.T, answer.String(), `"deny"`)
 		}
 	})
 }
