@@ -45,9 +45,13 @@ func (a *App) switchProviders(args []string) (turnedOn []usage.ProviderInfo, err
 	if (state != "on" && state != "off") || len(args) < 2 {
 		return nil, usage.InputError("say `providers on NAME...` or `providers off NAME...`")
 	}
+	settings, err := a.Settings.Load()
+	if err != nil {
+		return nil, err
+	}
 	var changes []config.Change
 	for _, name := range args[1:] {
-		info, err := a.Catalog.Find(name)
+		info, err := a.Providers.Catalog(settings).Find(name)
 		if err != nil {
 			return nil, err
 		}

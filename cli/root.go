@@ -45,7 +45,7 @@ func (a *App) commands() []*cobra.Command {
 	return []*cobra.Command{
 		statusCommand(a), roomCommand(a), laneCommand(a), accountsCommand(a), bestCommand(a),
 		breakdownCommand(a), reportCommand(a), spendCommand(a), activityCommand(a), pricesCommand(a),
-		setupCommand(a), providersCommand(a), settingsCommand(a), configCommand(a), refreshCommand(a), daemonCommand(a),
+		setupCommand(a), providersCommand(a), settingsCommand(a), configCommand(a), sourcesCommand(a), exportCommand(a), refreshCommand(a), daemonCommand(a),
 		autostartCommand(a), doctorCommand(a), demoCommand(a),
 		connectCommand(a), disconnectCommand(a), promptCommand(a), guardCommand(a), runCommand(a),
 		mcpCommand(a), hookCommand(a), statusLineCommand(a),

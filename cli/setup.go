@@ -51,7 +51,7 @@ func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err erro
 	}
 	answers := bufio.NewReader(a.In)
 	var changes []config.Change
-	all := report.ListProviders(a.Providers, settings).Providers
+	all := report.ListProviders(a.Providers, settings).Providers[:len(a.Catalog)] // without plug-ins
 	anyFound := slices.ContainsFunc(all, func(p report.ProviderState) bool { return p.Installed })
 	for i, p := range all {
 		switch {

@@ -18,11 +18,11 @@ func spendCommand(a *App) *cobra.Command {
 		Example: "  brimline spend --by day\n  brimline spend --by project,model --days 90 --csv",
 	}
 	asJSON, live := jsonFlag(cmd), liveLogsFlag(cmd)
-	by := cmd.Flags().StringSlice("by", nil, "add rows by any of day, model, project, account")
+	by := cmd.Flags().StringSlice("by", nil, "add rows by any of day, model, project, account, machine")
 	days := cmd.Flags().Int("days", spend.MonthDays, "how many days the rows cover")
 	asCSV := cmd.Flags().Bool("csv", false, "print the rows as CSV")
 	oneOf(cmd, "json", "csv")
-	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{"day", "model", "project", "account"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{"day", "model", "project", "account", "machine"}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		var query report.RowQuery
 		if len(*by) == 0 && (*asCSV || cmd.Flags().Changed("days")) {

@@ -55,7 +55,7 @@ func statusCommand(a *App) *cobra.Command {
 }
 
 func (a *App) showStatus(v report.View, asJSON bool) error {
-	if len(v.All) == 0 && !asJSON {
+	if a.showWarnings(v.SourceTroubles()); len(v.All) == 0 && !asJSON {
 		return v.Ready()
 	}
 	return cmp.Or(a.show(asJSON, v.Status(), func(s *screen) { s.status(v) }), v.Ready())

@@ -170,5 +170,5 @@ func HeldOn(account usage.Account) (refs []usage.AccountRef) {
 // CanHold reports whether the guard can hold any session on an account.
 func CanHold(account usage.Account) bool {
 	own, guardable := GuardableOn(account.Provider)
-	return (guardable && !own.Hooks.PlugIn) || len(HeldOn(account)) > 0
+	return (guardable && !own.Hooks.PlugIn && !account.Imported()) || len(HeldOn(account)) > 0
 }

@@ -32,7 +32,7 @@ const typed = `{
 func TestDefaults(t *testing.T) {
 	want := config.Settings{
 		Providers: map[string]bool{"claude": true, "chatgpt": false},
-		Folders:   map[string][]string{}, Accounts: map[string]config.Account{},
+		Folders:   map[string][]string{}, Accounts: map[string]config.Account{}, Sources: map[string]config.Source{},
 		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95}, Switches: map[string]bool{}, Decided: map[string]bool{},
 		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyEnabled: true, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
 	}

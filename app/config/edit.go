@@ -17,6 +17,8 @@ import (
 type Change struct {
 	Key   []string
 	Value any
+
+	setsSource bool
 }
 
 // Edit applies changes to the text of config.json and keeps the rest as the
@@ -29,15 +31,22 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 	root, _ := jsonc.Parse(source)
 	e := editor{catalog: catalog, layout: jsonc.LayoutOf(&root, string(source))}
 	for _, change := range changes {
+		if change.TouchesSources() && !change.setsSource {
+			return nil, ErrSourcesLocked
+		}
 		encoded, err := json.Marshal(change.Value)
 		if err != nil {
 			return nil, fmt.Errorf("encoding %s: %w", strings.Join(change.Key, "."), err)
 		}
-		target := &root
+		parent, target := &root, &root
 		for depth, key := range change.Key {
-			target = e.member(target, key, depth)
+			parent, target = target, e.member(target, key, depth)
 		}
-		e.layout.Replace(target, len(change.Key), string(encoded))
+		if change.setsSource && change.Value == nil {
+			jsonc.RemoveItem(parent, slices.IndexFunc(jsonc.ItemsOf(parent).All, func(item jsonc.Item) bool { return item.Value == target }))
+		} else {
+			e.layout.Replace(target, len(change.Key), string(encoded))
+		}
 	}
 	edited := root.Pack()
 	if _, err := Parse(edited, catalog); err != nil {

@@ -81,6 +81,8 @@ func (p *parser) topLevel(n jsonc.Node) {
 		s.NotifyAt = slices.Compact(s.NotifyAt)
 	case "guard":
 		p.guard(n)
+	case sourcesKey:
+		p.Object(n, p.source)
 	default:
 		p.providerSwitch(n)
 	}

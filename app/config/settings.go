@@ -22,6 +22,9 @@ type Settings struct {
 	Switches       map[string]bool     `json:"-"` // by the key of a usage.Switch
 	NotifyAt       []float64           `json:"notify_at"`
 	Guard          Guard               `json:"guard"`
+	Sources        map[string]Source   `json:"sources"` // by name
+	// PlugIns are the providers that only the sources know. The settings' store finds them.
+	PlugIns []string `json:"-"`
 
 	// Unwritten is true when there is no config.json.
 	Unwritten bool `json:"-"`
@@ -71,6 +74,7 @@ func Defaults(catalog usage.Catalog) Settings {
 		Folders:        map[string][]string{},
 		Accounts:       map[string]Account{},
 		Switches:       map[string]bool{},
+		Sources:        map[string]Source{},
 		RefreshMinutes: 5,
 		ReadTokens:     true,
 		NotifyAt:       []float64{80, 95},

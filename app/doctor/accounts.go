@@ -25,12 +25,17 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 		e.add(brimline, "reading", Fail, err.Error(), "Check that Brimline's folder can be written, and that this is the newest Brimline you have run.")
 		return
 	}
+	for _, state := range live.Sources {
+		if state.Problem != "" {
+			e.add("Source "+state.Name, "source", Fail, state.Trouble(live.Now), "Run its command in a terminal; `brimline sources list` shows it.")
+		}
+	}
 	named := live.All
 	if len(named) == 0 {
 		e.add(brimline, "provider", Fail, "No provider that is on has an account.", "Run `brimline setup`.")
 	}
 	anySignedIn := slices.ContainsFunc(named, func(a usage.NamedAccount) bool { return a.Status != usage.StatusSignedOut })
-	for _, account := range named {
+	for _, account := range slices.DeleteFunc(slices.Clone(named), usage.NamedAccount.Imported) {
 		for _, folder := range account.Folders {
 			if !folder.Default {
 				e.extraFolders = append(e.extraFolders, e.Host.Expand(folder.Path))

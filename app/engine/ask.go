@@ -79,7 +79,7 @@ func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bo
 		}
 		signIn = signIns[i]
 		now := e.Now()
-		if allowedAt := b.AllowedAt(signIn.MinInterval, userAsked); now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
+		if allowedAt := b.AllowedAt(max(signIn.MinInterval, e.MinInterval), userAsked); now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
 			withheld = &answer{account: account, failure: b.Failure, retryAt: b.RetryAt(signIn)}
 			return
 		}

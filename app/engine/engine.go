@@ -14,7 +14,7 @@ import (
 	"brimline/app/usage"
 )
 
-// Engine holds what a run needs. Logs, Observers, Notify and Failing are optional.
+// Engine holds what a run needs. Logs, Observers, Imports, Sync, Notify and Failing are optional.
 type Engine struct {
 	Providers provider.List
 	Settings  func() (config.Settings, error)
@@ -24,6 +24,12 @@ type Engine struct {
 	Get       func(context.Context, host.Request) (host.Response, error)
 	Logs      LogReader
 	Observers []observer.Observer
+	// Without Sync no source is run, and the Imports stand as they are. Guarded reports that the guard is armed.
+	Imports Imports
+	Sync    SyncFunc
+	Guarded func() bool
+	// MinInterval is the least time between two requests for one account, beyond the budget's.
+	MinInterval time.Duration
 	// Notify shows a notice. It is called on a goroutine of its own.
 	Notify func(context.Context, observer.Notice)
 	// Warn reports a fault that does not stop the engine. Any goroutine may call it.

@@ -11,6 +11,7 @@ import (
 	"brimline/app/budget"
 	"brimline/app/config"
 	"brimline/app/provider"
+	"brimline/app/sources"
 	"brimline/app/usage"
 )
 
@@ -38,6 +39,8 @@ type run struct {
 	sources  []*source
 	catalog  usage.Catalog
 	scanner  scanner
+	imports  []sources.State
+	syncs    map[string]*syncing // by source name
 	saved    usage.Snapshot
 	// earlier holds the budgets at start-up, until each one's LiveReading is merged into its account.
 	earlier budget.All
@@ -59,6 +62,7 @@ type source struct {
 	provider.Provider
 	info     usage.ProviderInfo
 	accounts []*tracked
+	imported []*tracked // known only through sources
 
 	lookedAt time.Time
 	looking  bool
@@ -121,7 +125,7 @@ func (e *Engine) Refresh(ctx context.Context) error {
 // Live asks the providers and returns the result without storing it.
 func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 	limitsOnly := *e
-	limitsOnly.Logs, limitsOnly.live = nil, true
+	limitsOnly.Logs, limitsOnly.Sync, limitsOnly.live = nil, nil, true
 	r, stop, err := limitsOnly.start(ctx)
 	if err != nil {
 		return usage.Snapshot{}, err
@@ -135,9 +139,14 @@ func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 // Accounts finds the accounts of the providers that are on, going on from the known ones. It sends and stores nothing.
 func (e *Engine) Accounts(ctx context.Context, settings config.Settings, known []usage.Account) []usage.Account {
 	var accounts []usage.Account
+	var imports []sources.State
+	if e.Imports != nil {
+		imports = e.Imports.States(settings)
+	}
 	for _, p := range e.Providers(settings) {
 		if id := p.Info().ID; settings.Providers[id] {
-			for _, account := range regroup(track(known, id), p.SignIns(ctx, settings), e.Now()) {
+			local := regroup(track(known, id), p.SignIns(ctx, settings), e.Now())
+			for _, account := range append(local, joinImports(local, id, imports, e.Now())...) {
 				accounts = append(accounts, account.Account)
 			}
 		}
@@ -147,7 +156,7 @@ func (e *Engine) Accounts(ctx context.Context, settings config.Settings, known [
 
 func track(accounts []usage.Account, providerID string) (own []*tracked) {
 	for _, account := range accounts {
-		if account.Provider == providerID {
+		if account.Provider == providerID && !account.Imported() {
 			own = append(own, &tracked{Account: account, recorded: account.Limits})
 		}
 	}
@@ -155,7 +164,7 @@ func track(accounts []usage.Account, providerID string) (own []*tracked) {
 }
 
 func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
-	r = &run{Engine: e, results: make(chan func()), faults: map[string]bool{}}
+	r = &run{Engine: e, results: make(chan func()), faults: map[string]bool{}, syncs: map[string]*syncing{}}
 	settings, err := e.Settings()
 	if err != nil {
 		return nil, nil, err
@@ -184,6 +193,7 @@ func (r *run) useSettings(settings config.Settings) {
 		}
 		s.Provider, s.info, r.sources = p, info, append(r.sources, s)
 	}
+	r.loadImports()
 }
 
 // round reads everything once, at the user's request.
@@ -215,14 +225,18 @@ func (r *run) send(apply func()) {
 	}
 }
 
-// readInbox picks up what other processes have left in the folder.
-func (r *run) readInbox() {
+func (r *run) reloadSettings() {
 	found, err := r.Settings()
 	r.fault("config.json", err)
 	if settings, _ := r.lastGood.Update(found, err, r.Now()); !reflect.DeepEqual(settings, r.settings) {
 		r.useSettings(settings)
 		r.demandAll(demandEngine)
 	}
+}
+
+// readInbox picks up what other processes have left in the folder.
+func (r *run) readInbox() {
+	r.reloadSettings()
 	r.takePassiveReadings()
 	if r.refreshing == nil {
 		if r.refreshing = r.Store.RefreshRequests(); r.refreshing != nil {
@@ -233,7 +247,7 @@ func (r *run) readInbox() {
 
 func (r *run) tracked() (all []*tracked) {
 	for _, s := range r.sources {
-		all = append(all, s.accounts...)
+		all = append(append(all, s.accounts...), s.imported...)
 	}
 	return all
 }

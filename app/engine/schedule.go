@@ -14,6 +14,9 @@ func (r *run) demandAll(d demand) {
 	for _, s := range r.sources {
 		s.demand = max(s.demand, d)
 	}
+	for _, s := range r.syncs {
+		s.demanded = s.demanded || d == demandUser
+	}
 	r.scanner.demand, r.toolsFoundAt = max(r.scanner.demand, d), time.Time{}
 }
 
@@ -52,7 +55,7 @@ func (r *run) dispatchDemanded() {
 			r.look(s)
 		}
 	}
-	if r.scanner.demand != demandNone {
+	if r.syncSources(); r.scanner.demand != demandNone {
 		r.scan()
 	}
 }
@@ -97,6 +100,7 @@ func (r *run) look(s *source) {
 			r.addLiveReadings(signIns)
 			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
 			r.mergePassiveReadings()
+			r.join(s)
 			r.checkStatusPage(s)
 			for _, account := range s.accounts {
 				// A change of settings needs a request only where it brought a new token, which regroup has seen.
@@ -138,7 +142,7 @@ func (r *run) settled() bool {
 	busy := func(s *source) bool {
 		return s.looking || s.checking || s.demand != demandNone || slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
 	}
-	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy()
+	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy() && !r.syncsBusy()
 }
 
 // accountsKnown reports that the sign-ins have been looked at under the current settings.

@@ -24,11 +24,16 @@ type Command struct {
 	Dir     string
 	Stdin   []byte
 	Timeout time.Duration // zero leaves the deadline to the context
+	// MaxStdout, if set, is the size past which the program is ended with ErrTooMuchOutput.
+	MaxStdout int
 }
+
+// ErrTooMuchOutput is the error of a program that passed Command.MaxStdout.
+var ErrTooMuchOutput = errors.New("too much output")
 
 // Output is what a program that ran to its end left behind.
 type Output struct {
-	Stdout, Stderr []byte // each cut at 1 MiB
+	Stdout, Stderr []byte // each cut at 1 MiB, unless MaxStdout is set
 	ExitCode       int
 }
 
@@ -40,7 +45,12 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
-	var stdout, stderr cappedBuffer
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	stdout, stderr := cappedBuffer{limit: maxOutput}, cappedBuffer{limit: maxOutput}
+	if c.MaxStdout > 0 {
+		stdout = cappedBuffer{limit: c.MaxStdout, overflow: func() { end(ErrTooMuchOutput) }}
+	}
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Env, cmd.Dir = append([]string{}, c.Env...), c.Dir
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -53,6 +63,9 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 	cmd.WaitDelay = 200 * time.Millisecond
 
 	err := cmd.Run()
+	if cause := context.Cause(ctx); errors.Is(cause, ErrTooMuchOutput) {
+		return Output{}, cause
+	}
 	if err != nil && ctx.Err() != nil {
 		return Output{}, fmt.Errorf("running %s: %w", filepath.Base(c.Path), ctx.Err())
 	}
@@ -62,10 +75,17 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 	return Output{Stdout: stdout.data, Stderr: stderr.data, ExitCode: cmd.ProcessState.ExitCode()}, nil
 }
 
-type cappedBuffer struct{ data []byte }
+type cappedBuffer struct {
+	data     []byte
+	limit    int
+	overflow func() // optional
+}
 
 func (b *cappedBuffer) Write(p []byte) (int, error) {
-	b.data = append(b.data, p[:min(len(p), maxOutput-len(b.data))]...)
+	room := b.limit - len(b.data)
+	if b.data = append(b.data, p[:min(len(p), room)]...); len(p) > room && b.overflow != nil {
+		b.overflow()
+	}
 	return len(p), nil
 }
 

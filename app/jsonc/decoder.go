@@ -159,11 +159,14 @@ func (d *Decoder) Bool(n Node) bool {
 }
 
 // Text reads a string, without spaces around it.
-func (d *Decoder) Text(n Node) string {
+func (d *Decoder) Text(n Node) string { return strings.TrimSpace(d.Verbatim(n)) }
+
+// Verbatim reads a string.
+func (d *Decoder) Verbatim(n Node) string {
 	if n.value.Value.Kind() != '"' {
 		d.Fail(n, "must be text in quotes")
 	}
-	return strings.TrimSpace(StringOf(&n.value))
+	return StringOf(&n.value)
 }
 
 // Number reads a number within bounds.

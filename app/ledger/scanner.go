@@ -33,7 +33,8 @@ type Scanner struct {
 	totals    *dayTotals
 	basis     spend.Basis
 	pricesErr error
-	overview  spend.Overview // as last stored
+	passedOn  map[uint64]spend.Event // see dayTotals
+	overview  spend.Overview         // as last stored
 }
 
 // Scan counts what was appended to the logs, and stores it before it returns.
@@ -135,8 +136,10 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if err != nil {
 		return err
 	}
-	s.basis = basis
-	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, changed: true}
+	if s.basis = basis; s.passedOn == nil {
+		s.passedOn = map[uint64]spend.Event{}
+	}
+	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, passedOn: s.passedOn, changed: true}
 	// Counting goes on while a price file is broken; answers report the fault.
 	s.totals.prices, s.pricesErr = s.Store.Prices()
 	return s.totals.enter(ctx, nil, days, now)

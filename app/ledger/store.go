@@ -46,6 +46,8 @@ func (e *DamagedError) Error() string {
 	return e.Path + " is damaged, so that day's totals may be too low"
 }
 
+func (*DamagedError) Unwrap() error { return spend.ErrDamagedDay }
+
 func setAsideWarnings(paths []string) (warnings []string) {
 	for _, path := range paths {
 		warnings = append(warnings, "A damaged day of the ledger was kept as "+path+". That day was counted again from the logs that remain, "+

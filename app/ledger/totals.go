@@ -27,6 +27,11 @@ type dayTotals struct {
 	prices spend.Prices
 	from   spend.Day // the first local day that is wanted
 
+	machines     []Machine
+	importStamps map[spend.Day]uint64
+	// passedOn are the other machines' recent requests that were given as replies. It is nil when none are wanted.
+	passedOn map[uint64]spend.Event
+
 	mu      sync.Mutex
 	digests map[spend.Day]spend.Digest
 	changed bool // since the summary was last stored
@@ -45,7 +50,8 @@ func (t *dayTotals) wants(day spend.Day) bool { return day >= t.from-1 }
 
 // enter counts new events into their days, and digests those and the other given days.
 func (t *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Packed, others []spend.Day, now time.Time) error {
-	days := slices.DeleteFunc(slices.Clone(others), func(day spend.Day) bool { return !t.wants(day) || events[day] != nil })
+	others = slices.Compact(slices.Sorted(slices.Values(slices.Concat(others, t.changedImports()))))
+	days := slices.DeleteFunc(others, func(day spend.Day) bool { return !t.wants(day) || events[day] != nil })
 	for day := range events {
 		if t.writer != nil || t.wants(day) {
 			days = append(days, day)
@@ -72,7 +78,8 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	}
 	var digest spend.Digest
 	if t.wants(day) {
-		digest = file.Digest(day, t.prices, now)
+		addImported(file, t.machines, day)
+		digest, replies = file.Digest(day, t.prices, now), append(replies, t.importedReplies(file, now)...)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

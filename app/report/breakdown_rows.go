@@ -19,6 +19,7 @@ type ShareRow struct {
 	Project string `json:"project,omitempty"`
 	Model   string `json:"model,omitempty"`
 	Agent   string `json:"agent,omitempty"`
+	Machine string `json:"machine,omitempty"`
 
 	StartedAt    *time.Time `json:"startedAt,omitempty"`
 	LastActiveAt *time.Time `json:"lastActiveAt,omitempty"`
@@ -48,6 +49,7 @@ var shareKeys = ShareKeys{
 	{"project", unknownName, func(l *spend.Label) *string { return &l.Project }, func(r *ShareRow) *string { return &r.Project }},
 	{"model", unknownName, func(l *spend.Label) *string { return &l.Model }, func(r *ShareRow) *string { return &r.Model }},
 	{"agent", "main", func(l *spend.Label) *string { return &l.Agent }, func(r *ShareRow) *string { return &r.Agent }},
+	{"machine", thisMachine, func(l *spend.Label) *string { return &l.Machine }, func(r *ShareRow) *string { return &r.Machine }},
 }
 
 // ShareKeys are the keys of a breakdown's rows.

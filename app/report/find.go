@@ -15,10 +15,11 @@ func (v View) Main() (usage.NamedAccount, bool) {
 	if account, ok := v.callersAccount(); ok {
 		return account, true
 	}
-	candidates := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] })
+	candidates := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] && !a.Imported() })
 	for _, wanted := range []func(usage.NamedAccount) bool{
 		func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) },
-		func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() },
+		func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() && !a.OnlyElsewhere() },
+		usage.NamedAccount.OnlyElsewhere,
 		func(usage.NamedAccount) bool { return true },
 	} {
 		if account, ok := usage.First(candidates, wanted); ok {

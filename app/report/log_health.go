@@ -21,7 +21,7 @@ type LogHealth struct {
 }
 
 func (v View) logHealth(result ledger.Result) LogHealth {
-	health := LogHealth{Warnings: append([]string{}, result.Warnings...)}
+	health := LogHealth{Warnings: append(append([]string{}, result.Warnings...), v.machineWarnings()...)}
 	for _, info := range v.Catalog {
 		if own := result.Overview.Health[info.ID]; v.Settings.Providers[info.ID] {
 			health.SkippedLines += own.SkippedLines

@@ -38,6 +38,8 @@ func SourceWords(source usage.Source) string {
 		return "the status line"
 	case usage.SourceLog:
 		return "the tool's log"
+	case usage.SourceImported:
+		return "a source"
 	}
 	return "the provider"
 }
@@ -51,6 +53,8 @@ func sourceName(source usage.Source) string {
 		return "status line"
 	case usage.SourceLog:
 		return "client log"
+	case usage.SourceImported:
+		return "plug-in or other machine"
 	}
 	return "official API"
 }

@@ -23,6 +23,7 @@ const (
 	ByModel   RowKey = "model"
 	ByProject RowKey = "project"
 	ByAccount RowKey = "account"
+	ByMachine RowKey = "machine"
 )
 
 // RowQuery asks for rows. The zero RowQuery asks for none.
@@ -39,8 +40,8 @@ func NewRowQuery(by []string, days int) (RowQuery, error) {
 	}
 	for _, name := range by {
 		key := RowKey(strings.ToLower(strings.TrimSpace(name)))
-		if !slices.Contains([]RowKey{ByDay, ByModel, ByProject, ByAccount}, key) {
-			return query, usage.InputError(fmt.Sprintf("cannot split by %q; choose from day, model, project, account", text.Name(name)))
+		if !slices.Contains([]RowKey{ByDay, ByModel, ByProject, ByAccount, ByMachine}, key) {
+			return query, usage.InputError(fmt.Sprintf("cannot split by %q; choose from day, model, project, account, machine", text.Name(name)))
 		}
 		if !slices.Contains(query.By, key) {
 			query.By = append(query.By, key)
@@ -60,11 +61,12 @@ type RowKeys struct {
 	Project     string `json:"project,omitempty"`
 	Account     string `json:"account,omitempty"`
 	AccountName string `json:"accountName,omitempty"`
+	Machine     string `json:"machine,omitempty"`
 }
 
 // Get gives the value of one key.
 func (k RowKeys) Get(key RowKey) string {
-	return map[RowKey]string{ByDay: k.Day, ByModel: k.Model, ByProject: k.Project, ByAccount: k.Account}[key]
+	return map[RowKey]string{ByDay: k.Day, ByModel: k.Model, ByProject: k.Project, ByAccount: k.Account, ByMachine: k.Machine}[key]
 }
 
 // SpendRow is the use that shares some keys.
@@ -100,7 +102,7 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 	}
 	slices.SortFunc(rows, func(a, b SpendRow) int {
 		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.USD(), a.USD()), cmp.Compare(b.Sum(), a.Sum()),
-			slices.Compare([]string{a.Provider, a.Model, a.Project, a.Account}, []string{b.Provider, b.Model, b.Project, b.Account}))
+			slices.Compare([]string{a.Provider, a.Model, a.Project, a.Account, a.Machine}, []string{b.Provider, b.Model, b.Project, b.Account, b.Machine}))
 	})
 	return rows
 }
@@ -125,6 +127,8 @@ func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
 			keys.Project = cmp.Or(row.Project, unknownName)
 		case ByAccount:
 			keys.Account, keys.AccountName = row.Account, v.accountName(row.Label)
+		case ByMachine:
+			keys.Machine = cmp.Or(row.Machine, thisMachine)
 		}
 	}
 	return keys

@@ -9,6 +9,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/sources"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
@@ -26,6 +27,7 @@ type View struct {
 	All, Visible []usage.NamedAccount
 	// NotCounted are the providers whose tool is installed, and that the user has turned neither on nor off.
 	NotCounted []usage.ProviderInfo
+	Sources    []sources.State
 	// Need is the job that the pick is for.
 	Need usage.Need
 

@@ -25,7 +25,8 @@ const lockInterval = 2 * time.Second
 func (s *Service) quietEngine() *engine.Engine {
 	return &engine.Engine{
 		Providers: s.Providers, Settings: s.Settings.Load, Store: s.Limits, Now: s.Host.Now, Get: s.Host.Get, Warn: s.Warn,
-		Logs: &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress},
+		Logs:    &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress},
+		Imports: s.Sources, Sync: s.sourceRunner().Sync, Guarded: s.guarded,
 	}
 }
 
@@ -120,16 +121,16 @@ func (s *Service) Refresh(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.refreshWhileHolding(ctx, lock)
+		return s.refreshWhileHolding(ctx, lock, s.Engine())
 	}
 }
 
-func (s *Service) refreshWhileHolding(ctx context.Context, lock *cache.Lock) error {
+func (s *Service) refreshWhileHolding(ctx context.Context, lock *cache.Lock, e *engine.Engine) error {
 	defer lock.Release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go s.answerPings(ctx, lock)
-	return s.Engine().Refresh(ctx)
+	return e.Refresh(ctx)
 }
 
 // requestRefresh asks the running writer for a reading, and waits for as long as it shows signs

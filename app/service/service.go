@@ -14,6 +14,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/ledger"
 	"brimline/app/provider"
+	"brimline/app/sources"
 	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cache/guardstore"
@@ -21,6 +22,7 @@ import (
 	"brimline/cache/limitstore"
 	"brimline/cache/settingsstore"
 	"brimline/cache/sharestore"
+	"brimline/cache/sourcestore"
 )
 
 // Service is Brimline on one machine.
@@ -38,6 +40,7 @@ type Service struct {
 	Guard    guardstore.Store
 	Ledger   ledgerstore.Store
 	Shares   sharestore.Store
+	Sources  sourcestore.Store
 
 	// Notify shows a notification. Warn reports a fault that does not stop the work.
 	Notify func(ctx context.Context, title, body string)
@@ -51,12 +54,12 @@ type Service struct {
 
 // New wires the service to a machine. It reads and writes nothing.
 func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
-	providers, dir := providersFor(h), cache.Open(h)
+	providers, dir := sources.WithPlugIns(providersFor(h)), cache.Open(h)
 	catalog := providers.BuiltIn()
 	return &Service{
 		Host: h, Providers: providers, Catalog: catalog, ProvidersFor: providersFor,
 		Dir: dir, Settings: settingsstore.New(dir, catalog), Limits: limitstore.New(dir), Guard: guardstore.New(dir), Ledger: ledgerstore.New(dir, catalog),
-		Shares: sharestore.New(dir), Notify: func(context.Context, string, string) {}, Warn: func(error) {},
+		Shares: sharestore.New(dir), Sources: sourcestore.New(dir), Notify: func(context.Context, string, string) {}, Warn: func(error) {},
 	}
 }
 

@@ -48,12 +48,15 @@ func (s *Service) changeSetting(name string, valueOf func(report.View, []string)
 		return err
 	}
 	change := config.Change{Key: key}
+	if len(key) > 0 && change.TouchesSources() {
+		return usage.InputError(config.ErrSourcesLocked.Error())
+	}
 	if change.Value, err = valueOf(v, key); err != nil {
 		return err
 	}
 	// A key under a plain value would replace that value with an object.
 	parent, _ := v.Settings.Value(v.Catalog, key[:max(len(key)-1, 0)])
-	if len(key) == 0 || !change.Known(s.Catalog) || (parent != nil && parent[0] != '{') {
+	if len(key) == 0 || !change.Known(v.Catalog) || (parent != nil && parent[0] != '{') {
 		return unknownSetting(name)
 	}
 	err = s.ChangeSetting(v, change)

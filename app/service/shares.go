@@ -9,6 +9,7 @@ import (
 	"brimline/app/config"
 	"brimline/app/engine"
 	"brimline/app/forecast"
+	"brimline/app/ledger"
 	"brimline/app/observer"
 	"brimline/app/report"
 	"brimline/app/share"
@@ -17,7 +18,7 @@ import (
 )
 
 func (s *Service) keeper(learner *forecast.Learner) *share.Keeper {
-	return &share.Keeper{Store: s.Shares, Ledger: s.Ledger, History: s.Limits, Learner: learner}
+	return &share.Keeper{Store: s.Shares, Ledger: ledger.Joined{Reader: s.Ledger}, History: s.Limits, Learner: learner}
 }
 
 // WorkOutShares takes in a history that was written past the engine, as the demo's is. No engine may be running.

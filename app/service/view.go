@@ -53,6 +53,7 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 // ViewOf is the view of readings that are already at hand.
 func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, caller agent.Caller) report.View {
 	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), s.withService(caller))
+	v.Sources = s.Sources.States(settings)
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
 	arming, _ := s.Guard.Arming()
 	var control guard.Control

@@ -69,6 +69,8 @@ type Label struct {
 	Tier    string `json:"tier,omitempty"`   // "" is the standard speed
 	Region  string `json:"region,omitempty"` // "" is anywhere
 	Rules   int    `json:"rules,omitempty"`  // those that it was counted by
+	// Machine is the source that brought the request in, or "". A day file's folder says it, not the file.
+	Machine string `json:"machine,omitempty"`
 	// Guessed means that any other copy of the request knows its account better. It is not stored.
 	Guessed bool `json:"-"`
 }

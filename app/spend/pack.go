@@ -16,6 +16,16 @@ const (
 
 var errBadRecord = errors.New("a record is cut short or has no label")
 
+// ErrDamagedDay is a day file that fails its checksum.
+var ErrDamagedDay = errors.New("a day of the ledger is damaged")
+
+// DayReader reads one machine's day files.
+type DayReader interface {
+	// DayStamps has, for each day from the given one on, a number that changes when its file does.
+	DayStamps(from Day) (map[Day]uint64, error)
+	ReadDay(day Day, visit func(Event)) error
+}
+
 // Packed holds the events of one UTC day, at about 25 bytes each.
 type Packed struct {
 	Labels []Label

@@ -145,7 +145,7 @@ func FolderID(provider string, folder usage.Folder) string {
 // made it; but where the log or the folder names nobody, it goes to the folder's account.
 func Owner(accounts []usage.Account, label Label) string {
 	for _, account := range accounts {
-		if account.ID == label.Account {
+		if account.ID == label.Account || (label.Machine != "" && account.HasID(label.Account)) {
 			return account.ID
 		}
 	}

@@ -93,18 +93,18 @@ func OverviewRows(detail []Row) []Row {
 // only the side with more tokens counts.
 func WithoutOverlap(rows []Row) []Row {
 	type serverDay struct {
-		runtime string
-		day     Day
+		machine, runtime string
+		day              Day
 	}
 	serverLead := map[serverDay]int64{}
 	for _, row := range rows {
 		if row.Route == RouteServer {
-			serverLead[serverDay{row.Runtime, row.Day}] += row.Sum()
+			serverLead[serverDay{row.Machine, row.Runtime, row.Day}] += row.Sum()
 		} else if row.Runtime != "" {
-			serverLead[serverDay{row.Runtime, row.Day}] -= row.Sum()
+			serverLead[serverDay{row.Machine, row.Runtime, row.Day}] -= row.Sum()
 		}
 	}
 	return slices.DeleteFunc(rows, func(row Row) bool {
-		return row.Runtime != "" && (row.Route == RouteServer) != (serverLead[serverDay{row.Runtime, row.Day}] >= 0)
+		return row.Runtime != "" && (row.Route == RouteServer) != (serverLead[serverDay{row.Machine, row.Runtime, row.Day}] >= 0)
 	})
 }

@@ -107,6 +107,8 @@ type Account struct {
 	// PlanWasRead is set when a reading named the plan.
 	PlanWasRead bool     `json:"plan_was_read,omitempty"`
 	Folders     []Folder `json:"folders"`
+	// Sources name the plug-ins and other machines that have the account.
+	Sources []string `json:"sources,omitempty"`
 	// ReadFrom is the path of the folder whose token last worked, when that is not the first.
 	ReadFrom string `json:"read_from,omitempty"`
 	Status   Status `json:"status"`

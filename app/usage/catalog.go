@@ -19,6 +19,8 @@ type ProviderInfo struct {
 	Aliases []string // further names accepted as input, and MCP client names
 
 	OnByDefault bool
+	// PlugIn marks a provider that only a source knows.
+	PlugIn bool
 	// Windows are those that best_account accepts; none means no plan limits.
 	Windows []Window
 	// PeriodIsBillingCycle makes the window "period" match a limit of any length.

@@ -46,6 +46,7 @@ const (
 	SourceClientCopy Source = "client_copy" // that endpoint's whole answer, as the provider's client saved or printed it
 	SourceStatusLine Source = "status_line"
 	SourceLog        Source = "log"
+	SourceImported   Source = "imported" // a plug-in or another machine
 )
 
 // Official reports whether the source gives the provider's whole answer, and

@@ -34,7 +34,7 @@ func NameAccounts(accounts []NamedAccount) {
 		account.Handle, account.Name = account.Info.Handle, account.Info.Name
 		suffix := account.Label
 		if taken[account.Handle] {
-			base := cmp.Or(account.Label, account.folderSuffix(accounts))
+			base := cmp.Or(account.Label, account.importedFrom(), account.folderSuffix(accounts))
 			suffix = base
 			for n := 2; taken[account.handleWith(suffix)]; n++ {
 				suffix = fmt.Sprintf("%s %d", base, n)

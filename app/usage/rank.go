@@ -22,7 +22,7 @@ func Rank(accounts []NamedAccount, window Window, model string, now time.Time) [
 	var ranking []Ranked
 	for _, account := range accounts {
 		limits := account.limitsThatCount(window, model, now)
-		if len(limits) == 0 || !account.Status.CanWork() {
+		if len(limits) == 0 || !account.Status.CanWork() || account.OnlyElsewhere() {
 			continue
 		}
 		// Of equally full limits, the one that resets last keeps the account full the longest.

@@ -92,7 +92,7 @@ func (a NamedAccount) room(need Need, now time.Time) (Room, bool) {
 }
 
 func (a NamedAccount) available(now time.Time) bool {
-	return a.Status.CanWork() && !a.Paused(now) && !a.IsBlocked(now) && !a.Down(now)
+	return a.Status.CanWork() && !a.OnlyElsewhere() && !a.Paused(now) && !a.IsBlocked(now) && !a.Down(now)
 }
 
 // InTheWay lists the limits that leave the account without room: any at 90%, 5 hours
@@ -157,7 +157,7 @@ func (n Need) NextRoom(accounts []NamedAccount, now time.Time) (next NamedAccoun
 
 // roomAt is zero when no time can be given.
 func (a NamedAccount) roomAt(need Need, now time.Time) time.Time {
-	if !a.Status.CanWork() || a.BlockedOutright() {
+	if !a.Status.CanWork() || a.OnlyElsewhere() || a.BlockedOutright() {
 		return time.Time{}
 	}
 	at := a.PausedUntil

@@ -25,10 +25,13 @@ import (
 type Store struct {
 	dir     cache.Dir
 	catalog usage.Catalog
+	daysDir string
 }
 
 // New returns the store in Brimline's folder.
-func New(dir cache.Dir, builtIn usage.Catalog) Store { return Store{dir: dir, catalog: builtIn} }
+func New(dir cache.Dir, builtIn usage.Catalog) Store {
+	return Store{dir: dir, catalog: builtIn, daysDir: ledgerDir}
+}
 
 const (
 	ledgerDir      = "ledger"
@@ -45,11 +48,13 @@ type dayHeader struct {
 	Labels  []spend.Label `json:"labels"`
 }
 
-func dayFileName(day spend.Day) string { return filepath.Join(ledgerDir, day.String()+daySuffix) }
+func (s Store) dayFileName(day spend.Day) string {
+	return filepath.Join(s.daysDir, day.String()+daySuffix)
+}
 
 // Days lists the UTC days that the ledger holds, oldest first, and the damaged files that were set aside.
 func (s Store) Days() (days []spend.Day, setAside []string, err error) {
-	entries, err := os.ReadDir(s.dir.Path(ledgerDir))
+	entries, err := os.ReadDir(s.dir.Path(s.daysDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
@@ -58,7 +63,7 @@ func (s Store) Days() (days []spend.Day, setAside []string, err error) {
 		if day, err := spend.ParseDay(date); isDay && err == nil {
 			days = append(days, day)
 		} else if strings.HasSuffix(entry.Name(), damagedSuffix) {
-			setAside = append(setAside, s.dir.Path(ledgerDir, entry.Name()))
+			setAside = append(setAside, s.dir.Path(s.daysDir, entry.Name()))
 		}
 	}
 	return days, setAside, nil
@@ -69,30 +74,46 @@ func (s Store) DaysStamp() (uint64, error) {
 	days, _, err := s.Days()
 	var facts []byte
 	for _, day := range days {
-		// A restored file can keep its modification time, but not its change time.
-		var info unix.Stat_t
-		_ = unix.Stat(s.dir.Path(dayFileName(day)), &info)
-		facts = binary.AppendVarint(binary.AppendVarint(facts, info.Ctim.Nano()), info.Size)
+		facts = s.appendFileFacts(facts, day)
 	}
 	return spend.Hash(facts) | 1, err
 }
 
+// DayStamps is DaysStamp for each day from the given one on.
+func (s Store) DayStamps(from spend.Day) (map[spend.Day]uint64, error) {
+	days, _, err := s.Days()
+	stamps := map[spend.Day]uint64{}
+	for _, day := range days {
+		if day >= from {
+			stamps[day] = spend.Hash(s.appendFileFacts(nil, day))
+		}
+	}
+	return stamps, err
+}
+
+// A restored file can keep its modification time, but not its change time.
+func (s Store) appendFileFacts(facts []byte, day spend.Day) []byte {
+	var info unix.Stat_t
+	_ = unix.Stat(s.dir.Path(s.dayFileName(day)), &info)
+	return binary.AppendVarint(binary.AppendVarint(facts, info.Ctim.Nano()), info.Size)
+}
+
 // ReadDay visits the events of one UTC day. It fails with a *ledger.DamagedError if they cannot be trusted.
 func (s Store) ReadDay(day spend.Day, visit func(spend.Event)) error {
-	data, err := s.dir.ReadFile(dayFileName(day), maxDayFileSize)
+	data, err := s.dir.ReadFile(s.dayFileName(day), maxDayFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	damaged := &ledger.DamagedError{Path: s.dir.Path(dayFileName(day))}
+	damaged := &ledger.DamagedError{Path: s.dir.Path(s.dayFileName(day))}
 	body := data[:max(len(data)-crc32.Size, 0)]
 	line, records, _ := bytes.Cut(data, []byte("\n"))
 	var head dayHeader
 	err = json.Unmarshal(line, &head)
 	if head.Version > dayVersion {
-		return cache.Document[dayHeader]{Dir: s.dir, Name: dayFileName(day), Version: dayVersion}.Newer(head.Version)
+		return cache.Document[dayHeader]{Dir: s.dir, Name: s.dayFileName(day), Version: dayVersion}.Newer(head.Version)
 	}
 	if err != nil || head.Day != day.String() || len(records) < crc32.Size ||
 		binary.LittleEndian.Uint32(data[len(body):]) != crc32.ChecksumIEEE(body) {
@@ -111,15 +132,15 @@ func (s Store) SaveDay(day spend.Day, events spend.Packed) error {
 		return err
 	}
 	data = append(append(data, '\n'), events.Records...)
-	return s.dir.WriteFile(dayFileName(day), binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+	return s.dir.WriteFile(s.dayFileName(day), binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
 }
 
 // SetDayAside keeps a damaged day file under a name that nothing else has.
 func (s Store) SetDayAside(day spend.Day) error {
 	for n := 1; ; n++ {
-		name := s.dir.Path(ledgerDir, fmt.Sprintf("%s.%d%s", day, n, damagedSuffix))
+		name := s.dir.Path(s.daysDir, fmt.Sprintf("%s.%d%s", day, n, damagedSuffix))
 		if _, err := os.Lstat(name); err != nil {
-			return os.Rename(s.dir.Path(dayFileName(day)), name)
+			return os.Rename(s.dir.Path(s.dayFileName(day)), name)
 		}
 	}
 }

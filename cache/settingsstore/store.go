@@ -3,10 +3,13 @@ package settingsstore
 
 import (
 	"fmt"
+	"slices"
 
 	"brimline/app/config"
+	"brimline/app/sources"
 	"brimline/app/usage"
 	"brimline/cache"
+	"brimline/cache/sourcestore"
 )
 
 // Store reads and writes the settings.
@@ -27,7 +30,7 @@ func (s Store) Load() (config.Settings, error) {
 	if err != nil {
 		return config.Settings{}, err
 	}
-	settings, err := config.Parse(data, s.catalog)
+	settings, _, err := s.parse(data)
 	if err != nil {
 		return config.Settings{}, fmt.Errorf("%s: %w", s.dir.Path(File), err)
 	}
@@ -38,6 +41,24 @@ func (s Store) Load() (config.Settings, error) {
 	return settings, nil
 }
 
+// parse also knows the providers that the file's plug-ins have printed.
+func (s Store) parse(data []byte) (config.Settings, usage.Catalog, error) {
+	settings, err := config.Parse(data, s.catalog)
+	catalog := slices.Clip(s.catalog)
+	for _, state := range sourcestore.New(s.dir).States(settings) {
+		for _, account := range state.Accounts {
+			if _, unknown := catalog.Find(account.Provider); unknown != nil {
+				catalog = append(catalog, sources.PlugInInfo(account.Provider))
+			}
+		}
+	}
+	if len(catalog) > len(s.catalog) {
+		settings, err = config.Parse(data, catalog)
+		settings.PlugIns = catalog[len(s.catalog):].IDs()
+	}
+	return settings, catalog, err
+}
+
 // Change edits config.json as it is on disk now, so it undoes nobody
 // else's edit. A broken file, or an invalid change, is left unwritten.
 func (s Store) Change(changes ...config.Change) error {
@@ -46,7 +67,8 @@ func (s Store) Change(changes ...config.Change) error {
 		if err != nil {
 			return err
 		}
-		if data, err = config.Edit(data, s.catalog, changes...); err != nil {
+		_, catalog, _ := s.parse(data) // Edit reports any fault
+		if data, err = config.Edit(data, catalog, changes...); err != nil {
 			return fmt.Errorf("%s: %w", s.dir.Path(File), err)
 		}
 		return s.dir.WriteUserFile(File, data)

@@ -76,6 +76,8 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 
 	step("", "refresh")
 	t.Cleanup(func() { h.Run("guard", "disarm") })
+	h.Write("export.json", h.OK("export"))
+	step("", "sources add box cat export.json")
 	step("", "guard arm")
 	step(call, "hook claude")
 	step("", "guard checkpoint --done one --next two")

@@ -37,7 +37,7 @@ var importRules = []struct {
 	{why: "reports take no readings",
 		from: []string{"app/report"}, reaches: []string{"app/engine"}},
 	{why: "the file primitives know no format",
-		from: []string{"cache"}, except: []string{"cache/limitstore", "cache/guardstore", "cache/ledgerstore", "cache/settingsstore", "cache/sharestore"},
+		from: []string{"cache"}, except: []string{"cache/limitstore", "cache/guardstore", "cache/ledgerstore", "cache/settingsstore", "cache/sharestore", "cache/sourcestore"},
 		reaches: []string{"app/usage", "app/config"}},
 	{why: "the rules about limits are pure",
 		from: []string{"app/usage"}, reaches: []string{"app/host", "app/config", "app/spend"}},

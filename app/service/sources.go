@@ -1,0 +1,92 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/sources"
+	"brimline/app/text"
+	"brimline/app/usage"
+	"brimline/cache"
+)
+
+func (s *Service) sourceRunner() sources.Runner {
+	return sources.Runner{Host: s.Host, BuiltIn: s.Catalog, Store: s.Sources}
+}
+
+// AddSource runs the command, and saves it only if its output can be used.
+func (s *Service) AddSource(ctx context.Context, name string, command []string) (err error) {
+	if name = strings.ToLower(name); !config.IsName(name) {
+		return usage.InputError("a source's name has " + config.NameRule)
+	}
+	if strings.Contains(command[0], "/") {
+		if command[0], err = filepath.Abs(s.Host.Expand(command[0])); err != nil {
+			return err
+		}
+	}
+	if err := s.sourceRunner().Try(ctx, name, command); err != nil {
+		return fmt.Errorf("%s was not added: %w", name, err)
+	}
+	return s.changeSource(ctx, name, command)
+}
+
+// RemoveSource takes a source out of the settings, and its numbers out of every answer.
+func (s *Service) RemoveSource(ctx context.Context, name string) error {
+	settings, err := s.Settings.Load()
+	if name = strings.ToLower(name); err != nil {
+		return err
+	}
+	if _, known := settings.Sources[name]; !known {
+		return usage.InputError(fmt.Sprintf("no source is called %q; `brimline sources list` shows them", text.Name(name)))
+	}
+	return s.changeSource(ctx, name, nil)
+}
+
+func (s *Service) changeSource(ctx context.Context, name string, command []string) error {
+	if err := s.Settings.Change(config.SetSource(name, command)); err != nil {
+		return err
+	}
+	return s.Refresh(ctx)
+}
+
+// Export gives this machine's readings, and its requests since the cursor.
+func (s *Service) Export(ctx context.Context, cursor string) (sources.Document, error) {
+	settings, err := s.Settings.Load()
+	if err != nil {
+		return sources.Document{}, err
+	}
+	if err := s.readForExport(ctx, settings); err != nil {
+		return sources.Document{}, err
+	}
+	snapshot, err := s.Limits.Snapshot()
+	if err != nil {
+		return sources.Document{}, err
+	}
+	return sources.Export(usage.Accounts(settings.NameAccounts(s.Catalog, snapshot.Accounts)), s.Ledger, cursor, s.Host.Now())
+}
+
+// readForExport takes a reading if no other process does, but asks providers no more often than a daemon
+// would. It runs no source and waits for no writer, or two machines would wait for each other.
+func (s *Service) readForExport(ctx context.Context, settings config.Settings) error {
+	lock, err := s.Dir.Take(cache.RoleWriter)
+	if errors.Is(err, cache.ErrTaken) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	e := s.Engine()
+	// Half a minute less, so that a caller with the same interval never comes just too early.
+	e.Sync, e.MinInterval = nil, time.Duration((settings.RefreshMinutes-0.5)*float64(time.Minute))
+	return s.refreshWhileHolding(ctx, lock, e)
+}
+
+func (s *Service) guarded() bool {
+	arming, _ := s.Guard.Arming() // the guard reports a fault
+	return arming.Any(s.Host.Now())
+}

@@ -1,0 +1,99 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"brimline/app/config"
+	"brimline/app/provider"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// statusWords stand in for an account's own message, which an export leaves out because it can hold a path.
+var statusWords = map[usage.Status]string{
+	usage.StatusPending:       "has not been read yet",
+	usage.StatusExpired:       "is idle",
+	usage.StatusReconnect:     "must be signed in again",
+	usage.StatusSignedOut:     "is signed out",
+	usage.StatusUnavailable:   "could not be read",
+	usage.StatusFormatChanged: "could not be read",
+	usage.StatusNotReadable:   "has no limits that can be read",
+}
+
+// Join adds what the sources say of one provider to the accounts that are signed in here, in place, and returns the other accounts.
+// A source can raise a figure that was read here, and start the next window once this machine has no current figure.
+func Join(local []*usage.Account, providerID string, states []State, now time.Time) (imported []*usage.Account) {
+	for _, account := range local {
+		account.Sources = nil
+	}
+	for _, state := range states {
+		for _, theirs := range state.Accounts {
+			if theirs.Provider != providerID {
+				continue
+			}
+			all := slices.Concat(local, imported)
+			i := slices.IndexFunc(all, func(a *usage.Account) bool { return a.HasID(theirs.ID) })
+			if i < 0 {
+				i, all = len(all), append(all, &usage.Account{Identity: theirs.Identity})
+				imported = append(imported, all[i])
+			}
+			account := all[i]
+			for _, l := range theirs.Limits {
+				disputed := func(own usage.Limit) bool {
+					return own.Key() == l.Key() && own.Source != l.Source && own.Live(now) && !own.Stale(now) && !usage.SameWindow(own.ResetsAt, l.ResetsAt)
+				}
+				if !slices.ContainsFunc(account.Limits, disputed) {
+					*account = account.Merge(usage.Reading{Source: l.Source, At: l.ReadAt, Limits: []usage.Limit{l}}, now)
+				}
+			}
+			if account.Sources = append(account.Sources, state.Name); account.Imported() && account.Status != usage.StatusOK {
+				theirs.describe(account, state, now)
+			}
+		}
+	}
+	return imported
+}
+
+func (a Account) describe(account *usage.Account, state State, now time.Time) {
+	account.Folders, account.Wallet, account.Blocked, account.BlockedUntil = []usage.Folder{}, a.Wallet, a.Blocked, a.BlockedUntil
+	if len(account.Limits) == 0 && a.Wallet != nil {
+		account.VerifiedAt = state.ReadAt
+	}
+	switch account.Status, account.Message = a.Status, a.Message; {
+	case state.Problem != "":
+		account.Status, account.Message = usage.StatusUnavailable, state.Trouble(now)
+	case a.Status != usage.StatusOK:
+		account.Message = cmp.Or(a.Message, "On "+state.Name+", this account "+statusWords[a.Status]+".")
+	case state.Cursor != "":
+		account.Message = "Signed in only on " + state.Name + "."
+	}
+}
+
+// PlugInInfo describes a provider that only a source knows.
+func PlugInInfo(id string) usage.ProviderInfo {
+	return usage.ProviderInfo{
+		ID: id, Handle: id, Name: text.Capital(id), Tool: text.Capital(id), OnByDefault: true, PlugIn: true,
+		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
+	}
+}
+
+// plugIn is such a provider. It has no sign-in here.
+type plugIn string
+
+func (p plugIn) Info() usage.ProviderInfo                                 { return PlugInInfo(string(p)) }
+func (plugIn) Installed() bool                                            { return true }
+func (plugIn) SignIns(context.Context, config.Settings) []provider.SignIn { return nil }
+
+// WithPlugIns lists those providers after the built-in ones.
+func WithPlugIns(builtIn provider.List) provider.List {
+	return func(settings config.Settings) []provider.Provider {
+		all := slices.Clip(builtIn(settings))
+		for _, id := range settings.PlugIns {
+			all = append(all, plugIn(id))
+		}
+		return all
+	}
+}

@@ -1,0 +1,141 @@
+// Package sources brings in what other programs know: a plug-in's limits, and another
+// machine's readings and requests. Both print a Document. Nothing in one is trusted.
+package sources
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/config"
+	"brimline/app/spend"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const (
+	documentVersion = 1
+	maxAccounts     = 100
+	maxLimits       = 64
+	// clockTolerance is the drift that is allowed for in providers' own reset times.
+	clockTolerance = 2 * time.Minute
+)
+
+// Document is what a source prints. A plug-in needs only Accounts.
+type Document struct {
+	Version  int64     `json:"version"`
+	Now      time.Time `json:"now,omitzero"`
+	Accounts []Account `json:"accounts"`
+	// Requests are all that the source has from the time From, in Unix milliseconds, up to its Cursor.
+	Requests []Requests `json:"requests,omitempty"`
+	From     int64      `json:"from,omitempty"`
+	// Cursor is handed back at the next run, which comes at once if there is More.
+	Cursor string `json:"cursor,omitempty"`
+	More   bool   `json:"more,omitempty"`
+}
+
+// Account is the part of an account in usage.json that holds on any machine.
+type Account struct {
+	usage.Identity
+	Status       usage.Status  `json:"status,omitempty"`
+	Message      string        `json:"message,omitempty"`
+	Limits       []usage.Limit `json:"limits"`
+	Wallet       *usage.Wallet `json:"extra_usage,omitempty"`
+	Blocked      bool          `json:"blocked,omitempty"`
+	BlockedUntil time.Time     `json:"blocked_until,omitzero"`
+}
+
+// parse reads the output of the named source, and keeps of it only what is safe to store and show.
+func parse(output []byte, name string, builtIn usage.Catalog, now time.Time) (doc Document, err error) {
+	if output, err = text.Decode(output); err != nil {
+		return doc, err
+	}
+	if version := gjson.GetBytes(output, "version").Int(); version > documentVersion {
+		return doc, fmt.Errorf("it prints format %d, and this Brimline reads %d; upgrade Brimline here", version, documentVersion)
+	}
+	if err := json.Unmarshal(output, &doc); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return doc, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "its output"), wrong.Value)
+		}
+		return doc, fmt.Errorf("its output is not the JSON document of a source: %w", err)
+	}
+	switch {
+	case doc.Accounts == nil:
+		return doc, errors.New(`its output has no "accounts"`)
+	case len(doc.Accounts) > maxAccounts:
+		return doc, fmt.Errorf("it prints over %d accounts", maxAccounts)
+	case !doc.Now.IsZero() && usage.Age(doc.Now, now) > clockTolerance:
+		return doc, wrongClock(doc.Now, now)
+	case len(doc.Cursor) > 500 || regexp.MustCompile(`[^\w.-]`).MatchString(doc.Cursor): // ssh hands it to a shell
+		return doc, errors.New("its cursor is not one word of up to 500 letters, digits, dots and dashes")
+	}
+	for i := range doc.Accounts {
+		account := &doc.Accounts[i]
+		if err := account.clean(name, builtIn, now); err != nil {
+			return doc, err
+		}
+		if slices.ContainsFunc(doc.Accounts[:i], func(a Account) bool { return a.ID == account.ID }) {
+			return doc, fmt.Errorf(`two accounts of %s need an "id" each`, account.Provider)
+		}
+	}
+	return doc, nil
+}
+
+func wrongClock(theirs, now time.Time) error {
+	side := "ahead of"
+	if theirs.Before(now) {
+		side = "behind"
+	}
+	return fmt.Errorf("its clock is %s %s this machine's", text.Span(usage.Age(theirs, now).Round(time.Minute)), side)
+}
+
+func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) error {
+	if info, err := builtIn.Find(a.Provider); err == nil {
+		a.Provider = info.ID
+	}
+	if a.Provider = strings.ToLower(a.Provider); !config.IsName(a.Provider) || a.Provider == spend.OtherEndpoints.ID {
+		return fmt.Errorf("%q cannot name a provider, which takes %s", text.Name(a.Provider), config.NameRule)
+	}
+	a.Email, a.Organization, a.Plan = text.Name(a.Email), text.Name(a.Organization), text.Name(a.Plan)
+	if a.ID == "" && a.Email != "" {
+		a.ID = usage.IDByAddress(a.Provider, a.Email)
+	}
+	a.ID, a.Message = accountID(a.Provider, source, a.ID), text.Printable(a.Message, 300)
+	if a.Status = cmp.Or(a.Status, usage.StatusOK); statusWords[a.Status] == "" && a.Status != usage.StatusOK {
+		a.Status = usage.StatusUnavailable
+	}
+	if w := a.Wallet; w != nil && w.Currency != nil {
+		w.Currency = new(text.Printable(*w.Currency, 8))
+	}
+	if len(a.Limits) > maxLimits {
+		return fmt.Errorf("it prints over %d limits for one account", maxLimits)
+	}
+	for i := range a.Limits {
+		l := &a.Limits[i]
+		switch {
+		case l.Percent != nil && !usage.PlausiblePercent(*l.Percent):
+			return fmt.Errorf("%g cannot be a percentage used", *l.Percent)
+		case l.ReadAt.After(now.Add(clockTolerance)):
+			return wrongClock(l.ReadAt, now)
+		case l.ReadAt.IsZero() || l.ReadAt.After(now):
+			l.ReadAt = now.UTC()
+		}
+		l.Scope, l.Source = text.Name(l.Scope), usage.SourceImported
+	}
+	return nil
+}
+
+// accountID keeps an id of usage.json's form, which is the same on every machine. Any other holds only within its source.
+func accountID(provider, source, id string) string {
+	if (usage.Catalog{{ID: provider}}).IsAccountID(id) {
+		return id
+	}
+	return usage.AccountID(provider, source, id)
+}

@@ -1,0 +1,149 @@
+package sources
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"brimline/app/host"
+	"brimline/app/spend"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+const (
+	timeout   = 20 * time.Second
+	maxOutput = 16 << 20
+	// maxPages ends a sync with a source that always has more. The next goes on from there.
+	maxPages = 100
+)
+
+// State is what is kept of a source between its runs.
+type State struct {
+	Name string `json:"-"`
+	// ReadAt is the time of the last good run, and Problem why none has been good since.
+	ReadAt   time.Time `json:"read_at,omitzero"`
+	Problem  string    `json:"problem,omitempty"`
+	Accounts []Account `json:"accounts"`
+	// Cursor holds only while the source's day files have this Stamp.
+	Cursor string `json:"cursor,omitempty"`
+	Stamp  uint64 `json:"stamp,omitempty"`
+}
+
+// Days are the requests that one source has brought in, apart from this machine's own.
+type Days interface {
+	spend.DayReader
+	DaysStamp() (uint64, error)
+	SaveDay(spend.Day, spend.Packed) error
+}
+
+// Store is the sources' part of Brimline's folder.
+type Store interface {
+	State(name string) State
+	SaveState(State) error
+	Days(name string) Days
+}
+
+// Runner runs sources.
+type Runner struct {
+	Host    host.Host
+	BuiltIn usage.Catalog
+	Store   Store
+}
+
+// Sync runs a source and stores what it prints, or why that cannot be used. Only a failure to store is an error.
+// Requests are stored before their cursor, and storing one twice changes nothing, so it can be killed at any point.
+func (r Runner) Sync(ctx context.Context, name string, command []string) error {
+	state, days := r.Store.State(name), r.Store.Days(name)
+	if stamp, _ := days.DaysStamp(); stamp != state.Stamp {
+		state.Cursor, state.Stamp = "", stamp
+	}
+	for range maxPages {
+		doc, events, err := r.fetch(ctx, name, command, state.Cursor)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			state.Problem = text.Printable(err.Error(), 300)
+			return r.Store.SaveState(state)
+		}
+		for day, own := range events {
+			if err := storeDay(days, day, own, doc.From); err != nil {
+				return err
+			}
+		}
+		state = State{Name: name, ReadAt: r.Host.Now().UTC(), Accounts: doc.Accounts, Cursor: doc.Cursor}
+		if state.Stamp, err = days.DaysStamp(); err == nil {
+			err = r.Store.SaveState(state)
+		}
+		if err != nil || !doc.More {
+			return err
+		}
+	}
+	return nil
+}
+
+// Try runs a source once, and stores nothing.
+func (r Runner) Try(ctx context.Context, name string, command []string) error {
+	_, _, err := r.fetch(ctx, name, command, "")
+	return err
+}
+
+func (r Runner) fetch(ctx context.Context, name string, command []string, cursor string) (doc Document, events map[spend.Day][]spend.Event, err error) {
+	output, err := r.run(ctx, command, cursor)
+	if err != nil {
+		return doc, nil, err
+	}
+	now := r.Host.Now()
+	if doc, err = parse(output, name, r.BuiltIn, now); err != nil {
+		return doc, nil, err
+	}
+	if doc.More && doc.Cursor == cursor {
+		return doc, nil, errors.New("it sends the same requests again; the command must pass its standard input on, or end in `export`")
+	}
+	events, err = doc.events(name, now)
+	return doc, events, err
+}
+
+func (r Runner) run(ctx context.Context, command []string, cursor string) ([]byte, error) {
+	path, args := r.Host.Expand(command[0]), command[1:]
+	if !filepath.IsAbs(path) {
+		var found bool
+		if path, found = r.Host.FindProgram(path); !found {
+			return nil, fmt.Errorf("the program %q was not found", command[0])
+		}
+	}
+	// `docker exec` without -i drops standard input, and a forced ssh command drops arguments, so an export gets both.
+	if cursor != "" && strings.HasSuffix(" "+command[len(command)-1], " export") {
+		args = append(slices.Clone(args), "--cursor="+cursor)
+	}
+	output, err := r.Host.Run(ctx, host.Command{
+		Path: path, Args: args, Env: r.Host.ProgramEnv(), Dir: r.Host.Home, Stdin: []byte(cursor + "\n"), Timeout: timeout, MaxStdout: maxOutput,
+	})
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("it did not finish in %s", text.Span(timeout))
+	case errors.Is(err, host.ErrTooMuchOutput):
+		return nil, fmt.Errorf("it prints over %d MiB", maxOutput>>20)
+	case err == nil && output.ExitCode != 0:
+		lines := strings.Split(strings.TrimSpace(string(output.Stderr)), "\n")
+		return nil, errors.New(text.Join(": ", fmt.Sprintf("it ended with status %d", output.ExitCode), text.Printable(lines[len(lines)-1], 200)))
+	}
+	return output.Stdout, err
+}
+
+// Trouble says why the source's numbers are not current, or is "".
+func (s State) Trouble(now time.Time) string {
+	if s.Problem == "" {
+		return ""
+	}
+	trouble := text.Sentence("the source " + s.Name + " failed: " + s.Problem)
+	if s.ReadAt.IsZero() {
+		return trouble
+	}
+	return trouble + " Its numbers are from " + text.Clock(s.ReadAt, now) + "."
+}

@@ -1,0 +1,229 @@
+package sources
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"brimline/app/host"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+var start = time.Date(2027, 1, 2, 22, 0, 0, 0, time.UTC)
+
+// folder is one machine's day files and one source's state, in memory.
+type folder struct {
+	days  map[spend.Day]spend.Packed
+	state State
+	fails func() bool
+}
+
+func newFolder() *folder {
+	return &folder{days: map[spend.Day]spend.Packed{}, fails: func() bool { return false }}
+}
+
+var errKilled = errors.New("killed")
+
+func (f *folder) DayStamps(spend.Day) (map[spend.Day]uint64, error) {
+	stamps := map[spend.Day]uint64{}
+	for day, packed := range f.days {
+		stamps[day] = spend.Hash(packed.Records)
+	}
+	return stamps, nil
+}
+
+func (f *folder) DaysStamp() (sum uint64, _ error) {
+	for _, packed := range f.days {
+		sum += spend.Hash(packed.Records)
+	}
+	return sum, nil
+}
+
+func (f *folder) ReadDay(day spend.Day, visit func(spend.Event)) error {
+	return f.days[day].Each(day, visit)
+}
+
+func (f *folder) SaveDay(day spend.Day, packed spend.Packed) error {
+	if f.fails() {
+		return errKilled
+	}
+	f.days[day] = packed
+	return nil
+}
+
+func (f *folder) SaveState(state State) error {
+	if f.fails() {
+		return errKilled
+	}
+	f.state = state
+	return nil
+}
+
+func (f *folder) State(name string) State { f.state.Name = name; return f.state }
+func (f *folder) Days(string) Days        { return f }
+
+func (f *folder) change(at time.Time, change func(*spend.DayFile)) {
+	var file spend.DayFile
+	day := spend.UTCDay(at.UnixMilli())
+	_ = f.ReadDay(day, func(e spend.Event) { file.Add(e) })
+	change(&file)
+	f.days[day] = file.Pack()
+}
+
+func (f *folder) log(key uint64, at time.Time, session string, output int64) {
+	f.change(at, func(file *spend.DayFile) {
+		file.Add(spend.Event{Key: key, At: at.UnixMilli(), Label: &spend.Label{Source: "claude", Session: session}, Tokens: spend.Tokens{Output: output}})
+	})
+}
+
+func (f *folder) outputs() map[uint64]int64 {
+	outputs := map[uint64]int64{}
+	for day := range f.days {
+		_ = f.ReadDay(day, func(e spend.Event) { outputs[e.Key] += e.Output })
+	}
+	return outputs
+}
+
+// link has one folder import another.
+type link struct {
+	here, there *folder
+	now         time.Time
+	sent        int // requests
+}
+
+func (l *link) sync() error {
+	run := func(_ context.Context, c host.Command) (host.Output, error) {
+		doc, err := Export(nil, l.there, strings.TrimSpace(string(c.Stdin)), l.now)
+		for _, group := range doc.Requests {
+			l.sent += len(group.Rows)
+		}
+		printed, _ := json.Marshal(doc)
+		return host.Output{Stdout: printed}, err
+	}
+	return Runner{Host: host.Host{Run: run, Now: func() time.Time { return l.now }}, Store: l.here}.Sync(context.Background(), "box", []string{"/export"})
+}
+
+func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
+	for seed := range uint64(15) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		l := &link{here: newFolder(), there: newFolder(), now: start}
+		times := map[uint64]time.Time{}
+		for key := uint64(1); key < 60; key++ {
+			l.now = l.now.Add([]time.Duration{time.Second, time.Minute, time.Hour, 26 * time.Hour}[random.IntN(4)])
+			late := []time.Duration{time.Millisecond, time.Minute, 5 * time.Hour, 100 * 24 * time.Hour}[random.IntN(4)]
+			times[key] = l.now.Add(-late)
+			if old := 1 + random.Uint64N(key); random.IntN(3) == 0 && old < key { // an earlier request is recounted under this key
+				times[key] = times[old]
+				l.there.change(times[old], func(file *spend.DayFile) { file.Discard(old) })
+			} else if old < key { // or it grows
+				l.there.log(old, times[old], "s", int64(key))
+			}
+			l.there.log(key, times[key], "s", 1)
+
+			killed := random.IntN(3) == 0
+			l.here.fails = func() bool { return killed && random.IntN(2) == 0 }
+			if err := l.sync(); killed {
+				continue
+			} else if diff := cmp.Diff(l.there.outputs(), l.here.outputs()); diff != "" || err != nil {
+				t.Fatalf("seed %d, step %d: %v %s\n%s", seed, key, err, l.here.state.Problem, diff)
+			}
+			l.sent, l.now = 0, l.now.Add(5*time.Minute)
+			if _ = l.sync(); l.sent != 0 {
+				t.Fatalf("seed %d, step %d: %d requests were sent with nothing new", seed, key, l.sent)
+			}
+		}
+	}
+}
+
+func TestABusyDayIsNotSentAgain(t *testing.T) {
+	l := &link{here: newFolder(), there: newFolder(), now: start}
+	for i := range 600 {
+		l.there.log(uint64(i), start.Add(-time.Duration(i+1)*time.Minute), "s", 1)
+	}
+	_ = l.sync()
+	l.there.log(0, start.Add(-time.Minute), "s", 50)
+	l.there.log(1000, start.Add(time.Second), "s", 1)
+	l.sent, l.now = 0, start.Add(time.Minute)
+	if _ = l.sync(); l.sent > 3 || !maps.Equal(l.here.outputs(), l.there.outputs()) {
+		t.Errorf("sent %d requests for one that grew and one that is new", l.sent)
+	}
+}
+
+func TestARebuiltMachineLosesNoHistory(t *testing.T) {
+	l := &link{here: newFolder(), there: newFolder(), now: start}
+	l.there.log(1, start.Add(-time.Minute), "old", 10)
+	_ = l.sync()
+	l.there, l.now = newFolder(), start.Add(time.Minute)
+	l.there.log(2, start, "new", 20)
+	if _ = l.sync(); !maps.Equal(l.here.outputs(), map[uint64]int64{1: 10, 2: 20}) {
+		t.Errorf("got %v", l.here.outputs())
+	}
+}
+
+func TestASourceThatHangsKeepsItsNumbers(t *testing.T) {
+	here := newFolder()
+	here.state = State{ReadAt: start, Accounts: []Account{{Identity: usage.Identity{Provider: "acme"}}}}
+	hurried := func(ctx context.Context, c host.Command) (host.Output, error) {
+		c.Timeout /= 400
+		return host.Exec(ctx, c)
+	}
+	err := Runner{Host: host.Host{Run: hurried}, Store: here}.Sync(t.Context(), "box", []string{"/bin/sleep", "1000"})
+	const want = "The source box failed: it did not finish in 20s. Its numbers are from 22:00."
+	if got := here.state.Trouble(start); got != want || len(here.state.Accounts) != 1 || err != nil {
+		t.Errorf("got %q, %d accounts, %v", got, len(here.state.Accounts), err)
+	}
+}
+
+func TestASourceCannotLowerAFigureReadHere(t *testing.T) {
+	limit := func(percent float64, resetsIn, readAgo time.Duration, source usage.Source) []usage.Limit {
+		return []usage.Limit{{Seconds: usage.FiveHours, Percent: &percent, ResetsAt: start.Add(resetsIn), ReadAt: start.Add(-readAgo), Source: source}}
+	}
+	for _, c := range []struct {
+		name         string
+		ours, theirs []usage.Limit
+		want         float64
+	}{
+		{"higher", limit(50, time.Hour, time.Minute, usage.SourceEndpoint), limit(60, time.Hour, 0, usage.SourceImported), 60},
+		{"lower", limit(95, time.Hour, time.Minute, usage.SourceEndpoint), limit(5, time.Hour, 0, usage.SourceImported), 95},
+		{"a later reset", limit(95, time.Hour, time.Minute, usage.SourceEndpoint), limit(5, 4*time.Hour, 0, usage.SourceImported), 95},
+		{"the next window", limit(95, -time.Minute, time.Hour, usage.SourceEndpoint), limit(5, 4*time.Hour, 0, usage.SourceImported), 5},
+	} {
+		id := usage.Identity{ID: "claude:0123456789ab", Provider: "claude"}
+		account := &usage.Account{Identity: id, Folders: []usage.Folder{{Path: "~/.claude"}}, Limits: c.ours}
+		others := Join([]*usage.Account{account}, "claude", []State{{Name: "box", Accounts: []Account{{Identity: id, Limits: c.theirs}}}}, start)
+		if got := *account.Limits[0].Percent; got != c.want || others != nil || !slices.Equal(account.Sources, []string{"box"}) {
+			t.Errorf("%s: %g%%, want %g%%; other accounts: %v", c.name, got, c.want, others)
+		}
+	}
+}
+
+func FuzzDocument(f *testing.F) {
+	f.Add([]byte(`{"accounts":[{"provider":"acme","plan":"P","limits":[{"window_seconds":18000,"percent":42}]}],` +
+		`"requests":[{"source":"claude","rows":[[1,1798000000000,1,2,3,4,5,0,0,0]]}],"cursor":"a-1"}`))
+	f.Fuzz(func(t *testing.T, output []byte) {
+		doc, err := parse(output, "box", nil, start)
+		if err != nil {
+			return
+		}
+		days, _ := doc.events("box", start)
+		for day, events := range days {
+			if err := storeDay(newFolder(), day, events, doc.From); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, a := range doc.Accounts {
+			if strings.ContainsAny(a.Provider+a.ID+a.Plan+a.Email+a.Message+doc.Cursor, "\x1b\n\r\x00") {
+				t.Errorf("control characters in %+v", a)
+			}
+		}
+	})
+}
