@@ -95,20 +95,24 @@ type Tracker struct {
 	believed usage.Limit
 	// doubtedAt is the time of a reading that is out of line, until another follows.
 	doubtedAt time.Time
+	// farFromFull is set while the cost is learned, and even the worst case leaves room.
+	farFromFull bool
 }
 
 // Believed is the reading to go by.
 func (t *Tracker) Believed() usage.Limit { return t.believed }
 
 // Read takes the limit's latest reading. Providers now and then drop a window, or
-// report it empty, so before the known reset it takes two such readings in a row.
-func (t *Tracker) Read(next usage.Limit) {
+// report it empty or full, so before the known reset it takes two such readings in a row.
+// A full one is believed at once if use past the limit is billable, or if the logs do not contradict it.
+func (t *Tracker) Read(next usage.Limit, billable bool) {
 	known := t.believed
 	running := known.Live(next.ReadAt) && *known.Percent > 0
 	fell := running && (next.Percent == nil || *next.Percent < *known.Percent-roundingPoints)
 	moved := running && !known.ResetsAt.IsZero() && !next.ResetsAt.IsZero() && !usage.SameWindow(known.ResetsAt, next.ResetsAt)
-	if (fell || moved) && (t.doubtedAt.IsZero() || t.doubtedAt.Equal(next.ReadAt)) {
-		if t.doubtedAt = next.ReadAt; !fell {
+	leapt := running && t.farFromFull && !billable && next.Source.Official() && !fell && *next.Percent >= usage.SpentPercent
+	if (fell || moved || leapt) && (t.doubtedAt.IsZero() || t.doubtedAt.Equal(next.ReadAt)) {
+		if t.doubtedAt = next.ReadAt; !fell && !leapt {
 			t.believed.Percent = next.Percent
 		}
 		return
@@ -162,5 +166,6 @@ func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
 	underWay := max(flow*took.Seconds(), roundDoubt*replying+newcomerDoubt*(round-replying))
 	// Until the cost is learned, what is typical for the plan stands in, but only here.
 	e.Braking = (underWay+flow*reactionTime.Seconds())*cmp.Or(cost.PerUSD, cost.Typical) + e.unlogged*(took+reactionTime).Seconds()
+	t.farFromFull = cost.PerUSD > 0 && e.WorstCase(now) < 100
 	return e
 }

@@ -192,3 +192,19 @@ func TestNoPauseOutlastsAWindowWhateverHappens(t *testing.T) {
 		})
 	})
 }
+
+func TestAFullReadingThatTheLogsContradictNeedsASecond(t *testing.T) {
+	n := newNight(t)
+	reset := n.learn(30)
+	n.read(ada, fiveHour(100, reset))
+	n.want(ada, guard.PhaseNormal)
+	n.pass(30 * time.Second)
+	n.read(ada, fiveHour(100, reset))
+	n.want(ada, guard.PhaseCooldown)
+
+	billable := newNight(t)
+	reset = billable.learn(30)
+	billable.account(ada).Wallet = &usage.Wallet{Enabled: true}
+	billable.read(ada, fiveHour(100, reset))
+	billable.want(ada, guard.PhaseCooldown)
+}

@@ -115,7 +115,7 @@ func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (vie
 		limit = forecast.Trusted(limit, now)
 		tracker := cmp.Or(j.limits[key], new(forecast.Tracker))
 		kept[key] = tracker
-		tracker.Read(limit)
+		tracker.Read(limit, account.Wallet != nil && account.Wallet.Enabled)
 		estimate := tracker.Look(j.use.Meter(limit), j.agents, now)
 		views = append(views, limitView{limit, estimate, account.Status != usage.StatusOK || account.RetryAt.After(now)})
 	}
