@@ -201,10 +201,14 @@ func TestAFullReadingThatTheLogsContradictNeedsASecond(t *testing.T) {
 	n.pass(30 * time.Second)
 	n.read(ada, fiveHour(100, reset))
 	n.want(ada, guard.PhaseCooldown)
+}
 
-	billable := newNight(t)
-	reset = billable.learn(30)
-	billable.account(ada).Wallet = &usage.Wallet{Enabled: true}
-	billable.read(ada, fiveHour(100, reset))
-	billable.want(ada, guard.PhaseCooldown)
+func TestAFullReadingIsBelievedAtOnceWhenUseIsBillable(t *testing.T) {
+	n := newNight(t)
+	reset := n.learn(30)
+	n.pass(time.Second)
+	full := usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: []usage.Limit{fiveHour(100, reset)}, Wallet: &usage.Wallet{Enabled: true}}
+	n.account(ada).Account = n.account(ada).Merge(full, n.now)
+	n.output()
+	n.want(ada, guard.PhaseCooldown)
 }
