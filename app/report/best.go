@@ -114,7 +114,11 @@ func (v View) bestWords(r usage.Ranked) string {
 	if r.Headroom == 0 {
 		claim = "comes first, but has no room"
 	}
-	words := fmt.Sprintf("%s (%s) %s: %s.", r.Name, text.Join(" in ", r.Email, r.WorkingFolder().Path), claim, BindingWords(r, v.Now))
+	name := r.Name
+	if where := text.Join(" in ", r.Email, r.WorkingFolder().Path); where != "" {
+		name += " (" + where + ")"
+	}
+	words := fmt.Sprintf("%s %s: %s.", name, claim, BindingWords(r, v.Now))
 	if j := r.Judge(v.Now); j.Cause == usage.CausePaused || (j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
 		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
 	}

@@ -101,6 +101,7 @@ echo '{"tier":"Gold","used":84,"allowed":200,"reset":%q}'`, harness.Used(0, time
 	harness.Contains(t, h.OK("sources", "add", "mine", "bin/acme-usage"), "Read just now: acme")
 	harness.Contains(t, h.OK("lane", "acme"), "Gold", "42%")
 	harness.Contains(t, h.OK("room"), "Acme")
+	harness.Contains(t, h.OK("best", "--provider", "acme"), "Acme has the most room")
 	harness.Contains(t, h.OK("status", "--live"), "Acme", "42%")
 	h.OK("config", "set", "accounts.acme.label", "Side")
 	harness.Contains(t, h.OK("status"), "Acme (Side)")
