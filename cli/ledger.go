@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,13 +86,19 @@ func activityCommand(a *App) *cobra.Command {
 func (s *screen) activity(answer report.Activity) {
 	s.linef("%s", s.paint(toneStrong, answer.Headline()))
 	if len(answer.Sessions) > 0 {
-		rows := [][]string{s.heading("", "Project", "Model", "Active", "Tokens", "Value", "Burn", "Limit")}
+		rows := [][]string{s.heading("", "Project", "Model", "Idle", "Tokens", "Value", "Burn", "Limit")}
 		for _, session := range answer.Sessions {
-			rows = append(rows, []string{session.ToolName, session.Place(), session.ModelName(), session.Idle(answer.GeneratedAt),
+			rows = append(rows, []string{session.ToolName, session.Place(), session.ModelName(), text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
 				text.Compact(session.Tokens), session.Value(), session.Burn(), session.Share()})
 		}
+		alignRight(rows, 3, 7)
+		if s.terminal && !s.fits(alignLeads(rows)[0]+"100% of week") {
+			for i := range rows {
+				rows[i] = slices.Delete(rows[i], 4, 5) // the value says more than the tokens
+			}
+		}
 		s.linef("")
-		s.table(alignRight(rows, 3, 7))
+		s.table(rows)
 		s.linef("\n%s", s.paint(toneQuiet, answer.Footer()))
 	}
 	s.caveats(answer.Caveats(answer.ReadingAgeSeconds))

@@ -51,12 +51,6 @@ func (r reportedScans) Scan(ctx context.Context, accounts []usage.Account, setti
 	return update, err
 }
 
-// SessionUse is what an account's sessions with those ids, and their subagents, have used of its
-// shortest limit, in the window that was running at since and in later ones.
-func (s *Service) SessionUse(account usage.Account, since time.Time, sessions ...string) (share.Use, error) {
-	return share.SessionUse(s.Shares, account, since, s.Host.Now(), sessions...)
-}
-
 // whereItWent is a sentence for a notice about a limit that is running out, or "".
 func (s *Service) whereItWent(v report.View, notice observer.Notice) string {
 	account, found := usage.WithID(v.All, notice.Account)

@@ -39,7 +39,4 @@ func TestSharesReachANotificationAndABudget(t *testing.T) {
 	if want := "It resets in 4h. 5h: shop 60%, docs 20%, elsewhere 12%."; shown != want {
 		t.Errorf("got %q, want %q", shown, want)
 	}
-	if use, err := s.SessionUse(account, now, "a"); err != nil || use.Points != 63 || !use.Known {
-		t.Errorf("the session used %+v, %v", use, err)
-	}
 }

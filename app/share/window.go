@@ -191,28 +191,3 @@ func Limits(account usage.Account) []usage.Limit {
 	})
 	return limits
 }
-
-// Use is what some sessions, with their subagents, used of an account's shortest limit.
-type Use struct {
-	Limit usage.Limit
-	// Amount includes the estimate of what was logged after the last reading.
-	Amount
-	// Known is false while some of that cannot be estimated, so that Points is too low.
-	Known bool
-}
-
-// SessionUse adds up the windows from the one that was running at since. While Brimline
-// takes readings, it follows a reply within about 5 seconds.
-func SessionUse(store Reader, account usage.Account, since, now time.Time, sessions ...string) (Use, error) {
-	use := Use{Limit: Limits(account)[0], Known: true}
-	windows, err := Between(store, account.ID, since, now, use.Limit)
-	for _, w := range windows {
-		for _, row := range w.Rows {
-			if row.Session != "" && slices.Contains(sessions, row.Session) {
-				use.Add(Amount{Points: row.Points + row.Unread, USD: row.USD})
-				use.Known = use.Known && (w.Rated || row.Last <= w.ReadAt.UnixMilli())
-			}
-		}
-	}
-	return use, err
-}
