@@ -98,6 +98,7 @@ func (v View) addPick(b *Best, model string) {
 		return
 	}
 	b.NoRoom = v.noRoom()
+	b.summary += " " + b.NoRoom
 	for _, r := range usage.Rank(v.Visible, usage.WindowAny, model, v.Now) {
 		stopped := func(a usage.NamedAccount) bool { return a.Judge(v.Now).Verdict == usage.VerdictStop }
 		if !r.Paused(v.Now) && (b.ToSelect == nil || (stopped(*b.ToSelect) && !stopped(r.NamedAccount))) {

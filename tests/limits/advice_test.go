@@ -78,7 +78,7 @@ func TestRoomForAModelLeavesOutPlansThatLackIt(t *testing.T) {
 }
 
 func TestUseBehindTheClockIsNoWarning(t *testing.T) {
-	h := withClaude(t, harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(61, 2*time.Hour+30*time.Second)))
+	h := withClaude(t, harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(61, 2*time.Hour+10*time.Minute)))
 	expectVerdict(h, t, "GO", "39% expires in 2h")
 	harness.Contains(t, h.OK("room"), "39% expires in 2h")
 }
