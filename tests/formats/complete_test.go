@@ -18,7 +18,7 @@ import (
 )
 
 // Files that mean nothing once their process has ended need no fixture.
-var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*"}
+var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*", "guard/running/*"}
 
 // notDriven are written by the user, only by a release build, or only after minutes of work or with a wallet.
 var notDriven = []string{"prices.json", "release.json", "costs.json", "wallets/*.json"}
@@ -78,6 +78,8 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	t.Cleanup(func() { h.Run("guard", "disarm") })
 	h.Write("export.json", h.OK("export"))
 	step("", "sources add box cat export.json")
+	h.Exec("#!/bin/sh\n"+harness.Executable(t)+" hook claude\n", "/bin/sh", "-c", "cat >claude && chmod 700 claude")
+	step(call, "run --need 1 --budget 3 -- "+h.Path("claude"))
 	step("", "guard arm")
 	step(call, "hook claude")
 	step("", "guard checkpoint --done one --next two")
