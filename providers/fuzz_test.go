@@ -76,3 +76,19 @@ func FuzzAgy(f *testing.F) {
 		harness.Must(t, storable(reading, m.now))
 	})
 }
+
+func FuzzCursorEvents(f *testing.F) {
+	f.Add(newMachine(f, "cursor", november).sample("usage-events.json"))
+	f.Fuzz(func(t *testing.T, body string) {
+		h := newCursorHistory(t)
+		h.serve(cursorEvents, body)
+		if pages, _ := h.scan(0); pages > 4 {
+			t.Errorf("%d pages were asked for", pages)
+		}
+		for _, e := range h.events {
+			if min(e.Input, e.CacheRead, e.CacheWrite, e.Output, e.Ticks, e.Sum()) < 0 {
+				t.Errorf("negative use: %+v", e)
+			}
+		}
+	})
+}

@@ -132,6 +132,7 @@ func TestEditRefusesAnInvalidValue(t *testing.T) {
 
 func FuzzSettings(f *testing.F) {
 	f.Add([]byte(typed), "work")
+	f.Add([]byte(`{"sources":{"box":{"command":["ssh","box"]}},"pinned":["claude"],"status_pages":true,"accounts":{"claude:a":{"keep":50,"keep_week":30}}}`), "")
 	f.Add([]byte("\ufeff{\"accounts\":null,} // end"), `"<script>$(x)`)
 	f.Fuzz(func(t *testing.T, file []byte, label string) {
 		before, err := config.Parse(file, catalog)

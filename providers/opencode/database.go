@@ -103,7 +103,7 @@ func count(call gjson.Result, out *logs.Output) (running, ok bool) {
 	ok = true
 	tokens := func(name string) int64 {
 		n := call.Get("tokens." + name)
-		ok = ok && !field.Garbled(n) && n.Int() >= 0
+		ok = ok && !field.Garbled(n) && n.Float() >= 0 && n.Float() < 1<<40 // so that no sum overflows
 		return n.Int()
 	}
 	began, ended := call.Get("time.created").Int(), call.Get("time.completed").Int()
