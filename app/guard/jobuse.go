@@ -106,7 +106,8 @@ func (o *Observer) countJobs(arming Arming, in observer.Input) (uses map[string]
 func (l *jobLog) count(job Job, account usage.NamedAccount, learned *forecast.Account, in observer.Input) JobUse {
 	for _, reply := range in.Replies {
 		_, own := job.Sessions[SessionKey(reply.Session)]
-		if own && reply.Account == account.ID && reply.Weight > 0 && !reply.At.Before(job.Started) && (job.Ended.IsZero() || !reply.At.After(job.Ended)) {
+		started := !reply.At.Before(job.Started) || in.Now.Before(job.Started) // the clock may have been set back
+		if own && reply.Account == account.ID && reply.Weight > 0 && started && (job.Ended.IsZero() || !reply.At.After(job.Ended)) {
 			l.replies.Add(reply.At, reply.Weight*learned.Costs().Factors.Of(reply.Model), reply.Took)
 		}
 	}

@@ -1,14 +1,17 @@
 package share
 
 import (
-	"slices"
 	"time"
 
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
 
-const chargeSlot = 15 * time.Minute
+const (
+	chargeSlot = 15 * time.Minute
+	// maxCharges covers the whole history. A bound by age would let a wrong clock delete what nothing can rebuild.
+	maxCharges = int(usage.HistoryDays * day / chargeSlot)
+)
 
 // Wallet records what was charged beyond an account's plan. Providers give only the month's total, so it starts at the first reading.
 type Wallet struct {
@@ -52,7 +55,7 @@ func (w *Wallet) record(used float64, at time.Time) {
 		}
 		return
 	}
-	w.Charges = slices.DeleteFunc(w.Charges, func(c Charge) bool { return at.Sub(c.At) > usage.HistoryDays*day })
+	w.Charges = w.Charges[max(len(w.Charges)-maxCharges+1, 0):]
 	if n := len(w.Charges); n == 0 || !w.Charges[n-1].At.Equal(at) {
 		w.Charges = append(w.Charges, Charge{At: at})
 	}

@@ -32,7 +32,7 @@ func newSettledUser(t *testing.T) *user {
 	u := newUser(harness.NewHome(t))
 	u.Configure(`{"refresh_minutes": 10}`)
 	u.Write(u.Data("prices.json"), `{"version":1,"models":{}}`)
-	for _, name := range []string{"prices-fetched.json", "page.json", "release.json", "connections.json"} {
+	for _, name := range []string{"prices-fetched.json", "page.json", "release.json", "connections.json", "costs.json"} {
 		u.Write(u.Data(name), `{"version":1}`)
 	}
 	u.pause()
@@ -59,6 +59,13 @@ func (u *user) expectRightOrRefused(name string) {
 	}
 }
 
+func harms(good string) map[string]string {
+	return map[string]string{
+		"empty": "", "cut short": good[:len(good)/2], "garbage": "\x00\xff<html>\n" + good,
+		"newer": strings.Replace(good, `"version":1`, `"version":2`, 1),
+	}
+}
+
 func TestEachStoredFileCanBeDamagedOrNewer(t *testing.T) {
 	t.Parallel()
 	settled := newSettledUser(t)
@@ -68,10 +75,7 @@ func TestEachStoredFileCanBeDamagedOrNewer(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for harm, bad := range map[string]string{
-				"empty": "", "cut short": good[:len(good)/2], "garbage": "\x00\xff<html>\n" + good,
-				"newer": strings.Replace(good, `"version":1`, `"version":2`, 1),
-			} {
+			for harm, bad := range harms(good) {
 				if bad != good {
 					t.Run(harm, func(t *testing.T) { settled.copyFor(t).suffer(name, bad, harm == "newer") })
 				}
