@@ -111,6 +111,15 @@ func (a *Agent) Line(prompt string) []string {
 	return slices.Concat([]string{a.client.Program()}, a.client.prompt(prompt, a.flags))
 }
 
+// InteractiveLine starts Claude Code or Codex in a terminal.
+func (a *Agent) InteractiveLine() []string {
+	flags := a.flags
+	if i := slices.Index(flags, "--output-format"); i >= 0 {
+		flags = slices.Delete(slices.Clone(flags), i, i+2)
+	}
+	return slices.Concat([]string{a.client.Program()}, flags)
+}
+
 // Run is Start that waits for the agent to succeed, and returns what it printed.
 func (a *Agent) Run(prompt string, flags ...string) string {
 	t := a.Home.T

@@ -1,0 +1,106 @@
+package run_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/app/shell"
+	"brimline/tests/agentcli"
+	"brimline/tests/harness"
+)
+
+// terminal is an interactive shell in a tmux of its own.
+type terminal struct {
+	home *harness.Home
+	tmux string
+}
+
+func newTerminal(home *harness.Home, dir string) terminal {
+	term := terminal{home.With("PS1=ready> ", "LANG=C.UTF-8"), harness.Tool(home.T, "tmux")}
+	term.do("new-session", "-d", "-x", "200", "-y", "60", "-c", dir, "env 'PS1=ready> ' bash --norc --noprofile")
+	home.T.Cleanup(func() {
+		if home.T.Failed() {
+			home.T.Log(term.screen())
+		}
+		term.do("kill-server")
+	})
+	return term
+}
+
+func (t terminal) do(args ...string) string {
+	return t.home.Exec("", t.tmux, append([]string{"-S", "tmux.socket"}, args...)...).Stdout
+}
+
+func (t terminal) screen() string { return t.do("capture-pane", "-p", "-J") }
+
+func (t terminal) enter(line string) {
+	t.do("send-keys", "-l", line)
+	time.Sleep(300 * time.Millisecond) // agents take keys that come at once for a paste
+	t.do("send-keys", "Enter")
+}
+
+func (t terminal) await(text string) {
+	t.home.T.Helper()
+	harness.Eventually(t.home.T, text, func() bool { return strings.Contains(t.screen(), text) })
+}
+
+func TestCtrlCArrivesOnceAndEndsALoop(t *testing.T) {
+	t.Parallel()
+	home, _ := newHome(t, 0, 0)
+	home = withStandIn(home)
+	home.Write("counts", `n=0; trap 'n=$((n+1))' INT; echo waiting; while [ $n = 0 ]; do sleep 0.1; done; sleep 0.5; echo "got $n."`)
+	term, run := newTerminal(home, home.Dir), harness.Executable(t)+" run claude "
+	term.enter(run + "'. ./counts'")
+	term.await("waiting")
+	term.do("send-keys", "C-z")
+	term.await("Stopped")
+	term.enter("fg")
+	time.Sleep(300 * time.Millisecond)
+	term.do("send-keys", "C-c")
+	term.await("brimline: ran on")
+	harness.Contains(t, term.screen(), "got 1.")
+
+	term.enter(`clear; for i in 1 2; do ` + run + `"echo job $i.; exec sleep 60"; done`)
+	term.await("job 1.")
+	term.do("send-keys", "C-c")
+	term.await("brimline: ran on")
+	term.enter(`echo "code $?."`)
+	term.await("code 130.")
+	harness.Lacks(t, term.screen(), "job 2.")
+}
+
+func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
+	eachAgent(t, 10, 95, func(client agentcli.Client, p *plans) agentcli.Script {
+		return p.charging(0.1, 0, agentcli.Steps(client.Shell("true")))
+	}, func(t *testing.T, agent *agentcli.Agent, _ *plans) {
+		home, line := agent.Home, agent.InteractiveLine()
+		home.Write(".claude.json", strings.Replace(home.Read(".claude.json"), "{",
+			fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`, agent.Dir), 1))
+		if line[0] == "codex" {
+			home.Write(".codex/config.toml", home.Read(".codex/config.toml")+fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", agent.Dir))
+		}
+		term := newTerminal(home, agent.Dir)
+		term.enter(shell.Line(append([]string{harness.Executable(t), "run", "--"}, append(line, "--", "go")...)...))
+		term.await(agentcli.Finished)
+
+		term.do("send-keys", "C-z")
+		term.await("Stopped")
+		term.enter("clear; fg")
+		term.await(agentcli.Finished)
+		asked := len(agent.Requests())
+		term.enter("typed again")
+		harness.Eventually(t, "the typed prompt", func() bool {
+			return len(agent.Requests()) > asked && strings.Contains(fmt.Sprint(agent.Requests()[asked:]), "typed again")
+		})
+
+		harness.Eventually(t, "Ctrl-C to end the session", func() bool {
+			term.do("send-keys", "C-c")
+			time.Sleep(300 * time.Millisecond)
+			return strings.Contains(home.OK("report"), "Runs")
+		})
+		term.await(" and used ")
+		harness.Contains(t, home.OK("report"), "1 finished")
+	})
+}
