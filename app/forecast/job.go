@@ -24,6 +24,8 @@ type JobCost struct {
 	Points, Weight float64
 	// Ahead is the points that would still follow if that work were stopped now.
 	Ahead float64
+	// Burn is in points per second.
+	Burn float64
 	// Rated is false while the plan's typical cost stands in.
 	Rated bool
 }
@@ -51,6 +53,7 @@ func (m *Meter) CostOf(own *ReplyLog, latest usage.Limit, now time.Time) JobCost
 	// The requests under way are finished, and the count moves in steps: of a scan, or of a reply.
 	step := max(flow*scanLag.Seconds(), own.meanWeight(requestMemory, now))
 	job.Ahead = (flow*own.RequestTime(now).Seconds() + step/2) * perWeight
+	job.Burn = flow * perWeight
 	return job
 }
 

@@ -115,10 +115,13 @@ func (a Arming) runSessions() (sessions []Session) {
 	return sessions
 }
 
-func (a Arming) budgetOn(account usage.Account) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(a.Jobs)), func(j Job) bool {
-		return j.Budget > 0 && j.working() && j.In(account.Provider, account.Folders)
-	})
+// ShownToHold reports that hooks have called for all that a caller's answer is about: its own run or, from
+// a terminal, the runs that alone guard the account. Such hooks need not be installed.
+func (a Arming) ShownToHold(session, provider string, folders []usage.Folder, now time.Time) bool {
+	rest := a
+	rest.Jobs = maps.Clone(a.Jobs)
+	maps.DeleteFunc(rest.Jobs, func(_ string, j Job) bool { return len(j.Sessions) > 0 })
+	return a.inRun(session) || (session == "" && !rest.Watches(provider, folders, now) && a.Watches(provider, folders, now))
 }
 
 // NeedsReadings is Any that also holds while a run waits, and shortly after one.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/forecast"
 	"brimline/app/observer"
 	"brimline/app/usage"
@@ -30,6 +31,8 @@ type JobUse struct {
 	Started time.Time `json:"started"`
 	// Ahead is the points that would still follow if the job were stopped now.
 	Ahead float64 `json:"ahead,omitempty"`
+	// Burn is in points per second.
+	Burn float64 `json:"-"`
 	// Final is set once the logs were read after the job's end.
 	Final bool `json:"final,omitempty"`
 }
@@ -48,6 +51,18 @@ func (c Control) UseOf(id string, job Job) JobUse {
 		return use
 	}
 	return JobUse{}
+}
+
+// budgetsReadWithin is how soon an account's budgets need a reading, since each is only as exact as its last one is near.
+func (c Control) budgetsReadWithin(arming Arming, account usage.Account) time.Duration {
+	within := noHurry
+	for id, job := range arming.Jobs {
+		if use := c.Jobs[id]; job.Budget > 0 && job.Refused == 0 && use.Burn > 0 && job.working() && job.In(account.Provider, account.Folders) {
+			approach := min((job.Budget-use.Points)/use.Burn/approachSteps, forecast.SustainedReadings.Seconds())
+			within = min(within, max(time.Duration(approach*float64(time.Second)), forecast.ClosestReadings))
+		}
+	}
+	return within
 }
 
 // EstimateOf is the zero Estimate for a limit that stands at its reading.
@@ -119,5 +134,9 @@ func (l *jobLog) count(job Job, account usage.NamedAccount, learned *forecast.Ac
 	use.Window, use.Weight, use.Rated = limit.Title(), use.Weight+cost.Weight, cost.Rated
 	use.Percent = hundredths(use.Percent + cost.Points)
 	use.Points, use.Ahead = hundredths(use.Percent/scale), hundredths(cost.Ahead/scale)
+	if client, _ := agent.GuardableOn(job.Provider); !client.Hooks.EndsTurn {
+		use.Ahead *= 2 // each refusal costs one more request
+	}
+	use.Burn = cost.Burn / scale
 	return use
 }

@@ -89,12 +89,8 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		if next.Jobs != nil {
 			next.Estimates = append(next.Estimates, decision.Estimates...)
 		}
-		// A budget is only as exact as the readings that its count rests on.
-		if arming.budgetOn(account.Account) {
-			decision.ReadWithin = min(cmp.Or(decision.ReadWithin, noHurry), forecast.SustainedReadings)
-		}
-		if decision.ReadWithin > 0 {
-			output.ReadWithin[account.ID] = decision.ReadWithin
+		if within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account)); within < noHurry {
+			output.ReadWithin[account.ID] = within
 		}
 	}
 	if arming.Mock != nil && arming.Any(in.Now) {

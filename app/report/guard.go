@@ -66,7 +66,8 @@ func (a GuardAccount) Words(now time.Time) string {
 func (g Guard) WithHooks(problem func(usage.AccountRef) string) Guard {
 	g.hookProblem, g.Accounts = problem, slices.Clone(g.Accounts)
 	for i, entry := range g.Accounts {
-		if account, ok := usage.WithID(g.view.All, entry.Account); ok && entry.Armed && account.EverSignedIn() {
+		if account, ok := usage.WithID(g.view.All, entry.Account); ok && entry.Armed && account.EverSignedIn() &&
+			!g.arming.ShownToHold("", account.Provider, account.Folders, g.view.Now) {
 			var problems []string
 			for _, ref := range agent.HeldOn(account.Account) {
 				problems = append(problems, problem(ref))
@@ -153,7 +154,7 @@ func (g Guard) For(ref usage.AccountRef, session string) GuardAccount {
 		own, caller.Model = g.entry(account), account.Model
 	}
 	account := g.account(g.control.EffectiveFor(own, g.arming, caller, g.view.Now))
-	if account.Armed && g.hookProblem != nil {
+	if account.Armed && g.hookProblem != nil && !g.arming.ShownToHold(session, own.Provider, own.Folders, g.view.Now) {
 		account.HookProblem = orNull(g.hookProblem(ref))
 	}
 	return account

@@ -208,6 +208,8 @@ func (p Placement) WaitWords(arming guard.Arming) string {
 	}
 	if reserve := arming.Reserve.Words(v.Now); reserve != "" {
 		words += ", beside the reserve of " + reserve
+	} else if r := arming.Reserve; r.Keep > 0 && v.Now.Sub(r.At).Seconds() < float64(usage.FiveHours) {
+		words += ", beside what was kept for " + text.Clock(r.At, v.Now) + ", which `brimline guard disarm` frees"
 	}
 	return words + "; waiting " + cmp.Or(text.Join(", or ", waits...), "until one has")
 }

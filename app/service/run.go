@@ -254,7 +254,10 @@ func (r *run) record(ctx context.Context, done *guard.Run) error {
 	err := r.Guard.ChangeArming(func(a *guard.Arming) {
 		a.ChangeJob(r.id, func(j *guard.Job) { j.Ended = done.End; job = *j })
 	})
-	done.Guarded, done.BudgetSpent = len(job.Sessions) > 0, job.Refused > 0
+	for session := range job.Sessions {
+		r.Guard.NoteEnded(done.Account, session)
+	}
+	done.Guarded, done.BudgetSpent = len(job.Sessions) > 0, job.Refused > 0 && !job.Disarmed
 	if err == nil && done.Guarded {
 		err = r.EnsureReader(ctx)
 		done.Use = r.awaitCount(ctx, job, func(use guard.JobUse) bool { return use.Final }).Use

@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"brimline/app/guard"
+	"brimline/app/usage"
 	"brimline/cache"
 )
 
@@ -42,6 +43,11 @@ func (s Store) dropKilled(arming *guard.Arming) (locks []string) {
 		return killed
 	})
 	return locks
+}
+
+// NoteEnded stops counting a session's own agent as at work. Otherwise a loop of short runs would look like a fleet.
+func (s Store) NoteEnded(account, sessionKey string) {
+	_ = os.Remove(s.dir.Path(workingDir, usage.ShortHash(account)+filepath.Base(sessionKey))) // it lapses by itself too
 }
 
 func (s Store) runs() cache.Document[guard.Runs] {

@@ -88,6 +88,7 @@ func TestHooksAreGivenOnceAndHoldOnlyTheRun(t *testing.T) {
 			if agent.Run("BESIDE"); held() != 1 {
 				t.Errorf("connected %t: %d hooks hold one call", connected, held())
 			}
+			harness.Lacks(t, home.OK("guard", "status"), "no hook holds")
 			home.OK("config", "unset", "guard.threshold_pause")
 			harness.Contains(t, finish(t, job, 0), agentcli.Finished)
 		}

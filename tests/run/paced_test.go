@@ -26,13 +26,12 @@ func wantNoHoldOrCharge(t *testing.T, agent *agentcli.Agent, p *plans) {
 
 func TestTheTenFileLoopCrossesTwoAccounts(t *testing.T) {
 	eachAgent(t, 35, 5, func(client agentcli.Client, p *plans) agentcli.Script {
-		return p.charging(2, 3*time.Second, agentcli.Steps(steps(client, 4)...))
+		return p.charging(1, 3*time.Second, agentcli.Steps(steps(client, 9)...))
 	}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
 		for file := range 10 {
 			harness.Lacks(t, finish(t, start(agent, fmt.Sprint("file ", file)), 0), "waiting")
 		}
 		wantNoHoldOrCharge(t, agent, p)
-		t.Log(agent.Home.OK("report"))
 	})
 }
 

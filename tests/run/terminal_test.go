@@ -2,6 +2,8 @@ package run_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -78,12 +80,21 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 		home, line := agent.Home, agent.InteractiveLine()
 		home.Write(".claude.json", strings.Replace(home.Read(".claude.json"), "{",
 			fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`, agent.Dir), 1))
-		if line[0] == "codex" {
+		if line[0] == "codex" { // in a terminal it first asks where its workspace is served
+			backend := httptest.NewServer(harness.Reply(http.StatusOK,
+				`{"accounts":[{"id":"acct-ada","plan_type":"plus","workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`))
+			t.Cleanup(backend.Close)
+			line = append(line, "-c", "chatgpt_base_url="+backend.URL+"/backend-api")
 			home.Write(".codex/config.toml", home.Read(".codex/config.toml")+fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", agent.Dir))
 		}
 		term := newTerminal(home, agent.Dir)
 		term.enter(shell.Line(append([]string{harness.Executable(t), "run", "--"}, append(line, "--", "go")...)...))
-		term.await(agentcli.Finished)
+		harness.Eventually(t, "the first turn", func() bool {
+			if strings.Contains(term.screen(), "Use existing model") {
+				term.do("send-keys", "2")
+			}
+			return strings.Contains(term.screen(), agentcli.Finished)
+		})
 
 		term.do("send-keys", "C-z")
 		term.await("Stopped")

@@ -241,4 +241,11 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	}
 	harness.Lacks(t, s.await("Guard off"), "Disarm")
 	s.awaitTitle("5h 96%")
+
+	s.click("Keep 50% for 08:00")
+	s.await("Guard on", "Keeping 50% of the 5-hour window at ")
+	s.click("Keep 30% of the Week")
+	s.await("08:00 and 30% of the week")
+	s.click("Keep No Reserve")
+	harness.Lacks(t, s.await("Keep 50% for 08:00"), "Keeping")
 }
