@@ -21,7 +21,8 @@ type Ending struct {
 
 // Foreground runs a program in this process's place: with its files, terminal and process group. Signals sent to this
 // process are passed on, and it stops when the program does. A message on interrupt is like Ctrl-C.
-func Foreground(path string, args, env []string, interrupt <-chan struct{}) (Ending, error) {
+// No signal cuts afterwards short.
+func Foreground(path string, args, env []string, interrupt <-chan struct{}, afterwards func(Ending)) (Ending, error) {
 	signals := make(chan os.Signal, 8)
 	for _, s := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTSTP, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2, unix.SIGCONT} {
 		if !signal.Ignored(s) { // as under nohup, which the program must inherit
@@ -33,32 +34,47 @@ func Foreground(path string, args, env []string, interrupt <-chan struct{}) (End
 	if err != nil {
 		return Ending{}, err
 	}
-	ended := make(chan struct{})
-	defer close(ended)
-	go func() {
-		for {
-			select {
-			case <-ended:
-				return
-			case <-interrupt:
-				_ = process.Signal(unix.SIGINT) // it may have ended
-			case s := <-signals:
-				if !sentToBoth(s) {
-					_ = process.Signal(s)
+	var ending Ending
+	ended := make(chan error)
+	go func() { ended <- awaitEnd(process.Pid, &ending) }()
+	for {
+		select {
+		case <-interrupt:
+			_ = process.Signal(unix.SIGINT) // it may have ended
+		case s := <-signals:
+			if !sentToBoth(s) {
+				_ = process.Signal(s)
+			}
+		case err := <-ended:
+			if err == nil {
+				afterwards(ending)
+			}
+			// One Ctrl-C too many must neither cut that short, nor be lost on a loop.
+			for len(signals) > 0 {
+				if <-signals == unix.SIGINT {
+					ending = killedBy(unix.SIGINT)
 				}
 			}
+			return ending, err
 		}
-	}()
+	}
+}
+
+func killedBy(s syscall.Signal) Ending { return Ending{Code: signalExit + int(s), Signal: s} }
+
+func awaitEnd(pid int, ending *Ending) error {
 	for {
 		var status unix.WaitStatus
-		switch _, err := unix.Wait4(process.Pid, &status, unix.WUNTRACED, nil); {
+		switch _, err := unix.Wait4(pid, &status, unix.WUNTRACED, nil); {
 		case errors.Is(err, unix.EINTR):
 		case err != nil:
-			return Ending{}, err
+			return err
 		case status.Signaled():
-			return Ending{Code: signalExit + int(status.Signal()), Signal: status.Signal()}, nil
+			*ending = killedBy(status.Signal())
+			return nil
 		case status.Exited():
-			return Ending{Code: status.ExitStatus()}, nil
+			ending.Code = status.ExitStatus()
+			return nil
 		case ownsTerminal():
 			_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // the shell takes the terminal back only when its own child stops
 		}

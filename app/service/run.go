@@ -77,17 +77,16 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (result RunResult
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	start := s.Host.Now().UTC()
-	if result.Ending, err = host.Foreground(r.path, args, env, r.interrupts(ctx)); err != nil {
-		return result, err
-	}
-	result.Run = guard.Run{
-		Account: result.On.ID, Project: project, Start: start, End: s.Host.Now().UTC(), WaitedSeconds: int64(start.Sub(asked).Seconds()),
-		Budget: r.Budget, ExitCode: result.Ending.Code,
-	}
-	if err := r.record(ctx, &result.Run); err != nil {
-		s.Warn(err)
-	}
-	return result, nil
+	result.Ending, err = host.Foreground(r.path, args, env, r.interrupts(ctx), func(ending host.Ending) {
+		result.Run = guard.Run{
+			Account: result.On.ID, Project: project, Start: start, End: s.Host.Now().UTC(), WaitedSeconds: int64(start.Sub(asked).Seconds()),
+			Budget: r.Budget, ExitCode: ending.Code,
+		}
+		if err := r.record(ctx, &result.Run); err != nil {
+			s.Warn(err)
+		}
+	})
+	return result, err
 }
 
 // understand completes the query from the command line and the environment.

@@ -192,7 +192,7 @@ var documents = []struct {
 	{"demo room", "Lanes", []string{"Document", "`room`", "`verdict`", "`roomNow`", "A figure", "An origin"}},
 	{"demo lane claude", "Lanes", []string{"Document", "`lane`", "A lane", "A window", "A figure", "An origin"}},
 	{"demo breakdown", "Breakdown and report", []string{"`breakdown`", "A share", "A cause", "`size`"}},
-	{"demo report --since 30d", "Breakdown and report", []string{"`report`", "A plan", "A session", "A limit", "`planFit`"}},
+	{"demo report --since 30d", "Breakdown and report", []string{"`report`", "A plan", "A session", "A run", "A limit", "`planFit`"}},
 	{"demo accounts", "Accounts", []string{"`accounts`", "An account", "With numbers", "`extra_usage`", "A limit"}},
 	{"demo best", "Accounts", []string{"`best`", "An account", "With numbers", "In a ranking", "`extra_usage`", "A limit"}},
 	{"providers", "Accounts", []string{"`providers`"}},
