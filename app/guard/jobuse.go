@@ -93,7 +93,10 @@ type jobLog struct {
 	replies forecast.ReplyLog
 }
 
-// countJobs also reports whether a job has ended since the logs were read.
+// budgetScan is how old the last scan may be at a look, while a job with a budget is at work.
+const budgetScan = 2 * time.Second
+
+// countJobs also reports whether the logs should be read now.
 func (o *Observer) countJobs(arming Arming, in observer.Input) (uses map[string]JobUse, readLogs bool) {
 	maps.DeleteFunc(o.jobs, func(id string, log *jobLog) bool { return !log.before.Started.Equal(arming.Jobs[id].Started) })
 	for id, job := range arming.Jobs {
@@ -113,7 +116,9 @@ func (o *Observer) countJobs(arming Arming, in observer.Input) (uses map[string]
 		}
 		// The clock may have been set back since the end.
 		use.Final = !job.Ended.IsZero() && (in.LogsReadAt.After(job.Ended) || in.Now.Before(job.Ended))
-		uses[id], readLogs = use, readLogs || (!job.Ended.IsZero() && !use.Final)
+		// Scans that fall between ticks can be 9 seconds apart, which a budget cannot afford.
+		overdue := job.Budget > 0 && job.working() && use.Burn > 0 && usage.Age(in.LogsReadAt, in.Now) > budgetScan
+		uses[id], readLogs = use, readLogs || overdue || (!job.Ended.IsZero() && !use.Final)
 	}
 	return uses, readLogs
 }
