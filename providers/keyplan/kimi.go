@@ -26,7 +26,7 @@ func Kimi(h host.Host) *Provider {
 		read: func(ctx context.Context, c call) (usage.Reading, error) {
 			return endpoint.Read(ctx, c.host, c.request("/coding/v1/usages", nil), parseKimi)
 		},
-		models: "k", // some are named by their version alone, as k2
+		finder: keys.Finder{Models: "k"}, // some are named by their version alone, as k2
 		info: usage.ProviderInfo{
 			ID: "kimi", Handle: "kimi", Name: "Kimi", Tool: "Kimi Code", Aliases: []string{"kimi-cli", "moonshot"}, Command: "kimi", Colour: "#a58cf0",
 			PriceList: usage.PriceList{Maker: "moonshotai"},

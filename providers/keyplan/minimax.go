@@ -13,6 +13,7 @@ import (
 	"brimline/app/usage"
 	"brimline/providers/internal/endpoint"
 	"brimline/providers/internal/field"
+	"brimline/providers/internal/keys"
 )
 
 // MiniMax is its Token Plan, in either region.
@@ -24,7 +25,7 @@ func MiniMax(h host.Host) *Provider {
 			PriceList: usage.PriceList{Maker: "minimax"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},
-		models: "minimax",
+		finder: keys.Finder{Models: "minimax"},
 		hosts: map[string][]string{
 			"api.minimax.io": {"minimax-coding-plan", "minimax"}, "api.minimax.cn": {"minimax-cn-coding-plan", "minimax-cn"}, "api.minimaxi.com": nil,
 		},

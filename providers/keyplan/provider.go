@@ -31,7 +31,6 @@ type Provider struct {
 	// otherKeys is the prefix of keys that are charged by the token, on the same host.
 	otherKeys string
 	payByUse  bool
-	models    string // see usage.Via
 	read      func(context.Context, call) (usage.Reading, error)
 
 	// ownSignIns and traces are for a plan that also has a tool of its own.
@@ -58,9 +57,6 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 	nobody := provider.SignIn{Folder: usage.Folder{Path: "~"}, Problem: signin.Advice{Tool: p.info.Name}.NeedsToken()}
 	if settings.ReadTokens {
 		found, unreadable := p.finder.SignIns(ctx, p.host, keys.Stores(p.host, settings, p.info.ID), p.accept)
-		for _, s := range found {
-			s.Folder.Via.Models = p.models
-		}
 		// A key goes first, because a tool's own token lapses within minutes.
 		if len(found) == 0 && p.ownSignIns != nil {
 			found = p.ownSignIns()

@@ -13,6 +13,7 @@ import (
 	"brimline/app/usage"
 	"brimline/providers/internal/endpoint"
 	"brimline/providers/internal/field"
+	"brimline/providers/internal/keys"
 )
 
 // Zai is the GLM Coding Plan, from Z.ai or from BigModel in China.
@@ -24,7 +25,7 @@ func Zai(h host.Host) *Provider {
 			PriceList: usage.PriceList{Maker: "zai"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},
-		models: "glm",
+		finder: keys.Finder{Models: "glm"},
 		hosts:  map[string][]string{"api.z.ai": {"zai-coding-plan"}, "open.bigmodel.cn": {"zhipuai-coding-plan"}},
 	}
 }

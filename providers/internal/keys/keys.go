@@ -96,6 +96,8 @@ func inCodex(_ context.Context, h host.Host, folder signin.Folder) (entries []En
 
 // Finder turns a provider's entries into sign-ins. Its zero value is ready.
 type Finder struct {
+	Models string // see usage.Via
+
 	mu   sync.Mutex
 	last map[string][]provider.SignIn // by folder
 }
@@ -115,7 +117,7 @@ func (f *Finder) SignIns(ctx context.Context, h host.Host, stores []Store, accep
 		advice := signin.Advice{Tool: store.agent.Name, Folder: path, SignIn: "Give " + store.agent.Name + " a valid key or account"}
 		switch entries, err := store.read(ctx, h, store.folder); {
 		case err == nil || signin.Absent(err):
-			f.last[path] = store.signIns(entries, advice, accept)
+			f.last[path] = store.signIns(entries, advice, accept, f.Models)
 		case len(before[path]) == 0:
 			unreadable = append(unreadable, provider.SignIn{Folder: store.lend(), Problem: advice.Unreadable(err)})
 		default:
@@ -130,7 +132,7 @@ func (f *Finder) SignIns(ctx context.Context, h host.Host, stores []Store, accep
 }
 
 // signIns has one for each account, however many names the agent has for it.
-func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept) (found []provider.SignIn) {
+func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept, models string) (found []provider.SignIn) {
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Service, b.Service) })
 	for _, entry := range entries {
 		signIn, ok := accept(entry, advice)
@@ -143,7 +145,7 @@ func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept) (fo
 			i, found = len(found), append(found, signIn)
 		}
 		via := found[i].Folder.Via
-		via.Services, via.Selected = append(via.Services, entry.Service), via.Selected || entry.Selected
+		via.Services, via.Selected, via.Models = append(via.Services, entry.Service), via.Selected || entry.Selected, models
 	}
 	return found
 }
