@@ -20,6 +20,9 @@ type Launch struct {
 	NoHooks, NoUserHooks []string
 	// PlugInFlag loads a folder with hooks for one process. Without it they must be installed.
 	PlugInFlag string
+	// OwnProcessFlag keeps a session out of a shared server, whose hooks would not know of the run. The Headless commands never use one.
+	OwnProcessFlag string
+	Headless       []string
 	// TokenVariable holds a sign-in that wins over the folder's.
 	TokenVariable string
 }

@@ -34,8 +34,11 @@ var table = []Agent{{
 	Server: Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
 	Hooks:  Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
 	// Codex takes hooks for one process with -c, but skips them until they are approved, which is the user's to do.
-	Launch: Launch{Model: []string{"--model", "-m"}, Resume: []string{"resume", "fork"}, NoUserHooks: []string{"--ignore-user-config"}},
-	Rule:   "AGENTS.md", RuleOverride: "AGENTS.override.md", Skill: skillFile,
+	Launch: Launch{
+		Model: []string{"--model", "-m"}, Resume: []string{"resume", "fork"}, NoUserHooks: []string{"--ignore-user-config"},
+		OwnProcessFlag: "--no-daemon", Headless: []string{"exec", "e", "review"},
+	},
+	Rule: "AGENTS.md", RuleOverride: "AGENTS.override.md", Skill: skillFile,
 }, {
 	ID: "gemini", Name: "Gemini CLI", Provider: "gemini",
 	Folders: Layout{Default: ".gemini"}, HomeVariable: "GEMINI_CLI_HOME",

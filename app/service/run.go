@@ -116,11 +116,24 @@ func (r *run) understand(ctx context.Context, project guard.Project) (err error)
 	resume, _ := agent.FindFlag(args, r.agent.Launch.Resume)
 	_, r.Model = agent.FindFlag(args, r.agent.Launch.Model)
 	r.Stay = resume != ""
+	r.keepInOwnProcess(ctx)
 	runs, err := r.Guard.Runs()
 	r.Earlier = slices.DeleteFunc(runs, func(past guard.Run) bool {
 		return past.Project.ID != project.ID || !strings.HasPrefix(past.Account, r.agent.Provider+":")
 	})
 	return err
+}
+
+// keepInOwnProcess adds the agent's OwnProcessFlag. A version that does not list it has no shared server.
+func (r *run) keepInOwnProcess(ctx context.Context) {
+	flag := r.agent.Launch.OwnProcessFlag
+	if given, _ := agent.FindFlag(r.Command[1:], append([]string{flag}, r.agent.Launch.Headless...)); flag == "" || given != "" {
+		return
+	}
+	help, _ := r.Host.Run(ctx, host.Command{Path: r.path, Args: []string{"--help"}, Env: r.Host.Environ, Timeout: time.Minute}) // starting it reports any fault
+	if strings.Contains(string(help.Stdout), flag) {
+		r.Command = slices.Insert(slices.Clone(r.Command), 1, flag)
+	}
 }
 
 // awaitRoom returns once the job has its claim on an account.

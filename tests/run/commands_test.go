@@ -33,6 +33,21 @@ func TestStreamsAndTheExitCodePassThrough(t *testing.T) {
 	}
 }
 
+func TestAnInteractiveCodexIsKeptOutOfItsSharedServer(t *testing.T) {
+	t.Parallel()
+	home, _ := newHome(t, 0, 0)
+	home = withStandIn(home)
+	for _, c := range []struct{ help, args, want string }{
+		{"--no-daemon", "go", "--no-daemon go"}, {"--no-daemon", "exec go", "exec go"}, {"--no-daemon", "go --no-daemon", "go --no-daemon"}, {"--model", "go", "go"},
+	} {
+		home.Exec(`#!/bin/sh
+if [ "$1" = --help ]; then echo `+c.help+`; else echo "$*"; fi`, "/bin/sh", "-c", "cat >bin/codex")
+		if got := home.OK(strings.Fields("run --need 1 -- codex " + c.args)...); got != c.want+"\n" {
+			t.Errorf("%s became %s", c.args, got)
+		}
+	}
+}
+
 func TestAClaimEndsWithItsProcess(t *testing.T) {
 	t.Parallel()
 	home, _ := newHome(t, 20, 85)
