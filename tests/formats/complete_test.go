@@ -25,7 +25,7 @@ var notDriven = []string{"prices.json", "release.json", "costs.json", "wallets/*
 
 // documentedFiles gives the patterns in the first column of the table of files.
 func documentedFiles(t *testing.T) (patterns []string) {
-	_, table, _ := strings.Cut(string(read(os.ReadFile(path.Join(harness.Root(t), "docs/formats.md")))), "## The files")
+	_, table, _ := strings.Cut(string(read(os.ReadFile(path.Join(harness.Root(t), "docs/reference/formats.md")))), "## The files")
 	table, _, _ = strings.Cut(table, "\n## ")
 	for _, cell := range regexp.MustCompile(`(?m)^\|[^|]*`).FindAllString(table, -1) {
 		for _, name := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(cell, -1) {
@@ -111,7 +111,7 @@ func TestEveryStoredFileIsInTheManualAndAFixture(t *testing.T) {
 		if i := slices.IndexFunc(patterns, func(pattern string) bool { return read(path.Match(pattern, name)) }); i >= 0 {
 			seen[patterns[i]] = true
 		} else {
-			t.Errorf("%s has no row in docs/formats.md", name)
+			t.Errorf("%s has no row in docs/reference/formats.md", name)
 		}
 	}
 	for _, pattern := range patterns {

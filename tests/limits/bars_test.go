@@ -72,7 +72,7 @@ func terminal(t *testing.T, h *harness.Home, command func(socket string) string)
 
 func TestRealTmuxShowsTheManualsRecipe(t *testing.T) {
 	h := newUserWithAnAwkwardLabel(t)
-	recipe := regexp.MustCompile("(?s)```tmux\n(.*?)```").FindStringSubmatch(h.Read(filepath.Join(harness.Root(t), "docs", "status-bars.md")))
+	recipe := regexp.MustCompile("(?s)```tmux\n(.*?)```").FindStringSubmatch(h.Read(filepath.Join(harness.Root(t), "docs", "reference", "status-bars.md")))
 	h.Write(".tmux.conf", recipe[1]+"set -g status-left ''\n")
 	screen := terminal(t, h, func(socket string) string { return "TMUX= tmux -u -S " + socket + " new-session cat" })
 	harness.Eventually(t, "the status line", func() bool { return strings.Contains(screen(), "Codex 12%") })

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
+	"brimline/app/build"
 	"brimline/app/host"
 	"brimline/cli"
 	"brimline/providers"
@@ -25,10 +26,14 @@ import (
 
 // pages maps each page's path to its text.
 func pages(t *testing.T) map[string]string {
-	paths, err := filepath.Glob(filepath.Join(harness.Root(t), "docs", "*.md"))
-	harness.Must(t, err)
+	var paths []string
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "docs/*.md", "docs/*/*.md"} {
+		found, err := filepath.Glob(filepath.Join(harness.Root(t), pattern))
+		harness.Must(t, err)
+		paths = append(paths, found...)
+	}
 	texts := map[string]string{}
-	for _, path := range append(paths, filepath.Join(harness.Root(t), "README.md")) {
+	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		harness.Must(t, err)
 		texts[path] = string(data)
@@ -51,6 +56,9 @@ func newReader(t *testing.T) *harness.Home {
 		h.Write(".local/bin/"+program, "#!/bin/sh\n")
 		harness.Must(t, os.Chmod(h.Path(".local/bin", program), 0o700))
 	}
+	// The other machine is an empty folder of this one.
+	h.Write(".local/bin/ssh", "#!/bin/sh\nmkdir -p \"$HOME/$1\"\nexport HOME=\"$HOME/$1\" BRIMLINE_HOME=\nshift\nexec \"$@\"\n")
+	harness.Must(t, os.Chmod(h.Path(".local/bin/ssh"), 0o700))
 	harness.Must(t, os.Symlink(harness.Executable(t), h.Path(".local/bin/brimline")))
 	h.SignInClaude(".claude", "dev", harness.Tomorrow())
 	h.SignInClaude(".claude-work", "work", harness.Tomorrow())
@@ -68,7 +76,7 @@ func TestShellExamplesRun(t *testing.T) {
 	usesBrimline := regexp.MustCompile(`(?m)(^|[ (])brimline [a-z]`)
 	for path, text := range pages(t) {
 		text = strings.ReplaceAll(text, "go run . ", "brimline ")
-		t.Run(filepath.Base(path), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(path, harness.Root(t)+"/"), func(t *testing.T) {
 			t.Parallel()
 			for _, block := range blocks(text, "sh|console") {
 				if usesBrimline.MatchString(block) {
@@ -87,6 +95,7 @@ func runExample(h *harness.Home, block string) {
 	script := []string{"set -e\n"}
 	for line := range strings.Lines(block) {
 		line, isCommand := strings.CutPrefix(line, "$ ")
+		line = strings.TrimPrefix(line, "scripts/install.sh && ")
 		switch {
 		case elsewhere.MatchString(line) || (isTranscript && !isCommand):
 		case serves.MatchString(line):
@@ -137,6 +146,23 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
+func TestTheReadmeLinksToEveryPage(t *testing.T) {
+	all := pages(t)
+	readme := filepath.Join(harness.Root(t), "README.md")
+	for path := range all {
+		if name := strings.TrimPrefix(path, harness.Root(t)+"/"); path != readme && !strings.Contains(all[readme], "("+name+")") {
+			t.Errorf("the README has no link to %s", name)
+		}
+	}
+}
+
+func TestTheChangelogStartsWithThisVersion(t *testing.T) {
+	want := "# Changelog\n\n## " + strings.TrimSuffix(build.Version, "-dev") + "\n"
+	if !strings.HasPrefix(pages(t)[filepath.Join(harness.Root(t), "CHANGELOG.md")], want) {
+		t.Errorf("the changelog does not start with %q", want)
+	}
+}
+
 func anchors(text string) (found []string) {
 	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
 		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
@@ -147,7 +173,10 @@ func anchors(text string) (found []string) {
 
 // usages lists the manual's code spans and the lines of its shell examples.
 func usages(t *testing.T) (found []string) {
-	for _, text := range pages(t) {
+	for path, text := range pages(t) {
+		if filepath.Base(path) == "CHANGELOG.md" {
+			continue // it is no place to look a flag up
+		}
 		for _, block := range blocks(text, "sh|console") {
 			found = append(found, strings.Split(block, "\n")...)
 		}
@@ -215,7 +244,7 @@ func describing(page, section string, rows []string) string {
 }
 
 func TestEveryFieldIsDocumentedWithItsDocument(t *testing.T) {
-	page, h := pages(t)[filepath.Join(harness.Root(t), "docs", "json.md")], newReader(t)
+	page, h := pages(t)[filepath.Join(harness.Root(t), "docs", "reference", "json.md")], newReader(t)
 	h.OK("guard", "checkpoint", "--done", "one", "--next", "two")
 	for _, d := range documents {
 		described, missing := describing(page, d.section, d.rows), map[string]bool{}

@@ -74,7 +74,7 @@ func lanes(h *harness.Home) []gjson.Result {
 
 // example is the block of the manual's page that holds the text.
 func example(t *testing.T, holding string) string {
-	page, err := os.ReadFile(filepath.Join(harness.Root(t), "docs/sources.md"))
+	page, err := os.ReadFile(filepath.Join(harness.Root(t), "docs/reference/sources.md"))
 	harness.Must(t, err)
 	for i, block := range strings.Split(string(page), "```") {
 		if _, code, _ := strings.Cut(block, "\n"); i%2 == 1 && strings.Contains(code, holding) {

@@ -1,5 +1,5 @@
 // Package simulation_test plays nights of two five-hour windows against the real engine, ledger,
-// guard and hook decision, on a fake clock. docs/guard.md gives its results and assumptions.
+// guard and hook decision, on a fake clock. docs/contributing/simulations.md gives its results and assumptions.
 package simulation_test
 
 import (

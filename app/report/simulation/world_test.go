@@ -1,5 +1,5 @@
 // Package simulation_test plays nights of queued jobs on two or three accounts, against the real
-// pick, guard and learned cost. docs/run.md gives its results and assumptions.
+// pick, guard and learned cost. docs/contributing/simulations.md gives its results and assumptions.
 package simulation_test
 
 import (

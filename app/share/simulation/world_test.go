@@ -1,5 +1,5 @@
 // Package simulation_test plays made-up accounts, whose true shares are known, against the
-// real learner and keeper. docs/breakdown.md gives its results and assumptions.
+// real learner and keeper. docs/contributing/simulations.md gives its results and assumptions.
 package simulation_test
 
 import (

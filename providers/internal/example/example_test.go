@@ -1,4 +1,4 @@
-// Package example_test adds a made-up provider as docs/adding-a-provider.md says to, and looks for it on every surface.
+// Package example_test adds a made-up provider as docs/contributing/adding-a-provider.md says to, and looks for it on every surface.
 package example_test
 
 import (
