@@ -67,7 +67,8 @@ func newReader(t *testing.T) *harness.Home {
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": reply, "work": reply})
 	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(12, 80*time.Hour)))
 	h.OK("setup", "--yes")
-	h.OK("connect", "--guard")
+	h.OK("connect")
+	h.OK("connect", "claude", "--guard") // doctor would fail Codex's hooks, which nobody here can trust
 	h.Start("daemon")
 	return h
 }
