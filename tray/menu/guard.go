@@ -38,8 +38,9 @@ func (s State) guardRows() []Row {
 
 // The menu's reserves. The Guard tab takes any others.
 const (
-	MorningKeep, WeekKeep = 50, 30
-	Morning               = "08:00"
+	MorningKeep = 50
+	WeekKeep    = 30
+	Morning     = "08:00"
 )
 
 func (s State) reserveSwitches() (items []Item) {

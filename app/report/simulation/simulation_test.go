@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -224,12 +225,13 @@ func TestJobsSeldomStallAndTheReserveIsThere(t *testing.T) {
 			})
 		}
 	})
-	table := "| Way | Jobs done | Hours stalled | While another account had room | Nights with a limit hit | Nights short of the reserve |\n"
+	var table strings.Builder
+	table.WriteString("| Way | Jobs done | Hours stalled | While another account had room | Nights with a limit hit | Nights short of the reserve |\n")
 	for how, s := range scores {
 		name := []string{"best --env once", "best --env for each job", "run", "run, with the reserve"}[how]
-		table += fmt.Sprintf("| %s | %d | %.0f | %.1f | %d | %d |\n", name, s.jobs, s.stalled.Hours(), s.needlessly.Hours(), s.full, s.shortOfKeep)
+		fmt.Fprintf(&table, "| %s | %d | %.0f | %.1f | %d | %d |\n", name, s.jobs, s.stalled.Hours(), s.needlessly.Hours(), s.full, s.shortOfKeep)
 	}
-	t.Log("\n" + table)
+	t.Log("\n" + table.String())
 	if scores[run].needlessly > scores[bestOnce].needlessly/5 || scores[runWithReserve].shortOfKeep > int(*nights/100) || scores[run].jobs <= scores[bestOnce].jobs {
 		t.Error("too much time was stalled, or the reserve was missed too often")
 	}
