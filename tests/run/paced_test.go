@@ -65,7 +65,7 @@ func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 		within := func(budget float64, job func()) {
 			before, asked := p.of("grace"), len(agent.Requests())
 			job()
-			used := p.of("grace") - before
+			used := math.Round((p.of("grace")-before)*10) / 10
 			warned := slices.ContainsFunc(agent.Requests()[asked:], func(r agentcli.Request) bool { return strings.Contains(r.Body, "its turn will be ended soon") })
 			if t.Logf("%.1f points were used of a budget of %g", used, budget); math.Abs(used-budget) > 2 || !warned {
 				t.Errorf("that is too far off, or the agent was not warned (warned: %t)", warned)
