@@ -74,7 +74,7 @@ func newReader(t *testing.T) *harness.Home {
 }
 
 func TestShellExamplesRun(t *testing.T) {
-	usesBrimline := regexp.MustCompile(`(?m)(^|[ (])brimline [a-z]`)
+	usesBrimline := regexp.MustCompile(`(?m)(^|[ (]|bin/)brimline [a-z]`)
 	for path, text := range pages(t) {
 		text = strings.ReplaceAll(text, "go run . ", "brimline ")
 		t.Run(strings.TrimPrefix(path, harness.Root(t)+"/"), func(t *testing.T) {
