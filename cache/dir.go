@@ -82,6 +82,21 @@ func (d Dir) ReadOptional(name string, limit int64) ([]byte, error) {
 // WriteFile replaces a file atomically: a reader sees all of the old one or all of the new.
 func (d Dir) WriteFile(name string, data []byte) error { return d.write(name, data, true) }
 
+// Append adds to a file without waiting for the disk, and returns the offset at which the data begins. The file must have one writer.
+func (d Dir) Append(name string, data []byte) (offset int64, err error) {
+	if err := d.MakeDirs(filepath.Dir(name)); err != nil {
+		return 0, err
+	}
+	file, err := os.OpenFile(d.Path(name), os.O_WRONLY|os.O_CREATE, FileMode)
+	if err != nil {
+		return 0, writeError(d.Path(name), err)
+	}
+	if offset, err = file.Seek(0, io.SeekEnd); err == nil {
+		_, err = file.Write(data)
+	}
+	return offset, writeError(d.Path(name), errors.Join(err, file.Close()))
+}
+
 // WriteUserFile is the function of that name, for a file in the folder.
 func (d Dir) WriteUserFile(name string, data []byte) error {
 	return writeError(d.Path(name), WriteUserFile(d.Path(name), data))

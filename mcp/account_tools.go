@@ -12,7 +12,7 @@ func (s *Server) accountTools() []tool {
 		Account       string `json:"account"`
 		IncludeHidden bool   `json:"include_hidden"`
 	}
-	includeHidden := protocol.WithBoolean("include_hidden", protocol.Description("Include the accounts that the user has hidden."))
+	includeHidden := protocol.WithBoolean("include_hidden", protocol.Description("Include hidden accounts."))
 	type listArguments struct {
 		IncludeHidden bool `json:"include_hidden"`
 	}
@@ -28,7 +28,7 @@ func (s *Server) accountTools() []tool {
 		name: "get_usage", title: "Limits by account",
 		description: "The limits of every account, of one provider's, or of one: percent used, reset time, extra usage and the age of the numbers.",
 		inputs: []protocol.ToolOption{
-			protocol.WithString("provider", protocol.Description("Only this provider: "+s.providerNames()+".")),
+			protocol.WithString("provider", protocol.Description("Only this provider.")),
 			protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
 			includeHidden,
 		},
@@ -44,9 +44,9 @@ func (s *Server) accountTools() []tool {
 		name: "best_account", title: "Account with the most room",
 		description: "Ranks one provider's accounts by the room left on the limit that decides. Call it once for each provider to compare. It switches nothing.",
 		inputs: []protocol.ToolOption{
-			protocol.WithString("provider", protocol.Description("One of "+s.providerNames()+". The default is the first.")),
+			protocol.WithString("provider", protocol.Description("Default: "+s.Catalog[0].ID+".")),
 			protocol.WithString("window", protocol.Enum("any", "session", "day", "week", "month", "period"),
-				protocol.Description("The limit to rank by, among those the provider has. The default, any, counts every account-wide limit.")),
+				protocol.Description("The limit to rank by. Default: any, for every account-wide limit.")),
 			protocol.WithString("model", protocol.Description("Also count this model's own limit, such as opus.")),
 		},
 		call: taking(func(v report.View, q report.BestQuery) (answer, error) { return v.Best(q) }),

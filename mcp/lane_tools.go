@@ -12,11 +12,10 @@ import (
 )
 
 // instructions name the tools, because some clients show the model nothing else at first.
-const instructions = `Brimline reports how much of each AI coding subscription is used. Its tools are read-only and answer at once from a local cache.
-Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. If the verdict is WATCH or STOP, tell the user and name the plan that has room.
-usage_status lists every plan, and lane_detail every window of one. To choose among several accounts of one provider, call best_account; list_accounts and get_usage describe the accounts.
-spend_summary gives the API value of the tokens used, which a subscription does not bill: say so. recent_activity shows which session is using tokens now, and limit_breakdown each one's share of a limit.
-Percentages mean used. When a reading is stale, say that it is old.`
+const instructions = `Brimline reports how much of each AI coding subscription is used, at once from a local cache.
+Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. On WATCH or STOP, tell the user and name the plan that has room.
+Plans: usage_status, lane_detail. One provider's accounts: best_account, list_accounts, get_usage. Where it went: limit_breakdown, recent_activity, spend_summary (API value, not a bill).
+Percentages mean used. Say when a reading is stale.`
 
 func (s *Server) laneTools() []tool {
 	type laneArguments struct {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Measures Brimline's log reading beside ccusage and tokscale, on generated logs.
+# Measures Brimline's log reading beside ccusage and tokscale, on generated logs, and then its memory on huge ones.
 # Needs Linux, Go, npm, hyperfine, jq and GNU time. Run it on a quiet machine.
 #
 # Usage: scripts/bench-spend.sh [SEED [MEGABYTES...]]     (default: a new seed, 200 and 2048)
@@ -9,12 +9,10 @@ seed=${1:-$(date +%s)}
 [ $# -gt 0 ] && shift
 sizes=${*:-200 2048}
 runs=${RUNS:-5}
-idle_seconds=${IDLE_SECONDS:-120}
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
-daemon=
-trap '[ -z "$daemon" ] || kill "$daemon"; rm -rf "$work"' EXIT
+trap 'rm -rf "$work"' EXIT
 trap 'exit 1' INT TERM
 
 home=$work/home
@@ -58,28 +56,28 @@ check_tokens() {
 	jq -c '[.daily[] | [.provider, .model, .day, .requests, .input, .cache_read, .cache_write, .cache_write_1h, .output]] | sort' "$home/truth.json" | cmp - "$work/got"
 }
 
-cached_tokens() { $clean "$brimline" spend --json | jq .total.tokens.month; }
-cpu_nanoseconds() { cat /proc/"$daemon"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f", sum }'; }
+# first_scan NAME reads $home once, from nothing.
+first_scan() {
+	rm -rf "$data/ledger" "$data/spend" "$data/shares"
+	# shellcheck disable=SC2086
+	/usr/bin/time -o "$work/memory" -f '%e %U %S %M' $clean "$brimline" refresh >/dev/null 2>&1 || true
+	tail -n 1 "$work/memory" | awk -v name="$1" '{ printf "  %-20s %9.1f ms wall %9.1f ms CPU %6.0f MB\n", name, $1 * 1000, ($2 + $3) * 1000, $4 / 1024 }'
+}
 
-watch_daemon() {
-	$clean "$brimline" daemon >/dev/null 2>&1 &
-	daemon=$!
-	sleep 15
-	before=$(cpu_nanoseconds)
-	sleep "$idle_seconds"
-	awk -v ns=$(($(cpu_nanoseconds) - before)) -v s="$idle_seconds" \
-		'/VmRSS/ { printf "  idle daemon: %.3f%% of a core, %.0f MB\n", ns / s / 1e7, $2 / 1024 }' /proc/"$daemon"/status
+# ten_times links every log nine more times. All is read, and the ledger stays as large as it was.
+ten_times() {
+	for logs in .claude/projects .codex/sessions .gemini/tmp; do
+		for folder in "$home/$logs"/*/; do
+			for copy in 1 2 3 4 5 6 7 8 9; do cp -al "$folder" "${folder%/}-$copy"; done
+		done
+	done
+}
 
-	log=$(find "$home/.claude/projects" -name '*.jsonl' -printf '%T@ %p\n' | sort -n | tail -n 1 | cut -d ' ' -f 2-)
-	counted=$(cached_tokens)
-	started=$(date +%s%3N)
-	printf '\n{"type":"assistant","timestamp":"%s","message":{"id":"appended","model":"claude-opus-5-5","usage":{"output_tokens":1}}}\n' \
-		"$(date -u +%FT%TZ)" >>"$log"
-	while [ "$(cached_tokens)" = "$counted" ]; do sleep 0.1; done
-	echo "  an appended reply shows after $(($(date +%s%3N) - started)) ms"
-	kill "$daemon"
-	wait "$daemon" || true
-	daemon=
+# one_log replaces the logs with one of a million replies in a day, 1 GB in all.
+one_log() {
+	rm -rf "$home" && mkdir -p "$home/.claude/projects/p" && echo '{}' >"$home/.claude.json"
+	awk -v day="$(date -u -d yesterday +%F)" 'BEGIN { for (i = 0; i < 1000000; i++) printf "{\"type\":\"assistant\",\"timestamp\":\"%sT12:00:00Z\",\"message\":" \
+		"{\"id\":\"m%d\",\"model\":\"claude-opus-5-5\",\"content\":\"%850s\",\"usage\":{\"output_tokens\":9}}}\n", day, i, "" }' >"$home/.claude/projects/p/s.jsonl"
 }
 
 install_programs
@@ -95,8 +93,10 @@ for megabytes in $sizes; do
 	measure ccusage "$runs" true "$ccusage"
 	measure tokscale-first "$runs" "rm -rf $work/tokscale" "$tokscale"
 	measure tokscale-again "$runs" true "$tokscale"
+	find "$home" -name '*.json*' -print0 >"$work/logs"
+	measure only-reading "$runs" true "xargs -0 -a $work/logs -P $(nproc) -n 100 cat"
 	measure live "$runs" true "$brimline $rows --live"
-	measure first-refresh "$runs" "rm -rf $data/ledger $data/spend" "$brimline refresh"
+	measure first-refresh "$runs" "rm -rf $data/ledger $data/spend $data/shares" "$brimline refresh"
 	check_tokens
 	measure empty-program 100 true "$work/empty"
 	measure cached-spend 100 true "$brimline spend"
@@ -104,8 +104,17 @@ for megabytes in $sizes; do
 	measure cached-rows 100 true "$brimline spend --by day,model"
 	ratio ccusage live
 	ratio tokscale-first live
+	ratio live only-reading
 	ratio ccusage first-refresh
 	ratio cached-spend empty-program
 	ratio cached-activity empty-program
-	watch_daemon
+	echo "  load: $(cut -d ' ' -f 1-3 /proc/loadavg)"
 done
+ten_times
+first_scan ten-times-that
+find "$home/.claude/projects" -name '*.jsonl' -exec cat {} + | head -c 1G >"$work/joined"
+rm -rf "$home/.claude/projects"/* "$home/.codex" "$home/.gemini"
+mv "$work/joined" "$home/.claude/projects/joined.jsonl"
+first_scan one-joined-log
+one_log
+first_scan one-dense-log

@@ -14,7 +14,11 @@ import (
 	"brimline/app/usage"
 )
 
-const maxProblems = 10
+const (
+	maxProblems = 10
+	// batchSize is how much is read, going by weightOf, before it is stored. It bounds the memory of a first scan.
+	batchSize = 1 << 30
+)
 
 // accountLogs is the logs of one account folder, and how far they have been read.
 type accountLogs struct {
@@ -32,7 +36,7 @@ type accountLogs struct {
 	changed []spend.LogFile
 }
 
-func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) error {
+func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) {
 	present := map[uint64]bool{}
 	listing := f.logs.Look(now, thorough, func(id, stamp uint64) bool {
 		offeredBefore := present[id]
@@ -51,9 +55,8 @@ func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) error
 		f.addProblem(problem)
 	}
 	if listing.Complete && len(listing.Problems) == 0 {
-		return f.cursors.keepOnly(present)
+		f.cursors.keepOnly(present)
 	}
-	return nil
 }
 
 func (f *accountLogs) addProblem(problem string) {
@@ -62,20 +65,38 @@ func (f *accountLogs) addProblem(problem string) {
 	}
 }
 
-func (f *accountLogs) read(ctx context.Context, scan *scanResult, payers spend.Payers, progress Progress) error {
-	files, limits := f.changed, spend.Limits{}
+// batches splits the changed logs, oldest first, so that each batch reaches few days.
+// A session's subagents stay with it, since mending goes by what the whole session had.
+func (f *accountLogs) batches() (batches [][]spend.LogFile) {
+	files, changed := f.changed, map[uint64]int64{}
 	f.changed = nil
+	for _, file := range files {
+		changed[file.ID] = file.Changed
+	}
+	session := func(file spend.LogFile) uint64 { return cmp.Or(file.Parent, file.ID) }
+	for i, file := range files {
+		files[i].Changed = cmp.Or(changed[file.Parent], file.Changed)
+	}
+	slices.SortFunc(files, func(a, b spend.LogFile) int {
+		return cmp.Or(cmp.Compare(a.Changed, b.Changed), cmp.Compare(session(a), session(b)))
+	})
+	first, size := 0, int64(0)
+	for i, file := range files {
+		if size += weightOf(file); i == len(files)-1 || (size >= batchSize && session(files[i+1]) != session(file)) {
+			batches, first, size = append(batches, files[first:i+1]), i+1, 0
+		}
+	}
+	return batches
+}
+
+// weightOf stands for the memory that a log's findings take, in bytes of a log.
+func weightOf(file spend.LogFile) int64 { return file.Size + 256<<10 }
+
+func (f *accountLogs) read(ctx context.Context, files []spend.LogFile, scan *scanResult, limits spend.Limits, payers spend.Payers, progress Progress) error {
 	readFile := func(_ int, file spend.LogFile) error {
-		start := spend.Start{Payers: payers}
 		scan.mu.Lock()
-		err := f.cursors.get(file.ID, &start.Cursor)
-		if err == nil && file.Parent != 0 {
-			err = f.cursors.get(file.Parent, &start.Parent)
-		}
+		start := spend.Start{Payers: payers, Cursor: f.cursors.get(file.ID), Parent: f.cursors.get(file.Parent)}
 		scan.mu.Unlock()
-		if err != nil {
-			return err
-		}
 		found, err := file.Read(ctx, start)
 
 		scan.mu.Lock()
@@ -83,6 +104,7 @@ func (f *accountLogs) read(ctx context.Context, scan *scanResult, payers spend.P
 		if scan.done += file.Size; progress != nil {
 			progress(scan.done, scan.total)
 		}
+		scan.held += weightOf(file)
 		f.take(found, scan, limits)
 		if err == nil {
 			found.Cursor.Stamp, found.Cursor.Rules = file.Stamp, spend.Rules
@@ -102,7 +124,7 @@ func (f *accountLogs) read(ctx context.Context, scan *scanResult, payers spend.P
 	if err == nil {
 		err = inParallel(ctx, files[parents:], readFile)
 	}
-	scan.readings = append(scan.readings, f.readings(limits)...)
+	clear(files) // for the memory of their paths
 	return err
 }
 

@@ -23,6 +23,7 @@ type collector struct {
 	store     Reader
 	rereading bool // the stored cursors are ignored
 	progress  Progress
+	named     []spend.NamedLog        // for the next look
 	folders   map[string]*accountLogs // by spend.FolderID
 
 	signIns        map[string]spend.SignIns // likewise
@@ -38,6 +39,17 @@ type scanResult struct {
 	readings    []usage.PassiveReading
 	looked      int // how many files were checked
 	done, total int64
+	held        int64 // the weight of the logs whose events are not stored yet
+}
+
+// limitMemory has garbage collected sooner during a large scan, whose heap would else be twice what is in use.
+func (scan *scanResult) limitMemory() (undo func()) {
+	const goal = 75 << 20
+	if scan.total <= largeScanBytes && scan.looked <= largeScanFiles {
+		return func() {}
+	}
+	before := debug.SetMemoryLimit(goal)
+	return func() { debug.SetMemoryLimit(before) }
 }
 
 // look finds the files that have changed, for read to read.
@@ -48,9 +60,12 @@ func (c *collector) look(ctx context.Context, accounts []usage.Account, settings
 	}
 	scan := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders}
 	for _, f := range folders {
-		if err := f.look(scan, now, thorough); err != nil {
-			return nil, err
+		if logs, ok := f.logs.(spend.Noticer); ok {
+			for _, log := range c.named {
+				logs.Notice(log)
+			}
 		}
+		f.look(scan, now, thorough)
 	}
 	if c.signIns == nil {
 		stored, err := c.store.SignIns()
@@ -65,15 +80,23 @@ func (c *collector) look(ctx context.Context, accounts []usage.Account, settings
 }
 
 // read goes folder by folder, so that a session copied to a second account stays with the first.
-func (c *collector) read(ctx context.Context, scan *scanResult) error {
-	// With huge logs, garbage is collected sooner from now on, or the heap would be twice what is in use.
-	if scan.total > 4<<30 || scan.looked > largeScanFiles {
-		debug.SetGCPercent(50)
-	}
+// Between batches it calls store, if there is one, to take the events so far.
+func (c *collector) read(ctx context.Context, scan *scanResult, store func() error) error {
 	for _, f := range scan.folders {
-		if err := f.read(ctx, scan, c.payers(f), c.progress); err != nil {
-			return err
+		limits := spend.Limits{}
+		for _, batch := range f.batches() {
+			if scan.held >= batchSize && store != nil {
+				joinAcrossMidnight(c.store, scan.events)
+				if err := store(); err != nil {
+					return err
+				}
+				scan.events, scan.held = map[spend.Day][]spend.Packed{}, 0
+			}
+			if err := f.read(ctx, batch, scan, limits, c.payers(f), c.progress); err != nil {
+				return err
+			}
 		}
+		scan.readings = append(scan.readings, f.readings(limits)...)
 	}
 	joinAcrossMidnight(c.store, scan.events)
 	return nil

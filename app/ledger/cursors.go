@@ -1,129 +1,120 @@
 package ledger
 
 import (
-	"fmt"
-	"maps"
-	"strings"
 	"time"
 
 	"brimline/app/spend"
 )
 
-// cursorGroups is how many files an account folder's cursors are split into, so that one append rewrites few of them.
-const cursorGroups = 16
+// spareCursors is how many outdated cursors a folder's file may hold beyond one for each log.
+const spareCursors = 200
+
+// Place is where a cursor is stored.
+type Place struct {
+	Offset int64
+	Size   int
+}
 
 // cursors knows how far each file of an account folder has been read. Between scans it
 // holds only a stamp for each, and leaves the rest on disk.
 type cursors struct {
-	store  Reader // nil to start from nothing
-	folder string
-	files  map[uint64]fileState
-	open   map[uint64]map[uint64]spend.Cursor // the groups that this scan changes
+	store   Reader // nil to start from nothing
+	folder  string
+	files   map[uint64]fileState
+	faults  map[uint64]fileFaults // of the few files that have any
+	unsaved map[uint64]spend.Cursor
+	stored  int // outdated ones too
 }
 
 type fileState struct {
-	stamp      uint64
-	skipped    int
-	unreadable *spend.Replies // nil for most
+	stamp uint64
+	at    Place
 }
 
-func stateOf(c spend.Cursor) fileState {
-	if c.Torn {
-		c.Skipped++
-	}
-	state := fileState{stamp: c.Stamp, skipped: c.Skipped}
-	if c.Replies.Unreadable() {
-		state.unreadable = new(c.Replies)
-	}
-	return state
+type fileFaults struct {
+	skipped int
+	replies spend.Replies
 }
 
 func loadCursors(store Reader, folder string) (*cursors, error) {
-	c := &cursors{store: store, folder: folder, files: map[uint64]fileState{}, open: map[uint64]map[uint64]spend.Cursor{}}
-	for n := range uint64(cursorGroups) {
-		group, err := c.load(n)
-		if err != nil {
-			return nil, err
-		}
-		for id, cursor := range group {
-			c.files[id] = stateOf(cursor)
-		}
+	c := &cursors{store: store, folder: folder, unsaved: map[uint64]spend.Cursor{}}
+	return c, c.load()
+}
+
+func (c *cursors) load() error {
+	if c.files, c.faults, c.stored = map[uint64]fileState{}, map[uint64]fileFaults{}, 0; c.store == nil {
+		return nil
 	}
-	return c, nil
-}
-
-func (c *cursors) name(group uint64) string {
-	return fmt.Sprintf("%s-%x", strings.ReplaceAll(c.folder, ":", "-"), group)
-}
-
-func (c *cursors) load(group uint64) (map[uint64]spend.Cursor, error) {
-	if c.store == nil {
-		return nil, nil
-	}
-	stored, err := c.store.Cursors(c.name(group))
-	maps.DeleteFunc(stored, func(_ uint64, cursor spend.Cursor) bool { return cursor.Rules != spend.Rules })
-	return stored, err
-}
-
-// groupOf opens the group that holds a file's cursor.
-func (c *cursors) groupOf(id uint64) (map[uint64]spend.Cursor, error) {
-	n := id % cursorGroups
-	if c.open[n] == nil {
-		stored, err := c.load(n)
-		if err != nil {
-			return nil, err
+	return c.store.Cursors(c.folder, func(id uint64, cursor spend.Cursor, at Place) {
+		if c.stored++; cursor.Rules == spend.Rules {
+			c.note(id, cursor, at)
 		}
-		c.open[n] = map[uint64]spend.Cursor{}
-		maps.Copy(c.open[n], stored)
+	})
+}
+
+func (c *cursors) note(id uint64, cursor spend.Cursor, at Place) {
+	if c.files[id] = (fileState{stamp: cursor.Stamp, at: at}); cursor.Torn {
+		cursor.Skipped++
 	}
-	return c.open[n], nil
+	if delete(c.faults, id); cursor.Skipped > 0 || cursor.Replies.Unreadable() {
+		c.faults[id] = fileFaults{skipped: cursor.Skipped, replies: cursor.Replies}
+	}
 }
 
-func (c *cursors) get(id uint64, into *spend.Cursor) error {
-	group, err := c.groupOf(id)
-	*into = group[id]
-	return err
+func (c *cursors) get(id uint64) spend.Cursor {
+	if cursor, unsaved := c.unsaved[id]; unsaved || c.files[id].at.Size == 0 {
+		return cursor
+	}
+	return c.store.Cursor(c.folder, id, c.files[id].at)
 }
 
-// advance records a cursor whose group is open.
 func (c *cursors) advance(id uint64, cursor spend.Cursor) {
-	c.open[id%cursorGroups][id], c.files[id] = cursor, stateOf(cursor)
+	c.unsaved[id] = cursor
+	c.note(id, cursor, Place{})
 }
 
 // keepOnly forgets the files that are gone. What they held stays in the ledger.
-func (c *cursors) keepOnly(present map[uint64]bool) error {
+func (c *cursors) keepOnly(present map[uint64]bool) {
 	for id := range c.files {
-		if present[id] {
-			continue
+		if !present[id] {
+			delete(c.files, id)
+			delete(c.faults, id)
 		}
-		group, err := c.groupOf(id)
-		if err != nil {
-			return err
-		}
-		delete(group, id)
-		delete(c.files, id)
 	}
-	return nil
 }
 
 func (c *cursors) save(writer Writer) error {
-	for n, group := range c.open {
-		if err := writer.SaveCursors(c.name(n), group); err != nil {
+	if len(c.unsaved) > 0 {
+		places, err := writer.AppendCursors(c.folder, c.unsaved)
+		if err != nil {
 			return err
 		}
-		delete(c.open, n)
+		for id, at := range places {
+			c.files[id] = fileState{stamp: c.files[id].stamp, at: at}
+		}
+		c.stored, c.unsaved = c.stored+len(places), map[uint64]spend.Cursor{}
 	}
-	return nil
+	if c.stored <= 2*len(c.files)+spareCursors {
+		return nil
+	}
+	var current []Place
+	for _, file := range c.files {
+		current = append(current, file.at)
+	}
+	if err := writer.KeepCursors(c.folder, current); err != nil {
+		return err
+	}
+	return c.load()
 }
 
 func (c *cursors) addHealth(health *spend.Health, now time.Time) {
 	monthAgo := now.AddDate(0, 0, -spend.MonthDays).UnixMilli()
-	for _, file := range c.files {
-		if health.SkippedLines += file.skipped; file.unreadable != nil && file.unreadable.At > monthAgo {
+	for _, file := range c.faults {
+		if health.SkippedLines += file.skipped; file.replies.Unreadable() && file.replies.At > monthAgo {
 			if health.Unreadable == nil {
 				health.Unreadable = map[string]int{}
 			}
-			health.Unreadable[file.unreadable.Version]++
+			health.Unreadable[file.replies.Version]++
 		}
 	}
 }

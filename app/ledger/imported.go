@@ -58,7 +58,7 @@ func (t *dayTotals) changedImports() (days []spend.Day) {
 	maps.Copy(either, t.importStamps)
 	for day := range either {
 		if stamps[day] != t.importStamps[day] {
-			days, t.changed = append(days, day), true
+			days, t.changed = append(days, day), append(t.changed, day)
 		}
 	}
 	t.importStamps = stamps

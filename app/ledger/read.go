@@ -40,14 +40,18 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Summary: stored, Found: len(days) > 0 || !stored.Overview.ScannedAt.IsZero()}
-	if !serves {
+	if !serves && need.DetailDays > spend.MonthDays && !need.Sessions {
+		if result.Summary, result.Warnings, err = readDaily(store, need.firstDay(now), now); err != nil {
+			return Result{}, err
+		}
+	} else if !serves {
 		totals, err := readTotals(context.Background(), store, need, days, now)
 		if err != nil {
 			return Result{}, err
 		}
 		result.Summary, result.Warnings = spend.Summarize(totals.digests, totals.from), totals.damaged
-		result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
 	}
+	result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
 	result.Warnings = append(result.Warnings, setAsideWarnings(setAside)...)
 	return result, nil
 }
@@ -111,7 +115,8 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	if err := logs.read(ctx, found); err != nil {
+	defer found.limitMemory()()
+	if err := logs.read(ctx, found, nil); err != nil {
 		return Result{}, err
 	}
 	// The Scanner may have stored more after the days were read and before the cursors were.

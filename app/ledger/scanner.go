@@ -33,8 +33,10 @@ type Scanner struct {
 	totals    *dayTotals
 	basis     spend.Basis
 	pricesErr error
+	checkedAt time.Time
 	passedOn  map[uint64]spend.Event // see dayTotals
-	overview  spend.Overview         // as last stored
+	stamps    map[spend.Day]uint64   // of the day files, as this Scanner left them
+	summary   storedSummary
 }
 
 // Scan counts what was appended to the logs, and stores it before it returns.
@@ -59,10 +61,11 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 		}
 	}()
 	now := s.Now()
-	due := thorough || usage.Age(s.overview.ScannedAt, now) >= checkInterval
+	due := thorough || usage.Age(s.checkedAt, now) >= checkInterval
 	if err := s.prepare(ctx, now, due); err != nil {
 		return err
 	}
+	s.logs.named = s.Store.TakeNamedLogs()
 	found, err := s.logs.look(ctx, accounts, settings, now, thorough)
 	if err != nil {
 		return err
@@ -70,43 +73,51 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	if due || found.total > largeScanBytes || found.looked > largeScanFiles {
 		defer debug.FreeOSMemory()
 	}
-	if err := s.logs.read(ctx, found); err != nil {
-		return err
-	}
-	update.Readings = append(update.Readings, found.readings...)
+	defer found.limitMemory()()
 	if s.logs.signInsChanged {
 		if err := s.Store.SaveSignIns(s.logs.signIns); err != nil {
 			return err
 		}
 		s.logs.signInsChanged = false
 	}
-	// Storing a reply would change the day files' stamp, and hide that someone else has.
-	if len(found.events) > 0 {
-		if intact, err := s.checkDays(); !intact {
-			return cmp.Or(err, errRecount)
+	count := func() error { return s.count(ctx, found, accounts, now, update) }
+	if err := s.logs.read(ctx, found, count); err != nil {
+		return err
+	}
+	update.Readings = append(update.Readings, found.readings...)
+	if err := count(); err != nil || (!due && found.total == 0 && len(s.totals.changed) == 0) {
+		return err
+	}
+	return s.saveSummary(ctx, now)
+}
+
+// count stores the events that were found, and only then the cursors.
+func (s *Scanner) count(ctx context.Context, found *scanResult, accounts []usage.Account, now time.Time, update *usage.LogUpdate) error {
+	// Storing a reply would change its day's stamp, and hide that someone else has.
+	for day := range found.events {
+		if s.Store.DayStamp(day) != s.stamps[day] {
+			return cmp.Or(s.Store.ForgetCursors(), errRecount)
 		}
 	}
-	err = s.totals.enter(ctx, found.events, nil, now)
+	err := s.totals.enter(ctx, found.events, nil, now)
 	for _, r := range s.totals.replies {
 		if r.Account = spend.PlanAccount(accounts, r.label); r.Account != "" {
 			update.Replies = append(update.Replies, r.Reply)
 		}
 	}
-	if len(found.events) > 0 && err == nil {
-		s.overview.Stamp, err = s.Store.DaysStamp()
-	}
-	s.totals.replies, found.events = nil, nil
 	slices.SortFunc(update.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
-	if err != nil {
-		return err
+	for day := range found.events {
+		s.stamps[day] = s.Store.DayStamp(day)
 	}
-	if len(s.totals.damaged) > 0 {
+	if s.totals.replies, found.events = nil, nil; err == nil && len(s.totals.damaged) > 0 {
 		return errRecount
 	}
-	if due || found.total > 0 || s.totals.changed {
-		return s.store(now)
+	for _, f := range found.folders {
+		if err == nil {
+			err = f.cursors.save(s.Store)
+		}
 	}
-	return nil
+	return err
 }
 
 // prepare digests the stored ledger at the start, and again when the date, the zone or a price changes.
@@ -115,17 +126,10 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if s.totals != nil && basis == s.basis && !check {
 		return nil
 	}
-	if s.totals == nil {
-		var err error
-		if s.overview, _, err = s.Store.SpendOverview(); err != nil {
-			return err
-		}
-	}
-	if intact, err := s.checkDays(); err != nil {
+	if err := s.checkDays(); err != nil {
 		return err
-	} else if !intact {
-		s.logs, s.totals = nil, nil
 	}
+	s.checkedAt = now
 	if s.logs == nil {
 		s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
 	}
@@ -139,46 +143,27 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if s.basis = basis; s.passedOn == nil {
 		s.passedOn = map[uint64]spend.Event{}
 	}
-	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, passedOn: s.passedOn, changed: true}
+	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, passedOn: s.passedOn}
+	s.summary = storedSummary{}
 	// Counting goes on while a price file is broken; answers report the fault.
 	s.totals.prices, s.pricesErr = s.Store.Prices()
 	return s.totals.enter(ctx, nil, days, now)
 }
 
-// checkDays reports whether the day files are those that the cursors belong to. If not, every log will be read again.
-func (s *Scanner) checkDays() (intact bool, err error) {
-	stamp, err := s.Store.DaysStamp()
-	if err != nil || stamp == s.overview.Stamp {
-		return err == nil, err
-	}
-	s.overview.Stamp = stamp
-	return false, s.Store.ForgetCursors()
-}
-
-// store saves the summary, and only then the cursors.
-func (s *Scanner) store(now time.Time) (err error) {
-	summary := spend.Summary{Overview: s.overview}
-	if s.totals.changed {
-		summary = spend.Summarize(s.totals.digests, s.basis.From)
-	}
-	summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Stamp = now.UTC(), s.logs.health(now), s.overview.Stamp
-	basis := s.basis
-	if s.pricesErr != nil {
-		basis.Prices = 0 // matches no prices, so every answer adds up the ledger and meets the error
-	}
-	if s.totals.changed {
-		err = s.Store.SaveSpendSummary(summary, basis)
-	} else {
-		err = s.Store.SaveSpendOverview(summary.Overview, basis)
-	}
-	if err != nil {
-		return err
-	}
-	s.overview, s.totals.changed = summary.Overview, false
-	for _, f := range s.logs.folders {
-		if err := f.cursors.save(s.Store); err != nil {
+// checkDays has every log read again, unless the day files are those that the cursors belong to.
+func (s *Scanner) checkDays() error {
+	known := JoinStamps(s.stamps)
+	if s.totals == nil {
+		stored, _, err := s.Store.SpendOverview()
+		if err != nil {
 			return err
 		}
+		known = stored.Stamp
 	}
-	return nil
+	var err error
+	if s.stamps, err = s.Store.DayStamps(0); err != nil || JoinStamps(s.stamps) == known {
+		return err
+	}
+	s.logs, s.totals = nil, nil
+	return s.Store.ForgetCursors()
 }

@@ -71,12 +71,18 @@ func (s failingStore) SaveDay(day spend.Day, events spend.Packed) error {
 	return s.write(func() error { return s.Store.SaveDay(day, events) })
 }
 
-func (s failingStore) SaveSpendSummary(summary spend.Summary, basis spend.Basis) error {
-	return s.write(func() error { return s.Store.SaveSpendSummary(summary, basis) })
+func (s failingStore) SaveSpendSummary(summary spend.Summary, basis spend.Basis) (edition uint64, err error) {
+	if err := s.write(func() error { return nil }); err != nil {
+		return 0, err
+	}
+	return s.Store.SaveSpendSummary(summary, basis)
 }
 
-func (s failingStore) SaveCursors(group string, cursors map[uint64]spend.Cursor) error {
-	return s.write(func() error { return s.Store.SaveCursors(group, cursors) })
+func (s failingStore) AppendCursors(folder string, cursors map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
+	if err := s.write(func() error { return nil }); err != nil {
+		return nil, err
+	}
+	return s.Store.AppendCursors(folder, cursors)
 }
 
 type fixture struct {
@@ -161,7 +167,7 @@ func TestOnlyNewRepliesOfTheLastHourAreReported(t *testing.T) {
 }
 
 func TestAScanThatStopsAtAnyWriteLosesNothing(t *testing.T) {
-	const writes = 4 // two days, the summary and one group of cursors
+	const writes = 4 // two days, the cursors and the summary
 	for allowed := range writes {
 		t.Run("", func(t *testing.T) {
 			f := newFixture(t)

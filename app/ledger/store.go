@@ -12,6 +12,7 @@ import "brimline/app/spend"
 type Reader interface {
 	Days() (days []spend.Day, setAside []string, err error)
 	DaysStamp() (uint64, error)
+	DayStamps(from spend.Day) (map[spend.Day]uint64, error)
 	SignIns() (map[string]spend.SignIns, error)
 	ReadDay(day spend.Day, visit func(spend.Event)) error
 	PricesHash() uint64
@@ -19,16 +20,24 @@ type Reader interface {
 	SpendOverview() (spend.Overview, spend.Basis, error)
 	SpendDetail() ([]spend.Row, spend.Basis, error)
 	SpendSessions() ([]spend.Session, spend.Basis, error)
-	Cursors(group string) (map[uint64]spend.Cursor, error)
+	DailyRows() map[spend.Day]spend.DayRows
+	Cursors(folder string, visit func(id uint64, cursor spend.Cursor, at Place)) error
+	Cursor(folder string, id uint64, at Place) spend.Cursor
 }
 
 // Writer is what only the holder of the writer's lock may do.
 type Writer interface {
 	SaveDay(spend.Day, spend.Packed) error
+	AmendDay(day spend.Day, changed []spend.Event) (done bool, err error)
 	SetDayAside(spend.Day) error
-	SaveSpendOverview(spend.Overview, spend.Basis) error
-	SaveSpendSummary(spend.Summary, spend.Basis) error
-	SaveCursors(group string, cursors map[uint64]spend.Cursor) error
+	DayStamp(spend.Day) uint64
+	SaveSpendSummary(spend.Summary, spend.Basis) (edition uint64, err error)
+	SaveSpendChanges(changes spend.Summary, basis spend.Basis, edition uint64) error
+	SaveDailyRows(map[spend.Day]spend.DayRows) error
+	SummaryStamp() uint64
+	AppendCursors(folder string, cursors map[uint64]spend.Cursor) (map[uint64]Place, error)
+	KeepCursors(folder string, places []Place) error
+	TakeNamedLogs() []spend.NamedLog
 	SaveSignIns(map[string]spend.SignIns) error
 	ForgetCursors() error
 }
@@ -37,6 +46,14 @@ type Writer interface {
 type Store interface {
 	Reader
 	Writer
+}
+
+// JoinStamps makes one stamp of those of all days. It is never 0.
+func JoinStamps(stamps map[spend.Day]uint64) (sum uint64) {
+	for _, stamp := range stamps {
+		sum += stamp
+	}
+	return sum | 1
 }
 
 // DamagedError is a day file that fails its checksum.

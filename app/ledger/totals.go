@@ -34,7 +34,8 @@ type dayTotals struct {
 
 	mu      sync.Mutex
 	digests map[spend.Day]spend.Digest
-	changed bool // since the summary was last stored
+	// changed are the days whose requests differ from those of the stored summary.
+	changed []spend.Day
 	damaged []string
 	replies []reply
 }
@@ -57,6 +58,10 @@ func (t *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Pack
 			days = append(days, day)
 		}
 	}
+	return t.enterDays(ctx, days, events, now)
+}
+
+func (t *dayTotals) enterDays(ctx context.Context, days []spend.Day, events map[spend.Day][]spend.Packed, now time.Time) error {
 	files := make([]spend.DayFile, maxWorkers)
 	return inParallel(ctx, days, func(worker int, day spend.Day) error {
 		return t.enterDay(&files[worker], day, events[day], now)
@@ -67,12 +72,12 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	if err := t.open(file, day); err != nil {
 		return err
 	}
-	grew, replies, err := t.add(file, day, events, now)
+	change, replies, err := t.add(file, day, events, now)
 	if err != nil {
 		return err
 	}
-	if grew && t.writer != nil {
-		if err := t.writer.SaveDay(day, file.Pack()); err != nil {
+	if change.any() && t.writer != nil {
+		if err := t.save(file, day, change); err != nil {
 			return err
 		}
 	}
@@ -83,25 +88,57 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.digests[day], t.changed, t.replies = digest, t.changed || grew, append(t.replies, replies...)
+	if t.digests[day], t.replies = digest, append(t.replies, replies...); change.any() {
+		t.changed = append(t.changed, day)
+	}
 	return nil
 }
 
-// add counts events into their day, and returns the use of the last hour that they added.
-func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) (grew bool, replies []reply, err error) {
-	if len(events) == 0 {
-		return false, nil, nil
+// dayChange is what a scan did to one day.
+type dayChange struct {
+	keys  []uint64 // of the requests that are new or differ
+	whole bool     // requests were removed, or too many have changed to list them
+}
+
+const maxAmended = 500
+
+func (c *dayChange) any() bool { return c.whole || len(c.keys) > 0 }
+
+func (c *dayChange) note(key uint64) {
+	if c.whole = c.whole || len(c.keys) == maxAmended; !c.whole {
+		c.keys = append(c.keys, key)
 	}
+}
+
+func (t *dayTotals) save(file *spend.DayFile, day spend.Day, change dayChange) error {
+	if !change.whole {
+		var changed []spend.Event
+		for _, key := range change.keys {
+			changed = append(changed, file.Find(key))
+		}
+		if done, err := t.writer.AmendDay(day, changed); done || err != nil {
+			return err
+		}
+	}
+	return t.writer.SaveDay(day, file.Pack())
+}
+
+// add counts events into their day, and returns the use of the last hour that they added.
+func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) (change dayChange, replies []reply, err error) {
+	if len(events) == 0 {
+		return change, nil, nil
+	}
+	file.Reserve(events)
 	credited, discarded, took := creditedByEarlierRules(file), map[uint64]bool{}, map[uint64]time.Duration{}
 	for _, packed := range events {
 		maps.Copy(took, packed.Took)
 		for _, key := range packed.Retired {
 			if old := file.Find(key); old.Label != nil && old.Label.Rules < spend.Rules {
-				grew = file.Discard(key)
+				change.whole = file.Discard(key)
 			}
 		}
 		for _, key := range packed.Discarded {
-			discarded[key], grew = true, file.Discard(key) || grew
+			discarded[key], change.whole = true, file.Discard(key) || change.whole
 		}
 	}
 	recent, earlier := now.Add(-spend.BurnWindow).UnixMilli(), map[uint64]spend.Event{}
@@ -116,7 +153,10 @@ func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packe
 				return
 			}
 			before, after := file.Add(e)
-			if grew = grew || before != after; after.At > recent {
+			if before != after {
+				change.note(e.Key)
+			}
+			if after.At > recent {
 				if _, seen := earlier[e.Key]; !seen {
 					earlier[e.Key] = before
 				}
@@ -129,7 +169,7 @@ func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packe
 			replies = append(replies, t.reply(before, e, took[key]))
 		}
 	}
-	return grew, replies, err
+	return change, replies, err
 }
 
 // creditedByEarlierRules has the account of each folder and session. For requests that

@@ -111,6 +111,7 @@ type StatusLine struct {
 	// Reading is dated now, which is right only if Marker is new for Session.
 	Reading usage.PassiveReading
 	Session string
+	Log     string // the path of the session's log
 	// Marker changes only with a new reply. An idle session repeats its old
 	// figures under the same marker.
 	Marker string

@@ -28,6 +28,7 @@ func (s *Service) RecordStatusLine(ctx context.Context, client string, input []b
 	if err != nil {
 		return "", "", err
 	}
+	s.Ledger.NameLog(line.Log)
 	now := s.Host.Now()
 	limits := usage.Account{}.Merge(line.Reading.Reading, now).WideLimits()
 	if len(line.Reading.Limits) > 0 {

@@ -128,8 +128,10 @@ type rowKey struct {
 	Label
 }
 
+func (r Row) key() rowKey { return rowKey{r.Day, r.Label} }
+
 func (s *rowSet) add(row Row) {
-	key := rowKey{row.Day, row.Label}
+	key := row.key()
 	if i, known := s.indexOf[key]; known {
 		s.rows[i].Add(row.Total)
 		return

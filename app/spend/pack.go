@@ -40,6 +40,7 @@ type Packed struct {
 	Took map[uint64]time.Duration
 	// NearMidnight means that an event is within LongestReply of the day's start or end.
 	NearMidnight bool
+	count        int
 }
 
 func numbers(e *Event, label *int64) [10]*int64 {
@@ -57,12 +58,12 @@ type Packer struct {
 // Add appends an event, and copies its label.
 func (p *Packer) Add(e Event) {
 	index := p.labelIndex(e.Label)
+	p.count++
 	p.NearMidnight = p.NearMidnight || UTCDay(e.At-LongestReply) != UTCDay(e.At+LongestReply)
 	e.At %= daySeconds * 1000
 	p.Records = binary.LittleEndian.AppendUint64(p.Records, e.Key)
-	for _, n := range numbers(&e, &index) {
-		p.Records = binary.AppendUvarint(p.Records, uint64(*n))
-	}
+	fields := numbers(&e, &index)
+	p.appendNumbers(fields[:]...)
 }
 
 func (p *Packer) labelIndex(label *Label) int64 {
@@ -89,15 +90,9 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 		if len(rest) < keySize {
 			return errBadRecord
 		}
-		e.Key, rest = binary.LittleEndian.Uint64(rest), rest[keySize:]
-		for _, field := range fields {
-			n, size := binary.Uvarint(rest)
-			if size <= 0 {
-				return errBadRecord
-			}
-			*field, rest = int64(n), rest[size:]
-		}
-		if index < 0 || index >= int64(len(p.Labels)) {
+		var ok bool
+		e.Key = binary.LittleEndian.Uint64(rest)
+		if rest, ok = readNumbers(rest[keySize:], fields[:]...); !ok || uint64(index) >= uint64(len(p.Labels)) {
 			return errBadRecord
 		}
 		e.At += int64(day) * daySeconds * 1000
@@ -106,6 +101,32 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 	}
 	return nil
 }
+
+// EachAmended is Each for a day with an amendment, whose events replace those of the same key. Both are in order of time, and so is the visit.
+func (p Packed) EachAmended(amendment Packed, day Day, visit func(Event)) error {
+	if len(amendment.Records) == 0 {
+		return p.Each(day, visit)
+	}
+	var newer DayFile
+	if err := amendment.Each(day, func(e Event) { newer.Add(e) }); err != nil {
+		return err
+	}
+	waiting := newer.Events
+	err := p.Each(day, func(e Event) {
+		for ; len(waiting) > 0 && byTime(&waiting[0], &e) < 0; waiting = waiting[1:] {
+			visit(waiting[0])
+		}
+		if _, replaced := newer.indexOf[e.Key]; !replaced {
+			visit(e)
+		}
+	})
+	for _, e := range waiting {
+		visit(e)
+	}
+	return err
+}
+
+func byTime(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key)) }
 
 // DayFile is one UTC day of the ledger, open for counting. Adding an event twice
 // changes nothing, so any log can safely be read again.
@@ -118,6 +139,15 @@ type DayFile struct {
 func (f *DayFile) Clear() {
 	f.Events = f.Events[:0]
 	clear(f.indexOf)
+}
+
+// Reserve makes room for packed events at once, since growing by steps would need twice the memory.
+func (f *DayFile) Reserve(packs []Packed) {
+	count := 0
+	for _, p := range packs {
+		count += p.count
+	}
+	f.Events = slices.Grow(f.Events, count)
 }
 
 // Add counts an event. It returns what stood under its key before, if anything, and what does now.
@@ -160,7 +190,7 @@ func (f *DayFile) Pack() Packed {
 	for i := range order {
 		order[i] = &f.Events[i]
 	}
-	slices.SortFunc(order, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(order, byTime)
 	var packer Packer
 	var label Label
 	for _, e := range order {

@@ -43,8 +43,12 @@ type quietPart struct {
 // sessionSet joins the parts of each session. Use of another account or route stays apart.
 type sessionSet map[uint64]Session
 
+func (s Session) key() uint64 {
+	return Hash([]byte(s.Source), []byte(s.Route), []byte(s.Service), []byte(s.Account), []byte(s.Session))
+}
+
 func (s sessionSet) add(part Session) {
-	key := Hash([]byte(part.Source), []byte(part.Route), []byte(part.Service), []byte(part.Account), []byte(part.Session))
+	key := part.key()
 	whole, known := s[key]
 	if !known {
 		whole.Started = part.Started
@@ -83,12 +87,14 @@ func activeSessions(digests []Digest) []Session {
 	}
 	for _, digest := range digests {
 		for _, part := range digest.Quiet {
-			if whole, active := set[part.key]; active {
-				set[part.key] = whole.with(part.total, part.started)
+			if _, active := set[part.key]; active { // nearly none is, and a Session is large to copy
+				set[part.key] = set[part.key].with(part.total, part.started)
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(set), func(a, b Session) int {
-		return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Session, b.Session))
-	})
+	return slices.SortedFunc(maps.Values(set), newestFirst)
+}
+
+func newestFirst(a, b Session) int {
+	return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Session, b.Session))
 }

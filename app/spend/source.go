@@ -21,6 +21,15 @@ type Logs interface {
 	Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) Listing
 }
 
+// NamedLog is a log that an agent says it is writing to.
+type NamedLog struct {
+	Dir  uint64 // the inode of its directory
+	Name string
+}
+
+// Noticer is Logs whose next Look also checks a named log, if that is one of its own.
+type Noticer interface{ Notice(NamedLog) }
+
 // Listing is the result of a Look.
 type Listing struct {
 	Files []LogFile
@@ -37,6 +46,8 @@ type LogFile struct {
 	ID    uint64 // a hash of its path
 	Stamp uint64 // changes when the file does
 	Size  int64
+	// Changed is its modification time, in Unix nanoseconds.
+	Changed int64
 	// Parent is the ID of the log that says whose a subagent's requests are, or 0. It is read first.
 	Parent uint64
 	// Read goes on from a cursor, or starts over if that no longer fits the file.

@@ -13,9 +13,9 @@ const MonthDays = 30
 // Summary is the recent ledger, priced and added up. It comes in three parts,
 // so that each answer reads only the one it needs.
 type Summary struct {
-	Overview Overview
-	Detail   []Row
-	Sessions []Session
+	Overview Overview  `json:"overview"`
+	Detail   []Row     `json:"detail,omitempty"`
+	Sessions []Session `json:"sessions,omitempty"`
 }
 
 // Overview is the part of a summary that every answer needs.

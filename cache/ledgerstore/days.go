@@ -2,12 +2,9 @@
 package ledgerstore
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,27 +23,19 @@ type Store struct {
 	dir     cache.Dir
 	catalog usage.Catalog
 	daysDir string
+	headers *headers
 }
 
 // New returns the store in Brimline's folder.
 func New(dir cache.Dir, builtIn usage.Catalog) Store {
-	return Store{dir: dir, catalog: builtIn, daysDir: ledgerDir}
+	return Store{dir: dir, catalog: builtIn, daysDir: ledgerDir, headers: &headers{}}
 }
 
 const (
-	ledgerDir      = "ledger"
-	daySuffix      = ".day"
-	damagedSuffix  = ".damaged"
-	dayVersion     = 1
-	maxDayFileSize = 1 << 30
+	ledgerDir     = "ledger"
+	daySuffix     = ".day"
+	damagedSuffix = ".damaged"
 )
-
-// dayHeader is the first line of a day file. The records and a checksum follow.
-type dayHeader struct {
-	Version int64         `json:"version"`
-	Day     string        `json:"day"`
-	Labels  []spend.Label `json:"labels"`
-}
 
 func (s Store) dayFileName(day spend.Day) string {
 	return filepath.Join(s.daysDir, day.String()+daySuffix)
@@ -69,78 +58,57 @@ func (s Store) Days() (days []spend.Day, setAside []string, err error) {
 	return days, setAside, nil
 }
 
-// DaysStamp changes when any day file is written, deleted or restored. It is never 0.
+// DaysStamp changes when any day file is written, deleted or restored.
 func (s Store) DaysStamp() (uint64, error) {
-	days, _, err := s.Days()
-	var facts []byte
-	for _, day := range days {
-		facts = s.appendFileFacts(facts, day)
-	}
-	return spend.Hash(facts) | 1, err
+	stamps, err := s.DayStamps(0)
+	return ledger.JoinStamps(stamps), err
 }
 
-// DayStamps is DaysStamp for each day from the given one on.
+// DayStamps has the DayStamp of each day from the given one on.
 func (s Store) DayStamps(from spend.Day) (map[spend.Day]uint64, error) {
 	days, _, err := s.Days()
 	stamps := map[spend.Day]uint64{}
 	for _, day := range days {
 		if day >= from {
-			stamps[day] = spend.Hash(s.appendFileFacts(nil, day))
+			stamps[day] = s.DayStamp(day)
 		}
 	}
 	return stamps, err
 }
 
-// A restored file can keep its modification time, but not its change time.
-func (s Store) appendFileFacts(facts []byte, day spend.Day) []byte {
-	var info unix.Stat_t
-	_ = unix.Stat(s.dir.Path(s.dayFileName(day)), &info)
-	return binary.AppendVarint(binary.AppendVarint(facts, info.Ctim.Nano()), info.Size)
+// DayStamp changes when one of a day's files does. It is 0 if the ledger lacks the day.
+func (s Store) DayStamp(day spend.Day) uint64 {
+	name := s.dayFileName(day)
+	return s.filesStamp(name, name+amendmentSuffix)
 }
 
-// ReadDay visits the events of one UTC day. It fails with a *ledger.DamagedError if they cannot be trusted.
-func (s Store) ReadDay(day spend.Day, visit func(spend.Event)) error {
-	data, err := s.dir.ReadFile(s.dayFileName(day), maxDayFileSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// filesStamp stands for those of the files that come before the first missing one. It is 0 for none.
+func (s Store) filesStamp(names ...string) uint64 {
+	var facts []byte
+	for _, name := range names {
+		// A restored file can keep its modification time, but not its change time.
+		var info unix.Stat_t
+		if unix.Stat(s.dir.Path(name), &info) != nil {
+			break
+		}
+		facts = binary.AppendVarint(binary.AppendVarint(facts, info.Ctim.Nano()), info.Size)
 	}
-	if err != nil {
-		return err
+	if facts == nil {
+		return 0
 	}
-	damaged := &ledger.DamagedError{Path: s.dir.Path(s.dayFileName(day))}
-	body := data[:max(len(data)-crc32.Size, 0)]
-	line, records, _ := bytes.Cut(data, []byte("\n"))
-	var head dayHeader
-	err = json.Unmarshal(line, &head)
-	if head.Version > dayVersion {
-		return cache.Document[dayHeader]{Dir: s.dir, Name: s.dayFileName(day), Version: dayVersion}.Newer(head.Version)
-	}
-	if err != nil || head.Day != day.String() || len(records) < crc32.Size ||
-		binary.LittleEndian.Uint32(data[len(body):]) != crc32.ChecksumIEEE(body) {
-		return damaged
-	}
-	if (spend.Packed{Labels: head.Labels, Records: records[:len(records)-crc32.Size]}).Each(day, visit) != nil {
-		return damaged
-	}
-	return nil
+	return spend.Hash(facts)
 }
 
-// SaveDay replaces one UTC day of the ledger. Only the holder of the writer's lock calls it, after ReadDay.
-func (s Store) SaveDay(day spend.Day, events spend.Packed) error {
-	data, err := json.Marshal(dayHeader{Version: dayVersion, Day: day.String(), Labels: events.Labels})
-	if err != nil {
-		return err
-	}
-	data = append(append(data, '\n'), events.Records...)
-	return s.dir.WriteFile(s.dayFileName(day), binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
-}
-
-// SetDayAside keeps a damaged day file under a name that nothing else has.
+// SetDayAside keeps a day's damaged file under a name that nothing else has.
 func (s Store) SetDayAside(day spend.Day) error {
+	damaged := s.dir.Path(s.dayFileName(day))
+	if fault, ok := errors.AsType[*ledger.DamagedError](s.ReadDay(day, func(spend.Event) {})); ok {
+		damaged = fault.Path
+	}
 	for n := 1; ; n++ {
 		name := s.dir.Path(s.daysDir, fmt.Sprintf("%s.%d%s", day, n, damagedSuffix))
 		if _, err := os.Lstat(name); err != nil {
-			return os.Rename(s.dir.Path(s.dayFileName(day)), name)
+			return os.Rename(damaged, name)
 		}
 	}
 }

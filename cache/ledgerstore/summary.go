@@ -1,10 +1,9 @@
 package ledgerstore
 
 import (
+	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
+	"math/rand/v2"
 
 	"brimline/app/spend"
 	"brimline/cache"
@@ -13,86 +12,104 @@ import (
 // These files are derived from the ledger and the logs, so a damaged one counts as none.
 const (
 	// SummaryDir is the subfolder to Watch for new totals.
-	SummaryDir = "spend"
-	cursorsDir = ledgerDir + "/cursors"
+	SummaryDir   = "spend"
+	overviewFile = SummaryDir + "/overview.json"
+	detailFile   = SummaryDir + "/detail.json"
+	sessionsFile = SummaryDir + "/sessions.json"
+	// changesFile has what differs from those three, so that a reply does not rewrite the month.
+	changesFile = SummaryDir + "/changes.json"
+	dailyFile   = SummaryDir + "/daily.rows"
 )
 
-// summaryPart carries its own basis, because the parts are replaced one by one.
+// summaryPart carries its own basis and edition, because the parts are replaced one by one.
 type summaryPart[T any] struct {
-	Basis   spend.Basis `json:"basis"`
-	Content T           `json:"content"`
+	Basis spend.Basis `json:"basis"`
+	// Edition is equal in the parts that were saved together, and in the changes to them.
+	Edition uint64 `json:"edition,omitempty"`
+	Content T      `json:"content"`
 }
 
 func summaryDocument[T any](s Store, name string) cache.Document[summaryPart[T]] {
-	return cache.Document[summaryPart[T]]{Dir: s.dir, Name: filepath.Join(SummaryDir, name+".json"), Version: 1}
+	return cache.Document[summaryPart[T]]{Dir: s.dir, Name: name, Version: 1}
 }
 
-func loadPart[T any](s Store, name string) (T, spend.Basis, error) {
+// loadPart reads the changes first: a part that is saved meanwhile holds them all.
+func loadPart[T any](s Store, name string, change func(T, spend.Summary) T) (T, spend.Basis, error) {
+	changes, changesErr := summaryDocument[spend.Summary](s, changesFile).LoadOrReset()
 	part, err := summaryDocument[T](s, name).LoadOrReset()
-	return part.Content, part.Basis, err
+	if part.Edition != 0 && part.Edition == changes.Edition {
+		part.Content = change(part.Content, changes.Content)
+	}
+	return part.Content, part.Basis, cmp.Or(err, changesErr)
 }
 
-func savePart[T any](s Store, name string, basis spend.Basis, content T) error {
-	return summaryDocument[T](s, name).Save(summaryPart[T]{Basis: basis, Content: content})
+func savePart[T any](s Store, name string, basis spend.Basis, edition uint64, content T) error {
+	return summaryDocument[T](s, name).Save(summaryPart[T]{Basis: basis, Edition: edition, Content: content})
 }
 
 // SpendOverview reads the totals by day and account.
 func (s Store) SpendOverview() (spend.Overview, spend.Basis, error) {
-	return loadPart[spend.Overview](s, "overview")
+	return loadPart(s, overviewFile, func(earlier spend.Overview, changes spend.Summary) spend.Overview {
+		changes.Overview.Rows = spend.ChangedRows(earlier.Rows, changes.Overview.Rows)
+		return changes.Overview
+	})
 }
 
 // SpendDetail reads the totals by day, account, model and project.
 func (s Store) SpendDetail() ([]spend.Row, spend.Basis, error) {
-	return loadPart[[]spend.Row](s, "detail")
+	return loadPart(s, detailFile, func(earlier []spend.Row, changes spend.Summary) []spend.Row {
+		return spend.ChangedRows(earlier, changes.Detail)
+	})
 }
 
 // SpendSessions reads the active sessions.
 func (s Store) SpendSessions() ([]spend.Session, spend.Basis, error) {
-	return loadPart[[]spend.Session](s, "sessions")
+	return loadPart(s, sessionsFile, func(earlier []spend.Session, changes spend.Summary) []spend.Session {
+		return spend.ChangedSessions(earlier, changes.Sessions)
+	})
 }
 
-// SaveSpendOverview replaces the overview alone.
-func (s Store) SaveSpendOverview(overview spend.Overview, basis spend.Basis) error {
-	return savePart(s, "overview", basis, overview)
+// SaveSpendSummary replaces every part, and returns their edition.
+func (s Store) SaveSpendSummary(summary spend.Summary, basis spend.Basis) (edition uint64, err error) {
+	edition = rand.Uint64N(1<<52) + 1
+	if err := savePart(s, detailFile, basis, edition, summary.Detail); err != nil {
+		return 0, err
+	}
+	if err := savePart(s, sessionsFile, basis, edition, summary.Sessions); err != nil {
+		return 0, err
+	}
+	if err := savePart(s, overviewFile, basis, edition, summary.Overview); err != nil {
+		return 0, err
+	}
+	summary.Overview.Rows = nil
+	return edition, s.SaveSpendChanges(spend.Summary{Overview: summary.Overview}, basis, edition)
 }
 
-// SaveSpendSummary replaces every part.
-func (s Store) SaveSpendSummary(summary spend.Summary, basis spend.Basis) error {
-	if err := savePart(s, "detail", basis, summary.Detail); err != nil {
+// SaveSpendChanges replaces the changes to the parts of that edition.
+func (s Store) SaveSpendChanges(changes spend.Summary, basis spend.Basis, edition uint64) error {
+	return savePart(s, changesFile, basis, edition, changes)
+}
+
+// SummaryStamp changes when a part of the summary is written or deleted.
+func (s Store) SummaryStamp() uint64 {
+	return s.filesStamp(overviewFile, detailFile, sessionsFile, dailyFile)
+}
+
+// DailyRows reads the totals of the settled days. A file that cannot be used gives none.
+func (s Store) DailyRows() map[spend.Day]spend.DayRows {
+	file, _ := s.readPacked(dailyFile, "")
+	return file.packed().Rows()
+}
+
+// SaveDailyRows replaces them, unless a newer Brimline wrote the file.
+func (s Store) SaveDailyRows(days map[spend.Day]spend.DayRows) error {
+	if _, err := s.readPacked(dailyFile, ""); errors.Is(err, cache.ErrNewer) {
 		return err
 	}
-	if err := savePart(s, "sessions", basis, summary.Sessions); err != nil {
+	rows := spend.PackRows(days)
+	data, err := encode(header{Labels: rows.Labels}, rows.Records)
+	if err != nil {
 		return err
 	}
-	return s.SaveSpendOverview(summary.Overview, basis)
-}
-
-type cursorFile struct {
-	Files map[uint64]spend.Cursor `json:"files"`
-}
-
-func (s Store) cursors(group string) cache.Document[cursorFile] {
-	return cache.Document[cursorFile]{Dir: s.dir, Name: filepath.Join(cursorsDir, group+".json"), Version: 1}
-}
-
-// Cursors reads how far one group of log files has been read, by the hash of their paths.
-func (s Store) Cursors(group string) (map[uint64]spend.Cursor, error) {
-	file, err := s.cursors(group).LoadOrReset()
-	return file.Files, err
-}
-
-// SaveCursors replaces one group of cursors.
-func (s Store) SaveCursors(group string, cursors map[uint64]spend.Cursor) error {
-	return s.cursors(group).Save(cursorFile{Files: cursors})
-}
-
-// ForgetCursors makes the next scan read every log again, unless a newer Brimline wrote them.
-func (s Store) ForgetCursors() error {
-	files, _ := os.ReadDir(s.dir.Path(cursorsDir)) // RemoveAll reports any fault
-	for _, file := range files {
-		if _, err := s.Cursors(strings.TrimSuffix(file.Name(), ".json")); errors.Is(err, cache.ErrNewer) {
-			return err
-		}
-	}
-	return os.RemoveAll(s.dir.Path(cursorsDir))
+	return s.dir.WriteFile(dailyFile, data)
 }

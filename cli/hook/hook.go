@@ -40,6 +40,7 @@ func (h *Hook) Run(clientName string) {
 	h.client, h.session = clients[0], guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
 	h.Guard.NoteHookRan(h.client.Provider, now)
+	h.Ledger.NameLog(h.call.Log)
 	if !h.load() && !h.arming.All {
 		return
 	}

@@ -37,6 +37,7 @@ func transcripts(dir string) logs.Root {
 			}
 			return ""
 		},
+		Subagents: func(path string) string { return strings.TrimSuffix(path, ".jsonl") + "/subagents" },
 	}
 }
 

@@ -31,6 +31,7 @@ func (p *Provider) ReadStatusLine(input []byte) (provider.StatusLine, error) {
 	return provider.StatusLine{
 		Reading: reading,
 		Session: field.Name(status.Get("session_id")),
+		Log:     status.Get("transcript_path").Str,
 		Marker:  usage.ShortHash(status.Get("cost.total_api_duration_ms").Raw),
 	}, nil
 }

@@ -31,7 +31,7 @@ func (g *generator) claudeSession(s session) {
 		parent := c.id
 		c.id = g.uuid()
 		c.log = bytes.ReplaceAll(c.log, []byte(parent), []byte(c.id))
-		c.budget = len(c.log) + g.skewed(4*kb, 8)
+		c.budget = len(c.log) + g.cut(g.skewed(4*kb, 8))
 		c.converse()
 		c.save(c.folder()+".jsonl", claudeTorn)
 	}

@@ -95,7 +95,7 @@ func (c *codex) continueAfter(replay []codexItem) {
 	for _, item := range replay {
 		c.emit(item.kind, item.payload)
 	}
-	c.budget = len(c.log) + c.skewed(12*kb, 7)
+	c.budget = len(c.log) + c.cut(c.skewed(12*kb, 7))
 	c.converse()
 }
 

@@ -33,7 +33,7 @@ func (g *generator) geminiSession(s session) {
 		for _, message := range m.messages {
 			m.linef("%s", message)
 		}
-		m.budget = len(m.log) + g.skewed(4*kb, 8)
+		m.budget = len(m.log) + g.cut(g.skewed(4*kb, 8))
 	default:
 		m.linef("{%s}", m.header("main"))
 	}

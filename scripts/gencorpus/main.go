@@ -32,6 +32,7 @@ func main() {
 	seed := flag.Uint64("seed", 1, "random seed")
 	size := flag.Int("mb", 200, "approximate size in MiB")
 	days := flag.Int("days", 45, "days of history")
+	logs := flag.Int("logs", 0, "write about this many short logs, in place of -mb")
 	nowText := flag.String("now", "", "end of the history, RFC 3339 (default: current time)")
 	flag.Parse()
 	if *home == "" || *size < 1 || *days < 1 {
@@ -47,13 +48,21 @@ func main() {
 		check(err)
 	}
 
-	g := &generator{rng: rng{*seed}, home: *home, now: now.UTC().Truncate(time.Second), days: *days,
+	g := &generator{rng: rng{*seed}, home: *home, now: now.UTC().Truncate(time.Second), days: *days, short: *logs > 0,
 		planted: map[string]bool{}, served: map[bucket]tokens{}, written: map[string]int{}}
 	g.prose, g.code = g.newPool(g.proseLine), g.newPool(g.codeLine)
 	g.blob = g.chars(base64Chars, 7*mb)
-	g.fill("claude", *size*mb/100*62, g.claudeSession)
-	g.fill("codex", *size*mb/100*30, g.codexSession)
-	g.fill("gemini", *size*mb/100*8, g.geminiSession)
+	for _, p := range []struct {
+		name    string
+		percent int
+		write   func(session)
+	}{{"claude", 62, g.claudeSession}, {"codex", 30, g.codexSession}, {"gemini", 8, g.geminiSession}} {
+		if *logs > 0 {
+			g.fillShort(p.name, g.files+*logs*p.percent/100, p.write)
+		} else {
+			g.fill(p.name, *size*mb/100*p.percent, p.write)
+		}
+	}
 	g.writeTruth()
 }
 
@@ -68,6 +77,8 @@ type generator struct {
 	home        string
 	now         time.Time
 	days        int
+	short       bool // texts and images are cut, and subagents are brief
+	files       int  // written so far
 	prose, code pool
 	blob        string
 	planted     map[string]bool // the traps so far
@@ -76,6 +87,7 @@ type generator struct {
 }
 
 func (g *generator) writeFile(name string, data []byte, mtime time.Time) {
+	g.files++
 	path := filepath.Join(g.home, filepath.FromSlash(name))
 	check(os.MkdirAll(filepath.Dir(path), 0o755))
 	check(os.WriteFile(path, data, 0o644))

@@ -34,10 +34,18 @@ func (g *generator) fill(provider string, share int, write func(session)) {
 	}
 }
 
+// fillShort writes sessions of one turn until there are so many files.
+func (g *generator) fillShort(provider string, files int, write func(session)) {
+	for g.files < files {
+		start := g.now.Add(-time.Duration(g.between(600, g.days*86400)) * time.Second)
+		write(session{generator: g, provider: provider, project: g.pick(projects...), tier: "standard", budget: 4 * kb, started: start, clock: start})
+	}
+}
+
 // child is a new, empty session that starts where s has got to.
 func (s *session) child(budget int) session {
 	c := *s
-	c.started, c.log, c.budget = s.clock, nil, budget
+	c.started, c.log, c.budget = s.clock, nil, s.cut(budget)
 	return c
 }
 

@@ -73,14 +73,24 @@ func (g *generator) codeLine() string {
 	}
 }
 
+// cut bounds a size in bytes when logs are to be short.
+func (g *generator) cut(n int) int {
+	if g.short {
+		return min(n, 100)
+	}
+	return n
+}
+
 // text returns about n bytes of p, ready to go between JSON quotes.
 func (g *generator) text(p pool, n int) string {
+	n = g.cut(n)
 	from, _ := slices.BinarySearch(p.starts, g.between(0, len(p.text)-n-kb))
 	to, _ := slices.BinarySearch(p.starts, p.starts[from]+n)
 	return p.text[p.starts[from]:p.starts[to]]
 }
 
 func (g *generator) base64(n int) string {
+	n = g.cut(n)
 	from := g.between(0, len(g.blob)-n)
 	return g.blob[from : from+n&^3]
 }

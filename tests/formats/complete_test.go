@@ -18,10 +18,10 @@ import (
 )
 
 // Files that mean nothing once their process has ended need no fixture.
-var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*", "guard/running/*"}
+var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*", "named/*", "guard/running/*"}
 
-// notDriven are written by the user, only by a release build, or only after minutes of work or with a wallet.
-var notDriven = []string{"prices.json", "release.json", "costs.json", "wallets/*.json"}
+// notDriven are written by the user, only by a release build, or only after days of work or with a wallet.
+var notDriven = []string{"prices.json", "release.json", "costs.json", "wallets/*.json", "ledger/*.day.new", "spend/daily.rows"}
 
 // documentedFiles gives the patterns in the first column of the table of files.
 func documentedFiles(t *testing.T) (patterns []string) {

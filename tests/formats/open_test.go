@@ -5,10 +5,8 @@
 package formats_test
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -112,7 +110,6 @@ func TestTheSpendFilesOfVersion1(t *testing.T) {
 	same(t, read(detail, err)[0].Project, "shop")
 	sessions, _, err := f.Ledger.SpendSessions()
 	same(t, read(sessions, err)[0].Session, "s-010208")
-	same(t, slices.Collect(maps.Values(read(f.Ledger.Cursors("claude-37e4f76126c2-b"))))[0].Offset, 394)
 	prices := read(f.Ledger.Prices())
 	same(t, []float64{prices.User.Models["claude-opus-5-5"][0].Output, prices.Fetched.Models["claude-new-9"][0].Output}, []float64{20, 10})
 }

@@ -18,8 +18,10 @@ import (
 var (
 	accounts  = flag.Int("accounts", 1, "Claude accounts in the home")
 	megabytes = flag.Int("mb", 20, "size of the logs")
+	files     = flag.Int("files", 0, "number of short logs, in place of -mb")
 	days      = flag.Int("days", 45, "days that the logs cover")
 	seed      = flag.Int("seed", 1, "seed of the logs")
+	program   = flag.String("program", "", "an executable to measure, in place of a new build")
 	keptLogs  = flag.String("logs", "", "folder to keep the generated logs in, and to take them from next time")
 )
 
@@ -40,6 +42,13 @@ func releaseBuild(b *testing.B, pkg, name string) string {
 
 func userOf(account int) string { return fmt.Sprint("user", account) }
 
+func folderOf(account int) string {
+	if account == 0 {
+		return ".claude"
+	}
+	return ".claude-" + userOf(account)
+}
+
 // newHome has generated logs of Claude Code, Codex and Gemini CLI, and accounts that the stand-in answers.
 func newHome(b *testing.B) *harness.Home {
 	h := harness.NewHome(b)
@@ -48,7 +57,7 @@ func newHome(b *testing.B) *harness.Home {
 		logs = b.TempDir()
 	}
 	if _, err := os.Stat(filepath.Join(logs, "truth.json")); err != nil {
-		goTool(b, "run", "./scripts/gencorpus", "-home", logs, "-mb", strconv.Itoa(*megabytes), "-days", strconv.Itoa(*days), "-seed", strconv.Itoa(*seed))
+		goTool(b, "run", "./scripts/gencorpus", "-home", logs, "-mb", strconv.Itoa(*megabytes), "-logs", strconv.Itoa(*files), "-days", strconv.Itoa(*days), "-seed", strconv.Itoa(*seed))
 	}
 	for _, folder := range []string{".claude/projects", ".codex/sessions", ".codex/archived_sessions", ".gemini/tmp"} {
 		harness.Must(b, os.MkdirAll(filepath.Dir(h.Path(folder)), 0o700))
@@ -58,11 +67,7 @@ func newHome(b *testing.B) *harness.Home {
 	h.Configure(`{"providers": {"chatgpt": true, "gemini": true}}`)
 	replies := map[string]http.HandlerFunc{}
 	for i := range *accounts {
-		folder := ".claude"
-		if i > 0 {
-			folder += "-" + userOf(i)
-		}
-		h.SignInClaude(folder, userOf(i), harness.Tomorrow())
+		h.SignInClaude(folderOf(i), userOf(i), harness.Tomorrow())
 		replies[userOf(i)] = harness.ClaudeReply(harness.Used(37, 3*time.Hour), harness.Used(42, 90*time.Hour))
 	}
 	h.ServeClaude(replies)

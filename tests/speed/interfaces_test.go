@@ -28,16 +28,33 @@ type bench struct {
 	brimline, empty string
 }
 
+// newBench makes a home and takes its first reading.
+func newBench(b *testing.B) bench {
+	h := bench{newHome(b), *program, releaseBuild(b, "./tests/speed/testdata/empty", "empty")}
+	if h.brimline == "" {
+		h.brimline = releaseBuild(b, ".", "brimline")
+	}
+	took, process := h.run(b, "", h.brimline, "refresh")
+	fmt.Printf("first refresh: %.2f s, %.2f s of CPU, %d MB at most\n",
+		took.Seconds(), (process.UserTime() + process.SystemTime()).Seconds(), process.SysUsage().(*syscall.Rusage).Maxrss>>10)
+	return h
+}
+
+// startApp starts the menu-bar app, which takes DISPLAY as the sign of a desktop and never connects to it.
+func (h bench) startApp(b *testing.B) *harness.Process {
+	return harness.Background(b, h.With(sessionBus(h.Home), "DISPLAY=none").Command(b.Context(), h.brimline))
+}
+
 // BenchmarkInterfaces times each command, MCP tool, hook and page, and the idle app.
 func BenchmarkInterfaces(b *testing.B) {
-	h := bench{newHome(b), releaseBuild(b, ".", "brimline"), releaseBuild(b, "./tests/speed/testdata/empty", "empty")}
-	took, process := h.run(b, "", h.brimline, "refresh")
-	fmt.Printf("first refresh: %.2f s, %d MB at most\n", took.Seconds(), process.SysUsage().(*syscall.Rusage).Maxrss>>10)
+	h := newBench(b)
 	h.fillHistory(b)
+	h.run(b, "", h.brimline, "refresh")
 
 	for _, command := range []string{
 		"status", "status --json", "room", "lane claude", "accounts", "best", "spend", "spend --by day,model", "activity",
-		"breakdown", "breakdown --window week", "report --since 12h",
+		"breakdown", "breakdown --window week", "report --since 12h", "report --since 28d",
+		"status --format short", "status --format tmux", "status --format waybar", "status --format prometheus", "room --need 20", "sources", "config get",
 		"providers", "prices", "schema", "prompt", "guard status",
 	} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
@@ -45,12 +62,11 @@ func BenchmarkInterfaces(b *testing.B) {
 	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity limit_breakdown list_accounts get_usage best_account") {
 		b.Run("mcp "+tool, func(b *testing.B) { h.beside(b, fixed(mcpSession(tool)), "mcp") })
 	}
-	for _, command := range []string{"spend --live", "spend --by project --days 365", "status --live", "refresh"} {
+	for _, command := range []string{"spend --live", "spend --by project --days 365", "status --live", "refresh", "export"} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
 
-	// The app takes DISPLAY as the sign of a desktop, and never connects to it.
-	app := harness.Background(b, h.With(sessionBus(h.Home), "DISPLAY=none").Command(b.Context(), h.brimline))
+	app := h.startApp(b)
 	b.Run("idle", func(b *testing.B) { idle(b, app) })
 	b.Run("hook unarmed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
 	h.run(b, "", h.brimline, "connect", "claude", "--guard", "--yes")
@@ -79,14 +95,15 @@ func (h bench) run(b *testing.B, input, program string, args ...string) (time.Du
 
 // beside alternates the command with the empty program, so that both meet the same load.
 func (h bench) beside(b *testing.B, input func(round int) string, args ...string) {
-	var ours, yardstick []time.Duration
+	var ours, cpu, yardstick []time.Duration
 	for round := 0; b.Loop(); round++ {
-		took, _ := h.run(b, input(round), h.brimline, args...)
+		took, process := h.run(b, input(round), h.brimline, args...)
 		bare, _ := h.run(b, "", h.empty)
-		ours, yardstick = append(ours, took), append(yardstick, bare)
+		ours, cpu, yardstick = append(ours, took), append(cpu, process.UserTime()+process.SystemTime()), append(yardstick, bare)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ours), "ms")
+	b.ReportMetric(median(cpu), "ms-cpu")
 	b.ReportMetric(median(ours)/median(yardstick), "x-empty")
 }
 
@@ -152,7 +169,7 @@ func (h bench) pages(b *testing.B) {
 		base, _, found = strings.Cut(server.Output(), "overview\n")
 		return found
 	})
-	for tab := range strings.FieldsSeq("overview spend accounts guard agents general") {
+	for tab := range strings.FieldsSeq("overview breakdown spend accounts guard agents general") {
 		b.Run("page "+tab, func(b *testing.B) {
 			var times []time.Duration
 			for b.Loop() {

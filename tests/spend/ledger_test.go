@@ -9,6 +9,8 @@ import (
 
 	"brimline/app/report"
 	"brimline/app/usage"
+	"brimline/cache"
+	"brimline/cli"
 	"brimline/tests/harness"
 )
 
@@ -89,6 +91,30 @@ func TestAQuickLookFindsNewWorkAmongManyOldFiles(t *testing.T) {
 	same(t, quickLook(time.Minute), 111)
 	m.add(".claude/projects/-old/new.jsonl", reply{id: "new session in an old project", output: 1000}.String())
 	same(t, quickLook(5*time.Second), 1111)
+}
+
+func TestAHookOrStatusLineNamesALogThatHasLongBeenQuiet(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"hook claude", "statusline"} {
+		m := newMachine(t, noon)
+		for i := range 300 {
+			name, at := fmt.Sprintf(".claude/projects/-secret-client/%d.jsonl", i), m.now.Add(-time.Duration(i+24)*time.Hour)
+			m.add(name, "")
+			harness.Must(t, os.Chtimes(m.Path(name), at, at))
+		}
+		harness.Must(t, os.Chtimes(m.Path(".claude/projects/-secret-client"), m.now.Add(-time.Hour), m.now.Add(-time.Hour)))
+		m.scan()
+		writer, err := m.app(cli.Streams{}).Dir.Take(cache.RoleWriter)
+		harness.Must(t, err)
+		t.Cleanup(writer.Release)
+		const cold = ".claude/projects/-secret-client/299.jsonl"
+		m.add(cold, reply{id: "cold", output: 100}.String())
+		m.Pipe(fmt.Sprintf(`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read","transcript_path":%q}`, m.Path(cold)), strings.Fields(command)...)
+		harness.Lacks(t, fmt.Sprint(filesIn(t, m.Data("named"))), "secret-client")
+		_, err = m.tryScan(false)
+		harness.Must(t, err)
+		same(t, m.total("claude").Output, 100)
+	}
 }
 
 func TestRepliesAreReportedOnceWithWhatTheyAdded(t *testing.T) {

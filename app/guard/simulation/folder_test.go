@@ -6,6 +6,7 @@ import (
 	"brimline/app/budget"
 	"brimline/app/forecast"
 	"brimline/app/guard"
+	"brimline/app/ledger"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
@@ -43,24 +44,27 @@ func (*folder) Tidy(time.Time)                            {}
 func (*folder) PassiveReadings() []usage.PassiveReading   { return nil }
 
 // noLedger is a ledger's store that keeps nothing.
-type noLedger struct{}
+type noLedger struct{ ledger.Store }
 
-func (noLedger) Days() ([]spend.Day, []string, error)                       { return nil, nil, nil }
-func (noLedger) DaysStamp() (uint64, error)                                 { return 0, nil }
-func (noLedger) SignIns() (map[string]spend.SignIns, error)                 { return map[string]spend.SignIns{}, nil }
-func (noLedger) ReadDay(spend.Day, func(spend.Event)) error                 { return nil }
-func (noLedger) PricesHash() uint64                                         { return 0 }
-func (noLedger) Prices() (p spend.Prices, _ error)                          { return p, nil }
-func (noLedger) SpendOverview() (o spend.Overview, b spend.Basis, _ error)  { return o, b, nil }
-func (noLedger) SpendDetail() (_ []spend.Row, b spend.Basis, _ error)       { return nil, b, nil }
-func (noLedger) SpendSessions() (_ []spend.Session, b spend.Basis, _ error) { return nil, b, nil }
-func (noLedger) Cursors(string) (map[uint64]spend.Cursor, error) {
-	return map[uint64]spend.Cursor{}, nil
+func (noLedger) Days() ([]spend.Day, []string, error)                      { return nil, nil, nil }
+func (noLedger) SignIns() (map[string]spend.SignIns, error)                { return map[string]spend.SignIns{}, nil }
+func (noLedger) ReadDay(spend.Day, func(spend.Event)) error                { return nil }
+func (noLedger) PricesHash() uint64                                        { return 0 }
+func (noLedger) Prices() (p spend.Prices, _ error)                         { return p, nil }
+func (noLedger) SpendOverview() (o spend.Overview, b spend.Basis, _ error) { return o, b, nil }
+func (noLedger) DayStamps(spend.Day) (map[spend.Day]uint64, error) {
+	return map[spend.Day]uint64{}, nil
 }
-func (noLedger) SaveDay(spend.Day, spend.Packed) error               { return nil }
-func (noLedger) SetDayAside(spend.Day) error                         { return nil }
-func (noLedger) SaveSpendOverview(spend.Overview, spend.Basis) error { return nil }
-func (noLedger) SaveSpendSummary(spend.Summary, spend.Basis) error   { return nil }
-func (noLedger) SaveCursors(string, map[uint64]spend.Cursor) error   { return nil }
-func (noLedger) SaveSignIns(map[string]spend.SignIns) error          { return nil }
-func (noLedger) ForgetCursors() error                                { return nil }
+func (noLedger) DayStamp(spend.Day) uint64                                      { return 0 }
+func (noLedger) SummaryStamp() uint64                                           { return 0 }
+func (noLedger) TakeNamedLogs() []spend.NamedLog                                { return nil }
+func (noLedger) Cursors(string, func(uint64, spend.Cursor, ledger.Place)) error { return nil }
+func (noLedger) AppendCursors(string, map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
+	return nil, nil
+}
+func (noLedger) AmendDay(spend.Day, []spend.Event) (bool, error)             { return true, nil }
+func (noLedger) SaveSpendSummary(spend.Summary, spend.Basis) (uint64, error) { return 1, nil }
+func (noLedger) SaveSpendChanges(spend.Summary, spend.Basis, uint64) error   { return nil }
+func (noLedger) SaveDay(spend.Day, spend.Packed) error                       { return nil }
+func (noLedger) SaveSignIns(map[string]spend.SignIns) error                  { return nil }
+func (noLedger) ForgetCursors() error                                        { return nil }

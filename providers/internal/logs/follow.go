@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,6 +20,8 @@ const (
 	watchedFiles   = 200
 	watchedTopDirs = 500
 	watchedSubdirs = 60
+	// Where an agent has activity markers, those of its files and subdirectories that have long been quiet are checked less often.
+	quietAfter, quietInterval = 6 * time.Hour, 30 * time.Second
 
 	// All other paths are walked at an interval that grows with their number,
 	// so that the cost stays a fixed, tiny share of a core.
@@ -46,6 +49,8 @@ type Root struct {
 	Database func() Database
 	// Parent, if set, gives the path of the log that a subagent's belongs to, or "".
 	Parent func(path string) string
+	// Subagents, if set, gives the directory of the logs that belong to a session's.
+	Subagents func(path string) string
 }
 
 // Follower finds the log files that changed. It implements spend.Logs.
@@ -63,7 +68,11 @@ type Follower struct {
 	// listed holds when each directory had last changed as it was listed, by the hash of its path.
 	listed                  map[uint64]int64
 	files, topDirs, subdirs recent
-	watched                 []logPath // those three together; a field so that its memory is reused
+	// sessionDirs hold the logs of sessions, and are by inode.
+	sessionDirs map[uint64]logPath
+	named       []logPath // for the next Look
+	checkedAt   time.Time // when a Look last took in the quiet paths
+	watched     []logPath // what the Look at hand checks; a field so that its memory is reused
 }
 
 // Follow returns a follower that has not looked yet.
@@ -77,6 +86,18 @@ func (f *Follower) WithMarkers(paths ...string) *Follower {
 		f.markers[path] = 0
 	}
 	return f
+}
+
+// Notice implements spend.Noticer.
+func (f *Follower) Notice(log spend.NamedLog) {
+	dir, known := f.sessionDirs[log.Dir]
+	if !known {
+		return
+	}
+	file := logPath{path: dir.path + "/" + log.Name, root: dir.root, depth: dir.depth + 1}
+	if f.named = append(f.named, file); dir.root.Subagents != nil {
+		f.named = append(f.named, logPath{path: dir.root.Subagents(file.path), root: dir.root, depth: dir.depth + 2})
+	}
 }
 
 func (f *Follower) checkMarkers() {
@@ -99,9 +120,10 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 	if w.Complete = thorough || f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval(); w.Complete {
 		f.walksOwed = max(f.walksOwed-1, 0)
 		f.walkedAt, f.paths, f.busy, f.listed = now, 0, false, map[uint64]int64{}
+		f.sessionDirs = map[uint64]logPath{}
 		f.files, f.topDirs, f.subdirs = newRecent(watchedFiles), newRecent(watchedTopDirs), newRecent(watchedSubdirs)
 	}
-	f.watched = f.files.appendTo(f.subdirs.appendTo(f.topDirs.appendTo(f.watched[:0])))
+	f.listWatched(now)
 	for i := range f.roots {
 		w.visit(logPath{path: f.roots[i].Dir, root: &f.roots[i]})
 		if w.Complete {
@@ -115,6 +137,16 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 	}
 	f.busy = f.busy || (!w.Complete && len(w.Files) > 0)
 	return w.Listing
+}
+
+// listWatched leaves out the quiet files and subdirectories, unless their turn has come or a session may have been resumed.
+func (f *Follower) listWatched(now time.Time) {
+	since := now.Add(-quietAfter).UnixNano()
+	if usage.Age(f.checkedAt, now) >= quietInterval || f.walksOwed > 0 || f.markers == nil {
+		since, f.checkedAt = math.MinInt64, now
+	}
+	f.watched = f.topDirs.appendTo(append(f.watched[:0], f.named...), math.MinInt64)
+	f.watched, f.named = f.files.appendTo(f.subdirs.appendTo(f.watched, since), since), nil
 }
 
 func (f *Follower) walkInterval() time.Duration {
@@ -150,12 +182,17 @@ func (r *recent) add(p logPath) {
 	}
 }
 
-// appendTo lists those within the limit, and forgets the rest.
-func (r *recent) appendTo(list []logPath) []logPath {
+// appendTo lists those within the limit that have changed since a time, and forgets any beyond the limit.
+func (r *recent) appendTo(list []logPath, since int64) []logPath {
 	if len(r.byPath) > r.limit {
 		r.trim()
 	}
-	return slices.AppendSeq(list, maps.Values(r.byPath))
+	for _, p := range r.byPath {
+		if p.changed >= since {
+			list = append(list, p)
+		}
+	}
+	return list
 }
 
 func (r *recent) trim() {

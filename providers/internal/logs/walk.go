@@ -69,6 +69,9 @@ func (w *walk) visitDir(p logPath, info *unix.Stat_t) {
 		child := logPath{path: p.path + "/" + entry.Name(), root: p.root, depth: p.depth + 1}
 		enter := !entry.Type().IsRegular() && (p.root.Enter == nil || p.root.Enter(child.depth, entry.Name()))
 		if enter || p.root.Match(child.path) {
+			if !enter && p.depth <= p.root.TopDepth+1 {
+				w.sessionDirs[info.Ino] = p
+			}
 			w.visit(child)
 		}
 	}
@@ -85,7 +88,7 @@ func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	binary.LittleEndian.PutUint64(facts[8:], uint64(p.changed))
 	binary.LittleEndian.PutUint64(facts[16:], info.Ino)
 	if id, stamp := spend.Hash([]byte(p.path)), spend.Hash(facts[:]); w.wanted(id, stamp) {
-		file := spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Read: w.reader(p, w.scan)}
+		file := spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Changed: p.changed, Read: w.reader(p, w.scan)}
 		if p.root.Parent != nil {
 			if parent := p.root.Parent(p.path); parent != "" {
 				file.Parent = spend.Hash([]byte(parent))

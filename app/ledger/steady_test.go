@@ -1,0 +1,170 @@
+package ledger_test
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"brimline/app/ledger"
+	"brimline/app/provider"
+	"brimline/app/spend"
+)
+
+// running gives the quick scans of a process that keeps running.
+func (f *fixture) running() (scan func()) {
+	scanner := ledger.Scanner{Providers: provider.Fixed(f.log), Store: f.store, Now: func() time.Time { return noon }}
+	return func() {
+		f.Helper()
+		if _, err := scanner.Scan(f.Context(), f.accounts, f.settings, false); err != nil {
+			f.Fatal(err)
+		}
+	}
+}
+
+// logHistory logs one token in each of so many sessions, spread over that time.
+func (f *fixture) logHistory(sessions int, over time.Duration) {
+	for i := range sessions {
+		f.logReply(uint64(i), over/time.Duration(sessions)*time.Duration(i), 1)
+		f.log.events[i].Label = &spend.Label{Account: "ann", Session: fmt.Sprint("s", i), Project: fmt.Sprint("p", i%300)}
+	}
+}
+
+func (f *fixture) files() map[string]fs.FileInfo {
+	files := map[string]fs.FileInfo{}
+	_ = filepath.Walk(f.dir.Path(), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			files[path] = info
+		}
+		return nil
+	})
+	return files
+}
+
+func TestAReplyWritesLittleHoweverLargeTheLedger(t *testing.T) {
+	f := newFixture(t)
+	f.logHistory(6000, 72*time.Hour)
+	scan := f.running()
+	scan()
+	before := f.files()
+	f.logReply(1e6, time.Second, 10)
+	scan()
+	written := int64(0)
+	for path, now := range f.files() {
+		if old := before[path]; old == nil || !os.SameFile(old, now) {
+			written += now.Size()
+		} else {
+			written += now.Size() - old.Size()
+		}
+	}
+	if written > 4000 {
+		t.Errorf("%d bytes were written", written)
+	}
+	f.expectStored(6010)
+}
+
+func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
+	f, random := newFixture(t), rand.New(rand.NewPCG(20, 1))
+	const history = 1500
+	f.logHistory(history, 24*time.Hour)
+	outputs, scan := map[uint64]int64{}, f.running()
+	for round := range 230 { // enough to outgrow the amendment, the changes and the cursors' file
+		for range 3 {
+			key, output := history+random.Uint64N(600), 1+random.Int64N(100)
+			f.logReply(key, time.Duration(random.IntN(600))*time.Minute, output)
+			f.log.events[len(f.log.events)-1].Label.Session = fmt.Sprint("new", random.IntN(1+round/3))
+			outputs[key] = max(outputs[key], output)
+		}
+		if scan(); round%10 != 9 {
+			continue
+		}
+		want := int64(history)
+		for output := range maps.Values(outputs) {
+			want += output
+		}
+		result, err := ledger.Read(f.store, ledger.Need{DetailDays: 30, Sessions: true}, noon)
+		f.expect(result, err, want)
+		f.expectStored(want)
+		var inDay, inSessions, last int64
+		err = f.store.ReadDay(spend.DayOf(noon), func(e spend.Event) {
+			if e.At < last {
+				t.Fatal("the day is out of order")
+			}
+			inDay, last = inDay+e.Output, e.At
+		})
+		for _, session := range result.Sessions {
+			inSessions += session.Output
+		}
+		if today := want - history/2 + 1; err != nil || inDay != today || inSessions != today {
+			t.Fatalf("round %d: %d tokens in the day (%v) and %d in its sessions, want %d", round, inDay, err, inSessions, today)
+		}
+	}
+	cursors, _ := filepath.Glob(f.dir.Path("ledger", "cursors", "*"))
+	if data, _ := os.ReadFile(cursors[0]); strings.Count(string(data), "version") > 50 {
+		t.Error("outdated cursors are kept")
+	}
+	if f.scan(); f.log.read != len(f.log.events) {
+		t.Errorf("%d events were read, want each of the %d once", f.log.read, len(f.log.events))
+	}
+}
+
+func TestADamagedAmendmentIsSetAsideAndCountedAgain(t *testing.T) {
+	f := newFixture(t)
+	f.logHistory(1000, time.Hour)
+	f.scan()
+	f.log.events = nil // the logs are deleted, so the day file must stay
+	_ = f.store.ForgetCursors()
+	f.logReply(1e6, time.Second, 10)
+	f.scan()
+	if err := os.Truncate(f.dir.Path("ledger", "2027-01-02.day.new"), 20); err != nil {
+		t.Fatal(err)
+	}
+	f.scan()
+	f.expectStored(1010)
+	if result, _ := ledger.Read(f.store, ledger.Need{}, noon); len(result.Warnings) != 1 {
+		t.Errorf("warned of %q", result.Warnings)
+	}
+}
+
+func TestAYearIsRightWhateverItsStoredRowsWereMadeFrom(t *testing.T) {
+	f := newFixture(t)
+	f.logHistory(100, 100*23*time.Hour)
+	f.scan()
+	expect := func(now time.Time, days int) {
+		t.Helper()
+		var got, want int64
+		for _, e := range f.log.events {
+			if spend.DayOf(time.UnixMilli(e.At).In(now.Location())) >= spend.FirstDay(now, days) {
+				want += e.Output
+			}
+		}
+		result, err := ledger.Read(f.store, ledger.Need{DetailDays: days}, now)
+		for _, row := range result.Detail {
+			got += row.Output
+		}
+		if err != nil || got != want {
+			t.Errorf("%d tokens (%v) in %d days of %s, want %d", got, err, days, now.Location(), want)
+		}
+	}
+	if len(f.store.DailyRows()) < 90 {
+		t.Fatal("the days' rows were not stored")
+	}
+	for days := 31; days < 60; days += 4 {
+		expect(noon, days)
+		expect(noon.In(time.FixedZone("east", 11*3600)), days)
+	}
+	stale, _ := os.ReadFile(f.dir.Path("spend", "daily.rows"))
+	f.logReply(1e6, 50*24*time.Hour, 1000)
+	f.scan()
+	for _, content := range [][]byte{stale, stale[:len(stale)/2]} {
+		if err := f.dir.WriteFile("spend/daily.rows", content); err != nil {
+			t.Fatal(err)
+		}
+		expect(noon, 365)
+	}
+}
