@@ -54,7 +54,7 @@ func BenchmarkInterfaces(b *testing.B) {
 	for _, command := range []string{
 		"status", "status --json", "room", "lane claude", "accounts", "best", "spend", "spend --by day,model", "activity",
 		"breakdown", "breakdown --window week", "report --since 12h", "report --since 28d",
-		"status --format short", "status --format tmux", "status --format waybar", "status --format prometheus", "room --need 20", "sources", "config get",
+		"status --format short", "status --format tmux", "status --format waybar", "status --format prometheus", "room --need 20", "sources list", "config get",
 		"providers", "prices", "schema", "prompt", "guard status",
 	} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
