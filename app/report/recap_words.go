@@ -104,7 +104,7 @@ func (p PlanRecap) Lines() (lines []RecapLine) {
 			hits = append(hits, windowNoun(l.limit)+" spent: "+stretchWords(l.Hits, p.now))
 		}
 	}
-	if p.ElsewherePercent != nil && *p.ElsewherePercent >= 1 {
+	if p.ElsewherePercent != nil && *p.ElsewherePercent >= 1 && len(p.Limits) > 0 {
 		used = append(used, "elsewhere, "+text.Percent(*p.ElsewherePercent)+" of one "+windowNoun(p.Limits[0].limit))
 	}
 	add("Used", false, used...)

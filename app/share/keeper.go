@@ -20,8 +20,8 @@ const (
 	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be elsewhere.
 	scanLife = time.Minute
 	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
-	// A request takes about 0.5 µs to read, and a window as long as 1,000 of them.
-	longRest, wholeRest, windowWork = 500 * time.Microsecond, 2 * time.Millisecond, 1000
+	// A request takes about 0.5 µs to read, a label as long as 20 of them, and a window 1,000.
+	longRest, wholeRest, labelWork, windowWork = 500 * time.Microsecond, 2 * time.Millisecond, 20, 1000
 	// smallWork is a whole history that is worked out again whenever the user asks for a reading.
 	smallWork = 200_000
 )

@@ -68,6 +68,7 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 		err := p.Ledger.ReadDay(d, func(e spend.Event) {
 			r := routes[e.Label]
 			if p.work++; r == nil {
+				p.work += labelWork
 				r = p.route(*e.Label, d, tariffs)
 				routes[e.Label] = r
 				if len(r.tracks) > 0 && p.started[r.row.Session] == 0 {
