@@ -200,10 +200,9 @@ func reserveFlags(cmd *cobra.Command, now time.Time) (change func(*guard.Reserve
 }
 
 // reportHooks fails when none of the agents that were just armed can be held, and warns when some cannot.
-// A reserve from a terminal is of use without them, since `run` brings its own.
 func (a *App) reportHooks(request service.ArmRequest) error {
 	check, err := a.CheckHooks(request.Sessions)
-	if check.NoneWorks && (request.Reserve == nil || len(request.Sessions) > 0) {
+	if check.NoneWorks {
 		return errors.New("the guard is armed for scripts, but no agent will be held.\n" + strings.Join(check.Problems, "\n"))
 	}
 	a.showWarnings(check.Problems)

@@ -88,7 +88,7 @@ func (s *screen) activity(answer report.Activity) {
 	if len(answer.Sessions) > 0 {
 		rows := [][]string{s.heading("", "Project", "Model", "Idle", "Tokens", "Value", "Burn", "Limit")}
 		for _, session := range answer.Sessions {
-			rows = append(rows, []string{session.ToolName, session.Place(), session.ModelName(), text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
+			rows = append(rows, []string{session.PlanName, session.Place(), session.ModelName(), text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
 				text.Compact(session.Tokens), session.Value(), session.Burn(), session.Share()})
 		}
 		alignRight(rows, 3, 7)

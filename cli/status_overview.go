@@ -133,7 +133,7 @@ func (s *screen) guardAndSessions(v report.View, guard report.Guard, activity re
 	var rows [][]string
 	lead := "Busiest"
 	for _, session := range busy[:min(len(busy), overviewSessions)] {
-		rows = append(rows, []string{lead, session.Place(), session.ToolName, session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now)})
+		rows = append(rows, []string{lead, session.Place(), session.PlanName, session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now)})
 		lead = ""
 	}
 	s.table(rows)

@@ -10,6 +10,7 @@ import (
 	"brimline/app/share"
 	"brimline/app/spend"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 // summarySessions is how many sessions the sentence form lists.
@@ -45,6 +46,9 @@ type ActiveSession struct {
 	USDPerHour    *float64  `json:"usdPerHour" jsonschema:"The API value of its last hour."`
 	Window        *string   `json:"window" jsonschema:"Its plan's shortest window, if it used the running one."`
 	WindowPercent *float64  `json:"windowPercent" jsonschema:"The share of that window that it used."`
+
+	// PlanName tells one tool's accounts apart: "Claude (team)".
+	PlanName string `json:"-"`
 }
 
 // ToolGroup adds up the sessions of one tool.
@@ -97,10 +101,13 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 func (v View) activeSession(session spend.Session) ActiveSession {
 	credited := v.credit.Provider(session.Label)
 	s := ActiveSession{
-		ID: session.Session, Provider: credited.Handle, Account: session.Account, ToolName: credited.Name,
+		ID: session.Session, Provider: credited.Handle, Account: session.Account, ToolName: credited.Name, PlanName: credited.Name,
 		Project: orNull(session.Project), Model: orNull(session.Model),
 		StartedAt: *stamp(time.UnixMilli(session.Started)), LastActiveAt: *stamp(time.UnixMilli(session.Last)),
 		Tokens: session.Sum(), APIValueUSD: session.Value(), Charged: session.Route == spend.RouteKey,
+	}
+	if account, ok := usage.WithID(v.All, session.Account); ok && account.Provider == credited.ID {
+		s.PlanName = account.Name
 	}
 	burn, from := 0.0, v.Now.Add(-spend.BurnWindow).UnixMilli()
 	for _, charge := range session.Recent {
@@ -144,7 +151,7 @@ func (s ActiveSession) Idle(now time.Time) string { return text.AgoExact(s.LastA
 func (a Activity) Headline() string {
 	switch top := a.TopBurner; {
 	case top != nil:
-		return fmt.Sprintf("Burning most now: %s · %s · %s", top.ToolName, top.Place(), top.Burn())
+		return fmt.Sprintf("Burning most now: %s · %s · %s", top.PlanName, top.Place(), top.Burn())
 	case len(a.Sessions) > 0:
 		return "No priced use in the last hour."
 	}
@@ -165,7 +172,7 @@ func (a Activity) Summary() string {
 	lines := []string{a.Headline()}
 	for _, s := range a.Sessions[:min(len(a.Sessions), summarySessions)] {
 		lines = append(lines, text.Join(" · ", fmt.Sprintf("%s · %s · %s · active %s · %s tokens · %s",
-			s.ToolName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), s.Value()), s.Share()))
+			s.PlanName, s.Place(), s.ModelName(), s.Idle(a.GeneratedAt), text.Compact(s.Tokens), s.Value()), s.Share()))
 	}
 	if len(a.Sessions) > 0 {
 		lines = append(lines, a.Footer())

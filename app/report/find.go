@@ -18,7 +18,9 @@ func (v View) Main() (usage.NamedAccount, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] && !a.Imported() })
 	for _, wanted := range []func(usage.NamedAccount) bool{
 		func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) },
-		func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() && !a.OnlyElsewhere() },
+		func(a usage.NamedAccount) bool {
+			return a.Info.HasLimits() && a.Status != usage.StatusNotReadable && a.EverSignedIn() && !a.OnlyElsewhere()
+		},
 		usage.NamedAccount.OnlyElsewhere,
 		func(usage.NamedAccount) bool { return true },
 	} {

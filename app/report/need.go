@@ -37,6 +37,19 @@ func (v View) needWords() string {
 	return " for " + strconv.FormatFloat(v.Need.Points, 'f', -1, 64) + " points"
 }
 
+// smallJobAdvice is for a plan that is too far along for open-ended work, yet is not full.
+func (v View) smallJobAdvice() string {
+	if v.Need.Points > 0 {
+		return ""
+	}
+	v.Need.Points = usage.SmallJob
+	room, found := v.Pick()
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("A small job would still fit on %s: give its size, as in `--need %d`.", room.Name, usage.SmallJob)
+}
+
 // freeWords is "63% of its 5h window is free, and 38% of its week, where the job takes about 4%".
 func (v View) freeWords(room usage.Room) string {
 	var parts []string

@@ -74,6 +74,7 @@ func (v View) Room() Room {
 		_, at := v.Need.NextRoom(v.candidates(), v.Now)
 		r.Line, r.RoomAt = v.noRoom(), stamp(at)
 		r.Advice = v.Judgement(main) + " " + r.Line
+		r.Line = text.Join(" ", r.Line, v.smallJobAdvice())
 	default:
 		claim := "has room"
 		if room.Estimated {

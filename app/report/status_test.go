@@ -80,10 +80,11 @@ func TestWithNoRoomTheAdviceNamesAPlanWithoutALimit(t *testing.T) {
 	u := newUser()
 	u.accounts[2].Limits, u.accounts[2].VerifiedAt = nil, u.now
 	const noRoom = "No plan has room now. Claude (work) will in 2h, at 22:54."
+	const smallJob = " A small job would still fit on Claude: give its size, as in `--need 10`."
 	same(t, u.view().Room().RoomNow, nil)
-	same(t, u.view().Room().Line, noRoom+" Worth a try, with no limit reported: Codex.")
+	same(t, u.view().Room().Line, noRoom+" Worth a try, with no limit reported: Codex."+smallJob)
 	u.accounts[2].Blocked = true
-	same(t, u.view().Room().Line, noRoom)
+	same(t, u.view().Room().Line, noRoom+smallJob)
 }
 
 func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {

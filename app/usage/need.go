@@ -93,10 +93,12 @@ func (n Need) InTheWay(a NamedAccount, now time.Time) []Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !a.Binds(l) || n.Of(a, l) <= n.Free(a, l, now) })
 }
 
+// SmallJob is the least that a job of unknown size is taken to need, in points.
+const SmallJob = 10
+
 // spokenFor reports a limit that claims and reserves leave too little of for a job of unknown size.
 func (n Need) spokenFor(a NamedAccount, l Limit, now time.Time) bool {
-	const smallJob = 10
-	return n.Kept != nil && a.Binds(l) && n.Kept(a, l, now)+n.Claimed(a, l, now) > 0 && n.Free(a, l, now) < smallJob*TypicalScale(l)
+	return n.Kept != nil && a.Binds(l) && n.Kept(a, l, now)+n.Claimed(a, l, now) > 0 && n.Free(a, l, now) < SmallJob*TypicalScale(l)
 }
 
 // clearsAt is when a limit stops being in the way, and zero if that is unknown or never.

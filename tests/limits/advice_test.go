@@ -168,3 +168,23 @@ func TestSomeoneWithOnlyCodexHearsNothingOfClaude(t *testing.T) {
 	harness.Lacks(t, h.OK("refresh")+h.OK("best"), "Claude")
 	expectVerdict(h, t, "GO", "Codex: 12%")
 }
+
+func TestAPlanWithNoRoomForOpenEndedWorkSaysThatASmallJobFits(t *testing.T) {
+	h := withClaude(t, harness.ClaudeReply(harness.Used(37, 2*time.Hour), harness.Used(62, 5*day)))
+	harness.Contains(t, h.Expect(1, "room").Stdout, "No plan has room now.", "--need 10")
+	h.OK("room", "--need", "10")
+	harness.Lacks(t, h.Expect(1, "room", "--need", "70").Stdout, "small job")
+}
+
+func TestAPlanWhoseLimitsCannotBeReadDoesNotLead(t *testing.T) {
+	t.Parallel()
+	h := harness.NewHome(t)
+	h.Write(".claude/settings.json", "{}")
+	h.Write(".gemini/settings.json", "{}")
+	harness.Contains(t, h.Run("setup", "--yes").Stdout, "CHECK  Claude", "limits not readable")
+}
+
+func TestActivityTellsOneToolsAccountsApart(t *testing.T) {
+	t.Parallel()
+	harness.Contains(t, harness.NewHome(t).OK("demo", "activity"), "Claude (")
+}

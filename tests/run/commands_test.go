@@ -98,15 +98,16 @@ func TestReservesHoldWorkAndSteerThePick(t *testing.T) {
 	in := func(d time.Duration) string { return time.Now().UTC().Add(d).Format("15:04") }
 	state := func() gjson.Result { return gjson.Parse(home.OK("guard", "poll", "--json")) }
 
+	// With no hooks connected, arming exits 4, and the reserve holds for scripts and runs.
 	// The running windows end in 4 hours, so they are not the morning's.
-	home.OK("guard", "arm", "--keep", "50%", "--at", in(6*time.Hour))
+	home.Expect(4, "guard", "arm", "--keep", "50%", "--at", in(6*time.Hour))
 	wantOn(home, ".claude-b", "--need", "40")
 	if got := state(); got.Get("state").Str != "RUN" || got.Get("reserve.keep").Num != 50 {
 		t.Errorf("before the morning's window: %s", got)
 	}
 
 	morning := in(2 * time.Hour)
-	home.OK("guard", "arm", "--keep", "50", "--at", morning)
+	home.Expect(4, "guard", "arm", "--keep", "50", "--at", morning)
 	if got := state(); got.Get("state").Str != "PAUSE" || !got.Get("pause_for_reserve").Bool() || got.Get("resume_at").Time().Format("15:04") != morning {
 		t.Errorf("in the morning's window: %s", got)
 	}
@@ -114,7 +115,7 @@ func TestReservesHoldWorkAndSteerThePick(t *testing.T) {
 	harness.Contains(t, home.Expect(1, "run", "--need", "10", "--timeout", "1ms", "claude", where).Stderr, "reserve of 50% of the 5-hour window at")
 	wantOn(home, ".claude-b", "--need", "5")
 
-	home.OK("guard", "arm", "--keep", "0", "--keep-week", "92")
+	home.Expect(4, "guard", "arm", "--keep", "0", "--keep-week", "92")
 	harness.Contains(t, home.OK("guard", "poll"), "PAUSE", "to keep the reserve on the weekly limit", "92% of the week")
 	home.OK("guard", "disarm")
 	home.OK("config", "set", "accounts."+accountID(home, "grace")+".keep", "50%")
