@@ -211,6 +211,9 @@ func TestTheGuardCountsAnotherMachinesUse(t *testing.T) {
 	state := func() string { return gjson.Get(laptop.OK("guard", "status", "--json"), "state").Str }
 	harness.Eventually(t, "the guard to run", func() bool { return state() == "RUN" })
 
+	// A reading covers the requests up to the end of its second, so these must come after the last.
+	laptop.Providers.Handle(harness.ClaudeUsage, harness.Reply(503, ""))
+	time.Sleep(2 * time.Second)
 	logRequests("fleet", 500, time.Millisecond, devbox)
 	for deadline := time.Now().Add(2 * time.Minute); state() != "PAUSE"; time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
