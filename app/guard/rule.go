@@ -13,8 +13,8 @@ const (
 	approachSteps = 3
 	// noHurry is longer than any refresh interval, so it asks for no early reading.
 	noHurry = time.Hour
-	// No estimate pauses a short or a long window that stands under these.
-	farShort, farLong = 60, 85
+	// No estimate pauses a short or a long window that stands under these. A tenth of a week holds half a 5-hour window or more.
+	farShort, farLong = 60, 90
 	// releaseMargin is the share of the braking that is kept free as well, so that a release is not undone at once.
 	releaseMargin = 0.25
 )
