@@ -203,3 +203,22 @@ func checkKills(t *testing.T, m *machine, want truth) {
 	want.check(t, answer.Rows)
 	same(t, answer.Warnings, []string{})
 }
+
+// Nine thousand logs are stored in three batches. Each repeats a reply of a log in another batch, as a resumed session does.
+func TestAScanInSeveralBatchesCountsEachReplyOnce(t *testing.T) {
+	t.Parallel()
+	const logs = 9000
+	m := newMachine(t, "2027-01-02T02:00:00Z")
+	line := func(i int, output int64) string {
+		stamp := m.now.Add(-time.Duration(logs-i) * time.Minute).Format(time.RFC3339)
+		return reply{id: fmt.Sprint("msg", i), session: fmt.Sprint("s", i), at: stamp, output: output}.String()
+	}
+	for i := range logs {
+		m.add(fmt.Sprintf(".claude/projects/p%d/s%d.jsonl", i%30, i), line(i, 100)+line((i+logs/2)%logs, 7))
+	}
+	live := m.total("claude", "--live")
+	m.scan()
+	for _, total := range []spend.Total{live, m.total("claude")} {
+		same(t, [2]int64{total.Requests, total.Output}, [2]int64{logs, logs * 100})
+	}
+}
