@@ -22,6 +22,8 @@ func TestStreamsAndTheExitCodePassThrough(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	harness.Contains(t, home.OK("report"), "Runs", "0 finished, 1 failed")
+	home.OK("run", "claude", "true")
+	harness.Contains(t, home.OK("report"), "1 finished, 1 failed")
 
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		job := home.Start("run", "--", "claude", "echo ready; exec sleep 60")
