@@ -22,7 +22,7 @@ func roomCommand(a *App) *cobra.Command {
 	}
 	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "look only at this provider's accounts")
 	model := cmd.Flags().String("model", "", "look only at plans that can run this model, and count its own limit")
-	need := cmd.Flags().String("need", "", "the job's size, in points of a 5-hour window, such as 20")
+	cmd.Flags().String("need", "", "the job's size, in points of a 5-hour window, such as 20")
 	wait := cmd.Flags().Bool("wait", false, "block until a plan has room")
 	timeout := cmd.Flags().Duration("timeout", 0, "with --wait, give up after this long, such as 90m")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -30,11 +30,8 @@ func roomCommand(a *App) *cobra.Command {
 			return usage.InputError("--timeout takes a positive time, and needs --wait")
 		}
 		query := report.RoomQuery{Provider: *only, Model: *model}
-		if cmd.Flags().Changed("need") {
-			var err error
-			if query.Need, err = usage.ParsePoints("--need", *need); err != nil {
-				return err
-			}
+		if err := pointsFlag(cmd, "need", &query.Need); err != nil {
+			return err
 		}
 		if *wait {
 			return a.waitForRoom(cmd.Context(), query, *timeout, *asJSON)

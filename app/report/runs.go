@@ -93,24 +93,3 @@ func RunLine(run guard.Run, account usage.NamedAccount) string {
 	}
 	return line
 }
-
-// ParseAhead reads a time of day, such as "08:00" or "8am", as the next one to come. what names the input in the error.
-func ParseAhead(what, given string, now time.Time) (time.Time, error) {
-	s := strings.ToLower(strings.ReplaceAll(given, " ", ""))
-	for _, layout := range []string{"15:04", "3pm", "3:04pm"} {
-		// "8:00" could be morning or evening.
-		clock, err := time.Parse(layout, s)
-		if err != nil || (layout == "15:04" && len(s) < len(layout)) {
-			continue
-		}
-		at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
-		if !at.After(now) {
-			at = time.Date(now.Year(), now.Month(), now.Day()+1, clock.Hour(), clock.Minute(), 0, 0, now.Location())
-		}
-		if hour := clock.Hour(); at.Hour() != hour || at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour {
-			return at, usage.InputError(fmt.Sprintf("%s %s is ambiguous, because the clocks change then; choose an hour later", what, text.Name(given)))
-		}
-		return at, nil
-	}
-	return time.Time{}, usage.InputError(fmt.Sprintf("%s takes a time of day that cannot be mistaken, such as 08:00, 20:00 or 8am, not %q", what, text.Name(given)))
-}

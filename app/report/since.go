@@ -10,6 +10,9 @@ import (
 	"brimline/app/usage"
 )
 
+// clockLayouts are the ways to type a time of day.
+var clockLayouts = []string{"15:04", "3pm", "3:04pm"}
+
 // ParsePast reads a time in the past: "22:00", "10pm", "12h", "30d", "yesterday" or "2027-01-02". what names the input in the error.
 func ParsePast(what, given string, now time.Time) (time.Time, error) {
 	at := pastTime(strings.ToLower(strings.TrimSpace(given)), now)
@@ -31,7 +34,7 @@ func pastTime(s string, now time.Time) time.Time {
 	if daysAgo, named := map[string]int{"today": 0, "yesterday": 1}[s]; named {
 		return on(daysAgo, time.Time{})
 	}
-	for _, layout := range []string{"15:04", "3pm", "3:04pm"} {
+	for _, layout := range clockLayouts {
 		if clock, err := time.Parse(layout, s); err == nil && on(0, clock).After(now) {
 			return on(1, clock)
 		} else if err == nil {
@@ -52,4 +55,25 @@ func pastTime(s string, now time.Time) time.Time {
 		return now.Add(-span)
 	}
 	return time.Time{}
+}
+
+// ParseAhead reads a time of day, such as "08:00" or "8am", as the next one to come. what names the input in the error.
+func ParseAhead(what, given string, now time.Time) (time.Time, error) {
+	s := strings.ToLower(strings.ReplaceAll(given, " ", ""))
+	for _, layout := range clockLayouts {
+		// "8:00" could be morning or evening.
+		clock, err := time.Parse(layout, s)
+		if err != nil || (layout == "15:04" && len(s) < len(layout)) {
+			continue
+		}
+		at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
+		if !at.After(now) {
+			at = time.Date(now.Year(), now.Month(), now.Day()+1, clock.Hour(), clock.Minute(), 0, 0, now.Location())
+		}
+		if hour := clock.Hour(); at.Hour() != hour || at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour {
+			return at, usage.InputError(fmt.Sprintf("%s %s is ambiguous, because the clocks change then; choose an hour later", what, text.Name(given)))
+		}
+		return at, nil
+	}
+	return time.Time{}, usage.InputError(fmt.Sprintf("%s takes a time of day that cannot be mistaken, such as 08:00, 20:00 or 8am, not %q", what, text.Name(given)))
 }
