@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"brimline/tests/harness"
@@ -75,6 +76,15 @@ func (b *browser) newTab() *browser {
 		for message, err := range messages {
 			if words := fmt.Sprint(message); err == nil && !refusedRequest.MatchString(words) {
 				b.t.Errorf("the console says: %s", words)
+			}
+		}
+	})
+	dialogs := chromedp.Events(ctx, page.JavascriptDialogOpening)
+	listening.Go(func() {
+		for dialog, err := range dialogs {
+			if err == nil { // or the next step would wait for an answer until the browser's deadline
+				b.t.Logf("the tab is closed, because it opened a %s dialog", dialog.Type)
+				closeTab()
 			}
 		}
 	})

@@ -18,10 +18,7 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)
 	h.OK("connect", "claude", "--guard", "--yes")
-	t.Cleanup(func() {
-		h.Run("guard", "disarm")
-		harness.Eventually(t, "the guard's daemon to end", func() bool { return !folderOf(h).Taken(cache.RoleGuardDaemon) })
-	})
+	disarmAtEnd(h)
 	process := h.Start("settings", "--no-open")
 	b := newBrowser(t, addressOf(t, process))
 	b.open("guard")
@@ -74,10 +71,7 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 func TestTheGuardTabSaysWhenNoHookHoldsAnAgent(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)
-	t.Cleanup(func() {
-		h.Run("guard", "disarm")
-		harness.Eventually(t, "the guard's daemon to end", func() bool { return !folderOf(h).Taken(cache.RoleGuardDaemon) })
-	})
+	disarmAtEnd(h)
 	h.Expect(4, "guard", "arm")
 	b := newBrowser(t, addressOf(t, h.Start("settings", "--no-open")))
 	b.open("guard")

@@ -66,18 +66,25 @@ export function save(control) {
   if (isText(control)) underWay.add(saving);
 }
 
+// How many changes Brimline has accepted.
+let accepted = 0;
+
 async function saveNow(control) {
   const value = valueOf(control);
+  const acceptedBefore = accepted;
   unsaved.add(control);
   control.ariaBusy = "true";
   outdate();
   const { ok, words } = await send(control.name, value);
   control.ariaBusy = null;
+  if (ok) accepted++;
   if (valueOf(control) !== value) {
     // It was changed again meanwhile. Text that is still being typed is saved when it is left.
     if (!isText(control) || control !== document.activeElement) save(control);
     return;
   }
+  // A change that was accepted meanwhile may have removed the reason for this refusal.
+  if (!ok && accepted !== acceptedBefore && isText(control) && !isNewEntry(control)) return save(control);
   showError(control, ok ? "" : words);
   // Refused text stays, to be corrected.
   if (ok || !isText(control)) unsaved.delete(control);
