@@ -39,7 +39,14 @@ func (t terminal) screen() string { return t.do("capture-pane", "-p", "-J") }
 
 func (t terminal) enter(line string) {
 	t.do("send-keys", "-l", line)
-	time.Sleep(300 * time.Millisecond) // agents take keys that come at once for a paste
+	t.do("send-keys", "Enter")
+}
+
+// prompt is enter for an agent, which takes keys that it reads at once for a paste.
+func (t terminal) prompt(line string) {
+	t.do("send-keys", "-l", line)
+	t.await(line)
+	time.Sleep(300 * time.Millisecond)
 	t.do("send-keys", "Enter")
 }
 
@@ -52,14 +59,15 @@ func TestCtrlCArrivesOnceAndEndsALoop(t *testing.T) {
 	t.Parallel()
 	home, _ := newHome(t, 0, 0)
 	home = withStandIn(home)
-	home.Write("counts", `n=0; trap 'n=$((n+1))' INT; echo waiting; while [ $n = 0 ]; do sleep 0.1; done; sleep 0.5; echo "got $n."`)
+	// dash starts a foreground command with vfork, and never stops if Ctrl-Z comes during that.
+	home.Write("counts", `n=0; trap 'n=$((n+1))' INT; trap 'echo resumed' CONT; echo waiting; while [ $n = 0 ]; do sleep 0.1 & wait; done; sleep 0.5; echo "got $n."`)
 	term, run := newTerminal(home, home.Dir), harness.Executable(t)+" run claude "
 	term.enter(run + "'. ./counts'")
 	term.await("waiting")
 	term.do("send-keys", "C-z")
 	term.await("Stopped")
 	term.enter("fg")
-	time.Sleep(300 * time.Millisecond)
+	term.await("resumed")
 	term.do("send-keys", "C-c")
 	term.await("brimline: ran on")
 	harness.Contains(t, term.screen(), "got 1.")
@@ -98,10 +106,12 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 
 		term.do("send-keys", "C-z")
 		term.await("Stopped")
-		term.enter("clear; fg")
+		term.enter("clear")
+		harness.Eventually(t, "an empty screen", func() bool { return !strings.Contains(term.screen(), agentcli.Finished) })
+		term.enter("fg")
 		term.await(agentcli.Finished)
 		asked := len(agent.Requests())
-		term.enter("typed again")
+		term.prompt("typed again")
 		harness.Eventually(t, "the typed prompt", func() bool {
 			return len(agent.Requests()) > asked && strings.Contains(fmt.Sprint(agent.Requests()[asked:]), "typed again")
 		})
