@@ -75,7 +75,7 @@ func WithPrograms(home *harness.Home) *harness.Home {
 	home.T.Helper()
 	mustBeOffline(home.T)
 	node := harness.Tool(home.T, "node")
-	return home.With("PATH="+programFolder(home.T)+":/usr/bin:/bin:"+filepath.Dir(node), "TMPDIR="+home.T.TempDir(),
+	return home.With("PATH="+programFolder(home.T)+":/usr/bin:/bin:"+filepath.Dir(node), "TMPDIR="+harness.TempDir(home.T),
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
 }
 

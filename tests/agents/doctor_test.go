@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -18,13 +17,8 @@ func TestDoctorPassesAHealthyMachine(t *testing.T) {
 	serveClaude(h, harness.Reply(http.StatusOK, `{"five_hour":{"utilization":5,"resets_at":null},`+
 		`"extra_usage":{"is_enabled":true,"used_credits":763,"monthly_limit":2000,"currency":"EUR"}}`))
 	h.OK("connect", "claude", "--guard", "--statusline")
-	h.Start("daemon")
-	var printed string
-	harness.Eventually(t, "the daemon", func() bool {
-		printed = h.OK("doctor")
-		return strings.Contains(printed, "The app or the daemon is running.")
-	})
-	harness.Contains(t, printed, "The settings are valid.", "Signed in, plan Max 5x.", "The provider answered with 2 limits.",
+	h.StartDaemon()
+	harness.Contains(t, h.OK("doctor"), "The app or the daemon is running.", "The settings are valid.", "Signed in, plan Max 5x.", "The provider answered with 2 limits.",
 		"7.63 of 20.00 EUR", "The MCP server is connected.", "The guard's hooks are installed", "The status line feeds Brimline.", "0 failures")
 	if requests := h.Providers.Requests("api.github.com"); len(requests) > 0 {
 		t.Error("a build that does not know its repository asked GitHub")

@@ -85,9 +85,10 @@ func (u *user) expect(percent, tokens string) {
 	expectJSON(u.T, u.OK("spend", "--json"), monthTokens, tokens)
 }
 
+// startDaemon returns once the daemon has stored its first reading and scan.
 func (u *user) startDaemon() *harness.Process {
-	daemon := u.Start("daemon")
-	harness.Eventually(u.T, "the daemon's first scan", func() bool { return u.Run("spend").Code == 0 && u.Run("status").Code == 0 })
+	daemon := u.StartDaemon()
+	u.OK("refresh")
 	return daemon
 }
 

@@ -16,7 +16,6 @@ import (
 	"brimline/app/agent"
 	"brimline/app/service"
 	"brimline/app/usage"
-	"brimline/cache"
 	"brimline/cli"
 	"brimline/tests/faults/disk"
 	"brimline/tests/harness"
@@ -60,7 +59,6 @@ func (u *nightUser) step() {
 func (u *nightUser) run() harness.Result {
 	daemon := u.startDaemon()
 	defer daemon.Signal(syscall.SIGKILL)
-	harness.Eventually(u.T, "the daemon", func() bool { return u.folder().Taken(cache.RoleWriter) })
 	return u.Run("run", "--need", "5", "--", u.Path("claude"))
 }
 

@@ -21,9 +21,8 @@ func TestAHookOrStatusLineStartsAReaderThatDied(t *testing.T) {
 		home = armedWithADeadDaemon(t, 40)
 		home.Configure(`{"read_tokens":false}`)
 		home.Pipe(statusInput(t, 99, 1), "statusline")
-		if !daemonRuns(home) {
-			t.Error("the status line started no reader")
-		}
+		// The status line waits only a second for the reader that it starts.
+		harness.Eventually(t, "the status line's reader", func() bool { return daemonRuns(home) })
 		for range 3 {
 			startHook(home, shellCall("a", "make"))
 		}

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +37,11 @@ func Contains(t testing.TB, text string, parts ...string) {
 			t.Errorf("missing %q in:\n%s", part, text)
 		}
 	}
+}
+
+// HasAll reports whether text holds every part.
+func HasAll(text string, parts ...string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
 }
 
 // Lacks fails the test if text holds any part.

@@ -15,7 +15,7 @@ func Chromium(t testing.TB) context.Context {
 	// A killed Chromium leaves a socket behind, whose path would be too long under t.TempDir.
 	home, err := os.MkdirTemp("", "page")
 	Must(t, err)
-	t.Cleanup(func() { Must(t, os.RemoveAll(home)) })
+	removeAtEnd(t, home)
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WindowSize(1280, 800),
 		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH=/usr/bin:/bin"),

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // Home is a made-up user. Programs run in it inherit nothing from the test's environment.
@@ -24,12 +27,32 @@ type Home struct {
 // NewHome returns an empty home.
 func NewHome(t testing.TB) *Home {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
+	dir, err := filepath.EvalSymlinks(TempDir(t))
 	Must(t, err)
 	h := &Home{T: t, Dir: dir, Providers: NewStandIn(t)}
 	h.Env = append([]string{"HOME=" + dir, "PATH=/usr/bin:/bin", "TZ=UTC", "BRIMLINE_HOME=" + h.Data()}, h.Providers.Env()...)
 	return h
 }
+
+// TempDir is t.TempDir for programs whose children may write once more after the test has ended.
+func TempDir(t testing.TB) string {
+	dir := t.TempDir()
+	removeAtEnd(t, dir)
+	return dir
+}
+
+func removeAtEnd(t testing.TB, dir string) {
+	t.Cleanup(func() { Eventually(t, dir+" to go", func() bool { return os.RemoveAll(dir) == nil }) })
+}
+
+// AtMidday moves the home to the zone of Midday.
+func (h *Home) AtMidday() *Home { return h.With("TZ=" + Midday.String()) }
+
+// Midday is the zone in which the tests began between 12:00 and 13:00, so that neither midnight nor the morning comes during one.
+var Midday = func() *time.Location {
+	hours := 12 - time.Now().UTC().Hour()
+	return time.FixedZone(fmt.Sprintf("Etc/GMT%+d", -hours), hours*3600) // these names count westwards
+}()
 
 // With returns the same home with more variables set.
 func (h *Home) With(env ...string) *Home {
@@ -53,7 +76,11 @@ func (h *Home) Write(name, content string) {
 	h.T.Helper()
 	path := h.resolve(name)
 	Must(h.T, os.MkdirAll(filepath.Dir(path), 0o700))
-	Must(h.T, os.WriteFile(path+".new", []byte(content), 0o600))
+	// A child forked meanwhile would hold the file open, and a script that is open for writing cannot be started.
+	syscall.ForkLock.RLock()
+	err := os.WriteFile(path+".new", []byte(content), 0o600)
+	syscall.ForkLock.RUnlock()
+	Must(h.T, err)
 	Must(h.T, os.Rename(path+".new", path))
 }
 

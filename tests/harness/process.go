@@ -3,7 +3,9 @@ package harness
 import (
 	"bytes"
 	"context"
+	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -23,6 +25,17 @@ type Process struct {
 func (h *Home) Start(args ...string) *Process {
 	h.T.Helper()
 	return Background(h.T, h.Command(context.Background(), Executable(h.T), args...))
+}
+
+// StartDaemon returns once the daemon takes the readings. Before that, a command would take them or start another.
+func (h *Home) StartDaemon() *Process {
+	h.T.Helper()
+	daemon := h.Start("daemon")
+	Eventually(h.T, "the daemon to hold the writer's lock", func() bool {
+		holder, _ := os.ReadFile(h.Data("locks", "writer")) // it may not be there yet
+		return string(holder) == strconv.Itoa(daemon.Cmd.Process.Pid)
+	})
+	return daemon
 }
 
 // Background starts a prepared command.

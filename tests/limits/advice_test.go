@@ -126,7 +126,7 @@ func TestTwoShortWindowsAreBothKept(t *testing.T) {
 func TestAPausedAccountIsSaidAndNeverPicked(t *testing.T) {
 	h := withClaude(t, harness.ClaudeReply(harness.Used(45, time.Hour), harness.Used(20, 3*day)))
 	h.Configure(`{"guard": {"threshold_pause": 40}}`)
-	h.Start("daemon")
+	h.StartDaemon()
 	h.OK("connect", "claude", "--guard")
 	h.OK("guard", "arm")
 	harness.Eventually(t, "the pause", func() bool { return h.Run("room").Code == 1 })

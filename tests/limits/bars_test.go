@@ -84,7 +84,7 @@ func TestWatchIsTheOverviewAndFollowsTheReadings(t *testing.T) {
 	h.OK("refresh")
 	screen := terminal(t, h, func(string) string { return "brimline status --watch" })
 	harness.Eventually(t, "the overview", func() bool { return strings.Contains(screen(), "Guard off") })
-	// Two of seven days have passed, so the tick is in the fourth of 14 cells; 62% fills nine.
+	// Nearly two of seven days have passed, so the tick is in the fourth of 14 cells; 62% fills nine.
 	harness.Contains(t, screen(), "WATCH  Claude's week runs out on ", "Week  ███│█████░░░░░   62%", "almost spent", "use next")
 	serveCodex(h, 77)
 	h.OK("refresh")

@@ -29,9 +29,10 @@ func newUser(t *testing.T) *harness.Home {
 	return h
 }
 
+// serveWork gives the first account's week half an hour to spare, so that its pace mark stays in one cell while a test runs.
 func serveWork(h *harness.Home, work http.HandlerFunc) {
 	h.ServeClaude(map[string]http.HandlerFunc{
-		"dev": harness.ClaudeReply(harness.Used(37, time.Hour), harness.Used(62, 5*day)), "work": work,
+		"dev": harness.ClaudeReply(harness.Used(37, time.Hour), harness.Used(62, 5*day+30*time.Minute)), "work": work,
 	})
 }
 

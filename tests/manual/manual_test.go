@@ -69,7 +69,7 @@ func newReader(t *testing.T) *harness.Home {
 	h.OK("setup", "--yes")
 	h.OK("connect")
 	h.OK("connect", "claude", "--guard") // doctor would fail Codex's hooks, which nobody here can trust
-	h.Start("daemon")
+	h.StartDaemon()
 	return h
 }
 

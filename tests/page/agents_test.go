@@ -31,9 +31,9 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	for _, tab := range tabs {
 		b.open(tab)
 		for _, source := range eval[[]string](b, `[...document.querySelectorAll("[data-copy]")].map(e => e.dataset.copy)`) {
-			eval[string](b, element("toast")+`.textContent = ""`)
+			eval[bool](b, recordToasts)
 			b.click(`document.querySelector('[data-copy="` + source + `"]')`)
-			b.await(element("toast") + `.textContent === "Copied"`)
+			b.await(toasted("Copied"))
 			copied[strings.TrimPrefix(source, "text-")] = eval[string](b, "navigator.clipboard.readText()")
 		}
 	}
@@ -70,8 +70,7 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	b.open("agents")
 	harness.Contains(t, b.text(), "~/.claude-work", "Not connected", "addresses", "project names")
 	h.Exec("", "sh", "-c", copied["hooks"]+" claude --yes")
-	b.awaitText("✓ Connected")
-	b.awaitText("guard hooks") // connect writes one file at a time, and the page may redraw between them
+	b.awaitText("✓ Connected", "guard hooks")
 
 	onlyOnLinux(t)
 	b.open("general")

@@ -16,13 +16,11 @@ func TestBreakdownStacksTheWindow(t *testing.T) {
 	h.OK("refresh")
 	b := newBrowser(t, serve(h))
 	b.open("breakdown")
-	b.awaitText("40% of its 5h window used")
-	harness.Contains(t, b.text(), "<b>shop", "first", "30%", "2 sessions", "cannot be told apart yet")
+	b.awaitText("40% of its 5h window used", "<b>shop", "first", "30%", "2 sessions", "cannot be told apart yet")
 	tops := eval[[]float64](b, `[...document.querySelectorAll(".layer")].map(e => e.getBBox().height / 10)`)
 	if len(tops) != 2 || math.Abs(tops[0]-30) > 1 || math.Abs(tops[1]-40) > 1 {
 		t.Errorf("the layers reach %v percent", tops)
 	}
 	b.open("breakdown?window=week&by=model&back=junk")
-	b.awaitText("10% of its week used")
-	harness.Contains(t, b.text(), "claude-haiku-4-5")
+	b.awaitText("10% of its week used", "claude-haiku-4-5")
 }

@@ -23,7 +23,7 @@ import (
 // The first account's week has half an hour to spare, so that its countdown stays the same while a test runs.
 func signedIn(t *testing.T) *harness.Home {
 	t.Helper()
-	h := harness.NewHome(t)
+	h := harness.NewHome(t).AtMidday()
 	h.SignInClaude(".claude", "dev", harness.Tomorrow())
 	h.SignInClaude(".claude-work", "work", harness.Tomorrow())
 	h.SignInCodex(".codex", "dev", harness.Tomorrow())
@@ -122,10 +122,30 @@ func (b *browser) text() string {
 	return eval[string](b, `document.querySelector("main").innerText`)
 }
 
-func (b *browser) awaitText(words string) {
+// awaitText waits until the tab shows every part at once. It may be drawn between the writes of one change.
+func (b *browser) awaitText(parts ...string) {
 	b.t.Helper()
-	b.await(`document.querySelector("main")?.innerText.includes(` + strconv.Quote(words) + `)`)
+	var shown string
+	defer func() {
+		if !harness.HasAll(shown, parts...) {
+			b.t.Logf("the tab shows:\n%s", shown)
+		}
+	}()
+	harness.Eventually(b.t, fmt.Sprintf("%q", parts), func() bool {
+		shown = eval[string](b, `document.querySelector("main")?.innerText ?? ""`)
+		return harness.HasAll(shown, parts...)
+	})
 }
+
+// recordToasts is a script that keeps the toasts from now on, since one may be gone or replaced before a test looks.
+const recordToasts = `(window.toasts = [], new MutationObserver((changes) => toasts.push(...changes.flatMap((c) => [...c.addedNodes].map((n) => n.textContent))))
+	.observe(document.getElementById("toast"), {childList: true}), true)`
+
+// toasted is a script for whether a recorded toast had those words.
+func toasted(words string) string { return "toasts.includes(" + strconv.Quote(words) + ")" }
+
+// notSaved is the toast that holds the user on a tab.
+const notSaved = "This is not saved. Correct it, or choose the tab again to drop it."
 
 // element is a script for the element with that id.
 func element(id string) string { return "document.getElementById(" + strconv.Quote(id) + ")" }

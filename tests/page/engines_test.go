@@ -66,7 +66,9 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 	b.Click("#hide_addresses")
 	b.Await(`!document.body.innerText.includes("@example.com")`)
 	b.Type(`[id$=".plan_usd"]`, "much")
+	b.Await(recordToasts)
 	b.Click(`nav [href="general"]`)
+	b.Await(toasted(notSaved)) // until then the tab may still be left
 	b.AwaitText("Not saved. Enter a number")
 	b.Type(`[id$=".plan_usd"]`, webdriver.Escape+"125")
 	tab("general")
@@ -76,6 +78,7 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 	tab("guard")
 	b.AwaitText("Guard off")
 	tab("agents")
+	b.Await(recordToasts)
 	b.Click(`[data-copy="text-connect"]`)
-	b.Await(`document.getElementById("toast").textContent === "Copied"`)
+	b.Await(toasted("Copied"))
 }

@@ -32,8 +32,7 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	call.Stdin = strings.NewReader(`{"session_id":"s","cwd":"/code/<b>shop","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`)
 	hook := harness.Background(t, call)
 	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
-	b.awaitText("Held now")
-	harness.Contains(t, b.text(), "<b>shop", "1 call held", "A hook last ran")
+	b.awaitText("Held now", "<b>shop", "1 call held", "A hook last ran")
 	b.open("overview")
 	if paused := eval[[]string](b, `[...document.querySelectorAll(".account h3")].map(e => e.innerText).filter(name => name.includes("Paused"))`); !slices.Equal(paused, []string{"Claude Main Paused"}) {
 		t.Errorf("the Overview marks %q", paused)
@@ -49,8 +48,7 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	hook.Wait(t)
 	h.Configure(settings)
 	b.awaitText("Guard off")
-	b.awaitText("· 5-hour limit") // the pause's end is recorded after the guard is off
-	harness.Contains(t, b.text(), "the <i>cart", "payments")
+	b.awaitText("· 5-hour limit", "the <i>cart", "payments") // the pause's end is recorded after the guard is off
 
 	// A provider that is off keeps its past.
 	h.OK("providers", "off", "claude")

@@ -49,7 +49,7 @@ func TestAFirstVisitLeadsToTheProvidersAndThenToFigures(t *testing.T) {
 	b.awaitText("Found but not counted: Codex")
 
 	b.open("overview")
-	b.do(chromedp.Click("#count_found"))
+	b.click(element("count_found"))
 	b.awaitText("12%")
 	b.awaitText("Fills in as readings arrive")
 	harness.Lacks(t, b.text(), "Count these plans")
@@ -60,9 +60,7 @@ func TestManyTabsFollowANewReading(t *testing.T) {
 	h := signedIn(t)
 	first := newBrowser(t, serve(h))
 	first.open("overview")
-	first.awaitText("62%")
-	first.awaitText("35%") // each account is read on its own
-	harness.Contains(t, first.text(), "WATCH", "Claude: week running hot", "Running hot · empty ", "resets in 4d 5h", "Room now: Claude (work)", "Last 7 days")
+	first.awaitText("62%", "35%", "WATCH", "Claude: week running hot", "Running hot · empty ", "resets in 4d 5h", "Room now: Claude (work)", "Last 7 days")
 
 	// More tabs than the six connections that a browser allows.
 	last := first
@@ -73,8 +71,7 @@ func TestManyTabsFollowANewReading(t *testing.T) {
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(100, 2*time.Hour), harness.Used(73, 101*time.Hour))})
 	last.flip("refresh")
 	for _, b := range []*browser{first, last} {
-		b.awaitText("73%")
-		harness.Contains(t, b.text(), "STOP", "Spent")
+		b.awaitText("73%", "STOP", "Spent")
 	}
 }
 

@@ -25,6 +25,7 @@ func TestReservesAreSetOnTheGuardTab(t *testing.T) {
 	b.enter("keep_week", "30")
 	harness.Contains(t, h.OK("guard", "status"), "every session", "50% of the 5-hour window at ", "08:00 and 30% of the week")
 
+	b.await(`document.querySelector('[id$=".keep"]')`) // the accounts have been found
 	key := "accounts." + accountID(h, "claude") + ".keep"
 	b.enter(key, "20")
 	harness.Contains(t, h.OK("config", "get", key), "20")

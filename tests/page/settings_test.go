@@ -138,8 +138,7 @@ func TestBadSettingsAreRefusedBesideTheirField(t *testing.T) {
 	const broken = "{\n  \"refresh_minutes\": 5\n  \"main\": null\n}"
 	b.open("general")
 	h.Configure(broken)
-	b.awaitText("config.json has a fault")
-	harness.Contains(t, b.text(), "line 3")
+	b.awaitText("config.json has a fault", "line 3")
 	b.await(element("read_tokens") + `.matches(":disabled")`)
 	harness.Contains(t, eval[string](b, `fetch("change", {method: "POST", body: new URLSearchParams("name=read_tokens&value=false")}).then(r => r.text())`),
 		"Nothing was changed")

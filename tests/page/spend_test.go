@@ -32,8 +32,7 @@ func TestSpendShowsTheLogsAndFollowsThem(t *testing.T) {
 	h.Write(log, logLine(1, "old", "docs", model, time.Now().AddDate(0, 0, -10), 190_000_000)+
 		logLine(2, "new", "<b>shop", model, time.Now(), 10_000_000)+logLine(3, "new", "<b>shop", "claude-unheard-of", time.Now(), 500))
 	b.flip("refresh")
-	b.awaitText("$200")
-	harness.Contains(t, b.text(), "Not billed", "$190", "<b>shop", "$10/h", "1.0×+", "$10+", "unpriced", "No price is known for claude-unheard-of")
+	b.awaitText("$200", "Not billed", "$190", "<b>shop", "$10/h", "1.0×+", "$10+", "unpriced", "No price is known for claude-unheard-of")
 	heights := eval[[]float64](b, `[...document.querySelectorAll(".column g rect")].map(e => e.getBBox().height / e.closest(".plot").clientHeight)`)
 	if len(heights) != 2 || math.Abs(heights[0]-190.0/200) > 0.01 || math.Abs(heights[1]-10.0/200) > 0.01 {
 		t.Errorf("on an axis up to $200, the columns fill %v", heights)
@@ -44,7 +43,9 @@ func TestSpendShowsTheLogsAndFollowsThem(t *testing.T) {
 	b.awaitText("$225")
 }
 
-func daysAgo(n int) string { return time.Now().UTC().AddDate(0, 0, -n).Format(time.DateOnly) }
+func daysAgo(n int) string {
+	return time.Now().In(harness.Midday).AddDate(0, 0, -n).Format(time.DateOnly)
+}
 
 // twoDaysOfUse is $30 in one project today, and $55 in ten others yesterday.
 func twoDaysOfUse() string {

@@ -22,8 +22,9 @@ func age(h *harness.Home, by time.Duration) {
 
 func (b *browser) refresh(toast string) {
 	b.t.Helper()
+	eval[bool](b, recordToasts)
 	b.flip("refresh")
-	b.await(element("toast") + fmt.Sprintf(".textContent === %q", toast))
+	b.await(toasted(toast))
 }
 
 func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
@@ -37,8 +38,7 @@ func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
 	b.open("overview")
 	b.awaitText("Next try in")
 	b.refresh("No plan was read")
-	b.awaitText("Claude (work) was not read; its figures are from 3h ")
-	harness.Contains(t, b.text(), "Updated 3h ", "62%", "As of 3h ")
+	b.awaitText("Claude (work) was not read; its figures are from 3h ", "Updated 3h ", "62%", "As of 3h ")
 	harness.Lacks(t, b.text(), "Running hot", "empty ", "pause at")
 	if n := eval[int](b, `document.querySelectorAll(".gauge:not(.quiet), .even, .threshold").length`); n != 0 {
 		t.Errorf("%d colours, pace marks or pause lines", n)
@@ -47,8 +47,7 @@ func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
 	good := harness.ClaudeReply(harness.Used(89.6, 30*time.Minute), harness.Used(20, 50*time.Hour))
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": good, "work": failing})
 	b.refresh("Read 1 of 2 plans")
-	b.awaitText("Updated just now, oldest 3h ")
-	harness.Contains(t, b.text(), "89% used", "On pace", "Claude (work) was not read")
+	b.awaitText("Updated just now, oldest 3h ", "89% used", "On pace", "Claude (work) was not read")
 	harness.Lacks(t, b.text(), "90%", "Claude was not read")
 
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": good, "work": good})
@@ -95,8 +94,9 @@ func TestWhatIsShownIsSavedOrMarkedAsUnsaved(t *testing.T) {
 	// A wrong value holds the user on the tab, once.
 	const general = `document.querySelector('nav [href="general"]')`
 	b.typeIn("guard.threshold_pause", "600")
+	eval[bool](b, recordToasts)
 	b.click(general)
-	b.await(element("toast") + `.textContent.includes("not saved")`)
+	b.await(toasted(notSaved))
 	harness.Contains(t, b.answer("guard.threshold_pause"), "from 1 to 100")
 	b.click(general)
 	harness.Eventually(t, "the General tab", func() bool {
@@ -126,8 +126,7 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	h.Configure("{\"folders\": {\"claude\": [\n  // clients\n  \"~/clients/x/claude\", // first\n  \"~/clients/y/claude\" // second\n]}}")
 	b := newBrowser(t, serve(h))
 	b.open("accounts")
-	b.awaitText("Claude (y)")
-	harness.Contains(t, b.text(), "Claude (x)", "Codex (ChatGPT)")
+	b.awaitText("Claude (y)", "Claude (x)", "Codex (ChatGPT)")
 	harness.Contains(t, b.try("folders.claude", "~/project"), "none of Claude Code's files")
 	harness.Lacks(t, h.Read(h.Data("config.json")), "project")
 	b.enter("folders.claude", "~/project")

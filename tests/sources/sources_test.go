@@ -26,9 +26,9 @@ func newHome(t *testing.T) *harness.Home {
 	return h
 }
 
-// install has a shell write the file, because a program that any thread here holds open cannot be started.
 func install(h *harness.Home, name, script string) {
-	h.Exec(script, "sh", "-c", `cat >"$0" && chmod 700 "$0"`, h.Path("bin", name))
+	h.Write("bin/"+name, script)
+	harness.Must(h.T, os.Chmod(h.Path("bin", name), 0o700))
 }
 
 var fiveHours, week = harness.Used(0, 3*time.Hour), harness.Used(20, 80*time.Hour)
@@ -204,7 +204,7 @@ func TestTheGuardCountsAnotherMachinesUse(t *testing.T) {
 	addHome(laptop, "devbox", devbox)
 	id := gjson.Get(laptop.Read(laptop.Data("usage.json")), "accounts.0.id").Raw
 	laptop.Write(laptop.Data("costs.json"), `{"version":1,"accounts":{`+id+`:{"plan":"Max 5x","recent":{"5h":{"points":12,"weight":6}}}}}`)
-	laptop.Start("daemon")
+	laptop.StartDaemon()
 	harness.Eventually(t, "the daemon", func() bool { return len(laptop.Providers.Requests(harness.ClaudeUsage)) > 1 })
 	t.Cleanup(func() { laptop.Run("guard", "disarm") })
 	laptop.OK("guard", "arm")

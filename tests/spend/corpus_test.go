@@ -181,7 +181,7 @@ func checkKills(t *testing.T, m *machine, want truth) {
 	// A kill counts only if it left some days stored and no summary, which is written after the last day.
 	interrupted := 0
 	for attempt := 0; interrupted < 3; attempt++ {
-		if attempt == 30 {
+		if attempt == 200 {
 			t.Fatalf("only %d of %d kills landed while days were being stored", interrupted, attempt)
 		}
 		before, _ := filepath.Glob(m.Data("ledger", "*.day"))

@@ -83,11 +83,11 @@ func TestABrokenConfigIsShownUntilItIsMended(t *testing.T) {
 	}
 
 	s.Configure(`{}`)
-	harness.Lacks(t, s.await("Week 50% used"), "⚠")
+	s.awaitGone("⚠", "Week 50% used")
 	s.Configure(broken)
 	s.await("config.json has an error", "Week 50% used")
 	s.Configure(`{"refrsh_minutes": 4}`)
-	harness.Lacks(t, s.await("ignored", "refrsh_minutes"), "has an error")
+	s.awaitGone("has an error", "ignored", "refrsh_minutes")
 }
 
 func TestANewerUsageFileIsShownAndLeftAlone(t *testing.T) {

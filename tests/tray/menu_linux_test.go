@@ -221,6 +221,7 @@ func TestCopyAndOpen(t *testing.T) {
 func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
+	s.Home = s.AtMidday()
 	s.SignInClaude(".claude", "work", harness.Tomorrow())
 	s.Configure(`{}`)
 	claudeAt(s.Home, 50)
@@ -239,7 +240,7 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	if code := held.Wait(t); code != 0 {
 		t.Errorf("the held call ended with %d", code)
 	}
-	harness.Lacks(t, s.await("Guard off"), "Disarm")
+	s.awaitGone("Disarm", "Guard off")
 	s.awaitTitle("5h 96%")
 
 	s.click("Keep 50% for 08:00")
@@ -247,5 +248,5 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	s.click("Keep 30% of the Week")
 	s.await("08:00 and 30% of the week")
 	s.click("Keep No Reserve")
-	harness.Lacks(t, s.await("Keep 50% for 08:00"), "Keeping")
+	s.awaitGone("Keeping", "Keep 50% for 08:00")
 }

@@ -83,7 +83,7 @@ func (s *session) menu() string {
 	return drawn.String()
 }
 
-// awaitMenu returns the whole menu once it satisfies done.
+// awaitMenu returns the whole menu once it satisfies done, and is as it was at the last look. It is redrawn row by row.
 func (s *session) awaitMenu(what string, done func(string) bool) (drawn string) {
 	s.T.Helper()
 	defer func() {
@@ -92,9 +92,10 @@ func (s *session) awaitMenu(what string, done func(string) bool) (drawn string) 
 		}
 	}()
 	harness.Eventually(s.T, what, func() bool {
+		last := drawn
 		drawn = s.menu()
 		// Submenus are filled in last, and this is the last of them.
-		return strings.Contains(drawn, "Copy mcpServers JSON") && done(drawn)
+		return drawn == last && strings.Contains(drawn, "Copy mcpServers JSON") && done(drawn)
 	})
 	return drawn
 }
@@ -102,13 +103,14 @@ func (s *session) awaitMenu(what string, done func(string) bool) (drawn string) 
 func (s *session) await(parts ...string) string {
 	s.T.Helper()
 	return s.awaitMenu(fmt.Sprintf("%q", parts), func(drawn string) bool {
-		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(drawn, part) })
+		return harness.HasAll(drawn, parts...)
 	})
 }
 
-func (s *session) awaitGone(part string) {
+// awaitGone waits for a menu that lacks one part, and has the others.
+func (s *session) awaitGone(gone string, parts ...string) {
 	s.T.Helper()
-	s.awaitMenu(part+" to go", func(drawn string) bool { return !strings.Contains(drawn, part) })
+	s.awaitMenu(fmt.Sprintf("%q without %q", parts, gone), func(drawn string) bool { return !strings.Contains(drawn, gone) && harness.HasAll(drawn, parts...) })
 }
 
 func (s *session) row(prefix string) (found row) {
