@@ -193,6 +193,17 @@ func TestNoPauseOutlastsAWindowWhateverHappens(t *testing.T) {
 	})
 }
 
+func TestAPauseThatWasExtendedIsNoLongerThanAWindowOnceTheClockIsSetBack(t *testing.T) {
+	n := newNight(t)
+	n.read(ada, fiveHour(95, time.Time{}))
+	n.now = n.in(4 * time.Hour)
+	n.read(ada, fiveHour(95, time.Time{}))
+	n.now = n.in(-3 * time.Hour)
+	if e := n.entry(ada); e.State == guard.StatePause && e.ResumeAt.Sub(n.now) > 6*time.Hour+margin {
+		t.Errorf("at %s paused until %s", n.now, e.ResumeAt)
+	}
+}
+
 func TestAFullReadingThatTheLogsContradictNeedsASecond(t *testing.T) {
 	n := newNight(t)
 	reset := n.learn(30)

@@ -66,7 +66,7 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	case g.Trip != nil:
 		// A window with no reset time ends 5 hours after its last reading.
 		if v.Read >= r.pause && !g.Trip.Low && trip.EndsAt.After(g.Trip.EndsAt) {
-			g.Trip.EndsAt = trip.EndsAt
+			g.Trip.StartsAt, g.Trip.EndsAt = trip.StartsAt, trip.EndsAt
 		}
 	case v.Read >= r.pause:
 		g.Trip = &trip
