@@ -118,7 +118,7 @@ func (l *Label) outranks(other *Label) bool {
 	case l.Session != other.Session:
 		return l.Session < other.Session
 	}
-	return other.Guessed && !l.Guessed
+	return !l.Guessed && (other.Guessed || (other.Account == UnknownAccount && l.Account != UnknownAccount))
 }
 
 // Hash makes a key of its parts. Keys are stored, so it must never change.

@@ -28,6 +28,8 @@ type Requester struct {
 	Email        string `json:"email,omitempty"`        // a Fingerprint
 	APIKey       bool   `json:"api_key,omitempty"`
 	Since        int64  `json:"since,omitempty"` // Unix milliseconds
+	// OrAt is another time at which the client may have taken up its sign-in, while its log has not said which.
+	OrAt int64 `json:"-"`
 }
 
 // SignIn is one account's stay in a folder.
@@ -86,6 +88,11 @@ type Payers struct {
 
 // Of weighs what a log says against who was signed in at the time of the request.
 func (p *Payers) Of(logged Requester, at int64) Payer {
+	if other := logged.OrAt; other != 0 {
+		if logged.OrAt = 0; p.Of(logged, at).Account != p.Of(logged, other).Account {
+			return Payer{Account: UnknownAccount, Guessed: true}
+		}
+	}
 	here := p.Own.at(at)
 	known := here.Account != "" && here.Since <= at
 	if here.Account == "" {
@@ -94,6 +101,10 @@ func (p *Payers) Of(logged Requester, at int64) Payer {
 	shared := slices.ContainsFunc(p.Sharing, func(other SignIns) bool { return len(other) > 0 && other.at(at).Account != here.Account })
 	sameOrganization := logged.Organization == "" || logged.Organization == here.Organization
 	switch {
+	case logged.Account == UnknownAccount && here.Organization == "" && !shared: // nobody is signed in, so the folder stands for its token
+		return Payer{Account: here.Account, APIKey: here.APIKey, Guessed: !known}
+	case logged.Account == UnknownAccount:
+		return Payer{Account: UnknownAccount}
 	case known && !shared && sameOrganization && here.Since > logged.Since: // signed in after the log last named anyone
 		return Payer{Account: here.Account, APIKey: here.APIKey}
 	case logged.Account != "":

@@ -31,6 +31,8 @@ type rollout struct {
 	// Reset is when the plan's longest window ends, in Unix seconds, as last logged in the Turn that is ResetTurn.
 	Reset     int64 `json:"reset,omitempty"`
 	ResetTurn int64 `json:"reset_turn,omitempty"`
+	// Unsettled are replies from before the turn's first limits, which tell whether Codex kept its sign-in.
+	Unsettled []record `json:"unsettled,omitempty"`
 	// HasRecords means that this turn's token_count lines only repeat its usage records.
 	HasRecords bool   `json:"records,omitempty"`
 	Replaying  bool   `json:"replaying,omitempty"`
@@ -233,7 +235,7 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		return r.countEvent(stamp, &count, out)
 	case string(kind) == "task_started":
 		r.Replaying = r.Replaying && !r.isOwnTurn(string(turn), startedAt)
-		r.Turn, r.HasRecords = logs.UnixMilli(stamp), false // another version may have resumed the thread
+		r.Turn, r.Unsettled, r.HasRecords = logs.UnixMilli(stamp), nil, false // another version may have resumed the thread
 	}
 	return true
 }

@@ -17,6 +17,16 @@ func readTokens(j *logs.JSON) spend.Tokens {
 	return logs.Inclusive(input, cached, written, output)
 }
 
+// record is what it takes to count a reply again.
+type record struct {
+	Key    uint64       `json:"key"`
+	Stamp  string       `json:"stamp"`
+	Model  string       `json:"model,omitempty"`
+	Tokens spend.Tokens `json:"tokens"`
+}
+
+const maxUnsettled = 8
+
 func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 	var thread, response, model []byte
 	var tokens spend.Tokens
@@ -46,7 +56,12 @@ func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool
 	if r.HasRecords, r.Replaying = r.HasRecords || tokens.Sum() > 0, false; len(response) == 0 {
 		response = stamp
 	}
-	return r.count(spend.Hash([]byte(id), thread, response), stamp, model, tokens, out)
+	key := spend.Hash([]byte(id), thread, response)
+	if r.ResetTurn != 0 && r.ResetTurn != r.Turn && len(r.Unsettled) < maxUnsettled {
+		out.Requester.OrAt = r.ResetTurn
+		r.Unsettled = append(r.Unsettled, record{key, string(stamp), string(model), tokens})
+	}
+	return r.count(key, stamp, model, tokens, out)
 }
 
 func (r *rollout) count(key uint64, stamp, model []byte, tokens spend.Tokens, out *logs.Output) bool {
@@ -87,6 +102,12 @@ func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool
 	if c.limits != nil && !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
 		r.keepSignIn(c.limits, out)
 		c.limits.record(stamp, out)
+	}
+	if c.last.Sum() > 0 {
+		for _, reply := range r.Unsettled {
+			r.count(reply.Key, []byte(reply.Stamp), []byte(reply.Model), reply.Tokens, out)
+		}
+		r.Unsettled = r.Unsettled[:0]
 	}
 	if c.runningSum == nil {
 		return true
