@@ -34,6 +34,8 @@ type Agent struct {
 	// Service gives a session's usage.AccountRef.Service, and Unattended says that a script gave its prompt.
 	Service    func(Run) string
 	Unattended func(Run) bool
+	// FindLog gives the path of a session's log in the agent's folder, or "".
+	FindLog func(folder, session string) string
 
 	Server     Server
 	Hooks      Hooks

@@ -1,9 +1,7 @@
 package agent
 
 import (
-	"bufio"
 	"cmp"
-	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -26,6 +24,9 @@ type Run struct {
 // ServiceKey stands for an API key at the agent's own maker.
 const ServiceKey = "API key"
 
+// ServiceToken stands for a sign-in from the environment, whose account is not known.
+const ServiceToken = "a token of its own"
+
 // ServiceUnknown is that of an agent with no plan of its own, where it does not say which it uses.
 const ServiceUnknown = "an unknown provider"
 
@@ -45,6 +46,9 @@ func claudeService(r Run) string {
 	}
 	settings, _ := os.ReadFile(filepath.Join(r.Folder, claudeSettings.Name))
 	if r.Host.Getenv("ANTHROPIC_AUTH_TOKEN") == "" && !claudeUsesKey(r) && gjson.GetBytes(settings, "apiKeyHelper").Str == "" {
+		if claudeOnToken(r) {
+			return ServiceToken
+		}
 		return ""
 	}
 	if endpoint, err := url.Parse(r.Host.Getenv("ANTHROPIC_BASE_URL")); err == nil && endpoint.Hostname() != "" {
@@ -59,35 +63,22 @@ func claudeUsesKey(r Run) bool {
 	if key == "" || claudeUnattended(r) {
 		return key != ""
 	}
+	declined := gjson.GetBytes(claudeState(r), "customApiKeyResponses.rejected").Array()
+	return !slices.ContainsFunc(declined, func(end gjson.Result) bool { return end.Str == key[max(len(key)-20, 0):] })
+}
+
+func claudeState(r Run) []byte {
 	dir := r.Folder
 	if r.Host.Getenv("CLAUDE_CONFIG_DIR") == "" {
 		dir = r.Host.Home
 	}
 	state, _ := os.ReadFile(filepath.Join(dir, ".claude.json"))
-	declined := gjson.GetBytes(state, "customApiKeyResponses.rejected").Array()
-	return !slices.ContainsFunc(declined, func(end gjson.Result) bool { return end.Str == key[max(len(key)-20, 0):] })
+	return state
 }
-
-// codexHeader reads a field of a Codex log's first line, which also shows what was chosen on the command line.
-func codexHeader(r Run, field string) string {
-	const maxHeader = 1 << 20
-	if info, err := os.Stat(r.Log); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(r.Log)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	line, _ := bufio.NewReader(io.LimitReader(file, maxHeader)).ReadBytes('\n')
-	return gjson.GetBytes(line, "payload."+field).Str
-}
-
-func codexUnattended(r Run) bool { return codexHeader(r, "source") == "exec" }
 
 func codexService(r Run) string {
 	const own = "openai"
-	name := codexHeader(r, "model_provider")
+	name := codexProvider(r)
 	var config struct {
 		Provider  string `toml:"model_provider"`
 		Providers map[string]struct {

@@ -54,6 +54,7 @@ func agentCaller(provider, folder string, h host.Host) Caller {
 	a, _ := Find(provider) // one that is not in the table has no session
 	ref, run := refTo(provider, folder, h), a.Run(h, "")
 	if run.Folder = cmp.Or(h.Expand(folder), run.Folder); a.Service != nil {
+		run.Log = a.logAround(run)
 		ref.Service = text.Name(a.Service(run))
 	}
 	return Caller{Accounts: []usage.AccountRef{ref}, IsAgent: true, Session: h.Getenv(a.SessionVariable)}
@@ -88,6 +89,14 @@ func (a Agent) Run(h host.Host, log string) Run {
 	return Run{Host: h, Log: log, Folder: h.Expand(cmp.Or(h.Getenv(a.Folders.Variable), filepath.Join(h.Home, a.Folders.Default)))}
 }
 
+// logAround finds the log of the session that a command runs in. Only hooks and status lines are told its path.
+func (a Agent) logAround(r Run) string {
+	if session := r.Host.Getenv(a.SessionVariable); session != "" && a.FindLog != nil {
+		return a.FindLog(r.Folder, session)
+	}
+	return ""
+}
+
 // SessionRef is AccountRef for a running session, which may be using something other than its folder's plan.
 func (a Agent) SessionRef(h host.Host, known []usage.Folder, log string) usage.AccountRef {
 	ref := a.AccountRef(h, known)
@@ -108,7 +117,7 @@ type Session struct {
 func Sessions(h host.Host, known func(provider string) []usage.Folder) (sessions []Session) {
 	for _, a := range table {
 		if id := h.Getenv(a.SessionVariable); id != "" {
-			sessions = append(sessions, Session{a.SessionRef(h, known(a.Provider), ""), id})
+			sessions = append(sessions, Session{a.SessionRef(h, known(a.Provider), a.logAround(a.Run(h, ""))), id})
 		}
 	}
 	return sessions

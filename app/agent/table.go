@@ -1,6 +1,9 @@
 package agent
 
-const skillFile = "skills/usage-guard/SKILL.md"
+const (
+	skillFile           = "skills/usage-guard/SKILL.md"
+	claudeTokenVariable = "CLAUDE_CODE_OAUTH_TOKEN"
+)
 
 var claudeSettings = ConfigFile{Name: "settings.json", Syntax: Syntax{ByteOrderMark: true}}
 
@@ -9,7 +12,7 @@ var table = []Agent{{
 	ID: "claude", Name: "Claude Code", Provider: "claude",
 	Folders:  Layout{Default: ".claude", Variable: "CLAUDE_CONFIG_DIR", Marks: []string{".claude.json"}, Beside: ".claude.json"},
 	Programs: []string{"claude"}, Traces: []string{".", "../.claude.json"},
-	SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID", Service: claudeService, Unattended: claudeUnattended,
+	SessionVariable: "CLAUDE_CODE_SESSION_ID", PIDVariable: "CLAUDE_PID", Service: claudeService, Unattended: claudeUnattended, FindLog: claudeLog,
 	Server: Server{
 		File:       ConfigFile{Name: ".claude.json", Syntax: Syntax{ByteOrderMark: true}, LockedByDir: true},
 		AddCommand: "claude mcp add --scope user brimline --", Permissions: claudeSettings,
@@ -23,14 +26,14 @@ var table = []Agent{{
 	Launch: Launch{
 		Model: []string{"--model"}, Resume: []string{"--continue", "-c", "--resume", "-r", "--from-pr"},
 		NoHooks: []string{"--bare", "--safe-mode"}, NoUserHooks: []string{"--setting-sources"},
-		PlugInFlag: "--plugin-dir", TokenVariable: "CLAUDE_CODE_OAUTH_TOKEN",
+		PlugInFlag: "--plugin-dir", TokenVariable: claudeTokenVariable,
 	},
 	Rule: "CLAUDE.md", Skill: skillFile,
 }, {
 	ID: "codex", Name: "Codex", Provider: "chatgpt", ServiceFlag: "-c model_provider=",
 	Folders:  Layout{Default: ".codex", Variable: "CODEX_HOME", Marks: []string{"auth.json", "config.toml", "sessions"}},
 	Programs: []string{"codex"}, Traces: []string{"."},
-	SessionVariable: "CODEX_SESSION_ID", Service: codexService, Unattended: codexUnattended,
+	SessionVariable: "CODEX_SESSION_ID", Service: codexService, Unattended: codexUnattended, FindLog: codexLog,
 	Server: Server{File: ConfigFile{Name: "config.toml", TOML: true}, AddCommand: "codex mcp add brimline --"},
 	Hooks:  Hooks{File: ConfigFile{Name: "hooks.json"}, Events: []string{"PreToolUse", "UserPromptSubmit"}, NeedTrust: true},
 	// Codex takes hooks for one process with -c, but skips them until they are approved, which is the user's to do.

@@ -31,10 +31,12 @@ func (s *Service) RecordStatusLine(ctx context.Context, client string, input []b
 	s.Ledger.NameLog(line.Log)
 	now := s.Host.Now()
 	limits := usage.Account{}.Merge(line.Reading.Reading, now).WideLimits()
-	if len(line.Reading.Limits) > 0 {
+	// The figures of a session on a token of its own are not those of its folder's account.
+	own, _ := agent.GuardableOn(info.ID)
+	if len(line.Reading.Limits) > 0 && own.SessionRef(s.Host, nil, line.Log).Service != agent.ServiceToken {
 		err = s.Limits.RecordStatusLine(line, now)
 	}
-	return report.StatusLineFigures(limits, now), s.pauseWords(ctx, info.ID, line.Session, now), err
+	return report.StatusLineFigures(limits, now), s.pauseWords(ctx, info.ID, line, now), err
 }
 
 func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {
@@ -48,10 +50,10 @@ func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.
 }
 
 // pauseWords also starts a reader for a guarded session, if none runs.
-func (s *Service) pauseWords(ctx context.Context, providerID, session string, now time.Time) string {
+func (s *Service) pauseWords(ctx context.Context, providerID string, line provider.StatusLine, now time.Time) string {
 	client, ok := agent.GuardableOn(providerID)
 	arming, _ := s.Guard.Arming() // a file that cannot be read pauses nothing
-	if !ok || !arming.Covers(guard.SessionKey(session), now) {
+	if !ok || !arming.Covers(guard.SessionKey(line.Session), now) {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
@@ -60,7 +62,7 @@ func (s *Service) pauseWords(ctx context.Context, providerID, session string, no
 		s.Warn(err)
 	}
 	control, _ := s.Guard.GuardControl()
-	entry := s.SessionEntry(arming, control, client.SessionRef(s.Host, control.Folders(providerID), ""), session, "")
+	entry := s.SessionEntry(arming, control, client.SessionRef(s.Host, control.Folders(providerID), line.Log), line.Session, "")
 	switch {
 	case entry.State != guard.StatePause:
 		return ""

@@ -23,7 +23,9 @@ func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
 				return false
 			}
 		case string(kind) == "credential_org" && string(key) == "organizationUuid":
-			t.Organization = spend.Fingerprint(string(j.Text()))
+			t.Organization, t.Left = spend.Fingerprint(string(j.Text())), false
+		case string(kind) == "credential_org" && string(key) == "thenUnnamed":
+			t.Left = string(j.Raw()) == "true" && !t.Charged
 		case string(kind) == "session_context" && string(key) == "context":
 			t.readAddress(gjson.GetBytes(j.Raw(), "userEmail").Str)
 		case string(kind) != "model_call":

@@ -52,6 +52,7 @@ type lastReply struct {
 // entry holds the parts of a line that matter.
 type entry struct {
 	kind, stamp, cwd, uuid, version []byte
+	entrypoint                      []byte
 	requestID, requestRef           []byte
 	session, originalSession        []byte
 	agentID, agentType              []byte
@@ -128,6 +129,8 @@ func (e *entry) read(key []byte, j *logs.JSON) {
 		e.uuid = j.Text()
 	case "version":
 		e.version = j.Text()
+	case "entrypoint":
+		e.entrypoint = j.Text()
 	case "requestId":
 		e.requestID = j.Text()
 	case "requestRef":
@@ -157,7 +160,7 @@ func (e *entry) read(key []byte, j *logs.JSON) {
 
 func (t *transcript) count(e *entry, out *logs.Output) bool {
 	at := logs.UnixMilli(e.stamp)
-	who := t.stretchAt(at)
+	who := t.stretchAt(at, t.onToken(e))
 	out.Requester = who.Requester
 	// A fork's copy lies below the fork's own header, which may name another account or key.
 	copied := len(e.originalSession) > 0 && !bytes.Equal(e.originalSession, e.session)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"brimline/app/agent"
 	"brimline/app/spend"
 )
 
@@ -18,10 +19,15 @@ type requester struct {
 	Organization string `json:"organization,omitempty"`
 	Email        string `json:"email,omitempty"`
 	Charged      bool   `json:"charged,omitempty"`
+	// Left means that the session went on with a token of its own. A return to the same sign-in is not logged.
+	Left bool `json:"left,omitempty"`
 	// Stretches have the sign-in or key of the session's replies, for its subagents, whose logs say less.
 	Stretches []stretch `json:"stretches,omitempty"`
 
 	parent []stretch
+	// namesOwner is agent.ClaudeNamesOwner for the client of the latest reply, which has that version and entrypoint.
+	version, entrypoint string
+	namesOwner          bool
 }
 
 // stretch is a series of replies on one sign-in or key.
@@ -54,19 +60,35 @@ func (r *requester) readRoute(provider, credential []byte) {
 	r.Charged = string(credential) == "key" || string(credential) == "token" || slices.Contains(clouds, string(provider))
 }
 
+// onToken reports a request on CLAUDE_CODE_OAUTH_TOKEN. Its log names no owner or organization, and the folder's address all the same.
+func (r *requester) onToken(e *entry) bool {
+	if r.Charged || r.Owner.Account != "" || r.Organization != "" || r.parent != nil || e.sidechain {
+		return r.Left && !r.Charged
+	}
+	if r.version != string(e.version) || r.entrypoint != string(e.entrypoint) {
+		r.version, r.entrypoint = string(e.version), string(e.entrypoint)
+		r.namesOwner = agent.ClaudeNamesOwner(r.version, r.entrypoint)
+	}
+	return r.namesOwner
+}
+
 // stretchAt says who made a request at that time.
-func (r *requester) stretchAt(at int64) stretch {
+func (r *requester) stretchAt(at int64, onToken bool) stretch {
 	now := stretch{Requester: r.Owner, Charged: r.Charged}
 	for i, s := range r.parent {
 		if s.Since <= at || i == 0 {
 			now = s
 		}
 	}
+	onToken = onToken || (now.Account == spend.UnknownAccount && r.Organization == "")
 	if r.Organization != "" && r.Organization != now.Organization {
 		now.Account, now.Organization = "", r.Organization
 	}
 	if r.Email != "" && r.Email != now.Email {
 		now.Account, now.Email, now.Organization = "", r.Email, r.Organization
+	}
+	if onToken {
+		now.Requester = spend.Requester{Account: spend.UnknownAccount}
 	}
 	if n := len(r.Stretches); n > 0 {
 		if now.Since = r.Stretches[n-1].Since; now == r.Stretches[n-1] {
