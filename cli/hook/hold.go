@@ -41,7 +41,7 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 			seen, loaded = stamp, time.Now()
 			h.load()
 			var action guard.Action
-			if entry, action = h.decide(); action == guard.ActionStop {
+			if entry, action = h.decide(h.accountRef()); action == guard.ActionStop {
 				return entry, action
 			} else if action != guard.ActionHold {
 				return entry, guard.ActionPass

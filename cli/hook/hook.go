@@ -44,12 +44,13 @@ func (h *Hook) Run(clientName string) {
 	if !h.load() && !h.arming.All {
 		return
 	}
-	h.renew(h.accountRef())
+	ref := h.accountRef()
+	h.renew(ref)
 	spending := h.control.Spending(h.arming, h.session)
 	if h.refuseOverBudget(spending) {
 		return
 	}
-	entry, action := h.decide()
+	entry, action := h.decide(ref)
 	if action == guard.ActionHold {
 		entry, action = h.hold(entry)
 	} else if entry.State != guard.StatePause && h.warnOfBudget(spending) {
@@ -81,8 +82,8 @@ func (h *Hook) accountRef() usage.AccountRef {
 	return h.client.SessionRef(h.Host, h.control.Folders(h.client.Provider), h.call.Log)
 }
 
-func (h *Hook) decide() (guard.Entry, guard.Action) {
-	entry := h.SessionEntry(h.arming, h.control, h.accountRef(), h.call.Session, h.call.Model)
+func (h *Hook) decide(ref usage.AccountRef) (guard.Entry, guard.Action) {
+	entry := h.SessionEntry(h.arming, h.control, ref, h.call.Session, h.call.Model)
 	if entry.Armed && entry.Account != "" {
 		h.Guard.NoteWorking(entry.Account, h.call.worker(), h.Host.Now())
 	}
