@@ -31,6 +31,8 @@ type Gauge struct {
 
 // Trip records that one limit requires a pause.
 type Trip struct {
+	// At is when the limit tripped.
+	At time.Time `json:"at,omitzero"`
 	// StartsAt and EndsAt bound the window. A clock that is outside them is wrong, or past the reset.
 	StartsAt time.Time `json:"starts_at"`
 	EndsAt   time.Time `json:"ends_at"`

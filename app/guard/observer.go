@@ -113,23 +113,32 @@ func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 	return accounts
 }
 
-func pauseOf(e Entry) Pause {
-	if e.PauseReason == nil || e.ResumeAt == nil {
-		return Pause{}
+// pauses lists those of whole accounts, and those of one model's limit.
+func (c Control) pauses() (all []Pause) {
+	for _, e := range c.Accounts {
+		if e.PauseReason != nil && e.ResumeAt != nil {
+			all = append(all, Pause{Account: e.Account, Reason: *e.PauseReason, Limits: e.PauseLimits, Start: e.PausedAt, End: *e.ResumeAt})
+		}
+		for _, g := range e.Others {
+			if g.Scope != "" && g.Trip != nil {
+				all = append(all, Pause{Account: e.Account, Reason: g.reason(), Limits: []string{g.limit().Title()}, Scope: g.Scope, Start: g.Trip.At, End: g.Trip.ResumeAt})
+			}
+		}
 	}
-	return Pause{Account: e.Account, Reason: *e.PauseReason, Limits: e.PauseLimits, Start: e.PausedAt, End: *e.ResumeAt}
+	return all
 }
 
 func (o *Observer) recordPauses(next Control, now time.Time) error {
 	var faults []error
-	for _, last := range o.control.Accounts {
-		if pause := pauseOf(last); pause.End.After(now) && !next.Find(last.Account).PausedAt.Equal(pause.Start) {
+	earlier, present := o.control.pauses(), next.pauses()
+	for _, pause := range earlier {
+		if pause.End.After(now) && !slices.ContainsFunc(present, pause.same) {
 			pause.End = now.UTC()
 			faults = append(faults, o.store.RecordPause(pause))
 		}
 	}
-	for _, entry := range next.Accounts {
-		if pause := pauseOf(entry); entry.State == StatePause && !reflect.DeepEqual(pause, pauseOf(o.control.Find(entry.Account))) {
+	for _, pause := range present {
+		if !slices.ContainsFunc(earlier, func(known Pause) bool { return reflect.DeepEqual(known, pause) }) {
 			faults = append(faults, o.store.RecordPause(pause))
 		}
 	}

@@ -145,6 +145,12 @@ func TestAModelsLimitPausesOnlyThatModel(t *testing.T) {
 	if n.wantNotices("Claude: agents on Opus paused"); !strings.Contains(n.notices[0].Body, "guard disarm") {
 		t.Errorf("a long pause names no way on: %s", n.notices[0].Body)
 	}
+	n.restart()
+	n.settings.Guard.WeeklyEnabled = false
+	n.output()
+	if got := n.pauses.Pauses; len(got) != 1 || !strings.Contains(got[0].Words(), "Opus") || got[0].Start.Format(time.TimeOnly) != "22:00:01" || !got[0].End.Equal(n.now) {
+		t.Errorf("pauses: %v", got)
+	}
 }
 
 func TestASpendingCapIsWatched(t *testing.T) {

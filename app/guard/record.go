@@ -87,10 +87,12 @@ type Held struct {
 
 // Pause is one pause of an account, past or running.
 type Pause struct {
-	Account string    `json:"account"` // MockAccount for a mock
-	Reason  Reason    `json:"reason"`
-	Limits  []string  `json:"limits,omitempty"` // as Status.PauseLimits
-	Start   time.Time `json:"start"`
+	Account string   `json:"account"` // MockAccount for a mock
+	Reason  Reason   `json:"reason"`
+	Limits  []string `json:"limits,omitempty"` // as Status.PauseLimits
+	// Scope is set where only the agents on that model were paused.
+	Scope string    `json:"scope,omitempty"`
+	Start time.Time `json:"start"`
 	// End is when it was released or, until then, when it is due to be.
 	End time.Time `json:"end"`
 }
@@ -100,9 +102,14 @@ type Pauses struct {
 	Pauses []Pause `json:"pauses"`
 }
 
-// Record adds a pause, or brings the one with that account and start up to date.
+// same reports two states of one pause.
+func (p Pause) same(other Pause) bool {
+	return p.Account == other.Account && p.Scope == other.Scope && p.Start.Equal(other.Start)
+}
+
+// Record adds a pause, or brings it up to date.
 func (p *Pauses) Record(pause Pause) {
-	i := slices.IndexFunc(p.Pauses, func(known Pause) bool { return known.Account == pause.Account && known.Start.Equal(pause.Start) })
+	i := slices.IndexFunc(p.Pauses, pause.same)
 	if i >= 0 {
 		p.Pauses[i] = pause
 		return

@@ -58,7 +58,7 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 		g.Trip = r.uphold(last, v.limit, now)
 	}
 	trip := Trip{
-		StartsAt: v.EndsAt.Add(-v.Length - forecast.WindowSlack).UTC(), EndsAt: v.EndsAt.UTC(),
+		At: now.UTC(), StartsAt: v.EndsAt.Add(-v.Length - forecast.WindowSlack).UTC(), EndsAt: v.EndsAt.UTC(),
 		Threshold: r.pause, ClearBelow: r.pause, SeenAt: v.limit.ReadAt.UTC(), Unconfirmed: true,
 	}
 	switch {

@@ -117,7 +117,7 @@ func (v View) planRecap(store share.Reader, account usage.NamedAccount, pauses [
 		}
 	}
 	for _, pause := range pauses {
-		if pause.Account == account.ID && pause.End.After(since) && pause.Start.Before(v.Now) {
+		if pause.Account == account.ID && pause.Scope == "" && pause.End.After(since) && pause.Start.Before(v.Now) {
 			p.Pauses = append(p.Pauses, Stretch{*stamp(pause.Start), *stamp(pause.End)})
 		}
 	}

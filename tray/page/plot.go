@@ -107,7 +107,7 @@ func (p period) pauses(account string, pauses []guard.Pause) []band {
 	var bands []band
 	for _, pause := range pauses {
 		from, to := max(p.place(pause.Start), 0), min(p.place(pause.End), 100)
-		if pause.Account == account && from < to {
+		if pause.Account == account && pause.Scope == "" && from < to {
 			bands = append(bands, band{from, to - from, "Paused from " + text.Clock(pause.Start, p.to) + " to " + text.Clock(pause.End, p.to)})
 		}
 	}
