@@ -15,6 +15,7 @@ import (
 	"brimline/app/ledger"
 	"brimline/app/observer"
 	"brimline/app/text"
+	"brimline/app/usage"
 	"brimline/cache"
 )
 
@@ -92,8 +93,23 @@ func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error 
 	flag := s.Dir.FaultFlag()
 	defer flag.Set(nil)
 	e := s.Engine()
-	e.Failing = flag.Set
+	e.Failing, e.Store = flag.Set, lockedStore{e.Store, lock, cancel}
 	return e.Run(ctx, s.Dir.Watch(ctx, cache.InboxDir))
+}
+
+// lockedStore stops a writer that has lost its lock, before it replaces the readings of the next.
+type lockedStore struct {
+	engine.Store
+	lock *cache.Lock
+	stop func()
+}
+
+func (s lockedStore) SaveSnapshot(snapshot usage.Snapshot) error {
+	if !s.lock.Valid() {
+		s.stop()
+		return context.Canceled
+	}
+	return s.Store.SaveSnapshot(snapshot)
 }
 
 // answerPings returns when ctx ends, or the writer's lock is no longer valid.

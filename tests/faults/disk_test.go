@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"brimline/cache"
 	"brimline/tests/faults/disk"
 	"brimline/tests/harness"
 )
@@ -111,6 +112,21 @@ func TestADeletedFolderIsRebuilt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestADaemonThatLostItsLockStoresNoReadings(t *testing.T) {
+	t.Parallel()
+	u := newUser(harness.NewHome(t))
+	u.startDaemon()
+	// A lock that is already held takes the place of the daemon's, whose other name shows when it lets go.
+	next, err := u.folder().Take("next")
+	harness.Must(t, err)
+	defer next.Release()
+	harness.Must(t, os.Link(u.Data("locks", "writer"), u.Path("lost")))
+	harness.Must(t, os.Rename(u.Data("locks", "next"), u.Data("locks", "writer")))
+	u.Pipe(statusInput("a", 1, u.used(55)), "statusline")
+	harness.Eventually(t, "the daemon to let go", func() bool { return !cache.Locked(u.Path("lost")) })
+	u.expect("40", "1000")
 }
 
 func TestReadingsGoOnByThemselvesOnceWritesWork(t *testing.T) {
