@@ -53,7 +53,7 @@ func (d Dir) Path(name ...string) string {
 
 // ReadFile refuses a file over limit bytes without reading it.
 func (d Dir) ReadFile(name string, limit int64) ([]byte, error) {
-	file, err := os.Open(d.Path(name))
+	file, err := os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0) // or Go would set and clear that flag, in four more calls
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +79,20 @@ func (d Dir) ReadOptional(name string, limit int64) ([]byte, error) {
 	return data, err
 }
 
-// WriteFile replaces a file atomically: a reader sees all of the old one or all of the new.
-func (d Dir) WriteFile(name string, data []byte) error { return d.write(name, data, true) }
+// Names lists a subfolder in no order, which is quicker than os.ReadDir. One that does not exist has none.
+func (d Dir) Names(subfolder string) ([]string, error) {
+	dir, err := os.Open(d.Path(subfolder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }()
+	return dir.Readdirnames(0)
+}
+
+// WriteFile replaces a file atomically with the parts, one after another: a reader sees all of the old one or all of the new.
+func (d Dir) WriteFile(name string, parts ...[]byte) error { return d.write(name, true, parts...) }
 
 // Append adds to a file without waiting for the disk, and returns the offset at which the data begins. The file must have one writer.
 func (d Dir) Append(name string, data []byte) (offset int64, err error) {
@@ -102,19 +114,22 @@ func (d Dir) WriteUserFile(name string, data []byte) error {
 	return writeError(d.Path(name), WriteUserFile(d.Path(name), data))
 }
 
-func (d Dir) write(name string, data []byte, sync bool) error {
+func (d Dir) write(name string, sync bool, parts ...[]byte) error {
 	if err := d.MakeDirs(ScratchDir, filepath.Dir(name)); err != nil {
 		return err
 	}
-	return replaceFile(d.Path(name), d.Path(ScratchDir), data, sync)
+	return replaceFile(d.Path(name), d.Path(ScratchDir), parts, sync)
 }
 
 // replaceFile is as atomic without sync, but then a power cut may leave the file empty.
-func replaceFile(path, scratch string, data []byte, sync bool) error {
+func replaceFile(path, scratch string, parts [][]byte, sync bool) error {
 	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(scratch), renameio.WithStaticPermissions(FileMode))
 	if err == nil {
 		defer func() { _ = pending.Cleanup() }()
-		if _, err = pending.Write(data); err == nil && sync {
+		for i := 0; i < len(parts) && err == nil; i++ {
+			_, err = pending.Write(parts[i])
+		}
+		if err == nil && sync {
 			err = pending.CloseAtomicallyReplace()
 		} else if err == nil {
 			err = os.Rename(pending.Name(), path)

@@ -71,7 +71,7 @@ func (doc Document[T]) Save(value T) error {
 	if len(fields) > len("{}") {
 		head = append(head, ',')
 	}
-	return doc.Dir.write(doc.Name, slices.Concat(head, fields[1:], []byte("\n")), !doc.Unsynced)
+	return doc.Dir.write(doc.Name, !doc.Unsynced, slices.Concat(head, fields[1:], []byte("\n")))
 }
 
 // Update changes a rebuildable file that several processes write.

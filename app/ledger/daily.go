@@ -36,14 +36,17 @@ func dailyRows(ctx context.Context, store Reader, stamps map[spend.Day]uint64, n
 			missing = append(missing, day)
 		}
 	}
+	if len(missing) == 0 {
+		return days, false, nil, nil
+	}
 	totals := &dayTotals{store: store, machines: machinesOf(store), digests: map[spend.Day]spend.Digest{}}
 	if totals.prices, err = store.Prices(); err == nil {
 		err = totals.enterDays(ctx, missing, nil, now)
 	}
 	for day, digest := range totals.digests {
-		days[day] = spend.DayRows{Stamp: stamps[day], Rows: digest.Rows}
+		days[day] = spend.NewDayRows(stamps[day], digest.Rows)
 	}
-	return days, len(missing) > 0, totals.damaged, err
+	return days, true, totals.damaged, err
 }
 
 // readDaily answers a question about more days than the summary has.
@@ -53,16 +56,26 @@ func readDaily(store Reader, from spend.Day, now time.Time) (s spend.Summary, da
 		return s, nil, err
 	}
 	days, _, damaged, err := dailyRows(context.Background(), store, stamps, now)
-	var inOrder [][]spend.Row
-	for _, day := range slices.Sorted(maps.Keys(days)) {
-		inOrder = append(inOrder, days[day].Rows)
+	if err != nil {
+		return s, nil, err
 	}
-	s.Detail = slices.DeleteFunc(slices.Concat(inOrder...), func(row spend.Row) bool { return row.Day < from })
+	count := 0
+	for _, day := range days {
+		count += day.Count
+	}
+	s.Detail = make([]spend.Row, 0, count)
+	for _, day := range slices.Sorted(maps.Keys(days)) {
+		for row := range days[day].Rows {
+			if row.Day >= from {
+				s.Detail = append(s.Detail, row)
+			}
+		}
+	}
 	month := spend.FirstDay(now, spend.MonthDays)
 	if i := slices.IndexFunc(s.Detail, func(row spend.Row) bool { return row.Day >= month }); i >= 0 {
 		s.Overview.Rows = slices.DeleteFunc(spend.OverviewRows(s.Detail[i:]), func(row spend.Row) bool { return row.Day < month })
 	}
-	return s, damaged, err
+	return s, damaged, nil
 }
 
 // lastSettledDay is the latest UTC day that new replies no longer reach.

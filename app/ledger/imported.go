@@ -74,7 +74,7 @@ func (t *dayTotals) importedReplies(file *spend.DayFile, now time.Time) (replies
 	defer t.mu.Unlock()
 	recent := now.Add(-spend.BurnWindow).UnixMilli()
 	maps.DeleteFunc(t.passedOn, func(_ uint64, e spend.Event) bool { return e.At <= recent })
-	for _, e := range file.Events {
+	for e := range file.Events {
 		if before := t.passedOn[e.Key]; e.Label.Machine != "" && e.At > recent && e.Sum() > before.Sum() {
 			replies = append(replies, t.reply(before, e, 0))
 			e.Label = new(*e.Label) // or it would pin all the labels of its day

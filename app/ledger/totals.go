@@ -76,7 +76,7 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	if err != nil {
 		return err
 	}
-	if change.any() && t.writer != nil {
+	if clear(events); change.any() && t.writer != nil { // saving needs their memory
 		if err := t.save(file, day, change); err != nil {
 			return err
 		}
@@ -176,9 +176,9 @@ func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packe
 // only newer rules find, that is a better guess than whoever is signed in by then.
 func creditedByEarlierRules(file *spend.DayFile) map[[2]string]string {
 	accounts := map[[2]string]string{}
-	for _, e := range file.Events {
-		if e.Label.Rules < spend.Rules {
-			accounts[[2]string{e.Label.Folder, e.Label.Session}] = e.Label.Account
+	for _, label := range file.Labels() {
+		if label.Rules < spend.Rules {
+			accounts[[2]string{label.Folder, label.Session}] = label.Account
 		}
 	}
 	return accounts

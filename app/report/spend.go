@@ -95,12 +95,17 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
-	rows, today := v.credit.VisibleRows(result.Overview.Rows, spend.MonthDays, v.Now), spend.DayOf(v.Now)
+	rows, today := slices.Collect(v.credit.VisibleRows(result.Overview.Rows, spend.MonthDays, v.Now)), spend.DayOf(v.Now)
 	var all spend.PeriodTotals
 	var worth spend.Worth
 	var charging, partlyCounted []string
+	byProvider := map[string][]spend.Row{}
+	for _, row := range rows {
+		id := v.credit.Provider(row.Label).ID
+		byProvider[id] = append(byProvider[id], row)
+	}
 	for _, info := range append(slices.Clone(v.Catalog), spend.OtherEndpoints) {
-		own := slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return v.credit.Provider(r.Label).ID != info.ID })
+		own := byProvider[info.ID]
 		accounts := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return a.Provider != info.ID })
 		if len(own) == 0 && len(accounts) == 0 {
 			continue

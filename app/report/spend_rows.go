@@ -84,21 +84,36 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 	if query.Days == 0 {
 		return nil
 	}
-	totals, charged := map[RowKeys]spend.Total{}, map[RowKeys]float64{}
-	for _, row := range v.credit.VisibleRows(detail, query.Days, v.Now) {
-		if row.Requests > 0 {
-			keys := v.rowKeys(row, query.By)
-			if row.Route == spend.RouteKey {
-				charged[keys] += row.USD
-			}
-			row.Add(totals[keys])
-			totals[keys] = row.Total
+	type sum struct {
+		spend.Total
+		charged float64
+		first   spend.Row
+	}
+	sums := map[rowGroup]*sum{}
+	for row := range v.credit.VisibleRows(detail, query.Days, v.Now) {
+		if row.Requests == 0 {
+			continue
+		}
+		group := groupOf(&row, v.credit.Provider(row.Label).Handle, query.By)
+		s := sums[group]
+		if s == nil {
+			s = &sum{first: row}
+			sums[group] = s
+		}
+		if s.Add(row.Total); row.Route == spend.RouteKey {
+			s.charged += row.USD
 		}
 	}
-	rows := make([]SpendRow, 0, len(totals))
-	for keys, total := range totals {
-		rows = append(rows, SpendRow{RowKeys: keys, Requests: total.Requests, Tokens: total.Tokens,
-			APIValueUSD: total.Value(), ChargedUSD: spend.Round(charged[keys], 6), UnpricedTokens: total.UnpricedTokens})
+	rows := make([]SpendRow, 0, len(sums))
+	for group, s := range sums {
+		if group.day != 0 {
+			group.Day = group.day.String()
+		}
+		if slices.Contains(query.By, ByAccount) {
+			group.AccountName = v.accountName(s.first.Label)
+		}
+		rows = append(rows, SpendRow{RowKeys: group.RowKeys, Requests: s.Requests, Tokens: s.Tokens,
+			APIValueUSD: s.Value(), ChargedUSD: spend.Round(s.charged, 6), UnpricedTokens: s.UnpricedTokens})
 	}
 	slices.SortFunc(rows, func(a, b SpendRow) int {
 		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.USD(), a.USD()), cmp.Compare(b.Sum(), a.Sum()),
@@ -115,18 +130,24 @@ func (r SpendRow) USD() float64 {
 	return *r.APIValueUSD
 }
 
-func (v View) rowKeys(row spend.Row, by []RowKey) RowKeys {
-	keys := RowKeys{Provider: v.credit.Provider(row.Label).Handle}
+// rowGroup is RowKeys before the day and the account are put into words, which is too slow to do for each of a year's rows.
+type rowGroup struct {
+	RowKeys
+	day spend.Day
+}
+
+func groupOf(row *spend.Row, provider string, by []RowKey) (keys rowGroup) {
+	keys.Provider = provider
 	for _, key := range by {
 		switch key {
 		case ByDay:
-			keys.Day = row.Day.String()
+			keys.day = row.Day
 		case ByModel:
 			keys.Model = cmp.Or(row.Model, unknownName)
 		case ByProject:
 			keys.Project = cmp.Or(row.Project, unknownName)
 		case ByAccount:
-			keys.Account, keys.AccountName = row.Account, v.accountName(row.Label)
+			keys.Account = row.Account
 		case ByMachine:
 			keys.Machine = cmp.Or(row.Machine, thisMachine)
 		}

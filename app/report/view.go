@@ -36,7 +36,7 @@ type View struct {
 	actualCaller *usage.NamedAccount
 	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model asked for.
 	notInstalled, otherModels map[string]bool
-	credit                    spend.Credit
+	credit                    *spend.Credit
 	pausedUntil               func(usage.NamedAccount) time.Time // nil while nothing is armed
 }
 
@@ -47,7 +47,7 @@ func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Ca
 	return View{
 		Now: now, UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
 		All: all, Visible: config.Visible(all), caller: caller,
-		credit: spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
+		credit: &spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
 	}.withTools(snapshot.Installed)
 }
 

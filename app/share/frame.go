@@ -122,7 +122,7 @@ func (f *frame) setElsewhere(parts []forecast.Part, found float64, anyLogged boo
 	f.Elsewhere, f.Confidence = &elsewhere, ConfidenceMedium
 	for i, span := range f.run.Spans {
 		if points := spend.Round(elsewhere*parts[i].Elsewhere/found, 2); points > 0 {
-			f.ElsewhereSlots = addSlot(f.ElsewhereSlots, Slot{At: f.slotAt(span.To), Amount: Amount{Points: points}})
+			f.ElsewhereSlots = f.ElsewhereSlots.with(Slot{At: f.slotAt(span.To), Amount: Amount{Points: points}})
 		}
 	}
 	return elsewhere
@@ -157,7 +157,7 @@ func (f *frame) credit(r *request, causes causeShares) {
 		row.Unread += amount.Points
 	}
 	row.USD, row.Unpriced, row.Last = row.USD+amount.USD, row.Unpriced || !r.priced, max(row.Last, r.At)
-	row.Slots = addSlot(row.Slots, Slot{At: f.slotAt(r.at), Amount: amount})
+	row.Slots = row.Slots.with(Slot{At: f.slotAt(r.at), Amount: amount})
 	for i, share := range causes {
 		if share > 0 && span < len(f.run.Spans) {
 			total := f.Causes[Causes[i]]
@@ -186,9 +186,6 @@ func (f *frame) finish(started func(Row) int64) Window {
 	for i := range w.Rows {
 		row := &w.Rows[i]
 		row.Amount, row.Unread = row.rounded(), spend.Round(row.Unread, 3)
-		for k := range row.Slots {
-			row.Slots[k].Amount = row.Slots[k].rounded()
-		}
 	}
 	return w
 }

@@ -39,7 +39,7 @@ type request struct {
 type route struct {
 	tracks           []*track
 	row              spend.Label
-	tariff, standard spend.Tariff
+	tariff, standard *spend.Tariff
 	factor           float64
 	thread           *thread
 }
@@ -63,13 +63,13 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 		}
 	})
 	for _, d := range slices.Sorted(maps.Keys(days)) {
-		routes, tariffs := map[*spend.Label]*route{}, map[spend.Label]spend.Tariff{}
+		routes, tariffs := map[*spend.Label]*route{}, p.prices.On(d)
 		var next request
 		err := p.Ledger.ReadDay(d, func(e spend.Event) {
 			r := routes[e.Label]
 			if p.work++; r == nil {
 				p.work += labelWork
-				r = p.route(*e.Label, d, tariffs)
+				r = p.route(*e.Label, tariffs)
 				routes[e.Label] = r
 				if len(r.tracks) > 0 && p.started[r.row.Session] == 0 {
 					p.started[r.row.Session] = e.At
@@ -92,7 +92,7 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 	return nil
 }
 
-func (p *pass) route(label spend.Label, d spend.Day, tariffs map[spend.Label]spend.Tariff) *route {
+func (p *pass) route(label spend.Label, tariff func(*spend.Label) *spend.Tariff) *route {
 	owner := spend.PlanAccount(p.accounts, label)
 	r := &route{row: label, factor: p.costs[owner].Factors.Of(label.Model)}
 	for _, t := range p.tracks[owner] {
@@ -100,15 +100,10 @@ func (p *pass) route(label spend.Label, d spend.Day, tariffs map[spend.Label]spe
 			r.tracks = append(r.tracks, t)
 		}
 	}
-	tariff := func(tier string) spend.Tariff {
-		priced := spend.Label{Model: label.Model, Tier: tier, Region: label.Region}
-		if _, known := tariffs[priced]; !known {
-			tariffs[priced] = p.prices.Tariff(&priced, d)
-		}
-		return tariffs[priced]
-	}
-	r.tariff, r.standard = tariff(label.Tier), tariff("")
-	r.row.Source, r.row.Account, r.row.Folder, r.row.Tier, r.row.Region, r.row.Rules = "", "", "", "", "", 0
+	r.tariff = tariff(&r.row)
+	r.row.Tier = ""
+	r.standard = tariff(&r.row)
+	r.row.Source, r.row.Account, r.row.Folder, r.row.Region, r.row.Rules = "", "", "", "", 0
 	return r
 }
 

@@ -23,7 +23,7 @@ type Window struct {
 	Used      *float64  `json:"used"`
 	ReadAt    time.Time `json:"read_at,omitzero"`
 	// Readings has the first of each whole percent.
-	Readings []Slot `json:"readings,omitempty"`
+	Readings Slots `json:"readings,omitempty"`
 
 	// USD is the value of all logged use, and UnreadUSD that of the part after ReadAt.
 	USD       float64 `json:"usd"`
@@ -32,7 +32,7 @@ type Window struct {
 	Rated bool `json:"rated,omitempty"`
 	// Elsewhere is nil until it can be told. The rows then share all of Used.
 	Elsewhere      *float64   `json:"elsewhere"`
-	ElsewhereSlots []Slot     `json:"elsewhere_slots,omitempty"`
+	ElsewhereSlots Slots      `json:"elsewhere_slots,omitempty"`
 	Confidence     Confidence `json:"confidence"`
 	// Gap is the longest rise with no reading, if it was large.
 	Gap *Gap `json:"gap,omitempty"`
@@ -67,22 +67,16 @@ type Amount struct {
 // Add adds another amount.
 func (a *Amount) Add(other Amount) { a.Points, a.USD = a.Points+other.Points, a.USD+other.USD }
 
-// Slot is the use in SlotSeconds from a time, unread use included.
-type Slot struct {
-	At int64 `json:"at"` // Unix seconds
-	Amount
-}
-
 // Row is the use of one label. Its Points are part of the reading, and Unread is the estimate of those since.
 type Row struct {
 	spend.Label
 	Amount
 	Unread float64 `json:"unread,omitempty"`
 	// Unpriced means that some of the use is missing from USD.
-	Unpriced bool   `json:"unpriced,omitempty"`
-	Started  int64  `json:"started"` // the session's, in Unix milliseconds
-	Last     int64  `json:"last"`
-	Slots    []Slot `json:"slots"`
+	Unpriced bool  `json:"unpriced,omitempty"`
+	Started  int64 `json:"started"` // the session's, in Unix milliseconds
+	Last     int64 `json:"last"`
+	Slots    Slots `json:"slots"`
 }
 
 // Add adds another row's use.
@@ -91,17 +85,8 @@ func (r *Row) Add(other Row) {
 	r.Unread, r.Unpriced = r.Unread+other.Unread, r.Unpriced || other.Unpriced
 	r.Started, r.Last = min(cmp.Or(r.Started, other.Started), other.Started), max(r.Last, other.Last)
 	for _, slot := range other.Slots {
-		r.Slots = addSlot(r.Slots, slot)
+		r.Slots = r.Slots.with(slot)
 	}
-}
-
-func addSlot(slots []Slot, slot Slot) []Slot {
-	i, found := slices.BinarySearchFunc(slots, slot.At, func(s Slot, at int64) int { return cmp.Compare(s.At, at) })
-	if !found {
-		return slices.Insert(slots, i, slot)
-	}
-	slots[i].Add(slot.Amount)
-	return slots
 }
 
 // Group adds up the rows that keep maps to the same label, and puts the largest first.
@@ -125,7 +110,7 @@ func Group(rows []Row, keep func(spend.Label) spend.Label) []Row {
 func (w Window) Limit() usage.Limit { return usage.Limit{Seconds: w.Seconds, Scope: w.Scope} }
 
 // After adds up the slots from since on. Use ran from first to last, and is taken to be even within the slot that holds since.
-func (w Window) After(slots []Slot, since, first, last time.Time) (sum Amount) {
+func (w Window) After(slots Slots, since, first, last time.Time) (sum Amount) {
 	for _, slot := range slots {
 		from, to := max(slot.At, first.Unix()), min(slot.At+w.SlotSeconds, last.Unix()+1)
 		part := min(max(float64(to-since.Unix())/float64(max(to-from, 1)), 0), 1)

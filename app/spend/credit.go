@@ -1,6 +1,7 @@
 package spend
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -18,34 +19,40 @@ type Credit struct {
 	Accounts []usage.Account // hidden ones too
 }
 
-func (c Credit) providerWhere(wanted func(usage.ProviderInfo) bool) usage.ProviderInfo {
-	if i := slices.IndexFunc(c.Catalog, wanted); i >= 0 {
-		return c.Catalog[i]
+// noProvider stands for one that the catalog lacks.
+var noProvider usage.ProviderInfo
+
+// providerWhere passes pointers, as it is called for each of a year's rows.
+func (c *Credit) providerWhere(wanted func(*usage.ProviderInfo) bool) *usage.ProviderInfo {
+	for i := range c.Catalog {
+		if wanted(&c.Catalog[i]) {
+			return &c.Catalog[i]
+		}
 	}
-	return usage.ProviderInfo{}
+	return &noProvider
 }
 
 // LoggedBy is the provider whose tool wrote the log.
-func (c Credit) LoggedBy(label Label) usage.ProviderInfo {
-	return c.providerWhere(func(p usage.ProviderInfo) bool { return p.ID == label.Source })
+func (c *Credit) LoggedBy(label Label) *usage.ProviderInfo {
+	return c.providerWhere(func(p *usage.ProviderInfo) bool { return p.ID == label.Source })
 }
 
 // Provider is the one that served the request.
-func (c Credit) Provider(label Label) usage.ProviderInfo {
+func (c *Credit) Provider(label Label) *usage.ProviderInfo {
 	switch {
 	case label.Route == RouteOther:
-		return OtherEndpoints
+		return &OtherEndpoints
 	case label.Route.OnThisMachine():
-		return c.providerWhere(func(p usage.ProviderInfo) bool { return p.OnThisMachine })
+		return c.providerWhere(func(p *usage.ProviderInfo) bool { return p.OnThisMachine })
 	case label.Plan != "":
-		return c.providerWhere(func(p usage.ProviderInfo) bool { return p.ID == label.Plan })
+		return c.providerWhere(func(p *usage.ProviderInfo) bool { return p.ID == label.Plan })
 	}
 	return c.LoggedBy(label)
 }
 
 // Assign gives a label its present account, and reports whether it may be shown:
 // its provider is on, and its account is not hidden.
-func (c Credit) Assign(label *Label) (visible bool) {
+func (c *Credit) Assign(label *Label) (visible bool) {
 	logged := label.Account
 	if *label = Resolve(c.Accounts, *label); label.Plan == "" && c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
 		return false
@@ -54,26 +61,35 @@ func (c Credit) Assign(label *Label) (visible bool) {
 	if !c.Settings.Providers[label.Source] || c.LoggedBy(*label).ID == "" || (label.Route != RouteOther && !c.Settings.Providers[credited]) {
 		return false
 	}
-	if i := slices.IndexFunc(c.Accounts, func(a usage.Account) bool { return a.Provider == credited }); i >= 0 && label.Route.OnThisMachine() {
-		label.Account = c.Accounts[i].ID
+	if label.Route.OnThisMachine() {
+		if i := slices.IndexFunc(c.Accounts, func(a usage.Account) bool { return a.Provider == credited }); i >= 0 {
+			label.Account = c.Accounts[i].ID
+		}
 	}
 	return !c.Settings.Accounts[label.Account].Hidden
 }
 
-// VisibleRows assigns the rows of the last so many days, and keeps those that may be shown.
-func (c Credit) VisibleRows(rows []Row, days int, now time.Time) []Row {
+// VisibleRows assigns the rows of the last so many days, and ranges over those that may be shown.
+func (c *Credit) VisibleRows(rows []Row, days int, now time.Time) iter.Seq[Row] {
 	from, today := FirstDay(now, days), DayOf(now)
-	visible := make([]Row, 0, len(rows))
-	for _, row := range rows {
-		if row.Day >= from && row.Day <= today && c.Assign(&row.Label) {
-			visible = append(visible, row)
+	return func(yield func(Row) bool) {
+		var local []Row
+		for _, row := range rows {
+			if row.Day < from || row.Day > today || !c.Assign(&row.Label) {
+				continue
+			}
+			if row.Runtime != "" {
+				local = append(local, row)
+			} else if !yield(row) {
+				return
+			}
 		}
+		slices.Values(withoutOverlap(local))(yield)
 	}
-	return WithoutOverlap(visible)
 }
 
 // PlanPrice is what an account costs a month, and whether the user said so.
-func (c Credit) PlanPrice(account usage.NamedAccount) (usd *float64, byUser bool) {
+func (c *Credit) PlanPrice(account usage.NamedAccount) (usd *float64, byUser bool) {
 	if chosen := c.Settings.Accounts[account.ID].PlanUSD; chosen != nil {
 		return chosen, true
 	}
@@ -85,15 +101,41 @@ func (c Credit) PlanPrice(account usage.NamedAccount) (usd *float64, byUser bool
 
 // Worth counts every priced account of a provider that has logs, since an idle
 // one is paid for too, and one that shares another's logs has none of its own.
-func (c Credit) Worth(accounts []usage.NamedAccount, rows []Row, today Day) (worth Worth) {
+func (c *Credit) Worth(accounts []usage.NamedAccount, rows []Row, today Day) (worth Worth) {
+	byAccount := map[string][]Row{}
+	for _, row := range rows {
+		if row.Route == RoutePlan {
+			byAccount[row.Account] = append(byAccount[row.Account], row)
+		}
+	}
 	for _, account := range accounts {
 		if usd, _ := c.PlanPrice(account); usd != nil && *usd > 0 {
-			own := slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.Account != account.ID || r.Route != RoutePlan })
-			worth.Add(Worth{MonthlyUSD: *usd, Used: PeriodTotalsOf(own, today)})
+			worth.Add(Worth{MonthlyUSD: *usd, Used: PeriodTotalsOf(byAccount[account.ID], today)})
 		}
 	}
 	if worth.Used.Month.USD == 0 {
 		return Worth{}
 	}
 	return worth
+}
+
+// withoutOverlap drops local use that was logged twice. An agent's request is in
+// its own log and in the server's, with no shared id, so for each server and day
+// only the side with more tokens counts.
+func withoutOverlap(rows []Row) []Row {
+	type serverDay struct {
+		machine, runtime string
+		day              Day
+	}
+	serverLead := map[serverDay]int64{}
+	for _, row := range rows {
+		if row.Route == RouteServer {
+			serverLead[serverDay{row.Machine, row.Runtime, row.Day}] += row.Sum()
+		} else {
+			serverLead[serverDay{row.Machine, row.Runtime, row.Day}] -= row.Sum()
+		}
+	}
+	return slices.DeleteFunc(rows, func(row Row) bool {
+		return (row.Route == RouteServer) != (serverLead[serverDay{row.Machine, row.Runtime, row.Day}] >= 0)
+	})
 }

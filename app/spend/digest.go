@@ -25,7 +25,7 @@ func (t *Total) Add(other Total) {
 	t.Uncounted += other.Uncounted
 }
 
-func (t Tariff) total(e Event) Total {
+func (t *Tariff) total(e Event) Total {
 	if e.Sum() == 0 {
 		return Total{Uncounted: 1}
 	}
@@ -58,7 +58,7 @@ type Digest struct {
 type run struct {
 	Session
 	day    Day
-	tariff Tariff
+	tariff *Tariff
 }
 
 // Digest prices the events of the given UTC day and splits them at midnight in now's zone.
@@ -93,17 +93,17 @@ func (f *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 		day   Day
 	}
 	var runs []*run
-	byKey, tariffs := map[runKey]*run{}, map[Label]Tariff{}
+	var r *run
+	var last runKey
+	byKey, tariffs := make(map[runKey]*run, len(f.labels)), prices.On(day)
 	dates, recent := calendar{zone: now.Location()}, now.Add(-BurnWindow).UnixMilli()
-	for _, e := range f.Events {
+	for e := range f.Events {
 		key := runKey{e.Label, dates.dayAt(e.At)}
-		r := byKey[key]
+		if key != last {
+			r, last = byKey[key], key
+		}
 		if r == nil {
-			priced := Label{Route: e.Label.Route, Model: e.Label.Model, Tier: e.Label.Tier, Region: e.Label.Region}
-			if _, known := tariffs[priced]; !known {
-				tariffs[priced] = prices.Tariff(e.Label, day)
-			}
-			r = &run{Session: Session{Label: *e.Label, Started: e.At}, day: key.day, tariff: tariffs[priced]}
+			r = &run{Session: Session{Label: *e.Label, Started: e.At}, day: key.day, tariff: tariffs(e.Label)}
 			r.Agent, r.Rules, r.Guessed = "", 0, false
 			byKey[key], runs = r, append(runs, r)
 		}

@@ -25,7 +25,7 @@ func MakersOf(model string, catalog usage.Catalog) (providers []string) {
 
 // SessionModel is the model of an account's session with that id or, failing that,
 // of the one that used the most in the last hour, or the newest. It is "" with no active session.
-func (c Credit) SessionModel(sessions []Session, account, id string, now time.Time) (model string) {
+func (c *Credit) SessionModel(sessions []Session, account, id string, now time.Time) (model string) {
 	most, from := -1.0, now.Add(-BurnWindow).UnixMilli()
 	for _, session := range sessions {
 		if PlanAccount(c.Accounts, session.Label) != account {
@@ -48,7 +48,7 @@ func (c Credit) SessionModel(sessions []Session, account, id string, now time.Ti
 }
 
 // LastDaysModel is the model that an account used the most on the last day that it was used, or "".
-func (c Credit) LastDaysModel(detail []Row, account string) string {
+func (c *Credit) LastDaysModel(detail []Row, account string) string {
 	var lastDay Day
 	var best string
 	used := map[string]float64{}

@@ -48,6 +48,39 @@ func numbers(e *Event, label *int64) [10]*int64 {
 		&e.ExtraCalls, &e.Searches, &e.Ticks}
 }
 
+func appendRecord(records []byte, e *Event, label int64) []byte {
+	fields := numbers(e, &label)
+	return appendNumbers(binary.LittleEndian.AppendUint64(records, e.Key), fields[:]...)
+}
+
+func readRecord(records []byte, e *Event) (label int64, rest []byte, ok bool) {
+	if len(records) < keySize {
+		return 0, nil, false
+	}
+	e.Key = binary.LittleEndian.Uint64(records)
+	fields := numbers(e, &label)
+	rest, ok = readNumbers(records[keySize:], fields[:]...)
+	return label, rest, ok
+}
+
+func appendNumbers(data []byte, numbers ...*int64) []byte {
+	for _, n := range numbers {
+		data = binary.AppendUvarint(data, uint64(*n))
+	}
+	return data
+}
+
+func readNumbers(data []byte, numbers ...*int64) (rest []byte, ok bool) {
+	for _, number := range numbers {
+		n, size := binary.Uvarint(data)
+		if size <= 0 {
+			return nil, false
+		}
+		*number, data = int64(n), data[size:]
+	}
+	return data, true
+}
+
 // Packer builds a Packed.
 type Packer struct {
 	Packed
@@ -61,9 +94,7 @@ func (p *Packer) Add(e Event) {
 	p.count++
 	p.NearMidnight = p.NearMidnight || UTCDay(e.At-LongestReply) != UTCDay(e.At+LongestReply)
 	e.At %= daySeconds * 1000
-	p.Records = binary.LittleEndian.AppendUint64(p.Records, e.Key)
-	fields := numbers(&e, &index)
-	p.appendNumbers(fields[:]...)
+	p.Records = appendRecord(p.Records, &e, index)
 }
 
 func (p *Packer) labelIndex(label *Label) int64 {
@@ -84,17 +115,12 @@ func (p *Packer) labelIndex(label *Label) int64 {
 // Each visits the events, which belong to the given day.
 func (p Packed) Each(day Day, visit func(Event)) error {
 	var e Event
-	var index int64
-	fields := numbers(&e, &index)
-	for rest := p.Records; len(rest) > 0; {
-		if len(rest) < keySize {
+	for records := p.Records; len(records) > 0; {
+		index, rest, ok := readRecord(records, &e)
+		if !ok || uint64(index) >= uint64(len(p.Labels)) {
 			return errBadRecord
 		}
-		var ok bool
-		e.Key = binary.LittleEndian.Uint64(rest)
-		if rest, ok = readNumbers(rest[keySize:], fields[:]...); !ok || uint64(index) >= uint64(len(p.Labels)) {
-			return errBadRecord
-		}
+		records = rest
 		e.At += int64(day) * daySeconds * 1000
 		e.Label = &p.Labels[index]
 		visit(e)
@@ -111,12 +137,12 @@ func (p Packed) EachAmended(amendment Packed, day Day, visit func(Event)) error 
 	if err := amendment.Each(day, func(e Event) { newer.Add(e) }); err != nil {
 		return err
 	}
-	waiting := newer.Events
+	waiting := slices.Collect(newer.Events)
 	err := p.Each(day, func(e Event) {
 		for ; len(waiting) > 0 && byTime(&waiting[0], &e) < 0; waiting = waiting[1:] {
 			visit(waiting[0])
 		}
-		if _, replaced := newer.indexOf[e.Key]; !replaced {
+		if newer.Find(e.Key).Label == nil {
 			visit(e)
 		}
 	})
@@ -127,77 +153,3 @@ func (p Packed) EachAmended(amendment Packed, day Day, visit func(Event)) error 
 }
 
 func byTime(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key)) }
-
-// DayFile is one UTC day of the ledger, open for counting. Adding an event twice
-// changes nothing, so any log can safely be read again.
-type DayFile struct {
-	Events  []Event
-	indexOf map[uint64]int32
-}
-
-// Clear removes the events and keeps their memory for reuse.
-func (f *DayFile) Clear() {
-	f.Events = f.Events[:0]
-	clear(f.indexOf)
-}
-
-// Reserve makes room for packed events at once, since growing by steps would need twice the memory.
-func (f *DayFile) Reserve(packs []Packed) {
-	count := 0
-	for _, p := range packs {
-		count += p.count
-	}
-	f.Events = slices.Grow(f.Events, count)
-}
-
-// Add counts an event. It returns what stood under its key before, if anything, and what does now.
-func (f *DayFile) Add(e Event) (before, after Event) {
-	if i, known := f.indexOf[e.Key]; known {
-		before = f.Events[i]
-		f.Events[i] = before.Merge(e)
-		return before, f.Events[i]
-	}
-	if f.indexOf == nil {
-		f.indexOf = map[uint64]int32{}
-	}
-	f.indexOf[e.Key], f.Events = int32(len(f.Events)), append(f.Events, e)
-	return Event{}, e
-}
-
-// Find returns the event with that key, or the zero Event.
-func (f *DayFile) Find(key uint64) Event {
-	if i, known := f.indexOf[key]; known {
-		return f.Events[i]
-	}
-	return Event{}
-}
-
-// Discard removes the event with that key, and reports whether there was one.
-func (f *DayFile) Discard(key uint64) bool {
-	i, known := f.indexOf[key]
-	if known {
-		last := len(f.Events) - 1
-		f.Events[i], f.indexOf[f.Events[last].Key] = f.Events[last], i
-		f.Events = f.Events[:last]
-		delete(f.indexOf, key)
-	}
-	return known
-}
-
-// Pack gives the same bytes for the same events, in whatever order they came.
-func (f *DayFile) Pack() Packed {
-	order := make([]*Event, len(f.Events))
-	for i := range order {
-		order[i] = &f.Events[i]
-	}
-	slices.SortFunc(order, byTime)
-	var packer Packer
-	var label Label
-	for _, e := range order {
-		stored := *e
-		label = *e.Label
-		stored.Label, label.Guessed = &label, false
-		packer.Add(stored)
-	}
-	return packer.Packed
-}

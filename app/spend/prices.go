@@ -147,6 +147,24 @@ func (p Prices) Tariff(label *Label, day Day) Tariff {
 	return t
 }
 
+// On is Tariff for one day. It looks each price up once, since many labels share one.
+func (p Prices) On(day Day) func(*Label) *Tariff {
+	type priced struct {
+		route               Route
+		model, tier, region string
+	}
+	known := map[priced]*Tariff{}
+	return func(label *Label) *Tariff {
+		key := priced{label.Route, label.Model, label.Tier, label.Region}
+		tariff := known[key]
+		if tariff == nil {
+			tariff = new(p.Tariff(label, day))
+			known[key] = tariff
+		}
+		return tariff
+	}
+}
+
 // Value is what an event would cost at API prices, in USD.
 func (t Tariff) Value(e Event) (usd float64, priced bool) {
 	if e.Ticks > 0 {

@@ -87,24 +87,3 @@ func OverviewRows(detail []Row) []Row {
 	}
 	return overview.rows
 }
-
-// WithoutOverlap drops local use that was logged twice. An agent's request is in
-// its own log and in the server's, with no shared id, so for each server and day
-// only the side with more tokens counts.
-func WithoutOverlap(rows []Row) []Row {
-	type serverDay struct {
-		machine, runtime string
-		day              Day
-	}
-	serverLead := map[serverDay]int64{}
-	for _, row := range rows {
-		if row.Route == RouteServer {
-			serverLead[serverDay{row.Machine, row.Runtime, row.Day}] += row.Sum()
-		} else if row.Runtime != "" {
-			serverLead[serverDay{row.Machine, row.Runtime, row.Day}] -= row.Sum()
-		}
-	}
-	return slices.DeleteFunc(rows, func(row Row) bool {
-		return row.Runtime != "" && (row.Route == RouteServer) != (serverLead[serverDay{row.Machine, row.Runtime, row.Day}] >= 0)
-	})
-}

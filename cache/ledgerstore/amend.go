@@ -2,6 +2,7 @@ package ledgerstore
 
 import (
 	"os"
+	"slices"
 
 	"brimline/app/spend"
 )
@@ -30,7 +31,8 @@ func (s Store) AmendDay(day spend.Day, changed []spend.Event) (done bool, err er
 		}
 	})
 	events := amendment.Pack()
-	data, err := encode(header{Day: day.String(), Amends: whole.checksum, Labels: events.Labels}, events.Records)
+	parts, err := encode(header{Day: day.String(), Amends: whole.checksum, Labels: events.Labels}, events.Records)
+	data := slices.Concat(parts...)
 	if err != nil || len(data) > smallDay {
 		return false, err
 	}
@@ -60,9 +62,9 @@ func (s Store) ReadDay(day spend.Day, visit func(spend.Event)) error {
 
 // SaveDay replaces one UTC day of the ledger. Only the holder of the writer's lock calls it, after ReadDay.
 func (s Store) SaveDay(day spend.Day, events spend.Packed) error {
-	data, err := encode(header{Day: day.String(), Labels: events.Labels}, events.Records)
+	parts, err := encode(header{Day: day.String(), Labels: events.Labels}, events.Records)
 	if err == nil {
-		err = s.dir.WriteFile(s.dayFileName(day), data)
+		err = s.dir.WriteFile(s.dayFileName(day), parts...)
 	}
 	if err != nil {
 		return err

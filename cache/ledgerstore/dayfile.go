@@ -39,11 +39,13 @@ type packedFile struct {
 
 func (f packedFile) packed() spend.Packed { return spend.Packed{Labels: f.Labels, Records: f.records} }
 
-func encode(head header, records []byte) ([]byte, error) {
+// encode gives a file's three parts.
+func encode(head header, records []byte) ([][]byte, error) {
 	head.Version = dayVersion
-	data, err := json.Marshal(head)
-	data = append(append(slices.Grow(data, 1+len(records)+crc32.Size), '\n'), records...)
-	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), err
+	line, err := json.Marshal(head)
+	line = append(line, '\n')
+	checksum := crc32.Update(crc32.ChecksumIEEE(line), crc32.IEEETable, records)
+	return [][]byte{line, records, binary.LittleEndian.AppendUint32(nil, checksum)}, err
 }
 
 func (s Store) damaged(name string) error { return &ledger.DamagedError{Path: s.dir.Path(name)} }

@@ -5,10 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -24,11 +25,14 @@ type Store struct {
 	catalog usage.Catalog
 	daysDir string
 	headers *headers
+	// builtInPrices are parsed once, and shared: nobody may change them.
+	builtInPrices func() (spend.Table, error)
 }
 
 // New returns the store in Brimline's folder.
 func New(dir cache.Dir, builtIn usage.Catalog) Store {
-	return Store{dir: dir, catalog: builtIn, daysDir: ledgerDir, headers: &headers{}}
+	return Store{dir: dir, catalog: builtIn, daysDir: ledgerDir, headers: &headers{},
+		builtInPrices: sync.OnceValues(func() (spend.Table, error) { return spend.BuiltInTable(builtIn) })}
 }
 
 const (
@@ -43,19 +47,26 @@ func (s Store) dayFileName(day spend.Day) string {
 
 // Days lists the UTC days that the ledger holds, oldest first, and the damaged files that were set aside.
 func (s Store) Days() (days []spend.Day, setAside []string, err error) {
-	entries, err := os.ReadDir(s.dir.Path(s.daysDir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
-	}
-	for _, entry := range entries {
-		date, isDay := strings.CutSuffix(entry.Name(), daySuffix)
-		if day, err := spend.ParseDay(date); isDay && err == nil {
+	names, err := s.dir.Names(s.daysDir)
+	for _, name := range names {
+		if day, isDay := dayNamed(name); isDay {
 			days = append(days, day)
-		} else if strings.HasSuffix(entry.Name(), damagedSuffix) {
-			setAside = append(setAside, s.dir.Path(s.daysDir, entry.Name()))
+		} else if strings.HasSuffix(name, damagedSuffix) {
+			setAside = append(setAside, s.dir.Path(s.daysDir, name))
 		}
 	}
-	return days, setAside, nil
+	slices.Sort(days)
+	slices.Sort(setAside)
+	return days, setAside, err
+}
+
+func dayNamed(name string) (spend.Day, bool) {
+	date, found := strings.CutSuffix(name, daySuffix)
+	if !found {
+		return 0, false
+	}
+	day, err := spend.ParseDay(date)
+	return day, err == nil
 }
 
 // DaysStamp changes when any day file is written, deleted or restored.
@@ -66,11 +77,16 @@ func (s Store) DaysStamp() (uint64, error) {
 
 // DayStamps has the DayStamp of each day from the given one on.
 func (s Store) DayStamps(from spend.Day) (map[spend.Day]uint64, error) {
-	days, _, err := s.Days()
-	stamps := map[spend.Day]uint64{}
-	for _, day := range days {
-		if day >= from {
-			stamps[day] = s.DayStamp(day)
+	names, err := s.dir.Names(s.daysDir)
+	slices.Sort(names)
+	stamps := make(map[spend.Day]uint64, len(names))
+	for _, name := range names {
+		if day, isDay := dayNamed(name); isDay && day >= from {
+			if _, amended := slices.BinarySearch(names, name+amendmentSuffix); amended {
+				stamps[day] = s.DayStamp(day)
+			} else {
+				stamps[day] = s.filesStamp(filepath.Join(s.daysDir, name))
+			}
 		}
 	}
 	return stamps, err

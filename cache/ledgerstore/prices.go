@@ -28,7 +28,7 @@ func (s Store) PricesHash() uint64 {
 
 // Prices reads every price table. With an error it still returns those that could be read.
 func (s Store) Prices() (spend.Prices, error) {
-	builtIn, err := spend.BuiltInTable(s.catalog)
+	builtIn, err := s.builtInPrices()
 	user, userErr := s.priceTable(PricesFile)
 	fetched, fetchedErr := s.priceTable(fetchedPricesFile)
 	if fetchedErr != nil {

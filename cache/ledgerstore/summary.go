@@ -107,9 +107,9 @@ func (s Store) SaveDailyRows(days map[spend.Day]spend.DayRows) error {
 		return err
 	}
 	rows := spend.PackRows(days)
-	data, err := encode(header{Labels: rows.Labels}, rows.Records)
+	parts, err := encode(header{Labels: rows.Labels}, rows.Records)
 	if err != nil {
 		return err
 	}
-	return s.dir.WriteFile(dailyFile, data)
+	return s.dir.WriteFile(dailyFile, parts...)
 }

@@ -2,9 +2,7 @@ package sharestore
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,19 +27,22 @@ func (s Store) window(account string, ref share.Ref) cache.Document[share.Window
 
 // Windows lists an account's windows, oldest first.
 func (s Store) Windows(account string) (refs []share.Ref, err error) {
-	entries, err := os.ReadDir(s.dir.Path(sharesDir, usage.ShortHash(account)))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		if parts := strings.Split(strings.TrimSuffix(entry.Name(), ".json"), "-"); len(parts) == 3 {
-			start, startErr := strconv.ParseInt(parts[1], 10, 64)
-			if end, endErr := strconv.ParseInt(parts[2], 10, 64); startErr == nil && endErr == nil {
-				refs = append(refs, share.Ref{Limit: parts[0], Start: start, End: end})
-			}
+	names, err := s.dir.Names(filepath.Join(sharesDir, usage.ShortHash(account)))
+	refs = make([]share.Ref, 0, len(names))
+	for _, name := range names {
+		limit, times, _ := strings.Cut(strings.TrimSuffix(name, ".json"), "-")
+		from, to, _ := strings.Cut(times, "-")
+		start, startErr := strconv.ParseInt(from, 10, 64)
+		if end, endErr := strconv.ParseInt(to, 10, 64); startErr == nil && endErr == nil {
+			refs = append(refs, share.Ref{Limit: limit, Start: start, End: end})
 		}
 	}
-	slices.SortStableFunc(refs, func(a, b share.Ref) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortFunc(refs, func(a, b share.Ref) int {
+		if a.Start != b.Start {
+			return cmp.Compare(a.Start, b.Start)
+		}
+		return cmp.Or(cmp.Compare(a.Limit, b.Limit), cmp.Compare(a.End, b.End))
+	})
 	return refs, err
 }
 

@@ -2,6 +2,7 @@ package formats_test
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"brimline/app/host"
@@ -23,7 +24,7 @@ func TestALedgerWithAnAmendedDay(t *testing.T) {
 	same(t, output, 1000)
 	detail, _, err := store.SpendDetail()
 	same(t, read(detail, err)[0].Output, 1000)
-	same(t, store.DailyRows()[read(spend.ParseDay("2026-11-20"))].Rows[0].Output, 5)
+	same(t, slices.Collect(store.DailyRows()[read(spend.ParseDay("2026-11-20"))].Rows)[0].Output, 5)
 	harness.Must(t, store.Cursors("claude:37e4f76126c2", func(_ uint64, cursor spend.Cursor, _ ledger.Place) { offset = cursor.Offset }))
 	same(t, offset, 147820)
 }
