@@ -22,8 +22,13 @@ import (
 // roleMenu keeps the menu bar to one item.
 const roleMenu cache.Role = "menu"
 
-// menuInterval moves countdowns on, and covers a missed file event.
-const menuInterval = 10 * time.Second
+const (
+	// menuInterval moves countdowns and the day's value on, and covers a missed file event.
+	menuInterval = 30 * time.Second
+	// menuRest is the least time between two menus that changes to files call for.
+	menuRest     = 500 * time.Millisecond
+	roleInterval = 10 * time.Second
+)
 
 // App is the menu-bar app: it shows the cache, and has readings taken.
 type App struct {
@@ -107,12 +112,14 @@ func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
 		default:
 		}
 		menus <- next
+		builtAt := time.Now()
 		select {
 		case <-ctx.Done():
 			return
 		case event := <-a.events:
 			event()
 		case <-changed:
+			host.Sleep(ctx, menuRest-time.Since(builtAt))
 		case <-ticker.C:
 		}
 	}
@@ -121,7 +128,7 @@ func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
 // keepRole claims the menu again after Brimline's folder was deleted, and quits if another app got there first.
 func (a *App) keepRole(ctx context.Context, lock *cache.Lock) {
 	defer func() { lock.Release() }()
-	for host.Sleep(ctx, menuInterval) {
+	for host.Sleep(ctx, roleInterval) {
 		if lock.Valid() {
 			continue
 		}

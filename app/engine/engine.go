@@ -24,9 +24,10 @@ type Engine struct {
 	Get       func(context.Context, host.Request) (host.Response, error)
 	Logs      LogReader
 	Observers []observer.Observer
-	// Without Sync no source is run, and the Imports stand as they are. Guarded reports that the guard is armed.
+	// Without Sync no source is run, and the Imports stand as they are.
 	Imports Imports
 	Sync    SyncFunc
+	// Guarded reports that the guard has work. The observers and the sources then run more often.
 	Guarded func() bool
 	// MinInterval is the least time between two requests for one account, beyond the budget's.
 	MinInterval time.Duration

@@ -20,6 +20,7 @@ const (
 type scanner struct {
 	startedAt time.Time
 	readAt    time.Time // the start of the last scan that has ended
+	repliedAt time.Time // when a scan last found a reply
 	rest      time.Duration
 	running   bool
 	thorough  bool
@@ -44,16 +45,20 @@ func (r *run) scan() {
 	}
 	accounts, settings, thorough := r.accounts(), r.settings, s.demand != demandNone
 	s.startedAt, s.running, s.thorough, s.demand = r.Now(), true, thorough, demandNone
-	r.background(func() func() {
-		news, err := r.Logs.Scan(r.ctx, accounts, settings, thorough)
-		return func() {
+	// Most scans find nothing, and so are no news.
+	r.workers.Go(func() {
+		update, err := r.Logs.Scan(r.ctx, accounts, settings, thorough)
+		r.send(func() {
+			if r.news = r.news || thorough || err != nil || s.err != nil; len(update.Replies) > 0 {
+				s.repliedAt = r.Now()
+			}
 			if s.rest = 0; err != nil && s.err != nil {
 				s.rest = min(usage.Age(s.startedAt, r.Now()), longestRest/restFactor) * restFactor
 			}
 			s.running, s.err, s.readAt = false, err, s.startedAt
-			s.replies = append(s.replies, news.Replies...)
-			r.passive = append(r.passive, news.Readings...)
+			s.replies = append(s.replies, update.Replies...)
+			r.passive = append(r.passive, update.Readings...)
 			r.mergePassiveReadings()
-		}
+		})
 	})
 }

@@ -14,6 +14,7 @@ func (r *run) takePassiveReadings() {
 
 // mergePassiveReadings merges each waiting passive reading into its account.
 func (r *run) mergePassiveReadings() {
+	r.news = r.news || len(r.passive) > 0
 	slices.SortStableFunc(r.passive, func(a, b usage.PassiveReading) int { return a.At.Compare(b.At) })
 	r.passive = slices.DeleteFunc(r.passive, r.mergePassive)
 }

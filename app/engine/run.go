@@ -55,6 +55,9 @@ type run struct {
 	tidiedAt     time.Time
 	faults       map[string]bool
 	failing      string // the error last passed to Failing
+	// news is set when something may have changed since the observers and the store were last told, at publishedAt.
+	news        bool
+	publishedAt time.Time
 }
 
 // source is one provider and its accounts.
@@ -84,18 +87,15 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 	r.readInbox()
 	for {
 		r.dispatch()
-		r.observe()
-		r.reportFailing(cmp.Or(r.save(), r.unbudgeted(), r.scanner.err))
-		if r.refreshing != nil && r.settled() {
-			r.Store.AnswerRefresh(r.refreshing)
-			r.refreshing = nil
-		}
+		gathered := r.publishIfDue()
 		select {
 		case <-ctx.Done():
 			return nil
+		case <-gathered:
 		case apply := <-r.results:
 			apply()
 		case <-changed:
+			r.news = true
 			r.readInbox()
 		case <-ticker.C:
 			r.readInbox()
@@ -215,7 +215,13 @@ func (r *run) round(afterStep func() error) error {
 
 // background does slow work elsewhere, then applies its result on the loop's goroutine.
 func (r *run) background(work func() (apply func())) {
-	r.workers.Go(func() { r.send(work()) })
+	r.workers.Go(func() {
+		apply := work()
+		r.send(func() {
+			r.news = true
+			apply()
+		})
+	})
 }
 
 func (r *run) send(apply func()) {
@@ -230,6 +236,7 @@ func (r *run) reloadSettings() {
 	r.fault("config.json", err)
 	if settings, _ := r.lastGood.Update(found, err, r.Now()); !reflect.DeepEqual(settings, r.settings) {
 		r.useSettings(settings)
+		r.news = true
 		r.demandAll(demandEngine)
 	}
 }

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	"brimline/app/observer"
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
@@ -150,30 +148,4 @@ func (r *run) accountsKnown() bool {
 	return !slices.ContainsFunc(r.sources, func(s *source) bool {
 		return r.settings.Providers[s.info.ID] && (s.lookedAt.IsZero() || s.demand != demandNone)
 	})
-}
-
-// observe shows the readings to each observer and carries out what it asks.
-func (r *run) observe() {
-	input := observer.Input{Now: r.Now(), Settings: r.settings, Accounts: r.settings.NameAccounts(r.catalog, r.accounts()), Replies: r.scanner.replies}
-	input.LogsReadAt, r.scanner.replies = r.scanner.readAt, nil
-	r.readWithin = map[string]time.Duration{}
-	for _, each := range r.Observers {
-		output, err := each.Observe(input)
-		r.fault(fmt.Sprintf("%T", each), err)
-		for account, wish := range output.ReadWithin {
-			if earlier, ok := r.readWithin[account]; !ok || wish < earlier {
-				r.readWithin[account] = wish
-			}
-		}
-		if output.ReadLogs && r.lasting && r.scanner.err == nil {
-			r.scan()
-		}
-		if r.Notify != nil && len(output.Notices) > 0 {
-			r.workers.Go(func() {
-				for _, notice := range output.Notices {
-					r.Notify(r.ctx, notice)
-				}
-			})
-		}
-	}
 }

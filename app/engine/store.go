@@ -77,7 +77,7 @@ func (r *run) tidy() {
 		r.Store.Tidy(now)
 	}
 	if !r.Store.SnapshotIntact(r.saved) {
-		r.saved = usage.Snapshot{}
+		r.saved, r.news = usage.Snapshot{}, true
 	}
 }
 

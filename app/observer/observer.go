@@ -8,7 +8,8 @@ import (
 	"brimline/app/usage"
 )
 
-// Observer is called on the engine's goroutine after every change, and every 5 seconds in between.
+// Observer is called on the engine's goroutine after every change. In between it is called every 5 seconds
+// while agents work or are guarded, and else every minute.
 type Observer interface {
 	Observe(Input) (Output, error)
 }

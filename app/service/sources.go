@@ -88,5 +88,5 @@ func (s *Service) readForExport(ctx context.Context, settings config.Settings) e
 
 func (s *Service) guarded() bool {
 	arming, _ := s.Guard.Arming() // the guard reports a fault
-	return arming.Any(s.Host.Now())
+	return arming.NeedsReadings(s.Host.Now())
 }

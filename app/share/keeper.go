@@ -21,7 +21,8 @@ const (
 	scanLife = time.Minute
 	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
 	// A request takes about 0.5 µs to read, a label as long as 20 of them, and a window 1,000.
-	longRest, wholeRest, labelWork, windowWork = 500 * time.Microsecond, 2 * time.Millisecond, 20, 1000
+	shortRest, longRest, wholeRest = 100 * time.Microsecond, 500 * time.Microsecond, 2 * time.Millisecond
+	labelWork, windowWork          = 20, 1000
 	// smallWork is a whole history that is worked out again whenever the user asks for a reading.
 	smallWork = 200_000
 )
@@ -70,10 +71,10 @@ type Keeper struct {
 	scannedAt time.Time
 	asked     bool
 
-	followed          map[string]*followed // by account id
-	starts            map[string]int64     // of active sessions
-	checkedAt, longAt time.Time
-	longWork          int64
+	followed    map[string]*followed // by account id
+	starts      map[string]int64     // of active sessions
+	checkedAt   time.Time
+	short, long pacing
 	// ledger is its stamp at the last check, and replied says whether replies have been seen since.
 	ledger  uint64
 	replied bool
@@ -89,6 +90,16 @@ type followed struct {
 	// short and long are set while the windows of up to a day, and the longer ones, are out of date.
 	short, long bool
 	wallet      *float64
+}
+
+// pacing is the time and the work of the last pass of one kind.
+type pacing struct {
+	at   time.Time
+	work int64
+}
+
+func (p pacing) rested(perWork time.Duration, now time.Time) bool {
+	return usage.Age(p.at, now) >= time.Duration(p.work)*perWork
 }
 
 // Scanned says that the ledger holds all that was logged. asked means that a user waits for the result. Any goroutine may call it.
@@ -166,18 +177,15 @@ func (k *Keeper) update(in observer.Input, check, asked bool) error {
 			return err
 		}
 	}
-	if _, err := k.pass(in, func(f *followed) bool { return f.short }, true); err != nil {
-		return err
+	if asked || k.short.rested(shortRest, in.Now) {
+		if err := k.pass(in, &k.short, func(f *followed) *bool { return &f.short }); err != nil {
+			return err
+		}
 	}
-	rested := asked || usage.Age(k.longAt, in.Now) >= time.Duration(k.longWork)*longRest
-	work, err := k.pass(in, func(f *followed) bool { return rested && f.long }, false)
-	if work > 0 {
-		k.longAt, k.longWork = in.Now, work
+	if asked || k.long.rested(longRest, in.Now) {
+		return k.pass(in, &k.long, func(f *followed) *bool { return &f.long })
 	}
-	for _, f := range k.followed {
-		f.short, f.long = false, f.long && (!rested || err != nil)
-	}
-	return err
+	return nil
 }
 
 // check works out the whole history if it has changed and the last such pass has rested.
@@ -201,7 +209,7 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 	}
 	k.ledger, k.replied = ledger, false
 	next := Progress{At: in.Now.UTC(), Stamp: spend.Hash(facts)}
-	rested := next.Stamp != last.Stamp && usage.Age(last.At, in.Now) >= time.Duration(last.Work)*wholeRest
+	rested := next.Stamp != last.Stamp && pacing{last.At, last.Work}.rested(wholeRest, in.Now)
 	if len(in.Accounts) == 0 || k.aside != nil || (!rested && (!asked || last.Work > smallWork)) {
 		return nil
 	}
@@ -252,14 +260,20 @@ func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
 	return p
 }
 
-// pass works out the short or the long windows that are under way, of the accounts that are wanted.
-func (k *Keeper) pass(in observer.Input, wanted func(*followed) bool, short bool) (work int64, err error) {
-	if !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return wanted(k.followed[a.ID]) }) {
-		return 0, nil
+// pass works out the short or the long windows that are under way, of the accounts where they are outdated.
+func (k *Keeper) pass(in observer.Input, kind *pacing, outdated func(*followed) *bool) error {
+	if !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return *outdated(k.followed[a.ID]) }) {
+		return nil
 	}
 	p := k.newPass(in, false)
-	err = p.cover(in.Accounts, func(id string, l usage.Limit) bool { return wanted(k.followed[id]) && l.Short() == short })
-	return p.work, err
+	err := p.cover(in.Accounts, func(id string, l usage.Limit) bool {
+		return *outdated(k.followed[id]) && l.Short() == (kind == &k.short)
+	})
+	*kind = pacing{in.Now, p.work}
+	for _, f := range k.followed {
+		*outdated(f) = *outdated(f) && err != nil
+	}
+	return err
 }
 
 func (p *pass) cover(accounts []usage.NamedAccount, wanted func(id string, l usage.Limit) bool) error {

@@ -28,13 +28,16 @@ type NamedAccount struct {
 // NameAccounts gives each account its handle and name. A provider's first account has
 // the plain ones, and the others add their label or folder suffix.
 func NameAccounts(accounts []NamedAccount) {
-	taken := map[string]bool{}
+	taken, paths := map[string]bool{}, map[string][]string{}
+	for _, account := range accounts {
+		paths[account.Provider] = append(paths[account.Provider], account.Folder().Path)
+	}
 	for i := range accounts {
 		account := &accounts[i]
 		account.Handle, account.Name = account.Info.Handle, account.Info.Name
 		suffix := account.Label
 		if taken[account.Handle] {
-			base := cmp.Or(account.Label, account.importedFrom(), account.folderSuffix(accounts))
+			base := cmp.Or(account.Label, account.importedFrom(), account.folderSuffix(paths[account.Provider]))
 			suffix = base
 			for n := 2; taken[account.handleWith(suffix)]; n++ {
 				suffix = fmt.Sprintf("%s %d", base, n)
@@ -53,17 +56,15 @@ func (a NamedAccount) handleWith(suffix string) string {
 }
 
 // folderSuffix is "work" for ~/.claude-work, and "x" for ~/clients/x/claude: the
-// last part of the path that is neither the tool's name nor shared with another account.
-func (a NamedAccount) folderSuffix(all []NamedAccount) string {
+// last part of the path that is neither the tool's name nor shared with another of its provider's paths.
+func (a NamedAccount) folderSuffix(paths []string) string {
 	own := a.Folder().Path
 	nameOf := func(dir string) string {
 		return strings.TrimPrefix(strings.TrimPrefix(path.Base(dir), "."), a.Info.Handle+"-")
 	}
 	for dir := own; len(dir) > len("~"); dir = path.Dir(dir) {
 		tail := strings.TrimPrefix(own, path.Dir(dir))
-		shared := slices.ContainsFunc(all, func(other NamedAccount) bool {
-			return other.Provider == a.Provider && other.Folder().Path != own && strings.HasSuffix(other.Folder().Path, tail)
-		})
+		shared := slices.ContainsFunc(paths, func(other string) bool { return other != own && strings.HasSuffix(other, tail) })
 		if name := nameOf(dir); name != "" && !shared && !strings.EqualFold(name, a.Info.Handle) {
 			return name
 		}

@@ -20,8 +20,8 @@ const (
 	watchedFiles   = 200
 	watchedTopDirs = 500
 	watchedSubdirs = 60
-	// Where an agent has activity markers, those of its files and subdirectories that have long been quiet are checked less often.
-	quietAfter, quietInterval = 6 * time.Hour, 30 * time.Second
+	// Where there are more than a few of a kind, those that have long been quiet are checked less often.
+	fewPaths, quietAfter, quietInterval = 20, 6 * time.Hour, 30 * time.Second
 
 	// All other paths are walked at an interval that grows with their number,
 	// so that the cost stays a fixed, tiny share of a core.
@@ -139,14 +139,17 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 	return w.Listing
 }
 
-// listWatched leaves out the quiet files and subdirectories, unless their turn has come or a session may have been resumed.
+// listWatched leaves out the quiet paths, unless their turn has come or a session may have been resumed.
 func (f *Follower) listWatched(now time.Time) {
 	since := now.Add(-quietAfter).UnixNano()
-	if usage.Age(f.checkedAt, now) >= quietInterval || f.walksOwed > 0 || f.markers == nil {
+	if usage.Age(f.checkedAt, now) >= quietInterval || f.walksOwed > 0 {
 		since, f.checkedAt = math.MinInt64, now
 	}
-	f.watched = f.topDirs.appendTo(append(f.watched[:0], f.named...), math.MinInt64)
-	f.watched, f.named = f.files.appendTo(f.subdirs.appendTo(f.watched, since), since), nil
+	f.watched, f.named = f.files.appendTo(f.subdirs.appendTo(append(f.watched[:0], f.named...), since), since), nil
+	if f.markers == nil { // then only its directory shows a new session
+		since = math.MinInt64
+	}
+	f.watched = f.topDirs.appendTo(f.watched, since)
 }
 
 func (f *Follower) walkInterval() time.Duration {
@@ -188,7 +191,7 @@ func (r *recent) appendTo(list []logPath, since int64) []logPath {
 		r.trim()
 	}
 	for _, p := range r.byPath {
-		if p.changed >= since {
+		if p.changed >= since || len(r.byPath) <= fewPaths {
 			list = append(list, p)
 		}
 	}
