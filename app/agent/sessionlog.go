@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -20,7 +19,7 @@ import (
 )
 
 // A hook reads only so much of a log's start and end, so that its cost has a bound.
-const logStart, logEnd = 1 << 20, 8 << 20
+const logStart, logEnd = 256 << 10, 2 << 20
 
 // lines yields the lines at the start and the end of the session's log. One that is longer than logStart comes in pieces.
 func (r Run) lines(yield func([]byte) bool) {
@@ -56,12 +55,9 @@ func claudeLog(folder, session string) string {
 	return ""
 }
 
-// ClaudeNamesOwner reports whether a Claude Code logs whose a session is whenever that runs on the folder's sign-in.
-// Apps such as Claude Desktop are left out: they may hand over that same sign-in as a token.
-func ClaudeNamesOwner(version, entrypoint string) bool {
-	var major, minor, patch int
-	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch) // what is not a version comes before all
-	return (major*1000+minor)*1000+patch >= 2_001_317 && (entrypoint == "cli" || strings.HasPrefix(entrypoint, "sdk-"))
+// ClaudeIsOwnClient is false for apps such as Claude Desktop, which may hand Claude Code the folder's own sign-in as a token.
+func ClaudeIsOwnClient(entrypoint string) bool {
+	return entrypoint == "cli" || strings.HasPrefix(entrypoint, "sdk-")
 }
 
 // claudeOnToken is false where nobody is signed in, since the folder's account then stands for the token's.
@@ -77,10 +73,9 @@ func claudeOnToken(r Run) bool {
 	return signedIn != "" && signedIn != organization
 }
 
-// claudeUnowned reports a log that has no owner or has left it, and the organization that it names instead, if any.
+// claudeUnowned reports a log that names a route but no owner, or has left its owner, and the organization that it names instead, if any.
 func claudeUnowned(r Run) (organization string, unowned bool) {
-	version, _, _ := strings.Cut(strings.TrimPrefix(r.Host.Getenv("AI_AGENT"), "claude-code_"), "_")
-	if !ClaudeNamesOwner(strings.ReplaceAll(version, "-", "."), r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT")) {
+	if !ClaudeIsOwnClient(r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT")) {
 		return "", false
 	}
 	var began, owned, onKey, left bool
@@ -92,8 +87,6 @@ func claudeUnowned(r Run) (organization string, unowned bool) {
 			began, onKey = true, gjson.GetBytes(line, "credential").Str != "login"
 		case hasType(line, "credential_org"):
 			organization, left = gjson.GetBytes(line, "attachment.organizationUuid").Str, !onKey && gjson.GetBytes(line, "attachment.thenUnnamed").Bool()
-		case !began:
-			began = gjson.GetBytes(line, "type").Str == "assistant"
 		}
 	}
 	if left {

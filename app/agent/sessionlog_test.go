@@ -29,6 +29,7 @@ func TestASessionsServiceIsTheOneThatItsLogNamedLast(t *testing.T) {
 	for name, c := range map[string]struct{ agent, log, want string }{
 		"signed in":                 {"claude", owner + onLogin + named + long, ""},
 		"nothing logged yet":        {"claude", "", ""},
+		"no route and no owner":     {"claude", `{"type":"assistant"}` + "\n", ""},
 		"begun on a token":          {"claude", onLogin, ServiceToken},
 		"continued on a token":      {"claude", owner + onLogin + named + long + onLogin + unnamed + owner, ServiceToken},
 		"continued on the sign-in":  {"claude", onLogin + owner + onLogin + named, ""},
@@ -40,7 +41,7 @@ func TestASessionsServiceIsTheOneThatItsLogNamedLast(t *testing.T) {
 	} {
 		a, _ := Find(c.agent)
 		h := host.Host{Home: t.TempDir(), Environ: []string{
-			"AI_AGENT=claude-code_2-1-358_agent", "CLAUDE_CODE_ENTRYPOINT=cli", "CLAUDE_CODE_SESSION_ID=s", "CODEX_SESSION_ID=" + thread,
+			"CLAUDE_CODE_ENTRYPOINT=cli", "CLAUDE_CODE_SESSION_ID=s", "CODEX_SESSION_ID=" + thread,
 		}}
 		for file, content := range map[string]string{logs[c.agent]: c.log, ".claude.json": `{"oauthAccount":{"organizationUuid":"anns"}}`} {
 			path := filepath.Join(h.Home, file)

@@ -165,7 +165,11 @@ func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packe
 	}
 	// Only now is it settled which copy of each reply names its account and route.
 	for key, before := range earlier {
-		if e := file.Find(key); e.Sum() > before.Sum() {
+		e := file.Find(key)
+		if before.Label != nil && before.Label.Account == spend.UnknownAccount && e.Label != nil && e.Label.Account != spend.UnknownAccount {
+			before = spend.Event{} // no account has been told of it
+		}
+		if e.Sum() > before.Sum() {
 			replies = append(replies, t.reply(before, e, took[key]))
 		}
 	}

@@ -25,7 +25,7 @@ func ChangedRows(earlier, changes []Row) []Row { return replaced(earlier, change
 // ChangedSessions is ChangedRows for sessions.
 func ChangedSessions(earlier, changes []Session) []Session {
 	sessions := replaced(earlier, changes, Session.key)
-	slices.SortFunc(sessions, newestFirst)
+	slices.SortFunc(sessions, func(a, b Session) int { return newestFirst(&a, &b) })
 	return sessions
 }
 

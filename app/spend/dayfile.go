@@ -11,7 +11,8 @@ import (
 // discarded is the label of a record that takes an event back.
 const discarded = -1
 
-var keySeed = maphash.MakeSeed()
+// memorySeed is for hashes that are never stored.
+var memorySeed = maphash.MakeSeed()
 
 // DayFile is one UTC day of the ledger, open for counting. Adding an event twice changes nothing, so any log
 // can safely be read again. Events stay packed, at a quarter of the memory that a slice and a map of them would take.
@@ -62,7 +63,7 @@ func (f *DayFile) makeRoom(more int) {
 
 // placeOf is the table's entry for a key, or the empty one that it would take.
 func (f *DayFile) placeOf(key uint64) *uint32 {
-	for i := maphash.Comparable(keySeed, key); ; i++ {
+	for i := maphash.Comparable(memorySeed, key); ; i++ {
 		if place := &f.places[i&uint64(len(f.places)-1)]; *place == 0 || f.keyAt(*place) == key {
 			return place
 		}

@@ -2,6 +2,7 @@ package spend
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"time"
@@ -41,35 +42,35 @@ type quietPart struct {
 }
 
 // sessionSet joins the parts of each session. Use of another account or route stays apart.
-type sessionSet map[uint64]Session
+type sessionSet map[uint64]*Session
 
 func (s Session) key() uint64 {
-	return Hash([]byte(s.Source), []byte(s.Route), []byte(s.Service), []byte(s.Account), []byte(s.Session))
+	return maphash.Comparable(memorySeed, [...]string{s.Source, string(s.Route), s.Service, s.Account, s.Session})
 }
 
 func (s sessionSet) add(part Session) {
 	key := part.key()
-	whole, known := s[key]
-	if !known {
-		whole.Started = part.Started
+	whole := s[key]
+	if whole == nil {
+		whole = &Session{Started: part.Started}
+		s[key] = whole
 	}
 	if cmp.Or(cmp.Compare(part.Last, whole.Last), cmp.Compare(part.Model, whole.Model)) > 0 {
 		whole.Label, whole.Last = part.Label, part.Last
 	}
 	whole.Recent = append(whole.Recent, part.Recent...)
-	s[key] = whole.with(part.Total, part.Started)
+	whole.join(part.Total, part.Started)
 }
 
-func (s Session) with(total Total, started int64) Session {
+func (s *Session) join(total Total, started int64) {
 	s.Add(total)
 	s.Started = min(s.Started, started)
-	return s
 }
 
 func (s sessionSet) split(activeSince int64) (active []Session, quiet []quietPart) {
 	for key, session := range s {
 		if session.Last >= activeSince {
-			active = append(active, session)
+			active = append(active, *session)
 		} else {
 			quiet = append(quiet, quietPart{key: key, started: session.Started, total: session.Total})
 		}
@@ -87,14 +88,18 @@ func activeSessions(digests []Digest) []Session {
 	}
 	for _, digest := range digests {
 		for _, part := range digest.Quiet {
-			if _, active := set[part.key]; active { // nearly none is, and a Session is large to copy
-				set[part.key] = set[part.key].with(part.total, part.started)
+			if active := set[part.key]; active != nil {
+				active.join(part.total, part.started)
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(set), newestFirst)
+	sessions := slices.Grow([]Session(nil), len(set))
+	for _, session := range slices.SortedFunc(maps.Values(set), newestFirst) {
+		sessions = append(sessions, *session)
+	}
+	return sessions
 }
 
-func newestFirst(a, b Session) int {
+func newestFirst(a, b *Session) int {
 	return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Session, b.Session))
 }

@@ -19,15 +19,14 @@ type requester struct {
 	Organization string `json:"organization,omitempty"`
 	Email        string `json:"email,omitempty"`
 	Charged      bool   `json:"charged,omitempty"`
+	// Routed means that the log has named a route. The clients that do so also name the owner of a session on a sign-in.
+	Routed bool `json:"routed,omitempty"`
 	// Left means that the session went on with a token of its own. A return to the same sign-in is not logged.
 	Left bool `json:"left,omitempty"`
 	// Stretches have the sign-in or key of the session's replies, for its subagents, whose logs say less.
 	Stretches []stretch `json:"stretches,omitempty"`
 
 	parent []stretch
-	// namesOwner is agent.ClaudeNamesOwner for the client of the latest reply, which has that version and entrypoint.
-	version, entrypoint string
-	namesOwner          bool
 }
 
 // stretch is a series of replies on one sign-in or key.
@@ -57,19 +56,14 @@ func (r *requester) readAddress(sentence string) {
 // readRoute takes an api-request-route line. A sign-in is the plan also behind a proxy.
 func (r *requester) readRoute(provider, credential []byte) {
 	clouds := []string{"bedrock", "vertex", "foundry", "anthropicAws", "mantle"}
+	r.Routed = true
 	r.Charged = string(credential) == "key" || string(credential) == "token" || slices.Contains(clouds, string(provider))
 }
 
 // onToken reports a request on CLAUDE_CODE_OAUTH_TOKEN. Its log names no owner or organization, and the folder's address all the same.
 func (r *requester) onToken(e *entry) bool {
-	if r.Charged || r.Owner.Account != "" || r.Organization != "" || r.parent != nil || e.sidechain {
-		return r.Left && !r.Charged
-	}
-	if r.version != string(e.version) || r.entrypoint != string(e.entrypoint) {
-		r.version, r.entrypoint = string(e.version), string(e.entrypoint)
-		r.namesOwner = agent.ClaudeNamesOwner(r.version, r.entrypoint)
-	}
-	return r.namesOwner
+	unowned := r.Routed && r.Owner.Account == "" && r.Organization == "" && r.parent == nil && !e.sidechain
+	return !r.Charged && (r.Left || (unowned && agent.ClaudeIsOwnClient(string(e.entrypoint))))
 }
 
 // stretchAt says who made a request at that time.

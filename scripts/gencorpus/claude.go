@@ -18,8 +18,7 @@ type claude struct {
 const claudeTorn = `{"parentUuid":null,"isSidechain":false,"message":{"model":"claude-opus-5-5","id":"msg_torn","content":[{"type":"text","text":"cut o`
 
 func (g *generator) claudeSession(s session) {
-	// Later releases name an owner, and these logs must fit whoever is signed in.
-	c := &claude{session: s, version: "2.1.316", gateway: g.trap("claude-gateway", 25)}
+	c := &claude{session: s, version: "2.1.358", gateway: g.trap("claude-gateway", 25)}
 	c.id, c.window = g.uuid(), 400_000
 	c.model = g.pick("claude-opus-5-6", "claude-opus-5-5", "claude-opus-5-5", "claude-opus-5", "claude-sonnet-5", "claude-sonnet-5-5")
 	if c.model == "claude-opus-5-5" && !c.gateway && g.trap("claude-fast", 8) {

@@ -17,8 +17,7 @@ func TestALimitInTheTranscriptPausesWhileTheEndpointThrottles(t *testing.T) {
 	harness.Contains(t, home.OK("guard", "arm"), "UNKNOWN")
 
 	reset := harness.Used(0, time.Hour).ResetsAt
-	const owner = `{"type":"session-owner","accountUuid":"uuid-ada","organizationUuid":"org-ada"}` + "\n"
-	home.Write(".claude/projects/shop/session.jsonl", owner+strings.NewReplacer(
+	home.Write(".claude/projects/shop/session.jsonl", strings.NewReplacer(
 		"2027-01-02T07:00:28.492Z", time.Now().UTC().Format(time.RFC3339Nano), "1798880400", fmt.Sprint(reset.Unix()),
 	).Replace(sample(t, "limit-hit")))
 	if got := harness.Decode[status](t, home.OK("guard", "poll", "--json")); got.State != "PAUSE" || !got.ResumeAt.Equal(reset.Add(time.Minute)) {

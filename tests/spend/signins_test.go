@@ -40,17 +40,18 @@ func TestASessionOnATokenOfItsOwnIsNotTheFoldersAccounts(t *testing.T) {
 
 func TestALogWithoutAnOwnerIsTheFoldersWhereThatShowsNothing(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ version, entrypoint, user, want string }{
-		{"2.1.317", "cli", "ann", unknownClaude},
-		{"2.1.316", "cli", "ann", claudeAccount("ann")},
-		{"2.1.358", "claude-desktop", "ann", claudeAccount("ann")},
-		{"2.1.358", "cli", "", "claude " + usage.AccountID("claude", "~/.claude")},
+	const route = `{"type":"api-request-route","provider":"anthropic","credential":"login"}` + "\n"
+	for _, c := range []struct{ start, entrypoint, user, want string }{
+		{route, "cli", "ann", unknownClaude},
+		{"", "cli", "ann", claudeAccount("ann")},
+		{route, "claude-desktop", "ann", claudeAccount("ann")},
+		{route, "cli", "", "claude " + usage.AccountID("claude", "~/.claude")},
 	} {
 		m := newMachine(t, noon)
 		if c.user != "" {
 			m.SignInClaude(".claude", c.user, harness.Tomorrow())
 		}
-		m.add(transcript, fmt.Sprintf(`{"version":%q,"entrypoint":%q,`, c.version, c.entrypoint)+reply{id: "a", output: 7}.String()[1:])
+		m.add(transcript, c.start+fmt.Sprintf(`{"version":"2.1.358","entrypoint":%q,`, c.entrypoint)+reply{id: "a", output: 7}.String()[1:])
 		m.scan()
 		same(t, m.tokensBy(report.ByAccount), map[string]int64{c.want: 7})
 	}
