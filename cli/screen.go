@@ -46,7 +46,7 @@ func (s *screen) linef(format string, args ...any) { s.hanging("", fmt.Sprintf(f
 
 // hanging writes body after lead, and wraps it under its own start.
 func (s *screen) hanging(lead, body string) {
-	if indent := lipgloss.Width(lead); s.terminal {
+	if indent := cellWidth(lead); s.terminal {
 		body = lipgloss.Wrap(body, max(s.width-indent, minLastColumn), "")
 		body = strings.ReplaceAll(body, "\n", "\n"+strings.Repeat(" ", indent))
 	}
@@ -65,15 +65,23 @@ func alignLeads(rows [][]string) []string {
 	for column := 0; len(rows) > 0 && column < len(rows[0])-1; column++ {
 		width := 0
 		for _, row := range rows {
-			width = max(width, lipgloss.Width(row[column]))
+			width = max(width, cellWidth(row[column]))
 		}
 		for i, row := range rows {
 			if width > 0 {
-				leads[i] += row[column] + strings.Repeat(" ", width-lipgloss.Width(row[column])+2)
+				leads[i] += row[column] + strings.Repeat(" ", width-cellWidth(row[column])+2)
 			}
 		}
 	}
 	return leads
+}
+
+// cellWidth passes over plain ASCII, since finding graphemes would take a tenth of a long table's time.
+func cellWidth(cell string) int {
+	if strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return lipgloss.Width(cell)
+	}
+	return len(cell)
 }
 
 // tone is how much attention some text needs. Amber and red are for trouble only.
@@ -112,7 +120,7 @@ func (s *screen) bar(share float64, cells int, t tone) string {
 	return s.paint(t, strings.Repeat("█", filled)) + s.paint(toneQuiet, strings.Repeat("░", cells-filled))
 }
 
-func (s *screen) fits(line string) bool { return lipgloss.Width(line) <= s.width }
+func (s *screen) fits(line string) bool { return cellWidth(line) <= s.width }
 
 func paceTone(pace usage.Pace) tone {
 	return [...]tone{tonePlain, toneWarning, toneTrouble}[pace.Severity()]

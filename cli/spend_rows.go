@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"brimline/app/report"
 	"brimline/app/text"
 )
@@ -68,10 +66,10 @@ func alignRight(rows [][]string, first, end int) [][]string {
 	for column := first; column < end; column++ {
 		width := 0
 		for _, row := range rows {
-			width = max(width, lipgloss.Width(row[column]))
+			width = max(width, cellWidth(row[column]))
 		}
 		for _, row := range rows {
-			row[column] = strings.Repeat(" ", width-lipgloss.Width(row[column])) + row[column]
+			row[column] = strings.Repeat(" ", width-cellWidth(row[column])) + row[column]
 		}
 	}
 	return rows

@@ -86,7 +86,7 @@ func (s *screen) everyWindow(v report.View) {
 
 func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l usage.Limit, now time.Time) []string {
 	title, scope := report.WindowTitle(l), ""
-	if lipgloss.Width(title) > overviewTitleWidth {
+	if cellWidth(title) > overviewTitleWidth {
 		title, scope = text.Capital(l.Label()), cmp.Or(l.Scope, l.Title())
 	}
 	if !l.Live(now) {

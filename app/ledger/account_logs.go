@@ -47,15 +47,17 @@ func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) {
 		f.problems, f.failed, f.roots = nil, map[uint64]bool{}, listing.Roots
 	}
 	f.changed = slices.DeleteFunc(listing.Files, func(file spend.LogFile) bool { return f.failed[file.ID] })
-	scan.looked += len(present)
-	for _, file := range f.changed {
-		scan.total += file.Size
-	}
 	for _, problem := range listing.Problems {
 		f.addProblem(problem)
 	}
 	if listing.Complete && len(listing.Problems) == 0 {
 		f.cursors.keepOnly(present)
+	}
+	scan.mu.Lock()
+	defer scan.mu.Unlock()
+	scan.looked += len(present)
+	for _, file := range f.changed {
+		scan.total += file.Size
 	}
 }
 

@@ -43,11 +43,8 @@ type scanResult struct {
 }
 
 // limitMemory has garbage collected sooner during a large scan, whose heap would else be twice what is in use.
-func (scan *scanResult) limitMemory() (undo func()) {
-	const goal = 75 << 20
-	if scan.total <= largeScanBytes && scan.looked <= largeScanFiles {
-		return func() {}
-	}
+func limitMemory() (undo func()) {
+	const goal = 60 << 20
 	before := debug.SetMemoryLimit(goal)
 	return func() { debug.SetMemoryLimit(before) }
 }
@@ -59,14 +56,20 @@ func (c *collector) look(ctx context.Context, accounts []usage.Account, settings
 		return nil, err
 	}
 	scan := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders}
+	var looking sync.WaitGroup
 	for _, f := range folders {
 		if logs, ok := f.logs.(spend.Noticer); ok {
 			for _, log := range c.named {
 				logs.Notice(log)
 			}
 		}
-		f.look(scan, now, thorough)
+		if thorough {
+			looking.Go(func() { f.look(scan, now, true) })
+		} else { // a second thread would cost an idle app more than it saves
+			f.look(scan, now, false)
+		}
 	}
+	looking.Wait()
 	if c.signIns == nil {
 		stored, err := c.store.SignIns()
 		if err != nil {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -32,7 +33,7 @@ func dailyRows(ctx context.Context, store Reader, stamps map[spend.Day]uint64, n
 	days = make(map[spend.Day]spend.DayRows, len(stamps))
 	var missing []spend.Day
 	for day, stamp := range stamps {
-		if days[day] = stored[day]; stored[day].Stamp != stamp {
+		if days[day] = stored[day]; stored[day].Stamp != stamp || stored[day].Rows == nil {
 			missing = append(missing, day)
 		}
 	}
@@ -44,38 +45,39 @@ func dailyRows(ctx context.Context, store Reader, stamps map[spend.Day]uint64, n
 		err = totals.enterDays(ctx, missing, nil, now)
 	}
 	for day, digest := range totals.digests {
-		days[day] = spend.NewDayRows(stamps[day], digest.Rows)
+		days[day] = spend.DayRows{Stamp: stamps[day], Rows: slices.Values(digest.Rows)}
 	}
 	return days, true, totals.damaged, err
 }
 
 // readDaily answers a question about more days than the summary has.
-func readDaily(store Reader, from spend.Day, now time.Time) (s spend.Summary, damaged []string, err error) {
+func readDaily(store Reader, from spend.Day, now time.Time) (Result, error) {
 	stamps, err := dailyStamps(store, from-1, now.Location())
 	if err != nil {
-		return s, nil, err
+		return Result{}, err
 	}
 	days, _, damaged, err := dailyRows(context.Background(), store, stamps, now)
 	if err != nil {
-		return s, nil, err
+		return Result{}, err
 	}
-	count := 0
-	for _, day := range days {
-		count += day.Count
-	}
-	s.Detail = make([]spend.Row, 0, count)
-	for _, day := range slices.Sorted(maps.Keys(days)) {
-		for row := range days[day].Rows {
-			if row.Day >= from {
-				s.Detail = append(s.Detail, row)
+	month := spend.OverviewRows(rowsFrom(days, spend.FirstDay(now, spend.MonthDays)))
+	return Result{Overview: spend.Overview{Rows: month}, Detail: rowsFrom(days, from), Warnings: damaged}, nil
+}
+
+// rowsFrom ranges over the rows from a local day on, oldest first.
+func rowsFrom(days map[spend.Day]spend.DayRows, from spend.Day) iter.Seq[spend.Row] {
+	return func(yield func(spend.Row) bool) {
+		for _, day := range slices.Sorted(maps.Keys(days)) {
+			if day < from-1 {
+				continue
+			}
+			for row := range days[day].Rows {
+				if row.Day >= from && !yield(row) {
+					return
+				}
 			}
 		}
 	}
-	month := spend.FirstDay(now, spend.MonthDays)
-	if i := slices.IndexFunc(s.Detail, func(row spend.Row) bool { return row.Day >= month }); i >= 0 {
-		s.Overview.Rows = slices.DeleteFunc(spend.OverviewRows(s.Detail[i:]), func(row spend.Row) bool { return row.Day < month })
-	}
-	return s, damaged, nil
 }
 
 // lastSettledDay is the latest UTC day that new replies no longer reach.

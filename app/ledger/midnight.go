@@ -1,19 +1,26 @@
 package ledger
 
 import (
+	"maps"
+	"slices"
+
 	"brimline/app/spend"
 )
 
 // joinAcrossMidnight moves a reply that has copies in two UTC days to the earlier one,
 // since keys are otherwise compared only within a day.
 func joinAcrossMidnight(store Reader, events map[spend.Day][]spend.Packed) {
-	// Each midnight is named by the day that it starts.
-	before, after := map[spend.Day][]spend.Event{}, map[spend.Day][]spend.Event{}
+	// Each midnight is named by the day that it starts. Of the replies before it, only the times are kept, by key.
+	before, after := map[spend.Day]map[uint64]int64{}, map[spend.Day][]spend.Event{}
 	collect := func(e spend.Event) {
 		if day := e.UTCDay(); spend.UTCDay(e.At-spend.LongestReply) < day {
+			e.Label = new(*e.Label) // or it would pin all the labels of its day
 			after[day] = append(after[day], e)
 		} else if spend.UTCDay(e.At+spend.LongestReply) > day {
-			before[day+1] = append(before[day+1], e)
+			if before[day+1] == nil {
+				before[day+1] = map[uint64]int64{}
+			}
+			before[day+1][e.Key] = e.At
 		}
 	}
 	for day, packs := range events {
@@ -24,23 +31,17 @@ func joinAcrossMidnight(store Reader, events map[spend.Day][]spend.Packed) {
 		}
 	}
 	adjacent := map[spend.Day]bool{}
-	for _, side := range []map[spend.Day][]spend.Event{before, after} {
-		for midnight := range side {
-			adjacent[midnight-1], adjacent[midnight] = true, true
-		}
+	for _, midnight := range slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)) {
+		adjacent[midnight-1], adjacent[midnight] = true, true
 	}
 	for day := range adjacent {
 		_ = store.ReadDay(day, collect)
 	}
 	for midnight, later := range after {
-		began := map[uint64]int64{}
-		for _, e := range before[midnight] {
-			began[e.Key] = e.At
-		}
 		var moved spend.Packer
 		var left spend.Packed
 		for _, e := range later {
-			if e.At = began[e.Key]; e.At != 0 {
+			if e.At = before[midnight][e.Key]; e.At != 0 {
 				moved.Add(e)
 				left.Discarded = append(left.Discarded, e.Key)
 			}

@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"context"
+	"iter"
+	"slices"
 	"time"
 
 	"brimline/app/config"
@@ -22,10 +24,17 @@ func (n Need) firstDay(now time.Time) spend.Day {
 
 // Result is a summary with what the user should know about the ledger behind it.
 type Result struct {
-	spend.Summary
+	Overview spend.Overview
+	// Detail is a sequence, so that a year's rows need not be held.
+	Detail   iter.Seq[spend.Row]
+	Sessions []spend.Session
 	// Found is false when no log has ever been read.
 	Found    bool
 	Warnings []string
+}
+
+func resultOf(s spend.Summary, warnings []string) Result {
+	return Result{Overview: s.Overview, Detail: slices.Values(s.Detail), Sessions: s.Sessions, Warnings: warnings}
 }
 
 // Read answers from the stored summary. When that is too short, or was made in
@@ -39,9 +48,9 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Summary: stored, Found: len(days) > 0 || !stored.Overview.ScannedAt.IsZero()}
+	result := resultOf(stored, nil)
 	if !serves && need.DetailDays > spend.MonthDays && !need.Sessions {
-		if result.Summary, result.Warnings, err = readDaily(store, need.firstDay(now), now); err != nil {
+		if result, err = readDaily(store, need.firstDay(now), now); err != nil {
 			return Result{}, err
 		}
 	} else if !serves {
@@ -49,8 +58,9 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		result.Summary, result.Warnings = spend.Summarize(totals.digests, totals.from), totals.damaged
+		result = resultOf(spend.Summarize(totals.digests, totals.from), totals.damaged)
 	}
+	result.Found = len(days) > 0 || !stored.Overview.ScannedAt.IsZero()
 	result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
 	result.Warnings = append(result.Warnings, setAsideWarnings(setAside)...)
 	return result, nil
@@ -66,7 +76,7 @@ func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves
 	if serves && need.DetailDays > 0 {
 		s.Detail, partBasis, err = store.SpendDetail()
 		// The parts are replaced one by one, and an answer's totals must be those of its rows.
-		serves, s.Overview.Rows = partBasis == basis, spend.OverviewRows(s.Detail)
+		serves, s.Overview.Rows = partBasis == basis, spend.OverviewRows(slices.Values(s.Detail))
 	}
 	if serves && need.Sessions {
 		s.Sessions, partBasis, err = store.SpendSessions()
@@ -94,6 +104,7 @@ type Live struct {
 
 // Read is like the function Read, and writes nothing either.
 func (l Live) Read(ctx context.Context, accounts []usage.Account, settings config.Settings, need Need, now time.Time) (Result, error) {
+	defer limitMemory()()
 	stored, _, err := l.Store.SpendOverview()
 	if err != nil {
 		return Result{}, err
@@ -115,7 +126,6 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	defer found.limitMemory()()
 	if err := logs.read(ctx, found, nil); err != nil {
 		return Result{}, err
 	}
@@ -127,7 +137,7 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err := totals.enter(ctx, found.events, again, now); err != nil {
 		return Result{}, err
 	}
-	result := Result{Summary: spend.Summarize(totals.digests, totals.from), Found: true, Warnings: append(totals.damaged, setAsideWarnings(setAside)...)}
-	result.Overview.ScannedAt, result.Overview.Health = now, logs.health(now)
+	result := resultOf(spend.Summarize(totals.digests, totals.from), append(totals.damaged, setAsideWarnings(setAside)...))
+	result.Found, result.Overview.ScannedAt, result.Overview.Health = true, now, logs.health(now)
 	return result, nil
 }

@@ -62,6 +62,9 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	}()
 	now := s.Now()
 	due := thorough || usage.Age(s.checkedAt, now) >= checkInterval
+	if s.totals == nil { // a month of the ledger is read
+		defer limitMemory()()
+	}
 	if err := s.prepare(ctx, now, due); err != nil {
 		return err
 	}
@@ -70,10 +73,13 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 	if err != nil {
 		return err
 	}
-	if due || found.total > largeScanBytes || found.looked > largeScanFiles {
+	large := found.total > largeScanBytes || found.looked > largeScanFiles
+	if due || large {
 		defer debug.FreeOSMemory()
 	}
-	defer found.limitMemory()()
+	if large {
+		defer limitMemory()()
+	}
 	if s.logs.signInsChanged {
 		if err := s.Store.SaveSignIns(s.logs.signIns); err != nil {
 			return err

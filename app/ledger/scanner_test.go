@@ -78,6 +78,21 @@ func (s failingStore) SaveSpendSummary(summary spend.Summary, basis spend.Basis)
 	return s.Store.SaveSpendSummary(summary, basis)
 }
 
+func (s failingStore) AmendDay(day spend.Day, changed []spend.Event) (done bool, err error) {
+	if err := s.write(func() error { return nil }); err != nil {
+		return false, err
+	}
+	return s.Store.AmendDay(day, changed)
+}
+
+func (s failingStore) SaveSpendChanges(changes spend.Summary, basis spend.Basis, edition uint64) error {
+	return s.write(func() error { return s.Store.SaveSpendChanges(changes, basis, edition) })
+}
+
+func (s failingStore) SaveDailyRows(days map[spend.Day]spend.DayRows) error {
+	return s.write(func() error { return s.Store.SaveDailyRows(days) })
+}
+
 func (s failingStore) AppendCursors(folder string, cursors map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
 	if err := s.write(func() error { return nil }); err != nil {
 		return nil, err
@@ -167,7 +182,7 @@ func TestOnlyNewRepliesOfTheLastHourAreReported(t *testing.T) {
 }
 
 func TestAScanThatStopsAtAnyWriteLosesNothing(t *testing.T) {
-	const writes = 4 // two days, the cursors and the summary
+	const writes = 7 // two for each day, the cursors, the summary and the daily rows
 	for allowed := range writes {
 		t.Run("", func(t *testing.T) {
 			f := newFixture(t)

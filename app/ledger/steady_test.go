@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -144,7 +145,7 @@ func TestAYearIsRightWhateverItsStoredRowsWereMadeFrom(t *testing.T) {
 			}
 		}
 		result, err := ledger.Read(f.store, ledger.Need{DetailDays: days}, now)
-		for _, row := range result.Detail {
+		for row := range result.Detail {
 			got += row.Output
 		}
 		if err != nil || got != want {
@@ -167,4 +168,63 @@ func TestAYearIsRightWhateverItsStoredRowsWereMadeFrom(t *testing.T) {
 		}
 		expect(noon, 365)
 	}
+}
+
+func TestAReplyIsKeptWhicheverOfItsWritesFails(t *testing.T) {
+	const writes = 3 // the amendment, the cursor and the summary's changes
+	for attempt := range 2 * writes {
+		t.Run("", func(t *testing.T) {
+			f, allowed, killed := newFixture(t), attempt/2, attempt%2 == 0
+			f.logHistory(1000, time.Hour)
+			store := failingStore{f.store, make(chan struct{}, 100)}
+			scanner := ledger.Scanner{Providers: provider.Fixed(f.log), Store: store, Now: func() time.Time { return noon }}
+			scanWith := func(room int) error {
+				for len(store.writes) > 0 {
+					<-store.writes
+				}
+				for range cap(store.writes) - room {
+					store.writes <- struct{}{}
+				}
+				_, err := scanner.Scan(t.Context(), f.accounts, f.settings, false)
+				return err
+			}
+			first := scanWith(100)
+			f.logReply(1e6, time.Second, 10)
+			if err := scanWith(allowed); first != nil || !errors.Is(err, errKilled) {
+				t.Fatalf("the scans ended with %v and %v", first, err)
+			}
+			f.expectStored(1000)
+			if f.logReply(1e6+1, time.Second, 100); killed {
+				f.scan()
+			} else if err := scanWith(100); err != nil { // the disk has room again
+				t.Fatal(err)
+			}
+			f.expectStored(1110)
+		})
+	}
+}
+
+// A kill can fall between saving a day whole and removing its amendment.
+func TestAnAmendmentThatOutlivesItsDayFileCountsForNothing(t *testing.T) {
+	f := newFixture(t)
+	f.logHistory(1000, time.Hour)
+	f.scan()
+	f.logReply(1e6, time.Second, 10)
+	f.scan()
+	const name = "ledger/2027-01-02.day.new"
+	amendment, err := os.ReadFile(f.dir.Path(name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.logReply(1e6, time.Second, 20)
+	for key := range uint64(600) {
+		f.logReply(2e6+key, time.Second, 1)
+	}
+	f.scan()
+	f.log.events = nil // the logs are deleted
+	if err := f.dir.WriteFile(name, amendment); err != nil {
+		t.Fatal(err)
+	}
+	f.scan()
+	f.expectStored(1620)
 }

@@ -128,7 +128,6 @@ func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packe
 	if len(events) == 0 {
 		return change, nil, nil
 	}
-	file.Reserve(events)
 	credited, discarded, took := creditedByEarlierRules(file), map[uint64]bool{}, map[uint64]time.Duration{}
 	for _, packed := range events {
 		maps.Copy(took, packed.Took)

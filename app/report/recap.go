@@ -2,8 +2,11 @@ package report
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/guard"
 	"brimline/app/share"
@@ -86,17 +89,25 @@ type GuardRecord interface {
 
 // Recap reports on the time from since to now.
 func (v View) Recap(store share.Reader, record GuardRecord, since time.Time) (Recap, error) {
-	r := Recap{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Since: *stamp(since), Plans: []PlanRecap{}, Advice: v.Room().Line, now: v.Now}
+	r := Recap{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Since: *stamp(since), Advice: v.Room().Line, now: v.Now}
 	pauses, pausesErr := record.Pauses()
 	runs, err := record.Runs()
-	for _, account := range v.Visible {
-		plan, planErr := v.planRecap(store, account, pauses, since)
-		plan.Runs = runsOn(account.ID, runs, since)
-		if err = cmp.Or(err, planErr); len(plan.Runs)+len(plan.Sessions)+len(plan.Limits)+len(plan.Pauses) > 0 || plan.Charged != nil {
-			r.Plans = append(r.Plans, plan)
-		}
+	// The accounts are read side by side, since each can have a month of windows.
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	r.Plans = make([]PlanRecap, len(v.Visible))
+	for i, account := range v.Visible {
+		reading.Go(func() (err error) {
+			r.Plans[i], err = v.planRecap(store, account, pauses, since)
+			r.Plans[i].Runs = runsOn(account.ID, runs, since)
+			return err
+		})
 	}
-	return r, cmp.Or(err, pausesErr)
+	err = cmp.Or(err, reading.Wait(), pausesErr)
+	r.Plans = slices.DeleteFunc(r.Plans, func(p PlanRecap) bool {
+		return len(p.Runs)+len(p.Sessions)+len(p.Limits)+len(p.Pauses) == 0 && p.Charged == nil
+	})
+	return r, err
 }
 
 func (v View) planRecap(store share.Reader, account usage.NamedAccount, pauses []guard.Pause, since time.Time) (PlanRecap, error) {

@@ -95,7 +95,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
-	rows, today := slices.Collect(v.credit.VisibleRows(result.Overview.Rows, spend.MonthDays, v.Now)), spend.DayOf(v.Now)
+	rows, today := slices.Collect(v.credit.VisibleRows(slices.Values(result.Overview.Rows), spend.MonthDays, v.Now)), spend.DayOf(v.Now)
 	var all spend.PeriodTotals
 	var worth spend.Worth
 	var charging, partlyCounted []string

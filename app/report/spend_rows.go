@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -80,8 +81,8 @@ type SpendRow struct {
 }
 
 // spendRows come oldest day first, then dearest first.
-func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
-	if query.Days == 0 {
+func (v View) spendRows(detail iter.Seq[spend.Row], query RowQuery) []SpendRow {
+	if query.Days == 0 || detail == nil {
 		return nil
 	}
 	type sum struct {
@@ -89,13 +90,17 @@ func (v View) spendRows(detail []spend.Row, query RowQuery) []SpendRow {
 		charged float64
 		first   spend.Row
 	}
+	var s *sum
+	var last rowGroup
 	sums := map[rowGroup]*sum{}
 	for row := range v.credit.VisibleRows(detail, query.Days, v.Now) {
 		if row.Requests == 0 {
 			continue
 		}
 		group := groupOf(&row, v.credit.Provider(row.Label).Handle, query.By)
-		s := sums[group]
+		if group != last {
+			s, last = sums[group], group
+		}
 		if s == nil {
 			s = &sum{first: row}
 			sums[group] = s

@@ -251,7 +251,7 @@ func (k *Keeper) adopt(p *pass, overtaken bool) error {
 
 func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
 	p := &pass{Keeper: k, now: in.Now, whole: whole, accounts: usage.Accounts(in.Accounts),
-		costs: map[string]forecast.AccountCosts{}, tracks: map[string][]*track{}, started: map[string]int64{}}
+		costs: map[string]forecast.AccountCosts{}, tracks: map[string][]*track{}, started: map[uint64]int64{}}
 	for _, account := range in.Accounts {
 		costs := k.Learner.Account(account.ID).Costs()
 		costs.Recent = maps.Clone(costs.Recent)

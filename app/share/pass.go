@@ -21,7 +21,7 @@ type pass struct {
 	prices   spend.Prices
 	costs    map[string]forecast.AccountCosts // by account id; a copy, since a whole pass can run beside the engine
 	tracks   map[string][]*track              // by account id; the shortest limit first
-	started  map[string]int64                 // by session
+	started  map[uint64]int64                 // by idOf the session
 	// work counts what was read, in units of about one request.
 	work int64
 }
@@ -71,8 +71,8 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 				p.work += labelWork
 				r = p.route(*e.Label, tariffs)
 				routes[e.Label] = r
-				if len(r.tracks) > 0 && p.started[r.row.Session] == 0 {
-					p.started[r.row.Session] = e.At
+				if len(r.tracks) > 0 && p.started[idOf(r.row.Session, "")] == 0 {
+					p.started[idOf(r.row.Session, "")] = e.At
 				}
 			}
 			if len(r.tracks) > 0 {
@@ -211,10 +211,10 @@ func (p *pass) credit() error {
 			}
 		})
 	}
-	threads := map[[2]string]*thread{}
+	threads := map[uint64]*thread{}
 	err := p.walk(func(f *frame) bool { return f.rows != nil && f.USD > 0 }, func(r *request) {
 		if r.thread == nil {
-			key := [2]string{r.row.Session, r.row.Agent}
+			key := idOf(r.row.Session, r.row.Agent)
 			if r.thread = threads[key]; r.thread == nil {
 				if r.thread = new(thread); r.row.Agent == "" && r.row.Session != "" {
 					r.thread.at = p.startOf(r.row.Session, r.At)
@@ -237,15 +237,21 @@ func (p *pass) credit() error {
 
 // startOf is when a session began. For an active one the ledger's summary may know an earlier day than the pass has read.
 func (p *pass) startOf(session string, activeAt int64) int64 {
+	started := p.started[idOf(session, "")]
 	if p.whole {
-		return p.started[session]
+		return started
 	}
 	if _, known := p.starts[session]; !known && activeAt >= spend.ActiveSince(p.now) {
 		active, _, _ := p.Ledger.SpendSessions() // without it, the days that were read must do
-		p.starts[session] = p.started[session]
+		p.starts[session] = started
 		for _, s := range active {
 			p.starts[s.Session] = s.Started
 		}
 	}
-	return min(p.started[session], cmp.Or(p.starts[session], p.started[session]))
+	return min(started, cmp.Or(p.starts[session], started))
+}
+
+// idOf stands for a session or its subagent, since the names of a whole history's would take megabytes.
+func idOf(session, agent string) uint64 {
+	return spend.Hash([]byte(session), []byte(agent))
 }

@@ -70,11 +70,11 @@ func (c *Credit) Assign(label *Label) (visible bool) {
 }
 
 // VisibleRows assigns the rows of the last so many days, and ranges over those that may be shown.
-func (c *Credit) VisibleRows(rows []Row, days int, now time.Time) iter.Seq[Row] {
+func (c *Credit) VisibleRows(rows iter.Seq[Row], days int, now time.Time) iter.Seq[Row] {
 	from, today := FirstDay(now, days), DayOf(now)
 	return func(yield func(Row) bool) {
 		var local []Row
-		for _, row := range rows {
+		for row := range rows {
 			if row.Day < from || row.Day > today || !c.Assign(&row.Label) {
 				continue
 			}

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"encoding/binary"
 	"hash/maphash"
-	"math/bits"
 	"slices"
 )
 
-// discarded is the label of a record that takes an event back.
-const discarded = -1
+const (
+	// discarded is the label of a record that takes an event back.
+	discarded = -1
+	// Records are kept in blocks, since a growing slice would need twice their memory.
+	blockSize, maxRecordSize = 1 << 16, keySize + 10*binary.MaxVarintLen64
+)
 
 // memorySeed is for hashes that are never stored.
 var memorySeed = maphash.MakeSeed()
@@ -17,10 +20,10 @@ var memorySeed = maphash.MakeSeed()
 // DayFile is one UTC day of the ledger, open for counting. Adding an event twice changes nothing, so any log
 // can safely be read again. Events stay packed, at a quarter of the memory that a slice and a map of them would take.
 type DayFile struct {
-	// records has every version of each event. Only the latest counts.
-	records  []byte
+	// blocks have a record for every version of each event. Only the latest counts.
+	blocks   [][]byte
 	outdated bool // some no longer do
-	// places is a hash table by key. An entry is 1 more than the offset of that latest record, or 0.
+	// places is a hash table by key. An entry is the place of that latest record, counted from 1 over all blocks, or 0.
 	places []uint32
 	keys   int
 
@@ -28,32 +31,19 @@ type DayFile struct {
 	indexOf map[*Label]int64
 }
 
-// Clear removes the events and keeps their memory for reuse.
+// Clear removes the events, and keeps the table for reuse.
 func (f *DayFile) Clear() {
 	clear(f.places)
-	clear(f.indexOf)
-	f.records, f.outdated, f.keys, f.labels = f.records[:0], false, 0, nil
+	*f = DayFile{places: f.places}
 }
 
-// Reserve makes room for packed events at once, since growing by steps would need twice the memory.
-func (f *DayFile) Reserve(packs []Packed) {
-	const dateSize = 2 // what a whole time takes beyond the time of day
-	count, size := 0, 0
-	for _, p := range packs {
-		count, size = count+p.count, size+len(p.Records)+dateSize*p.count
-	}
-	f.records = slices.Grow(f.records, size)
-	f.makeRoom(count)
-}
-
-// makeRoom keeps the table at most three quarters full with so many more keys.
-func (f *DayFile) makeRoom(more int) {
-	needed := (f.keys + more) * 4 / 3
-	if needed < len(f.places) {
+// makeRoom keeps the table at most three quarters full.
+func (f *DayFile) makeRoom() {
+	if f.keys < len(f.places)/4*3 {
 		return
 	}
 	old := f.places
-	f.places = make([]uint32, 1<<bits.Len(uint(max(needed, 32))))
+	f.places = make([]uint32, max(2*len(old), 64))
 	for _, place := range old {
 		if place != 0 {
 			*f.placeOf(f.keyAt(place)) = place
@@ -70,23 +60,34 @@ func (f *DayFile) placeOf(key uint64) *uint32 {
 	}
 }
 
-func (f *DayFile) keyAt(place uint32) uint64 { return binary.LittleEndian.Uint64(f.records[place-1:]) }
+func (f *DayFile) recordAt(place uint32) []byte {
+	return f.blocks[(place-1)/blockSize][(place-1)%blockSize:]
+}
 
-// eventAt gives the zero Event for a discarded one, and the place of the next record.
-func (f *DayFile) eventAt(place uint32) (e Event, next uint32) {
-	label, rest, _ := readRecord(f.records[place-1:], &e)
-	if next = uint32(len(f.records)-len(rest)) + 1; label == discarded {
-		return Event{}, next
+func (f *DayFile) keyAt(place uint32) uint64 { return binary.LittleEndian.Uint64(f.recordAt(place)) }
+
+// eventAt gives the zero Event for a discarded one, and the size of the record.
+func (f *DayFile) eventAt(place uint32) (e Event, size int) {
+	record := f.recordAt(place)
+	label, rest, _ := readRecord(record, &e)
+	if size = len(record) - len(rest); label == discarded {
+		return Event{}, size
 	}
 	e.Label = f.labels[label]
-	return e, next
+	return e, size
 }
 
 func (f *DayFile) put(place *uint32, e *Event, label int64) {
 	if f.outdated = f.outdated || *place != 0; *place == 0 {
 		f.keys++
 	}
-	*place, f.records = uint32(len(f.records))+1, appendRecord(f.records, e, label)
+	if len(f.blocks) == 0 {
+		f.blocks = [][]byte{nil} // most days are small, so the first grows as needed
+	} else if len(f.blocks[len(f.blocks)-1]) > blockSize-maxRecordSize {
+		f.blocks = append(f.blocks, make([]byte, 0, blockSize))
+	}
+	last := len(f.blocks) - 1
+	*place, f.blocks[last] = uint32(last*blockSize+len(f.blocks[last])+1), appendRecord(f.blocks[last], e, label)
 }
 
 func (f *DayFile) labelIndex(label *Label) int64 {
@@ -103,7 +104,7 @@ func (f *DayFile) labelIndex(label *Label) int64 {
 
 // Add counts an event. It returns what stood under its key before, if anything, and what does now.
 func (f *DayFile) Add(e Event) (before, after Event) {
-	f.makeRoom(1)
+	f.makeRoom()
 	place := f.placeOf(e.Key)
 	if *place != 0 {
 		if before, _ = f.eventAt(*place); before.Label != nil {
@@ -144,12 +145,15 @@ func (f *DayFile) Events(yield func(Event) bool) {
 }
 
 func (f *DayFile) placedEvents(yield func(uint32, Event) bool) {
-	for place := uint32(1); int(place) <= len(f.records); {
-		e, next := f.eventAt(place)
-		if e.Label != nil && (!f.outdated || *f.placeOf(e.Key) == place) && !yield(place, e) {
-			return
+	for i, block := range f.blocks {
+		for offset := 0; offset < len(block); {
+			place := uint32(i*blockSize + offset + 1)
+			e, size := f.eventAt(place)
+			if e.Label != nil && (!f.outdated || *f.placeOf(e.Key) == place) && !yield(place, e) {
+				return
+			}
+			offset += size
 		}
-		place = next
 	}
 }
 
@@ -166,7 +170,10 @@ func (f *DayFile) Pack() Packed {
 		}
 		return cmp.Compare(f.keyAt(a.place), f.keyAt(b.place))
 	})
-	packer := Packer{Packed: Packed{Records: make([]byte, 0, len(f.records))}}
+	var packer Packer
+	if len(f.blocks) > 1 {
+		packer.Records = make([]byte, 0, len(f.blocks)*blockSize)
+	}
 	var label Label
 	for _, next := range order {
 		e, _ := f.eventAt(next.place)

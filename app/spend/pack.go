@@ -40,7 +40,6 @@ type Packed struct {
 	Took map[uint64]time.Duration
 	// NearMidnight means that an event is within LongestReply of the day's start or end.
 	NearMidnight bool
-	count        int
 }
 
 func numbers(e *Event, label *int64) [10]*int64 {
@@ -91,7 +90,6 @@ type Packer struct {
 // Add appends an event, and copies its label.
 func (p *Packer) Add(e Event) {
 	index := p.labelIndex(e.Label)
-	p.count++
 	p.NearMidnight = p.NearMidnight || UTCDay(e.At-LongestReply) != UTCDay(e.At+LongestReply)
 	e.At %= daySeconds * 1000
 	p.Records = appendRecord(p.Records, &e, index)

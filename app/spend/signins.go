@@ -155,12 +155,13 @@ func FolderID(provider string, folder usage.Folder) string {
 // Owner is the id of the account that is credited with a label's requests. Use stays with whoever
 // made it; but where the log or the folder names nobody, it goes to the folder's account.
 func Owner(accounts []usage.Account, label Label) string {
-	for _, account := range accounts {
-		if account.ID == label.Account || (label.Machine != "" && account.HasID(label.Account)) {
+	for i := range accounts { // by index, since an account is large to copy for each of a year's rows
+		if account := &accounts[i]; account.ID == label.Account || (label.Machine != "" && account.HasID(label.Account)) {
 			return account.ID
 		}
 	}
-	for _, account := range accounts {
+	for i := range accounts {
+		account := &accounts[i]
 		for _, folder := range account.Folders {
 			nameless := account.FirstUser == "" && (label.Account == label.Folder || account.ID == label.Folder)
 			if nameless && account.Provider == label.Source && FolderID(account.Provider, folder) == label.Folder {

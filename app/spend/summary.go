@@ -2,6 +2,7 @@ package spend
 
 import (
 	"encoding/binary"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -73,13 +74,13 @@ func Summarize(digests map[Day]Digest, from Day) Summary {
 			}
 		}
 	}
-	return Summary{Overview: Overview{Rows: OverviewRows(detail.rows)}, Detail: detail.rows, Sessions: activeSessions(inOrder)}
+	return Summary{Overview: Overview{Rows: OverviewRows(slices.Values(detail.rows))}, Detail: detail.rows, Sessions: activeSessions(inOrder)}
 }
 
 // OverviewRows adds the detail up to the rows of an Overview.
-func OverviewRows(detail []Row) []Row {
+func OverviewRows(detail iter.Seq[Row]) []Row {
 	var overview rowSet
-	for _, row := range detail {
+	for row := range detail {
 		if row.Project = ""; row.UnpricedTokens == 0 {
 			row.Model = ""
 		}

@@ -37,7 +37,7 @@ func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
 			}
 			t.CallModels[spend.Hash(source)] = field.Name(gjson.GetBytes(j.Raw(), "model"))
 		case string(key) == "came":
-			e.readMessage(j)
+			e.readMessage(j, nil)
 			e.reply.model, e.agentType = []byte(t.CallModels[spend.Hash(source)]), source
 		}
 	}

@@ -24,17 +24,10 @@ type transcript struct {
 }
 
 // countedUsage is that of the latest reply with a request id. A line that only repeats it is not read to its end.
-type countedUsage struct {
-	messageID []byte
-	tokens    spend.Tokens
-	speed     string
-	searches  int64
-	extras    int
-}
+type countedUsage struct{ messageID, text []byte }
 
-func (c *countedUsage) repeatedBy(e *entry) bool {
-	return len(c.messageID) > 0 && bytes.Equal(c.messageID, e.messageID) && c.tokens == e.reply.Tokens &&
-		c.speed == string(e.reply.speed) && c.searches == e.reply.searches && c.extras == len(e.extras)
+func (c *countedUsage) repeatedBy(messageID []byte, usage *logs.JSON) bool {
+	return c != nil && len(c.text) > 0 && bytes.Equal(c.messageID, messageID) && bytes.HasPrefix(usage.Rest(), c.text)
 }
 
 // lastReply is the reply of the latest line. Each of its content blocks has a line.
@@ -59,7 +52,7 @@ type entry struct {
 	user, organization              []byte
 	provider, credential            []byte
 	quota                           []byte
-	messageID                       []byte
+	messageID, usage                []byte
 	sidechain, finished, rewritten  bool
 	reply                           attempt
 	extras                          []attempt
@@ -77,7 +70,11 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 				return j.OK()
 			}
 		case "message":
-			if e.readMessage(&j); !out.Timing() && t.counted.repeatedBy(&e) {
+			counted := &t.counted
+			if out.Timing() { // a reply's last line tells how long it took
+				counted = nil
+			}
+			if e.readMessage(&j, counted) {
 				return j.OK()
 			}
 		case "attachment":
@@ -240,9 +237,7 @@ func (t *transcript) follow(e *entry, at int64, out *logs.Output) {
 		next.Key = spend.Hash([]byte(id), e.requestID)
 	case len(e.requestID) > 0:
 		next.Key = spend.Hash([]byte(id), e.messageID)
-		c := &t.counted
-		c.messageID, c.tokens, c.searches, c.extras = append(c.messageID[:0], e.messageID...), e.reply.Tokens, e.reply.searches, len(e.extras)
-		logs.SetName(&c.speed, e.reply.speed)
+		t.counted = countedUsage{append(t.counted.messageID[:0], e.messageID...), append(t.counted.text[:0], e.usage...)}
 	default:
 		t.keyRelayed(e, &next, out)
 	}

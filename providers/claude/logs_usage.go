@@ -20,7 +20,8 @@ type attempt struct {
 	nested                     bool // true for an iteration, which has no iterations of its own
 }
 
-func (e *entry) readMessage(j *logs.JSON) {
+// readMessage stops early at a usage that only repeats the counted one.
+func (e *entry) readMessage(j *logs.JSON, counted *countedUsage) (repeats bool) {
 	for key := range j.Keys {
 		switch string(key) {
 		case "id":
@@ -30,9 +31,15 @@ func (e *entry) readMessage(j *logs.JSON) {
 		case "stop_reason":
 			e.finished = j.Text() != nil
 		case "usage":
+			if counted.repeatedBy(e.messageID, j) {
+				return true
+			}
+			start := j.Rest()
 			e.extras = e.reply.read(j)
+			e.usage = start[:len(start)-len(j.Rest())]
 		}
 	}
+	return false
 }
 
 // read returns the iterations that the usage's own counts leave out.

@@ -26,12 +26,15 @@ func claudeAccount(user string) string {
 	return "claude " + usage.AccountID("claude", "uuid-"+user, "org-"+user)
 }
 
-// agents gives the ledger's tokens of today by "session/agent".
+// agents gives the ledger's tokens by "session/agent".
 func (m *machine) agents() map[string]int64 {
 	tokens := map[string]int64{}
-	harness.Must(m.T, m.app(cli.Streams{}).Ledger.ReadDay(spend.DayOf(m.now.UTC()), func(e spend.Event) {
-		tokens[e.Label.Session+"/"+e.Label.Agent] += e.Sum()
-	}))
+	store := m.app(cli.Streams{}).Ledger
+	days, _, err := store.Days()
+	harness.Must(m.T, err)
+	for _, day := range days {
+		harness.Must(m.T, store.ReadDay(day, func(e spend.Event) { tokens[e.Label.Session+"/"+e.Label.Agent] += e.Sum() }))
+	}
 	return tokens
 }
 

@@ -2,7 +2,9 @@ package logs
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"math/bits"
 	"strconv"
 	"time"
 
@@ -108,8 +110,26 @@ func (j *JSON) advance(closing byte) bool {
 	return c == ','
 }
 
+
 // quoted passes the string that starts here, and returns its content as written.
 func (j *JSON) quoted() []byte {
+	data, start := j.data, j.pos+1
+	// Most strings are short, and for those a call of IndexByte costs more than testing 8 bytes at a time.
+	for end := start; end < start+48 && end+8 <= len(data); end += 8 {
+		const ones = 0x0101010101010101
+		word := binary.LittleEndian.Uint64(data[end:]) ^ ones*'"'
+		if quotes := (word - ones) &^ word & (ones << 7); quotes != 0 {
+			if end += bits.TrailingZeros64(quotes) / 8; data[end-1] == '\\' {
+				break
+			}
+			j.pos = end + 1
+			return data[start:end]
+		}
+	}
+	return j.longQuoted()
+}
+
+func (j *JSON) longQuoted() []byte {
 	data, start := j.data, j.pos+1
 	for end := start; ; end++ {
 		n := bytes.IndexByte(data[end:], '"')
@@ -176,6 +196,9 @@ func (j *JSON) Raw() []byte {
 	return j.data[start:j.pos]
 }
 
+// Rest is all that has not been walked yet.
+func (j *JSON) Rest() []byte { return j.data[j.pos:] }
+
 // Changed reads an object that is often as in an earlier line, and reports whether it differs from last.
 // If so, it is copied there. Comparing is many times quicker than walking.
 func (j *JSON) Changed(last *[]byte) bool {
@@ -198,13 +221,16 @@ func (j *JSON) Text() []byte {
 
 // Count reads a whole number, with null as 0. Any other value spoils the line.
 func (j *JSON) Count() (n int64) {
-	raw := j.Raw()
-	for _, c := range raw {
+	for i, c := range j.data[j.pos:] {
+		if i > 0 && (c == ',' || c == '}') {
+			j.pos += i
+			return n
+		}
 		if n = n*10 + int64(c-'0'); c < '0' || c > '9' || n > maxNumber {
-			return j.unusualCount(raw)
+			break
 		}
 	}
-	return n
+	return j.unusualCount(j.Raw())
 }
 
 // AddCounts reads an object, and adds the Count under keys[i] to sums[i].

@@ -11,8 +11,8 @@ import (
 const (
 	// MaxLine is the longest line, or whole ".json" document, that is read.
 	MaxLine = 64 << 20
-	// bufferSize stays inside a core's cache, where lines are then parsed.
-	bufferSize = 256 << 10
+	// readSize stays inside a core's cache, where lines are then parsed. The rest of a buffer is touched only by a long line.
+	readSize, bufferSize = 256 << 10, 1 << 20
 )
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
@@ -42,10 +42,14 @@ func (r *lineReader) run(ctx context.Context) error {
 	defer buffers.Put(buffer)
 	held, dropped := 0, int64(0) // of the unfinished line: bytes in the buffer, and bytes before those
 	for ctx.Err() == nil {
-		n, err := r.stream.Read(buffer[held:])
+		n, err := r.stream.Read(buffer[held:min(held+readSize, bufferSize)])
 		rest := buffer[:held+n]
-		for end := bytes.IndexByte(rest, '\n'); end >= 0; end = bytes.IndexByte(rest, '\n') {
-			if dropped == 0 {
+		for searched := held; ; searched = 0 {
+			end := bytes.IndexByte(rest[searched:], '\n')
+			if end < 0 {
+				break
+			}
+			if end += searched; dropped == 0 {
 				r.take(rest[:end])
 			} else if err := r.takeLong(dropped + int64(end)); err != nil {
 				return err
