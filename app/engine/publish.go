@@ -37,7 +37,7 @@ func (r *run) publishIfDue() (again <-chan time.Time) {
 }
 
 func (r *run) idle(now time.Time) bool {
-	waitedFor := r.news || r.refreshing != nil || r.failing != ""
+	waitedFor := r.news || r.refreshing != nil || len(r.faults) > 0
 	return !waitedFor && usage.Age(r.scanner.repliedAt, now) >= idleInterval && r.Guarded != nil && !r.Guarded()
 }
 

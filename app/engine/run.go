@@ -53,8 +53,8 @@ type run struct {
 	installed    map[string]bool // by provider id
 	toolsFoundAt time.Time
 	tidiedAt     time.Time
-	faults       map[string]bool
-	failing      string // the error last passed to Failing
+	faults       map[string]string // the words of each that lasts, by topic
+	failing      string            // the error last passed to Failing
 	// news is set when something may have changed since the observers and the store were last told, at publishedAt.
 	news        bool
 	publishedAt time.Time
@@ -164,7 +164,7 @@ func track(accounts []usage.Account, providerID string) (own []*tracked) {
 }
 
 func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
-	r = &run{Engine: e, results: make(chan func()), faults: map[string]bool{}, syncs: map[string]*syncing{}}
+	r = &run{Engine: e, results: make(chan func()), faults: map[string]string{}, syncs: map[string]*syncing{}}
 	settings, err := e.Settings()
 	if err != nil {
 		return nil, nil, err

@@ -62,9 +62,9 @@ func (r *run) reportFailing(err error) {
 	if failing == r.failing || r.ctx.Err() != nil {
 		return
 	}
-	if r.failing = failing; err != nil {
-		r.Warn(err)
-	}
+	r.failing = failing
+	r.fault("storing", nil) // another cause is worth another warning
+	r.fault("storing", err)
 	if r.Failing != nil {
 		r.Failing(err)
 	}
@@ -81,14 +81,14 @@ func (r *run) tidy() {
 	}
 }
 
-// fault warns of an error once, however often it recurs.
+// fault warns of an error once, however often it recurs and under whichever topic.
 func (r *run) fault(topic string, err error) {
 	if err == nil {
 		delete(r.faults, topic)
 		return
 	}
-	if !r.faults[topic] {
+	if r.faults[topic] == "" && !slices.Contains(slices.Collect(maps.Values(r.faults)), err.Error()) {
 		r.Warn(err)
 	}
-	r.faults[topic] = true
+	r.faults[topic] = err.Error()
 }

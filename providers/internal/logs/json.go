@@ -110,7 +110,6 @@ func (j *JSON) advance(closing byte) bool {
 	return c == ','
 }
 
-
 // quoted passes the string that starts here, and returns its content as written.
 func (j *JSON) quoted() []byte {
 	data, start := j.data, j.pos+1
