@@ -97,7 +97,7 @@ func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error)
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Lane: account.Handle, LaneName: account.Name, Window: limit.Title(),
 		StartsAt: stamp(w.Start), EndsAt: stamp(w.End), Running: w.End.After(v.Now), ReadAt: stamp(w.ReadAt), UsedPercent: w.Used,
 		By: keys.Names(), Rows: keys.rows(w, q.Most), ElsewherePercent: w.Elsewhere, Confidence: cmp.Or(w.Confidence, share.ConfidenceLow),
-		Causes: causesOf(w), Size: sizeOf(costs.Accounts[account.ID].Sizes[limit.Key()]),
+		Causes: causesOf(w), Size: sizeOf(costs.Accounts[account.ID].Sizes[limit.Key()], w),
 		Stored: w, Keys: keys, noun: windowNoun(limit), now: v.Now,
 	}
 	if w.Used == nil {
@@ -153,12 +153,20 @@ func causesOf(w share.Window) []ShareCause {
 	return causes
 }
 
-func sizeOf(size forecast.Size) *WindowSize {
+// sizeOf is nil also for an early size that the window's own rows contradict, since either could be the wrong one.
+func sizeOf(size forecast.Size, w share.Window) *WindowSize {
+	low, high := size.USD/(1+2*size.Doubt), size.USD*(1+2*size.Doubt)
 	if size.USD <= 0 {
 		return nil
 	}
+	if read := w.USD - w.UnreadUSD; !size.Settled() && w.Used != nil && read > 0 {
+		// A reading is rounded to whole points.
+		if logged := *w.Used - *cmp.Or(w.Elsewhere, new(0.0)); 100*read < low*(logged-1) || 100*read > high*(logged+1) {
+			return nil
+		}
+	}
 	return &WindowSize{
-		USD: size.USD, LowUSD: spend.Round(size.USD/(1+2*size.Doubt), 2), HighUSD: spend.Round(size.USD*(1+2*size.Doubt), 2),
+		USD: size.USD, LowUSD: spend.Round(low, 2), HighUSD: spend.Round(high, 2),
 		BeforeUSD: orNull(size.BeforeUSD), ChangedAt: stamp(size.ChangedAt),
 	}
 }

@@ -86,7 +86,7 @@ func RunLine(run guard.Run, account usage.NamedAccount) string {
 	case run.Percent < 1:
 		line += " and used under 1% of its " + run.Window + " limit"
 	default:
-		line += fmt.Sprintf(" and used about %.0f%% of its %s limit", run.Percent, run.Window)
+		line += " and used about " + text.Percent(run.Percent) + " of its " + run.Window + " limit"
 	}
 	if run.BudgetSpent {
 		line += fmt.Sprintf("; stopped at its budget of %g", run.Budget)

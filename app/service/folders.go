@@ -14,13 +14,13 @@ import (
 	"brimline/app/usage"
 )
 
-// IsToolFolder reports whether a provider's tool has used a folder: it holds the agent's files or, for a tool that is no agent, a sign-in.
+// IsToolFolder reports whether a provider's tool has used a folder: it holds the agent's files or a sign-in.
 func (s *Service) IsToolFolder(ctx context.Context, settings config.Settings, providerID, path string) bool {
 	if path == s.Host.Home {
 		return false // Claude Code keeps a file of its default account there
 	}
-	if marks := agent.LayoutOf(providerID).Marks; len(marks) > 0 {
-		return slices.ContainsFunc(marks, func(mark string) bool { return host.Exists(filepath.Join(path, mark)) })
+	if slices.ContainsFunc(agent.LayoutOf(providerID).Marks, func(mark string) bool { return host.Exists(filepath.Join(path, mark)) }) {
+		return true
 	}
 	settings.Folders = map[string][]string{providerID: {path}}
 	signedIn := func(found provider.SignIn) bool {

@@ -13,21 +13,23 @@ import (
 	"brimline/tests/harness"
 )
 
-var idleTime = flag.Duration("idle", time.Minute, "how long to watch the idle app")
+var idleTime = flag.Duration("idle", 5*time.Minute, "how long to watch the idle app; 5 minutes take in one round of readings")
 
-// idle watches a running app once it has settled. It needs Linux's /proc.
-func idle(b *testing.B, app *harness.Process) {
+// idle watches a running app, and a `status --watch` beside it, once they have settled. It needs Linux's /proc.
+func idle(b *testing.B, app, watch *harness.Process) {
 	const settling = 20 * time.Second
-	if time.Sleep(settling); app.Exited() {
-		b.Fatal(app.Output())
+	if time.Sleep(settling); app.Exited() || watch.Exited() {
+		b.Fatal(app.Output(), watch.Output())
 	}
 	pid := app.Cmd.Process.Pid
 	cpuBefore, readBefore := cpuTime(pid), procField(pid, "io", "rchar:")
+	watchBefore := cpuTime(watch.Cmd.Process.Pid)
 	for until := time.Now().Add(*idleTime); b.Loop(); {
 		time.Sleep(time.Until(until))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(100*float64(cpuTime(pid)-cpuBefore)/float64(*idleTime), "%core")
+	b.ReportMetric(100*float64(cpuTime(watch.Cmd.Process.Pid)-watchBefore)/float64(*idleTime), "%core-watch")
 	b.ReportMetric(procField(pid, "status", "VmRSS:")/1024, "MB")
 	b.ReportMetric((procField(pid, "io", "rchar:")-readBefore)/1024/idleTime.Minutes(), "kB-read/min")
 }

@@ -62,18 +62,23 @@ func BenchmarkInterfaces(b *testing.B) {
 	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity limit_breakdown list_accounts get_usage best_account") {
 		b.Run("mcp "+tool, func(b *testing.B) { h.beside(b, fixed(mcpSession(tool)), "mcp") })
 	}
-	for _, command := range []string{"spend --live", "spend --by project --days 365", "status --live", "refresh", "export"} {
+	for _, command := range []string{"spend --live", "spend --days 365", "spend --by project --days 365", "status --live", "refresh", "export"} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
 
 	app := h.startApp(b)
-	b.Run("idle", func(b *testing.B) { idle(b, app) })
+	watch := harness.Background(b, h.Command(b.Context(), h.brimline, "status", "--watch"))
+	b.Run("idle", func(b *testing.B) { idle(b, app, watch) })
 	b.Run("hook unarmed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
 	h.run(b, "", h.brimline, "connect", "claude", "--guard", "--yes")
 	h.run(b, "", h.brimline, "guard", "arm")
 	b.Run("hook armed", func(b *testing.B) { h.beside(b, h.hookInput, "hook", "claude") })
 	b.Run("statusline repeated", func(b *testing.B) { h.beside(b, fixed(h.statusInput(0)), "statusline") })
 	b.Run("statusline new reply", func(b *testing.B) { h.beside(b, h.statusInput, "statusline") })
+	h.Write("bin/claude", "#!/bin/sh\n")
+	harness.Must(b, os.Chmod(h.Path("bin/claude"), 0o700))
+	launcher := bench{h.With("PATH=" + h.Path("bin")), h.brimline, h.empty}
+	b.Run("run", func(b *testing.B) { launcher.beside(b, fixed(""), "run", "--need", "1", "--", "claude", "-p", "go") })
 	b.Run("menu update", h.menuUpdate)
 	h.pages(b)
 }
