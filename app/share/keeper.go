@@ -143,7 +143,7 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 		}
 		// An unchanged figure is news only if it covers replies that the last one did not.
 		if string(figures) != f.figures || (readAt.After(f.readAt) && f.repliedAt.After(f.readAt)) {
-			f.short, f.long = true, true
+			f.short, f.long, k.short = true, true, pacing{} // only replies wait for a rest, since a notice quotes the reading's shares
 		}
 		f.figures, f.readAt = string(figures), readAt
 		err = cmp.Or(err, k.recordWallet(f, account.Account))

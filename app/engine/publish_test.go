@@ -1,0 +1,61 @@
+package engine_test
+
+import (
+	"context"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"brimline/app/observer"
+	"brimline/app/usage"
+)
+
+type callCounter struct{ atomic.Int64 }
+
+func (c *callCounter) Observe(observer.Input) (observer.Output, error) {
+	c.Add(1)
+	return observer.Output{}, nil
+}
+
+func TestObserversRestOnlyWhileNothingHappensAndNothingIsGuarded(t *testing.T) {
+	simulate(t, func(w *world) {
+		var calls callCounter
+		var guarded atomic.Bool
+		e := w.engine()
+		e.Observers, e.Guarded = []observer.Observer{&calls}, guarded.Load
+		w.run(e)
+		callsIn := func(d time.Duration) int64 {
+			calls.Store(0)
+			pass(d)
+			return calls.Load()
+		}
+		if n := callsIn(55 * time.Second); n != 0 {
+			t.Errorf("%d calls while idle", n)
+		}
+		if callsIn(10*time.Second) == 0 {
+			t.Error("no call in over a minute")
+		}
+		w.statusLine(w.now(), 55)
+		if callsIn(5*time.Second) == 0 {
+			t.Error("no call for a new figure")
+		}
+		if guarded.Store(true); callsIn(20*time.Second) < 4 {
+			t.Errorf("%d calls in 20 guarded seconds", calls.Load())
+		}
+	})
+}
+
+func TestAReadingWaitsOnlyHalfASecondForOthersThatHang(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.signIn(w.token("a", "~/.acme", "answers"), w.token("b", "~/.acme-b", "hangs"), w.token("c", "~/.acme-c", "hangs too"))
+		w.reply = func(ctx context.Context, token string) (usage.Reading, error) {
+			if token != "answers" {
+				<-ctx.Done()
+			}
+			return used(12, 0), ctx.Err()
+		}
+		w.run(w.engine())
+		pass(500 * time.Millisecond)
+		w.expect("a", usage.StatusOK, 12)
+	})
+}
