@@ -41,10 +41,7 @@ func (d Dir) Watch(ctx context.Context, subfolders ...string) <-chan struct{} {
 			case <-ctx.Done():
 				return
 			case <-retry.C:
-				watched := len(watcher.WatchList())
-				if rewatch(); len(watcher.WatchList()) > watched { // what was written before the watch began gave no event
-					settled = time.After(settleTime)
-				}
+				rewatch()
 			case <-watcher.Errors:
 			case <-watcher.Events:
 				if settled == nil {

@@ -135,6 +135,7 @@ func (a *App) keepRole(ctx context.Context, lock *cache.Lock) {
 		if renewed, err := a.Dir.Take(roleMenu); err == nil {
 			lock.Release()
 			lock = renewed
+			a.post(ctx, func() {}) // the new folder's first files came before any watch of it
 		} else if errors.Is(err, cache.ErrTaken) {
 			a.quit()
 		}
