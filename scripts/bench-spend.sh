@@ -112,7 +112,7 @@ for megabytes in $sizes; do
 done
 ten_times
 first_scan ten-times-that
-find "$home/.claude/projects" -name '*.jsonl' -exec cat {} + | head -c 1G >"$work/joined"
+find "$home/.claude/projects" -name '*.jsonl' -exec cat {} + 2>/dev/null | head -c 1G >"$work/joined"
 rm -rf "$home/.claude/projects"/* "$home/.codex" "$home/.gemini"
 mv "$work/joined" "$home/.claude/projects/joined.jsonl"
 first_scan one-joined-log

@@ -40,6 +40,9 @@ func resultOf(s spend.Summary, warnings []string) Result {
 // Read answers from the stored summary. When that is too short, or was made in
 // another zone or at other prices, it adds up the ledger instead. It writes nothing.
 func Read(store Reader, need Need, now time.Time) (Result, error) {
+	if need.DetailDays > spend.MonthDays {
+		go func() { _, _ = store.Prices() }() // so that the built-in ones are parsed by the time today's rows need them
+	}
 	stored, serves, err := readStored(store, need, now)
 	if err != nil {
 		return Result{}, err

@@ -21,7 +21,7 @@ const (
 	scanLife = time.Minute
 	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
 	// A request takes about 0.5 µs to read, a label as long as 20 of them, and a window 1,000.
-	shortRest, longRest, wholeRest = 100 * time.Microsecond, 500 * time.Microsecond, 2 * time.Millisecond
+	shortRest, longRest, wholeRest = 250 * time.Microsecond, 500 * time.Microsecond, 2 * time.Millisecond
 	labelWork, windowWork          = 20, 1000
 	// smallWork is a whole history that is worked out again whenever the user asks for a reading.
 	smallWork = 200_000

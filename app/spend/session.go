@@ -86,10 +86,15 @@ func activeSessions(digests []Digest) []Session {
 			set.add(part)
 		}
 	}
+	// A month can have tens of thousands of quiet parts. This filter spares nearly all of them the map.
+	var mayBeActive [1 << 15]bool
+	for key := range set {
+		mayBeActive[key%uint64(len(mayBeActive))] = true
+	}
 	for _, digest := range digests {
-		for _, part := range digest.Quiet {
-			if active := set[part.key]; active != nil {
-				active.join(part.total, part.started)
+		for i := range digest.Quiet {
+			if part := &digest.Quiet[i]; mayBeActive[part.key%uint64(len(mayBeActive))] && set[part.key] != nil {
+				set[part.key].join(part.total, part.started)
 			}
 		}
 	}

@@ -30,6 +30,7 @@ func BenchmarkBusyAgent(b *testing.B) {
 			time.Now().UTC().Format(time.RFC3339), time.Now().UnixNano())
 		harness.Must(b, err)
 		harness.Must(b, file.Close())
+		h.Write(".claude/history.jsonl", "") // as if each followed a typed prompt
 		h.run(b, strings.Replace(h.hookInput(0), h.Path(".claude/projects/p/s.jsonl"), log, 1), h.brimline, "hook", "claude")
 	}
 	tokens := func() int64 {

@@ -27,11 +27,12 @@ const (
 	// so that the cost stays a fixed, tiny share of a core.
 	minWalkInterval  = 30 * time.Second
 	quietWaitPerPath = 30 * time.Millisecond
-	busyWaitPerPath  = 3 * time.Millisecond
 
 	// A change to an activity marker is followed by 3 walks, because it comes before the log is written.
 	walksAfterMarker  = 3
 	markerWaitPerPath = time.Millisecond
+	// While the agent names its logs, such a walk is only for the sessions that do not.
+	namingLasts, namingWaitPerPath = time.Hour, 10 * time.Millisecond
 )
 
 // Root is a directory of logs.
@@ -59,8 +60,7 @@ type Follower struct {
 	roots []Root
 
 	walkedAt time.Time
-	paths    int  // how many the last whole walk visited
-	busy     bool // a log has changed since that walk
+	paths    int // how many the last whole walk visited
 
 	markers   map[string]int64 // the modification time of each activity marker
 	walksOwed int
@@ -71,6 +71,7 @@ type Follower struct {
 	// sessionDirs hold the logs of sessions, and are by inode.
 	sessionDirs map[uint64]logPath
 	named       []logPath // for the next Look
+	namedAt     time.Time // when a Look last had any
 	checkedAt   time.Time // when a Look last took in the quiet paths
 	watched     []logPath // what the Look at hand checks; a field so that its memory is reused
 }
@@ -116,10 +117,12 @@ func (f *Follower) checkMarkers() {
 func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
 		scan: &scan{now: now, recent: now.Add(-spend.BurnWindow).UnixMilli(), projects: newProjects(f.host)}}
-	f.checkMarkers()
-	if w.Complete = thorough || f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval(); w.Complete {
+	if f.checkMarkers(); f.named != nil {
+		f.namedAt = now
+	}
+	if w.Complete = thorough || f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval(now); w.Complete {
 		f.walksOwed = max(f.walksOwed-1, 0)
-		f.walkedAt, f.paths, f.busy, f.listed = now, 0, false, map[uint64]int64{}
+		f.walkedAt, f.paths, f.listed = now, 0, map[uint64]int64{}
 		f.sessionDirs = map[uint64]logPath{}
 		f.files, f.topDirs, f.subdirs = newRecent(watchedFiles), newRecent(watchedTopDirs), newRecent(watchedSubdirs)
 	}
@@ -135,7 +138,6 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 	for _, p := range f.watched {
 		w.visit(p)
 	}
-	f.busy = f.busy || (!w.Complete && len(w.Files) > 0)
 	return w.Listing
 }
 
@@ -152,13 +154,13 @@ func (f *Follower) listWatched(now time.Time) {
 	f.watched = f.topDirs.appendTo(f.watched, since)
 }
 
-func (f *Follower) walkInterval() time.Duration {
+func (f *Follower) walkInterval(now time.Time) time.Duration {
 	paths := time.Duration(f.paths)
 	switch {
+	case f.walksOwed > 0 && usage.Age(f.namedAt, now) < namingLasts:
+		return namingWaitPerPath * paths
 	case f.walksOwed > 0:
 		return markerWaitPerPath * paths
-	case f.busy:
-		return max(minWalkInterval, busyWaitPerPath*paths)
 	}
 	return max(minWalkInterval, quietWaitPerPath*paths)
 }
