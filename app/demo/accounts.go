@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/host"
 	"brimline/app/usage"
 )
 
@@ -23,7 +24,7 @@ func WriteAccounts(home string, start time.Time) (usage.PassiveReading, error) {
 			{Seconds: usage.OneWeek, Percent: new(35.0), ResetsAt: hoursAfter(start, 101)},
 			{Seconds: usage.OneWeek, Scope: "Claude and GPT models", Percent: new(18.0), ResetsAt: hoursAfter(start, 101)},
 		},
-	}}, writeFiles(home, signInFiles(start.AddDate(1, 0, 0)))
+	}}, host.WriteFiles(home, signInFiles(start.AddDate(1, 0, 0)))
 }
 
 func signInFiles(expires time.Time) map[string]string {

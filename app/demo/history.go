@@ -67,12 +67,9 @@ func loggedUse(s *service.Service, now time.Time) (map[string][]charge, error) {
 	prices, err := s.Ledger.Prices()
 	charges := map[string][]charge{}
 	for day := spend.DayOf(now.Add(-historyLength).UTC()); err == nil && day <= spend.DayOf(now.UTC()); day++ {
-		tariffs := map[*spend.Label]spend.Tariff{}
+		tariff := prices.On(day)
 		err = s.Ledger.ReadDay(day, func(e spend.Event) {
-			if _, known := tariffs[e.Label]; !known {
-				tariffs[e.Label] = prices.Tariff(e.Label, day)
-			}
-			charges[e.Label.Account] = append(charges[e.Label.Account], charge{time.UnixMilli(e.At), e.Label.Model, tariffs[e.Label].Weight(e)})
+			charges[e.Label.Account] = append(charges[e.Label.Account], charge{time.UnixMilli(e.At), e.Label.Model, tariff(e.Label).Weight(e)})
 		})
 	}
 	return charges, err

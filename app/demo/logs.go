@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"brimline/app/host"
 	"brimline/app/spend"
 )
 
@@ -72,7 +72,7 @@ func WriteLogs(home string, now time.Time) error {
 			}
 		}
 		for _, session := range sessions {
-			if err := writeFiles(filepath.Join(home, tool.folder), tool.write(session)); err != nil {
+			if err := host.WriteFiles(filepath.Join(home, tool.folder), tool.write(session)); err != nil {
 				return err
 			}
 		}
@@ -125,19 +125,6 @@ func newSampleSession(random *rand.Rand, project, model string, end time.Time, c
 		context += fresh
 	}
 	return s
-}
-
-func writeFiles(dir string, files map[string]string) error {
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (s sampleSession) lines(first string, line func(sampleReply) string) string {

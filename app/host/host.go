@@ -71,6 +71,20 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// WriteFiles puts files that only the user can read into a folder, by their paths below it.
+func WriteFiles(dir string, files map[string]string) error {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // System describes the machine that this process runs on.
 func System() (Host, error) {
 	home := os.Getenv("HOME")

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"brimline/app/spend"
@@ -29,15 +30,16 @@ func (s *Scanner) saveSummary(ctx context.Context, now time.Time) (err error) {
 		basis.Prices = 0 // matches no prices, so every answer adds up the ledger and meets the error
 	}
 	settled := lastSettledDay(now)
+	recent := sync.OnceValue(func() spend.Summary { return spend.Summarize(s.totals.digests, settled) })
 	few := stored.edition != 0 && stored.settled == settled && stored.stamp == s.Store.SummaryStamp()
 	if few && len(changed) > 0 {
-		stored.changes, few = spend.Summarize(s.totals.digests, settled).ChangesSince(stored.recent)
+		stored.changes, few = recent().ChangesSince(stored.recent)
 		few = few && slices.Min(changed) > settled
 	}
 	if few {
 		return s.Store.SaveSpendChanges(dated(stored.changes), basis, stored.edition)
 	}
-	*stored = storedSummary{settled: settled, recent: spend.Summarize(s.totals.digests, settled)}
+	*stored = storedSummary{settled: settled, recent: recent()}
 	if stored.edition, err = s.Store.SaveSpendSummary(dated(spend.Summarize(s.totals.digests, basis.From)), basis); err == nil && s.pricesErr == nil {
 		err = saveDaily(ctx, s.Store, now)
 	}

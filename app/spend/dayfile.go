@@ -18,7 +18,7 @@ const (
 var memorySeed = maphash.MakeSeed()
 
 // DayFile is one UTC day of the ledger, open for counting. Adding an event twice changes nothing, so any log
-// can safely be read again. Events stay packed, at a quarter of the memory that a slice and a map of them would take.
+// can safely be read again. Events stay packed, since a slice and a map of them would take far more memory.
 type DayFile struct {
 	// blocks have a record for every version of each event. Only the latest counts.
 	blocks   [][]byte
