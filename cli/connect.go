@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/agent"
-	"brimline/app/connect"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/demo"
 	"brimline/app/host"
+	"brimline/app/setup/demo"
 	"brimline/app/usage"
 )
 

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/build"
-	"brimline/app/doctor"
+	"brimline/app/setup/doctor"
 )
 
 func doctorCommand(a *App) *cobra.Command {

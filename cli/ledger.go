@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"brimline/app/ledger"
 	"brimline/app/report"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 )
 

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/connect"
 	"brimline/app/report"
+	"brimline/app/setup/connect"
 	"brimline/tray/menu"
 )
 

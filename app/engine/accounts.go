@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"brimline/app/budget"
+	"brimline/app/engine/quota"
 	"brimline/app/provider"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -120,7 +120,7 @@ func (a *tracked) apply(outcome answer, now time.Time) {
 	switch {
 	case outcome.reading != nil:
 		a.Status, a.Message = usage.StatusOK, outcome.reading.Note
-	case outcome.failure != budget.Failure{}:
+	case outcome.failure != quota.Failure{}:
 		a.Status, a.Message = outcome.failure.Status, outcome.failure.Message
 	case a.WasRead():
 		a.Status, a.Message = usage.StatusOK, withheldMessage

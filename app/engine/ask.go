@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"brimline/app/budget"
+	"brimline/app/engine/quota"
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
@@ -24,7 +24,7 @@ type answer struct {
 	account string
 	reading *usage.Reading
 	folder  string // whose token got the reading
-	failure budget.Failure
+	failure quota.Failure
 	// retryAt is set when the budget, not the schedule, decides the next request.
 	retryAt time.Time
 	// unbudgeted is why the budget could not be stored, and so nothing was sent.
@@ -43,9 +43,9 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		if ctx.Err() != nil {
 			return answer{account: account} // shutting down is not the provider's failure
 		}
-		var after budget.Budget
+		var after quota.Budget
 		passedOver := false
-		err := e.changeBudget(account, func(b *budget.Budget) {
+		err := e.changeBudget(account, func(b *quota.Budget) {
 			if problem != nil && problem.NoPlan {
 				passedOver = b.PassOver(signIn, signIns)
 			}
@@ -64,14 +64,14 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		case problem == nil:
 			return answer{account: account, reading: &reading, folder: signIn.Folder.Path}
 		case !passedOver && !after.Refuses(signIn):
-			return answer{account: account, failure: budget.Failure{Status: problem.Status, Message: problem.Message}, retryAt: after.RetryAt(signIn)}
+			return answer{account: account, failure: quota.Failure{Status: problem.Status, Message: problem.Message}, retryAt: after.RetryAt(signIn)}
 		}
 	}
 }
 
 // reserve takes one request from the budget and picks the token for it, or says why not.
 func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bool) (signIn provider.SignIn, withheld *answer) {
-	err := e.changeBudget(account, func(b *budget.Budget) {
+	err := e.changeBudget(account, func(b *quota.Budget) {
 		i := b.Pick(signIns)
 		if i < 0 {
 			withheld = &answer{account: account, failure: b.Refusal}
@@ -88,13 +88,13 @@ func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bo
 	if err != nil {
 		// A request that cannot be counted could end in a 429 for the agent itself.
 		message := "Brimline cannot keep count of its requests, so it sends nothing: " + err.Error() + "."
-		return signIn, &answer{account: account, failure: budget.Failure{Status: usage.StatusUnavailable, Message: message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
+		return signIn, &answer{account: account, failure: quota.Failure{Status: usage.StatusUnavailable, Message: message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
 	}
 	return signIn, withheld
 }
 
-func (e *Engine) changeBudget(account string, change func(*budget.Budget)) error {
-	return e.Store.UpdateBudgets(func(all *budget.All) { all.Change(account, e.Now(), change) })
+func (e *Engine) changeBudget(account string, change func(*quota.Budget)) error {
+	return e.Store.UpdateBudgets(func(all *quota.All) { all.Change(account, e.Now(), change) })
 }
 
 // watchConnections tells a network that is down from a server that fails: offline

@@ -6,10 +6,10 @@ import (
 	"context"
 	"time"
 
-	"brimline/app/budget"
 	"brimline/app/config"
+	"brimline/app/engine/observer"
+	"brimline/app/engine/quota"
 	"brimline/app/host"
-	"brimline/app/observer"
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
@@ -50,8 +50,8 @@ type Store interface {
 	// SnapshotIntact is false once usage.json is gone or was changed by someone else.
 	SnapshotIntact(usage.Snapshot) bool
 	RecordHistory(account string, limits []usage.Limit) error
-	Budgets() (budget.All, error)
-	UpdateBudgets(func(*budget.All)) error
+	Budgets() (quota.All, error)
+	UpdateBudgets(func(*quota.All)) error
 	// PassiveReadings returns what status lines have left. TakePassiveReadings also removes it.
 	PassiveReadings() []usage.PassiveReading
 	TakePassiveReadings() []usage.PassiveReading

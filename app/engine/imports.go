@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/sources"
+	"brimline/app/spend/sources"
 	"brimline/app/usage"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"brimline/app/observer"
+	"brimline/app/engine/observer"
 	"brimline/app/usage"
 )
 

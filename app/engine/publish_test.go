@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/observer"
+	"brimline/app/engine/observer"
 	"brimline/app/usage"
 )
 

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"brimline/app/budget"
 	"brimline/app/config"
+	"brimline/app/engine/quota"
 	"brimline/app/provider"
-	"brimline/app/sources"
+	"brimline/app/spend/sources"
 	"brimline/app/usage"
 )
 
@@ -43,7 +43,7 @@ type run struct {
 	syncs    map[string]*syncing // by source name
 	saved    usage.Snapshot
 	// earlier holds the budgets at start-up, until each one's LiveReading is merged into its account.
-	earlier budget.All
+	earlier quota.All
 	// passive readings wait here until their provider's accounts are known.
 	passive []usage.PassiveReading
 	// readWithin is the shortest polling interval that an observer asked for, by account id.

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"time"
 
-	"brimline/app/observer"
+	"brimline/app/engine/observer"
 	"brimline/app/usage"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
-	"brimline/app/observer"
 	"brimline/app/usage"
 )
 

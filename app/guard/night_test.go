@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"brimline/app/config"
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
 	"brimline/app/guard"
-	"brimline/app/observer"
 	"brimline/app/usage"
 )
 

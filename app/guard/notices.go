@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/observer"
+	"brimline/app/engine/observer"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

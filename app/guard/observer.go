@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"brimline/app/agent"
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
-	"brimline/app/observer"
 	"brimline/app/usage"
 )
 

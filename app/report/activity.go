@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"brimline/app/ledger"
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

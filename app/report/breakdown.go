@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"brimline/app/forecast"
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"

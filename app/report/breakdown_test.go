@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"brimline/app/forecast"
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 )
 
 func TestAnEarlySizeIsGivenOnlyIfTheRowsFitIt(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"brimline/app/forecast"
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

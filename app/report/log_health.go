@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

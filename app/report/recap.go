@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"brimline/app/forecast/share"
 	"brimline/app/guard"
-	"brimline/app/share"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"

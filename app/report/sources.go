@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"brimline/app/sources"
+	"brimline/app/spend/sources"
 	"brimline/app/usage"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

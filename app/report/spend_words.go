@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/sources"
 	"brimline/app/spend"
+	"brimline/app/spend/sources"
 	"brimline/app/usage"
 )
 

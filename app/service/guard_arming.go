@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/connect"
 	"brimline/app/guard"
 	"brimline/app/host"
+	"brimline/app/setup/connect"
 	"brimline/app/usage"
 	"brimline/cache"
 )

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/connect"
 	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/report"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

@@ -8,11 +8,11 @@ import (
 
 	"brimline/app/config"
 	"brimline/app/engine"
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
-	"brimline/app/ledger"
-	"brimline/app/observer"
+	"brimline/app/forecast/share"
 	"brimline/app/report"
-	"brimline/app/share"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/engine/observer"
+	"brimline/app/forecast/share"
 	"brimline/app/host"
-	"brimline/app/observer"
 	"brimline/app/provider"
-	"brimline/app/share"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )

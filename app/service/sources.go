@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"brimline/app/config"
-	"brimline/app/sources"
+	"brimline/app/spend/sources"
 	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/cache"

@@ -10,10 +10,10 @@ import (
 	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/guard"
-	"brimline/app/ledger"
 	"brimline/app/provider"
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 )
 

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/cache"
 )
 

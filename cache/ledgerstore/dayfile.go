@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/cache"
 )
 

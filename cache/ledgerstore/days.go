@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 	"brimline/cache"
 )

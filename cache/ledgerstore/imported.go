@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"brimline/app/config"
-	"brimline/app/ledger"
+	"brimline/app/spend/ledger"
 )
 
 // SourcesDir has a folder for each source, with day files like this machine's own.

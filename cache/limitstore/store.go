@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/alert"
-	"brimline/app/budget"
+	"brimline/app/engine/alert"
+	"brimline/app/engine/quota"
 	"brimline/app/usage"
 	"brimline/cache"
 )
@@ -48,15 +48,15 @@ func (s Store) SnapshotIntact(saved usage.Snapshot) bool {
 	return err == nil && gjson.ValidBytes(data) && gjson.GetBytes(data, "updated_at").Time().Equal(saved.UpdatedAt)
 }
 
-func (s Store) budgets() cache.Document[budget.All] {
-	return cache.Document[budget.All]{Dir: s.dir, Name: "budget.json", Version: 1}
+func (s Store) budgets() cache.Document[quota.All] {
+	return cache.Document[quota.All]{Dir: s.dir, Name: "budget.json", Version: 1}
 }
 
 // Budgets reads the request budgets, which every process shares.
-func (s Store) Budgets() (budget.All, error) { return s.budgets().LoadOrReset() }
+func (s Store) Budgets() (quota.All, error) { return s.budgets().LoadOrReset() }
 
 // UpdateBudgets changes the request budgets under a lock.
-func (s Store) UpdateBudgets(change func(*budget.All)) error { return s.budgets().Update(change) }
+func (s Store) UpdateBudgets(change func(*quota.All)) error { return s.budgets().Update(change) }
 
 func (s Store) alerts() cache.Document[alert.Memory] {
 	return cache.Document[alert.Memory]{Dir: s.dir, Name: "alerts.json", Version: 1}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"brimline/app/config"
-	"brimline/app/sources"
+	"brimline/app/spend/sources"
 	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cache/sourcestore"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"brimline/app/forecast"
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/usage"
 	"brimline/cache"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"brimline/app/config"
-	"brimline/app/sources"
+	"brimline/app/spend/sources"
 	"brimline/cache"
 	"brimline/cache/ledgerstore"
 )

@@ -15,8 +15,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"brimline/app/connect"
 	"brimline/app/host"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 )
 

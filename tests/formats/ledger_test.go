@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"brimline/app/host"
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/cache"
 	"brimline/cache/ledgerstore"
 	"brimline/tests/harness"

@@ -15,11 +15,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"brimline/app/budget"
-	"brimline/app/connect"
-	"brimline/app/doctor"
+	"brimline/app/engine/quota"
 	"brimline/app/host"
 	"brimline/app/provider"
+	"brimline/app/setup/connect"
+	"brimline/app/setup/doctor"
 	"brimline/app/usage"
 	"brimline/cache/guardstore"
 	"brimline/cli"
@@ -94,7 +94,7 @@ func TestTheEnginesFilesOfVersion1(t *testing.T) {
 	same(t, read(f.Limits.History(dev, now, now)).Series[0], usage.Series{
 		Seconds: usage.FiveHours, Times: []int64{now.Unix() - 47}, Percent: []float64{92}, Resets: []int64{now.Add(2 * time.Hour).Unix()},
 	})
-	harness.Must(t, f.Limits.UpdateBudgets(func(b *budget.All) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
+	harness.Must(t, f.Limits.UpdateBudgets(func(b *quota.All) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
 
 	readings := f.Limits.TakePassiveReadings()
 	same(t, []any{len(readings), readings[0].AccountID, *readings[0].Limits[0].Percent}, []any{1, dev, 93.0})

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/forecast/share"
 	"brimline/app/host"
-	"brimline/app/share"
 	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cache/sharestore"

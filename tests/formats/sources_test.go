@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/tests/harness"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"brimline/app/engine/observer"
 	"brimline/app/host"
-	"brimline/app/observer"
 	"brimline/app/usage"
 	"brimline/cli"
 	"brimline/providers"

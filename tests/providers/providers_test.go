@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/demo"
+	"brimline/app/setup/demo"
 	"brimline/tests/harness"
 )
 

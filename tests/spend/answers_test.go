@@ -10,8 +10,8 @@ import (
 	_ "time/tzdata" // the zones below, on a machine without them
 
 	"brimline/app/agent"
-	"brimline/app/demo"
 	"brimline/app/report"
+	"brimline/app/setup/demo"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"

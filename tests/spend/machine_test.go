@@ -16,9 +16,9 @@ import (
 
 	"brimline/app/engine"
 	"brimline/app/host"
-	"brimline/app/ledger"
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 	"brimline/cli"
 	"brimline/providers"

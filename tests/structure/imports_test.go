@@ -13,10 +13,10 @@ import (
 var (
 	surfaces = []string{"cli", "tray", "mcp"}
 	// useCases read and write Brimline's folder. The rest of app is handed what it needs.
-	useCases = []string{"app/service", "app/connect", "app/doctor", "app/demo"}
+	useCases = []string{"app/service", "app/setup"}
 )
 
-// importRules hold for what a package imports directly or through others. Each name covers the packages below it too.
+// importRules hold for what a package imports directly or through others. Each name covers the packages below it too, unless it ends in a full stop.
 var importRules = []struct {
 	why                   string
 	from, except, reaches []string
@@ -30,12 +30,12 @@ var importRules = []struct {
 	{why: "rules touch no file of Brimline's",
 		from: []string{"app", "providers"}, except: useCases, reaches: append([]string{"cache", "assets"}, useCases...)},
 	{why: "nothing that the engine calls knows the engine or the reports",
-		from:    []string{"cache", "providers", "app/alert", "app/guard", "app/forecast", "app/ledger", "app/budget", "app/observer", "app/spend"},
-		reaches: []string{"app/engine", "app/report", "app/service"}},
+		from:    []string{"cache", "providers", "app/engine/alert", "app/engine/quota", "app/engine/observer", "app/guard", "app/forecast", "app/spend"},
+		reaches: []string{"app/engine.", "app/report", "app/service"}},
 	{why: "the engine takes readings, and its observers decide",
-		from: []string{"app/engine"}, reaches: []string{"app/report", "app/guard", "app/alert", "app/ledger"}},
+		from: []string{"app/engine."}, reaches: []string{"app/report", "app/guard", "app/engine/alert", "app/spend/ledger"}},
 	{why: "reports take no readings",
-		from: []string{"app/report"}, reaches: []string{"app/engine"}},
+		from: []string{"app/report"}, reaches: []string{"app/engine."}},
 	{why: "the file primitives know no format",
 		from: []string{"cache"}, except: []string{"cache/limitstore", "cache/guardstore", "cache/ledgerstore", "cache/settingsstore", "cache/sharestore", "cache/sourcestore"},
 		reaches: []string{"app/usage", "app/config"}},
@@ -52,7 +52,7 @@ func TestImportRules(t *testing.T) {
 	harness.Must(t, err)
 	for _, rule := range importRules {
 		for _, name := range slices.Concat(rule.from, rule.except, rule.reaches) {
-			if !strings.Contains(string(out), "brimline/"+name) {
+			if !strings.Contains(string(out), "brimline/"+strings.TrimSuffix(name, ".")) {
 				t.Errorf("a rule names %s, which does not exist", name)
 			}
 		}
@@ -68,5 +68,7 @@ func TestImportRules(t *testing.T) {
 }
 
 func under(importPath string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(importPath+"/", "brimline/"+folder+"/") })
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		return importPath+"." == "brimline/"+folder || strings.HasPrefix(importPath+"/", "brimline/"+folder+"/")
+	})
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"brimline/app/connect"
 	"brimline/app/report"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

@@ -5,7 +5,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/build"
-	"brimline/app/connect"
+	"brimline/app/setup/connect"
 	"brimline/app/shell"
 	"brimline/app/text"
 )

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	shares "brimline/app/forecast/share"
 	"brimline/app/report"
-	shares "brimline/app/share"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

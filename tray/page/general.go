@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"brimline/app/build"
-	"brimline/app/connect"
+	"brimline/app/setup/connect"
 	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 )

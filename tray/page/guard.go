@@ -9,10 +9,10 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/connect"
 	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/service"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
 )

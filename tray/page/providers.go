@@ -11,8 +11,8 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/connect"
 	"brimline/app/report"
+	"brimline/app/setup/connect"
 	"brimline/app/usage"
 )
 

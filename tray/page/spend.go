@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"brimline/app/ledger"
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"brimline/app/ledger"
 	"brimline/app/report"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/text"
 )
 

@@ -3,18 +3,18 @@ package simulation_test
 import (
 	"time"
 
-	"brimline/app/budget"
+	"brimline/app/engine/quota"
 	"brimline/app/forecast"
 	"brimline/app/guard"
-	"brimline/app/ledger"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 )
 
 // folder is Brimline's folder in memory. It outlasts a killed reader, and drops what the guard never reads back, such as the ledger's days.
 type folder struct {
 	snapshot usage.Snapshot
-	budgets  budget.All
+	budgets  quota.All
 	control  guard.Control
 	costs    forecast.Costs
 	passive  []usage.PassiveReading
@@ -25,14 +25,14 @@ func (f *folder) TakePassiveReadings() (taken []usage.PassiveReading) {
 	return taken
 }
 
-func (f *folder) UpdateBudgets(change func(*budget.All)) error { change(&f.budgets); return nil }
-func (f *folder) Budgets() (budget.All, error)                 { return budget.All{}, nil }
-func (f *folder) SaveGuardControl(c guard.Control) error       { f.control = c; return nil }
-func (f *folder) GuardControl() (guard.Control, error)         { return f.control, nil }
-func (f *folder) SaveCosts(c forecast.Costs) error             { f.costs = c; return nil }
-func (f *folder) Costs() (forecast.Costs, error)               { return f.costs, nil }
-func (f *folder) SaveSnapshot(s usage.Snapshot) error          { f.snapshot = s; return nil }
-func (f *folder) ResumeSnapshot() (usage.Snapshot, error)      { return f.snapshot, nil }
+func (f *folder) UpdateBudgets(change func(*quota.All)) error { change(&f.budgets); return nil }
+func (f *folder) Budgets() (quota.All, error)                 { return quota.All{}, nil }
+func (f *folder) SaveGuardControl(c guard.Control) error      { f.control = c; return nil }
+func (f *folder) GuardControl() (guard.Control, error)        { return f.control, nil }
+func (f *folder) SaveCosts(c forecast.Costs) error            { f.costs = c; return nil }
+func (f *folder) Costs() (forecast.Costs, error)              { return f.costs, nil }
+func (f *folder) SaveSnapshot(s usage.Snapshot) error         { f.snapshot = s; return nil }
+func (f *folder) ResumeSnapshot() (usage.Snapshot, error)     { return f.snapshot, nil }
 
 func (*folder) Arming() (guard.Arming, error)             { return guard.Arming{All: true}, nil }
 func (*folder) RecordPause(guard.Pause) error             { return nil }

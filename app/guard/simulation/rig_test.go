@@ -8,12 +8,12 @@ import (
 
 	"brimline/app/config"
 	"brimline/app/engine"
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
 	"brimline/app/guard"
-	"brimline/app/ledger"
-	"brimline/app/observer"
 	"brimline/app/provider"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 )
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/budget"
 	"brimline/app/config"
+	"brimline/app/engine/observer"
+	"brimline/app/engine/quota"
 	"brimline/app/forecast"
 	"brimline/app/guard"
-	"brimline/app/observer"
 	"brimline/app/report"
 	"brimline/app/usage"
 )
@@ -52,7 +52,7 @@ type play struct {
 	workers  []*worker
 
 	readings   []usage.Account
-	budgets    []budget.Budget
+	budgets    []quota.Budget
 	readWithin map[string]time.Duration
 	replies    []usage.Reply
 	learner    *forecast.Learner
@@ -79,7 +79,7 @@ func (p *play) AgentsAtWork(id string, _ time.Time) (count int) {
 // add plays a night from a cold start: no cost is learned, and the project has had no run.
 func (s *score) add(t *testing.T, seed uint64, how way) {
 	p := &play{night: newNight(seed), t: t, way: how, settings: config.Defaults(catalog), learner: forecast.NewLearner(nil), arming: guard.Arming{All: how != run}}
-	p.observer, p.readings, p.budgets = guard.NewObserver(p, p.learner), make([]usage.Account, len(p.accounts)), make([]budget.Budget, len(p.accounts))
+	p.observer, p.readings, p.budgets = guard.NewObserver(p, p.learner), make([]usage.Account, len(p.accounts)), make([]quota.Budget, len(p.accounts))
 	if how >= run {
 		p.arming.SetJob("waiting", guard.Job{Run: true, Started: evening}, evening)
 	}

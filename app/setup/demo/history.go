@@ -7,9 +7,9 @@ import (
 	"sort"
 	"time"
 
+	"brimline/app/forecast/share"
 	"brimline/app/guard"
 	"brimline/app/service"
-	"brimline/app/share"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/alert"
 	"brimline/app/config"
-	"brimline/app/observer"
+	"brimline/app/engine/alert"
+	"brimline/app/engine/observer"
 	"brimline/app/usage"
 )
 

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/ledger"
 	"brimline/app/provider"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 )
 
 // running gives the quick scans of a process that keeps running.

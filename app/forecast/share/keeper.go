@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
-	"brimline/app/observer"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )

@@ -8,8 +8,8 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/connect"
 	"brimline/app/service"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/cache"

@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"brimline/app/config"
-	"brimline/app/demo"
 	"brimline/app/host"
+	"brimline/app/setup/demo"
 	"brimline/app/usage"
 	"brimline/providers"
 	"brimline/tests/harness"

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/engine/observer"
 	"brimline/app/forecast"
-	"brimline/app/observer"
-	"brimline/app/share"
+	"brimline/app/forecast/share"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )

@@ -9,9 +9,9 @@ import (
 
 	"brimline/app/config"
 	"brimline/app/host"
-	"brimline/app/ledger"
 	"brimline/app/provider"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cache/ledgerstore"

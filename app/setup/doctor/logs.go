@@ -5,8 +5,8 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/ledger"
 	"brimline/app/report"
+	"brimline/app/spend/ledger"
 )
 
 // logs reads what is new in the logs, and reports those that hold replies but no tokens.

@@ -1,6 +1,6 @@
-// Package budget decides when each account's provider may be asked, so that
+// Package quota decides when each account's provider may be asked, so that
 // Brimline never causes a 429 for the agents themselves.
-package budget
+package quota
 
 import (
 	"maps"
