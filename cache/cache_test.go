@@ -45,7 +45,9 @@ func TestADamagedSnapshotIsNamedAndCanBeRebuilt(t *testing.T) {
 	for _, content := range []string{"", `{"version":1,"accounts":[{"id":`, "<html>", "null", `{"accounts":[]}`, `{"version":1,"accounts":3}`} {
 		f := scratchDir(t)
 		plant(t, f, limitstore.SnapshotFile, content)
-		if _, err := limitstore.New(f).Snapshot(); !errors.Is(err, cache.ErrDamaged) || !strings.Contains(err.Error(), "usage.json") {
+		if _, err := limitstore.New(f).
+			Snapshot(); !errors.Is(err, cache.ErrDamaged) ||
+			!strings.Contains(err.Error(), "usage.json") {
 			t.Errorf("%q: got %v", content, err)
 		}
 		if snapshot, err := limitstore.New(f).ResumeSnapshot(); err != nil || len(snapshot.Accounts) != 0 {
@@ -60,7 +62,10 @@ func TestANewerSnapshotIsLeftAlone(t *testing.T) {
 	plant(t, f, limitstore.SnapshotFile, newer)
 	_, resumeErr := limitstore.New(f).ResumeSnapshot()
 	saveErr := limitstore.New(f).SaveSnapshot(usage.Snapshot{})
-	if after, _ := os.ReadFile(f.Path(limitstore.SnapshotFile)); !errors.Is(resumeErr, cache.ErrNewer) || !errors.Is(saveErr, cache.ErrNewer) || string(after) != newer {
+	if after, _ := os.ReadFile(
+		f.Path(limitstore.SnapshotFile),
+	); !errors.Is(resumeErr, cache.ErrNewer) || !errors.Is(saveErr, cache.ErrNewer) ||
+		string(after) != newer {
 		t.Errorf("resume: %v; save: %v; file: %s", resumeErr, saveErr, after)
 	}
 }
@@ -97,7 +102,8 @@ func TestConcurrentSavesKeepEachOthersSettingsAndFollowALink(t *testing.T) {
 	var savers sync.WaitGroup
 	for id := range strings.FieldsSeq("a b c d e f") {
 		savers.Go(func() {
-			if err := settingsstore.New(f, oneProvider).Change(config.Change{Key: []string{"accounts", id, "hidden"}, Value: true}); err != nil {
+			if err := settingsstore.New(f, oneProvider).
+				Change(config.Change{Key: []string{"accounts", id, "hidden"}, Value: true}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -118,7 +124,8 @@ func TestOneProcessAtATimeHasARole(t *testing.T) {
 	lock, err := f.Take(cache.RoleWriter)
 	harness.Must(t, err)
 	defer lock.Release()
-	if _, err := f.Take(cache.RoleWriter); !errors.Is(err, cache.ErrTaken) || !f.Taken(cache.RoleWriter) || !lock.Valid() {
+	if _, err := f.Take(cache.RoleWriter); !errors.Is(err, cache.ErrTaken) || !f.Taken(cache.RoleWriter) ||
+		!lock.Valid() {
 		t.Errorf("a second claim got %v", err)
 	}
 	harness.Must(t, os.RemoveAll(f.Path()))
@@ -131,7 +138,11 @@ func TestHistoryKeepsNinetyDaysWhateverTheClockSays(t *testing.T) {
 	f := scratchDir(t)
 	today := time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
 	for daysAgo := range 95 {
-		harness.Must(t, limitstore.New(f).RecordHistory("claude:a", []usage.Limit{{Percent: new(float64(daysAgo)), ReadAt: today.AddDate(0, 0, -daysAgo)}}))
+		harness.Must(
+			t,
+			limitstore.New(f).
+				RecordHistory("claude:a", []usage.Limit{{Percent: new(float64(daysAgo)), ReadAt: today.AddDate(0, 0, -daysAgo)}}),
+		)
 	}
 	limitstore.New(f).Tidy(today.AddDate(5, 0, 0))
 	history, err := limitstore.New(f).History("claude:a", today.AddDate(-1, 0, 0), today)
@@ -157,7 +168,8 @@ func TestASaveKeepsTheSettingsFilesLinksAndRespectsItsMode(t *testing.T) {
 		}
 		harness.Must(t, os.Chmod(other, 0o400))
 		err := store.Change(config.Change{Key: []string{"main"}, Value: "refused"})
-		if data, _ := os.ReadFile(other); err == nil || !strings.Contains(err.Error(), "read-only") || strings.Contains(string(data), "refused") {
+		if data, _ := os.ReadFile(other); err == nil || !strings.Contains(err.Error(), "read-only") ||
+			strings.Contains(string(data), "refused") {
 			t.Errorf("a read-only file became %s: %v", data, err)
 		}
 	}
@@ -166,7 +178,13 @@ func TestASaveKeepsTheSettingsFilesLinksAndRespectsItsMode(t *testing.T) {
 func TestHistoryKeepsTheLastReadingOfAMinute(t *testing.T) {
 	store, minute := limitstore.New(scratchDir(t)), time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
 	for _, second := range []time.Duration{5, 70, 40, 20, 110} {
-		harness.Must(t, store.RecordHistory("claude:a", []usage.Limit{{Percent: new(float64(second)), ReadAt: minute.Add(second * time.Second)}}))
+		harness.Must(
+			t,
+			store.RecordHistory(
+				"claude:a",
+				[]usage.Limit{{Percent: new(float64(second)), ReadAt: minute.Add(second * time.Second)}},
+			),
+		)
 	}
 	history, err := store.History("claude:a", minute, minute)
 	if got := history.Series[0].Percent; err != nil || len(got) != 2 || got[0] != 40 || got[1] != 110 {

@@ -53,7 +53,11 @@ func (d Dir) Path(name ...string) string {
 
 // ReadFile refuses a file over limit bytes without reading it.
 func (d Dir) ReadFile(name string, limit int64) ([]byte, error) {
-	file, err := os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0) // or Go would set and clear that flag, in four more calls
+	file, err := os.OpenFile(
+		d.Path(name),
+		os.O_RDONLY|syscall.O_NONBLOCK,
+		0,
+	) // or Go would set and clear that flag, in four more calls
 	if err != nil {
 		return nil, err
 	}
@@ -91,10 +95,12 @@ func (d Dir) Names(subfolder string) ([]string, error) {
 	return dir.Readdirnames(0)
 }
 
-// WriteFile replaces a file atomically with the parts, one after another: a reader sees all of the old one or all of the new.
+// WriteFile replaces a file atomically with the parts, one after another: a reader sees all of the old one or all of
+// the new.
 func (d Dir) WriteFile(name string, parts ...[]byte) error { return d.write(name, true, parts...) }
 
-// Append adds to a file without waiting for the disk, and returns the offset at which the data begins. The file must have one writer.
+// Append adds to a file without waiting for the disk, and returns the offset at which the data begins. The file must
+// have one writer.
 func (d Dir) Append(name string, data []byte) (offset int64, err error) {
 	if err := d.MakeDirs(filepath.Dir(name)); err != nil {
 		return 0, err
@@ -123,7 +129,11 @@ func (d Dir) write(name string, sync bool, parts ...[]byte) error {
 
 // replaceFile is as atomic without sync, but then a power cut may leave the file empty.
 func replaceFile(path, scratch string, parts [][]byte, sync bool) error {
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(scratch), renameio.WithStaticPermissions(FileMode))
+	pending, err := renameio.NewPendingFile(
+		path,
+		renameio.WithTempDir(scratch),
+		renameio.WithStaticPermissions(FileMode),
+	)
 	if err == nil {
 		defer func() { _ = pending.Cleanup() }()
 		for i := 0; i < len(parts) && err == nil; i++ {
@@ -181,7 +191,10 @@ func (d Dir) Exclusively(name string, do func() error) error {
 			return fmt.Errorf("locking %s: %w", lock.Path(), err)
 		}
 	case <-time.After(lockPatience):
-		return fmt.Errorf("another Brimline process keeps %s locked; if it was stopped with Ctrl-Z, resume or end it", name)
+		return fmt.Errorf(
+			"another Brimline process keeps %s locked; if it was stopped with Ctrl-Z, resume or end it",
+			name,
+		)
 	}
 	defer func() { _ = lock.Close() }()
 	return do()

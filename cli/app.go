@@ -41,7 +41,8 @@ func New(h host.Host, providersFor func(host.Host) provider.List, streams Stream
 	// A missing desktop is no fault. Any other failure to notify is reported once.
 	var warned sync.Once
 	a.Notify = func(ctx context.Context, title, body string) {
-		if err := desktop.Notify(ctx, h, title, body); err != nil && !errors.Is(err, desktop.ErrAbsent) && ctx.Err() == nil {
+		if err := desktop.Notify(ctx, h, title, body); err != nil && !errors.Is(err, desktop.ErrAbsent) &&
+			ctx.Err() == nil {
 			warned.Do(func() { a.Warn(fmt.Errorf("showing a notification: %w", err)) })
 		}
 	}

@@ -54,7 +54,10 @@ func (s *screen) best(v report.View, best report.Best) {
 	s.linef("")
 	var rows [][]string
 	for _, r := range best.Ranked {
-		rows = append(rows, []string{r.Name, text.Join(" · ", report.BindingWords(r, v.Now), report.StatusWords(r.Status))})
+		rows = append(
+			rows,
+			[]string{r.Name, text.Join(" · ", report.BindingWords(r, v.Now), report.StatusWords(r.Status))},
+		)
 	}
 	s.table(rows)
 }

@@ -17,19 +17,25 @@ const sharesListed = 20
 
 func breakdownCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "breakdown [PLAN]", GroupID: groupAsk, Args: cobra.MaximumNArgs(1),
+		Use:               "breakdown [PLAN]",
+		GroupID:           groupAsk,
+		Args:              cobra.MaximumNArgs(1),
 		Short:             "Where a limit went: each session's share of a window",
 		Example:           "  brimline breakdown\n  brimline breakdown codex --window week --by project\n  brimline breakdown --at 03:00 --by session,agent",
 		ValidArgsFunction: cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp),
 	}
 	var query report.BreakdownQuery
 	asJSON := jsonFlag(cmd)
-	cmd.Flags().StringVar(&query.Window, "window", "", "5h, week, or another of the plan's windows (default: its shortest)")
+	cmd.Flags().
+		StringVar(&query.Window, "window", "", "5h, week, or another of the plan's windows (default: its shortest)")
 	cmd.Flags().StringVar(&query.By, "by", "session", "one or more of "+strings.Join(report.ShareKeyNames(), ", "))
 	cmd.Flags().IntVar(&query.Back, "back", 0, "the window this many before the latest")
 	at := cmd.Flags().String("at", "", "the window that was running then, such as 03:00 or 2d")
 	oneOf(cmd, "at", "back")
-	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(report.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(
+		"by",
+		cobra.FixedCompletions(report.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp),
+	)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if query.Back < 0 {
 			return usage.InputError("--back takes a count of windows, such as 1")
@@ -89,7 +95,9 @@ func (s *screen) breakdown(b report.Breakdown, now time.Time) {
 	}
 	if elsewhere := b.ElsewherePercent; elsewhere != nil && *elsewhere > 0 {
 		cells := make([]string, len(heading))
-		cells[0], cells[2], cells[len(cells)-1] = text.Percent(*elsewhere), bar(elsewhere), "elsewhere: "+report.ElsewhereWords
+		cells[0], cells[2], cells[len(cells)-1] = text.Percent(*elsewhere), bar(
+			elsewhere,
+		), "elsewhere: "+report.ElsewhereWords
 		rows = append(rows, cells)
 	}
 	if len(rows) > 1 {

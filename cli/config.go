@@ -17,7 +17,11 @@ func configCommand(a *App) *cobra.Command {
 		Example: "  brimline config get\n  brimline config set guard.threshold_pause 80\n" +
 			"  brimline config set pinned claude,codex\n  brimline config unset pinned",
 	}
-	get := &cobra.Command{Use: "get [KEY]", Args: cobra.MaximumNArgs(1), Short: "Print the value in force, or all of them"}
+	get := &cobra.Command{
+		Use:   "get [KEY]",
+		Args:  cobra.MaximumNArgs(1),
+		Short: "Print the value in force, or all of them",
+	}
 	asJSON := jsonFlag(get)
 	get.RunE = func(_ *cobra.Command, args []string) error { return a.showSetting(strings.Join(args, ""), *asJSON) }
 	set := &cobra.Command{

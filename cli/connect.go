@@ -22,8 +22,10 @@ func connectCommand(a *App) *cobra.Command {
 		Short:   "Add the MCP server, and more if you ask, to your agents",
 		Example: "  brimline connect\n  brimline connect claude codex --guard --statusline",
 	})
-	cmd.Flags().BoolVar(&request.Rule, "rule", false, "add two lines to the global instructions: check for room before long work")
-	cmd.Flags().BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill ("+strings.Join(agent.Names(agent.Guardable()), ", ")+")")
+	cmd.Flags().
+		BoolVar(&request.Rule, "rule", false, "add two lines to the global instructions: check for room before long work")
+	cmd.Flags().
+		BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill ("+strings.Join(agent.Names(agent.Guardable()), ", ")+")")
 	cmd.Flags().BoolVar(&request.StatusLine, "statusline", false, "show limits in the status line, beside your own ("+
 		strings.Join(agent.Names(agent.Where(agent.Agent.HasStatusLine)), ", ")+")")
 	return cmd
@@ -32,7 +34,10 @@ func connectCommand(a *App) *cobra.Command {
 // changeAgentsCommand completes connect and disconnect, which differ only in their request.
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID, cmd.ValidArgs = groupAgents, agent.IDs(agent.All())
-	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(agent.IDs(agent.All()), ", ") + "; with none, every installed one.\n" +
+	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(
+		agent.IDs(agent.All()),
+		", ",
+	) + "; with none, every installed one.\n" +
 		"On a terminal it shows the changes and asks first. In a script it makes them."
 	asJSON := jsonFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes and make none")
@@ -44,7 +49,9 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 		case err != nil:
 			return err
 		case len(plan.Targets) == 0 && !request.Disconnect:
-			return errors.New("no agent was found; name one to connect it anyway: " + strings.Join(agent.IDs(agent.All()), ", "))
+			return errors.New(
+				"no agent was found; name one to connect it anyway: " + strings.Join(agent.IDs(agent.All()), ", "),
+			)
 		case *dryRun:
 			return a.showOutcome(*asJSON, plan, "Dry run: nothing was changed.")
 		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):

@@ -47,7 +47,8 @@ func demoCommand(a *App) *cobra.Command {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		withHistory := !*asJSON && (len(args) == 0 || slices.Contains([]string{"breakdown", "report", "activity", "mcp"}, args[0]))
+		withHistory := !*asJSON &&
+			(len(args) == 0 || slices.Contains([]string{"breakdown", "report", "activity", "mcp"}, args[0]))
 		sample, err := a.sampleApp(ctx, home, withHistory)
 		if err != nil {
 			return err
@@ -110,7 +111,12 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		allOn = append(allOn, config.TurnProvider(p.ID, p.HasLimits()))
 	}
 	reading, err := demo.WriteAccounts(home, now)
-	if err = errors.Join(err, demo.WriteLogs(home, now), sample.Settings.Change(allOn...), sample.Limits.LeavePassiveReading("demo", reading)); err != nil {
+	if err = errors.Join(
+		err,
+		demo.WriteLogs(home, now),
+		sample.Settings.Change(allOn...),
+		sample.Limits.LeavePassiveReading("demo", reading),
+	); err != nil {
 		return nil, err
 	}
 	if err := sample.Refresh(ctx); err != nil {

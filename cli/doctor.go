@@ -15,9 +15,15 @@ func doctorCommand(a *App) *cobra.Command {
 			"The output is safe to paste into a bug report. The exit code is 1 if a check fails.",
 	}
 	asJSON := jsonFlag(cmd)
-	showFolders := cmd.Flags().Bool("show-folders", false, "name extra account folders, which may give away who you are")
+	showFolders := cmd.Flags().
+		Bool("show-folders", false, "name extra account folders, which may give away who you are")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		report := doctor.Doctor{Service: a.Service, Version: build.Version, Repository: build.Repository, ShowFolders: *showFolders}.Examine(cmd.Context())
+		report := doctor.Doctor{
+			Service:     a.Service,
+			Version:     build.Version,
+			Repository:  build.Repository,
+			ShowFolders: *showFolders,
+		}.Examine(cmd.Context())
 		if err := a.show(*asJSON, report, func(s *screen) { s.diagnosis(report) }); err != nil || report.OK {
 			return err
 		}

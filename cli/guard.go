@@ -21,8 +21,11 @@ import (
 
 func guardCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "guard", GroupID: groupAgents,
-		Short: "Pause " + text.List(agent.Names(agent.Guardable())) + " before a limit, and let them go on after the reset",
+		Use:     "guard",
+		GroupID: groupAgents,
+		Short: "Pause " + text.List(
+			agent.Names(agent.Guardable()),
+		) + " before a limit, and let them go on after the reset",
 	}
 	cmd.AddCommand(
 		armCommand(a), disarmCommand(a), guardDaemonCommand(a), checkpointCommand(a), resumeCommand(a),
@@ -99,7 +102,10 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 		rows = append(rows, []string{"Reserve", words})
 	}
 	if status.Budget != nil {
-		rows = append(rows, []string{"Budget", fmt.Sprintf("%.0f of %g points used", status.Budget.Used, status.Budget.Points)})
+		rows = append(
+			rows,
+			[]string{"Budget", fmt.Sprintf("%.0f of %g points used", status.Budget.Used, status.Budget.Points)},
+		)
 	}
 	for _, other := range status.Others {
 		rows = append(rows, []string{other.Name, other.Words(now)})
@@ -114,7 +120,18 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 		rows = append(rows, []string{"Extra usage", "on, so work past the limit is charged"})
 	}
 	if c := status.Checkpoint; c != nil {
-		rows = append(rows, []string{"Checkpoint", text.Join(" · ", text.AgoExact(c.UpdatedAt, now), fmt.Sprintf("%d done", len(c.Done)), "next: "+text.Printable(c.Next, 200))})
+		rows = append(
+			rows,
+			[]string{
+				"Checkpoint",
+				text.Join(
+					" · ",
+					text.AgoExact(c.UpdatedAt, now),
+					fmt.Sprintf("%d done", len(c.Done)),
+					"next: "+text.Printable(c.Next, 200),
+				),
+			},
+		)
 	}
 	lastHook := "never"
 	if status.HookRanAt != nil {
@@ -127,13 +144,15 @@ const maxMockReset = time.Duration(usage.FiveHours) * time.Second
 
 func armCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "arm", Args: cobra.NoArgs,
+		Use:     "arm",
+		Args:    cobra.NoArgs,
 		Short:   "Guard this session or, from a terminal, every session",
 		Example: "  brimline guard arm\n  brimline guard arm --keep 50 --at 08:00\n  brimline guard arm --mock-percent 91 --mock-reset-in 30s",
 	}
 	asJSON := jsonFlag(cmd)
 	task := cmd.Flags().String("task", "", "what the work is, for its checkpoints")
-	cmd.Flags().String("budget", "", "inside a session: end its turn once it has used this many more points of a 5-hour window")
+	cmd.Flags().
+		String("budget", "", "inside a session: end its turn once it has used this many more points of a 5-hour window")
 	cmd.Flags().String("keep", "", "leave this much of each 5-hour window unused, such as 50; 0 for none")
 	cmd.Flags().String("at", "", "with --keep: only of the window that is running at this time, such as 08:00")
 	cmd.Flags().String("keep-week", "", "leave this much of the week unused; 0 for none")
@@ -143,11 +162,19 @@ func armCommand(a *App) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var mock *guard.Mock
 		if cmd.Flags().Changed("mock-percent") || cmd.Flags().Changed("mock-reset-in") {
-			if !cmd.Flags().Changed("mock-percent") || !(*mockPercent >= 0 && *mockPercent <= 100) || *mockResetIn <= 0 || *mockResetIn > maxMockReset {
-				return usage.InputError("a mock takes --mock-percent from 0 to 100, and --mock-reset-in above 0 and up to 5h")
+			if !cmd.Flags().Changed("mock-percent") || !(*mockPercent >= 0 && *mockPercent <= 100) ||
+				*mockResetIn <= 0 ||
+				*mockResetIn > maxMockReset {
+				return usage.InputError(
+					"a mock takes --mock-percent from 0 to 100, and --mock-reset-in above 0 and up to 5h",
+				)
 			}
 			now := a.Host.Now().UTC()
-			mock = &guard.Mock{Percent: *mockPercent, At: now, ResetsAt: now.Add(*mockResetIn + time.Second).Truncate(time.Second)}
+			mock = &guard.Mock{
+				Percent:  *mockPercent,
+				At:       now,
+				ResetsAt: now.Add(*mockResetIn + time.Second).Truncate(time.Second),
+			}
 		}
 		request := service.ArmRequest{Sessions: a.Sessions(), Task: *task, Mock: mock, Restart: *force}
 		var reserveErr error
@@ -156,7 +183,9 @@ func armCommand(a *App) *cobra.Command {
 			return err
 		}
 		if request.Budget > 0 && len(request.Sessions) == 0 {
-			return usage.InputError("a budget is for one job: give it inside an agent's session, or use `brimline run --budget`")
+			return usage.InputError(
+				"a budget is for one job: give it inside an agent's session, or use `brimline run --budget`",
+			)
 		}
 		if err := a.Arm(cmd.Context(), request); err != nil {
 			return err
@@ -203,14 +232,20 @@ func reserveFlags(cmd *cobra.Command, now time.Time) (change func(*guard.Reserve
 func (a *App) reportHooks(request service.ArmRequest) error {
 	check, err := a.CheckHooks(request.Sessions)
 	if check.NoneWorks {
-		return errors.New("the guard is armed for scripts, but no agent will be held.\n" + strings.Join(check.Problems, "\n"))
+		return errors.New(
+			"the guard is armed for scripts, but no agent will be held.\n" + strings.Join(check.Problems, "\n"),
+		)
 	}
 	a.showWarnings(check.Problems)
 	return err
 }
 
 func disarmCommand(a *App) *cobra.Command {
-	cmd := &cobra.Command{Use: "disarm", Args: cobra.NoArgs, Short: "Stop guarding this session or, from a terminal, every session"}
+	cmd := &cobra.Command{
+		Use:   "disarm",
+		Args:  cobra.NoArgs,
+		Short: "Stop guarding this session or, from a terminal, every session",
+	}
 	asJSON := jsonFlag(cmd)
 	own := cmd.Flags().Bool("own", false, "undo only this session's own arming, not one from a terminal")
 	cmd.RunE = func(*cobra.Command, []string) error {

@@ -29,13 +29,21 @@ func checkpointCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(*asJSON, saved, func(s *screen) { s.linef("Checkpoint saved for %s: %d done.", saved.Project.Name, len(saved.Done)) })
+		return a.show(
+			*asJSON,
+			saved,
+			func(s *screen) { s.linef("Checkpoint saved for %s: %d done.", saved.Project.Name, len(saved.Done)) },
+		)
 	}
 	return cmd
 }
 
 func resumeCommand(a *App) *cobra.Command {
-	cmd := &cobra.Command{Use: "resume", Args: cobra.NoArgs, Short: "Print this project's newest checkpoint, from any session"}
+	cmd := &cobra.Command{
+		Use:   "resume",
+		Args:  cobra.NoArgs,
+		Short: "Print this project's newest checkpoint, from any session",
+	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		checkpoint, err := a.Resume()

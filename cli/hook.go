@@ -62,8 +62,13 @@ const (
 // statusLineCommand only carries the help and the flags.
 func statusLineCommand(*App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "statusline [" + strings.Join(agent.IDs(agent.Where(agent.Agent.HasStatusLine)), "|") + "]", GroupID: groupAgents, Run: showHelp,
-		Short: "An agent's status line; records the limits that the agent passes to it",
+		Use: "statusline [" + strings.Join(
+			agent.IDs(agent.Where(agent.Agent.HasStatusLine)),
+			"|",
+		) + "]",
+		GroupID: groupAgents,
+		Run:     showHelp,
+		Short:   "An agent's status line; records the limits that the agent passes to it",
 		Long: "An agent runs this to draw its status line. It records the limits on standard input, which costs no\n" +
 			"request, and prints one line. `brimline connect --statusline` installs it.",
 	}
@@ -83,7 +88,11 @@ func (a *App) runStatusLine(args []string) {
 		return
 	}
 	input, _ := io.ReadAll(io.LimitReader(a.In, maxStatusInput)) // what was cut off fails to parse
-	figures, pause, err := a.RecordStatusLine(context.Background(), cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID), input)
+	figures, pause, err := a.RecordStatusLine(
+		context.Background(),
+		cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID),
+		input,
+	)
 	if err != nil {
 		a.Warn(err)
 	}
@@ -103,7 +112,16 @@ func (a *App) runStatusLine(args []string) {
 func (a *App) ownStatusLine(shellLine string, input []byte) []byte {
 	ctx, stop := interruptible(context.Background())
 	defer stop()
-	output, err := a.Host.Run(ctx, host.Command{Path: "/bin/sh", Args: []string{"-c", shellLine}, Env: a.Host.Environ, Stdin: input, Timeout: ownLineTimeout})
+	output, err := a.Host.Run(
+		ctx,
+		host.Command{
+			Path:    "/bin/sh",
+			Args:    []string{"-c", shellLine},
+			Env:     a.Host.Environ,
+			Stdin:   input,
+			Timeout: ownLineTimeout,
+		},
+	)
 	if err != nil {
 		a.Warn(err)
 	}

@@ -34,18 +34,35 @@ func laneCommand(a *App) *cobra.Command {
 
 // lane draws one account with every window.
 func (s *screen) lane(v report.View, account usage.NamedAccount) {
-	s.linef("%s", text.Join(" · ", s.paint(toneStrong, account.Name), account.Email, account.Organization, account.Plan, account.Folder().Path))
+	s.linef(
+		"%s",
+		text.Join(
+			" · ",
+			s.paint(toneStrong, account.Name),
+			account.Email,
+			account.Organization,
+			account.Plan,
+			account.Folder().Path,
+		),
+	)
 	described := v.Describe(account)
 	var rows [][]string
 	for _, l := range account.Limits {
 		colour, details, bar, percent := toneQuiet, report.ResetWords(l, v.Now), "", "-"
 		if !l.Stale(v.Now) {
-			colour, details = paceTone(account.Pace(l, v.Now)), text.Join(" · ", details, report.EmptyWords(account, l, v.Now))
+			colour, details = paceTone(account.Pace(l, v.Now)), text.Join(
+				" · ",
+				details,
+				report.EmptyWords(account, l, v.Now),
+			)
 		}
 		if l.Live(v.Now) {
 			bar, percent = s.bar(*l.Percent/100, barCells, colour), text.Percent(*l.Percent)
 		}
-		rows = append(rows, []string{"  " + l.Title(), bar, percent, s.paint(colour, report.PaceWords(account, l, v.Now)), details})
+		rows = append(
+			rows,
+			[]string{"  " + l.Title(), bar, percent, s.paint(colour, report.PaceWords(account, l, v.Now)), details},
+		)
 	}
 	s.table(alignRight(rows, 2, 3))
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {

@@ -60,7 +60,13 @@ func (a *App) scanProgress() ledger.Progress {
 			nextFrame = now.Add(patience)
 		case now.After(nextFrame):
 			bar := (&screen{terminal: true}).bar(float64(done)/float64(total), cells, tonePlain)
-			fmt.Fprintf(a.Err, "\r\x1b[KReading logs %s %s of %s MB", bar, text.Grouped(done>>20), text.Grouped(total>>20))
+			fmt.Fprintf(
+				a.Err,
+				"\r\x1b[KReading logs %s %s of %s MB",
+				bar,
+				text.Grouped(done>>20),
+				text.Grouped(total>>20),
+			)
 			nextFrame, drawn = now.Add(frame), true
 		}
 	}
@@ -88,8 +94,19 @@ func (s *screen) activity(answer report.Activity) {
 	if len(answer.Sessions) > 0 {
 		rows := [][]string{s.heading("", "Project", "Model", "Idle", "Tokens", "Value", "Burn", "Limit")}
 		for _, session := range answer.Sessions {
-			rows = append(rows, []string{session.PlanName, session.Place(), session.ModelName(), text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
-				text.Compact(session.Tokens), session.Value(), session.Burn(), session.Share()})
+			rows = append(
+				rows,
+				[]string{
+					session.PlanName,
+					session.Place(),
+					session.ModelName(),
+					text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
+					text.Compact(session.Tokens),
+					session.Value(),
+					session.Burn(),
+					session.Share(),
+				},
+			)
 		}
 		alignRight(rows, 3, 7)
 		if s.terminal && !s.fits(alignLeads(rows)[0]+"100% of week") {

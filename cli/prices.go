@@ -33,7 +33,11 @@ func pricesCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list := priceList{SchemaVersion: report.SchemaVersion, Date: prices.BuiltIn.Date, Models: prices.List(spend.DayOf(a.Host.Now().UTC()))}
+		list := priceList{
+			SchemaVersion: report.SchemaVersion,
+			Date:          prices.BuiltIn.Date,
+			Models:        prices.List(spend.DayOf(a.Host.Now().UTC())),
+		}
 		if prices.Fetched.Date != "" {
 			list.FetchedDate = &prices.Fetched.Date
 		}
@@ -88,10 +92,17 @@ func pricesUpdateCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		update := priceUpdate{SchemaVersion: report.SchemaVersion, Date: table.Date, Models: slices.AppendSeq([]string{}, maps.Keys(table.Models))}
+		update := priceUpdate{
+			SchemaVersion: report.SchemaVersion,
+			Date:          table.Date,
+			Models:        slices.AppendSeq([]string{}, maps.Keys(table.Models)),
+		}
 		slices.Sort(update.Models)
 		return a.show(*asJSON, update, func(s *screen) {
-			s.linef("Fetched prices now cover %s that the built-in table lacks. Past days use them too.", text.Count(len(update.Models), "model"))
+			s.linef(
+				"Fetched prices now cover %s that the built-in table lacks. Past days use them too.",
+				text.Count(len(update.Models), "model"),
+			)
 		})
 	}
 	return cmd

@@ -42,7 +42,10 @@ func daemonCommand(a *App) *cobra.Command {
 			defer stop()
 			fmt.Fprintf(a.Err, "brimline: keeping readings in %s\n", a.Host.Abbreviate(a.Dir.Path()))
 			return a.KeepReading(ctx, func() {
-				fmt.Fprintln(a.Err, "brimline: another Brimline process is taking readings; this one takes over when it ends")
+				fmt.Fprintln(
+					a.Err,
+					"brimline: another Brimline process is taking readings; this one takes over when it ends",
+				)
 			})
 		},
 	}

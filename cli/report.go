@@ -54,7 +54,16 @@ func (s *screen) recap(r report.Recap, now time.Time) {
 		if listed := plan.Listed(); len(listed) > 0 {
 			rows := [][]string{s.heading("Of "+plan.Window, "Value", "Ran", "Project", "Session")}
 			for _, session := range listed {
-				rows = append(rows, []string{session.Share(), text.Value(session.APIValueUSD), session.Times(now), session.Project, session.Session})
+				rows = append(
+					rows,
+					[]string{
+						session.Share(),
+						text.Value(session.APIValueUSD),
+						session.Times(now),
+						session.Project,
+						session.Session,
+					},
+				)
 			}
 			for i, lead := range alignLeads(alignRight(rows, 0, 2)) {
 				s.WriteString("  " + lead + rows[i][len(rows[i])-1] + "\n") // not wrapped, so that an id can be copied

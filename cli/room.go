@@ -16,7 +16,9 @@ import (
 
 func roomCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "room", GroupID: groupAsk, Args: cobra.NoArgs,
+		Use:     "room",
+		GroupID: groupAsk,
+		Args:    cobra.NoArgs,
 		Short:   "Which plan has room now; exits 1 if none has",
 		Example: "  brimline room --provider claude --model opus\n  brimline room --need 30\n  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
 	}
@@ -88,6 +90,9 @@ func (a *App) waitForRoom(ctx context.Context, query report.RoomQuery, timeout t
 	if err = a.showRoom(last, asJSON); !abandoned {
 		return err
 	}
-	fmt.Fprintln(a.Err, "brimline: nothing is taking readings, so there is nothing to wait for. Open Brimline, or run `brimline daemon`.")
+	fmt.Fprintln(
+		a.Err,
+		"brimline: nothing is taking readings, so there is nothing to wait for. Open Brimline, or run `brimline daemon`.",
+	)
 	return exitStatus(exitNoReadings)
 }

@@ -43,12 +43,35 @@ const (
 // commands lists every command, in the order that help shows them.
 func (a *App) commands() []*cobra.Command {
 	return []*cobra.Command{
-		statusCommand(a), roomCommand(a), laneCommand(a), accountsCommand(a), bestCommand(a),
-		breakdownCommand(a), reportCommand(a), spendCommand(a), activityCommand(a), pricesCommand(a),
-		setupCommand(a), providersCommand(a), settingsCommand(a), configCommand(a), sourcesCommand(a), exportCommand(a), refreshCommand(a), daemonCommand(a),
-		autostartCommand(a), doctorCommand(a), demoCommand(a),
-		connectCommand(a), disconnectCommand(a), promptCommand(a), guardCommand(a), runCommand(a),
-		mcpCommand(a), hookCommand(a), statusLineCommand(a),
+		statusCommand(a),
+		roomCommand(a),
+		laneCommand(a),
+		accountsCommand(a),
+		bestCommand(a),
+		breakdownCommand(a),
+		reportCommand(a),
+		spendCommand(a),
+		activityCommand(a),
+		pricesCommand(a),
+		setupCommand(a),
+		providersCommand(a),
+		settingsCommand(a),
+		configCommand(a),
+		sourcesCommand(a),
+		exportCommand(a),
+		refreshCommand(a),
+		daemonCommand(a),
+		autostartCommand(a),
+		doctorCommand(a),
+		demoCommand(a),
+		connectCommand(a),
+		disconnectCommand(a),
+		promptCommand(a),
+		guardCommand(a),
+		runCommand(a),
+		mcpCommand(a),
+		hookCommand(a),
+		statusLineCommand(a),
 		schemaCommand(a),
 	}
 }
@@ -61,8 +84,13 @@ func (a *App) Root() *cobra.Command {
 		Short: "See which AI coding plan has room, and pause agents before a limit",
 		Long: "Brimline shows how much of each AI coding subscription is used, to you and to your agents.\n" +
 			"With no command it starts the menu-bar app. Begin with `brimline setup`, or try `brimline demo`.",
-		Version: fmt.Sprintf("%s (schema %d; MCP %s)", build.Version, report.SchemaVersion, strings.Join(mcp.Versions(), ", ")),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context()) },
+		Version: fmt.Sprintf(
+			"%s (schema %d; MCP %s)",
+			build.Version,
+			report.SchemaVersion,
+			strings.Join(mcp.Versions(), ", "),
+		),
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context()) },
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -144,6 +172,9 @@ func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false,
 
 func (a *App) providerFlag(cmd *cobra.Command, help string) *string {
 	name := cmd.Flags().String("provider", "", help)
-	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(
+		"provider",
+		cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp),
+	)
 	return name
 }

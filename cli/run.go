@@ -19,8 +19,9 @@ const exitBudget = 5
 func runCommand(a *App) *cobra.Command {
 	programs := strings.Join(agent.IDs(agent.Runnable()), "|")
 	cmd := &cobra.Command{
-		Use: "run [flags] -- " + programs + " ARGS...", GroupID: groupAgents,
-		Short: "Start an agent on an account where its job can finish, and guard it",
+		Use:     "run [flags] -- " + programs + " ARGS...",
+		GroupID: groupAgents,
+		Short:   "Start an agent on an account where its job can finish, and guard it",
 		Long: "Picks an account with room for the job, waiting if there is none, and starts the command on it, as `env` would.\n" +
 			"The exit code is the agent's, or 5 if it was stopped at its budget. Sizes are in points of a 5-hour window.",
 		Example: "  brimline run -- claude -p \"Add type hints to cart.py\"\n  brimline run --need 30 --budget 40 --any -- codex exec \"Port the tests\"",
@@ -44,7 +45,10 @@ func runCommand(a *App) *cobra.Command {
 		if flags.Changed("account") && strings.TrimSpace(request.Account) == "" {
 			return usage.InputError("--account is empty; `brimline accounts` lists the names")
 		}
-		if err := errors.Join(pointsFlag(cmd, "need", &request.Need), pointsFlag(cmd, "budget", &request.Budget)); err != nil {
+		if err := errors.Join(
+			pointsFlag(cmd, "need", &request.Need),
+			pointsFlag(cmd, "budget", &request.Budget),
+		); err != nil {
 			return err
 		}
 		result, err := a.Run(cmd.Context(), request)

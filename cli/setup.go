@@ -38,7 +38,10 @@ func setupCommand(a *App) *cobra.Command {
 			if desktop.Check(cmd.Context(), a.Desktop) != nil {
 				reader = "`brimline daemon` keeps taking readings"
 			}
-			s.linef("\nNext: %s, and `brimline connect --statusline` lets your agents ask it and report their limits.", reader)
+			s.linef(
+				"\nNext: %s, and `brimline connect --statusline` lets your agents ask it and report their limits.",
+				reader,
+			)
 		})
 	}
 	return cmd

@@ -16,7 +16,8 @@ import (
 
 func sourcesCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "sources", GroupID: groupRun,
+		Use:     "sources",
+		GroupID: groupRun,
 		Short:   "Bring in another machine, or a plan that a script of yours reads",
 		Example: "  brimline sources add devbox ssh devbox brimline export\n  brimline sources add acme ~/bin/acme-usage",
 	}
@@ -67,14 +68,21 @@ func (a *App) showSources(asJSON bool) error {
 			for _, word := range source.Command {
 				words = append(words, shell.Quote(word))
 			}
-			s.linef("%s  %s", s.paint(toneStrong, source.Name), s.paint(toneQuiet, text.Printable(strings.Join(words, " "), 500)))
+			s.linef(
+				"%s  %s",
+				s.paint(toneStrong, source.Name),
+				s.paint(toneQuiet, text.Printable(strings.Join(words, " "), 500)),
+			)
 			switch {
 			case source.Problem != nil:
 				s.hanging("  ", s.paint(toneWarning, v.Sources[i].Trouble(v.Now)))
 			case source.ReadAt == nil:
 				s.hanging("  ", "Not run yet. `brimline refresh` runs it.")
 			default:
-				s.hanging("  ", text.Join(": ", "Read "+text.Ago(*source.ReadAt, v.Now), strings.Join(source.Plans, ", ")))
+				s.hanging(
+					"  ",
+					text.Join(": ", "Read "+text.Ago(*source.ReadAt, v.Now), strings.Join(source.Plans, ", ")),
+				)
 			}
 			for _, warning := range source.Warnings {
 				s.hanging("  ", s.paint(toneWarning, warning))

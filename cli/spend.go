@@ -22,7 +22,13 @@ func spendCommand(a *App) *cobra.Command {
 	days := cmd.Flags().Int("days", spend.MonthDays, "how many days the rows cover")
 	asCSV := cmd.Flags().Bool("csv", false, "print the rows as CSV")
 	oneOf(cmd, "json", "csv")
-	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{"day", "model", "project", "account", "machine"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(
+		"by",
+		cobra.FixedCompletions(
+			[]string{"day", "model", "project", "account", "machine"},
+			cobra.ShellCompDirectiveNoFileComp,
+		),
+	)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		var query report.RowQuery
 		if len(*by) == 0 && (*asCSV || cmd.Flags().Changed("days")) {
@@ -59,9 +65,15 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 		if p.ValueMultiple != nil {
 			multiple = text.Multiple(*p.ValueMultiple, p.Unpriced.Multiple)
 		}
-		rows = append(rows, []string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))})
+		rows = append(
+			rows,
+			[]string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))},
+		)
 		if charged := p.ChargedCells(); charged != nil {
-			rows = append(rows, slices.Concat([]string{"  " + report.ChargedName}, charged, []string{"", "API key or cloud"}))
+			rows = append(
+				rows,
+				slices.Concat([]string{"  " + report.ChargedName}, charged, []string{"", "API key or cloud"}),
+			)
 		}
 	}
 	s.table(alignRight(rows, 1, 5))

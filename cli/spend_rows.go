@@ -33,7 +33,15 @@ func (s *screen) spendRows(rows []report.SpendRow, query report.RowQuery) {
 		for _, key := range query.By {
 			cells = append(cells, row.Get(key))
 		}
-		table = append(table, append(cells, text.Grouped(row.Requests), text.Compact(row.Sum()), text.PartValue(row.APIValueUSD, row.UnpricedTokens)))
+		table = append(
+			table,
+			append(
+				cells,
+				text.Grouped(row.Requests),
+				text.Compact(row.Sum()),
+				text.PartValue(row.APIValueUSD, row.UnpricedTokens),
+			),
+		)
 	}
 	s.table(alignRight(table, len(titles), len(titles)+3))
 }
@@ -56,7 +64,10 @@ func (s *screen) dayBars(rows []report.SpendRow) {
 	table := [][]string{s.heading("Day", "", "API value", "Tokens")}
 	for _, day := range days {
 		bar := s.bar(day.USD()/max(most, 0.01), dayBarCells, tonePlain)
-		table = append(table, []string{day.Day, bar, text.PartValue(day.APIValueUSD, day.UnpricedTokens), text.Compact(day.Sum())})
+		table = append(
+			table,
+			[]string{day.Day, bar, text.PartValue(day.APIValueUSD, day.UnpricedTokens), text.Compact(day.Sum())},
+		)
 	}
 	s.table(alignRight(table, 2, 4))
 }
@@ -80,7 +91,19 @@ func writeSpendCSV(out io.Writer, rows []report.SpendRow, by []report.RowKey) er
 	for _, key := range by {
 		header = append(header, string(key))
 	}
-	records := [][]string{append(header, "requests", "input", "cacheRead", "cacheWrite", "cacheWrite1h", "output", "apiValueUSD", "unpricedTokens")}
+	records := [][]string{
+		append(
+			header,
+			"requests",
+			"input",
+			"cacheRead",
+			"cacheWrite",
+			"cacheWrite1h",
+			"output",
+			"apiValueUSD",
+			"unpricedTokens",
+		),
+	}
 	for _, row := range rows {
 		record := []string{row.Provider}
 		for _, key := range by {

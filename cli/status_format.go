@@ -135,7 +135,10 @@ func waybarLine(v report.View, line string, parts []barPart) string {
 	lead, move := v.Lead()
 	tooltip := []string{text.Join(" ", lead, move)}
 	for _, account := range v.Visible {
-		figures := report.StatusLineFigures(slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Stale(v.Now) }), v.Now)
+		figures := report.StatusLineFigures(
+			slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Stale(v.Now) }),
+			v.Now,
+		)
 		if figures == "" {
 			figures = report.Reason(account, v.Now)
 		}

@@ -30,13 +30,19 @@ func (g *gauge) addBool(labels string, holds bool) {
 
 // metrics gives no figure for a stale limit, so that a graph shows a gap and not a flat line.
 func metrics(v report.View) string {
-	used := &gauge{name: "brimline_limit_used_ratio", help: "Share of the limit that is used. Absent while the reading is stale."}
+	used := &gauge{
+		name: "brimline_limit_used_ratio",
+		help: "Share of the limit that is used. Absent while the reading is stale.",
+	}
 	reset := &gauge{name: "brimline_limit_reset_timestamp_seconds", help: "When the limit resets."}
 	read := &gauge{name: "brimline_reading_timestamp_seconds", help: "When the account was last read."}
 	stale := &gauge{name: "brimline_reading_stale", help: "1 if the reading is missing or over 30 minutes old."}
 	paused := &gauge{name: "brimline_guard_paused", help: "1 while the guard pauses the account."}
 	for _, account := range v.Visible {
-		labels := metricLabel("provider", account.Info.Handle) + "," + metricLabel("account", account.ID) + "," + metricLabel("name", nameWithoutAddress(account))
+		labels := metricLabel("provider", account.Info.Handle) + "," + metricLabel(
+			"account",
+			account.ID,
+		) + "," + metricLabel("name", nameWithoutAddress(account))
 		stale.addBool(labels, account.Stale(v.Now))
 		paused.addBool(labels, account.Paused(v.Now))
 		if at, _ := account.LastRead(v.Now); !at.IsZero() {
@@ -54,7 +60,11 @@ func metrics(v report.View) string {
 		}
 	}
 	var all strings.Builder
-	fmt.Fprintf(&all, "# HELP brimline_accounts Accounts that are shown.\n# TYPE brimline_accounts gauge\nbrimline_accounts %d\n", len(v.Visible))
+	fmt.Fprintf(
+		&all,
+		"# HELP brimline_accounts Accounts that are shown.\n# TYPE brimline_accounts gauge\nbrimline_accounts %d\n",
+		len(v.Visible),
+	)
 	for _, g := range []*gauge{used, reset, read, stale, paused} {
 		fmt.Fprintf(&all, "# HELP %[1]s %[2]s\n# TYPE %[1]s gauge\n%[3]s", g.name, g.help, g.samples.String())
 	}

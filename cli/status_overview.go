@@ -62,7 +62,11 @@ func (s *screen) everyWindow(v report.View) {
 	pick, _ := v.Pick()
 	rows := [][]string{s.heading("", "", "│ even pace", "Used", "Reset", "")}
 	for _, account := range v.Visible {
-		name, remark := s.paint(toneStrong, account.Name), report.AccountRemark(account, account.ID == pick.ID && len(v.Visible) > 1, v.Now)
+		name, remark := s.paint(toneStrong, account.Name), report.AccountRemark(
+			account,
+			account.ID == pick.ID && len(v.Visible) > 1,
+			v.Now,
+		)
 		for _, l := range account.Limits {
 			rows = append(rows, s.windowRow(name, remark, account, l, v.Now))
 			name, remark = "", ""
@@ -74,7 +78,10 @@ func (s *screen) everyWindow(v report.View) {
 	if len(v.Visible) > 0 {
 		s.linef("")
 		for i, lead := range alignLeads(alignRight(rows, 3, 5)) {
-			s.hanging(lipgloss.NewStyle().MaxWidth(s.width).Render(lead+rows[i][5]), "") // a row that wrapped would part the bars
+			s.hanging(
+				lipgloss.NewStyle().MaxWidth(s.width).Render(lead+rows[i][5]),
+				"",
+			) // a row that wrapped would part the bars
 		}
 	}
 	for _, account := range v.Visible {
@@ -104,7 +111,14 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 	if pace := account.Pace(l, now); phrase+remark+scope == "" && pace != usage.PaceUnknown {
 		phrase = s.paint(toneQuiet, pace.Words())
 	}
-	return []string{name, title, s.pacedBar(l, colour, now), s.paint(colour, text.Percent(*l.Percent)), reset, text.Join(" · ", scope, remark, phrase)}
+	return []string{
+		name,
+		title,
+		s.pacedBar(l, colour, now),
+		s.paint(colour, text.Percent(*l.Percent)),
+		reset,
+		text.Join(" · ", scope, remark, phrase),
+	}
 }
 
 // pacedBar has a tick where an even pace would be by now.
@@ -128,12 +142,26 @@ func (s *screen) guardAndSessions(v report.View, guard report.Guard, activity re
 	for _, held := range guard.Held[:min(len(guard.Held), overviewSessions)] {
 		s.hanging("  ", held.Words(v.Now))
 	}
-	busy := slices.DeleteFunc(slices.Clone(activity.Sessions), func(a report.ActiveSession) bool { return a.Burn() == "" })
-	slices.SortStableFunc(busy, func(a, b report.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) })
+	busy := slices.DeleteFunc(
+		slices.Clone(activity.Sessions),
+		func(a report.ActiveSession) bool { return a.Burn() == "" },
+	)
+	slices.SortStableFunc(
+		busy,
+		func(a, b report.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) },
+	)
 	var rows [][]string
 	lead := "Busiest"
 	for _, session := range busy[:min(len(busy), overviewSessions)] {
-		rows = append(rows, []string{lead, session.Place(), session.PlanName, session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now)})
+		rows = append(
+			rows,
+			[]string{
+				lead,
+				session.Place(),
+				session.PlanName,
+				session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now),
+			},
+		)
 		lead = ""
 	}
 	s.table(rows)

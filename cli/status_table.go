@@ -82,7 +82,8 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	}
 	t.rows = append(t.rows, row)
 	for _, l := range account.Limits {
-		if l.Key() == short.Key() || l.Key() == long.Key() || account.Pace(l, t.now).Severity() == usage.Calm || !l.Live(t.now) {
+		if l.Key() == short.Key() || l.Key() == long.Key() || account.Pace(l, t.now).Severity() == usage.Calm ||
+			!l.Live(t.now) {
 			continue
 		}
 		extra := statusRow{name: "  " + l.Title(), short: make([]string, 3), long: t.windowCells(account, l)}

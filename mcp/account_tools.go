@@ -16,39 +16,45 @@ func (s *Server) accountTools() []tool {
 	type listArguments struct {
 		IncludeHidden bool `json:"include_hidden"`
 	}
-	return []tool{{
-		name: "list_accounts", title: "Accounts",
-		description: "Each account's provider, address, organization, plan and state, without numbers.",
-		inputs:      []protocol.ToolOption{includeHidden},
-		call: taking(func(v report.View, a listArguments) (answer, error) {
-			accounts, err := v.Select("", a.IncludeHidden)
-			return v.ListAccounts(accounts), err
-		}),
-	}, {
-		name: "get_usage", title: "Limits by account",
-		description: "The limits of every account, of one provider's, or of one: percent used, reset time, extra usage and the age of the numbers.",
-		inputs: []protocol.ToolOption{
-			protocol.WithString("provider", protocol.Description("Only this provider.")),
-			protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
-			includeHidden,
+	return []tool{
+		{
+			name: "list_accounts", title: "Accounts",
+			description: "Each account's provider, address, organization, plan and state, without numbers.",
+			inputs:      []protocol.ToolOption{includeHidden},
+			call: taking(func(v report.View, a listArguments) (answer, error) {
+				accounts, err := v.Select("", a.IncludeHidden)
+				return v.ListAccounts(accounts), err
+			}),
 		},
-		call: taking(func(v report.View, a usageArguments) (answer, error) {
-			v, err := v.Only(a.Provider)
-			if err != nil {
-				return nil, err
-			}
-			accounts, err := v.Select(a.Account, a.IncludeHidden)
-			return v.Usage(accounts), err
-		}),
-	}, {
-		name: "best_account", title: "Account with the most room",
-		description: "Ranks one provider's accounts by the room left on the limit that decides. Call it once for each provider to compare. It switches nothing.",
-		inputs: []protocol.ToolOption{
-			protocol.WithString("provider", protocol.Description("Default: "+s.Catalog[0].ID+".")),
-			protocol.WithString("window", protocol.Enum("any", "session", "day", "week", "month", "period"),
-				protocol.Description("The limit to rank by. Default: any, for every account-wide limit.")),
-			protocol.WithString("model", protocol.Description("Also count this model's own limit, such as opus.")),
+		{
+			name:        "get_usage",
+			title:       "Limits by account",
+			description: "The limits of every account, of one provider's, or of one: percent used, reset time, extra usage and the age of the numbers.",
+			inputs: []protocol.ToolOption{
+				protocol.WithString("provider", protocol.Description("Only this provider.")),
+				protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
+				includeHidden,
+			},
+			call: taking(func(v report.View, a usageArguments) (answer, error) {
+				v, err := v.Only(a.Provider)
+				if err != nil {
+					return nil, err
+				}
+				accounts, err := v.Select(a.Account, a.IncludeHidden)
+				return v.Usage(accounts), err
+			}),
 		},
-		call: taking(func(v report.View, q report.BestQuery) (answer, error) { return v.Best(q) }),
-	}}
+		{
+			name:        "best_account",
+			title:       "Account with the most room",
+			description: "Ranks one provider's accounts by the room left on the limit that decides. Call it once for each provider to compare. It switches nothing.",
+			inputs: []protocol.ToolOption{
+				protocol.WithString("provider", protocol.Description("Default: "+s.Catalog[0].ID+".")),
+				protocol.WithString("window", protocol.Enum("any", "session", "day", "week", "month", "period"),
+					protocol.Description("The limit to rank by. Default: any, for every account-wide limit.")),
+				protocol.WithString("model", protocol.Description("Also count this model's own limit, such as opus.")),
+			},
+			call: taking(func(v report.View, q report.BestQuery) (answer, error) { return v.Best(q) }),
+		},
+	}
 }

@@ -75,10 +75,15 @@ type response struct {
 }
 
 func failure(id json.RawMessage, code int, message string) *response {
-	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: id, Error: &protocol.JSONRPCErrorDetails{Code: code, Message: message}}
+	return &response{
+		JSONRPC: protocol.JSONRPC_VERSION,
+		ID:      id,
+		Error:   &protocol.JSONRPCErrorDetails{Code: code, Message: message},
+	}
 }
 
-// unreadable refuses a message whose id is unknown. JSON-RPC then sends a null id, and MCP from 2025-11-25 on sends none.
+// unreadable refuses a message whose id is unknown. JSON-RPC then sends a null id, and MCP from 2025-11-25 on sends
+// none.
 func (s *Server) unreadable(code int, message string) *response {
 	if s.negotiated != "" && s.negotiated < protocol.ProtocolVersion20251125 {
 		return failure(json.RawMessage("null"), code, message)
@@ -98,7 +103,8 @@ func (s *Server) handle(message []byte, inBatch bool) *response {
 	var req request
 	wellFormed := json.Unmarshal(message, &req) == nil && req.JSONRPC == protocol.JSONRPC_VERSION
 	switch {
-	case wellFormed && req.Method == "" && (req.Result != nil || req.Error != nil), wellFormed && req.Method != "" && req.ID == nil:
+	case wellFormed && req.Method == "" && (req.Result != nil || req.Error != nil),
+		wellFormed && req.Method != "" && req.ID == nil:
 		return nil
 	case !validID(req.ID):
 		return s.unreadable(protocol.INVALID_REQUEST, expected)
@@ -116,7 +122,10 @@ func (s *Server) answer(req request) *response {
 		return failure(req.ID, protocol.INVALID_PARAMS, "The params do not have the protocol's form.")
 	}
 	if p.Meta.Version != "" && !protocol.IsValidProtocolVersion(p.Meta.Version) {
-		refusal := protocol.UnsupportedProtocolVersionError{Version: text.Name(p.Meta.Version), Supported: Versions()}.JSONRPCError()
+		refusal := protocol.UnsupportedProtocolVersionError{
+			Version:   text.Name(p.Meta.Version),
+			Supported: Versions(),
+		}.JSONRPCError()
 		return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Error: &refusal.Error}
 	}
 	// From 2026-07-28 on, each request says everything about itself, and nothing carries over from earlier ones.
@@ -144,7 +153,9 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 	switch protocol.MCPMethod(method) {
 	case protocol.MethodInitialize:
 		s.introduced = p.ClientInfo.Name
-		s.negotiated = protocol.NegotiateLegacyVersion(cmp.Or(p.ProtocolVersion, protocol.LATEST_LEGACY_PROTOCOL_VERSION))
+		s.negotiated = protocol.NegotiateLegacyVersion(
+			cmp.Or(p.ProtocolVersion, protocol.LATEST_LEGACY_PROTOCOL_VERSION),
+		)
 		return struct {
 			protocol.InitializeResult
 			Capabilities capabilities `json:"capabilities"`
@@ -154,7 +165,9 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 			protocol.DiscoverResult
 			Capabilities capabilities `json:"capabilities"`
 		}{DiscoverResult: protocol.DiscoverResult{
-			CacheableResult: cacheable(protocol.LATEST_PROTOCOL_VERSION), SupportedVersions: Versions(), Instructions: instructions,
+			CacheableResult:   cacheable(protocol.LATEST_PROTOCOL_VERSION),
+			SupportedVersions: Versions(),
+			Instructions:      instructions,
 		}}, nil
 	case protocol.MethodPing:
 		if !protocol.IsModernProtocol(version) { // 2026-07-28 removed it
@@ -165,7 +178,10 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 	case protocol.MethodToolsCall:
 		return s.callTool(p.Name, p.Arguments, version)
 	}
-	return nil, &protocol.JSONRPCErrorDetails{Code: protocol.METHOD_NOT_FOUND, Message: fmt.Sprintf("Unknown method %q.", text.Name(method))}
+	return nil, &protocol.JSONRPCErrorDetails{
+		Code:    protocol.METHOD_NOT_FOUND,
+		Message: fmt.Sprintf("Unknown method %q.", text.Name(method)),
+	}
 }
 
 func identity() protocol.Implementation {

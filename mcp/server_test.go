@@ -22,10 +22,15 @@ const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",
 func newServer(t testing.TB) *mcp.Server {
 	h := host.Host{Home: t.TempDir(), Now: time.Now}
 	s := &mcp.Server{Service: service.New(h, providers.All)}
-	harness.Must(t, s.Limits.SaveSnapshot(usage.Snapshot{Accounts: []usage.Account{{
-		Identity: usage.Identity{ID: "claude:a", Provider: "claude"}, Status: usage.StatusOK,
-		Limits: []usage.Limit{{Seconds: usage.OneWeek, Percent: new(42.0), ReadAt: time.Now(), Source: usage.SourceEndpoint}},
-	}}}))
+	harness.Must(t, s.Limits.SaveSnapshot(usage.Snapshot{Accounts: []usage.Account{
+		{
+			Identity: usage.Identity{ID: "claude:a", Provider: "claude"},
+			Status:   usage.StatusOK,
+			Limits: []usage.Limit{
+				{Seconds: usage.OneWeek, Percent: new(42.0), ReadAt: time.Now(), Source: usage.SourceEndpoint},
+			},
+		},
+	}}))
 	return s
 }
 
@@ -64,7 +69,14 @@ func TestLegacyVersions(t *testing.T) {
 	} {
 		replies := exchange(t, newServer(t), message("initialize", fmt.Sprintf(`"protocolVersion":%q`, asked)),
 			`{"jsonrpc":"2.0","method":"notifications/initialized"}`, call("usage_status", "{}"), message("ping", ""))
-		expect(t, replies[0], map[string]string{"result.protocolVersion": `"` + want + `"`, "result.capabilities": `{"tools":{"listChanged":false}}`})
+		expect(
+			t,
+			replies[0],
+			map[string]string{
+				"result.protocolVersion": `"` + want + `"`,
+				"result.capabilities":    `{"tools":{"listChanged":false}}`,
+			},
+		)
 		expect(t, replies[1], map[string]string{"result.isError": "false", "result.resultType": ""})
 		expect(t, replies[2], map[string]string{"result": "{}"})
 		if structured := replies[1].Get("result.structuredContent").Exists(); structured != (want >= "2025-06-18") {
@@ -76,11 +88,29 @@ func TestLegacyVersions(t *testing.T) {
 func TestModernClientsNeedNoHandshake(t *testing.T) {
 	replies := exchange(t, newServer(t), message("server/discover", modern), message("tools/list", modern),
 		message("tools/call", modern+`,"name":"which_plan_has_room"`))
-	expect(t, replies[0], map[string]string{"result.supportedVersions": `["2026-07-28","2025-11-25","2025-06-18","2025-03-26","2024-11-05"]`})
+	expect(
+		t,
+		replies[0],
+		map[string]string{
+			"result.supportedVersions": `["2026-07-28","2025-11-25","2025-06-18","2025-03-26","2024-11-05"]`,
+		},
+	)
 	expect(t, replies[1], map[string]string{"result.cacheScope": `"private"`, "result.ttlMs": "3600000"})
-	expect(t, replies[2], map[string]string{"result.resultType": `"complete"`, "result.structuredContent.roomNow.usedPercent": "42"})
+	expect(
+		t,
+		replies[2],
+		map[string]string{"result.resultType": `"complete"`, "result.structuredContent.roomNow.usedPercent": "42"},
+	)
 	for _, tool := range replies[1].Get("result.tools").Array() {
-		expect(t, tool, map[string]string{"annotations.readOnlyHint": "true", "annotations.destructiveHint": "false", "annotations.openWorldHint": "false"})
+		expect(
+			t,
+			tool,
+			map[string]string{
+				"annotations.readOnlyHint":    "true",
+				"annotations.destructiveHint": "false",
+				"annotations.openWorldHint":   "false",
+			},
+		)
 		harness.Contains(t, replies[0].Get("result.instructions").Str, tool.Get("name").Str)
 		if !tool.Get("inputSchema.properties").IsObject() {
 			t.Errorf("strict clients need properties: %s", tool.Raw)
@@ -90,7 +120,14 @@ func TestModernClientsNeedNoHandshake(t *testing.T) {
 
 func TestTextAndStructuredDataAreEachComplete(t *testing.T) {
 	result := exchange(t, newServer(t), call("best_account", `{"window":"week"}`))[0].Get("result")
-	expect(t, result, map[string]string{"structuredContent.summary": result.Get("content.0.text").Raw, "structuredContent.best.headroom_percent": "58"})
+	expect(
+		t,
+		result,
+		map[string]string{
+			"structuredContent.summary":               result.Get("content.0.text").Raw,
+			"structuredContent.best.headroom_percent": "58",
+		},
+	)
 	expect(t, gjson.Parse(result.Get("content.1.text").Str), map[string]string{"best.headroom_percent": "58"})
 }
 
@@ -105,7 +142,14 @@ func TestEachBadLineGetsItsCodeAndTheServerGoesOn(t *testing.T) {
 		message("tools/call", `"name":3`): "-32602",
 		message("tools/list", strings.Replace(modern, "2026", "2031", 1)): "-32022",
 	} {
-		replies := exchange(t, newServer(t), line, "", "\r", `{"jsonrpc":"2.0","id":12345678901234567890,"method":"ping"}`)
+		replies := exchange(
+			t,
+			newServer(t),
+			line,
+			"",
+			"\r",
+			`{"jsonrpc":"2.0","id":12345678901234567890,"method":"ping"}`,
+		)
 		if len(replies) != 2 {
 			t.Fatalf("%.40s: %d replies", line, len(replies))
 		}

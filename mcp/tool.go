@@ -33,7 +33,9 @@ func (s *Server) tools() []tool {
 }
 
 // taking gives a tool its arguments as a struct, and refuses any that do not fit.
-func taking[Arguments any](call func(report.View, Arguments) (answer, error)) func(report.View, json.RawMessage) (answer, error) {
+func taking[Arguments any](
+	call func(report.View, Arguments) (answer, error),
+) func(report.View, json.RawMessage) (answer, error) {
 	return func(v report.View, raw json.RawMessage) (answer, error) {
 		var arguments Arguments
 		if raw != nil {
@@ -71,7 +73,11 @@ func (s *Server) listTools(version string) any {
 		d := protocol.NewTool(t.name, append(t.inputs, protocol.WithDescription(t.description))...)
 		d.Title = t.title
 		d.Annotations = protocol.ToolAnnotation{
-			Title: t.title, ReadOnlyHint: new(true), DestructiveHint: new(false), IdempotentHint: new(true), OpenWorldHint: new(false),
+			Title:           t.title,
+			ReadOnlyHint:    new(true),
+			DestructiveHint: new(false),
+			IdempotentHint:  new(true),
+			OpenWorldHint:   new(false),
 		}
 		if hasStructuredOutput(version) {
 			d.RawOutputSchema = t.output
@@ -98,12 +104,17 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 	tools := s.tools()
 	i := slices.IndexFunc(tools, func(t tool) bool { return t.name == name })
 	if i < 0 {
-		return nil, &protocol.JSONRPCErrorDetails{Code: protocol.INVALID_PARAMS, Message: fmt.Sprintf("Unknown tool %q.", text.Name(name))}
+		return nil, &protocol.JSONRPCErrorDetails{
+			Code:    protocol.INVALID_PARAMS,
+			Message: fmt.Sprintf("Unknown tool %q.", text.Name(name)),
+		}
 	}
 	result := toolResult{Result: envelope(version)}
 	summary, data, err := s.run(tools[i], arguments)
 	if err != nil {
-		result.IsError, result.Content = true, []protocol.TextContent{protocol.NewTextContent(text.Sentence(err.Error()))}
+		result.IsError, result.Content = true, []protocol.TextContent{
+			protocol.NewTextContent(text.Sentence(err.Error())),
+		}
 		return result, nil
 	}
 	result.Content = []protocol.TextContent{protocol.NewTextContent(summary), protocol.NewTextContent(string(data))}

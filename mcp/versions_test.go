@@ -14,9 +14,22 @@ func initialize(version string) string {
 
 func TestOnlyTheVersionOfMarch2025HasBatches(t *testing.T) {
 	const notification = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
-	batch := `[{"jsonrpc":"2.0","id":"a","method":"ping"},` + notification + `,7,` + call("usage_status", "{}") + `,` + initialize("2025-06-18") + `]`
+	batch := `[{"jsonrpc":"2.0","id":"a","method":"ping"},` + notification + `,7,` + call(
+		"usage_status",
+		"{}",
+	) + `,` + initialize("2025-06-18") + `]`
 	replies := exchange(t, newServer(t), initialize("2025-03-26"), "["+notification+"]", batch, "[]")
-	expect(t, replies[1], map[string]string{"#.id": `["a",null,1,1]`, "0.result": "{}", "1.error.code": "-32600", "2.result.isError": "false", "3.error.code": "-32600"})
+	expect(
+		t,
+		replies[1],
+		map[string]string{
+			"#.id":             `["a",null,1,1]`,
+			"0.result":         "{}",
+			"1.error.code":     "-32600",
+			"2.result.isError": "false",
+			"3.error.code":     "-32600",
+		},
+	)
 	expect(t, replies[2], map[string]string{"error.code": "-32600", "id": "null"})
 	for _, version := range []string{"2024-11-05", "2025-06-18", "2025-11-25"} {
 		expect(t, exchange(t, newServer(t), initialize(version), batch)[1], map[string]string{"error.code": "-32600"})
@@ -27,8 +40,16 @@ func TestAnErrorWithNoKnownIDHasTheFormOfItsVersion(t *testing.T) {
 	for first, id := range map[string]string{
 		initialize("2024-11-05"): "null", initialize("2025-06-18"): "null", initialize("2025-11-25"): "", message("server/discover", modern): "",
 	} {
-		replies := exchange(t, newServer(t), first, "{", `{"jsonrpc":"2.0","id":null,"method":"ping"}`, `{"jsonrpc":"2.0","id":{},"method":"ping"}`,
-			`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`, `{"jsonrpc":"2.0","id":9,"result":{}}`)
+		replies := exchange(
+			t,
+			newServer(t),
+			first,
+			"{",
+			`{"jsonrpc":"2.0","id":null,"method":"ping"}`,
+			`{"jsonrpc":"2.0","id":{},"method":"ping"}`,
+			`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`,
+			`{"jsonrpc":"2.0","id":9,"result":{}}`,
+		)
 		if len(replies) != 5 {
 			t.Fatalf("%d replies", len(replies))
 		}
@@ -44,7 +65,11 @@ func TestAStatelessRequestMustDescribeItself(t *testing.T) {
 		message("tools/list", `"_meta":{"io.modelcontextprotocol/clientCapabilities":{}}`):        "-32602",
 		message("ping", modern): "-32601",
 	} {
-		expect(t, exchange(t, newServer(t), message("server/discover", modern), line)[1], map[string]string{"id": "1", "error.code": code})
+		expect(
+			t,
+			exchange(t, newServer(t), message("server/discover", modern), line)[1],
+			map[string]string{"id": "1", "error.code": code},
+		)
 	}
 }
 

@@ -36,7 +36,12 @@ func TestCodexHomes(t *testing.T) {
 	m.write("elsewhere/auth.json", m.sample("auth-chatgpt.json"))
 	m.setenv("CODEX_HOME=" + m.path("elsewhere"))
 	found := m.signIns()
-	equal(t, "homes", folderStates(found), "~/.codex askable, ~/.codex-key not_readable, ~/.codex-work askable, ~/elsewhere askable")
+	equal(
+		t,
+		"homes",
+		folderStates(found),
+		"~/.codex askable, ~/.codex-key not_readable, ~/.codex-work askable, ~/elsewhere askable",
+	)
 	equal(t, "one account in two homes", found[2].ID, found[0].ID)
 	_, _ = m.ask(found[3])
 	equal(t, "host", m.requests[0].URL.Host, "chatgpt.com")
@@ -44,12 +49,20 @@ func TestCodexHomes(t *testing.T) {
 
 func TestCodexKeepsItsIDWithoutTokens(t *testing.T) {
 	m := routeOf("chatgpt").signedIn(t)
-	want := usage.Identity{ID: usage.AccountID("chatgpt", "user-fake0001", "acct-fake-0001"), Provider: "chatgpt", Email: "dev@example.com", Plan: "Plus"}
+	want := usage.Identity{
+		ID:       usage.AccountID("chatgpt", "user-fake0001", "acct-fake-0001"),
+		Provider: "chatgpt",
+		Email:    "dev@example.com",
+		Plan:     "Plus",
+	}
 	equal(t, "identity", m.only().Identity, want)
 
 	m.settings.ReadTokens = false
 	equal(t, "without rollouts", m.only().ID, usage.AccountID("chatgpt", "~/.codex"))
-	m.write(".codex/sessions/2026/12/31/rollout-2026-12-31T09.jsonl", `{"payload":{"creator_user_id":"someone-before"}}`)
+	m.write(
+		".codex/sessions/2026/12/31/rollout-2026-12-31T09.jsonl",
+		`{"payload":{"creator_user_id":"someone-before"}}`,
+	)
 	m.write(".codex/sessions/2027/01/02/rollout-2027-01-02T06.jsonl", m.sample("rollout-first-line.jsonl"))
 	m.write(".codex/sessions/2027/01/02/rollout-2027-01-02T07.jsonl", `{"payload":{"just_star`)
 	m.write(".codex/sessions/2027/notes.txt", "")

@@ -28,8 +28,15 @@ func folderStates(found []provider.SignIn) string {
 func TestClaudeIdentityIsTheSameWithoutTokens(t *testing.T) {
 	m := withClaude(t)
 	want := usage.Identity{
-		ID:       usage.AccountID("claude", "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"),
-		Provider: "claude", Email: "dev@example.com", Organization: "Example Org", Plan: "Max 5x",
+		ID: usage.AccountID(
+			"claude",
+			"11111111-1111-4111-8111-111111111111",
+			"22222222-2222-4222-8222-222222222222",
+		),
+		Provider:     "claude",
+		Email:        "dev@example.com",
+		Organization: "Example Org",
+		Plan:         "Max 5x",
 	}
 	equal(t, "with tokens", m.only().Identity, want)
 	m.settings.ReadTokens = false
@@ -48,8 +55,12 @@ func TestClaudeFolders(t *testing.T) {
 	m.setenv("CLAUDE_CONFIG_DIR=" + m.path("from-shell"))
 
 	found := m.signIns()
-	equal(t, "folders", folderStates(found),
-		"~/.claude askable, ~/.claude-work signed_out, ~/clients/it's mine signed_out, ~/typo signed_out, ~/from-shell signed_out")
+	equal(
+		t,
+		"folders",
+		folderStates(found),
+		"~/.claude askable, ~/.claude-work signed_out, ~/clients/it's mine signed_out, ~/typo signed_out, ~/from-shell signed_out",
+	)
 	equal(t, "default", found[0].Folder.Default && !found[1].Folder.Default, true)
 	equal(t, "ids differ", found[1].ID != found[2].ID, true)
 	harness.Contains(t, found[2].Problem.Message, "`CLAUDE_CONFIG_DIR=~/'clients/it'\\''s mine' claude auth login`")
@@ -100,7 +111,12 @@ func TestClaudePlanNames(t *testing.T) {
 func TestClaudeCodesOwnCopyCountsOnlyForItsAccount(t *testing.T) {
 	m := withClaude(t)
 	saved := m.only().Saved[0]
-	equal(t, "reading", m.describe(saved), "5h 44% to Jan 2 09:00; week 58% to Jan 5 18:00; Fable week 81% to Jan 5 18:00; wallet 18.5 of 50 USD")
+	equal(
+		t,
+		"reading",
+		m.describe(saved),
+		"5h 44% to Jan 2 09:00; week 58% to Jan 5 18:00; Fable week 81% to Jan 5 18:00; wallet 18.5 of 50 USD",
+	)
 	equal(t, "date", saved.At, january)
 	equal(t, "source", saved.Source, usage.SourceClientCopy)
 
@@ -125,7 +141,9 @@ func TestAnUnchangedClaudeProfileIsNotReadAgain(t *testing.T) {
 
 func (m *machine) statusLine(input string) provider.StatusLine {
 	m.t.Helper()
-	line, err := m.source().(provider.StatusLineReader).ReadStatusLine([]byte(strings.ReplaceAll(m.sample(input), "/home/dev", m.host.Home)))
+	line, err := m.source().(provider.StatusLineReader).ReadStatusLine(
+		[]byte(strings.ReplaceAll(m.sample(input), "/home/dev", m.host.Home)),
+	)
 	harness.Must(m.t, err)
 	return line
 }
@@ -166,7 +184,10 @@ func TestClaudesProfileIsNewerThanItsToken(t *testing.T) {
 		{`"organizationType":"claude_max"`, "pro", "Max 5x"},
 		{`"seatTier":"team_tier_1"`, "team", "Team Premium"},
 	} {
-		m.write(".claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"made-up","rateLimitTier":"default_claude_max_5x","subscriptionType":"`+c[1]+`"}}`)
+		m.write(
+			".claude/.credentials.json",
+			`{"claudeAiOauth":{"accessToken":"made-up","rateLimitTier":"default_claude_max_5x","subscriptionType":"`+c[1]+`"}}`,
+		)
 		m.write(".claude.json", `{"oauthAccount":{"accountUuid":"ann",`+c[0]+`}}`)
 		equal(t, c[0], m.only().Plan, c[2])
 	}

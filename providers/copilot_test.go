@@ -12,7 +12,10 @@ const copilotDatabase = ".config/github-copilot/auth.db"
 func TestCopilotTokensAreOneAccountInOrder(t *testing.T) {
 	m := routeOf("copilot").signedIn(t)
 	m.writeDatabase(copilotDatabase, m.sample("auth.sql"))
-	m.write(".config/github-copilot/hosts.json", `{"github.com":{"oauth_token":"ghu_SAMPLEeditor"},"github.com.corp.example":{"oauth_token":"no"}}`)
+	m.write(
+		".config/github-copilot/hosts.json",
+		`{"github.com":{"oauth_token":"ghu_SAMPLEeditor"},"github.com.corp.example":{"oauth_token":"no"}}`,
+	)
 	m.write("gh/hosts.yml", m.sample("gh-hosts.yml"))
 	m.setenv("GH_CONFIG_DIR=" + m.path("gh"))
 	var sent []string
@@ -20,7 +23,12 @@ func TestCopilotTokensAreOneAccountInOrder(t *testing.T) {
 		sent = append(sent, m.sent(s, "Authorization"))
 		equal(t, "id", s.ID, m.signIns()[0].ID)
 	}
-	equal(t, "tokens", strings.Join(sent, ", "), "token ghu_SAMPLEdatabase, token ghu_SAMPLEeditor, token gho_SAMPLEghfile")
+	equal(
+		t,
+		"tokens",
+		strings.Join(sent, ", "),
+		"token ghu_SAMPLEdatabase, token ghu_SAMPLEeditor, token gho_SAMPLEghfile",
+	)
 	reading, _ := m.ask(m.signIns()[0])
 	equal(t, "name", reading.Email, "sam-sample")
 }

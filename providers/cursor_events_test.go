@@ -29,7 +29,11 @@ type cursorHistory struct {
 
 func newCursorHistory(t *testing.T) *cursorHistory {
 	m := routeOf("cursor").signedIn(t)
-	return &cursorHistory{machine: m, logs: m.source().(spend.Source).Logs(m.only().Folder), events: map[uint64]spend.Event{}}
+	return &cursorHistory{
+		machine: m,
+		logs:    m.source().(spend.Source).Logs(m.only().Folder),
+		events:  map[uint64]spend.Event{},
+	}
 }
 
 // scan reads the limits and then the history, a while later, and returns how many pages were asked for.
@@ -78,7 +82,12 @@ func TestCursorsEventsGiveTheTokensOfItsExport(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "requests, tokens, those of the export, and ticks", []int64{int64(len(h.events)), tokens, exported, ticks}, []int64{3, 114000, 114000, 1_150_000_000})
+	equal(
+		t,
+		"requests, tokens, those of the export, and ticks",
+		[]int64{int64(len(h.events)), tokens, exported, ticks},
+		[]int64{3, 114000, 114000, 1_150_000_000},
+	)
 	h.expectPages(5*time.Minute, 0)
 	h.expectPages(25*time.Minute, 1)
 	equal(t, "requests once read again", len(h.events), 3)

@@ -49,7 +49,8 @@ func TestABusyOrDamagedDatabaseIsLeftAlone(t *testing.T) {
 	}
 }
 
-// The writer is another process, because SQLite's locks and shared memory do not work between connections of one as they do between two.
+// The writer is another process, because SQLite's locks and shared memory do not work between connections of one as
+// they do between two.
 func TestADatabaseThatIsOpenGivesItsCurrentValue(t *testing.T) {
 	m := newMachine(t, "cursor", november)
 	m.writeDatabase(cursorDatabase, m.sample("state.sql"))

@@ -36,29 +36,68 @@ func TestEveryProviderMeetsTheSameFaults(t *testing.T) {
 			throttled bool
 			wait      time.Duration
 		}{
-			"401":                {reply: status(401), want: usage.StatusReconnect},
-			"403 of the token":   {reply: harness.Reply(403, `{"error":{"type":"permission_error","message":"OAuth token has been revoked"}}`), want: usage.StatusReconnect},
-			"403 of the network": {reply: harness.Reply(403, `{"error":{"type":"forbidden","message":"Request not allowed"}}`), want: usage.StatusUnavailable},
-			"403 page":           {reply: page(403, serverText), want: usage.StatusUnavailable},
-			"429":                {reply: status(429), want: usage.StatusUnavailable, throttled: true},
-			"429 at once":        {reply: busy("0"), want: usage.StatusUnavailable, throttled: true},
-			"429 garbled":        {reply: busy("-5"), want: usage.StatusUnavailable, throttled: true},
-			"429 in seconds":     {reply: busy("1800"), want: usage.StatusUnavailable, throttled: true, wait: 30 * time.Minute},
-			"429 by date":        {reply: busy(r.now.Add(time.Hour).Format(http.TimeFormat)), want: usage.StatusUnavailable, throttled: true, wait: time.Hour},
-			"429 for ever":       {reply: busy("99999999999999999999"), want: usage.StatusUnavailable, throttled: true, wait: 24 * time.Hour},
-			"500":                {reply: status(500), want: usage.StatusUnavailable},
-			"503 page":           {reply: page(503, serverText), want: usage.StatusUnavailable},
-			"offline":            {want: usage.StatusUnavailable},
-			"redirect":           {reply: withHeader("Location", "https://elsewhere.example/", status(307)), want: redirected},
-			"hang":               {reply: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, want: usage.StatusUnavailable},
-			"page":               {reply: page(200, serverText), want: usage.StatusFormatChanged},
-			"huge":               {reply: harness.Reply(200, `{"a":"`+strings.Repeat("x", 2<<20)+`"}`), want: usage.StatusFormatChanged},
-			"deep":               {reply: harness.Reply(200, strings.Repeat("[", 1<<19)), want: usage.StatusFormatChanged},
-			"cut short":          {reply: harness.Reply(200, r.halfKnown[:len(r.halfKnown)-2]), want: usage.StatusFormatChanged},
-			"empty":              {reply: harness.Reply(200, ``), want: usage.StatusFormatChanged},
-			"null":               {reply: harness.Reply(200, `null`), want: usage.StatusFormatChanged},
-			"nothing known":      {reply: status(200), want: usage.StatusFormatChanged},
-			"half known":         {reply: harness.Reply(200, r.halfKnown), want: usage.StatusFormatChanged},
+			"401": {reply: status(401), want: usage.StatusReconnect},
+			"403 of the token": {
+				reply: harness.Reply(
+					403,
+					`{"error":{"type":"permission_error","message":"OAuth token has been revoked"}}`,
+				),
+				want: usage.StatusReconnect,
+			},
+			"403 of the network": {
+				reply: harness.Reply(403, `{"error":{"type":"forbidden","message":"Request not allowed"}}`),
+				want:  usage.StatusUnavailable,
+			},
+			"403 page":    {reply: page(403, serverText), want: usage.StatusUnavailable},
+			"429":         {reply: status(429), want: usage.StatusUnavailable, throttled: true},
+			"429 at once": {reply: busy("0"), want: usage.StatusUnavailable, throttled: true},
+			"429 garbled": {reply: busy("-5"), want: usage.StatusUnavailable, throttled: true},
+			"429 in seconds": {
+				reply:     busy("1800"),
+				want:      usage.StatusUnavailable,
+				throttled: true,
+				wait:      30 * time.Minute,
+			},
+			"429 by date": {
+				reply:     busy(r.now.Add(time.Hour).Format(http.TimeFormat)),
+				want:      usage.StatusUnavailable,
+				throttled: true,
+				wait:      time.Hour,
+			},
+			"429 for ever": {
+				reply:     busy("99999999999999999999"),
+				want:      usage.StatusUnavailable,
+				throttled: true,
+				wait:      24 * time.Hour,
+			},
+			"500":      {reply: status(500), want: usage.StatusUnavailable},
+			"503 page": {reply: page(503, serverText), want: usage.StatusUnavailable},
+			"offline":  {want: usage.StatusUnavailable},
+			"redirect": {
+				reply: withHeader("Location", "https://elsewhere.example/", status(307)),
+				want:  redirected,
+			},
+			"hang": {
+				reply: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+				want:  usage.StatusUnavailable,
+			},
+			"page": {reply: page(200, serverText), want: usage.StatusFormatChanged},
+			"huge": {
+				reply: harness.Reply(200, `{"a":"`+strings.Repeat("x", 2<<20)+`"}`),
+				want:  usage.StatusFormatChanged,
+			},
+			"deep": {
+				reply: harness.Reply(200, strings.Repeat("[", 1<<19)),
+				want:  usage.StatusFormatChanged,
+			},
+			"cut short": {
+				reply: harness.Reply(200, r.halfKnown[:len(r.halfKnown)-2]),
+				want:  usage.StatusFormatChanged,
+			},
+			"empty":         {reply: harness.Reply(200, ``), want: usage.StatusFormatChanged},
+			"null":          {reply: harness.Reply(200, `null`), want: usage.StatusFormatChanged},
+			"nothing known": {reply: status(200), want: usage.StatusFormatChanged},
+			"half known":    {reply: harness.Reply(200, r.halfKnown), want: usage.StatusFormatChanged},
 		}
 		for name, fault := range faults {
 			t.Run(name, func(t *testing.T) {
@@ -76,7 +115,12 @@ func TestEveryProviderMeetsTheSameFaults(t *testing.T) {
 						m.requests = m.requests[1:]
 					}
 					equal(t, "requests", len(m.requests), 1)
-					equal(t, "says what to do in a second sentence: "+problem.Message, strings.Contains(problem.Message, ". "), true)
+					equal(
+						t,
+						"says what to do in a second sentence: "+problem.Message,
+						strings.Contains(problem.Message, ". "),
+						true,
+					)
 					harness.Lacks(t, problem.Message, serverText, r.token, m.host.Home)
 				})
 			})
@@ -180,7 +224,8 @@ func TestARenamedKeyNeverLooksLikeAPlanWithoutLimits(t *testing.T) {
 			}
 			for _, key := range regexp.MustCompile(`"\w+":`).FindAllString(good, -1) {
 				m.serve(r.address, strings.ReplaceAll(good, key, `"new_`+key[1:]))
-				if reading, problem := m.ask(s); problem == nil && !slices.ContainsFunc(reading.Limits, usage.Limit.AccountWide) {
+				if reading, problem := m.ask(s); problem == nil &&
+					!slices.ContainsFunc(reading.Limits, usage.Limit.AccountWide) {
 					t.Errorf("%s lost its limit without %s", name, key)
 				}
 			}

@@ -104,7 +104,10 @@ cat "$HOME/answer.json"
 	equal(t, "reading", m.read(), "week 55% to Jan 6 12:00")
 	call, err := os.ReadFile(m.path("call"))
 	harness.Must(t, err)
-	dir, asExpected := strings.CutPrefix(strings.TrimSpace(string(call)), "--print /usage --output-format json files: input: true ")
+	dir, asExpected := strings.CutPrefix(
+		strings.TrimSpace(string(call)),
+		"--print /usage --output-format json files: input: true ",
+	)
 	equal(t, string(call), asExpected, true)
 	_, err = os.Stat(dir)
 	equal(t, "the folder is removed", os.IsNotExist(err), true)
@@ -126,11 +129,20 @@ func TestAntigravityStatusLine(t *testing.T) {
 	m := newMachine(t, "gemini", january)
 	sample := m.sample("agy-statusline.json")
 	line := m.statusLine(sample)
-	equal(t, "reading", m.describe(line.Reading.Reading),
-		"Pro; 5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; Claude and GPT models 5h 0%; Claude and GPT models week 0%")
+	equal(
+		t,
+		"reading",
+		m.describe(line.Reading.Reading),
+		"Pro; 5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; Claude and GPT models 5h 0%; Claude and GPT models week 0%",
+	)
 	equal(t, "email", line.Reading.Email, "dev@example.com")
 	equal(t, "folder", line.Reading.Folder, m.only().Folder.Path)
 	equal(t, "marker while idle", m.statusLine(strings.Replace(sample, "9000", "8000", 1)).Marker, line.Marker)
-	equal(t, "marker changes with use", m.statusLine(strings.Replace(sample, "0.8512", "0.85", 1)).Marker != line.Marker, true)
+	equal(
+		t,
+		"marker changes with use",
+		m.statusLine(strings.Replace(sample, "0.8512", "0.85", 1)).Marker != line.Marker,
+		true,
+	)
 	equal(t, "without a quota", len(m.statusLine(`{"quota":null}`).Reading.Limits), 0)
 }

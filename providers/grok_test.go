@@ -55,7 +55,12 @@ func TestGrokLogStandsInForALapsedToken(t *testing.T) {
 	const log = ".grok/logs/unified.jsonl"
 	m := newMachine(t, "grok", november)
 	m.write(".grok/auth.json", m.sample("auth-expired.json"))
-	m.write(log, strings.Repeat("x", 200<<10)+"\n"+m.sample("unified.jsonl")+`{"msg":"billing: fetched credits config","ctx":{"con`)
+	m.write(
+		log,
+		strings.Repeat("x", 200<<10)+"\n"+m.sample(
+			"unified.jsonl",
+		)+`{"msg":"billing: fetched credits config","ctx":{"con`,
+	)
 	saved := m.only().Saved[0]
 	equal(t, "reading", m.describe(saved), "SuperGrok; week 37% to Nov 13 18:30")
 	equal(t, "date", saved.At.Format(time.TimeOnly), "11:20:01")

@@ -41,7 +41,9 @@ func (m *machine) onMac() *keychain {
 		}
 		if !slices.Contains(c.Args, "-w") {
 			date := item.modified.Format("20060102150405Z")
-			return host.Output{Stdout: fmt.Appendf(nil, "attributes:\n    \"mdat\"<timedate>=0x%X00  \"%[1]s\\000\"\n", date)}, nil
+			return host.Output{
+				Stdout: fmt.Appendf(nil, "attributes:\n    \"mdat\"<timedate>=0x%X00  \"%[1]s\\000\"\n", date),
+			}, nil
 		}
 		k.secretReads++
 		if k.refuses {
@@ -55,7 +57,11 @@ func (m *machine) onMac() *keychain {
 const claudeItem = "Claude Code-credentials"
 
 func claudeSecret(token string) keychainItem {
-	return keychainItem{account: "dev", secret: `{"claudeAiOauth":{"accessToken":"` + token + `"}}`, modified: january.Add(-time.Hour)}
+	return keychainItem{
+		account:  "dev",
+		secret:   `{"claudeAiOauth":{"accessToken":"` + token + `"}}`,
+		modified: january.Add(-time.Hour),
+	}
 }
 
 func TestAKeychainSecretIsReadOnlyAfterAChange(t *testing.T) {
@@ -142,7 +148,8 @@ func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
 		}
 		answered, began := make(chan struct{}), time.Now()
 		states := func() string {
-			found := m.source().SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)
+			found := m.source().
+				SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)
 			return state(found[0]) + " " + state(found[1])
 		}
 		equal(t, "with the dialog up", states()+", "+states(), "unavailable askable, unavailable askable")

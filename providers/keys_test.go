@@ -118,7 +118,10 @@ func TestOpenCodesStores(t *testing.T) {
 
 	m = newMachine(t, "copilot", november)
 	m.settings.Providers["opencode"] = true
-	m.write(openCodeAuth, `{"github-copilot": {"type": "oauth", "access": "gho_company", "expires": 0, "enterpriseUrl": "acme.ghe.com"}}`)
+	m.write(
+		openCodeAuth,
+		`{"github-copilot": {"type": "oauth", "access": "gho_company", "expires": 0, "enterpriseUrl": "acme.ghe.com"}}`,
+	)
 	equal(t, "GitHub Enterprise", state(m.only()), "signed_out")
 }
 

@@ -113,7 +113,15 @@ func TestWithNothingInstalledThereIsOneAccountThatSaysWhatToDo(t *testing.T) {
 }
 
 func TestASignInShowsThatItsToolIsInstalled(t *testing.T) {
-	programs := map[string]string{"claude": "claude", "chatgpt": "codex", "gemini": "gemini", "grok": "grok", "cursor": "cursor-agent", "copilot": "copilot", "opencode": "opencode"}
+	programs := map[string]string{
+		"claude":   "claude",
+		"chatgpt":  "codex",
+		"gemini":   "gemini",
+		"grok":     "grok",
+		"cursor":   "cursor-agent",
+		"copilot":  "copilot",
+		"opencode": "opencode",
+	}
 	for id, file := range map[string]string{
 		"claude": ".claude-work/.claude.json", "chatgpt": ".codex/auth.json", "gemini": ".gemini/settings.json",
 		"grok": ".grok/auth.json", "cursor": cursorDatabase, "copilot": copilotDatabase,
@@ -164,7 +172,8 @@ func TestTheKeychainLibraryIsUsedForAttributesOnly(t *testing.T) {
 		}
 		users++
 		for node := range ast.Preorder(file) {
-			if word, ok := node.(*ast.Ident); ok && (slices.Contains(forbidden, word.Name) || strings.HasPrefix(word.Name, "Delete")) {
+			if word, ok := node.(*ast.Ident); ok &&
+				(slices.Contains(forbidden, word.Name) || strings.HasPrefix(word.Name, "Delete")) {
 				t.Errorf("%s uses %s", name, word.Name)
 			}
 		}

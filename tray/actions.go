@@ -38,7 +38,11 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.OpenSpend:
 		a.openPage(ctx, page.Spend)
 	case menu.OpenSettingsFile:
-		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desktop, a.Dir.Path(settingsstore.File)) })
+		a.attempt(
+			ctx,
+			"open config.json",
+			func() error { return desktop.Open(ctx, a.Desktop, a.Dir.Path(settingsstore.File)) },
+		)
 	case menu.Copy:
 		a.copySnippet(ctx, action.Object)
 	case menu.Refresh:
@@ -159,7 +163,10 @@ func (a *App) refreshNow(ctx context.Context) {
 
 // decide turns a tool that was found on or off or, with no id, all of them.
 func (a *App) decide(ctx context.Context, id string, on bool) {
-	chosen := slices.DeleteFunc(slices.Clone(a.notCounted), func(p usage.ProviderInfo) bool { return id != "" && p.ID != id })
+	chosen := slices.DeleteFunc(
+		slices.Clone(a.notCounted),
+		func(p usage.ProviderInfo) bool { return id != "" && p.ID != id },
+	)
 	var changes []config.Change
 	for _, info := range chosen {
 		changes = append(changes, config.TurnProvider(info.ID, on))

@@ -16,7 +16,8 @@ import (
 func (a *App) OpenBundle(ctx context.Context) (opened bool, err error) {
 	target, _ := filepath.EvalSymlinks(a.Desktop.Executable) // "" is in no bundle
 	bundle := host.BundleOf(target)
-	if a.Desktop.OS != host.MacOS || a.Samples || bundle == "" || host.BundleOf(a.Desktop.Executable) != "" || a.Dir.Taken(roleMenu) {
+	if a.Desktop.OS != host.MacOS || a.Samples || bundle == "" || host.BundleOf(a.Desktop.Executable) != "" ||
+		a.Dir.Taken(roleMenu) {
 		return false, nil
 	}
 	return true, desktop.Open(ctx, a.Desktop, bundle)
@@ -27,7 +28,8 @@ func (a *App) welcome(ctx context.Context) {
 	settings, err := a.Settings.Load()
 	found := func(p provider.Provider) bool { return settings.Undecided(p.Info().ID) && provider.Found(p, settings) }
 	// macOS can hide a new item, and then the page is the only sign that the app runs.
-	worthOpening := a.Desktop.OS == host.MacOS || settings.Unwritten || (err == nil && slices.ContainsFunc(a.Providers(settings), found))
+	worthOpening := a.Desktop.OS == host.MacOS || settings.Unwritten ||
+		(err == nil && slices.ContainsFunc(a.Providers(settings), found))
 	if err != nil || a.Samples || !worthOpening {
 		return
 	}

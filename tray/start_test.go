@@ -22,10 +22,15 @@ func TestALinkIntoTheBundleOpensTheBundle(t *testing.T) {
 	harness.Must(t, os.Symlink(inside, link))
 	expect := func(what, system, executable, want string) *App {
 		var ran string
-		h := host.Host{OS: system, Home: home, Executable: executable, Run: func(_ context.Context, c host.Command) (host.Output, error) {
-			ran = c.Path + " " + strings.Join(c.Args, " ")
-			return host.Output{}, nil
-		}}
+		h := host.Host{
+			OS:         system,
+			Home:       home,
+			Executable: executable,
+			Run: func(_ context.Context, c host.Command) (host.Output, error) {
+				ran = c.Path + " " + strings.Join(c.Args, " ")
+				return host.Output{}, nil
+			},
+		}
 		app := &App{Service: service.New(h, func(host.Host) provider.List { return provider.Fixed() }), Desktop: h}
 		if opened, err := app.OpenBundle(t.Context()); err != nil || ran != want || opened != (want != "") {
 			t.Errorf("%s: opened is %v, with %q and %v", what, opened, ran, err)
@@ -34,7 +39,9 @@ func TestALinkIntoTheBundleOpensTheBundle(t *testing.T) {
 	}
 	expect("as macOS starts it", host.MacOS, inside, "")
 	expect("on Linux", "linux", link, "")
-	lock, err := expect("through the link", host.MacOS, link, "/usr/bin/open "+home+"/My Apps/Brimline.app").Dir.Take(roleMenu)
+	lock, err := expect("through the link", host.MacOS, link, "/usr/bin/open "+home+"/My Apps/Brimline.app").Dir.Take(
+		roleMenu,
+	)
 	harness.Must(t, err)
 	defer lock.Release()
 	expect("while it runs", host.MacOS, link, "")

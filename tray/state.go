@@ -23,7 +23,10 @@ func (a *App) Menu() menu.Menu {
 	}
 	s.Snippets, s.NoSnippets = a.snippets()
 	if len(v.Settings.Warnings) > 0 {
-		s.Faults = append(s.Faults, a.fault("config.json has a setting that is ignored", strings.Join(v.Settings.Warnings, "; "), true))
+		s.Faults = append(
+			s.Faults,
+			a.fault("config.json has a setting that is ignored", strings.Join(v.Settings.Warnings, "; "), true),
+		)
 	}
 	if v.Now.Before(a.failureEnds) {
 		s.Faults = append(s.Faults, a.failure)
@@ -65,7 +68,11 @@ func (a *App) spend(v report.View) string {
 
 // fault names Brimline's files without their folder, which would fill a line of the menu.
 func (a *App) fault(title, detail string, inSettingsFile bool) menu.Fault {
-	return menu.Fault{Title: title, Detail: strings.ReplaceAll(detail, a.Dir.Path()+"/", ""), InSettingsFile: inSettingsFile}
+	return menu.Fault{
+		Title:          title,
+		Detail:         strings.ReplaceAll(detail, a.Dir.Path()+"/", ""),
+		InSettingsFile: inSettingsFile,
+	}
 }
 
 func (a *App) showFailure(title string, err error, lasting time.Duration) {

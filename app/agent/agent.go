@@ -125,11 +125,16 @@ func Find(name string) (Agent, error) {
 	spelled := strings.ReplaceAll(strings.TrimSpace(name), "-", " ")
 	for _, a := range table {
 		names := append([]string{a.ID, a.Name, a.Provider}, a.Programs...)
-		if slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) || strings.EqualFold(n, spelled) }) {
+		if slices.ContainsFunc(
+			names,
+			func(n string) bool { return strings.EqualFold(n, name) || strings.EqualFold(n, spelled) },
+		) {
 			return a, nil
 		}
 	}
-	return Agent{}, usage.InputError(fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(table), ", ")))
+	return Agent{}, usage.InputError(
+		fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(table), ", ")),
+	)
 }
 
 // CanBeGuarded reports whether the agent has hooks that can hold a tool call.
@@ -156,7 +161,8 @@ func GuardableOn(provider string) (Agent, bool) {
 	return Agent{}, false
 }
 
-// HeldOn lists the sessions on an account that the guard can hold: its own agent's, and those of others that have its key.
+// HeldOn lists the sessions on an account that the guard can hold: its own agent's, and those of others that have its
+// key.
 func HeldOn(account usage.Account) (refs []usage.AccountRef) {
 	own, guardable := GuardableOn(account.Provider)
 	for _, f := range account.Folders {

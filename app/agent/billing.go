@@ -37,15 +37,20 @@ func claudeUnattended(r Run) bool {
 	return r.Host.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }
 
-// claudeService follows Claude Code's order: a cloud, a token or key, then the sign-in, which is the plan's also behind a proxy.
+// claudeService follows Claude Code's order: a cloud, a token or key, then the sign-in, which is the plan's also behind
+// a proxy.
 func claudeService(r Run) string {
 	for _, cloud := range []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"} {
-		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_"+cloud))) {
+		if slices.Contains(
+			[]string{"1", "true", "yes", "on"},
+			strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_"+cloud)),
+		) {
 			return strings.ToLower(cloud)
 		}
 	}
 	settings, _ := os.ReadFile(filepath.Join(r.Folder, claudeSettings.Name))
-	if r.Host.Getenv("ANTHROPIC_AUTH_TOKEN") == "" && !claudeUsesKey(r) && gjson.GetBytes(settings, "apiKeyHelper").Str == "" {
+	if r.Host.Getenv("ANTHROPIC_AUTH_TOKEN") == "" && !claudeUsesKey(r) &&
+		gjson.GetBytes(settings, "apiKeyHelper").Str == "" {
 		if claudeOnToken(r) {
 			return ServiceToken
 		}
@@ -57,7 +62,8 @@ func claudeService(r Run) string {
 	return ServiceKey
 }
 
-// claudeUsesKey is false for a key that the user declined in a terminal session. Claude Code records a key by its last 20 characters.
+// claudeUsesKey is false for a key that the user declined in a terminal session. Claude Code records a key by its last
+// 20 characters.
 func claudeUsesKey(r Run) bool {
 	key := strings.TrimSpace(r.Host.Getenv("ANTHROPIC_API_KEY"))
 	if key == "" || claudeUnattended(r) {

@@ -86,7 +86,11 @@ func (a Agent) AccountRef(h host.Host, known []usage.Folder) usage.AccountRef {
 
 // Run is the session that this process belongs to. log is the path of its log, or "".
 func (a Agent) Run(h host.Host, log string) Run {
-	return Run{Host: h, Log: log, Folder: h.Expand(cmp.Or(h.Getenv(a.Folders.Variable), filepath.Join(h.Home, a.Folders.Default)))}
+	return Run{
+		Host:   h,
+		Log:    log,
+		Folder: h.Expand(cmp.Or(h.Getenv(a.Folders.Variable), filepath.Join(h.Home, a.Folders.Default))),
+	}
 }
 
 // logAround finds the log of the session that a command runs in. Only hooks and status lines are told its path.

@@ -20,7 +20,8 @@ type Launch struct {
 	NoHooks, NoUserHooks []string
 	// PlugInFlag loads a folder with hooks for one process. Without it they must be installed.
 	PlugInFlag string
-	// OwnProcessFlag keeps a session out of a shared server, whose hooks would not know of the run. The Headless commands never use one.
+	// OwnProcessFlag keeps a session out of a shared server, whose hooks would not know of the run. The Headless
+	// commands never use one.
 	OwnProcessFlag string
 	Headless       []string
 	// TokenVariable holds a sign-in that wins over the folder's.
@@ -38,11 +39,14 @@ func ToRun(program string) (Agent, error) {
 		}
 	}
 	names := IDs(Runnable())
-	return Agent{}, usage.InputError(fmt.Sprintf("`run` starts %s, not %q; in a script, put `brimline run --` before each %s",
-		strings.Join(names, " or "), text.Name(program), names[0]))
+	return Agent{}, usage.InputError(
+		fmt.Sprintf("`run` starts %s, not %q; in a script, put `brimline run --` before each %s",
+			strings.Join(names, " or "), text.Name(program), names[0]),
+	)
 }
 
-// FindFlag looks for the last of some flags among a program's arguments. Its value follows "=", or is the next argument.
+// FindFlag looks for the last of some flags among a program's arguments. Its value follows "=", or is the next
+// argument.
 func FindFlag(args, flags []string) (flag, value string) {
 	for i, arg := range args {
 		name, joined, hasValue := strings.Cut(arg, "=")
@@ -61,7 +65,10 @@ func FindFlag(args, flags []string) (flag, value string) {
 
 // Apply gives an environment the selection.
 func (s Selection) Apply(environ []string) []string {
-	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return strings.HasPrefix(entry, s.Variable+"=") })
+	environ = slices.DeleteFunc(
+		slices.Clone(environ),
+		func(entry string) bool { return strings.HasPrefix(entry, s.Variable+"=") },
+	)
 	if s.Value == "" {
 		return environ
 	}

@@ -21,7 +21,8 @@ import (
 // A hook reads only so much of a log's start and end, so that its cost has a bound.
 const logStart, logEnd = 256 << 10, 2 << 20
 
-// lines yields the lines at the start and the end of the session's log. One that is longer than logStart comes in pieces.
+// lines yields the lines at the start and the end of the session's log. One that is longer than logStart comes in
+// pieces.
 func (r Run) lines(yield func([]byte) bool) {
 	info, err := os.Stat(r.Log)
 	if err != nil || !info.Mode().IsRegular() {
@@ -32,7 +33,10 @@ func (r Run) lines(yield func([]byte) bool) {
 		return
 	}
 	defer func() { _ = file.Close() }()
-	ends := io.MultiReader(io.LimitReader(file, logStart), io.NewSectionReader(file, max(logStart, info.Size()-logEnd), logEnd))
+	ends := io.MultiReader(
+		io.LimitReader(file, logStart),
+		io.NewSectionReader(file, max(logStart, info.Size()-logEnd), logEnd),
+	)
 	for reader := bufio.NewReaderSize(ends, int(min(info.Size()+1, logStart))); ; {
 		if line, err := reader.ReadSlice('\n'); !yield(line) || (err != nil && !errors.Is(err, bufio.ErrBufferFull)) {
 			return
@@ -55,7 +59,8 @@ func claudeLog(folder, session string) string {
 	return ""
 }
 
-// ClaudeIsOwnClient is false for apps such as Claude Desktop, which may hand Claude Code the folder's own sign-in as a token.
+// ClaudeIsOwnClient is false for apps such as Claude Desktop, which may hand Claude Code the folder's own sign-in as a
+// token.
 func ClaudeIsOwnClient(entrypoint string) bool {
 	return entrypoint == "cli" || strings.HasPrefix(entrypoint, "sdk-")
 }
@@ -73,7 +78,8 @@ func claudeOnToken(r Run) bool {
 	return signedIn != "" && signedIn != organization
 }
 
-// claudeUnowned reports a log that names a route but no owner, or has left its owner, and the organization that it names instead, if any.
+// claudeUnowned reports a log that names a route but no owner, or has left its owner, and the organization that it
+// names instead, if any.
 func claudeUnowned(r Run) (organization string, unowned bool) {
 	if !ClaudeIsOwnClient(r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT")) {
 		return "", false
@@ -86,7 +92,8 @@ func claudeUnowned(r Run) (organization string, unowned bool) {
 		case hasType(line, "api-request-route"):
 			began, onKey = true, gjson.GetBytes(line, "credential").Str != "login"
 		case hasType(line, "credential_org"):
-			organization, left = gjson.GetBytes(line, "attachment.organizationUuid").Str, !onKey && gjson.GetBytes(line, "attachment.thenUnnamed").Bool()
+			organization, left = gjson.GetBytes(line, "attachment.organizationUuid").Str, !onKey &&
+				gjson.GetBytes(line, "attachment.thenUnnamed").Bool()
 		}
 	}
 	if left {

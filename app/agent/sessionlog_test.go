@@ -24,7 +24,10 @@ const (
 func TestASessionsServiceIsTheOneThatItsLogNamedLast(t *testing.T) {
 	t.Parallel()
 	const thread = "01a2d731-4d70-70c2-85f6-8b6d8799bc59"
-	logs := map[string]string{"claude": ".claude/projects/shop/s.jsonl", "codex": ".codex/sessions/2027/01/02/rollout-2027-01-02T16-17-42-" + thread + ".jsonl"}
+	logs := map[string]string{
+		"claude": ".claude/projects/shop/s.jsonl",
+		"codex":  ".codex/sessions/2027/01/02/rollout-2027-01-02T16-17-42-" + thread + ".jsonl",
+	}
 	long := strings.Repeat("x", logStart+logEnd) + "\n"
 	for name, c := range map[string]struct{ agent, log, want string }{
 		"signed in":                 {"claude", owner + onLogin + named + long, ""},
@@ -45,11 +48,18 @@ func TestASessionsServiceIsTheOneThatItsLogNamedLast(t *testing.T) {
 		}}
 		for file, content := range map[string]string{logs[c.agent]: c.log, ".claude.json": `{"oauthAccount":{"organizationUuid":"anns"}}`} {
 			path := filepath.Join(h.Home, file)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			if err := errors.Join(
+				os.MkdirAll(filepath.Dir(path), 0o700),
+				os.WriteFile(path, []byte(content), 0o600),
+			); err != nil {
 				t.Fatal(err)
 			}
 		}
-		hook, command := a.SessionRef(h, nil, filepath.Join(h.Home, logs[c.agent])), agentCaller(a.Provider, "", h).Accounts[0]
+		hook, command := a.SessionRef(
+			h,
+			nil,
+			filepath.Join(h.Home, logs[c.agent]),
+		), agentCaller(a.Provider, "", h).Accounts[0]
 		if hook.Service != c.want || command.Service != c.want {
 			t.Errorf("%s: a hook finds %q and a command %q, want %q", name, hook.Service, command.Service, c.want)
 		}

@@ -19,7 +19,12 @@ func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) 
 			if account.Provider == info.ID && s.Providers[info.ID] {
 				chosen := s.Accounts[account.ID]
 				named = append(named, usage.NamedAccount{
-					Account: account.WithSpendingCap(), Info: info, Label: chosen.Label, Hidden: chosen.Hidden, Keep: chosen.Keep, KeepWeek: chosen.KeepWeek,
+					Account:  account.WithSpendingCap(),
+					Info:     info,
+					Label:    chosen.Label,
+					Hidden:   chosen.Hidden,
+					Keep:     chosen.Keep,
+					KeepWeek: chosen.KeepWeek,
 				})
 			}
 		}
@@ -50,15 +55,24 @@ func (s Settings) StrayAccounts(catalog usage.Catalog, accounts []usage.NamedAcc
 		meant, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(key) })
 		switch {
 		case found && meant.ID != key:
-			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; use the account's id, %s", text.Name(key), meant.ID))
+			warnings = append(
+				warnings,
+				fmt.Sprintf("config.json: accounts.%s is ignored; use the account's id, %s", text.Name(key), meant.ID),
+			)
 		case !found && !catalog.IsAccountID(key):
-			warnings = append(warnings, fmt.Sprintf("config.json: accounts.%s is ignored; `brimline accounts` shows the ids", text.Name(key)))
+			warnings = append(
+				warnings,
+				fmt.Sprintf("config.json: accounts.%s is ignored; `brimline accounts` shows the ids", text.Name(key)),
+			)
 		}
 	}
 	check := func(what, name string) {
 		_, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(name) })
 		if !found && name != "" && len(accounts) > 0 && !catalog.IsAccountID(name) {
-			warnings = append(warnings, fmt.Sprintf("config.json: %s is ignored; no account is called %q", what, text.Name(name)))
+			warnings = append(
+				warnings,
+				fmt.Sprintf("config.json: %s is ignored; no account is called %q", what, text.Name(name)),
+			)
 		}
 	}
 	check("main", s.Main)

@@ -31,10 +31,24 @@ const typed = `{
 
 func TestDefaults(t *testing.T) {
 	want := config.Settings{
-		Providers: map[string]bool{"claude": true, "chatgpt": false},
-		Folders:   map[string][]string{}, Accounts: map[string]config.Account{}, Sources: map[string]config.Source{},
-		RefreshMinutes: 5, ReadTokens: true, NotifyAt: []float64{80, 95}, Switches: map[string]bool{}, Decided: map[string]bool{},
-		Guard: config.Guard{ThresholdPause: 90, ThresholdWarn: 85, WeeklyEnabled: true, WeeklyThresholdPause: 98, WeeklyThresholdWarn: 95, CooldownMarginSeconds: 60, Mode: "hold"},
+		Providers:      map[string]bool{"claude": true, "chatgpt": false},
+		Folders:        map[string][]string{},
+		Accounts:       map[string]config.Account{},
+		Sources:        map[string]config.Source{},
+		RefreshMinutes: 5,
+		ReadTokens:     true,
+		NotifyAt:       []float64{80, 95},
+		Switches:       map[string]bool{},
+		Decided:        map[string]bool{},
+		Guard: config.Guard{
+			ThresholdPause:        90,
+			ThresholdWarn:         85,
+			WeeklyEnabled:         true,
+			WeeklyThresholdPause:  98,
+			WeeklyThresholdWarn:   95,
+			CooldownMarginSeconds: 60,
+			Mode:                  "hold",
+		},
 	}
 	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
 		got, err := config.Parse(file, catalog)
@@ -115,8 +129,12 @@ func TestLoweringThePauseAloneMovesTheWarning(t *testing.T) {
 }
 
 func TestEditKeepsWhatTheUserWrote(t *testing.T) {
-	got, err := config.Edit([]byte("{\n  // mine\n  \"Refresh_Minutes\": 3, // often\n  \"odd\": 1 // last\n}\n"), catalog,
-		config.Change{Key: []string{"refresh_minutes"}, Value: 10}, config.TurnProvider("chatgpt", true))
+	got, err := config.Edit(
+		[]byte("{\n  // mine\n  \"Refresh_Minutes\": 3, // often\n  \"odd\": 1 // last\n}\n"),
+		catalog,
+		config.Change{Key: []string{"refresh_minutes"}, Value: 10},
+		config.TurnProvider("chatgpt", true),
+	)
 	want := "{\n  // mine\n  \"Refresh_Minutes\": 10, // often\n  \"odd\": 1, // last\n  \"providers\": {\n    \"chatgpt\": true\n  }\n}\n"
 	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
 		t.Error(err, diff)
@@ -132,14 +150,23 @@ func TestEditRefusesAnInvalidValue(t *testing.T) {
 
 func FuzzSettings(f *testing.F) {
 	f.Add([]byte(typed), "work")
-	f.Add([]byte(`{"sources":{"box":{"command":["ssh","box"]}},"pinned":["claude"],"status_pages":true,"accounts":{"claude:a":{"keep":50,"keep_week":30}}}`), "")
+	f.Add(
+		[]byte(
+			`{"sources":{"box":{"command":["ssh","box"]}},"pinned":["claude"],"status_pages":true,"accounts":{"claude:a":{"keep":50,"keep_week":30}}}`,
+		),
+		"",
+	)
 	f.Add([]byte("\ufeff{\"accounts\":null,} // end"), `"<script>$(x)`)
 	f.Fuzz(func(t *testing.T, file []byte, label string) {
 		before, err := config.Parse(file, catalog)
 		if err != nil {
 			return
 		}
-		edited, err := config.Edit(file, catalog, config.Change{Key: []string{"accounts", "claude:new", "label"}, Value: label})
+		edited, err := config.Edit(
+			file,
+			catalog,
+			config.Change{Key: []string{"accounts", "claude:new", "label"}, Value: label},
+		)
 		if err != nil {
 			t.Fatalf("a valid file could not be edited: %v", err)
 		}

@@ -15,7 +15,11 @@ import (
 func TestAChangedListKeepsEachCommentBesideItsElement(t *testing.T) {
 	got, err := config.Edit([]byte("{\n  \"notify_at\": [\n    95, // late\n    80.0 // early\n  ]\n}\n"), catalog,
 		config.Change{Key: []string{"notify_at"}, Value: []int{50, 80, 95}})
-	if diff := cmp.Diff("{\n  \"notify_at\": [\n    95, // late\n    80.0, // early\n    50\n  ]\n}\n", string(got)); err != nil || diff != "" {
+	if diff := cmp.Diff(
+		"{\n  \"notify_at\": [\n    95, // late\n    80.0, // early\n    50\n  ]\n}\n",
+		string(got),
+	); err != nil ||
+		diff != "" {
 		t.Error(err, diff)
 	}
 }
@@ -46,9 +50,16 @@ func TestNoChangeOfAListLosesAComment(t *testing.T) {
 			items = append(items, gap())
 		}
 		file, want := `{"folders": {"claude": [`+strings.Join(items, ",")+`]}}`, folders()
-		edited, err := config.Edit([]byte(file), catalog, config.Change{Key: []string{"folders", "claude"}, Value: want})
+		edited, err := config.Edit(
+			[]byte(file),
+			catalog,
+			config.Change{Key: []string{"folders", "claude"}, Value: want},
+		)
 		settings, _ := config.Parse(edited, catalog)
-		lost := slices.ContainsFunc(comments, func(comment string) bool { return strings.Count(string(edited), comment) != 1 })
+		lost := slices.ContainsFunc(
+			comments,
+			func(comment string) bool { return strings.Count(string(edited), comment) != 1 },
+		)
 		if err != nil || lost || !slices.Equal(settings.Folders["claude"], want) {
 			t.Fatalf("%s\nset to %q became\n%s\n%v", file, want, edited, err)
 		}

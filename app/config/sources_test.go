@@ -21,9 +21,15 @@ func TestOnlySetSourceChangesASource(t *testing.T) {
 		}
 	}
 	command := []string{"cut", "-d", " ", ""}
-	edited, _ := config.Edit([]byte("{\"sources\": {\n// mine\n\"Old\": {\"command\": [\"x\"]}}}"), nil, config.SetSource("a", command), config.SetSource("old", nil))
+	edited, _ := config.Edit(
+		[]byte("{\"sources\": {\n// mine\n\"Old\": {\"command\": [\"x\"]}}}"),
+		nil,
+		config.SetSource("a", command),
+		config.SetSource("old", nil),
+	)
 	settings, err := config.Parse(edited, nil)
-	if err != nil || len(settings.Sources) != 1 || !slices.Equal(settings.Sources["a"].Command, command) || !strings.Contains(string(edited), "// mine") {
+	if err != nil || len(settings.Sources) != 1 || !slices.Equal(settings.Sources["a"].Command, command) ||
+		!strings.Contains(string(edited), "// mine") {
 		t.Errorf("got %s, %v", edited, err)
 	}
 }
@@ -35,7 +41,8 @@ func TestFaultsInASource(t *testing.T) {
 		`"a": {"command": ["bin/x"]}`:                 "full path",
 		`"../a": {"command": ["x"]}`:                  "must have a name of",
 	} {
-		if _, err := config.Parse([]byte(`{"sources": {`+entry+`}}`), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := config.Parse([]byte(`{"sources": {`+entry+`}}`), nil); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", entry, err, want)
 		}
 	}

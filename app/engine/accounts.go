@@ -65,7 +65,11 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 	}
 
 	askable := slices.DeleteFunc(slices.Clone(signIns), func(s provider.SignIn) bool { return s.Ask == nil })
-	tokensChanged := !slices.EqualFunc(askable, a.signIns, func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash })
+	tokensChanged := !slices.EqualFunc(
+		askable,
+		a.signIns,
+		func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash },
+	)
 	// The plan named in a token is as old as the token, so a plan from a reading wins.
 	if i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" }); i >= 0 && !a.PlanWasRead {
 		a.Plan = text.Name(signIns[i].Plan)
@@ -140,8 +144,9 @@ func (a *tracked) due(interval time.Duration, now time.Time) bool {
 	case !a.RetryAt.IsZero():
 		return !now.Before(a.RetryAt)
 	}
-	return now.Sub(a.askedAt) >= max(interval, a.signIns[0].MinInterval) || slices.ContainsFunc(a.Limits, func(l usage.Limit) bool {
-		settled := l.ResetsAt.Add(afterReset)
-		return !l.ResetsAt.IsZero() && a.askedAt.Before(settled) && !now.Before(settled)
-	})
+	return now.Sub(a.askedAt) >= max(interval, a.signIns[0].MinInterval) ||
+		slices.ContainsFunc(a.Limits, func(l usage.Limit) bool {
+			settled := l.ResetsAt.Add(afterReset)
+			return !l.ResetsAt.IsZero() && a.askedAt.Before(settled) && !now.Before(settled)
+		})
 }

@@ -64,13 +64,21 @@ func (e *Engine) ask(ctx context.Context, account string, signIns []provider.Sig
 		case problem == nil:
 			return answer{account: account, reading: &reading, folder: signIn.Folder.Path}
 		case !passedOver && !after.Refuses(signIn):
-			return answer{account: account, failure: quota.Failure{Status: problem.Status, Message: problem.Message}, retryAt: after.RetryAt(signIn)}
+			return answer{
+				account: account,
+				failure: quota.Failure{Status: problem.Status, Message: problem.Message},
+				retryAt: after.RetryAt(signIn),
+			}
 		}
 	}
 }
 
 // reserve takes one request from the budget and picks the token for it, or says why not.
-func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bool) (signIn provider.SignIn, withheld *answer) {
+func (e *Engine) reserve(
+	account string,
+	signIns []provider.SignIn,
+	userAsked bool,
+) (signIn provider.SignIn, withheld *answer) {
 	err := e.changeBudget(account, func(b *quota.Budget) {
 		i := b.Pick(signIns)
 		if i < 0 {
@@ -79,7 +87,8 @@ func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bo
 		}
 		signIn = signIns[i]
 		now := e.Now()
-		if allowedAt := b.AllowedAt(max(signIn.MinInterval, e.MinInterval), userAsked); now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
+		if allowedAt := b.AllowedAt(max(signIn.MinInterval, e.MinInterval), userAsked); now.Before(allowedAt) ||
+			(b.UntilAsked && !userAsked) {
 			withheld = &answer{account: account, failure: b.Failure, retryAt: b.RetryAt(signIn)}
 			return
 		}
@@ -88,7 +97,12 @@ func (e *Engine) reserve(account string, signIns []provider.SignIn, userAsked bo
 	if err != nil {
 		// A request that cannot be counted could end in a 429 for the agent itself.
 		message := "Brimline cannot keep count of its requests, so it sends nothing: " + err.Error() + "."
-		return signIn, &answer{account: account, failure: quota.Failure{Status: usage.StatusUnavailable, Message: message}, retryAt: e.Now().Add(budgetRetry), unbudgeted: err}
+		return signIn, &answer{
+			account:    account,
+			failure:    quota.Failure{Status: usage.StatusUnavailable, Message: message},
+			retryAt:    e.Now().Add(budgetRetry),
+			unbudgeted: err,
+		}
 	}
 	return signIn, withheld
 }
@@ -121,5 +135,8 @@ func (e *Engine) request(ctx context.Context, signIn provider.SignIn) (usage.Rea
 		return reading, problem
 	}
 	// Any other error's text could hold part of a request.
-	return reading, &provider.Problem{Status: usage.StatusUnavailable, Message: "The request failed. Brimline will try again."}
+	return reading, &provider.Problem{
+		Status:  usage.StatusUnavailable,
+		Message: "The request failed. Brimline will try again.",
+	}
 }

@@ -10,7 +10,12 @@ import (
 )
 
 func throttled(retryAfter time.Duration) *provider.Problem {
-	return &provider.Problem{Status: usage.StatusUnavailable, Message: "Throttled.", Throttled: true, RetryAfter: retryAfter}
+	return &provider.Problem{
+		Status:     usage.StatusUnavailable,
+		Message:    "Throttled.",
+		Throttled:  true,
+		RetryAfter: retryAfter,
+	}
 }
 
 func (w *world) live() usage.Account {
@@ -121,7 +126,10 @@ func TestTheNextTokenOfAnAccountIsTriedAfterARefusal(t *testing.T) {
 
 func TestARouteThatStoppedWaitsForTheUser(t *testing.T) {
 	simulate(t, func(w *world) {
-		w.replyWith(usage.Reading{}, &provider.Problem{Status: usage.StatusSignedOut, Message: "Sign in.", UntilAsked: true})
+		w.replyWith(
+			usage.Reading{},
+			&provider.Problem{Status: usage.StatusSignedOut, Message: "Sign in.", UntilAsked: true},
+		)
 		w.run(w.engine())
 		pass(3 * time.Hour)
 		w.expectRequests(1)

@@ -66,5 +66,10 @@ type Store interface {
 type LogReader interface {
 	// Scan reads what was appended. A thorough scan looks at every file and has
 	// stored its findings when it returns. Calls never overlap.
-	Scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool) (usage.LogUpdate, error)
+	Scan(
+		ctx context.Context,
+		accounts []usage.Account,
+		settings config.Settings,
+		thorough bool,
+	) (usage.LogUpdate, error)
 }

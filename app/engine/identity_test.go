@@ -21,7 +21,8 @@ func TestAFolderThatNamesNobodyStaysWithItsLastAccount(t *testing.T) {
 
 		w.signIn(nameless(problem(usage.StatusSignedOut)), w.token("a", "~/.acme-b", "moved"))
 		pass(time.Minute)
-		if accounts := w.accounts(); len(accounts) != 2 || accounts[0].WasRead() || accounts[1].Folder().Path != "~/.acme-b" {
+		if accounts := w.accounts(); len(accounts) != 2 || accounts[0].WasRead() ||
+			accounts[1].Folder().Path != "~/.acme-b" {
 			t.Errorf("an account that moved is still offered in its old folder: %+v", accounts)
 		}
 	})
@@ -36,7 +37,12 @@ func TestALateReplyOfTheLastAccountIsNotTheNewOnes(t *testing.T) {
 		report := func(reading usage.Reading) {
 			pass(time.Second)
 			reading.Source, reading.At = usage.SourceStatusLine, w.now()
-			w.must(w.limits.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", AccountID: "acme:b", Reading: reading}))
+			w.must(
+				w.limits.LeavePassiveReading(
+					"session",
+					usage.PassiveReading{Provider: "acme", Folder: "~/.acme", AccountID: "acme:b", Reading: reading},
+				),
+			)
 			pass(5 * time.Second)
 		}
 		report(used(3, time.Hour)) // this also reveals the change, before the next look is due

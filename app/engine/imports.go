@@ -44,7 +44,10 @@ func (r *run) loadImports() {
 	for _, s := range r.sources {
 		r.join(s)
 	}
-	maps.DeleteFunc(r.syncs, func(name string, s *syncing) bool { return r.settings.Sources[name].Command == nil && !s.running })
+	maps.DeleteFunc(
+		r.syncs,
+		func(name string, s *syncing) bool { return r.settings.Sources[name].Command == nil && !s.running },
+	)
 	for name := range r.settings.Sources {
 		if r.syncs[name] == nil && r.Sync != nil {
 			r.syncs[name] = &syncing{}
@@ -83,13 +86,16 @@ func joinImports(local []*tracked, providerID string, states []sources.State, no
 // reading of an account that it shares, or the rise that they caused would be put down to this one's.
 func (r *run) syncDue(state sources.State, s *syncing) bool {
 	age := usage.Age(s.startedAt, r.Now())
-	if s.demanded || !slices.Equal(s.command, r.settings.Sources[state.Name].Command) || age.Minutes() >= r.settings.RefreshMinutes {
+	if s.demanded || !slices.Equal(s.command, r.settings.Sources[state.Name].Command) ||
+		age.Minutes() >= r.settings.RefreshMinutes {
 		return true
 	}
 	readSince := func(a *tracked) bool {
-		return a.askedAt.Sub(s.startedAt) > tickInterval && a.Status == usage.StatusOK && slices.Contains(a.Sources, state.Name)
+		return a.askedAt.Sub(s.startedAt) > tickInterval && a.Status == usage.StatusOK &&
+			slices.Contains(a.Sources, state.Name)
 	}
-	return r.lasting && state.Cursor != "" && (slices.ContainsFunc(r.tracked(), readSince) || (age >= guardedSyncInterval && r.Guarded()))
+	return r.lasting && state.Cursor != "" &&
+		(slices.ContainsFunc(r.tracked(), readSince) || (age >= guardedSyncInterval && r.Guarded()))
 }
 
 func (r *run) syncSources() {
@@ -117,5 +123,8 @@ func (r *run) syncSources() {
 }
 
 func (r *run) syncsBusy() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(r.syncs)), func(s *syncing) bool { return s.running || s.demanded })
+	return slices.ContainsFunc(
+		slices.Collect(maps.Values(r.syncs)),
+		func(s *syncing) bool { return s.running || s.demanded },
+	)
 }

@@ -12,7 +12,8 @@ import (
 const (
 	// idleInterval is how often the observers run while nothing is guarded, and no agent has replied for as long.
 	idleInterval = time.Minute
-	// gatherTime is how long news waits for other requests that are under way, so that fifty readings are not stored fifty times.
+	// gatherTime is how long news waits for other requests that are under way, so that fifty readings are not stored
+	// fifty times.
 	gatherTime = 500 * time.Millisecond
 )
 
@@ -52,7 +53,12 @@ func (r *run) requestsUnderWay() (count int) {
 
 // observe shows the readings to each observer and carries out what it asks.
 func (r *run) observe() {
-	input := observer.Input{Now: r.Now(), Settings: r.settings, Accounts: r.settings.NameAccounts(r.catalog, r.accounts()), Replies: r.scanner.replies}
+	input := observer.Input{
+		Now:      r.Now(),
+		Settings: r.settings,
+		Accounts: r.settings.NameAccounts(r.catalog, r.accounts()),
+		Replies:  r.scanner.replies,
+	}
 	input.LogsReadAt, r.scanner.replies = r.scanner.readAt, nil
 	r.readWithin = map[string]time.Duration{}
 	for _, each := range r.Observers {

@@ -47,7 +47,11 @@ func TestObserversRestOnlyWhileNothingHappensAndNothingIsGuarded(t *testing.T) {
 
 func TestAReadingWaitsOnlyHalfASecondForOthersThatHang(t *testing.T) {
 	simulate(t, func(w *world) {
-		w.signIn(w.token("a", "~/.acme", "answers"), w.token("b", "~/.acme-b", "hangs"), w.token("c", "~/.acme-c", "hangs too"))
+		w.signIn(
+			w.token("a", "~/.acme", "answers"),
+			w.token("b", "~/.acme-b", "hangs"),
+			w.token("c", "~/.acme-c", "hangs too"),
+		)
 		w.reply = func(ctx context.Context, token string) (usage.Reading, error) {
 			if token != "answers" {
 				<-ctx.Done()

@@ -32,7 +32,9 @@ func TestOnlyAChangeThatBringsANewTokenCostsARequest(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.run(w.engine())
 		for i := range 10 {
-			w.configure(fmt.Sprintf(`{"accounts": {"acme:a": {"label": "l%d", "plan_usd": %[1]d}}, "notify_at": [5%[1]d]}`, i))
+			w.configure(
+				fmt.Sprintf(`{"accounts": {"acme:a": {"label": "l%d", "plan_usd": %[1]d}}, "notify_at": [5%[1]d]}`, i),
+			)
 			pass(5 * time.Second)
 		}
 		w.expectRequests(1)
@@ -87,7 +89,11 @@ func TestNeitherAHungAccountNorAScanDelaysAnother(t *testing.T) {
 
 func TestTwoFoldersWithOneSignInAreAskedOnce(t *testing.T) {
 	simulate(t, func(w *world) {
-		w.signIn(withoutToken("a", "~/.acme", problem(usage.StatusExpired)), w.token("a", "~/.acme-b", "one"), w.token("a", "~/.acme-c", "two"))
+		w.signIn(
+			withoutToken("a", "~/.acme", problem(usage.StatusExpired)),
+			w.token("a", "~/.acme-b", "one"),
+			w.token("a", "~/.acme-c", "two"),
+		)
 		w.run(w.engine())
 		w.expectRequests(1)
 		w.expect("a", usage.StatusOK, 40)
@@ -113,7 +119,12 @@ func TestNumbersOutliveALapsedOrHalfWrittenSignIn(t *testing.T) {
 func (w *world) statusLine(at time.Time, percent float64) {
 	reading := used(percent, time.Hour)
 	reading.Source, reading.At = usage.SourceStatusLine, at
-	w.must(w.limits.LeavePassiveReading("session", usage.PassiveReading{Provider: "acme", Folder: "~/.acme", Reading: reading}))
+	w.must(
+		w.limits.LeavePassiveReading(
+			"session",
+			usage.PassiveReading{Provider: "acme", Folder: "~/.acme", Reading: reading},
+		),
+	)
 }
 
 func TestANewPersonInAFolderGetsNothingOfTheLast(t *testing.T) {

@@ -138,7 +138,8 @@ func (r *run) poll(account *tracked) {
 // settled reports that everything demanded has been read.
 func (r *run) settled() bool {
 	busy := func(s *source) bool {
-		return s.looking || s.checking || s.demand != demandNone || slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
+		return s.looking || s.checking || s.demand != demandNone ||
+			slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
 	}
 	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy() && !r.syncsBusy()
 }

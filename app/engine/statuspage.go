@@ -12,7 +12,8 @@ import (
 
 const statusPageInterval = 5 * time.Minute
 
-// checkStatusPage asks only for a provider that is in use. The time is kept with its accounts, so that it binds every process.
+// checkStatusPage asks only for a provider that is in use. The time is kept with its accounts, so that it binds every
+// process.
 func (r *run) checkStatusPage(s *source) {
 	page, now := s.info.StatusPage, r.Now().UTC()
 	record := func(state usage.ServiceState) {
@@ -24,8 +25,12 @@ func (r *run) checkStatusPage(s *source) {
 		record(usage.ServiceState{})
 		return
 	}
-	recent := slices.ContainsFunc(s.accounts, func(a *tracked) bool { return usage.Age(a.Service.ReadAt, now) < statusPageInterval })
-	if r.live || recent || s.checking || !slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.EverSignedIn() }) {
+	recent := slices.ContainsFunc(
+		s.accounts,
+		func(a *tracked) bool { return usage.Age(a.Service.ReadAt, now) < statusPageInterval },
+	)
+	if r.live || recent || s.checking ||
+		!slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.EverSignedIn() }) {
 		return
 	}
 	s.checking = true

@@ -12,7 +12,9 @@ import (
 // save stores the readings if they have changed.
 func (r *run) save() error {
 	accounts, off := r.accounts(), r.accountsWhere(false)
-	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) && len(off) == len(r.saved.TurnedOff) && maps.Equal(r.installed, r.saved.Installed) {
+	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) &&
+		len(off) == len(r.saved.TurnedOff) &&
+		maps.Equal(r.installed, r.saved.Installed) {
 		return nil
 	}
 	// History is written first, because the next run assumes that it has all that usage.json holds.
@@ -38,7 +40,8 @@ func (r *run) save() error {
 func (a *tracked) unrecorded(now time.Time) []usage.Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l usage.Limit) bool {
 		return slices.ContainsFunc(a.recorded, func(old usage.Limit) bool {
-			return old.Key() == l.Key() && (l.ReadAt.Equal(old.ReadAt) || (l.ReadAt.Before(old.ReadAt) && now.Sub(l.ReadAt) > askDeadline))
+			return old.Key() == l.Key() &&
+				(l.ReadAt.Equal(old.ReadAt) || (l.ReadAt.Before(old.ReadAt) && now.Sub(l.ReadAt) > askDeadline))
 		})
 	})
 }

@@ -45,7 +45,13 @@ func newWorld(t *testing.T) *world {
 }
 
 func (*world) Info() usage.ProviderInfo {
-	return usage.ProviderInfo{ID: "acme", Handle: "acme", Name: "Acme", OnByDefault: true, Windows: []usage.Window{usage.WindowSession}}
+	return usage.ProviderInfo{
+		ID:          "acme",
+		Handle:      "acme",
+		Name:        "Acme",
+		OnByDefault: true,
+		Windows:     []usage.Window{usage.WindowSession},
+	}
 }
 
 func (*world) Installed() bool { return true }
@@ -83,7 +89,11 @@ func (w *world) token(user, folder, token string) provider.SignIn {
 }
 
 func withoutToken(user, folder string, problem *provider.Problem) provider.SignIn {
-	return provider.SignIn{Identity: usage.Identity{ID: "acme:" + user, Provider: "acme"}, Folder: usage.Folder{Path: folder}, Problem: problem}
+	return provider.SignIn{
+		Identity: usage.Identity{ID: "acme:" + user, Provider: "acme"},
+		Folder:   usage.Folder{Path: folder},
+		Problem:  problem,
+	}
 }
 
 // nameless is a sign-in that is known only by its folder.
@@ -111,7 +121,13 @@ func (w *world) now() time.Time { return time.Now().Round(0).Add(time.Duration(w
 // engine stands for a process of its own: engines share nothing but the folder.
 func (w *world) engine() *engine.Engine {
 	warn := func(err error) { w.locked(func() { w.warnings = append(w.warnings, err) }) }
-	return &engine.Engine{Providers: provider.Fixed(w), Settings: settingsstore.New(w.dir, usage.Catalog{w.Info()}).Load, Store: w.limits, Now: w.now, Warn: warn}
+	return &engine.Engine{
+		Providers: provider.Fixed(w),
+		Settings:  settingsstore.New(w.dir, usage.Catalog{w.Info()}).Load,
+		Store:     w.limits,
+		Now:       w.now,
+		Warn:      warn,
+	}
 }
 
 func (w *world) run(e *engine.Engine) {

@@ -22,7 +22,8 @@ const (
 	rateDoubt = 0.5
 	// reactionTime is how long use goes on after a pause is due, beyond the requests under way: logs are read late.
 	reactionTime = 20 * time.Second
-	// An agent's request under way may cost roundDoubt times the usual reply, or newcomerDoubt times if it has yet to reply.
+	// An agent's request under way may cost roundDoubt times the usual reply, or newcomerDoubt times if it has yet to
+	// reply.
 	roundDoubt, newcomerDoubt = 1.9, 5
 	// roundingPoints is how far two sources' figures for the same use may differ.
 	roundingPoints = 1
@@ -47,7 +48,8 @@ type Estimate struct {
 	Lagging float64
 	// Burn is in points per second. unlogged is the part of it that Since does not count.
 	Burn, unlogged float64
-	// Braking is the use that would still follow a pause. Unsized means that it leaves out agents at work, since no reply is known.
+	// Braking is the use that would still follow a pause. Unsized means that it leaves out agents at work, since no
+	// reply is known.
 	Braking   float64
 	Unsized   bool
 	costDoubt float64
@@ -109,8 +111,10 @@ func (t *Tracker) Read(next usage.Limit, billable bool) {
 	known := t.believed
 	running := known.Live(next.ReadAt) && *known.Percent > 0
 	fell := running && (next.Percent == nil || *next.Percent < *known.Percent-roundingPoints)
-	moved := running && !known.ResetsAt.IsZero() && !next.ResetsAt.IsZero() && !usage.SameWindow(known.ResetsAt, next.ResetsAt)
-	leapt := running && t.farFromFull && !billable && next.Source.Official() && !fell && *next.Percent >= usage.SpentPercent
+	moved := running && !known.ResetsAt.IsZero() && !next.ResetsAt.IsZero() &&
+		!usage.SameWindow(known.ResetsAt, next.ResetsAt)
+	leapt := running && t.farFromFull && !billable && next.Source.Official() && !fell &&
+		*next.Percent >= usage.SpentPercent
 	if (fell || moved || leapt) && (t.doubtedAt.IsZero() || t.doubtedAt.Equal(next.ReadAt)) {
 		if t.doubtedAt = next.ReadAt; !fell && !leapt {
 			t.believed.Percent = next.Percent
@@ -165,7 +169,10 @@ func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
 	replying := min(replies.Between(now.Add(-2*took), now), round)
 	underWay := max(flow*took.Seconds(), roundDoubt*replying+newcomerDoubt*(round-replying))
 	// Until the cost is learned, what is typical for the plan stands in, but only here.
-	e.Braking = (underWay+flow*reactionTime.Seconds())*cmp.Or(cost.PerUSD, cost.Typical) + e.unlogged*(took+reactionTime).Seconds()
+	e.Braking = (underWay+flow*reactionTime.Seconds())*cmp.Or(
+		cost.PerUSD,
+		cost.Typical,
+	) + e.unlogged*(took+reactionTime).Seconds()
 	t.farFromFull = cost.PerUSD > 0 && e.WorstCase(now) < 100
 	return e
 }

@@ -15,7 +15,8 @@ const (
 	sizeSamples = 14
 	// A change of size is believed with 4 samples on each side, at 18% or more, and 5 standard errors.
 	changeSamples, changeRatio, changeErrors = 4, 1.18, 5
-	// leastScatter is the least that samples are taken to scatter, as a share, and widestStray the most that one counts.
+	// leastScatter is the least that samples are taken to scatter, as a share, and widestStray the most that one
+	// counts.
 	leastScatter, widestStray = 0.05, 0.25
 	// sitting is a stretch of work. A size that rests on settledSittings of them can tell use elsewhere.
 	sitting         = 5 * time.Hour
@@ -144,7 +145,10 @@ func sizeOf(all []evidence, factors Factors) (size Size, samples []Sample) {
 		}
 		dayEnds := i == len(all)-1 || !all[i+1].To.Truncate(24*time.Hour).Equal(e.To.Truncate(24*time.Hour))
 		if dayEnds && points >= samplePointsOfSize {
-			samples, logs = append(samples, Sample{from.UTC(), round(100*weight/points, 2)}), append(logs, math.Log(100*weight/points))
+			samples, logs = append(
+				samples,
+				Sample{from.UTC(), round(100*weight/points, 2)},
+			), append(logs, math.Log(100*weight/points))
 			points, weight = 0, 0
 		}
 	}
@@ -166,7 +170,10 @@ func sizeOf(all []evidence, factors Factors) (size Size, samples []Sample) {
 	if len(latest) < changeSamples {
 		scatter = max(scatter, 2*leastScatter)
 	}
-	size.USD, size.Doubt = round(math.Exp(mean), 2), round(math.Hypot(scatter/math.Sqrt(float64(len(latest))), 1/allPoints), 3)
+	size.USD, size.Doubt = round(math.Exp(mean), 2), round(
+		math.Hypot(scatter/math.Sqrt(float64(len(latest))), 1/allPoints),
+		3,
+	)
 	return size, samples
 }
 
@@ -203,7 +210,8 @@ func changeIn(logs []float64) (at int) {
 	after, afterScatter := level(logs[at:])
 	n, m := float64(at), float64(len(logs)-at)
 	scatter := math.Sqrt((n*beforeScatter*beforeScatter + m*afterScatter*afterScatter) / (n + m))
-	if step := math.Abs(after - before); step < math.Log(changeRatio) || step < changeErrors*scatter*math.Sqrt(1/n+1/m) {
+	if step := math.Abs(after - before); step < math.Log(changeRatio) ||
+		step < changeErrors*scatter*math.Sqrt(1/n+1/m) {
 		return 0
 	}
 	return at

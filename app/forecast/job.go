@@ -57,7 +57,8 @@ func (m *Meter) CostOf(own *ReplyLog, latest usage.Limit, now time.Time) JobCost
 	return job
 }
 
-// firstRate is what the sample under way suggests, before it is large or old enough to learn from. It is 0 with no rise.
+// firstRate is what the sample under way suggests, before it is large or old enough to learn from. It is 0 with no
+// rise.
 func (m *Meter) firstRate(latest usage.Limit) float64 {
 	start, end := m.mark, m.pointOf(latest)
 	if start.at.IsZero() {

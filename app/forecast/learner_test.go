@@ -27,7 +27,10 @@ func (w *watched) SaveCosts(costs forecast.Costs) error {
 
 func newWatched() *watched {
 	w := &watched{now: time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
-	w.account.ID, w.account.Plan, w.account.Info.PlanPrices = "a", "Small", map[string]float64{"Small": 20, "Large": 200}
+	w.account.ID, w.account.Plan, w.account.Info.PlanPrices = "a", "Small", map[string]float64{
+		"Small": 20,
+		"Large": 200,
+	}
 	w.reset, w.learner = w.now.Add(4*time.Hour), forecast.NewLearner(w)
 	w.minute(10)
 	return w
@@ -38,13 +41,20 @@ func (w *watched) minute(percent float64, replies ...usage.Reply) {
 	for i := range replies {
 		replies[i].Account, replies[i].At = "a", w.now.Add(time.Second)
 	}
-	limit := usage.Limit{Seconds: usage.FiveHours, Percent: &percent, ResetsAt: w.reset, ReadAt: w.now.Add(30 * time.Second)}
+	limit := usage.Limit{
+		Seconds:  usage.FiveHours,
+		Percent:  &percent,
+		ResetsAt: w.reset,
+		ReadAt:   w.now.Add(30 * time.Second),
+	}
 	opus := limit
 	opus.Seconds, opus.Scope = usage.OneWeek, "Opus"
 	w.account.Limits = []usage.Limit{limit, opus}
 	for range 2 {
 		w.now = w.now.Add(30 * time.Second)
-		_, _ = w.learner.Observe(observer.Input{Now: w.now, Accounts: []usage.NamedAccount{w.account}, Replies: replies})
+		_, _ = w.learner.Observe(
+			observer.Input{Now: w.now, Accounts: []usage.NamedAccount{w.account}, Replies: replies},
+		)
 		replies = nil
 	}
 }
@@ -62,7 +72,8 @@ func TestACostIsLearnedInAMinuteGrowsSurerAndOutlivesARestartButNotThePlan(t *te
 	}
 	w.learner = forecast.NewLearner(w)
 	w.minute(53)
-	if later := w.cost(0); first.PerUSD != 2 || math.Abs(later.PerUSD-2) > 0.01 || first.Doubt < 0.6 || later.Doubt > 0.3 {
+	if later := w.cost(0); first.PerUSD != 2 || math.Abs(later.PerUSD-2) > 0.01 || first.Doubt < 0.6 ||
+		later.Doubt > 0.3 {
 		t.Errorf("first %+v, later %+v", first, later)
 	}
 	w.account.Plan = "Large"

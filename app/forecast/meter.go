@@ -82,7 +82,8 @@ func (m *Meter) Cost() Cost {
 
 func (m *Meter) observe(limit usage.Limit, now time.Time) {
 	// A spent limit stays at 100% whatever is used, so that figure measures nothing.
-	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) || (limit.Percent != nil && *limit.Percent >= usage.SpentPercent) {
+	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) ||
+		(limit.Percent != nil && *limit.Percent >= usage.SpentPercent) {
 		return
 	}
 	if usage.Age(m.pending.ReadAt, now) < logLag {
@@ -103,7 +104,8 @@ func (m *Meter) learn(reading usage.Limit) {
 	start, continued := m.mark.baseline(end)
 	if !continued || end.at.Sub(start.at) > replyLogSpan {
 		// Providers sometimes report a low figure by mistake, so a drop does not start the next sample.
-		end.doubtful = end.percent < m.mark.percent && (end.at.Before(m.mark.resetsAt) || usage.SameWindow(end.resetsAt, m.mark.resetsAt))
+		end.doubtful = end.percent < m.mark.percent &&
+			(end.at.Before(m.mark.resetsAt) || usage.SameWindow(end.resetsAt, m.mark.resetsAt))
 		m.mark, m.unlogged = end, 0
 		return
 	}

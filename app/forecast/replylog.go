@@ -26,7 +26,8 @@ type ReplyLog struct {
 	dropped replyStep // the totals before the first step
 }
 
-// replyStep has the totals up to its second: of the replies, their weights, and each weight times its request's seconds.
+// replyStep has the totals up to its second: of the replies, their weights, and each weight times its request's
+// seconds.
 type replyStep struct {
 	at                     time.Time
 	count, weight, seconds float64
@@ -88,7 +89,10 @@ func (l *ReplyLog) meanTime(from, to time.Time) (took time.Duration, logged bool
 	if last.weight <= first.weight {
 		return usualRequest, false
 	}
-	return min(time.Duration((last.seconds-first.seconds)/(last.weight-first.weight)*float64(time.Second)), longestRequest), true
+	return min(
+		time.Duration((last.seconds-first.seconds)/(last.weight-first.weight)*float64(time.Second)),
+		longestRequest,
+	), true
 }
 
 // AsOf is the time that a figure describes. A status line or a log repeats a

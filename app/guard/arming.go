@@ -75,7 +75,10 @@ func (a Arming) Any(now time.Time) bool { return a.All || len(a.ArmedSessions(no
 
 // ArmedSessions lists the sessions that armed themselves, and those of runs.
 func (a Arming) ArmedSessions(now time.Time) []Session {
-	armed := slices.DeleteFunc(slices.Collect(maps.Values(a.Sessions)), func(s Session) bool { return !s.Armed || !s.live(now) })
+	armed := slices.DeleteFunc(
+		slices.Collect(maps.Values(a.Sessions)),
+		func(s Session) bool { return !s.Armed || !s.live(now) },
+	)
 	return append(armed, a.runSessions()...)
 }
 

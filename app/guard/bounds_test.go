@@ -23,7 +23,8 @@ func TestASessionNeedsReadingsOnlyWhileItWorks(t *testing.T) {
 			arming.Renew("working", ref, now)
 		}
 	}
-	if afterHold := now.Add(guard.HookTimeout - time.Hour); len(arming.ArmedSessions(afterHold)) != 1 || !arming.Covers("ended", now) {
+	if afterHold := now.Add(guard.HookTimeout - time.Hour); len(arming.ArmedSessions(afterHold)) != 1 ||
+		!arming.Covers("ended", now) {
 		t.Errorf("after a month: %+v", arming)
 	}
 }

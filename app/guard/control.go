@@ -166,7 +166,10 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 	if e.Weekly.Trip != nil && !now.Before(e.Weekly.Trip.EndsAt) {
 		e.WeeklyPercent = nil
 	}
-	e.Limits = slices.DeleteFunc(slices.Clone(e.Limits), func(l LimitStatus) bool { return l.ResumeAt != nil && !now.Before(*l.ResumeAt) })
+	e.Limits = slices.DeleteFunc(
+		slices.Clone(e.Limits),
+		func(l LimitStatus) bool { return l.ResumeAt != nil && !now.Before(*l.ResumeAt) },
+	)
 	e.Armed, e.PauseReason, e.PauseLimits, e.ResumeAt, e.ForReserve = armed, nil, nil, nil, false
 	return e
 }

@@ -185,7 +185,8 @@ func TestNoPauseOutlastsAWindowWhateverHappens(t *testing.T) {
 			"clock":   func(*rapid.T) { n.now = n.in(minutes(-3000, 3000)) },
 			"restart": func(*rapid.T) { n.restart() },
 			"": func(r *rapid.T) {
-				if e := n.entry(ada); e.State == guard.StatePause && (!e.ResumeAt.After(n.now) || e.ResumeAt.Sub(n.now) > 6*time.Hour+margin) {
+				if e := n.entry(ada); e.State == guard.StatePause &&
+					(!e.ResumeAt.After(n.now) || e.ResumeAt.Sub(n.now) > 6*time.Hour+margin) {
 					r.Fatalf("at %s paused until %s", n.now, e.ResumeAt)
 				}
 			},
@@ -218,7 +219,12 @@ func TestAFullReadingIsBelievedAtOnceWhenUseIsBillable(t *testing.T) {
 	n := newNight(t)
 	reset := n.learn(30)
 	n.pass(time.Second)
-	full := usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: []usage.Limit{fiveHour(100, reset)}, Wallet: &usage.Wallet{Enabled: true}}
+	full := usage.Reading{
+		Source: usage.SourceEndpoint,
+		At:     n.now,
+		Limits: []usage.Limit{fiveHour(100, reset)},
+		Wallet: &usage.Wallet{Enabled: true},
+	}
 	n.account(ada).Account = n.account(ada).Merge(full, n.now)
 	n.output()
 	n.want(ada, guard.PhaseCooldown)

@@ -99,6 +99,9 @@ func (g Gauge) reason() Reason {
 
 // covers reports whether work with that model counts against the limit.
 func (g Gauge) covers(model string) bool {
-	account := usage.NamedAccount{Model: model, Info: usage.ProviderInfo{Pools: map[string][]string{g.Scope: g.Families}}}
+	account := usage.NamedAccount{
+		Model: model,
+		Info:  usage.ProviderInfo{Pools: map[string][]string{g.Scope: g.Families}},
+	}
 	return account.Binds(g.limit())
 }

@@ -95,7 +95,10 @@ func (a *Arming) Release(session string, onlyOwn bool) {
 }
 
 func (a Arming) inRun(session string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(a.Jobs)), func(j Job) bool { return j.Run && j.guards(session) })
+	return slices.ContainsFunc(
+		slices.Collect(maps.Values(a.Jobs)),
+		func(j Job) bool { return j.Run && j.guards(session) },
+	)
 }
 
 // runSessions has an entry for each guarded run, and one for each other account that its children use.
@@ -121,12 +124,14 @@ func (a Arming) ShownToHold(session, provider string, folders []usage.Folder, no
 	rest := a
 	rest.Jobs = maps.Clone(a.Jobs)
 	maps.DeleteFunc(rest.Jobs, func(_ string, j Job) bool { return len(j.Sessions) > 0 })
-	return a.inRun(session) || (session == "" && !rest.Watches(provider, folders, now) && a.Watches(provider, folders, now))
+	return a.inRun(session) ||
+		(session == "" && !rest.Watches(provider, folders, now) && a.Watches(provider, folders, now))
 }
 
 // NeedsReadings is Any that also holds while a run waits, and shortly after one.
 func (a Arming) NeedsReadings(now time.Time) bool {
-	return a.Any(now) || slices.ContainsFunc(slices.Collect(maps.Values(a.Jobs)), func(j Job) bool { return j.Run && !j.over(now) })
+	return a.Any(now) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(a.Jobs)), func(j Job) bool { return j.Run && !j.over(now) })
 }
 
 // Claimed is the points of a 5-hour window that an account's runs are expected to use yet.
@@ -161,7 +166,14 @@ func (c Control) Spending(arming Arming, session string) (tightest Spending) {
 		}
 		if tightest.Job == "" || left < least {
 			near := left <= max(warnShare*job.Budget, min(warnPoints, job.Budget/2))+use.Ahead
-			least, tightest = left, Spending{Job: id, Started: job.Started, Budget: job.Budget, Used: use.Points, Near: near, Spent: left <= 0}
+			least, tightest = left, Spending{
+				Job:     id,
+				Started: job.Started,
+				Budget:  job.Budget,
+				Used:    use.Points,
+				Near:    near,
+				Spent:   left <= 0,
+			}
 		}
 	}
 	return tightest
@@ -204,5 +216,9 @@ func GuessFrom(sizes []float64) Guess {
 	slices.Sort(sizes)
 	n := len(sizes)
 	// One job in ten may be an outlier, and the fewer there were, the more a larger one is to be expected.
-	return Guess{Usual: sizes[n/2], Claim: claimMargin * sizes[n/2], Most: sizes[n-1-n/10] * (mostMargin + firstMargin/float64(n))}
+	return Guess{
+		Usual: sizes[n/2],
+		Claim: claimMargin * sizes[n/2],
+		Most:  sizes[n-1-n/10] * (mostMargin + firstMargin/float64(n)),
+	}
 }

@@ -53,11 +53,13 @@ func (c Control) UseOf(id string, job Job) JobUse {
 	return JobUse{}
 }
 
-// budgetsReadWithin is how soon an account's budgets need a reading, since each is only as exact as its last one is near.
+// budgetsReadWithin is how soon an account's budgets need a reading, since each is only as exact as its last one is
+// near.
 func (c Control) budgetsReadWithin(arming Arming, account usage.Account) time.Duration {
 	within := noHurry
 	for id, job := range arming.Jobs {
-		if use := c.Jobs[id]; job.Budget > 0 && job.Refused == 0 && use.Burn > 0 && job.working() && job.In(account.Provider, account.Folders) {
+		if use := c.Jobs[id]; job.Budget > 0 && job.Refused == 0 && use.Burn > 0 && job.working() &&
+			job.In(account.Provider, account.Folders) {
 			approach := min((job.Budget-use.Points)/use.Burn/approachSteps, forecast.SustainedReadings.Seconds())
 			within = min(within, max(time.Duration(approach*float64(time.Second)), forecast.ClosestReadings))
 		}
@@ -78,7 +80,10 @@ func (c Control) EstimateOf(account string, limit usage.Limit, now time.Time) Es
 func estimatesOf(account string, views []limitView) (estimates []Estimate) {
 	for _, view := range views {
 		if view.Known && view.Since > 0 {
-			estimates = append(estimates, Estimate{account, view.limit.Key(), hundredths(view.Percent()), view.EndsAt.UTC()})
+			estimates = append(
+				estimates,
+				Estimate{account, view.limit.Key(), hundredths(view.Percent()), view.EndsAt.UTC()},
+			)
 		}
 	}
 	return estimates
@@ -98,7 +103,10 @@ const budgetScan = 2 * time.Second
 
 // countJobs also reports whether the logs should be read now.
 func (o *Observer) countJobs(arming Arming, in observer.Input) (uses map[string]JobUse, readLogs bool) {
-	maps.DeleteFunc(o.jobs, func(id string, log *jobLog) bool { return !log.before.Started.Equal(arming.Jobs[id].Started) })
+	maps.DeleteFunc(
+		o.jobs,
+		func(id string, log *jobLog) bool { return !log.before.Started.Equal(arming.Jobs[id].Started) },
+	)
 	for id, job := range arming.Jobs {
 		if job.over(in.Now) {
 			continue
@@ -127,12 +135,16 @@ func (l *jobLog) count(job Job, account usage.NamedAccount, learned *forecast.Ac
 	for _, reply := range in.Replies {
 		_, own := job.Sessions[SessionKey(reply.Session)]
 		started := !reply.At.Before(job.Started) || in.Now.Before(job.Started) // the clock may have been set back
-		if own && reply.Account == account.ID && reply.Weight > 0 && started && (job.Ended.IsZero() || !reply.At.After(job.Ended)) {
+		if own && reply.Account == account.ID && reply.Weight > 0 && started &&
+			(job.Ended.IsZero() || !reply.At.After(job.Ended)) {
 			l.replies.Add(reply.At, reply.Weight*learned.Costs().Factors.Of(reply.Model), reply.Took)
 		}
 	}
 	limit := usage.Limit{Seconds: usage.FiveHours}
-	if timed := slices.DeleteFunc(account.WideLimits(), func(l usage.Limit) bool { return l.Seconds == 0 }); len(timed) > 0 {
+	if timed := slices.DeleteFunc(
+		account.WideLimits(),
+		func(l usage.Limit) bool { return l.Seconds == 0 },
+	); len(timed) > 0 {
 		limit = slices.MinFunc(timed, func(a, b usage.Limit) int { return int(a.Seconds - b.Seconds) })
 	}
 	cost, scale, use := learned.Meter(limit).CostOf(&l.replies, limit, in.Now), learned.Costs().Scale(limit), l.before

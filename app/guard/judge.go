@@ -50,8 +50,18 @@ type Decision struct {
 }
 
 // Decide works out the account's next entry from the last one and the current readings.
-func (j *Judge) Decide(last Entry, account usage.NamedAccount, armed bool, settings config.Guard, now time.Time) Decision {
-	e := Entry{Provider: account.Provider, Folders: account.Folders, Status: Status{Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle}}
+func (j *Judge) Decide(
+	last Entry,
+	account usage.NamedAccount,
+	armed bool,
+	settings config.Guard,
+	now time.Time,
+) Decision {
+	e := Entry{
+		Provider: account.Provider,
+		Folders:  account.Folders,
+		Status:   Status{Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle},
+	}
 	views := j.look(last, account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
@@ -93,15 +103,24 @@ type limitView struct {
 // look follows each limit that the account has, or had until lately.
 func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (views []limitView) {
 	// Some providers leave a 5-hour window out until it starts. If it is left out during work, the plan has none.
-	mayStart := j.use.Replies.Between(account.VerifiedAt.Add(-FreshFor), account.VerifiedAt.Add(-forecast.ClosestReadings)) == 0
-	missing := slices.DeleteFunc(last.All(), func(g Gauge) bool { return g.Trip == nil && (g.Seconds != usage.FiveHours || !mayStart) })
+	mayStart := j.use.Replies.Between(
+		account.VerifiedAt.Add(-FreshFor),
+		account.VerifiedAt.Add(-forecast.ClosestReadings),
+	) == 0
+	missing := slices.DeleteFunc(
+		last.All(),
+		func(g Gauge) bool { return g.Trip == nil && (g.Seconds != usage.FiveHours || !mayStart) },
+	)
 	limits := slices.Clone(account.Limits)
 	for _, g := range missing {
 		limits = append(limits, g.limit())
 	}
 	for _, key := range slices.Sorted(maps.Keys(j.limits)) {
 		if limit := j.limits[key].Believed(); limit.Live(now) {
-			limits = append(limits, usage.Limit{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap})
+			limits = append(
+				limits,
+				usage.Limit{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap},
+			)
 		}
 	}
 	kept := map[string]*forecast.Tracker{}
@@ -117,7 +136,10 @@ func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (vie
 		kept[key] = tracker
 		tracker.Read(limit, account.Wallet != nil && account.Wallet.Enabled)
 		estimate := tracker.Look(j.use.Meter(limit), j.agents, now)
-		views = append(views, limitView{limit, estimate, account.Status != usage.StatusOK || account.RetryAt.After(now)})
+		views = append(
+			views,
+			limitView{limit, estimate, account.Status != usage.StatusOK || account.RetryAt.After(now)},
+		)
 	}
 	j.limits = kept
 	return views
@@ -178,7 +200,10 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 	if !now.Before(mock.At.Add(-forecast.ClockSlack)) && now.Before(mock.ResetsAt) {
 		limit.Percent, limit.ResetsAt = &mock.Percent, mock.ResetsAt
 	}
-	account := usage.NamedAccount{Name: "Mock", Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}}}
+	account := usage.NamedAccount{
+		Name:    "Mock",
+		Account: usage.Account{Identity: usage.Identity{ID: MockAccount}, Limits: []usage.Limit{limit}},
+	}
 	settings.CooldownMarginSeconds = 0
 	entry := NewJudge(new(forecast.Account)).Decide(last, account, true, settings, now).Entry
 	entry.Mock = true

@@ -44,10 +44,22 @@ type night struct {
 func newNight(t *testing.T) *night {
 	t.Parallel()
 	info := usage.ProviderInfo{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true}
-	n := &night{t: t, now: time.Date(2026, 3, 2, 22, 0, 0, 0, time.UTC), settings: config.Defaults(usage.Catalog{info}), arming: guard.Arming{All: true}}
+	n := &night{
+		t:        t,
+		now:      time.Date(2026, 3, 2, 22, 0, 0, 0, time.UTC),
+		settings: config.Defaults(usage.Catalog{info}),
+		arming:   guard.Arming{All: true},
+	}
 	n.accounts = n.settings.NameAccounts(usage.Catalog{info}, []usage.Account{
-		{Identity: usage.Identity{ID: ada, Provider: "claude"}, Folders: []usage.Folder{{Path: "~/.claude", Default: true}}},
-		{Identity: usage.Identity{ID: grace, Provider: "claude"}, Folders: []usage.Folder{{Path: "~/.claude-work"}}, Status: usage.StatusExpired},
+		{
+			Identity: usage.Identity{ID: ada, Provider: "claude"},
+			Folders:  []usage.Folder{{Path: "~/.claude", Default: true}},
+		},
+		{
+			Identity: usage.Identity{ID: grace, Provider: "claude"},
+			Folders:  []usage.Folder{{Path: "~/.claude-work"}},
+			Status:   usage.StatusExpired,
+		},
 	})
 	n.restart()
 	return n
@@ -126,7 +138,10 @@ func weekly(percent float64, reset time.Time) usage.Limit {
 func (n *night) read(account string, limits ...usage.Limit) {
 	n.now = n.in(time.Second)
 	named := n.account(account)
-	named.Account, named.Status = named.Merge(usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits}, n.now), usage.StatusOK
+	named.Account, named.Status = named.Merge(
+		usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits},
+		n.now,
+	), usage.StatusOK
 	n.output()
 }
 
@@ -156,7 +171,15 @@ func (n *night) want(account string, phase guard.Phase) guard.Entry {
 	n.t.Helper()
 	entry := n.entry(account)
 	if entry.Phase != phase {
-		n.t.Fatalf("at %s %s is %s (%s), want %s\n%s", n.now.Format(time.DateTime), account, entry.State, entry.Phase, phase, n.stored)
+		n.t.Fatalf(
+			"at %s %s is %s (%s), want %s\n%s",
+			n.now.Format(time.DateTime),
+			account,
+			entry.State,
+			entry.Phase,
+			phase,
+			n.stored,
+		)
 	}
 	return entry
 }

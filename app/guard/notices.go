@@ -22,7 +22,8 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	newTrip := func(g Gauge) bool { return g.Scope != "" && g.Trip != nil && last.find(g.limit()).Trip == nil }
 	newWarning := func(g Gauge) bool { return g.Warning && !g.WarnedFor.Equal(last.find(g.limit()).WarnedFor) }
 	// A pause that a second limit makes longer is news too.
-	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > max(len(last.PauseLimits), 1) && e.ResumeAt.After(*last.ResumeAt)
+	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > max(len(last.PauseLimits), 1) &&
+		e.ResumeAt.After(*last.ResumeAt)
 	switch lost := o.newlyLost(e, arming, in); {
 	case !e.Armed:
 		return nil
@@ -42,7 +43,11 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	case slices.ContainsFunc(e.All(), newWarning):
 		title, body = "the guard will pause soon", figures()+" Agents are told to save their progress."
 	case lost != nil:
-		title, body = "the guard has no readings", text.Join(" ", "Work goes on, and may reach the limit.", lost.Advice(in.Now))
+		title, body = "the guard has no readings", text.Join(
+			" ",
+			"Work goes on, and may reach the limit.",
+			lost.Advice(in.Now),
+		)
 	default:
 		return nil
 	}
@@ -62,7 +67,8 @@ func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.
 	}
 	w.lostAt = cmp.Or(w.lostAt, in.Now)
 	// Arming every session also arms accounts that are idle, or were never signed in to.
-	unused := !w.InUse(in.Now) && (account.Status == usage.StatusExpired || (arming.All && account.Status == usage.StatusSignedOut))
+	unused := !w.InUse(in.Now) &&
+		(account.Status == usage.StatusExpired || (arming.All && account.Status == usage.StatusSignedOut))
 	if e.ToldLost || unused || usage.Age(w.lostAt, in.Now) < lostGrace {
 		return nil
 	}

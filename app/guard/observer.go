@@ -81,7 +81,8 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 	for _, account := range o.guardable(in) {
 		armed := arming.Watches(account.Provider, account.Folders, in.Now)
 		if armed {
-			o.watch(account.ID).countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
+			o.watch(account.ID).
+				countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
 		}
 		o.watch(account.ID).reserve = arming.Reserve.AsOf(in.Now)
 		decision := o.watch(account.ID).Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
@@ -89,12 +90,18 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		if next.Jobs != nil {
 			next.Estimates = append(next.Estimates, decision.Estimates...)
 		}
-		if within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account)); within < noHurry {
+		if within := min(
+			cmp.Or(decision.ReadWithin, noHurry),
+			next.budgetsReadWithin(arming, account.Account),
+		); within < noHurry {
 			output.ReadWithin[account.ID] = within
 		}
 	}
 	if arming.Mock != nil && arming.Any(in.Now) {
-		next.Accounts = append(next.Accounts, DecideMock(o.control.Find(MockAccount), *arming.Mock, in.Settings.Guard, in.Now))
+		next.Accounts = append(
+			next.Accounts,
+			DecideMock(o.control.Find(MockAccount), *arming.Mock, in.Settings.Guard, in.Now),
+		)
 	}
 	return next, output
 }
@@ -106,8 +113,18 @@ func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 		return !agent.CanHold(a.Account)
 	})
 	for _, e := range o.control.Accounts {
-		if e.Paused(in.Now) && in.Settings.Providers[e.Provider] && !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.Provider == e.Provider }) {
-			accounts = append(accounts, usage.NamedAccount{Name: e.Name, Account: usage.Account{Identity: usage.Identity{ID: e.Account, Provider: e.Provider}, Folders: e.Folders}})
+		if e.Paused(in.Now) && in.Settings.Providers[e.Provider] &&
+			!slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.Provider == e.Provider }) {
+			accounts = append(
+				accounts,
+				usage.NamedAccount{
+					Name: e.Name,
+					Account: usage.Account{
+						Identity: usage.Identity{ID: e.Account, Provider: e.Provider},
+						Folders:  e.Folders,
+					},
+				},
+			)
 		}
 	}
 	return accounts
@@ -117,11 +134,30 @@ func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 func (c Control) pauses() (all []Pause) {
 	for _, e := range c.Accounts {
 		if e.PauseReason != nil && e.ResumeAt != nil {
-			all = append(all, Pause{Account: e.Account, Reason: *e.PauseReason, Limits: e.PauseLimits, Start: e.PausedAt, End: *e.ResumeAt})
+			all = append(
+				all,
+				Pause{
+					Account: e.Account,
+					Reason:  *e.PauseReason,
+					Limits:  e.PauseLimits,
+					Start:   e.PausedAt,
+					End:     *e.ResumeAt,
+				},
+			)
 		}
 		for _, g := range e.Others {
 			if g.Scope != "" && g.Trip != nil {
-				all = append(all, Pause{Account: e.Account, Reason: g.reason(), Limits: []string{g.limit().Title()}, Scope: g.Scope, Start: g.Trip.At, End: g.Trip.ResumeAt})
+				all = append(
+					all,
+					Pause{
+						Account: e.Account,
+						Reason:  g.reason(),
+						Limits:  []string{g.limit().Title()},
+						Scope:   g.Scope,
+						Start:   g.Trip.At,
+						End:     g.Trip.ResumeAt,
+					},
+				)
 			}
 		}
 	}
@@ -147,7 +183,8 @@ func (o *Observer) recordPauses(next Control, now time.Time) error {
 
 // save writes nothing for someone who does not use the guard. A write that fails is tried again.
 func (o *Observer) save(next Control, now time.Time) error {
-	if (next.Armed() || o.control.Armed() || len(next.Jobs)+len(o.control.Jobs) > 0) && !reflect.DeepEqual(next, o.control) {
+	if (next.Armed() || o.control.Armed() || len(next.Jobs)+len(o.control.Jobs) > 0) &&
+		!reflect.DeepEqual(next, o.control) {
 		o.unsaved = true
 	}
 	o.control = next

@@ -32,7 +32,8 @@ func TestWarningPauseAndResumeAreEachToldOnce(t *testing.T) {
 	n.now = reset.Add(20 * time.Second)
 	n.read(ada, fiveHour(0, n.in(5*time.Hour)))
 	n.want(ada, guard.PhaseNormal)
-	if got := n.pauses.Pauses; len(got) != 1 || !got[0].End.Equal(n.now) || got[0].Start.Format(time.TimeOnly) != "22:00:04" {
+	if got := n.pauses.Pauses; len(got) != 1 || !got[0].End.Equal(n.now) ||
+		got[0].Start.Format(time.TimeOnly) != "22:00:04" {
 		t.Errorf("pauses: %v", got)
 	}
 	n.read(ada, fiveHour(86, n.in(5*time.Hour)))
@@ -138,7 +139,9 @@ func TestAModelsLimitPausesOnlyThatModel(t *testing.T) {
 	n.read(ada, fiveHour(10, n.in(time.Hour)), opus)
 	n.pass(time.Minute)
 	for model, want := range map[string]bool{"claude-opus-5-6": true, "claude-sonnet-5-6": false, "": false} {
-		if entry := n.entry(ada).ForModel(model, n.now); entry.Paused(n.now) != want || entry.Paused(n.in(51*time.Hour)) {
+		if entry := n.entry(ada).
+			ForModel(model, n.now); entry.Paused(n.now) != want ||
+			entry.Paused(n.in(51*time.Hour)) {
 			t.Errorf("%q: %+v", model, entry)
 		}
 	}
@@ -148,7 +151,9 @@ func TestAModelsLimitPausesOnlyThatModel(t *testing.T) {
 	n.restart()
 	n.settings.Guard.WeeklyEnabled = false
 	n.output()
-	if got := n.pauses.Pauses; len(got) != 1 || !strings.Contains(got[0].Words(), "Opus") || got[0].Start.Format(time.TimeOnly) != "22:00:01" || !got[0].End.Equal(n.now) {
+	if got := n.pauses.Pauses; len(got) != 1 || !strings.Contains(got[0].Words(), "Opus") ||
+		got[0].Start.Format(time.TimeOnly) != "22:00:01" ||
+		!got[0].End.Equal(n.now) {
 		t.Errorf("pauses: %v", got)
 	}
 }
@@ -181,7 +186,11 @@ func TestTwoAccountsAreJudgedApart(t *testing.T) {
 	}
 
 	n.arming = guard.Arming{}
-	n.arming.Set("session", guard.Session{Armed: true, AccountRef: usage.AccountRef{Provider: "claude", Folder: "~/.claude-work"}}, n.now)
+	n.arming.Set(
+		"session",
+		guard.Session{Armed: true, AccountRef: usage.AccountRef{Provider: "claude", Folder: "~/.claude-work"}},
+		n.now,
+	)
 	n.output()
 	if control, _ := n.GuardControl(); control.Find(ada).Armed || !control.Find(grace).Armed {
 		t.Errorf("only the session's account should be armed: %s", n.stored)

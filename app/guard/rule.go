@@ -13,7 +13,8 @@ const (
 	approachSteps = 3
 	// noHurry is longer than any refresh interval, so it asks for no early reading.
 	noHurry = time.Hour
-	// No estimate pauses a short or a long window that stands under these. A tenth of a week holds half a 5-hour window or more.
+	// No estimate pauses a short or a long window that stands under these. A tenth of a week holds half a 5-hour window
+	// or more.
 	farShort, farLong = 60, 90
 	// releaseMargin is the share of the braking that is kept free as well, so that a release is not undone at once.
 	releaseMargin = 0.25
@@ -26,7 +27,8 @@ type rule struct {
 	// withinHours, if set, applies the rule only that close to the reset.
 	withinHours *float64
 	margin      time.Duration
-	// kept is the reserve. If it has lowered pause, usualPause is the setting, and keptUntil when that returns, or zero.
+	// kept is the reserve. If it has lowered pause, usualPause is the setting, and keptUntil when that returns, or
+	// zero.
 	kept, usualPause float64
 	keptUntil        time.Time
 }
@@ -35,9 +37,22 @@ type rule struct {
 func ruleFor(limit usage.Limit, s config.Guard) rule {
 	margin := time.Duration(s.CooldownMarginSeconds * float64(time.Second))
 	if limit.Short() {
-		return rule{enabled: true, pause: s.ThresholdPause, far: min(farShort, s.ThresholdWarn), warn: s.ThresholdWarn, margin: margin}
+		return rule{
+			enabled: true,
+			pause:   s.ThresholdPause,
+			far:     min(farShort, s.ThresholdWarn),
+			warn:    s.ThresholdWarn,
+			margin:  margin,
+		}
 	}
-	return rule{enabled: s.WeeklyEnabled, pause: s.WeeklyThresholdPause, far: min(farLong, s.WeeklyThresholdWarn), warn: s.WeeklyThresholdWarn, withinHours: s.WeeklyPauseWithinHours, margin: margin}
+	return rule{
+		enabled:     s.WeeklyEnabled,
+		pause:       s.WeeklyThresholdPause,
+		far:         min(farLong, s.WeeklyThresholdWarn),
+		warn:        s.WeeklyThresholdWarn,
+		withinHours: s.WeeklyPauseWithinHours,
+		margin:      margin,
+	}
 }
 
 // applies is true when the reset time is unknown, since it may be close.
@@ -107,7 +122,8 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 	case limit.ReadAt.IsZero() || limit.ReadAt.Equal(trip.SeenAt):
 		return &trip
 	}
-	low := forecast.Idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)) || (limit.Percent != nil && *limit.Percent < trip.ClearBelow)
+	low := forecast.Idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)) ||
+		(limit.Percent != nil && *limit.Percent < trip.ClearBelow)
 	if low && (trip.Low || !limit.ReadAt.Before(trip.EndsAt)) {
 		return nil
 	}

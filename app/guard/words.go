@@ -11,7 +11,18 @@ import (
 // longPause is more than any 5-hour window's pause.
 const longPause = 6 * time.Hour
 
-var adjectives = strings.NewReplacer("5h", "5-hour", "1h", "1-hour", "day", "daily", "week", "weekly", "month", "monthly")
+var adjectives = strings.NewReplacer(
+	"5h",
+	"5-hour",
+	"1h",
+	"1-hour",
+	"day",
+	"daily",
+	"week",
+	"weekly",
+	"month",
+	"monthly",
+)
 
 // limitWords names limits in a sentence: "5-hour and Opus weekly limits". Files of 0.1.0 have only the reason.
 func limitWords(titles []string, reason Reason) string {
@@ -50,7 +61,13 @@ func (s Status) StateWords(now time.Time) string {
 	}
 	for _, limit := range s.Limits {
 		if limit.ResumeAt != nil && now.Before(*limit.ResumeAt) {
-			words = append(words, "paused until "+text.Clock(*limit.ResumeAt, now)+" for the "+limitWords([]string{limit.Name}, "")+" only")
+			words = append(
+				words,
+				"paused until "+text.Clock(*limit.ResumeAt, now)+" for the "+limitWords(
+					[]string{limit.Name},
+					"",
+				)+" only",
+			)
 		}
 	}
 	return strings.Join(words, "; ")

@@ -30,7 +30,11 @@ func Foreground(path string, args, env []string, interrupt <-chan struct{}, afte
 		}
 	}
 	defer signal.Stop(signals)
-	process, err := os.StartProcess(path, args, &os.ProcAttr{Env: env, Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}})
+	process, err := os.StartProcess(
+		path,
+		args,
+		&os.ProcAttr{Env: env, Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}},
+	)
 	if err != nil {
 		return Ending{}, err
 	}
@@ -81,7 +85,8 @@ func awaitEnd(pid int, ending *Ending) error {
 	}
 }
 
-// sentToBoth reports a signal that the terminal or its shell gives the whole group. Passing it on would make one Ctrl-C two.
+// sentToBoth reports a signal that the terminal or its shell gives the whole group. Passing it on would make one Ctrl-C
+// two.
 func sentToBoth(s os.Signal) bool {
 	return (s == unix.SIGINT || s == unix.SIGQUIT || s == unix.SIGTSTP || s == unix.SIGCONT) && ownsTerminal()
 }

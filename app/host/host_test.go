@@ -22,21 +22,33 @@ func TestProgramsAreFoundWithABarePath(t *testing.T) {
 
 func TestAbbreviateLeavesASiblingOfHomeAlone(t *testing.T) {
 	h := Host{Home: "/home/dev"}
-	if got := h.Abbreviate("/home/dev2/.claude") + " " + h.Abbreviate("/home/dev/.claude"); got != "/home/dev2/.claude ~/.claude" {
+	if got := h.Abbreviate("/home/dev2/.claude") + " " + h.Abbreviate(
+		"/home/dev/.claude",
+	); got != "/home/dev2/.claude ~/.claude" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestExecInheritsNothingAndReportsTheExitCode(t *testing.T) {
 	t.Setenv("MADE_UP", "leak")
-	out, err := Exec(t.Context(), Command{Path: "/bin/sh", Args: []string{"-c", `read line; echo "$line$MADE_UP"; exit 44`}, Stdin: []byte("in\n")})
+	out, err := Exec(
+		t.Context(),
+		Command{
+			Path:  "/bin/sh",
+			Args:  []string{"-c", `read line; echo "$line$MADE_UP"; exit 44`},
+			Stdin: []byte("in\n"),
+		},
+	)
 	if err != nil || string(out.Stdout) != "in\n" || out.ExitCode != 44 {
 		t.Errorf("got %+v, %v", out, err)
 	}
 }
 
 func TestExecEndsAProgramThatHangs(t *testing.T) {
-	_, err := Exec(t.Context(), Command{Path: "/bin/sh", Args: []string{"-c", "/bin/sleep 600; :"}, Timeout: 50 * time.Millisecond})
+	_, err := Exec(
+		t.Context(),
+		Command{Path: "/bin/sh", Args: []string{"-c", "/bin/sleep 600; :"}, Timeout: 50 * time.Millisecond},
+	)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}

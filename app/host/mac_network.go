@@ -38,7 +38,10 @@ func (m macTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // systemProxy reads lines such as "HTTPSPort : 8080" and, among the exceptions, "0 : *.local".
 func (m macTransport) systemProxy(r *http.Request) (*url.URL, error) {
-	out, err := m.Run(r.Context(), Command{Path: "/usr/sbin/scutil", Args: []string{"--proxy"}, Timeout: 5 * time.Second})
+	out, err := m.Run(
+		r.Context(),
+		Command{Path: "/usr/sbin/scutil", Args: []string{"--proxy"}, Timeout: 5 * time.Second},
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +57,10 @@ func (m macTransport) systemProxy(r *http.Request) (*url.URL, error) {
 	}
 	for _, kind := range []struct{ key, scheme string }{{"HTTPS", "http"}, {"SOCKS", "socks5"}} {
 		if settings[kind.key+"Enable"] == "1" {
-			return &url.URL{Scheme: kind.scheme, Host: net.JoinHostPort(settings[kind.key+"Proxy"], settings[kind.key+"Port"])}, nil
+			return &url.URL{
+				Scheme: kind.scheme,
+				Host:   net.JoinHostPort(settings[kind.key+"Proxy"], settings[kind.key+"Port"]),
+			}, nil
 		}
 	}
 	return nil, nil

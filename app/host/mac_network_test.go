@@ -26,7 +26,10 @@ func TestAMacUsesTheSystemsProxyAndTrustsTheCertificateFile(t *testing.T) {
 	settings := "  HTTPSEnable : 1\n  HTTPSPort : " + proxy.Port() + "\n  HTTPSProxy : " + proxy.Hostname()
 	for file, trusted := range map[string]bool{variables.Getenv("SSL_CERT_FILE"): true, "": false} {
 		mac := Host{Transport: macWithProxy(settings, "SSL_CERT_FILE="+file)}
-		if _, err := mac.Get(t.Context(), Request{URL: "https://" + harness.ClaudeUsage, Timeout: time.Minute, MaxBytes: 9}); (err == nil) != trusted {
+		if _, err := mac.Get(
+			t.Context(),
+			Request{URL: "https://" + harness.ClaudeUsage, Timeout: time.Minute, MaxBytes: 9},
+		); (err == nil) != trusted {
 			t.Errorf("with SSL_CERT_FILE=%q: %v", file, err)
 		}
 	}
@@ -41,7 +44,9 @@ func TestTheSystemsProxySettings(t *testing.T) {
 		"  SOCKSEnable : 1\n  SOCKSPort : 1080\n  SOCKSProxy : ::1":               "socks5://[::1]:1080",
 		"  __SCOPED__ : <dictionary> {\n    en5 : <dictionary> {\n" + https + "}": "",
 	} {
-		got, err := macWithProxy(settings).systemProxy(httptest.NewRequest(http.MethodGet, "https://api.example.com/", nil))
+		got, err := macWithProxy(
+			settings,
+		).systemProxy(httptest.NewRequest(http.MethodGet, "https://api.example.com/", nil))
 		if err != nil || (got == nil) != (want == "") || (got != nil && got.String() != want) {
 			t.Errorf("got %v, %v; want %q for:\n%s", got, err, want, settings)
 		}

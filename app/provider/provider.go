@@ -30,7 +30,8 @@ type KeyFinder interface {
 // Found reports whether a provider's tool, or a key for it, is on this machine.
 func Found(p Provider, settings config.Settings) bool {
 	finder, keyed := p.(KeyFinder)
-	return p.Installed() || (keyed && settings.ReadTokens && !settings.TurnedOff(p.Info().ID) && finder.HasKey(settings))
+	return p.Installed() ||
+		(keyed && settings.ReadTokens && !settings.TurnedOff(p.Info().ID) && finder.HasKey(settings))
 }
 
 // SignIn is an account as found in one place.

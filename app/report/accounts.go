@@ -140,8 +140,13 @@ func (v View) account(named usage.NamedAccount) Account {
 func (v View) accountUsage(account usage.NamedAccount) AccountUsage {
 	readAt, source := account.LastRead(v.Now)
 	out := AccountUsage{
-		Account: v.account(account), FetchedAt: stamp(readAt), AgeSeconds: v.provenance(readAt, source).ReadingAgeSeconds,
-		Stale: account.Stale(v.Now), Blocked: account.IsBlocked(v.Now), ExtraUsage: account.Wallet, Limits: []Limit{},
+		Account:    v.account(account),
+		FetchedAt:  stamp(readAt),
+		AgeSeconds: v.provenance(readAt, source).ReadingAgeSeconds,
+		Stale:      account.Stale(v.Now),
+		Blocked:    account.IsBlocked(v.Now),
+		ExtraUsage: account.Wallet,
+		Limits:     []Limit{},
 	}
 	for _, l := range account.Limits {
 		out.Limits = append(out.Limits, v.limit(l))

@@ -85,7 +85,10 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 			a.TopBurner, topBurn = &s, *s.USDPerHour
 		}
 		if _, known := places[s.Provider]; !known {
-			places[s.Provider], a.Groups = len(a.Groups), append(a.Groups, ToolGroup{Provider: s.Provider, ToolName: s.ToolName})
+			places[s.Provider], a.Groups = len(a.Groups), append(
+				a.Groups,
+				ToolGroup{Provider: s.Provider, ToolName: s.ToolName},
+			)
 		}
 		total, group := totals[s.Provider], &a.Groups[places[s.Provider]]
 		total.Add(session.Total)
@@ -101,10 +104,18 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 func (v View) activeSession(session spend.Session) ActiveSession {
 	credited := v.credit.Provider(session.Label)
 	s := ActiveSession{
-		ID: session.Session, Provider: credited.Handle, Account: session.Account, ToolName: credited.Name, PlanName: credited.Name,
-		Project: orNull(session.Project), Model: orNull(session.Model),
-		StartedAt: *stamp(time.UnixMilli(session.Started)), LastActiveAt: *stamp(time.UnixMilli(session.Last)),
-		Tokens: session.Sum(), APIValueUSD: session.Value(), Charged: session.Route == spend.RouteKey,
+		ID:           session.Session,
+		Provider:     credited.Handle,
+		Account:      session.Account,
+		ToolName:     credited.Name,
+		PlanName:     credited.Name,
+		Project:      orNull(session.Project),
+		Model:        orNull(session.Model),
+		StartedAt:    *stamp(time.UnixMilli(session.Started)),
+		LastActiveAt: *stamp(time.UnixMilli(session.Last)),
+		Tokens:       session.Sum(),
+		APIValueUSD:  session.Value(),
+		Charged:      session.Route == spend.RouteKey,
 	}
 	if account, ok := usage.WithID(v.All, session.Account); ok && account.Provider == credited.ID {
 		s.PlanName = account.Name

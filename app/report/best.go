@@ -61,14 +61,19 @@ func (v View) Best(q BestQuery) (Best, error) {
 	b := Best{Provider: info.ID, Window: window, Model: orNull(text.Name(q.Model)), Ranking: []RankedAccount{}}
 	b.Ranked = usage.Rank(v.Visible, window, q.Model, v.Now)
 	for _, r := range b.Ranked {
-		entry := RankedAccount{AccountUsage: v.accountUsage(r.NamedAccount), HeadroomPercent: r.Headroom, BindingLimit: v.limit(r.Binding)}
+		entry := RankedAccount{
+			AccountUsage:    v.accountUsage(r.NamedAccount),
+			HeadroomPercent: r.Headroom,
+			BindingLimit:    v.limit(r.Binding),
+		}
 		b.Ranking, b.AgeSeconds = append(b.Ranking, entry), older(b.AgeSeconds, entry.AgeSeconds)
 	}
 	switch {
 	case len(b.Ranking) > 0:
 		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
 		v.addPick(&b, q.Model)
-		if b.Model != nil && !slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.LimitsModel(q.Model) }) {
+		if b.Model != nil &&
+			!slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.LimitsModel(q.Model) }) {
 			b.ModelNote = fmt.Sprintf("No %s account has a separate limit for %q.", info.Name, *b.Model)
 		}
 	case !v.Settings.Providers[info.ID]:
@@ -82,7 +87,10 @@ func (v View) Best(q BestQuery) (Best, error) {
 }
 
 func (v View) defaultProvider() string {
-	if account, found := usage.First(v.All, func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() }); found {
+	if account, found := usage.First(
+		v.All,
+		func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() },
+	); found {
 		return account.Provider
 	}
 	return v.Catalog[0].ID
@@ -120,7 +128,8 @@ func (v View) bestWords(r usage.Ranked) string {
 		name += " (" + where + ")"
 	}
 	words := fmt.Sprintf("%s %s: %s.", name, claim, BindingWords(r, v.Now))
-	if j := r.Judge(v.Now); j.Cause == usage.CausePaused || (j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
+	if j := r.Judge(v.Now); j.Cause == usage.CausePaused ||
+		(j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
 		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
 	}
 	return words
@@ -151,5 +160,7 @@ func findWindow(info usage.ProviderInfo, name string) (usage.Window, error) {
 		}
 		names = append(names, string(window))
 	}
-	return "", usage.InputError(fmt.Sprintf("%s has no window %q; choose from %s", info.Name, text.Name(name), strings.Join(names, ", ")))
+	return "", usage.InputError(
+		fmt.Sprintf("%s has no window %q; choose from %s", info.Name, text.Name(name), strings.Join(names, ", ")),
+	)
 }

@@ -94,11 +94,26 @@ func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error)
 	w, err := v.findWindow(store, account, limit, q)
 	costs, costsErr := store.Costs()
 	b := Breakdown{
-		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Lane: account.Handle, LaneName: account.Name, Window: limit.Title(),
-		StartsAt: stamp(w.Start), EndsAt: stamp(w.End), Running: w.End.After(v.Now), ReadAt: stamp(w.ReadAt), UsedPercent: w.Used,
-		By: keys.Names(), Rows: keys.rows(w, q.Most), ElsewherePercent: w.Elsewhere, Confidence: cmp.Or(w.Confidence, share.ConfidenceLow),
-		Causes: causesOf(w), Size: sizeOf(costs.Accounts[account.ID].Sizes[limit.Key()], w),
-		Stored: w, Keys: keys, noun: windowNoun(limit), now: v.Now,
+		SchemaVersion:    SchemaVersion,
+		GeneratedAt:      v.generatedAt(),
+		Lane:             account.Handle,
+		LaneName:         account.Name,
+		Window:           limit.Title(),
+		StartsAt:         stamp(w.Start),
+		EndsAt:           stamp(w.End),
+		Running:          w.End.After(v.Now),
+		ReadAt:           stamp(w.ReadAt),
+		UsedPercent:      w.Used,
+		By:               keys.Names(),
+		Rows:             keys.rows(w, q.Most),
+		ElsewherePercent: w.Elsewhere,
+		Confidence:       cmp.Or(w.Confidence, share.ConfidenceLow),
+		Causes:           causesOf(w),
+		Size:             sizeOf(costs.Accounts[account.ID].Sizes[limit.Key()], w),
+		Stored:           w,
+		Keys:             keys,
+		noun:             windowNoun(limit),
+		now:              v.Now,
 	}
 	if w.Used == nil {
 		b.EndsAt = nil // a stretch without readings ends where the files do
@@ -107,7 +122,11 @@ func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error)
 	if latest && limit.Live(v.Now) && (w.End.IsZero() || (w.Used != nil && *w.Used == *limit.Percent && b.Running)) {
 		b.UsedPercent, b.ReadAt, b.EndsAt, b.Running = limit.Percent, stamp(limit.ReadAt), stamp(limit.ResetsAt), true
 	}
-	if own := slices.IndexFunc(w.Rows, func(r share.Row) bool { return r.Session == v.caller.Session }); own >= 0 && v.caller.Session != "" {
+	if own := slices.IndexFunc(
+		w.Rows,
+		func(r share.Row) bool { return r.Session == v.caller.Session },
+	); own >= 0 &&
+		v.caller.Session != "" {
 		rows := ShareKeys{shareKeys[0]}.rows(w, 0)
 		b.OwnSession = &rows[slices.IndexFunc(rows, func(r ShareRow) bool { return r.Session == v.caller.Session })]
 	}
@@ -127,14 +146,29 @@ func windowNamed(account usage.NamedAccount, name string) (usage.Limit, error) {
 		}
 		names = append(names, l.Title())
 	}
-	return usage.Limit{}, usage.InputError(fmt.Sprintf("%s has no window called %q; choose from %s", account.Name, text.Name(name), strings.Join(names, ", ")))
+	return usage.Limit{}, usage.InputError(
+		fmt.Sprintf(
+			"%s has no window called %q; choose from %s",
+			account.Name,
+			text.Name(name),
+			strings.Join(names, ", "),
+		),
+	)
 }
 
 // findWindow gives the zero Window if none is stored.
-func (v View) findWindow(store share.Reader, account usage.NamedAccount, limit usage.Limit, q BreakdownQuery) (share.Window, error) {
+func (v View) findWindow(
+	store share.Reader,
+	account usage.NamedAccount,
+	limit usage.Limit,
+	q BreakdownQuery,
+) (share.Window, error) {
 	refs, err := store.Windows(account.ID)
 	id, at := share.LimitID(limit), cmp.Or(q.At, v.Now).Unix()
-	refs = slices.DeleteFunc(refs, func(r share.Ref) bool { return r.Limit != id || r.Start > at || (!q.At.IsZero() && r.End <= at) })
+	refs = slices.DeleteFunc(
+		refs,
+		func(r share.Ref) bool { return r.Limit != id || r.Start > at || (!q.At.IsZero() && r.End <= at) },
+	)
 	if err != nil || q.Back >= len(refs) {
 		return share.Window{}, err
 	}

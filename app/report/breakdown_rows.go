@@ -45,11 +45,31 @@ type shareKey struct {
 
 // shareKeys starts with the default, and then the project.
 var shareKeys = ShareKeys{
-	{"session", otherName, func(l *spend.Label) *string { return &l.Session }, func(r *ShareRow) *string { return &r.Session }},
-	{"project", unknownName, func(l *spend.Label) *string { return &l.Project }, func(r *ShareRow) *string { return &r.Project }},
-	{"model", unknownName, func(l *spend.Label) *string { return &l.Model }, func(r *ShareRow) *string { return &r.Model }},
+	{
+		"session",
+		otherName,
+		func(l *spend.Label) *string { return &l.Session },
+		func(r *ShareRow) *string { return &r.Session },
+	},
+	{
+		"project",
+		unknownName,
+		func(l *spend.Label) *string { return &l.Project },
+		func(r *ShareRow) *string { return &r.Project },
+	},
+	{
+		"model",
+		unknownName,
+		func(l *spend.Label) *string { return &l.Model },
+		func(r *ShareRow) *string { return &r.Model },
+	},
 	{"agent", "main", func(l *spend.Label) *string { return &l.Agent }, func(r *ShareRow) *string { return &r.Agent }},
-	{"machine", thisMachine, func(l *spend.Label) *string { return &l.Machine }, func(r *ShareRow) *string { return &r.Machine }},
+	{
+		"machine",
+		thisMachine,
+		func(l *spend.Label) *string { return &l.Machine },
+		func(r *ShareRow) *string { return &r.Machine },
+	},
 }
 
 // ShareKeys are the keys of a breakdown's rows.
@@ -71,7 +91,13 @@ func ParseShareKeys(list string) (keys ShareKeys, err error) {
 	for name := range strings.SplitSeq(cmp.Or(strings.TrimSpace(list), shareKeys[0].name), ",") {
 		i := slices.Index(shareKeys.Names(), strings.ToLower(strings.TrimSpace(name)))
 		if i < 0 {
-			return nil, usage.InputError(fmt.Sprintf("a window cannot be broken down by %q; choose from %s", text.Name(name), strings.Join(shareKeys.Names(), ", ")))
+			return nil, usage.InputError(
+				fmt.Sprintf(
+					"a window cannot be broken down by %q; choose from %s",
+					text.Name(name),
+					strings.Join(shareKeys.Names(), ", "),
+				),
+			)
 		}
 		if !slices.Contains(keys.Names(), shareKeys[i].name) {
 			keys = append(keys, shareKeys[i])

@@ -27,7 +27,12 @@ func (b Breakdown) Headline() string {
 	case b.StartsAt == nil || b.EndsAt == nil:
 		return line + "."
 	case b.Running:
-		return fmt.Sprintf("%s since %s; it resets at %s.", line, text.Clock(*b.StartsAt, b.now), text.Clock(*b.EndsAt, b.now))
+		return fmt.Sprintf(
+			"%s since %s; it resets at %s.",
+			line,
+			text.Clock(*b.StartsAt, b.now),
+			text.Clock(*b.EndsAt, b.now),
+		)
 	}
 	return fmt.Sprintf("%s from %s to %s.", line, text.Clock(*b.StartsAt, b.now), text.Clock(*b.EndsAt, b.now))
 }
@@ -68,13 +73,22 @@ func (b Breakdown) SizeWords() string {
 	}
 	line := fmt.Sprintf("One %s holds %s of work at API prices", b.noun, amount)
 	if b.Size.BeforeUSD != nil && b.Size.ChangedAt != nil {
-		line += fmt.Sprintf("; it held %s until %s", text.Dollars(*b.Size.BeforeUSD), b.Size.ChangedAt.In(b.now.Location()).Format("2 January"))
+		line += fmt.Sprintf(
+			"; it held %s until %s",
+			text.Dollars(*b.Size.BeforeUSD),
+			b.Size.ChangedAt.In(b.now.Location()).Format("2 January"),
+		)
 	}
 	return line + "."
 }
 
 // notes say what cannot be known. latest means that no earlier window was asked for.
-func (b Breakdown) notes(account usage.NamedAccount, limit usage.Limit, costs forecast.AccountCosts, latest bool) []string {
+func (b Breakdown) notes(
+	account usage.NamedAccount,
+	limit usage.Limit,
+	costs forecast.AccountCosts,
+	latest bool,
+) []string {
 	w, notes := b.Stored, []string{}
 	note := func(applies bool, format string, args ...any) {
 		if applies {
@@ -85,29 +99,60 @@ func (b Breakdown) notes(account usage.NamedAccount, limit usage.Limit, costs fo
 	case w.End.IsZero():
 		note(!latest, "Brimline has no reading or logged use from that time.")
 		note(latest && b.UsedPercent == nil, "%s has neither a reading of it nor logged use.", account.Name)
-		note(latest && b.UsedPercent != nil && limit.ResetsAt.IsZero(), "It has no reset time, so which use belongs to it cannot be told.")
-		note(latest && b.UsedPercent != nil && !limit.ResetsAt.IsZero(), "The logs have not been joined with this reading yet. Open Brimline, or run `brimline refresh`.")
+		note(
+			latest && b.UsedPercent != nil && limit.ResetsAt.IsZero(),
+			"It has no reset time, so which use belongs to it cannot be told.",
+		)
+		note(
+			latest && b.UsedPercent != nil && !limit.ResetsAt.IsZero(),
+			"The logs have not been joined with this reading yet. Open Brimline, or run `brimline refresh`.",
+		)
 		return notes
 	case !read && w.Rated:
 		note(true, "There is no reading from this time, so the shares are estimates from what use usually costs.")
 	case !read:
 		note(true, "There is no reading from this time, so only the API value is known.")
 	case len(w.Rows) == 0 && w.Elsewhere == nil:
-		note(*w.Used > 0, "No log on this machine counts %s's tokens in this window, so where it went cannot be told.", account.Name)
+		note(
+			*w.Used > 0,
+			"No log on this machine counts %s's tokens in this window, so where it went cannot be told.",
+			account.Name,
+		)
 	case w.Elsewhere == nil:
-		note(true, "Use elsewhere cannot be told apart yet, so the logged use shares it all, and these shares may be too high.")
+		note(
+			true,
+			"Use elsewhere cannot be told apart yet, so the logged use shares it all, and these shares may be too high.",
+		)
 	case w.Confidence == share.ConfidenceMedium && w.Gap == nil && len(w.Rows) > 0:
-		note(true, "The usual cost of work is not settled, or this window is off it, so the line between logged use and use elsewhere is rough.")
+		note(
+			true,
+			"The usual cost of work is not settled, or this window is off it, so the line between logged use and use elsewhere is rough.",
+		)
 	}
 	note(latest && !b.Running, "No later window has any use.")
-	note(w.Restarted, "The figure fell at %s, as at an early reset or a change of plan. This is the time since.", text.Clock(w.Start, b.now))
+	note(
+		w.Restarted,
+		"The figure fell at %s, as at an early reset or a change of plan. This is the time since.",
+		text.Clock(w.Start, b.now),
+	)
 	note(w.Start.Before(costs.PlanSince) && w.End.After(costs.PlanSince), "The plan changed during this window.")
 	if w.Gap != nil && len(w.Rows) > 0 {
-		note(true, "There was no reading from %s to %s, so the shares of that time are less sure.", text.Clock(w.Gap.From, b.now), text.Clock(w.Gap.To, b.now))
+		note(
+			true,
+			"There was no reading from %s to %s, so the shares of that time are less sure.",
+			text.Clock(w.Gap.From, b.now),
+			text.Clock(w.Gap.To, b.now),
+		)
 	}
-	note(w.Used != nil && slices.ContainsFunc(b.Rows, func(r ShareRow) bool { return strings.Contains(r.Share(), "+") }),
-		"A figure after + is an estimate of use since the reading at %s.", text.Clock(w.ReadAt, b.now))
-	note(slices.ContainsFunc(w.Rows, func(r share.Row) bool { return r.Unpriced }), "Some use has no API price. It counts in the shares, but not in the value.")
+	note(
+		w.Used != nil && slices.ContainsFunc(b.Rows, func(r ShareRow) bool { return strings.Contains(r.Share(), "+") }),
+		"A figure after + is an estimate of use since the reading at %s.",
+		text.Clock(w.ReadAt, b.now),
+	)
+	note(
+		slices.ContainsFunc(w.Rows, func(r share.Row) bool { return r.Unpriced }),
+		"Some use has no API price. It counts in the shares, but not in the value.",
+	)
 	if latest && b.Running && w.Used != nil && limit.Live(b.now) && *limit.Percent != *w.Used {
 		note(true, "A later reading says %s.", text.Percent(*limit.Percent))
 	}

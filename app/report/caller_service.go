@@ -15,12 +15,19 @@ func (v View) servedBy(ref usage.AccountRef) usage.NamedAccount {
 	}
 	info, _ := v.Catalog.Find(ref.Provider)
 	unread := usage.NamedAccount{Info: info, Name: info.Tool + " on " + text.Name(ref.Service), Account: usage.Account{
-		Identity: usage.Identity{Provider: info.ID}, Status: usage.StatusNotReadable, Message: "This session uses no plan that Brimline reads.",
+		Identity: usage.Identity{
+			Provider: info.ID,
+		},
+		Status:  usage.StatusNotReadable,
+		Message: "This session uses no plan that Brimline reads.",
 	}}
 	if ref.Service != agent.ServiceUnknown {
 		return unread
 	}
-	possible := slices.DeleteFunc(slices.Clone(v.All), func(a usage.NamedAccount) bool { return !reachedBy(ref.Provider, a.Folders) })
+	possible := slices.DeleteFunc(
+		slices.Clone(v.All),
+		func(a usage.NamedAccount) bool { return !reachedBy(ref.Provider, a.Folders) },
+	)
 	if len(possible) == 1 {
 		return possible[0]
 	}

@@ -13,7 +13,10 @@ func (v View) WithCallersSignIn(signedIn func(provider string, folder usage.Fold
 	account, found := v.callersAccount()
 	folder := account.Folder()
 	for _, f := range account.Folders {
-		if slices.ContainsFunc(v.caller.Accounts, func(ref usage.AccountRef) bool { return usage.HasFolder([]usage.Folder{f}, ref.Folder) }) {
+		if slices.ContainsFunc(
+			v.caller.Accounts,
+			func(ref usage.AccountRef) bool { return usage.HasFolder([]usage.Folder{f}, ref.Folder) },
+		) {
 			folder = f
 		}
 	}
@@ -26,8 +29,15 @@ func (v View) WithCallersSignIn(signedIn func(provider string, folder usage.Fold
 		return v
 	}
 	v.actualCaller = &usage.NamedAccount{Info: account.Info, Name: account.Info.Name, Account: usage.Account{
-		Identity: usage.Identity{Provider: account.Provider}, Folders: []usage.Folder{{Path: folder.Path}}, Status: usage.StatusPending,
-		Message: fmt.Sprintf("%s here uses a sign-in that Brimline has not read. Run `brimline refresh` where it runs.", account.Info.Tool),
+		Identity: usage.Identity{
+			Provider: account.Provider,
+		},
+		Folders: []usage.Folder{{Path: folder.Path}},
+		Status:  usage.StatusPending,
+		Message: fmt.Sprintf(
+			"%s here uses a sign-in that Brimline has not read. Run `brimline refresh` where it runs.",
+			account.Info.Tool,
+		),
 	}}
 	if i := slices.IndexFunc(v.All, func(a usage.NamedAccount) bool { return slices.Contains(names, a.ID) }); i >= 0 {
 		v.actualCaller = &v.All[i]

@@ -32,7 +32,8 @@ func (v View) WithModels(recent func(account, session string) string) View {
 	})
 }
 
-// ForModel judges every account for work with that model, and picks only those that can run it. With "" it changes nothing.
+// ForModel judges every account for work with that model, and picks only those that can run it. With "" it changes
+// nothing.
 func (v View) ForModel(model string) View {
 	if model = text.Name(model); model == "" {
 		return v
@@ -42,7 +43,8 @@ func (v View) ForModel(model string) View {
 	return v.withEach(func(a *usage.NamedAccount) {
 		a.Model = model
 		// A provider that makes no models resells many, so it may have any.
-		if len(makers) > 0 && a.Info.ModelPrices != nil && !slices.Contains(makers, a.Provider) && !a.LimitsModel(model) {
+		if len(makers) > 0 && a.Info.ModelPrices != nil && !slices.Contains(makers, a.Provider) &&
+			!a.LimitsModel(model) {
 			v.otherModels[a.Provider] = true
 		}
 	})
@@ -51,7 +53,9 @@ func (v View) ForModel(model string) View {
 // WithPauses marks the accounts that the guard is pausing, for the model that each would use.
 func (v View) WithPauses(arming guard.Arming, control guard.Control) View {
 	v.pausedUntil = func(a usage.NamedAccount) time.Time {
-		if entry := control.Find(a.ID).ForModel(a.Model, v.Now); entry.Paused(v.Now) && arming.Watches(a.Provider, a.Folders, v.Now) {
+		if entry := control.Find(a.ID).
+			ForModel(a.Model, v.Now); entry.Paused(v.Now) &&
+			arming.Watches(a.Provider, a.Folders, v.Now) {
 			return *entry.ResumeAt
 		}
 		return time.Time{}

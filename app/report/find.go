@@ -15,7 +15,10 @@ func (v View) Main() (usage.NamedAccount, bool) {
 	if account, ok := v.callersAccount(); ok {
 		return account, true
 	}
-	candidates := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] && !a.Imported() })
+	candidates := slices.DeleteFunc(
+		slices.Clone(v.Visible),
+		func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] && !a.Imported() },
+	)
 	for _, wanted := range []func(usage.NamedAccount) bool{
 		func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) },
 		func(a usage.NamedAccount) bool {
@@ -47,7 +50,11 @@ func (v View) callersAccount() (usage.NamedAccount, bool) {
 		}
 		info, err := v.Catalog.Find(ref.Provider)
 		unread := usage.NamedAccount{Info: info, Name: info.Name, Account: usage.Account{
-			Identity: usage.Identity{Provider: info.ID}, Folders: []usage.Folder{{Path: ref.Folder}}, Status: usage.StatusPending,
+			Identity: usage.Identity{
+				Provider: info.ID,
+			},
+			Folders: []usage.Folder{{Path: ref.Folder}},
+			Status:  usage.StatusPending,
 		}}
 		switch on := v.Settings.Providers[info.ID]; {
 		case err != nil || len(v.All) == 0:
@@ -55,7 +62,10 @@ func (v View) callersAccount() (usage.NamedAccount, bool) {
 			unread.Message = offAdvice(info)
 			return unread, true
 		case on && ref.Folder != "":
-			unread.Name, unread.Message = info.Name+" in "+text.Printable(ref.Folder, 500), unknownFolderAdvice(info, ref.Folder)
+			unread.Name, unread.Message = info.Name+" in "+text.Printable(ref.Folder, 500), unknownFolderAdvice(
+				info,
+				ref.Folder,
+			)
 			return unread, true
 		case on && v.caller.IsAgent:
 			return unread, true
@@ -65,7 +75,11 @@ func (v View) callersAccount() (usage.NamedAccount, bool) {
 }
 
 func unknownFolderAdvice(info usage.ProviderInfo, path string) string {
-	return fmt.Sprintf("Brimline knows no account in %s; add the folder to folders.%s in the settings.", text.Printable(path, 500), info.ID)
+	return fmt.Sprintf(
+		"Brimline knows no account in %s; add the folder to folders.%s in the settings.",
+		text.Printable(path, 500),
+		info.ID,
+	)
 }
 
 // Find takes an account's handle, name, id or address, or any name of a provider.
@@ -74,7 +88,10 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 	providerName, suffix, _ := strings.Cut(name, ":")
 	info, unknown := v.Catalog.Find(providerName)
 	handle := strings.TrimSuffix(info.Handle+":"+suffix, ":")
-	if account, ok := usage.First(v.Visible, func(a usage.NamedAccount) bool { return a.GoesBy(name) || a.GoesBy(handle) }); ok {
+	if account, ok := usage.First(
+		v.Visible,
+		func(a usage.NamedAccount) bool { return a.GoesBy(name) || a.GoesBy(handle) },
+	); ok {
 		return account, nil
 	}
 	if unknown != nil {
@@ -89,11 +106,18 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 		return account, nil
 	}
 	if own, _ := v.Only(info.ID); len(own.All) == 0 {
-		return usage.NamedAccount{Account: usage.Account{Status: usage.StatusPending}, Info: info, Handle: info.Handle, Name: info.Name}, own.Ready()
+		return usage.NamedAccount{
+			Account: usage.Account{Status: usage.StatusPending},
+			Info:    info,
+			Handle:  info.Handle,
+			Name:    info.Name,
+		}, own.Ready()
 	}
 	var handles []string
 	for _, account := range v.Visible {
 		handles = append(handles, account.Handle)
 	}
-	return usage.NamedAccount{}, usage.InputError(fmt.Sprintf("no visible plan is called %q; the plans are: %s", text.Name(name), strings.Join(handles, ", ")))
+	return usage.NamedAccount{}, usage.InputError(
+		fmt.Sprintf("no visible plan is called %q; the plans are: %s", text.Name(name), strings.Join(handles, ", ")),
+	)
 }

@@ -52,7 +52,8 @@ func (v View) RefreshedSince(began time.Time) Refreshed {
 	const underWay = 30 * time.Second
 	var r Refreshed
 	for _, account := range v.Visible {
-		answered := account.Status == usage.StatusOK && account.RetryAt.IsZero() && began.Sub(account.VerifiedAt) < underWay
+		answered := account.Status == usage.StatusOK && account.RetryAt.IsZero() &&
+			began.Sub(account.VerifiedAt) < underWay
 		switch at := newestReading(account); {
 		case !account.Info.HasLimits() || !account.EverSignedIn() || account.APIKey:
 		case answered || !at.Before(began):
@@ -80,7 +81,8 @@ func (r Refreshed) Words() string {
 	return fmt.Sprintf("Read %d of %d plans", len(r.Read), len(r.Read)+len(r.Unread))
 }
 
-// PaceWords is a limit's pace, for beside its figure. A block is no sign that the limit is spent, and an old figure has no pace now.
+// PaceWords is a limit's pace, for beside its figure. A block is no sign that the limit is spent, and an old figure has
+// no pace now.
 func PaceWords(account usage.NamedAccount, l usage.Limit, now time.Time) string {
 	pace := account.Pace(l, now)
 	switch {

@@ -18,7 +18,8 @@ func FuzzTypedValues(f *testing.F) {
 		if at, err := report.ParsePast("--since", typed, now); err == nil && at.After(now) {
 			t.Errorf("%s is not past", at)
 		}
-		if at, err := report.ParseAhead("--at", typed, now); err == nil && (!at.After(now) || at.After(now.AddDate(0, 0, 1))) {
+		if at, err := report.ParseAhead("--at", typed, now); err == nil &&
+			(!at.After(now) || at.After(now.AddDate(0, 0, 1))) {
 			t.Errorf("%s is not within a day", at)
 		}
 		for _, parse := range []func(what, s string) (float64, error){usage.ParsePoints, usage.ParseReserve} {

@@ -94,15 +94,25 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 	arming, armingErr := store.Arming()
 	control, err := store.GuardControl()
 	g := Guard{
-		Armed: arming.Any(v.Now), AllSessions: arming.All, ArmedSessions: len(arming.ArmedSessions(v.Now)),
-		Accounts: []GuardAccount{}, Held: []HeldSession{}, Reserve: arming.Reserve.AsOf(v.Now), view: v, arming: arming, control: control,
+		Armed:         arming.Any(v.Now),
+		AllSessions:   arming.All,
+		ArmedSessions: len(arming.ArmedSessions(v.Now)),
+		Accounts:      []GuardAccount{},
+		Held:          []HeldSession{},
+		Reserve:       arming.Reserve.AsOf(v.Now),
+		view:          v,
+		arming:        arming,
+		control:       control,
 	}
 	if mock := control.Find(guard.MockAccount); arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))
 	}
 	for _, account := range v.All {
 		if agent.CanHold(account.Account) {
-			g.Accounts = append(g.Accounts, g.account(g.entry(account).At(arming.Watches(account.Provider, account.Folders, v.Now), v.Now)))
+			g.Accounts = append(
+				g.Accounts,
+				g.account(g.entry(account).At(arming.Watches(account.Provider, account.Folders, v.Now), v.Now)),
+			)
 		}
 	}
 	for _, client := range agent.Guardable() {
@@ -128,7 +138,11 @@ func (g Guard) entry(account usage.NamedAccount) guard.Entry {
 
 func (g Guard) account(entry guard.Entry) GuardAccount {
 	account := GuardAccount{Status: entry.Status}
-	account.Limits, account.PauseLimits = append([]guard.LimitStatus{}, entry.Limits...), append([]string{}, entry.PauseLimits...)
+	account.Limits, account.PauseLimits = append(
+		[]guard.LimitStatus{},
+		entry.Limits...), append(
+		[]string{},
+		entry.PauseLimits...)
 	if entry.ResumeAt != nil {
 		account.SecondsUntilResume = wholeSeconds(entry.ResumeAt.Sub(g.view.Now) + time.Second - 1)
 	}
@@ -142,8 +156,13 @@ func (g *Guard) addHeld(call guard.Held) {
 	}
 	info, _ := g.view.Catalog.Find(call.Provider)
 	g.Held = append(g.Held, HeldSession{
-		Session: call.Session, Account: call.Account, Tool: info.Tool, Project: call.Project,
-		Calls: 1, Since: *stamp(call.Since), Until: g.control.Find(call.Account).ForModel(call.Model, g.view.Now).ResumeAt,
+		Session: call.Session,
+		Account: call.Account,
+		Tool:    info.Tool,
+		Project: call.Project,
+		Calls:   1,
+		Since:   *stamp(call.Since),
+		Until:   g.control.Find(call.Account).ForModel(call.Model, g.view.Now).ResumeAt,
 	})
 }
 

@@ -51,12 +51,19 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	if spending := g.control.Spending(g.arming, session); spending.Budget > 0 {
 		status.Budget = &BudgetStatus{spending.Budget, spending.Used}
 	}
-	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account })
+	status.Others = slices.DeleteFunc(
+		slices.Clone(g.Accounts),
+		func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account },
+	)
 	switch {
 	case !status.Armed && ref.Service != "":
-		status.Advice = new("This session does not use a plan that Brimline reads (" + ref.Service + "), so no pause holds it.")
+		status.Advice = new(
+			"This session does not use a plan that Brimline reads (" + ref.Service + "), so no pause holds it.",
+		)
 	case status.Armed && !reading:
-		status.Advice = new("Nothing is taking readings. A guarded agent's next call starts that again, and so does `brimline guard arm`.")
+		status.Advice = new(
+			"Nothing is taking readings. A guarded agent's next call starts that again, and so does `brimline guard arm`.",
+		)
 	case status.State == guard.StateUnknown:
 		status.Advice = orNull(g.whyNoReadings(ref))
 	case status.LongPause(g.view.Now):
@@ -66,7 +73,11 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 		if g.view.Settings.Guard.WeeklyEnabled {
 			setting = "guard.weekly_pause_within_hours is set"
 		}
-		status.Advice = new("A limit that is not watched can be reached, and use past it may be charged. " + text.Sentence("The cause is that "+setting))
+		status.Advice = new(
+			"A limit that is not watched can be reached, and use past it may be charged. " + text.Sentence(
+				"The cause is that "+setting,
+			),
+		)
 	}
 	return status
 }
@@ -113,7 +124,8 @@ func (g Guard) Line() string {
 	var until time.Time
 	for _, account := range g.Accounts {
 		// Beside a count of held sessions, only their accounts' times belong.
-		counts := len(g.Held) == 0 || slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == account.Account })
+		counts := len(g.Held) == 0 ||
+			slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == account.Account })
 		if counts && account.ResumeAt != nil && account.ResumeAt.After(until) {
 			until = *account.ResumeAt
 		}

@@ -46,11 +46,24 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 		{true, 91, time.Hour, held, "Guard on · 4 sessions held until 03:10", "Paused 1h 12m"},
 	} {
 		account := usage.Account{Identity: usage.Identity{ID: "claude:1", Provider: "claude"}, Limits: []usage.Limit{
-			{Seconds: usage.FiveHours, Percent: &c.percent, ResetsAt: now.Add(71 * time.Minute), ReadAt: now.Add(-c.age)},
+			{
+				Seconds:  usage.FiveHours,
+				Percent:  &c.percent,
+				ResetsAt: now.Add(71 * time.Minute),
+				ReadAt:   now.Add(-c.age),
+			},
 		}}
 		machine := host.Host{Now: func() time.Time { return now }}
-		v := report.NewView(usage.Snapshot{Accounts: []usage.Account{account}}, config.Defaults(catalog), catalog, machine.Now(), agent.Caller{})
-		entry := guard.NewJudge(new(forecast.Account)).Decide(guard.Entry{}, v.All[0], true, v.Settings.Guard, now).Entry
+		v := report.NewView(
+			usage.Snapshot{Accounts: []usage.Account{account}},
+			config.Defaults(catalog),
+			catalog,
+			machine.Now(),
+			agent.Caller{},
+		)
+		entry := guard.NewJudge(new(forecast.Account)).
+			Decide(guard.Entry{}, v.All[0], true, v.Settings.Guard, now).
+			Entry
 		g, err := v.Guard(guardFiles{guard.Arming{All: c.armed}, guard.Control{Accounts: []guard.Entry{entry}}, c.held})
 		if err != nil || g.Line() != c.line || g.Title("claude:1") != c.title || g.Title("claude:2") != "" {
 			t.Errorf("got %q and %q (%v), want %q and %q", g.Line(), g.Title("claude:1"), err, c.line, c.title)

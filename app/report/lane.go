@@ -79,10 +79,20 @@ type Provenance struct {
 func (v View) Describe(account usage.NamedAccount) Lane {
 	headline, hasFigure := account.Headline(v.Now)
 	out := Lane{
-		Lane: account.Handle, Provider: account.Info.Handle, Name: account.Name,
-		Account: orNull(account.ID), Email: orNull(account.Email), AccountStatus: account.Status, Plan: orNull(account.Plan),
-		Figure: v.figure(account, headline), Status: "NO DATA", Provenance: v.provenance(account.LastRead(v.Now)),
-		Stale: account.Stale(v.Now), Note: orNull(v.note(account)), PausedUntil: stamp(account.PausedUntil), Windows: []Window{},
+		Lane:          account.Handle,
+		Provider:      account.Info.Handle,
+		Name:          account.Name,
+		Account:       orNull(account.ID),
+		Email:         orNull(account.Email),
+		AccountStatus: account.Status,
+		Plan:          orNull(account.Plan),
+		Figure:        v.figure(account, headline),
+		Status:        "NO DATA",
+		Provenance:    v.provenance(account.LastRead(v.Now)),
+		Stale:         account.Stale(v.Now),
+		Note:          orNull(v.note(account)),
+		PausedUntil:   stamp(account.PausedUntil),
+		Windows:       []Window{},
 	}
 	if hasFigure {
 		out.Window = new(headline.Label())
@@ -118,7 +128,11 @@ func (v View) note(account usage.NamedAccount) string {
 }
 
 func (v View) figure(account usage.NamedAccount, l usage.Limit) Figure {
-	f := Figure{ResetsAt: stamp(l.ResetsAt), Pace: account.Pace(l, v.Now), ForecastEmptyAt: stamp(account.EmptyAt(l, v.Now))}
+	f := Figure{
+		ResetsAt:        stamp(l.ResetsAt),
+		Pace:            account.Pace(l, v.Now),
+		ForecastEmptyAt: stamp(account.EmptyAt(l, v.Now)),
+	}
 	if l.Live(v.Now) {
 		f.UsedPercent = l.Percent
 	}
@@ -143,7 +157,12 @@ func (v View) provenance(readAt time.Time, source usage.Source) Provenance {
 		return Provenance{Confidence: ConfidenceUnknown}
 	}
 	age := usage.Age(readAt, v.Now)
-	p := Provenance{Confidence: ConfidenceMeasured, Source: new(sourceName(source)), ReadingAgeSeconds: wholeSeconds(age), ReadingAge: new(text.Span(age))}
+	p := Provenance{
+		Confidence:        ConfidenceMeasured,
+		Source:            new(sourceName(source)),
+		ReadingAgeSeconds: wholeSeconds(age),
+		ReadingAge:        new(text.Span(age)),
+	}
 	if source.Official() {
 		p.Confidence = ConfidenceOfficial
 	}

@@ -47,7 +47,11 @@ func (v View) smallJobAdvice() string {
 	if !found {
 		return ""
 	}
-	return fmt.Sprintf("A small job would still fit on %s: give its size, as in `--need %d`.", room.Name, usage.SmallJob)
+	return fmt.Sprintf(
+		"A small job would still fit on %s: give its size, as in `--need %d`.",
+		room.Name,
+		usage.SmallJob,
+	)
 }
 
 // freeWords is "63% of its 5h window is free, and 38% of its week, where the job takes about 4%".
@@ -57,7 +61,11 @@ func (v View) freeWords(room usage.Room) string {
 		if !room.Binds(l) {
 			continue
 		}
-		part := fmt.Sprintf("%s of its %s is free", text.Percent(v.Need.Free(room.NamedAccount, l, v.Now)), windowNoun(l))
+		part := fmt.Sprintf(
+			"%s of its %s is free",
+			text.Percent(v.Need.Free(room.NamedAccount, l, v.Now)),
+			windowNoun(l),
+		)
 		if l.Window() != usage.WindowSession {
 			part += " (the job takes about " + text.Percent(v.Need.Of(room.NamedAccount, l)) + ")"
 		}

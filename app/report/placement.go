@@ -41,7 +41,8 @@ type RunQuery struct {
 	Costs   forecast.Costs
 }
 
-// WithClaims takes from the pick what running jobs are yet to use, what was used since the last reading, and the reserves.
+// WithClaims takes from the pick what running jobs are yet to use, what was used since the last reading, and the
+// reserves.
 func (v View) WithClaims(arming guard.Arming, control guard.Control, reserve guard.Reserve) View {
 	sized := v.Need
 	v.Need.Claimed = func(a usage.NamedAccount, l usage.Limit, at time.Time) float64 {
@@ -91,12 +92,22 @@ func (v View) Place(q RunQuery, arming guard.Arming, control guard.Control) (Pla
 	})
 	switch {
 	case len(v.Visible) == 0:
-		return Placement{}, usage.InputError("the account that this shell selects is hidden, and no other may take its work; name one with --account, or give --any")
+		return Placement{}, usage.InputError(
+			"the account that this shell selects is hidden, and no other may take its work; name one with --account, or give --any",
+		)
 	case len(v.candidates()) == 0:
-		return Placement{}, usage.InputError(fmt.Sprintf("no %s plan has the model %q; leave the model out, or start its own agent", v.Catalog[0].Name, text.Name(q.Model)))
+		return Placement{}, usage.InputError(
+			fmt.Sprintf(
+				"no %s plan has the model %q; leave the model out, or start its own agent",
+				v.Catalog[0].Name,
+				text.Name(q.Model),
+			),
+		)
 	}
-	// The job will be guarded wherever it starts. It also keeps off a reserve whose time has come, until that window ends.
-	v = v.WithSizes(func() forecast.Costs { return q.Costs }, guard.Arming{All: true}).WithClaims(arming, control, arming.Reserve)
+	// The job will be guarded wherever it starts. It also keeps off a reserve whose time has come, until that window
+	// ends.
+	v = v.WithSizes(func() forecast.Costs { return q.Costs }, guard.Arming{All: true}).
+		WithClaims(arming, control, arming.Reserve)
 	return v.sized(q)
 }
 
@@ -133,15 +144,24 @@ func (v View) sized(q RunQuery) (Placement, error) {
 		// The same work takes more points of a smaller plan.
 		perUSD, holds := q.Costs.Accounts[a.ID].Cost(a, fiveHours).PerUSD, v.emptyHolds(a)
 		size := func(weight, points float64) float64 {
-			return cmp.Or(q.Need, math.Ceil(min(cmp.Or(weight*perUSD, points, q.Budget, firstNeed), cmp.Or(q.Budget, math.Inf(1)))))
+			return cmp.Or(
+				q.Need,
+				math.Ceil(min(cmp.Or(weight*perUSD, points, q.Budget, firstNeed), cmp.Or(q.Budget, math.Inf(1)))),
+			)
 		}
 		most[a.ID], claim[a.ID] = size(byWeight.Most, byPoints.Most), size(byWeight.Claim, byPoints.Claim)
 		usual[a.ID] = cmp.Or(q.Need, min(size(byWeight.Usual, byPoints.Usual), max(math.Floor(largestGuess*holds), 1)))
 		largest = max(largest, holds)
 	}
 	if q.Need > largest {
-		return Placement{}, usage.InputError(fmt.Sprintf("no window could hold a need of %g: with the guard's threshold and reserves, an empty one holds %g. "+
-			"Give a smaller --need; a job that outlasts a window is held until the reset", q.Need, math.Floor(largest)))
+		return Placement{}, usage.InputError(
+			fmt.Sprintf(
+				"no window could hold a need of %g: with the guard's threshold and reserves, an empty one holds %g. "+
+					"Give a smaller --need; a job that outlasts a window is held until the reset",
+				q.Need,
+				math.Floor(largest),
+			),
+		)
 	}
 	p := Placement{view: v.needing(usual)}
 	if p.Room, p.Found = v.needing(most).Pick(); !p.Found {
@@ -177,9 +197,15 @@ func (p Placement) Unjudgeable() error {
 	for _, a := range v.candidates() {
 		switch {
 		case !a.Status.CanWork() || (a.Stale(v.Now) && a.Status != usage.StatusExpired):
-			reasons = append(reasons, a.Name+": "+cmp.Or(a.Advice(v.Now), "its reading is old. Run `brimline refresh`."))
+			reasons = append(
+				reasons,
+				a.Name+": "+cmp.Or(a.Advice(v.Now), "its reading is old. Run `brimline refresh`."),
+			)
 		case len(a.Limits) == 0:
-			reasons = append(reasons, a.Name+": "+cmp.Or(a.Advice(v.Now), "it reports no limit, so start its agent without `run`."))
+			reasons = append(
+				reasons,
+				a.Name+": "+cmp.Or(a.Advice(v.Now), "it reports no limit, so start its agent without `run`."),
+			)
 		default:
 			return nil
 		}
@@ -203,7 +229,10 @@ func (p Placement) WaitWords(arming guard.Arming) string {
 	if next, at := v.Need.NextRoom(v.candidates(), v.Now); !at.IsZero() {
 		waits = append(waits, fmt.Sprintf("until %s, when %s will", text.Clock(at, v.Now), next.Name))
 	}
-	if slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return guard.Control{}.Claimed(arming, a.Account) > 0 }) {
+	if slices.ContainsFunc(
+		v.Visible,
+		func(a usage.NamedAccount) bool { return guard.Control{}.Claimed(arming, a.Account) > 0 },
+	) {
 		waits = append(waits, "until a running job ends")
 	}
 	if reserve := arming.Reserve.Words(v.Now); reserve != "" {

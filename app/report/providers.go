@@ -25,7 +25,11 @@ func ListProviders(providers provider.List, settings config.Settings) ProviderLi
 	for _, p := range providers(settings) {
 		info := p.Info()
 		list.Providers = append(list.Providers, ProviderState{
-			ID: info.ID, Name: info.Name, Tool: info.Tool, Enabled: settings.Providers[info.ID], Installed: provider.Found(p, settings),
+			ID:        info.ID,
+			Name:      info.Name,
+			Tool:      info.Tool,
+			Enabled:   settings.Providers[info.ID],
+			Installed: provider.Found(p, settings),
 		})
 	}
 	return list

@@ -14,7 +14,8 @@ import (
 func Reason(account usage.NamedAccount, now time.Time) string {
 	j := account.Judge(now)
 	words := causeWords(account, j, now)
-	if other, full := account.FullForOtherModel(now); full && (j.Cause == usage.CauseHot || j.Cause == usage.CauseNoFigure) {
+	if other, full := account.FullForOtherModel(now); full &&
+		(j.Cause == usage.CauseHot || j.Cause == usage.CauseNoFigure) {
 		words += "; " + fullWords(account, other, now)
 	}
 	return words
@@ -104,7 +105,13 @@ func Remark(account usage.NamedAccount, picked bool, now time.Time) string {
 
 // AccountRemark is Remark without what a window's own line says.
 func AccountRemark(account usage.NamedAccount, picked bool, now time.Time) string {
-	ofWindow := []usage.Cause{usage.CauseFull, usage.CauseHot, usage.CauseOtherModel, usage.CauseCrowded, usage.CauseNone}
+	ofWindow := []usage.Cause{
+		usage.CauseFull,
+		usage.CauseHot,
+		usage.CauseOtherModel,
+		usage.CauseCrowded,
+		usage.CauseNone,
+	}
 	switch {
 	case !slices.Contains(ofWindow, account.Judge(now).Cause):
 		return Remark(account, picked, now)

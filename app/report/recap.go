@@ -61,7 +61,8 @@ type LimitRecap struct {
 	UsedPercent *float64  `json:"usedPercent"`
 	Hits        []Stretch `json:"hits"`
 	LeftPercent *float64  `json:"leftPercent"`
-	// TodayPercent is what can be used until midnight, if the rest is spread evenly until the reset. It is null for a short window.
+	// TodayPercent is what can be used until midnight, if the rest is spread evenly until the reset. It is null for a
+	// short window.
 	TodayPercent *float64   `json:"todayPercent"`
 	ResetsAt     *time.Time `json:"resetsAt"`
 
@@ -89,7 +90,13 @@ type GuardRecord interface {
 
 // Recap reports on the time from since to now.
 func (v View) Recap(store share.Reader, record GuardRecord, since time.Time) (Recap, error) {
-	r := Recap{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Since: *stamp(since), Advice: v.Room().Line, now: v.Now}
+	r := Recap{
+		SchemaVersion: SchemaVersion,
+		GeneratedAt:   v.generatedAt(),
+		Since:         *stamp(since),
+		Advice:        v.Room().Line,
+		now:           v.Now,
+	}
 	pauses, pausesErr := record.Pauses()
 	runs, err := record.Runs()
 	// The accounts are read side by side, since each can have a month of windows.
@@ -110,15 +117,29 @@ func (v View) Recap(store share.Reader, record GuardRecord, since time.Time) (Re
 	return r, err
 }
 
-func (v View) planRecap(store share.Reader, account usage.NamedAccount, pauses []guard.Pause, since time.Time) (PlanRecap, error) {
-	p := PlanRecap{Lane: account.Handle, LaneName: account.Name, Limits: []LimitRecap{}, Pauses: []Stretch{}, now: v.Now}
+func (v View) planRecap(
+	store share.Reader,
+	account usage.NamedAccount,
+	pauses []guard.Pause,
+	since time.Time,
+) (PlanRecap, error) {
+	p := PlanRecap{
+		Lane:     account.Handle,
+		LaneName: account.Name,
+		Limits:   []LimitRecap{},
+		Pauses:   []Stretch{},
+		now:      v.Now,
+	}
 	limits := share.Limits(account.Account)
 	all, err := share.Between(store, account.ID, since, v.Now, limits...)
 	if err != nil {
 		return p, err
 	}
 	for i, limit := range limits {
-		windows := slices.DeleteFunc(slices.Clone(all), func(w share.Window) bool { return w.Limit().Key() != limit.Key() })
+		windows := slices.DeleteFunc(
+			slices.Clone(all),
+			func(w share.Window) bool { return w.Limit().Key() != limit.Key() },
+		)
 		if i == 0 {
 			p.Window = limit.Title()
 			p.addSessions(windows, since)
@@ -152,13 +173,23 @@ func (p *PlanRecap) addSessions(windows []share.Window, since time.Time) {
 	for _, w := range windows {
 		for _, row := range w.Rows {
 			if row.Last >= since.UnixMilli() {
-				row.Amount, row.Unread, row.Slots = w.After(row.Slots, since, time.UnixMilli(row.Started), time.UnixMilli(row.Last)), 0, nil
+				row.Amount, row.Unread, row.Slots = w.After(
+					row.Slots,
+					since,
+					time.UnixMilli(row.Started),
+					time.UnixMilli(row.Last),
+				), 0, nil
 				whole.Rows = append(whole.Rows, row)
 				unrated[row.Session] = unrated[row.Session] || (w.Used == nil && !w.Rated)
 			}
 		}
 		if w.Elsewhere != nil {
-			p.ElsewherePercent = new(spend.Round(*cmp.Or(p.ElsewherePercent, new(0.0))+w.After(w.ElsewhereSlots, since, w.Start, w.ReadAt).Points, 1))
+			p.ElsewherePercent = new(
+				spend.Round(
+					*cmp.Or(p.ElsewherePercent, new(0.0))+w.After(w.ElsewhereSlots, since, w.Start, w.ReadAt).Points,
+					1,
+				),
+			)
 		}
 	}
 	p.Sessions = []RecapSession{}
@@ -166,7 +197,10 @@ func (p *PlanRecap) addSessions(windows []share.Window, since time.Time) {
 		if unrated[row.Session] {
 			row.Percent = nil
 		}
-		p.Sessions = append(p.Sessions, RecapSession{row.Session, row.Project, row.StartedAt, row.LastActiveAt, row.Percent, row.APIValueUSD})
+		p.Sessions = append(
+			p.Sessions,
+			RecapSession{row.Session, row.Project, row.StartedAt, row.LastActiveAt, row.Percent, row.APIValueUSD},
+		)
 		if row.APIValueUSD != nil {
 			p.APIValueUSD = new(spend.Round(*cmp.Or(p.APIValueUSD, new(0.0))+*row.APIValueUSD, 6))
 		}
@@ -177,7 +211,8 @@ func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.T
 	windows = slices.DeleteFunc(windows, func(w share.Window) bool { return w.Used == nil || len(w.Readings) == 0 })
 	l := LimitRecap{Window: limit.Title(), Hits: []Stretch{}, limit: limit, windows: windows}
 	for _, w := range windows {
-		// A rise is known only between readings, so a window that was running counts from its figure then, or else from its first.
+		// A rise is known only between readings, so a window that was running counts from its figure then, or else from
+		// its first.
 		before := 0.0
 		for i, reading := range w.Readings {
 			if w.Start.Before(since) && (i == 0 || reading.At <= since.Unix()) {

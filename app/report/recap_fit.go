@@ -102,6 +102,12 @@ func (f PlanFit) Words() string {
 	case below.WouldHaveDone:
 		return fmt.Sprintf("%s By its advertised size, %s would have done.", line, below.Plan)
 	default:
-		return fmt.Sprintf("%s %s would not have done: %d of %s would have filled.", line, below.Plan, below.WindowsOver, text.Count(below.Windows, "window"))
+		return fmt.Sprintf(
+			"%s %s would not have done: %d of %s would have filled.",
+			line,
+			below.Plan,
+			below.WindowsOver,
+			text.Count(below.Windows, "window"),
+		)
 	}
 }

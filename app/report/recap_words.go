@@ -22,7 +22,9 @@ func (r Recap) Headline() string {
 	var usd float64
 	var held int64
 	for _, p := range r.Plans {
-		sessions, hits, usd, held = sessions+len(p.Sessions), hits+p.hits(), usd+*cmp.Or(p.APIValueUSD, new(0.0)), held+p.HeldSeconds
+		sessions, hits, usd, held = sessions+len(
+			p.Sessions,
+		), hits+p.hits(), usd+*cmp.Or(p.APIValueUSD, new(0.0)), held+p.HeldSeconds
 	}
 	parts := []string{text.Count(sessions, "session")}
 	if usd > 0 {
@@ -116,7 +118,16 @@ func (p PlanRecap) Lines() (lines []RecapLine) {
 		add("Paused", false, text.Span(time.Duration(p.HeldSeconds)*time.Second)+": "+stretchWords(p.Pauses, p.now))
 	}
 	if p.Charged != nil && p.Charged.Amount > 0 {
-		add("Charged", true, text.Join(" ", fmt.Sprintf("%.2f", p.Charged.Amount), *cmp.Or(p.Charged.Currency, new("")), "of extra usage"))
+		add(
+			"Charged",
+			true,
+			text.Join(
+				" ",
+				fmt.Sprintf("%.2f", p.Charged.Amount),
+				*cmp.Or(p.Charged.Currency, new("")),
+				"of extra usage",
+			),
+		)
 	}
 	add("Left", false, left...)
 	if p.PlanFit != nil {

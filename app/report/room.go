@@ -53,7 +53,10 @@ func (v View) For(q RoomQuery) (View, error) {
 
 // candidates are the accounts that may be picked.
 func (v View) candidates() []usage.NamedAccount {
-	return slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return v.otherModels[a.Provider] })
+	return slices.DeleteFunc(
+		slices.Clone(v.Visible),
+		func(a usage.NamedAccount) bool { return v.otherModels[a.Provider] },
+	)
 }
 
 // Pick is the account that the next job should go to.
@@ -100,8 +103,13 @@ func (r Room) Summary() string { return r.Advice }
 
 func (v View) roomLane(room usage.Room) RoomLane {
 	out := RoomLane{
-		Lane: room.Handle, LaneName: room.Name, Window: room.Limit.Label(), Estimated: room.Estimated, Command: orNull(v.startCommand(room.NamedAccount)),
-		Figure: v.figure(room.NamedAccount, room.Limit), Provenance: v.provenance(room.Limit.ReadAt, room.Limit.Source),
+		Lane:       room.Handle,
+		LaneName:   room.Name,
+		Window:     room.Limit.Label(),
+		Estimated:  room.Estimated,
+		Command:    orNull(v.startCommand(room.NamedAccount)),
+		Figure:     v.figure(room.NamedAccount, room.Limit),
+		Provenance: v.provenance(room.Limit.ReadAt, room.Limit.Source),
 	}
 	if room.Estimated {
 		out.Confidence = ConfidenceEstimated
@@ -113,7 +121,10 @@ func (v View) startCommand(account usage.NamedAccount) string {
 	if v.pointsElsewhere(account) {
 		return "" // the usual command would start work on that other plan
 	}
-	_, several := usage.First(v.All, func(a usage.NamedAccount) bool { return a.Provider == account.Provider && a.ID != account.ID })
+	_, several := usage.First(
+		v.All,
+		func(a usage.NamedAccount) bool { return a.Provider == account.Provider && a.ID != account.ID },
+	)
 	return agent.StartCommand(account, several)
 }
 
@@ -159,9 +170,17 @@ func roomWords(room usage.Room, now time.Time) string {
 		return text.Join(", ", fmt.Sprintf("idle, with %s when read %s", usedWords(room.Limit), age), expiry)
 	}
 	if hot, found := room.FirstToEmpty(now); found {
-		return text.Join(", ", usedWords(room.Limit), "but its "+windowNoun(hot)+" is running hot", EmptyWords(room.NamedAccount, hot, now))
+		return text.Join(
+			", ",
+			usedWords(room.Limit),
+			"but its "+windowNoun(hot)+" is running hot",
+			EmptyWords(room.NamedAccount, hot, now),
+		)
 	}
-	return usedWords(room.Limit) + ", " + cmp.Or(expiry, text.Join(", ", room.Pace(room.Limit, now).Words(), ResetWords(room.Limit, now)))
+	return usedWords(room.Limit) + ", " + cmp.Or(
+		expiry,
+		text.Join(", ", room.Pace(room.Limit, now).Words(), ResetWords(room.Limit, now)),
+	)
 }
 
 func (v View) noRoom() string {

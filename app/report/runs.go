@@ -30,7 +30,14 @@ func runsOn(account string, runs []guard.Run, since time.Time) []RunRecap {
 		if run.Account != account || !run.End.After(since) {
 			continue
 		}
-		r := RunRecap{Project: run.Project.Name, StartedAt: *stamp(run.Start), EndedAt: *stamp(run.End), WaitedSeconds: run.WaitedSeconds, BudgetSpent: run.BudgetSpent, ExitCode: run.ExitCode}
+		r := RunRecap{
+			Project:       run.Project.Name,
+			StartedAt:     *stamp(run.Start),
+			EndedAt:       *stamp(run.End),
+			WaitedSeconds: run.WaitedSeconds,
+			BudgetSpent:   run.BudgetSpent,
+			ExitCode:      run.ExitCode,
+		}
 		if run.Rated && run.Guarded {
 			r.Percent = new(spend.Round(run.Percent, 1))
 		}
@@ -66,7 +73,12 @@ func runWords(runs []RunRecap, now time.Time) string {
 		}
 		return fmt.Sprintf("%d %s (%s)", len(names), what, strings.Join(listed, ", "))
 	}
-	words := text.Join(", ", fmt.Sprintf("%d finished", len(runs)-len(stopped)-len(failed)), some(stopped, "stopped at the budget"), some(failed, "failed"))
+	words := text.Join(
+		", ",
+		fmt.Sprintf("%d finished", len(runs)-len(stopped)-len(failed)),
+		some(stopped, "stopped at the budget"),
+		some(failed, "failed"),
+	)
 	if waited >= int64(time.Minute.Seconds()) {
 		words += "; the longest wait for room was " + text.Span(time.Duration(waited)*time.Second)
 	}

@@ -23,7 +23,8 @@ func TestATimeOfDayIsTheNextOneOrRefused(t *testing.T) {
 		{"01-04 22:00", "24:00", ""},
 	} {
 		now, _ := time.ParseInLocation("2006-01-02 15:04", "2027-"+c.now, berlin)
-		if got, err := ParseAhead("--at", c.given, now); (err != nil) != (c.want == "") || (err == nil && got.Format("01-02 15:04") != c.want) {
+		if got, err := ParseAhead("--at", c.given, now); (err != nil) != (c.want == "") ||
+			(err == nil && got.Format("01-02 15:04") != c.want) {
 			t.Errorf("%q at %s: got %v, %v", c.given, c.now, got, err)
 		}
 	}

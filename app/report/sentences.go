@@ -59,7 +59,8 @@ func sourceName(source usage.Source) string {
 	return "official API"
 }
 
-// ReadWords is "read 4m ago", with the source if that is not the provider's own answer. It is "" before the first reading.
+// ReadWords is "read 4m ago", with the source if that is not the provider's own answer. It is "" before the first
+// reading.
 func ReadWords(account usage.NamedAccount, now time.Time) string {
 	at, source := account.LastRead(now)
 	switch {

@@ -9,7 +9,8 @@ import (
 	"brimline/app/usage"
 )
 
-// runningWindow is the zero Window if its file cannot be read. These answers are about more, and `breakdown` reports the fault.
+// runningWindow is the zero Window if its file cannot be read. These answers are about more, and `breakdown` reports
+// the fault.
 func (v View) runningWindow(store share.Reader, account usage.NamedAccount, name string) share.Window {
 	limit, _ := windowNamed(account, name)
 	w, _ := v.findWindow(store, account, limit, BreakdownQuery{At: v.Now})

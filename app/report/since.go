@@ -13,16 +13,26 @@ import (
 // clockLayouts are the ways to type a time of day.
 var clockLayouts = []string{"15:04", "3pm", "3:04pm"}
 
-// ParsePast reads a time in the past: "22:00", "10pm", "12h", "30d", "yesterday" or "2027-01-02". what names the input in the error.
+// ParsePast reads a time in the past: "22:00", "10pm", "12h", "30d", "yesterday" or "2027-01-02". what names the input
+// in the error.
 func ParsePast(what, given string, now time.Time) (time.Time, error) {
 	at := pastTime(strings.ToLower(strings.TrimSpace(given)), now)
 	switch {
 	case at.IsZero():
-		return at, usage.InputError(fmt.Sprintf("%s takes a time such as 22:00, 12h, 30d, yesterday or %s, not %q", what, now.Format(time.DateOnly), text.Name(given)))
+		return at, usage.InputError(
+			fmt.Sprintf(
+				"%s takes a time such as 22:00, 12h, 30d, yesterday or %s, not %q",
+				what,
+				now.Format(time.DateOnly),
+				text.Name(given),
+			),
+		)
 	case at.After(now):
 		return at, usage.InputError(fmt.Sprintf("%s %s is in the future", what, text.Name(given)))
 	case at.Before(now.AddDate(0, 0, -usage.HistoryDays-1)):
-		return at, usage.InputError(fmt.Sprintf("%s reaches back %d days at most, as readings are kept no longer", what, usage.HistoryDays))
+		return at, usage.InputError(
+			fmt.Sprintf("%s reaches back %d days at most, as readings are kept no longer", what, usage.HistoryDays),
+		)
 	}
 	return at, nil
 }
@@ -47,7 +57,8 @@ func pastTime(s string, now time.Time) time.Time {
 		}
 	}
 	for unit, days := range map[string]int{"d": 1, "w": 7} {
-		if n, err := strconv.ParseUint(strings.TrimSuffix(s, unit), 10, 16); err == nil && n > 0 && strings.HasSuffix(s, unit) {
+		if n, err := strconv.ParseUint(strings.TrimSuffix(s, unit), 10, 16); err == nil && n > 0 &&
+			strings.HasSuffix(s, unit) {
 			return now.AddDate(0, 0, -days*int(n))
 		}
 	}
@@ -70,10 +81,23 @@ func ParseAhead(what, given string, now time.Time) (time.Time, error) {
 		if !at.After(now) {
 			at = time.Date(now.Year(), now.Month(), now.Day()+1, clock.Hour(), clock.Minute(), 0, 0, now.Location())
 		}
-		if hour := clock.Hour(); at.Hour() != hour || at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour {
-			return at, usage.InputError(fmt.Sprintf("%s %s is ambiguous, because the clocks change then; choose an hour later", what, text.Name(given)))
+		if hour := clock.Hour(); at.Hour() != hour || at.Add(time.Hour).Hour() == hour ||
+			at.Add(-time.Hour).Hour() == hour {
+			return at, usage.InputError(
+				fmt.Sprintf(
+					"%s %s is ambiguous, because the clocks change then; choose an hour later",
+					what,
+					text.Name(given),
+				),
+			)
 		}
 		return at, nil
 	}
-	return time.Time{}, usage.InputError(fmt.Sprintf("%s takes a time of day that cannot be mistaken, such as 08:00, 20:00 or 8am, not %q", what, text.Name(given)))
+	return time.Time{}, usage.InputError(
+		fmt.Sprintf(
+			"%s takes a time of day that cannot be mistaken, such as 08:00, 20:00 or 8am, not %q",
+			what,
+			text.Name(given),
+		),
+	)
 }

@@ -31,7 +31,11 @@ func (v View) ListSources() SourceList {
 	list := SourceList{Sources: []SourceState{}}
 	for _, state := range v.Sources {
 		entry := SourceState{
-			Name: state.Name, Command: v.Settings.Sources[state.Name].Command, Plans: []string{}, Problem: orNull(state.Problem), Warnings: v.uncounted(state),
+			Name:     state.Name,
+			Command:  v.Settings.Sources[state.Name].Command,
+			Plans:    []string{},
+			Problem:  orNull(state.Problem),
+			Warnings: v.uncounted(state),
 		}
 		if !state.ReadAt.IsZero() {
 			entry.ReadAt = &state.ReadAt
@@ -50,8 +54,12 @@ func (v View) ListSources() SourceList {
 func (v View) uncounted(state sources.State) []string {
 	warnings := []string{}
 	for _, info := range v.Catalog {
-		if v.Settings.Undecided(info.ID) && slices.ContainsFunc(state.Accounts, func(a sources.Account) bool { return a.Provider == info.ID }) {
-			warnings = append(warnings, "The source "+state.Name+" also has "+info.Name+". `brimline providers on "+info.ID+"` counts it.")
+		if v.Settings.Undecided(info.ID) &&
+			slices.ContainsFunc(state.Accounts, func(a sources.Account) bool { return a.Provider == info.ID }) {
+			warnings = append(
+				warnings,
+				"The source "+state.Name+" also has "+info.Name+". `brimline providers on "+info.ID+"` counts it.",
+			)
 		}
 	}
 	return warnings

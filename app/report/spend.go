@@ -57,7 +57,12 @@ type ProviderSpend struct {
 type Unpriced struct{ Today, Week, Month, Multiple int64 }
 
 func unpriced(used spend.PeriodTotals, worth spend.Worth) Unpriced {
-	return Unpriced{used.Today.UnpricedTokens, used.Week.UnpricedTokens, used.Month.UnpricedTokens, worth.Used.Month.UnpricedTokens}
+	return Unpriced{
+		used.Today.UnpricedTokens,
+		used.Week.UnpricedTokens,
+		used.Month.UnpricedTokens,
+		worth.Used.Month.UnpricedTokens,
+	}
 }
 
 // SpendPlan is what the user pays.
@@ -95,7 +100,9 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
-	rows, today := slices.Collect(v.credit.VisibleRows(slices.Values(result.Overview.Rows), spend.MonthDays, v.Now)), spend.DayOf(v.Now)
+	rows, today := slices.Collect(
+		v.credit.VisibleRows(slices.Values(result.Overview.Rows), spend.MonthDays, v.Now),
+	), spend.DayOf(v.Now)
 	var all spend.PeriodTotals
 	var worth spend.Worth
 	var charging, partlyCounted []string
@@ -106,14 +113,25 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	}
 	for _, info := range append(slices.Clone(v.Catalog), spend.OtherEndpoints) {
 		own := byProvider[info.ID]
-		accounts := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return a.Provider != info.ID })
+		accounts := slices.DeleteFunc(
+			slices.Clone(v.Visible),
+			func(a usage.NamedAccount) bool { return a.Provider != info.ID },
+		)
 		if len(own) == 0 && len(accounts) == 0 {
 			continue
 		}
-		p := ProviderSpend{Provider: info.Handle, Name: info.Name, Plan: v.plan(accounts), UnpricedModels: unpricedModels(own)}
+		p := ProviderSpend{
+			Provider:       info.Handle,
+			Name:           info.Name,
+			Plan:           v.plan(accounts),
+			UnpricedModels: unpricedModels(own),
+		}
 		used, ownWorth := spend.PeriodTotalsOf(own, today), v.credit.Worth(accounts, own, today)
 		if len(own) > 0 || hasLogs(info.ID, accounts, result.Overview.Health) {
-			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(used, spend.Total.Count), used.Month.Uncounted
+			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(
+				used,
+				spend.Total.Count,
+			), used.Month.Uncounted
 		}
 		p.Charged, p.ValueMultiple = charged(own, today), ownWorth.MonthMultiple()
 		p.Unpriced = unpriced(used, ownWorth)
@@ -151,7 +169,8 @@ func charged(rows []spend.Row, today spend.Day) *Periods[float64] {
 // hasLogs reports whether the logs of a provider's own tool are read, or those of an agent that has its key.
 func hasLogs(provider string, accounts []usage.NamedAccount, followed map[string]spend.Health) bool {
 	for tool := range followed {
-		if tool == provider || slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return reachedBy(tool, a.Folders) }) {
+		if tool == provider ||
+			slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return reachedBy(tool, a.Folders) }) {
 			return true
 		}
 	}

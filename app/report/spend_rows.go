@@ -42,7 +42,9 @@ func NewRowQuery(by []string, days int) (RowQuery, error) {
 	for _, name := range by {
 		key := RowKey(strings.ToLower(strings.TrimSpace(name)))
 		if !slices.Contains([]RowKey{ByDay, ByModel, ByProject, ByAccount, ByMachine}, key) {
-			return query, usage.InputError(fmt.Sprintf("cannot split by %q; choose from day, model, project, account, machine", text.Name(name)))
+			return query, usage.InputError(
+				fmt.Sprintf("cannot split by %q; choose from day, model, project, account, machine", text.Name(name)),
+			)
 		}
 		if !slices.Contains(query.By, key) {
 			query.By = append(query.By, key)
@@ -121,8 +123,15 @@ func (v View) spendRows(detail iter.Seq[spend.Row], query RowQuery) []SpendRow {
 			APIValueUSD: s.Value(), ChargedUSD: spend.Round(s.charged, 6), UnpricedTokens: s.UnpricedTokens})
 	}
 	slices.SortFunc(rows, func(a, b SpendRow) int {
-		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(b.USD(), a.USD()), cmp.Compare(b.Sum(), a.Sum()),
-			slices.Compare([]string{a.Provider, a.Model, a.Project, a.Account, a.Machine}, []string{b.Provider, b.Model, b.Project, b.Account, b.Machine}))
+		return cmp.Or(
+			cmp.Compare(a.Day, b.Day),
+			cmp.Compare(b.USD(), a.USD()),
+			cmp.Compare(b.Sum(), a.Sum()),
+			slices.Compare(
+				[]string{a.Provider, a.Model, a.Project, a.Account, a.Machine},
+				[]string{b.Provider, b.Model, b.Project, b.Account, b.Machine},
+			),
+		)
 	})
 	return rows
 }
@@ -135,7 +144,8 @@ func (r SpendRow) USD() float64 {
 	return *r.APIValueUSD
 }
 
-// rowGroup is RowKeys before the day and the account are put into words, which is too slow to do for each of a year's rows.
+// rowGroup is RowKeys before the day and the account are put into words, which is too slow to do for each of a year's
+// rows.
 type rowGroup struct {
 	RowKeys
 	day spend.Day

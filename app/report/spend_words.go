@@ -17,11 +17,17 @@ const staleLogs = 5 * time.Minute
 func spendNote(providers []ProviderSpend, charging, partlyCounted []string) string {
 	note := "API value is what these tokens would cost at API prices. A plan does not bill it."
 	if len(charging) > 0 {
-		note = "API value is what these tokens would cost at API prices. Some use of " + strings.Join(charging, " and ") +
+		note = "API value is what these tokens would cost at API prices. Some use of " + strings.Join(
+			charging,
+			" and ",
+		) +
 			" was on an API key or a cloud, which does charge for it. That part is shown as charged, and multiples leave it out."
 	}
 	if len(partlyCounted) > 0 {
-		note += " Some use of " + strings.Join(partlyCounted, " and ") + " was by an earlier account or one with no price; multiples leave it out."
+		note += " Some use of " + strings.Join(
+			partlyCounted,
+			" and ",
+		) + " was by an earlier account or one with no price; multiples leave it out."
 	}
 	if len(providers) == 0 {
 		note += " Every provider is off, or every account hidden."
@@ -35,7 +41,10 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 		note += " Other endpoints are no part of a plan, and may charge for their use."
 	}
 	if len(unpriced) > 0 {
-		note += " No price is known for " + strings.Join(unpriced, ", ") + ", so the values marked + leave that out; try `brimline prices update`."
+		note += " No price is known for " + strings.Join(
+			unpriced,
+			", ",
+		) + ", so the values marked + leave that out; try `brimline prices update`."
 	}
 	if uncounted > 0 {
 		note += " The tokens of " + text.Count(int(uncounted), "request") + " were not logged."
@@ -60,7 +69,12 @@ func (s Spend) Headline() string {
 			part = ""
 		}
 		cost := text.Dollars(spend.PriceFor(spend.WeekDays, s.compared.MonthlyUSD))
-		line += fmt.Sprintf(", %son plans that cost %s a week (%s)", part, cost, text.Multiple(*t.ValueMultipleWeek, s.compared.Used.Week.UnpricedTokens))
+		line += fmt.Sprintf(
+			", %son plans that cost %s a week (%s)",
+			part,
+			cost,
+			text.Multiple(*t.ValueMultipleWeek, s.compared.Used.Week.UnpricedTokens),
+		)
 	case t.PaidWeekUSD != nil:
 		line += " · your plans cost " + text.Dollars(*t.PaidWeekUSD) + " a week"
 	}
@@ -135,7 +149,17 @@ func (s Spend) Summary() string {
 		}
 		lines = append(lines, line)
 		if cells := p.ChargedCells(); cells != nil {
-			lines = append(lines, fmt.Sprintf("%s, %s · %s today · %s in 7 days · %s in 30 days", p.Name, ChargedName, cells[0], cells[1], cells[2]))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"%s, %s · %s today · %s in 7 days · %s in 30 days",
+					p.Name,
+					ChargedName,
+					cells[0],
+					cells[1],
+					cells[2],
+				),
+			)
 		}
 	}
 	return strings.Join(append(append(lines, s.Note), s.Caveats(s.ReadingAgeSeconds)...), "\n")

@@ -44,7 +44,11 @@ func (v View) Status() Status {
 		Verdict: v.Verdict(), Lanes: []Lane{}, NotCounted: append([]string{}, usage.Catalog(v.NotCounted).IDs()...),
 	}
 	if room, found := v.Pick(); found {
-		s.RoomNow, s.RoomLine = new(v.roomLane(room)), fmt.Sprintf("Room now: %s, %s.", room.Name, roomWords(room, v.Now))
+		s.RoomNow, s.RoomLine = new(v.roomLane(room)), fmt.Sprintf(
+			"Room now: %s, %s.",
+			room.Name,
+			roomWords(room, v.Now),
+		)
 		s.RoomLine = text.Join(" ", s.RoomLine, v.moveAdvice(room))
 	} else if len(v.Visible) > 0 {
 		s.RoomLine = v.noRoom()
@@ -66,7 +70,12 @@ func (v View) Verdict() Verdict {
 	if !found {
 		return Verdict{Mode: usage.VerdictCheck, Sentence: v.noAccounts()}
 	}
-	verdict := Verdict{Mode: main.Judge(v.Now).Verdict, Lane: orNull(main.Handle), LaneName: new(main.Name), Sentence: v.Judgement(main)}
+	verdict := Verdict{
+		Mode:     main.Judge(v.Now).Verdict,
+		Lane:     orNull(main.Handle),
+		LaneName: new(main.Name),
+		Sentence: v.Judgement(main),
+	}
 	if room, found := v.Pick(); found && room.ID != main.ID {
 		verdict.Sentence += " " + hasRoomWords(room, v.Now)
 	}

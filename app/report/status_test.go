@@ -23,8 +23,25 @@ type user struct {
 }
 
 var testCatalog = usage.Catalog{
-	{ID: "claude", Handle: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, FolderVariable: "CLAUDE_CONFIG_DIR", Windows: []usage.Window{"session", "week"}},
-	{ID: "chatgpt", Handle: "codex", Name: "Codex", Command: "codex", Aliases: []string{"codex-mcp-client"}, OnByDefault: true, FolderVariable: "CODEX_HOME", Windows: []usage.Window{"session", "week"}},
+	{
+		ID:             "claude",
+		Handle:         "claude",
+		Name:           "Claude",
+		Tool:           "Claude Code",
+		OnByDefault:    true,
+		FolderVariable: "CLAUDE_CONFIG_DIR",
+		Windows:        []usage.Window{"session", "week"},
+	},
+	{
+		ID:             "chatgpt",
+		Handle:         "codex",
+		Name:           "Codex",
+		Command:        "codex",
+		Aliases:        []string{"codex-mcp-client"},
+		OnByDefault:    true,
+		FolderVariable: "CODEX_HOME",
+		Windows:        []usage.Window{"session", "week"},
+	},
 	{ID: "grok", Handle: "grok", Name: "Grok", Windows: []usage.Window{"week"}},
 }
 
@@ -49,7 +66,13 @@ func newUser() *user {
 
 func (u *user) view() report.View {
 	h := host.Host{Home: "/home/dev", Environ: u.env, Now: func() time.Time { return u.now }}
-	return report.NewView(usage.Snapshot{UpdatedAt: u.now, Accounts: u.accounts}, u.settings, testCatalog, u.now, agent.MCPCaller(u.client, u.folder, h, testCatalog))
+	return report.NewView(
+		usage.Snapshot{UpdatedAt: u.now, Accounts: u.accounts},
+		u.settings,
+		testCatalog,
+		u.now,
+		agent.MCPCaller(u.client, u.folder, h, testCatalog),
+	)
 }
 
 func same[T comparable](t *testing.T, got, want T) {
@@ -62,9 +85,21 @@ func same[T comparable](t *testing.T, got, want T) {
 func TestSentences(t *testing.T) {
 	v := newUser().view()
 	same(t, v.Status().Verdict.Sentence, "Claude: week running hot, empty Fri 14:40. Codex has room, 12% used.")
-	same(t, v.Status().RoomLine, "Room now: Codex, 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.")
-	same(t, v.Room().Line, "Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.")
-	same(t, v.Room().Advice, "Claude: week running hot, empty Fri 14:40. Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.")
+	same(
+		t,
+		v.Status().RoomLine,
+		"Room now: Codex, 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.",
+	)
+	same(
+		t,
+		v.Room().Line,
+		"Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.",
+	)
+	same(
+		t,
+		v.Room().Advice,
+		"Claude: week running hot, empty Fri 14:40. Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.",
+	)
 	same(t, len(v.Status().Lanes), 3) // Grok is off
 }
 
@@ -73,7 +108,11 @@ func TestWithNoRoomTheAdviceNamesWhenThereWillBe(t *testing.T) {
 	u.settings.Accounts["chatgpt:c3"] = config.Account{Hidden: true}
 	room := u.view().Room()
 	same(t, room.RoomNow, nil)
-	same(t, room.Advice, "Claude: week running hot, empty Fri 14:40. No plan has room now. Claude (work) will in 2h, at 22:54.")
+	same(
+		t,
+		room.Advice,
+		"Claude: week running hot, empty Fri 14:40. No plan has room now. Claude (work) will in 2h, at 22:54.",
+	)
 }
 
 func TestWithNoRoomTheAdviceNamesAPlanWithoutALimit(t *testing.T) {

@@ -39,5 +39,9 @@ func (v View) NotCountedNote() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Found but not counted: %s. Run `brimline providers on %s` (or `off`).", strings.Join(names, ", "), strings.Join(ids, " "))
+	return fmt.Sprintf(
+		"Found but not counted: %s. Run `brimline providers on %s` (or `off`).",
+		strings.Join(names, ", "),
+		strings.Join(ids, " "),
+	)
 }

@@ -34,14 +34,21 @@ type View struct {
 	caller agent.Caller
 	// actualCaller is set when the caller is not signed in to the account that was read in its folder.
 	actualCaller *usage.NamedAccount
-	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model asked for.
+	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model
+	// asked for.
 	notInstalled, otherModels map[string]bool
 	credit                    *spend.Credit
 	pausedUntil               func(usage.NamedAccount) time.Time // nil while nothing is armed
 }
 
 // NewView names the accounts in a snapshot.
-func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, now time.Time, caller agent.Caller) View {
+func NewView(
+	snapshot usage.Snapshot,
+	settings config.Settings,
+	catalog usage.Catalog,
+	now time.Time,
+	caller agent.Caller,
+) View {
 	all := settings.NameAccounts(catalog, slices.Concat(snapshot.Accounts, snapshot.TurnedOff))
 	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
 	return View{
@@ -61,7 +68,10 @@ func (v View) Only(name string) (View, error) {
 		return v, err
 	}
 	v.Catalog = usage.Catalog{info}
-	v.NotCounted = slices.DeleteFunc(slices.Clone(v.NotCounted), func(p usage.ProviderInfo) bool { return p.ID != info.ID })
+	v.NotCounted = slices.DeleteFunc(
+		slices.Clone(v.NotCounted),
+		func(p usage.ProviderInfo) bool { return p.ID != info.ID },
+	)
 	return v.without(func(a usage.NamedAccount) bool { return a.Provider != info.ID }), nil
 }
 
@@ -91,7 +101,10 @@ func (e NoReadings) Error() string { return "no readings yet. " + e.Advice }
 
 // Ready fails with NoReadings until some account has been read.
 func (v View) Ready() error {
-	if slices.ContainsFunc(v.All, func(a usage.NamedAccount) bool { return a.WasRead() || a.Status == usage.StatusOK }) {
+	if slices.ContainsFunc(
+		v.All,
+		func(a usage.NamedAccount) bool { return a.WasRead() || a.Status == usage.StatusOK },
+	) {
 		return nil
 	}
 	switch {

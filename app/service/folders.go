@@ -19,12 +19,16 @@ func (s *Service) IsToolFolder(ctx context.Context, settings config.Settings, pr
 	if path == s.Host.Home {
 		return false // Claude Code keeps a file of its default account there
 	}
-	if slices.ContainsFunc(agent.LayoutOf(providerID).Marks, func(mark string) bool { return host.Exists(filepath.Join(path, mark)) }) {
+	if slices.ContainsFunc(
+		agent.LayoutOf(providerID).Marks,
+		func(mark string) bool { return host.Exists(filepath.Join(path, mark)) },
+	) {
 		return true
 	}
 	settings.Folders = map[string][]string{providerID: {path}}
 	signedIn := func(found provider.SignIn) bool {
-		return usage.HasFolder([]usage.Folder{found.Folder}, s.Host.Abbreviate(path)) && (found.Ask != nil || found.Email != "")
+		return usage.HasFolder([]usage.Folder{found.Folder}, s.Host.Abbreviate(path)) &&
+			(found.Ask != nil || found.Email != "")
 	}
 	return slices.ContainsFunc(s.Providers(settings), func(p provider.Provider) bool {
 		return p.Info().ID == providerID && slices.ContainsFunc(p.SignIns(ctx, settings), signedIn)
@@ -36,8 +40,15 @@ func (s *Service) warnOfForeignFolders(ctx context.Context, before report.View) 
 	settings, _ := s.Settings.Load() // a file that has broken since has no folders to warn of
 	for _, info := range before.Catalog {
 		for _, path := range settings.Folders[info.ID] {
-			if !slices.Contains(before.Settings.Folders[info.ID], path) && !s.IsToolFolder(ctx, settings, info.ID, filepath.Clean(s.Host.Expand(path))) {
-				s.Warn(fmt.Errorf("%s has none of %s's files; take it out again if it is the wrong folder", path, info.Tool))
+			if !slices.Contains(before.Settings.Folders[info.ID], path) &&
+				!s.IsToolFolder(ctx, settings, info.ID, filepath.Clean(s.Host.Expand(path))) {
+				s.Warn(
+					fmt.Errorf(
+						"%s has none of %s's files; take it out again if it is the wrong folder",
+						path,
+						info.Tool,
+					),
+				)
 			}
 		}
 	}

@@ -44,9 +44,27 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 		}
 		for _, session := range r.Sessions {
 			key := guard.SessionKey(session.ID)
-			arming.Set(key, guard.Session{AccountRef: session.AccountRef, Armed: true, Task: cmp.Or(task, arming.Sessions[key].Task), Project: project.ID}, s.Host.Now())
+			arming.Set(
+				key,
+				guard.Session{
+					AccountRef: session.AccountRef,
+					Armed:      true,
+					Task:       cmp.Or(task, arming.Sessions[key].Task),
+					Project:    project.ID,
+				},
+				s.Host.Now(),
+			)
 			if now := s.Host.Now().UTC(); r.Budget > 0 {
-				arming.SetJob(key, guard.Job{AccountRef: session.AccountRef, Budget: r.Budget, Started: now, Sessions: map[string]usage.AccountRef{key: session.AccountRef}}, now)
+				arming.SetJob(
+					key,
+					guard.Job{
+						AccountRef: session.AccountRef,
+						Budget:     r.Budget,
+						Started:    now,
+						Sessions:   map[string]usage.AccountRef{key: session.AccountRef},
+					},
+					now,
+				)
 			}
 		}
 		if r.Reserve != nil {
@@ -66,7 +84,8 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 	})
 }
 
-// ChangeReserve edits the reserve for the menu and the page. One that keeps anything also guards every session, as `guard arm --keep` does.
+// ChangeReserve edits the reserve for the menu and the page. One that keeps anything also guards every session, as
+// `guard arm --keep` does.
 func (s *Service) ChangeReserve(change func(*guard.Reserve)) error {
 	now := s.Host.Now()
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
@@ -104,7 +123,8 @@ func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
 		status, err := s.GuardStatus(v)
 		// The refresh is answered only after the first log scan, which can be long, so with the guard's own
 		// daemon a fresh reading is enough. Any other writer may be a `refresh` that is about to end.
-		read := s.Dir.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting && !status.ValidUntil.Before(asked.Add(guard.FreshFor))
+		read := s.Dir.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting &&
+			!status.ValidUntil.Before(asked.Add(guard.FreshFor))
 		if err != nil || status.Mock || answered || (read && r.Mock == nil) || !host.Sleep(ctx, lookInterval) {
 			return err
 		}
@@ -150,7 +170,10 @@ func (s *Service) CheckHooks(sessions []agent.Session) (check HookCheck, err err
 			return check, err
 		}
 	}
-	if targets = slices.DeleteFunc(targets, func(t connect.Target) bool { return !t.Agent.CanBeGuarded() }); len(targets) == 0 {
+	if targets = slices.DeleteFunc(
+		targets,
+		func(t connect.Target) bool { return !t.Agent.CanBeGuarded() },
+	); len(targets) == 0 {
 		targets = append(targets, machine.Target(agent.Guardable()[0], ""))
 	}
 	for _, target := range targets {

@@ -25,9 +25,16 @@ const lockInterval = 2 * time.Second
 // quietEngine reads limits and logs, and raises no notices.
 func (s *Service) quietEngine() *engine.Engine {
 	return &engine.Engine{
-		Providers: s.Providers, Settings: s.Settings.Load, Store: s.Limits, Now: s.Host.Now, Get: s.Host.Get, Warn: s.Warn,
-		Logs:    &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress},
-		Imports: s.Sources, Sync: s.sourceRunner().Sync, Guarded: s.guarded,
+		Providers: s.Providers,
+		Settings:  s.Settings.Load,
+		Store:     s.Limits,
+		Now:       s.Host.Now,
+		Get:       s.Host.Get,
+		Warn:      s.Warn,
+		Logs:      &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress},
+		Imports:   s.Sources,
+		Sync:      s.sourceRunner().Sync,
+		Guarded:   s.guarded,
 	}
 }
 

@@ -49,7 +49,8 @@ type run struct {
 	agent    agent.Agent
 }
 
-// Run starts an agent on an account that has room, and guards it until it ends. Once it has started, faults are only warned of.
+// Run starts an agent on an account that has room, and guards it until it ends. Once it has started, faults are only
+// warned of.
 func (s *Service) Run(ctx context.Context, request RunRequest) (result RunResult, err error) {
 	r := run{Service: s, RunRequest: request}
 	asked, project := s.Host.Now().UTC(), s.Project()
@@ -79,8 +80,13 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (result RunResult
 	start := s.Host.Now().UTC()
 	result.Ending, err = host.Foreground(r.path, args, env, r.interrupts(ctx), func(ending host.Ending) {
 		result.Run = guard.Run{
-			Account: result.On.ID, Project: project, Start: start, End: s.Host.Now().UTC(), WaitedSeconds: int64(start.Sub(asked).Seconds()),
-			Budget: r.Budget, ExitCode: ending.Code,
+			Account:       result.On.ID,
+			Project:       project,
+			Start:         start,
+			End:           s.Host.Now().UTC(),
+			WaitedSeconds: int64(start.Sub(asked).Seconds()),
+			Budget:        r.Budget,
+			ExitCode:      ending.Code,
 		}
 		if err := r.record(ctx, &result.Run); err != nil {
 			s.Warn(err)
@@ -100,7 +106,13 @@ func (r *run) understand(ctx context.Context, project guard.Project) (err error)
 		r.path, found = r.Host.FindProgram(program)
 	}
 	if !found {
-		return usage.InputError(fmt.Sprintf("%s was not found; install %s, or give its full path", text.Printable(program, 200), r.agent.Name))
+		return usage.InputError(
+			fmt.Sprintf(
+				"%s was not found; install %s, or give its full path",
+				text.Printable(program, 200),
+				r.agent.Name,
+			),
+		)
 	}
 	if err := r.RememberSelectedFolders(ctx); err != nil {
 		return err
@@ -111,7 +123,13 @@ func (r *run) understand(ctx context.Context, project guard.Project) (err error)
 		r.Shell.Service = variable
 	}
 	if r.Shell.Service != "" {
-		return usage.InputError(fmt.Sprintf("here %s uses %s, not the plan in its folder, so there is no account to pick; unset that, or start it without `run`", r.agent.Name, r.Shell.Service))
+		return usage.InputError(
+			fmt.Sprintf(
+				"here %s uses %s, not the plan in its folder, so there is no account to pick; unset that, or start it without `run`",
+				r.agent.Name,
+				r.Shell.Service,
+			),
+		)
 	}
 	resume, _ := agent.FindFlag(args, r.agent.Launch.Resume)
 	_, r.Model = agent.FindFlag(args, r.agent.Launch.Model)
@@ -127,10 +145,14 @@ func (r *run) understand(ctx context.Context, project guard.Project) (err error)
 // keepInOwnProcess adds the agent's OwnProcessFlag. A version that does not list it has no shared server.
 func (r *run) keepInOwnProcess(ctx context.Context) {
 	flag := r.agent.Launch.OwnProcessFlag
-	if given, _ := agent.FindFlag(r.Command[1:], append([]string{flag}, r.agent.Launch.Headless...)); flag == "" || given != "" {
+	if given, _ := agent.FindFlag(r.Command[1:], append([]string{flag}, r.agent.Launch.Headless...)); flag == "" ||
+		given != "" {
 		return
 	}
-	help, _ := r.Host.Run(ctx, host.Command{Path: r.path, Args: []string{"--help"}, Env: r.Host.Environ, Timeout: time.Minute}) // starting it reports any fault
+	help, _ := r.Host.Run(
+		ctx,
+		host.Command{Path: r.path, Args: []string{"--help"}, Env: r.Host.Environ, Timeout: time.Minute},
+	) // starting it reports any fault
 	if strings.Contains(string(help.Stdout), flag) {
 		r.Command = slices.Insert(slices.Clone(r.Command), 1, flag)
 	}
@@ -153,7 +175,10 @@ func (r *run) awaitRoom(ctx context.Context) (account usage.NamedAccount, err er
 	told, refreshed := false, false
 	err = r.Follow(ctx, r.caller(), func(report.View) (bool, error) {
 		place, arming, err := r.claim()
-		if _, unread := errors.AsType[report.NoReadings](cmp.Or(err, place.Unjudgeable())); unread && !place.Found && !refreshed {
+		if _, unread := errors.AsType[report.NoReadings](
+			cmp.Or(err, place.Unjudgeable()),
+		); unread && !place.Found &&
+			!refreshed {
 			refreshed, _ = true, r.Refresh(ctx) // the accounts say what failed
 			place, arming, err = r.claim()
 		}
@@ -178,7 +203,8 @@ func (r *run) caller() agent.Caller {
 	return agent.Caller{Accounts: []usage.AccountRef{r.Shell}, IsAgent: true}
 }
 
-// claim takes room, if there is any. It picks once more under the arming's lock, so that runs that start together see each other's claims.
+// claim takes room, if there is any. It picks once more under the arming's lock, so that runs that start together see
+// each other's claims.
 func (r *run) claim() (place report.Placement, arming guard.Arming, err error) {
 	r.Costs, _ = r.Shares.Costs() // without it, typical sizes stand in
 	pick := func() {
@@ -199,7 +225,11 @@ func (r *run) claim() (place report.Placement, arming guard.Arming, err error) {
 			if folder := place.Room.WorkingFolder(); !folder.Default {
 				ref.Folder = folder.Path
 			}
-			a.SetJob(r.id, guard.Job{AccountRef: ref, Run: true, Need: place.Claim, Budget: r.Budget, Started: now}, now)
+			a.SetJob(
+				r.id,
+				guard.Job{AccountRef: ref, Run: true, Need: place.Claim, Budget: r.Budget, Started: now},
+				now,
+			)
 		}
 	})
 	return place, arming, cmp.Or(err, saveErr)
@@ -227,7 +257,10 @@ func (r *run) guarded(account usage.NamedAccount, plugIn string) (args, env []st
 	case check.OK() && skipped == "":
 		return args, env, nil
 	case launch.PlugInFlag != "" && check.State != connect.Disabled:
-		return slices.Insert(slices.Clone(args), 1, launch.PlugInFlag+"="+plugIn), env, machine.WritePlugIn(r.agent, plugIn)
+		return slices.Insert(slices.Clone(args), 1, launch.PlugInFlag+"="+plugIn), env, machine.WritePlugIn(
+			r.agent,
+			plugIn,
+		)
 	case skipped != "":
 		problem = text.Join(" ", problem, skipped+" leaves the guard's hooks out.")
 	}

@@ -57,9 +57,19 @@ func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
 	providers, dir := sources.WithPlugIns(providersFor(h)), cache.Open(h)
 	catalog := providers.BuiltIn()
 	return &Service{
-		Host: h, Providers: providers, Catalog: catalog, ProvidersFor: providersFor,
-		Dir: dir, Settings: settingsstore.New(dir, catalog), Limits: limitstore.New(dir), Guard: guardstore.New(dir), Ledger: ledgerstore.New(dir, catalog),
-		Shares: sharestore.New(dir), Sources: sourcestore.New(dir), Notify: func(context.Context, string, string) {}, Warn: func(error) {},
+		Host:         h,
+		Providers:    providers,
+		Catalog:      catalog,
+		ProvidersFor: providersFor,
+		Dir:          dir,
+		Settings:     settingsstore.New(dir, catalog),
+		Limits:       limitstore.New(dir),
+		Guard:        guardstore.New(dir),
+		Ledger:       ledgerstore.New(dir, catalog),
+		Shares:       sharestore.New(dir),
+		Sources:      sourcestore.New(dir),
+		Notify:       func(context.Context, string, string) {},
+		Warn:         func(error) {},
 	}
 }
 
@@ -88,7 +98,10 @@ func (s *Service) RememberSelectedFolders(ctx context.Context) error {
 			continue
 		}
 		path := s.Host.Abbreviate(filepath.Clean(selected))
-		if slices.ContainsFunc(p.SignIns(ctx, settings), func(found provider.SignIn) bool { return usage.HasFolder([]usage.Folder{found.Folder}, path) }) {
+		if slices.ContainsFunc(
+			p.SignIns(ctx, settings),
+			func(found provider.SignIn) bool { return usage.HasFolder([]usage.Folder{found.Folder}, path) },
+		) {
 			continue
 		}
 		folders := slices.Concat(settings.Folders[info.ID], []string{s.Host.Abbreviate(selected)})

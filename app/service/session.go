@@ -50,7 +50,12 @@ func (s *Service) GuardView() (report.View, error) {
 }
 
 // SessionEntry is the decision that a session must follow. Without a model, that of its last logged reply counts.
-func (s *Service) SessionEntry(arming guard.Arming, control guard.Control, ref usage.AccountRef, session, model string) guard.Entry {
+func (s *Service) SessionEntry(
+	arming guard.Arming,
+	control guard.Control,
+	ref usage.AccountRef,
+	session, model string,
+) guard.Entry {
 	own := control.EntryAt(ref)
 	if model == "" && own.ModelMatters() {
 		logged, _, _ := s.Ledger.SpendSessions() // newest first; one that cannot be read names no model
@@ -58,7 +63,12 @@ func (s *Service) SessionEntry(arming guard.Arming, control guard.Control, ref u
 			model = logged[i].Model
 		}
 	}
-	return control.EffectiveFor(own, arming, guard.Caller{AccountRef: ref, Session: guard.SessionKey(session), Model: model}, s.Host.Now())
+	return control.EffectiveFor(
+		own,
+		arming,
+		guard.Caller{AccountRef: ref, Session: guard.SessionKey(session), Model: model},
+		s.Host.Now(),
+	)
 }
 
 // GuardState is the guard's state for every account, with what keeps its agents from being held.
@@ -100,7 +110,9 @@ func (s *Service) SaveCheckpoint(step guard.Checkpoint) (guard.Checkpoint, error
 		return step, err
 	}
 	arming, _ := s.Guard.Arming() // it only adds the task
-	step.Session, step.Project, step.UpdatedAt = keyOfFirst(s.Sessions()), s.Project(), s.Host.Now().UTC().Truncate(time.Second)
+	step.Session, step.Project, step.UpdatedAt = keyOfFirst(s.Sessions()), s.Project(), s.Host.Now().
+		UTC().
+		Truncate(time.Second)
 	step.Task = cmp.Or(step.Task, arming.Sessions[step.Session].Task, arming.Task)
 	return s.Guard.SaveCheckpoint(step)
 }
@@ -122,12 +134,16 @@ func (s *Service) Project() guard.Project {
 	return guard.ProjectAt(dir)
 }
 
-// Resume returns this project's newest checkpoint. A new session takes it over, so that its own steps add to the same list.
+// Resume returns this project's newest checkpoint. A new session takes it over, so that its own steps add to the same
+// list.
 func (s *Service) Resume() (guard.Checkpoint, error) {
 	project := s.Project()
 	found, err := s.Guard.Checkpoints(project.ID, 1)
 	if len(found) == 0 {
-		return guard.Checkpoint{}, errors.Join(fmt.Errorf("there is no checkpoint for %s; `brimline guard checkpoint` saves one", project.Name), err)
+		return guard.Checkpoint{}, errors.Join(
+			fmt.Errorf("there is no checkpoint for %s; `brimline guard checkpoint` saves one", project.Name),
+			err,
+		)
 	}
 	if key := keyOfFirst(s.Sessions()); key != "" && key != found[0].Session {
 		_, saveErr := s.SaveCheckpoint(found[0])

@@ -34,7 +34,10 @@ func (s *Service) Setting(name string) (json.RawMessage, error) {
 
 // SetSetting stores a value as a person types it. An empty one means the default, or for a list no entries.
 func (s *Service) SetSetting(name, typed string) error {
-	return s.changeSetting(name, func(v report.View, key []string) (any, error) { return typedValue(v, key, strings.TrimSpace(typed)) })
+	return s.changeSetting(
+		name,
+		func(v report.View, key []string) (any, error) { return typedValue(v, key, strings.TrimSpace(typed)) },
+	)
 }
 
 // UnsetSetting returns a setting to its default.
@@ -76,7 +79,12 @@ func (s *Service) ChangeSetting(v report.View, change config.Change) error {
 }
 
 func unknownSetting(name string) error {
-	return usage.InputError(fmt.Sprintf("%q names a setting that does not exist; `brimline config get` shows those that do", text.Name(name)))
+	return usage.InputError(
+		fmt.Sprintf(
+			"%q names a setting that does not exist; `brimline config get` shows those that do",
+			text.Name(name),
+		),
+	)
 }
 
 // findSetting splits a dotted key, and puts the id in place of a provider's or an account's name.

@@ -43,7 +43,12 @@ type reportedScans struct {
 	now    func() time.Time
 }
 
-func (r reportedScans) Scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool) (usage.LogUpdate, error) {
+func (r reportedScans) Scan(
+	ctx context.Context,
+	accounts []usage.Account,
+	settings config.Settings,
+	thorough bool,
+) (usage.LogUpdate, error) {
 	update, err := r.logs.Scan(ctx, accounts, settings, thorough)
 	if err == nil {
 		r.keeper.Scanned(r.now(), thorough)

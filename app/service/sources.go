@@ -42,7 +42,9 @@ func (s *Service) RemoveSource(ctx context.Context, name string) error {
 		return err
 	}
 	if _, known := settings.Sources[name]; !known {
-		return usage.InputError(fmt.Sprintf("no source is called %q; `brimline sources list` shows them", text.Name(name)))
+		return usage.InputError(
+			fmt.Sprintf("no source is called %q; `brimline sources list` shows them", text.Name(name)),
+		)
 	}
 	return s.changeSource(ctx, name, nil)
 }
@@ -67,7 +69,12 @@ func (s *Service) Export(ctx context.Context, cursor string) (sources.Document, 
 	if err != nil {
 		return sources.Document{}, err
 	}
-	return sources.Export(usage.Accounts(settings.NameAccounts(s.Catalog, snapshot.Accounts)), s.Ledger, cursor, s.Host.Now())
+	return sources.Export(
+		usage.Accounts(settings.NameAccounts(s.Catalog, snapshot.Accounts)),
+		s.Ledger,
+		cursor,
+		s.Host.Now(),
+	)
 }
 
 // readForExport takes a reading if no other process does, but asks providers no more often than a daemon

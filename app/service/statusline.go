@@ -15,7 +15,11 @@ import (
 )
 
 // RecordStatusLine hands a new reply's limits to the engine, and returns the words to show.
-func (s *Service) RecordStatusLine(ctx context.Context, client string, input []byte) (figures, pause string, err error) {
+func (s *Service) RecordStatusLine(
+	ctx context.Context,
+	client string,
+	input []byte,
+) (figures, pause string, err error) {
 	info, reader, err := s.statusLineReader(client)
 	if err != nil {
 		return "", "", err
@@ -62,7 +66,13 @@ func (s *Service) pauseWords(ctx context.Context, providerID string, line provid
 		s.Warn(err)
 	}
 	control, _ := s.Guard.GuardControl()
-	entry := s.SessionEntry(arming, control, client.SessionRef(s.Host, control.Folders(providerID), line.Log), line.Session, "")
+	entry := s.SessionEntry(
+		arming,
+		control,
+		client.SessionRef(s.Host, control.Folders(providerID), line.Log),
+		line.Session,
+		"",
+	)
 	switch {
 	case entry.State != guard.StatePause:
 		return ""

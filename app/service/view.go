@@ -47,7 +47,11 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 	} else if last := s.lastSnapshot.Load(); last != nil {
 		snapshot = *last
 	}
-	return s.ViewOf(snapshot, settings, caller), Faults{Settings: settingsErr, Snapshot: snapshotErr, NoSettings: !known}
+	return s.ViewOf(snapshot, settings, caller), Faults{
+		Settings:   settingsErr,
+		Snapshot:   snapshotErr,
+		NoSettings: !known,
+	}
 }
 
 // ViewOf is the view of readings that are already at hand.
@@ -110,11 +114,22 @@ func (s *Service) LiveView(ctx context.Context, caller agent.Caller, only string
 	return s.ViewOf(snapshot, settings, caller), err
 }
 
-// LiveLedger adds what is new in the logs to the ledger, in memory only. The view that it returns has the accounts as they are now.
+// LiveLedger adds what is new in the logs to the ledger, in memory only. The view that it returns has the accounts as
+// they are now.
 func (s *Service) LiveLedger(ctx context.Context, v report.View, need ledger.Need) (report.View, ledger.Result, error) {
 	accounts := s.quietEngine().Accounts(ctx, v.Settings, usage.Accounts(v.All))
 	v = s.ViewOf(usage.Snapshot{Accounts: accounts}, v.Settings, agent.Caller{})
-	result, err := ledger.Live{Providers: s.Providers, Store: s.Ledger, Progress: s.ScanProgress}.Read(ctx, accounts, v.Settings, need, v.Now)
+	result, err := ledger.Live{
+		Providers: s.Providers,
+		Store:     s.Ledger,
+		Progress:  s.ScanProgress,
+	}.Read(
+		ctx,
+		accounts,
+		v.Settings,
+		need,
+		v.Now,
+	)
 	return v, result, err
 }
 
@@ -122,7 +137,11 @@ func (s *Service) LiveLedger(ctx context.Context, v report.View, need ledger.Nee
 const followInterval = 5 * time.Second
 
 // Follow calls look with the cache as it is now, and again whenever the readings or the time move on.
-func (s *Service) Follow(ctx context.Context, caller agent.Caller, look func(report.View) (done bool, err error)) error {
+func (s *Service) Follow(
+	ctx context.Context,
+	caller agent.Caller,
+	look func(report.View) (done bool, err error),
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changed := s.Watch(ctx)

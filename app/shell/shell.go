@@ -37,7 +37,17 @@ func Line(words ...string) string {
 const maxLine = 64 << 10
 
 // The parser drops NUL and CR, which a shell keeps, so noncharacters stand in for them meanwhile.
-var protect, restore = strings.NewReplacer("\x00", "\ufdd0", "\r", "\ufdd1"), strings.NewReplacer("\ufdd0", "\x00", "\ufdd1", "\r")
+var protect, restore = strings.NewReplacer(
+	"\x00",
+	"\ufdd0",
+	"\r",
+	"\ufdd1",
+), strings.NewReplacer(
+	"\ufdd0",
+	"\x00",
+	"\ufdd1",
+	"\r",
+)
 
 // Commands gives the words of each command in a line. It accepts only lists and
 // pipelines of plain commands, and returns nil for any syntax that could hide another.

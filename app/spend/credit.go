@@ -54,11 +54,13 @@ func (c *Credit) Provider(label Label) *usage.ProviderInfo {
 // its provider is on, and its account is not hidden.
 func (c *Credit) Assign(label *Label) (visible bool) {
 	logged := label.Account
-	if *label = Resolve(c.Accounts, *label); label.Plan == "" && c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
+	if *label = Resolve(c.Accounts, *label); label.Plan == "" &&
+		c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
 		return false
 	}
 	credited := c.Provider(*label).ID
-	if !c.Settings.Providers[label.Source] || c.LoggedBy(*label).ID == "" || (label.Route != RouteOther && !c.Settings.Providers[credited]) {
+	if !c.Settings.Providers[label.Source] || c.LoggedBy(*label).ID == "" ||
+		(label.Route != RouteOther && !c.Settings.Providers[credited]) {
 		return false
 	}
 	if label.Route.OnThisMachine() {

@@ -15,7 +15,19 @@ type DayRows struct {
 
 // rowNumbers lists the varints of a packed row.
 func rowNumbers(r *Row, day, label, usd *int64) [11]*int64 {
-	return [...]*int64{day, label, usd, &r.Requests, &r.Input, &r.CacheRead, &r.CacheWrite, &r.CacheWrite1h, &r.Output, &r.UnpricedTokens, &r.Uncounted}
+	return [...]*int64{
+		day,
+		label,
+		usd,
+		&r.Requests,
+		&r.Input,
+		&r.CacheRead,
+		&r.CacheWrite,
+		&r.CacheWrite1h,
+		&r.Output,
+		&r.UnpricedTokens,
+		&r.Uncounted,
+	}
 }
 
 // PackRows writes, for each day, its date, its stamp, the size of its rows and the rows.
@@ -24,10 +36,17 @@ func PackRows(days map[Day]DayRows) Packed {
 	for date, day := range days {
 		var rows []byte
 		for row := range day.Rows {
-			numbers := rowNumbers(&row, new(int64(row.Day)), new(p.labelIndex(&row.Label)), new(int64(math.Float64bits(row.USD))))
+			numbers := rowNumbers(
+				&row,
+				new(int64(row.Day)),
+				new(p.labelIndex(&row.Label)),
+				new(int64(math.Float64bits(row.USD))),
+			)
 			rows = appendNumbers(rows, numbers[:]...)
 		}
-		p.Records = append(appendNumbers(p.Records, new(int64(date)), new(int64(day.Stamp)), new(int64(len(rows)))), rows...)
+		p.Records = append(
+			appendNumbers(p.Records, new(int64(date)), new(int64(day.Stamp)), new(int64(len(rows)))),
+			rows...)
 	}
 	return p.Packed
 }
@@ -41,7 +60,10 @@ func (p Packed) Rows() map[Day]DayRows {
 		if !ok || uint64(size) > uint64(len(rest)) {
 			return nil
 		}
-		days[Day(date)], records = DayRows{Stamp: uint64(stamp), Rows: Packed{Labels: p.Labels, Records: rest[:size]}.eachRow}, rest[size:]
+		days[Day(date)], records = DayRows{
+			Stamp: uint64(stamp),
+			Rows:  Packed{Labels: p.Labels, Records: rest[:size]}.eachRow,
+		}, rest[size:]
 	}
 	return days
 }

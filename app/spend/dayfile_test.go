@@ -16,7 +16,11 @@ func TestADayHoldsWhatAMapOfItsEventsWould(t *testing.T) {
 		file.Clear()
 		want := map[uint64]spend.Event{}
 		for range 3 * keys {
-			e := spend.Event{Key: random.Uint64N(keys), At: int64(day)*86_400_000 + random.Int64N(1000), Label: labels[random.IntN(2)]}
+			e := spend.Event{
+				Key:   random.Uint64N(keys),
+				At:    int64(day)*86_400_000 + random.Int64N(1000),
+				Label: labels[random.IntN(2)],
+			}
 			old, known := want[e.Key]
 			if e.Output = random.Int64N(1 << random.IntN(34)); random.IntN(10) == 0 {
 				if delete(want, e.Key); file.Discard(e.Key) != known {

@@ -24,7 +24,13 @@ func (t Tokens) Sum() int64 { return t.Prompt() + t.Output }
 
 // Plus adds other tokens, class by class.
 func (t Tokens) Plus(u Tokens) Tokens {
-	return Tokens{t.Input + u.Input, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite, t.CacheWrite1h + u.CacheWrite1h, t.Output + u.Output}
+	return Tokens{
+		t.Input + u.Input,
+		t.CacheRead + u.CacheRead,
+		t.CacheWrite + u.CacheWrite,
+		t.CacheWrite1h + u.CacheWrite1h,
+		t.Output + u.Output,
+	}
 }
 
 // Minus takes other tokens away, and reports whether every class had enough.
@@ -57,7 +63,8 @@ type Label struct {
 	Source  string `json:"source"` // the provider whose log it is
 	Route   Route  `json:"route,omitempty"`
 	Runtime string `json:"runtime,omitempty"` // the local server, where it may log the request too
-	// Service is the logging agent's name for some other service, and Plan that service's provider, where either is known.
+	// Service is the logging agent's name for some other service, and Plan that service's provider, where either is
+	// known.
 	Service string `json:"service,omitempty"`
 	Plan    string `json:"plan,omitempty"`
 	Account string `json:"account,omitempty"`
@@ -113,7 +120,8 @@ func (l *Label) outranks(other *Label) bool {
 	case l.Tier != other.Tier:
 		return l.Tier > other.Tier
 	case (l.Agent == "") != (other.Agent == ""):
-		// A subagent may repeat a reply of its session, and a parent may claim the replies of a session that it started.
+		// A subagent may repeat a reply of its session, and a parent may claim the replies of a session that it
+		// started.
 		return (l.Agent == "") == (l.Session == other.Session)
 	case l.Session != other.Session:
 		return l.Session < other.Session

@@ -35,7 +35,10 @@ func ParseModelsDev(data []byte, catalog usage.Catalog) (Table, error) {
 		models := makers[provider.PriceList.Maker].Models
 		for _, name := range slices.Sorted(maps.Keys(models)) { // a model's plain name sorts before its dated ones
 			id := ModelID(text.Name(name))
-			if price, ok := models[name].Cost.price(provider.PriceList.HourWriteFactor); ok && table.Models[id] == nil && id == ModelID(id) {
+			if price, ok := models[name].Cost.price(
+				provider.PriceList.HourWriteFactor,
+			); ok && table.Models[id] == nil &&
+				id == ModelID(id) {
 				table.Models[id] = []Price{price}
 			}
 		}
@@ -47,7 +50,14 @@ func ParseModelsDev(data []byte, catalog usage.Catalog) (Table, error) {
 }
 
 func (c modelsDevCost) price(hourWriteFactor float64) (Price, bool) {
-	p := Price{Rates: Rates{Input: c.Input, CacheRead: cmp.Or(c.CacheRead, c.Input), CacheWrite: cmp.Or(c.CacheWrite, c.Input), Output: c.Output}}
+	p := Price{
+		Rates: Rates{
+			Input:      c.Input,
+			CacheRead:  cmp.Or(c.CacheRead, c.Input),
+			CacheWrite: cmp.Or(c.CacheWrite, c.Input),
+			Output:     c.Output,
+		},
+	}
 	p.CacheWrite1h = cmp.Or(c.Input*hourWriteFactor, p.CacheWrite)
 	rates := []float64{p.Input, p.CacheRead, p.CacheWrite, p.CacheWrite1h, p.Output}
 	if slices.Min(rates) <= 0 || slices.Max(rates) > maxRate {

@@ -126,7 +126,8 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 	return nil
 }
 
-// EachAmended is Each for a day with an amendment, whose events replace those of the same key. Both are in order of time, and so is the visit.
+// EachAmended is Each for a day with an amendment, whose events replace those of the same key. Both are in order of
+// time, and so is the visit.
 func (p Packed) EachAmended(amendment Packed, day Day, visit func(Event)) error {
 	if len(amendment.Records) == 0 {
 		return p.Each(day, visit)

@@ -47,7 +47,11 @@ func ParseTable(data []byte) (Table, error) {
 		}
 	})
 	if version > TableVersion {
-		return table, fmt.Errorf("was written for a newer Brimline (format %g; this one reads %d)", version, TableVersion)
+		return table, fmt.Errorf(
+			"was written for a newer Brimline (format %g; this one reads %d)",
+			version,
+			TableVersion,
+		)
 	}
 	return table, p.Err
 }
@@ -67,7 +71,10 @@ func (p priceParser) addModel(table Table, n jsonc.Node) {
 		prices = []Price{p.price(n)}
 	}
 	slices.SortFunc(prices, func(a, b Price) int { return cmp.Compare(a.From, b.From) })
-	if table.Models[id] = slices.CompactFunc(prices, func(a, b Price) bool { return a.From == b.From }); len(table.Models[id]) < len(prices) {
+	if table.Models[id] = slices.CompactFunc(
+		prices,
+		func(a, b Price) bool { return a.From == b.From },
+	); len(table.Models[id]) < len(prices) {
 		p.Fail(n, `has two prices with the same "from"`)
 	}
 }
@@ -85,7 +92,10 @@ func (p priceParser) price(entry jsonc.Node) (price Price) {
 		case "long_context":
 			price.LongContext = p.longContext(n)
 		default:
-			p.Fail(n, "is an unknown key; choose from input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers")
+			p.Fail(
+				n,
+				"is an unknown key; choose from input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers",
+			)
 		}
 	})
 	firstOf := func(keys ...string) float64 {

@@ -57,7 +57,8 @@ func TestValue(t *testing.T) {
 	} {
 		day, _ := spend.ParseDay(c.day)
 		got := "unpriced"
-		if usd, priced := all.Tariff(&spend.Label{Model: c.model, Tier: c.tier}, day).Value(spend.Event{Tokens: c.tokens}); priced {
+		if usd, priced := all.Tariff(&spend.Label{Model: c.model, Tier: c.tier}, day).
+			Value(spend.Event{Tokens: c.tokens}); priced {
 			got = fmt.Sprintf("%.6g", usd)
 		}
 		if got != c.want {
@@ -106,7 +107,11 @@ func FuzzParseTable(f *testing.F) {
 
 // FuzzParseModelsDev checks that whatever is fetched can be stored and read back.
 func FuzzParseModelsDev(f *testing.F) {
-	f.Add([]byte(`{"openai":{"models":{"GPT-9":{"cost":{"input":2,"output":8,"context_over_200k":{"input":4,"output":12}}},"free":{"cost":{}}}}}`))
+	f.Add(
+		[]byte(
+			`{"openai":{"models":{"GPT-9":{"cost":{"input":2,"output":8,"context_over_200k":{"input":4,"output":12}}},"free":{"cost":{}}}}}`,
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		fetched, err := spend.ParseModelsDev(data, catalog)
 		if err != nil {

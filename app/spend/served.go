@@ -38,7 +38,8 @@ func serverOf(accounts []usage.Account, label Label) (server usage.Identity, fou
 	}
 	serves := func(f usage.Folder) bool {
 		// Where the log names no service, another maker's model shows that the folder pointed elsewhere then.
-		return f.Via != nil && f.Via.Provider == label.Source && f.Via.Serves(label.Service) && FolderID(label.Source, f) == label.Folder &&
+		return f.Via != nil && f.Via.Provider == label.Source && f.Via.Serves(label.Service) &&
+			FolderID(label.Source, f) == label.Folder &&
 			(label.Service != "" || strings.HasPrefix(strings.ToLower(label.Model), f.Via.Models))
 	}
 	for _, account := range accounts {

@@ -98,7 +98,10 @@ func (p *Payers) Of(logged Requester, at int64) Payer {
 	if here.Account == "" {
 		here = Requester{Account: p.Current.ID, APIKey: p.Current.APIKey}
 	}
-	shared := slices.ContainsFunc(p.Sharing, func(other SignIns) bool { return len(other) > 0 && other.at(at).Account != here.Account })
+	shared := slices.ContainsFunc(
+		p.Sharing,
+		func(other SignIns) bool { return len(other) > 0 && other.at(at).Account != here.Account },
+	)
 	sameOrganization := logged.Organization == "" || logged.Organization == here.Organization
 	switch {
 	case logged.Account == UnknownAccount && here.Organization == "" && !shared: // nobody is signed in, so the folder stands for its token
@@ -127,7 +130,8 @@ func (p *Payers) identify(logged, here Requester) string {
 	for _, folder := range p.All {
 		for _, s := range folder {
 			sameAddress := s.Email != "" && s.Email == logged.Email
-			if logged.Organization == "" && !sameAddress || logged.Organization != "" && s.Organization != logged.Organization {
+			if logged.Organization == "" && !sameAddress ||
+				logged.Organization != "" && s.Organization != logged.Organization {
 				continue
 			}
 			if members = append(members, s.Account); sameAddress {
@@ -147,7 +151,8 @@ func (p *Payers) identify(logged, here Requester) string {
 	return UnknownAccount
 }
 
-// FolderID is a hash of an account folder's path. It is also the id of the account there while nobody is known to be signed in.
+// FolderID is a hash of an account folder's path. It is also the id of the account there while nobody is known to be
+// signed in.
 func FolderID(provider string, folder usage.Folder) string {
 	return usage.AccountID(provider, folder.Path)
 }
@@ -156,7 +161,8 @@ func FolderID(provider string, folder usage.Folder) string {
 // made it; but where the log or the folder names nobody, it goes to the folder's account.
 func Owner(accounts []usage.Account, label Label) string {
 	for i := range accounts { // by index, since an account is large to copy for each of a year's rows
-		if account := &accounts[i]; account.ID == label.Account || (label.Machine != "" && account.HasID(label.Account)) {
+		if account := &accounts[i]; account.ID == label.Account ||
+			(label.Machine != "" && account.HasID(label.Account)) {
 			return account.ID
 		}
 	}

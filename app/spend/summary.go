@@ -74,7 +74,11 @@ func Summarize(digests map[Day]Digest, from Day) Summary {
 			}
 		}
 	}
-	return Summary{Overview: Overview{Rows: OverviewRows(slices.Values(detail.rows))}, Detail: detail.rows, Sessions: activeSessions(inOrder)}
+	return Summary{
+		Overview: Overview{Rows: OverviewRows(slices.Values(detail.rows))},
+		Detail:   detail.rows,
+		Sessions: activeSessions(inOrder),
+	}
 }
 
 // OverviewRows adds the detail up to the rows of an Overview.

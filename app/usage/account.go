@@ -189,7 +189,11 @@ func (a Account) Advice(now time.Time) string {
 		advice += fmt.Sprintf(" Next try in %s.", text.Span(a.RetryAt.Sub(now)))
 	}
 	if outage := a.Outage(now); outage != "" {
-		return text.Join(" ", "The provider's status page says \""+outage+"\", so a failing request may not be a limit.", advice)
+		return text.Join(
+			" ",
+			"The provider's status page says \""+outage+"\", so a failing request may not be a limit.",
+			advice,
+		)
 	}
 	return advice
 }
@@ -197,15 +201,22 @@ func (a Account) Advice(now time.Time) string {
 // WithSpendingCap makes the wallet's cap the limit of an account that has no account-wide window.
 func (a Account) WithSpendingCap() Account {
 	w := a.Wallet
-	if len(a.WideLimits()) > 0 || w == nil || w.Used == nil || w.Limit == nil || *w.Limit <= 0 || (!w.Enabled && *w.Used < *w.Limit) {
+	if len(a.WideLimits()) > 0 || w == nil || w.Used == nil || w.Limit == nil || *w.Limit <= 0 ||
+		(!w.Enabled && *w.Used < *w.Limit) {
 		return a
 	}
-	limit := Limit{SpendingCap: true, Percent: new(roundPercent(100 * *w.Used / *w.Limit)), ReadAt: a.VerifiedAt, Source: SourceEndpoint}
+	limit := Limit{
+		SpendingCap: true,
+		Percent:     new(roundPercent(100 * *w.Used / *w.Limit)),
+		ReadAt:      a.VerifiedAt,
+		Source:      SourceEndpoint,
+	}
 	a.Limits = append([]Limit{limit}, a.Limits...)
 	return a
 }
 
 // PaysByUse reports an account with a wallet and no windows.
 func (a Account) PaysByUse() bool {
-	return a.Wallet != nil && a.Wallet.Enabled && !slices.ContainsFunc(a.Limits, func(l Limit) bool { return !l.SpendingCap })
+	return a.Wallet != nil && a.Wallet.Enabled &&
+		!slices.ContainsFunc(a.Limits, func(l Limit) bool { return !l.SpendingCap })
 }

@@ -86,7 +86,9 @@ func (c Catalog) Find(name string) (ProviderInfo, error) {
 			return p, nil
 		}
 	}
-	return ProviderInfo{}, InputError(fmt.Sprintf("unknown provider %q; choose from %s", text.Name(name), strings.Join(c.IDs(), ", ")))
+	return ProviderInfo{}, InputError(
+		fmt.Sprintf("unknown provider %q; choose from %s", text.Name(name), strings.Join(c.IDs(), ", ")),
+	)
 }
 
 // IDs lists the providers' ids.
@@ -106,5 +108,8 @@ func (e InputError) Error() string { return string(e) }
 func fold(name string) string { return strings.Join(words(name), "") }
 
 func words(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(
+		strings.ToLower(name),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) },
+	)
 }

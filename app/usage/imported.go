@@ -5,7 +5,8 @@ import "strings"
 // Imported reports an account that is known only through sources.
 func (a Account) Imported() bool { return len(a.Folders) == 0 && len(a.Sources) > 0 }
 
-// OnlyElsewhere reports an account of a built-in provider that no tool on this machine is signed in to. It is never picked.
+// OnlyElsewhere reports an account of a built-in provider that no tool on this machine is signed in to. It is never
+// picked.
 func (a NamedAccount) OnlyElsewhere() bool { return a.Imported() && !a.Info.PlugIn }
 
 func (a Account) importedFrom() string {

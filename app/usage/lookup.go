@@ -13,7 +13,8 @@ type AccountRef struct {
 	Service string `json:"service,omitempty"`
 }
 
-// In reports whether the reference leads to one of a provider's folders. With a Service, only the plan behind that fits.
+// In reports whether the reference leads to one of a provider's folders. With a Service, only the plan behind that
+// fits.
 func (r AccountRef) In(provider string, folders []Folder) bool {
 	if r.Service != "" {
 		return slices.ContainsFunc(folders, func(f Folder) bool {
@@ -32,7 +33,11 @@ func (r AccountRef) Find(accounts []NamedAccount) (NamedAccount, bool) {
 
 // GoesBy accepts the account's handle, name, id or address, in any letter case.
 func (a NamedAccount) GoesBy(name string) bool {
-	return name != "" && slices.ContainsFunc([]string{a.Handle, a.Name, a.ID, a.Email}, func(n string) bool { return strings.EqualFold(n, name) })
+	return name != "" &&
+		slices.ContainsFunc(
+			[]string{a.Handle, a.Name, a.ID, a.Email},
+			func(n string) bool { return strings.EqualFold(n, name) },
+		)
 }
 
 // First returns the first account that is wanted.

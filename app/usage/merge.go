@@ -109,7 +109,8 @@ func (a Account) withoutTimesAfter(horizon, now time.Time) Account {
 	return a
 }
 
-// showsFall reports that use fell within a window, as when the provider resets it early or the plan grows. One low figure
+// showsFall reports that use fell within a window, as when the provider resets it early or the plan grows. One low
+// figure
 // can be an idle session's, and a slightly lower one a slow reply's, so it takes two replies in a row at under half.
 func (r Reading) showsFall(known, seen Limit) bool {
 	fell := func(l Limit) bool {

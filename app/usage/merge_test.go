@@ -94,11 +94,21 @@ func TestStatusLinesGiveTheHighestFigureOfTheNewestWindowInAnyOrder(t *testing.T
 		for i, percent := range rapid.SliceOfN(rapid.IntRange(0, 100), 1, 12).Draw(t, "percents") {
 			drift := time.Duration(rapid.IntRange(-50, 50).Draw(t, "drift")) * time.Second
 			if i > 0 && rapid.Bool().Draw(t, "in the window before") {
-				readings = append(readings, reading(usage.SourceStatusLine, 2*time.Hour, session(float64(percent), -time.Hour+drift)))
+				readings = append(
+					readings,
+					reading(usage.SourceStatusLine, 2*time.Hour, session(float64(percent), -time.Hour+drift)),
+				)
 				continue
 			}
 			want = max(want, float64(percent))
-			readings = append(readings, reading(usage.SourceStatusLine, time.Duration(i)*time.Minute, session(float64(percent), 4*time.Hour+drift)))
+			readings = append(
+				readings,
+				reading(
+					usage.SourceStatusLine,
+					time.Duration(i)*time.Minute,
+					session(float64(percent), 4*time.Hour+drift),
+				),
+			)
 		}
 		a := merged(rapid.Permutation(readings).Draw(t, "order")...)
 		if len(a.Limits) != 1 || *a.Limits[0].Percent != want || a.Limits[0].HasReset(now) {
@@ -108,7 +118,11 @@ func TestStatusLinesGiveTheHighestFigureOfTheNewestWindowInAnyOrder(t *testing.T
 }
 
 func TestAReadingOfAnotherPersonStartsAfresh(t *testing.T) {
-	first, second := reading(usage.SourceStatusLine, time.Minute, session(90, time.Hour), week(80)), reading(usage.SourceStatusLine, 0, week(5))
+	first, second := reading(usage.SourceStatusLine, time.Minute, session(90, time.Hour), week(80)), reading(
+		usage.SourceStatusLine,
+		0,
+		week(5),
+	)
 	first.Email, second.Email = "one@example.com", "two@example.com"
 	if got := describe(merged(first, second)); got != "week 5 status_line 0" {
 		t.Errorf("got %q", got)

@@ -64,7 +64,10 @@ func (a NamedAccount) folderSuffix(paths []string) string {
 	}
 	for dir := own; len(dir) > len("~"); dir = path.Dir(dir) {
 		tail := strings.TrimPrefix(own, path.Dir(dir))
-		shared := slices.ContainsFunc(paths, func(other string) bool { return other != own && strings.HasSuffix(other, tail) })
+		shared := slices.ContainsFunc(
+			paths,
+			func(other string) bool { return other != own && strings.HasSuffix(other, tail) },
+		)
 		if name := nameOf(dir); name != "" && !shared && !strings.EqualFold(name, a.Info.Handle) {
 			return name
 		}

@@ -8,12 +8,30 @@ import (
 
 func TestAccountsAreNamedAfterWhatTellsTheirFoldersApart(t *testing.T) {
 	cases := [][2]string{
-		{"~/.claude", "Claude"}, {"~/.claude-work", "Claude (work)"}, {"~/clients/x/claude", "Claude (x)"}, {"~/clients/y/claude", "Claude (y)"},
-		{"/srv/z/.claude", "Claude (z)"}, {"~/a/config", "Claude (a)"}, {"~/b/config", "Claude (b)"}, {"~/old/work", "Claude (work 2)"}, {"~/claude", "Claude (claude)"},
+		{
+			"~/.claude",
+			"Claude",
+		},
+		{"~/.claude-work", "Claude (work)"},
+		{"~/clients/x/claude", "Claude (x)"},
+		{"~/clients/y/claude", "Claude (y)"},
+		{
+			"/srv/z/.claude",
+			"Claude (z)",
+		},
+		{"~/a/config", "Claude (a)"},
+		{"~/b/config", "Claude (b)"},
+		{"~/old/work", "Claude (work 2)"},
+		{"~/claude", "Claude (claude)"},
 	}
 	accounts := make([]usage.NamedAccount, len(cases))
 	for i, c := range cases {
-		accounts[i].Info, accounts[i].Folders = usage.ProviderInfo{Handle: "claude", Name: "Claude"}, []usage.Folder{{Path: c[0]}}
+		accounts[i].Info, accounts[i].Folders = usage.ProviderInfo{
+			Handle: "claude",
+			Name:   "Claude",
+		}, []usage.Folder{
+			{Path: c[0]},
+		}
 	}
 	usage.NameAccounts(accounts)
 	for i, c := range cases {

@@ -17,7 +17,8 @@ type Need struct {
 	Points float64
 	// Scale gives the points of a limit that one of those uses. Nil stands for TypicalScale.
 	Scale func(NamedAccount, Limit) float64
-	// Withheld, if set, gives the points of a limit that are unused but not free, such as those past the guard's threshold.
+	// Withheld, if set, gives the points of a limit that are unused but not free, such as those past the guard's
+	// threshold.
 	Withheld func(NamedAccount, Limit) float64
 	// Claimed gives the points that other work takes of the window that is running at a time, beyond
 	// its reading. Kept gives the reserve on that window. Both are set, or neither.
@@ -28,7 +29,13 @@ type Need struct {
 func ParsePoints(what, s string) (float64, error) {
 	points, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(s), "%")), 64)
 	if err != nil || !(points > 0 && points <= 100) {
-		return 0, InputError(fmt.Sprintf("%s takes a share of a window over 0 and up to 100, such as 20 or 20%%, not %q", what, text.Name(s)))
+		return 0, InputError(
+			fmt.Sprintf(
+				"%s takes a share of a window over 0 and up to 100, such as 20 or 20%%, not %q",
+				what,
+				text.Name(s),
+			),
+		)
 	}
 	return points, nil
 }
@@ -43,7 +50,9 @@ func ParseReserve(what, s string) (float64, error) {
 	}
 	points, err := ParsePoints(what, s)
 	if err != nil || points > MaxReserve {
-		return 0, InputError(fmt.Sprintf("%s takes a share from 0 to %d, such as 50 or 50%%, not %q", what, MaxReserve, text.Name(s)))
+		return 0, InputError(
+			fmt.Sprintf("%s takes a share from 0 to %d, such as 50 or 50%%, not %q", what, MaxReserve, text.Name(s)),
+		)
 	}
 	return points, nil
 }
@@ -88,9 +97,14 @@ func (n Need) Free(a NamedAccount, l Limit, now time.Time) float64 {
 // InTheWay lists the limits that leave no room for the job, even those that have reset.
 func (n Need) InTheWay(a NamedAccount, now time.Time) []Limit {
 	if n.Points == 0 {
-		return append(a.InTheWay(now), slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !n.spokenFor(a, l, now) })...)
+		return append(
+			a.InTheWay(now),
+			slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !n.spokenFor(a, l, now) })...)
 	}
-	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !a.Binds(l) || n.Of(a, l) <= n.Free(a, l, now) })
+	return slices.DeleteFunc(
+		slices.Clone(a.Limits),
+		func(l Limit) bool { return !a.Binds(l) || n.Of(a, l) <= n.Free(a, l, now) },
+	)
 }
 
 // SmallJob is the least that a job of unknown size is taken to need, in points.
@@ -98,7 +112,8 @@ const SmallJob = 10
 
 // spokenFor reports a limit that claims and reserves leave too little of for a job of unknown size.
 func (n Need) spokenFor(a NamedAccount, l Limit, now time.Time) bool {
-	return n.Kept != nil && a.Binds(l) && n.Kept(a, l, now)+n.Claimed(a, l, now) > 0 && n.Free(a, l, now) < SmallJob*TypicalScale(l)
+	return n.Kept != nil && a.Binds(l) && n.Kept(a, l, now)+n.Claimed(a, l, now) > 0 &&
+		n.Free(a, l, now) < SmallJob*TypicalScale(l)
 }
 
 // clearsAt is when a limit stops being in the way, and zero if that is unknown or never.

@@ -29,7 +29,8 @@ func TestAJobNeedsItsPointsInEveryLimitThatBinds(t *testing.T) {
 	} {
 		accounts := []usage.NamedAccount{c.account}
 		_, fits := c.need.Pick(accounts, now)
-		if _, at := c.need.NextRoom(accounts, now); fits != c.fits || at.IsZero() != (c.fitsIn == 0) || (c.fitsIn > 0 && at.Sub(now) != c.fitsIn) {
+		if _, at := c.need.NextRoom(accounts, now); fits != c.fits || at.IsZero() != (c.fitsIn == 0) ||
+			(c.fitsIn > 0 && at.Sub(now) != c.fitsIn) {
 			t.Errorf("%s: fits %v, or at %s", name, fits, at)
 		}
 	}

@@ -20,7 +20,13 @@ type StatusPage struct {
 type Component struct{ ID, Name, Status string }
 
 // componentStates run from the best to the worst.
-var componentStates = []string{"operational", "under_maintenance", "degraded_performance", "partial_outage", majorOutage}
+var componentStates = []string{
+	"operational",
+	"under_maintenance",
+	"degraded_performance",
+	"partial_outage",
+	majorOutage,
+}
 
 const majorOutage = "major_outage"
 

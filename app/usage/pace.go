@@ -80,7 +80,8 @@ func (l Limit) BehindClock(now time.Time) bool {
 	return known && l.Percent != nil && *l.Percent <= even
 }
 
-// Expiring is the unused part of a long window that resets within a day, is behind the clock and has over 10% left. Otherwise it is 0.
+// Expiring is the unused part of a long window that resets within a day, is behind the clock and has over 10% left.
+// Otherwise it is 0.
 func (l Limit) Expiring(now time.Time) (percent float64) {
 	if l.Short() || !l.BehindClock(now) || *l.Percent >= almostSpentPercent || l.ResetsAt.Sub(now) > 24*time.Hour {
 		return 0

@@ -26,8 +26,15 @@ func Rank(accounts []NamedAccount, window Window, model string, now time.Time) [
 			continue
 		}
 		// Of equally full limits, the one that resets last keeps the account full the longest.
-		binding := slices.MaxFunc(limits, func(a, b Limit) int { return cmp.Or(byFullness(now)(a, b), a.ResetsAt.Compare(b.ResetsAt)) })
-		entry := Ranked{NamedAccount: account, Binding: binding, Headroom: roundPercent(max(100-*binding.Current(now), 0))}
+		binding := slices.MaxFunc(
+			limits,
+			func(a, b Limit) int { return cmp.Or(byFullness(now)(a, b), a.ResetsAt.Compare(b.ResetsAt)) },
+		)
+		entry := Ranked{
+			NamedAccount: account,
+			Binding:      binding,
+			Headroom:     roundPercent(max(100-*binding.Current(now), 0)),
+		}
 		if account.IsBlocked(now) {
 			entry.Headroom = 0
 		}

@@ -33,7 +33,8 @@ func (n Need) Pick(accounts []NamedAccount, now time.Time) (Room, bool) {
 }
 
 // Rooms lists the accounts that have room, best first. Keys that are charged by the token come last,
-// and before them those that are running hot, idle ones, then busy ones. Within a group, quota that would otherwise expire goes first.
+// and before them those that are running hot, idle ones, then busy ones. Within a group, quota that would otherwise
+// expire goes first.
 func (n Need) Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
 	for _, account := range accounts {
 		if room, ok := account.room(n, now); ok {
@@ -51,7 +52,8 @@ func (n Need) Rooms(accounts []NamedAccount, now time.Time) (rooms []Room) {
 	return rooms
 }
 
-// busy is the 5-hour figure, with what is claimed, once that counts against the account, and until then 0. Quota that is about to expire is worth more risk.
+// busy is the 5-hour figure, with what is claimed, once that counts against the account, and until then 0. Quota that
+// is about to expire is worth more risk.
 func (r Room) busy(need Need, now time.Time) float64 {
 	level := float64(busySession)
 	if r.Limit.Expiring(now) > 0 {
@@ -82,7 +84,8 @@ func (a NamedAccount) room(need Need, now time.Time) (Room, bool) {
 	}
 	// An account whose token has lapsed cannot have been used from this machine since its last reading.
 	wide := a.WideLimits()
-	if a.Status != StatusExpired || len(wide) == 0 || slices.ContainsFunc(wide, func(l Limit) bool { return l.Current(now) == nil }) {
+	if a.Status != StatusExpired || len(wide) == 0 ||
+		slices.ContainsFunc(wide, func(l Limit) bool { return l.Current(now) == nil }) {
 		return Room{}, false
 	}
 	if !hasFigure {
@@ -101,7 +104,8 @@ func (a NamedAccount) InTheWay(now time.Time) []Limit {
 	return slices.DeleteFunc(a.Binding(now), func(l Limit) bool { return l.clearsAt(now).Equal(now) })
 }
 
-// clearsAt is when a live limit stops being in the way if nothing more is used: now if it is not, and zero if that is unknown.
+// clearsAt is when a live limit stops being in the way if nothing more is used: now if it is not, and zero if that is
+// unknown.
 func (l Limit) clearsAt(now time.Time) time.Time {
 	used, session := *l.Percent, l.Window() == WindowSession
 	_, timed := l.EvenPercent(now)
@@ -137,7 +141,8 @@ func (r Room) spareRate(now time.Time) float64 {
 // Usable lists the accounts that are fresh and have no binding limit at 90%, least used first.
 func Usable(accounts []NamedAccount, now time.Time) (usable []Room) {
 	for _, a := range accounts {
-		if headline, ok := a.Headline(now); ok && a.available(now) && !a.Stale(now) && *headline.Percent < almostSpentPercent {
+		if headline, ok := a.Headline(now); ok && a.available(now) && !a.Stale(now) &&
+			*headline.Percent < almostSpentPercent {
 			usable = append(usable, Room{NamedAccount: a, Limit: headline})
 		}
 	}

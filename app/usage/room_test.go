@@ -41,7 +41,8 @@ func TestRoom(t *testing.T) {
 		"throttled but fresh":     {named("", "unavailable", week(12)), true},
 		"no limits":               {named("", "ok"), false},
 	} {
-		if room, found := new(usage.Need).Pick([]usage.NamedAccount{c.account}, now); found != c.hasRoom || room.Estimated {
+		if room, found := new(usage.Need).Pick([]usage.NamedAccount{c.account}, now); found != c.hasRoom ||
+			room.Estimated {
 			t.Errorf("%s: room is %t", name, found)
 		}
 	}
@@ -72,7 +73,8 @@ func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 		named("tight session", "ok", session(85, 60*time.Hour), week(20)),
 		named("ahead of the clock", "ok", week(75)), // the clock reaches 75% in a quarter of a week
 	}
-	if next, at := new(usage.Need).NextRoom(accounts, now); next.Name != "ahead of the clock" || !at.Equal(now.Add(42*time.Hour)) {
+	if next, at := new(usage.Need).NextRoom(accounts, now); next.Name != "ahead of the clock" ||
+		!at.Equal(now.Add(42*time.Hour)) {
 		t.Errorf("got %s at %v", next.Name, at)
 	}
 }
@@ -80,7 +82,8 @@ func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 func TestAnIdleAccountIsJudgedByItsLastReading(t *testing.T) {
 	full := named("full", "ok", week(60))
 	idle := named("idle", "expired", aged(9*time.Hour, session(100, -5*time.Hour)), aged(9*time.Hour, week(59)))
-	if room, found := new(usage.Need).Pick([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" || !room.Estimated {
+	if room, found := new(usage.Need).Pick([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" ||
+		!room.Estimated {
 		t.Errorf("got %+v", room)
 	}
 	idle.Limits[1] = aged(9*time.Hour, week(60))
@@ -124,7 +127,12 @@ func TestModelMatchesLoosely(t *testing.T) {
 		{"GPT-5.3-Codex-Spark", "spark", true}, {"GPT-5.3-Codex-Spark", "gpt-5.3-codex", false},
 		{"Claude and GPT models", "claude-opus-5", true}, {"Gemini 4 Argon", "gemini-4-neon", false},
 	} {
-		ranking := usage.Rank([]usage.NamedAccount{named("", "ok", week(10), scoped(c.scope, week(80)))}, usage.WindowAny, c.model, now)
+		ranking := usage.Rank(
+			[]usage.NamedAccount{named("", "ok", week(10), scoped(c.scope, week(80)))},
+			usage.WindowAny,
+			c.model,
+			now,
+		)
 		if (ranking[0].Headroom == 20) != c.counts {
 			t.Errorf("%q for %q: headroom %v", c.scope, c.model, ranking[0].Headroom)
 		}
@@ -135,7 +143,11 @@ func TestAccountNamesAreUnique(t *testing.T) {
 	var accounts []usage.NamedAccount
 	for _, l := range [][2]string{{"~/.claude", ""}, {"~/.claude-work", ""}, {"/srv/work", ""}, {"~/.claude-x", "Side Gig"}} {
 		accounts = append(accounts, usage.NamedAccount{
-			Account: usage.Account{Folders: []usage.Folder{{Path: l[0]}}}, Label: l[1], Info: usage.ProviderInfo{Handle: "claude", Name: "Claude"},
+			Account: usage.Account{
+				Folders: []usage.Folder{{Path: l[0]}},
+			},
+			Label: l[1],
+			Info:  usage.ProviderInfo{Handle: "claude", Name: "Claude"},
 		})
 	}
 	usage.NameAccounts(accounts)

@@ -78,7 +78,12 @@ func (a NamedAccount) Judge(now time.Time) Judgement {
 	if l, full := a.FullForOtherModel(now); full {
 		return Judgement{VerdictWatch, CauseOtherModel, l}
 	}
-	if l, found := fullest(slices.DeleteFunc(binding, func(l Limit) bool { return *l.Percent <= comfortablePercent || l.BehindClock(now) })); found {
+	if l, found := fullest(
+		slices.DeleteFunc(
+			binding,
+			func(l Limit) bool { return *l.Percent <= comfortablePercent || l.BehindClock(now) },
+		),
+	); found {
 		return Judgement{VerdictWatch, CauseCrowded, l}
 	}
 	return Judgement{VerdictGo, CauseNone, headline}
@@ -106,6 +111,7 @@ func (a NamedAccount) FullForOtherModel(now time.Time) (Limit, bool) {
 func (a Account) ModelMatters(now time.Time) bool {
 	noWideFigure := len(a.LiveWide(now)) == 0
 	return slices.ContainsFunc(a.Limits, func(l Limit) bool {
-		return !l.AccountWide() && l.Live(now) && (noWideFigure || *l.Percent >= comfortablePercent || a.Pace(l, now) == PaceRunningHot)
+		return !l.AccountWide() && l.Live(now) &&
+			(noWideFigure || *l.Percent >= comfortablePercent || a.Pace(l, now) == PaceRunningHot)
 	})
 }

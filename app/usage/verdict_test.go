@@ -117,7 +117,10 @@ func TestUsingMoreNeverImprovesAVerdictOrMakesRoom(t *testing.T) {
 		for _, l := range []usage.Limit{{Seconds: 3600}, {Seconds: usage.FiveHours}, {Seconds: usage.OneWeek}, {Seconds: usage.OneWeek, Scope: "Opus"}} {
 			left := time.Duration(rapid.Int64Range(-60, l.Seconds).Draw(t, "left")) * time.Second
 			age := rapid.SampledFrom([]time.Duration{0, 0, 20 * time.Minute, time.Hour}).Draw(t, "age")
-			before.Limits = append(before.Limits, aged(age, scoped(l.Scope, limit(l.Seconds, float64(rapid.IntRange(0, 100).Draw(t, "used")), left))))
+			before.Limits = append(
+				before.Limits,
+				aged(age, scoped(l.Scope, limit(l.Seconds, float64(rapid.IntRange(0, 100).Draw(t, "used")), left))),
+			)
 		}
 		after := before
 		after.Limits = slices.Clone(before.Limits)

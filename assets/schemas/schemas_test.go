@@ -27,25 +27,49 @@ func TestSchemasMatchTheReportTypes(t *testing.T) {
 			harness.Must(t, os.WriteFile(file, want, 0o644))
 		}
 		if got, _ := os.ReadFile(file); !bytes.Equal(got, want) {
-			t.Errorf("%s is out of date; run go test ./assets/schemas -update, and see that no key was removed or renamed", file)
+			t.Errorf(
+				"%s is out of date; run go test ./assets/schemas -update, and see that no key was removed or renamed",
+				file,
+			)
 		}
 	}
 }
 
 func derive[Answer any](t *testing.T) []byte {
 	schema, err := jsonschema.For[Answer](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[time.Time]():          {Type: "string", Format: "date-time"},
-		reflect.TypeFor[report.Confidence]():  oneOf(report.ConfidenceOfficial, report.ConfidenceMeasured, report.ConfidenceEstimated, report.ConfidenceUnknown),
+		reflect.TypeFor[time.Time](): {Type: "string", Format: "date-time"},
+		reflect.TypeFor[report.Confidence](): oneOf(
+			report.ConfidenceOfficial,
+			report.ConfidenceMeasured,
+			report.ConfidenceEstimated,
+			report.ConfidenceUnknown,
+		),
 		reflect.TypeFor[report.WindowState](): oneOf(report.StateLive, report.StateResetPassed, report.StateUnknown),
-		reflect.TypeFor[usage.Verdict]():      oneOf(usage.VerdictGo, usage.VerdictWatch, usage.VerdictStop, usage.VerdictCheck),
+		reflect.TypeFor[usage.Verdict](): oneOf(
+			usage.VerdictGo,
+			usage.VerdictWatch,
+			usage.VerdictStop,
+			usage.VerdictCheck,
+		),
 		reflect.TypeFor[usage.Pace](): oneOf(usage.PaceOnPace, usage.PaceRunningHot, usage.PaceRoom,
 			usage.PaceAlmostSpent, usage.PaceSpent, usage.PaceUnknown),
-		reflect.TypeFor[usage.Status](): oneOf(usage.StatusOK, usage.StatusPending, usage.StatusExpired, usage.StatusReconnect,
-			usage.StatusSignedOut, usage.StatusUnavailable, usage.StatusFormatChanged, usage.StatusNotReadable),
+		reflect.TypeFor[usage.Status](): oneOf(
+			usage.StatusOK,
+			usage.StatusPending,
+			usage.StatusExpired,
+			usage.StatusReconnect,
+			usage.StatusSignedOut,
+			usage.StatusUnavailable,
+			usage.StatusFormatChanged,
+			usage.StatusNotReadable,
+		),
 	}})
 	harness.Must(t, err)
 	schema = portable(schema)
-	schema.Properties["summary"] = &jsonschema.Schema{Type: "string", Description: "The answer in a sentence; only over MCP."}
+	schema.Properties["summary"] = &jsonschema.Schema{
+		Type:        "string",
+		Description: "The answer in a sentence; only over MCP.",
+	}
 	data, err := json.MarshalIndent(schema, "", "  ")
 	harness.Must(t, err)
 	return append(data, '\n')

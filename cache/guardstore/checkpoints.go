@@ -18,7 +18,11 @@ const (
 )
 
 func (s Store) checkpoint(dir string) cache.Document[guard.Checkpoint] {
-	return cache.Document[guard.Checkpoint]{Dir: s.dir, Name: filepath.Join(sessionsDir, dir, "checkpoint.json"), Version: 1}
+	return cache.Document[guard.Checkpoint]{
+		Dir:     s.dir,
+		Name:    filepath.Join(sessionsDir, dir, "checkpoint.json"),
+		Version: 1,
+	}
 }
 
 // SaveCheckpoint adds a step to its session's checkpoint for that project, and

@@ -98,7 +98,8 @@ func (s Store) held(name string) cache.Document[guard.Held] {
 func (s Store) MarkHeld(call guard.Held) (release func()) {
 	markers, _ := os.ReadDir(s.dir.Path(HeldDir))
 	for _, marker := range markers {
-		if info, err := marker.Info(); err == nil && usage.Age(info.ModTime(), call.Since) > heldGrace && !s.stillHeld(marker.Name()) {
+		if info, err := marker.Info(); err == nil && usage.Age(info.ModTime(), call.Since) > heldGrace &&
+			!s.stillHeld(marker.Name()) {
 			_ = os.Remove(s.dir.Path(HeldDir, marker.Name())) // the next hold tries again
 		}
 	}

@@ -57,10 +57,13 @@ func (s Store) ChangeArming(change func(*guard.Arming)) error {
 // DisarmAll turns the guard off, which frees every held call.
 func (s Store) DisarmAll(now time.Time) error {
 	// A full disk must not keep agents held, and deleting the file needs no room.
-	if err := s.ChangeArming((*guard.Arming).DisarmAll); errors.Is(err, cache.ErrNewer) || (err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
+	if err := s.ChangeArming((*guard.Arming).DisarmAll); errors.Is(err, cache.ErrNewer) ||
+		(err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
 		return err
 	}
-	_ = s.pauses().Update(func(p *guard.Pauses) { p.EndAll(now) }) // pauses.json is only history, so a failure keeps nobody held
+	_ = s.pauses().
+		Update(func(p *guard.Pauses) { p.EndAll(now) })
+		// pauses.json is only history, so a failure keeps nobody held
 	return nil
 }
 

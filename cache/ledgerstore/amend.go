@@ -51,7 +51,8 @@ func (s Store) readAmended(day spend.Day) (whole packedFile, amendment spend.Pac
 	return whole, amendment, secondErr
 }
 
-// ReadDay visits the events of one UTC day, in order of time. It fails with a *ledger.DamagedError if they cannot be trusted.
+// ReadDay visits the events of one UTC day, in order of time. It fails with a *ledger.DamagedError if they cannot be
+// trusted.
 func (s Store) ReadDay(day spend.Day, visit func(spend.Event)) error {
 	whole, amendment, err := s.readAmended(day)
 	if err == nil && whole.packed().EachAmended(amendment, day, visit) != nil {

@@ -47,7 +47,11 @@ func (s Store) Cursors(folder string, visit func(id uint64, cursor spend.Cursor,
 	for offset := int64(0); lines.Scan(); offset += int64(len(lines.Bytes())) + 1 {
 		var line cursorLine
 		if err := json.Unmarshal(lines.Bytes(), &line); line.Version > cursorVersion {
-			return cache.Document[cursorLine]{Dir: s.dir, Name: cursorFileName(folder), Version: cursorVersion}.Newer(line.Version)
+			return cache.Document[cursorLine]{
+				Dir:     s.dir,
+				Name:    cursorFileName(folder),
+				Version: cursorVersion,
+			}.Newer(line.Version)
 		} else if err == nil {
 			visit(line.ID, line.Cursor, ledger.Place{Offset: offset, Size: len(lines.Bytes())})
 		}

@@ -66,7 +66,8 @@ func (s Store) readPacked(name, date string) (packedFile, error) {
 	if file.Version > dayVersion {
 		return packedFile{}, cache.Document[header]{Dir: s.dir, Name: name, Version: dayVersion}.Newer(file.Version)
 	}
-	if err != nil || file.Day != date || len(records) < crc32.Size || binary.LittleEndian.Uint32(data[len(body):]) != file.checksum {
+	if err != nil || file.Day != date || len(records) < crc32.Size ||
+		binary.LittleEndian.Uint32(data[len(body):]) != file.checksum {
 		return packedFile{}, s.damaged(name)
 	}
 	file.records = records[:len(records)-crc32.Size]

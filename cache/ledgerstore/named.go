@@ -18,7 +18,8 @@ const namedDir = "named"
 // NameLog tells a running writer that a log is in use, however long it has been quiet.
 func (s Store) NameLog(path string) {
 	var dir unix.Stat_t
-	if !filepath.IsAbs(path) || unix.Stat(filepath.Dir(path), &dir) != nil || !s.dir.Taken(cache.RoleWriter) || s.dir.MakeDirs(namedDir) != nil {
+	if !filepath.IsAbs(path) || unix.Stat(filepath.Dir(path), &dir) != nil || !s.dir.Taken(cache.RoleWriter) ||
+		s.dir.MakeDirs(namedDir) != nil {
 		return
 	}
 	// Without the name, the writer's next whole walk finds the log.

@@ -59,7 +59,11 @@ func recordInOrder(series *usage.Series, l usage.Limit) bool {
 func loadHistory(file cache.Document[usage.History]) (usage.History, error) {
 	history, err := file.Load()
 	if slices.ContainsFunc(history.Series, func(s usage.Series) bool { return len(s.Times) != len(s.Percent) }) {
-		return usage.History{}, fmt.Errorf("%s %w: its times and figures differ in number", file.Dir.Path(file.Name), cache.ErrDamaged)
+		return usage.History{}, fmt.Errorf(
+			"%s %w: its times and figures differ in number",
+			file.Dir.Path(file.Name),
+			cache.ErrDamaged,
+		)
 	}
 	return history, err
 }
@@ -122,7 +126,8 @@ func splitByDay(whole usage.History) map[int64]*usage.History {
 			if days[day] == nil {
 				days[day] = &usage.History{}
 			}
-			days[day].Of(series.Limit()).Extend(usage.Series{Times: series.Times[from:to], Percent: series.Percent[from:to], Resets: resets[:announced]})
+			days[day].Of(series.Limit()).
+				Extend(usage.Series{Times: series.Times[from:to], Percent: series.Percent[from:to], Resets: resets[:announced]})
 			from, resets = to, resets[announced:]
 		}
 	}

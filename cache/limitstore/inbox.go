@@ -106,7 +106,12 @@ const (
 func (s Store) RecordStatusLine(line provider.StatusLine, now time.Time) error {
 	// Each session is a sender of its own, so that one which lags cannot replace another's higher figure.
 	sender := line.Reading.Provider + "\x00" + line.Reading.Folder + "\x00" + line.Session
-	file := cache.Document[replyMarker]{Dir: s.dir, Name: filepath.Join(markersDir, usage.ShortHash(sender)+".json"), Version: 1, Unsynced: true}
+	file := cache.Document[replyMarker]{
+		Dir:      s.dir,
+		Name:     filepath.Join(markersDir, usage.ShortHash(sender)+".json"),
+		Version:  1,
+		Unsynced: true,
+	}
 	marker := usage.ShortHash(line.Marker)
 	last, err := file.LoadOrReset()
 	if err != nil || last.Marker == marker {

@@ -18,7 +18,12 @@ import (
 const sharesDir = "shares"
 
 func accountFile[T any](s Store, account, name string) cache.Document[T] {
-	return cache.Document[T]{Dir: s.dir, Name: filepath.Join(sharesDir, usage.ShortHash(account), name+".json"), Version: 1, Unsynced: true}
+	return cache.Document[T]{
+		Dir:      s.dir,
+		Name:     filepath.Join(sharesDir, usage.ShortHash(account), name+".json"),
+		Version:  1,
+		Unsynced: true,
+	}
 }
 
 func (s Store) window(account string, ref share.Ref) cache.Document[share.Window] {
@@ -82,7 +87,11 @@ func (s Store) SaveSamples(account string, samples []forecast.Sample) error {
 
 // wallet is kept apart from the derived files, since nothing can rebuild it.
 func (s Store) wallet(account string) cache.Document[share.Wallet] {
-	return cache.Document[share.Wallet]{Dir: s.dir, Name: filepath.Join("wallets", usage.ShortHash(account)+".json"), Version: 1}
+	return cache.Document[share.Wallet]{
+		Dir:     s.dir,
+		Name:    filepath.Join("wallets", usage.ShortHash(account)+".json"),
+		Version: 1,
+	}
 }
 
 // Wallet reads the charges beyond an account's plan.
@@ -92,7 +101,12 @@ func (s Store) Wallet(account string) (share.Wallet, error) { return s.wallet(ac
 func (s Store) SaveWallet(account string, w share.Wallet) error { return s.wallet(account).Save(w) }
 
 func (s Store) progress() cache.Document[share.Progress] {
-	return cache.Document[share.Progress]{Dir: s.dir, Name: filepath.Join(sharesDir, "progress.json"), Version: 1, Unsynced: true}
+	return cache.Document[share.Progress]{
+		Dir:      s.dir,
+		Name:     filepath.Join(sharesDir, "progress.json"),
+		Version:  1,
+		Unsynced: true,
+	}
 }
 
 // Progress reads when the whole history was last worked out.

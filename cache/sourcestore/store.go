@@ -15,7 +15,8 @@ import (
 	"brimline/cache/ledgerstore"
 )
 
-// removedSuffix marks the folder of a source that the settings no longer have. It does not count, and is kept in case the source returns.
+// removedSuffix marks the folder of a source that the settings no longer have. It does not count, and is kept in case
+// the source returns.
 const removedSuffix = ".removed"
 
 // Store implements sources.Store.
@@ -25,7 +26,11 @@ type Store struct{ dir cache.Dir }
 func New(dir cache.Dir) Store { return Store{dir: dir} }
 
 func (s Store) document(name string) cache.Document[sources.State] {
-	return cache.Document[sources.State]{Dir: s.dir, Name: filepath.Join(ledgerstore.SourcesDir, name, "state.json"), Version: 1}
+	return cache.Document[sources.State]{
+		Dir:     s.dir,
+		Name:    filepath.Join(ledgerstore.SourcesDir, name, "state.json"),
+		Version: 1,
+	}
 }
 
 // State reads one source's state. A file that cannot be read is that source's problem alone.
@@ -64,7 +69,8 @@ func (s Store) Keep(settings config.Settings) (err error) {
 		}
 		// A run that ends after its source was removed leaves a second folder, with little in it.
 		from := s.dir.Path(ledgerstore.SourcesDir, entry.Name())
-		if failed := os.Rename(from, s.dir.Path(ledgerstore.SourcesDir, name)); errors.Is(failed, os.ErrExist) && !removed {
+		if failed := os.Rename(from, s.dir.Path(ledgerstore.SourcesDir, name)); errors.Is(failed, os.ErrExist) &&
+			!removed {
 			err = errors.Join(err, os.RemoveAll(from))
 		} else {
 			err = errors.Join(err, failed)

@@ -62,7 +62,11 @@ func (h *Hook) stop(why, wayOn, later string) {
 		a.Continue, a.StopReason = new(false), text.Join(" ", why, later, wayOn)
 	}
 	if h.call.Event == beforeTool {
-		a.Specific = eventAnswer{Event: beforeTool, Decision: "deny", Reason: why + " Do not try again or use another tool. End your turn now."}
+		a.Specific = eventAnswer{
+			Event:    beforeTool,
+			Decision: "deny",
+			Reason:   why + " Do not try again or use another tool. End your turn now.",
+		}
 	}
 	h.print(a)
 }
@@ -88,7 +92,11 @@ func (h *Hook) reportNoReadings(e guard.Entry, now time.Time) {
 		return
 	}
 	if h.Guard.MarkOnce(fmt.Sprint("blind ", h.session, e.ValidUntil), now) {
-		h.print(answer{Message: "Brimline's guard has no recent reading of this account, so work goes on and may reach the limit. " +
-			"`brimline guard status` says why."})
+		h.print(
+			answer{
+				Message: "Brimline's guard has no recent reading of this account, so work goes on and may reach the limit. " +
+					"`brimline guard status` says why.",
+			},
+		)
 	}
 }

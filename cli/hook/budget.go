@@ -44,12 +44,16 @@ func (h *Hook) refuseOverBudget(s guard.Spending) bool {
 
 // warnOfBudget tells each agent once to save a checkpoint, and reports whether it did.
 func (h *Hook) warnOfBudget(s guard.Spending) bool {
-	if !s.Near || !h.Guard.MarkOnce(fmt.Sprint("budget ", s.Job, s.Started.UnixNano(), h.session, h.call.Agent), h.Host.Now()) {
+	if !s.Near ||
+		!h.Guard.MarkOnce(fmt.Sprint("budget ", s.Job, s.Started.UnixNano(), h.session, h.call.Agent), h.Host.Now()) {
 		return false
 	}
 	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(
 		"Brimline's usage guard: this job has used %.0f of its budget of %g points, and its turn will be ended soon. Save your progress now with "+
 			"`%s guard checkpoint --done '...' --next '...'`. Then finish what you can, and start nothing large.",
-		s.Used, s.Budget, shell.Quote(h.Host.Executable))}})
+		s.Used,
+		s.Budget,
+		shell.Quote(h.Host.Executable),
+	)}})
 	return true
 }

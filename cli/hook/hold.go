@@ -37,7 +37,8 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 		}
 		now = h.Host.Now()
 		// Looking again also starts a reader that has died, so that an early reset is seen.
-		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) || time.Since(loaded) > guard.CallInterval {
+		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) ||
+			time.Since(loaded) > guard.CallInterval {
 			seen, loaded = stamp, time.Now()
 			h.load()
 			var action guard.Action

@@ -65,8 +65,12 @@ func (h *Hook) load() bool {
 	if h.joinRuns(); !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
-	h.renew(h.arming.Sessions[h.session].AccountRef) // first, or the daemon of a session that was long silent would end at once
-	_ = h.AwaitReader(context.Background())          // without one the stored decisions stand, and the user hears when they are old
+	h.renew(
+		h.arming.Sessions[h.session].AccountRef,
+	) // first, or the daemon of a session that was long silent would end at once
+	_ = h.AwaitReader(
+		context.Background(),
+	) // without one the stored decisions stand, and the user hears when they are old
 	h.control, _ = h.Guard.GuardControl()
 	return true
 }

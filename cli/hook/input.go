@@ -61,7 +61,8 @@ func readCall(in io.Reader) (call, bool) {
 
 // fromUser reports a prompt from a person or their script, as opposed to another agent's task or report.
 func (c call) fromUser() bool {
-	return c.Event == onPrompt && c.Agent == "" && !strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
+	return c.Event == onPrompt && c.Agent == "" &&
+		!strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
 }
 
 // worker tells apart the agents that send requests. A new subagent sends

@@ -68,8 +68,33 @@ func TestALineThatGetsThroughRunsNothingElse(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	pieces := []string{"brimline", "job", "job", " ", " ", ";", "&", "|", "\n", "'", `"`, `\`, "$", "(", ")", "`", "#", ">&", "=", "\r", "&>"}
-	lines := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10), func(parts []string) string { return "brimline status " + strings.Join(parts, "") })
+	pieces := []string{
+		"brimline",
+		"job",
+		"job",
+		" ",
+		" ",
+		";",
+		"&",
+		"|",
+		"\n",
+		"'",
+		`"`,
+		`\`,
+		"$",
+		"(",
+		")",
+		"`",
+		"#",
+		">&",
+		"=",
+		"\r",
+		"&>",
+	}
+	lines := rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10),
+		func(parts []string) string { return "brimline status " + strings.Join(parts, "") },
+	)
 	rapid.Check(t, func(r *rapid.T) {
 		line := lines.Filter(ownLine).Draw(r, "line")
 		sh := exec.Command("/bin/sh", "-c", line+"\nwait")
@@ -82,7 +107,9 @@ func TestALineThatGetsThroughRunsNothingElse(t *testing.T) {
 }
 
 func FuzzCall(f *testing.F) {
-	f.Add(`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"brimline 'a' \"b\\\" $c\" 2>&1"}}`)
+	f.Add(
+		`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"brimline 'a' \"b\\\" $c\" 2>&1"}}`,
+	)
 	f.Add(`{"session_id":1,"hook_event_name":"UserPromptSubmit","prompt":null}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		c, ok := readCall(strings.NewReader(input))

@@ -84,8 +84,11 @@ WantedBy=default.target
 	if err = u.systemctl(ctx, "enable", "--now", unitName); err == nil {
 		return nil
 	}
-	err = fmt.Errorf("%w\nhint: the service needs a systemd user session: run `loginctl enable-linger` and log in again. "+
-		"Without systemd, start `brimline daemon` yourself", err)
+	err = fmt.Errorf(
+		"%w\nhint: the service needs a systemd user session: run `loginctl enable-linger` and log in again. "+
+			"Without systemd, start `brimline daemon` yourself",
+		err,
+	)
 	if wasThere {
 		return err
 	}

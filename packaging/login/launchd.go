@@ -37,9 +37,18 @@ func (l launchAgent) enabled() bool {
 
 // switchedOff reports the switch in System Settings, which leaves the file in place.
 func (l launchAgent) switchedOff(ctx context.Context) bool {
-	out, _ := l.Run(ctx, host.Command{Path: launchctl, Args: []string{"print-disabled", userDomain()}, Env: l.Environ, Timeout: 5 * time.Second})
+	out, _ := l.Run(
+		ctx,
+		host.Command{
+			Path:    launchctl,
+			Args:    []string{"print-disabled", userDomain()},
+			Env:     l.Environ,
+			Timeout: 5 * time.Second,
+		},
+	)
 	entry := `"` + l.label() + `" => `
-	return strings.Contains(string(out.Stdout), entry+"disabled") || strings.Contains(string(out.Stdout), entry+"true") // as macOS 12 prints it
+	return strings.Contains(string(out.Stdout), entry+"disabled") ||
+		strings.Contains(string(out.Stdout), entry+"true") // as macOS 12 prints it
 }
 
 func (l launchAgent) enable(ctx context.Context, program string) error {
@@ -88,7 +97,9 @@ func (l launchAgent) plist(program string) string {
 		behaviour = "<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>"
 	}
 	if folder := dataFolder(l.Host); folder != "" {
-		behaviour += "\n\t<key>EnvironmentVariables</key><dict><key>" + folderVariable + "</key>" + str(folder) + "</dict>"
+		behaviour += "\n\t<key>EnvironmentVariables</key><dict><key>" + folderVariable + "</key>" + str(
+			folder,
+		) + "</dict>"
 	}
 	return fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">

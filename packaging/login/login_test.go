@@ -38,7 +38,10 @@ func newMachine(t *testing.T, system, executable string) *machine {
 	m.Host = host.Host{OS: system, Home: home, Executable: filepath.Join(home, awkward, executable), Run: m.run,
 		Environ: []string{"PATH=" + home, "BRIMLINE_HOME=~/" + awkward}}
 	harness.Must(t, os.MkdirAll(filepath.Dir(m.Executable), 0o700))
-	harness.Must(t, os.WriteFile(m.Executable, []byte("#!/bin/sh\nprintf '%s\\n' \"$0\" \"$BRIMLINE_HOME\" \"$@\"\n"), 0o700))
+	harness.Must(
+		t,
+		os.WriteFile(m.Executable, []byte("#!/bin/sh\nprintf '%s\\n' \"$0\" \"$BRIMLINE_HOME\" \"$@\"\n"), 0o700),
+	)
 	harness.Must(t, os.WriteFile(filepath.Join(home, "systemctl"), nil, 0o700))
 	return m
 }
@@ -84,10 +87,16 @@ func TestLaunchAgents(t *testing.T) {
 		arguments, calls := []string{m.Executable}, []string(nil)
 		if item == login.Daemon {
 			arguments = append(arguments, "daemon")
-			calls = []string{"launchctl print " + domain + "/" + label, "launchctl bootstrap " + domain + " " + file, "launchctl bootout " + domain + "/" + label}
+			calls = []string{
+				"launchctl print " + domain + "/" + label,
+				"launchctl bootstrap " + domain + " " + file,
+				"launchctl bootout " + domain + "/" + label,
+			}
 		}
-		if agent.Label != label || !agent.RunAtLoad || agent.ProcessType != "Interactive" || !slices.Equal(agent.ProgramArguments, arguments) ||
-			agent.EnvironmentVariables["BRIMLINE_HOME"] != filepath.Join(m.Home, awkward) || !item.Enabled(m.Host) {
+		if agent.Label != label || !agent.RunAtLoad || agent.ProcessType != "Interactive" ||
+			!slices.Equal(agent.ProgramArguments, arguments) ||
+			agent.EnvironmentVariables["BRIMLINE_HOME"] != filepath.Join(m.Home, awkward) ||
+			!item.Enabled(m.Host) {
 			t.Errorf("%+v", agent)
 		}
 
@@ -133,7 +142,10 @@ func TestGLibStartsTheAutostartEntry(t *testing.T) {
 	if result := user.Exec("", validate, file); result.Code != 0 {
 		t.Error(result.Stdout)
 	}
-	if result, want := user.Exec("", gio, "launch", file), m.Executable+"\n"+filepath.Join(m.Home, awkward)+"\n"; result.Stdout != want {
+	if result, want := user.Exec("", gio, "launch", file), m.Executable+"\n"+filepath.Join(
+		m.Home,
+		awkward,
+	)+"\n"; result.Stdout != want {
 		t.Errorf("started %+v, want %q", result, want)
 	}
 }
@@ -157,13 +169,17 @@ func TestSystemdAcceptsTheUnit(t *testing.T) {
 	m := newMachine(t, "linux", "brimline")
 	harness.Must(t, login.Daemon.Set(t.Context(), m.Host, true))
 	user := harness.NewHome(t)
-	result := user.With("XDG_RUNTIME_DIR="+user.Dir).Exec("", analyze, "--user", "verify", filepath.Join(m.Home, ".config/systemd/user/brimline.service"))
+	result := user.With("XDG_RUNTIME_DIR="+user.Dir).
+		Exec("", analyze, "--user", "verify", filepath.Join(m.Home, ".config/systemd/user/brimline.service"))
 	if result.Code != 0 || strings.Contains(result.Stderr, "brimline.service") {
 		t.Errorf("%+v", result)
 	}
 	harness.Must(t, login.Daemon.Set(t.Context(), m.Host, false))
 	m.expectGone(t, login.Daemon)
-	if want := []string{"systemctl --user enable --now brimline.service", "systemctl --user disable --now brimline.service"}; !slices.Equal(m.calls, want) {
+	if want := []string{
+		"systemctl --user enable --now brimline.service",
+		"systemctl --user disable --now brimline.service",
+	}; !slices.Equal(m.calls, want) {
 		t.Errorf("ran %q", m.calls)
 	}
 }

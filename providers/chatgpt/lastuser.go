@@ -32,12 +32,14 @@ func lastUser(folder signin.Folder) string {
 	return accountID(user, workspace)
 }
 
-// CallerSignIn implements provider.CallerReader with the date of auth.json, and the account of a thread that began after it.
+// CallerSignIn implements provider.CallerReader with the date of auth.json, and the account of a thread that began
+// after it.
 func (p *Provider) CallerSignIn(read usage.Folder) []string {
 	folder := signin.NewFolder(p.host, p.host.Expand(read.Path), read.Default)
 	written := signin.Modified(folder.File("auth.json"))
 	mark := authMark(written)
-	if mark != read.Mark && field.Time(newestThread(folder.File("sessions"), yearMonthDay).Get("timestamp")).After(written) {
+	if mark != read.Mark &&
+		field.Time(newestThread(folder.File("sessions"), yearMonthDay).Get("timestamp")).After(written) {
 		return []string{lastUser(folder)}
 	}
 	return []string{mark}

@@ -132,12 +132,16 @@ func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 	case r.Thread != "":
 		r.Replaying = r.Replaying || meta.Thread != r.Thread
 	default:
-		meta.Creator = spend.Requester{Since: logs.UnixMilli(stamp), APIKey: namesCreator && user == "" && workspace == ""}
+		meta.Creator = spend.Requester{
+			Since:  logs.UnixMilli(stamp),
+			APIKey: namesCreator && user == "" && workspace == "",
+		}
 		if user != "" && workspace != "" {
 			meta.Creator.Account = accountID(user, workspace)
 		}
 		meta.placeInSession(parent, source.Get("subagent"))
-		meta.Replaying = meta.Replaying || parent != "" || (source.Get("subagent.thread_spawn").Exists() && logsTurns(meta.Version))
+		meta.Replaying = meta.Replaying || parent != "" ||
+			(source.Get("subagent.thread_spawn").Exists() && logsTurns(meta.Version))
 		*r = meta
 	}
 }
@@ -235,7 +239,9 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		return r.countEvent(stamp, &count, out)
 	case string(kind) == "task_started":
 		r.Replaying = r.Replaying && !r.isOwnTurn(string(turn), startedAt)
-		r.Turn, r.Unsettled, r.HasRecords = logs.UnixMilli(stamp), nil, false // another version may have resumed the thread
+		r.Turn, r.Unsettled, r.HasRecords = logs.UnixMilli(
+			stamp,
+		), nil, false // another version may have resumed the thread
 	}
 	return true
 }

@@ -13,7 +13,13 @@ import (
 // readTokens reads a usage object. Its total is ignored: after a compaction that holds a context size.
 func readTokens(j *logs.JSON) spend.Tokens {
 	var input, cached, written, output int64
-	j.AddCounts([]string{"input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"}, &input, &cached, &written, &output)
+	j.AddCounts(
+		[]string{"input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"},
+		&input,
+		&cached,
+		&written,
+		&output,
+	)
 	return logs.Inclusive(input, cached, written, output)
 }
 
@@ -124,7 +130,8 @@ func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool
 	return r.count(key, stamp, nil, c.last, out)
 }
 
-// keepSignIn dates a turn's sign-in back if the plan's week is still the same one: Codex was left open, not resumed by another account.
+// keepSignIn dates a turn's sign-in back if the plan's week is still the same one: Codex was left open, not resumed by
+// another account.
 func (r *rollout) keepSignIn(limits *loggedLimits, out *logs.Output) {
 	for _, window := range limits.windows {
 		if limits.ofPlan() && !window.Short() && !window.ResetsAt.IsZero() {

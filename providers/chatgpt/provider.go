@@ -49,17 +49,34 @@ func (*Provider) Info() usage.ProviderInfo {
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		FolderVariable: layout.Variable,
 		StatusPage: usage.StatusPage{
-			URL:        "https://status.openai.com/api/v2/components.json",
-			Components: map[string]string{"01KMP3KP5MGE23B80K1EK4S8PV": "Codex API", "01KMKFAMWKNQ84Z1766MV08ZDE": "CLI"},
+			URL: "https://status.openai.com/api/v2/components.json",
+			Components: map[string]string{
+				"01KMP3KP5MGE23B80K1EK4S8PV": "Codex API",
+				"01KMKFAMWKNQ84Z1766MV08ZDE": "CLI",
+			},
 		},
 		PlanPrices: map[string]float64{
-			"Free": 0, "Go": 8, "Plus": 20, "Pro 5x": 100, "Pro 20x": 200, "Pro Max": 500, "Business": 25, "Business Premium": 125,
+			"Free":             0,
+			"Go":               8,
+			"Plus":             20,
+			"Pro 5x":           100,
+			"Pro 20x":          200,
+			"Pro Max":          500,
+			"Business":         25,
+			"Business Premium": 125,
 		},
 	}
 }
 
 // planNames are the plans that are sold under another name than their id.
-var planNames = field.Names{"prolite": "Pro 5x", "pro": "Pro 20x", "promax": "Pro Max", "team": "Business", "self_serve_business_prolite": "Business Premium", "unknown": ""}
+var planNames = field.Names{
+	"prolite":                     "Pro 5x",
+	"pro":                         "Pro 20x",
+	"promax":                      "Pro Max",
+	"team":                        "Business",
+	"self_serve_business_prolite": "Business Premium",
+	"unknown":                     "",
+}
 
 // accountID names an account by the ids that both its sign-in and its rollouts give.
 func accountID(user, workspace string) string { return usage.AccountID(id, user, workspace) }
@@ -94,8 +111,12 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 	switch s.Since, s.Folder.Mark = a.written, authMark(a.written); {
 	case errors.Is(err, errOtherStore):
 		s.ID = lastUser(folder)
-		s.Problem = signin.Problem(usage.StatusNotReadable, "Codex keeps the sign-in for %s where Brimline cannot read it, so limits come from its logs. "+
-			`For live ones, set cli_auth_credentials_store = "file" in its config.toml and sign in again.`, folder.Path)
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"Codex keeps the sign-in for %s where Brimline cannot read it, so limits come from its logs. "+
+				`For live ones, set cli_auth_credentials_store = "file" in its config.toml and sign in again.`,
+			folder.Path,
+		)
 	case err != nil && !signin.Absent(err):
 		s.Problem = advice.Unreadable(err)
 	case a.apiKey:
@@ -115,8 +136,11 @@ func (p *Provider) useAuth(s *provider.SignIn, a auth, advice signin.Advice) {
 	s.Email, s.Plan, s.TokenHash = a.email, planNames.Of(a.plan), usage.ShortHash(a.access)
 	switch {
 	case a.government:
-		s.Problem = signin.Problem(usage.StatusNotReadable,
-			"%s is signed in to a government workspace, which Brimline does not ask. Use Codex, and limits come from its logs.", advice.Folder)
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"%s is signed in to a government workspace, which Brimline does not ask. Use Codex, and limits come from its logs.",
+			advice.Folder,
+		)
 	case signin.Lapsed(signin.Expiry(a.access), p.host.Now()):
 		s.Problem = advice.Expired()
 	default:

@@ -23,7 +23,12 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 		header["ChatGPT-Account-Id"] = a.workspace
 	}
 	request := endpoint.Request{Service: "ChatGPT", URL: usageURL, Header: header, Refused: advice.Refused()}
-	return endpoint.Read(ctx, p.host, request, func(reply gjson.Result) (usage.Reading, bool) { return parseUsage(reply, p.host.Now()) })
+	return endpoint.Read(
+		ctx,
+		p.host,
+		request,
+		func(reply gjson.Result) (usage.Reading, bool) { return parseUsage(reply, p.host.Now()) },
+	)
 }
 
 // parseUsage is not ok when one of the plan's own windows cannot be read:
@@ -67,7 +72,8 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 	return reading, true
 }
 
-// hasStrayFigure reports a percentage under an unknown key, which means that the format changed, not that there is no limit.
+// hasStrayFigure reports a percentage under an unknown key, which means that the format changed, not that there is no
+// limit.
 func hasStrayFigure(reply gjson.Result) bool {
 	notThePlans := []string{"additional_rate_limits", "code_review_rate_limit", "model_usage"}
 	for key, part := range reply.Map() {
@@ -104,7 +110,8 @@ func blockCause(reply gjson.Result) string {
 // usageWindows reads both slots. Either can hold a window of any length, or null.
 func usageWindows(rateLimit gjson.Result, scope string, now time.Time) (limits []usage.Limit, ok bool) {
 	primary, secondary := rateLimit.Get("primary_window"), rateLimit.Get("secondary_window")
-	ok = rateLimit.Type == gjson.Null || primary.Exists() || secondary.Exists() || rateLimit.Get("allowed").Type == gjson.False
+	ok = rateLimit.Type == gjson.Null || primary.Exists() || secondary.Exists() ||
+		rateLimit.Get("allowed").Type == gjson.False
 	for _, window := range []gjson.Result{primary, secondary} {
 		if window.Type == gjson.Null {
 			continue
@@ -115,7 +122,11 @@ func usageWindows(rateLimit gjson.Result, scope string, now time.Time) (limits [
 			continue
 		}
 		limits = append(limits, usage.Limit{
-			Seconds: window.Get("limit_window_seconds").Int(), Scope: scope, Percent: percent, ResetsAt: resetOf(window, now),
+			Seconds: window.Get("limit_window_seconds").
+				Int(),
+			Scope:    scope,
+			Percent:  percent,
+			ResetsAt: resetOf(window, now),
 		})
 	}
 	return limits, ok

@@ -38,10 +38,11 @@ func parseCredential(stored gjson.Result) credential {
 	oauth := stored.Get("claudeAiOauth")
 	scopes := oauth.Get("scopes").Array()
 	return credential{
-		access:     oauth.Get("accessToken").Str,
-		expires:    field.Unix(oauth.Get("expiresAt"), time.Millisecond),
-		lacksScope: len(scopes) > 0 && !slices.ContainsFunc(scopes, func(s gjson.Result) bool { return s.Str == "user:profile" }),
-		plan:       plan{kind: oauth.Get("subscriptionType").Str, tier: oauth.Get("rateLimitTier").Str},
+		access:  oauth.Get("accessToken").Str,
+		expires: field.Unix(oauth.Get("expiresAt"), time.Millisecond),
+		lacksScope: len(scopes) > 0 &&
+			!slices.ContainsFunc(scopes, func(s gjson.Result) bool { return s.Str == "user:profile" }),
+		plan: plan{kind: oauth.Get("subscriptionType").Str, tier: oauth.Get("rateLimitTier").Str},
 	}
 }
 
@@ -108,7 +109,11 @@ func (p *Provider) readKeychain(ctx context.Context, spelling string) ([]byte, e
 		service = fmt.Sprintf("%s-%x", service, sum[:4])
 	}
 	for _, account := range slices.Compact([]string{p.host.Getenv("USER"), ""}) {
-		if secret, err := p.keychain.Read(ctx, p.host, keychain.Item{Service: service, Account: account}); !signin.Absent(err) {
+		if secret, err := p.keychain.Read(
+			ctx,
+			p.host,
+			keychain.Item{Service: service, Account: account},
+		); !signin.Absent(err) {
 			return secret, err
 		}
 	}

@@ -24,7 +24,8 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 		roots = append(roots, transcripts(filepath.Join(p.host.ConfigHome(), "claude", "projects")), desktop)
 	}
 	// Claude Code lists its running processes in the first, and typed prompts in the second.
-	return logs.Follow(p.host, roots...).WithMarkers(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))
+	return logs.Follow(p.host, roots...).
+		WithMarkers(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))
 }
 
 func transcripts(dir string) logs.Root {

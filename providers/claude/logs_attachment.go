@@ -19,7 +19,10 @@ func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
 	for key := range j.Keys {
 		switch {
 		case string(key) == "type":
-			if kind = j.Text(); !slices.Contains([]string{"credential_org", "session_context", "model_call"}, string(kind)) {
+			if kind = j.Text(); !slices.Contains(
+				[]string{"credential_org", "session_context", "model_call"},
+				string(kind),
+			) {
 				return false
 			}
 		case string(kind) == "credential_org" && string(key) == "organizationUuid":

@@ -99,7 +99,13 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 		t.readRoute(e.provider, e.credential)
 	case "session-owner":
 		if len(e.user) > 0 {
-			t.Owner.Account, t.Owner.Organization = usage.AccountID(id, string(e.user), string(e.organization)), spend.Fingerprint(string(e.organization))
+			t.Owner.Account, t.Owner.Organization = usage.AccountID(
+				id,
+				string(e.user),
+				string(e.organization),
+			), spend.Fingerprint(
+				string(e.organization),
+			)
 		}
 	}
 	return true
@@ -176,7 +182,8 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 		e.session = e.originalSession
 	}
 	if e.rewritten && len(e.requestID) == 0 {
-		// Early 2.0 releases give a fork's copies a new time and no request id. Only those have their type before their message.
+		// Early 2.0 releases give a fork's copies a new time and no request id. Only those have their type before their
+		// message.
 		out.Retire(e.promptKey(), at)
 		return true
 	}
@@ -186,7 +193,8 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 	logs.SetName(&t.label.Agent, e.agent())
 
 	// A cloud's replies can have the plain name of the model.
-	charged := who.Charged || bytes.HasPrefix(e.messageID, []byte("msg_bdrk_")) || bytes.HasPrefix(e.messageID, []byte("msg_vrtx_"))
+	charged := who.Charged || bytes.HasPrefix(e.messageID, []byte("msg_bdrk_")) ||
+		bytes.HasPrefix(e.messageID, []byte("msg_vrtx_"))
 	ok := true
 	for i := range e.extras {
 		if e.extras[i].model == nil {
@@ -237,7 +245,10 @@ func (t *transcript) follow(e *entry, at int64, out *logs.Output) {
 		next.Key = spend.Hash([]byte(id), e.requestID)
 	case len(e.requestID) > 0:
 		next.Key = spend.Hash([]byte(id), e.messageID)
-		t.counted = countedUsage{append(t.counted.messageID[:0], e.messageID...), append(t.counted.text[:0], e.usage...)}
+		t.counted = countedUsage{
+			append(t.counted.messageID[:0], e.messageID...),
+			append(t.counted.text[:0], e.usage...),
+		}
 	default:
 		t.keyRelayed(e, &next, out)
 	}

@@ -19,7 +19,8 @@ type requester struct {
 	Organization string `json:"organization,omitempty"`
 	Email        string `json:"email,omitempty"`
 	Charged      bool   `json:"charged,omitempty"`
-	// Routed means that the log has named a route. The clients that do so also name the owner of a session on a sign-in.
+	// Routed means that the log has named a route. The clients that do so also name the owner of a session on a
+	// sign-in.
 	Routed bool `json:"routed,omitempty"`
 	// Left means that the session went on with a token of its own. A return to the same sign-in is not logged.
 	Left bool `json:"left,omitempty"`
@@ -57,10 +58,12 @@ func (r *requester) readAddress(sentence string) {
 func (r *requester) readRoute(provider, credential []byte) {
 	clouds := []string{"bedrock", "vertex", "foundry", "anthropicAws", "mantle"}
 	r.Routed = true
-	r.Charged = string(credential) == "key" || string(credential) == "token" || slices.Contains(clouds, string(provider))
+	r.Charged = string(credential) == "key" || string(credential) == "token" ||
+		slices.Contains(clouds, string(provider))
 }
 
-// onToken reports a request on CLAUDE_CODE_OAUTH_TOKEN. Its log names no owner or organization, and the folder's address all the same.
+// onToken reports a request on CLAUDE_CODE_OAUTH_TOKEN. Its log names no owner or organization, and the folder's
+// address all the same.
 func (r *requester) onToken(e *entry) bool {
 	unowned := r.Routed && r.Owner.Account == "" && r.Organization == "" && r.parent == nil && !e.sidechain
 	return !r.Charged && (r.Left || (unowned && agent.ClaudeIsOwnClient(string(e.entrypoint))))

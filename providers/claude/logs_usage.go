@@ -56,7 +56,11 @@ func (a *attempt) read(j *logs.JSON) (extras []attempt) {
 		case "cache_creation_input_tokens":
 			written = j.Count()
 		case "cache_creation":
-			j.AddCounts([]string{"ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"}, &a.CacheWrite, &a.CacheWrite1h)
+			j.AddCounts(
+				[]string{"ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"},
+				&a.CacheWrite,
+				&a.CacheWrite1h,
+			)
 		case "server_tool_use":
 			j.AddCounts([]string{"web_search_requests"}, &a.searches)
 		case "speed":

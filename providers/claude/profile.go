@@ -85,7 +85,10 @@ func parseProfile(data []byte) (profile, error) {
 		who.apiKey = who.apiKey || gjson.GetBytes(data, "customApiKeyResponses.approved.0").Exists()
 		return who, nil
 	}
-	who.organizationID, who.since = account.Get("organizationUuid").Str, field.Unix(account.Get("profileFetchedAt"), time.Millisecond)
+	who.organizationID, who.since = account.Get("organizationUuid").Str, field.Unix(
+		account.Get("profileFetchedAt"),
+		time.Millisecond,
+	)
 	who.accountID = usage.AccountID(id, user, who.organizationID)
 	cached := gjson.GetBytes(data, "cachedUsageUtilization")
 	if reading, ok := parseUsage(cached.Get("utilization")); ok && cached.Get("accountUuid").Str == user {

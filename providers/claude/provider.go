@@ -49,8 +49,11 @@ func (*Provider) Info() usage.ProviderInfo {
 		Windows:        []usage.Window{usage.WindowSession, usage.WindowWeek},
 		FolderVariable: layout.Variable,
 		StatusPage: usage.StatusPage{
-			URL:        "https://status.claude.com/api/v2/components.json",
-			Components: map[string]string{"yyzkbfz2thpt": "Claude Code", "k8w3r06qmzrp": "Claude API (api.anthropic.com)"},
+			URL: "https://status.claude.com/api/v2/components.json",
+			Components: map[string]string{
+				"yyzkbfz2thpt": "Claude Code",
+				"k8w3r06qmzrp": "Claude API (api.anthropic.com)",
+			},
 		},
 		PlanPrices: map[string]float64{"Pro": 20, "Max 5x": 100, "Max 20x": 200, "Team": 25, "Team Premium": 125},
 	}
@@ -118,7 +121,11 @@ func (p *Provider) useCredential(s *provider.SignIn, token credential, who profi
 		s.Since = token.written
 	}
 	// Claude Code fetches the profile again, whereas the token keeps the plan that it was issued for.
-	current := plan{kind: cmp.Or(who.plan.kind, token.plan.kind), tier: cmp.Or(who.plan.tier, token.plan.tier), seat: who.plan.seat}
+	current := plan{
+		kind: cmp.Or(who.plan.kind, token.plan.kind),
+		tier: cmp.Or(who.plan.tier, token.plan.tier),
+		seat: who.plan.seat,
+	}
 	s.Plan, s.TokenHash = current.name(), usage.ShortHash(token.access)
 	switch {
 	case signin.Lapsed(token.expires, p.host.Now()):

@@ -73,7 +73,8 @@ func (e *events) countRecord(entry gjson.Result, out *logs.Output) bool {
 		label.Route = spend.RouteOther
 	}
 	name := e.session + " " + entry.Get("id").Str
-	if source, sequence := used.Get("accounting.sourceSessionId").Str, used.Get("accounting.sequence"); source != "" && sequence.Exists() {
+	if source, sequence := used.Get("accounting.sourceSessionId").Str, used.Get("accounting.sequence"); source != "" &&
+		sequence.Exists() {
 		name, label.Guessed = source+" "+sequence.Raw, source != e.session && label.Agent == ""
 	}
 	tokens, ok := readTokens(used)
@@ -94,7 +95,14 @@ func (e *events) countShutdown(entry gjson.Result, out *logs.Output) bool {
 			tokens, calls = increase, calls-before.Calls
 		}
 		event := spend.Event{Tokens: tokens, ExtraCalls: max(calls-1, 0)}
-		if !ok || !e.count(event, fmt.Sprint(entry.Get("id").Str, entry.Get("timestamp").Str, model), spend.Label{Model: model}, entry, out) {
+		if !ok ||
+			!e.count(
+				event,
+				fmt.Sprint(entry.Get("id").Str, entry.Get("timestamp").Str, model),
+				spend.Label{Model: model},
+				entry,
+				out,
+			) {
 			return false
 		}
 	}
@@ -110,6 +118,12 @@ func (e *events) count(event spend.Event, name string, label spend.Label, entry 
 func readTokens(used gjson.Result) (spend.Tokens, bool) {
 	var input, cached, written, output int64
 	j := logs.Open([]byte(used.Raw))
-	j.AddCounts([]string{"inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"}, &input, &cached, &written, &output)
+	j.AddCounts(
+		[]string{"inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"},
+		&input,
+		&cached,
+		&written,
+		&output,
+	)
 	return logs.Inclusive(input, cached, written, output), j.Whole()
 }

@@ -56,7 +56,12 @@ func (p *Provider) Installed() bool {
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	found := p.ownSignIns(ctx, settings)
 	if others := p.inOpenCode(ctx, settings, found[0].Identity); len(others) > 0 {
-		found = append(slices.DeleteFunc(found, func(s provider.SignIn) bool { return s.Ask == nil && s.Problem.Status != usage.StatusUnavailable }), others...)
+		found = append(
+			slices.DeleteFunc(
+				found,
+				func(s provider.SignIn) bool { return s.Ask == nil && s.Problem.Status != usage.StatusUnavailable },
+			),
+			others...)
 	}
 	if cli := p.cliFolder(); host.Exists(cli.File("session-state")) {
 		found = append(found, provider.SignIn{Identity: found[0].Identity, Folder: cli.Folder})
@@ -65,16 +70,25 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 }
 
 // inOpenCode leaves out a sign-in to GitHub Enterprise, which has a base URL.
-func (p *Provider) inOpenCode(ctx context.Context, settings config.Settings, identity usage.Identity) []provider.SignIn {
-	found, _ := p.others.SignIns(ctx, p.host, keys.OpenCodeIfOn(p.host, settings), func(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
-		s := provider.SignIn{Identity: identity}
-		if signin.Lapsed(e.Expires, p.host.Now()) {
-			s.Problem = advice.Expired()
-		} else {
-			s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, e.Secret, advice) }
-		}
-		return s, e.Service == "github-copilot" && e.OAuth && e.BaseURL == ""
-	})
+func (p *Provider) inOpenCode(
+	ctx context.Context,
+	settings config.Settings,
+	identity usage.Identity,
+) []provider.SignIn {
+	found, _ := p.others.SignIns(
+		ctx,
+		p.host,
+		keys.OpenCodeIfOn(p.host, settings),
+		func(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
+			s := provider.SignIn{Identity: identity}
+			if signin.Lapsed(e.Expires, p.host.Now()) {
+				s.Problem = advice.Expired()
+			} else {
+				s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, e.Secret, advice) }
+			}
+			return s, e.Service == "github-copilot" && e.OAuth && e.BaseURL == ""
+		},
+	)
 	return found
 }
 
@@ -91,10 +105,16 @@ func (p *Provider) ownSignIns(ctx context.Context, settings config.Settings) []p
 	case found.locked:
 		return p.without(p.editorFolder(), func(signin.Advice) *provider.Problem {
 			if p.host.OS == host.MacOS {
-				return signin.Problem(usage.StatusNotReadable, "Copilot keeps its sign-in encrypted. Run `gh auth login` to add one that Brimline can read.")
+				return signin.Problem(
+					usage.StatusNotReadable,
+					"Copilot keeps its sign-in encrypted. Run `gh auth login` to add one that Brimline can read.",
+				)
 			}
-			return signin.Problem(usage.StatusNotReadable, "The GitHub sign-in is encrypted or in the system's keyring, which Brimline does not open. "+
-				"`gh auth login --insecure-storage` adds one that it can read, in a plain file.")
+			return signin.Problem(
+				usage.StatusNotReadable,
+				"The GitHub sign-in is encrypted or in the system's keyring, which Brimline does not open. "+
+					"`gh auth login --insecure-storage` adds one that it can read, in a plain file.",
+			)
 		})
 	}
 	return p.without(p.editorFolder(), signin.Advice.SignedOut)
@@ -129,8 +149,10 @@ func (p *Provider) signIns(tokens []token) []provider.SignIn {
 	signIns := make([]provider.SignIn, len(tokens))
 	for i, t := range tokens {
 		signIns[i] = provider.SignIn{
-			Identity: identity, Folder: t.folder.Folder, TokenHash: usage.ShortHash(t.secret),
-			Ask: func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, t.secret, p.adviceFor(t.folder)) },
+			Identity:  identity,
+			Folder:    t.folder.Folder,
+			TokenHash: usage.ShortHash(t.secret),
+			Ask:       func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, t.secret, p.adviceFor(t.folder)) },
 		}
 	}
 	return signIns

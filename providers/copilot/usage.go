@@ -37,8 +37,11 @@ func explain(reply endpoint.Reply, folder string) *provider.Problem {
 	case reply.Status == http.StatusForbidden && wantsPause:
 		return endpoint.Throttled(service, reply)
 	case reply.Status == http.StatusNotFound || gjson.GetBytes(reply.Body, "access_type_sku").Str == "no_access":
-		problem := signin.Problem(usage.StatusNotReadable,
-			"The GitHub account in %s has no Copilot plan. Sign in with one that has, or run `brimline providers off copilot`.", folder)
+		problem := signin.Problem(
+			usage.StatusNotReadable,
+			"The GitHub account in %s has no Copilot plan. Sign in with one that has, or run `brimline providers off copilot`.",
+			folder,
+		)
 		problem.NoPlan = true
 		return problem
 	}
@@ -64,7 +67,10 @@ func parseUser(user gjson.Result) (reading usage.Reading, ok bool) {
 		}
 	}
 	used := func(bucket string) *float64 {
-		return cmp.Or(bucketUsed(user.Get("quota_snapshots."+bucket)), usedOf(user.Get("limited_user_quotas."+bucket), user.Get("monthly_quotas."+bucket)))
+		return cmp.Or(
+			bucketUsed(user.Get("quota_snapshots."+bucket)),
+			usedOf(user.Get("limited_user_quotas."+bucket), user.Get("monthly_quotas."+bucket)),
+		)
 	}
 	switch percent, chat := bucketUsed(credits), used("chat"); {
 	case percent != nil:
@@ -107,7 +113,8 @@ func lacksLimits(user gjson.Result) bool {
 // hasNoLimit is false for a remainder of -1 beside a real allowance, which is one credit over.
 func hasNoLimit(bucket gjson.Result) bool {
 	entitlement, given := field.Number(bucket.Get("entitlement"))
-	return bucket.Get("unlimited").Bool() || (given && entitlement <= 0) || (!given && bucket.Get("remaining").Float() == -1)
+	return bucket.Get("unlimited").Bool() || (given && entitlement <= 0) ||
+		(!given && bucket.Get("remaining").Float() == -1)
 }
 
 func bucketUsed(bucket gjson.Result) *float64 {
@@ -132,7 +139,11 @@ func usedOfRemaining(percent float64) *float64 { return new(min(100-percent, 100
 
 // month is the calendar month that ends at the reset; the reply gives no start.
 func month(user gjson.Result, percent *float64) usage.Limit {
-	reset := cmp.Or(field.Time(user.Get("quota_reset_date_utc")), field.Time(user.Get("quota_reset_date")), field.Time(user.Get("limited_user_reset_date")))
+	reset := cmp.Or(
+		field.Time(user.Get("quota_reset_date_utc")),
+		field.Time(user.Get("quota_reset_date")),
+		field.Time(user.Get("limited_user_reset_date")),
+	)
 	if reset.IsZero() {
 		return usage.Limit{Seconds: 30 * usage.OneDay, Percent: percent}
 	}

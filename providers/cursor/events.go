@@ -58,8 +58,13 @@ type span struct {
 // Look implements spend.Logs with one file, which changes at each interval.
 func (h *history) Look(now time.Time, _ bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	listing := spend.Listing{Complete: true, Problems: h.problem}
-	file := spend.LogFile{ID: spend.Hash([]byte(eventsURL)), Stamp: uint64(now.Truncate(eventsInterval).Unix()), Size: 1}
-	if request, ok := h.accepted.LoadAndDelete(h.folder); wanted(file.ID, file.Stamp) && ok && !now.Before(h.notBefore) {
+	file := spend.LogFile{
+		ID:    spend.Hash([]byte(eventsURL)),
+		Stamp: uint64(now.Truncate(eventsInterval).Unix()),
+		Size:  1,
+	}
+	if request, ok := h.accepted.LoadAndDelete(h.folder); wanted(file.ID, file.Stamp) && ok &&
+		!now.Before(h.notBefore) {
 		file.Read = func(ctx context.Context, start spend.Start) (spend.Findings, error) {
 			found, err := h.read(ctx, request.(accepted), start.Cursor, now)
 			h.problem = nil
@@ -74,20 +79,39 @@ func (h *history) Look(now time.Time, _ bool, wanted func(id, stamp uint64) bool
 	return listing
 }
 
-func (h *history) read(ctx context.Context, request accepted, cursor spend.Cursor, now time.Time) (found spend.Findings, err error) {
+func (h *history) read(
+	ctx context.Context,
+	request accepted,
+	cursor spend.Cursor,
+	now time.Time,
+) (found spend.Findings, err error) {
 	var s span
 	if json.Unmarshal(cursor.Parser, &s) != nil || s.Account != request.account {
 		s = span{To: spend.FirstDay(now, spend.MonthDays).Start(now.Location()).UnixMilli()}
 	}
 	if s.Pages == 0 {
-		s = span{Account: request.account, From: min(s.To, now.UnixMilli()) - lateEvents.Milliseconds(), To: now.UnixMilli()}
+		s = span{
+			Account: request.account,
+			From:    min(s.To, now.UnixMilli()) - lateEvents.Milliseconds(),
+			To:      now.UnixMilli(),
+		}
 	}
 	found.Events = map[spend.Day]*spend.Packer{}
 	request.URL = eventsURL
-	request.Header = map[string]string{"Cookie": request.Header["Cookie"], "Origin": "https://cursor.com", "Content-Type": "application/json"}
+	request.Header = map[string]string{
+		"Cookie":       request.Header["Cookie"],
+		"Origin":       "https://cursor.com",
+		"Content-Type": "application/json",
+	}
 	for range maxPages {
 		s.Pages++
-		request.Body = fmt.Sprintf(`{"page":%d,"pageSize":%d,"startDate":"%d","endDate":"%d"}`, s.Pages, pageSize, s.From, s.To)
+		request.Body = fmt.Sprintf(
+			`{"page":%d,"pageSize":%d,"startDate":"%d","endDate":"%d"}`,
+			s.Pages,
+			pageSize,
+			s.From,
+			s.To,
+		)
 		page, err := endpoint.Get(ctx, h.host, request.Request)
 		if err != nil {
 			return found, err
@@ -100,7 +124,9 @@ func (h *history) read(ctx context.Context, request accepted, cursor spend.Curso
 		}
 		if s.Received += int64(len(events)); len(events) < pageSize {
 			if s.Pages = 0; s.Received < page.Get("totalUsageEventsCount").Int() {
-				return found, &provider.Problem{Message: "Cursor listed fewer requests than it counted. Brimline will ask again."}
+				return found, &provider.Problem{
+					Message: "Cursor listed fewer requests than it counted. Brimline will ask again.",
+				}
 			}
 			break
 		}
@@ -120,7 +146,9 @@ func (s span) count(event gjson.Result, days map[spend.Day]*spend.Packer) (ok bo
 		return n
 	}
 	e := spend.Event{
-		Key: spend.Hash([]byte(s.Account), fmt.Append(nil, at), []byte(model)), At: at, Label: &spend.Label{Account: s.Account, Model: model},
+		Key:   spend.Hash([]byte(s.Account), fmt.Append(nil, at), []byte(model)),
+		At:    at,
+		Label: &spend.Label{Account: s.Account, Model: model},
 		Ticks: int64(math.Round(number("totalCents") * ticksPerCent)),
 		Tokens: spend.Tokens{
 			Input: int64(number("inputTokens")), CacheRead: int64(number("cacheReadTokens")),

@@ -43,7 +43,10 @@ func (*Provider) Info() usage.ProviderInfo {
 		Windows:              []usage.Window{usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,
 		Pools: map[string][]string{
-			ownPool: {"composer"}, thirdPartyPool: {"claude", "opus", "sonnet", "haiku", "fable", "gpt", "codex", "gemini"},
+			ownPool: {
+				"composer",
+			},
+			thirdPartyPool: {"claude", "opus", "sonnet", "haiku", "fable", "gpt", "codex", "gemini"},
 		},
 		StatusPage: usage.StatusPage{
 			URL:        "https://status.x.ai/api/compat/summary.json",
@@ -65,7 +68,11 @@ func (p *Provider) Installed() bool {
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	app := signin.Advice{Tool: tool, Folder: p.appFolder().Path, SignIn: "Open Cursor"}
 	cli := signin.Advice{Tool: tool, Folder: p.cliFolder().Path, SignIn: "Run `cursor-agent login`"}
-	nobody := provider.SignIn{Identity: p.appFolder().Anonymous(id), Folder: p.appFolder().Folder, Problem: app.SignedOut()}
+	nobody := provider.SignIn{
+		Identity: p.appFolder().Anonymous(id),
+		Folder:   p.appFolder().Folder,
+		Problem:  app.SignedOut(),
+	}
 	if !settings.ReadTokens {
 		nobody.Problem = app.NeedsToken()
 		return []provider.SignIn{nobody}
@@ -93,9 +100,13 @@ func (p *Provider) signIn(folder signin.Folder, stored session, advice signin.Ad
 	case stored.token == "":
 		return nil
 	case stored.encrypted():
-		s.ID, s.Email, s.Plan = usage.AccountID(id, folder.Path, stored.email), stored.email, planNames.Of(stored.membership)
-		s.Problem = signin.Problem(usage.StatusNotReadable,
-			"Cursor keeps its sign-in encrypted, and Brimline leaves it so. Run `cursor-agent login` to add one that Brimline can read.")
+		s.ID, s.Email, s.Plan = usage.AccountID(id, folder.Path, stored.email), stored.email, planNames.Of(
+			stored.membership,
+		)
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"Cursor keeps its sign-in encrypted, and Brimline leaves it so. Run `cursor-agent login` to add one that Brimline can read.",
+		)
 	case user == "":
 		s.Problem = advice.Unreadable(signin.ErrDamaged)
 	default:

@@ -56,12 +56,24 @@ func (p *Provider) cliFolder() signin.Folder {
 }
 
 func (p *Provider) readApp(ctx context.Context) session {
-	rows, err := sqlite.Query(ctx, p.appFolder().File("User", "globalStorage", "state.vscdb"), sessionQuery, tokenKey, emailKey, membershipKey)
+	rows, err := sqlite.Query(
+		ctx,
+		p.appFolder().File("User", "globalStorage", "state.vscdb"),
+		sessionQuery,
+		tokenKey,
+		emailKey,
+		membershipKey,
+	)
 	values := map[string]string{}
 	for _, row := range rows {
 		values[row[0]] = decodeValue([]byte(row[1]))
 	}
-	return session{token: values[tokenKey], email: text.Name(values[emailKey]), membership: values[membershipKey], err: err}
+	return session{
+		token:      values[tokenKey],
+		email:      text.Name(values[emailKey]),
+		membership: values[membershipKey],
+		err:        err,
+	}
 }
 
 // decodeValue reads UTF-8, or the UTF-16 that some versions of the app write.

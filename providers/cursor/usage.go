@@ -67,7 +67,10 @@ func explain(reply endpoint.Reply, advice signin.Advice) *provider.Problem {
 	case reply.Status == http.StatusTooManyRequests:
 		return nil
 	case bytes.Contains(reply.Body, []byte("Vercel Security Checkpoint")):
-		return signin.Problem(usage.StatusUnavailable, "Cursor's site asked for a browser check. You are still signed in; Brimline will ask again.")
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"Cursor's site asked for a browser check. You are still signed in; Brimline will ask again.",
+		)
 	// The site sends a browser that is signed out to its sign-in page.
 	case reply.IsRedirect() || gjson.GetBytes(reply.Body, "error").Str == "not_authenticated":
 		return advice.Refused()
@@ -79,7 +82,11 @@ func explain(reply endpoint.Reply, advice signin.Advice) *provider.Problem {
 const ownPool, thirdPartyPool = "Auto", "API"
 
 func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
-	reading = usage.Reading{Source: usage.SourceEndpoint, Plan: planNames.Of(summary.Get("membershipType").Str), Wallet: parseWallet(summary)}
+	reading = usage.Reading{
+		Source: usage.SourceEndpoint,
+		Plan:   planNames.Of(summary.Get("membershipType").Str),
+		Wallet: parseWallet(summary),
+	}
 	if summary.Get("isUnlimited").Bool() {
 		reading.Note = "This Cursor plan has no limit."
 		return reading, true
@@ -92,7 +99,11 @@ func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
 	share := func(part gjson.Result) *float64 { return field.Share(part.Get("used"), part.Get("limit")) }
 	// The given percentage comes first: bonus use follows the included amount, so the cents reach their limit early.
 	given, _ := field.Figure(total)
-	own, pooled := cmp.Or(given, share(plan), share(summary.Get("individualUsage.overall"))), share(summary.Get("teamUsage.pooled"))
+	own, pooled := cmp.Or(
+		given,
+		share(plan),
+		share(summary.Get("individualUsage.overall")),
+	), share(summary.Get("teamUsage.pooled"))
 	reading.Limits = []usage.Limit{cycle(summary, cmp.Or(own, pooled))}
 	switch {
 	case own == nil && pooled != nil:
@@ -113,7 +124,11 @@ func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
 }
 
 func cycle(summary gjson.Result, percent *float64) usage.Limit {
-	return field.Period(field.Time(summary.Get("billingCycleStart")), field.Time(summary.Get("billingCycleEnd")), percent)
+	return field.Period(
+		field.Time(summary.Get("billingCycleStart")),
+		field.Time(summary.Get("billingCycleEnd")),
+		percent,
+	)
 }
 
 func parseWallet(summary gjson.Result) *usage.Wallet {

@@ -30,12 +30,18 @@ const (
 // askAgy runs Antigravity's own usage command, once it is sure that doing so is harmless.
 func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error) {
 	if !endpoint.Online(ctx, p.host, renewalURL, checkTimeout) {
-		return usage.Reading{}, signin.Problem(usage.StatusUnavailable, "Google could not be reached, so agy was not run. Check your connection; Brimline will try again.")
+		return usage.Reading{}, signin.Problem(
+			usage.StatusUnavailable,
+			"Google could not be reached, so agy was not run. Check your connection; Brimline will try again.",
+		)
 	}
 	// An empty folder gives agy no project to read or to ask about.
 	dir, err := os.MkdirTemp("", "brimline-agy-")
 	if err != nil {
-		return usage.Reading{}, signin.Problem(usage.StatusUnavailable, "No temporary folder could be made for agy. Check TMPDIR and the free space.")
+		return usage.Reading{}, signin.Problem(
+			usage.StatusUnavailable,
+			"No temporary folder could be made for agy. Check TMPDIR and the free space.",
+		)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	run := func(timeout time.Duration, args ...string) (host.Output, error) {
@@ -45,21 +51,36 @@ func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error
 
 	version, err := run(checkTimeout, "--version")
 	if err != nil || version.ExitCode != 0 {
-		return usage.Reading{}, signin.Problem(usage.StatusUnavailable, "agy did not give its version, so it was not asked for limits. Check that `agy --version` works.")
+		return usage.Reading{}, signin.Problem(
+			usage.StatusUnavailable,
+			"agy did not give its version, so it was not asked for limits. Check that `agy --version` works.",
+		)
 	}
 	if !knowsUsageCommand(string(version.Stdout)) {
-		return usage.Reading{}, stopped(usage.StatusNotReadable, "This agy may send /usage to a model as a prompt, so it was not asked. Update Antigravity to 1.1.11 or later")
+		return usage.Reading{}, stopped(
+			usage.StatusNotReadable,
+			"This agy may send /usage to a model as a prompt, so it was not asked. Update Antigravity to 1.1.11 or later",
+		)
 	}
 	out, err := run(usageTimeout, "--print", "/usage", "--output-format", "json")
 	switch {
 	case err != nil:
-		return usage.Reading{}, stopped(usage.StatusUnavailable, "agy did not answer in time, and may want a sign-in. Open agy")
+		return usage.Reading{}, stopped(
+			usage.StatusUnavailable,
+			"agy did not answer in time, and may want a sign-in. Open agy",
+		)
 	case out.ExitCode != 0 || bytes.Contains(bytes.ToLower(out.Stderr), []byte("authentication required")):
-		return usage.Reading{}, stopped(usage.StatusReconnect, "agy gave no limits, and is probably signed out. Open agy and sign in")
+		return usage.Reading{}, stopped(
+			usage.StatusReconnect,
+			"agy gave no limits, and is probably signed out. Open agy and sign in",
+		)
 	}
 	reading, ok := parseAgy(out.Stdout, p.host.Now())
 	if !ok {
-		return usage.Reading{}, stopped(usage.StatusFormatChanged, "agy did not answer with its limits, and may have taken /usage for a prompt. Update Antigravity and Brimline")
+		return usage.Reading{}, stopped(
+			usage.StatusFormatChanged,
+			"agy did not answer with its limits, and may have taken /usage for a prompt. Update Antigravity and Brimline",
+		)
 	}
 	return reading, nil
 }
@@ -82,7 +103,8 @@ func knowsUsageCommand(output string) bool {
 
 func parseAgy(output []byte, now time.Time) (reading usage.Reading, ok bool) {
 	answer, _ := field.Object(bytes.TrimSpace(output))
-	if answer.Get("status").Str != "SUCCESS" || answer.Get("command.name").Str != "usage" || answer.Get("num_turns").Float() != 0 {
+	if answer.Get("status").Str != "SUCCESS" || answer.Get("command.name").Str != "usage" ||
+		answer.Get("num_turns").Float() != 0 {
 		return usage.Reading{}, false
 	}
 	reading.Source = usage.SourceClientCopy

@@ -85,7 +85,8 @@ func (m *message) read(key []byte, j *logs.JSON) {
 
 // known reports whether the rest of the line can add nothing that is counted.
 func (m *message) known() bool {
-	return m.kind != nil && (string(m.kind) != "gemini" || (m.id != nil && m.stamp != nil && m.model != nil && m.tokens.Sum() > 0))
+	return m.kind != nil &&
+		(string(m.kind) != "gemini" || (m.id != nil && m.stamp != nil && m.model != nil && m.tokens.Sum() > 0))
 }
 
 // readTokens adds thoughts to the output and tool tokens to the input, which leave them out.

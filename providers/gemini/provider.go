@@ -35,13 +35,24 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Gemini", Tool: "Antigravity or Gemini CLI", Command: "agy",
+		ID:          id,
+		Handle:      id,
+		Name:        "Gemini",
+		Tool:        "Antigravity or Gemini CLI",
+		Command:     "agy",
 		ModelPrices: modelPrices,
 		PriceList:   usage.PriceList{Maker: "google"},
 		Colour:      "#9a7bf0",
-		Aliases:     []string{"antigravity", "antigravity-client", "agy", "gemini-cli", "gemini-cli-mcp-client", "google"},
-		Windows:     []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
-		Pools:       map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},
+		Aliases: []string{
+			"antigravity",
+			"antigravity-client",
+			"agy",
+			"gemini-cli",
+			"gemini-cli-mcp-client",
+			"google",
+		},
+		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
+		Pools:   map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},
 		Offer: "Gemini's limits come from Antigravity, by one of two routes. `brimline connect antigravity --statusline` gets them while agy is open. " +
 			`"run_agy": true in the settings lets Brimline run agy's own usage command, at most every 15 minutes.`,
 		RoutesNote: "Brimline reads no Google token, so limits need one of these two routes.",
@@ -64,7 +75,13 @@ func (p *Provider) folder() signin.Folder {
 
 func (p *Provider) hasAntigravity() bool {
 	f := p.folder()
-	return signin.Installed(p.host, agyProgram, f.File("antigravity-cli"), f.File("antigravity"), f.File("antigravity-ide"))
+	return signin.Installed(
+		p.host,
+		agyProgram,
+		f.File("antigravity-cli"),
+		f.File("antigravity"),
+		f.File("antigravity-ide"),
+	)
 }
 
 // SignIns implements provider.Provider with one account. Only its address tells people
@@ -83,21 +100,36 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 		s.MinInterval = agyInterval
 		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.askAgy(ctx, agy) }
 	case runnable:
-		s.Problem = signin.Problem(usage.StatusNotReadable, "Antigravity has reported no limits yet. Run `brimline connect antigravity --statusline` and use agy, "+
-			"or set run_agy to let Brimline ask agy itself.")
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"Antigravity has reported no limits yet. Run `brimline connect antigravity --statusline` and use agy, "+
+				"or set run_agy to let Brimline ask agy itself.",
+		)
 	case p.hasAntigravity():
-		s.Problem = signin.Problem(usage.StatusNotReadable, "Antigravity reports limits only through its agy command, which was not found. "+
-			"Install it, then run `brimline connect antigravity --statusline`.")
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"Antigravity reports limits only through its agy command, which was not found. "+
+				"Install it, then run `brimline connect antigravity --statusline`.",
+		)
 	default:
 		accounts, _ := signin.ReadObject(cliFolder.File("google_accounts.json"))
-		s.Email, s.Since = field.Name(accounts.Get("active")), cmp.Or(s.Since, signin.Modified(cliFolder.File("google_accounts.json")))
-		s.Problem = signin.Problem(usage.StatusNotReadable, "Google forbids other programs to use Gemini CLI's sign-in, so only its tokens are counted. "+
-			"For limits, install Antigravity and run `brimline connect antigravity --statusline`.")
+		s.Email, s.Since = field.Name(accounts.Get("active")), cmp.Or(
+			s.Since,
+			signin.Modified(cliFolder.File("google_accounts.json")),
+		)
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"Google forbids other programs to use Gemini CLI's sign-in, so only its tokens are counted. "+
+				"For limits, install Antigravity and run `brimline connect antigravity --statusline`.",
+		)
 	}
 	if signin.Resolve(cliFolder.Dir) == signin.Resolve(folder.Dir) {
 		return []provider.SignIn{s}
 	}
-	return []provider.SignIn{s, {Identity: s.Identity, Folder: cliFolder.Folder, Problem: s.Problem, Since: s.Since, ByAddress: true}}
+	return []provider.SignIn{
+		s,
+		{Identity: s.Identity, Folder: cliFolder.Folder, Problem: s.Problem, Since: s.Since, ByAddress: true},
+	}
 }
 
 // usesAPIKey reports whether Gemini CLI's logged use is charged by the token.

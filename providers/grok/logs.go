@@ -83,17 +83,26 @@ func (u *updates) Line(line []byte, out *logs.Output) bool {
 		u.Subagents = append(u.Subagents[max(len(u.Subagents)+1-maxSubagents, 0):],
 			subagent{Session: child, Prompt: field.Name(update.Get("parent_prompt_id")), Started: at})
 	case "subagent_finished":
-		if i := slices.IndexFunc(u.Subagents, func(s subagent) bool { return s.Session == child && !s.Finished }); i >= 0 {
+		if i := slices.IndexFunc(
+			u.Subagents,
+			func(s subagent) bool { return s.Session == child && !s.Finished },
+		); i >= 0 {
 			u.Subagents[i].Finished = true
 		}
 	case "turn_completed":
-		turnID := cmp.Or(params.Get("_meta.eventId").Str, update.Get("prompt_id").Str, params.Get("_meta.agentTimestampMs").Raw, object.Get("timestamp").Raw)
+		turnID := cmp.Or(
+			params.Get("_meta.eventId").Str,
+			update.Get("prompt_id").Str,
+			params.Get("_meta.agentTimestampMs").Raw,
+			object.Get("timestamp").Raw,
+		)
 		return u.countTurn(update, turnID, at, out)
 	}
 	return ok
 }
 
-// countTurn leaves out the subagents that ended within the turn: Grok adds those to it, and their own logs have them too.
+// countTurn leaves out the subagents that ended within the turn: Grok adds those to it, and their own logs have them
+// too.
 func (u *updates) countTurn(update gjson.Result, turnID string, at int64, out *logs.Output) (ok bool) {
 	included := u.countSubagents(field.Name(update.Get("prompt_id")), at, out)
 	byModel := update.Get("usage.modelUsage").Map()
@@ -110,8 +119,12 @@ func (u *updates) countTurn(update gjson.Result, turnID string, at int64, out *l
 		event, valid := readUsage(used)
 		u.turns = append(u.turns, modelUse{model, event})
 		for _, part := range included {
-			if rest, fits := event.Minus(part.Tokens); fits && (model == "" || part.model == "" || model == part.model) {
-				event.Tokens, event.Ticks, event.ExtraCalls = rest, max(event.Ticks-part.Ticks, 0), max(event.ExtraCalls-part.ExtraCalls-1, 0)
+			if rest, fits := event.Minus(part.Tokens); fits &&
+				(model == "" || part.model == "" || model == part.model) {
+				event.Tokens, event.Ticks, event.ExtraCalls = rest, max(event.Ticks-part.Ticks, 0), max(
+					event.ExtraCalls-part.ExtraCalls-1,
+					0,
+				)
 			}
 		}
 		event.Key, event.At, label.Model = spend.Hash([]byte(id), []byte(turnID), []byte(model)), at, text.Name(model)
@@ -129,7 +142,15 @@ func (u *updates) countSubagents(prompt string, at int64, out *logs.Output) (inc
 		if !s.Finished || u.depth == maxNesting || s.Session != filepath.Base(s.Session) {
 			return s.Finished
 		}
-		child := &updates{root: u.root, project: u.projectOf(s.Session), session: u.session, agent: s.Session, depth: u.depth + 1, from: s.Started, until: at}
+		child := &updates{
+			root:    u.root,
+			project: u.projectOf(s.Session),
+			session: u.session,
+			agent:   s.Session,
+			depth:   u.depth + 1,
+			from:    s.Started,
+			until:   at,
+		}
 		if out.Include(filepath.Join(u.root, child.project, s.Session, logName), child); s.Prompt == prompt {
 			included = append(included, child.turns...)
 		}
@@ -154,8 +175,22 @@ func (u *updates) projectOf(session string) string {
 func readUsage(used gjson.Result) (e spend.Event, valid bool) {
 	var input, cached, written, output, calls int64
 	j := logs.Open([]byte(used.Raw))
-	j.AddCounts([]string{"inputTokens", "cachedReadTokens", "cacheCreationTokens", "outputTokens", "modelCalls", "costUsdTicks"},
-		&input, &cached, &written, &output, &calls, &e.Ticks)
+	j.AddCounts(
+		[]string{
+			"inputTokens",
+			"cachedReadTokens",
+			"cacheCreationTokens",
+			"outputTokens",
+			"modelCalls",
+			"costUsdTicks",
+		},
+		&input,
+		&cached,
+		&written,
+		&output,
+		&calls,
+		&e.Ticks,
+	)
 	e.Tokens, e.ExtraCalls = logs.Inclusive(input, cached, written, output), max(calls-1, 0)
 	return e, j.Whole()
 }

@@ -37,7 +37,11 @@ func New(h host.Host) *Provider { return &Provider{host: h} }
 // Info implements provider.Provider.
 func (*Provider) Info() usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: "Grok", Tool: tool, Command: "grok",
+		ID:                   id,
+		Handle:               id,
+		Name:                 "Grok",
+		Tool:                 tool,
+		Command:              "grok",
 		ModelPrices:          modelPrices,
 		PriceList:            usage.PriceList{Maker: "xai"},
 		Colour:               "#64748f",
@@ -45,7 +49,12 @@ func (*Provider) Info() usage.ProviderInfo {
 		Windows:              []usage.Window{usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
 		PeriodIsBillingCycle: true,
 		FolderVariable:       layout.Variable,
-		PlanPrices:           map[string]float64{"Free": 0, "SuperGrok": 30, "SuperGrok Plus": 100, "SuperGrok Heavy": 300},
+		PlanPrices: map[string]float64{
+			"Free":            0,
+			"SuperGrok":       30,
+			"SuperGrok Plus":  100,
+			"SuperGrok Heavy": 300,
+		},
 	}
 }
 
@@ -82,8 +91,11 @@ func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn
 			s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, a, advice) }
 		}
 	case a.companyLogin:
-		s.Problem = signin.Problem(usage.StatusNotReadable,
-			"%s holds a company's sign-in, which Brimline never sends to xAI. Ask your administrator for its limits.", folder.Path)
+		s.Problem = signin.Problem(
+			usage.StatusNotReadable,
+			"%s holds a company's sign-in, which Brimline never sends to xAI. Ask your administrator for its limits.",
+			folder.Path,
+		)
 	case a.apiKey:
 		s.APIKey, s.Problem = true, advice.APIKey()
 	default:

@@ -73,13 +73,19 @@ func explainTeam(reply endpoint.Reply) *provider.Problem {
 	if reply.Status != http.StatusPreconditionFailed || !bytes.Contains(reply.Body, []byte("No personal team")) {
 		return nil
 	}
-	return signin.Problem(usage.StatusNotReadable, "xAI offers no usage figures for a team account. Look in your team's console instead.")
+	return signin.Problem(
+		usage.StatusNotReadable,
+		"xAI offers no usage figures for a team account. Look in your team's console instead.",
+	)
 }
 
 // parseBilling leaves a missing percentage unknown, since only the plan tells whether it means zero.
 func parseBilling(config gjson.Result) (reading usage.Reading, ok bool) {
-	given, allowance, used := config.Get("creditUsagePercent"), cents(config.Get("monthlyLimit")), cents(config.Get("used"))
-	if (!config.IsObject() && config.Raw != "null") || field.Garbled(given) || field.Garbled(allowance) || field.Garbled(used) {
+	given, allowance, used := config.Get("creditUsagePercent"), cents(
+		config.Get("monthlyLimit"),
+	), cents(config.Get("used"))
+	if (!config.IsObject() && config.Raw != "null") || field.Garbled(given) || field.Garbled(allowance) ||
+		field.Garbled(used) {
 		return usage.Reading{}, false
 	}
 	percent, _ := field.Figure(given)
@@ -93,7 +99,9 @@ func parseBilling(config gjson.Result) (reading usage.Reading, ok bool) {
 	case noAllowance || limit.ResetsAt.IsZero():
 		reading.Note = "xAI reports no limit for this account, as it does for a free one."
 	default:
-		reading.Limits, reading.Note = []usage.Limit{limit}, "xAI gives no percentage for this account, so its use is unknown."
+		reading.Limits, reading.Note = []usage.Limit{
+			limit,
+		}, "xAI gives no percentage for this account, so its use is unknown."
 	}
 	if spendCap := cents(config.Get("onDemandCap")); spendCap.Float() > 0 {
 		reading.Wallet = field.Dollars(true, cents(config.Get("onDemandUsed")), spendCap)
@@ -105,7 +113,11 @@ func billingPeriod(config gjson.Result, percent *float64) usage.Limit {
 	date := func(key, standIn string) time.Time {
 		return cmp.Or(field.Time(config.Get(key)), field.Time(config.Get(standIn))).Truncate(time.Second)
 	}
-	limit := field.Period(date("currentPeriod.start", "billingPeriodStart"), date("currentPeriod.end", "billingPeriodEnd"), percent)
+	limit := field.Period(
+		date("currentPeriod.start", "billingPeriodStart"),
+		date("currentPeriod.end", "billingPeriodEnd"),
+		percent,
+	)
 	if limit.Seconds == 0 && config.Get("currentPeriod.type").Str == "USAGE_PERIOD_TYPE_WEEKLY" {
 		limit.Seconds = usage.OneWeek
 	}

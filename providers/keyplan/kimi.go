@@ -28,11 +28,20 @@ func Kimi(h host.Host) *Provider {
 		},
 		finder: keys.Finder{Models: "k"}, // some are named by their version alone, as k2
 		info: usage.ProviderInfo{
-			ID: "kimi", Handle: "kimi", Name: "Kimi", Tool: "Kimi Code", Aliases: []string{"kimi-cli", "moonshot"}, Command: "kimi", Colour: "#a58cf0",
+			ID:        "kimi",
+			Handle:    "kimi",
+			Name:      "Kimi",
+			Tool:      "Kimi Code",
+			Aliases:   []string{"kimi-cli", "moonshot"},
+			Command:   "kimi",
+			Colour:    "#a58cf0",
 			PriceList: usage.PriceList{Maker: "moonshotai"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth},
 		},
-		hosts:     map[string][]string{"api.kimi.ai": {"kimi-code-plan-global"}, "api.kimi.com": {"kimi-code-plan-cn", "kimi-for-coding"}},
+		hosts: map[string][]string{
+			"api.kimi.ai":  {"kimi-code-plan-global"},
+			"api.kimi.com": {"kimi-code-plan-cn", "kimi-for-coding"},
+		},
 		basePaths: []string{"/coding"},
 		traces:    []string{h.Expand(cmp.Or(h.Getenv("KIMI_CODE_HOME"), "~/.kimi-code")), h.Expand("~/.kimi")},
 	}
@@ -74,7 +83,11 @@ func readKimiToken(folder signin.Folder) (keys.Entry, error) {
 	}
 	own := settings.Providers["managed:kimi-code"]
 	stored, err := signin.ReadObject(folder.File("credentials", path.Base(own.OAuth.Key)+".json"))
-	return keys.Entry{BaseURL: own.BaseURL, Secret: stored.Get("access_token").Str, Expires: field.Unix(stored.Get("expires_at"), time.Second)}, err
+	return keys.Entry{
+		BaseURL: own.BaseURL,
+		Secret:  stored.Get("access_token").Str,
+		Expires: field.Unix(stored.Get("expires_at"), time.Second),
+	}, err
 }
 
 var kimiUnits = map[string]int64{"TIME_UNIT_MINUTE": 60, "TIME_UNIT_HOUR": 3600, "TIME_UNIT_DAY": usage.OneDay}
@@ -99,13 +112,19 @@ func parseKimi(reply gjson.Result) (reading usage.Reading, ok bool) {
 		seconds int64
 	}{{"limit_5h", usage.FiveHours}, {"limit_7d", usage.OneWeek}, {"limit_month_total", 0}} {
 		ratio := reply.Get("usages." + window.key)
-		limit := month(field.Time(ratio.Get("reset_time")), field.Capped(field.Share(ratio.Get("used_ratio"), gjson.Parse("1"))))
+		limit := month(
+			field.Time(ratio.Get("reset_time")),
+			field.Capped(field.Share(ratio.Get("used_ratio"), gjson.Parse("1"))),
+		)
 		limit.Seconds = cmp.Or(window.seconds, limit.Seconds)
 		add(ratio, limit)
 	}
 	addCounts := func(counts gjson.Result, seconds int64) {
 		// A count of zero is left out, so at most one of the two can be missing.
-		percent := cmp.Or(field.Capped(field.Share(counts.Get("used"), counts.Get("limit"))), rest(field.Share(counts.Get("remaining"), counts.Get("limit"))))
+		percent := cmp.Or(
+			field.Capped(field.Share(counts.Get("used"), counts.Get("limit"))),
+			rest(field.Share(counts.Get("remaining"), counts.Get("limit"))),
+		)
 		add(counts, usage.Limit{Seconds: seconds, Percent: percent, ResetsAt: field.Time(counts.Get("resetTime"))})
 	}
 	addCounts(reply.Get("usage"), usage.OneWeek)

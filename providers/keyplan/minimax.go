@@ -27,7 +27,12 @@ func MiniMax(h host.Host) *Provider {
 		},
 		finder: keys.Finder{Models: "minimax"},
 		hosts: map[string][]string{
-			"api.minimax.io": {"minimax-coding-plan", "minimax"}, "api.minimax.cn": {"minimax-cn-coding-plan", "minimax-cn"}, "api.minimaxi.com": nil,
+			"api.minimax.io": {
+				"minimax-coding-plan",
+				"minimax",
+			},
+			"api.minimax.cn":   {"minimax-cn-coding-plan", "minimax-cn"},
+			"api.minimaxi.com": nil,
 		},
 	}
 }
@@ -42,8 +47,9 @@ func readMiniMax(ctx context.Context, c call) (usage.Reading, error) {
 		switch code := body.Get("base_resp.status_code").Int(); {
 		case code == 1004 || code == 2049:
 			return c.refused
-		case code == 2062, model.Get("current_interval_status").Int() == miniMaxNoLimit && model.Get("current_weekly_status").Int() == miniMaxNoLimit &&
-			model.Get("current_interval_total_count").Int() == 0:
+		case code == 2062,
+			model.Get("current_interval_status").Int() == miniMaxNoLimit && model.Get("current_weekly_status").Int() == miniMaxNoLimit &&
+				model.Get("current_interval_total_count").Int() == 0:
 			return c.noPlan()
 		case code != 0 && reply.Status == http.StatusOK:
 			return c.fault(code)
@@ -65,7 +71,11 @@ func parseMiniMax(reply gjson.Result) (reading usage.Reading, ok bool) {
 		remaining, _ := field.Figure(model.Get(figures + "remaining_percent"))
 		// Despite its name, usage_count is what remains.
 		remaining = cmp.Or(remaining, field.Share(model.Get(figures+"usage_count"), model.Get(figures+"total_count")))
-		return field.Period(field.Unix(model.Get(times+"start_time"), time.Millisecond), field.Unix(model.Get(times+"end_time"), time.Millisecond), rest(remaining))
+		return field.Period(
+			field.Unix(model.Get(times+"start_time"), time.Millisecond),
+			field.Unix(model.Get(times+"end_time"), time.Millisecond),
+			rest(remaining),
+		)
 	}
 	short, week := window("current_interval_", ""), window("current_weekly_", "weekly_")
 	reading.Limits = []usage.Limit{short}

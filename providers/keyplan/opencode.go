@@ -20,7 +20,12 @@ func OpenCodeGo(h host.Host) *Provider {
 	return &Provider{
 		host: h, read: readOpenCodeGo,
 		info: usage.ProviderInfo{
-			ID: "opencode", Handle: "opencode", Name: "OpenCode Go", Tool: "OpenCode", Command: "opencode", Colour: "#b5a58a",
+			ID:      "opencode",
+			Handle:  "opencode",
+			Name:    "OpenCode Go",
+			Tool:    "OpenCode",
+			Command: "opencode",
+			Colour:  "#b5a58a",
 			Windows: []usage.Window{usage.WindowSession, usage.WindowWeek, usage.WindowMonth},
 		},
 		hosts: map[string][]string{"opencode.ai": {"opencode-go"}}, basePaths: []string{"/inference/go", "/zen/go"},
@@ -55,7 +60,8 @@ func parseOpenCodeGo(reply gjson.Result, now time.Time) (reading usage.Reading, 
 		limit := month(field.Time(window.Get("resetsAt")), field.Capped(percent))
 		limit.Seconds = cmp.Or(seconds, limit.Seconds)
 		// Until its first use, the rolling window's reset is always five hours away.
-		if key == "rolling" && percent != nil && *percent == 0 && usage.SameWindow(limit.ResetsAt, now.Add(5*time.Hour)) {
+		if key == "rolling" && percent != nil && *percent == 0 &&
+			usage.SameWindow(limit.ResetsAt, now.Add(5*time.Hour)) {
 			limit.ResetsAt = time.Time{}
 		}
 		reading.Limits = append(reading.Limits, limit)

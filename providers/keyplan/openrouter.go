@@ -33,9 +33,14 @@ func OpenRouter(h host.Host) *Provider {
 type openRouter struct{ noBalance sync.Map }
 
 func (o *openRouter) read(ctx context.Context, c call) (usage.Reading, error) {
-	reading, err := endpoint.Read(ctx, c.host, c.request("/api/v1/key", nil), func(reply gjson.Result) (usage.Reading, bool) {
-		return parseOpenRouter(reply.Get("data"), c.host.Now())
-	})
+	reading, err := endpoint.Read(
+		ctx,
+		c.host,
+		c.request("/api/v1/key", nil),
+		func(reply gjson.Result) (usage.Reading, bool) {
+			return parseOpenRouter(reply.Get("data"), c.host.Now())
+		},
+	)
 	if _, denied := o.noBalance.Load(usage.ShortHash(c.key)); err != nil || denied {
 		return reading, err
 	}
@@ -58,7 +63,11 @@ func parseOpenRouter(key gjson.Result, now time.Time) (reading usage.Reading, ok
 	capUSD, ok := field.Figure(key.Get("limit"))
 	if capUSD == nil {
 		spent, known := field.Number(key.Get("usage_monthly"))
-		reading.Wallet, reading.Note = &usage.Wallet{Enabled: true, Used: &spent, Currency: new("USD")}, "This key has no cap; the amount is this month's."
+		reading.Wallet, reading.Note = &usage.Wallet{
+			Enabled:  true,
+			Used:     &spent,
+			Currency: new("USD"),
+		}, "This key has no cap; the amount is this month's."
 		return reading, ok && known
 	}
 	// The key's `usage` is that of its whole life, so it is no measure of the cap.

@@ -48,7 +48,9 @@ func (p *Provider) Installed() bool {
 
 // HasKey implements provider.KeyFinder.
 func (p *Provider) HasKey(settings config.Settings) bool {
-	found, _ := new(keys.Finder).SignIns(context.Background(), p.host, keys.Stores(p.host, settings, p.info.ID), p.accept)
+	found, _ := new(
+		keys.Finder,
+	).SignIns(context.Background(), p.host, keys.Stores(p.host, settings, p.info.ID), p.accept)
 	return len(found) > 0
 }
 
@@ -79,7 +81,14 @@ func (p *Provider) accept(e keys.Entry, advice signin.Advice) (provider.SignIn, 
 	if site == "" || e.OAuth || (p.otherKeys != "" && strings.HasPrefix(key, p.otherKeys)) {
 		return provider.SignIn{}, false
 	}
-	refused := signin.Problem(usage.StatusReconnect, "%s refused the key that %s has in %s. %s.", p.info.Name, advice.Tool, advice.Folder, advice.SignIn)
+	refused := signin.Problem(
+		usage.StatusReconnect,
+		"%s refused the key that %s has in %s. %s.",
+		p.info.Name,
+		advice.Tool,
+		advice.Folder,
+		advice.SignIn,
+	)
 	identity := usage.Identity{ID: usage.AccountID(p.info.ID, key), Provider: p.info.ID, APIKey: p.payByUse}
 	return provider.SignIn{Identity: identity, Ask: p.asker(site, key, refused)}, true
 }
@@ -93,7 +102,8 @@ func (p *Provider) hostOf(e keys.Entry) string {
 	below := func(path string) bool { return strings.HasPrefix(base.Path+"/", path+"/") }
 	onPath := len(p.basePaths) == 0 || slices.ContainsFunc(p.basePaths, below)
 	for site, names := range p.hosts {
-		if (e.BaseURL == "" && slices.Contains(names, e.Service)) || (base.Scheme == "https" && strings.EqualFold(base.Host, site) && onPath) {
+		if (e.BaseURL == "" && slices.Contains(names, e.Service)) ||
+			(base.Scheme == "https" && strings.EqualFold(base.Host, site) && onPath) {
 			return site
 		}
 	}
@@ -117,18 +127,30 @@ type call struct {
 
 func (c call) request(path string, explain func(endpoint.Reply) *provider.Problem) endpoint.Request {
 	return endpoint.Request{
-		Service: c.service, URL: "https://" + c.site + path, Header: map[string]string{"Authorization": "Bearer " + c.key},
-		Refused: c.refused, Explain: explain,
+		Service: c.service,
+		URL:     "https://" + c.site + path,
+		Header:  map[string]string{"Authorization": "Bearer " + c.key},
+		Refused: c.refused,
+		Explain: explain,
 	}
 }
 
 func (c call) noPlan() *provider.Problem {
-	return signin.Problem(usage.StatusNotReadable, "This key has no %s plan, so it has no limits to show. Its tokens are still counted.", c.service)
+	return signin.Problem(
+		usage.StatusNotReadable,
+		"This key has no %s plan, so it has no limits to show. Its tokens are still counted.",
+		c.service,
+	)
 }
 
 // fault is for an error that arrives in the body of a 200.
 func (c call) fault(code int64) *provider.Problem {
-	return signin.Problem(usage.StatusUnavailable, "%s has a fault (code %d). Wait; Brimline will ask again.", c.service, code)
+	return signin.Problem(
+		usage.StatusUnavailable,
+		"%s has a fault (code %d). Wait; Brimline will ask again.",
+		c.service,
+		code,
+	)
 }
 
 // month is a limit whose start is not given.

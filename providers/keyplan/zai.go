@@ -21,7 +21,12 @@ func Zai(h host.Host) *Provider {
 	return &Provider{
 		host: h, read: readZai,
 		info: usage.ProviderInfo{
-			ID: "zai", Handle: "zai", Name: "Z.ai", Tool: "Z.ai key", Aliases: []string{"glm", "bigmodel", "zhipu"}, Colour: "#5fb3a1",
+			ID:        "zai",
+			Handle:    "zai",
+			Name:      "Z.ai",
+			Tool:      "Z.ai key",
+			Aliases:   []string{"glm", "bigmodel", "zhipu"},
+			Colour:    "#5fb3a1",
 			PriceList: usage.PriceList{Maker: "zai"},
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},
@@ -31,19 +36,24 @@ func Zai(h host.Host) *Provider {
 }
 
 func readZai(ctx context.Context, c call) (usage.Reading, error) {
-	return endpoint.Read(ctx, c.host, c.request("/api/monitor/usage/quota/limit", func(reply endpoint.Reply) *provider.Problem {
-		body, _ := field.Object(reply.Body)
-		switch code := body.Get("code").Int(); {
-		case body.Get("success").Type != gjson.False:
-		case code == http.StatusUnauthorized || (code >= 1000 && code <= 1005):
-			return c.refused
-		case strings.Contains(strings.ToLower(body.Get("msg").Str), "coding plan"):
-			return c.noPlan()
-		case reply.Status == http.StatusOK:
-			return c.fault(code)
-		}
-		return nil
-	}), parseZai)
+	return endpoint.Read(
+		ctx,
+		c.host,
+		c.request("/api/monitor/usage/quota/limit", func(reply endpoint.Reply) *provider.Problem {
+			body, _ := field.Object(reply.Body)
+			switch code := body.Get("code").Int(); {
+			case body.Get("success").Type != gjson.False:
+			case code == http.StatusUnauthorized || (code >= 1000 && code <= 1005):
+				return c.refused
+			case strings.Contains(strings.ToLower(body.Get("msg").Str), "coding plan"):
+				return c.noPlan()
+			case reply.Status == http.StatusOK:
+				return c.fault(code)
+			}
+			return nil
+		}),
+		parseZai,
+	)
 }
 
 // zaiUnits are seconds, by Z.ai's code for a unit. What the other codes mean is disputed.

@@ -87,16 +87,30 @@ func (o *ollamaLog) endRequest(line string, out *logs.Output) bool {
 	}
 	method, path, _ := strings.Cut(strings.TrimSpace(fields[4]), " ")
 	path, _, _ = strings.Cut(strings.Trim(path, ` "`), "?")
-	generating := []string{"/api/chat", "/api/generate", "/v1/chat/completions", "/v1/completions", "/v1/responses", "/v1/messages"}
+	generating := []string{
+		"/api/chat",
+		"/api/generate",
+		"/v1/chat/completions",
+		"/v1/completions",
+		"/v1/responses",
+		"/v1/messages",
+	}
 	if method != "POST" || !slices.Contains(generating, path) || strings.TrimSpace(fields[1]) != "200" {
 		return true
 	}
-	event := spend.Event{Key: spend.Hash([]byte(line)), At: localMilli("2006/01/02 - 15:04:05", strings.TrimSpace(fields[0]), out.Zone)}
+	event := spend.Event{
+		Key: spend.Hash([]byte(line)),
+		At:  localMilli("2006/01/02 - 15:04:05", strings.TrimSpace(fields[0]), out.Zone),
+	}
 	label := spend.Label{Route: spend.RouteServer, Runtime: logs.Ollama}
 	if i := slices.IndexFunc(o.Tasks, func(t ollamaTask) bool { return t.Done }); i >= 0 {
 		task := o.Tasks[i]
 		o.Tasks, label.Model = slices.Delete(o.Tasks, i, i+1), task.Model
-		event.Tokens = spend.Tokens{Input: task.Computed, CacheRead: max(task.Prompt-task.Computed, 0), Output: task.Output}
+		event.Tokens = spend.Tokens{
+			Input:     task.Computed,
+			CacheRead: max(task.Prompt-task.Computed, 0),
+			Output:    task.Output,
+		}
 	}
 	return out.Count(event, &label)
 }

@@ -56,7 +56,8 @@ func (r *studioReply) readLine(line []byte) bool {
 		r.InUsage = bytes.HasPrefix(member, []byte(`"usage": {`))
 	}
 	member = bytes.TrimRight(member, ", ")
-	isScalar := bytes.HasPrefix(member, []byte(`"`)) && !bytes.HasSuffix(member, []byte("{")) && !bytes.HasSuffix(member, []byte("["))
+	isScalar := bytes.HasPrefix(member, []byte(`"`)) && !bytes.HasSuffix(member, []byte("{")) &&
+		!bytes.HasSuffix(member, []byte("["))
 	if !isScalar || (!topLevel && !r.InUsage) {
 		return true
 	}
@@ -102,7 +103,11 @@ func (r *studioReply) readUsage(j *logs.JSON, withDetails bool) {
 func (s *studioLog) finish(out *logs.Output) bool {
 	r := s.Reply
 	s.Reply = nil
-	event := spend.Event{Key: spend.Hash([]byte(logs.LMStudio), []byte(r.ID)), At: r.At, Tokens: logs.Inclusive(r.Input, r.Cached, 0, r.Output)}
+	event := spend.Event{
+		Key:    spend.Hash([]byte(logs.LMStudio), []byte(r.ID)),
+		At:     r.At,
+		Tokens: logs.Inclusive(r.Input, r.Cached, 0, r.Output),
+	}
 	label := spend.Label{Route: spend.RouteServer, Runtime: logs.LMStudio, Model: r.Model}
 	return event.Sum() == 0 || (r.ID != "" && out.Count(event, &label))
 }

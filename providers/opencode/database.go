@@ -26,8 +26,18 @@ const (
 type table struct{ calls, sessions, isCall, model string }
 
 var tables = [2]table{
-	{"message", "session", `m.data ->> 'role' = 'assistant'`, `'service', m.data ->> 'providerID', 'model', m.data ->> 'modelID'`},
-	{"session_message", "session_v2", `m.type IN ('assistant', 'compaction')`, `'service', m.data ->> '$.model.providerID', 'model', m.data ->> '$.model.id'`},
+	{
+		"message",
+		"session",
+		`m.data ->> 'role' = 'assistant'`,
+		`'service', m.data ->> 'providerID', 'model', m.data ->> 'modelID'`,
+	},
+	{
+		"session_message",
+		"session_v2",
+		`m.type IN ('assistant', 'compaction')`,
+		`'service', m.data ->> '$.model.providerID', 'model', m.data ->> '$.model.id'`,
+	},
 }
 
 // query leaves the text of the conversation in the database. A row that is no call has only its id.
@@ -108,13 +118,19 @@ func count(call gjson.Result, out *logs.Output) (running, ok bool) {
 	}
 	began, ended := call.Get("time.created").Int(), call.Get("time.completed").Int()
 	e := spend.Event{At: began, Tokens: spend.Tokens{
-		Input: tokens("input"), CacheRead: tokens("cache.read"), CacheWrite: tokens("cache.write"), Output: tokens("output") + tokens("reasoning"),
+		Input:      tokens("input"),
+		CacheRead:  tokens("cache.read"),
+		CacheWrite: tokens("cache.write"),
+		Output:     tokens("output") + tokens("reasoning"),
 	}}
 	if !ok || e.Sum() == 0 {
 		return ok && ended == 0, ok
 	}
 	label := logs.SentTo(field.Name(call.Get("service")), field.Name(call.Get("model")))
-	label.Project, label.Session = out.ProjectAt(call.Get("directory").Str), cmp.Or(field.Name(call.Get("parent")), field.Name(call.Get("session")))
+	label.Project, label.Session = out.ProjectAt(call.Get("directory").Str), cmp.Or(
+		field.Name(call.Get("parent")),
+		field.Name(call.Get("session")),
+	)
 	if call.Get("parent").Str != "" {
 		label.Agent = cmp.Or(field.Name(call.Get("agent")), "subagent")
 	}

@@ -35,7 +35,8 @@ func (p *Provider) Installed() bool {
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	found, data := p.Provider.SignIns(ctx, settings), keys.OpenCodeData(p.host)
 	// The database of version 2 also holds keys, so it counts as a token store.
-	if !settings.ReadTokens || !host.Exists(data.Dir) || slices.ContainsFunc(found, func(s provider.SignIn) bool { return s.Folder.Path == data.Path }) {
+	if !settings.ReadTokens || !host.Exists(data.Dir) ||
+		slices.ContainsFunc(found, func(s provider.SignIn) bool { return s.Folder.Path == data.Path }) {
 		return found
 	}
 	if problem := found[0].Problem; problem != nil && problem.Status == usage.StatusSignedOut {

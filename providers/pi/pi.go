@@ -53,7 +53,12 @@ func (p *Provider) Logs(usage.Folder) spend.Logs {
 }
 
 // plans are Brimline's providers, by those of pi's names that can only mean a subscription.
-var plans = map[string]string{"openai-codex": "chatgpt", "github-copilot": "copilot", "kimi-coding": "kimi", "opencode-go": "opencode"}
+var plans = map[string]string{
+	"openai-codex":   "chatgpt",
+	"github-copilot": "copilot",
+	"kimi-coding":    "kimi",
+	"opencode-go":    "opencode",
+}
 
 // session parses one session's file.
 type session struct {
@@ -73,12 +78,22 @@ func (s *session) Line(line []byte, out *logs.Output) bool {
 	if entry.Get("type").Str == "session" {
 		s.ID, s.Project, s.Opened = field.Name(entry.Get("id")), out.ProjectAt(entry.Get("cwd").Str), at
 	}
-	if entry.Get("type").Str != "message" || message.Get("role").Str != "assistant" || !message.Get("usage").IsObject() {
+	if entry.Get("type").Str != "message" || message.Get("role").Str != "assistant" ||
+		!message.Get("usage").IsObject() {
 		return ok
 	}
-	e := spend.Event{Key: spend.Hash([]byte(id), []byte(entry.Get("id").Str), []byte(entry.Get("timestamp").Str)), At: at}
+	e := spend.Event{
+		Key: spend.Hash([]byte(id), []byte(entry.Get("id").Str), []byte(entry.Get("timestamp").Str)),
+		At:  at,
+	}
 	used := logs.Open([]byte(message.Get("usage").Raw))
-	used.AddCounts([]string{"input", "output", "cacheRead", "cacheWrite"}, &e.Input, &e.Output, &e.CacheRead, &e.CacheWrite)
+	used.AddCounts(
+		[]string{"input", "output", "cacheRead", "cacheWrite"},
+		&e.Input,
+		&e.Output,
+		&e.CacheRead,
+		&e.CacheWrite,
+	)
 	label := logs.SentTo(field.Name(message.Get("provider")), field.Name(message.Get("model")))
 	// A fork repeats its parent's lines, which are older than the fork.
 	label.Plan, label.Session, label.Project, label.Guessed = plans[label.Service], s.ID, s.Project, at < s.Opened

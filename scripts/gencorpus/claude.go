@@ -20,7 +20,14 @@ const claudeTorn = `{"parentUuid":null,"isSidechain":false,"message":{"model":"c
 func (g *generator) claudeSession(s session) {
 	c := &claude{session: s, version: "2.1.358", gateway: g.trap("claude-gateway", 25)}
 	c.id, c.window = g.uuid(), 400_000
-	c.model = g.pick("claude-opus-5-6", "claude-opus-5-5", "claude-opus-5-5", "claude-opus-5", "claude-sonnet-5", "claude-sonnet-5-5")
+	c.model = g.pick(
+		"claude-opus-5-6",
+		"claude-opus-5-5",
+		"claude-opus-5-5",
+		"claude-opus-5",
+		"claude-sonnet-5",
+		"claude-sonnet-5-5",
+	)
 	if c.model == "claude-opus-5-5" && !c.gateway && g.trap("claude-fast", 8) {
 		c.tier = "fast"
 	}
@@ -58,12 +65,25 @@ func (c *claude) entry(body, extra string) {
 		chain = `true,"agentId":"` + c.agentID + `"`
 	}
 	c.lastUUID = c.uuid()
-	c.linef(`{"parentUuid":%s,"isSidechain":%s,%s,"uuid":"%s","timestamp":"%s",%s"userType":"external","entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"%s","gitBranch":"main"}`,
-		parent, chain, body, c.lastUUID, c.stamp(), extra, c.cwd(), c.id, c.version)
+	c.linef(
+		`{"parentUuid":%s,"isSidechain":%s,%s,"uuid":"%s","timestamp":"%s",%s"userType":"external","entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"%s","gitBranch":"main"}`,
+		parent,
+		chain,
+		body,
+		c.lastUUID,
+		c.stamp(),
+		extra,
+		c.cwd(),
+		c.id,
+		c.version,
+	)
 }
 
 func (c *claude) user(content, extra string) {
-	c.entry(fmt.Sprintf(`"promptId":"%s","type":"user","message":{"role":"user","content":%s}`, c.promptID, content), extra)
+	c.entry(
+		fmt.Sprintf(`"promptId":"%s","type":"user","message":{"role":"user","content":%s}`, c.promptID, content),
+		extra,
+	)
 }
 
 func (c *claude) converse() {
@@ -72,12 +92,22 @@ func (c *claude) converse() {
 		c.promptID = c.uuid()
 		prompt := c.prompt()
 		c.user(`"`+prompt+`"`, `"permissionMode":"default",`)
-		c.entry(fmt.Sprintf(`"attachment":{"type":"edited_text_file","filename":"%s/main.go","snippet":"%s"},"type":"attachment"`, c.cwd(), c.text(c.code, 600)), "")
+		c.entry(
+			fmt.Sprintf(
+				`"attachment":{"type":"edited_text_file","filename":"%s/main.go","snippet":"%s"},"type":"attachment"`,
+				c.cwd(),
+				c.text(c.code, 600),
+			),
+			"",
+		)
 		for n := c.between(0, 24); n > 0 && c.running(); n-- {
 			c.toolCall()
 		}
 		if c.trap("claude-synthetic", 40) {
-			c.entry(`"type":"assistant"`, `"message":{"id":"`+c.uuid()+`","container":null,"model":"<synthetic>","role":"assistant","stop_reason":"stop_sequence","stop_sequence":"","type":"message","usage":{"input_tokens":0,"output_tokens":0,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"service_tier":null,"iterations":null,"speed":null},"content":[{"type":"text","text":"API Error: 529 Overloaded"}]},"isApiErrorMessage":true,`)
+			c.entry(
+				`"type":"assistant"`,
+				`"message":{"id":"`+c.uuid()+`","container":null,"model":"<synthetic>","role":"assistant","stop_reason":"stop_sequence","stop_sequence":"","type":"message","usage":{"input_tokens":0,"output_tokens":0,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"service_tier":null,"iterations":null,"speed":null},"content":[{"type":"text","text":"API Error: 529 Overloaded"}]},"isApiErrorMessage":true,`,
+			)
 		}
 		c.respond(`{"type":"text","text":"`+c.reply()+`"}`, "end_turn", "")
 		if c.agentID != "" {
@@ -89,8 +119,15 @@ func (c *claude) converse() {
 		}
 	}
 	if t := c.spent; c.agentID == "" {
-		c.linef(`{"type":"cost-state","sessionId":"%s","modelUsage":{"%s":{"inputTokens":%d,"outputTokens":%d,"cacheReadInputTokens":%d,"cacheCreationInputTokens":%d}}}`,
-			c.id, c.model, t.Input, t.Output, t.CacheRead, t.writes())
+		c.linef(
+			`{"type":"cost-state","sessionId":"%s","modelUsage":{"%s":{"inputTokens":%d,"outputTokens":%d,"cacheReadInputTokens":%d,"cacheCreationInputTokens":%d}}}`,
+			c.id,
+			c.model,
+			t.Input,
+			t.Output,
+			t.CacheRead,
+			t.writes(),
+		)
 	}
 }
 
@@ -112,7 +149,10 @@ func (c *claude) toolCall() {
 		result(`"done"`, fmt.Sprintf(`{"status":"completed","agentId":"%s","totalTokens":%d,"usage":%s}`,
 			agentID, last.prompt()+last.Output, c.usage(last, "")))
 	case c.trap("claude-tool-usage", 300):
-		call("mcp__db__insert", `{"type":"assistant","id":"msg_decoy","model":"decoy","timestamp":"2020-01-01T00:00:00.000Z","usage":{"input_tokens":999999,"output_tokens":999999}}`)
+		call(
+			"mcp__db__insert",
+			`{"type":"assistant","id":"msg_decoy","model":"decoy","timestamp":"2020-01-01T00:00:00.000Z","usage":{"input_tokens":999999,"output_tokens":999999}}`,
+		)
 		result(`"ok"`, `"ok"`)
 	case c.trap("claude-tool-null", 300):
 		call("mcp__db__upsert", `{"table":"devices","row":{"id":null,"model":null}}`)

@@ -37,7 +37,10 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 	earlyCall := ""
 	if stopReason == "tool_use" && c.trap("claude-parallel", 8) {
 		earlyCall = "toolu_01" + c.chars(idChars, 22)
-		blocks = append(blocks, `{"type":"tool_use","id":"`+earlyCall+`","name":"Bash","input":{"command":"git status"}}`)
+		blocks = append(
+			blocks,
+			`{"type":"tool_use","id":"`+earlyCall+`","name":"Bash","input":{"command":"git status"}}`,
+		)
 	}
 	blocks = append(blocks, lastBlock)
 	growing := len(blocks) > 1 && c.trap("claude-growing", 3)
@@ -63,40 +66,88 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 				stop, usage = "null", c.usage(early, "")
 			}
 		}
-		message := fmt.Sprintf(`{%s,"content":[%s],"container":null,"stop_reason":%s,"stop_sequence":null,"stop_details":null,"usage":%s,"context_management":null}`,
-			head, block, stop, usage)
+		message := fmt.Sprintf(
+			`{%s,"content":[%s],"container":null,"stop_reason":%s,"stop_sequence":null,"stop_details":null,"usage":%s,"context_management":null}`,
+			head,
+			block,
+			stop,
+			usage,
+		)
 		c.clock = c.clock.Add(c.millis(50, 2_000))
-		c.entry(fmt.Sprintf(`"message":%s,%s"apiBlockIndex":%d,%s%s,"type":"assistant"`, message, wire, i, requestID, requested),
-			`"effort":"high","perTurnEffort":"high","madeBy":"model",`)
+		c.entry(
+			fmt.Sprintf(
+				`"message":%s,%s"apiBlockIndex":%d,%s%s,"type":"assistant"`,
+				message,
+				wire,
+				i,
+				requestID,
+				requested,
+			),
+			`"effort":"high","perTurnEffort":"high","madeBy":"model",`,
+		)
 		if earlyCall != "" && i == len(blocks)-2 {
-			c.user(`[{"tool_use_id":"`+earlyCall+`","type":"tool_result","content":"clean"}]`, `"toolUseResult":{"stdout":"clean","stderr":""},`)
+			c.user(
+				`[{"tool_use_id":"`+earlyCall+`","type":"tool_result","content":"clean"}]`,
+				`"toolUseResult":{"stdout":"clean","stderr":""},`,
+			)
 		}
 		if c.mirror != nil {
 			c.mirror.clock = c.clock
-			c.mirror.entry(fmt.Sprintf(`"type":"progress","data":{"message":{"type":"assistant","timestamp":"%s","message":%s,%s"uuid":"%s"},"type":"agent_progress","agentId":"%s"}`,
-				c.stamp(), message, requestID, c.lastUUID, c.agentID), "")
+			c.mirror.entry(
+				fmt.Sprintf(
+					`"type":"progress","data":{"message":{"type":"assistant","timestamp":"%s","message":%s,%s"uuid":"%s"},"type":"agent_progress","agentId":"%s"}`,
+					c.stamp(),
+					message,
+					requestID,
+					c.lastUUID,
+					c.agentID,
+				),
+				"",
+			)
 		}
 	}
 	c.lastReply, c.lastUsage, c.spent = c.log[start:], t, c.spent.plus(t)
 }
 
 func claudeIteration(t tokens, kind string) string {
-	return fmt.Sprintf(`{"input_tokens":%d,"output_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},%s}`,
-		t.Input, t.Output, t.CacheRead, t.writes(), t.CacheWrite, t.CacheWrite1h, kind)
+	return fmt.Sprintf(
+		`{"input_tokens":%d,"output_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},%s}`,
+		t.Input,
+		t.Output,
+		t.CacheRead,
+		t.writes(),
+		t.CacheWrite,
+		t.CacheWrite1h,
+		kind,
+	)
 }
 
 // usage renders t; with no iterations it has the shape of an unfinished stream.
 func (c *claude) usage(t tokens, iterations string) string {
-	counts := fmt.Sprintf(`"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d`,
-		t.Input, t.writes(), t.CacheRead, t.Output)
-	cache := fmt.Sprintf(`"service_tier":"standard","cache_creation":{"ephemeral_1h_input_tokens":%d,"ephemeral_5m_input_tokens":%d},"inference_geo":"global"`,
-		t.CacheWrite1h, t.CacheWrite)
+	counts := fmt.Sprintf(
+		`"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d`,
+		t.Input,
+		t.writes(),
+		t.CacheRead,
+		t.Output,
+	)
+	cache := fmt.Sprintf(
+		`"service_tier":"standard","cache_creation":{"ephemeral_1h_input_tokens":%d,"ephemeral_5m_input_tokens":%d},"inference_geo":"global"`,
+		t.CacheWrite1h,
+		t.CacheWrite,
+	)
 	switch {
 	case c.gateway:
 		return "{" + counts + "}"
 	case iterations == "":
 		return "{" + counts + "," + cache + "}"
 	}
-	return fmt.Sprintf(`{%s,"output_tokens_details":{"thinking_tokens":%d},"server_tool_use":{"web_search_requests":0,"web_fetch_requests":0},%s,"iterations":[%s],"speed":"%s"}`,
-		counts, t.Reasoning, cache, iterations, c.tier)
+	return fmt.Sprintf(
+		`{%s,"output_tokens_details":{"thinking_tokens":%d},"server_tool_use":{"web_search_requests":0,"web_fetch_requests":0},%s,"iterations":[%s],"speed":"%s"}`,
+		counts,
+		t.Reasoning,
+		cache,
+		iterations,
+		c.tier,
+	)
 }

@@ -78,8 +78,20 @@ func (c *codex) meta(lineage, source, history string) {
 	case codexPaginated:
 		mode = "paginated"
 	}
-	c.emitf("session_meta", `{"session_id":"%s","id":"%s",%s"timestamp":"%s","cwd":"%s","originator":"codex-tui","cli_version":"%s","source":%s,"model_provider":"openai","base_instructions":{"text":"%s"},"history_mode":"%s",%s"git":{"branch":"main"}}`,
-		c.rootID, c.id, lineage, c.stamp(), c.cwd(), version, source, c.text(c.prose, 17*kb), mode, history)
+	c.emitf(
+		"session_meta",
+		`{"session_id":"%s","id":"%s",%s"timestamp":"%s","cwd":"%s","originator":"codex-tui","cli_version":"%s","source":%s,"model_provider":"openai","base_instructions":{"text":"%s"},"history_mode":"%s",%s"git":{"branch":"main"}}`,
+		c.rootID,
+		c.id,
+		lineage,
+		c.stamp(),
+		c.cwd(),
+		version,
+		source,
+		c.text(c.prose, 17*kb),
+		mode,
+		history,
+	)
 }
 
 // branch is a new thread with c's settings and totals, and an empty log.
@@ -108,8 +120,16 @@ func (c *codex) fork() {
 		f.continueAfter(c.items)
 		return
 	}
-	f.meta(fmt.Sprintf(`%s"forked_from_ordinal_exclusive":%d,`, lineage, c.ordinal), `"cli"`,
-		fmt.Sprintf(`"history_base":{"thread_id":"%s","end_ordinal_exclusive":%d,"end_byte_offset":%d},`, c.id, c.ordinal, len(c.log)))
+	f.meta(
+		fmt.Sprintf(`%s"forked_from_ordinal_exclusive":%d,`, lineage, c.ordinal),
+		`"cli"`,
+		fmt.Sprintf(
+			`"history_base":{"thread_id":"%s","end_ordinal_exclusive":%d,"end_byte_offset":%d},`,
+			c.id,
+			c.ordinal,
+			len(c.log),
+		),
+	)
 	f.continueAfter(nil)
 }
 
@@ -123,8 +143,11 @@ func (c *codex) spawn() {
 		replay, a.counted = slices.DeleteFunc(replay, codexItem.isCount), tokens{}
 		history = fmt.Sprintf(`"subagent_history_start_ordinal":%d,`, 1+len(replay))
 	}
-	a.meta(`"forked_from_id":"`+c.id+`","parent_thread_id":"`+c.id+`",`,
-		`{"subagent":{"thread_spawn":{"parent_thread_id":"`+c.id+`","depth":1,"agent_path":"/main/child"}}},"thread_source":"subagent"`, history)
+	a.meta(
+		`"forked_from_id":"`+c.id+`","parent_thread_id":"`+c.id+`",`,
+		`{"subagent":{"thread_spawn":{"parent_thread_id":"`+c.id+`","depth":1,"agent_path":"/main/child"}}},"thread_source":"subagent"`,
+		history,
+	)
 	a.continueAfter(replay)
 }
 

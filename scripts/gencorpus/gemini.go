@@ -57,7 +57,14 @@ func (m *gemini) header(kind string) string {
 func (m *gemini) writeLegacy(name string) {
 	m.converse(false)
 	var doc bytes.Buffer
-	check(json.Indent(&doc, fmt.Appendf(nil, `{%s,"messages":[%s]}`, m.header("main"), strings.Join(m.messages, ",")), "", "  "))
+	check(
+		json.Indent(
+			&doc,
+			fmt.Appendf(nil, `{%s,"messages":[%s]}`, m.header("main"), strings.Join(m.messages, ",")),
+			"",
+			"  ",
+		),
+	)
 	m.log = doc.Bytes()
 	m.save(name+".json", "")
 }
@@ -72,7 +79,14 @@ func (m *gemini) converse(canRewind bool) {
 	for ok := true; ok; ok = m.running() {
 		m.pause()
 		promptID := m.uuid()
-		m.add(fmt.Sprintf(`{"id":"%s","timestamp":"%s","type":"user","content":[{"text":"%s"}]}`, promptID, m.stamp(), m.prompt()))
+		m.add(
+			fmt.Sprintf(
+				`{"id":"%s","timestamp":"%s","type":"user","content":[{"text":"%s"}]}`,
+				promptID,
+				m.stamp(),
+				m.prompt(),
+			),
+		)
 		for n := m.between(0, 16); n > 0 && m.running(); n-- {
 			m.respond(true)
 		}
@@ -91,23 +105,46 @@ func (m *gemini) respond(callsTool bool) {
 		t.Input += tool
 	}
 	m.addToTruth("gemini", m.model, m.tier, m.clock, t)
-	fields := fmt.Sprintf(`"id":"%s","timestamp":"%s","type":"gemini","content":"%s","thoughts":[{"subject":"Planning","description":"%s","timestamp":"%s"}],"tokens":{"input":%d,"output":%d,"cached":%d,"thoughts":%d,"tool":%d,"total":%d},"model":"%s"`,
-		m.uuid(), m.stamp(), m.reply(), m.text(m.prose, 200), m.stamp(),
-		t.prompt()-tool, t.Output-t.Reasoning, t.CacheRead, t.Reasoning, tool, t.prompt()+t.Output, m.model)
+	fields := fmt.Sprintf(
+		`"id":"%s","timestamp":"%s","type":"gemini","content":"%s","thoughts":[{"subject":"Planning","description":"%s","timestamp":"%s"}],"tokens":{"input":%d,"output":%d,"cached":%d,"thoughts":%d,"tool":%d,"total":%d},"model":"%s"`,
+		m.uuid(),
+		m.stamp(),
+		m.reply(),
+		m.text(m.prose, 200),
+		m.stamp(),
+		t.prompt()-tool,
+		t.Output-t.Reasoning,
+		t.CacheRead,
+		t.Reasoning,
+		tool,
+		t.prompt()+t.Output,
+		m.model,
+	)
 	m.add("{" + fields + "}")
 	if !callsTool {
 		return
 	}
 	callID := "read_file_" + m.chars(hexChars, 12)
 	update := func(status, result string) {
-		message := fmt.Sprintf(`{%s,"toolCalls":[{"id":"%s","name":"read_file","args":{"file_path":"%s/main.go"},"status":"%s","timestamp":"%s","displayName":"ReadFile"%s}]}`,
-			fields, callID, m.cwd(), status, m.stamp(), result)
+		message := fmt.Sprintf(
+			`{%s,"toolCalls":[{"id":"%s","name":"read_file","args":{"file_path":"%s/main.go"},"status":"%s","timestamp":"%s","displayName":"ReadFile"%s}]}`,
+			fields,
+			callID,
+			m.cwd(),
+			status,
+			m.stamp(),
+			result,
+		)
 		m.messages[len(m.messages)-1] = message
 		m.linef("%s", message)
 	}
 	update("scheduled", "")
 	m.clock = m.clock.Add(m.millis(20, 4_000))
-	response := fmt.Sprintf(`[{"functionResponse":{"id":"%s","name":"read_file","response":{"output":"%s"}}}]`, callID, m.toolOutput())
+	response := fmt.Sprintf(
+		`[{"functionResponse":{"id":"%s","name":"read_file","response":{"output":"%s"}}}]`,
+		callID,
+		m.toolOutput(),
+	)
 	update("success", `,"result":`+response)
 	m.add(fmt.Sprintf(`{"id":"%s","timestamp":"%s","type":"user","content":%s}`, m.uuid(), m.stamp(), response))
 }

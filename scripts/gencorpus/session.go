@@ -38,7 +38,17 @@ func (g *generator) fill(provider string, share int, write func(session)) {
 func (g *generator) fillShort(provider string, files int, write func(session)) {
 	for g.files < files {
 		start := g.now.Add(-time.Duration(g.between(600, g.days*86400)) * time.Second)
-		write(session{generator: g, provider: provider, project: g.pick(projects...), tier: "standard", budget: 4 * kb, started: start, clock: start})
+		write(
+			session{
+				generator: g,
+				provider:  provider,
+				project:   g.pick(projects...),
+				tier:      "standard",
+				budget:    4 * kb,
+				started:   start,
+				clock:     start,
+			},
+		)
 	}
 }
 

@@ -66,7 +66,11 @@ func writeShare(folder string) error {
 	if err != nil {
 		return err
 	}
-	if err := doc.GenManTree(root, &doc.GenManHeader{Source: "Brimline", Manual: "Brimline Manual"}, manFolder); err != nil {
+	if err := doc.GenManTree(
+		root,
+		&doc.GenManHeader{Source: "Brimline", Manual: "Brimline Manual"},
+		manFolder,
+	); err != nil {
 		return err
 	}
 	return writeFiles(folder, map[string][]byte{

@@ -75,8 +75,13 @@ func WithPrograms(home *harness.Home) *harness.Home {
 	home.T.Helper()
 	mustBeOffline(home.T)
 	node := harness.Tool(home.T, "node")
-	return home.With("PATH="+programFolder(home.T)+":/usr/bin:/bin:"+filepath.Dir(node), "TMPDIR="+harness.TempDir(home.T),
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
+	return home.With(
+		"PATH="+programFolder(home.T)+":/usr/bin:/bin:"+filepath.Dir(node),
+		"TMPDIR="+harness.TempDir(home.T),
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"GEMINI_CLI_TRUST_WORKSPACE=true",
+		"GEMINI_CLI_NO_RELAUNCH=true",
+	)
 }
 
 // New starts the model. For another account, pass a home With its CLAUDE_CONFIG_DIR or CODEX_HOME.
@@ -89,13 +94,17 @@ func New(home *harness.Home, client Client, script Script) *Agent {
 	return &Agent{Home: home.With(env...), Dir: home.Path(project), client: client, flags: flags, model: model}
 }
 
-// OnPlan returns the same Claude Code or Codex using the sign-in in its folder, in place of a key or a provider of its own.
+// OnPlan returns the same Claude Code or Codex using the sign-in in its folder, in place of a key or a provider of its
+// own.
 func (a *Agent) OnPlan() *Agent {
 	onPlan := *a
 	onPlan.Home = a.Home.With("ANTHROPIC_API_KEY=", "NO_PROXY=127.0.0.1")
 	if a.client == Codex {
-		onPlan.flags = slices.Concat(a.flags, []string{"-c", `model_provider="openai"`, "-c", `openai_base_url="` + a.model.url + `/v1"`,
-			"-c", "features.enable_request_compression=false", "-c", "features.apps=false"})
+		onPlan.flags = slices.Concat(
+			a.flags,
+			[]string{"-c", `model_provider="openai"`, "-c", `openai_base_url="` + a.model.url + `/v1"`,
+				"-c", "features.enable_request_compression=false", "-c", "features.apps=false"},
+		)
 	}
 	return &onPlan
 }

@@ -13,7 +13,11 @@ func TestAgentsAndTheirSubagentsFollowTheScript(t *testing.T) {
 		t.Run(client.Program(), func(t *testing.T) {
 			t.Parallel()
 			agentcli.Offline(t, func(t *testing.T) {
-				script := agentcli.Delegate(client, []agentcli.Reply{client.Shell("echo $((6*7))")}, []agentcli.Reply{client.Shell("echo child > ran")})
+				script := agentcli.Delegate(
+					client,
+					[]agentcli.Reply{client.Shell("echo $((6*7))")},
+					[]agentcli.Reply{client.Shell("echo child > ran")},
+				)
 				agent := agentcli.New(harness.NewHome(t), client, script)
 
 				harness.Contains(t, agent.Run("PARENT"), agentcli.Finished)
@@ -30,7 +34,10 @@ func TestCodexRunsAHookOnceItIsTrusted(t *testing.T) {
 	t.Parallel()
 	agentcli.Offline(t, func(t *testing.T) {
 		home := harness.NewHome(t)
-		home.Write(".codex/hooks.json", `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"cat > input"}]}]}}`)
+		home.Write(
+			".codex/hooks.json",
+			`{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"cat > input"}]}]}}`,
+		)
 		agent := agentcli.New(home, agentcli.Codex, agentcli.Steps())
 		agent.TrustHooks(".codex")
 		agent.Run("hello")

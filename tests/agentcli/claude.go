@@ -28,12 +28,27 @@ func (c claude) Subagent(prompt string) Reply { return c.agent(prompt, false) }
 func (c claude) BackgroundSubagent(prompt string) Reply { return c.agent(prompt, true) }
 
 func (claude) agent(prompt string, background bool) Reply {
-	return call("", "Agent", jsonf(`{"description":"child","prompt":%s,"subagent_type":"general-purpose","run_in_background":%t}`, prompt, background))
+	return call(
+		"",
+		"Agent",
+		jsonf(
+			`{"description":"child","prompt":%s,"subagent_type":"general-purpose","run_in_background":%t}`,
+			prompt,
+			background,
+		),
+	)
 }
 
 func (claude) prepare(_ *harness.Home, url string) (env, flags []string) {
 	return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=made-up"},
-		[]string{"--permission-mode", "default", "--allowedTools", "Bash,Agent,mcp__brimline", "--output-format", "json"}
+		[]string{
+			"--permission-mode",
+			"default",
+			"--allowedTools",
+			"Bash,Agent,mcp__brimline",
+			"--output-format",
+			"json",
+		}
 }
 
 func (claude) prompt(text string, flags []string) []string {
@@ -69,5 +84,9 @@ func (claude) stream(id string, reply Reply) []rawJSON {
 		block(i, jsonf(`{"type":"tool_use","id":%s,"name":%s,"input":{}}`, fmt.Sprintf("toolu_%s_%d", id, i), c.Name),
 			jsonf(`{"type":"input_json_delta","partial_json":%s}`, c.Arguments))
 	}
-	return append(events, jsonf(`{"type":"message_delta","delta":{"stop_reason":%s},"usage":{"output_tokens":5}}`, stop), `{"type":"message_stop"}`)
+	return append(
+		events,
+		jsonf(`{"type":"message_delta","delta":{"stop_reason":%s},"usage":{"output_tokens":5}}`, stop),
+		`{"type":"message_stop"}`,
+	)
 }

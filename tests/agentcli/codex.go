@@ -69,7 +69,13 @@ func (codex) stream(id string, reply Reply) []rawJSON {
 		events = append(events, jsonf(`{"type":"response.output_item.done","item":%s}`, item))
 	}
 	if len(reply.Calls) == 0 {
-		item(jsonf(`{"type":"message","role":"assistant","id":%s,"content":[{"type":"output_text","text":%s}]}`, "msg_"+id, reply.Text))
+		item(
+			jsonf(
+				`{"type":"message","role":"assistant","id":%s,"content":[{"type":"output_text","text":%s}]}`,
+				"msg_"+id,
+				reply.Text,
+			),
+		)
 	}
 	for i, c := range reply.Calls {
 		namespace := rawJSON("null")
@@ -92,7 +98,12 @@ func (a *Agent) TrustHooks(folder string) {
 	harness.Must(t, err)
 	for _, hook := range a.askAppServer("hooks/list").Get("data.0.hooks").Array() {
 		if hook.Get("trustStatus").Str != "trusted" {
-			fmt.Fprintf(config, "\n[hooks.state.%s]\ntrusted_hash = %s\n", hook.Get("key").Raw, hook.Get("currentHash").Raw)
+			fmt.Fprintf(
+				config,
+				"\n[hooks.state.%s]\ntrusted_hash = %s\n",
+				hook.Get("key").Raw,
+				hook.Get("currentHash").Raw,
+			)
 		}
 	}
 	harness.Must(t, config.Close())
@@ -111,10 +122,14 @@ func (a *Agent) askAppServer(method string) gjson.Result {
 		_ = input.Close()
 		_ = cmd.Wait()
 	}()
-	fmt.Fprintf(input, `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"0"},"capabilities":{"experimentalApi":true}}}
+	fmt.Fprintf(
+		input,
+		`{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"0"},"capabilities":{"experimentalApi":true}}}
 {"method":"initialized"}
 {"id":2,"method":%q,"params":{}}
-`, method)
+`,
+		method,
+	)
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if reply := gjson.Parse(lines.Text()); reply.Get("id").Int() == 2 {
 			return reply.Get("result")

@@ -39,7 +39,10 @@ func Offline(t *testing.T, body func(t *testing.T)) {
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), offlineTest+"="+t.Name()), &output, &output
 	cmd.WaitDelay = time.Second
 	if err := startWithoutNetwork(cmd); err != nil {
-		harness.Missing(t, "agents are only run without a network, and no network namespace can be made here: "+err.Error())
+		harness.Missing(
+			t,
+			"agents are only run without a network, and no network namespace can be made here: "+err.Error(),
+		)
 	}
 	err = cmd.Wait()
 	switch {

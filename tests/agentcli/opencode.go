@@ -43,8 +43,11 @@ func (o OpenCode) Subagent(prompt string) Reply {
 }
 
 func (o OpenCode) prepare(home *harness.Home, modelURL string) (env, flags []string) {
-	home.Write(".config/opencode/opencode.json", `{"model": "zai-coding-plan/glm-5.3", "provider": {"zai-coding-plan": {"npm": "@ai-sdk/openai-compatible",
-		"options": {"baseURL": "https://api.z.ai/v1", "apiKey": "made-up"}, "models": {"glm-5.3": {"limit": {"context": 200000, "output": 8000}}}}}}`)
+	home.Write(
+		".config/opencode/opencode.json",
+		`{"model": "zai-coding-plan/glm-5.3", "provider": {"zai-coding-plan": {"npm": "@ai-sdk/openai-compatible",
+		"options": {"baseURL": "https://api.z.ai/v1", "apiKey": "made-up"}, "models": {"glm-5.3": {"limit": {"context": 200000, "output": 8000}}}}}}`,
+	)
 	// A title costs a request that OpenCode does not record.
 	if flags = []string{"--title", "test"}; o.Version == 2 {
 		flags = append(flags, "--standalone", "--auto")
@@ -57,14 +60,21 @@ func (o OpenCode) prepare(home *harness.Home, modelURL string) (env, flags []str
 func (a *Agent) At(site, key string) *Agent {
 	pointed := *a
 	if a.client == Codex {
-		a.Home.Write(".codex/config.toml", fmt.Sprintf("model_provider = \"cheap\"\n[model_providers.cheap]\nname = \"cheap\"\n"+
-			"base_url = \"https://%s/v1\"\nexperimental_bearer_token = %q\n", site, key))
+		a.Home.Write(
+			".codex/config.toml",
+			fmt.Sprintf("model_provider = \"cheap\"\n[model_providers.cheap]\nname = \"cheap\"\n"+
+				"base_url = \"https://%s/v1\"\nexperimental_bearer_token = %q\n", site, key),
+		)
 		pointed.flags = slices.Concat(a.flags, []string{"-c", `model_provider="cheap"`})
 		pointed.Home = a.Home.With(serveAs(a.Home, site+"/v1/responses", a.model.url)...)
 		return &pointed
 	}
-	a.Home.Write(".claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": "https://%s", "ANTHROPIC_AUTH_TOKEN": %q}}`, site, key))
-	pointed.Home = a.Home.With(serveAs(a.Home, site+"/v1/messages", a.model.url)...).With("ANTHROPIC_BASE_URL=", "ANTHROPIC_API_KEY=")
+	a.Home.Write(
+		".claude/settings.json",
+		fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": "https://%s", "ANTHROPIC_AUTH_TOKEN": %q}}`, site, key),
+	)
+	pointed.Home = a.Home.With(serveAs(a.Home, site+"/v1/messages", a.model.url)...).
+		With("ANTHROPIC_BASE_URL=", "ANTHROPIC_API_KEY=")
 	return &pointed
 }
 
@@ -101,19 +111,34 @@ func (copilot) MCP(tool, arguments string) Reply {
 }
 
 func (copilot) Subagent(prompt string) Reply {
-	return call("", "task", jsonf(`{"name":"child","description":"child","agent_type":"general-purpose","mode":"sync","prompt":%s}`, prompt))
+	return call(
+		"",
+		"task",
+		jsonf(
+			`{"name":"child","description":"child","agent_type":"general-purpose","mode":"sync","prompt":%s}`,
+			prompt,
+		),
+	)
 }
 
 func (copilot) prepare(_ *harness.Home, url string) (env, flags []string) {
-	return []string{"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=made-up", "COPILOT_MODEL=gpt-4.1"},
-		[]string{"--allow-all-tools"}
+	return []string{
+			"COPILOT_OFFLINE=true",
+			"COPILOT_PROVIDER_BASE_URL=" + url + "/v1",
+			"COPILOT_PROVIDER_API_KEY=made-up",
+			"COPILOT_MODEL=gpt-4.1",
+		},
+		[]string{
+			"--allow-all-tools",
+		}
 }
 
 func (copilot) prompt(text string, flags []string) []string {
 	return slices.Concat(flags, []string{"-p", text})
 }
 
-// chatCompletions is OpenAI's older API. Of each reply's tokens, 4 of the input are cached and 2 of the output are reasoning.
+// chatCompletions is OpenAI's older API. Of each reply's tokens, 4 of the input are cached and 2 of the output are
+// reasoning.
 type chatCompletions struct{}
 
 func (chatCompletions) parse(path string, body []byte) (Request, bool) {
@@ -132,8 +157,12 @@ func (chatCompletions) parse(path string, body []byte) (Request, bool) {
 func (chatCompletions) stream(id string, reply Reply) []rawJSON {
 	delta, finish := jsonf(`{"role":"assistant","content":%s}`, reply.Text), "stop"
 	for _, c := range reply.Calls {
-		delta, finish = jsonf(`{"role":"assistant","tool_calls":[{"index":0,"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}]}`,
-			"call_"+id, c.Name, c.Arguments), "tool_calls"
+		delta, finish = jsonf(
+			`{"role":"assistant","tool_calls":[{"index":0,"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}]}`,
+			"call_"+id,
+			c.Name,
+			c.Arguments,
+		), "tool_calls"
 	}
 	chunk := func(rest rawJSON) rawJSON {
 		return jsonf(`{"id":%s,"object":"chat.completion.chunk","created":1,"model":"m",%s}`, id, rest)

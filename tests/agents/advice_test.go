@@ -19,7 +19,10 @@ func TestEachClientGetsItsOwnAdviceWithNoExtraFlag(t *testing.T) {
 			"dev":  harness.ClaudeReply(harness.Used(94, time.Hour), harness.Used(20, 72*time.Hour)),
 			"work": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(50, 2*time.Hour)),
 		})
-		h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(40, 144*time.Hour)))
+		h.Providers.Handle(
+			harness.ChatGPTUsage,
+			harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(40, 144*time.Hour)),
+		)
 		h.OK("setup", "--yes")
 		h.OK("connect")
 
@@ -32,6 +35,9 @@ func TestEachClientGetsItsOwnAdviceWithNoExtraFlag(t *testing.T) {
 			agent.Run("Which plan has room?")
 		}
 		requests := agent.Requests()
-		harness.Contains(h.T, requests[len(requests)-1].Results[0], slices.Concat(verdict, []string{"CLAUDE_CONFIG_DIR=~/.claude-work claude"})...)
+		harness.Contains(
+			h.T,
+			requests[len(requests)-1].Results[0],
+			slices.Concat(verdict, []string{"CLAUDE_CONFIG_DIR=~/.claude-work claude"})...)
 	}, agentcli.Claude, agentcli.Codex)
 }

@@ -81,7 +81,10 @@ func TestASecondAccountsAgentGetsItsOwnVerdict(t *testing.T) {
 		h.Write("elsewhere/config.json", `{"providers": {"claude": false, "chatgpt": true}}`)
 		h.SignInCodex(".codex", "dev", harness.Tomorrow())
 		h.SignInCodex(".codex-work", "work", harness.Tomorrow())
-		h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(5, time.Hour), harness.Used(9, time.Hour)))
+		h.Providers.Handle(
+			harness.ChatGPTUsage,
+			harness.ChatGPTReply(harness.Used(5, time.Hour), harness.Used(9, time.Hour)),
+		)
 		h.OK("refresh")
 		h.OK("connect", "codex")
 		answer, _ := ask(h, client, "which_plan_has_room")
@@ -123,7 +126,11 @@ done`, harness.Executable(t), strconv.Itoa(runs))), "\n")
 		t.Fatalf("%d replies", len(replies))
 	}
 	for _, reply := range replies {
-		if got := gjson.Get(reply, "[id,result.isError,result.structuredContent.best.email]").Raw; !gjson.Valid(reply) || got != `[2,false,"work@example.com"]` {
+		if got := gjson.Get(
+			reply,
+			"[id,result.isError,result.structuredContent.best.email]",
+		).Raw; !gjson.Valid(reply) ||
+			got != `[2,false,"work@example.com"]` {
 			t.Fatalf("%s in %s", got, reply)
 		}
 	}

@@ -31,7 +31,10 @@ func TestConnectAddsOnlyTheServerToEveryFolderOfInstalledAgents(t *testing.T) {
 			`{"command":"`+harness.Executable(t)+`","args":["mcp","--folder","`+h.Path(folder)+`"]}`)
 	}
 	if added := len(tree(h)) - len(before); added != 6 {
-		t.Errorf("%d new files and folders, want the selected folder, its server file, and a settings.json for each folder", added)
+		t.Errorf(
+			"%d new files and folders, want the selected folder, its server file, and a settings.json for each folder",
+			added,
+		)
 	}
 	h.Configure("{ broken")
 	h.OK("disconnect")
@@ -59,15 +62,33 @@ func TestTheGuardsHooksAndTheStatusLineAreAsAgreed(t *testing.T) {
 	h := newHome(t)
 	h.OK(everything...)
 	hook := func(agent string) string {
-		return `[{"hooks":[{"type":"command","command":"` + harness.Executable(t) + ` hook ` + agent + ` || true","timeout":691200}]}]`
+		return `[{"hooks":[{"type":"command","command":"` + harness.Executable(
+			t,
+		) + ` hook ` + agent + ` || true","timeout":691200}]}]`
 	}
 	compact := func(name string) string { return gjson.Get(h.Read(name), "@ugly").Raw }
 	statusLine := `"statusLine":{"type":"command","command":"` + harness.Executable(t) + ` statusline`
 
-	expect(t, compact(".claude/settings.json"), `{"permissions":{"allow":["mcp__brimline"]},"hooks":{"PreToolUse":`+hook("claude")+`,"PostToolUse":`+hook("claude")+
-		`,"UserPromptSubmit":`+hook("claude")+`},"env":{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":"0"},`+statusLine+`"}}`)
-	expect(t, compact(".codex/hooks.json"), `{"hooks":{"PreToolUse":`+hook("codex")+`,"UserPromptSubmit":`+hook("codex")+`}}`)
-	expect(t, compact(".gemini/antigravity-cli/settings.json"), `{`+statusLine+` antigravity","stack_with_default":true}}`)
+	expect(
+		t,
+		compact(".claude/settings.json"),
+		`{"permissions":{"allow":["mcp__brimline"]},"hooks":{"PreToolUse":`+hook("claude")+`,"PostToolUse":`+hook(
+			"claude",
+		)+
+			`,"UserPromptSubmit":`+hook(
+			"claude",
+		)+`},"env":{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":"0"},`+statusLine+`"}}`,
+	)
+	expect(
+		t,
+		compact(".codex/hooks.json"),
+		`{"hooks":{"PreToolUse":`+hook("codex")+`,"UserPromptSubmit":`+hook("codex")+`}}`,
+	)
+	expect(
+		t,
+		compact(".gemini/antigravity-cli/settings.json"),
+		`{`+statusLine+` antigravity","stack_with_default":true}}`,
+	)
 	harness.Contains(t, h.Read(".claude/skills/usage-guard/SKILL.md"), harness.Executable(t)+" guard arm")
 }
 
@@ -147,7 +168,13 @@ func TestOnATerminalConnectAsksFirst(t *testing.T) {
 		t.Skip("skipped: script takes other flags here")
 	}
 	answer := func(input string) string {
-		return h.Exec(input, harness.Tool(t, "script"), "-qec", shell.Quote(harness.Executable(t))+" connect cursor", os.DevNull).Stdout
+		return h.Exec(
+			input,
+			harness.Tool(t, "script"),
+			"-qec",
+			shell.Quote(harness.Executable(t))+" connect cursor",
+			os.DevNull,
+		).Stdout
 	}
 	before := tree(h)
 	harness.Contains(t, answer("n\n"), "+ MCP server brimline", "Make these changes?", "Nothing was changed.")

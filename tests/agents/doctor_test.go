@@ -18,8 +18,19 @@ func TestDoctorPassesAHealthyMachine(t *testing.T) {
 		`"extra_usage":{"is_enabled":true,"used_credits":763,"monthly_limit":2000,"currency":"EUR"}}`))
 	h.OK("connect", "claude", "--guard", "--statusline")
 	h.StartDaemon()
-	harness.Contains(t, h.OK("doctor"), "The app or the daemon is running.", "The settings are valid.", "Signed in, plan Max 5x.", "The provider answered with 2 limits.",
-		"7.63 of 20.00 EUR", "The MCP server is connected.", "The guard's hooks are installed", "The status line feeds Brimline.", "0 failures")
+	harness.Contains(
+		t,
+		h.OK("doctor"),
+		"The app or the daemon is running.",
+		"The settings are valid.",
+		"Signed in, plan Max 5x.",
+		"The provider answered with 2 limits.",
+		"7.63 of 20.00 EUR",
+		"The MCP server is connected.",
+		"The guard's hooks are installed",
+		"The status line feeds Brimline.",
+		"0 failures",
+	)
 	if requests := h.Providers.Requests("api.github.com"); len(requests) > 0 {
 		t.Error("a build that does not know its repository asked GitHub")
 	}

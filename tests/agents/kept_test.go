@@ -28,7 +28,12 @@ func TestALineAppendedToCodexsSettingsOutlivesDisconnect(t *testing.T) {
 func TestTheUsersOwnCodexHookStillRunsAfterDisconnect(t *testing.T) {
 	eachClient(t, func(h *harness.Home, client agentcli.Client) {
 		h.OK("connect", "codex", "--guard")
-		edit(h, ".codex/hooks.json", "\n    ],", `, {"hooks": [{"type": "command", "command": "touch `+h.Path("ran")+`"}]}],`)
+		edit(
+			h,
+			".codex/hooks.json",
+			"\n    ],",
+			`, {"hooks": [{"type": "command", "command": "touch `+h.Path("ran")+`"}]}],`,
+		)
 		agent := agentcli.New(h, client, agentcli.Steps(client.Shell("true")))
 		agent.TrustHooks(".codex")
 		h.OK("disconnect")

@@ -29,8 +29,13 @@ const transcript = ".claude/projects/-work-shop/one.jsonl"
 
 // reply is a line of a Claude transcript with 1,000 tokens.
 func reply(id string, at time.Time) string {
-	return fmt.Sprintf(`{"message":{"id":%q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}},"requestId":"req","type":"assistant",`+
-		`"timestamp":%q,"cwd":"/src/shop","sessionId":"s-%s"}`+"\n", id, at.UTC().Format(time.RFC3339), at.UTC().Format("010215"))
+	return fmt.Sprintf(
+		`{"message":{"id":%q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}},"requestId":"req","type":"assistant",`+
+			`"timestamp":%q,"cwd":"/src/shop","sessionId":"s-%s"}`+"\n",
+		id,
+		at.UTC().Format(time.RFC3339),
+		at.UTC().Format("010215"),
+	)
 }
 
 func appendTo(h *harness.Home, name, content string) {
@@ -44,8 +49,13 @@ func appendTo(h *harness.Home, name, content string) {
 
 // statusInput is what Claude Code passes to its status line after its nth reply.
 func statusInput(session string, n int, fiveHour harness.Window) string {
-	return fmt.Sprintf(`{"session_id":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":%g,"resets_at":%d}}}`,
-		session, n, fiveHour.Percent, fiveHour.ResetsAt.Unix())
+	return fmt.Sprintf(
+		`{"session_id":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":%g,"resets_at":%d}}}`,
+		session,
+		n,
+		fiveHour.Percent,
+		fiveHour.ResetsAt.Unix(),
+	)
 }
 
 const toolCall = `{"session_id":"a","hook_event_name":"PreToolUse","cwd":"/src/shop","tool_name":"Bash","tool_input":{"command":"make"}}`

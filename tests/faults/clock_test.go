@@ -54,7 +54,11 @@ func TestLimitsHistoryAndLedgerFollowAClockThatJumpsAndReturns(t *testing.T) {
 		w.expect("spend", monthTokens, "3000")
 		w.expect("accounts", "accounts.0.limits.0.resets_at", "2027-03-28T03:00:00Z")
 		series := w.history(dawn.Add(-24*time.Hour), dawn.Add(24*time.Hour))
-		if first := slices.Index(series.Percent, 40); !slices.IsSorted(series.Times) || !slices.Contains(series.Percent, 42) || series.Times[first] != dawn.Unix() {
+		if first := slices.Index(
+			series.Percent,
+			40,
+		); !slices.IsSorted(series.Times) || !slices.Contains(series.Percent, 42) ||
+			series.Times[first] != dawn.Unix() {
 			w.T.Errorf("history: %v at %v", series.Percent, series.Times)
 		}
 		if w.sent() > 7 || len(w.warnings) > 0 {
@@ -117,7 +121,10 @@ func TestASessionThatArmedItselfStaysGuardedThroughAJump(t *testing.T) {
 		w.Configure(`{"guard": {"mode": "stop"}}`)
 		arm := func(id string) {
 			session := agent.Session{AccountRef: usage.AccountRef{Provider: "claude"}, ID: id}
-			harness.Must(w.T, w.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{Sessions: []agent.Session{session}}))
+			harness.Must(
+				w.T,
+				w.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{Sessions: []agent.Session{session}}),
+			)
 		}
 		arm("a")
 		writer, err := w.app(cli.Streams{}).Dir.Take(cache.RoleWriter) // or the hook would start one
@@ -128,11 +135,21 @@ func TestASessionThatArmedItselfStaysGuardedThroughAJump(t *testing.T) {
 		arm("b")
 		for _, skew := range []time.Duration{jump, 0} {
 			w.setSkew(skew)
-			w.serveWith(harness.ClaudeReply(harness.Window{Percent: 92, ResetsAt: w.clock().Add(time.Hour)}, harness.Window{Percent: 10}))
+			w.serveWith(
+				harness.ClaudeReply(
+					harness.Window{Percent: 92, ResetsAt: w.clock().Add(time.Hour)},
+					harness.Window{Percent: 10},
+				),
+			)
 			pass(12 * time.Minute)
 			var answer strings.Builder
 			for range 2 { // the first call after years of silence has the account watched again
-				cli.CalledByAgent([]string{"hook"})(w.app(cli.Streams{In: strings.NewReader(toolCall), Out: &answer}), []string{"claude"})
+				cli.CalledByAgent(
+					[]string{"hook"},
+				)(
+					w.app(cli.Streams{In: strings.NewReader(toolCall), Out: &answer}),
+					[]string{"claude"},
+				)
 				pass(time.Minute)
 			}
 			harness.Contains(w.T, answer.String(), `"deny"`)
@@ -149,9 +166,19 @@ func TestASignInUnderAClockThatWasAheadStillGetsItsStatusLine(t *testing.T) {
 		pass(2 * time.Minute)
 		w.setSkew(0)
 		pass(2 * time.Minute)
-		harness.Must(w.T, w.app(cli.Streams{}).Limits.LeavePassiveReading("a", usage.PassiveReading{Provider: "claude", Folder: "~/.claude", Reading: usage.Reading{
-			Source: usage.SourceStatusLine, At: w.clock(), Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: new(12.0)}},
-		}}))
+		harness.Must(
+			w.T,
+			w.app(
+				cli.Streams{},
+			).Limits.LeavePassiveReading(
+				"a",
+				usage.PassiveReading{Provider: "claude", Folder: "~/.claude", Reading: usage.Reading{
+					Source: usage.SourceStatusLine,
+					At:     w.clock(),
+					Limits: []usage.Limit{{Seconds: usage.FiveHours, Percent: new(12.0)}},
+				}},
+			),
+		)
 		pass(5 * time.Second)
 		w.expect("accounts", firstPercent, "12")
 	})

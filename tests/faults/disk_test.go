@@ -43,7 +43,11 @@ func TestABadDiskLosesNothingAndIsNeverTakenForSuccess(t *testing.T) {
 					t.Errorf("%d requests were sent that no budget counts", more)
 				}
 				if daemon != nil {
-					harness.Eventually(t, "the daemon to name the cause", func() bool { return strings.Contains(daemon.Output(), cause) })
+					harness.Eventually(
+						t,
+						"the daemon to name the cause",
+						func() bool { return strings.Contains(daemon.Output(), cause) },
+					)
 				}
 
 				mend()
@@ -108,7 +112,11 @@ func TestADeletedFolderIsRebuilt(t *testing.T) {
 			if writer == "daemon" {
 				u.SignInClaude(".claude-work", "bob", harness.Tomorrow())
 				u.Configure(`{"refresh_minutes": 4}`)
-				harness.Eventually(t, "the daemon to go on", func() bool { return strings.Contains(u.Run("accounts").Stdout, "bob@") })
+				harness.Eventually(
+					t,
+					"the daemon to go on",
+					func() bool { return strings.Contains(u.Run("accounts").Stdout, "bob@") },
+				)
 			}
 		})
 	}

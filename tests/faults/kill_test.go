@@ -138,9 +138,23 @@ func TestAHardLinkedFileIsWholeWhereverItsWriterIsKilled(t *testing.T) {
 	for _, value := range []string{`[1]`, `[10,20,30,40,50,60,70,80,90]`} {
 		for _, call := range []string{"pwrite64:when=1", "pwrite64:when=2", "ftruncate", "fsync"} {
 			harness.Must(t, os.WriteFile(path, []byte(`{"notify_at": [70, 80, 90]}`), 0o600))
-			h.Exec("", harness.Tool(t, "strace"), "-f", "-P", path, "-e", "inject="+call+":signal=KILL", harness.Executable(t), "config", "set", "notify_at", value)
+			h.Exec(
+				"",
+				harness.Tool(t, "strace"),
+				"-f",
+				"-P",
+				path,
+				"-e",
+				"inject="+call+":signal=KILL",
+				harness.Executable(t),
+				"config",
+				"set",
+				"notify_at",
+				value,
+			)
 			left := h.Read("dotfile")
-			if got := gjson.Get(left, "notify_at|@ugly").Raw; !json.Valid([]byte(left)) || (got != value && got != "[70,80,90]") {
+			if got := gjson.Get(left, "notify_at|@ugly").Raw; !json.Valid([]byte(left)) ||
+				(got != value && got != "[70,80,90]") {
 				t.Errorf("killed at %s: %q", call, left)
 			}
 		}
@@ -149,7 +163,13 @@ func TestAHardLinkedFileIsWholeWhereverItsWriterIsKilled(t *testing.T) {
 
 func TestAKilledWriterTearsAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	v := &victim{user: newUser(harness.NewHome(t)), random: rand.New(rand.NewPCG(8, 2)), percent: 92, logged: 1000, done: []string{"start"}}
+	v := &victim{
+		user:    newUser(harness.NewHome(t)),
+		random:  rand.New(rand.NewPCG(8, 2)),
+		percent: 92,
+		logged:  1000,
+		done:    []string{"start"},
+	}
 	v.Configure("{\"refresh_minutes\": 10} // mine\n")
 	v.pause()
 	v.OK("guard", "checkpoint", "--done", "start")

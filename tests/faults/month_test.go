@@ -54,7 +54,10 @@ type fleet struct {
 }
 
 func (f *fleet) used() harness.Window {
-	return harness.Window{Percent: float64(f.inWindow[time.Since(f.began)/window%2].Load()) / 2, ResetsAt: dawn.Add(time.Since(f.began).Truncate(window) + window)}
+	return harness.Window{
+		Percent:  float64(f.inWindow[time.Since(f.began)/window%2].Load()) / 2,
+		ResetsAt: dawn.Add(time.Since(f.began).Truncate(window) + window),
+	}
 }
 
 func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
@@ -63,7 +66,10 @@ func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
 	if !strings.HasSuffix(r.Header.Get("Authorization"), "dev") {
 		used.Percent = 3
 	}
-	harness.ClaudeReply(used, harness.Window{Percent: 30, ResetsAt: dawn.Add(time.Since(f.began).Truncate(week) + week)})(rw, r)
+	harness.ClaudeReply(
+		used,
+		harness.Window{Percent: 30, ResetsAt: dawn.Add(time.Since(f.began).Truncate(week) + week)},
+	)(rw, r)
 }
 
 func (f *fleet) live(minute int) {
@@ -81,7 +87,16 @@ func (f *fleet) live(minute int) {
 	session := fmt.Sprint("session-", hour)
 	appendTo(f.Home, ".claude/projects/-work-shop/"+session+".jsonl", reply(fmt.Sprint(minute), now))
 	args := []string{"statusline"}
-	cli.CalledByAgent(args)(f.app(cli.Streams{In: strings.NewReader(statusInput(session, minute, f.used())), Out: io.Discard, Err: io.Discard}), nil)
+	cli.CalledByAgent(args)(
+		f.app(
+			cli.Streams{
+				In:  strings.NewReader(statusInput(session, minute, f.used())),
+				Out: io.Discard,
+				Err: io.Discard,
+			},
+		),
+		nil,
+	)
 }
 
 // This test is not parallel, because it measures the whole process.
@@ -109,13 +124,21 @@ func TestALongLifeStaysBounded(t *testing.T) {
 				t.Logf("hour %d: %+v", hours, last)
 			}
 			days := hours/24 + 2 // at most, on the calendar
-			if last.goroutines > first.goroutines || last.descriptors > first.descriptors || last.heap > first.heap+1<<20 ||
-				last.bytes > first.bytes+days*100<<10 || last.files > first.files+16+days*28 {
+			if last.goroutines > first.goroutines || last.descriptors > first.descriptors ||
+				last.heap > first.heap+1<<20 ||
+				last.bytes > first.bytes+days*100<<10 ||
+				last.files > first.files+16+days*28 {
 				t.Fatalf("grew from %+v to %+v in %d hours", first, last, hours)
 			}
 		}
 		told := strings.Join(f.told(), "\n")
-		t.Logf("%d replies, %d requests, %d notices, %d pauses", f.replies, f.sent(), len(f.told()), strings.Count(told, "agents paused"))
+		t.Logf(
+			"%d replies, %d requests, %d notices, %d pauses",
+			f.replies,
+			f.sent(),
+			len(f.told()),
+			strings.Count(told, "agents paused"),
+		)
 		harness.Contains(t, told, "5h 80% used", "agents paused", "the pause is over", "5h has reset")
 		f.expect("spend --by account --days 400", "rows.0.requests", fmt.Sprint(f.replies))
 		if budget := 3 * (10 + *lifeHours*3600/150); f.sent() > budget || len(f.warnings) > 0 {

@@ -23,8 +23,12 @@ import (
 
 // withWallet is Claude's answer for a plan with extra usage on.
 func withWallet(fiveHour harness.Window, cents int) string {
-	return fmt.Sprintf(`{"five_hour":{"utilization":%g,"resets_at":%q},"extra_usage":{"is_enabled":true,"monthly_limit":100000,"used_credits":%d}}`,
-		fiveHour.Percent, fiveHour.ResetsAt.Format(time.RFC3339), cents)
+	return fmt.Sprintf(
+		`{"five_hour":{"utilization":%g,"resets_at":%q},"extra_usage":{"is_enabled":true,"monthly_limit":100000,"used_credits":%d}}`,
+		fiveHour.Percent,
+		fiveHour.ResetsAt.Format(time.RFC3339),
+		cents,
+	)
 }
 
 // nightUser has a source, a wallet and a `claude` to run. Each step charges a dollar, and gives the source a request.
@@ -49,9 +53,18 @@ func (u *nightUser) step() {
 	u.Providers.Handle(harness.ClaudeUsage, harness.Reply(200, withWallet(u.used(40), 100*u.steps)))
 	var rows []string
 	for i := range u.steps {
-		rows = append(rows, fmt.Sprintf("[%d,%d,0,0,0,0,1,0,0,0]", i+1, u.fiveHour.ResetsAt.AddDate(0, 0, -40-i%3).UnixMilli()))
+		rows = append(
+			rows,
+			fmt.Sprintf("[%d,%d,0,0,0,0,1,0,0,0]", i+1, u.fiveHour.ResetsAt.AddDate(0, 0, -40-i%3).UnixMilli()),
+		)
 	}
-	u.Write("export.json", `{"accounts":[],"requests":[{"source":"claude","model":"claude-opus-5-5","rows":[`+strings.Join(rows, ",")+`]}]}`)
+	u.Write(
+		"export.json",
+		`{"accounts":[],"requests":[{"source":"claude","model":"claude-opus-5-5","rows":[`+strings.Join(
+			rows,
+			",",
+		)+`]}]}`,
+	)
 	_ = os.Remove(u.Data("budget.json")) // or only the first ten steps would ask
 }
 
@@ -88,7 +101,9 @@ func TestTheFilesOfANightCanBeDamagedOrNewer(t *testing.T) {
 				path := u.folder().Path(name)
 				u.Write(path, bad)
 				for _, command := range []string{"breakdown", "report", "room --need 5", "sources list", "spend --by machine --days 60", "refresh"} {
-					if result := u.Run(strings.Fields(command)...); result.Code != 0 && (harm != "newer" || !strings.Contains(result.Stderr, name)) {
+					if result := u.Run(
+						strings.Fields(command)...); result.Code != 0 &&
+						(harm != "newer" || !strings.Contains(result.Stderr, name)) {
 						t.Errorf("%s: %+v", command, result)
 					}
 				}
@@ -140,7 +155,15 @@ func TestAFullDiskLosesNothingOfANightAndStartsNoJob(t *testing.T) {
 func TestChargesAndSharesOutliveAClockThatJumpsAndReturns(t *testing.T) {
 	forEachJump(t, func(w *world, jump time.Duration) {
 		for i, skew := range []time.Duration{0, 0, jump, 0} {
-			w.serveWith(harness.Reply(200, withWallet(harness.Window{Percent: float64(10 * (i + 1)), ResetsAt: dawn.Add(4 * time.Hour)}, []int{0, 300, 400, 400}[i])))
+			w.serveWith(
+				harness.Reply(
+					200,
+					withWallet(
+						harness.Window{Percent: float64(10 * (i + 1)), ResetsAt: dawn.Add(4 * time.Hour)},
+						[]int{0, 300, 400, 400}[i],
+					),
+				),
+			)
 			w.setSkew(skew)
 			appendTo(w.Home, transcript, reply(fmt.Sprint(i), w.trueTime()))
 			if i == 0 {
@@ -160,8 +183,16 @@ func TestChargesAndSharesOutliveAClockThatJumpsAndReturns(t *testing.T) {
 func TestABudgetCountsOnWhenTheClockIsSetBack(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.setSkew(2 * time.Hour)
-		a, session := w.app(cli.Streams{}), agent.Session{AccountRef: usage.AccountRef{Provider: "claude"}, ID: "s-032723"}
-		harness.Must(w.T, a.Arm(context.Background(), service.ArmRequest{Sessions: []agent.Session{session}, Budget: 5}))
+		a, session := w.app(
+			cli.Streams{},
+		), agent.Session{
+			AccountRef: usage.AccountRef{Provider: "claude"},
+			ID:         "s-032723",
+		}
+		harness.Must(
+			w.T,
+			a.Arm(context.Background(), service.ArmRequest{Sessions: []agent.Session{session}, Budget: 5}),
+		)
 		w.start()
 		w.setSkew(0)
 		pass(time.Minute)

@@ -21,7 +21,10 @@ func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 	u := newUser(harness.NewHome(t))
 	serve := func(n int) (percent float64) {
 		percent = float64(100+n) / 100
-		u.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(u.used(percent), harness.Used(percent, 100*time.Hour)))
+		u.Providers.Handle(
+			harness.ClaudeUsage,
+			harness.ClaudeReply(u.used(percent), harness.Used(percent, 100*time.Hour)),
+		)
 		return percent
 	}
 	serve(1)

@@ -85,7 +85,12 @@ func (w *world) moveTo(name string) {
 
 // serve reports a 5-hour window that resets four hours after dawn.
 func (w *world) serve(percent float64) {
-	w.serveWith(harness.ClaudeReply(harness.Window{Percent: percent, ResetsAt: dawn.Add(4 * time.Hour)}, harness.Window{Percent: 10, ResetsAt: dawn.AddDate(0, 0, 5)}))
+	w.serveWith(
+		harness.ClaudeReply(
+			harness.Window{Percent: percent, ResetsAt: dawn.Add(4 * time.Hour)},
+			harness.Window{Percent: 10, ResetsAt: dawn.AddDate(0, 0, 5)},
+		),
+	)
 }
 
 func (w *world) serveWith(answer http.HandlerFunc) { w.with(func() { w.answer = answer }) }

@@ -21,11 +21,21 @@ import (
 var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*", "named/*", "guard/running/*"}
 
 // notDriven are written by the user, only by a release build, or only after days of work or with a wallet.
-var notDriven = []string{"prices.json", "release.json", "costs.json", "wallets/*.json", "ledger/*.day.new", "spend/daily.rows"}
+var notDriven = []string{
+	"prices.json",
+	"release.json",
+	"costs.json",
+	"wallets/*.json",
+	"ledger/*.day.new",
+	"spend/daily.rows",
+}
 
 // documentedFiles gives the patterns in the first column of the table of files.
 func documentedFiles(t *testing.T) (patterns []string) {
-	_, table, _ := strings.Cut(string(read(os.ReadFile(path.Join(harness.Root(t), "docs/reference/formats.md")))), "## The files")
+	_, table, _ := strings.Cut(
+		string(read(os.ReadFile(path.Join(harness.Root(t), "docs/reference/formats.md")))),
+		"## The files",
+	)
 	table, _, _ = strings.Cut(table, "\n## ")
 	for _, cell := range regexp.MustCompile(`(?m)^\|[^|]*`).FindAllString(table, -1) {
 		for _, name := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(cell, -1) {
@@ -43,11 +53,20 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	now := time.Now()
 	h.SignInClaude(".claude", "dev", harness.Tomorrow())
 	serve := func(percent float64) {
-		h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(percent, time.Hour), harness.Used(20, 80*time.Hour)))
+		h.Providers.Handle(
+			harness.ClaudeUsage,
+			harness.ClaudeReply(harness.Used(percent, time.Hour), harness.Used(20, 80*time.Hour)),
+		)
 	}
-	h.Providers.Handle("models.dev/api.json", harness.Reply(http.StatusOK, `{"anthropic":{"models":{"claude-new":{"cost":{"input":1,"output":2}}}}}`))
-	h.Write(".claude/projects/shop/s.jsonl", fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop",`+
-		`"message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1000}}}`+"\n", now.UTC().Format(time.RFC3339)))
+	h.Providers.Handle(
+		"models.dev/api.json",
+		harness.Reply(http.StatusOK, `{"anthropic":{"models":{"claude-new":{"cost":{"input":1,"output":2}}}}}`),
+	)
+	h.Write(
+		".claude/projects/shop/s.jsonl",
+		fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop",`+
+			`"message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1000}}}`+"\n", now.UTC().Format(time.RFC3339)),
+	)
 	const call = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read"}`
 	step := func(input, command string) {
 		if result := h.Pipe(input, strings.Fields(command)...); result.Code != 0 {
@@ -61,14 +80,26 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	step("", "providers on claude")
 	step("", "connect claude --guard --statusline --rule")
 	step("", "prices update")
-	step(fmt.Sprintf(`{"session_id":"s","rate_limits":{"five_hour":{"used_percentage":86,"resets_at":%d}}}`, harness.Used(0, time.Hour).ResetsAt.Unix()), "statusline")
+	step(
+		fmt.Sprintf(
+			`{"session_id":"s","rate_limits":{"five_hour":{"used_percentage":86,"resets_at":%d}}}`,
+			harness.Used(0, time.Hour).ResetsAt.Unix(),
+		),
+		"statusline",
+	)
 	h.Run("doctor") // it fails, as no app is running
 
 	server := h.Start("settings", "--no-open") // it takes the readings from here on
 	address := regexp.MustCompile(`(http://[^/]+)/\w+/`)
 	harness.Eventually(t, "the page", func() bool { return address.MatchString(server.Output()) })
 	found := address.FindStringSubmatch(server.Output())
-	change := read(http.NewRequest(http.MethodPost, found[0]+"change", strings.NewReader(url.Values{"name": {"hide_addresses"}, "value": {"true"}}.Encode())))
+	change := read(
+		http.NewRequest(
+			http.MethodPost,
+			found[0]+"change",
+			strings.NewReader(url.Values{"name": {"hide_addresses"}, "value": {"true"}}.Encode()),
+		),
+	)
 	change.Header = http.Header{"Origin": {found[1]}, "Content-Type": {"application/x-www-form-urlencoded"}}
 	response, err := http.DefaultClient.Do(change)
 	harness.Must(t, err)
@@ -108,7 +139,10 @@ func TestEveryStoredFileIsInTheManualAndAFixture(t *testing.T) {
 	})
 	seen := map[string]bool{}
 	for name := range written {
-		if i := slices.IndexFunc(patterns, func(pattern string) bool { return read(path.Match(pattern, name)) }); i >= 0 {
+		if i := slices.IndexFunc(
+			patterns,
+			func(pattern string) bool { return read(path.Match(pattern, name)) },
+		); i >= 0 {
 			seen[patterns[i]] = true
 		} else {
 			t.Errorf("%s has no row in docs/reference/formats.md", name)

@@ -25,6 +25,12 @@ func TestALedgerWithAnAmendedDay(t *testing.T) {
 	detail, _, err := store.SpendDetail()
 	same(t, read(detail, err)[0].Output, 1000)
 	same(t, slices.Collect(store.DailyRows()[read(spend.ParseDay("2026-11-20"))].Rows)[0].Output, 5)
-	harness.Must(t, store.Cursors("claude:37e4f76126c2", func(_ uint64, cursor spend.Cursor, _ ledger.Place) { offset = cursor.Offset }))
+	harness.Must(
+		t,
+		store.Cursors(
+			"claude:37e4f76126c2",
+			func(_ uint64, cursor spend.Cursor, _ ledger.Place) { offset = cursor.Offset },
+		),
+	)
 	same(t, offset, 147820)
 }

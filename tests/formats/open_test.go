@@ -40,7 +40,12 @@ var now = time.Date(2027, 1, 2, 8, 41, 0, 0, time.UTC)
 func open(t *testing.T) *cli.App {
 	data := t.TempDir()
 	harness.Must(t, os.CopyFS(data, os.DirFS(fixture)))
-	h := host.Host{OS: "linux", Home: t.TempDir(), Environ: []string{"BRIMLINE_HOME=" + data}, Now: func() time.Time { return now }}
+	h := host.Host{
+		OS:      "linux",
+		Home:    t.TempDir(),
+		Environ: []string{"BRIMLINE_HOME=" + data},
+		Now:     func() time.Time { return now },
+	}
 	return cli.New(h, providers.All, cli.Streams{})
 }
 
@@ -92,13 +97,22 @@ func TestTheEnginesFilesOfVersion1(t *testing.T) {
 	same(t, []any{settings.RefreshMinutes, settings.Providers["chatgpt"]}, []any{10.0, true})
 	same(t, read(f.Limits.Alerts()).Windows[dev+" 5h"].Level, 80)
 	same(t, read(f.Limits.History(dev, now, now)).Series[0], usage.Series{
-		Seconds: usage.FiveHours, Times: []int64{now.Unix() - 47}, Percent: []float64{92}, Resets: []int64{now.Add(2 * time.Hour).Unix()},
+		Seconds: usage.FiveHours,
+		Times:   []int64{now.Unix() - 47},
+		Percent: []float64{92},
+		Resets:  []int64{now.Add(2 * time.Hour).Unix()},
 	})
 	harness.Must(t, f.Limits.UpdateBudgets(func(b *quota.All) { same(t, b.Accounts[bob].SilenceSeconds, 300) }))
 
 	readings := f.Limits.TakePassiveReadings()
 	same(t, []any{len(readings), readings[0].AccountID, *readings[0].Limits[0].Percent}, []any{1, dev, 93.0})
-	harness.Must(t, f.Limits.RecordStatusLine(provider.StatusLine{Reading: readings[0], Session: "a", Marker: usage.ShortHash("1")}, now))
+	harness.Must(
+		t,
+		f.Limits.RecordStatusLine(
+			provider.StatusLine{Reading: readings[0], Session: "a", Marker: usage.ShortHash("1")},
+			now,
+		),
+	)
 	same(t, len(f.Limits.TakePassiveReadings()), 0) // the stored marker shows that reply to be old
 }
 
@@ -111,7 +125,11 @@ func TestTheSpendFilesOfVersion1(t *testing.T) {
 	sessions, _, err := f.Ledger.SpendSessions()
 	same(t, read(sessions, err)[0].Session, "s-010208")
 	prices := read(f.Ledger.Prices())
-	same(t, []float64{prices.User.Models["claude-opus-5-5"][0].Output, prices.Fetched.Models["claude-new-9"][0].Output}, []float64{20, 10})
+	same(
+		t,
+		[]float64{prices.User.Models["claude-opus-5-5"][0].Output, prices.Fetched.Models["claude-new-9"][0].Output},
+		[]float64{20, 10},
+	)
 }
 
 func TestTheGuardsAndTheRemainingFilesOfVersion1(t *testing.T) {

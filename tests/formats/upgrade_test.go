@@ -68,7 +68,12 @@ func runInstalled(h *harness.Home, command string) string {
 }
 
 func startHook(h *harness.Home, file string) *harness.Process {
-	hook := h.Command(h.T.Context(), "/bin/sh", "-c", gjson.Get(h.Read(file), "hooks.PreToolUse|@reverse|0.hooks.0.command").Str)
+	hook := h.Command(
+		h.T.Context(),
+		"/bin/sh",
+		"-c",
+		gjson.Get(h.Read(file), "hooks.PreToolUse|@reverse|0.hooks.0.command").Str,
+	)
 	hook.Stdin = strings.NewReader(toolCall)
 	return harness.Background(h.T, hook)
 }
@@ -81,7 +86,10 @@ func TestAgentsThatTheFirstReleaseConnected(t *testing.T) {
 		// The skill names the executable, so its recorded hash moves with the home.
 		skill := strings.ReplaceAll(fixture[".claude/skills/usage-guard/SKILL.md"], "/home/dev", h.Dir)
 		for name, content := range fixture {
-			h.Write(name, strings.NewReplacer("/home/dev", h.Dir, "7edd4aba0da8", usage.ShortHash(skill)).Replace(content))
+			h.Write(
+				name,
+				strings.NewReplacer("/home/dev", h.Dir, "7edd4aba0da8", usage.ShortHash(skill)).Replace(content),
+			)
 		}
 		for name, content := range ownFiles {
 			original.Write(name, content)
@@ -93,7 +101,11 @@ func TestAgentsThatTheFirstReleaseConnected(t *testing.T) {
 		}
 		settings := h.Read(".claude/settings.json")
 		same(t, gjson.Get(settings, "hooks.PreToolUse.#").Int(), 2)
-		same(t, h.Exec("{}", "/bin/sh", "-c", gjson.Get(settings, "statusLine.command").Str), harness.Result{Stdout: "my line\n"})
+		same(
+			t,
+			h.Exec("{}", "/bin/sh", "-c", gjson.Get(settings, "statusLine.command").Str),
+			harness.Result{Stdout: "my line\n"},
+		)
 		runInstalled(h, "disconnect")
 		same(t, agentFiles(h), agentFiles(original))
 	}
@@ -110,7 +122,8 @@ func TestThePauseOfVersion1StopsACall(t *testing.T) {
 	harness.Contains(t, out.String(), `"deny"`, "10:42")
 }
 
-// TestAnUpgradeInTheMiddleOfAPause has the release itself write the folder, and leaves its daemon and a held call running.
+// TestAnUpgradeInTheMiddleOfAPause has the release itself write the folder, and leaves its daemon and a held call
+// running.
 func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 	if *released == "" {
 		t.Skip("needs -released")
@@ -121,11 +134,20 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 	for name, content := range ownFiles {
 		h.Write(name, content)
 	}
-	h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(92, time.Hour), harness.Used(20, 80*time.Hour)))
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(93, time.Hour), harness.Used(30, 80*time.Hour)))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Used(92, time.Hour), harness.Used(20, 80*time.Hour)),
+	)
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(93, time.Hour), harness.Used(30, 80*time.Hour)),
+	)
 	logReply := func(name string, daysAgo int) {
-		h.Write(".claude/projects/shop/"+name+".jsonl", fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/src/shop",`+
-			`"message":{"id":%[2]q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}}}`+"\n", time.Now().AddDate(0, 0, -daysAgo).UTC().Format(time.RFC3339), name))
+		h.Write(
+			".claude/projects/shop/"+name+".jsonl",
+			fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/src/shop",`+
+				`"message":{"id":%[2]q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}}}`+"\n", time.Now().AddDate(0, 0, -daysAgo).UTC().Format(time.RFC3339), name),
+		)
 	}
 	logReply("s", 0)
 	original := agentFiles(h)
@@ -142,7 +164,8 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 	holdOneMore := func(file string) {
 		held = append(held, startHook(h, file))
 		harness.Eventually(t, "the call to be held", func() bool {
-			return strings.Contains(runInstalled(h, "guard status"), "Held") && len(read(os.ReadDir(h.Data("guard/held")))) == len(held)
+			return strings.Contains(runInstalled(h, "guard status"), "Held") &&
+				len(read(os.ReadDir(h.Data("guard/held")))) == len(held)
 		})
 	}
 	holdOneMore(".claude/settings.json")
@@ -156,7 +179,15 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 		return values
 	}
 	before, settings := answers(), h.Read(h.Data("config.json"))
-	harness.Contains(t, strings.Join(before, "\n"), "[92,", "[93,", "PAUSE", "cart", time.Now().AddDate(0, 0, -40).UTC().Format(time.DateOnly))
+	harness.Contains(
+		t,
+		strings.Join(before, "\n"),
+		"[92,",
+		"[93,",
+		"PAUSE",
+		"cart",
+		time.Now().AddDate(0, 0, -40).UTC().Format(time.DateOnly),
+	)
 
 	install(h, harness.Executable(t))
 	for _, step := range []string{"refresh", "guard arm --force"} { // through the release's daemon, and then in its place

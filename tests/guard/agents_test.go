@@ -59,7 +59,13 @@ func (g *gate) steps(replies ...agentcli.Reply) agentcli.Script {
 }
 
 // holdsAndFinishes takes an agent and its subagent from 40% to 91%, and then past the reset.
-func holdsAndFinishes(home *harness.Home, agent *agentcli.Agent, g *gate, hold time.Duration, serve func(harness.Window)) {
+func holdsAndFinishes(
+	home *harness.Home,
+	agent *agentcli.Agent,
+	g *gate,
+	hold time.Duration,
+	serve func(harness.Window),
+) {
 	t := home.T
 	window := harness.Used(40, time.Hour)
 	serve(window)
@@ -74,11 +80,15 @@ func holdsAndFinishes(home *harness.Home, agent *agentcli.Agent, g *gate, hold t
 	awaitHeld(home, 2)
 	requests := len(agent.Requests())
 	time.Sleep(hold)
-	if sent := len(agent.Requests()) - requests; sent > 0 || exists(home, "parent") || exists(home, "child") || heldCalls(home) != 2 {
+	if sent := len(agent.Requests()) - requests; sent > 0 || exists(home, "parent") || exists(home, "child") ||
+		heldCalls(home) != 2 {
 		t.Fatalf("work went on during the pause, with %d requests:\n%s", sent, run.Output())
 	}
 	if atWork, _ := os.ReadDir(home.Data("guard", "working")); len(atWork) != 3 {
-		t.Errorf("%d agents are counted, want the parent, its call that starts the subagent, and the subagent", len(atWork))
+		t.Errorf(
+			"%d agents are counted, want the parent, its call that starts the subagent, and the subagent",
+			len(atWork),
+		)
 	}
 	if sessions := statusOf(home).Held; len(sessions) != 1 || sessions[0].Project != "project" {
 		t.Errorf("held sessions: %+v", sessions)
@@ -98,14 +108,25 @@ func TestClaudeCodeAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 		home, claude, g := newHome(t), agentcli.Claude, newGate(2)
 		script := g.steps(claude.BackgroundSubagent("CHILD"), claude.Shell("touch parent")).
 			When("CHILD", g.steps(claude.Shell("true"), claude.Shell("touch child")))
-		holdsAndFinishes(home, agentcli.New(home, claude, script), g, holdTime(t), func(w harness.Window) { serve(home, w) })
+		holdsAndFinishes(
+			home,
+			agentcli.New(home, claude, script),
+			g,
+			holdTime(t),
+			func(w harness.Window) { serve(home, w) },
+		)
 	})
 }
 
 func TestABackgroundSubagentOutlastsItsParentsTurn(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		home, claude, g := newHome(t), agentcli.Claude, newGate(2)
-		agent := agentcli.New(home, claude, g.steps(claude.BackgroundSubagent("CHILD")).When("CHILD", g.steps(claude.Shell("true"), claude.Shell("touch child"))))
+		agent := agentcli.New(
+			home,
+			claude,
+			g.steps(claude.BackgroundSubagent("CHILD")).
+				When("CHILD", g.steps(claude.Shell("true"), claude.Shell("touch child"))),
+		)
 		run := agent.Start("PARENT")
 		g.arrived.Wait()
 		hold := holdTime(t) + time.Second
@@ -135,8 +156,11 @@ func codexHome(t *testing.T, script agentcli.Script) (*harness.Home, *agentcli.A
 func TestCodexAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		codex, g := agentcli.Codex, newGate(2)
-		home, agent := codexHome(t, g.steps(codex.Subagent("CHILD"), codex.Shell("touch parent"), codex.WaitForSubagent()).
-			When("CHILD", g.steps(codex.Shell("true"), codex.Shell("touch child"))))
+		home, agent := codexHome(
+			t,
+			g.steps(codex.Subagent("CHILD"), codex.Shell("touch parent"), codex.WaitForSubagent()).
+				When("CHILD", g.steps(codex.Shell("true"), codex.Shell("touch child"))),
+		)
 		holdsAndFinishes(home, agent, g, holdTime(t), func(w harness.Window) {
 			home.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(w, harness.Used(20, 72*time.Hour)))
 		})
@@ -146,7 +170,14 @@ func TestCodexAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 func TestCodexArmsItsOwnSessionAndIsRefusedInStopMode(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		codex, brimline := agentcli.Codex, harness.Executable(t)
-		home, agent := codexHome(t, agentcli.Steps(codex.Shell(brimline+" guard arm --mock-percent 91"), codex.Shell("touch ran"), codex.Shell(brimline+" guard status")))
+		home, agent := codexHome(
+			t,
+			agentcli.Steps(
+				codex.Shell(brimline+" guard arm --mock-percent 91"),
+				codex.Shell("touch ran"),
+				codex.Shell(brimline+" guard status"),
+			),
+		)
 		home.Configure(`{"providers":{"claude":false,"chatgpt":true},"guard":{"mode":"stop"}}`)
 		agent.Run("go")
 		requests := agent.Requests()
@@ -164,13 +195,19 @@ func TestOnlyArmedSessionsOfThePausedAccountAreHeld(t *testing.T) {
 		home, claude := newHome(t), agentcli.Claude
 		home.SignInClaude(".claude-work", "grace", harness.Tomorrow())
 		connect(home, "claude")
-		home.ServeClaude(map[string]http.HandlerFunc{"ada": fiveHour(harness.Used(91, time.Hour)), "grace": fiveHour(harness.Used(10, time.Hour))})
+		home.ServeClaude(
+			map[string]http.HandlerFunc{
+				"ada":   fiveHour(harness.Used(91, time.Hour)),
+				"grace": fiveHour(harness.Used(10, time.Hour)),
+			},
+		)
 		arm := claude.Shell(harness.Executable(t) + " guard arm")
 
 		held := agentcli.New(home, claude, agentcli.Steps(arm, claude.Shell("touch armed"))).OnPlan().Start("go")
 		awaitHeld(home, 1)
 		agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch unarmed"))).OnPlan().Run("go")
-		work := agentcli.New(home.With("CLAUDE_CONFIG_DIR="+home.Path(".claude-work")), claude, agentcli.Steps(arm, claude.Shell("touch work"))).OnPlan()
+		work := agentcli.New(home.With("CLAUDE_CONFIG_DIR="+home.Path(".claude-work")), claude, agentcli.Steps(arm, claude.Shell("touch work"))).
+			OnPlan()
 		work.Run("go")
 		harness.Contains(t, work.Requests()[1].Results[0], "RUN", "Claude (work)")
 		if exists(home, "armed") || !exists(home, "unarmed") || !exists(home, "work") {

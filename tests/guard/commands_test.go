@@ -19,8 +19,12 @@ func TestArmStartsADaemonThatEndsWithTheLastSession(t *testing.T) {
 	one, two := inSession(home, "one"), inSession(home, "two")
 
 	got := harness.Decode[status](t, one.OK("guard", "arm", "--json"))
-	if !got.Armed || got.State != "PAUSE" || got.Phase != "cooldown" || got.PauseReason != "five_hour" || *got.FiveHourPercent != 91 ||
-		!got.ResumeAt.Equal(window.ResetsAt.Add(time.Minute)) || got.SecondsUntilResume < 3600 || got.Mock || got.LastHookAt != nil {
+	if !got.Armed || got.State != "PAUSE" || got.Phase != "cooldown" || got.PauseReason != "five_hour" ||
+		*got.FiveHourPercent != 91 ||
+		!got.ResumeAt.Equal(window.ResetsAt.Add(time.Minute)) ||
+		got.SecondsUntilResume < 3600 ||
+		got.Mock ||
+		got.LastHookAt != nil {
 		t.Errorf("after arming: %+v", got)
 	}
 	wantState(two, "IDLE")
@@ -92,8 +96,16 @@ func TestAMockIsMarkedAndHidesNothingReal(t *testing.T) {
 func TestArmSaysWhenNoAgentWillBeHeld(t *testing.T) {
 	t.Parallel()
 	home := newHome(t)
-	home.Write(".claude/settings.json", strings.Replace(home.Read(".claude/settings.json"), "{", `{"disableAllHooks":true,`, 1))
-	harness.Contains(t, home.Expect(4, "guard", "arm", "--mock-percent", "91").Stderr, "no agent will be held", "disableAllHooks")
+	home.Write(
+		".claude/settings.json",
+		strings.Replace(home.Read(".claude/settings.json"), "{", `{"disableAllHooks":true,`, 1),
+	)
+	harness.Contains(
+		t,
+		home.Expect(4, "guard", "arm", "--mock-percent", "91").Stderr,
+		"no agent will be held",
+		"disableAllHooks",
+	)
 	home.Write(".claude/settings.json", "{}")
 	harness.Contains(t, inSession(home, "a").Expect(4, "guard", "arm").Stderr, "brimline connect claude --guard")
 	wantState(home, "PAUSE")
@@ -102,17 +114,48 @@ func TestArmSaysWhenNoAgentWillBeHeld(t *testing.T) {
 // inDir runs Brimline in a folder of the home.
 func inDir(home *harness.Home, dir string, args ...string) harness.Result {
 	harness.Must(home.T, os.MkdirAll(home.Path(dir), 0o700))
-	return home.Exec("", "sh", append([]string{"-c", `cd "$0" && exec "$@"`, dir, harness.Executable(home.T)}, args...)...)
+	return home.Exec(
+		"",
+		"sh",
+		append([]string{"-c", `cd "$0" && exec "$@"`, dir, harness.Executable(home.T)}, args...)...)
 }
 
 func TestCheckpointsAddUpAcrossSessionsOfOneProject(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
 	home.Write("private/shop/.git/HEAD", "")
-	inDir(inSession(home, "../one"), "private/shop/src", "guard", "checkpoint", "--done", "cart\x1b[2J\nline two", "--next", "checkout", "--note", "flaky")
-	inDir(inSession(home, "../one"), "private/shop", "guard", "checkpoint", "--done", "checkout", "--done", "checkout", "--next", "search")
+	inDir(
+		inSession(home, "../one"),
+		"private/shop/src",
+		"guard",
+		"checkpoint",
+		"--done",
+		"cart\x1b[2J\nline two",
+		"--next",
+		"checkout",
+		"--note",
+		"flaky",
+	)
+	inDir(
+		inSession(home, "../one"),
+		"private/shop",
+		"guard",
+		"checkpoint",
+		"--done",
+		"checkout",
+		"--done",
+		"checkout",
+		"--next",
+		"search",
+	)
 	inDir(inSession(home, "other"), "blog", "guard", "checkpoint", "--next", "posts")
-	harness.Contains(t, inDir(inSession(home, "two"), "private/shop", "guard", "resume").Stdout, "for shop", "Next  search", "Note  flaky")
+	harness.Contains(
+		t,
+		inDir(inSession(home, "two"), "private/shop", "guard", "resume").Stdout,
+		"for shop",
+		"Next  search",
+		"Note  flaky",
+	)
 	inDir(inSession(home, "two"), "private/shop", "guard", "checkpoint", "--done", "search", "--next", "docs")
 
 	got := harness.Decode[struct {
@@ -125,10 +168,15 @@ func TestCheckpointsAddUpAcrossSessionsOfOneProject(t *testing.T) {
 	harness.Contains(t, inDir(home, "blog", "guard", "status").Stdout, "next: posts")
 	harness.Lacks(t, home.Exec("", "grep", "-rh", "", home.Data()).Stdout, "private")
 
-	if result := inDir(home, "empty", "guard", "resume"); result.Code != 4 || !strings.Contains(result.Stderr, "no checkpoint for empty") {
+	if result := inDir(home, "empty", "guard", "resume"); result.Code != 4 ||
+		!strings.Contains(result.Stderr, "no checkpoint for empty") {
 		t.Errorf("with no checkpoint: %+v", result)
 	}
-	harness.Contains(t, home.Expect(2, "guard", "checkpoint", "--note", strings.Repeat("é", 4001)).Stderr, "--note has 4001 characters")
+	harness.Contains(
+		t,
+		home.Expect(2, "guard", "checkpoint", "--note", strings.Repeat("é", 4001)).Stderr,
+		"--note has 4001 characters",
+	)
 	home.Expect(2, "guard", "checkpoint")
 }
 

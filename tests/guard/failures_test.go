@@ -34,7 +34,9 @@ func TestSwitchingToStopEndsAHeldCall(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		home, claude := newHome(t), agentcli.Claude
 		serve(home, harness.Used(91, time.Hour))
-		run := agentcli.New(home, claude, agentcli.Steps(claude.Shell(harness.Executable(t)+" guard arm"), claude.Shell("touch ran"))).OnPlan().Start("go")
+		run := agentcli.New(home, claude, agentcli.Steps(claude.Shell(harness.Executable(t)+" guard arm"), claude.Shell("touch ran"))).
+			OnPlan().
+			Start("go")
 		awaitHeld(home, 1)
 		home.Configure(`{"guard":{"mode":"stop"}}`)
 		run.Wait(t)
@@ -53,7 +55,8 @@ func TestNoFailureOfBrimlineBlocksACallOrBlanksTheStatusLine(t *testing.T) {
 		home.Write("starved", "ulimit -v 600000; exec "+brimline+` "$@"`)
 		for _, program := range []string{home.Path("gone"), "sh " + home.Path("starved")} {
 			settings := strings.ReplaceAll(installed, brimline, program)
-			if got := home.Exec("mine", "sh", "-c", gjson.Get(settings, "statusLine.command").Str); got.Code != 0 || got.Stdout != "it's mine" {
+			if got := home.Exec("mine", "sh", "-c", gjson.Get(settings, "statusLine.command").Str); got.Code != 0 ||
+				got.Stdout != "it's mine" {
 				t.Errorf("%s: the status line: %+v", program, got)
 			}
 			home.Write(".claude/settings.json", settings)
@@ -79,7 +82,8 @@ func TestWhatVersion010InstalledIsStillKnown(t *testing.T) {
 	home.OK("guard", "disarm")
 
 	harness.Contains(t, home.OK("connect", "claude", "--guard", "--statusline"), "`brimline guard arm`")
-	if settings := home.Read(".claude/settings.json"); strings.Count(settings, " hook claude") != 3 || strings.Count(settings, "||") != 4 {
+	if settings := home.Read(".claude/settings.json"); strings.Count(settings, " hook claude") != 3 ||
+		strings.Count(settings, "||") != 4 {
 		t.Errorf("after connecting again: %s", settings)
 	}
 	home.Write(".claude/settings.json", old)

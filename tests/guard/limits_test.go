@@ -38,7 +38,12 @@ func TestABatchStopsBeforeTheWeekIsBilled(t *testing.T) {
 		home, short, week := newHome(t), harness.Used(10, time.Hour), harness.Used(97, 72*time.Hour)
 		used := func(percent float64) {
 			week.Percent = percent
-			serveBody(home, `{"five_hour":%s,"seven_day":%s,"extra_usage":{"is_enabled":true,"monthly_limit":5000,"used_credits":0}}`, window(short), window(week))
+			serveBody(
+				home,
+				`{"five_hour":%s,"seven_day":%s,"extra_usage":{"is_enabled":true,"monthly_limit":5000,"used_credits":0}}`,
+				window(short),
+				window(week),
+			)
 		}
 		used(97)
 		harness.Contains(t, home.OK("guard", "arm"), "RUN", "near the limit")
@@ -50,7 +55,12 @@ func TestABatchStopsBeforeTheWeekIsBilled(t *testing.T) {
 		harness.Lacks(t, passes(home, sample(t, "user-prompt-submit")), "block")
 		used(100)
 		home.OK("guard", "poll")
-		harness.Contains(t, passes(home, sample(t, "user-prompt-submit")), `"decision":"block"`, "brimline guard disarm")
+		harness.Contains(
+			t,
+			passes(home, sample(t, "user-prompt-submit")),
+			`"decision":"block"`,
+			"brimline guard disarm",
+		)
 		finishesAfterADisarm(job, home)
 	})
 }
@@ -61,7 +71,9 @@ func TestAPlanWithOneLongLimitIsHeldAndAnotherProviderIsNot(t *testing.T) {
 		for days, words := range map[int]string{7: "for the weekly limit", 30: "for the monthly limit"} {
 			home.Providers.Handle(harness.ChatGPTUsage, harness.Reply(http.StatusOK, fmt.Sprintf(
 				`{"plan_type":"free","rate_limit":{"primary_window":{"used_percent":100,"limit_window_seconds":%d,"reset_at":%d}}}`,
-				days*86400, time.Now().AddDate(0, 0, days-1).Unix())))
+				days*86400,
+				time.Now().AddDate(0, 0, days-1).Unix(),
+			)))
 			home.OK("guard", "arm")
 			harness.Contains(t, home.OK("guard", "poll"), "PAUSE", words)
 			ownProvider.Run("go")
@@ -74,10 +86,17 @@ func TestAPlanWithOneLongLimitIsHeldAndAnotherProviderIsNot(t *testing.T) {
 func TestAModelsWeekHoldsOnlyThatModel(t *testing.T) {
 	offline(t, func(t *testing.T) {
 		home, claude := newHome(t), agentcli.Claude
-		serveBody(home, `{"five_hour":%s,"seven_day":%[2]s,"seven_day_opus":%s}`,
-			window(harness.Used(10, time.Hour)), window(harness.Used(20, 72*time.Hour)), window(harness.Used(100, 72*time.Hour)))
+		serveBody(
+			home,
+			`{"five_hour":%s,"seven_day":%[2]s,"seven_day_opus":%s}`,
+			window(harness.Used(10, time.Hour)),
+			window(harness.Used(20, 72*time.Hour)),
+			window(harness.Used(100, 72*time.Hour)),
+		)
 		harness.Contains(t, home.OK("guard", "arm"), "for the Opus weekly limit only")
-		held := agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch opus"))).OnPlan().Start("go", "--model", "opus")
+		held := agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch opus"))).
+			OnPlan().
+			Start("go", "--model", "opus")
 		awaitHeld(home, 1)
 		agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch sonnet"))).OnPlan().Run("go", "--model", "sonnet")
 		if exists(home, "opus") || !exists(home, "sonnet") {
@@ -93,7 +112,11 @@ func TestASessionOffThePlanIsNotHeld(t *testing.T) {
 		home := newHome(t)
 		serve(home, harness.Used(95, time.Hour))
 		home.OK("guard", "arm")
-		onAKey := agentcli.New(home, agentcli.Claude, agentcli.Steps(agentcli.Claude.Shell(harness.Executable(t)+" guard status; true")))
+		onAKey := agentcli.New(
+			home,
+			agentcli.Claude,
+			agentcli.Steps(agentcli.Claude.Shell(harness.Executable(t)+" guard status; true")),
+		)
 		onAKey.Run("go")
 		harness.Contains(t, onAKey.Requests()[1].Results[0], "IDLE", "does not use a plan")
 		for _, variable := range []string{"CLAUDE_CODE_USE_BEDROCK=1", "ANTHROPIC_AUTH_TOKEN=made-up", "ANTHROPIC_API_KEY=made-up"} {
@@ -102,7 +125,10 @@ func TestASessionOffThePlanIsNotHeld(t *testing.T) {
 			}
 		}
 
-		home.Write(".claude.json", strings.Replace(home.Read(".claude.json"), "{", `{"customApiKeyResponses":{"rejected":["declined"]},`, 1))
+		home.Write(
+			".claude.json",
+			strings.Replace(home.Read(".claude.json"), "{", `{"customApiKeyResponses":{"rejected":["declined"]},`, 1),
+		)
 		for _, variable := range []string{"CLAUDE_CODE_USE_BEDROCK=0", "ANTHROPIC_BASE_URL=http://127.0.0.1:1", "ANTHROPIC_API_KEY=declined"} {
 			startHook(home.With(variable), shellCall("a", "make"))
 		}
@@ -116,10 +142,24 @@ func TestTheStatusSaysWhatIsNotGuarded(t *testing.T) {
 	home.Configure(`{"providers":{"chatgpt":true},"guard":{"weekly_enabled":false}}`)
 	home.SignInCodex(".codex", "ada", harness.Tomorrow())
 	connect(home, "codex")
-	home.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(5, time.Hour), harness.Used(5, 72*time.Hour)))
-	home.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(100, 72*time.Hour)))
+	home.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(5, time.Hour), harness.Used(5, 72*time.Hour)),
+	)
+	home.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(100, 72*time.Hour)),
+	)
 	home.OK("guard", "arm")
-	harness.Contains(t, home.OK("guard", "poll"), "RUN", "week 100% (not watched)", "weekly_enabled is false", "not guarded: no hook", "/hooks")
+	harness.Contains(
+		t,
+		home.OK("guard", "poll"),
+		"RUN",
+		"week 100% (not watched)",
+		"weekly_enabled is false",
+		"not guarded: no hook",
+		"/hooks",
+	)
 
 	good := home.Read(".claude/settings.json")
 	for _, settings := range []string{"{}", strings.ReplaceAll(good, "691200", "600")} {

@@ -24,20 +24,35 @@ func zaiHome(t *testing.T) *harness.Home {
 	home.Configure(`{"providers": {"chatgpt": true, "zai": true, "opencode": true, "copilot": true}}`)
 	home.SignInCodex(".codex", "ada", harness.Tomorrow())
 	serve(home, harness.Used(100, time.Hour))
-	home.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(100, time.Hour), harness.Used(20, 72*time.Hour)))
+	home.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(100, time.Hour), harness.Used(20, 72*time.Hour)),
+	)
 	return home
 }
 
 func serveZai(home *harness.Home, w harness.Window) {
 	home.Providers.Handle("api.z.ai/api/monitor/usage/quota/limit", harness.Reply(http.StatusOK, fmt.Sprintf(
-		`{"success":true,"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":%v,"nextResetTime":%d}]}}`, w.Percent, w.ResetsAt.UnixMilli())))
+		`{"success":true,"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":%v,"nextResetTime":%d}]}}`,
+		w.Percent,
+		w.ResetsAt.UnixMilli(),
+	)))
 }
 
 // followsZai has the agent ask for its verdict by MCP and by command, and then be held for Z.ai's limit.
-func followsZai(t *testing.T, client agentcli.Client, id string, point func(*agentcli.Agent) *agentcli.Agent) (*harness.Home, *agentcli.Agent) {
+func followsZai(
+	t *testing.T,
+	client agentcli.Client,
+	id string,
+	point func(*agentcli.Agent) *agentcli.Agent,
+) (*harness.Home, *agentcli.Agent) {
 	home, arrived, open := zaiHome(t), make(chan struct{}, 9), make(chan struct{})
 	// OpenCode 2 sends its first request before its MCP servers are up.
-	steps := agentcli.Steps(client.Shell("sleep 1; "+harness.Executable(t)+" status --json"), client.MCP("which_plan_has_room", `{}`), client.Shell("touch done"))
+	steps := agentcli.Steps(
+		client.Shell("sleep 1; "+harness.Executable(t)+" status --json"),
+		client.MCP("which_plan_has_room", `{}`),
+		client.Shell("touch done"),
+	)
 	agent := point(agentcli.New(home, client, func(request agentcli.Request) agentcli.Reply {
 		if len(request.Results) == 2 {
 			arrived <- struct{}{}
@@ -93,7 +108,12 @@ func TestAnAgentThatPointsAtAnotherPlanFollowsThatPlan(t *testing.T) {
 	for id, client := range map[string]agentcli.Client{"claude": agentcli.Claude, "codex": agentcli.Codex} {
 		t.Run(id, func(t *testing.T) {
 			offline(t, func(t *testing.T) {
-				followsZai(t, client, id, func(a *agentcli.Agent) *agentcli.Agent { return a.At("api.z.ai", "made-up") })
+				followsZai(
+					t,
+					client,
+					id,
+					func(a *agentcli.Agent) *agentcli.Agent { return a.At("api.z.ai", "made-up") },
+				)
 			})
 		})
 	}
@@ -110,7 +130,10 @@ func larger(t *testing.T, name string, body func(t *testing.T)) {
 // record keeps what a real client wrote, for the tests that run without it.
 func record(t *testing.T, name, content string) {
 	if os.Getenv("BRIMLINE_TEST_RECORD") != "" {
-		harness.Must(t, os.WriteFile(filepath.Join(harness.Root(t), "tests/spend/testdata/plans", name), []byte(content), 0o600))
+		harness.Must(
+			t,
+			os.WriteFile(filepath.Join(harness.Root(t), "tests/spend/testdata/plans", name), []byte(content), 0o600),
+		)
 	}
 }
 
@@ -126,14 +149,27 @@ func TestRealOpenCode(t *testing.T) {
 		t.Run(name+" is counted through a subagent and a fork", func(t *testing.T) {
 			larger(t, name, func(t *testing.T) {
 				home := zaiHome(t)
-				agent := agentcli.New(home, client, agentcli.Delegate(client, []agentcli.Reply{client.Shell("true")}, []agentcli.Reply{client.Shell("true")}))
+				agent := agentcli.New(
+					home,
+					client,
+					agentcli.Delegate(
+						client,
+						[]agentcli.Reply{client.Shell("true")},
+						[]agentcli.Reply{client.Shell("true")},
+					),
+				)
 				first, _, _ := strings.Cut(agent.Run("go"), "\n")
 				agent.Run("again", "--session", gjson.Get(first, "sessionID").Str, "--fork")
 				if n := len(agent.Requests()); n != 6 {
 					t.Errorf("%d requests, want 3 of the session, 2 of its subagent and 1 of the fork", n)
 				}
 				wantCounts(home, "zai", 6)
-				dump := home.Exec("", harness.Tool(t, "sqlite3"), home.Path(".local/share/opencode/opencode.db"), ".dump message session session_message session_v2")
+				dump := home.Exec(
+					"",
+					harness.Tool(t, "sqlite3"),
+					home.Path(".local/share/opencode/opencode.db"),
+					".dump message session session_message session_v2",
+				)
 				record(t, name+".sql", strings.ReplaceAll(dump.Stdout, home.Dir, "/home/dev"))
 			})
 		})
@@ -142,16 +178,25 @@ func TestRealOpenCode(t *testing.T) {
 				home := zaiHome(t)
 				home.Configure(`{"guard": {"mode": "stop"}, "providers": {"zai": true}}`)
 				arm := func(percent string) agentcli.Reply {
-					return client.Shell(harness.Executable(t) + " guard arm --mock-reset-in 5m --mock-percent " + percent)
+					return client.Shell(
+						harness.Executable(t) + " guard arm --mock-reset-in 5m --mock-percent " + percent,
+					)
 				}
-				agent := agentcli.New(home, client, agentcli.Steps(arm("87"), client.Subagent("CHILD"), arm("95"), client.Shell("touch done")).
-					When("CHILD", agentcli.Steps(client.Shell("true"))))
+				agent := agentcli.New(
+					home,
+					client,
+					agentcli.Steps(arm("87"), client.Subagent("CHILD"), arm("95"), client.Shell("touch done")).
+						When("CHILD", agentcli.Steps(client.Shell("true"))),
+				)
 				connect(home, "opencode")
 				serveZai(home, harness.Used(4, time.Hour))
 				agent.Run("go")
 				requests := agent.Requests()
 				harness.Contains(t, requests[3].Results[0], "is near its limit") // the subagent's
-				if harness.Contains(t, requests[len(requests)-1].Results[3], "Brimline's guard has paused"); exists(home, "done") {
+				if harness.Contains(t, requests[len(requests)-1].Results[3], "Brimline's guard has paused"); exists(
+					home,
+					"done",
+				) {
 					t.Error("the call ran")
 				}
 				harness.Contains(t, home.OK("guard", "status", "--json"), `"all_sessions": false`)
@@ -163,7 +208,11 @@ func TestRealOpenCode(t *testing.T) {
 func TestRealCopilotCLI(t *testing.T) {
 	larger(t, "copilot", func(t *testing.T) {
 		home, client := zaiHome(t), agentcli.Copilot
-		agent := agentcli.New(home, client, agentcli.Delegate(client, []agentcli.Reply{client.Shell("true")}, []agentcli.Reply{client.Shell("true")}))
+		agent := agentcli.New(
+			home,
+			client,
+			agentcli.Delegate(client, []agentcli.Reply{client.Shell("true")}, []agentcli.Reply{client.Shell("true")}),
+		)
 		agent.Run("go")
 		agent.Run("again", "--continue")
 		if n := len(agent.Requests()); n != 6 {
@@ -173,7 +222,8 @@ func TestRealCopilotCLI(t *testing.T) {
 		logs, _ := filepath.Glob(home.Path(".copilot/session-state/*/events.jsonl"))
 		var kept strings.Builder
 		for line := range strings.Lines(home.Read(logs[0])) {
-			if kind := gjson.Get(line, "type").Str; strings.HasPrefix(kind, "session.") || strings.HasPrefix(kind, "subagent.") {
+			if kind := gjson.Get(line, "type").Str; strings.HasPrefix(kind, "session.") ||
+				strings.HasPrefix(kind, "subagent.") {
 				kept.WriteString(strings.ReplaceAll(line, home.Dir, "/home/dev"))
 			}
 		}
@@ -187,14 +237,22 @@ func TestRealOpenCodeNeverRunsAHeldCallThatWasInterrupted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			larger(t, name, func(t *testing.T) {
 				home := zaiHome(t)
-				agent := agentcli.New(home, client, agentcli.Steps(call("write", `{"filePath":"done","path":"done","content":"x"}`)))
+				agent := agentcli.New(
+					home,
+					client,
+					agentcli.Steps(call("write", `{"filePath":"done","path":"done","content":"x"}`)),
+				)
 				connect(home, "opencode")
 				serveZai(home, harness.Used(95, time.Hour))
 				home.OK("guard", "arm")
 				// Each version's server outlives the interruption, as it does in a terminal session.
 				if version == 1 {
 					server := harness.Background(t, agent.Command("serve", "--port", "4096"))
-					harness.Eventually(t, "the server", func() bool { return strings.Contains(server.Output(), "listening") })
+					harness.Eventually(
+						t,
+						"the server",
+						func() bool { return strings.Contains(server.Output(), "listening") },
+					)
 					session := "/session/" + gjson.Get(post(t, "/session", `{"title":"test"}`), "id").Str
 					post(t, session+"/prompt_async", `{"parts":[{"type":"text","text":"go"}]}`)
 					awaitHeld(home, 1)

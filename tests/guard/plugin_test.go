@@ -83,12 +83,18 @@ func TestOpenCodeGetsTheVerdictOfThePlanItUses(t *testing.T) {
 	serveZai(home, harness.Used(4, time.Hour))
 	verdict := func(env ...string) string {
 		home.Run("refresh")
-		return gjson.Get(home.With("OPENCODE_SESSION_ID=ses_main").With(env...).OK("status", "--json"), "verdict.[mode,lane]").Raw
+		return gjson.Get(
+			home.With("OPENCODE_SESSION_ID=ses_main").With(env...).OK("status", "--json"),
+			"verdict.[mode,lane]",
+		).Raw
 	}
 	home.Write(".local/share/opencode/auth.json", `{"zai-coding-plan": {"type": "api", "key": "made-up"}}`)
 	harness.Contains(t, verdict(), `["GO","zai"]`)
 	harness.Contains(t, verdict("BRIMLINE_SERVICE=anthropic"), `["CHECK",null]`)
-	home.Write(".local/share/opencode/auth.json", `{"zai-coding-plan": {"type": "api", "key": "made-up"}, "openai": {"type": "oauth", "access": "made-up"}}`)
+	home.Write(
+		".local/share/opencode/auth.json",
+		`{"zai-coding-plan": {"type": "api", "key": "made-up"}, "openai": {"type": "oauth", "access": "made-up"}}`,
+	)
 	harness.Contains(t, verdict(), `["CHECK",null]`)
 	home.Exec("", harness.Tool(t, "sqlite3"), home.Path(".local/share/opencode/opencode.db"), fmt.Sprintf(`
 		CREATE TABLE session (id, parent_id, directory, time_created); CREATE TABLE message (id, session_id, data);

@@ -14,7 +14,8 @@ import (
 	"brimline/tests/harness"
 )
 
-// BenchmarkAgainstAnEmptyProgram runs each command in turn with an empty Go program, and reports the median ratio of their times.
+// BenchmarkAgainstAnEmptyProgram runs each command in turn with an empty Go program, and reports the median ratio of
+// their times.
 func BenchmarkAgainstAnEmptyProgram(b *testing.B) {
 	home, brimline := newHome(b), harness.Executable(b)
 	home.Write("empty.go", "package main\n\nfunc main() {}\n")

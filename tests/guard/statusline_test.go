@@ -13,10 +13,16 @@ import (
 // statusInput is a real status line input, moved to the default folder and a window that is still running.
 func statusInput(t testing.TB, percent, apiMilliseconds int) string {
 	return strings.NewReplacer(
-		"/home/dev/.claude-work/projects", "relative",
-		`"used_percentage": 42`, fmt.Sprintf(`"used_percentage": %d`, percent),
-		`"total_api_duration_ms": 226`, fmt.Sprintf(`"total_api_duration_ms": %d`, apiMilliseconds),
-		"1798879800", fmt.Sprint(time.Now().Add(time.Hour).Unix()), "1799172600", fmt.Sprint(time.Now().Add(72*time.Hour).Unix()),
+		"/home/dev/.claude-work/projects",
+		"relative",
+		`"used_percentage": 42`,
+		fmt.Sprintf(`"used_percentage": %d`, percent),
+		`"total_api_duration_ms": 226`,
+		fmt.Sprintf(`"total_api_duration_ms": %d`, apiMilliseconds),
+		"1798879800",
+		fmt.Sprint(time.Now().Add(time.Hour).Unix()),
+		"1799172600",
+		fmt.Sprint(time.Now().Add(72*time.Hour).Unix()),
 	).Replace(sample(t, "with-limits"))
 }
 
@@ -34,7 +40,11 @@ func TestTheStatusLineFeedsTheGuardWithoutAToken(t *testing.T) {
 
 	home.Pipe(statusInput(t, 91, 2), "statusline")
 	harness.Eventually(t, "the pause", func() bool { return statusOf(home).State == "PAUSE" })
-	harness.Contains(t, home.Pipe(statusInput(t, 91, 2), "statusline", "--then", "printf mine").Stdout, "mine\nBrimline: paused until")
+	harness.Contains(
+		t,
+		home.Pipe(statusInput(t, 91, 2), "statusline", "--then", "printf mine").Stdout,
+		"mine\nBrimline: paused until",
+	)
 	if sent := home.Providers.Requests(""); len(sent) > 0 {
 		t.Errorf("requests: %v", sent)
 	}
@@ -57,8 +67,16 @@ func TestTheStatusLineRecordsOnlyWhatIsNewAndWanted(t *testing.T) {
 	} {
 		home.Configure(step.settings)
 		harness.Must(t, os.RemoveAll(home.Data("inbox")))
-		if result := home.Pipe(step.input, "statusline", step.client); result.Code != 0 || result.Stderr != "" || passiveReadings(home) != step.recorded {
-			t.Errorf("%s with %s: %d recorded, want %d: %+v", step.client, step.settings, passiveReadings(home), step.recorded, result)
+		if result := home.Pipe(step.input, "statusline", step.client); result.Code != 0 || result.Stderr != "" ||
+			passiveReadings(home) != step.recorded {
+			t.Errorf(
+				"%s with %s: %d recorded, want %d: %+v",
+				step.client,
+				step.settings,
+				passiveReadings(home),
+				step.recorded,
+				result,
+			)
 		}
 	}
 }
@@ -76,7 +94,9 @@ func TestTheUsersOwnStatusLineShowsWhateverGoesWrong(t *testing.T) {
 		{`{}`, statusInput(t, 42, 3), []string{"nope", "--nope"}},
 	} {
 		home.Configure(c.settings)
-		result := home.Pipe(c.input, append([]string{"statusline", "--then", `printf '\033[1m'; cat; exit 2`}, c.args...)...)
+		result := home.Pipe(
+			c.input,
+			append([]string{"statusline", "--then", `printf '\033[1m'; cat; exit 2`}, c.args...)...)
 		if result.Code != 0 || result.Stdout != "\x1b[1m"+c.input {
 			t.Errorf("%s %q: %+v", c.settings, c.args, result)
 		}

@@ -19,11 +19,15 @@ func TestASessionOnATokenOfItsOwnIsNotJudgedByItsFoldersAccount(t *testing.T) {
 			found, _ := filepath.Glob(home.Path(".claude/projects/*/*.jsonl"))
 			return strings.Join(found, "")
 		}
-		steps := agentcli.Steps(client.Shell(harness.Executable(t)+" status --json"), client.MCP("which_plan_has_room", `{}`))
+		steps := agentcli.Steps(
+			client.Shell(harness.Executable(t)+" status --json"),
+			client.MCP("which_plan_has_room", `{}`),
+		)
 		agent := agentcli.New(home.With("CLAUDE_CODE_OAUTH_TOKEN=made-up"), client, func(request agentcli.Request) agentcli.Reply {
 			<-paused
 			return steps(request)
-		}).OnPlan()
+		}).
+			OnPlan()
 		window := harness.Used(4, time.Hour)
 		serve(home, window)
 		home.OK("guard", "arm")
@@ -49,8 +53,15 @@ func TestASessionOnATokenOfItsOwnIsNotJudgedByItsFoldersAccount(t *testing.T) {
 
 		home.OK("guard", "disarm")
 		awaitNoDaemon(home)
-		input := strings.Replace(statusInput(t, 42, 1), `"transcript_path": `, fmt.Sprintf(`"transcript_path": %q, "was": `, log()), 1)
-		shown := home.With("AI_AGENT=claude-code_2-1-358_harness", "CLAUDE_CODE_ENTRYPOINT=cli").Pipe(input, "statusline").Stdout
+		input := strings.Replace(
+			statusInput(t, 42, 1),
+			`"transcript_path": `,
+			fmt.Sprintf(`"transcript_path": %q, "was": `, log()),
+			1,
+		)
+		shown := home.With("AI_AGENT=claude-code_2-1-358_harness", "CLAUDE_CODE_ENTRYPOINT=cli").
+			Pipe(input, "statusline").
+			Stdout
 		if harness.Contains(t, shown, "5h 42%"); passiveReadings(home) > 0 {
 			t.Error("the status line's figures were recorded")
 		}

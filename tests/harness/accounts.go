@@ -45,8 +45,11 @@ func (h *Home) SignInClaude(folder, user string, expires time.Time) {
 
 // ClaudeReply is the usage endpoint's answer.
 func ClaudeReply(fiveHour, week Window) http.HandlerFunc {
-	return Reply(http.StatusOK, fmt.Sprintf(`{"five_hour":{"utilization":%g,"resets_at":%q},"seven_day":{"utilization":%g,"resets_at":%q}}`,
-		fiveHour.Percent, fiveHour.ResetsAt.Format(time.RFC3339), week.Percent, week.ResetsAt.Format(time.RFC3339)))
+	return Reply(
+		http.StatusOK,
+		fmt.Sprintf(`{"five_hour":{"utilization":%g,"resets_at":%q},"seven_day":{"utilization":%g,"resets_at":%q}}`,
+			fiveHour.Percent, fiveHour.ResetsAt.Format(time.RFC3339), week.Percent, week.ResetsAt.Format(time.RFC3339)),
+	)
 }
 
 // ServeClaude answers each user of SignInClaude with their own handler.

@@ -30,7 +30,9 @@ func NewHome(t testing.TB) *Home {
 	dir, err := filepath.EvalSymlinks(TempDir(t))
 	Must(t, err)
 	h := &Home{T: t, Dir: dir, Providers: NewStandIn(t)}
-	h.Env = append([]string{"HOME=" + dir, "PATH=/usr/bin:/bin", "TZ=UTC", "BRIMLINE_HOME=" + h.Data()}, h.Providers.Env()...)
+	h.Env = append(
+		[]string{"HOME=" + dir, "PATH=/usr/bin:/bin", "TZ=UTC", "BRIMLINE_HOME=" + h.Data()},
+		h.Providers.Env()...)
 	return h
 }
 
@@ -48,7 +50,8 @@ func removeAtEnd(t testing.TB, dir string) {
 // AtMidday moves the home to the zone of Midday.
 func (h *Home) AtMidday() *Home { return h.With("TZ=" + Midday.String()) }
 
-// Midday is the zone in which the tests began between 12:00 and 13:00, so that neither midnight nor the morning comes during one.
+// Midday is the zone in which the tests began between 12:00 and 13:00, so that neither midnight nor the morning comes
+// during one.
 var Midday = func() *time.Location {
 	hours := 12 - time.Now().UTC().Hour()
 	return time.FixedZone(fmt.Sprintf("Etc/GMT%+d", -hours), hours*3600) // these names count westwards

@@ -80,7 +80,10 @@ func (s *StandIn) Handle(address string, handler http.HandlerFunc) {
 func (s *StandIn) Requests(prefix string) []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool { return !strings.HasPrefix(r.Address, prefix) })
+	return slices.DeleteFunc(
+		slices.Clone(s.requests),
+		func(r Request) bool { return !strings.HasPrefix(r.Address, prefix) },
+	)
 }
 
 // Reply is a handler with a fixed JSON answer.
@@ -147,7 +150,9 @@ func certificate(t testing.TB, file string) tls.Certificate {
 	// Codex refuses a server that presents the authority's own certificate.
 	authority, err := x509.ParseCertificate(der)
 	Must(t, err)
-	template.SerialNumber, template.Subject, template.DNSNames = big.NewInt(2), pkix.Name{CommonName: "Providers"}, providerHosts
+	template.SerialNumber, template.Subject, template.DNSNames = big.NewInt(2), pkix.Name{
+		CommonName: "Providers",
+	}, providerHosts
 	template.IsCA, template.KeyUsage = false, x509.KeyUsageDigitalSignature
 	der, err = x509.CreateCertificate(rand.Reader, template, authority, &key.PublicKey, key)
 	Must(t, err)

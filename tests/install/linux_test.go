@@ -62,7 +62,8 @@ func TestUninstallStopsAtAnAgentThatItCannotDisconnect(t *testing.T) {
 	u.must(archive + "/install.sh")
 	u.must(u.command(), "connect", "cursor")
 	u.Write(".cursor/mcp.json", u.Read(".cursor/mcp.json")+"}")
-	if result := u.Exec("", archive+"/uninstall.sh", "--purge"); result.Code == 0 || !exists(u.command()) || !strings.Contains(result.Stderr, "mcp.json") {
+	if result := u.Exec("", archive+"/uninstall.sh", "--purge"); result.Code == 0 || !exists(u.command()) ||
+		!strings.Contains(result.Stderr, "mcp.json") {
 		t.Errorf("%+v", result)
 	}
 }
@@ -72,10 +73,24 @@ func TestAnUpgradeRestartsTheAppAndSparesAgentsServers(t *testing.T) {
 	u := newUser(t)
 	archive := u.unpackedArchive(t)
 	u.SignInClaude(".claude", "solo", harness.Tomorrow())
-	u.ServeClaude(map[string]http.HandlerFunc{"solo": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour))})
+	u.ServeClaude(
+		map[string]http.HandlerFunc{
+			"solo": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour)),
+		},
+	)
 	u.Write(u.outside+"/bus.conf", `<busconfig><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
-	bus := harness.Background(t, u.Command(t.Context(), harness.Tool(t, "dbus-daemon"), "--config-file", u.outside+"/bus.conf", "--nofork", "--print-address"))
+	bus := harness.Background(
+		t,
+		u.Command(
+			t.Context(),
+			harness.Tool(t, "dbus-daemon"),
+			"--config-file",
+			u.outside+"/bus.conf",
+			"--nofork",
+			"--print-address",
+		),
+	)
 	harness.Eventually(t, "the bus", func() bool { return strings.Contains(bus.Output(), "guid=") })
 	u.Home = u.With("DISPLAY=:stand-in", "DBUS_SESSION_BUS_ADDRESS="+strings.TrimSpace(bus.Output()))
 	t.Cleanup(func() { u.Exec("", archive+"/uninstall.sh") })
@@ -86,17 +101,29 @@ func TestAnUpgradeRestartsTheAppAndSparesAgentsServers(t *testing.T) {
 	requests, err := mcp.StdinPipe()
 	harness.Must(t, err)
 	server := harness.Background(t, mcp)
-	harness.Eventually(t, "a reading", func() bool { return strings.Contains(u.Exec("", u.command(), "status").Stdout, "41%") })
+	harness.Eventually(
+		t,
+		"a reading",
+		func() bool { return strings.Contains(u.Exec("", u.command(), "status").Stdout, "41%") },
+	)
 
 	harness.Must(t, os.Remove(u.Data("usage.json")))
 	harness.Contains(t, u.must(archive+"/install.sh"), "in your menu bar")
 	if code := old.Wait(t); code != 0 {
 		t.Errorf("the old app ended with %d: %s", code, old.Output())
 	}
-	harness.Eventually(t, "the new app's reading", func() bool { return strings.Contains(u.Exec("", u.command(), "status").Stdout, "41%") })
+	harness.Eventually(
+		t,
+		"the new app's reading",
+		func() bool { return strings.Contains(u.Exec("", u.command(), "status").Stdout, "41%") },
+	)
 	_, err = requests.Write([]byte(askStatus))
 	harness.Must(t, err)
-	harness.Eventually(t, "the old server's answer", func() bool { return strings.Contains(server.Output(), `"usedPercent":41`) })
+	harness.Eventually(
+		t,
+		"the old server's answer",
+		func() bool { return strings.Contains(server.Output(), `"usedPercent":41`) },
+	)
 }
 
 const askStatus = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
@@ -134,7 +161,8 @@ func TestAnExecutableThatDoesNotRunReplacesNothing(t *testing.T) {
 	archive := u.unpackedArchive(t)
 	u.must(archive + "/install.sh")
 	u.Write(archive+"/bin/brimline", "\x7fELF for another machine\x00")
-	if result := u.Exec("", archive+"/install.sh"); result.Code == 0 || !strings.Contains(result.Stderr, "nothing was changed") {
+	if result := u.Exec("", archive+"/install.sh"); result.Code == 0 ||
+		!strings.Contains(result.Stderr, "nothing was changed") {
 		t.Errorf("%+v", result)
 	}
 	u.must(u.command(), "--version")
@@ -144,7 +172,9 @@ func TestTheVersionAndRepositoryComeFromTheCheckout(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	git := func(args ...string) {
-		u.must(harness.Tool(t, "git"), append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		u.must(
+			harness.Tool(t, "git"),
+			append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	}
 	flags := func() string {
 		return u.must("/bin/sh", "-c", `. "$0" && link_flags "$(source_version)"`, script(t, "install-common.sh"))

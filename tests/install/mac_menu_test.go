@@ -19,7 +19,11 @@ var (
 
 func signInAtAWeekOf62(h *harness.Home) {
 	h.SignInClaude(".claude", "dev", harness.Tomorrow())
-	h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(37, 2*time.Hour), harness.Used(62, 100*time.Hour))})
+	h.ServeClaude(
+		map[string]http.HandlerFunc{
+			"dev": harness.ClaudeReply(harness.Used(37, 2*time.Hour), harness.Used(62, 100*time.Hour)),
+		},
+	)
 	h.Write(h.Data("page.json"), `{"version": 1, "welcomed": true}`) // no browser in the pictures
 }
 
@@ -44,7 +48,10 @@ func TestTheMacScriptChecksTheMenuAndTidiesUp(t *testing.T) {
 		harness.Must(t, os.MkdirAll(app+"/Contents/MacOS", 0o700))
 		harness.Must(t, os.Symlink(harness.Executable(t), app+"/Contents/MacOS/brimline"))
 		// The app is a daemon that gets only the variables that `open` is told to pass, and its menu is its cache.
-		u.standIn("open", `env -i "$3" "$5" "$7" "$9" "${10}/Contents/MacOS/brimline" daemon >/dev/null 2>&1 & echo $! >pid`)
+		u.standIn(
+			"open",
+			`env -i "$3" "$5" "$7" "$9" "${10}/Contents/MacOS/brimline" daemon >/dev/null 2>&1 & echo $! >pid`,
+		)
 		u.standIn("osascript", `case $* in
 *"get dark mode") echo false ;;
 *"unix id"*) cat pid ;;
@@ -58,7 +65,12 @@ esac`)
 		if pictures, _ := filepath.Glob(u.Path("pictures/*.png")); result.Code != code || len(pictures) != 2 {
 			t.Errorf("looking for %q: %+v, with the pictures %q", text, result, pictures)
 		}
-		harness.Contains(t, u.calls(), "dark mode to true\n", "dark mode to false\nosascript -e tell application \"System Events\" to get unix id")
+		harness.Contains(
+			t,
+			u.calls(),
+			"dark mode to true\n",
+			"dark mode to false\nosascript -e tell application \"System Events\" to get unix id",
+		)
 		harness.Eventually(t, "the app to end", func() bool {
 			_, err := os.Readlink("/proc/" + strings.TrimSpace(u.Read("pid")) + "/exe")
 			return err != nil

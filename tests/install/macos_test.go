@@ -40,11 +40,17 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 	}
 	_, err := plist.Unmarshal([]byte(u.Read(bundle+"/Contents/Info.plist")), &info)
 	harness.Must(t, err)
-	if !info.LSUIElement || !info.NSAppSleepDisabled || info.CFBundlePackageType != "APPL" || info.CFBundleIdentifier != "local.brimline" ||
-		strings.Count(info.CFBundleVersion, ".") != 2 || strings.Trim(info.CFBundleVersion, "0123456789.") != "" {
+	if !info.LSUIElement || !info.NSAppSleepDisabled || info.CFBundlePackageType != "APPL" ||
+		info.CFBundleIdentifier != "local.brimline" ||
+		strings.Count(info.CFBundleVersion, ".") != 2 ||
+		strings.Trim(info.CFBundleVersion, "0123456789.") != "" {
 		t.Errorf("%+v", info)
 	}
-	if target, _ := os.Readlink(u.command()); target != filepath.Join(bundle, "Contents/MacOS", info.CFBundleExecutable) {
+	if target, _ := os.Readlink(u.command()); target != filepath.Join(
+		bundle,
+		"Contents/MacOS",
+		info.CFBundleExecutable,
+	) {
 		t.Errorf("the command links to %q", target)
 	}
 	u.must(u.command(), "--version")
@@ -90,7 +96,8 @@ func TestAMissingToolIsNamed(t *testing.T) {
 	for tool, want := range map[string]string{"xcode-select": "xcode-select --install", "codesign": "codesign was not found"} {
 		u := newMacUser(t)
 		harness.Must(t, os.Remove(filepath.Join(u.outside, "bin", tool)))
-		if result := u.Exec("", script(t, "install.sh")); result.Code != 1 || !strings.Contains(result.Stderr, want) || len(u.files()) > 0 {
+		if result := u.Exec("", script(t, "install.sh")); result.Code != 1 || !strings.Contains(result.Stderr, want) ||
+			len(u.files()) > 0 {
 			t.Errorf("without %s: %+v, and wrote %q", tool, result, u.files())
 		}
 	}

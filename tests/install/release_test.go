@@ -37,7 +37,11 @@ func (u user) compile(program string, args ...string) {
 func (u user) doesTheJob(t *testing.T, brimline string) {
 	harness.Contains(t, strings.ToLower(u.must(brimline, "demo")), "sample", "claude")
 	u.SignInClaude(".claude", "solo", harness.Tomorrow())
-	u.ServeClaude(map[string]http.HandlerFunc{"solo": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour))})
+	u.ServeClaude(
+		map[string]http.HandlerFunc{
+			"solo": harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(41, 72*time.Hour)),
+		},
+	)
 	harness.Contains(t, u.must(brimline, "refresh"), "41%")
 	harness.Contains(t, u.Exec(askStatus, brimline, "mcp").Stdout, `"usedPercent":41`)
 }
@@ -67,8 +71,16 @@ func TestReleasePackages(t *testing.T) {
 	}
 	t.Run("formula", func(t *testing.T) {
 		formula := builder.Read(dist + "/brimline.rb")
-		harness.Contains(t, formula, `url "https://github.com/owner/name/releases/download/v9.8.7/brimline_9.8.7_source.tar.gz"`,
-			fmt.Sprintf(`sha256 "%x"`, sha256.Sum256([]byte(builder.Read(prefix+"source.tar.gz")))), "Repository=owner/name")
+		harness.Contains(
+			t,
+			formula,
+			`url "https://github.com/owner/name/releases/download/v9.8.7/brimline_9.8.7_source.tar.gz"`,
+			fmt.Sprintf(
+				`sha256 "%x"`,
+				sha256.Sum256([]byte(builder.Read(prefix+"source.tar.gz"))),
+			),
+			"Repository=owner/name",
+		)
 		harness.Lacks(t, formula, "@")
 	})
 	for arch, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
@@ -86,8 +98,15 @@ func TestReleasePackages(t *testing.T) {
 		t.Run("deb "+arch, func(t *testing.T) {
 			u, dpkg, deb := newUser(t), harness.Tool(t, "dpkg-deb"), prefix+arch+".deb"
 			harness.Contains(t, u.must(dpkg, "--field", deb), "Architecture: "+arch, "Version: 9.8.7\n")
-			harness.Contains(t, u.must(dpkg, "--contents", deb), "/usr/share/man/man1/brimline.1.gz", "/usr/share/zsh/vendor-completions/_brimline",
-				"/usr/share/bash-completion/completions/brimline", "/usr/share/applications/brimline.desktop", "/apps/brimline.svg")
+			harness.Contains(
+				t,
+				u.must(dpkg, "--contents", deb),
+				"/usr/share/man/man1/brimline.1.gz",
+				"/usr/share/zsh/vendor-completions/_brimline",
+				"/usr/share/bash-completion/completions/brimline",
+				"/usr/share/applications/brimline.desktop",
+				"/apps/brimline.svg",
+			)
 			u.must(dpkg, "--extract", deb, u.outside+"/root")
 			expectStatic(t, u.outside+"/root/usr/bin/brimline", machine)
 			if arch == runtime.GOARCH {

@@ -43,13 +43,26 @@ func TestAShortWindowThatIsRunningHotWarns(t *testing.T) {
 }
 
 func logReply(h *harness.Home, session, model string, ago time.Duration, output int) {
-	h.Write(".claude/projects/shop/"+session+".jsonl", fmt.Sprintf(`{"type":"assistant","sessionId":%[1]q,"cwd":"/shop","timestamp":%[2]q,"requestId":"req_%[1]s",`+
-		`"message":{"id":"msg_%[1]s","model":%[3]q,"usage":{"input_tokens":10,"output_tokens":%[4]d}}}`+"\n", session, time.Now().Add(-ago).UTC().Format(time.RFC3339), model, output))
+	h.Write(
+		".claude/projects/shop/"+session+".jsonl",
+		fmt.Sprintf(`{"type":"assistant","sessionId":%[1]q,"cwd":"/shop","timestamp":%[2]q,"requestId":"req_%[1]s",`+
+			`"message":{"id":"msg_%[1]s","model":%[3]q,"usage":{"input_tokens":10,"output_tokens":%[4]d}}}`+"\n", session, time.Now().Add(-ago).UTC().Format(time.RFC3339), model, output),
+	)
 }
 
 func TestAModelsOwnLimitBindsThoseWhoUseIt(t *testing.T) {
-	h := withClaude(t, harness.Reply(200, fmt.Sprintf(`{"five_hour":{"utilization":5,"resets_at":%q},"seven_day":{"utilization":30,"resets_at":%[2]q},`+
-		`"seven_day_opus":{"utilization":100,"resets_at":%[2]q}}`, time.Now().Add(time.Hour).Format(time.RFC3339), time.Now().Add(3*day).Format(time.RFC3339))))
+	h := withClaude(
+		t,
+		harness.Reply(
+			200,
+			fmt.Sprintf(
+				`{"five_hour":{"utilization":5,"resets_at":%q},"seven_day":{"utilization":30,"resets_at":%[2]q},`+
+					`"seven_day_opus":{"utilization":100,"resets_at":%[2]q}}`,
+				time.Now().Add(time.Hour).Format(time.RFC3339),
+				time.Now().Add(3*day).Format(time.RFC3339),
+			),
+		),
+	)
 	expectVerdict(h, t, "WATCH", "Opus week spent")
 	h.OK("room")
 	h.OK("room", "--model", "sonnet")
@@ -92,7 +105,12 @@ func TestThePickPrefersQuotaThatWouldExpire(t *testing.T) {
 	h.OK("refresh")
 	harness.Contains(t, h.OK("room"), "Claude (work) has room", "`CLAUDE_CONFIG_DIR=~/.claude-work claude`")
 	harness.Contains(t, h.OK("best", "--env"), h.Path(".claude-work"))
-	harness.Contains(t, h.OK("best"), "Claude (dev@example.com in ~/.claude) has the most room", "For the next job, use Claude (work)")
+	harness.Contains(
+		t,
+		h.OK("best"),
+		"Claude (dev@example.com in ~/.claude) has the most room",
+		"For the next job, use Claude (work)",
+	)
 }
 
 func TestARefusedOrSignedOutAccountGetsCheckAndTheFix(t *testing.T) {
@@ -106,7 +124,13 @@ func TestARefusedOrSignedOutAccountGetsCheckAndTheFix(t *testing.T) {
 }
 
 func TestWithNoWindowsTheSpendingCapIsTheLimit(t *testing.T) {
-	h := withClaude(t, harness.Reply(200, `{"five_hour":null,"seven_day":null,"extra_usage":{"is_enabled":true,"monthly_limit":40000,"used_credits":40000,"currency":"USD"}}`))
+	h := withClaude(
+		t,
+		harness.Reply(
+			200,
+			`{"five_hour":null,"seven_day":null,"extra_usage":{"is_enabled":true,"monthly_limit":40000,"used_credits":40000,"currency":"USD"}}`,
+		),
+	)
 	expectVerdict(h, t, "STOP", "spending cap spent", "100%", "400.00 of 400.00 USD")
 	harness.Lacks(t, h.Expect(1, "room").Stdout, "Worth a try")
 }
@@ -114,9 +138,23 @@ func TestWithNoWindowsTheSpendingCapIsTheLimit(t *testing.T) {
 func TestTwoShortWindowsAreBothKept(t *testing.T) {
 	h := newUser(t)
 	window := func(percent, seconds int) string {
-		return fmt.Sprintf(`{"used_percent":%d,"limit_window_seconds":%d,"reset_at":%d}`, percent, seconds, time.Now().Add(30*time.Minute).Unix())
+		return fmt.Sprintf(
+			`{"used_percent":%d,"limit_window_seconds":%d,"reset_at":%d}`,
+			percent,
+			seconds,
+			time.Now().Add(30*time.Minute).Unix(),
+		)
 	}
-	h.Providers.Handle(harness.ChatGPTUsage, harness.Reply(200, `{"plan_type":"plus","rate_limit":{"primary_window":`+window(100, 3600)+`,"secondary_window":`+window(10, 18000)+`}}`))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.Reply(
+			200,
+			`{"plan_type":"plus","rate_limit":{"primary_window":`+window(100, 3600)+`,"secondary_window":`+window(
+				10,
+				18000,
+			)+`}}`,
+		),
+	)
 	h.Configure(`{"providers": {"chatgpt": true}, "main": "codex"}`)
 	h.OK("refresh")
 	expectVerdict(h, t, "STOP", "1h window spent")

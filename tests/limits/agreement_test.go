@@ -25,13 +25,17 @@ import (
 
 func drawAccount(t *rapid.T, name string, now time.Time) usage.Account {
 	account := usage.Account{
-		Identity: usage.Identity{ID: usage.AccountID("claude", name), Provider: "claude"}, VerifiedAt: now,
-		Folders: []usage.Folder{{Path: "~/.claude-" + name}},
-		Status:  rapid.SampledFrom([]usage.Status{"ok", "ok", "ok", "expired", "reconnect", "unavailable"}).Draw(t, "status"),
+		Identity:   usage.Identity{ID: usage.AccountID("claude", name), Provider: "claude"},
+		VerifiedAt: now,
+		Folders:    []usage.Folder{{Path: "~/.claude-" + name}},
+		Status: rapid.SampledFrom([]usage.Status{"ok", "ok", "ok", "expired", "reconnect", "unavailable"}).
+			Draw(t, "status"),
 	}
 	readAt := now.Add(-rapid.SampledFrom([]time.Duration{0, 0, 0, 20 * time.Minute, time.Hour}).Draw(t, "age"))
 	for _, l := range []usage.Limit{{Seconds: usage.FiveHours}, {Seconds: usage.OneWeek}, {Seconds: usage.OneWeek, Scope: "Opus"}} {
-		l.Percent, l.ReadAt, l.Source = new(float64(rapid.IntRange(0, 100).Draw(t, "used"))), readAt, usage.SourceEndpoint
+		l.Percent, l.ReadAt, l.Source = new(
+			float64(rapid.IntRange(0, 100).Draw(t, "used")),
+		), readAt, usage.SourceEndpoint
 		l.ResetsAt = now.Add(time.Duration(rapid.Int64Range(-60, l.Seconds).Draw(t, "left")) * time.Second)
 		account.Limits = append(account.Limits, l)
 	}
@@ -44,7 +48,8 @@ func TestEverySurfaceGivesTheSameVerdictAndPick(t *testing.T) {
 	machine := host.Host{OS: "linux", Home: t.TempDir(), Now: func() time.Time { return now }}
 	run := func(stdin string, args ...string) string {
 		var out strings.Builder
-		cli.New(machine, providers.All, cli.Streams{In: strings.NewReader(stdin), Out: &out, Err: io.Discard}).Execute(args)
+		cli.New(machine, providers.All, cli.Streams{In: strings.NewReader(stdin), Out: &out, Err: io.Discard}).
+			Execute(args)
 		return out.String()
 	}
 	// The app is started from a shell that selects another account, which must not change its main plan.
@@ -55,7 +60,18 @@ func TestEverySurfaceGivesTheSameVerdictAndPick(t *testing.T) {
 	harness.Must(t, err)
 
 	rapid.Check(t, func(r *rapid.T) {
-		harness.Must(t, app.Limits.SaveSnapshot(usage.Snapshot{Accounts: []usage.Account{drawAccount(r, "a", now), drawAccount(r, "b", now), drawAccount(r, "c", now)}}))
+		harness.Must(
+			t,
+			app.Limits.SaveSnapshot(
+				usage.Snapshot{
+					Accounts: []usage.Account{
+						drawAccount(r, "a", now),
+						drawAccount(r, "b", now),
+						drawAccount(r, "c", now),
+					},
+				},
+			),
+		)
 		status := gjson.Parse(run("", "status", "--json"))
 		const advice = "[verdict.mode,verdict.lane,roomNow.lane,roomNow.command]"
 		for _, other := range []string{run("", "room", "--json"), gjson.Get(run(toolCall("which_plan_has_room", "{}"), "mcp"), "result.structuredContent").Raw} {
@@ -81,17 +97,30 @@ func TestEverySurfaceGivesTheSameVerdictAndPick(t *testing.T) {
 			}
 		}
 		must(strings.Contains(overview, "</svg>"+status.Get("verdict.mode").Str+"</div>"), "the page's verdict")
-		must(strings.HasPrefix(rows, "Claude ") && !strings.HasPrefix(rows, "Claude (") || strings.HasPrefix(rows, "Claude:"), "the menu's main plan")
+		must(
+			strings.HasPrefix(rows, "Claude ") && !strings.HasPrefix(rows, "Claude (") ||
+				strings.HasPrefix(rows, "Claude:"),
+			"the menu's main plan",
+		)
 
 		name := status.Get("roomNow.laneName").Str
 		if name == "" {
-			must(!strings.Contains(rows, "use next") && !strings.Contains(overview, "Room now") && notice == "", "having no pick")
+			must(
+				!strings.Contains(rows, "use next") && !strings.Contains(overview, "Room now") && notice == "",
+				"having no pick",
+			)
 			return
 		}
 		folder := strings.Fields(strings.TrimPrefix(status.Get("roomNow.command").Str, "CLAUDE_CONFIG_DIR=~"))[0]
-		must(run("", "best", "--env") == fmt.Sprintf("export CLAUDE_CONFIG_DIR=%s\n", machine.Home+folder), "best --env")
+		must(
+			run("", "best", "--env") == fmt.Sprintf("export CLAUDE_CONFIG_DIR=%s\n", machine.Home+folder),
+			"best --env",
+		)
 		must(strings.Contains(overview, "Room now: "+name+","), "the page's pick")
-		must(strings.HasPrefix(notice, name+" has room") || strings.HasPrefix(notice, name+" probably has room"), "the notice")
+		must(
+			strings.HasPrefix(notice, name+" has room") || strings.HasPrefix(notice, name+" probably has room"),
+			"the notice",
+		)
 		for row := range strings.Lines(rows) {
 			if account, _, _ := strings.Cut(row, " · "); strings.Contains(row, "use next") {
 				must(account == name, "the menu's pick")

@@ -24,7 +24,12 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 		expect(t, status, "lanes.#.[lane,window,usedPercent,pace]",
 			`[["claude","week",62,"running_hot"],["claude:work","5h",96,"almost_spent"],["codex","week",12,"on_pace"]]`)
 		expect(t, status, "verdict.mode", `"WATCH"`)
-		harness.Contains(t, gjson.Get(status, "verdict.sentence").Str, "Claude: week running hot, empty ", ". Codex has room, 12% used.")
+		harness.Contains(
+			t,
+			gjson.Get(status, "verdict.sentence").Str,
+			"Claude: week running hot, empty ",
+			". Codex has room, 12% used.",
+		)
 	}
 	for _, room := range []string{h.OK("room", "--json"), callTool(h, "which_plan_has_room", "{}")} {
 		expect(t, room, "[roomNow.lane,usable.#.lane]", `["codex",["codex","claude"]]`)
@@ -37,15 +42,40 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 			`[["claude","~/.claude",[37,62]],["claude","~/.claude-work",[96,30]],["chatgpt","~/.codex",[4,12]]]`)
 	}
 	for _, best := range []string{h.OK("best", "--window", "week", "--json"), callTool(h, "best_account", `{"window":"week"}`)} {
-		expect(t, best, "ranking.#.[email,headroom_percent,binding_limit.kind]", `[["work@example.com",70,"weekly"],["dev@example.com",38,"weekly"]]`)
+		expect(
+			t,
+			best,
+			"ranking.#.[email,headroom_percent,binding_limit.kind]",
+			`[["work@example.com",70,"weekly"],["dev@example.com",38,"weekly"]]`,
+		)
 	}
-	expect(t, callTool(h, "list_accounts", "{}"), "accounts.1.[email,organization,plan,status,message]", `["work@example.com","Example Org","Max 5x","ok",null]`)
+	expect(
+		t,
+		callTool(h, "list_accounts", "{}"),
+		"accounts.1.[email,organization,plan,status,message]",
+		`["work@example.com","Example Org","Max 5x","ok",null]`,
+	)
 
 	text := h.OK("status")
-	harness.Contains(t, text, "WATCH  Claude's week runs out on ", " at this pace. Codex has room.", "there with `codex`", "37%", "62%", "96%", "30%")
+	harness.Contains(
+		t,
+		text,
+		"WATCH  Claude's week runs out on ",
+		" at this pace. Codex has room.",
+		"there with `codex`",
+		"37%",
+		"62%",
+		"96%",
+		"30%",
+	)
 	harness.Lacks(t, text, "\x1b", "█")
 	expect(t, h.OK("status", "--provider", "codex", "--json"), "lanes.#.lane", `["codex"]`)
-	expect(t, h.Pipe(toolCall("usage_status", "{}"), "mcp", "--folder", h.Path(".claude-work")).Stdout, "result.structuredContent.verdict.mode", `"STOP"`)
+	expect(
+		t,
+		h.Pipe(toolCall("usage_status", "{}"), "mcp", "--folder", h.Path(".claude-work")).Stdout,
+		"result.structuredContent.verdict.mode",
+		`"STOP"`,
+	)
 }
 
 func validate(t *testing.T, schemaText, document string) error {
@@ -110,7 +140,9 @@ func TestBestEnvSelectsTheAccountInARealShell(t *testing.T) {
 	harness.Must(t, os.Rename(h.Path(".claude-work"), h.Path(folder)))
 	selected := func() string {
 		h.OK("refresh")
-		return h.With("CLAUDE_CONFIG_DIR=/before").Exec("", "sh", "-c", h.OK("best", "--env")+`printf %s "${CLAUDE_CONFIG_DIR-unset}"`).Stdout
+		return h.With("CLAUDE_CONFIG_DIR=/before").
+			Exec("", "sh", "-c", h.OK("best", "--env")+`printf %s "${CLAUDE_CONFIG_DIR-unset}"`).
+			Stdout
 	}
 	if got := selected(); got != "unset" {
 		t.Errorf("with the other account almost spent, selected %q", got)

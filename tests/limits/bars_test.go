@@ -45,7 +45,12 @@ func TestALabelStaysTextInEveryFormat(t *testing.T) {
 	}
 
 	metrics := h.OK("status", "--format", "prometheus")
-	harness.Contains(t, metrics, `name="Claude (#(date) <b>\" #[fg=red]#{host} %H \\n &)",limit="week"} 0.62`+"\n", `name="Claude",limit="5h"} 0.96`+"\n")
+	harness.Contains(
+		t,
+		metrics,
+		`name="Claude (#(date) <b>\" #[fg=red]#{host} %H \\n &)",limit="week"} 0.62`+"\n",
+		`name="Claude",limit="5h"} 0.96`+"\n",
+	)
 	harness.Lacks(t, metrics, "@")
 	if result := h.Exec(metrics, harness.Tool(t, "promtool"), "check", "metrics"); result.Code != 0 {
 		t.Errorf("%+v", result)
@@ -64,7 +69,20 @@ func terminal(t *testing.T, h *harness.Home, command func(socket string) string)
 		harness.Must(t, os.RemoveAll(dir))
 	})
 	h = h.With("SHELL=/bin/sh", "PATH="+filepath.Dir(harness.Executable(t))+":"+filepath.Dir(tmux)+":/usr/bin:/bin")
-	if result := h.Exec("", tmux, "-u", "-S", outer, "new-session", "-d", "-x", "80", "-y", "24", command(inner)); result.Code != 0 {
+	if result := h.Exec(
+		"",
+		tmux,
+		"-u",
+		"-S",
+		outer,
+		"new-session",
+		"-d",
+		"-x",
+		"80",
+		"-y",
+		"24",
+		command(inner),
+	); result.Code != 0 {
 		t.Fatalf("%+v", result)
 	}
 	return func() string { return h.Exec("", tmux, "-u", "-S", outer, "capture-pane", "-p").Stdout }
@@ -72,7 +90,8 @@ func terminal(t *testing.T, h *harness.Home, command func(socket string) string)
 
 func TestRealTmuxShowsTheManualsRecipe(t *testing.T) {
 	h := newUserWithAnAwkwardLabel(t)
-	recipe := regexp.MustCompile("(?s)```tmux\n(.*?)```").FindStringSubmatch(h.Read(filepath.Join(harness.Root(t), "docs", "reference", "status-bars.md")))
+	recipe := regexp.MustCompile("(?s)```tmux\n(.*?)```").
+		FindStringSubmatch(h.Read(filepath.Join(harness.Root(t), "docs", "reference", "status-bars.md")))
 	h.Write(".tmux.conf", recipe[1]+"set -g status-left ''\n")
 	screen := terminal(t, h, func(socket string) string { return "TMUX= tmux -u -S " + socket + " new-session cat" })
 	harness.Eventually(t, "the status line", func() bool { return strings.Contains(screen(), "Codex 12%") })
@@ -85,7 +104,14 @@ func TestWatchIsTheOverviewAndFollowsTheReadings(t *testing.T) {
 	screen := terminal(t, h, func(string) string { return "brimline status --watch" })
 	harness.Eventually(t, "the overview", func() bool { return strings.Contains(screen(), "Guard off") })
 	// Nearly two of seven days have passed, so the tick is in the fourth of 14 cells; 62% fills nine.
-	harness.Contains(t, screen(), "WATCH  Claude's week runs out on ", "Week  ███│█████░░░░░   62%", "almost spent", "use next")
+	harness.Contains(
+		t,
+		screen(),
+		"WATCH  Claude's week runs out on ",
+		"Week  ███│█████░░░░░   62%",
+		"almost spent",
+		"use next",
+	)
 	serveCodex(h, 77)
 	h.OK("refresh")
 	harness.Eventually(t, "the new figure", func() bool { return strings.Contains(screen(), "77%") })
@@ -121,7 +147,10 @@ func TestABarShowsNoOldFigureAndNoError(t *testing.T) {
 
 	h.OK("refresh")
 	old := `"read_at": "` + time.Now().Add(-time.Hour).UTC().Format("2006-01-02T15:04:05Z") + `"`
-	h.Write(h.Data("usage.json"), regexp.MustCompile(`"read_at": ?"[^"]*"`).ReplaceAllString(h.Read(h.Data("usage.json")), old))
+	h.Write(
+		h.Data("usage.json"),
+		regexp.MustCompile(`"read_at": ?"[^"]*"`).ReplaceAllString(h.Read(h.Data("usage.json")), old),
+	)
 	expectBars("Claude: stale")
 
 	h.Configure("{")

@@ -29,7 +29,8 @@ func newUser(t *testing.T) *harness.Home {
 	return h
 }
 
-// serveWork gives the first account's week half an hour to spare, so that its pace mark stays in one cell while a test runs.
+// serveWork gives the first account's week half an hour to spare, so that its pace mark stays in one cell while a test
+// runs.
 func serveWork(h *harness.Home, work http.HandlerFunc) {
 	h.ServeClaude(map[string]http.HandlerFunc{
 		"dev": harness.ClaudeReply(harness.Used(37, time.Hour), harness.Used(62, 5*day+30*time.Minute)), "work": work,
@@ -37,11 +38,18 @@ func serveWork(h *harness.Home, work http.HandlerFunc) {
 }
 
 func serveCodex(h *harness.Home, weekPercent float64) {
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(weekPercent, 6*day)))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(weekPercent, 6*day)),
+	)
 }
 
 func toolCall(name, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", name, arguments)
+	return fmt.Sprintf(
+		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n",
+		name,
+		arguments,
+	)
 }
 
 // callTool returns a tool's structured answer.

@@ -35,9 +35,16 @@ func TestALinkToAnAccountFolderIsThatAccount(t *testing.T) {
 func TestSettingsThatNameNoAccountAreWarnedOf(t *testing.T) {
 	h := newUser(t)
 	h.OK("refresh")
-	h.Configure(`{"main": "claude:home", "accounts": {"claude:work": {"hidden": true}, "claude:0123456789ab": {"label": "away"}}}`)
+	h.Configure(
+		`{"main": "claude:home", "accounts": {"claude:work": {"hidden": true}, "claude:0123456789ab": {"label": "away"}}}`,
+	)
 	warnings := h.Expect(0, "status").Stderr
-	harness.Contains(t, warnings, `no account is called "claude:home"`, "accounts.claude:work is ignored; use the account's id, claude:")
+	harness.Contains(
+		t,
+		warnings,
+		`no account is called "claude:home"`,
+		"accounts.claude:work is ignored; use the account's id, claude:",
+	)
 	harness.Lacks(t, warnings, "0123456789ab")
 	h.Configure(`{"main": "Work@example.com"}`)
 	expect(t, h.OK("status", "--json"), "verdict.lane", `"claude:work"`)
@@ -47,7 +54,13 @@ func TestARowShowsBothWindowsOrTheWallet(t *testing.T) {
 	h := newUser(t)
 	serveWork(h, harness.ClaudeReply(harness.Used(92, time.Hour), harness.Used(20, day)))
 	harness.Contains(t, h.OK("refresh"), "92%", "20%", "almost spent")
-	serveWork(h, harness.Reply(200, `{"five_hour": null, "extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "EUR"}}`))
+	serveWork(
+		h,
+		harness.Reply(
+			200,
+			`{"five_hour": null, "extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "EUR"}}`,
+		),
+	)
 	harness.Contains(t, h.OK("refresh"), "7.63 of 20.00 EUR used")
 	harness.Contains(t, h.OK("lane", "claude:work"), "7.63 of 20.00 EUR used")
 }
@@ -83,7 +96,11 @@ func TestAnAccountWithMostOfItsWeekLeftCanBeSpentForNow(t *testing.T) {
 	h.OK("refresh")
 	harness.Contains(t, h.OK("best", "--window", "week"), "Claude (work)", "20% of its week", "5h window spent")
 	harness.Contains(t, h.OK("best", "--window", "week", "--env"), "unset CLAUDE_CONFIG_DIR")
-	harness.Contains(t, h.Expect(0, "best", "--model", "gpt-5.5", "--env").Stderr, "No Claude account has a separate limit")
+	harness.Contains(
+		t,
+		h.Expect(0, "best", "--model", "gpt-5.5", "--env").Stderr,
+		"No Claude account has a separate limit",
+	)
 }
 
 func TestANearlySpentWindowIsNotUsable(t *testing.T) {

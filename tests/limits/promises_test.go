@@ -15,7 +15,17 @@ import (
 )
 
 var cachedCommands = [][]string{
-	{"status"}, {"room"}, {"lane", "claude"}, {"accounts"}, {"best"}, {"spend"}, {"spend", "--by", "day,model"}, {"activity"}, {"mcp"},
+	{
+		"status",
+	},
+	{"room"},
+	{"lane", "claude"},
+	{"accounts"},
+	{"best"},
+	{"spend"},
+	{"spend", "--by", "day,model"},
+	{"activity"},
+	{"mcp"},
 }
 
 func everyToolCall() string {
@@ -67,7 +77,8 @@ func TestSignInsAreUntouchedAndNoTokenLeaks(t *testing.T) {
 	}))
 	for _, request := range h.Providers.Requests("") {
 		isClaudes := strings.HasPrefix(request.Header.Get("Authorization"), "Bearer "+harness.Secret)
-		if isClaudes != (request.Address == harness.ClaudeUsage) || !strings.HasPrefix(strings.ToLower(request.Header.Get("User-Agent")), "brimline") {
+		if isClaudes != (request.Address == harness.ClaudeUsage) ||
+			!strings.HasPrefix(strings.ToLower(request.Header.Get("User-Agent")), "brimline") {
 			t.Errorf("request to %s with %v", request.Address, request.Header)
 		}
 	}
@@ -77,7 +88,9 @@ func TestSignInsAreUntouchedAndNoTokenLeaks(t *testing.T) {
 func trace(h *harness.Home, args ...string) string {
 	h.T.Helper()
 	log := filepath.Join(h.T.TempDir(), "trace")
-	strace := append([]string{"-f", "-qq", "-e", "trace=%file,%network", "-e", "signal=none", "-o", log, harness.Executable(h.T)}, args...)
+	strace := append(
+		[]string{"-f", "-qq", "-e", "trace=%file,%network", "-e", "signal=none", "-o", log, harness.Executable(h.T)},
+		args...)
 	if result := h.Exec(everyToolCall(), harness.Tool(h.T, "strace"), strace...); result.Code != 0 {
 		h.T.Fatalf("%s: exit %d\n%s", args, result.Code, result.Stderr)
 	}
@@ -87,7 +100,9 @@ func trace(h *harness.Home, args ...string) string {
 func TestCachedCommandsOnlyReadBrimlinesFolder(t *testing.T) {
 	h := newUser(t)
 	h.OK("refresh")
-	forbidden := regexp.MustCompile(`O_WRONLY|O_RDWR|O_CREAT|\b(socket|connect|mkdir|rename|unlink|link|symlink|chmod|fchmod|utimens)\w*\(`)
+	forbidden := regexp.MustCompile(
+		`O_WRONLY|O_RDWR|O_CREAT|\b(socket|connect|mkdir|rename|unlink|link|symlink|chmod|fchmod|utimens)\w*\(`,
+	)
 	for _, command := range cachedCommands {
 		calls := trace(h, command...)
 		harness.Contains(t, calls, h.Data("config.json"))
@@ -116,11 +131,23 @@ func TestAProviderThatWasNeverTurnedOnIsOnlyLookedFor(t *testing.T) {
 
 func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
 	h := newUser(t)
-	h.Configure(`{"providers": {"claude": false, "chatgpt": true, "gemini": false, "grok": false, "cursor": false, "copilot": false, "local": false}}`)
+	h.Configure(
+		`{"providers": {"claude": false, "chatgpt": true, "gemini": false, "grok": false, "cursor": false, "copilot": false, "local": false}}`,
+	)
 	for _, command := range [][]string{{"refresh"}, {"status", "--live"}, {"spend", "--live"}} {
 		calls := trace(h, command...)
 		harness.Contains(t, calls, ".codex")
-		harness.Lacks(t, strings.ToLower(calls), ".claude", ".gemini", ".grok", ".cursor", "/cursor/", "copilot", ".ollama")
+		harness.Lacks(
+			t,
+			strings.ToLower(calls),
+			".claude",
+			".gemini",
+			".grok",
+			".cursor",
+			"/cursor/",
+			"copilot",
+			".ollama",
+		)
 	}
 	if n := len(h.Providers.Requests(harness.ClaudeUsage)); n != 0 {
 		t.Errorf("%d requests for Claude", n)
@@ -144,10 +171,14 @@ func TestWithoutReadTokensNoTokenFileIsOpened(t *testing.T) {
 
 func TestLogsThatHaveNotChangedAreNotOpenedAgain(t *testing.T) {
 	h := newUser(t)
-	h.Write(".claude/projects/shop/session.jsonl", `{"type":"assistant","timestamp":"`+time.Now().UTC().Format(time.RFC3339)+
-		`","message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1}}}`+"\n")
+	h.Write(
+		".claude/projects/shop/session.jsonl",
+		`{"type":"assistant","timestamp":"`+time.Now().UTC().Format(time.RFC3339)+
+			`","message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1}}}`+"\n",
+	)
 	opensLog := regexp.MustCompile(`open.*session\.jsonl`)
-	if first, second := trace(h, "refresh"), trace(h, "refresh"); !opensLog.MatchString(first) || opensLog.MatchString(second) {
+	if first, second := trace(h, "refresh"), trace(h, "refresh"); !opensLog.MatchString(first) ||
+		opensLog.MatchString(second) {
 		t.Errorf("opened at first: %v; again: %v", opensLog.MatchString(first), opensLog.MatchString(second))
 	}
 }

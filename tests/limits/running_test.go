@@ -35,7 +35,11 @@ func TestASecondDaemonTakesOver(t *testing.T) {
 	first := h.Start("daemon")
 	awaitFigures(h, "[62,96,12]")
 	second := h.Start("daemon")
-	harness.Eventually(t, "the second daemon to wait", func() bool { return strings.Contains(second.Output(), "takes over") })
+	harness.Eventually(
+		t,
+		"the second daemon to wait",
+		func() bool { return strings.Contains(second.Output(), "takes over") },
+	)
 	serveCodex(h, 14)
 	first.Signal(syscall.SIGKILL)
 	awaitFigures(h, "[62,96,14]")
@@ -131,7 +135,11 @@ func TestADaemonOutlivesItsFolder(t *testing.T) {
 	awaitFigures(h, "[62,96,12]")
 	harness.Must(t, os.Rename(h.Data(), h.Path("deleted")))
 	awaitFigures(h, "[62,96]") // the settings went with it
-	harness.Eventually(t, "the daemon to hold the lock again", func() bool { return h.Run("room", "--wait", "--timeout", "10ms").Code == 1 })
+	harness.Eventually(
+		t,
+		"the daemon to hold the lock again",
+		func() bool { return h.Run("room", "--wait", "--timeout", "10ms").Code == 1 },
+	)
 }
 
 func TestWhatMayNotAskGivesTheLastLiveReadingAndNotAnOlderOne(t *testing.T) {

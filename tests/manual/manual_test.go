@@ -57,7 +57,10 @@ func newReader(t *testing.T) *harness.Home {
 		harness.Must(t, os.Chmod(h.Path(".local/bin", program), 0o700))
 	}
 	// The other machine is an empty folder of this one.
-	h.Write(".local/bin/ssh", "#!/bin/sh\nmkdir -p \"$HOME/$1\"\nexport HOME=\"$HOME/$1\" BRIMLINE_HOME=\nshift\nexec \"$@\"\n")
+	h.Write(
+		".local/bin/ssh",
+		"#!/bin/sh\nmkdir -p \"$HOME/$1\"\nexport HOME=\"$HOME/$1\" BRIMLINE_HOME=\nshift\nexec \"$@\"\n",
+	)
 	harness.Must(t, os.Chmod(h.Path(".local/bin/ssh"), 0o700))
 	harness.Must(t, os.Symlink(harness.Executable(t), h.Path(".local/bin/brimline")))
 	h.SignInClaude(".claude", "dev", harness.Tomorrow())
@@ -65,7 +68,10 @@ func newReader(t *testing.T) *harness.Home {
 	h.SignInCodex(".codex", "dev", harness.Tomorrow())
 	reply := harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(20, 80*time.Hour))
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": reply, "work": reply})
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(12, 80*time.Hour)))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(12, 80*time.Hour)),
+	)
 	h.OK("setup", "--yes")
 	h.OK("connect")
 	h.OK("connect", "claude", "--guard") // doctor would fail Codex's hooks, which nobody here can trust
@@ -119,7 +125,8 @@ func TestSettingsAndPriceExamplesAreValid(t *testing.T) {
 			switch {
 			case strings.Contains(block, `"models"`):
 				h.Write(h.Data("prices.json"), block)
-			case strings.Contains(block, `"folders"`) && !strings.Contains(block, `"version"`), strings.Contains(block, `"guard"`):
+			case strings.Contains(block, `"folders"`) && !strings.Contains(block, `"version"`),
+				strings.Contains(block, `"guard"`):
 				h.Configure(block)
 			default:
 				continue
@@ -151,7 +158,8 @@ func TestTheReadmeLinksToEveryPage(t *testing.T) {
 	all := pages(t)
 	readme := filepath.Join(harness.Root(t), "README.md")
 	for path := range all {
-		if name := strings.TrimPrefix(path, harness.Root(t)+"/"); path != readme && !strings.Contains(all[readme], "("+name+")") {
+		if name := strings.TrimPrefix(path, harness.Root(t)+"/"); path != readme &&
+			!strings.Contains(all[readme], "("+name+")") {
 			t.Errorf("the README has no link to %s", name)
 		}
 	}
@@ -203,7 +211,11 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 			}
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 				general := flag.Name == "help" || flag.Name == "json" // commands.md gives these for all
-				if !general && !slices.ContainsFunc(all, regexp.MustCompile(start+` ([^#&;]*[ \[|])?--`+flag.Name+`([^\w-]|$)`).MatchString) {
+				if !general &&
+					!slices.ContainsFunc(
+						all,
+						regexp.MustCompile(start+` ([^#&;]*[ \[|])?--`+flag.Name+`([^\w-]|$)`).MatchString,
+					) {
 					t.Errorf("%s --%s is not documented with its command", cmd.CommandPath(), flag.Name)
 				}
 			})
@@ -218,15 +230,31 @@ var documents = []struct {
 	command, section string
 	rows             []string
 }{
-	{"demo status", "Lanes", []string{"Document", "`status`", "`verdict`", "`roomNow`", "A lane", "A window", "A figure", "An origin"}},
+	{
+		"demo status",
+		"Lanes",
+		[]string{"Document", "`status`", "`verdict`", "`roomNow`", "A lane", "A window", "A figure", "An origin"},
+	},
 	{"demo room", "Lanes", []string{"Document", "`room`", "`verdict`", "`roomNow`", "A figure", "An origin"}},
 	{"demo lane claude", "Lanes", []string{"Document", "`lane`", "A lane", "A window", "A figure", "An origin"}},
 	{"demo breakdown", "Breakdown and report", []string{"`breakdown`", "A share", "A cause", "`size`"}},
-	{"demo report --since 30d", "Breakdown and report", []string{"`report`", "A plan", "A session", "A run", "A limit", "`planFit`"}},
+	{
+		"demo report --since 30d",
+		"Breakdown and report",
+		[]string{"`report`", "A plan", "A session", "A run", "A limit", "`planFit`"},
+	},
 	{"demo accounts", "Accounts", []string{"`accounts`", "An account", "With numbers", "`extra_usage`", "A limit"}},
-	{"demo best", "Accounts", []string{"`best`", "An account", "With numbers", "In a ranking", "`extra_usage`", "A limit"}},
+	{
+		"demo best",
+		"Accounts",
+		[]string{"`best`", "An account", "With numbers", "In a ranking", "`extra_usage`", "A limit"},
+	},
 	{"providers", "Accounts", []string{"`providers`"}},
-	{"demo spend --by day,model,project,account", "Spend and activity", []string{"`spend`", "A provider", "`plan`", "`total`", "A row"}},
+	{
+		"demo spend --by day,model,project,account",
+		"Spend and activity",
+		[]string{"`spend`", "A provider", "`plan`", "`total`", "A row"},
+	},
 	{"demo activity", "Spend and activity", []string{"`activity`", "A session", "A group"}},
 	{"guard status", "Guard", []string{"An entry", "The rest", "A held session", "A checkpoint"}},
 }

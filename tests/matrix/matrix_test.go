@@ -76,7 +76,8 @@ func (r *run) serve(request agentcli.Request) agentcli.Reply {
 	return reply
 }
 
-// ask gives a prompt, to which the model answers with the replies and then finishes. It reports whether the client succeeded.
+// ask gives a prompt, to which the model answers with the replies and then finishes. It reports whether the client
+// succeeded.
 func (r *run) ask(prompt string, flags []string, replies ...agentcli.Reply) bool {
 	r.mu.Lock()
 	r.queue = replies
@@ -125,7 +126,8 @@ func (r *run) compact() bool {
 	case agentcli.Claude:
 		return r.ask("/compact", r.resuming()) && len(r.served) > before && r.ask("two", r.resuming())
 	case agentcli.Codex:
-		return r.ask("two", append([]string{"-c", "model_auto_compact_token_limit=40000"}, r.resuming()...)) && len(r.served) > before+1
+		return r.ask("two", append([]string{"-c", "model_auto_compact_token_limit=40000"}, r.resuming()...)) &&
+			len(r.served) > before+1
 	}
 	r.answerUnstreamed()
 	settings := "project/.gemini/settings.json"
@@ -146,8 +148,13 @@ func (r *run) answerUnstreamed() {
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		fmt.Fprintf(w, `{"candidates":[{"content":{"role":"model","parts":[{"text":"Summary."}]},"finishReason":"STOP"}],`+
-			`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d}}`, r.charge(0), output)
+		fmt.Fprintf(
+			w,
+			`{"candidates":[{"content":{"role":"model","parts":[{"text":"Summary."}]},"finishReason":"STOP"}],`+
+				`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d}}`,
+			r.charge(0),
+			output,
+		)
 	}))
 	r.Cleanup(server.Close)
 	r.Home = r.Home.With(variable + server.URL)
@@ -159,7 +166,9 @@ var toolResult = regexp.MustCompile(`"toolUseResult".*`)
 // logged is the part of what was served that the client wrote down. It searches the logs for each request's size.
 func (r *run) logged(logs map[string]string) (tokens int64) {
 	for _, input := range r.served {
-		pattern, largest := regexp.MustCompile(fmt.Sprintf(`(?s)"input(?:_tokens)?": ?%d,.*?"output(?:_tokens)?": ?(\d+)`, input)), int64(-1)
+		pattern, largest := regexp.MustCompile(
+			fmt.Sprintf(`(?s)"input(?:_tokens)?": ?%d,.*?"output(?:_tokens)?": ?(\d+)`, input),
+		), int64(-1)
 		for _, content := range logs {
 			for _, match := range pattern.FindAllStringSubmatch(toolResult.ReplaceAllString(content, ""), -1) {
 				largest = max(largest, min(gjson.Parse(match[1]).Int(), output))
@@ -173,7 +182,10 @@ func (r *run) logged(logs map[string]string) (tokens int64) {
 }
 
 func counted(home *harness.Home) (tokens int64) {
-	answer := harness.Decode[report.Spend](home.T, home.OK("spend", "--live", "--json", "--by", "day", "--days", "3660"))
+	answer := harness.Decode[report.Spend](
+		home.T,
+		home.OK("spend", "--live", "--json", "--by", "day", "--days", "3660"),
+	)
 	if len(answer.Warnings) > 0 || answer.SkippedLines > 0 {
 		home.T.Errorf("%d lines were skipped; warnings: %q", answer.SkippedLines, answer.Warnings)
 	}
@@ -212,7 +224,15 @@ func TestMatrix(t *testing.T) {
 				}
 				got, logged := counted(home), r.logged(logs)
 				peer := home.Exec("", os.Getenv("BRIMLINE_MATRIX_CCUSAGE"), "daily", "--json", "--offline")
-				t.Logf("| %s | %s | %d | %d | %d | %d |", release, scenario.name, served, logged, got, gjson.Get(peer.Stdout, "totals.totalTokens").Int())
+				t.Logf(
+					"| %s | %s | %d | %d | %d | %d |",
+					release,
+					scenario.name,
+					served,
+					logged,
+					got,
+					gjson.Get(peer.Stdout, "totals.totalTokens").Int(),
+				)
 				if got != served && got != logged {
 					t.Error("Brimline's count is not exact")
 				} else if os.Getenv("BRIMLINE_MATRIX_RECORD") != "" && scenario.name != "plain" && scenario.name != "resume" {

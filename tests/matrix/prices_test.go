@@ -36,8 +36,17 @@ func TestEachClientsDefaultModelHasAPrice(t *testing.T) {
 				agent.Home = agent.Home.With("ANTHROPIC_BASE_URL="+server.URL, "GOOGLE_GEMINI_BASE_URL="+server.URL)
 				args := []string{"-p", "hello"}
 				if client == agentcli.Codex {
-					args = []string{"exec", "--skip-git-repo-check", "-c", "features.plugins=false", "-c", `model_provider="mock"`,
-						"-c", `model_providers.mock={name="mock",wire_api="responses",base_url="` + server.URL + `"}`, "hello"}
+					args = []string{
+						"exec",
+						"--skip-git-repo-check",
+						"-c",
+						"features.plugins=false",
+						"-c",
+						`model_provider="mock"`,
+						"-c",
+						`model_providers.mock={name="mock",wire_api="responses",base_url="` + server.URL + `"}`,
+						"hello",
+					}
 				}
 				harness.Background(t, agent.Command(args...))
 				harness.Eventually(t, "a request", func() bool { return len(asked) > 0 })

@@ -21,8 +21,10 @@ import (
 const fileMark = "\n-- "
 
 var (
-	bulkyLine = regexp.MustCompile(`(?m)^.*(?:"type":"(api-request-shape|api-request-blob|world_state|queue-operation|item_completed)"|"attachment":\{"type":"(?:[^m]|m[^o])).*\n`)
-	jsonText  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	bulkyLine = regexp.MustCompile(
+		`(?m)^.*(?:"type":"(api-request-shape|api-request-blob|world_state|queue-operation|item_completed)"|"attachment":\{"type":"(?:[^m]|m[^o])).*\n`,
+	)
+	jsonText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
 
 func logsIn(home *harness.Home) map[string]string {
@@ -44,7 +46,8 @@ func record(home *harness.Home, name string, logs map[string]string, tokens int6
 	for _, path := range slices.Sorted(maps.Keys(logs)) {
 		content += fileMark + path + "\n" + bulkyLine.ReplaceAllString(logs[path], "")
 	}
-	content = strings.NewReplacer(home.Dir, "/home/dev", regexp.MustCompile(`\W`).ReplaceAllString(home.Dir, "-"), "-home-dev").Replace(content)
+	content = strings.NewReplacer(home.Dir, "/home/dev", regexp.MustCompile(`\W`).ReplaceAllString(home.Dir, "-"), "-home-dev").
+		Replace(content)
 	content = jsonText.ReplaceAllStringFunc(content, func(text string) string {
 		if len(text) > 60 {
 			return `""`
@@ -90,7 +93,9 @@ func TestCodexMigratingItsLogsChangesNoCount(t *testing.T) {
 		home, want := restore(t, "testdata/codex-0.147.0-subagent.txt")
 		home.Run("refresh")
 
-		out, err := agentcli.New(home, agentcli.Codex, agentcli.Steps()).Command("migrate-rollouts", "--apply").CombinedOutput()
+		out, err := agentcli.New(home, agentcli.Codex, agentcli.Steps()).
+			Command("migrate-rollouts", "--apply").
+			CombinedOutput()
 		harness.Must(t, err)
 		for _, log := range logsIn(home) {
 			if !strings.Contains(log, `"paginated"`) {

@@ -21,9 +21,15 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	path := h.Path(`my apps/it's <b>$(id) "仕事"/brimline`)
 	harness.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	h.Exec("", "cp", harness.Executable(t), path)
-	b := newBrowser(t, addressOf(t, harness.Background(t, h.Command(context.Background(), path, "settings", "--no-open"))))
+	b := newBrowser(
+		t,
+		addressOf(t, harness.Background(t, h.Command(context.Background(), path, "settings", "--no-open"))),
+	)
 	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
-		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-read"}, Setting: cdpbrowser.PermissionSettingGranted,
+		Permission: &cdpbrowser.PermissionDescriptor{
+			Name: "clipboard-read",
+		},
+		Setting: cdpbrowser.PermissionSettingGranted,
 	})
 	harness.Must(t, err)
 

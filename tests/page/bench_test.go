@@ -27,7 +27,11 @@ func BenchmarkTabs(b *testing.B) {
 	h.ServeClaude(replies)
 	h.OK("refresh")
 	for i := range accounts {
-		harness.Must(b, limitstore.New(folderOf(h)).ImportHistory(accountID(h, fmt.Sprintf("user%d@example.com", i)), fullHistory(now)))
+		harness.Must(
+			b,
+			limitstore.New(folderOf(h)).
+				ImportHistory(accountID(h, fmt.Sprintf("user%d@example.com", i)), fullHistory(now)),
+		)
 	}
 	base := serve(h)
 	h.OK("refresh")
@@ -52,7 +56,9 @@ func busyLog(firstID, replies int, now time.Time) string {
 	var log strings.Builder
 	for i := range replies {
 		id, at := firstID+i, now.Add(-time.Duration(replies-i)*step)
-		log.WriteString(logLine(id, fmt.Sprint("session-", id/50), fmt.Sprint("project-", id/50%40), models[id%3], at, 20_000))
+		log.WriteString(
+			logLine(id, fmt.Sprint("session-", id/50), fmt.Sprint("project-", id/50%40), models[id%3], at, 20_000),
+		)
 	}
 	return log.String()
 }
@@ -63,7 +69,11 @@ func fullHistory(now time.Time) usage.History {
 		series := history.Of(usage.Limit{Seconds: seconds})
 		for at := now.Unix() - usage.HistoryDays*usage.OneDay; at < now.Unix(); at += 180 {
 			series.Record(usage.Limit{
-				Percent: new(float64(100 * (at % seconds) / seconds)), ReadAt: time.Unix(at, 0), ResetsAt: time.Unix(at-at%seconds+seconds, 0),
+				Percent: new(
+					float64(100 * (at % seconds) / seconds),
+				),
+				ReadAt:   time.Unix(at, 0),
+				ResetsAt: time.Unix(at-at%seconds+seconds, 0),
 			})
 		}
 	}

@@ -11,8 +11,28 @@ import (
 func TestBreakdownStacksTheWindow(t *testing.T) {
 	t.Parallel()
 	h, at := signedIn(t), time.Now().Add(-time.Hour)
-	h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(40, 2*time.Hour), harness.Used(10, 80*time.Hour)))
-	h.Write(".claude/projects/p/s.jsonl", logLine(1, "first", "<b>shop", "claude-haiku-4-5", at, 30_000_000)+logLine(2, "second", "docs", "claude-haiku-4-5", at, 10_000_000))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Used(40, 2*time.Hour), harness.Used(10, 80*time.Hour)),
+	)
+	h.Write(
+		".claude/projects/p/s.jsonl",
+		logLine(
+			1,
+			"first",
+			"<b>shop",
+			"claude-haiku-4-5",
+			at,
+			30_000_000,
+		)+logLine(
+			2,
+			"second",
+			"docs",
+			"claude-haiku-4-5",
+			at,
+			10_000_000,
+		),
+	)
 	h.OK("refresh")
 	b := newBrowser(t, serve(h))
 	b.open("breakdown")

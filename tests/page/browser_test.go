@@ -32,7 +32,10 @@ func signedIn(t *testing.T) *harness.Home {
 		"work":   harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(35, 50*time.Hour)),
 		"client": harness.ClaudeReply(harness.Used(3, time.Hour), harness.Used(17, 50*time.Hour)),
 	})
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)),
+	)
 	return h
 }
 
@@ -68,7 +71,11 @@ func (b *browser) newTab() *browser {
 	b.t.Helper()
 	ctx, closeTab := chromedp.NewContext(b.ctx)
 	tab := &browser{t: b.t, ctx: ctx, base: b.base}
-	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	_, err := chromedp.Call(
+		ctx,
+		emulation.SetFocusEmulationEnabled,
+		emulation.SetFocusEmulationEnabledParams{Enabled: true},
+	)
 	harness.Must(b.t, err)
 	var listening sync.WaitGroup
 	messages := chromedp.Console(ctx)

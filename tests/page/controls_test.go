@@ -24,7 +24,10 @@ func (b *browser) click(element string) {
 			}, {capture: true, once: true});
 			const r = e.getBoundingClientRect(); [r.x + r.width / 2, r.y + r.height / 2]}`)
 		b.do(chromedp.MouseClickXY(at[0], at[1]))
-		missed, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("window.missed === true")) // a link takes the page away
+		missed, _ := chromedp.Run(
+			b.ctx,
+			chromedp.Evaluate[bool]("window.missed === true"),
+		) // a link takes the page away
 		return !missed
 	})
 }

@@ -27,13 +27,19 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 	h.Write(".claude/projects/p/s.jsonl", twoDaysOfUse())
 	saved := func(words string) {
 		t.Helper()
-		harness.Eventually(t, words+" in config.json", func() bool { return strings.Contains(h.Read(h.Data("config.json")), words) })
+		harness.Eventually(
+			t,
+			words+" in config.json",
+			func() bool { return strings.Contains(h.Read(h.Data("config.json")), words) },
+		)
 	}
 	tab := func(name string) {
 		t.Helper()
 		b.Click(fmt.Sprintf(`nav [href=%q]`, name))
 		b.Await(fmt.Sprintf(`document.readyState === "complete" && document.querySelector("main.%s")`, name))
-		b.Await(`document.documentElement.scrollWidth <= innerWidth && document.querySelector("nav use").getBBox().width > 0`)
+		b.Await(
+			`document.documentElement.scrollWidth <= innerWidth && document.querySelector("nav use").getBBox().width > 0`,
+		)
 		b.Screenshot(name)
 	}
 
@@ -41,8 +47,14 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 	b.Open(serve(h) + "overview")
 	b.Click("#count_found")
 	b.AwaitText("12% used")
-	b.Await(`[...document.querySelectorAll("rect.used")].some(e => Math.abs(e.getBBox().width / e.parentNode.clientWidth - 0.62) < 0.01)`)
-	h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(100, 2*time.Hour), harness.Used(73, 101*time.Hour))})
+	b.Await(
+		`[...document.querySelectorAll("rect.used")].some(e => Math.abs(e.getBBox().width / e.parentNode.clientWidth - 0.62) < 0.01)`,
+	)
+	h.ServeClaude(
+		map[string]http.HandlerFunc{
+			"dev": harness.ClaudeReply(harness.Used(100, 2*time.Hour), harness.Used(73, 101*time.Hour)),
+		},
+	)
 	b.Click("#refresh")
 	b.AwaitText("was not read")
 	tab("overview")

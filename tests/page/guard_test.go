@@ -29,12 +29,20 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	b.awaitText("Paused until")
 	harness.Contains(t, h.Run("guard", "status", "--json").Stdout, `"PAUSE"`)
 	call := h.Command(context.Background(), harness.Executable(t), "hook", "claude")
-	call.Stdin = strings.NewReader(`{"session_id":"s","cwd":"/code/<b>shop","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`)
+	call.Stdin = strings.NewReader(
+		`{"session_id":"s","cwd":"/code/<b>shop","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`,
+	)
 	hook := harness.Background(t, call)
 	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
 	b.awaitText("Held now", "<b>shop", "1 call held", "A hook last ran")
 	b.open("overview")
-	if paused := eval[[]string](b, `[...document.querySelectorAll(".account h3")].map(e => e.innerText).filter(name => name.includes("Paused"))`); !slices.Equal(paused, []string{"Claude Main Paused"}) {
+	if paused := eval[[]string](
+		b,
+		`[...document.querySelectorAll(".account h3")].map(e => e.innerText).filter(name => name.includes("Paused"))`,
+	); !slices.Equal(
+		paused,
+		[]string{"Claude Main Paused"},
+	) {
 		t.Errorf("the Overview marks %q", paused)
 	}
 	b.open("guard")

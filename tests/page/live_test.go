@@ -33,14 +33,23 @@ func TestUpdatesLeaveTypingFocusAndScrollAlone(t *testing.T) {
 	}
 	b.do(chromedp.KeyEvent("0"), chromedp.KeyEvent(kb.Tab))
 	b.accepted(typing, b.answer(typing))
-	harness.Contains(t, h.Read(h.Data("config.json")), `"threshold_pause": 77`, `"cooldown_margin_seconds": 102`, `"colour": 1`)
+	harness.Contains(
+		t,
+		h.Read(h.Data("config.json")),
+		`"threshold_pause": 77`,
+		`"cooldown_margin_seconds": 102`,
+		`"colour": 1`,
+	)
 }
 
 func TestAFirstVisitLeadsToTheProvidersAndThenToFigures(t *testing.T) {
 	t.Parallel()
 	h := harness.NewHome(t)
 	h.SignInCodex(".codex", "dev", harness.Tomorrow())
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(8, 4*time.Hour), harness.Used(12, 120*time.Hour)),
+	)
 	b := newBrowser(t, serve(h))
 	b.open("overview")
 	b.awaitText("Count these plans?")
@@ -60,7 +69,16 @@ func TestManyTabsFollowANewReading(t *testing.T) {
 	h := signedIn(t)
 	first := newBrowser(t, serve(h))
 	first.open("overview")
-	first.awaitText("62%", "35%", "WATCH", "Claude: week running hot", "Running hot · empty ", "resets in 4d 5h", "Room now: Claude (work)", "Last 7 days")
+	first.awaitText(
+		"62%",
+		"35%",
+		"WATCH",
+		"Claude: week running hot",
+		"Running hot · empty ",
+		"resets in 4d 5h",
+		"Room now: Claude (work)",
+		"Last 7 days",
+	)
 
 	// More tabs than the six connections that a browser allows.
 	last := first
@@ -68,7 +86,11 @@ func TestManyTabsFollowANewReading(t *testing.T) {
 		last = first.newTab()
 		last.open("overview")
 	}
-	h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(100, 2*time.Hour), harness.Used(73, 101*time.Hour))})
+	h.ServeClaude(
+		map[string]http.HandlerFunc{
+			"dev": harness.ClaudeReply(harness.Used(100, 2*time.Hour), harness.Used(73, 101*time.Hour)),
+		},
+	)
 	last.flip("refresh")
 	for _, b := range []*browser{first, last} {
 		b.awaitText("73%", "STOP", "Spent")

@@ -23,7 +23,13 @@ func TestReservesAreSetOnTheGuardTab(t *testing.T) {
 	harness.Contains(t, b.try("keep_at", "8"), "such as 08:00")
 	b.enter("keep_at", "8am")
 	b.enter("keep_week", "30")
-	harness.Contains(t, h.OK("guard", "status"), "every session", "50% of the 5-hour window at ", "08:00 and 30% of the week")
+	harness.Contains(
+		t,
+		h.OK("guard", "status"),
+		"every session",
+		"50% of the 5-hour window at ",
+		"08:00 and 30% of the week",
+	)
 
 	b.await(`document.querySelector('[id$=".keep"]')`) // the accounts have been found
 	key := "accounts." + accountID(h, "claude") + ".keep"
@@ -55,6 +61,10 @@ func TestARefusalThatAnotherChangeOvertookIsAskedAgain(t *testing.T) {
 func disarmAtEnd(h *harness.Home) {
 	h.T.Cleanup(func() {
 		h.Run("guard", "disarm")
-		harness.Eventually(h.T, "the guard's daemon to end", func() bool { return !folderOf(h).Taken(cache.RoleGuardDaemon) })
+		harness.Eventually(
+			h.T,
+			"the guard's daemon to end",
+			func() bool { return !folderOf(h).Taken(cache.RoleGuardDaemon) },
+		)
 	})
 }

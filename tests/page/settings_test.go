@@ -20,7 +20,11 @@ func accountID(h *harness.Home, account string) string {
 
 func awaitOutput(h *harness.Home, words string, args ...string) {
 	h.T.Helper()
-	harness.Eventually(h.T, words+" from "+args[0], func() bool { return strings.Contains(h.Run(args...).Stdout, words) })
+	harness.Eventually(
+		h.T,
+		words+" from "+args[0],
+		func() bool { return strings.Contains(h.Run(args...).Stdout, words) },
+	)
 }
 
 func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
@@ -76,7 +80,11 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 	// Leaving for another tab saves the field.
 	b.typeIn("refresh_minutes", "7")
 	b.click(`document.querySelector('nav [href="overview"]')`)
-	harness.Eventually(t, "the last change", func() bool { return strings.Contains(h.Read(h.Data("config.json")), "refresh_minutes") })
+	harness.Eventually(
+		t,
+		"the last change",
+		func() bool { return strings.Contains(h.Read(h.Data("config.json")), "refresh_minutes") },
+	)
 
 	saved := h.Read(h.Data("config.json"))
 	harness.Contains(t, saved, "// mine")
@@ -140,8 +148,14 @@ func TestBadSettingsAreRefusedBesideTheirField(t *testing.T) {
 	h.Configure(broken)
 	b.awaitText("config.json has a fault", "line 3")
 	b.await(element("read_tokens") + `.matches(":disabled")`)
-	harness.Contains(t, eval[string](b, `fetch("change", {method: "POST", body: new URLSearchParams("name=read_tokens&value=false")}).then(r => r.text())`),
-		"Nothing was changed")
+	harness.Contains(
+		t,
+		eval[string](
+			b,
+			`fetch("change", {method: "POST", body: new URLSearchParams("name=read_tokens&value=false")}).then(r => r.text())`,
+		),
+		"Nothing was changed",
+	)
 	b.open("overview")
 	harness.Contains(t, b.text(), "config.json has a fault", "62%")
 	if now := h.Read(h.Data("config.json")); now != broken {
@@ -186,6 +200,12 @@ func TestForeignTextStaysText(t *testing.T) {
 	b.base = serve(h)
 	for _, tab := range tabs {
 		b.open(tab)
-		harness.Lacks(t, eval[string](b, "document.documentElement.outerHTML"), "@example.com", "Example Org", harness.Secret)
+		harness.Lacks(
+			t,
+			eval[string](b, "document.documentElement.outerHTML"),
+			"@example.com",
+			"Example Org",
+			harness.Secret,
+		)
 	}
 }

@@ -15,8 +15,16 @@ import (
 
 // logLine is a reply in Claude Code's log.
 func logLine(id int, session, project, model string, at time.Time, inputTokens int) string {
-	return fmt.Sprintf(`{"type":"assistant","sessionId":%q,"cwd":"/code/%s","timestamp":%q,"requestId":"req_%d","message":{"id":"msg_%[4]d",`+
-		`"model":%q,"usage":{"input_tokens":%d,"output_tokens":0}}}`+"\n", session, project, at.UTC().Format(time.RFC3339), id, model, inputTokens)
+	return fmt.Sprintf(
+		`{"type":"assistant","sessionId":%q,"cwd":"/code/%s","timestamp":%q,"requestId":"req_%d","message":{"id":"msg_%[4]d",`+
+			`"model":%q,"usage":{"input_tokens":%d,"output_tokens":0}}}`+"\n",
+		session,
+		project,
+		at.UTC().Format(time.RFC3339),
+		id,
+		model,
+		inputTokens,
+	)
 }
 
 func TestSpendShowsTheLogsAndFollowsThem(t *testing.T) {
@@ -30,10 +38,30 @@ func TestSpendShowsTheLogsAndFollowsThem(t *testing.T) {
 	b.awaitText("No use in the last 30 days")
 
 	h.Write(log, logLine(1, "old", "docs", model, time.Now().AddDate(0, 0, -10), 190_000_000)+
-		logLine(2, "new", "<b>shop", model, time.Now(), 10_000_000)+logLine(3, "new", "<b>shop", "claude-unheard-of", time.Now(), 500))
+		logLine(
+			2,
+			"new",
+			"<b>shop",
+			model,
+			time.Now(),
+			10_000_000,
+		)+logLine(3, "new", "<b>shop", "claude-unheard-of", time.Now(), 500))
 	b.flip("refresh")
-	b.awaitText("$200", "Not billed", "$190", "<b>shop", "$10/h", "1.0×+", "$10+", "unpriced", "No price is known for claude-unheard-of")
-	heights := eval[[]float64](b, `[...document.querySelectorAll(".column g rect")].map(e => e.getBBox().height / e.closest(".plot").clientHeight)`)
+	b.awaitText(
+		"$200",
+		"Not billed",
+		"$190",
+		"<b>shop",
+		"$10/h",
+		"1.0×+",
+		"$10+",
+		"unpriced",
+		"No price is known for claude-unheard-of",
+	)
+	heights := eval[[]float64](
+		b,
+		`[...document.querySelectorAll(".column g rect")].map(e => e.getBBox().height / e.closest(".plot").clientHeight)`,
+	)
 	if len(heights) != 2 || math.Abs(heights[0]-190.0/200) > 0.01 || math.Abs(heights[1]-10.0/200) > 0.01 {
 		t.Errorf("on an axis up to $200, the columns fill %v", heights)
 	}
@@ -51,7 +79,17 @@ func daysAgo(n int) string {
 func twoDaysOfUse() string {
 	lines := []string{logLine(0, "today", "shop", "claude-haiku-4-5", time.Now(), 30_000_000)}
 	for i := 1; i <= 10; i++ {
-		lines = append(lines, logLine(i, fmt.Sprint("s", i), fmt.Sprintf("site-%02d", i), "claude-haiku-4-5", time.Now().UTC().AddDate(0, 0, -1), i*1_000_000))
+		lines = append(
+			lines,
+			logLine(
+				i,
+				fmt.Sprint("s", i),
+				fmt.Sprintf("site-%02d", i),
+				"claude-haiku-4-5",
+				time.Now().UTC().AddDate(0, 0, -1),
+				i*1_000_000,
+			),
+		)
 	}
 	return strings.Join(lines, "")
 }
@@ -59,7 +97,10 @@ func twoDaysOfUse() string {
 func TestADayOrPeriodIsChosenByClickOrKey(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)
-	h.Write(".claude/projects/p/s.jsonl", twoDaysOfUse()+logLine(11, "new", "lab", "claude-unheard-of", time.Now().UTC().AddDate(0, 0, -2), 500))
+	h.Write(
+		".claude/projects/p/s.jsonl",
+		twoDaysOfUse()+logLine(11, "new", "lab", "claude-unheard-of", time.Now().UTC().AddDate(0, 0, -2), 500),
+	)
 	h.OK("refresh")
 	b := newBrowser(t, serve(h))
 	shown := func(heading string) string {

@@ -17,7 +17,13 @@ import (
 // age makes every stored reading that much older.
 func age(h *harness.Home, by time.Duration) {
 	stamps := regexp.MustCompile(`"(read|verified)_at":"[^"]+"`)
-	h.Write(h.Data("usage.json"), stamps.ReplaceAllString(h.Read(h.Data("usage.json")), `"${1}_at":"`+time.Now().Add(-by).UTC().Format(time.RFC3339)+`"`))
+	h.Write(
+		h.Data("usage.json"),
+		stamps.ReplaceAllString(
+			h.Read(h.Data("usage.json")),
+			`"${1}_at":"`+time.Now().Add(-by).UTC().Format(time.RFC3339)+`"`,
+		),
+	)
 }
 
 func (b *browser) refresh(toast string) {
@@ -68,8 +74,14 @@ func TestABlockedPlanSaysWhy(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)
 	h.Configure(`{"providers": {"claude": false, "chatgpt": true}}`)
-	h.Providers.Handle(harness.ChatGPTUsage, harness.Reply(http.StatusOK, `{"plan_type":"business","rate_limit_reached_type":{"type":"workspace_member_credits_depleted"},
-		"rate_limit":{"allowed":false,"primary_window":{"used_percent":8,"limit_window_seconds":18000,"reset_after_seconds":900}}}`))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.Reply(
+			http.StatusOK,
+			`{"plan_type":"business","rate_limit_reached_type":{"type":"workspace_member_credits_depleted"},
+		"rate_limit":{"allowed":false,"primary_window":{"used_percent":8,"limit_window_seconds":18000,"reset_after_seconds":900}}}`,
+		),
+	)
 	b := newBrowser(t, serve(h))
 	b.open("overview")
 	b.awaitText("8% used")
@@ -123,7 +135,9 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	h.SignInClaude("clients/x/claude", "x", harness.Tomorrow())
 	h.SignInClaude("clients/y/claude", "y", harness.Tomorrow())
 	h.Write("project/main.go", "")
-	h.Configure("{\"folders\": {\"claude\": [\n  // clients\n  \"~/clients/x/claude\", // first\n  \"~/clients/y/claude\" // second\n]}}")
+	h.Configure(
+		"{\"folders\": {\"claude\": [\n  // clients\n  \"~/clients/x/claude\", // first\n  \"~/clients/y/claude\" // second\n]}}",
+	)
 	b := newBrowser(t, serve(h))
 	b.open("accounts")
 	b.awaitText("Claude (y)", "Claude (x)", "Codex (ChatGPT)")
@@ -131,7 +145,11 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	harness.Lacks(t, h.Read(h.Data("config.json")), "project")
 	b.enter("folders.claude", "~/project")
 	b.awaitText("~/project")
-	harness.Contains(t, h.Run("config", "set", "folders.codex", "~/project").Stderr, "~/project has none of Codex's files")
+	harness.Contains(
+		t,
+		h.Run("config", "set", "folders.codex", "~/project").Stderr,
+		"~/project has none of Codex's files",
+	)
 
 	// The second half of a double click lands on the row that has moved up.
 	const remove = `document.querySelector('[name="folders.claude.remove"]')`

@@ -17,14 +17,19 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 	t.Parallel()
 	h := harness.NewHome(t)
 	h.SignInClaude(".claude", "ann", harness.Tomorrow())
-	h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(95, time.Hour), harness.Used(1, 24*time.Hour)))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Used(95, time.Hour), harness.Used(1, 24*time.Hour)),
+	)
 	const settings = `{"env": {"ANTHROPIC_BASE_URL": "https://api.z.ai/api/anthropic", "ANTHROPIC_AUTH_TOKEN": "secret-of-zai"}}`
 	h.Write(".claude-glm/.claude.json", "{}")
 	h.Write(".claude-glm/settings.json", settings)
 	h.Write(".local/share/opencode/auth.json", `{"anthropic": {"type": "api", "key": "secret-of-anthropic"}}`)
 	h.Write(".pi/agent/settings.json", "{}")
 	h.Providers.Handle(zaiQuota, harness.Reply(http.StatusOK, fmt.Sprintf(
-		`{"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":4,"nextResetTime":%d}]}}`, time.Now().Add(time.Hour).UnixMilli())))
+		`{"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":4,"nextResetTime":%d}]}}`,
+		time.Now().Add(time.Hour).UnixMilli(),
+	)))
 	h.Run("refresh")
 	harness.Contains(t, h.OK("status"), "brimline providers on zai opencode pi")
 	if n := len(h.Providers.Requests(zaiQuota)); n != 0 {
@@ -47,7 +52,10 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 
 	// `claude` would now start work on Z.ai, so it is no way to move work to Claude.
 	h.Write(".claude/settings.json", settings)
-	h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(0, 5*time.Hour), harness.Used(1, time.Hour)))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Used(0, 5*time.Hour), harness.Used(1, time.Hour)),
+	)
 	h.OK("refresh")
 	expect(t, h.OK("status", "--json"), "roomNow.[lane,command]", `["claude",null]`)
 }

@@ -23,8 +23,14 @@ func withStatusPages(t *testing.T, claudePage string) *harness.Home {
 	h.SignInClaude(".claude", "ann", harness.Tomorrow())
 	h.SignInCodex(".codex", "ann", harness.Tomorrow())
 	h.Write(".config/github-copilot/apps.json", `{"github.com:x": {"oauth_token": "made-up"}}`)
-	h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Used(1, time.Hour), harness.Used(1, 24*time.Hour)))
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(30, time.Hour), harness.Used(30, 72*time.Hour)))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Used(1, time.Hour), harness.Used(1, 24*time.Hour)),
+	)
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(30, time.Hour), harness.Used(30, 72*time.Hour)),
+	)
 	for site, page := range map[string]string{
 		"status.claude.com": claudePage, "status.openai.com": statusSample(t, "openai-no-match"), "www.githubstatus.com": statusSample(t, "github"),
 	} {
@@ -46,7 +52,12 @@ func TestStatusPagesAreReadOnlyOnRequestAndOnlyForPlansInUse(t *testing.T) {
 	h.Configure(settings)
 	h.Run("refresh")
 	h.Run("refresh")
-	expect(t, h.Read(h.Data("usage.json")), "accounts.#.service.state", `["degraded_performance","unknown","operational"]`)
+	expect(
+		t,
+		h.Read(h.Data("usage.json")),
+		"accounts.#.service.state",
+		`["degraded_performance","unknown","operational"]`,
+	)
 	if asked := h.Providers.Requests("status."); len(asked) != 2 || asked[0].Header.Get("Authorization") != "" {
 		t.Errorf("asked for %v", asked)
 	}
@@ -71,7 +82,9 @@ func TestOneRefreshCountsCursorsTokens(t *testing.T) {
 	h.Write(".config/cursor/auth.json", `{"accessToken": "`+harness.JWT(`{"sub": "auth0|ann"}`)+`"}`)
 	h.Providers.Handle("cursor.com/api/usage-summary", harness.Reply(http.StatusOK, `{"isUnlimited": true}`))
 	h.Providers.Handle("cursor.com/api/dashboard/get-filtered-usage-events", harness.Reply(http.StatusOK, fmt.Sprintf(
-		`{"usageEventsDisplay": [{"timestamp": "%d", "model": "auto", "tokenUsage": {"inputTokens": 500, "totalCents": 250}}]}`, time.Now().UnixMilli()-1000)))
+		`{"usageEventsDisplay": [{"timestamp": "%d", "model": "auto", "tokenUsage": {"inputTokens": 500, "totalCents": 250}}]}`,
+		time.Now().UnixMilli()-1000,
+	)))
 	h.OK("refresh")
 	expect(t, h.OK("spend", "--json", "--live"), "providers.0.[tokens.week,apiValue.week]", `[500,2.5]`)
 }

@@ -59,7 +59,11 @@ func expect(t *testing.T, document, path, want string) {
 func TestAllSixProvidersAtOnce(t *testing.T) {
 	h := newHome(t)
 	h.OK("refresh")
-	h.Pipe(`{"plan_tier":"Pro","quota":{"gemini-weekly":{"remaining_fraction":0.65,"reset_in_seconds":360000}}}`, "statusline", "antigravity")
+	h.Pipe(
+		`{"plan_tier":"Pro","quota":{"gemini-weekly":{"remaining_fraction":0.65,"reset_in_seconds":360000}}}`,
+		"statusline",
+		"antigravity",
+	)
 	h.OK("refresh")
 	for _, status := range []string{h.OK("status", "--json"), h.OK("status", "--json", "--live")} {
 		expect(t, status, "lanes.#.lane", `["claude","claude:work","codex","gemini","grok","cursor","copilot"]`)
@@ -83,13 +87,21 @@ func TestEachFaultStaysWithItsAccount(t *testing.T) {
 	h.Providers.Handle(harness.ChatGPTUsage, func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "https://models.dev/stolen", http.StatusTemporaryRedirect)
 	})
-	h.Providers.Handle("cli-chat-proxy.grok.com/v1/billing", harness.Reply(200, `{"config":"`+strings.Repeat("x", 8<<20)+`"}`))
+	h.Providers.Handle(
+		"cli-chat-proxy.grok.com/v1/billing",
+		harness.Reply(200, `{"config":"`+strings.Repeat("x", 8<<20)+`"}`),
+	)
 	h.Providers.Handle("api.github.com/copilot_internal/user", harness.Reply(401, `{}`))
 	h.Write(".config/cursor/auth.json", `{"accessToken":"eyJ`)
 	h.Run("refresh")
 
 	status := h.OK("status", "--json")
-	expect(t, status, "lanes.#.accountStatus", `["ok","ok","unavailable","not_readable","format_changed","unavailable","reconnect"]`)
+	expect(
+		t,
+		status,
+		"lanes.#.accountStatus",
+		`["ok","ok","unavailable","not_readable","format_changed","unavailable","reconnect"]`,
+	)
 	expect(t, status, "lanes.#.usedPercent", `[62,96,12,null,44,53,39]`)
 	if followed := h.Providers.Requests("models.dev"); len(followed) > 0 {
 		t.Errorf("the redirect was followed: %v", followed)

@@ -14,7 +14,12 @@ import (
 )
 
 // eachAgent runs body with real Claude Code, which has no set-up, and with Codex, whose hooks the user has approved.
-func eachAgent(t *testing.T, ada, grace float64, script func(agentcli.Client, *plans) agentcli.Script, body func(*testing.T, *agentcli.Agent, *plans)) {
+func eachAgent(
+	t *testing.T,
+	ada, grace float64,
+	script func(agentcli.Client, *plans) agentcli.Script,
+	body func(*testing.T, *agentcli.Agent, *plans),
+) {
 	t.Parallel()
 	for _, client := range []agentcli.Client{agentcli.Claude, agentcli.Codex} {
 		t.Run(client.Program(), func(t *testing.T) {
@@ -35,7 +40,10 @@ func eachAgent(t *testing.T, ada, grace float64, script func(agentcli.Client, *p
 
 // start gives the agent a prompt through `brimline run` with those flags.
 func start(agent *agentcli.Agent, prompt string, flags ...string) *harness.Process {
-	cmd := agent.Home.Command(context.Background(), harness.Executable(agent.Home.T), slices.Concat([]string{"run"}, flags, []string{"--"}, agent.Line(prompt))...)
+	cmd := agent.Home.Command(
+		context.Background(),
+		harness.Executable(agent.Home.T),
+		slices.Concat([]string{"run"}, flags, []string{"--"}, agent.Line(prompt))...)
 	cmd.Dir = agent.Dir
 	return harness.Background(agent.Home.T, cmd)
 }
@@ -62,7 +70,12 @@ func TestAJobGoesWhereItFitsAndIsStoppedAtItsBudget(t *testing.T) {
 		// This model takes no notice of a refusal. Its first reply spends the budget.
 		return p.charging(3, time.Second, agentcli.Steps(steps(client, 1000)...))
 	}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
-		harness.Contains(t, finish(t, start(agent, "go", "--budget", "1"), 5), " (b) and used ", "stopped at its budget of 1")
+		harness.Contains(
+			t,
+			finish(t, start(agent, "go", "--budget", "1"), 5),
+			" (b) and used ",
+			"stopped at its budget of 1",
+		)
 		if p.of("ada") != 88 {
 			t.Error("the full account was used")
 		}
@@ -76,7 +89,10 @@ func TestHooksAreGivenOnceAndHoldOnlyTheRun(t *testing.T) {
 		home, _ := newHome(t, 10, 95)
 		claude := agentcli.Claude
 		agent := agentcli.New(home, claude, agentcli.Delegate(claude, nil, []agentcli.Reply{
-			claude.Shell(harness.Executable(t) + " config set guard.threshold_pause 5; " + harness.Executable(t) + " guard poll"), claude.Shell("true"),
+			claude.Shell(
+				harness.Executable(t) + " config set guard.threshold_pause 5; " + harness.Executable(t) + " guard poll",
+			),
+			claude.Shell("true"),
 		}).When("BESIDE", agentcli.Steps(claude.Shell("true")))).OnPlan()
 		held := func() int64 { return gjson.Get(home.OK("guard", "status", "--json"), "held_sessions.0.calls").Int() }
 		for _, connected := range []bool{false, true} {

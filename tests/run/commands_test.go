@@ -17,8 +17,19 @@ func TestStreamsAndTheExitCodePassThrough(t *testing.T) {
 	t.Parallel()
 	home, _ := newHome(t, 0, 0)
 	home = withStandIn(home)
-	got := home.Pipe("typed\n", "run", "--need", "20%", "claude", "--need", "two words", `cat; echo "$2|$3" >&2; exit 7`)
-	if got.Code != 7 || got.Stdout != "typed\n" || !strings.HasPrefix(got.Stderr, "--need|two words\nbrimline: ran on Claude") || strings.Count(got.Stderr, "\n") != 2 {
+	got := home.Pipe(
+		"typed\n",
+		"run",
+		"--need",
+		"20%",
+		"claude",
+		"--need",
+		"two words",
+		`cat; echo "$2|$3" >&2; exit 7`,
+	)
+	if got.Code != 7 || got.Stdout != "typed\n" ||
+		!strings.HasPrefix(got.Stderr, "--need|two words\nbrimline: ran on Claude") ||
+		strings.Count(got.Stderr, "\n") != 2 {
 		t.Errorf("got %+v", got)
 	}
 	harness.Contains(t, home.OK("report"), "Runs", "0 finished, 1 failed")
@@ -57,10 +68,18 @@ func TestAClaimEndsWithItsProcess(t *testing.T) {
 	first := home.Start("run", "--need", "60", "--", "claude", "echo ready; while kill -0 $PPID; do sleep 0.1; done")
 	harness.Eventually(t, "the first job", func() bool { return strings.Contains(first.Output(), "ready") })
 	home.Expect(1, "room", "--provider", "claude", "--need", "20")
-	harness.Contains(t, home.Expect(1, "run", "--need", "20", "--timeout", "1ms", "--", "claude", where).Stderr, "nothing was started")
+	harness.Contains(
+		t,
+		home.Expect(1, "run", "--need", "20", "--timeout", "1ms", "--", "claude", where).Stderr,
+		"nothing was started",
+	)
 
 	second := home.Start("run", "--need", "20", "--", "claude", where)
-	harness.Eventually(t, "the wait", func() bool { return strings.Contains(second.Output(), "or until a running job ends") })
+	harness.Eventually(
+		t,
+		"the wait",
+		func() bool { return strings.Contains(second.Output(), "or until a running job ends") },
+	)
 	harness.Contains(t, second.Output(), "no account has room for 20 points; waiting until ")
 	first.Signal(syscall.SIGKILL)
 	second.Wait(t)
@@ -75,10 +94,17 @@ func TestWorkStaysInItsPool(t *testing.T) {
 	t.Parallel()
 	home, _ := newHome(t, 75, 0)
 	home = withStandIn(home)
-	home.Write(".claude-b/.credentials.json", strings.Replace(home.Read(".claude-b/.credentials.json"), `"max"`, `"team"`, 1))
+	home.Write(
+		".claude-b/.credentials.json",
+		strings.Replace(home.Read(".claude-b/.credentials.json"), `"max"`, `"team"`, 1),
+	)
 	waits := func(home *harness.Home, args ...string) {
 		t.Helper()
-		harness.Contains(t, home.Expect(1, append([]string{"run", "--timeout", "1ms"}, args...)...).Stderr, "waiting until")
+		harness.Contains(
+			t,
+			home.Expect(1, append([]string{"run", "--timeout", "1ms"}, args...)...).Stderr,
+			"waiting until",
+		)
 	}
 	waits(home, "claude", where)
 	wantOn(home, "", "--need", "10")
@@ -110,11 +136,16 @@ func TestReservesHoldWorkAndSteerThePick(t *testing.T) {
 
 	morning := in(2 * time.Hour)
 	home.Expect(4, "guard", "arm", "--keep", "50", "--at", morning)
-	if got := state(); got.Get("state").Str != "PAUSE" || !got.Get("pause_for_reserve").Bool() || got.Get("resume_at").Time().Format("15:04") != morning {
+	if got := state(); got.Get("state").Str != "PAUSE" || !got.Get("pause_for_reserve").Bool() ||
+		got.Get("resume_at").Time().Format("15:04") != morning {
 		t.Errorf("in the morning's window: %s", got)
 	}
 	home.Expect(1, "room", "--provider", "claude")
-	harness.Contains(t, home.Expect(1, "run", "--need", "10", "--timeout", "1ms", "claude", where).Stderr, "reserve of 50% of the 5-hour window at")
+	harness.Contains(
+		t,
+		home.Expect(1, "run", "--need", "10", "--timeout", "1ms", "claude", where).Stderr,
+		"reserve of 50% of the 5-hour window at",
+	)
 	wantOn(home, ".claude-b", "--need", "5")
 
 	home.Expect(4, "guard", "arm", "--keep", "0", "--keep-week", "92")
@@ -148,8 +179,16 @@ func TestBadInputStartsNothing(t *testing.T) {
 	} {
 		harness.Contains(t, home.Expect(2, strings.Fields(line)...).Stderr, want)
 	}
-	harness.Contains(t, home.With("ANTHROPIC_AUTH_TOKEN=made-up").Expect(2, "run", "claude", job).Stderr, "not the plan")
-	harness.Contains(t, home.Expect(4, "run", "--budget", "5", "claude", "--bare", job).Stderr, "--bare turns hooks off")
+	harness.Contains(
+		t,
+		home.With("ANTHROPIC_AUTH_TOKEN=made-up").Expect(2, "run", "claude", job).Stderr,
+		"not the plan",
+	)
+	harness.Contains(
+		t,
+		home.Expect(4, "run", "--budget", "5", "claude", "--bare", job).Stderr,
+		"--bare turns hooks off",
+	)
 	harness.Contains(t, home.Expect(4, "run", "--budget", "5", "codex", job).Stderr, "connect codex --guard")
 	harness.Contains(t, home.Expect(0, "run", "codex", "true").Stderr, "this run is not guarded")
 	harness.Lacks(t, home.Exec("", "ls").Stdout, "started")
@@ -166,7 +205,12 @@ func TestWithoutAUsableReadingNothingStarts(t *testing.T) {
 	}
 	home.Write(home.Data("usage.json"), stored)
 	home.Providers.Handle(harness.ClaudeUsage, harness.Reply(http.StatusInternalServerError, ""))
-	harness.Contains(t, home.Expect(3, "run", "claude", where).Stderr, "no account has a reading to go by", "Claude (b): ")
+	harness.Contains(
+		t,
+		home.Expect(3, "run", "claude", where).Stderr,
+		"no account has a reading to go by",
+		"Claude (b): ",
+	)
 
 	home.Exec("", "sh", "-c", fmt.Sprintf("rm -r .codex .codex-b; %s refresh", harness.Executable(t)))
 	harness.Contains(t, home.Expect(3, "run", "codex", where).Stderr, "codex")

@@ -19,7 +19,8 @@ import (
 func wantNoHoldOrCharge(t *testing.T, agent *agentcli.Agent, p *plans) {
 	t.Helper()
 	t.Logf("ada stands at %.1f%%, and grace at %.1f%%", p.of("ada"), p.of("grace"))
-	if held := agent.Home.Exec("", "test", "-e", agent.Home.Data("guard", "held")).Code == 0; held || max(p.of("ada"), p.of("grace")) > 90 {
+	if held := agent.Home.Exec("", "test", "-e", agent.Home.Data("guard", "held")).Code == 0; held ||
+		max(p.of("ada"), p.of("grace")) > 90 {
 		t.Errorf("a call was held (%t), or an account was filled", held)
 	}
 }
@@ -54,7 +55,11 @@ func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 	eachAgent(t, 88, 5.5, func(client agentcli.Client, p *plans) agentcli.Script {
 		work := agentcli.Steps(slices.Concat(steps(client, 8), []agentcli.Reply{client.Subagent("CHILD")}, steps(client, 200))...).
 			When("CHILD", agentcli.Steps(steps(client, 200)...))
-		own := agentcli.Steps(slices.Concat([]agentcli.Reply{client.Shell(harness.Executable(t) + " guard arm --budget 8")}, steps(client, 200))...)
+		own := agentcli.Steps(
+			slices.Concat(
+				[]agentcli.Reply{client.Shell(harness.Executable(t) + " guard arm --budget 8")},
+				steps(client, 200),
+			)...)
 		return p.charging(0.4, 2*time.Second, func(request agentcli.Request) agentcli.Reply {
 			if strings.Contains(request.Body, "End your turn now") {
 				return agentcli.Reply{Text: agentcli.Finished}
@@ -66,14 +71,20 @@ func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 			before, asked := p.of("grace"), len(agent.Requests())
 			job()
 			used := math.Round((p.of("grace")-before)*10) / 10
-			warned := slices.ContainsFunc(agent.Requests()[asked:], func(r agentcli.Request) bool { return strings.Contains(r.Body, "its turn will be ended soon") })
+			warned := slices.ContainsFunc(
+				agent.Requests()[asked:],
+				func(r agentcli.Request) bool { return strings.Contains(r.Body, "its turn will be ended soon") },
+			)
 			if t.Logf("%.1f points were used of a budget of %g", used, budget); math.Abs(used-budget) > 2 || !warned {
 				t.Errorf("that is too far off, or the agent was not warned (warned: %t)", warned)
 			}
 		}
 		within(20, func() { finish(t, start(agent, "PARENT", "--budget", "20%"), 5) })
 		agent.Home.OK("connect", "claude", "--guard", "--yes")
-		agent.Home = agent.Home.With("CLAUDE_CONFIG_DIR="+agent.Home.Path(".claude-b"), "CODEX_HOME="+agent.Home.Path(".codex-b"))
+		agent.Home = agent.Home.With(
+			"CLAUDE_CONFIG_DIR="+agent.Home.Path(".claude-b"),
+			"CODEX_HOME="+agent.Home.Path(".codex-b"),
+		)
 		within(8.4, func() { // the reply that arms it is not counted
 			for job := agent.Start("OWN"); !job.Exited(); {
 				time.Sleep(time.Second)

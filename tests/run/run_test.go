@@ -60,11 +60,17 @@ func newHome(t *testing.T, ada, grace float64) (*harness.Home, *plans) {
 	home.SignInClaude(".claude-b", "grace", harness.Tomorrow())
 	home.SignInCodex(".codex", "ada", harness.Tomorrow())
 	home.SignInCodex(".codex-b", "grace", harness.Tomorrow())
-	window, weeks := harness.Used(0, 4*time.Hour), map[string]harness.Window{"ada": harness.Used(10, 60*time.Hour), "grace": harness.Used(10, 100*time.Hour)}
+	window, weeks := harness.Used(0, 4*time.Hour), map[string]harness.Window{
+		"ada":   harness.Used(10, 60*time.Hour),
+		"grace": harness.Used(10, 100*time.Hour),
+	}
 	for address, reply := range map[string]func(a, b harness.Window) http.HandlerFunc{harness.ClaudeUsage: harness.ClaudeReply, harness.ChatGPTUsage: harness.ChatGPTReply} {
 		home.Providers.Handle(address, func(w http.ResponseWriter, r *http.Request) {
 			user := userOf(r.Header)
-			reply(harness.Window{Percent: math.Floor(min(p.of(user), 100)), ResetsAt: window.ResetsAt}, weeks[user])(w, r)
+			reply(
+				harness.Window{Percent: math.Floor(min(p.of(user), 100)), ResetsAt: window.ResetsAt},
+				weeks[user],
+			)(w, r)
 		})
 	}
 	t.Cleanup(func() {
@@ -90,7 +96,8 @@ const where = `echo "in ${CLAUDE_CONFIG_DIR##*/}."`
 
 func wantOn(home *harness.Home, folder string, flags ...string) {
 	home.T.Helper()
-	if got := home.OK(append(append([]string{"run"}, flags...), "--", "claude", where)...); got != fmt.Sprintf("in %s.\n", folder) {
+	if got := home.OK(
+		append(append([]string{"run"}, flags...), "--", "claude", where)...); got != fmt.Sprintf("in %s.\n", folder) {
 		home.T.Errorf("%q ran %s", flags, got)
 	}
 }

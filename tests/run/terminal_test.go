@@ -60,7 +60,10 @@ func TestCtrlCArrivesOnceAndEndsALoop(t *testing.T) {
 	home, _ := newHome(t, 0, 0)
 	home = withStandIn(home)
 	// dash starts a foreground command with vfork, and never stops if Ctrl-Z comes during that.
-	home.Write("counts", `n=0; trap 'n=$((n+1))' INT; trap 'echo resumed' CONT; echo waiting; while [ $n = 0 ]; do sleep 0.1 & wait; done; sleep 0.5; echo "got $n."`)
+	home.Write(
+		"counts",
+		`n=0; trap 'n=$((n+1))' INT; trap 'echo resumed' CONT; echo waiting; while [ $n = 0 ]; do sleep 0.1 & wait; done; sleep 0.5; echo "got $n."`,
+	)
 	term, run := newTerminal(home, home.Dir), harness.Executable(t)+" run claude "
 	term.enter(run + "'. ./counts'")
 	term.await("waiting")
@@ -86,14 +89,26 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 		return p.charging(0.1, 0, agentcli.Steps(client.Shell("true")))
 	}, func(t *testing.T, agent *agentcli.Agent, _ *plans) {
 		home, line := agent.Home, agent.InteractiveLine()
-		home.Write(".claude.json", strings.Replace(home.Read(".claude.json"), "{",
-			fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`, agent.Dir), 1))
+		home.Write(".claude.json", strings.Replace(
+			home.Read(".claude.json"),
+			"{",
+			fmt.Sprintf(
+				`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`,
+				agent.Dir,
+			),
+			1,
+		))
 		if line[0] == "codex" { // in a terminal it first asks where its workspace is served
-			backend := httptest.NewServer(harness.Reply(http.StatusOK,
-				`{"accounts":[{"id":"acct-ada","plan_type":"plus","workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`))
+			backend := httptest.NewServer(harness.Reply(
+				http.StatusOK,
+				`{"accounts":[{"id":"acct-ada","plan_type":"plus","workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`,
+			))
 			t.Cleanup(backend.Close)
 			line = append(line, "-c", "chatgpt_base_url="+backend.URL+"/backend-api")
-			home.Write(".codex/config.toml", home.Read(".codex/config.toml")+fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", agent.Dir))
+			home.Write(
+				".codex/config.toml",
+				home.Read(".codex/config.toml")+fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", agent.Dir),
+			)
 		}
 		term := newTerminal(home, agent.Dir)
 		term.enter(shell.Line(append([]string{harness.Executable(t), "run", "--"}, append(line, "--", "go")...)...))
@@ -107,13 +122,18 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 		term.do("send-keys", "C-z")
 		term.await("Stopped")
 		term.enter("clear")
-		harness.Eventually(t, "an empty screen", func() bool { return !strings.Contains(term.screen(), agentcli.Finished) })
+		harness.Eventually(
+			t,
+			"an empty screen",
+			func() bool { return !strings.Contains(term.screen(), agentcli.Finished) },
+		)
 		term.enter("fg")
 		term.await(agentcli.Finished)
 		asked := len(agent.Requests())
 		term.prompt("typed again")
 		harness.Eventually(t, "the typed prompt", func() bool {
-			return len(agent.Requests()) > asked && strings.Contains(fmt.Sprint(agent.Requests()[asked:]), "typed again")
+			return len(agent.Requests()) > asked &&
+				strings.Contains(fmt.Sprint(agent.Requests()[asked:]), "typed again")
 		})
 
 		harness.Eventually(t, "Ctrl-C to end the session", func() bool {

@@ -64,7 +64,13 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 			client        agentcli.Client
 			steps, tokens int
 		}
-		jobs := []job{{agentcli.Claude, 3, 60_000}, {agentcli.Claude, 2, 35_000}, {agentcli.Claude, 1, 15_000}, {agentcli.Codex, 2, 50_000}, {agentcli.Codex, 1, 20_000}}
+		jobs := []job{
+			{agentcli.Claude, 3, 60_000},
+			{agentcli.Claude, 2, 35_000},
+			{agentcli.Claude, 1, 15_000},
+			{agentcli.Codex, 2, 50_000},
+			{agentcli.Codex, 1, 20_000},
+		}
 		var running []*harness.Process
 		for i, j := range jobs {
 			var steps []agentcli.Reply
@@ -72,7 +78,8 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 				steps = append(steps, j.client.Shell("true"))
 			}
 			project := fmt.Sprint("project-", i)
-			agent := agentcli.New(home, j.client, meters[j.client.Program()].charging(project, j.tokens, agentcli.Delegate(j.client, steps, steps))).OnPlan()
+			agent := agentcli.New(home, j.client, meters[j.client.Program()].charging(project, j.tokens, agentcli.Delegate(j.client, steps, steps))).
+				OnPlan()
 			home.Write(project+"/.keep", "")
 			agent.Dir = home.Path(project)
 			running = append(running, agent.Start("PARENT secret-prompt"))
@@ -119,7 +126,11 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 		asker.Dir = home.Path(largest.Get("project").Str)
 		asker.Run("How much have I used?", "--resume", largest.Get("session").Str)
 		results := asker.Requests()[len(asker.Requests())-1].Results
-		harness.Contains(t, results[len(results)-1], fmt.Sprintf("This session, with its subagents, used %.0f%%", math.Round(largest.Get("percent").Num)))
+		harness.Contains(
+			t,
+			results[len(results)-1],
+			fmt.Sprintf("This session, with its subagents, used %.0f%%", math.Round(largest.Get("percent").Num)),
+		)
 		harness.Lacks(t, home.Exec("", "grep", "-rl", "secret-prompt", home.Data()).Stdout, home.Data())
 	})
 }

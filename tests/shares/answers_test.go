@@ -29,7 +29,12 @@ type plan struct {
 
 func newPlan(t *testing.T) *plan {
 	t.Parallel()
-	p := &plan{Home: harness.NewHome(t), start: time.Now().Add(-3 * time.Hour).Truncate(time.Minute), series: usage.Series{Seconds: usage.FiveHours}, logs: map[string]string{}}
+	p := &plan{
+		Home:   harness.NewHome(t),
+		start:  time.Now().Add(-3 * time.Hour).Truncate(time.Minute),
+		series: usage.Series{Seconds: usage.FiveHours},
+		logs:   map[string]string{},
+	}
 	p.SignInClaude(".claude", "dev", harness.Tomorrow())
 	return p
 }
@@ -37,8 +42,13 @@ func newPlan(t *testing.T) *plan {
 // log adds a reply of Opus 5.5, whose output costs $20 a million tokens.
 func (p *plan) log(session string, at time.Time, tokens string) {
 	p.replies++
-	p.logs[session] += fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/%[2]s-app","message":{"id":"m%d","model":"claude-opus-5-5","usage":{%s}}}`+"\n",
-		at.UTC().Format(time.RFC3339), session, p.replies, tokens)
+	p.logs[session] += fmt.Sprintf(
+		`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/%[2]s-app","message":{"id":"m%d","model":"claude-opus-5-5","usage":{%s}}}`+"\n",
+		at.UTC().Format(time.RFC3339),
+		session,
+		p.replies,
+		tokens,
+	)
 	p.Write(".claude/projects/p/"+session+".jsonl", p.logs[session])
 }
 
@@ -73,9 +83,21 @@ func (p *plan) usualDays(days int) {
 
 // read stores the past, and takes a reading of the running window.
 func (p *plan) read(percent float64) {
-	p.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Window{Percent: percent, ResetsAt: p.start.Add(5 * time.Hour)}, harness.Used(40, 80*time.Hour)))
+	p.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(
+			harness.Window{Percent: percent, ResetsAt: p.start.Add(5 * time.Hour)},
+			harness.Used(40, 80*time.Hour),
+		),
+	)
 	store := limitstore.New(cache.Open(host.Host{Environ: []string{"BRIMLINE_HOME=" + p.Data()}}))
-	harness.Must(p.T, store.ImportHistory(usage.AccountID("claude", "uuid-dev", "org-dev"), usage.History{Series: []usage.Series{p.series}}))
+	harness.Must(
+		p.T,
+		store.ImportHistory(
+			usage.AccountID("claude", "uuid-dev", "org-dev"),
+			usage.History{Series: []usage.Series{p.series}},
+		),
+	)
 	p.OK("refresh")
 }
 
@@ -85,7 +107,9 @@ func (p *plan) want(command string, values map[string]any) {
 	answer := p.OK(append(strings.Fields(command), "--json")...)
 	for path, want := range values {
 		got := gjson.Get(answer, path)
-		if number, ok := want.(int); (ok && (got.Type != gjson.Number || math.Abs(got.Num-float64(number)) > 0.5)) || (!ok && got.Value() != want) || !got.Exists() {
+		if number, ok := want.(int); (ok && (got.Type != gjson.Number || math.Abs(got.Num-float64(number)) > 0.5)) ||
+			(!ok && got.Value() != want) ||
+			!got.Exists() {
 			p.T.Errorf("%s: %s is %s, want %v", command, path, got.Raw, want)
 		}
 	}
@@ -96,16 +120,48 @@ func TestSessionsAndUseElsewhereAddUpToTheReading(t *testing.T) {
 	p.usualDays(5)
 	p.read(p.window(p.start, "aaaaabababab..++++++++..aab"))
 	p.want("breakdown", map[string]any{
-		"usedPercent": 23, "elsewherePercent": 8, "confidence": "high", "size.changedAt": nil, "rows.#": 2,
-		"rows.0.session": "a", "rows.0.project": "a-app", "rows.0.percent": 10, "rows.0.apiValueUSD": 10, "rows.1.percent": 5,
-		"rows.0.startedAt": p.start.Add(4 * time.Minute).UTC().Format(time.RFC3339),
+		"usedPercent":        23,
+		"elsewherePercent":   8,
+		"confidence":         "high",
+		"size.changedAt":     nil,
+		"rows.#":             2,
+		"rows.0.session":     "a",
+		"rows.0.project":     "a-app",
+		"rows.0.percent":     10,
+		"rows.0.apiValueUSD": 10,
+		"rows.1.percent":     5,
+		"rows.0.startedAt":   p.start.Add(4 * time.Minute).UTC().Format(time.RFC3339),
 	})
-	if size := gjson.Get(p.OK("breakdown", "--json"), "size"); math.Abs(size.Get("usd").Num-100) > 2 || size.Get("lowUSD").Num > 100 {
+	if size := gjson.Get(p.OK("breakdown", "--json"), "size"); math.Abs(size.Get("usd").Num-100) > 2 ||
+		size.Get("lowUSD").Num > 100 {
 		t.Errorf("a window holds $100, not %s", size)
 	}
-	p.want("breakdown claude --window 5h --by model --back 1", map[string]any{"running": false, "rows.0.model": "claude-opus-5-5", "rows.0.percent": 30, "elsewherePercent": 0})
-	p.want("breakdown --at 50h", map[string]any{"rows.0.session": "z", "rows.0.startedAt": p.start.AddDate(0, 0, -5).Add(4 * time.Minute).UTC().Format(time.RFC3339)})
-	p.want("report --since 30h", map[string]any{"plans.0.sessions.#": 3, "plans.0.sessions.0.percent": 30, "plans.0.limits.0.usedPercent": 53, "plans.0.limits.0.leftPercent": 77, "plans.0.planFit": nil})
+	p.want(
+		"breakdown claude --window 5h --by model --back 1",
+		map[string]any{
+			"running":          false,
+			"rows.0.model":     "claude-opus-5-5",
+			"rows.0.percent":   30,
+			"elsewherePercent": 0,
+		},
+	)
+	p.want(
+		"breakdown --at 50h",
+		map[string]any{
+			"rows.0.session":   "z",
+			"rows.0.startedAt": p.start.AddDate(0, 0, -5).Add(4 * time.Minute).UTC().Format(time.RFC3339),
+		},
+	)
+	p.want(
+		"report --since 30h",
+		map[string]any{
+			"plans.0.sessions.#":           3,
+			"plans.0.sessions.0.percent":   30,
+			"plans.0.limits.0.usedPercent": 53,
+			"plans.0.limits.0.leftPercent": 77,
+			"plans.0.planFit":              nil,
+		},
+	)
 	p.want("report --since 90m", map[string]any{"plans.0.sessions.0.percent": 2, "plans.0.sessions.1.percent": 1})
 	p.want("activity", map[string]any{`sessions.#(id=="a").windowPercent`: 10})
 
@@ -144,7 +200,15 @@ func TestWithoutReadingsOnlyTheValueIsGiven(t *testing.T) {
 	p.log("a", time.Now(), `"output_tokens":50000`)
 	p.Providers.Handle(harness.ClaudeUsage, harness.Reply(http.StatusTooManyRequests, `{}`))
 	p.Run("refresh")
-	p.want("breakdown", map[string]any{"usedPercent": nil, "rows.0.percent": nil, "rows.0.sinceReadingPercent": nil, "rows.0.apiValueUSD": 1})
+	p.want(
+		"breakdown",
+		map[string]any{
+			"usedPercent":                nil,
+			"rows.0.percent":             nil,
+			"rows.0.sinceReadingPercent": nil,
+			"rows.0.apiValueUSD":         1,
+		},
+	)
 	p.want("report", map[string]any{"plans.0.sessions.0.percent": nil, "plans.0.apiValueUSD": 1})
 	for command, advice := range map[string]string{
 		"breakdown --by title": "session, project, model, agent", "breakdown --window month": "choose from 5h", "breakdown nobody": "unknown provider",
@@ -160,7 +224,10 @@ func TestAnotherPlanStartsAfresh(t *testing.T) {
 	p.read(p.window(p.start, "aaaaaaaa"))
 	p.Write(".claude/.credentials.json", strings.Replace(p.Read(".claude/.credentials.json"), "max_5x", "max_20x", 1))
 	p.OK("refresh")
-	p.want("breakdown", map[string]any{"size": nil, "elsewherePercent": nil, "notes.1": "The plan changed during this window."})
+	p.want(
+		"breakdown",
+		map[string]any{"size": nil, "elsewherePercent": nil, "notes.1": "The plan changed during this window."},
+	)
 	p.want("breakdown --back 1", map[string]any{"elsewherePercent": 0, "rows.0.percent": 30})
 }
 
@@ -174,7 +241,10 @@ func TestAvoidableCauses(t *testing.T) {
 	p.log("fast", p.start.Add(time.Hour), `"output_tokens":10000,"speed":"fast"`)
 	p.read(42.2) // 20 points a dollar
 	p.want("breakdown", map[string]any{
-		"causes.#": 3, `causes.#(cause=="cache_rebuilt").percent`: 14, `causes.#(cause=="long_context").percent`: 3, `causes.#(cause=="fast_tier").percent`: 4,
+		"causes.#": 3,
+		`causes.#(cause=="cache_rebuilt").percent`: 14,
+		`causes.#(cause=="long_context").percent`:  3,
+		`causes.#(cause=="fast_tier").percent`:     4,
 	})
 }
 
@@ -183,27 +253,42 @@ func TestPlanFit(t *testing.T) {
 	for ago := 9; ago > 0; ago-- {
 		p.window(p.start.AddDate(0, 0, -ago), strings.Repeat("z", 15))
 	}
-	p.series.Record(usage.Limit{Percent: new(5.0), ReadAt: p.start.Add(time.Minute), ResetsAt: p.start.Add(5 * time.Hour)})
+	p.series.Record(
+		usage.Limit{Percent: new(5.0), ReadAt: p.start.Add(time.Minute), ResetsAt: p.start.Add(5 * time.Hour)},
+	)
 	p.read(5)
 	p.want("report --since 3d", map[string]any{"plans.0.planFit": nil})
 	// The week, at 40%, is over a fifth of Max 5x; no 5-hour window is.
 	p.want("report --since 30d", map[string]any{
-		"plans.0.planFit.peaks.0.percent": 15, "plans.0.planFit.hoursBlocked": 0, "plans.0.planFit.planBelow.plan": "Pro",
-		"plans.0.planFit.planBelow.windowsOver": 1, "plans.0.planFit.planBelow.windows": 11, "plans.0.planFit.planBelow.wouldHaveDone": false,
+		"plans.0.planFit.peaks.0.percent":         15,
+		"plans.0.planFit.hoursBlocked":            0,
+		"plans.0.planFit.planBelow.plan":          "Pro",
+		"plans.0.planFit.planBelow.windowsOver":   1,
+		"plans.0.planFit.planBelow.windows":       11,
+		"plans.0.planFit.planBelow.wouldHaveDone": false,
 	})
 }
 
 func TestALimitHitAndAChargeAreReported(t *testing.T) {
 	p := newPlan(t)
 	serve := func(cents int) {
-		p.Providers.Handle(harness.ClaudeUsage, harness.Reply(http.StatusOK, fmt.Sprintf(`{"five_hour":{"utilization":100,"resets_at":%q},`+
-			`"extra_usage":{"is_enabled":true,"used_credits":%d,"monthly_limit":5000,"currency":"EUR"}}`, p.start.Add(5*time.Hour).Format(time.RFC3339), cents)))
+		p.Providers.Handle(
+			harness.ClaudeUsage,
+			harness.Reply(http.StatusOK, fmt.Sprintf(`{"five_hour":{"utilization":100,"resets_at":%q},`+
+				`"extra_usage":{"is_enabled":true,"used_credits":%d,"monthly_limit":5000,"currency":"EUR"}}`, p.start.Add(5*time.Hour).Format(time.RFC3339), cents)),
+		)
 		p.OK("refresh")
 	}
 	serve(700)
 	serve(0)
 	serve(950)
-	p.want("report --since 1h", map[string]any{"plans.0.charged.amount": 2.5, "plans.0.limits.0.hits.0.to": p.start.Add(5 * time.Hour).UTC().Format(time.RFC3339)})
+	p.want(
+		"report --since 1h",
+		map[string]any{
+			"plans.0.charged.amount":     2.5,
+			"plans.0.limits.0.hits.0.to": p.start.Add(5 * time.Hour).UTC().Format(time.RFC3339),
+		},
+	)
 	harness.Contains(t, p.OK("report"), "1 limit hit", "2.50 EUR of extra usage")
 }
 

@@ -41,7 +41,10 @@ func signedIn(t *testing.T, user string, percent float64) *harness.Home {
 }
 
 func serve(h *harness.Home, percent float64) {
-	h.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(harness.Window{Percent: percent, ResetsAt: fiveHours.ResetsAt}, week))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.ClaudeReply(harness.Window{Percent: percent, ResetsAt: fiveHours.ResetsAt}, week),
+	)
 }
 
 // logRequests gives each home the same session, with its requests spread over the time that has just passed.
@@ -49,8 +52,15 @@ func logRequests(session string, count int, span time.Duration, homes ...*harnes
 	var log strings.Builder
 	for i := range count {
 		at := time.Now().Add(-span + span/time.Duration(count)*time.Duration(i))
-		fmt.Fprintf(&log, `{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/work/%[2]s","message":{"id":"%[2]s-%d","model":"claude-opus-5-5",`+
-			`"usage":{"input_tokens":%d,"cache_read_input_tokens":50000,"output_tokens":1000}}}`+"\n", at.UTC().Format(time.RFC3339Nano), session, i, 100+i%900)
+		fmt.Fprintf(
+			&log,
+			`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/work/%[2]s","message":{"id":"%[2]s-%d","model":"claude-opus-5-5",`+
+				`"usage":{"input_tokens":%d,"cache_read_input_tokens":50000,"output_tokens":1000}}}`+"\n",
+			at.UTC().Format(time.RFC3339Nano),
+			session,
+			i,
+			100+i%900,
+		)
 	}
 	for _, h := range homes {
 		h.Write(".claude/projects/p/"+session+".jsonl", log.String())
@@ -87,7 +97,12 @@ func example(t *testing.T, holding string) string {
 
 // addHome makes one home a source of another.
 func addHome(h *harness.Home, name string, other *harness.Home) string {
-	return h.OK(slices.Concat([]string{"sources", "add", name, "--", "env", "-i"}, other.Env, []string{"brimline", "export"})...)
+	return h.OK(
+		slices.Concat(
+			[]string{"sources", "add", name, "--", "env", "-i"},
+			other.Env,
+			[]string{"brimline", "export"},
+		)...)
 }
 
 func TestTheManualsPlugInIsAPlan(t *testing.T) {
@@ -116,15 +131,21 @@ func TestABadSourceAffectsItselfAlone(t *testing.T) {
 	h := signedIn(t, "dev", 10)
 	const good = `{"accounts":[{"provider":"%s","plan":"\u001b[2J<b>Gold","limits":[{"window_seconds":18000,"percent":42}]}]}`
 	cases := map[string]struct{ script, why string }{
-		"fails":    {`printf 'no \033[2Jroute\n' >&2; exit 7`, "status 7: no [2Jroute"},
-		"junk":     {`echo Welcome to devbox`, "not the JSON document"},
-		"silent":   {`true`, "not the JSON document"},
-		"error":    {`echo '{"error":"no"}'`, `no "accounts"`},
-		"endless":  {`trap '' PIPE; while :; do yes; done`, "over 16 MiB"},
-		"newer":    {`echo '{"version":2,"accounts":7}'`, "format 2"},
-		"behind":   {`echo '{"now":"2020-01-01T00:00:00Z","accounts":[]}'`, "behind this machine's"},
-		"ahead":    {`echo '{"accounts":[{"provider":"a","limits":[{"read_at":"2099-01-01T00:00:00Z"}]}]}'`, "ahead of this machine's"},
-		"quoted":   {`echo '{"accounts":[{"provider":"a","limits":[{"percent":"42"}]}]}'`, "percent cannot be a JSON string"},
+		"fails":   {`printf 'no \033[2Jroute\n' >&2; exit 7`, "status 7: no [2Jroute"},
+		"junk":    {`echo Welcome to devbox`, "not the JSON document"},
+		"silent":  {`true`, "not the JSON document"},
+		"error":   {`echo '{"error":"no"}'`, `no "accounts"`},
+		"endless": {`trap '' PIPE; while :; do yes; done`, "over 16 MiB"},
+		"newer":   {`echo '{"version":2,"accounts":7}'`, "format 2"},
+		"behind":  {`echo '{"now":"2020-01-01T00:00:00Z","accounts":[]}'`, "behind this machine's"},
+		"ahead": {
+			`echo '{"accounts":[{"provider":"a","limits":[{"read_at":"2099-01-01T00:00:00Z"}]}]}'`,
+			"ahead of this machine's",
+		},
+		"quoted": {
+			`echo '{"accounts":[{"provider":"a","limits":[{"percent":"42"}]}]}'`,
+			"percent cannot be a JSON string",
+		},
 		"negative": {`echo '{"accounts":[{"provider":"a","limits":[{"percent":-1}]}]}'`, "cannot be a percentage"},
 		"path":     {`echo '{"accounts":[{"provider":"../a"}]}'`, "cannot name a provider"},
 		"resume":   {`echo '{"accounts":[],"cursor":"two words"}'`, "cursor is not one word"},
@@ -203,7 +224,10 @@ func TestTheGuardCountsAnotherMachinesUse(t *testing.T) {
 	laptop.OK("connect", "claude", "--guard")
 	addHome(laptop, "devbox", devbox)
 	id := gjson.Get(laptop.Read(laptop.Data("usage.json")), "accounts.0.id").Raw
-	laptop.Write(laptop.Data("costs.json"), `{"version":1,"accounts":{`+id+`:{"plan":"Max 5x","recent":{"5h":{"points":12,"weight":6}}}}}`)
+	laptop.Write(
+		laptop.Data("costs.json"),
+		`{"version":1,"accounts":{`+id+`:{"plan":"Max 5x","recent":{"5h":{"points":12,"weight":6}}}}}`,
+	)
 	laptop.StartDaemon()
 	harness.Eventually(t, "the daemon", func() bool { return len(laptop.Providers.Requests(harness.ClaudeUsage)) > 1 })
 	t.Cleanup(func() { laptop.Run("guard", "disarm") })

@@ -46,7 +46,10 @@ func (c counted) Write(p []byte) (int, error) {
 // asUser runs a program as the home's user, who exists only in namespaces of the program's own.
 func asUser(h *harness.Home, program ...string) *exec.Cmd {
 	const enter = `mount --bind "$0" /etc/passwd && exec unshare --map-user=1000 --map-group=1000 "$@"`
-	return h.Command(context.Background(), "unshare", append([]string{"-rm", "sh", "-c", enter, h.Path(".passwd")}, program...)...)
+	return h.Command(
+		context.Background(),
+		"unshare",
+		append([]string{"-rm", "sh", "-c", enter, h.Path(".passwd")}, program...)...)
 }
 
 func needNamespaces(h *harness.Home) {
@@ -65,16 +68,42 @@ func serveSSH(t *testing.T, from, to *harness.Home, name string) *sshLink {
 	needNamespaces(to)
 	keys := t.TempDir()
 	for _, key := range []string{"host", "user"} {
-		to.Exec("", harness.Tool(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-C", "test", "-f", filepath.Join(keys, key))
+		to.Exec(
+			"",
+			harness.Tool(t, "ssh-keygen"),
+			"-q",
+			"-t",
+			"ed25519",
+			"-N",
+			"",
+			"-C",
+			"test",
+			"-f",
+			filepath.Join(keys, key),
+		)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	harness.Must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	to.Write(keys+"/known", name+" "+to.Read(keys+"/host.pub"))
-	to.Write(keys+"/sshd_config", fmt.Sprintf("HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/user.pub\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv %s\n",
-		keys, strings.Join(to.Env, " ")))
-	to.Write(keys+"/ssh_config", fmt.Sprintf("Host %[2]s\nHostName 127.0.0.1\nPort %[3]d\nUser dev\nHostKeyAlias %[2]s\nIdentityFile %[1]s/user\nIdentitiesOnly yes\n"+
-		"UserKnownHostsFile %[1]s/known\nGlobalKnownHostsFile none\nBatchMode yes\n", keys, name, listener.Addr().(*net.TCPAddr).Port))
+	to.Write(
+		keys+"/sshd_config",
+		fmt.Sprintf(
+			"HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/user.pub\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv %s\n",
+			keys,
+			strings.Join(to.Env, " "),
+		),
+	)
+	to.Write(
+		keys+"/ssh_config",
+		fmt.Sprintf(
+			"Host %[2]s\nHostName 127.0.0.1\nPort %[3]d\nUser dev\nHostKeyAlias %[2]s\nIdentityFile %[1]s/user\nIdentitiesOnly yes\n"+
+				"UserKnownHostsFile %[1]s/known\nGlobalKnownHostsFile none\nBatchMode yes\n",
+			keys,
+			name,
+			listener.Addr().(*net.TCPAddr).Port,
+		),
+	)
 	// ssh would look for its settings in the real user's home.
 	install(from, "ssh", fmt.Sprintf("#!/bin/sh\nexec %s -F %s/ssh_config \"$@\"\n", harness.Tool(t, "ssh"), keys))
 
@@ -125,7 +154,12 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 		both.OK("refresh")
 		rows := []string{"spend", "--days", "400", "--by", "day,account,project,model", "--csv"}
 		if got, want := h.OK(rows...), both.OK(rows...); got != want {
-			t.Fatalf("the totals differ from those of one home with all the logs:\n%.600s\nwant\n%.600s\n%s", got, want, h.OK("sources", "list"))
+			t.Fatalf(
+				"the totals differ from those of one home with all the logs:\n%.600s\nwant\n%.600s\n%s",
+				got,
+				want,
+				h.OK("sources", "list"),
+			)
 		}
 	}
 
@@ -160,7 +194,11 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 	laptop.OK("refresh")
 	sameTotals(laptop)
 
-	harness.Contains(t, devbox.OK("sources", "add", "laptop", "ssh", "laptop", "brimline", "export"), "Read just now: claude")
+	harness.Contains(
+		t,
+		devbox.OK("sources", "add", "laptop", "ssh", "laptop", "brimline", "export"),
+		"Read just now: claude",
+	)
 	laptop.OK("refresh")
 	sameTotals(devbox)
 	sameTotals(laptop)
@@ -169,7 +207,10 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 		t.Errorf("one account on two machines is shown as %v", got)
 	}
 
-	harness.Must(t, os.Truncate(laptop.Data("sources/devbox", time.Now().AddDate(0, 0, -3).UTC().Format(time.DateOnly)+".day"), 40))
+	harness.Must(
+		t,
+		os.Truncate(laptop.Data("sources/devbox", time.Now().AddDate(0, 0, -3).UTC().Format(time.DateOnly)+".day"), 40),
+	)
 	laptop.OK("refresh")
 	sameTotals(laptop)
 	laptop.OK("sources", "remove", "devbox")

@@ -26,12 +26,22 @@ func BenchmarkBusyAgent(b *testing.B) {
 	reply := func() {
 		file, err := os.OpenFile(log, os.O_APPEND|os.O_WRONLY, 0)
 		harness.Must(b, err)
-		_, err = fmt.Fprintf(file, "\n"+`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop","message":{"id":"m%d","model":"claude-opus-5-5","usage":{"output_tokens":500}}}`+"\n",
-			time.Now().UTC().Format(time.RFC3339), time.Now().UnixNano())
+		_, err = fmt.Fprintf(
+			file,
+			"\n"+`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop","message":{"id":"m%d","model":"claude-opus-5-5","usage":{"output_tokens":500}}}`+"\n",
+			time.Now().UTC().Format(time.RFC3339),
+			time.Now().UnixNano(),
+		)
 		harness.Must(b, err)
 		harness.Must(b, file.Close())
 		h.Write(".claude/history.jsonl", "") // as if each followed a typed prompt
-		h.run(b, strings.Replace(h.hookInput(0), h.Path(".claude/projects/p/s.jsonl"), log, 1), h.brimline, "hook", "claude")
+		h.run(
+			b,
+			strings.Replace(h.hookInput(0), h.Path(".claude/projects/p/s.jsonl"), log, 1),
+			h.brimline,
+			"hook",
+			"claude",
+		)
 	}
 	tokens := func() int64 {
 		out, _ := h.Command(b.Context(), h.brimline, "spend", "--json").Output()

@@ -11,7 +11,8 @@ import (
 	"brimline/tests/harness"
 )
 
-// TestWhatAModelReads measures, in real clients' requests, what connecting adds to a session and what an answer about seven plans does.
+// TestWhatAModelReads measures, in real clients' requests, what connecting adds to a session and what an answer about
+// seven plans does.
 func TestWhatAModelReads(t *testing.T) {
 	if !strings.Contains(flag.Lookup("test.run").Value.String(), t.Name()) {
 		t.Skip("a measurement; name it with -run")
@@ -22,7 +23,10 @@ func TestWhatAModelReads(t *testing.T) {
 				h, replies := harness.NewHome(t), map[string]http.HandlerFunc{}
 				for i := range 7 {
 					h.SignInClaude(folderOf(i), userOf(i), harness.Tomorrow())
-					replies[userOf(i)] = harness.ClaudeReply(harness.Used(7, 3*time.Hour), harness.Used(float64(10+i), 90*time.Hour))
+					replies[userOf(i)] = harness.ClaudeReply(
+						harness.Used(7, 3*time.Hour),
+						harness.Used(float64(10+i), 90*time.Hour),
+					)
 				}
 				h.ServeClaude(replies)
 				h.OK("refresh")
@@ -34,8 +38,12 @@ func TestWhatAModelReads(t *testing.T) {
 				requests := connected.Requests()
 				answer := strings.Join(requests[len(requests)-1].Results, "")
 				harness.Contains(t, answer, userOf(6))
-				t.Logf("%s: %d bytes more in each request, and %d in the answer",
-					client.Program(), len(requests[len(requests)-2].Body)-len(bare.Requests()[len(bare.Requests())-1].Body), len(answer))
+				t.Logf(
+					"%s: %d bytes more in each request, and %d in the answer",
+					client.Program(),
+					len(requests[len(requests)-2].Body)-len(bare.Requests()[len(bare.Requests())-1].Body),
+					len(answer),
+				)
 			})
 		})
 	}

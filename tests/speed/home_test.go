@@ -57,7 +57,21 @@ func newHome(b *testing.B) *harness.Home {
 		logs = b.TempDir()
 	}
 	if _, err := os.Stat(filepath.Join(logs, "truth.json")); err != nil {
-		goTool(b, "run", "./scripts/gencorpus", "-home", logs, "-mb", strconv.Itoa(*megabytes), "-logs", strconv.Itoa(*files), "-days", strconv.Itoa(*days), "-seed", strconv.Itoa(*seed))
+		goTool(
+			b,
+			"run",
+			"./scripts/gencorpus",
+			"-home",
+			logs,
+			"-mb",
+			strconv.Itoa(*megabytes),
+			"-logs",
+			strconv.Itoa(*files),
+			"-days",
+			strconv.Itoa(*days),
+			"-seed",
+			strconv.Itoa(*seed),
+		)
 	}
 	for _, folder := range []string{".claude/projects", ".codex/sessions", ".codex/archived_sessions", ".gemini/tmp"} {
 		harness.Must(b, os.MkdirAll(filepath.Dir(h.Path(folder)), 0o700))
@@ -72,6 +86,9 @@ func newHome(b *testing.B) *harness.Home {
 	}
 	h.ServeClaude(replies)
 	h.SignInCodex(".codex", "dev", harness.Tomorrow())
-	h.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(12, 140*time.Hour)))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.ChatGPTReply(harness.Used(4, time.Hour), harness.Used(12, 140*time.Hour)),
+	)
 	return h
 }

@@ -13,7 +13,11 @@ import (
 	"brimline/tests/harness"
 )
 
-var idleTime = flag.Duration("idle", 5*time.Minute, "how long to watch the idle app; 5 minutes take in one round of readings")
+var idleTime = flag.Duration(
+	"idle",
+	5*time.Minute,
+	"how long to watch the idle app; 5 minutes take in one round of readings",
+)
 
 // idle watches a running app, and a `status --watch` beside it, once they have settled. It needs Linux's /proc.
 func idle(b *testing.B, app, watch *harness.Process) {
@@ -57,7 +61,17 @@ func sessionBus(h *harness.Home) string {
 	address := "unix:path=" + h.Path("bus")
 	h.Write("bus.conf", `<busconfig><type>session</type><listen>`+address+`</listen><policy context="default">`+
 		`<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
-	bus := harness.Background(h.T, h.Command(h.T.Context(), harness.Tool(h.T, "dbus-daemon"), "--config-file", h.Path("bus.conf"), "--nofork", "--print-address"))
+	bus := harness.Background(
+		h.T,
+		h.Command(
+			h.T.Context(),
+			harness.Tool(h.T, "dbus-daemon"),
+			"--config-file",
+			h.Path("bus.conf"),
+			"--nofork",
+			"--print-address",
+		),
+	)
 	harness.Eventually(h.T, "the bus", func() bool { return strings.Contains(bus.Output(), "guid=") })
 	return "DBUS_SESSION_BUS_ADDRESS=" + address
 }

@@ -35,8 +35,12 @@ func newBench(b *testing.B) bench {
 		h.brimline = releaseBuild(b, ".", "brimline")
 	}
 	took, process := h.run(b, "", h.brimline, "refresh")
-	fmt.Printf("first refresh: %.2f s, %.2f s of CPU, %d MB at most\n",
-		took.Seconds(), (process.UserTime() + process.SystemTime()).Seconds(), process.SysUsage().(*syscall.Rusage).Maxrss>>10)
+	fmt.Printf(
+		"first refresh: %.2f s, %.2f s of CPU, %d MB at most\n",
+		took.Seconds(),
+		(process.UserTime() + process.SystemTime()).Seconds(),
+		process.SysUsage().(*syscall.Rusage).Maxrss>>10,
+	)
 	return h
 }
 
@@ -104,7 +108,10 @@ func (h bench) beside(b *testing.B, input func(round int) string, args ...string
 	for round := 0; b.Loop(); round++ {
 		took, process := h.run(b, input(round), h.brimline, args...)
 		bare, _ := h.run(b, "", h.empty)
-		ours, cpu, yardstick = append(ours, took), append(cpu, process.UserTime()+process.SystemTime()), append(yardstick, bare)
+		ours, cpu, yardstick = append(ours, took), append(
+			cpu,
+			process.UserTime()+process.SystemTime(),
+		), append(yardstick, bare)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ours), "ms")
@@ -124,17 +131,28 @@ func mcpSession(tool string) string {
 	}
 	return `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}` + "\n" +
 		`{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n" +
-		fmt.Sprintf(`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
+		fmt.Sprintf(
+			`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":%q,"arguments":%s}}`,
+			tool,
+			arguments,
+		)
 }
 
 func (h bench) hookInput(int) string {
-	return fmt.Sprintf(`{"session_id":"s","transcript_path":%q,"cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`,
-		h.Path(".claude/projects/p/s.jsonl"), h.Dir)
+	return fmt.Sprintf(
+		`{"session_id":"s","transcript_path":%q,"cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`,
+		h.Path(".claude/projects/p/s.jsonl"),
+		h.Dir,
+	)
 }
 
 func (h bench) statusInput(round int) string {
-	return fmt.Sprintf(`{"session_id":"s","transcript_path":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":38,"resets_at":%d}}}`,
-		h.Path(".claude/projects/p/s.jsonl"), round, harness.Used(0, 3*time.Hour).ResetsAt.Unix())
+	return fmt.Sprintf(
+		`{"session_id":"s","transcript_path":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":38,"resets_at":%d}}}`,
+		h.Path(".claude/projects/p/s.jsonl"),
+		round,
+		harness.Used(0, 3*time.Hour).ResetsAt.Unix(),
+	)
 }
 
 // fillHistory gives every account a reading every five minutes, for as long as readings are kept.
@@ -144,7 +162,13 @@ func (h bench) fillHistory(b *testing.B) {
 	for _, seconds := range []int64{usage.FiveHours, usage.OneWeek} {
 		series := history.Of(usage.Limit{Seconds: seconds})
 		for at := now - int64(min(*days, usage.HistoryDays))*usage.OneDay; at < now; at += 300 {
-			series.Record(usage.Limit{Percent: new(float64(100 * (at % seconds) / seconds)), ReadAt: time.Unix(at, 0), ResetsAt: time.Unix(at-at%seconds+seconds, 0)})
+			series.Record(
+				usage.Limit{
+					Percent:  new(float64(100 * (at % seconds) / seconds)),
+					ReadAt:   time.Unix(at, 0),
+					ResetsAt: time.Unix(at-at%seconds+seconds, 0),
+				},
+			)
 		}
 	}
 	folder := limitstore.New(cache.Open(host.Host{Home: h.Dir, Environ: h.Env}))
@@ -155,7 +179,12 @@ func (h bench) fillHistory(b *testing.B) {
 
 // menuUpdate reads the cache and builds the menu afresh, which is all of an update but the panel's drawing.
 func (h bench) menuUpdate(b *testing.B) {
-	machine := host.Host{Home: h.Dir, Environ: h.Env, Executable: h.brimline, Now: func() time.Time { return time.Now().UTC() }}
+	machine := host.Host{
+		Home:       h.Dir,
+		Environ:    h.Env,
+		Executable: h.brimline,
+		Now:        func() time.Time { return time.Now().UTC() },
+	}
 	wired := cli.New(machine, providers.All, cli.Streams{})
 	for b.Loop() {
 		app := tray.App{Service: wired.Service, Desktop: machine}

@@ -93,14 +93,26 @@ func TestPeriodsPlansAndMultiples(t *testing.T) {
 	claude := providerNamed(t, answer, "claude")
 	same(t, claude.APIValue, report.Periods[float64]{Today: new(1060.0), Week: new(1080.0), Month: new(1120.0)})
 	same(t, claude.Plan, report.SpendPlan{Name: new("2 × Max 5x"), MonthlyUSD: new(125.0), Source: "user"})
-	same(t, providerNamed(t, answer, "codex").Plan, report.SpendPlan{Name: new("Plus"), MonthlyUSD: new(20.0), Source: "detected"})
+	same(
+		t,
+		providerNamed(t, answer, "codex").Plan,
+		report.SpendPlan{Name: new("Plus"), MonthlyUSD: new(20.0), Source: "detected"},
+	)
 	// $80 and $120 of plan use, over $125 a month for 7 and 30 of 30.4375 days.
 	total := answer.Total
-	same(t, []float64{*total.PlanMonthlyUSD, *total.PaidWeekUSD, *total.ValueMultipleWeek, *total.ValueMultipleMonth}, []float64{145, 33.35, 2.78, 0.97})
+	same(
+		t,
+		[]float64{*total.PlanMonthlyUSD, *total.PaidWeekUSD, *total.ValueMultipleWeek, *total.ValueMultipleMonth},
+		[]float64{145, 33.35, 2.78, 0.97},
+	)
 	harness.Contains(t, answer.Note, "API key", "does charge")
 
 	m.now = m.now.Add(24 * time.Hour) // with the app closed
-	same(t, providerNamed(t, m.spend(), "claude").APIValue, report.Periods[float64]{Today: new(0.0), Week: new(1060.0), Month: new(1100.0)})
+	same(
+		t,
+		providerNamed(t, m.spend(), "claude").APIValue,
+		report.Periods[float64]{Today: new(0.0), Week: new(1060.0), Month: new(1100.0)},
+	)
 	harness.Contains(t, m.run(0, "spend").Stdout, "last read 1d ago")
 
 	m.Configure(fmt.Sprintf(`{"accounts":{%q:{"hidden":true}}}`, work))
@@ -143,13 +155,42 @@ func TestActivity(t *testing.T) {
 	m.scan()
 	describe := func(a report.Activity) (lines []string) {
 		for _, s := range a.Sessions {
-			lines = append(lines, fmt.Sprint(s.ID, " ", s.Place(), " ", s.StartedAt.Day(), " ", s.Tokens, " ", text.Value(s.APIValueUSD), " ", text.Value(s.USDPerHour)))
+			lines = append(
+				lines,
+				fmt.Sprint(
+					s.ID,
+					" ",
+					s.Place(),
+					" ",
+					s.StartedAt.Day(),
+					" ",
+					s.Tokens,
+					" ",
+					text.Value(s.APIValueUSD),
+					" ",
+					text.Value(s.USDPerHour),
+				),
+			)
 		}
 		return lines
 	}
-	same(t, describe(m.activity()), []string{"unpriced ~ 2 7 unpriced unpriced", "busy shop 30 1182000 $24 $3.64", "last night api 1 1000000 $20 $0"})
+	same(
+		t,
+		describe(m.activity()),
+		[]string{
+			"unpriced ~ 2 7 unpriced unpriced",
+			"busy shop 30 1182000 $24 $3.64",
+			"last night api 1 1000000 $20 $0",
+		},
+	)
 	same(t, m.activity("--live"), m.activity())
-	same(t, m.activity().Groups, []report.ToolGroup{{Provider: "claude", ToolName: "Claude", Sessions: 3, Tokens: 2182007, APIValueUSD: new(43.64)}})
+	same(
+		t,
+		m.activity().Groups,
+		[]report.ToolGroup{
+			{Provider: "claude", ToolName: "Claude", Sessions: 3, Tokens: 2182007, APIValueUSD: new(43.64)},
+		},
+	)
 	same(t, m.tokensBy(report.ByProject)["claude shop"], 1182000)
 	app := m.app(cli.Streams{})
 	view, err := app.View(agent.Caller{})
@@ -163,12 +204,22 @@ func TestActivity(t *testing.T) {
 func TestNamesCannotActOnATerminalOrASpreadsheet(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
-	m.add(transcript, reply{id: "a", output: 1, cwd: `/src/=SUM(1,2);@x\u001b[2J\u202e`, model: `-claude-\u009b31m\r\n`, session: `\u001b]0;x\u0007`}.String())
+	m.add(
+		transcript,
+		reply{
+			id:      "a",
+			output:  1,
+			cwd:     `/src/=SUM(1,2);@x\u001b[2J\u202e`,
+			model:   `-claude-\u009b31m\r\n`,
+			session: `\u001b]0;x\u0007`,
+		}.String(),
+	)
 	m.scan()
 	for _, args := range [][]string{{"spend", "--by", "project,model"}, {"activity"}} {
 		harness.Lacks(t, m.run(0, args...).Stdout, "\x1b", "\u009b", "\u202e", "\r", "\a")
 	}
-	records, err := csv.NewReader(strings.NewReader(m.run(0, "spend", "--by", "project,model", "--csv").Stdout)).ReadAll()
+	records, err := csv.NewReader(strings.NewReader(m.run(0, "spend", "--by", "project,model", "--csv").Stdout)).
+		ReadAll()
 	harness.Must(t, err)
 	same(t, records[1], []string{"claude", "'=SUM(1,2);'@x[2J", "'-claude-31m", "1", "0", "0", "0", "0", "1", "", "1"})
 }

@@ -47,7 +47,9 @@ func (b served) dollars() float64 {
 		"gpt-6-astra": {10, 1, 12.5, 0, 50, 272_000}, "gpt-5.6-terra": {2, 0.2, 2.5, 0, 12, 272_000},
 		"gemini-3.1-pro-preview": {2, 0.2, 0, 0, 12, 200_000}, "gemini-3.5-flash": {1.5, 0.15, 0, 0, 9, 0}, "gemini-3.8-flash": {1.5, 0.15, 0, 0, 7.5, 0},
 	}[b.Model]
-	in := float64(b.Input)*rates.input + float64(b.CacheRead)*rates.read + float64(b.CacheWrite)*rates.write + float64(b.CacheWrite1h)*rates.hour
+	in := float64(b.Input)*rates.input + float64(b.CacheRead)*rates.read + float64(b.CacheWrite)*rates.write + float64(
+		b.CacheWrite1h,
+	)*rates.hour
 	out := float64(b.Output) * rates.output
 	if rates.longOver > 0 && b.PromptOver >= rates.longOver {
 		in, out = in*2, out*1.5
@@ -67,8 +69,16 @@ func (want truth) check(t *testing.T, rows []report.SpendRow) {
 	got, daily := map[report.RowKeys]spend.Total{}, map[report.RowKeys]spend.Total{}
 	usd := map[report.RowKeys]float64{}
 	for _, b := range want.Daily {
-		daily[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{Requests: b.Requests,
-			Tokens: spend.Tokens{Input: b.Input, CacheRead: b.CacheRead, CacheWrite: b.CacheWrite, CacheWrite1h: b.CacheWrite1h, Output: b.Output}}
+		daily[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{
+			Requests: b.Requests,
+			Tokens: spend.Tokens{
+				Input:        b.Input,
+				CacheRead:    b.CacheRead,
+				CacheWrite:   b.CacheWrite,
+				CacheWrite1h: b.CacheWrite1h,
+				Output:       b.Output,
+			},
+		}
 	}
 	for _, b := range want.Buckets {
 		usd[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] += b.dollars()
@@ -85,7 +95,8 @@ func (want truth) check(t *testing.T, rows []report.SpendRow) {
 func TestGeneratedLogs(t *testing.T) {
 	t.Parallel()
 	generator := filepath.Join(t.TempDir(), "gencorpus")
-	if out, err := exec.Command("go", "build", "-o", generator, "brimline/scripts/gencorpus").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", generator, "brimline/scripts/gencorpus").
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	generate := func(m *machine, seed, megabytes, days int) truth {
@@ -128,7 +139,11 @@ func checkTotals(t *testing.T, m *machine, want truth) {
 	same(t, len(m.spend("--by", "day,model,project,account").Rows), len(live.Rows))
 
 	stored := filesIn(t, m.Data())
-	stored["spend"], stored["activity"] = m.run(0, "spend", "--by", "project").Stdout, m.run(0, "activity", "--json").Stdout
+	stored["spend"], stored["activity"] = m.run(0, "spend", "--by", "project").Stdout, m.run(
+		0,
+		"activity",
+		"--json",
+	).Stdout
 	for name, content := range stored {
 		harness.Lacks(t, name+content, "CANARY-PROMPT", "secret-client", m.Dir)
 	}
@@ -204,7 +219,8 @@ func checkKills(t *testing.T, m *machine, want truth) {
 	same(t, answer.Warnings, []string{})
 }
 
-// Nine thousand logs are stored in three batches. Each repeats a reply of a log in another batch, as a resumed session does.
+// Nine thousand logs are stored in three batches. Each repeats a reply of a log in another batch, as a resumed session
+// does.
 func TestAScanInSeveralBatchesCountsEachReplyOnce(t *testing.T) {
 	t.Parallel()
 	const logs = 9000

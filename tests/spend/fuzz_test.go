@@ -33,11 +33,20 @@ func FuzzLogParsers(f *testing.F) {
 }
 
 func FuzzOpenCodeCalls(f *testing.F) {
-	f.Add(`{"role":"assistant","providerID":"mine","modelID":"m","tokens":{"input":2,"output":3,"reasoning":1,"cache":{"read":4}},"time":{"created":1794308400000}}`)
-	f.Add(`{"role":"assistant","tokens":{"output":9223372036854775807,"reasoning":9223372036854775807,"input":5},"time":{"created":1794308400000}}`)
+	f.Add(
+		`{"role":"assistant","providerID":"mine","modelID":"m","tokens":{"input":2,"output":3,"reasoning":1,"cache":{"read":4}},"time":{"created":1794308400000}}`,
+	)
+	f.Add(
+		`{"role":"assistant","tokens":{"output":9223372036854775807,"reasoning":9223372036854775807,"input":5},"time":{"created":1794308400000}}`,
+	)
 	f.Fuzz(func(t *testing.T, data string) {
 		m := plansMachine(t)
-		m.openCode()(m.providerSample("opencode/v1.sql") + fmt.Sprintf("DELETE FROM message; INSERT INTO message VALUES ('m', 'ses_main', 0, 0, CAST(x'%x' AS TEXT))", data))
+		m.openCode()(
+			m.providerSample("opencode/v1.sql") + fmt.Sprintf(
+				"DELETE FROM message; INSERT INTO message VALUES ('m', 'ses_main', 0, 0, CAST(x'%x' AS TEXT))",
+				data,
+			),
+		)
 		m.expectFitToShow()
 	})
 }
@@ -48,7 +57,8 @@ func (m *machine) expectFitToShow() {
 		harness.Contains(m.T, warning, "no tokens") // replies without counts are the only fault that content can have
 	}
 	for _, row := range answer.Rows {
-		if min(row.Input, row.CacheRead, row.CacheWrite, row.CacheWrite1h, row.Output, row.Requests) < 0 || row.USD() < 0 {
+		if min(row.Input, row.CacheRead, row.CacheWrite, row.CacheWrite1h, row.Output, row.Requests) < 0 ||
+			row.USD() < 0 {
 			m.T.Errorf("negative use: %+v", row)
 		}
 	}

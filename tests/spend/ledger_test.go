@@ -17,7 +17,19 @@ import (
 func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
-	a, b, c, e := reply{id: "a", output: 1}.String(), reply{id: "b", output: 2}.String(), reply{id: "c", output: 4}.String(), reply{id: "e", output: 8}.String()
+	a, b, c, e := reply{
+		id:     "a",
+		output: 1,
+	}.String(), reply{
+		id:     "b",
+		output: 2,
+	}.String(), reply{
+		id:     "c",
+		output: 4,
+	}.String(), reply{
+		id:     "e",
+		output: 8,
+	}.String()
 	inPlace := func(content string) { harness.Must(t, os.WriteFile(m.Path(transcript), []byte(content), 0o600)) }
 	for _, step := range []struct {
 		what   string
@@ -52,7 +64,14 @@ func TestOnlyWhatWasAppendedIsReadAndOnlyItsDayIsWritten(t *testing.T) {
 	harness.Must(t, err)
 
 	// A change in the middle shows whether those bytes are read again.
-	harness.Must(t, os.WriteFile(m.Path(transcript), []byte(filler+strings.Replace(old, "old", "new", 1)+filler+reply{id: "b", output: 10}.String()), 0o600))
+	harness.Must(
+		t,
+		os.WriteFile(
+			m.Path(transcript),
+			[]byte(filler+strings.Replace(old, "old", "new", 1)+filler+reply{id: "b", output: 10}.String()),
+			0o600,
+		),
+	)
 	m.scanner = nil
 	m.scan()
 	same(t, m.total("claude").Output, 11)
@@ -98,18 +117,28 @@ func TestAHookOrStatusLineNamesALogThatHasLongBeenQuiet(t *testing.T) {
 	for _, command := range []string{"hook claude", "statusline"} {
 		m := newMachine(t, noon)
 		for i := range 300 {
-			name, at := fmt.Sprintf(".claude/projects/-secret-client/%d.jsonl", i), m.now.Add(-time.Duration(i+24)*time.Hour)
+			name, at := fmt.Sprintf(".claude/projects/-secret-client/%d.jsonl", i), m.now.Add(
+				-time.Duration(i+24)*time.Hour,
+			)
 			m.add(name, "")
 			harness.Must(t, os.Chtimes(m.Path(name), at, at))
 		}
-		harness.Must(t, os.Chtimes(m.Path(".claude/projects/-secret-client"), m.now.Add(-time.Hour), m.now.Add(-time.Hour)))
+		harness.Must(
+			t,
+			os.Chtimes(m.Path(".claude/projects/-secret-client"), m.now.Add(-time.Hour), m.now.Add(-time.Hour)),
+		)
 		m.scan()
 		writer, err := m.app(cli.Streams{}).Dir.Take(cache.RoleWriter)
 		harness.Must(t, err)
 		t.Cleanup(writer.Release)
 		const cold = ".claude/projects/-secret-client/299.jsonl"
 		m.add(cold, reply{id: "cold", output: 100}.String())
-		m.Pipe(fmt.Sprintf(`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read","transcript_path":%q}`, m.Path(cold)), strings.Fields(command)...)
+		m.Pipe(
+			fmt.Sprintf(
+				`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read","transcript_path":%q}`,
+				m.Path(cold),
+			),
+			strings.Fields(command)...)
 		harness.Lacks(t, fmt.Sprint(filesIn(t, m.Data("named"))), "secret-client")
 		_, err = m.tryScan(false)
 		harness.Must(t, err)
@@ -126,9 +155,23 @@ func TestRepliesAreReportedOnceWithWhatTheyAdded(t *testing.T) {
 		}
 		return all
 	}
-	m.add(transcript, reply{id: "old", output: 9, at: "2027-01-02T10:00:00Z"}.String()+reply{id: "a", output: 10_000}.String())
+	m.add(
+		transcript,
+		reply{id: "old", output: 9, at: "2027-01-02T10:00:00Z"}.String()+reply{id: "a", output: 10_000}.String(),
+	)
 	same(t, weights(m.scan()), []string{"0.20"})
-	m.add(transcript, reply{id: "a", output: 15_000}.String()+reply{id: "b", model: "claude-new-9", output: 50_000, at: "2027-01-02T11:55:00Z"}.String())
+	m.add(
+		transcript,
+		reply{
+			id:     "a",
+			output: 15_000,
+		}.String()+reply{
+			id:     "b",
+			model:  "claude-new-9",
+			output: 50_000,
+			at:     "2027-01-02T11:55:00Z",
+		}.String(),
+	)
 	same(t, weights(m.scan()), []string{"0.10", "1.00"})
 	harness.Must(t, os.RemoveAll(m.Data("ledger/cursors")))
 	m.scanner = nil
@@ -194,12 +237,29 @@ func TestBadLinesAreSkippedAndCounted(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
 	bad := []string{
-		"not json\n", "\x00\x00\xff\n", "{}\n", "[1]\n", reply{id: "cut", output: 5}.String()[:90] + "\n",
-		reply{id: "negative", output: -5}.String(), reply{id: "absurd", output: 1e14}.String(), reply{id: "undated", output: 5, at: "soon"}.String(),
+		"not json\n",
+		"\x00\x00\xff\n",
+		"{}\n",
+		"[1]\n",
+		reply{id: "cut", output: 5}.String()[:90] + "\n",
+		reply{
+			id:     "negative",
+			output: -5,
+		}.String(),
+		reply{id: "absurd", output: 1e14}.String(),
+		reply{id: "undated", output: 5, at: "soon"}.String(),
 		reply{id: "too long", output: 5, usage: `"pad":"` + strings.Repeat("x", 64<<20) + `",`}.String(),
 	}
 	long := reply{id: "long", output: 10, usage: `"pad":"` + strings.Repeat(`\"`, 1<<20) + `",`}.String()
-	m.add(transcript, strings.Join(bad, "")+long+"\n"+strings.Replace(reply{id: "crlf", output: 1}.String(), "\n", "\r\n", 1)+`{"half`)
+	m.add(
+		transcript,
+		strings.Join(bad, "")+long+"\n"+strings.Replace(
+			reply{id: "crlf", output: 1}.String(),
+			"\n",
+			"\r\n",
+			1,
+		)+`{"half`,
+	)
 	harness.Must(t, os.Symlink("..", m.Path(".claude/projects/-work-shop/loop")))
 	m.Write(".codex/sessions/a.jsonl.zst", "not zstd")
 	m.scan()
@@ -214,7 +274,13 @@ func TestAnUnreadableFolderIsNamedWithoutTheProjectsPath(t *testing.T) {
 	// A link to itself is unreadable even to root.
 	harness.Must(t, os.Symlink("-home-secret-client-vault", m.Path(".claude/projects/-home-secret-client-vault")))
 	m.scan()
-	same(t, m.spend().Warnings, []string{"cannot read ~/.claude/projects/*vault (too many levels of symbolic links), so its tokens are not counted"})
+	same(
+		t,
+		m.spend().Warnings,
+		[]string{
+			"cannot read ~/.claude/projects/*vault (too many levels of symbolic links), so its tokens are not counted",
+		},
+	)
 	same(t, m.total("claude").Output, 1)
 }
 

@@ -63,7 +63,11 @@ func (m *machine) tryScan(thorough bool) (usage.LogUpdate, error) {
 	}
 	settings, err := app.Settings.Load()
 	harness.Must(m.T, err)
-	accounts := (&engine.Engine{Providers: app.Providers, Now: app.Host.Now}).Accounts(context.Background(), settings, nil)
+	accounts := (&engine.Engine{Providers: app.Providers, Now: app.Host.Now}).Accounts(
+		context.Background(),
+		settings,
+		nil,
+	)
 	harness.Must(m.T, app.Limits.SaveSnapshot(usage.Snapshot{UpdatedAt: m.now, Accounts: accounts}))
 	return m.scanner.Scan(context.Background(), accounts, settings, thorough)
 }
@@ -178,9 +182,17 @@ type reply struct {
 }
 
 func (r reply) String() string {
-	return fmt.Sprintf(`{"message":{"id":"%s","model":"%s","usage":{%s"output_tokens":%d}},"requestId":"req","type":"assistant",`+
-		`"timestamp":"%s","cwd":"%s","sessionId":"%s"}`+"\n",
-		r.id, cmp.Or(r.model, "claude-opus-5-5"), r.usage, r.output, cmp.Or(r.at, "2027-01-02T11:50:00Z"), cmp.Or(r.cwd, "/src/shop"), cmp.Or(r.session, "one"))
+	return fmt.Sprintf(
+		`{"message":{"id":"%s","model":"%s","usage":{%s"output_tokens":%d}},"requestId":"req","type":"assistant",`+
+			`"timestamp":"%s","cwd":"%s","sessionId":"%s"}`+"\n",
+		r.id,
+		cmp.Or(r.model, "claude-opus-5-5"),
+		r.usage,
+		r.output,
+		cmp.Or(r.at, "2027-01-02T11:50:00Z"),
+		cmp.Or(r.cwd, "/src/shop"),
+		cmp.Or(r.session, "one"),
+	)
 }
 
 const noon = "2027-01-02T12:00:00Z"

@@ -13,7 +13,8 @@ import (
 	"brimline/tests/harness"
 )
 
-// miscounts are homes in testdata/miscounts that 0.1.0 got wrong. Each has the ledger that 0.1.0 made of it, unless that was empty.
+// miscounts are homes in testdata/miscounts that 0.1.0 got wrong. Each has the ledger that 0.1.0 made of it, unless
+// that was empty.
 var miscounts = []struct {
 	home, provider   string
 	requests, tokens int64
@@ -70,7 +71,10 @@ func TestMendingKeepsRequestsWhoseLogsAreGoneAndSurvivesAKill(t *testing.T) {
 	m := newMachine(t, noon)
 	m.copySamples(home+".claude", ".claude")
 	m.copySamples(old, ".local/share/brimline/ledger")
-	m.Write(m.Data("ledger/2026-12-31.day"), sample(t, "../../formats/testdata/v1/ledger/2026-12-31.day")) // 1,000 tokens, with no log
+	m.Write(
+		m.Data("ledger/2026-12-31.day"),
+		sample(t, "../../formats/testdata/v1/ledger/2026-12-31.day"),
+	) // 1,000 tokens, with no log
 	m.scan()
 	same(t, m.total("claude").Sum(), 1169)
 
@@ -89,7 +93,10 @@ func TestMendingKeepsTheAccountWhereTheLogNamesNobody(t *testing.T) {
 	m := newMachine(t, noon)
 	m.signInClaude(".claude", "bob")
 	m.copySamples("miscounts/claude-fallback/.claude", ".claude")
-	m.copySamples("miscounts/claude-fallback/0.1.0/ledger", ".local/share/brimline/ledger") // counted while Ann was signed in
+	m.copySamples(
+		"miscounts/claude-fallback/0.1.0/ledger",
+		".local/share/brimline/ledger",
+	) // counted while Ann was signed in
 	m.scan()
 	same(t, m.tokensBy(report.ByAccount), map[string]int64{claudeAccount("ann"): 2250})
 }
@@ -131,7 +138,8 @@ func TestNewModelsAndTiersArePriced(t *testing.T) {
 		"gemini-4-hydrogen": 7.5, "gemini-3.1-pro-preview-customtools": 12,
 	} {
 		model, tier, _ := strings.Cut(name, " ")
-		got, _ := prices.Tariff(&spend.Label{Model: model, Tier: tier}, spend.DayOf(at(t, "2026-07-01T00:00:00Z"))).Value(spend.Event{Tokens: spend.Tokens{Output: 1e6}})
+		got, _ := prices.Tariff(&spend.Label{Model: model, Tier: tier}, spend.DayOf(at(t, "2026-07-01T00:00:00Z"))).
+			Value(spend.Event{Tokens: spend.Tokens{Output: 1e6}})
 		same(t, fmt.Sprint(name, " ", got), fmt.Sprint(name, " ", want))
 	}
 }
@@ -147,7 +155,10 @@ func TestARestoredBackupIsBroughtUpToDate(t *testing.T) {
 			m := newMachine(t, noon)
 			work := func(from, to int) {
 				for i := from; i < to; i++ {
-					m.add(fmt.Sprintf(".claude/projects/shop/%d.jsonl", i/150), reply{id: fmt.Sprint(i), output: 1}.String())
+					m.add(
+						fmt.Sprintf(".claude/projects/shop/%d.jsonl", i/150),
+						reply{id: fmt.Sprint(i), output: 1}.String(),
+					)
 				}
 				m.now = m.now.Add(5 * time.Second)
 				_, err := m.tryScan(false)

@@ -76,11 +76,15 @@ func TestOpenCodesTokensCountForThePlansThatServedThem(t *testing.T) {
 	}
 
 	// A running call is filled in, after which its row's number goes to a new call.
-	execute(`UPDATE session_message SET data = json_set(data, '$.tokens', json('{"input":70,"output":7}')) WHERE id = 'msg_8'`)
+	execute(
+		`UPDATE session_message SET data = json_set(data, '$.tokens', json('{"input":70,"output":7}')) WHERE id = 'msg_8'`,
+	)
 	want["opencode kimi-k3"] += 77
 	m.expectTokens(want)
-	execute(`DELETE FROM session_message WHERE id = 'msg_8'; INSERT INTO session_message VALUES ('msg_9', 'ses_new', 'assistant', 3, 0, 0,
-		'{"model":{"providerID":"anthropic","id":"claude-opus-5"},"time":{"created":1794310500000},"tokens":{"input":9}}'), ('msg_10', 'ses_new', 'assistant', 4, 0, 0, '{')`)
+	execute(
+		`DELETE FROM session_message WHERE id = 'msg_8'; INSERT INTO session_message VALUES ('msg_9', 'ses_new', 'assistant', 3, 0, 0,
+		'{"model":{"providerID":"anthropic","id":"claude-opus-5"},"time":{"created":1794310500000},"tokens":{"input":9}}'), ('msg_10', 'ses_new', 'assistant', 4, 0, 0, '{')`,
+	)
 	want["other claude-opus-5"] = 9
 	m.expectTokens(want)
 	if skipped := m.spend().SkippedLines; skipped != 1 {
@@ -118,7 +122,10 @@ func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 	m.Write(".claude/settings.json", m.providerSample("zai/claude-settings-zai.json"))
 	m.Write(".claude-or/.claude.json", "{}")
 	m.Write(".claude-or/projects/p/s.jsonl", fmt.Sprintf(reply, 3, "anthropic/claude-opus-4.7"))
-	m.Write(".claude-or/settings.json", `{"env":{"ANTHROPIC_BASE_URL":"https://openrouter.ai/api","ANTHROPIC_AUTH_TOKEN":"sk-or"}}`)
+	m.Write(
+		".claude-or/settings.json",
+		`{"env":{"ANTHROPIC_BASE_URL":"https://openrouter.ai/api","ANTHROPIC_AUTH_TOKEN":"sk-or"}}`,
+	)
 	m.Write(".codex/config.toml", m.providerSample("minimax/codex-config.toml"))
 	for service, tokens := range map[string]int{"cheap": 4000, "company": 500} {
 		m.Write(".codex/sessions/2026/11/10/rollout-"+service+".jsonl", fmt.Sprintf(
@@ -135,7 +142,13 @@ func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 	if got := fmt.Sprint(replies); got != "map[claude:1 minimax:1 zai:1]" {
 		t.Errorf("the guard was told of %s", got)
 	}
-	want := map[string]int64{"zai glm-5.3": 100, "claude claude-opus-5": 20, "openrouter anthropic/claude-opus-4.7": 3, "minimax m": 4000, "other m": 500}
+	want := map[string]int64{
+		"zai glm-5.3":                          100,
+		"claude claude-opus-5":                 20,
+		"openrouter anthropic/claude-opus-4.7": 3,
+		"minimax m":                            4000,
+		"other m":                              500,
+	}
 	m.expectTokens(want)
 	if m.total("openrouter").UnpricedTokens != 0 {
 		t.Error("a reseller's spelling of a model has no price")
@@ -176,8 +189,10 @@ func TestPisTokensCountForChatGPTOnce(t *testing.T) {
 
 func TestClaudeDesktopsLogsOnLinux(t *testing.T) {
 	m := plansMachine(t)
-	m.Write(".config/Claude/local-agent-mode-sessions/a/b/local_1/.claude/projects/p/s.jsonl",
-		`{"type":"assistant","timestamp":"2026-11-10T11:00:00Z","message":{"id":"m","model":"claude-opus-5","usage":{"input_tokens":12}}}`+"\n")
+	m.Write(
+		".config/Claude/local-agent-mode-sessions/a/b/local_1/.claude/projects/p/s.jsonl",
+		`{"type":"assistant","timestamp":"2026-11-10T11:00:00Z","message":{"id":"m","model":"claude-opus-5","usage":{"input_tokens":12}}}`+"\n",
+	)
 	m.expectTokens(map[string]int64{"claude claude-opus-5": 12})
 }
 

@@ -45,7 +45,19 @@ func TestPricesUpdateFillsGapsOnly(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
 	stamp := time.Now().UTC().Add(-72 * time.Hour).Format(time.RFC3339)
-	home.Write(transcript, reply{id: "a", at: stamp, model: "claude-new-9-20261201", output: 1e6}.String()+reply{id: "b", at: stamp, output: 1e6}.String())
+	home.Write(
+		transcript,
+		reply{
+			id:     "a",
+			at:     stamp,
+			model:  "claude-new-9-20261201",
+			output: 1e6,
+		}.String()+reply{
+			id:     "b",
+			at:     stamp,
+			output: 1e6,
+		}.String(),
+	)
 	value := func() float64 {
 		return *harness.Decode[report.Spend](t, home.OK("spend", "--live", "--json")).Total.APIValue.Week
 	}

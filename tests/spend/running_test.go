@@ -30,10 +30,13 @@ func TestARunningAppShowsAnAppendedReplyToCommandsAndAgents(t *testing.T) {
 	m.add(transcript, reply{id: "b", at: stamp, output: 82_000}.String())
 	harness.Eventually(t, "the appended reply", tokens(182_000))
 
-	replies := strings.Split(m.Pipe(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+	replies := strings.Split(
+		m.Pipe(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"spend_summary"}}
 {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"recent_activity"}}
-`, "mcp").Stdout, "\n")
+`, "mcp").Stdout,
+		"\n",
+	)
 	same(t, gjson.Get(replies[1], "result.structuredContent.total.apiValue.week").Num, 3.64)
 	harness.Contains(t, gjson.Get(replies[1], "result.content.0.text").Str, "$3.64 API value", "does not bill")
 	harness.Contains(t, gjson.Get(replies[2], "result.structuredContent.summary").Str, "Claude · shop · $3.64/h")

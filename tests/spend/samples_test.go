@@ -32,7 +32,10 @@ func same[T any](t testing.TB, got, want T) {
 func loggedLimits(update usage.LogUpdate) (limits []string) {
 	for _, s := range update.Readings {
 		for _, l := range s.Limits {
-			limits = append(limits, fmt.Sprintf("%s %g %d@%s", l.Title(), *l.Percent, l.ResetsAt.Unix(), s.At.UTC().Format(time.TimeOnly)))
+			limits = append(
+				limits,
+				fmt.Sprintf("%s %g %d@%s", l.Title(), *l.Percent, l.ResetsAt.Unix(), s.At.UTC().Format(time.TimeOnly)),
+			)
 		}
 	}
 	slices.Sort(limits)
@@ -42,7 +45,10 @@ func loggedLimits(update usage.LogUpdate) (limits []string) {
 func TestClaudeSamples(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, samplesNow)
-	m.Write(".claude.json", `{"oauthAccount":{"accountUuid":"11111111-1111-4111-8111-111111111111","organizationUuid":"22222222-2222-4222-8222-222222222222"}}`)
+	m.Write(
+		".claude.json",
+		`{"oauthAccount":{"accountUuid":"11111111-1111-4111-8111-111111111111","organizationUuid":"22222222-2222-4222-8222-222222222222"}}`,
+	)
 	m.copySamples("claude", ".claude/projects/-home-dev-shop")
 	update := m.scan()
 
@@ -51,13 +57,21 @@ func TestClaudeSamples(t *testing.T) {
 		Tokens: spend.Tokens{Input: 70, CacheRead: 14000, CacheWrite: 700, CacheWrite1h: 1400, Output: 350}})
 	same(t, loggedLimits(update), []string{"5h 100 1798880400@07:00:28"})
 	account := m.spend("--by", "account").Rows[0]
-	same(t, []string{account.AccountName, update.Readings[0].AccountID, update.Replies[0].Account}, []string{"Claude", account.Account, account.Account})
+	same(
+		t,
+		[]string{account.AccountName, update.Readings[0].AccountID, update.Replies[0].Account},
+		[]string{"Claude", account.Account, account.Account},
+	)
 
 	bySession := map[string]int64{}
 	for _, session := range m.activity().Sessions {
 		bySession[session.ID[:8]] = session.Tokens
 	}
-	same(t, bySession, map[string]int64{"aaaaaaaa": 6 * 2360, "6215af72": 2360}) // the subagent's with its parent, the fork's own only
+	same(
+		t,
+		bySession,
+		map[string]int64{"aaaaaaaa": 6 * 2360, "6215af72": 2360},
+	) // the subagent's with its parent, the fork's own only
 }
 
 func TestCodexSamples(t *testing.T) {
@@ -70,7 +84,11 @@ func TestCodexSamples(t *testing.T) {
 	total := m.total("codex")
 	same(t, total.Requests, 14)
 	same(t, total.Tokens, spend.Tokens{Input: 63000, CacheRead: 50400, CacheWrite: 12600, Output: 6300})
-	same(t, m.tokensBy(report.ByModel), map[string]int64{"codex gpt-6.1-sol": 97650, "codex gpt-6.1-terra": 3150, "codex gpt-6.3-astra": 31500})
+	same(
+		t,
+		m.tokensBy(report.ByModel),
+		map[string]int64{"codex gpt-6.1-sol": 97650, "codex gpt-6.1-terra": 3150, "codex gpt-6.3-astra": 31500},
+	)
 	same(t, m.tokensBy(report.ByProject), map[string]int64{"codex storefront": 29400, "codex mobile-app": 102900})
 	// Per 1,000 input tokens sol costs $0.00179 and terra half that; 12,000 were at twice the price.
 	// Astra costs $0.00716, and had 30,000.
@@ -78,7 +96,15 @@ func TestCodexSamples(t *testing.T) {
 	same(t, providerNamed(t, m.spend(), "codex").UnpricedModels, []string{})
 
 	// Not the 23% that follows a compaction, nor what forks replayed under later timestamps.
-	same(t, loggedLimits(update), []string{"5h 25 1798884000@06:57:55", "GPT-5.3-Codex-Spark 5h 3 1798885000@06:56:28", "week 40.5 1799236800@06:57:55"})
+	same(
+		t,
+		loggedLimits(update),
+		[]string{
+			"5h 25 1798884000@06:57:55",
+			"GPT-5.3-Codex-Spark 5h 3 1798885000@06:56:28",
+			"week 40.5 1799236800@06:57:55",
+		},
+	)
 	// The threads are another person's than the one signed in now.
 	same(t, update.Readings[0].AccountID, usage.AccountID("chatgpt", "user-fake0001", "acct-fake-0001"))
 	same(t, m.spend("--by", "account").Rows[0].AccountName, "Codex (earlier sign-in)")
@@ -128,7 +154,11 @@ func TestCodexThreadCountsOnceWhenArchivedAndCompressed(t *testing.T) {
 func TestLongLinesInACompressedRollout(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, samplesNow)
-	padded := strings.ReplaceAll(sample(t, codexParent), `"response_id":`, `"pad":"`+strings.Repeat("x", 400<<10)+`","response_id":`)
+	padded := strings.ReplaceAll(
+		sample(t, codexParent),
+		`"response_id":`,
+		`"pad":"`+strings.Repeat("x", 400<<10)+`","response_id":`,
+	)
 	encoder, err := zstd.NewWriter(nil)
 	harness.Must(t, err)
 	m.Write(".codex/sessions/a.jsonl.zst", string(encoder.EncodeAll([]byte(padded), nil)))
@@ -141,7 +171,11 @@ func TestGeminiSamples(t *testing.T) {
 	m.copySamples("gemini/tmp", ".gemini/tmp")
 	m.scan()
 	same(t, m.total("gemini").Tokens, spend.Tokens{Input: 22000 - 8800 + 110, CacheRead: 8800, Output: 1100 + 440})
-	same(t, m.tokensBy(report.ByModel), map[string]int64{"gemini gemini-2.5-pro": 16125, "gemini gemini-3.8-flash": 7525})
+	same(
+		t,
+		m.tokensBy(report.ByModel),
+		map[string]int64{"gemini gemini-2.5-pro": 16125, "gemini gemini-3.8-flash": 7525},
+	)
 	same(t, m.tokensBy(report.ByProject), map[string]int64{"gemini storefront": 23650})
 	same(t, len(m.activity().Sessions), 2)
 
@@ -159,7 +193,11 @@ func TestGrokSamples(t *testing.T) {
 	m.Write(".grok/sessions/%2Fwork%2Fmy%20shop/two/updates.jsonl", sample(t, "grok/updates-fork.jsonl"))
 	m.scan()
 	// $0.141 is recorded, and one turn is priced from the table at $0.032.
-	same(t, m.total("grok"), spend.Total{Requests: 11, USD: 0.173, Tokens: spend.Tokens{Input: 48000, CacheRead: 160000, Output: 6500}})
+	same(
+		t,
+		m.total("grok"),
+		spend.Total{Requests: 11, USD: 0.173, Tokens: spend.Tokens{Input: 48000, CacheRead: 160000, Output: 6500}},
+	)
 	same(t, m.tokensBy(report.ByDay), map[string]int64{"grok 2026-11-09": 52000, "grok 2026-11-10": 162500})
 	same(t, m.tokensBy(report.ByProject), map[string]int64{"grok my shop": 214500})
 }
@@ -200,13 +238,21 @@ func TestLocalModelsInAgentsCountOnceAndForNoPlan(t *testing.T) {
 	m := newMachine(t, november)
 	m.Write(transcript, sample(t, "local/claude-transcript.jsonl"))
 	same(t, len(m.scan().Replies), 0)
-	same(t, m.tokensBy(report.ByModel), map[string]int64{"local qwen3-coder:30b": 1850, "other gpt-oss:120b-cloud": 5250})
+	same(
+		t,
+		m.tokensBy(report.ByModel),
+		map[string]int64{"local qwen3-coder:30b": 1850, "other gpt-oss:120b-cloud": 5250},
+	)
 
 	m.Write(".ollama/logs/server.log", sample(t, "local/ollama-server.log"))
 	m.scan()
 	harness.Must(t, os.Rename(m.Path(".ollama/logs/server.log"), m.Path(".ollama/logs/server-1.log")))
 	m.scan()
-	same(t, m.tokensBy(report.ByModel), map[string]int64{"local qwen3-coder:30b": 3350, "local gemma3:4b": 4500, "other gpt-oss:120b-cloud": 5250})
+	same(
+		t,
+		m.tokensBy(report.ByModel),
+		map[string]int64{"local qwen3-coder:30b": 3350, "local gemma3:4b": 4500, "other gpt-oss:120b-cloud": 5250},
+	)
 
 	m.Write(".codex/sessions/a.jsonl", sample(t, "local/codex-rollout.jsonl"))
 	m.scan()

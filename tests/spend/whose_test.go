@@ -33,7 +33,10 @@ func (m *machine) agents() map[string]int64 {
 	days, _, err := store.Days()
 	harness.Must(m.T, err)
 	for _, day := range days {
-		harness.Must(m.T, store.ReadDay(day, func(e spend.Event) { tokens[e.Label.Session+"/"+e.Label.Agent] += e.Sum() }))
+		harness.Must(
+			m.T,
+			store.ReadDay(day, func(e spend.Event) { tokens[e.Label.Session+"/"+e.Label.Agent] += e.Sum() }),
+		)
 	}
 	return tokens
 }
@@ -78,7 +81,9 @@ var (
 		"anthropic-ratelimit-unified-representative-claim": "five_hour", "x-should-retry": "false",
 	}, `{"type":"error","error":{"type":"rate_limit_error","message":"Limit reached"}}`)
 	codexRefusal = refusing(map[string]string{
-		"x-codex-primary-used-percent": "100", "x-codex-primary-window-minutes": "300", "x-codex-primary-reset-at": inThreeHours,
+		"x-codex-primary-used-percent":   "100",
+		"x-codex-primary-window-minutes": "300",
+		"x-codex-primary-reset-at":       inThreeHours,
 	}, `{"error":{"type":"usage_limit_reached"}}`)
 )
 
@@ -98,7 +103,11 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 
 				_, spent := whose(m.scanNow())
 				same(t, spent, []string{claudeAccount("bob")})
-				same(t, m.tokensBy(report.ByAccount), map[string]int64{claudeAccount("ann"): 15, claudeAccount("bob"): 15})
+				same(
+					t,
+					m.tokensBy(report.ByAccount),
+					map[string]int64{claudeAccount("ann"): 15, claudeAccount("bob"): 15},
+				)
 			})
 		})
 	}
@@ -111,7 +120,11 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 			agent.Run("two", "resume", thread)
 			agent.Start("REFUSE", "resume", thread).Wait(t)
 
-			ann, bob := usage.AccountID("chatgpt", "user-ann", "acct-ann"), usage.AccountID("chatgpt", "user-bob", "acct-bob")
+			ann, bob := usage.AccountID("chatgpt", "user-ann", "acct-ann"), usage.AccountID(
+				"chatgpt",
+				"user-bob",
+				"acct-bob",
+			)
 			_, spent := whose(m.scanNow())
 			same(t, spent, []string{"chatgpt " + bob})
 			same(t, m.tokensBy(report.ByAccount), map[string]int64{"codex " + ann: 15, "codex " + bob: 15})
@@ -127,15 +140,22 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 
 func TestACodexThatWasLeftOpenStaysOnItsAccount(t *testing.T) {
 	t.Parallel()
-	ann, bob := "codex "+usage.AccountID("chatgpt", "user-ann", "acct-ann"), "codex "+usage.AccountID("chatgpt", "user-bob", "acct-bob")
+	ann, bob := "codex "+usage.AccountID("chatgpt", "user-ann", "acct-ann"), "codex "+usage.AccountID(
+		"chatgpt",
+		"user-bob",
+		"acct-bob",
+	)
 	annsWeek := time.Now().Add(80 * time.Hour).Unix()
 	for laterWeek, want := range map[int64]map[string]int64{annsWeek: {ann: 11}, annsWeek + 5000: {ann: 1, bob: 10}} {
 		m := newMachine(t, time.Now().Format(time.RFC3339))
 		turn := func(week, tokens, total int64) {
 			time.Sleep(20 * time.Millisecond) // a file's date is coarser than the clock
-			m.add(".codex/sessions/a.jsonl", fmt.Sprintf(`{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"task_started"}}
+			m.add(
+				".codex/sessions/a.jsonl",
+				fmt.Sprintf(`{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"task_started"}}
 {"timestamp":%[1]q,"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":%d},"last_token_usage":{"input_tokens":%d}},`+
-				`"rate_limits":{"secondary":{"used_percent":9,"window_minutes":10080,"resets_at":%d}}}}`+"\n", time.Now().Format(time.RFC3339Nano), total, tokens, week))
+					`"rate_limits":{"secondary":{"used_percent":9,"window_minutes":10080,"resets_at":%d}}}}`+"\n", time.Now().Format(time.RFC3339Nano), total, tokens, week),
+			)
 			m.scanNow()
 		}
 		m.SignInCodex(".codex", "ann", harness.Tomorrow())
@@ -167,7 +187,10 @@ func TestASubagentsRefusalInSharedLogsIsItsOwnAccounts(t *testing.T) {
 func TestASubagentFirstReadAfterAChangeOfAccountIsTheEarlierOnes(t *testing.T) {
 	withRealClients(t, func(t *testing.T, m *machine) {
 		m.SignInClaude(".claude", "ann", harness.Tomorrow())
-		session := gjson.Get(agentcli.New(m.Home, agentcli.Claude, agentcli.Delegate(agentcli.Claude, nil, nil)).OnPlan().Run("one"), "session_id").Str
+		session := gjson.Get(
+			agentcli.New(m.Home, agentcli.Claude, agentcli.Delegate(agentcli.Claude, nil, nil)).OnPlan().Run("one"),
+			"session_id",
+		).Str
 		m.SignInClaude(".claude", "bob", harness.Tomorrow())
 		m.scanNow()
 		same(t, m.tokensBy(report.ByAccount), map[string]int64{claudeAccount("ann"): 45})
@@ -184,7 +207,11 @@ func TestAKeyInAFolderWithAPlanIsChargedAndNoPartOfIt(t *testing.T) {
 
 		same(t, len(m.scanNow().Replies), 1)
 		claude := providerNamed(t, m.spend(), "claude")
-		same(t, []float64{*claude.APIValue.Month, *claude.Charged.Month}, []float64{0.00056, 0.00042}) // $0.00014 a request
+		same(
+			t,
+			[]float64{*claude.APIValue.Month, *claude.Charged.Month},
+			[]float64{0.00056, 0.00042},
+		) // $0.00014 a request
 	})
 }
 
@@ -192,18 +219,37 @@ func TestACloudsRepliesAreShownApartAsCharged(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
 	m.signInClaude(".claude", "ann")
-	m.add(transcript, reply{id: "msg_01", output: 1e6}.String()+reply{id: "msg_bdrk_01", output: 2e6}.String()+reply{id: "msg_vrtx_01", output: 3e6}.String())
+	m.add(
+		transcript,
+		reply{
+			id:     "msg_01",
+			output: 1e6,
+		}.String()+reply{
+			id:     "msg_bdrk_01",
+			output: 2e6,
+		}.String()+reply{
+			id:     "msg_vrtx_01",
+			output: 3e6,
+		}.String(),
+	)
 	same(t, len(m.scan().Replies), 1)
 
 	answer := m.spend("--by", "model")
-	same(t, []float64{*answer.Total.Charged.Today, answer.Rows[0].ChargedUSD, *answer.Total.ValueMultipleMonth}, []float64{100, 100, 0.2})
+	same(
+		t,
+		[]float64{*answer.Total.Charged.Today, answer.Rows[0].ChargedUSD, *answer.Total.ValueMultipleMonth},
+		[]float64{100, 100, 0.2},
+	)
 	text := m.run(0, "spend").Stdout
 	harness.Contains(t, text, "$120 API value ($100 charged)", "of which charged")
 	harness.Contains(t, m.run(0, "activity").Stdout, "$100 charged")
 	harness.Lacks(t, text, "does not bill")
 
 	server, address := m.Start("settings", "--no-open"), regexp.MustCompile(`http://[^/]+/\w+/`)
-	m.add(transcript, reply{id: "msg_bdrk_now", at: time.Now().Format(time.RFC3339), output: 1}.String()) // the page is on the real clock
+	m.add(
+		transcript,
+		reply{id: "msg_bdrk_now", at: time.Now().Format(time.RFC3339), output: 1}.String(),
+	) // the page is on the real clock
 	harness.Eventually(t, "the page", func() bool {
 		response, err := http.Get(address.FindString(server.Output()) + "spend")
 		if err != nil {
@@ -219,17 +265,31 @@ func TestMembersOfOneTeamAreToldApart(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
 	signIn := func(user string) {
-		m.write(".claude.json", fmt.Sprintf(`{"oauthAccount":{"accountUuid":%q,"emailAddress":"%[1]s@example.com","organizationUuid":"team"}}`, user))
+		m.write(
+			".claude.json",
+			fmt.Sprintf(
+				`{"oauthAccount":{"accountUuid":%q,"emailAddress":"%[1]s@example.com","organizationUuid":"team"}}`,
+				user,
+			),
+		)
 		m.scan()
 	}
 	signIn("ann")
-	m.add(transcript, `{"type":"session-owner","accountUuid":"ann","organizationUuid":"team"}`+"\n"+reply{id: "a", at: m.later(), output: 1}.String())
+	m.add(
+		transcript,
+		`{"type":"session-owner","accountUuid":"ann","organizationUuid":"team"}`+"\n"+reply{
+			id:     "a",
+			at:     m.later(),
+			output: 1,
+		}.String(),
+	)
 	signIn("bob")
 	m.add(transcript, reply{id: "b", at: m.later(), output: 10}.String())
 	signIn("ann")
 	m.add(transcript, reply{id: "c", at: m.later(), output: 100}.String())
 	same(t, m.tokensBy(report.ByAccount, "--live"), map[string]int64{
-		"claude " + usage.AccountID("claude", "ann", "team"): 101, "claude " + usage.AccountID("claude", "bob", "team"): 10,
+		"claude " + usage.AccountID("claude", "ann", "team"): 101,
+		"claude " + usage.AccountID("claude", "bob", "team"): 10,
 	})
 }
 
@@ -247,18 +307,29 @@ func TestAnotherPersonInGeminisFolderIsANewAccount(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			h, first := harness.NewHome(t), usage.AccountID("gemini", "~/.gemini")
-			h.Configure(fmt.Sprintf(`{"providers":{"claude":false,"gemini":true},"accounts":{%q:{"label":"Ann"}}}`, first))
+			h.Configure(
+				fmt.Sprintf(`{"providers":{"claude":false,"gemini":true},"accounts":{%q:{"label":"Ann"}}}`, first),
+			)
 			var names []string
 			for i, address := range []string{"ann@example.com", "bob@example.com", "ann@example.com"} {
 				signIn(h, address)
 				h.Run("refresh")
 				h.Write(fmt.Sprintf(".gemini/tmp/a/chats/%d.jsonl", i), fmt.Sprintf(
-					`{"id":"%d","timestamp":%q,"type":"gemini","tokens":{"output":%d},"model":"m"}`+"\n", i, time.Now().Format(time.RFC3339Nano), 1<<i))
+					`{"id":"%d","timestamp":%q,"type":"gemini","tokens":{"output":%d},"model":"m"}`+"\n",
+					i,
+					time.Now().Format(time.RFC3339Nano),
+					1<<i,
+				))
 				h.Run("refresh")
-				names = append(names, gjson.Get(h.OK("spend", "--json", "--by", "account"), "rows.#.[accountName,output]").Raw)
+				names = append(
+					names,
+					gjson.Get(h.OK("spend", "--json", "--by", "account"), "rows.#.[accountName,output]").Raw,
+				)
 			}
 			same(t, names, []string{
-				`[["Gemini (Ann)",1]]`, `[["Gemini",2],["Gemini (earlier sign-in)",1]]`, `[["Gemini (Ann)",5],["Gemini (earlier sign-in)",2]]`,
+				`[["Gemini (Ann)",1]]`,
+				`[["Gemini",2],["Gemini (earlier sign-in)",1]]`,
+				`[["Gemini (Ann)",5],["Gemini (earlier sign-in)",2]]`,
 			})
 		})
 	}
@@ -288,7 +359,10 @@ func TestACallerOnASignInThatWasNotReadMustCheck(t *testing.T) {
 		container.SignInClaude(".claude", user, harness.Tomorrow())
 		container.SignInCodex(".codex", user, harness.Tomorrow())
 		container.Write(".codex/sessions/2027/01/02/rollout-a.jsonl", fmt.Sprintf(
-			`{"payload":{"timestamp":%q,"creator_user_id":"user-%[2]s","creator_account_id":"acct-%[2]s"}}`, time.Now().Add(time.Second).Format(time.RFC3339), user))
+			`{"payload":{"timestamp":%q,"creator_user_id":"user-%[2]s","creator_account_id":"acct-%[2]s"}}`,
+			time.Now().Add(time.Second).Format(time.RFC3339),
+			user,
+		))
 		same(t, verdicts(container), want)
 	}
 }

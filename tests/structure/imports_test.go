@@ -16,7 +16,8 @@ var (
 	useCases = []string{"app/service", "app/setup"}
 )
 
-// importRules hold for what a package imports directly or through others. Each name covers the packages below it too, unless it ends in a full stop.
+// importRules hold for what a package imports directly or through others. Each name covers the packages below it too,
+// unless it ends in a full stop.
 var importRules = []struct {
 	why                   string
 	from, except, reaches []string
@@ -27,18 +28,53 @@ var importRules = []struct {
 		from: []string{"app", "cache", "providers"}, reaches: surfaces},
 	{why: "MCP and the app do not go through the commands",
 		from: []string{"tray", "mcp"}, reaches: []string{"cli"}},
-	{why: "rules touch no file of Brimline's",
-		from: []string{"app", "providers"}, except: useCases, reaches: append([]string{"cache", "assets"}, useCases...)},
-	{why: "nothing that the engine calls knows the engine or the reports",
-		from:    []string{"cache", "providers", "app/engine/alert", "app/engine/quota", "app/engine/observer", "app/guard", "app/forecast", "app/spend"},
-		reaches: []string{"app/engine.", "app/report", "app/service"}},
-	{why: "the engine takes readings, and its observers decide",
-		from: []string{"app/engine."}, reaches: []string{"app/report", "app/guard", "app/engine/alert", "app/spend/ledger"}},
+	{
+		why: "rules touch no file of Brimline's",
+		from: []string{
+			"app",
+			"providers",
+		},
+		except:  useCases,
+		reaches: append([]string{"cache", "assets"}, useCases...),
+	},
+	{
+		why: "nothing that the engine calls knows the engine or the reports",
+		from: []string{
+			"cache",
+			"providers",
+			"app/engine/alert",
+			"app/engine/quota",
+			"app/engine/observer",
+			"app/guard",
+			"app/forecast",
+			"app/spend",
+		},
+		reaches: []string{"app/engine.", "app/report", "app/service"},
+	},
+	{
+		why: "the engine takes readings, and its observers decide",
+		from: []string{
+			"app/engine.",
+		},
+		reaches: []string{"app/report", "app/guard", "app/engine/alert", "app/spend/ledger"},
+	},
 	{why: "reports take no readings",
 		from: []string{"app/report"}, reaches: []string{"app/engine."}},
-	{why: "the file primitives know no format",
-		from: []string{"cache"}, except: []string{"cache/limitstore", "cache/guardstore", "cache/ledgerstore", "cache/settingsstore", "cache/sharestore", "cache/sourcestore"},
-		reaches: []string{"app/usage", "app/config"}},
+	{
+		why: "the file primitives know no format",
+		from: []string{
+			"cache",
+		},
+		except: []string{
+			"cache/limitstore",
+			"cache/guardstore",
+			"cache/ledgerstore",
+			"cache/settingsstore",
+			"cache/sharestore",
+			"cache/sourcestore",
+		},
+		reaches: []string{"app/usage", "app/config"},
+	},
 	{why: "the rules about limits are pure",
 		from: []string{"app/usage"}, reaches: []string{"app/host", "app/config", "app/spend"}},
 	{why: "assets are embedded files only",
@@ -59,7 +95,8 @@ func TestImportRules(t *testing.T) {
 		for line := range strings.Lines(string(out)) {
 			packages := strings.Fields(line)
 			for _, dependency := range packages[1:] {
-				if under(packages[0], rule.from) && !under(packages[0], rule.except) && under(dependency, rule.reaches) {
+				if under(packages[0], rule.from) && !under(packages[0], rule.except) &&
+					under(dependency, rule.reaches) {
 					t.Errorf("%s reaches %s, but %s", packages[0], dependency, rule.why)
 				}
 			}

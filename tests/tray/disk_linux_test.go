@@ -36,8 +36,11 @@ func TestTheMenuSaysWhenReadingsCannotBeStored(t *testing.T) {
 
 // appendReply gives the app something to store without being asked.
 func appendReply(h *harness.Home) {
-	h.Write(".claude/projects/-work-shop/one.jsonl", `{"type":"assistant","timestamp":"2026-10-01T12:00:00Z","requestId":"r",`+
-		`"message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":9}}}`+"\n")
+	h.Write(
+		".claude/projects/-work-shop/one.jsonl",
+		`{"type":"assistant","timestamp":"2026-10-01T12:00:00Z","requestId":"r",`+
+			`"message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":9}}}`+"\n",
+	)
 }
 
 func TestTheAppOutlivesItsFolder(t *testing.T) {

@@ -69,7 +69,15 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 		t.Fatalf("status has %d lanes", len(status.Lanes))
 	}
 	for _, account := range status.Lanes[1:] {
-		_, own, found := strings.Cut(drawn, fmt.Sprintf("\n%s · 5h %g%% · week %g%%", account.Name, account.Windows[0].UsedPercent, account.Windows[1].UsedPercent))
+		_, own, found := strings.Cut(
+			drawn,
+			fmt.Sprintf(
+				"\n%s · 5h %g%% · week %g%%",
+				account.Name,
+				account.Windows[0].UsedPercent,
+				account.Windows[1].UsedPercent,
+			),
+		)
 		if !found {
 			t.Errorf("no row for %+v in:\n%s", account, drawn)
 		}
@@ -127,7 +135,11 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 		rows, revision := s.rows()
 		s.Configure(`{} // saved again`)
 		time.Sleep(300 * time.Millisecond)
-		if later, laterRevision := s.rows(); slices.EqualFunc(rows, later, func(a, b row) bool { return a.text == b.text }) {
+		if later, laterRevision := s.rows(); slices.EqualFunc(
+			rows,
+			later,
+			func(a, b row) bool { return a.text == b.text },
+		) {
 			if judged++; laterRevision != revision {
 				t.Fatal("a save that changed nothing drew the menu again")
 			}
@@ -232,7 +244,9 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	s.await("Guard on · paused until ")
 	s.awaitTitle("Paused 1h 1")
 	hook := s.Command(t.Context(), harness.Executable(t), "hook", "claude")
-	hook.Stdin = strings.NewReader(`{"session_id":"one","cwd":"/somewhere/my_shop","hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{}}`)
+	hook.Stdin = strings.NewReader(
+		`{"session_id":"one","cwd":"/somewhere/my_shop","hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{}}`,
+	)
 	held := harness.Background(t, hook)
 	s.await("Guard on · 1 session held until ", "my_shop (Claude Code) · 1 call held")
 

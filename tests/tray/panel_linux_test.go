@@ -40,13 +40,22 @@ func (s *session) property(name string) any {
 
 func (s *session) awaitTitle(prefix string) {
 	s.T.Helper()
-	harness.Eventually(s.T, "the title "+prefix, func() bool { return strings.HasPrefix(s.property("Title").(string), prefix) })
+	harness.Eventually(
+		s.T,
+		"the title "+prefix,
+		func() bool { return strings.HasPrefix(s.property("Title").(string), prefix) },
+	)
 }
 
 func (s *session) rows() (rows []row, revision uint32) {
 	s.T.Helper()
 	var root layout
-	harness.Must(s.T, s.item("/StatusNotifierItem/menu").Call("com.canonical.dbusmenu.GetLayout", 0, int32(0), int32(-1), []string{}).Store(&revision, &root))
+	harness.Must(
+		s.T,
+		s.item("/StatusNotifierItem/menu").
+			Call("com.canonical.dbusmenu.GetLayout", 0, int32(0), int32(-1), []string{}).
+			Store(&revision, &root),
+	)
 	return flatten(s.T, root, 0), revision
 }
 
@@ -110,7 +119,10 @@ func (s *session) await(parts ...string) string {
 // awaitGone waits for a menu that lacks one part, and has the others.
 func (s *session) awaitGone(gone string, parts ...string) {
 	s.T.Helper()
-	s.awaitMenu(fmt.Sprintf("%q without %q", parts, gone), func(drawn string) bool { return !strings.Contains(drawn, gone) && harness.HasAll(drawn, parts...) })
+	s.awaitMenu(
+		fmt.Sprintf("%q without %q", parts, gone),
+		func(drawn string) bool { return !strings.Contains(drawn, gone) && harness.HasAll(drawn, parts...) },
+	)
 }
 
 func (s *session) row(prefix string) (found row) {
@@ -129,6 +141,7 @@ func (s *session) row(prefix string) (found row) {
 func (s *session) click(prefix string) {
 	s.T.Helper()
 	// No reply is awaited, since Quit may close the connection first.
-	call := s.item("/StatusNotifierItem/menu").Call("com.canonical.dbusmenu.Event", dbus.FlagNoReplyExpected, s.row(prefix).id, "clicked", dbus.MakeVariant(""), uint32(0))
+	call := s.item("/StatusNotifierItem/menu").
+		Call("com.canonical.dbusmenu.Event", dbus.FlagNoReplyExpected, s.row(prefix).id, "clicked", dbus.MakeVariant(""), uint32(0))
 	harness.Must(s.T, call.Err)
 }

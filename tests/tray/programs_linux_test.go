@@ -15,7 +15,21 @@ func TestRealDesktopProgramsGetTextAsText(t *testing.T) {
 	const awkward = `R&D <b>"bold"</b> $(date) &amp; naïve`
 	dunst, xclip := harness.Tool(t, "dunst"), harness.Tool(t, "xclip")
 	s := newBareSession(t)
-	screen := harness.Background(t, s.Command(t.Context(), harness.Tool(t, "Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24"))
+	screen := harness.Background(
+		t,
+		s.Command(
+			t.Context(),
+			harness.Tool(t, "Xvfb"),
+			"-displayfd",
+			"1",
+			"-nolisten",
+			"tcp",
+			"-noreset",
+			"-screen",
+			"0",
+			"640x480x24",
+		),
+	)
 	defer screen.Signal(syscall.SIGTERM)
 	var display string
 	harness.Eventually(t, "the screen", func() bool {
@@ -38,5 +52,10 @@ func TestRealDesktopProgramsGetTextAsText(t *testing.T) {
 	service := harness.Background(t, s.Command(t.Context(), dunst, "-print", "-config", s.Path("dunstrc")))
 	harness.Eventually(t, "dunst", func() bool { return desktop.Notify(t.Context(), machine, awkward, awkward) == nil })
 	harness.Eventually(t, "the notice", func() bool { return strings.Contains(service.Output(), "formatted:") })
-	harness.Contains(t, service.Output(), "summary: '"+awkward+"'", `|R&amp;D &lt;b&gt;"bold"&lt;/b&gt; $(date) &amp;amp; naïve'`)
+	harness.Contains(
+		t,
+		service.Output(),
+		"summary: '"+awkward+"'",
+		`|R&amp;D &lt;b&gt;"bold"&lt;/b&gt; $(date) &amp;amp; naïve'`,
+	)
 }

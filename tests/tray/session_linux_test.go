@@ -76,7 +76,14 @@ func exists(path string) bool {
 }
 
 func (s *session) startBus() {
-	cmd := s.Command(context.Background(), harness.Tool(s.T, "dbus-daemon"), "--config-file", s.Path("bus.conf"), "--nofork", "--print-address")
+	cmd := s.Command(
+		context.Background(),
+		harness.Tool(s.T, "dbus-daemon"),
+		"--config-file",
+		s.Path("bus.conf"),
+		"--nofork",
+		"--print-address",
+	)
 	s.daemon = harness.Background(s.T, cmd)
 	harness.Eventually(s.T, "the bus", func() bool { return strings.Contains(s.daemon.Output(), "guid=") })
 	bus, err := dbus.Connect(s.address)

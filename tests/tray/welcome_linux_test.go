@@ -20,14 +20,27 @@ func TestOneClickOnTheFirstPageCountsEveryTool(t *testing.T) {
 	s.Write(".grok/config.json", "{}")
 	s.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(harness.Used(3, time.Hour), harness.Used(12, 6*day)))
 	app := s.Start()
-	s.await("not counted: Codex, Grok", "5h 20%", "Claude (work) · 5h 96%") // a later reading would move what is clicked
+	s.await(
+		"not counted: Codex, Grok",
+		"5h 20%",
+		"Claude (work) · 5h 96%",
+	) // a later reading would move what is clicked
 	if asked := s.Providers.Requests("chatgpt.com"); len(asked) > 0 {
 		t.Errorf("asked %v before it was turned on", asked)
 	}
 
 	ctx, closeTab := chromedp.NewContext(harness.Chromium(t))
 	defer closeTab()
-	harness.Must(t, chromedp.Do(ctx, chromedp.Navigate(s.take("opened")), chromedp.Click("#found-grok"), chromedp.Click("#count_found"), chromedp.WaitNotPresent("#first-run")))
+	harness.Must(
+		t,
+		chromedp.Do(
+			ctx,
+			chromedp.Navigate(s.take("opened")),
+			chromedp.Click("#found-grok"),
+			chromedp.Click("#count_found"),
+			chromedp.WaitNotPresent("#first-run"),
+		),
+	)
 	s.awaitGone("Grok", "5h 20%", "Claude (work) · 5h 96%", "Codex · 5h 3% · week 12%")
 	harness.Contains(t, s.Read(s.Data("config.json")), `"chatgpt": true`, `"grok": false`)
 

@@ -158,7 +158,9 @@ func (b *Browser) Screenshot(name string) {
 func start(t *testing.T, home string, env []string, program string, args ...string) *harness.Process {
 	t.Helper()
 	cmd := exec.CommandContext(context.Background(), harness.Tool(t, program), args...)
-	cmd.Env = append([]string{"HOME=" + home, "TMPDIR=" + home, "XDG_RUNTIME_DIR=" + home, "PATH=/usr/bin:/bin"}, env...)
+	cmd.Env = append(
+		[]string{"HOME=" + home, "TMPDIR=" + home, "XDG_RUNTIME_DIR=" + home, "PATH=/usr/bin:/bin"},
+		env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	process := harness.Background(t, cmd)
 	t.Cleanup(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })

@@ -15,7 +15,8 @@ import (
 	"brimline/tests/harness"
 )
 
-// Firefox starts Firefox without a display. Debian has no geckodriver, so it speaks Marionette, the protocol behind that.
+// Firefox starts Firefox without a display. Debian has no geckodriver, so it speaks Marionette, the protocol behind
+// that.
 func Firefox(t *testing.T) *Browser {
 	t.Helper()
 	home := scratchHome(t)

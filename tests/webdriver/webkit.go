@@ -24,7 +24,10 @@ func WebKit(t *testing.T) *Browser {
 	number := regexp.MustCompile(`(?m)^(\d+)\n`)
 	harness.Eventually(t, "a display", func() bool { return number.MatchString(screen.Output()) })
 	start(t, home, []string{
-		"DISPLAY=:" + number.FindStringSubmatch(screen.Output())[1], "WEBKIT_DISABLE_COMPOSITING_MODE=1", "NO_AT_BRIDGE=1", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+		"DISPLAY=:" + number.FindStringSubmatch(screen.Output())[1],
+		"WEBKIT_DISABLE_COMPOSITING_MODE=1",
+		"NO_AT_BRIDGE=1",
+		"DBUS_SESSION_BUS_ADDRESS=disabled:",
 	}, "WebKitWebDriver", "--port="+port)
 	var session string
 	harness.Eventually(t, "WebKit", func() bool {

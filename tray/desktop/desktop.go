@@ -52,7 +52,12 @@ func run(ctx context.Context, h host.Host, c host.Command) error {
 	if err != nil || out.ExitCode == 0 {
 		return err
 	}
-	return fmt.Errorf("%s ended with status %d: %s", filepath.Base(c.Path), out.ExitCode, text.Printable(string(out.Stderr), 200))
+	return fmt.Errorf(
+		"%s ended with status %d: %s",
+		filepath.Base(c.Path),
+		out.ExitCode,
+		text.Printable(string(out.Stderr), 200),
+	)
 }
 
 // copiers are the Linux programs that fill the clipboard, each with the variable that names its display.

@@ -29,13 +29,23 @@ func newMachine(t *testing.T, system string, env ...string) machine {
 		}
 		return host.Exec(ctx, c)
 	}
-	return machine{t: t, Host: host.Host{OS: system, Home: home, Run: run, Environ: append(env, "HOME="+home, "PATH="+home+"/usr/bin")}}
+	return machine{
+		t:    t,
+		Host: host.Host{OS: system, Home: home, Run: run, Environ: append(env, "HOME="+home, "PATH="+home+"/usr/bin")},
+	}
 }
 
 func (m machine) program(name, ending string) {
 	path := filepath.Join(m.Home, "usr/bin", name)
 	harness.Must(m.t, os.MkdirAll(filepath.Dir(path), 0o700))
-	harness.Must(m.t, os.WriteFile(path, []byte("#!/bin/sh\n"+`{ printf '%s\n' "${0##*/}" "$LC_ALL" "$@"; /bin/cat; } >"$HOME/call"`+"\n"+ending), 0o700))
+	harness.Must(
+		m.t,
+		os.WriteFile(
+			path,
+			[]byte("#!/bin/sh\n"+`{ printf '%s\n' "${0##*/}" "$LC_ALL" "$@"; /bin/cat; } >"$HOME/call"`+"\n"+ending),
+			0o700,
+		),
+	)
 }
 
 func (m machine) expectCall(want ...string) {
@@ -53,8 +63,20 @@ func TestMacOSGetsTextApartFromScript(t *testing.T) {
 		m.program(name, "")
 	}
 	harness.Must(t, desktop.Notify(t.Context(), m.Host, "Title\x1b\n", awkward))
-	m.expectCall("osascript", "en_US.UTF-8", "-e", "on run argv", "-e", "display notification (item 1 of argv) with title (item 2 of argv)",
-		"-e", "end run", "--", awkward, "Title", "")
+	m.expectCall(
+		"osascript",
+		"en_US.UTF-8",
+		"-e",
+		"on run argv",
+		"-e",
+		"display notification (item 1 of argv) with title (item 2 of argv)",
+		"-e",
+		"end run",
+		"--",
+		awkward,
+		"Title",
+		"",
+	)
 	harness.Must(t, desktop.Copy(t.Context(), m.Host, awkward))
 	m.expectCall("pbcopy", "en_US.UTF-8", awkward)
 	harness.Must(t, desktop.Open(t.Context(), m.Host, "http://127.0.0.1:1/?a&b"))

@@ -37,7 +37,10 @@ func opaque(c color.NRGBA) bool { return c.A == 0xff }
 func TestBarsFillWithUse(t *testing.T) {
 	upper, lower := image.Rect(2, 8, 30, 9), image.Rect(2, 24, 30, 25) // along the inside of each bar
 	for percent, want := range map[float64]int{0: 0, 0.2: 1, 25: 7, 50: 14, 99: 26, 100: 28, 250: 28} {
-		picture := decode(t, icon.Bars{Short: icon.NewLevel(percent, icon.Calm), Long: icon.NewLevel(75, icon.Calm)}.Template())
+		picture := decode(
+			t,
+			icon.Bars{Short: icon.NewLevel(percent, icon.Calm), Long: icon.NewLevel(75, icon.Calm)}.Template(),
+		)
 		if short, long := count(picture, upper, opaque), count(picture, lower, opaque); short != want || long != 21 {
 			t.Errorf("%g%% over 75%% fills %d and %d of 28 pixels", percent, short, long)
 		}
@@ -58,7 +61,12 @@ func TestEachSystemGetsPixelsThatItCanShow(t *testing.T) {
 }
 
 func TestTheGaugeFillsClockwiseFromTheTop(t *testing.T) {
-	quarters := []image.Rectangle{image.Rect(16, 0, 32, 16), image.Rect(16, 16, 32, 32), image.Rect(0, 16, 16, 32), image.Rect(0, 0, 16, 16)}
+	quarters := []image.Rectangle{
+		image.Rect(16, 0, 32, 16),
+		image.Rect(16, 16, 32, 32),
+		image.Rect(0, 16, 16, 32),
+		image.Rect(0, 0, 16, 16),
+	}
 	for filled := range 5 {
 		picture := decode(t, icon.NewLevel(25*float64(filled), icon.Calm).Gauge())
 		for i, quarter := range quarters {

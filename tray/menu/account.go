@@ -73,7 +73,10 @@ func problem(account usage.NamedAccount, now time.Time) string {
 	case usage.StatusExpired:
 		fix = "use " + account.Info.Tool + " to update"
 	case usage.StatusReconnect, usage.StatusSignedOut:
-		if fix = "sign in to " + account.Info.Tool; strings.HasSuffix(account.Info.Tool, " key") { // such a plan has no tool of its own
+		if fix = "sign in to " + account.Info.Tool; strings.HasSuffix(
+			account.Info.Tool,
+			" key",
+		) { // such a plan has no tool of its own
 			fix = "check its key"
 		}
 	case usage.StatusFormatChanged:
@@ -92,7 +95,11 @@ func accountItems(account usage.NamedAccount, now time.Time) []Item {
 	for _, l := range account.Limits {
 		items = append(items, lines(windowLine(account, l, now))...)
 	}
-	return slices.Concat(items, details(account, now), lines(dotted(text.Capital(report.ReadWords(account, now)), account.Folder().Path)))
+	return slices.Concat(
+		items,
+		details(account, now),
+		lines(dotted(text.Capital(report.ReadWords(account, now)), account.Folder().Path)),
+	)
 }
 
 func details(account usage.NamedAccount, now time.Time) []Item {

@@ -31,7 +31,11 @@ func (s State) guardRows() []Row {
 		items = append(items, s.guardDetails()...)
 	}
 	if g.HookRanAt == nil {
-		items = append(items, paragraph("No agent has called the guard yet. It holds only those set up with `brimline connect --guard`.")...)
+		items = append(
+			items,
+			paragraph(
+				"No agent has called the guard yet. It holds only those set up with `brimline connect --guard`.",
+			)...)
 	}
 	return []Row{submenu(g.Line(), items)}
 }
@@ -81,7 +85,10 @@ func (s State) nameOf(account report.GuardAccount) (name string, visible bool) {
 	if account.Account == guard.MockAccount {
 		return "Mock", true
 	}
-	if i := slices.IndexFunc(s.View.Visible, func(a usage.NamedAccount) bool { return a.ID == account.Account }); i >= 0 {
+	if i := slices.IndexFunc(
+		s.View.Visible,
+		func(a usage.NamedAccount) bool { return a.ID == account.Account },
+	); i >= 0 {
 		return s.View.Visible[i].Name, true
 	}
 	return "", false

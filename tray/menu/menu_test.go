@@ -26,23 +26,55 @@ const day = 24 * time.Hour
 var now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
 var catalog = usage.Catalog{
-	{ID: "claude", Handle: "claude", Name: "Claude", Tool: "Claude Code", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
-	{ID: "chatgpt", Handle: "codex", Name: "Codex", Tool: "Codex", OnByDefault: true, Windows: []usage.Window{usage.WindowWeek}},
+	{
+		ID:          "claude",
+		Handle:      "claude",
+		Name:        "Claude",
+		Tool:        "Claude Code",
+		OnByDefault: true,
+		Windows:     []usage.Window{usage.WindowWeek},
+	},
+	{
+		ID:          "chatgpt",
+		Handle:      "codex",
+		Name:        "Codex",
+		Tool:        "Codex",
+		OnByDefault: true,
+		Windows:     []usage.Window{usage.WindowWeek},
+	},
 }
 
 func limit(seconds int64, percent float64, resetsIn time.Duration) usage.Limit {
-	return usage.Limit{Seconds: seconds, Percent: &percent, ResetsAt: now.Add(resetsIn), ReadAt: now.Add(-2 * time.Minute), Source: usage.SourceEndpoint}
+	return usage.Limit{
+		Seconds:  seconds,
+		Percent:  &percent,
+		ResetsAt: now.Add(resetsIn),
+		ReadAt:   now.Add(-2 * time.Minute),
+		Source:   usage.SourceEndpoint,
+	}
 }
 
 func week(percent float64) usage.Limit { return limit(usage.OneWeek, percent, 7*day/2) }
 
 func account(provider string, limits ...usage.Limit) usage.Account {
-	return usage.Account{Identity: usage.Identity{ID: provider + ":1", Provider: provider}, Status: usage.StatusOK, Limits: limits}
+	return usage.Account{
+		Identity: usage.Identity{ID: provider + ":1", Provider: provider},
+		Status:   usage.StatusOK,
+		Limits:   limits,
+	}
 }
 
 func state(accounts ...usage.Account) menu.State {
 	clock := host.Host{Now: func() time.Time { return now }}
-	return menu.State{View: report.NewView(usage.Snapshot{Accounts: accounts}, config.Defaults(catalog), catalog, clock.Now(), agent.Caller{})}
+	return menu.State{
+		View: report.NewView(
+			usage.Snapshot{Accounts: accounts},
+			config.Defaults(catalog),
+			catalog,
+			clock.Now(),
+			agent.Caller{},
+		),
+	}
 }
 
 func lines(m menu.Menu) []string {
@@ -59,9 +91,16 @@ func accountRow(m menu.Menu) menu.Row {
 
 func TestLayout(t *testing.T) {
 	claude := account("claude", limit(usage.FiveHours, 20, 72*time.Minute), week(70))
-	claude.Plan, claude.Wallet = "Max 5x", &usage.Wallet{Enabled: true, Used: new(7.63), Limit: new(20.0), Currency: new("EUR")}
+	claude.Plan, claude.Wallet = "Max 5x", &usage.Wallet{
+		Enabled:  true,
+		Used:     new(7.63),
+		Limit:    new(20.0),
+		Currency: new("EUR"),
+	}
 	codex := account("chatgpt", limit(usage.OneWeek, 12, 6*day))
-	codex.Email, codex.Organization, codex.Plan, codex.Folders = "solo@example.com", "Example Org", "Plus", []usage.Folder{{Path: "~/.codex"}}
+	codex.Email, codex.Organization, codex.Plan, codex.Folders = "solo@example.com", "Example Org", "Plus", []usage.Folder{
+		{Path: "~/.codex"},
+	}
 	codex.Wallet = &usage.Wallet{Enabled: true, Used: new(0.0)} // not in use
 	s := state(claude, codex)
 	s.Spend = "Today $23 API value"
@@ -69,11 +108,22 @@ func TestLayout(t *testing.T) {
 
 	// 70% in three and a half days leaves a day and a half.
 	if diff := cmp.Diff([]string{
-		"Claude is running hot · Codex has room", "",
-		"Claude · Max 5x", "5h 20% used · resets in 1h 12m", "Week 70% used · empty Wed 00:00", "Extra usage: 7.63 of 20.00 EUR used", "",
-		"Codex · week 12% · use next", "",
-		"Today $23 API value", "",
-		"Dashboard…", "Agents", "Refresh (read 2m ago)", "Settings…", "Quit Brimline",
+		"Claude is running hot · Codex has room",
+		"",
+		"Claude · Max 5x",
+		"5h 20% used · resets in 1h 12m",
+		"Week 70% used · empty Wed 00:00",
+		"Extra usage: 7.63 of 20.00 EUR used",
+		"",
+		"Codex · week 12% · use next",
+		"",
+		"Today $23 API value",
+		"",
+		"Dashboard…",
+		"Agents",
+		"Refresh (read 2m ago)",
+		"Settings…",
+		"Quit Brimline",
 	}, lines(m)); diff != "" {
 		t.Error(diff)
 	}
@@ -90,7 +140,9 @@ func TestLayout(t *testing.T) {
 			t.Errorf("a click on %q does nothing", row.Text)
 		}
 	}
-	if want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)}); m.Icon != want || m.Title != "70%" || !m.Icon.InTrouble() {
+	if want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)}); m.Icon != want ||
+		m.Title != "70%" ||
+		!m.Icon.InTrouble() {
 		t.Errorf("title %q, icon %+v", m.Title, m.Icon)
 	}
 }
@@ -134,7 +186,11 @@ func TestRowsThatComeAndGoNeedNoNewMenu(t *testing.T) {
 	after.Spend, after.Faults = before.Spend, []menu.Fault{{Title: "Fault", Detail: "cause"}}
 	rows := menu.Build(after).Rows
 	places, fits := menu.Place(rows, slots)
-	if shown := slices.DeleteFunc(places, func(r *menu.Row) bool { return r == nil }); !fits || len(shown) != len(rows) {
+	if shown := slices.DeleteFunc(
+		places,
+		func(r *menu.Row) bool { return r == nil },
+	); !fits ||
+		len(shown) != len(rows) {
 		t.Errorf("%d of %d rows found a slot", len(shown), len(rows))
 	}
 	if _, fits := menu.Place(menu.Build(state()).Rows, slots); fits {
@@ -150,7 +206,10 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 	}
 	old := week(38)
 	old.ReadAt = now.Add(-42 * time.Minute)
-	throttled, blocked, walletOnly := with(usage.StatusUnavailable, week(50)), with(usage.StatusOK, week(50)), with(usage.StatusOK)
+	throttled, blocked, walletOnly := with(usage.StatusUnavailable, week(50)), with(
+		usage.StatusOK,
+		week(50),
+	), with(usage.StatusOK)
 	throttled.RetryAt, blocked.Blocked = now.Add(5*time.Minute), true
 	walletOnly.Wallet = &usage.Wallet{Enabled: true, Used: new(3.0), Currency: new("USD")}
 
@@ -193,7 +252,15 @@ func TestSamplesAreLabelled(t *testing.T) {
 func TestAnyMessageBecomesShortLinesOfText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := state()
-		s.Faults = []menu.Fault{{Title: "Fault", Detail: strings.Repeat(rapid.String().Draw(t, "text"), rapid.IntRange(1, 50).Draw(t, "times")) + "\xff."}}
+		s.Faults = []menu.Fault{
+			{
+				Title: "Fault",
+				Detail: strings.Repeat(
+					rapid.String().Draw(t, "text"),
+					rapid.IntRange(1, 50).Draw(t, "times"),
+				) + "\xff.",
+			},
+		}
 		for _, item := range menu.Build(s).Rows[0].Items {
 			if !utf8.ValidString(item.Text) || strings.ContainsFunc(item.Text, unicode.IsControl) {
 				t.Fatalf("the line %q", item.Text)

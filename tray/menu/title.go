@@ -36,7 +36,8 @@ func (s State) title() Menu {
 
 func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
 	now := s.View.Now
-	// Some panels read a tooltip as markup and others do not, so a name that could be either gives way to the provider's.
+	// Some panels read a tooltip as markup and others do not, so a name that could be either gives way to the
+	// provider's.
 	name := account.Name
 	if html.EscapeString(name) != name {
 		name = account.Info.Name

@@ -40,7 +40,11 @@ func (st *state) accounts() accountsTab {
 }
 
 func (st *state) mainPlan() field {
-	f := field{Label: "Main plan", Help: "The menu bar and the verdict are about this one.", Options: []option{{"", "First account"}}}
+	f := field{
+		Label:   "Main plan",
+		Help:    "The menu bar and the verdict are about this one.",
+		Options: []option{{"", "First account"}},
+	}
 	for _, account := range st.Visible {
 		f.Options = append(f.Options, option{account.ID, account.Name})
 		if f.Value == "" && account.GoesBy(st.Settings.Main) {
@@ -58,9 +62,16 @@ func (st *state) accountSettings(account usage.NamedAccount) accountSettings {
 		price.Placeholder = formatNumber(listed)
 	}
 	return accountSettings{
-		ID: account.ID, Name: account.Name, Detail: text.Join(" · ", account.Plan, address, organization),
-		Folder: account.Folder().Path, Problem: report.StatusWords(account.Status),
-		Label:  st.setting(key+"label", field{Label: "Label of " + account.Name, Control: controlText, Value: account.Label, Placeholder: "None"}, parseLabel),
+		ID:      account.ID,
+		Name:    account.Name,
+		Detail:  text.Join(" · ", account.Plan, address, organization),
+		Folder:  account.Folder().Path,
+		Problem: report.StatusWords(account.Status),
+		Label: st.setting(
+			key+"label",
+			field{Label: "Label of " + account.Name, Control: controlText, Value: account.Label, Placeholder: "None"},
+			parseLabel,
+		),
 		Price:  st.numberSetting(key+"plan_usd", st.Settings.Accounts[account.ID].PlanUSD, price),
 		Hidden: st.switchSetting(key+"hidden", account.Hidden, "Hide "+account.Name, ""),
 	}

@@ -29,9 +29,15 @@ func (st *state) agents() agentsTab {
 	}
 	snippets := connect.Snippets(path)
 	return agentsTab{
-		Agents:  st.connections(),
-		Connect: st.command("connect", "Connect Command", "Run it in a terminal. It shows each change before making it.", "connect"),
-		Prompt:  snippets[0], Snippets: snippets[1:],
+		Agents: st.connections(),
+		Connect: st.command(
+			"connect",
+			"Connect Command",
+			"Run it in a terminal. It shows each change before making it.",
+			"connect",
+		),
+		Prompt:   snippets[0],
+		Snippets: snippets[1:],
 	}
 }
 
@@ -42,7 +48,11 @@ func (st *state) connections() []entry {
 	}
 	var rows []entry
 	for _, c := range connections {
-		row := entry{Title: c.Agent, Remark: text.Join(" · ", c.Folder, strings.Join(c.Extras, ", "), c.Problem), Value: "Not connected"}
+		row := entry{
+			Title:  c.Agent,
+			Remark: text.Join(" · ", c.Folder, strings.Join(c.Extras, ", "), c.Problem),
+			Value:  "Not connected",
+		}
 		switch {
 		case c.Problem != "":
 			row.Value, row.Tone = "Needs attention", toneWatch

@@ -71,7 +71,10 @@ func (st *state) queryWith(key, value string) string {
 
 func (st *state) breakdown() (t breakdownTab) {
 	main, _ := st.Main()
-	accounts := slices.DeleteFunc(slices.Clone(st.Visible), func(a usage.NamedAccount) bool { return !a.Info.HasLimits() || !a.EverSignedIn() })
+	accounts := slices.DeleteFunc(
+		slices.Clone(st.Visible),
+		func(a usage.NamedAccount) bool { return !a.Info.HasLimits() || !a.EverSignedIn() },
+	)
 	if i := slices.IndexFunc(accounts, func(a usage.NamedAccount) bool { return a.ID == main.ID }); i > 0 {
 		accounts = slices.Insert(slices.Delete(accounts, i, i+1), 0, main)
 	}
@@ -107,7 +110,11 @@ func (st *state) breakdown() (t breakdownTab) {
 	}
 
 	var chosen string
-	t.Periods, chosen = st.options("since", []string{"12h", "yesterday", "7d", "30d"}, []string{"12 hours", "Since yesterday", "7 days", "30 days"})
+	t.Periods, chosen = st.options(
+		"since",
+		[]string{"12h", "yesterday", "7d", "30d"},
+		[]string{"12 hours", "Since yesterday", "7 days", "30 days"},
+	)
 	since, _ := report.ParsePast("since", chosen, st.Now)
 	t.Recap, err = st.Recap(st.Service.Shares, st.Service.Guard, since)
 	st.note(err)
@@ -152,14 +159,30 @@ func (t *breakdownTab) draw(now time.Time) {
 		return "M" + string(upper[1:]) + string(lower)
 	}
 	for i, row := range t.Rows {
-		l := layer{Name: t.Keys.Values(row)[0], Share: row.Share(), Value: text.Value(row.APIValueUSD), Style: "layer-" + strconv.Itoa(i), Path: band(row.Slots)}
+		l := layer{
+			Name:  t.Keys.Values(row)[0],
+			Share: row.Share(),
+			Value: text.Value(row.APIValueUSD),
+			Style: "layer-" + strconv.Itoa(i),
+			Path:  band(row.Slots),
+		}
 		if row.StartedAt != nil {
 			l.Name, l.Detail = row.Project, "Started "+text.Clock(*row.StartedAt, now)+" · "+row.Session
 		}
 		t.Layers = append(t.Layers, l)
 	}
 	if elsewhere := *cmp.Or(t.ElsewherePercent, new(0.0)); elsewhere > 0 {
-		t.Layers = append(t.Layers, layer{"Elsewhere", text.Capital(report.ElsewhereWords), text.Percent(elsewhere), "–", "elsewhere", band(w.ElsewhereSlots)})
+		t.Layers = append(
+			t.Layers,
+			layer{
+				"Elsewhere",
+				text.Capital(report.ElsewhereWords),
+				text.Percent(elsewhere),
+				"–",
+				"elsewhere",
+				band(w.ElsewhereSlots),
+			},
+		)
 	}
 }
 

@@ -61,7 +61,12 @@ func (st *state) change(ctx context.Context, name, typed string) error {
 
 // fields lists all that the tabs offer. Nothing else can be changed.
 func (st *state) fields() []field {
-	return slices.Concat([]field{st.refreshButton(), st.hideSwitch(), st.firstRun().Confirm, st.armSwitch(false), st.disarmButton()}, st.accounts().fields(), st.guardSettings().fields(), st.general().fields())
+	return slices.Concat(
+		[]field{st.refreshButton(), st.hideSwitch(), st.firstRun().Confirm, st.armSwitch(false), st.disarmButton()},
+		st.accounts().fields(),
+		st.guardSettings().fields(),
+		st.general().fields(),
+	)
 }
 
 func named(fields []field, name string) (field, bool) {
@@ -72,9 +77,12 @@ func named(fields []field, name string) (field, bool) {
 }
 
 func (st *state) hideSwitch() field {
-	return toggle(field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses}, func(_ context.Context, on bool) error {
-		return ChoicesFile(st.Service.Dir).Update(func(c *Choices) { c.HideAddresses = on })
-	})
+	return toggle(
+		field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses},
+		func(_ context.Context, on bool) error {
+			return ChoicesFile(st.Service.Dir).Update(func(c *Choices) { c.HideAddresses = on })
+		},
+	)
 }
 
 // Choices is what the dashboard remembers. The browser cannot, because the

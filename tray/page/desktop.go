@@ -26,7 +26,12 @@ func (st *state) pinSwitches() (fields []field) {
 }
 
 func (st *state) pinSwitch(account usage.NamedAccount, pinned []string) field {
-	f := field{Name: "pinned." + account.ID, Label: "Pin " + account.Name, On: slices.Contains(pinned, account.ID), Locked: st.broken != nil}
+	f := field{
+		Name:   "pinned." + account.ID,
+		Label:  "Pin " + account.Name,
+		On:     slices.Contains(pinned, account.ID),
+		Locked: st.broken != nil,
+	}
 	return toggle(f, func(_ context.Context, on bool) error {
 		ids := slices.DeleteFunc(slices.Clone(pinned), func(id string) bool { return id == account.ID })
 		if on {
@@ -45,11 +50,17 @@ func (st *state) testNotification() field {
 	if st.Service.Host.OS == host.MacOS {
 		help = "If none appears, open Script Editor, run `display notification \"Hello\"` there once, and allow its notifications."
 	}
-	return field{Name: "test_notification", Label: "Test notification", Help: help, Control: controlButton, Value: "Send",
+	return field{
+		Name:    "test_notification",
+		Label:   "Test notification",
+		Help:    help,
+		Control: controlButton,
+		Value:   "Send",
 		apply: func(ctx context.Context, _ string) error {
 			st.Service.Notify(ctx, "Brimline", "Notifications work.")
 			return nil
-		}}
+		},
+	}
 }
 
 func (st *state) menuBarHelp() string {

@@ -15,7 +15,10 @@ type firstRun struct {
 }
 
 func (st *state) firstRun() firstRun {
-	return firstRun{Tools: st.NotCounted, Confirm: field{Name: "count_found", Locked: st.broken != nil, apply: st.countFound}}
+	return firstRun{
+		Tools:   st.NotCounted,
+		Confirm: field{Name: "count_found", Locked: st.broken != nil, apply: st.countFound},
+	}
 }
 
 // countFound takes the choices as a query: "chatgpt=true&grok=false".

@@ -26,12 +26,17 @@ func (g generalTab) fields() []field {
 func (st *state) general() generalTab {
 	return generalTab{
 		Startup: []field{toggle(field{
-			Name: "open_at_login", On: login.App.Enabled(st.Service.Host), Label: "Open at login", Help: "Starts the menu-bar app when you log in.",
+			Name:  "open_at_login",
+			On:    login.App.Enabled(st.Service.Host),
+			Label: "Open at login",
+			Help:  "Starts the menu-bar app when you log in.",
 		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Service.Host, on) })},
 		Pinned: st.pinSwitches(),
 		Readings: []field{
 			st.numberSetting("refresh_minutes", &st.Settings.RefreshMinutes, field{
-				Label: "Read limits every", Help: "From 3 to 10 minutes. Brimline also reads after sleep and after each reset.", Unit: "min",
+				Label: "Read limits every",
+				Help:  "From 3 to 10 minutes. Brimline also reads after sleep and after each reset.",
+				Unit:  "min",
 			}),
 			st.switchSetting("read_tokens", st.Settings.ReadTokens, "Ask providers directly",
 				"Sends each tool's sign-in to its own provider, and nowhere else. Turn it off for token-free mode, "+
@@ -61,8 +66,12 @@ func (st *state) notifyLevels() field {
 		levels = append(levels, formatNumber(level))
 	}
 	return st.setting("notify_at", field{
-		Label: "Notify when a limit reaches", Help: "One notification for each level and window. Separate levels with commas.",
-		Control: controlNumber, Value: strings.Join(levels, ", "), Unit: "%", Placeholder: "None",
+		Label:       "Notify when a limit reaches",
+		Help:        "One notification for each level and window. Separate levels with commas.",
+		Control:     controlNumber,
+		Value:       strings.Join(levels, ", "),
+		Unit:        "%",
+		Placeholder: "None",
 	}, func(typed string) (any, error) { return parseLevels(typed) })
 }
 

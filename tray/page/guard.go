@@ -55,10 +55,20 @@ func (st *state) guard() guardTab {
 	st.note(err)
 	hooks, _ := st.Service.CheckHooks(nil) // the Agents tab shows the fault
 	g := guardTab{
-		Line: state.Line(), Tone: toneQuiet, Arm: st.armSwitch(state.AllSessions),
-		Pauses: st.pastPauses(), Checkpoints: st.checkpoints(), Settings: st.guardSettings(),
+		Line:         state.Line(),
+		Tone:         toneQuiet,
+		Arm:          st.armSwitch(state.AllSessions),
+		Pauses:       st.pastPauses(),
+		Checkpoints:  st.checkpoints(),
+		Settings:     st.guardSettings(),
 		HookProblems: hooks.Problems,
-		Install:      st.command("hooks", "Hook Set-up Command", "An agent is held only through its hook. To add the hooks, run this once in a terminal.", "connect", "--guard"),
+		Install: st.command(
+			"hooks",
+			"Hook Set-up Command",
+			"An agent is held only through its hook. To add the hooks, run this once in a terminal.",
+			"connect",
+			"--guard",
+		),
 	}
 	if state.HookRanAt != nil {
 		g.HookRan = text.Ago(*state.HookRanAt, st.Now)
@@ -73,7 +83,13 @@ func (st *state) guard() guardTab {
 		g.Disarm = new(st.disarmButton())
 	}
 	for _, held := range state.Held {
-		row := entry{Title: held.Project, Remark: held.Tool + " · " + text.Count(held.Calls, "call") + " held since " + text.Clock(held.Since, st.Now)}
+		row := entry{
+			Title: held.Project,
+			Remark: held.Tool + " · " + text.Count(held.Calls, "call") + " held since " + text.Clock(
+				held.Since,
+				st.Now,
+			),
+		}
 		if held.Until != nil {
 			row.Value = "until " + text.Clock(*held.Until, st.Now)
 		}
@@ -85,7 +101,8 @@ func (st *state) guard() guardTab {
 func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 	for _, account := range accounts {
 		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(now))}
-		if account.HookProblem != nil || account.WatchesNothing() || account.Phase == guard.PhaseCooldown || account.Phase == guard.PhaseWarning {
+		if account.HookProblem != nil || account.WatchesNothing() || account.Phase == guard.PhaseCooldown ||
+			account.Phase == guard.PhaseWarning {
 			row.Tone, g.Tone = toneWatch, toneWatch
 		}
 		g.Accounts = append(g.Accounts, row)
@@ -94,8 +111,12 @@ func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 
 func (st *state) armSwitch(on bool) field {
 	return toggle(field{
-		Name: "armed", On: on, Label: "Guard every session",
-		Help: "Pauses " + text.List(agent.Names(agent.Guardable())) + " just before a limit, and lets them go on after the reset.",
+		Name:  "armed",
+		On:    on,
+		Label: "Guard every session",
+		Help: "Pauses " + text.List(
+			agent.Names(agent.Guardable()),
+		) + " just before a limit, and lets them go on after the reset.",
 	}, func(ctx context.Context, on bool) error {
 		if on {
 			return st.Service.Arm(ctx, service.ArmRequest{})
@@ -106,8 +127,12 @@ func (st *state) armSwitch(on bool) field {
 
 func (st *state) disarmButton() field {
 	return field{
-		Name: "disarm", Label: "Sessions that armed themselves", Help: "Disarming frees every call that is held.", Control: controlButton, Value: "Disarm",
-		apply: func(context.Context, string) error { return st.Service.Disarm(nil, false) },
+		Name:    "disarm",
+		Label:   "Sessions that armed themselves",
+		Help:    "Disarming frees every call that is held.",
+		Control: controlButton,
+		Value:   "Disarm",
+		apply:   func(context.Context, string) error { return st.Service.Disarm(nil, false) },
 	}
 }
 
@@ -118,7 +143,9 @@ func (st *state) pastPauses() []entry {
 	for _, pause := range slices.Backward(pauses) {
 		if !pause.End.After(st.Now) && len(rows) < pausesShown {
 			rows = append(rows, entry{
-				Title: st.pausedName(pause.Account), Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Words(), Value: text.Span(pause.End.Sub(pause.Start)),
+				Title:  st.pausedName(pause.Account),
+				Remark: text.Clock(pause.Start, st.Now) + " · " + pause.Words(),
+				Value:  text.Span(pause.End.Sub(pause.Start)),
 			})
 		}
 	}
@@ -159,23 +186,44 @@ func (st *state) guardSettings() guardSettings {
 	return guardSettings{
 		Reserve: st.reserveFields(), Standing: st.standingReserves(),
 		FiveHour: []field{
-			st.numberSetting("guard.threshold_warn", &g.ThresholdWarn, field{Label: "Warn at", Help: warnHelp, Unit: "%"}),
+			st.numberSetting(
+				"guard.threshold_warn",
+				&g.ThresholdWarn,
+				field{Label: "Warn at", Help: warnHelp, Unit: "%"},
+			),
 			st.numberSetting("guard.threshold_pause", &g.ThresholdPause, field{
 				Label: "Pause at", Help: "Or earlier, if the limit would be spent before the next reading.", Unit: "%",
 			}),
 		},
 		Weekly: []field{
-			st.switchSetting("guard.weekly_enabled", g.WeeklyEnabled, "Guard the week and other long limits", "Also a month, and one model's week. Such a pause can last for days."),
+			st.switchSetting(
+				"guard.weekly_enabled",
+				g.WeeklyEnabled,
+				"Guard the week and other long limits",
+				"Also a month, and one model's week. Such a pause can last for days.",
+			),
 			st.numberSetting("guard.weekly_threshold_warn", &g.WeeklyThresholdWarn, field{Label: "Warn at", Unit: "%"}),
-			st.numberSetting("guard.weekly_threshold_pause", &g.WeeklyThresholdPause, field{Label: "Pause at", Unit: "%"}),
+			st.numberSetting(
+				"guard.weekly_threshold_pause",
+				&g.WeeklyThresholdPause,
+				field{Label: "Pause at", Unit: "%"},
+			),
 			st.numberSetting("guard.weekly_pause_within_hours", g.WeeklyPauseWithinHours, field{
-				Label: "Pause only if the reset is within", Help: "Leave it empty to pause however far off the reset is.", Unit: "hours", Placeholder: "–",
+				Label:       "Pause only if the reset is within",
+				Help:        "Leave it empty to pause however far off the reset is.",
+				Unit:        "hours",
+				Placeholder: "–",
 			}),
 		},
 		Pausing: []field{
 			st.choiceSetting("guard.mode", field{
-				Label: "While paused", Help: "A held tool call costs no tokens, and goes on by itself.", Value: string(g.Mode),
-				Options: []option{{string(config.ModeHold), "Hold each tool call"}, {string(config.ModeStop), "End the turn"}},
+				Label: "While paused",
+				Help:  "A held tool call costs no tokens, and goes on by itself.",
+				Value: string(g.Mode),
+				Options: []option{
+					{string(config.ModeHold), "Hold each tool call"},
+					{string(config.ModeStop), "End the turn"},
+				},
 			}),
 			st.numberSetting("guard.cooldown_margin_seconds", &g.CooldownMarginSeconds, field{
 				Label: "Wait after the reset", Help: "A margin for clocks that disagree.", Unit: "sec",

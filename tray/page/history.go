@@ -57,7 +57,10 @@ type line struct {
 func (st *state) histories() []accountHistory {
 	pauses, err := st.Service.Guard.Pauses()
 	st.note(err)
-	accounts := slices.DeleteFunc(slices.Clone(st.Visible), func(a usage.NamedAccount) bool { return len(a.Limits) == 0 })
+	accounts := slices.DeleteFunc(
+		slices.Clone(st.Visible),
+		func(a usage.NamedAccount) bool { return len(a.Limits) == 0 },
+	)
 	all := make([]accountHistory, len(accounts))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

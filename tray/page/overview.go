@@ -56,7 +56,13 @@ type gauge struct {
 func (st *state) overview() overviewTab {
 	const mostColumns = 3
 	status := st.Status()
-	o := overviewTab{Verdict: status.Verdict, Tone: verdictTone(status.Verdict.Mode), Columns: 1, History: st.histories(), MenuBarHelp: st.menuBarHelp()}
+	o := overviewTab{
+		Verdict:     status.Verdict,
+		Tone:        verdictTone(status.Verdict.Mode),
+		Columns:     1,
+		History:     st.histories(),
+		MenuBarHelp: st.menuBarHelp(),
+	}
 	main, found := st.Main()
 	if !found {
 		o.AllHidden = len(st.All) > 0 && len(st.Visible) == 0
@@ -76,7 +82,10 @@ func (st *state) overview() overviewTab {
 	if st.Ready() != nil {
 		o.Welcome = !o.AllHidden && st.NeedsSetUp()
 		o.Asking = o.Welcome && len(st.NotCounted) > 0
-		o.Found = slices.DeleteFunc(st.providers(), func(p providerSettings) bool { return !p.Installed || len(st.NotCounted) > 0 })
+		o.Found = slices.DeleteFunc(
+			st.providers(),
+			func(p providerSettings) bool { return !p.Installed || len(st.NotCounted) > 0 },
+		)
 	}
 	return o
 }
@@ -84,7 +93,12 @@ func (st *state) overview() overviewTab {
 func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	described := st.Describe(account)
 	row := accountRow{
-		ID: account.ID, Name: account.Name, Plan: account.Plan, Problem: report.StatusWords(account.Status), NoteTone: toneQuiet, Paused: account.Paused(st.Now),
+		ID:       account.ID,
+		Name:     account.Name,
+		Plan:     account.Plan,
+		Problem:  report.StatusWords(account.Status),
+		NoteTone: toneQuiet,
+		Paused:   account.Paused(st.Now),
 	}
 	row.Address, _ = st.whose(account)
 	if at, source := account.LastRead(st.Now); !at.IsZero() {
@@ -93,7 +107,10 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	if described.Note != nil {
 		row.Note = st.discreet(*described.Note)
 	}
-	if slices.Contains([]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged}, account.Status) {
+	if slices.Contains(
+		[]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged},
+		account.Status,
+	) {
 		row.NoteTone = toneWatch
 	}
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
@@ -106,7 +123,12 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 }
 
 func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
-	g := gauge{Title: report.WindowTitle(l), Reset: report.ResetWords(l, st.Now), Forecast: text.Capital(report.PaceWords(account, l, st.Now)), Tone: toneQuiet}
+	g := gauge{
+		Title:    report.WindowTitle(l),
+		Reset:    report.ResetWords(l, st.Now),
+		Forecast: text.Capital(report.PaceWords(account, l, st.Now)),
+		Tone:     toneQuiet,
+	}
 	if !l.ResetsAt.IsZero() {
 		g.ResetClock = text.Clock(l.ResetsAt, st.Now)
 	}

@@ -97,7 +97,10 @@ func (p period) resets(series usage.Series) []tick {
 	var ticks []tick
 	for _, reset := range series.Resets {
 		if at := time.Unix(reset, 0); p.holds(at) {
-			ticks = append(ticks, tick{p.place(at), report.WindowTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)})
+			ticks = append(
+				ticks,
+				tick{p.place(at), report.WindowTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)},
+			)
 		}
 	}
 	return ticks
@@ -108,7 +111,14 @@ func (p period) pauses(account string, pauses []guard.Pause) []band {
 	for _, pause := range pauses {
 		from, to := max(p.place(pause.Start), 0), min(p.place(pause.End), 100)
 		if pause.Account == account && pause.Scope == "" && from < to {
-			bands = append(bands, band{from, to - from, "Paused from " + text.Clock(pause.Start, p.to) + " to " + text.Clock(pause.End, p.to)})
+			bands = append(
+				bands,
+				band{
+					from,
+					to - from,
+					"Paused from " + text.Clock(pause.Start, p.to) + " to " + text.Clock(pause.End, p.to),
+				},
+			)
 		}
 	}
 	return bands

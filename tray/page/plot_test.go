@@ -53,7 +53,10 @@ func TestThinningKeepsEveryPeakAndGap(t *testing.T) {
 		var pairs []int
 		minute, peak, stretches := 0, 0, 1
 		for i := range rapid.IntRange(1, 200).Draw(t, "readings") {
-			step, percent := rapid.SampledFrom([]int{1, 1, 5, 30, 45}).Draw(t, "step"), rapid.IntRange(0, 100).Draw(t, "percent")
+			step, percent := rapid.SampledFrom([]int{1, 1, 5, 30, 45}).
+				Draw(t, "step"),
+				rapid.IntRange(0, 100).
+					Draw(t, "percent")
 			if step == 45 && i > 0 {
 				stretches++
 			}
@@ -63,7 +66,13 @@ func TestThinningKeepsEveryPeakAndGap(t *testing.T) {
 		runs := week.runs(readings(pairs...))
 		top := slices.MinFunc(slices.Concat(runs...), func(a, b point) int { return a.y - b.y })
 		if len(runs) != stretches || top.y != 1000-10*peak {
-			t.Fatalf("%d lines with a top at %d, for %d stretches with a peak of %d%%", len(runs), top.y, stretches, peak)
+			t.Fatalf(
+				"%d lines with a top at %d, for %d stretches with a peak of %d%%",
+				len(runs),
+				top.y,
+				stretches,
+				peak,
+			)
 		}
 	})
 }

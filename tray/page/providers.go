@@ -47,13 +47,17 @@ func (st *state) providers() []providerSettings {
 			found = " is installed"
 		}
 		p := providerSettings{
-			Switch: st.switchSetting("providers."+info.ID, state.Enabled, info.FullName(), info.Tool+found), Installed: state.Installed,
+			Switch:    st.switchSetting("providers."+info.ID, state.Enabled, info.FullName(), info.Tool+found),
+			Installed: state.Installed,
 		}
 		if p.RoutesNote = info.RoutesNote; p.RoutesNote != "" {
 			p.StatusLines = st.statusLineOffers(info)
 		}
 		for _, own := range info.Switches {
-			p.Switches = append(p.Switches, st.switchSetting(own.Key, st.Settings.Switches[own.Key], own.Label, own.Help))
+			p.Switches = append(
+				p.Switches,
+				st.switchSetting(own.Key, st.Settings.Switches[own.Key], own.Label, own.Help),
+			)
 		}
 		if info.FolderVariable != "" {
 			p.Folders = st.folderList(info)
@@ -66,8 +70,14 @@ func (st *state) providers() []providerSettings {
 func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Snippet) {
 	for _, a := range agent.All() {
 		if a.Provider == info.ID && a.HasStatusLine() {
-			offers = append(offers, st.command("statusline-"+a.ID, "Use "+a.Name+"'s status line",
-				"Limits arrive while you work in "+a.Name+". Run this once in a terminal.", "connect", a.ID, "--statusline"))
+			offers = append(offers, st.command(
+				"statusline-"+a.ID,
+				"Use "+a.Name+"'s status line",
+				"Limits arrive while you work in "+a.Name+". Run this once in a terminal.",
+				"connect",
+				a.ID,
+				"--statusline",
+			))
 		}
 	}
 	return offers
@@ -77,13 +87,20 @@ func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Sni
 func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	paths := st.Settings.Folders[info.ID]
 	save := func(paths []string) error {
-		return st.Service.ChangeSetting(st.View, config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)})
+		return st.Service.ChangeSetting(
+			st.View,
+			config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)},
+		)
 	}
 	return &folderList{
 		Paths: paths,
 		Add: field{
-			Name: "folders." + info.ID, Label: "Extra folders", Control: controlText, Placeholder: "Add a folder’s path", Locked: st.broken != nil,
-			Help: "For any `" + info.FolderVariable + "` that is not listed above.",
+			Name:        "folders." + info.ID,
+			Label:       "Extra folders",
+			Control:     controlText,
+			Placeholder: "Add a folder’s path",
+			Locked:      st.broken != nil,
+			Help:        "For any `" + info.FolderVariable + "` that is not listed above.",
 			apply: func(ctx context.Context, typed string) error {
 				if typed == "" {
 					return nil
@@ -98,16 +115,21 @@ func (st *state) folderList(info usage.ProviderInfo) *folderList {
 				return save(append(slices.Clone(paths), path))
 			},
 		},
-		Remove: field{Name: "folders." + info.ID + ".remove", Locked: st.broken != nil, apply: func(_ context.Context, path string) error {
-			return save(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path }))
-		}},
+		Remove: field{
+			Name:   "folders." + info.ID + ".remove",
+			Locked: st.broken != nil,
+			apply: func(_ context.Context, path string) error {
+				return save(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path }))
+			},
+		},
 	}
 }
 
 // questionFolder refuses, the first time, a folder that the tool has not used, since `connect` would write into it.
 func (st *state) questionFolder(ctx context.Context, info usage.ProviderInfo, path string) error {
 	asked := info.ID + ":" + st.place(path)
-	if before := st.questioned.Swap(asked); before == asked || st.Service.IsToolFolder(ctx, st.Settings, info.ID, st.place(path)) {
+	if before := st.questioned.Swap(asked); before == asked ||
+		st.Service.IsToolFolder(ctx, st.Settings, info.ID, st.place(path)) {
 		return nil
 	}
 	return fmt.Errorf("that folder has none of %s's files. If it is the right one, add it again", info.Tool)

@@ -8,15 +8,20 @@ import (
 )
 
 func (st *state) refreshButton() field {
-	return field{Name: "refresh", Label: "Refresh", Control: controlButton, apply: func(ctx context.Context, _ string) error {
-		st.refreshedAt.Store(nil)
-		if err := st.Service.Refresh(ctx); err != nil {
-			return err
-		}
-		st.refreshedAt.Store(&st.Now)
-		st.done = st.site.state().RefreshedSince(st.Now).Words()
-		return nil
-	}}
+	return field{
+		Name:    "refresh",
+		Label:   "Refresh",
+		Control: controlButton,
+		apply: func(ctx context.Context, _ string) error {
+			st.refreshedAt.Store(nil)
+			if err := st.Service.Refresh(ctx); err != nil {
+				return err
+			}
+			st.refreshedAt.Store(&st.Now)
+			st.done = st.site.state().RefreshedSince(st.Now).Words()
+			return nil
+		},
+	}
 }
 
 // unread names what the last Refresh did not read, until it has been read or 2 minutes have passed.

@@ -34,10 +34,21 @@ func (st *state) reserveFields() []field {
 		return st.Service.ChangeReserve(func(r *guard.Reserve) { r.At = when.UTC() })
 	}
 	return []field{
-		st.reserveShare(field{Name: "keep", Label: "Keep of the 5-hour window", Help: "Guarded work leaves this much unused. Setting it guards every session."},
-			reserve.Keep, func(r *guard.Reserve, share float64) { r.Keep = share }),
+		st.reserveShare(
+			field{
+				Name:  "keep",
+				Label: "Keep of the 5-hour window",
+				Help:  "Guarded work leaves this much unused. Setting it guards every session.",
+			},
+			reserve.Keep,
+			func(r *guard.Reserve, share float64) { r.Keep = share },
+		),
 		at,
-		st.reserveShare(field{Name: "keep_week", Label: "Keep of the week"}, reserve.KeepWeek, func(r *guard.Reserve, share float64) { r.KeepWeek = share }),
+		st.reserveShare(
+			field{Name: "keep_week", Label: "Keep of the week"},
+			reserve.KeepWeek,
+			func(r *guard.Reserve, share float64) { r.KeepWeek = share },
+		),
 	}
 }
 

@@ -21,7 +21,8 @@ func TestPresenceEndsOnlyAfterTheLastTab(t *testing.T) {
 		var gone atomic.Bool
 		p := newPresence(time.Minute, func() { gone.Store(true) })
 		visit := func(length time.Duration) {
-			p.count(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(length) })).ServeHTTP(httptest.NewRecorder(), nil)
+			p.count(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(length) })).
+				ServeHTTP(httptest.NewRecorder(), nil)
 		}
 		after := func(wait time.Duration, want bool, when string) {
 			t.Helper()
@@ -46,7 +47,12 @@ func TestPresenceEndsOnlyAfterTheLastTab(t *testing.T) {
 
 func TestTheServerStopsByItselfAndStartsAgainWithANewSecret(t *testing.T) {
 	h := host.Host{Home: t.TempDir(), Now: time.Now}
-	server := New(Backend{Service: service.New(h, func(host.Host) provider.List { return provider.Fixed() }), Linger: 10 * time.Millisecond})
+	server := New(
+		Backend{
+			Service: service.New(h, func(host.Host) provider.List { return provider.Fixed() }),
+			Linger:  10 * time.Millisecond,
+		},
+	)
 	client := &http.Client{Transport: &http.Transport{}}
 	secrets := map[string]bool{}
 	for range 2 {

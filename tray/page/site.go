@@ -86,7 +86,8 @@ func (s *site) state() *state {
 // note keeps a fault to show above a tab, whose other parts are still of use.
 func (st *state) note(err error) {
 	const most = 3
-	if err != nil && len(st.faults) < most && !slices.ContainsFunc(st.faults, func(known error) bool { return known.Error() == err.Error() }) {
+	if err != nil && len(st.faults) < most &&
+		!slices.ContainsFunc(st.faults, func(known error) bool { return known.Error() == err.Error() }) {
 		st.faults = append(st.faults, err)
 	}
 }

@@ -48,26 +48,46 @@ func (st *state) spend() spendTab {
 	if st.note(err); err != nil {
 		return spendTab{Unknown: true}
 	}
-	daily, chosen := st.SpendFrom(result, report.RowQuery{By: []report.RowKey{report.ByDay}, Days: spend.MonthDays}), st.chosenDays()
+	daily, chosen := st.SpendFrom(
+		result,
+		report.RowQuery{By: []report.RowKey{report.ByDay}, Days: spend.MonthDays},
+	), st.chosenDays()
 	s := spendTab{
-		LogsRead: result.Found, Used: len(daily.Rows) > 0, Charged: daily.Total.Charged != nil, Tiles: tiles(daily.Total),
-		Days: st.dayChart(daily, chosen), Period: st.periodUse(result, chosen), Notes: daily.Caveats(daily.ReadingAgeSeconds),
+		LogsRead: result.Found,
+		Used:     len(daily.Rows) > 0,
+		Charged:  daily.Total.Charged != nil,
+		Tiles:    tiles(daily.Total),
+		Days:     st.dayChart(daily, chosen),
+		Period:   st.periodUse(result, chosen),
+		Notes:    daily.Caveats(daily.ReadingAgeSeconds),
 	}
 	if s.Used {
 		s.Notes = slices.Insert(s.Notes, 0, daily.Note)
 	}
 	for _, p := range daily.Providers {
 		s.Providers = append(s.Providers, providerSpend{
-			Name: p.Name, Plan: p.Plan.Words(), Multiple: multiple(p.ValueMultiple, p.Unpriced), Ink: st.ink(p.Provider), Cells: p.Cells(), Charged: p.ChargedCells(),
-			NoLogs: p.Tokens.Month == nil && p.UncountedRequests == 0,
+			Name:     p.Name,
+			Plan:     p.Plan.Words(),
+			Multiple: multiple(p.ValueMultiple, p.Unpriced),
+			Ink:      st.ink(p.Provider),
+			Cells:    p.Cells(),
+			Charged:  p.ChargedCells(),
+			NoLogs:   p.Tokens.Month == nil && p.UncountedRequests == 0,
 		})
 	}
 	sessions := st.ActivityFrom(result).Sessions
 	for _, session := range sessions[:min(len(sessions), sessionsShown)] {
-		s.Sessions = append(s.Sessions, activeSession{session, text.Ago(session.LastActiveAt, st.Now), st.ink(session.Provider)})
+		s.Sessions = append(
+			s.Sessions,
+			activeSession{session, text.Ago(session.LastActiveAt, st.Now), st.ink(session.Provider)},
+		)
 	}
 	if len(sessions) > sessionsShown {
-		s.SessionsNote = fmt.Sprintf("These are the newest %d of %d. `brimline activity` lists them all.", sessionsShown, len(sessions))
+		s.SessionsNote = fmt.Sprintf(
+			"These are the newest %d of %d. `brimline activity` lists them all.",
+			sessionsShown,
+			len(sessions),
+		)
 	}
 	return s
 }
@@ -80,7 +100,11 @@ func tiles(total report.TotalSpend) []entry {
 		}
 		return tile
 	}
-	worth := entry{Title: "Value multiple", Value: multiple(total.ValueMultipleMonth, total.Unpriced), Remark: "Set a plan’s price in Accounts"}
+	worth := entry{
+		Title:  "Value multiple",
+		Value:  multiple(total.ValueMultipleMonth, total.Unpriced),
+		Remark: "Set a plan’s price in Accounts",
+	}
 	if total.ValueMultipleMonth != nil {
 		worth.Remark = "Of the plan price, 30 days"
 	}

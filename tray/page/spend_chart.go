@@ -64,7 +64,14 @@ func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
 			lines = append(lines, names[row.Provider]+" "+text.PartValue(row.APIValueUSD, row.UnpricedTokens))
 		}
 		c.Columns = append(c.Columns, column{
-			band: band{at, width, strings.Join(lines, "\n")}, Day: date.String(), Link: own.link(spend.DayOf(st.Now)), Stack: st.stack(rows, top),
+			band: band{
+				at,
+				width,
+				strings.Join(lines, "\n"),
+			},
+			Day:      date.String(),
+			Link:     own.link(spend.DayOf(st.Now)),
+			Stack:    st.stack(rows, top),
 			Chosen:   date >= chosen.first && date <= chosen.last && chosen.last-chosen.first+1 < spend.MonthDays,
 			Unpriced: slices.ContainsFunc(rows, func(row report.SpendRow) bool { return row.UnpricedTokens > 0 }),
 		})

@@ -87,10 +87,17 @@ func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 		}
 		query.By = append(query.By, report.ByDay)
 		last := chosen.last.String()
-		return slices.DeleteFunc(st.SpendFrom(result, query).Rows, func(row report.SpendRow) bool { return row.Day > last })
+		return slices.DeleteFunc(
+			st.SpendFrom(result, query).Rows,
+			func(row report.SpendRow) bool { return row.Day > last },
+		)
 	}
 	models := rowsBy(report.ByModel)
-	b := periodUse{Title: chosen.title(), Models: st.portions(models, report.ByModel), Projects: st.portions(rowsBy(report.ByProject), report.ByProject)}
+	b := periodUse{
+		Title:    chosen.title(),
+		Models:   st.portions(models, report.ByModel),
+		Projects: st.portions(rowsBy(report.ByProject), report.ByProject),
+	}
 	b.Value, b.Tokens = sumWords(models)
 	offer := func(id, title string, first, last spend.Day) {
 		r := dayRange{first, last}
@@ -134,7 +141,11 @@ func (st *state) portions(rows []report.SpendRow, key report.RowKey) portionList
 		largest = max(largest, sumUSD(group)) // the first is the dearest
 		all = append(all, st.portion(group[0].Get(key), group, largest))
 	}
-	return portionList{Largest: all[:shown], Others: all[shown:], OthersSum: st.portion(text.Count(len(all)-shown, "other"), others, largest)}
+	return portionList{
+		Largest:   all[:shown],
+		Others:    all[shown:],
+		OthersSum: st.portion(text.Count(len(all)-shown, "other"), others, largest),
+	}
 }
 
 func (st *state) portion(name string, rows []report.SpendRow, largest float64) portion {

@@ -82,7 +82,10 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 	if wasTold && reallyReset(told, limit, level, in.Now) {
 		delete(o.told, key)
 		if level == 0 {
-			return observer.Notice{Title: fmt.Sprintf("%s: %s has reset", account.Name, limit.Title()), Body: "You can use it again."}, true
+			return observer.Notice{
+				Title: fmt.Sprintf("%s: %s has reset", account.Name, limit.Title()),
+				Body:  "You can use it again.",
+			}, true
 		}
 		told = Told{}
 	}
@@ -90,12 +93,18 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 		return observer.Notice{}, false
 	}
 	o.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
-	notice := observer.Notice{Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent))}
+	notice := observer.Notice{
+		Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent)),
+	}
 	if notice.Window = limit.Title(); level == spentLevel {
 		notice.Title = fmt.Sprintf("%s: %s is spent", account.Name, limit.Title())
 	}
 	if !limit.ResetsAt.IsZero() {
-		notice.Body = fmt.Sprintf("It resets in %s, at %s.", text.Span(limit.ResetsAt.Sub(in.Now)), text.Clock(limit.ResetsAt, in.Now))
+		notice.Body = fmt.Sprintf(
+			"It resets in %s, at %s.",
+			text.Span(limit.ResetsAt.Sub(in.Now)),
+			text.Clock(limit.ResetsAt, in.Now),
+		)
 	}
 	return notice, true
 }
@@ -104,7 +113,8 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in observer.Input) (observer.Notice, bool) {
 	const quarter = 25
 	key, unused := account.ID+" "+limit.Key()+" expiring", limit.Expiring(in.Now)
-	if limit.Window() != usage.WindowWeek || !limit.AccountWide() || unused <= quarter || unused == 100 || len(in.Settings.NotifyAt) == 0 {
+	if limit.Window() != usage.WindowWeek || !limit.AccountWide() || unused <= quarter || unused == 100 ||
+		len(in.Settings.NotifyAt) == 0 {
 		return observer.Notice{}, false
 	}
 	trusted := account.Status == usage.StatusExpired || (account.Status.CanWork() && !account.Stale(in.Now))
@@ -113,8 +123,13 @@ func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in obse
 	}
 	o.told[key] = Told{ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
 	return observer.Notice{
-		Title: fmt.Sprintf("%s: %s of the week expires in %s", account.Name, text.Percent(unused), text.Span(limit.ResetsAt.Sub(in.Now))),
-		Body:  fmt.Sprintf("Use it before the reset at %s, or it is lost.", text.Clock(limit.ResetsAt, in.Now)),
+		Title: fmt.Sprintf(
+			"%s: %s of the week expires in %s",
+			account.Name,
+			text.Percent(unused),
+			text.Span(limit.ResetsAt.Sub(in.Now)),
+		),
+		Body: fmt.Sprintf("Use it before the reset at %s, or it is lost.", text.Clock(limit.ResetsAt, in.Now)),
 	}, true
 }
 
@@ -128,7 +143,8 @@ func levelReached(account usage.NamedAccount, limit usage.Limit, in observer.Inp
 	}
 	// A block marks every window as spent; the headline speaks for them.
 	headline, _ := account.Headline(in.Now)
-	if *limit.Percent >= usage.SpentPercent || (limit.Key() == headline.Key() && account.Pace(limit, in.Now) == usage.PaceSpent) {
+	if *limit.Percent >= usage.SpentPercent ||
+		(limit.Key() == headline.Key() && account.Pace(limit, in.Now) == usage.PaceSpent) {
 		return spentLevel
 	}
 	for _, level := range slices.Backward(in.Settings.NotifyAt) {

@@ -35,7 +35,10 @@ func accountAt(name string, s step) usage.NamedAccount {
 	if s.resets != 0 {
 		l.ResetsAt = start.Add(s.resets)
 	}
-	return usage.NamedAccount{Name: name, Account: usage.Account{Identity: usage.Identity{ID: name}, Status: usage.StatusOK, Limits: []usage.Limit{l}}}
+	return usage.NamedAccount{
+		Name:    name,
+		Account: usage.Account{Identity: usage.Identity{ID: name}, Status: usage.StatusOK, Limits: []usage.Limit{l}},
+	}
 }
 
 func TestEachNoticeComesOnce(t *testing.T) {
@@ -55,7 +58,8 @@ func TestEachNoticeComesOnce(t *testing.T) {
 		store := &memoryStore{}
 		for i, s := range steps {
 			// A new observer at each step stands for a restart.
-			output, err := alert.NewObserver(store).Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{accountAt("Claude", s)}})
+			output, err := alert.NewObserver(store).
+				Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{accountAt("Claude", s)}})
 			var titles []string
 			for _, notice := range output.Notices {
 				titles = append(titles, notice.Title)
@@ -70,9 +74,15 @@ func TestEachNoticeComesOnce(t *testing.T) {
 func TestANoticeNamesItsAccountAndSparesHiddenOnes(t *testing.T) {
 	hidden := accountAt("Hidden", step{resets: time.Hour, percent: 99})
 	hidden.Hidden = true
-	accounts := []usage.NamedAccount{accountAt("Claude", step{resets: time.Hour, percent: 96}), hidden, accountAt("Codex", step{resets: time.Hour, percent: 12})}
-	output, _ := alert.NewObserver(&memoryStore{}).Observe(observer.Input{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
-	if len(output.Notices) != 1 || output.Notices[0].Body != "It resets in 1h, at 08:00." || output.Notices[0].Account != "Claude" {
+	accounts := []usage.NamedAccount{
+		accountAt("Claude", step{resets: time.Hour, percent: 96}),
+		hidden,
+		accountAt("Codex", step{resets: time.Hour, percent: 12}),
+	}
+	output, _ := alert.NewObserver(&memoryStore{}).
+		Observe(observer.Input{Now: start, Settings: config.Defaults(nil), Accounts: accounts})
+	if len(output.Notices) != 1 || output.Notices[0].Body != "It resets in 1h, at 08:00." ||
+		output.Notices[0].Account != "Claude" {
 		t.Errorf("got %+v", output.Notices)
 	}
 }
@@ -90,7 +100,8 @@ func TestQuotaThatIsAboutToExpireIsToldOnce(t *testing.T) {
 	} {
 		account := accountAt("Claude", s)
 		account.Limits[0].Seconds = usage.OneWeek
-		output, err := alert.NewObserver(store).Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{account}})
+		output, err := alert.NewObserver(store).
+			Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{account}})
 		var titles []string
 		for _, notice := range output.Notices {
 			titles = append(titles, notice.Title)

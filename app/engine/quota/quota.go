@@ -40,7 +40,8 @@ type Budget struct {
 	// wait after any other failure, which a user who asks for a reading skips.
 	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
 	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
-	// WaitedSeconds is the part of the back-off that had passed at AskedAt, so that a user's try does not start it again.
+	// WaitedSeconds is the part of the back-off that had passed at AskedAt, so that a user's try does not start it
+	// again.
 	WaitedSeconds float64 `json:"waited_seconds,omitempty"`
 	UntilAsked    bool    `json:"until_asked,omitempty"`
 	// Offline means that the last attempt got no connection. The next then
@@ -148,7 +149,10 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, us
 	}
 	switch {
 	case !userAsked:
-		b.BackoffSeconds, b.WaitedSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds()), 0
+		b.BackoffSeconds, b.WaitedSeconds = min(
+			max(2*b.BackoffSeconds, firstBackoff.Seconds()),
+			lastBackoff.Seconds(),
+		), 0
 	case b.WaitedSeconds >= b.BackoffSeconds: // no wait was running
 		b.BackoffSeconds, b.WaitedSeconds = max(b.BackoffSeconds, firstBackoff.Seconds()), 0
 	}

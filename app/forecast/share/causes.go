@@ -52,7 +52,8 @@ func (t *thread) causes(r *request) (shares causeShares) {
 		last.prompt = e.Prompt()
 	}
 	uncached := e.Prompt() - e.CacheRead
-	if rebuilt := min(uncached, last.prompt-e.CacheRead); last.at > 0 && e.At-last.at >= cacheLife.Milliseconds() && rebuilt >= max(leastRebuilt, last.prompt/2) {
+	if rebuilt := min(uncached, last.prompt-e.CacheRead); last.at > 0 && e.At-last.at >= cacheLife.Milliseconds() &&
+		rebuilt >= max(leastRebuilt, last.prompt/2) {
 		e.Tokens = scaled(e.Tokens, 1-float64(rebuilt)/float64(uncached), r.CacheRead+rebuilt)
 		without(1)
 	}
@@ -68,5 +69,11 @@ func (t *thread) causes(r *request) (shares causeShares) {
 // scaled multiplies the uncached part of a prompt, and replaces the cached part.
 func scaled(t spend.Tokens, by float64, cacheRead int64) spend.Tokens {
 	scale := func(n int64) int64 { return int64(float64(n) * by) }
-	return spend.Tokens{Input: scale(t.Input), CacheWrite: scale(t.CacheWrite), CacheWrite1h: scale(t.CacheWrite1h), CacheRead: cacheRead, Output: t.Output}
+	return spend.Tokens{
+		Input:        scale(t.Input),
+		CacheWrite:   scale(t.CacheWrite),
+		CacheWrite1h: scale(t.CacheWrite1h),
+		CacheRead:    cacheRead,
+		Output:       t.Output,
+	}
 }

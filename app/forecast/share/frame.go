@@ -58,7 +58,8 @@ func (f *frame) measure(r *request) {
 	}
 }
 
-// explain divides the reading between the spans' logged use and use elsewhere. logged says whether the account has any logs.
+// explain divides the reading between the spans' logged use and use elsewhere. logged says whether the account has any
+// logs.
 func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, logged bool) {
 	size := costs.Sizes[f.Limit().Key()]
 	if f.Restarted || f.uncounted || f.Start.Before(costs.PlanSince) {
@@ -73,7 +74,8 @@ func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, logged 
 		if own == 0 && span.Points >= spanPoints && span.To.Sub(span.From) >= longestRequest {
 			unlogged += span.Points
 		}
-		if span.Points >= gapPoints && span.To.Sub(span.From) > f.run.Length/spansPerWindow && (f.Gap == nil || span.To.Sub(span.From) > f.Gap.To.Sub(f.Gap.From)) {
+		if span.Points >= gapPoints && span.To.Sub(span.From) > f.run.Length/spansPerWindow &&
+			(f.Gap == nil || span.To.Sub(span.From) > f.Gap.To.Sub(f.Gap.From)) {
 			f.Gap = &Gap{span.From, span.To}
 		}
 	}
@@ -135,8 +137,10 @@ func (f *frame) differs(stored Window) bool {
 	apart := func(a, b *float64, by float64) bool {
 		return (a == nil) != (b == nil) || (a != nil && math.Abs(*a-*b) > by)
 	}
-	return stored.End.IsZero() || f.USD != stored.USD || f.UnreadUSD != stored.UnreadUSD || f.Rated != stored.Rated || f.Confidence != stored.Confidence ||
-		apart(f.Used, stored.Used, 0) || apart(f.Elsewhere, stored.Elsewhere, 1)
+	return stored.End.IsZero() || f.USD != stored.USD || f.UnreadUSD != stored.UnreadUSD || f.Rated != stored.Rated ||
+		f.Confidence != stored.Confidence ||
+		apart(f.Used, stored.Used, 0) ||
+		apart(f.Elsewhere, stored.Elsewhere, 1)
 }
 
 // credit adds a request to its row, once the window is explained.
@@ -180,7 +184,10 @@ func (f *frame) finish(started func(Row) int64) Window {
 		func(l *spend.Label) { l.Session, l.Agent, l.Project = "", "", "" },
 	} {
 		if len(w.Rows) > maxRows+maxRows/4 {
-			w.Rows = slices.Concat(w.Rows[:maxRows], Group(w.Rows[maxRows:], func(l spend.Label) spend.Label { forget(&l); return l }))
+			w.Rows = slices.Concat(
+				w.Rows[:maxRows],
+				Group(w.Rows[maxRows:], func(l spend.Label) spend.Label { forget(&l); return l }),
+			)
 		}
 	}
 	for i := range w.Rows {

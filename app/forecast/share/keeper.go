@@ -17,7 +17,8 @@ import (
 const (
 	// checkInterval is how often the Keeper looks whether the whole history is due to be worked out again.
 	checkInterval = time.Minute
-	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be elsewhere.
+	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be
+	// elsewhere.
 	scanLife = time.Minute
 	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
 	// A request takes about 0.5 µs to read, a label as long as 20 of them, and a window 1,000.
@@ -102,7 +103,8 @@ func (p pacing) rested(perWork time.Duration, now time.Time) bool {
 	return usage.Age(p.at, now) >= time.Duration(p.work)*perWork
 }
 
-// Scanned says that the ledger holds all that was logged. asked means that a user waits for the result. Any goroutine may call it.
+// Scanned says that the ledger holds all that was logged. asked means that a user waits for the result. Any goroutine
+// may call it.
 func (k *Keeper) Scanned(at time.Time, asked bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -237,7 +239,8 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 	return k.adopt(p, false)
 }
 
-// adopt hands what a whole pass has learned to the Learner. overtaken means that the windows under way may have moved on since.
+// adopt hands what a whole pass has learned to the Learner. overtaken means that the windows under way may have moved
+// on since.
 func (k *Keeper) adopt(p *pass, overtaken bool) error {
 	for id, costs := range p.costs {
 		if learned := k.Learner.Account(id); learned.Costs().PlanSince.Equal(costs.PlanSince) {

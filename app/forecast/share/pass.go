@@ -206,7 +206,13 @@ func (p *pass) credit() error {
 	store := func(until time.Time) {
 		p.eachFrame(func(t *track, f *frame) {
 			if f.rows != nil && (until.IsZero() || !f.End.After(until)) {
-				faults = append(faults, p.Store.SaveWindow(t.account.ID, f.finish(func(r Row) int64 { return p.startOf(r.Session, r.Last) })))
+				faults = append(
+					faults,
+					p.Store.SaveWindow(
+						t.account.ID,
+						f.finish(func(r Row) int64 { return p.startOf(r.Session, r.Last) }),
+					),
+				)
 				f.rows = nil
 			}
 		})
@@ -235,7 +241,8 @@ func (p *pass) credit() error {
 	return cmp.Or(err, cmp.Or(faults...))
 }
 
-// startOf is when a session began. For an active one the ledger's summary may know an earlier day than the pass has read.
+// startOf is when a session began. For an active one the ledger's summary may know an earlier day than the pass has
+// read.
 func (p *pass) startOf(session string, activeAt int64) int64 {
 	started := p.started[idOf(session, "")]
 	if p.whole {

@@ -37,7 +37,9 @@ func split(series usage.Series) (frames []*frame) {
 		for k := from; k < to; k++ {
 			readings = append(readings, reading{time.Unix(series.Times[k], 0).UTC(), series.Percent[k]})
 		}
-		frames = append(frames, runsOf(Window{Seconds: series.Seconds, Scope: series.Scope, Start: start, End: end}, steady(readings))...)
+		frames = append(
+			frames,
+			runsOf(Window{Seconds: series.Seconds, Scope: series.Scope, Start: start, End: end}, steady(readings))...)
 	}
 	return frames
 }
@@ -92,7 +94,8 @@ func runsOf(w Window, readings []reading) (frames []*frame) {
 			f.Readings = append(f.Readings, Slot{At: r.at.Unix(), Amount: Amount{Points: r.percent}})
 		}
 		highest = r.percent
-		due := r.percent-mark.percent >= spanPoints || r.at.Sub(mark.at) >= f.run.Length/spansPerWindow || r.percent >= usage.SpentPercent
+		due := r.percent-mark.percent >= spanPoints || r.at.Sub(mark.at) >= f.run.Length/spansPerWindow ||
+			r.percent >= usage.SpentPercent
 		// A spent limit stays at 100% whatever is used, so what follows has no span.
 		if (due || i == len(readings)-1) && mark.percent < usage.SpentPercent {
 			f.run.Spans = append(f.run.Spans, forecast.Span{From: mark.at, To: r.at, Points: r.percent - mark.percent})
@@ -110,7 +113,10 @@ func withUnread(frames []*frame, limit usage.Limit, from, now time.Time) (all []
 			if end.After(until) {
 				end = until
 			}
-			all, from = append(all, &frame{Window: Window{Seconds: limit.Seconds, Start: from.UTC(), End: end.UTC()}}), end
+			all, from = append(
+				all,
+				&frame{Window: Window{Seconds: limit.Seconds, Start: from.UTC(), End: end.UTC()}},
+			), end
 		}
 	}
 	for _, f := range frames {

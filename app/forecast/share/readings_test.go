@@ -48,12 +48,18 @@ func TestThePartsAddUpWhateverWasRead(t *testing.T) {
 		series, at := usage.Series{Seconds: usage.FiveHours}, int64(100*hour)
 		for range rapid.IntRange(1, 30).Draw(t, "readings") {
 			at += rapid.Int64Range(1, 2*hour).Draw(t, "step")
-			series.Times, series.Percent = append(series.Times, at), append(series.Percent, rapid.Float64Range(0, 100).Draw(t, "percent"))
+			series.Times, series.Percent = append(series.Times, at), append(
+				series.Percent,
+				rapid.Float64Range(0, 100).Draw(t, "percent"),
+			)
 			if rapid.IntRange(0, 4).Draw(t, "announced") == 0 {
 				series.Resets = append(series.Resets, at+rapid.Int64Range(-hour, 6*hour).Draw(t, "reset"))
 			}
 		}
-		size := forecast.Size{USD: rapid.Float64Range(1, 500).Draw(t, "size"), Sittings: rapid.IntRange(0, 9).Draw(t, "sittings")}
+		size := forecast.Size{
+			USD:      rapid.Float64Range(1, 500).Draw(t, "size"),
+			Sittings: rapid.IntRange(0, 9).Draw(t, "sittings"),
+		}
 		var lastEnd time.Time
 		for _, f := range split(series) {
 			var weights []float64
@@ -64,7 +70,11 @@ func TestThePartsAddUpWhateverWasRead(t *testing.T) {
 				}
 			}
 			f.SlotSeconds = 900
-			f.explain(forecast.AccountCosts{Usual: forecast.Usual{Sizes: map[string]forecast.Size{"5h": size}}}, forecast.Cost{Most: 100}, true)
+			f.explain(
+				forecast.AccountCosts{Usual: forecast.Usual{Sizes: map[string]forecast.Size{"5h": size}}},
+				forecast.Cost{Most: 100},
+				true,
+			)
 			total := 0.0
 			for i, weight := range weights {
 				total += weight * f.rates[i]

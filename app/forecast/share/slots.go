@@ -58,7 +58,10 @@ func (s *Slots) UnmarshalText(text []byte) error {
 			numbers[i], data = n, data[size:]
 		}
 		at += numbers[0]
-		*s = append(*s, Slot{At: at, Amount: Amount{Points: float64(numbers[1]) / perPoint, USD: float64(numbers[2]) / perUSD}})
+		*s = append(
+			*s,
+			Slot{At: at, Amount: Amount{Points: float64(numbers[1]) / perPoint, USD: float64(numbers[2]) / perUSD}},
+		)
 	}
 	return err
 }

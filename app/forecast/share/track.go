@@ -52,13 +52,17 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		if !wanted(limit) {
 			continue
 		}
-		t, id, length := &track{account: account, limit: limit}, LimitID(limit), time.Duration(limit.Seconds)*time.Second
+		t, id, length := &track{
+			account: account,
+			limit:   limit,
+		}, LimitID(limit), time.Duration(limit.Seconds)*time.Second
 		floor := p.now.Add(-length - settleTime - day).Truncate(day)
 		if p.whole {
 			floor = p.now.AddDate(0, 0, -usage.HistoryDays).Truncate(day)
 		}
 		for _, ref := range refs {
-			if end := time.Unix(ref.End, 0); ref.Limit == id && !p.whole && end.After(floor) && p.now.Sub(end) > settleTime {
+			if end := time.Unix(ref.End, 0); ref.Limit == id && !p.whole && end.After(floor) &&
+				p.now.Sub(end) > settleTime {
 				floor = end
 			}
 		}
@@ -80,7 +84,10 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		})
 		slot := 6 * time.Hour
 		if t.limit.Key() == limits[0].Key() {
-			unreadFrom := slices.MaxFunc([]time.Time{floors[i], p.now.AddDate(0, 0, -unreadDays).Truncate(day)}, time.Time.Compare)
+			unreadFrom := slices.MaxFunc(
+				[]time.Time{floors[i], p.now.AddDate(0, 0, -unreadDays).Truncate(day)},
+				time.Time.Compare,
+			)
 			t.frames, slot = withUnread(t.frames, t.limit, unreadFrom, p.now), time.Hour
 		}
 		if t.limit.Short() {
@@ -100,7 +107,10 @@ func withLatest(series usage.Series, latest usage.Limit) usage.Series {
 		return series
 	}
 	n, _ := slices.BinarySearch(series.Times, latest.ReadAt.Unix())
-	series.Times, series.Percent = append(series.Times[:n], latest.ReadAt.Unix()), append(series.Percent[:n], *latest.Percent)
+	series.Times, series.Percent = append(series.Times[:n], latest.ReadAt.Unix()), append(
+		series.Percent[:n],
+		*latest.Percent,
+	)
 	if !latest.ResetsAt.IsZero() {
 		series.Resets = append(series.Resets, latest.ResetsAt.Unix())
 	}

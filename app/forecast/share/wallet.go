@@ -13,7 +13,8 @@ const (
 	maxCharges = int(usage.HistoryDays * day / chargeSlot)
 )
 
-// Wallet records what was charged beyond an account's plan. Providers give only the month's total, so it starts at the first reading.
+// Wallet records what was charged beyond an account's plan. Providers give only the month's total, so it starts at the
+// first reading.
 type Wallet struct {
 	Used *float64 `json:"used"` // as last read
 	// FellFrom is the total before that, if it was higher.

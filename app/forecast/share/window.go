@@ -101,7 +101,11 @@ func Group(rows []Row, keep func(spend.Label) spend.Label) []Row {
 		groups[places[label]].Add(row)
 	}
 	slices.SortStableFunc(groups, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(b.Points+b.Unread, a.Points+a.Unread), cmp.Compare(b.USD, a.USD), cmp.Compare(b.Last, a.Last))
+		return cmp.Or(
+			cmp.Compare(b.Points+b.Unread, a.Points+a.Unread),
+			cmp.Compare(b.USD, a.USD),
+			cmp.Compare(b.Last, a.Last),
+		)
 	})
 	return groups
 }
@@ -109,7 +113,8 @@ func Group(rows []Row, keep func(spend.Label) spend.Label) []Row {
 // Limit gives the window's length and scope.
 func (w Window) Limit() usage.Limit { return usage.Limit{Seconds: w.Seconds, Scope: w.Scope} }
 
-// After adds up the slots from since on. Use ran from first to last, and is taken to be even within the slot that holds since.
+// After adds up the slots from since on. Use ran from first to last, and is taken to be even within the slot that holds
+// since.
 func (w Window) After(slots Slots, since, first, last time.Time) (sum Amount) {
 	for _, slot := range slots {
 		from, to := max(slot.At, first.Unix()), min(slot.At+w.SlotSeconds, last.Unix()+1)

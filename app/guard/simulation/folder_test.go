@@ -11,7 +11,8 @@ import (
 	"brimline/app/usage"
 )
 
-// folder is Brimline's folder in memory. It outlasts a killed reader, and drops what the guard never reads back, such as the ledger's days.
+// folder is Brimline's folder in memory. It outlasts a killed reader, and drops what the guard never reads back, such
+// as the ledger's days.
 type folder struct {
 	snapshot usage.Snapshot
 	budgets  quota.All

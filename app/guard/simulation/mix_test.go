@@ -97,8 +97,15 @@ type price struct {
 func newScenario(n int, c class) scenario {
 	r := rand.New(rand.NewPCG(uint64(n), 0))
 	s := scenario{
-		seed: uint64(n), class: c, plan: []string{"Small", "Medium", "Large"}[r.IntN(3)], requestTime: requestTimes[r.IntN(len(requestTimes))],
-		window: limit{resetsAt: windowLength}, week: limit{span{0, 60}.draw(r), span{nightLength, weekLength}.whole(r)}, weekSize: weekSize.draw(r),
+		seed:        uint64(n),
+		class:       c,
+		plan:        []string{"Small", "Medium", "Large"}[r.IntN(3)],
+		requestTime: requestTimes[r.IntN(len(requestTimes))],
+		window: limit{
+			resetsAt: windowLength,
+		},
+		week:     limit{span{0, 60}.draw(r), span{nightLength, weekLength}.whole(r)},
+		weekSize: weekSize.draw(r),
 	}
 	if r.IntN(2) == 0 {
 		s.start, s.window.used = span{10 * minute, 2 * hour}.whole(r), span{0, 70}.draw(r)

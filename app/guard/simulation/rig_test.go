@@ -67,10 +67,21 @@ func (r *rig) startReader() {
 	ctx, kill := context.WithCancel(r.t.Context())
 	learner, started, changed := forecast.NewLearner(r), time.Now(), make(chan struct{}, 1)
 	e := engine.Engine{
-		Providers: provider.Fixed(r), Settings: r.Settings, Store: r, Now: time.Now,
+		Providers: provider.Fixed(r),
+		Settings:  r.Settings,
+		Store:     r,
+		Now:       time.Now,
 		// The scanner's clock stands still, which spares it a garbage collection every minute.
-		Logs:      &ledger.Scanner{Providers: provider.Fixed(r), Store: noLedger{}, Now: func() time.Time { return started }},
-		Observers: []observer.Observer{learner, guard.NewObserver(r, learner)}, Warn: func(err error) { r.t.Error(err) },
+		Logs: &ledger.Scanner{
+			Providers: provider.Fixed(r),
+			Store:     noLedger{},
+			Now:       func() time.Time { return started },
+		},
+		Observers: []observer.Observer{
+			learner,
+			guard.NewObserver(r, learner),
+		},
+		Warn: func(err error) { r.t.Error(err) },
 	}
 	r.kill, r.changed = kill, changed
 	go func() {
@@ -95,7 +106,10 @@ func (r *rig) AgentsAtWork(_ string, since time.Time) int {
 
 func (r *rig) statusLine(f figures) {
 	r.startReader()
-	r.passive = append(r.passive, usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, f)})
+	r.passive = append(
+		r.passive,
+		usage.PassiveReading{Provider: "claude", AccountID: account, Reading: r.reading(usage.SourceStatusLine, f)},
+	)
 	r.world.readAt = r.world.now
 	r.changed <- struct{}{}
 	synctest.Wait()
@@ -104,7 +118,12 @@ func (r *rig) statusLine(f figures) {
 func (r *rig) log(done reply) {
 	const tokensPerDollar = 50_000 // of output, for a model with no price
 	r.logged++
-	event := spend.Event{Key: r.logged, At: time.Now().UnixMilli(), Label: &spend.Label{Account: account}, Tokens: spend.Tokens{Output: int64(done.dollars * tokensPerDollar)}}
+	event := spend.Event{
+		Key:    r.logged,
+		At:     time.Now().UnixMilli(),
+		Label:  &spend.Label{Account: account},
+		Tokens: spend.Tokens{Output: int64(done.dollars * tokensPerDollar)},
+	}
 	if r.unread[event.UTCDay()] == nil {
 		r.unread[event.UTCDay()] = &spend.Packer{Packed: spend.Packed{Took: map[uint64]time.Duration{}}}
 	}
@@ -142,7 +161,13 @@ func (r *rig) SignIns(context.Context, config.Settings) []provider.SignIn {
 		}
 		return usage.Reading{}, &provider.Problem{Status: usage.StatusUnavailable, Message: "429", Throttled: true}
 	}
-	return []provider.SignIn{{Identity: usage.Identity{ID: account, Provider: "claude", Plan: r.world.plan}, Folder: usage.Folder{Path: "~/.claude", Default: true}, Ask: ask}}
+	return []provider.SignIn{
+		{
+			Identity: usage.Identity{ID: account, Provider: "claude", Plan: r.world.plan},
+			Folder:   usage.Folder{Path: "~/.claude", Default: true},
+			Ask:      ask,
+		},
+	}
 }
 
 func (r *rig) Logs(usage.Folder) spend.Logs { return r }
@@ -153,5 +178,9 @@ func (r *rig) Look(time.Time, bool, func(id, stamp uint64) bool) (listing spend.
 	}
 	found := spend.Findings{Events: r.unread}
 	r.unread = map[spend.Day]*spend.Packer{}
-	return spend.Listing{Files: []spend.LogFile{{ID: 1, Size: 1, Read: func(context.Context, spend.Start) (spend.Findings, error) { return found, nil }}}}
+	return spend.Listing{
+		Files: []spend.LogFile{
+			{ID: 1, Size: 1, Read: func(context.Context, spend.Start) (spend.Findings, error) { return found, nil }},
+		},
+	}
 }

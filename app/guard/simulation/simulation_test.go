@@ -55,7 +55,15 @@ func (s *score) cells() string {
 type row struct{ fed, unfed, allSeeing, usageGuard score }
 
 func (r *row) line(name string) string {
-	return fmt.Sprintf("| %s | %d | %s | %s | %d | %d |\n", name, r.fed.windows, r.fed.cells(), r.unfed.cells(), r.allSeeing.full, r.usageGuard.full)
+	return fmt.Sprintf(
+		"| %s | %d | %s | %s | %d | %d |\n",
+		name,
+		r.fed.windows,
+		r.fed.cells(),
+		r.unfed.cells(),
+		r.allSeeing.full,
+		r.usageGuard.full,
+	)
 }
 
 // night is one scenario as each guard played it.
@@ -102,11 +110,19 @@ func TestFewWindowsFillAndPausesComeLate(t *testing.T) {
 	}
 
 	var table strings.Builder
-	table.WriteString("| Work | Windows | With status line: full | Needless | First pause | Without: full | Needless | First pause | All-seeing: full | usage-guard: full |\n")
+	table.WriteString(
+		"| Work | Windows | With status line: full | Needless | First pause | Without: full | Needless | First pause | All-seeing: full | usage-guard: full |\n",
+	)
 	for i, c := range classes {
 		table.WriteString(byClass[i].line(c.name))
 	}
-	t.Logf("median first pause: of any length / of over 2 minutes\n%s%s%s%s", &table, all.line("All of these"), blind.line("No reading for over 15 minutes"), unlogged.line(unloggedBursts.name))
+	t.Logf(
+		"median first pause: of any length / of over 2 minutes\n%s%s%s%s",
+		&table,
+		all.line("All of these"),
+		blind.line("No reading for over 15 minutes"),
+		unlogged.line(unloggedBursts.name),
+	)
 
 	// A short run is allowed one window, since its share would round to none.
 	most := func(share float64) int { return max(int(share*float64(all.fed.windows)), 1) }
@@ -119,7 +135,11 @@ func TestFewWindowsFillAndPausesComeLate(t *testing.T) {
 	}
 	for _, s := range []*score{&all.fed, &all.unfed} {
 		if s.needless > most(0.005) || median(s.longPauses) < late {
-			t.Errorf("%d windows were paused for nothing, and half of the pauses came by %.1f%%", s.needless, median(s.longPauses))
+			t.Errorf(
+				"%d windows were paused for nothing, and half of the pauses came by %.1f%%",
+				s.needless,
+				median(s.longPauses),
+			)
 		}
 	}
 }

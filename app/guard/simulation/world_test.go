@@ -51,7 +51,8 @@ type agent struct {
 	crew
 	rand     *rand.Rand
 	terminal bool
-	// took is the length of the request under way, or 0. After it, and after each tool call, the agent must pass the hook.
+	// took is the length of the request under way, or 0. After it, and after each tool call, the agent must pass the
+	// hook.
 	took     int
 	toolNext bool
 	// calledAt is when it last called the hook.
@@ -68,7 +69,14 @@ type reply struct {
 }
 
 func newWorld(s scenario) *world {
-	w := &world{scenario: s, now: s.start, readAt: s.start, odds: rand.New(rand.NewPCG(s.seed, math.MaxUint64)), due: map[int][]*agent{}, outcomes: []outcome{{}}}
+	w := &world{
+		scenario: s,
+		now:      s.start,
+		readAt:   s.start,
+		odds:     rand.New(rand.NewPCG(s.seed, math.MaxUint64)),
+		due:      map[int][]*agent{},
+		outcomes: []outcome{{}},
+	}
 	var hired uint64
 	for _, c := range s.crews {
 		for i := range c.agents {
@@ -88,7 +96,10 @@ func (w *world) wake(a *agent, at int) { w.due[at] = append(w.due[at], a) }
 func (w *world) outcome() *outcome { return &w.outcomes[len(w.outcomes)-1] }
 
 func (w *world) figures() figures {
-	return figures{window: limit{math.Floor(w.window.used), w.window.resetsAt}, week: limit{math.Floor(w.week.used), w.week.resetsAt}}
+	return figures{
+		window: limit{math.Floor(w.window.used), w.window.resetsAt},
+		week:   limit{math.Floor(w.week.used), w.week.resetsAt},
+	}
 }
 
 // ask is the usage endpoint.

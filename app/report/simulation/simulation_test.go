@@ -23,7 +23,16 @@ var (
 	nights = flag.Uint64("nights", 6, "how many nights to play")
 	first  = flag.Uint64("first", 0, "the first night's seed")
 
-	catalog = usage.Catalog{{ID: "claude", Handle: "claude", Name: "Claude", OnByDefault: true, Windows: []usage.Window{usage.WindowSession, usage.WindowWeek}, PlanPrices: map[string]float64{"Medium": 100, "Large": 200}}}
+	catalog = usage.Catalog{
+		{
+			ID:          "claude",
+			Handle:      "claude",
+			Name:        "Claude",
+			OnByDefault: true,
+			Windows:     []usage.Window{usage.WindowSession, usage.WindowWeek},
+			PlanPrices:  map[string]float64{"Medium": 100, "Large": 200},
+		},
+	}
 )
 
 // way is how jobs are started.
@@ -78,8 +87,18 @@ func (p *play) AgentsAtWork(id string, _ time.Time) (count int) {
 
 // add plays a night from a cold start: no cost is learned, and the project has had no run.
 func (s *score) add(t *testing.T, seed uint64, how way) {
-	p := &play{night: newNight(seed), t: t, way: how, settings: config.Defaults(catalog), learner: forecast.NewLearner(nil), arming: guard.Arming{All: how != run}}
-	p.observer, p.readings, p.budgets = guard.NewObserver(p, p.learner), make([]usage.Account, len(p.accounts)), make([]quota.Budget, len(p.accounts))
+	p := &play{
+		night:    newNight(seed),
+		t:        t,
+		way:      how,
+		settings: config.Defaults(catalog),
+		learner:  forecast.NewLearner(nil),
+		arming:   guard.Arming{All: how != run},
+	}
+	p.observer, p.readings, p.budgets = guard.NewObserver(p, p.learner), make(
+		[]usage.Account,
+		len(p.accounts),
+	), make([]quota.Budget, len(p.accounts))
 	if how >= run {
 		p.arming.SetJob("waiting", guard.Job{Run: true, Started: evening}, evening)
 	}
@@ -92,7 +111,8 @@ func (s *score) add(t *testing.T, seed uint64, how way) {
 	full := false
 	for p.now = evening; p.now.Before(morning); p.now = p.now.Add(tick) {
 		p.step(s)
-		full = full || slices.ContainsFunc(p.accounts, func(a account) bool { return a.window.used >= 100 || a.week.used >= 100 })
+		full = full ||
+			slices.ContainsFunc(p.accounts, func(a account) bool { return a.window.used >= 100 || a.week.used >= 100 })
 	}
 	if full {
 		s.full++
@@ -113,7 +133,16 @@ func (p *play) step(s *score) {
 	for _, w := range p.workers {
 		if w.busyFor--; w.busyFor == 0 {
 			p.accounts[w.on].charge(w.job[0], p.now)
-			p.replies = append(p.replies, usage.Reply{Account: p.readings[w.on].ID, Session: w.id, At: p.now, Weight: w.job[0], Took: time.Duration(p.requestTicks) * tick})
+			p.replies = append(
+				p.replies,
+				usage.Reply{
+					Account: p.readings[w.on].ID,
+					Session: w.id,
+					At:      p.now,
+					Weight:  w.job[0],
+					Took:    time.Duration(p.requestTicks) * tick,
+				},
+			)
 			w.job = w.job[1:]
 		}
 	}
@@ -153,7 +182,8 @@ func (p *play) step(s *score) {
 // read takes the readings that are due, within the request budget.
 func (p *play) read() (some bool) {
 	for i, last := range p.readings {
-		if p.now.Sub(last.VerifiedAt) >= min(cmp.Or(p.readWithin[last.ID], time.Hour), 5*time.Minute) && !p.now.Before(p.budgets[i].AllowedAt(tick, false)) {
+		if p.now.Sub(last.VerifiedAt) >= min(cmp.Or(p.readWithin[last.ID], time.Hour), 5*time.Minute) &&
+			!p.now.Before(p.budgets[i].AllowedAt(tick, false)) {
 			p.budgets[i].Spend(p.now)
 			p.readings[i], some = p.accounts[i].read(p.now), true
 		}
@@ -162,7 +192,13 @@ func (p *play) read() (some bool) {
 }
 
 func (p *play) observe() {
-	in := observer.Input{Now: p.now, Settings: p.settings, Accounts: p.settings.NameAccounts(catalog, p.readings), Replies: p.replies, LogsReadAt: p.now}
+	in := observer.Input{
+		Now:        p.now,
+		Settings:   p.settings,
+		Accounts:   p.settings.NameAccounts(catalog, p.readings),
+		Replies:    p.replies,
+		LogsReadAt: p.now,
+	}
 	_, learnerErr := p.learner.Observe(in)
 	output, err := p.observer.Observe(in)
 	if err = cmp.Or(learnerErr, err); err != nil {
@@ -173,12 +209,15 @@ func (p *play) observe() {
 
 func (p *play) held(w *worker) bool {
 	caller := guard.Caller{AccountRef: p.accounts[w.on].ref, Session: guard.SessionKey(w.id)}
-	return p.control.EffectiveFor(p.control.EntryAt(caller.AccountRef), p.arming, caller, p.now).Act(guard.CallWork, config.ModeHold) == guard.ActionHold
+	return p.control.EffectiveFor(p.control.EntryAt(caller.AccountRef), p.arming, caller, p.now).
+		Act(guard.CallWork, config.ModeHold) ==
+		guard.ActionHold
 }
 
 // start reports whether the job has started.
 func (p *play) start(w *worker) bool {
-	v := report.NewView(usage.Snapshot{Accounts: p.readings}, p.settings, catalog, p.now, agent.Caller{}).WithPauses(p.arming, p.control)
+	v := report.NewView(usage.Snapshot{Accounts: p.readings}, p.settings, catalog, p.now, agent.Caller{}).
+		WithPauses(p.arming, p.control)
 	choose := func(id string) { w.on = slices.IndexFunc(p.readings, func(a usage.Account) bool { return a.ID == id }) }
 	if p.way < run {
 		best, err := v.Best(report.BestQuery{Window: "any"})
@@ -191,7 +230,11 @@ func (p *play) start(w *worker) bool {
 		w.started = true
 		return true
 	}
-	query := report.RunQuery{Shell: p.accounts[0].ref, Earlier: p.earlier, Costs: forecast.Costs{Accounts: map[string]forecast.AccountCosts{}}}
+	query := report.RunQuery{
+		Shell:   p.accounts[0].ref,
+		Earlier: p.earlier,
+		Costs:   forecast.Costs{Accounts: map[string]forecast.AccountCosts{}},
+	}
 	for _, a := range p.readings {
 		query.Costs.Accounts[a.ID] = p.learner.Account(a.ID).Costs()
 	}
@@ -201,7 +244,11 @@ func (p *play) start(w *worker) bool {
 	}
 	if w.started = place.Found; place.Found {
 		choose(place.Room.ID)
-		p.arming.SetJob(w.id, guard.Job{AccountRef: p.accounts[w.on].ref, Run: true, Need: place.Claim, Started: p.now}, p.now)
+		p.arming.SetJob(
+			w.id,
+			guard.Job{AccountRef: p.accounts[w.on].ref, Run: true, Need: place.Claim, Started: p.now},
+			p.now,
+		)
 		p.arming.Join([]string{w.id}, guard.SessionKey(w.id), p.accounts[w.on].ref)
 	}
 	return place.Found
@@ -226,13 +273,26 @@ func TestJobsSeldomStallAndTheReserveIsThere(t *testing.T) {
 		}
 	})
 	var table strings.Builder
-	table.WriteString("| Way | Jobs done | Hours stalled | While another account had room | Nights with a limit hit | Nights short of the reserve |\n")
+	table.WriteString(
+		"| Way | Jobs done | Hours stalled | While another account had room | Nights with a limit hit | Nights short of the reserve |\n",
+	)
 	for how, s := range scores {
 		name := []string{"best --env once", "best --env for each job", "run", "run, with the reserve"}[how]
-		fmt.Fprintf(&table, "| %s | %d | %.0f | %.1f | %d | %d |\n", name, s.jobs, s.stalled.Hours(), s.needlessly.Hours(), s.full, s.shortOfKeep)
+		fmt.Fprintf(
+			&table,
+			"| %s | %d | %.0f | %.1f | %d | %d |\n",
+			name,
+			s.jobs,
+			s.stalled.Hours(),
+			s.needlessly.Hours(),
+			s.full,
+			s.shortOfKeep,
+		)
 	}
 	t.Log("\n" + table.String())
-	if scores[run].needlessly > scores[bestOnce].needlessly/5 || scores[runWithReserve].shortOfKeep > int(*nights/100) || scores[run].jobs <= scores[bestOnce].jobs {
+	if scores[run].needlessly > scores[bestOnce].needlessly/5 ||
+		scores[runWithReserve].shortOfKeep > int(*nights/100) ||
+		scores[run].jobs <= scores[bestOnce].jobs {
 		t.Error("too much time was stalled, or the reserve was missed too often")
 	}
 }

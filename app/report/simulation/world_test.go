@@ -68,12 +68,22 @@ func newNight(seed uint64) night {
 		return evening.Add(time.Duration(between(0.02, 1) * float64(d))).Truncate(time.Minute)
 	}
 	logNormal := func(spread float64) float64 { return math.Exp(spread*r.NormFloat64() - spread*spread/2) }
-	n := night{workers: []int{1, 1, 1, 2, 4, 8}[r.IntN(6)], requestTicks: 1 + r.IntN(3), keep: []float64{30, 50, 70}[r.IntN(3)]}
+	n := night{
+		workers:      []int{1, 1, 1, 2, 4, 8}[r.IntN(6)],
+		requestTicks: 1 + r.IntN(3),
+		keep:         []float64{30, 50, 70}[r.IntN(3)],
+	}
 	dollarsPoint := between(0.4, 2)
 	for i := range 2 + r.IntN(2) {
 		a := account{
-			ref: usage.AccountRef{Provider: "claude", Folder: fmt.Sprint("~/.claude-", i)}, plan: "Medium", dollarsPoint: dollarsPoint,
-			week: limit{between(0, 85), within(week)}, weekSize: between(5, 12),
+			ref: usage.AccountRef{
+				Provider: "claude",
+				Folder:   fmt.Sprint("~/.claude-", i),
+			},
+			plan:         "Medium",
+			dollarsPoint: dollarsPoint,
+			week:         limit{between(0, 85), within(week)},
+			weekSize:     between(5, 12),
 		}
 		if r.IntN(5) == 0 {
 			a.plan, a.dollarsPoint = "Large", 4*dollarsPoint
@@ -124,11 +134,24 @@ func (a *account) holds(dollars float64) bool {
 // read is the usage endpoint, which rounds down.
 func (a *account) read(now time.Time) usage.Account {
 	figure := func(seconds int64, l limit) usage.Limit {
-		return usage.Limit{Seconds: seconds, Percent: new(math.Floor(min(l.used, 100))), ResetsAt: l.resetsAt, ReadAt: now, Source: usage.SourceEndpoint}
+		return usage.Limit{
+			Seconds:  seconds,
+			Percent:  new(math.Floor(min(l.used, 100))),
+			ResetsAt: l.resetsAt,
+			ReadAt:   now,
+			Source:   usage.SourceEndpoint,
+		}
 	}
 	return usage.Account{
-		Identity: usage.Identity{ID: "claude:" + a.ref.Folder, Provider: "claude", Plan: a.plan}, Folders: []usage.Folder{{Path: a.ref.Folder}},
-		Status: usage.StatusOK, VerifiedAt: now, Limits: []usage.Limit{figure(usage.FiveHours, a.window), figure(usage.OneWeek, a.week)},
+		Identity: usage.Identity{
+			ID:       "claude:" + a.ref.Folder,
+			Provider: "claude",
+			Plan:     a.plan,
+		},
+		Folders:    []usage.Folder{{Path: a.ref.Folder}},
+		Status:     usage.StatusOK,
+		VerifiedAt: now,
+		Limits:     []usage.Limit{figure(usage.FiveHours, a.window), figure(usage.OneWeek, a.week)},
 	}
 }
 
@@ -161,7 +184,8 @@ func newRoom(workers []*worker, accounts []account) room {
 	return r
 }
 
-// take reports an account, other than the one that holds a worker, that truly has room for its whole job. The same room counts for one job only.
+// take reports an account, other than the one that holds a worker, that truly has room for its whole job. The same room
+// counts for one job only.
 func (r room) take(stalled *worker) bool {
 	for i := range r.accounts {
 		if (!stalled.started || stalled.on != i) && r.accounts[i].holds(r.committed[i]+stalled.size) {

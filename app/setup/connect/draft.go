@@ -89,7 +89,8 @@ func (d *draft) closeGap(offset int) {
 	if offset < len(d.text) && strings.Count(gap, "\n") > 1 {
 		gap = gap[len(gap)/2:] // what the user has added since needs a line of its own
 	}
-	if kept, ok := strings.CutSuffix(before, gap); ok && (strings.HasSuffix(kept, "\n") || strings.Count(gap, "\n") > 1) {
+	if kept, ok := strings.CutSuffix(before, gap); ok &&
+		(strings.HasSuffix(kept, "\n") || strings.Count(gap, "\n") > 1) {
 		d.replace(span{len(kept), offset}, "")
 	}
 }

@@ -20,7 +20,8 @@ import (
 // hookTimeout is the guard's time-out as agents' files give it, in seconds.
 var hookTimeout = strconv.Itoa(int(guard.HookTimeout.Seconds()))
 
-// orPass ends a hook's shell line. Go exits 2 when it cannot start, as under a memory limit, and agents take that as a refusal.
+// orPass ends a hook's shell line. Go exits 2 when it cannot start, as under a memory limit, and agents take that as a
+// refusal.
 const orPass = " || true"
 
 // hooks is the part that installs the guard's hooks.
@@ -85,7 +86,8 @@ func (h hooks) putEvent(f *jsonFile, event string, add bool) error {
 	found := h.find(f, event)
 	for _, each := range found {
 		// A changed hook loses the user's trust in Codex, so one that works is rewritten only on request.
-		if each.program != h.command || (add && !each.failsOpen) || jsonc.RawText(jsonc.Member(each.value, "timeout")) != hookTimeout {
+		if each.program != h.command || (add && !each.failsOpen) ||
+			jsonc.RawText(jsonc.Member(each.value, "timeout")) != hookTimeout {
 			f.updated("%s hook: %s", event, line)
 			f.layout().Assign(each.value, handlerDepth, "command", Quote(line))
 			f.layout().Assign(each.value, handlerDepth, "timeout", hookTimeout)
@@ -106,7 +108,8 @@ func (h hooks) putEvent(f *jsonFile, event string, add bool) error {
 func (h hooks) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
 		variable := key{"env", h.agent.Hooks.ZeroVariable}
-		if old, known := d.undo[variable.undoName()]; known && jsonc.StringOf(f.at(variable)) == "0" && old != jsonc.RawText(f.at(variable)) {
+		if old, known := d.undo[variable.undoName()]; known && jsonc.StringOf(f.at(variable)) == "0" &&
+			old != jsonc.RawText(f.at(variable)) {
 			d.removed("%s = 0", variable)
 			f.restore(variable)
 		}
@@ -131,7 +134,9 @@ func (h hooks) remove(f *jsonFile, which hook) {
 		f.note("Your " + which.event + " hook moves up, and Codex will skip it until you trust it again with /hooks.")
 	case !left.Vacant():
 	case byPlace && which.group < len(jsonc.ItemsOf(groups).All)-1:
-		f.note("An empty " + which.event + " entry stays, so that your hooks below it keep their place, and with it your trust.")
+		f.note(
+			"An empty " + which.event + " entry stays, so that your hooks below it keep their place, and with it your trust.",
+		)
 	default:
 		jsonc.RemoveItem(groups, which.group)
 	}
@@ -154,10 +159,18 @@ func (m Machine) checkTrust(t Target, installed []hook) Check {
 				state = config.Hooks.State[filepath.Join(resolve(t.Folder), place)]
 			}
 			if switchedOff(state.Enabled) {
-				return Check{Disabled, "The guard's hook is switched off in " + m.Label(t) + ".", "Open Codex, type /hooks and switch it on."}, nil
+				return Check{
+					Disabled,
+					"The guard's hook is switched off in " + m.Label(t) + ".",
+					"Open Codex, type /hooks and switch it on.",
+				}, nil
 			}
 			if state.TrustedHash != codexHash(h) {
-				return Check{Untrusted, m.Label(t) + " skips the guard's hooks until you approve them.", trustHooks}, nil
+				return Check{
+					Untrusted,
+					m.Label(t) + " skips the guard's hooks until you approve them.",
+					trustHooks,
+				}, nil
 			}
 		}
 		return Check{State: Connected}, nil
@@ -170,8 +183,13 @@ func codexHash(h hook) string {
 	if value := jsonc.Member(h.value, "statusMessage"); jsonc.StringOf(value) != "" {
 		message = `"statusMessage":` + Quote(jsonc.StringOf(value)) + ","
 	}
-	canonical := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,%s"timeout":%s,"type":"command"}]}`,
-		snakeCase(h.event), Quote(jsonc.StringOf(jsonc.Member(h.value, "command"))), message, jsonc.RawText(jsonc.Member(h.value, "timeout")))
+	canonical := fmt.Sprintf(
+		`{"event_name":%q,"hooks":[{"async":false,"command":%s,%s"timeout":%s,"type":"command"}]}`,
+		snakeCase(h.event),
+		Quote(jsonc.StringOf(jsonc.Member(h.value, "command"))),
+		message,
+		jsonc.RawText(jsonc.Member(h.value, "timeout")),
+	)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(canonical)))
 }
 

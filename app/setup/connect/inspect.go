@@ -80,8 +80,15 @@ func (m Machine) Guard(t Target) Check {
 			if check := p.runs(found[0].program); !check.OK() {
 				return check, nil
 			}
-			if timeout, _ := strconv.ParseFloat(jsonc.RawText(jsonc.Member(found[0].value, "timeout")), 64); timeout < guard.HookTimeout.Seconds() {
-				return Check{Disabled, "The guard's hook for " + m.Label(t) + " has a time-out that would end a hold early.", p.connectAgain()}, nil
+			if timeout, _ := strconv.ParseFloat(
+				jsonc.RawText(jsonc.Member(found[0].value, "timeout")),
+				64,
+			); timeout < guard.HookTimeout.Seconds() {
+				return Check{
+					Disabled,
+					"The guard's hook for " + m.Label(t) + " has a time-out that would end a hold early.",
+					p.connectAgain(),
+				}, nil
 			}
 			all = append(all, found[0])
 		}
@@ -155,7 +162,11 @@ func (p probe) runs(program string) Check {
 	if onPath || host.Runnable(program) || host.Runnable(os.Expand(p.Host.Expand(program), p.Host.Getenv)) {
 		return Check{State: Connected}
 	}
-	return Check{Moved, fmt.Sprintf("%s for %s names a copy of Brimline that is gone.", p.what, p.Label(p.target)), p.connectAgain()}
+	return Check{
+		Moved,
+		fmt.Sprintf("%s for %s names a copy of Brimline that is gone.", p.what, p.Label(p.target)),
+		p.connectAgain(),
+	}
 }
 
 // Connection says whether an agent can ask Brimline.

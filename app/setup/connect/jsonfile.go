@@ -75,14 +75,22 @@ func parseJSON(d *draft) (*jsonFile, error) {
 	if err := checkSyntax(d, &root); err != nil {
 		return nil, err
 	}
-	return &jsonFile{draft: d, root: hujson.Value{Value: root.Value}, before: d.text[:root.StartOffset], after: d.text[root.EndOffset:]}, nil
+	return &jsonFile{
+		draft:  d,
+		root:   hujson.Value{Value: root.Value},
+		before: d.text[:root.StartOffset],
+		after:  d.text[root.EndOffset:],
+	}, nil
 }
 
 // checkSyntax refuses a file that the agent would ignore, with all that Brimline put in it.
 func checkSyntax(d *draft, root *hujson.Value) error {
 	for value := range root.All() {
 		if items := jsonc.ItemsOf(value); !d.syntax.TrailingCommas && items.TrailingComma() {
-			return fmt.Errorf("line %d: a trailing comma, which the agent cannot read", d.lineAt(items.Last().Value.EndOffset))
+			return fmt.Errorf(
+				"line %d: a trailing comma, which the agent cannot read",
+				d.lineAt(items.Last().Value.EndOffset),
+			)
 		}
 	}
 	if !d.syntax.Comments {

@@ -15,7 +15,10 @@ import (
 func (m Machine) WritePlugIn(a agent.Agent, dir string) error {
 	var events []string
 	for _, event := range a.Hooks.Events {
-		events = append(events, fmt.Sprintf("%s: [%s]", Quote(event), hookGroup(shell.Line(m.Host.Executable, "hook", a.ID)+orPass)))
+		events = append(
+			events,
+			fmt.Sprintf("%s: [%s]", Quote(event), hookGroup(shell.Line(m.Host.Executable, "hook", a.ID)+orPass)),
+		)
 	}
 	return host.WriteFiles(dir, map[string]string{
 		".claude-plugin/plugin.json": fmt.Sprintf(`{"name": "%s-guard"}`, build.Name),

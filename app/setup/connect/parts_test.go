@@ -34,7 +34,9 @@ func jsonParts() []part {
 }
 
 func tomlParts() []part {
-	return []part{server{format: agent.Server{File: agent.ConfigFile{TOML: true}}, command: testPath, args: []string{"mcp"}}}
+	return []part{
+		server{format: agent.Server{File: agent.ConfigFile{TOML: true}}, command: testPath, args: []string{"mcp"}},
+	}
 }
 
 type failer interface {
@@ -95,7 +97,9 @@ func settingsFile(t *rapid.T) string {
 		`"mcpServers":`+orNull(object(`"db":{}`, `"x":{}`)),
 		`"hooks":`+orNull(object(`"Stop":[]`, `"PreToolUse":`+groups(), `"UserPromptSubmit":`+groups())),
 		`"env":`+orNull(object(`"A":"b"`, `"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":`+pick(`"0"`, `"5"`, `0`))),
-		`"statusLine":`+orNull(object(`"type":"command"`, `"command":`+pick(string(own), `"\u0027\\u0027'"`), `"padding":0`)),
+		`"statusLine":`+orNull(
+			object(`"type":"command"`, `"command":`+pick(string(own), `"\u0027\\u0027'"`), `"padding":0`),
+		),
 	) + gap() + pick("", "// end")
 }
 
@@ -119,7 +123,13 @@ func TestAnyJSONLayoutIsRestored(t *testing.T) {
 func TestAnyPathSurvivesTOMLAndTheShell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		path := "/" + rapid.StringMatching(`\PC*`).Draw(t, "path")
-		connected, _ := roundTrip(t, "a = 1", []part{server{format: agent.Server{File: agent.ConfigFile{TOML: true}}, command: path, args: []string{"mcp"}}})
+		connected, _ := roundTrip(
+			t,
+			"a = 1",
+			[]part{
+				server{format: agent.Server{File: agent.ConfigFile{TOML: true}}, command: path, args: []string{"mcp"}},
+			},
+		)
 		var config struct {
 			Servers map[string]struct{ Command string } `toml:"mcp_servers"`
 		}
@@ -168,7 +178,14 @@ func FuzzJSON(f *testing.F) {
 }
 
 func FuzzTOML(f *testing.F) {
-	fuzzRoundTrip(f, tomlParts(), "", "a = 1", "# c\r\n[mcp_servers.db]\r\nargs = [\r\n'a']\r\n", "mcp_servers.db.command = '''\n[x]'''\n")
+	fuzzRoundTrip(
+		f,
+		tomlParts(),
+		"",
+		"a = 1",
+		"# c\r\n[mcp_servers.db]\r\nargs = [\r\n'a']\r\n",
+		"mcp_servers.db.command = '''\n[x]'''\n",
+	)
 }
 
 func FuzzRule(f *testing.F) {

@@ -19,7 +19,13 @@ var ErrTemporary = errors.New("this copy of Brimline is a temporary file, which 
 	"install it with scripts/install.sh or `go install .`, or move the app to Applications, and run that copy")
 
 // linkFolders are where installers keep a name for the newest version.
-var linkFolders = []string{"~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin"}
+var linkFolders = []string{
+	"~/.local/bin",
+	"/opt/homebrew/bin",
+	"/usr/local/bin",
+	"/home/linuxbrew/.linuxbrew/bin",
+	"/usr/bin",
+}
 
 // CommandPath is the path of this executable that agents should be given. A
 // link to it is preferred, because an upgrade moves the file and renews the link.
@@ -68,5 +74,6 @@ type identity struct {
 }
 
 func (id identity) owns(program string) bool {
-	return program == id.command || slices.Contains(id.earlier, program) || strings.EqualFold(filepath.Base(program), build.Name)
+	return program == id.command || slices.Contains(id.earlier, program) ||
+		strings.EqualFold(filepath.Base(program), build.Name)
 }

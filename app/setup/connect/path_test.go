@@ -30,7 +30,13 @@ func TestCommandPath(t *testing.T) {
 				harness.Must(t, os.MkdirAll(filepath.Dir(home.Path(c.link)), 0o700))
 				harness.Must(t, os.Symlink(home.Path(c.linkTo), home.Path(c.link)))
 			}
-			got, err := CommandPath(host.Host{Home: home.Dir, Executable: home.Path(c.executable), Environ: []string{"PATH=" + home.Path("bin")}})
+			got, err := CommandPath(
+				host.Host{
+					Home:       home.Dir,
+					Executable: home.Path(c.executable),
+					Environ:    []string{"PATH=" + home.Path("bin")},
+				},
+			)
 			if (c.want == "" && err == nil) || (c.want != "" && got != home.Path(c.want)) {
 				t.Errorf("got %q, %v", got, err)
 			}

@@ -7,7 +7,8 @@ import (
 	"brimline/app/jsonc"
 )
 
-// permission lets the agent call Brimline's tools, which are all read-only, without asking. `claude -p` has nobody to ask.
+// permission lets the agent call Brimline's tools, which are all read-only, without asking. `claude -p` has nobody to
+// ask.
 type permission struct{}
 
 const (
@@ -18,7 +19,10 @@ const (
 func allowKey() key { return key{"permissions", "allow"} }
 
 func (permission) find(f *jsonFile) int {
-	return slices.IndexFunc(jsonc.ItemsOf(f.at(allowKey())).All, func(rule jsonc.Item) bool { return jsonc.StringOf(rule.Value) == allowRule })
+	return slices.IndexFunc(
+		jsonc.ItemsOf(f.at(allowKey())).All,
+		func(rule jsonc.Item) bool { return jsonc.StringOf(rule.Value) == allowRule },
+	)
 }
 
 func (p permission) put(d *draft, add bool) error {
@@ -38,7 +42,8 @@ func (p permission) put(d *draft, add bool) error {
 	})
 }
 
-// takeOut leaves a rule that the user wrote. Without a record, Brimline's other entries in the file show the rule to be its own.
+// takeOut leaves a rule that the user wrote. Without a record, Brimline's other entries in the file show the rule to be
+// its own.
 func (p permission) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
 		recordLost := len(d.undo) == 0 && len(d.changes) > 0

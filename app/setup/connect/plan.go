@@ -104,7 +104,8 @@ func (r *run) jobs(t Target) []job {
 	plan(a.StatusLine.File, t.path(a.StatusLine.File.Name), statusLine{r.identity, a}, r.Request.StatusLine)
 	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill(r.identity), r.Request.Guard)
 	plan(agent.ConfigFile{Name: a.Rule}, t.path(a.Rule), rule{r.identity}, r.Rule)
-	// Both files get the rule, since an override is often temporary. A blank one must stay so, or it would hide the other.
+	// Both files get the rule, since an override is often temporary. A blank one must stay so, or it would hide the
+	// other.
 	override, err := read(t.path(a.RuleOverride))
 	overrides := err != nil || strings.TrimSpace(override.text) != ""
 	plan(agent.ConfigFile{Name: a.RuleOverride}, t.path(a.RuleOverride), rule{r.identity}, r.Rule && overrides)

@@ -54,7 +54,11 @@ func (m Machine) run(request Request, preview map[string]content) (Outcome, erro
 
 func (r *run) target(t Target) TargetOutcome {
 	outcome := TargetOutcome{
-		Agent: t.Agent.ID, Folder: r.Host.Abbreviate(t.Folder), Label: r.Label(t), Files: []FileOutcome{}, Notes: r.shortfalls(t),
+		Agent:  t.Agent.ID,
+		Folder: r.Host.Abbreviate(t.Folder),
+		Label:  r.Label(t),
+		Files:  []FileOutcome{},
+		Notes:  r.shortfalls(t),
 	}
 	failed := false
 	for _, j := range r.jobs(t) {
@@ -131,7 +135,11 @@ func (r *run) connectFile(t Target, j job, path string, before content) (*draft,
 		return nil, err
 	}
 	// The record is written first, so that no change is ever without one.
-	r.record.Files[recordedAs] = ConnectedFile{Created: file.Created || !before.exists, Agents: with(file.Agents, t.Agent.ID), Undo: d.undo}
+	r.record.Files[recordedAs] = ConnectedFile{
+		Created: file.Created || !before.exists,
+		Agents:  with(file.Agents, t.Agent.ID),
+		Undo:    d.undo,
+	}
 	r.record.Commands = with(r.record.Commands, r.command)
 	r.record.Folders[t.Agent.ID] = with(r.record.Folders[t.Agent.ID], t.Folder)
 	r.record.CreatedDirs = with(r.record.CreatedDirs, missingDirs(path)...)

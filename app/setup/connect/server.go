@@ -94,7 +94,9 @@ func (s server) takeOut(d *draft) error {
 			d.removed("MCP server %s", build.Name)
 			return list.remove()
 		default:
-			d.note("The MCP server " + build.Name + " stays: `connect` has no record of adding it. Remove it as you added it.")
+			d.note(
+				"The MCP server " + build.Name + " stays: `connect` has no record of adding it. Remove it as you added it.",
+			)
 		}
 		return nil
 	})
@@ -145,7 +147,10 @@ func listServerKey() key { return key{"mcp", build.Name} }
 func (f listServers) find() (serverEntry, bool) {
 	value := f.at(listServerKey())
 	command := jsonc.Member(value, "command")
-	entry := serverEntry{rawCommand: jsonc.RawText(command), disabled: jsonc.RawText(jsonc.Member(value, "enabled")) == "false"}
+	entry := serverEntry{
+		rawCommand: jsonc.RawText(command),
+		disabled:   jsonc.RawText(jsonc.Member(value, "enabled")) == "false",
+	}
 	for _, word := range jsonc.ItemsOf(command).All {
 		entry.args = append(entry.args, jsonc.StringOf(word.Value))
 	}
@@ -156,7 +161,10 @@ func (f listServers) find() (serverEntry, bool) {
 }
 
 func (f listServers) add(s server) error {
-	return f.set(listServerKey(), fmt.Sprintf(`{"type": "local", "command": %s}`, QuoteList(append([]string{s.command}, s.args...))))
+	return f.set(
+		listServerKey(),
+		fmt.Sprintf(`{"type": "local", "command": %s}`, QuoteList(append([]string{s.command}, s.args...))),
+	)
 }
 
 func (f listServers) rewrite(rawCommand, rawArgs string) error {

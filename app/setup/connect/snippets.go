@@ -34,7 +34,15 @@ func Snippets(path string) []Snippet {
 func addCommands(path string) (commands []Snippet) {
 	for _, a := range agent.All() {
 		if a.Server.AddCommand != "" {
-			commands = append(commands, Snippet{a.ID, a.Name + " Command", "Run it in a terminal.", a.Server.AddCommand + " " + shell.Line(path, "mcp")})
+			commands = append(
+				commands,
+				Snippet{
+					a.ID,
+					a.Name + " Command",
+					"Run it in a terminal.",
+					a.Server.AddCommand + " " + shell.Line(path, "mcp"),
+				},
+			)
 		}
 	}
 	return commands
@@ -100,7 +108,8 @@ func Prompt(path string) string {
 	for _, command := range addCommands(path) {
 		commands = append(commands, command.Text)
 	}
-	return fmt.Sprintf(`Set up Brimline for the coding agents on this computer. Brimline tracks how much of each AI plan's limits I have used. Its MCP server only reads a local file of numbers: it needs no key and makes no request.
+	return fmt.Sprintf(
+		`Set up Brimline for the coding agents on this computer. Brimline tracks how much of each AI plan's limits I have used. Its MCP server only reads a local file of numbers: it needs no key and makes no request.
 
 Brimline's command is:
 %[1]s
@@ -126,5 +135,12 @@ Brimline's command is:
 4. Report each command you ran, what it printed, and every line that was added to a file. Remind me that open agent sessions need a restart to see the server, and that Gemini CLI starts servers only in folders I trust.
 
 Tell me too that this undoes what connect did:
-%[1]s disconnect`, shell.Quote(path), strings.Join(agent.Names(agent.All()), ", "), strings.Join(commands, "\n   "), Quote(path), rule[0], rule[1])
+%[1]s disconnect`,
+		shell.Quote(path),
+		strings.Join(agent.Names(agent.All()), ", "),
+		strings.Join(commands, "\n   "),
+		Quote(path),
+		rule[0],
+		rule[1],
+	)
 }

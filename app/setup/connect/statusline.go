@@ -64,7 +64,8 @@ func (s statusLine) find(f *jsonFile) statusCommand {
 // statusWords splits a line that is one command, or one and the fallback for its last word.
 func statusWords(line string) (words []string, fallsBack bool) {
 	commands := shell.Commands(line)
-	if len(commands) == 2 && len(commands[0]) > 0 && slices.Equal(commands[1], []string{"/bin/sh", "-c", commands[0][len(commands[0])-1]}) {
+	if len(commands) == 2 && len(commands[0]) > 0 &&
+		slices.Equal(commands[1], []string{"/bin/sh", "-c", commands[0][len(commands[0])-1]}) {
 		return commands[0], true
 	}
 	return shell.Words(line), false

@@ -61,7 +61,8 @@ func (m Machine) Target(a agent.Agent, folder string) Target {
 	}
 	t := Target{Agent: a, Folder: m.absolute(cmp.Or(folder, standard))}
 	t.serverPath = t.path(a.Server.File.Name)
-	if other := t.path(a.Server.OtherName); a.Server.OtherName != "" && !host.Exists(t.serverPath) && host.Exists(other) {
+	if other := t.path(a.Server.OtherName); a.Server.OtherName != "" && !host.Exists(t.serverPath) &&
+		host.Exists(other) {
 		t.serverPath = other
 	}
 	if a.Folders.Beside == a.Server.File.Name && t.Folder == standard {

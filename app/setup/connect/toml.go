@@ -13,7 +13,9 @@ import (
 	"brimline/app/text"
 )
 
-var errInline = errors.New("its MCP servers are in an inline table, which Brimline does not edit; write them as [mcp_servers.NAME] tables")
+var errInline = errors.New(
+	"its MCP servers are in an inline table, which Brimline does not edit; write them as [mcp_servers.NAME] tables",
+)
 
 // codexConfig is the part of config.toml that concerns Brimline.
 type codexConfig struct {
@@ -67,13 +69,16 @@ type statement struct {
 	key   key // from the root
 	whole span
 	value span
-	// stray marks a key that stands in the server's table and is no setting of a server, as when it was appended to the file.
+	// stray marks a key that stands in the server's table and is no setting of a server, as when it was appended to the
+	// file.
 	stray bool
 }
 
 // serverSettings are the keys that Codex reads in an MCP server's table.
-var serverSettings = strings.Fields(`command args env env_vars cwd enabled required startup_timeout_sec startup_timeout_ms tool_timeout_sec
-	enabled_tools disabled_tools tools default_tools_approval_mode supports_parallel_tool_calls`)
+var serverSettings = strings.Fields(
+	`command args env env_vars cwd enabled required startup_timeout_sec startup_timeout_ms tool_timeout_sec
+	enabled_tools disabled_tools tools default_tools_approval_mode supports_parallel_tool_calls`,
+)
 
 // statements lists the headers and keys of Brimline's server, in the file's order.
 func (f tomlServers) statements() []statement {

@@ -20,12 +20,22 @@ type wholeFile struct {
 
 // skill is the guard's SKILL.md.
 func skill(i identity) wholeFile {
-	return wholeFile{i, "skill", "the /usage-guard skill", func(path string) string { return assets.GuardSkill(shell.Line(path)) }}
+	return wholeFile{
+		i,
+		"skill",
+		"the /usage-guard skill",
+		func(path string) string { return assets.GuardSkill(shell.Line(path)) },
+	}
 }
 
 // plugIn is the guard for an agent that runs JavaScript in place of hooks.
 func plugIn(i identity) wholeFile {
-	return wholeFile{i, "plug-in", "the guard's plug-in", func(path string) string { return assets.OpenCodePlugIn(Quote(path)) }}
+	return wholeFile{
+		i,
+		"plug-in",
+		"the guard's plug-in",
+		func(path string) string { return assets.OpenCodePlugIn(Quote(path)) },
+	}
 }
 
 // plugInProgram is the copy of Brimline that a plug-in runs, or "" if it is none of Brimline's.
@@ -40,7 +50,10 @@ func (f wholeFile) undoName() string { return f.kind + " hash" }
 // unedited reports whether the file is as Brimline wrote it. An older version's text is known by its stored hash.
 func (f wholeFile) unedited(d *draft) bool {
 	return d.undo[f.undoName()] == usage.ShortHash(d.text) ||
-		slices.ContainsFunc(append([]string{f.command}, f.earlier...), func(path string) bool { return d.text == f.text(path) })
+		slices.ContainsFunc(
+			append([]string{f.command}, f.earlier...),
+			func(path string) bool { return d.text == f.text(path) },
+		)
 }
 
 func (f wholeFile) put(d *draft, add bool) error {
@@ -53,7 +66,9 @@ func (f wholeFile) put(d *draft, add bool) error {
 	case f.unedited(d):
 		d.updated("%s", f.title)
 	default:
-		d.note("This " + f.kind + " stays: it is not Brimline's, or you edited it. To get Brimline's, remove this and connect again.")
+		d.note(
+			"This " + f.kind + " stays: it is not Brimline's, or you edited it. To get Brimline's, remove this and connect again.",
+		)
 		return nil
 	}
 	d.text, d.undo[f.undoName()] = text, usage.ShortHash(text)

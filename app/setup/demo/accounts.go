@@ -22,7 +22,12 @@ func WriteAccounts(home string, start time.Time) (usage.PassiveReading, error) {
 		Limits: []usage.Limit{
 			{Seconds: usage.FiveHours, Percent: new(40.0), ResetsAt: hoursAfter(start, 2.5)},
 			{Seconds: usage.OneWeek, Percent: new(35.0), ResetsAt: hoursAfter(start, 101)},
-			{Seconds: usage.OneWeek, Scope: "Claude and GPT models", Percent: new(18.0), ResetsAt: hoursAfter(start, 101)},
+			{
+				Seconds:  usage.OneWeek,
+				Scope:    "Claude and GPT models",
+				Percent:  new(18.0),
+				ResetsAt: hoursAfter(start, 101),
+			},
 		},
 	}}, host.WriteFiles(home, signInFiles(start.AddDate(1, 0, 0)))
 }
@@ -44,7 +49,10 @@ func signInFiles(expires time.Time) map[string]string {
 		".claude-work/.claude.json":      claudeProfile("work", "Example Org"),
 		".claude-work/.credentials.json": claudeToken("work", "team", ""),
 
-		".codex/auth.json": fmt.Sprintf(`{"tokens": {"id_token": %[1]q, "access_token": %[1]q, "account_id": "sample-account"}}`, codexToken),
+		".codex/auth.json": fmt.Sprintf(
+			`{"tokens": {"id_token": %[1]q, "access_token": %[1]q, "account_id": "sample-account"}}`,
+			codexToken,
+		),
 
 		".gemini/antigravity-cli/settings.json": `{}`,
 
@@ -79,7 +87,12 @@ func (e Endpoints) RoundTrip(r *http.Request) (*http.Response, error) {
 	if body == "" {
 		return nil, fmt.Errorf("the demo has no network, and no sample for %s", r.URL.Host)
 	}
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: r}, nil
+	return &http.Response{
+		StatusCode: http.StatusOK,
+		Header:     http.Header{},
+		Body:       io.NopCloser(strings.NewReader(body)),
+		Request:    r,
+	}, nil
 }
 
 func (e Endpoints) reply(r *http.Request) string {
@@ -89,18 +102,33 @@ func (e Endpoints) reply(r *http.Request) string {
 	switch r.URL.Host + r.URL.Path {
 	case "api.anthropic.com/api/oauth/usage":
 		if r.Header.Get("Authorization") == "Bearer sample-work" {
-			return fmt.Sprintf(`{"five_hour": {"utilization": 96, "resets_at": %q}, "seven_day": {"utilization": 48, "resets_at": %q}}`,
-				date(0.8), date(3*day+5))
+			return fmt.Sprintf(
+				`{"five_hour": {"utilization": 96, "resets_at": %q}, "seven_day": {"utilization": 48, "resets_at": %q}}`,
+				date(0.8),
+				date(3*day+5),
+			)
 		}
-		return fmt.Sprintf(`{"five_hour": {"utilization": 37, "resets_at": %q}, "seven_day": {"utilization": 62, "resets_at": %[2]q},
+		return fmt.Sprintf(
+			`{"five_hour": {"utilization": 37, "resets_at": %q}, "seven_day": {"utilization": 62, "resets_at": %[2]q},
 			"seven_day_opus": {"utilization": 71, "resets_at": %[2]q},
-			"extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "USD"}}`, date(2.7), date(4*day+9))
+			"extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "USD"}}`,
+			date(2.7),
+			date(4*day+9),
+		)
 	case "chatgpt.com/backend-api/wham/usage":
-		return fmt.Sprintf(`{"plan_type": "plus", "rate_limit_reset_credits": {"available_count": 1}, "rate_limit": {"allowed": true,
+		return fmt.Sprintf(
+			`{"plan_type": "plus", "rate_limit_reset_credits": {"available_count": 1}, "rate_limit": {"allowed": true,
 			"primary_window": {"used_percent": 4, "limit_window_seconds": 18000, "reset_at": %d},
-			"secondary_window": {"used_percent": 12, "limit_window_seconds": 604800, "reset_at": %d}}}`, unix(3.4), unix(4*day+2))
+			"secondary_window": {"used_percent": 12, "limit_window_seconds": 604800, "reset_at": %d}}}`,
+			unix(3.4),
+			unix(4*day+2),
+		)
 	case "cli-chat-proxy.grok.com/v1/billing":
-		return fmt.Sprintf(`{"config": {"creditUsagePercent": 44, "currentPeriod": {"start": %q, "end": %q}}}`, date(-3*day-13), date(3*day+11))
+		return fmt.Sprintf(
+			`{"config": {"creditUsagePercent": 44, "currentPeriod": {"start": %q, "end": %q}}}`,
+			date(-3*day-13),
+			date(3*day+11),
+		)
 	case "cli-chat-proxy.grok.com/v1/settings":
 		return `{"subscription_tier_display": "SuperGrok"}`
 	case "cursor.com/api/usage-summary":
@@ -109,10 +137,16 @@ func (e Endpoints) reply(r *http.Request) string {
 	case "cursor.com/api/usage":
 		return `{}`
 	case "cursor.com/api/dashboard/get-filtered-usage-events":
-		return fmt.Sprintf(`{"usageEventsDisplay": [{"timestamp": "%d000", "model": "composer-1", "tokenUsage": {"inputTokens": 2400000, "totalCents": 310}}]}`, unix(-2*day))
+		return fmt.Sprintf(
+			`{"usageEventsDisplay": [{"timestamp": "%d000", "model": "composer-1", "tokenUsage": {"inputTokens": 2400000, "totalCents": 310}}]}`,
+			unix(-2*day),
+		)
 	case "api.github.com/copilot_internal/user":
-		return fmt.Sprintf(`{"login": "example-dev", "copilot_plan": "individual", "token_based_billing": true, "quota_reset_date_utc": %q,
-			"quota_snapshots": {"premium_interactions": {"entitlement": 1500, "percent_remaining": 61}}}`, date(19*day+6))
+		return fmt.Sprintf(
+			`{"login": "example-dev", "copilot_plan": "individual", "token_based_billing": true, "quota_reset_date_utc": %q,
+			"quota_snapshots": {"premium_interactions": {"entitlement": 1500, "percent_remaining": 61}}}`,
+			date(19*day+6),
+		)
 	}
 	return ""
 }

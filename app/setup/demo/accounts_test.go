@@ -16,7 +16,12 @@ import (
 
 func TestTheRealProvidersReadTheSampleAccounts(t *testing.T) {
 	start := time.Date(2027, 3, 4, 12, 0, 0, 0, time.UTC)
-	h := host.Host{OS: "linux", Home: t.TempDir(), Now: func() time.Time { return start }, Transport: demo.Endpoints{Start: start}}
+	h := host.Host{
+		OS:        "linux",
+		Home:      t.TempDir(),
+		Now:       func() time.Time { return start },
+		Transport: demo.Endpoints{Start: start},
+	}
 	passive, err := demo.WriteAccounts(h.Home, start)
 	harness.Must(t, err)
 

@@ -34,7 +34,12 @@ func WriteHistory(s *service.Service, accounts []usage.NamedAccount, now time.Ti
 		return err
 	}
 	for i, account := range accounts {
-		past := samplePast{NamedAccount: account, place: i, charges: charges[account.ID], random: rand.New(rand.NewPCG(uint64(i), 7))}
+		past := samplePast{
+			NamedAccount: account,
+			place:        i,
+			charges:      charges[account.ID],
+			random:       rand.New(rand.NewPCG(uint64(i), 7)),
+		}
 		past.planReadings(now)
 		var history usage.History
 		for _, l := range account.Limits {
@@ -46,7 +51,13 @@ func WriteHistory(s *service.Service, accounts []usage.NamedAccount, now time.Ti
 			err = s.Guard.RecordPause(past.pause)
 		}
 		if err == nil && !past.overrunAt.IsZero() && account.Wallet != nil {
-			err = s.Shares.SaveWallet(account.ID, share.Wallet{Used: account.Wallet.Used, Charges: []share.Charge{{At: past.overrunAt, Amount: sampleCharge}}})
+			err = s.Shares.SaveWallet(
+				account.ID,
+				share.Wallet{
+					Used:    account.Wallet.Used,
+					Charges: []share.Charge{{At: past.overrunAt, Amount: sampleCharge}},
+				},
+			)
 		}
 		if err != nil {
 			return err
@@ -69,7 +80,10 @@ func loggedUse(s *service.Service, now time.Time) (map[string][]charge, error) {
 	for day := spend.DayOf(now.Add(-historyLength).UTC()); err == nil && day <= spend.DayOf(now.UTC()); day++ {
 		tariff := prices.On(day)
 		err = s.Ledger.ReadDay(day, func(e spend.Event) {
-			charges[e.Label.Account] = append(charges[e.Label.Account], charge{time.UnixMilli(e.At), e.Label.Model, tariff(e.Label).Weight(e)})
+			charges[e.Label.Account] = append(
+				charges[e.Label.Account],
+				charge{time.UnixMilli(e.At), e.Label.Model, tariff(e.Label).Weight(e)},
+			)
 		})
 	}
 	return charges, err

@@ -19,7 +19,10 @@ func TestHistoryLeadsUpToTheCurrentFigures(t *testing.T) {
 			{Seconds: usage.OneWeek, Percent: new(62.0), ResetsAt: now.Add(100 * time.Hour), ReadAt: now},
 			{Scope: "pool", Percent: new(7.0), ReadAt: now},
 		}}
-		s := service.New(host.Host{Home: t.TempDir(), Now: func() time.Time { return now }}, func(host.Host) provider.List { return provider.Fixed() })
+		s := service.New(
+			host.Host{Home: t.TempDir(), Now: func() time.Time { return now }},
+			func(host.Host) provider.List { return provider.Fixed() },
+		)
 		if err := WriteHistory(s, []usage.NamedAccount{{Account: account}, {}}, now); err != nil {
 			t.Fatal(err)
 		}
@@ -30,11 +33,22 @@ func TestHistoryLeadsUpToTheCurrentFigures(t *testing.T) {
 		for _, l := range account.Limits {
 			series := history.Of(l)
 			last := len(series.Times) - 1
-			if series.Times[last] != now.Unix() || series.Percent[last] != *l.Percent || now.Unix()-series.Times[0] < 20*usage.OneDay {
-				t.Errorf("%s at %d o'clock: from %d to %d, ending at %g", l.Title(), hour, series.Times[0], series.Times[last], series.Percent[last])
+			if series.Times[last] != now.Unix() || series.Percent[last] != *l.Percent ||
+				now.Unix()-series.Times[0] < 20*usage.OneDay {
+				t.Errorf(
+					"%s at %d o'clock: from %d to %d, ending at %g",
+					l.Title(),
+					hour,
+					series.Times[0],
+					series.Times[last],
+					series.Percent[last],
+				)
 			}
 			for i := range last {
-				reset := slices.ContainsFunc(series.Resets, func(at int64) bool { return at > series.Times[i] && at <= series.Times[i+1] })
+				reset := slices.ContainsFunc(
+					series.Resets,
+					func(at int64) bool { return at > series.Times[i] && at <= series.Times[i+1] },
+				)
 				if series.Percent[i] > 100 || (series.Percent[i+1] < series.Percent[i] && !reset) {
 					t.Fatalf("%s goes from %g to %g with no reset", l.Title(), series.Percent[i], series.Percent[i+1])
 				}

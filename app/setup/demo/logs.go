@@ -24,7 +24,8 @@ type sampleTool struct {
 	projects, models []string
 	sessionsPerDay   int           // at most
 	lastActive       time.Duration // before now, in its first project
-	// alongside more sessions have just ended. So many and one, of nightReplies each, ran last night until nightEnd before now.
+	// alongside more sessions have just ended. So many and one, of nightReplies each, ran last night until nightEnd
+	// before now.
 	alongside, nightReplies int
 	nightEnd                time.Duration
 	write                   func(sampleSession) (files map[string]string)
@@ -32,11 +33,54 @@ type sampleTool struct {
 
 func sampleTools() []sampleTool {
 	return []sampleTool{
-		{".claude", []string{"storefront", "storefront", "api-server", "design-system"},
-			[]string{"claude-opus-5-5", "claude-opus-5-5", "claude-sonnet-5-5"}, 4, 20 * time.Second, 2, 190, 200 * time.Minute, claudeTranscript},
-		{".claude-work", []string{"billing", "data-pipeline"}, []string{"claude-sonnet-5-5", "claude-opus-5-5"}, 3, 4 * time.Minute, 2, 108, 6 * time.Hour, claudeTranscript},
-		{".codex", []string{"mobile-app", "api-server"}, []string{"gpt-6.1-sol", "gpt-6.1-sol", "gpt-6.2-astra"}, 3, 9 * time.Minute, 0, 0, 0, codexRollout},
-		{".gemini", []string{"docs-site"}, []string{"gemini-3.8-flash", "gemini-3.1-pro-preview"}, 1, 20 * time.Minute, 0, 0, 0, geminiChat},
+		{
+			".claude",
+			[]string{"storefront", "storefront", "api-server", "design-system"},
+			[]string{
+				"claude-opus-5-5",
+				"claude-opus-5-5",
+				"claude-sonnet-5-5",
+			},
+			4,
+			20 * time.Second,
+			2,
+			190,
+			200 * time.Minute,
+			claudeTranscript,
+		},
+		{
+			".claude-work",
+			[]string{"billing", "data-pipeline"},
+			[]string{"claude-sonnet-5-5", "claude-opus-5-5"},
+			3,
+			4 * time.Minute,
+			2,
+			108,
+			6 * time.Hour,
+			claudeTranscript,
+		},
+		{
+			".codex",
+			[]string{"mobile-app", "api-server"},
+			[]string{"gpt-6.1-sol", "gpt-6.1-sol", "gpt-6.2-astra"},
+			3,
+			9 * time.Minute,
+			0,
+			0,
+			0,
+			codexRollout,
+		},
+		{
+			".gemini",
+			[]string{"docs-site"},
+			[]string{"gemini-3.8-flash", "gemini-3.1-pro-preview"},
+			1,
+			20 * time.Minute,
+			0,
+			0,
+			0,
+			geminiChat,
+		},
 		{".grok", []string{"infra"}, []string{"grok-4.7"}, 1, 3 * time.Hour, 0, 0, 0, grokUpdates},
 	}
 }
@@ -61,7 +105,11 @@ func WriteLogs(home string, now time.Time) error {
 	for _, tool := range sampleTools() {
 		sessions := tool.latest(random, now)
 		for daysAgo := 1; daysAgo <= logDays; daysAgo++ {
-			day, count := (spend.DayOf(now) - spend.Day(daysAgo)).Start(now.Location()), tool.sessionsPerDay-random.IntN(2)
+			day, count := (spend.DayOf(now) - spend.Day(daysAgo)).Start(
+				now.Location(),
+			), tool.sessionsPerDay-random.IntN(
+				2,
+			)
 			if day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
 				count /= 2
 			}
@@ -82,7 +130,9 @@ func WriteLogs(home string, now time.Time) error {
 
 // latest are the sessions of the running window and of last night.
 func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession {
-	sessions := []sampleSession{newSampleSession(random, tool.projects[0], tool.models[0], now.Add(-tool.lastActive), 100)}
+	sessions := []sampleSession{
+		newSampleSession(random, tool.projects[0], tool.models[0], now.Add(-tool.lastActive), 100),
+	}
 	for i := range tool.alongside {
 		project, model := tool.projects[len(tool.projects)-1-i], tool.models[len(tool.models)-1-i]
 		s := newSampleSession(random, project, model, now.Add(-time.Duration(6+9*i)*time.Minute), 70+10*i)
@@ -97,7 +147,10 @@ func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession 
 	}
 	for i := 0; i <= tool.alongside && tool.nightReplies > 0; i++ {
 		end := now.Add(-tool.nightEnd - time.Duration(20*i)*time.Minute)
-		sessions = append(sessions, newSampleSession(random, tool.projects[(i+1)%len(tool.projects)], tool.models[0], end, tool.nightReplies))
+		sessions = append(
+			sessions,
+			newSampleSession(random, tool.projects[(i+1)%len(tool.projects)], tool.models[0], end, tool.nightReplies),
+		)
 	}
 	return sessions
 }
@@ -139,31 +192,63 @@ func claudeTranscript(s sampleSession) map[string]string {
 	name := "projects/" + strings.ReplaceAll(s.folder, "/", "-") + "/" + s.id
 	agent := ""
 	if s.subagent != "" {
-		name, agent = name+"/subagents/agent-1", fmt.Sprintf(`"isSidechain":true,"agentId":"1","attributionAgent":%q,`, s.subagent)
+		name, agent = name+"/subagents/agent-1", fmt.Sprintf(
+			`"isSidechain":true,"agentId":"1","attributionAgent":%q,`,
+			s.subagent,
+		)
 	}
 	return map[string]string{name + ".jsonl": s.lines("", func(r sampleReply) string {
-		return fmt.Sprintf(`{`+agent+`"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":%q,"message":{"id":%q,"model":%q,`+
-			`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d}}}`,
-			r.stamp(), s.id, s.folder, r.id, s.model, r.Input, r.CacheRead, r.Output)
+		return fmt.Sprintf(
+			`{`+agent+`"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":%q,"message":{"id":%q,"model":%q,`+
+				`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d}}}`,
+			r.stamp(),
+			s.id,
+			s.folder,
+			r.id,
+			s.model,
+			r.Input,
+			r.CacheRead,
+			r.Output,
+		)
 	})}
 }
 
 func codexRollout(s sampleSession) map[string]string {
 	start := s.replies[0]
-	meta := fmt.Sprintf(`{"timestamp":%q,"type":"session_meta","payload":{"id":%q,"cwd":%q,"model_provider":"openai"}}`, start.stamp(), s.id, s.folder)
+	meta := fmt.Sprintf(
+		`{"timestamp":%q,"type":"session_meta","payload":{"id":%q,"cwd":%q,"model_provider":"openai"}}`,
+		start.stamp(),
+		s.id,
+		s.folder,
+	)
 	name := start.at.Format("sessions/2006/01/02/rollout-2006-01-02T15-04-05-") + s.id + ".jsonl"
 	return map[string]string{name: s.lines(meta, func(r sampleReply) string {
-		return fmt.Sprintf(`{"timestamp":%q,"type":"token_usage_record","payload":{"thread_id":%q,"response_id":%q,"model":%q,`+
-			`"usage":{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":%d}}}`,
-			r.stamp(), s.id, r.id, s.model, r.Prompt(), r.CacheRead, r.Output)
+		return fmt.Sprintf(
+			`{"timestamp":%q,"type":"token_usage_record","payload":{"thread_id":%q,"response_id":%q,"model":%q,`+
+				`"usage":{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":%d}}}`,
+			r.stamp(),
+			s.id,
+			r.id,
+			s.model,
+			r.Prompt(),
+			r.CacheRead,
+			r.Output,
+		)
 	})}
 }
 
 func geminiChat(s sampleSession) map[string]string {
 	project := "tmp/" + filepath.Base(s.folder)
 	chat := s.lines(fmt.Sprintf(`{"sessionId":%q}`, s.id), func(r sampleReply) string {
-		return fmt.Sprintf(`{"id":%q,"timestamp":%q,"type":"gemini","tokens":{"input":%d,"cached":%d,"output":%d},"model":%q}`,
-			r.id, r.stamp(), r.Prompt(), r.CacheRead, r.Output, s.model)
+		return fmt.Sprintf(
+			`{"id":%q,"timestamp":%q,"type":"gemini","tokens":{"input":%d,"cached":%d,"output":%d},"model":%q}`,
+			r.id,
+			r.stamp(),
+			r.Prompt(),
+			r.CacheRead,
+			r.Output,
+			s.model,
+		)
 	})
 	return map[string]string{project + "/.project_root": s.folder, project + "/chats/session-" + s.id + ".jsonl": chat}
 }

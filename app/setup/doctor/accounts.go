@@ -17,36 +17,65 @@ import (
 func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 	providers := report.ListProviders(e.Providers, settings)
 	for _, p := range providers.Unused() {
-		e.add(brimline, "provider", Info, p.Tool+" is installed, but its provider is turned off.", "Run `brimline providers on "+p.ID+"`.")
+		e.add(
+			brimline,
+			"provider",
+			Info,
+			p.Tool+" is installed, but its provider is turned off.",
+			"Run `brimline providers on "+p.ID+"`.",
+		)
 	}
 	started := e.Host.Now()
 	live, err := e.LiveView(ctx, agent.Caller{}, "")
 	if err != nil {
-		e.add(brimline, "reading", Fail, err.Error(), "Check that Brimline's folder can be written, and that this is the newest Brimline you have run.")
+		e.add(
+			brimline,
+			"reading",
+			Fail,
+			err.Error(),
+			"Check that Brimline's folder can be written, and that this is the newest Brimline you have run.",
+		)
 		return
 	}
 	for _, state := range live.Sources {
 		if state.Problem != "" {
-			e.add("Source "+state.Name, "source", Fail, state.Trouble(live.Now), "Run its command in a terminal; `brimline sources list` shows it.")
+			e.add(
+				"Source "+state.Name,
+				"source",
+				Fail,
+				state.Trouble(live.Now),
+				"Run its command in a terminal; `brimline sources list` shows it.",
+			)
 		}
 	}
 	named := live.All
 	if len(named) == 0 {
 		e.add(brimline, "provider", Fail, "No provider that is on has an account.", "Run `brimline setup`.")
 	}
-	anySignedIn := slices.ContainsFunc(named, func(a usage.NamedAccount) bool { return a.Status != usage.StatusSignedOut })
+	anySignedIn := slices.ContainsFunc(
+		named,
+		func(a usage.NamedAccount) bool { return a.Status != usage.StatusSignedOut },
+	)
 	for _, account := range slices.DeleteFunc(slices.Clone(named), usage.NamedAccount.Imported) {
 		for _, folder := range account.Folders {
 			if !folder.Default {
 				e.extraFolders = append(e.extraFolders, e.Host.Expand(folder.Path))
 			}
 		}
-		installed := slices.ContainsFunc(providers.Providers, func(p report.ProviderState) bool { return p.ID == account.Provider && p.Installed })
+		installed := slices.ContainsFunc(
+			providers.Providers,
+			func(p report.ProviderState) bool { return p.ID == account.Provider && p.Installed },
+		)
 		// The provider's name is used, because the account's holds the user's label.
 		subject := account.Info.Name + " account"
 		if first := account.Folder().Path; first != account.WorkingFolder().Path {
-			e.add(subject+" ("+first+")", "sign-in", Warn, "This folder's sign-in is missing, lapsed or refused; the account was read through another.",
-				"Open "+account.Info.Tool+" with this folder, and sign in if it asks.")
+			e.add(
+				subject+" ("+first+")",
+				"sign-in",
+				Warn,
+				"This folder's sign-in is missing, lapsed or refused; the account was read through another.",
+				"Open "+account.Info.Tool+" with this folder, and sign in if it asks.",
+			)
 		}
 		if path := account.WorkingFolder().Path; path != "" {
 			subject += " (" + path + ")"
@@ -57,11 +86,18 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 	}
 }
 
-// signIn checks an account's sign-in. unused marks a provider that is on by default but not installed, which is no failure.
+// signIn checks an account's sign-in. unused marks a provider that is on by default but not installed, which is no
+// failure.
 func (e *examination) signIn(subject string, account usage.NamedAccount, unused bool) {
 	switch {
 	case unused && account.Status == usage.StatusSignedOut:
-		e.add(subject, "sign-in", Info, account.Info.Tool+" is not installed.", "Run `brimline providers off "+account.Provider+"`.")
+		e.add(
+			subject,
+			"sign-in",
+			Info,
+			account.Info.Tool+" is not installed.",
+			"Run `brimline providers off "+account.Provider+"`.",
+		)
 	case !account.Status.CanWork():
 		e.addAdvice(subject, "sign-in", Fail, account)
 	case account.Status == usage.StatusExpired:
@@ -84,7 +120,17 @@ func (e *examination) endpoint(subject string, account usage.NamedAccount, start
 	case !account.VerifiedAt.Before(started):
 		e.add(subject, "endpoint", OK, "The provider answered with "+text.Count(len(account.Limits), "limit")+".", "")
 	default:
-		e.add(subject, "endpoint", Info, fmt.Sprintf("The provider was not asked now. The last reading (%s) is %s old.", source, text.Span(now.Sub(at))), "")
+		e.add(
+			subject,
+			"endpoint",
+			Info,
+			fmt.Sprintf(
+				"The provider was not asked now. The last reading (%s) is %s old.",
+				source,
+				text.Span(now.Sub(at)),
+			),
+			"",
+		)
 	}
 }
 
@@ -105,8 +151,20 @@ func (e *examination) wallet(subject string, w *usage.Wallet) {
 	case !w.Enabled:
 		e.add(subject, "wallet", OK, "Extra usage is off, so reaching a limit costs nothing.", "")
 	case w.Used != nil && w.Limit != nil && *w.Used >= *w.Limit:
-		e.add(subject, "wallet", Warn, "Extra usage is spent: "+report.WalletWords(*w)+".", "Raise it with the provider, or expect work to stop at the plan's limit.")
+		e.add(
+			subject,
+			"wallet",
+			Warn,
+			"Extra usage is spent: "+report.WalletWords(*w)+".",
+			"Raise it with the provider, or expect work to stop at the plan's limit.",
+		)
 	default:
-		e.add(subject, "wallet", Info, "Extra usage is on, so work past a limit is billed: "+report.WalletWords(*w)+".", "")
+		e.add(
+			subject,
+			"wallet",
+			Info,
+			"Extra usage is on, so work past a limit is billed: "+report.WalletWords(*w)+".",
+			"",
+		)
 	}
 }

@@ -89,7 +89,13 @@ func (d Doctor) Examine(ctx context.Context) Report {
 	if len(e.extraFolders) > 0 && !d.ShowFolders {
 		summary += " `brimline doctor --show-folders` names the numbered folders."
 	}
-	return Report{Version: d.Version, System: d.Host.OS + "/" + runtime.GOARCH, OK: counts[Fail] == 0, Summary: summary, Checks: e.checks}
+	return Report{
+		Version: d.Version,
+		System:  d.Host.OS + "/" + runtime.GOARCH,
+		OK:      counts[Fail] == 0,
+		Summary: summary,
+		Checks:  e.checks,
+	}
 }
 
 func (e *examination) add(subject, name string, level Level, detail, fix string) {
@@ -103,7 +109,13 @@ func (e *examination) add(subject, name string, level Level, detail, fix string)
 func (e *examination) settings() (config.Settings, bool) {
 	settings, err := e.Settings.Load()
 	if err != nil {
-		e.add(brimline, "settings", Fail, err.Error(), "Mend the file, or delete it to get the defaults. The other checks need it.")
+		e.add(
+			brimline,
+			"settings",
+			Fail,
+			err.Error(),
+			"Mend the file, or delete it to get the defaults. The other checks need it.",
+		)
 		return settings, false
 	}
 	snapshot, _ := e.Limits.Snapshot() // the app's check reports its fault
@@ -117,7 +129,8 @@ func (e *examination) settings() (config.Settings, bool) {
 	return settings, true
 }
 
-// app checks that readings are being taken. With fresh ones a stopped app only warns: some people run `refresh` on a timer.
+// app checks that readings are being taken. With fresh ones a stopped app only warns: some people run `refresh` on a
+// timer.
 func (e *examination) app(ctx context.Context, settings config.Settings) {
 	const start = "Open Brimline, or run `brimline daemon` on a server. `brimline autostart on` starts it at login."
 	snapshot, err := e.Limits.Snapshot()
@@ -125,9 +138,18 @@ func (e *examination) app(ctx context.Context, settings config.Settings) {
 		e.add(brimline, "cache", Fail, err.Error(), "Do as that says, or delete the file.")
 	}
 	if err := e.Dir.WriterFault(); err != nil {
-		e.add(brimline, "app", Fail, "Some readings cannot be stored: "+err.Error(), "Free some space, or mend the file or folder that it names.")
+		e.add(
+			brimline,
+			"app",
+			Fail,
+			"Some readings cannot be stored: "+err.Error(),
+			"Free some space, or mend the file or folder that it names.",
+		)
 	}
-	fresh := slices.ContainsFunc(e.ViewOf(snapshot, settings, agent.Caller{}).All, func(a usage.NamedAccount) bool { return !a.Stale(e.Host.Now()) })
+	fresh := slices.ContainsFunc(
+		e.ViewOf(snapshot, settings, agent.Caller{}).All,
+		func(a usage.NamedAccount) bool { return !a.Stale(e.Host.Now()) },
+	)
 	switch {
 	case e.Dir.Taken(cache.RoleWriter):
 		if err := e.Dir.PingWriter(ctx); err != nil {
@@ -138,7 +160,13 @@ func (e *examination) app(ctx context.Context, settings config.Settings) {
 	case fresh:
 		e.add(brimline, "app", Warn, "Neither the app nor the daemon is running, so the readings will grow old.", start)
 	default:
-		e.add(brimline, "app", Fail, "Neither the app nor the daemon is running, and agents have no fresh reading.", start)
+		e.add(
+			brimline,
+			"app",
+			Fail,
+			"Neither the app nor the daemon is running, and agents have no fresh reading.",
+			start,
+		)
 	}
 }
 

@@ -47,7 +47,13 @@ func (e *examination) release(ctx context.Context) {
 	case latest == "":
 		e.add(brimline, "release", Info, "GitHub did not say which release is the newest.", "")
 	case semver.Compare(latest, withV(e.Version)) > 0:
-		e.add(brimline, "release", Warn, "A newer release exists: "+latest+".", "Get it from https://github.com/"+e.Repository+"/releases/latest")
+		e.add(
+			brimline,
+			"release",
+			Warn,
+			"A newer release exists: "+latest+".",
+			"Get it from https://github.com/"+e.Repository+"/releases/latest",
+		)
 	default:
 		e.add(brimline, "release", OK, "No newer release exists.", "")
 	}
@@ -56,8 +62,10 @@ func (e *examination) release(ctx context.Context) {
 // askGitHub returns the newest release's version, or "".
 func (e *examination) askGitHub(ctx context.Context) string {
 	response, err := e.Host.Get(ctx, host.Request{
-		URL: "https://api.github.com/repos/" + e.Repository + "/releases/latest", Timeout: releaseTimeout, MaxBytes: maxReleaseReply,
-		Header: map[string]string{"Accept": "application/vnd.github+json"},
+		URL:      "https://api.github.com/repos/" + e.Repository + "/releases/latest",
+		Timeout:  releaseTimeout,
+		MaxBytes: maxReleaseReply,
+		Header:   map[string]string{"Accept": "application/vnd.github+json"},
 	})
 	var release struct {
 		Tag string `json:"tag_name"`

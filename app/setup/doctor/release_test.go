@@ -45,7 +45,13 @@ func TestReleaseCheck(t *testing.T) {
 	} {
 		now, h.Environ = now.Add(step.later), []string{"BRIMLINE_NO_UPDATE_CHECK=" + step.variable}
 		server.reply = harness.Reply(step.status, `{"tag_name": "`+step.tag+`"}`)
-		e := examination{Doctor: Doctor{Service: &service.Service{Host: h, Dir: cache.Open(h)}, Version: step.version, Repository: "owner/name"}}
+		e := examination{
+			Doctor: Doctor{
+				Service:    &service.Service{Host: h, Dir: cache.Open(h)},
+				Version:    step.version,
+				Repository: "owner/name",
+			},
+		}
 		e.release(t.Context())
 		got := ""
 		if len(e.checks) > 0 {

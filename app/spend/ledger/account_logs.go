@@ -94,7 +94,14 @@ func (f *accountLogs) batches() (batches [][]spend.LogFile) {
 // weightOf stands for the memory that a log's findings take, in bytes of a log.
 func weightOf(file spend.LogFile) int64 { return file.Size + 256<<10 }
 
-func (f *accountLogs) read(ctx context.Context, files []spend.LogFile, scan *scanResult, limits spend.Limits, payers spend.Payers, progress Progress) error {
+func (f *accountLogs) read(
+	ctx context.Context,
+	files []spend.LogFile,
+	scan *scanResult,
+	limits spend.Limits,
+	payers spend.Payers,
+	progress Progress,
+) error {
 	readFile := func(_ int, file spend.LogFile) error {
 		scan.mu.Lock()
 		start := spend.Start{Payers: payers, Cursor: f.cursors.get(file.ID), Parent: f.cursors.get(file.Parent)}
@@ -149,8 +156,20 @@ func (f *accountLogs) readings(limits spend.Limits) (readings []usage.PassiveRea
 		if f.account.ID == f.id || (key.Guessed && key.Account == f.account.ID) {
 			key.Account = ""
 		}
-		readings = append(readings, usage.PassiveReading{Provider: f.account.Provider, Folder: f.Path, AccountID: key.Account,
-			Reading: usage.Reading{Source: usage.SourceLog, At: limit.ReadAt, Limits: []usage.Limit{limit.Limit}, Before: []usage.Limit{limit.Before}}})
+		readings = append(
+			readings,
+			usage.PassiveReading{
+				Provider:  f.account.Provider,
+				Folder:    f.Path,
+				AccountID: key.Account,
+				Reading: usage.Reading{
+					Source: usage.SourceLog,
+					At:     limit.ReadAt,
+					Limits: []usage.Limit{limit.Limit},
+					Before: []usage.Limit{limit.Before},
+				},
+			},
+		)
 	}
 	return readings
 }

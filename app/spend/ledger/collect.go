@@ -50,7 +50,13 @@ func limitMemory() (undo func()) {
 }
 
 // look finds the files that have changed, for read to read.
-func (c *collector) look(ctx context.Context, accounts []usage.Account, settings config.Settings, now time.Time, thorough bool) (*scanResult, error) {
+func (c *collector) look(
+	ctx context.Context,
+	accounts []usage.Account,
+	settings config.Settings,
+	now time.Time,
+	thorough bool,
+) (*scanResult, error) {
 	folders, err := c.follow(accounts, settings)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,12 @@ func dailyStamps(store Reader, from spend.Day, zone *time.Location) (map[spend.D
 }
 
 // dailyRows gives the rows of the stamped days: the stored ones where the stamp is the same, and else the ledger's.
-func dailyRows(ctx context.Context, store Reader, stamps map[spend.Day]uint64, now time.Time) (days map[spend.Day]spend.DayRows, anew bool, damaged []string, err error) {
+func dailyRows(
+	ctx context.Context,
+	store Reader,
+	stamps map[spend.Day]uint64,
+	now time.Time,
+) (days map[spend.Day]spend.DayRows, anew bool, damaged []string, err error) {
 	stored := store.DailyRows()
 	days = make(map[spend.Day]spend.DayRows, len(stamps))
 	var missing []spend.Day

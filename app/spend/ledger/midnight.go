@@ -47,7 +47,10 @@ func joinAcrossMidnight(store Reader, events map[spend.Day][]spend.Packed) {
 			}
 		}
 		if left.Discarded != nil {
-			events[midnight-1], events[midnight] = append(events[midnight-1], moved.Packed), append(events[midnight], left)
+			events[midnight-1], events[midnight] = append(events[midnight-1], moved.Packed), append(
+				events[midnight],
+				left,
+			)
 		}
 	}
 }

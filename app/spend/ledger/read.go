@@ -106,7 +106,13 @@ type Live struct {
 }
 
 // Read is like the function Read, and writes nothing either.
-func (l Live) Read(ctx context.Context, accounts []usage.Account, settings config.Settings, need Need, now time.Time) (Result, error) {
+func (l Live) Read(
+	ctx context.Context,
+	accounts []usage.Account,
+	settings config.Settings,
+	need Need,
+	now time.Time,
+) (Result, error) {
 	defer limitMemory()()
 	stored, _, err := l.Store.SpendOverview()
 	if err != nil {
@@ -124,7 +130,12 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err != nil {
 		return Result{}, err
 	}
-	logs := &collector{providers: l.Providers, store: l.Store, progress: l.Progress, rereading: len(totals.damaged) > 0 || stamp != stored.Stamp}
+	logs := &collector{
+		providers: l.Providers,
+		store:     l.Store,
+		progress:  l.Progress,
+		rereading: len(totals.damaged) > 0 || stamp != stored.Stamp,
+	}
 	found, err := logs.look(ctx, accounts, settings, now, true)
 	if err != nil {
 		return Result{}, err
@@ -140,7 +151,10 @@ func (l Live) Read(ctx context.Context, accounts []usage.Account, settings confi
 	if err := totals.enter(ctx, found.events, again, now); err != nil {
 		return Result{}, err
 	}
-	result := resultOf(spend.Summarize(totals.digests, totals.from), append(totals.damaged, setAsideWarnings(setAside)...))
+	result := resultOf(
+		spend.Summarize(totals.digests, totals.from),
+		append(totals.damaged, setAsideWarnings(setAside)...),
+	)
 	result.Found, result.Overview.ScannedAt, result.Overview.Health = true, now, logs.health(now)
 	return result, nil
 }

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// checkInterval is how often an idle Scanner checks that the day files are as it left them, and dates the summary anew.
+	// checkInterval is how often an idle Scanner checks that the day files are as it left them, and dates the summary
+	// anew.
 	checkInterval = time.Minute
 	// After a scan larger than this, memory is handed back at once and not at the next check.
 	largeScanBytes = 32 << 20
@@ -40,7 +41,12 @@ type Scanner struct {
 }
 
 // Scan counts what was appended to the logs, and stores it before it returns.
-func (s *Scanner) Scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool) (usage.LogUpdate, error) {
+func (s *Scanner) Scan(
+	ctx context.Context,
+	accounts []usage.Account,
+	settings config.Settings,
+	thorough bool,
+) (usage.LogUpdate, error) {
 	var update usage.LogUpdate
 	err := s.scan(ctx, accounts, settings, thorough, &update)
 	if errors.Is(err, errRecount) {
@@ -54,7 +60,13 @@ func (s *Scanner) Scan(ctx context.Context, accounts []usage.Account, settings c
 
 var errRecount = errors.New("a day of the ledger was damaged, deleted or restored; the logs will be read again")
 
-func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings config.Settings, thorough bool, update *usage.LogUpdate) (err error) {
+func (s *Scanner) scan(
+	ctx context.Context,
+	accounts []usage.Account,
+	settings config.Settings,
+	thorough bool,
+	update *usage.LogUpdate,
+) (err error) {
 	defer func() {
 		if err != nil { // what is in memory may be ahead of what is stored
 			s.logs, s.totals = nil, nil
@@ -98,7 +110,13 @@ func (s *Scanner) scan(ctx context.Context, accounts []usage.Account, settings c
 }
 
 // count stores the events that were found, and only then the cursors.
-func (s *Scanner) count(ctx context.Context, found *scanResult, accounts []usage.Account, now time.Time, update *usage.LogUpdate) error {
+func (s *Scanner) count(
+	ctx context.Context,
+	found *scanResult,
+	accounts []usage.Account,
+	now time.Time,
+	update *usage.LogUpdate,
+) error {
 	// Storing a reply would change its day's stamp, and hide that someone else has.
 	for day := range found.events {
 		if s.Store.DayStamp(day) != s.stamps[day] {
@@ -149,7 +167,13 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if s.basis = basis; s.passedOn == nil {
 		s.passedOn = map[uint64]spend.Event{}
 	}
-	s.totals = &dayTotals{store: s.Store, writer: s.Store, from: basis.From, digests: map[spend.Day]spend.Digest{}, passedOn: s.passedOn}
+	s.totals = &dayTotals{
+		store:    s.Store,
+		writer:   s.Store,
+		from:     basis.From,
+		digests:  map[spend.Day]spend.Digest{},
+		passedOn: s.passedOn,
+	}
 	s.summary = storedSummary{}
 	// Counting goes on while a price file is broken; answers report the fault.
 	s.totals.prices, s.pricesErr = s.Store.Prices()

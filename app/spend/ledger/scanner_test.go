@@ -47,7 +47,10 @@ func (l *fakeLog) Look(_ time.Time, _ bool, wanted func(id, stamp uint64) bool) 
 		}
 		return found, nil
 	}
-	return spend.Listing{Complete: true, Files: []spend.LogFile{{ID: 1, Stamp: uint64(size), Size: int64(size), Read: read}}}
+	return spend.Listing{
+		Complete: true,
+		Files:    []spend.LogFile{{ID: 1, Stamp: uint64(size), Size: int64(size), Read: read}},
+	}
 }
 
 // failingStore lets a number of writes through, and fails the rest, as a killed process would.
@@ -113,14 +116,27 @@ func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	dir := cache.Open(host.Host{Home: t.TempDir()})
 	return &fixture{
-		T: t, dir: dir, log: &fakeLog{}, store: ledgerstore.New(dir, nil),
-		accounts: []usage.Account{{Identity: usage.Identity{ID: "ann", Provider: "fake"}, Folders: []usage.Folder{{Path: "~/.fake"}}}},
+		T:     t,
+		dir:   dir,
+		log:   &fakeLog{},
+		store: ledgerstore.New(dir, nil),
+		accounts: []usage.Account{
+			{Identity: usage.Identity{ID: "ann", Provider: "fake"}, Folders: []usage.Folder{{Path: "~/.fake"}}},
+		},
 		settings: config.Settings{Providers: map[string]bool{"fake": true}},
 	}
 }
 
 func (f *fixture) logReply(key uint64, ago time.Duration, output int64) {
-	f.log.events = append(f.log.events, spend.Event{Key: key, At: noon.Add(-ago).UnixMilli(), Label: &spend.Label{Account: "ann"}, Tokens: spend.Tokens{Output: output}})
+	f.log.events = append(
+		f.log.events,
+		spend.Event{
+			Key:    key,
+			At:     noon.Add(-ago).UnixMilli(),
+			Label:  &spend.Label{Account: "ann"},
+			Tokens: spend.Tokens{Output: output},
+		},
+	)
 }
 
 // scanInto is the first scan of a process that has just started.
@@ -214,7 +230,16 @@ func TestALiveReadAddsToTheLedgerAndStoresNothing(t *testing.T) {
 	f.logReply(1, time.Hour, 1)
 	f.scan()
 	f.logReply(2, time.Hour, 10)
-	result, err := ledger.Live{Providers: provider.Fixed(f.log), Store: f.store}.Read(t.Context(), f.accounts, f.settings, ledger.Need{}, noon)
+	result, err := ledger.Live{
+		Providers: provider.Fixed(f.log),
+		Store:     f.store,
+	}.Read(
+		t.Context(),
+		f.accounts,
+		f.settings,
+		ledger.Need{},
+		noon,
+	)
 	f.expect(result, err, 11)
 	f.expectStored(1)
 }

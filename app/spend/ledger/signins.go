@@ -43,9 +43,14 @@ func (c *collector) noteSignIns(ctx context.Context, folders []*accountLogs, set
 }
 
 func (c *collector) payers(f *accountLogs) spend.Payers {
-	payers := spend.Payers{Current: f.account.Identity, Own: c.signIns[f.id], All: slices.Collect(maps.Values(c.signIns))}
+	payers := spend.Payers{
+		Current: f.account.Identity,
+		Own:     c.signIns[f.id],
+		All:     slices.Collect(maps.Values(c.signIns)),
+	}
 	for _, other := range c.folders {
-		if other != f && slices.ContainsFunc(other.roots, func(root string) bool { return slices.Contains(f.roots, root) }) {
+		if other != f &&
+			slices.ContainsFunc(other.roots, func(root string) bool { return slices.Contains(f.roots, root) }) {
 			payers.Sharing = append(payers.Sharing, c.signIns[other.id])
 		}
 	}

@@ -32,7 +32,11 @@ func (f *fixture) running() (scan func()) {
 func (f *fixture) logHistory(sessions int, over time.Duration) {
 	for i := range sessions {
 		f.logReply(uint64(i), over/time.Duration(sessions)*time.Duration(i), 1)
-		f.log.events[i].Label = &spend.Label{Account: "ann", Session: fmt.Sprint("s", i), Project: fmt.Sprint("p", i%300)}
+		f.log.events[i].Label = &spend.Label{
+			Account: "ann",
+			Session: fmt.Sprint("s", i),
+			Project: fmt.Sprint("p", i%300),
+		}
 	}
 }
 
@@ -102,7 +106,14 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 			inSessions += session.Output
 		}
 		if today := want - history/2 + 1; err != nil || inDay != today || inSessions != today {
-			t.Fatalf("round %d: %d tokens in the day (%v) and %d in its sessions, want %d", round, inDay, err, inSessions, today)
+			t.Fatalf(
+				"round %d: %d tokens in the day (%v) and %d in its sessions, want %d",
+				round,
+				inDay,
+				err,
+				inSessions,
+				today,
+			)
 		}
 	}
 	cursors, _ := filepath.Glob(f.dir.Path("ledger", "cursors", "*"))
@@ -177,7 +188,11 @@ func TestAReplyIsKeptWhicheverOfItsWritesFails(t *testing.T) {
 			f, allowed, killed := newFixture(t), attempt/2, attempt%2 == 0
 			f.logHistory(1000, time.Hour)
 			store := failingStore{f.store, make(chan struct{}, 100)}
-			scanner := ledger.Scanner{Providers: provider.Fixed(f.log), Store: store, Now: func() time.Time { return noon }}
+			scanner := ledger.Scanner{
+				Providers: provider.Fixed(f.log),
+				Store:     store,
+				Now:       func() time.Time { return noon },
+			}
 			scanWith := func(room int) error {
 				for len(store.writes) > 0 {
 					<-store.writes

@@ -67,8 +67,11 @@ func (*DamagedError) Unwrap() error { return spend.ErrDamagedDay }
 
 func setAsideWarnings(paths []string) (warnings []string) {
 	for _, path := range paths {
-		warnings = append(warnings, "A damaged day of the ledger was kept as "+path+". That day was counted again from the logs that remain, "+
-			"and may be too low. Delete the file to dismiss this.")
+		warnings = append(
+			warnings,
+			"A damaged day of the ledger was kept as "+path+". That day was counted again from the logs that remain, "+
+				"and may be too low. Delete the file to dismiss this.",
+		)
 	}
 	return warnings
 }

@@ -22,7 +22,11 @@ func (s *Scanner) saveSummary(ctx context.Context, now time.Time) (err error) {
 	stored, changed := &s.summary, s.totals.changed
 	s.totals.changed = nil
 	dated := func(summary spend.Summary) spend.Summary {
-		summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Stamp = now.UTC(), s.logs.health(now), JoinStamps(s.stamps)
+		summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Stamp = now.UTC(), s.logs.health(
+			now,
+		), JoinStamps(
+			s.stamps,
+		)
 		return summary
 	}
 	basis := s.basis
@@ -40,7 +44,11 @@ func (s *Scanner) saveSummary(ctx context.Context, now time.Time) (err error) {
 		return s.Store.SaveSpendChanges(dated(stored.changes), basis, stored.edition)
 	}
 	*stored = storedSummary{settled: settled, recent: recent()}
-	if stored.edition, err = s.Store.SaveSpendSummary(dated(spend.Summarize(s.totals.digests, basis.From)), basis); err == nil && s.pricesErr == nil {
+	if stored.edition, err = s.Store.SaveSpendSummary(
+		dated(spend.Summarize(s.totals.digests, basis.From)),
+		basis,
+	); err == nil &&
+		s.pricesErr == nil {
 		err = saveDaily(ctx, s.Store, now)
 	}
 	stored.stamp = s.Store.SummaryStamp()

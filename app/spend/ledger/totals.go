@@ -50,7 +50,12 @@ type reply struct {
 func (t *dayTotals) wants(day spend.Day) bool { return day >= t.from-1 }
 
 // enter counts new events into their days, and digests those and the other given days.
-func (t *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Packed, others []spend.Day, now time.Time) error {
+func (t *dayTotals) enter(
+	ctx context.Context,
+	events map[spend.Day][]spend.Packed,
+	others []spend.Day,
+	now time.Time,
+) error {
 	others = slices.Compact(slices.Sorted(slices.Values(slices.Concat(others, t.changedImports()))))
 	days := slices.DeleteFunc(others, func(day spend.Day) bool { return !t.wants(day) || events[day] != nil })
 	for day := range events {
@@ -61,7 +66,12 @@ func (t *dayTotals) enter(ctx context.Context, events map[spend.Day][]spend.Pack
 	return t.enterDays(ctx, days, events, now)
 }
 
-func (t *dayTotals) enterDays(ctx context.Context, days []spend.Day, events map[spend.Day][]spend.Packed, now time.Time) error {
+func (t *dayTotals) enterDays(
+	ctx context.Context,
+	days []spend.Day,
+	events map[spend.Day][]spend.Packed,
+	now time.Time,
+) error {
 	files := make([]spend.DayFile, maxWorkers)
 	return inParallel(ctx, days, func(worker int, day spend.Day) error {
 		return t.enterDay(&files[worker], day, events[day], now)
@@ -124,7 +134,12 @@ func (t *dayTotals) save(file *spend.DayFile, day spend.Day, change dayChange) e
 }
 
 // add counts events into their day, and returns the use of the last hour that they added.
-func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) (change dayChange, replies []reply, err error) {
+func (t *dayTotals) add(
+	file *spend.DayFile,
+	day spend.Day,
+	events []spend.Packed,
+	now time.Time,
+) (change dayChange, replies []reply, err error) {
 	if len(events) == 0 {
 		return change, nil, nil
 	}
@@ -165,7 +180,8 @@ func (t *dayTotals) add(file *spend.DayFile, day spend.Day, events []spend.Packe
 	// Only now is it settled which copy of each reply names its account and route.
 	for key, before := range earlier {
 		e := file.Find(key)
-		if before.Label != nil && before.Label.Account == spend.UnknownAccount && e.Label != nil && e.Label.Account != spend.UnknownAccount {
+		if before.Label != nil && before.Label.Account == spend.UnknownAccount && e.Label != nil &&
+			e.Label.Account != spend.UnknownAccount {
 			before = spend.Event{} // no account has been told of it
 		}
 		if e.Sum() > before.Sum() {
@@ -191,7 +207,16 @@ func creditedByEarlierRules(file *spend.DayFile) map[[2]string]string {
 func (t *dayTotals) reply(before, after spend.Event, took time.Duration) reply {
 	tariff := t.prices.Tariff(after.Label, after.UTCDay())
 	weight := tariff.Weight(after) - tariff.Weight(before)
-	return reply{label: *after.Label, Reply: usage.Reply{Model: after.Label.Model, Session: after.Label.Session, At: time.UnixMilli(after.At), Weight: max(weight, 0), Took: took}}
+	return reply{
+		label: *after.Label,
+		Reply: usage.Reply{
+			Model:   after.Label.Model,
+			Session: after.Label.Session,
+			At:      time.UnixMilli(after.At),
+			Weight:  max(weight, 0),
+			Took:    took,
+		},
+	}
 }
 
 // open loads a day file. A damaged one is never overwritten: it is set aside, and

@@ -23,7 +23,8 @@ var statusWords = map[usage.Status]string{
 	usage.StatusNotReadable:   "has no limits that can be read",
 }
 
-// Join adds what the sources say of one provider to the accounts that are signed in here, in place, and returns the other accounts.
+// Join adds what the sources say of one provider to the accounts that are signed in here, in place, and returns the
+// other accounts.
 // A source can raise a figure that was read here, and start the next window once this machine has no current figure.
 func Join(local []*usage.Account, providerID string, states []State, now time.Time) (imported []*usage.Account) {
 	for _, account := range local {
@@ -43,13 +44,18 @@ func Join(local []*usage.Account, providerID string, states []State, now time.Ti
 			account := all[i]
 			for _, l := range theirs.Limits {
 				disputed := func(own usage.Limit) bool {
-					return own.Key() == l.Key() && own.Source != l.Source && own.Live(now) && !own.Stale(now) && !usage.SameWindow(own.ResetsAt, l.ResetsAt)
+					return own.Key() == l.Key() && own.Source != l.Source && own.Live(now) && !own.Stale(now) &&
+						!usage.SameWindow(own.ResetsAt, l.ResetsAt)
 				}
 				if !slices.ContainsFunc(account.Limits, disputed) {
-					*account = account.Merge(usage.Reading{Source: l.Source, At: l.ReadAt, Limits: []usage.Limit{l}}, now)
+					*account = account.Merge(
+						usage.Reading{Source: l.Source, At: l.ReadAt, Limits: []usage.Limit{l}},
+						now,
+					)
 				}
 			}
-			if account.Sources = append(account.Sources, state.Name); account.Imported() && account.Status != usage.StatusOK {
+			if account.Sources = append(account.Sources, state.Name); account.Imported() &&
+				account.Status != usage.StatusOK {
 				theirs.describe(account, state, now)
 			}
 		}
@@ -75,8 +81,19 @@ func (a Account) describe(account *usage.Account, state State, now time.Time) {
 // PlugInInfo describes a provider that only a source knows.
 func PlugInInfo(id string) usage.ProviderInfo {
 	return usage.ProviderInfo{
-		ID: id, Handle: id, Name: text.Capital(id), Tool: text.Capital(id), OnByDefault: true, PlugIn: true,
-		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek, usage.WindowMonth, usage.WindowPeriod},
+		ID:          id,
+		Handle:      id,
+		Name:        text.Capital(id),
+		Tool:        text.Capital(id),
+		OnByDefault: true,
+		PlugIn:      true,
+		Windows: []usage.Window{
+			usage.WindowSession,
+			usage.WindowDay,
+			usage.WindowWeek,
+			usage.WindowMonth,
+			usage.WindowPeriod,
+		},
 	}
 }
 

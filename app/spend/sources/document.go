@@ -58,7 +58,11 @@ func parse(output []byte, name string, builtIn usage.Catalog, now time.Time) (do
 		return doc, err
 	}
 	if version := gjson.GetBytes(output, "version").Int(); version > documentVersion {
-		return doc, fmt.Errorf("it prints format %d, and this Brimline reads %d; upgrade Brimline here", version, documentVersion)
+		return doc, fmt.Errorf(
+			"it prints format %d, and this Brimline reads %d; upgrade Brimline here",
+			version,
+			documentVersion,
+		)
 	}
 	if err := json.Unmarshal(output, &doc); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -132,7 +136,8 @@ func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) err
 	return nil
 }
 
-// accountID keeps an id of usage.json's form, which is the same on every machine. Any other holds only within its source.
+// accountID keeps an id of usage.json's form, which is the same on every machine. Any other holds only within its
+// source.
 func accountID(provider, source, id string) string {
 	if (usage.Catalog{{ID: provider}}).IsAccountID(id) {
 		return id

@@ -20,7 +20,15 @@ const pageSize = 20_000
 
 // markAges are how far before its end a cursor has marks. A reply that grows, or a log that
 // turns up late, spoils the marks after it, and the export goes on from the next older.
-var markAges = [...]time.Duration{0, 2 * time.Minute, 20 * time.Minute, 3 * time.Hour, 24 * time.Hour, 7 * 24 * time.Hour, 45 * 24 * time.Hour}
+var markAges = [...]time.Duration{
+	0,
+	2 * time.Minute,
+	20 * time.Minute,
+	3 * time.Hour,
+	24 * time.Hour,
+	7 * 24 * time.Hour,
+	45 * 24 * time.Hour,
+}
 
 // exporter reads this machine's own ledger. It keeps nothing about who asked: a cursor
 // is a few marks, each a time with a checksum of every request before it.
@@ -39,13 +47,28 @@ func Export(accounts []usage.Account, own spend.DayReader, cursor string, now ti
 	if err != nil {
 		return Document{}, err
 	}
-	x := exporter{DayReader: own, stamps: stamps, days: slices.Sorted(maps.Keys(stamps)), read: map[spend.Day][]spend.Event{}}
+	x := exporter{
+		DayReader: own,
+		stamps:    stamps,
+		days:      slices.Sorted(maps.Keys(stamps)),
+		read:      map[spend.Day][]spend.Event{},
+	}
 	doc := Document{Version: documentVersion, Now: now.UTC(), Accounts: []Account{}}
 	ids := portableIDs(accounts)
 	for _, a := range accounts {
 		if a.EverSignedIn() && !a.Imported() {
 			a.ID = cmp.Or(ids[a.ID], a.ID)
-			doc.Accounts = append(doc.Accounts, Account{Identity: a.Identity, Status: a.Status, Limits: a.Limits, Wallet: a.Wallet, Blocked: a.Blocked, BlockedUntil: a.BlockedUntil})
+			doc.Accounts = append(
+				doc.Accounts,
+				Account{
+					Identity:     a.Identity,
+					Status:       a.Status,
+					Limits:       a.Limits,
+					Wallet:       a.Wallet,
+					Blocked:      a.Blocked,
+					BlockedUntil: a.BlockedUntil,
+				},
+			)
 		}
 	}
 	end := now.UnixMilli()
@@ -131,7 +154,11 @@ func (x exporter) mark(at int64) (string, error) {
 	events, err := x.events(spend.UTCDay(at))
 	for _, e := range events {
 		if e.At < at {
-			facts, _ = binary.Append(append(facts, e.Label.Account...), binary.LittleEndian, [2]uint64{e.Key, uint64(e.Sum() + e.Searches + e.Ticks)})
+			facts, _ = binary.Append(
+				append(facts, e.Label.Account...),
+				binary.LittleEndian,
+				[2]uint64{e.Key, uint64(e.Sum() + e.Searches + e.Ticks)},
+			)
 		}
 	}
 	return fmt.Sprintf("%s-%x", strconv.FormatInt(at, 36), spend.Hash(facts)), err

@@ -26,7 +26,16 @@ type Requests struct {
 type row [10]uint64
 
 func counts(e *spend.Event) [8]*int64 {
-	return [...]*int64{&e.Input, &e.CacheRead, &e.CacheWrite, &e.CacheWrite1h, &e.Output, &e.ExtraCalls, &e.Searches, &e.Ticks}
+	return [...]*int64{
+		&e.Input,
+		&e.CacheRead,
+		&e.CacheWrite,
+		&e.CacheWrite1h,
+		&e.Output,
+		&e.ExtraCalls,
+		&e.Searches,
+		&e.Ticks,
+	}
 }
 
 func rowOf(e spend.Event) row {
@@ -46,7 +55,9 @@ func (r row) event(label *spend.Label) spend.Event {
 }
 
 func (r row) plausible(now time.Time) bool {
-	return r[1] >= earliestRequest && r[1] <= uint64(now.Add(clockTolerance).UnixMilli()) && slices.Max(r[2:9]) < largestNumber && r[9] < largestNumber<<10
+	return r[1] >= earliestRequest && r[1] <= uint64(now.Add(clockTolerance).UnixMilli()) &&
+		slices.Max(r[2:9]) < largestNumber &&
+		r[9] < largestNumber<<10
 }
 
 // events gives the document's requests by UTC day.

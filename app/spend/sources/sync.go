@@ -93,7 +93,12 @@ func (r Runner) Try(ctx context.Context, name string, command []string) error {
 	return err
 }
 
-func (r Runner) fetch(ctx context.Context, name string, command []string, cursor string) (doc Document, events map[spend.Day][]spend.Event, err error) {
+func (r Runner) fetch(
+	ctx context.Context,
+	name string,
+	command []string,
+	cursor string,
+) (doc Document, events map[spend.Day][]spend.Event, err error) {
 	output, err := r.run(ctx, command, cursor)
 	if err != nil {
 		return doc, nil, err
@@ -103,7 +108,9 @@ func (r Runner) fetch(ctx context.Context, name string, command []string, cursor
 		return doc, nil, err
 	}
 	if doc.More && doc.Cursor == cursor {
-		return doc, nil, errors.New("it sends the same requests again; the command must pass its standard input on, or end in `export`")
+		return doc, nil, errors.New(
+			"it sends the same requests again; the command must pass its standard input on, or end in `export`",
+		)
 	}
 	events, err = doc.events(name, now)
 	return doc, events, err
@@ -122,7 +129,13 @@ func (r Runner) run(ctx context.Context, command []string, cursor string) ([]byt
 		args = append(slices.Clone(args), "--cursor="+cursor)
 	}
 	output, err := r.Host.Run(ctx, host.Command{
-		Path: path, Args: args, Env: r.Host.ProgramEnv(), Dir: r.Host.Home, Stdin: []byte(cursor + "\n"), Timeout: timeout, MaxStdout: maxOutput,
+		Path:      path,
+		Args:      args,
+		Env:       r.Host.ProgramEnv(),
+		Dir:       r.Host.Home,
+		Stdin:     []byte(cursor + "\n"),
+		Timeout:   timeout,
+		MaxStdout: maxOutput,
 	})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -131,7 +144,13 @@ func (r Runner) run(ctx context.Context, command []string, cursor string) ([]byt
 		return nil, fmt.Errorf("it prints over %d MiB", maxOutput>>20)
 	case err == nil && output.ExitCode != 0:
 		lines := strings.Split(strings.TrimSpace(string(output.Stderr)), "\n")
-		return nil, errors.New(text.Join(": ", fmt.Sprintf("it ended with status %d", output.ExitCode), text.Printable(lines[len(lines)-1], 200)))
+		return nil, errors.New(
+			text.Join(
+				": ",
+				fmt.Sprintf("it ended with status %d", output.ExitCode),
+				text.Printable(lines[len(lines)-1], 200),
+			),
+		)
 	}
 	return output.Stdout, err
 }

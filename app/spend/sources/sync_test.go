@@ -81,7 +81,14 @@ func (f *folder) change(at time.Time, change func(*spend.DayFile)) {
 
 func (f *folder) log(key uint64, at time.Time, session string, output int64) {
 	f.change(at, func(file *spend.DayFile) {
-		file.Add(spend.Event{Key: key, At: at.UnixMilli(), Label: &spend.Label{Source: "claude", Session: session}, Tokens: spend.Tokens{Output: output}})
+		file.Add(
+			spend.Event{
+				Key:    key,
+				At:     at.UnixMilli(),
+				Label:  &spend.Label{Source: "claude", Session: session},
+				Tokens: spend.Tokens{Output: output},
+			},
+		)
 	})
 }
 
@@ -109,7 +116,14 @@ func (l *link) sync() error {
 		printed, _ := json.Marshal(doc)
 		return host.Output{Stdout: printed}, err
 	}
-	return Runner{Host: host.Host{Run: run, Now: func() time.Time { return l.now }}, Store: l.here}.Sync(context.Background(), "box", []string{"/export"})
+	return Runner{
+		Host:  host.Host{Run: run, Now: func() time.Time { return l.now }},
+		Store: l.here,
+	}.Sync(
+		context.Background(),
+		"box",
+		[]string{"/export"},
+	)
 }
 
 func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
@@ -121,7 +135,8 @@ func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
 			l.now = l.now.Add([]time.Duration{time.Second, time.Minute, time.Hour, 26 * time.Hour}[random.IntN(4)])
 			late := []time.Duration{time.Millisecond, time.Minute, 5 * time.Hour, 100 * 24 * time.Hour}[random.IntN(4)]
 			times[key] = l.now.Add(-late)
-			if old := 1 + random.Uint64N(key); random.IntN(3) == 0 && old < key { // an earlier request is recounted under this key
+			if old := 1 + random.Uint64N(key); random.IntN(3) == 0 &&
+				old < key { // an earlier request is recounted under this key
 				times[key] = times[old]
 				l.there.change(times[old], func(file *spend.DayFile) { file.Discard(old) })
 			} else if old < key { // or it grows
@@ -185,7 +200,15 @@ func TestASourceThatHangsKeepsItsNumbers(t *testing.T) {
 
 func TestASourceCannotLowerAFigureReadHere(t *testing.T) {
 	limit := func(percent float64, resetsIn, readAgo time.Duration, source usage.Source) []usage.Limit {
-		return []usage.Limit{{Seconds: usage.FiveHours, Percent: &percent, ResetsAt: start.Add(resetsIn), ReadAt: start.Add(-readAgo), Source: source}}
+		return []usage.Limit{
+			{
+				Seconds:  usage.FiveHours,
+				Percent:  &percent,
+				ResetsAt: start.Add(resetsIn),
+				ReadAt:   start.Add(-readAgo),
+				Source:   source,
+			},
+		}
 	}
 	for _, c := range []struct {
 		name         string
@@ -199,8 +222,14 @@ func TestASourceCannotLowerAFigureReadHere(t *testing.T) {
 	} {
 		id := usage.Identity{ID: "claude:0123456789ab", Provider: "claude"}
 		account := &usage.Account{Identity: id, Folders: []usage.Folder{{Path: "~/.claude"}}, Limits: c.ours}
-		others := Join([]*usage.Account{account}, "claude", []State{{Name: "box", Accounts: []Account{{Identity: id, Limits: c.theirs}}}}, start)
-		if got := *account.Limits[0].Percent; got != c.want || others != nil || !slices.Equal(account.Sources, []string{"box"}) {
+		others := Join(
+			[]*usage.Account{account},
+			"claude",
+			[]State{{Name: "box", Accounts: []Account{{Identity: id, Limits: c.theirs}}}},
+			start,
+		)
+		if got := *account.Limits[0].Percent; got != c.want || others != nil ||
+			!slices.Equal(account.Sources, []string{"box"}) {
 			t.Errorf("%s: %g%%, want %g%%; other accounts: %v", c.name, got, c.want, others)
 		}
 	}

@@ -38,7 +38,13 @@ func TestThePickTurnsAwayLittleWorkAndStrandsFewJobs(t *testing.T) {
 		play(seed, brimline, &picked)
 	}
 	for name, o := range map[string]outcome{"least used": baseline, "the pick": picked} {
-		t.Logf("%s: %.1f%% of the work turned away, %.2f%% of %d jobs stranded", name, 100*o.turnedAway/o.offered, 100*float64(o.stranded)/float64(o.started), o.started)
+		t.Logf(
+			"%s: %.1f%% of the work turned away, %.2f%% of %d jobs stranded",
+			name,
+			100*o.turnedAway/o.offered,
+			100*float64(o.stranded)/float64(o.started),
+			o.started,
+		)
 	}
 	if picked.turnedAway > baseline.turnedAway/3 || picked.stranded*100 >= picked.started {
 		t.Error("the pick must turn away at most a third of what the baseline does, and strand under 1% of the jobs")

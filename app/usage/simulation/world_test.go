@@ -58,11 +58,21 @@ func (a *account) use(points float64, now time.Time) bool {
 // reading is in whole points, as providers give them.
 func (a *account) reading(id int, now time.Time) usage.NamedAccount {
 	limit := func(seconds int64, percent float64, resets time.Time) usage.Limit {
-		return usage.Limit{Seconds: seconds, Percent: new(math.Round(percent)), ResetsAt: resets, ReadAt: now, Source: usage.SourceEndpoint}
+		return usage.Limit{
+			Seconds:  seconds,
+			Percent:  new(math.Round(percent)),
+			ResetsAt: resets,
+			ReadAt:   now,
+			Source:   usage.SourceEndpoint,
+		}
 	}
 	return usage.NamedAccount{Account: usage.Account{
-		Identity: usage.Identity{ID: string(rune('0' + id))}, Status: usage.StatusOK,
-		Limits: []usage.Limit{limit(usage.FiveHours, a.session, a.sessionEnds), limit(usage.OneWeek, a.week, a.weekResets)},
+		Identity: usage.Identity{ID: string(rune('0' + id))},
+		Status:   usage.StatusOK,
+		Limits: []usage.Limit{
+			limit(usage.FiveHours, a.session, a.sessionEnds),
+			limit(usage.OneWeek, a.week, a.weekResets),
+		},
 	}}
 }
 
@@ -86,7 +96,10 @@ func play(seed uint64, choose rule, o *outcome) {
 	logNormal := func(spread float64) float64 { return math.Exp(spread * random.NormFloat64()) }
 	accounts, capacity := make([]*account, 2+random.IntN(3)), 0.0
 	for i := range accounts {
-		accounts[i] = &account{windowsInWeek: between(fewestWindows, mostWindows), weekResets: start.Add(time.Duration(1+random.IntN(168)) * time.Hour)}
+		accounts[i] = &account{
+			windowsInWeek: between(fewestWindows, mostWindows),
+			weekResets:    start.Add(time.Duration(1+random.IntN(168)) * time.Hour),
+		}
 		capacity += 100 * accounts[i].windowsInWeek
 	}
 	meanJob, meanDay := medianJob*math.Exp(jobSpread*jobSpread/2), math.Exp(daySpread*daySpread/2)

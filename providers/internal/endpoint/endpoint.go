@@ -61,7 +61,12 @@ func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
 
 // Read is Get followed by parse. It fails if parse does not understand the reply, or if every
 // account-wide percentage is absurd: such a reading would erase good numbers.
-func Read(ctx context.Context, h host.Host, r Request, parse func(gjson.Result) (usage.Reading, bool)) (usage.Reading, error) {
+func Read(
+	ctx context.Context,
+	h host.Host,
+	r Request,
+	parse func(gjson.Result) (usage.Reading, bool),
+) (usage.Reading, error) {
 	reply, err := Get(ctx, h, r)
 	if err != nil {
 		return usage.Reading{}, err
@@ -69,7 +74,8 @@ func Read(ctx context.Context, h host.Host, r Request, parse func(gjson.Result) 
 	reading, understood := parse(reply)
 	hasFigure := func(l usage.Limit) bool { return l.AccountWide() && l.Percent != nil }
 	isPlausible := func(l usage.Limit) bool { return hasFigure(l) && usage.PlausiblePercent(*l.Percent) }
-	if !understood || (slices.ContainsFunc(reading.Limits, hasFigure) && !slices.ContainsFunc(reading.Limits, isPlausible)) {
+	if !understood ||
+		(slices.ContainsFunc(reading.Limits, hasFigure) && !slices.ContainsFunc(reading.Limits, isPlausible)) {
 		return usage.Reading{}, formatChanged(r.Service)
 	}
 	return reading, nil
@@ -83,7 +89,10 @@ func Online(ctx context.Context, h host.Host, url string, within time.Duration) 
 
 func send(ctx context.Context, h host.Host, r Request, timeout time.Duration) (Reply, error) {
 	// One byte more than the limit lets judge tell a reply that is too long.
-	response, err := h.Get(ctx, host.Request{URL: r.URL, Header: r.Header, Body: r.Body, Timeout: timeout, MaxBytes: maxReply + 1})
+	response, err := h.Get(
+		ctx,
+		host.Request{URL: r.URL, Header: r.Header, Body: r.Body, Timeout: timeout, MaxBytes: maxReply + 1},
+	)
 	_, tooLong := errors.AsType[*http.MaxBytesError](err)
 	if err != nil && !tooLong && (response.Status == 0 || response.Status == http.StatusOK) {
 		return Reply{}, err

@@ -25,12 +25,20 @@ func (r Reply) IsPage() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), [
 func (r Reply) IsRedirect() bool { return r.Status/100 == 3 }
 
 func formatChanged(service string) *provider.Problem {
-	return signin.Problem(usage.StatusFormatChanged, "%s answered in a form that Brimline does not know. If this lasts, update Brimline.", service)
+	return signin.Problem(
+		usage.StatusFormatChanged,
+		"%s answered in a form that Brimline does not know. If this lasts, update Brimline.",
+		service,
+	)
 }
 
 // Throttled is the problem of a server that wants fewer requests.
 func Throttled(service string, reply Reply) *provider.Problem {
-	p := signin.Problem(usage.StatusUnavailable, "%s is limiting usage checks, which says nothing about your plan. Wait; Brimline will ask again.", service)
+	p := signin.Problem(
+		usage.StatusUnavailable,
+		"%s is limiting usage checks, which says nothing about your plan. Wait; Brimline will ask again.",
+		service,
+	)
 	p.Throttled, p.RetryAfter = true, reply.RetryAfter
 	return p
 }
@@ -45,21 +53,51 @@ func (r Request) judge(reply Reply) *provider.Problem {
 	case status == http.StatusTooManyRequests:
 		return Throttled(r.Service, reply)
 	case status == http.StatusForbidden && reply.IsPage():
-		return signin.Problem(usage.StatusUnavailable, "A web filter blocked the request to %s. Check your VPN or proxy; Brimline will ask again.", r.Service)
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"A web filter blocked the request to %s. Check your VPN or proxy; Brimline will ask again.",
+			r.Service,
+		)
 	case status == http.StatusForbidden && !aboutToken(reply.Body):
-		return signin.Problem(usage.StatusUnavailable, "%s does not allow the request from here, which says nothing about your sign-in. Check your VPN or proxy; Brimline will ask again.", r.Service)
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"%s does not allow the request from here, which says nothing about your sign-in. Check your VPN or proxy; Brimline will ask again.",
+			r.Service,
+		)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return r.Refused
 	case reply.IsRedirect():
-		return signin.Problem(usage.StatusUnavailable, "%s answered with a redirect, which Brimline never follows. Check whether your network wants a sign-in.", r.Service)
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"%s answered with a redirect, which Brimline never follows. Check whether your network wants a sign-in.",
+			r.Service,
+		)
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
-		return signin.Problem(usage.StatusUnavailable, "%s has a fault (HTTP %d). Wait; Brimline will ask again.", r.Service, status)
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"%s has a fault (HTTP %d). Wait; Brimline will ask again.",
+			r.Service,
+			status,
+		)
 	case status != http.StatusOK:
-		return signin.Problem(usage.StatusFormatChanged, "%s gave an unexpected answer (HTTP %d). If this lasts, update Brimline.", r.Service, status)
+		return signin.Problem(
+			usage.StatusFormatChanged,
+			"%s gave an unexpected answer (HTTP %d). If this lasts, update Brimline.",
+			r.Service,
+			status,
+		)
 	case reply.IsPage():
-		return signin.Problem(usage.StatusFormatChanged, "%s answered with a web page instead of figures. Check your network or proxy; if this lasts, update Brimline.", r.Service)
+		return signin.Problem(
+			usage.StatusFormatChanged,
+			"%s answered with a web page instead of figures. Check your network or proxy; if this lasts, update Brimline.",
+			r.Service,
+		)
 	case len(reply.Body) > maxReply:
-		return signin.Problem(usage.StatusFormatChanged, "%s's answer was over 1 MiB and was not read. If this lasts, update Brimline.", r.Service)
+		return signin.Problem(
+			usage.StatusFormatChanged,
+			"%s's answer was over 1 MiB and was not read. If this lasts, update Brimline.",
+			r.Service,
+		)
 	}
 	return nil
 }
@@ -73,12 +111,24 @@ func aboutToken(body []byte) bool {
 
 func unreachable(service string, err error) *provider.Problem {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return signin.Problem(usage.StatusUnavailable, "%s did not answer in time. Check your connection; Brimline will ask again.", service)
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"%s did not answer in time. Check your connection; Brimline will ask again.",
+			service,
+		)
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return signin.Problem(usage.StatusUnavailable, "The certificate offered for %s is not trusted, so nothing was sent. Check your proxy and clock.", service)
+		return signin.Problem(
+			usage.StatusUnavailable,
+			"The certificate offered for %s is not trusted, so nothing was sent. Check your proxy and clock.",
+			service,
+		)
 	}
-	return signin.Problem(usage.StatusUnavailable, "%s could not be reached. Check your connection; Brimline will ask again.", service)
+	return signin.Problem(
+		usage.StatusUnavailable,
+		"%s could not be reached. Check your connection; Brimline will ask again.",
+		service,
+	)
 }
 
 func retryAfter(header string, now time.Time) time.Duration {

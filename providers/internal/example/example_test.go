@@ -1,4 +1,5 @@
-// Package example_test adds a made-up provider as docs/contributing/adding-a-provider.md says to, and looks for it on every surface.
+// Package example_test adds a made-up provider as docs/contributing/adding-a-provider.md says to, and looks for it on
+// every surface.
 package example_test
 
 import (
@@ -64,7 +65,11 @@ type acmeLog struct{}
 
 func (*acmeLog) Line(line []byte, out *logs.Output) bool {
 	reply := gjson.ParseBytes(line)
-	event := spend.Event{Key: spend.Hash(line), At: reply.Get("at").Int(), Tokens: spend.Tokens{Output: reply.Get("output").Int()}}
+	event := spend.Event{
+		Key:    spend.Hash(line),
+		At:     reply.Get("at").Int(),
+		Tokens: spend.Tokens{Output: reply.Get("output").Int()},
+	}
 	return out.Count(event, &spend.Label{Session: "one", Project: "shop", Model: "acme-1"})
 }
 
@@ -126,7 +131,16 @@ func TestMCPShowsAnAddedProvider(t *testing.T) {
 		{"spend_summary", `{}`, `providers.#(provider=="acme").apiValue.today`, "21"},
 		{"recent_activity", `{}`, "sessions.0.apiValueUSD", "21"},
 	} {
-		reply := run(t, app, "mcp", fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, c.tool, c.arguments))
+		reply := run(
+			t,
+			app,
+			"mcp",
+			fmt.Sprintf(
+				`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`,
+				c.tool,
+				c.arguments,
+			),
+		)
 		if got := gjson.Get(reply, "result.structuredContent."+c.path).String(); got != c.want {
 			t.Errorf("%s: %s is %q, want %q in %s", c.tool, c.path, got, c.want, reply)
 		}

@@ -72,13 +72,24 @@ func (r *Reader) Read(ctx context.Context, h host.Host, item Item) ([]byte, erro
 }
 
 // attemptFor returns the last attempt if it still stands, and otherwise starts one.
-func (r *Reader) attemptFor(ctx context.Context, h host.Host, item Item, modified time.Time, search *provider.Search) (a *attempt, started bool) {
+func (r *Reader) attemptFor(
+	ctx context.Context,
+	h host.Host,
+	item Item,
+	modified time.Time,
+	search *provider.Search,
+) (a *attempt, started bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if last := r.items[item]; last != nil && last.stands(modified, search) {
 		return last, false
 	}
-	a = &attempt{search: search, modified: modified, datedNow: h.Now().Sub(modified).Abs() < 2*time.Second, done: make(chan struct{})}
+	a = &attempt{
+		search:   search,
+		modified: modified,
+		datedNow: h.Now().Sub(modified).Abs() < 2*time.Second,
+		done:     make(chan struct{}),
+	}
 	if r.items == nil {
 		r.items = map[Item]*attempt{}
 	}

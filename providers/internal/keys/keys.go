@@ -88,7 +88,15 @@ func inCodex(_ context.Context, h host.Host, folder signin.Folder) (entries []En
 	}
 	for name, s := range settings.Services {
 		if s.BaseURL != "" {
-			entries = append(entries, Entry{Service: name, BaseURL: s.BaseURL, Secret: cmp.Or(h.Getenv(s.Variable), s.Key), Selected: name == settings.Selected})
+			entries = append(
+				entries,
+				Entry{
+					Service:  name,
+					BaseURL:  s.BaseURL,
+					Secret:   cmp.Or(h.Getenv(s.Variable), s.Key),
+					Selected: name == settings.Selected,
+				},
+			)
 		}
 	}
 	return entries, err
@@ -107,14 +115,23 @@ type Accept func(Entry, signin.Advice) (provider.SignIn, bool)
 
 // SignIns reads the stores. While one cannot be read, the accounts that it last had stay, as unavailable.
 // If it had none, it is among the unreadable, with a sign-in that has no identity.
-func (f *Finder) SignIns(ctx context.Context, h host.Host, stores []Store, accept Accept) (found, unreadable []provider.SignIn) {
+func (f *Finder) SignIns(
+	ctx context.Context,
+	h host.Host,
+	stores []Store,
+	accept Accept,
+) (found, unreadable []provider.SignIn) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	before := f.last
 	f.last = map[string][]provider.SignIn{}
 	for _, store := range stores {
 		path := store.folder.Path
-		advice := signin.Advice{Tool: store.agent.Name, Folder: path, SignIn: "Give " + store.agent.Name + " a valid key or account"}
+		advice := signin.Advice{
+			Tool:   store.agent.Name,
+			Folder: path,
+			SignIn: "Give " + store.agent.Name + " a valid key or account",
+		}
 		switch entries, err := store.read(ctx, h, store.folder); {
 		case err == nil || signin.Absent(err):
 			f.last[path] = store.signIns(entries, advice, accept, f.Models)
@@ -145,11 +162,16 @@ func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept, mod
 			i, found = len(found), append(found, signIn)
 		}
 		via := found[i].Folder.Via
-		via.Services, via.Selected, via.Models = append(via.Services, entry.Service), via.Selected || entry.Selected, models
+		via.Services, via.Selected, via.Models = append(via.Services, entry.Service), via.Selected ||
+			entry.Selected, models
 	}
 	return found
 }
 
 func (s Store) lend() usage.Folder {
-	return usage.Folder{Path: s.folder.Path, Links: s.folder.Links, Via: &usage.Via{Provider: s.agent.Provider, Default: s.folder.Default}}
+	return usage.Folder{
+		Path:  s.folder.Path,
+		Links: s.folder.Links,
+		Via:   &usage.Via{Provider: s.agent.Provider, Default: s.folder.Default},
+	}
 }

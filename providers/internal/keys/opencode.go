@@ -27,7 +27,8 @@ func OpenCodeData(h host.Host) signin.Folder {
 	return signin.NewFolder(h, filepath.Join(dir, "opencode"), true)
 }
 
-// OpenCodeIfOn is the store in that folder, for plans that have tools of their own, once the user has turned OpenCode on.
+// OpenCodeIfOn is the store in that folder, for plans that have tools of their own, once the user has turned OpenCode
+// on.
 func OpenCodeIfOn(h host.Host, settings config.Settings) []Store {
 	if store := openCode(h); settings.ReadTokens && settings.Providers[store.agent.Provider] {
 		return []Store{store}

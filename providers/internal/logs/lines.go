@@ -11,7 +11,8 @@ import (
 const (
 	// MaxLine is the longest line, or whole ".json" document, that is read.
 	MaxLine = 64 << 20
-	// readSize stays inside a core's cache, where lines are then parsed. The rest of a buffer is touched only by a long line.
+	// readSize stays inside a core's cache, where lines are then parsed. The rest of a buffer is touched only by a long
+	// line.
 	readSize, bufferSize = 256 << 10, 1 << 20
 )
 

@@ -149,7 +149,10 @@ func (o *Output) Limit(limit usage.Limit) {
 	if payer.APIKey || payer.Account == spend.UnknownAccount {
 		return
 	}
-	i := slices.IndexFunc(o.figures, func(l usage.Limit) bool { return l.Scope == limit.Scope && l.Seconds == limit.Seconds })
+	i := slices.IndexFunc(
+		o.figures,
+		func(l usage.Limit) bool { return l.Scope == limit.Scope && l.Seconds == limit.Seconds },
+	)
 	if i < 0 {
 		if len(o.figures) == maxFigures {
 			return
@@ -167,7 +170,12 @@ func (o *Output) Include(path string, parser Parser) {
 	}
 	if file, err := os.Open(path); err == nil {
 		defer func() { _ = file.Close() }()
-		lines := lineReader{stream: file, again: file, long: &longLines{}, each: func(line []byte) bool { return parser.Line(line, o) }}
+		lines := lineReader{
+			stream: file,
+			again:  file,
+			long:   &longLines{},
+			each:   func(line []byte) bool { return parser.Line(line, o) },
+		}
 		_ = lines.run(context.Background())
 	}
 }
@@ -185,5 +193,10 @@ func (o *Output) ProjectAt(dir string) string { return o.scan.projects.name(dir)
 
 // Inclusive sorts counts whose input includes the cached tokens into disjoint classes.
 func Inclusive(input, cacheRead, cacheWrite, output int64) spend.Tokens {
-	return spend.Tokens{Input: max(input-cacheRead-cacheWrite, 0), CacheRead: cacheRead, CacheWrite: cacheWrite, Output: output}
+	return spend.Tokens{
+		Input:      max(input-cacheRead-cacheWrite, 0),
+		CacheRead:  cacheRead,
+		CacheWrite: cacheWrite,
+		Output:     output,
+	}
 }

@@ -35,7 +35,11 @@ type scan struct {
 
 // read parses a file from the cursor on. With an error it still returns what it found.
 func (s *scan) read(ctx context.Context, path string, parser Parser, start spend.Start) (spend.Findings, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or Go would set and clear that flag, in four more calls
+	file, err := os.OpenFile(
+		path,
+		os.O_RDONLY|syscall.O_NONBLOCK,
+		0,
+	) // or Go would set and clear that flag, in four more calls
 	if err != nil {
 		return spend.Findings{}, err
 	}
@@ -57,7 +61,8 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 	case ".zst":
 		err = readCompressed(ctx, file, &lines)
 	default:
-		if cursor.Offset > 0 && cursor.Mark == mark(file, info, cursor.Offset) && json.Unmarshal(cursor.Parser, parser) == nil {
+		if cursor.Offset > 0 && cursor.Mark == mark(file, info, cursor.Offset) &&
+			json.Unmarshal(cursor.Parser, parser) == nil {
 			lines.offset, lines.skipped = cursor.Offset, cursor.Skipped
 			out.replies, out.figures = cursor.Replies, slices.Clone(cursor.Limits)
 		}
@@ -77,7 +82,13 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 }
 
 func (s *scan) output(start spend.Start) Output {
-	return Output{Zone: s.now.Location(), scan: s, payers: start.Payers, days: map[spend.Day]*spend.Packer{}, limits: spend.Limits{}}
+	return Output{
+		Zone:   s.now.Location(),
+		scan:   s,
+		payers: start.Payers,
+		days:   map[spend.Day]*spend.Packer{},
+		limits: spend.Limits{},
+	}
 }
 
 // Database reads the calls that were added to a database. Its exported fields are stored, as a Parser's are.
@@ -85,7 +96,12 @@ type Database interface {
 	Read(ctx context.Context, path string, out *Output) (skipped int, err error)
 }
 
-func (s *scan) readDatabase(ctx context.Context, path string, db Database, start spend.Start) (found spend.Findings, err error) {
+func (s *scan) readDatabase(
+	ctx context.Context,
+	path string,
+	db Database,
+	start spend.Start,
+) (found spend.Findings, err error) {
 	out := s.output(start)
 	_ = json.Unmarshal(start.Cursor.Parser, db) // without a cursor it starts over
 	if found.Cursor.Skipped, err = db.Read(ctx, path, &out); err == nil {

@@ -14,7 +14,8 @@ const (
 
 // ServedBy routes an agent's request that went to a local server.
 func ServedBy(runtime, model string) (spend.Route, string) {
-	if strings.HasSuffix(model, ":cloud") || strings.HasSuffix(model, "-cloud") { // Ollama forwards these to its own servers
+	if strings.HasSuffix(model, ":cloud") ||
+		strings.HasSuffix(model, "-cloud") { // Ollama forwards these to its own servers
 		return spend.RouteOther, ""
 	}
 	return spend.RouteLocal, runtime

@@ -49,7 +49,10 @@ func (w *walk) visit(p logPath) {
 
 // visitDir lists a directory only if entries have come or gone since it was last listed.
 func (w *walk) visitDir(p logPath, info *unix.Stat_t) {
-	id, identity := spend.Hash([]byte(p.path)), [2]uint64{uint64(info.Dev), info.Ino} //nolint:unconvert // Dev is an int32 on macOS
+	id, identity := spend.Hash([]byte(p.path)), [2]uint64{
+		uint64(info.Dev),
+		info.Ino,
+	} //nolint:unconvert // Dev is an int32 on macOS
 	if changed, known := w.listed[id]; (known && changed == p.changed) || w.seen[identity] {
 		return
 	}

@@ -34,17 +34,34 @@ func (a Advice) SignedOut() *provider.Problem {
 
 // Expired is for a token that only its own tool may renew.
 func (a Advice) Expired() *provider.Problem {
-	return Problem(usage.StatusExpired, "The sign-in in %s has lapsed while idle. Open %s, which renews it.", a.Folder, a.Tool)
+	return Problem(
+		usage.StatusExpired,
+		"The sign-in in %s has lapsed while idle. Open %s, which renews it.",
+		a.Folder,
+		a.Tool,
+	)
 }
 
 // Refused is for a token that the provider did not accept.
 func (a Advice) Refused() *provider.Problem {
-	return Problem(usage.StatusReconnect, "The %s sign-in in %s was refused. %s to sign in again.", a.Tool, a.Folder, a.SignIn)
+	return Problem(
+		usage.StatusReconnect,
+		"The %s sign-in in %s was refused. %s to sign in again.",
+		a.Tool,
+		a.Folder,
+		a.SignIn,
+	)
 }
 
 // APIKey is for use that is charged by the token.
 func (a Advice) APIKey() *provider.Problem {
-	return Problem(usage.StatusNotReadable, "%s in %s uses an API key, which has no plan limits. %s to use a plan instead.", a.Tool, a.Folder, a.SignIn)
+	return Problem(
+		usage.StatusNotReadable,
+		"%s in %s uses an API key, which has no plan limits. %s to use a plan instead.",
+		a.Tool,
+		a.Folder,
+		a.SignIn,
+	)
 }
 
 // Unreadable is for a sign-in that may be there but could not be read. The
@@ -57,7 +74,14 @@ func (a Advice) Unreadable(err error) *provider.Problem {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	return Problem(usage.StatusUnavailable, "The %s sign-in for %s could not be read: %v. %s", a.Tool, a.Folder, err, next)
+	return Problem(
+		usage.StatusUnavailable,
+		"The %s sign-in for %s could not be read: %v. %s",
+		a.Tool,
+		a.Folder,
+		err,
+		next,
+	)
 }
 
 // Problem formats a state that Advice has no words for.
@@ -67,5 +91,9 @@ func Problem(status usage.Status, format string, args ...any) *provider.Problem 
 
 // NeedsToken is for a provider that has no source of limits but its endpoint.
 func (a Advice) NeedsToken() *provider.Problem {
-	return Problem(usage.StatusNotReadable, "%s's limits can be read only with its sign-in. Turn read_tokens on to see them.", a.Tool)
+	return Problem(
+		usage.StatusNotReadable,
+		"%s's limits can be read only with its sign-in. Turn read_tokens on to see them.",
+		a.Tool,
+	)
 }

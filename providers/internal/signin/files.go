@@ -114,7 +114,8 @@ func (m *Memo[T]) Load(path string, read func(path string) (T, error)) (value T,
 		return value, err
 	}
 	known, ok := m.files[path]
-	if ok && os.SameFile(info, known.info) && info.Size() == known.info.Size() && info.ModTime().Equal(known.info.ModTime()) {
+	if ok && os.SameFile(info, known.info) && info.Size() == known.info.Size() &&
+		info.ModTime().Equal(known.info.ModTime()) {
 		return known.value, nil
 	}
 	if value, err = read(path); err != nil {

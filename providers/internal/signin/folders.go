@@ -40,8 +40,14 @@ func (f Folder) Anonymous(provider string) usage.Identity {
 // ForLogs is the sign-in of an agent that has no plan of its own, through which its logs are read.
 func (f Folder) ForLogs(providerID string) provider.SignIn {
 	f.LogsOnly = true
-	return provider.SignIn{Identity: f.Anonymous(providerID), Folder: f.Folder,
-		Problem: Problem(usage.StatusOK, "No plan of its own was found. Its tokens count for the plans that served them.")}
+	return provider.SignIn{
+		Identity: f.Anonymous(providerID),
+		Folder:   f.Folder,
+		Problem: Problem(
+			usage.StatusOK,
+			"No plan of its own was found. Its tokens count for the plans that served them.",
+		),
+	}
 }
 
 // Layout finds a tool's account folders.
@@ -93,7 +99,8 @@ func (l Layout) SignIns(h host.Host, configured []string, find func(Folder) prov
 
 // Installed reports whether the program, or any folder of the tool, exists.
 func (l Layout) Installed(h host.Host, program string) bool {
-	return Installed(h, program) || slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return host.Exists(f.Dir) })
+	return Installed(h, program) ||
+		slices.ContainsFunc(l.Folders(h, nil), func(f Folder) bool { return host.Exists(f.Dir) })
 }
 
 // Installed reports whether the program, or any of the paths, exists.

@@ -36,7 +36,12 @@ func Mount(h *harness.Home) *Disk {
 	replies, outErr := shell.StdoutPipe()
 	harness.Must(h.T, errors.Join(inErr, outErr, shell.Start()))
 	h.T.Cleanup(func() { _, _ = orders.Close(), shell.Wait() })
-	d := &Disk{home: h, root: fmt.Sprintf("/proc/%d/root%s", shell.Process.Pid, h.Path("disk")), orders: orders, replies: bufio.NewReader(replies)}
+	d := &Disk{
+		home:    h,
+		root:    fmt.Sprintf("/proc/%d/root%s", shell.Process.Pid, h.Path("disk")),
+		orders:  orders,
+		replies: bufio.NewReader(replies),
+	}
 	if err := d.mount("-t tmpfs -o size=2m small"); err != nil {
 		harness.Missing(h.T, "no mount namespace can be made here: "+err.Error())
 	}

@@ -30,7 +30,9 @@ type rig struct {
 // at has a new keeper work out all that happened until now.
 func (w *world) at(t *testing.T, now time.Time) (*rig, forecast.Size) {
 	r, learner := &rig{world: w, now: now}, forecast.NewLearner(nil)
-	account := usage.NamedAccount{Account: usage.Account{Identity: usage.Identity{ID: accountID}, Limits: []usage.Limit{w.series.Limit()}}}
+	account := usage.NamedAccount{
+		Account: usage.Account{Identity: usage.Identity{ID: accountID}, Limits: []usage.Limit{w.series.Limit()}},
+	}
 	keeper := &share.Keeper{Store: r, Ledger: r, History: r, Learner: learner}
 	keeper.Scanned(now, true)
 	if _, err := keeper.Observe(observer.Input{Now: now, Accounts: []usage.NamedAccount{account}}); err != nil {
@@ -116,10 +118,24 @@ func TestSharesAndUseElsewhere(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("shares within 3 points: %.1f%% of %d (%.1f%% of %d with high confidence; %.1f%% of %d before use elsewhere can be told)",
-		shares.percent(), shares.all, sure.percent(), sure.all, early.percent(), early.all)
-	t.Logf("15 points elsewhere found within 5: %.1f%% of %d (%.1f%% of the %d with a figure); none, and at most 3 reported: %.1f%% of %d",
-		found.percent(), found.all, told.percent(), told.all, clean.percent(), clean.all)
+	t.Logf(
+		"shares within 3 points: %.1f%% of %d (%.1f%% of %d with high confidence; %.1f%% of %d before use elsewhere can be told)",
+		shares.percent(),
+		shares.all,
+		sure.percent(),
+		sure.all,
+		early.percent(),
+		early.all,
+	)
+	t.Logf(
+		"15 points elsewhere found within 5: %.1f%% of %d (%.1f%% of the %d with a figure); none, and at most 3 reported: %.1f%% of %d",
+		found.percent(),
+		found.all,
+		told.percent(),
+		told.all,
+		clean.percent(),
+		clean.all,
+	)
 	if shares.percent() < 95 || found.percent() < 90 {
 		t.Error("under the goal of 95% of shares, and 90% of use elsewhere")
 	}
@@ -134,7 +150,12 @@ func TestACutIsReportedWithinAWeek(t *testing.T) {
 		reported.add(size.BeforeUSD > size.USD)
 		dated.add(size.ChangedAt.Sub(w.cutAt).Abs() <= 2*day && math.Abs(size.USD/size.BeforeUSD-2.0/3) < 0.1)
 	}
-	t.Logf("reported: %d of %d; with its date within 2 days and its size within 10 points: %d", reported.good, reported.all, dated.good)
+	t.Logf(
+		"reported: %d of %d; with its date within 2 days and its size within 10 points: %d",
+		reported.good,
+		reported.all,
+		dated.good,
+	)
 	if reported.percent() < 90 {
 		t.Error("too few")
 	}

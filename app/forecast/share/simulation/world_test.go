@@ -62,7 +62,11 @@ func (w *world) minutes(low, high float64) time.Duration {
 
 // newWorld plays so many days. From cutDay on, unless that is 0, a window holds a third less.
 func newWorld(seed, days, cutDay int) *world {
-	w := &world{Rand: rand.New(rand.NewPCG(uint64(seed), 17)), factors: map[string]float64{}, series: usage.Series{Seconds: usage.FiveHours}}
+	w := &world{
+		Rand:    rand.New(rand.NewPCG(uint64(seed), 17)),
+		factors: map[string]float64{},
+		series:  usage.Series{Seconds: usage.FiveHours},
+	}
 	w.size, w.cutAt = 10*math.Pow(20, w.Float64()), firstDay.AddDate(1, 0, 0)
 	if cutDay > 0 {
 		w.cutAt = firstDay.AddDate(0, 0, cutDay).Add(w.minutes(0, 24*60))
@@ -85,7 +89,11 @@ func (w *world) sitting(start time.Time) (uses []use) {
 	stream := func(label *spend.Label, from time.Time, length time.Duration, points float64) {
 		own, total := make([]use, max(int(length/(45*time.Second)), 5)), 0.0
 		for i := range own {
-			own[i] = use{at: from.Add(time.Duration(w.Float64() * float64(length))), label: label, points: math.Exp(0.8 * w.NormFloat64())}
+			own[i] = use{
+				at:     from.Add(time.Duration(w.Float64() * float64(length))),
+				label:  label,
+				points: math.Exp(0.8 * w.NormFloat64()),
+			}
 			total += own[i].points
 		}
 		for _, u := range own {
@@ -106,7 +114,12 @@ func (w *world) sitting(start time.Time) (uses []use) {
 	}
 	points := w.between(20, 80)
 	for i, size := range sizes {
-		label := spend.Label{Source: "claude", Account: accountID, Session: fmt.Sprint(start.Unix(), "-", i), Model: models[w.IntN(len(models))]}
+		label := spend.Label{
+			Source:  "claude",
+			Account: accountID,
+			Session: fmt.Sprint(start.Unix(), "-", i),
+			Model:   models[w.IntN(len(models))],
+		}
 		from, length := stretch(20, 180)
 		own := points * size / total
 		if w.IntN(3) == 0 {
@@ -148,7 +161,15 @@ func (w *world) play(start time.Time, uses []use) {
 				u.points *= 1.5
 			}
 			running.sessions[u.label.Session], used = running.sessions[u.label.Session]+u.points, used+u.points
-			w.events = append(w.events, spend.Event{At: u.at.UnixMilli(), Label: u.label, Tokens: spend.Tokens{Output: 1}, Ticks: 1 + int64(u.usd*1e10)})
+			w.events = append(
+				w.events,
+				spend.Event{
+					At:     u.at.UnixMilli(),
+					Label:  u.label,
+					Tokens: spend.Tokens{Output: 1},
+					Ticks:  1 + int64(u.usd*1e10),
+				},
+			)
 		}
 		if at.After(spellAt) {
 			length := w.minutes(1, 10)
@@ -168,7 +189,11 @@ func (w *world) play(start time.Time, uses []use) {
 // eventsOf gives those of one UTC day, up to a time.
 func (w *world) eventsOf(d spend.Day, until time.Time) []spend.Event {
 	find := func(at int64) int {
-		i, _ := slices.BinarySearchFunc(w.events, at, func(e spend.Event, at int64) int { return cmp.Compare(e.At, at) })
+		i, _ := slices.BinarySearchFunc(
+			w.events,
+			at,
+			func(e spend.Event, at int64) int { return cmp.Compare(e.At, at) },
+		)
 		return i
 	}
 	from := find(d.Start(time.UTC).UnixMilli())
