@@ -19,7 +19,8 @@ func run(args []string) (code int) {
 		// An agent takes exit code 2, which a panic gives, as an order to refuse its tool call.
 		// A status line that fails must say so, since its shell line then runs the user's own.
 		defer func() {
-			if fault := recover(); fault != nil {
+			fault := recover()
+			if fault != nil {
 				fmt.Fprintln(os.Stderr, "brimline:", fault)
 				code = cli.ExitFailure
 			}

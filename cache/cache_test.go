@@ -35,7 +35,8 @@ func TestFolderIsFoundFromHomeAlone(t *testing.T) {
 		"/h/.local/share/brimline":                {OS: "linux", Home: "/h", Environ: []string{"XDG_DATA_HOME=/x"}},
 		"/h/elsewhere":                            {OS: "linux", Home: "/h", Environ: []string{"BRIMLINE_HOME=~/elsewhere"}},
 	} {
-		if got := cache.Open(h).Path(); got != want {
+		got := cache.Open(h).Path()
+		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -62,9 +63,8 @@ func TestANewerSnapshotIsLeftAlone(t *testing.T) {
 	plant(t, f, limitstore.SnapshotFile, newer)
 	_, resumeErr := limitstore.New(f).ResumeSnapshot()
 	saveErr := limitstore.New(f).SaveSnapshot(usage.Snapshot{})
-	if after, _ := os.ReadFile(
-		f.Path(limitstore.SnapshotFile),
-	); !errors.Is(resumeErr, cache.ErrNewer) || !errors.Is(saveErr, cache.ErrNewer) ||
+	after, _ := os.ReadFile(f.Path(limitstore.SnapshotFile))
+	if !errors.Is(resumeErr, cache.ErrNewer) || !errors.Is(saveErr, cache.ErrNewer) ||
 		string(after) != newer {
 		t.Errorf("resume: %v; save: %v; file: %s", resumeErr, saveErr, after)
 	}
@@ -82,7 +82,8 @@ func TestFiftyReadersNeverSeeATornSnapshot(t *testing.T) {
 		readers.Go(func() {
 			for seen := 0; seen < last; time.Sleep(time.Millisecond) {
 				s, err := limitstore.New(f).Snapshot()
-				if seen = len(s.Accounts); err != nil || int64(seen) != s.UpdatedAt.Unix() {
+				seen = len(s.Accounts)
+				if err != nil || int64(seen) != s.UpdatedAt.Unix() {
 					t.Errorf("%d accounts at %v, %v", seen, s.UpdatedAt, err)
 					return
 				}
@@ -147,7 +148,8 @@ func TestHistoryKeepsNinetyDaysWhateverTheClockSays(t *testing.T) {
 	limitstore.New(f).Tidy(today.AddDate(5, 0, 0))
 	history, err := limitstore.New(f).History("claude:a", today.AddDate(-1, 0, 0), today)
 	harness.Must(t, err)
-	if got := history.Series[0].Percent; len(got) != 91 || got[0] != 90 {
+	got := history.Series[0].Percent
+	if len(got) != 91 || got[0] != 90 {
 		t.Errorf("kept %v", got)
 	}
 }
@@ -155,20 +157,23 @@ func TestHistoryKeepsNinetyDaysWhateverTheClockSays(t *testing.T) {
 func TestASaveKeepsTheSettingsFilesLinksAndRespectsItsMode(t *testing.T) {
 	for kind, link := range map[string]func(target, name string) error{"hard": os.Link, "symbolic": os.Symlink} {
 		f := scratchDir(t)
-		other, store := f.Path("dotfile"), settingsstore.New(f, oneProvider)
+		other := f.Path("dotfile")
+		store := settingsstore.New(f, oneProvider)
 		plant(t, f, "dotfile", `{"main": "a long name"}`)
 		harness.Must(t, os.Chmod(other, 0o640))
 		harness.Must(t, link(other, f.Path(settingsstore.File)))
 		for _, name := range []string{"short", "a much longer name"} {
 			harness.Must(t, store.Change(config.Change{Key: []string{"main"}, Value: name}))
 			data, _ := os.ReadFile(other)
-			if info, _ := os.Stat(other); string(data) != `{"main": "`+name+`"}` || info.Mode() != 0o640 {
+			info, _ := os.Stat(other)
+			if string(data) != `{"main": "`+name+`"}` || info.Mode() != 0o640 {
 				t.Errorf("through a %s link: %s, %v", kind, data, info.Mode())
 			}
 		}
 		harness.Must(t, os.Chmod(other, 0o400))
 		err := store.Change(config.Change{Key: []string{"main"}, Value: "refused"})
-		if data, _ := os.ReadFile(other); err == nil || !strings.Contains(err.Error(), "read-only") ||
+		data, _ := os.ReadFile(other)
+		if err == nil || !strings.Contains(err.Error(), "read-only") ||
 			strings.Contains(string(data), "refused") {
 			t.Errorf("a read-only file became %s: %v", data, err)
 		}
@@ -176,7 +181,8 @@ func TestASaveKeepsTheSettingsFilesLinksAndRespectsItsMode(t *testing.T) {
 }
 
 func TestHistoryKeepsTheLastReadingOfAMinute(t *testing.T) {
-	store, minute := limitstore.New(scratchDir(t)), time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
+	store := limitstore.New(scratchDir(t))
+	minute := time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
 	for _, second := range []time.Duration{5, 70, 40, 20, 110} {
 		harness.Must(
 			t,
@@ -187,7 +193,8 @@ func TestHistoryKeepsTheLastReadingOfAMinute(t *testing.T) {
 		)
 	}
 	history, err := store.History("claude:a", minute, minute)
-	if got := history.Series[0].Percent; err != nil || len(got) != 2 || got[0] != 40 || got[1] != 110 {
+	got := history.Series[0].Percent
+	if err != nil || len(got) != 2 || got[0] != 40 || got[1] != 110 {
 		t.Errorf("kept %v, %v", got, err)
 	}
 }

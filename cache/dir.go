@@ -40,7 +40,8 @@ func Open(h host.Host) Dir {
 	if h.OS == host.MacOS {
 		dir = filepath.Join(h.Home, "Library", "Application Support", "Brimline")
 	}
-	if override := h.Getenv("BRIMLINE_HOME"); override != "" {
+	override := h.Getenv("BRIMLINE_HOME")
+	if override != "" {
 		dir = h.Expand(override)
 	}
 	return Dir{path: dir}
@@ -178,7 +179,8 @@ func (d Dir) Exclusively(name string, do func() error) error {
 		return err
 	}
 	lock := flock.New(d.Path(locksDir, name), flock.SetPermissions(FileMode))
-	locked, done := make(chan error, 1), make(chan struct{})
+	locked := make(chan error, 1)
+	done := make(chan struct{})
 	defer close(done)
 	go func() {
 		locked <- lock.Lock()

@@ -60,7 +60,8 @@ func (doc Document[T]) LoadOrReset() (T, error) {
 // Save writes the file, unless a newer Brimline wrote the existing one.
 func (doc Document[T]) Save(value T) error {
 	existing, _ := doc.Dir.ReadFile(doc.Name, MaxDocumentSize)
-	if version := gjson.GetBytes(existing, "version").Int(); version > doc.Version {
+	version := gjson.GetBytes(existing, "version").Int()
+	if version > doc.Version {
 		return doc.Newer(version)
 	}
 	fields, err := json.Marshal(value)

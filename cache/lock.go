@@ -109,7 +109,8 @@ func (d Dir) WriterFault() error {
 	}
 	cause := unix.Access(d.path, unix.W_OK)
 	if cause == nil {
-		if said, _ := d.ReadFile(filepath.Join(locksDir, faultFile), maxFaultSize); len(said) > 0 {
+		said, _ := d.ReadFile(filepath.Join(locksDir, faultFile), maxFaultSize)
+		if len(said) > 0 {
 			return errors.New(text.Printable(string(said), maxFaultSize))
 		}
 		cause = unix.ENOSPC // the folder is writable, yet the text was not stored

@@ -11,7 +11,8 @@ func accountsCommand(a *App) *cobra.Command {
 		Use: "accounts", GroupID: groupAsk, Args: cobra.NoArgs,
 		Short: "Every account with its id and limits",
 	}
-	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "show one provider")
+	asJSON := jsonFlag(cmd)
+	only := a.providerFlag(cmd, "show one provider")
 	account := cmd.Flags().String("account", "", "show one account, by address or id")
 	hidden := cmd.Flags().Bool("hidden", false, "include hidden accounts")
 	cmd.RunE = func(*cobra.Command, []string) error {

@@ -17,7 +17,8 @@ func bestCommand(a *App) *cobra.Command {
 		Short:   "The account of one provider with the most room; exits 1 if there is none",
 		Example: "  brimline best --window week --model opus\n  eval \"$(brimline best --env)\" && claude",
 	}
-	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "rank this provider's accounts (default "+a.Catalog[0].ID+")")
+	asJSON := jsonFlag(cmd)
+	only := a.providerFlag(cmd, "rank this provider's accounts (default "+a.Catalog[0].ID+")")
 	window := cmd.Flags().String("window", "any", "rank by any, session, day, week, month or period")
 	model := cmd.Flags().String("model", "", "also count this model's own limit")
 	asEnv := cmd.Flags().Bool("env", false, "print the shell line that selects the account for the next job")
@@ -64,7 +65,8 @@ func (s *screen) best(v report.View, best report.Best) {
 
 // printSelection keeps standard output to the one line, since a shell evaluates it.
 func (a *App) printSelection(best report.Best) error {
-	if remark := text.Join(" ", best.NoRoom, best.ModelNote); remark != "" {
+	remark := text.Join(" ", best.NoRoom, best.ModelNote)
+	if remark != "" {
 		fmt.Fprintln(a.Err, "brimline:", remark)
 	}
 	if best.ToSelect == nil {

@@ -47,7 +47,8 @@ func breakdownCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if query.Provider = strings.Join(args, ""); !*asJSON {
+		query.Provider = strings.Join(args, "")
+		if !*asJSON {
 			query.Most = sharesListed
 		}
 		b, err := v.Breakdown(a.Shares, query)
@@ -63,7 +64,8 @@ func (s *screen) breakdown(b report.Breakdown, now time.Time) {
 	const barCells = 10
 	s.linef("%s", s.paint(toneStrong, b.Headline()))
 	heading := []string{"Share", "Value", ""}
-	bySession, byProject := slices.Contains(b.By, "session"), slices.Contains(b.By, "project")
+	bySession := slices.Contains(b.By, "session")
+	byProject := slices.Contains(b.By, "project")
 	if bySession {
 		heading = append(heading, "Started")
 	}
@@ -93,7 +95,8 @@ func (s *screen) breakdown(b report.Breakdown, now time.Time) {
 		}
 		rows = append(rows, append(cells, b.Keys.Values(row)...))
 	}
-	if elsewhere := b.ElsewherePercent; elsewhere != nil && *elsewhere > 0 {
+	elsewhere := b.ElsewherePercent
+	if elsewhere != nil && *elsewhere > 0 {
 		cells := make([]string, len(heading))
 		cells[0], cells[2], cells[len(cells)-1] = text.Percent(*elsewhere), bar(
 			elsewhere,
@@ -104,7 +107,8 @@ func (s *screen) breakdown(b report.Breakdown, now time.Time) {
 		s.linef("")
 		s.table(alignRight(rows, 0, 2))
 	}
-	if findings := b.Findings(); len(findings) > 0 {
+	findings := b.Findings()
+	if len(findings) > 0 {
 		s.linef("\n%s", strings.Join(findings, "\n"))
 	}
 	for _, note := range b.Notes {

@@ -42,7 +42,8 @@ func (a *App) showSetting(key string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if plain := ""; !asJSON && value[0] == '"' && json.Unmarshal(value, &plain) == nil {
+	plain := ""
+	if !asJSON && value[0] == '"' && json.Unmarshal(value, &plain) == nil {
 		_, err = fmt.Fprintln(a.Out, text.Printable(plain, len(plain)))
 		return err
 	}

@@ -33,7 +33,8 @@ func connectCommand(a *App) *cobra.Command {
 
 // changeAgentsCommand completes connect and disconnect, which differ only in their request.
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
-	cmd.GroupID, cmd.ValidArgs = groupAgents, agent.IDs(agent.All())
+	cmd.GroupID = groupAgents
+	cmd.ValidArgs = agent.IDs(agent.All())
 	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(
 		agent.IDs(agent.All()),
 		", ",
@@ -92,7 +93,8 @@ func (a *App) closingLine(request connect.Request, outcome connect.Outcome) stri
 	if outcome.Changed() {
 		line = "Restart open agent sessions, so that they see the changes."
 	}
-	if arming, _ := a.Guard.Arming(); request.Guard && !arming.All {
+	arming, _ := a.Guard.Arming()
+	if request.Guard && !arming.All {
 		line += "\nThe guard is not on yet. Run `brimline guard arm` to guard every session, or type /usage-guard in one."
 	}
 	return line

@@ -104,7 +104,8 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		Environ: []string{"NO_COLOR=" + a.Host.Getenv("NO_COLOR"), "TERM=" + a.Host.Getenv("TERM")},
 		Run:     func(context.Context, host.Command) (host.Output, error) { return host.Output{}, exec.ErrNotFound },
 	}, a.ProvidersFor, a.Streams)
-	sample.Desktop, sample.sampleNotice = a.Host, sampleNotice
+	sample.Desktop = a.Host
+	sample.sampleNotice = sampleNotice
 
 	var allOn []config.Change
 	for _, p := range sample.Catalog {
@@ -144,7 +145,8 @@ func (a *App) turnOffUnsampled() error {
 func (a *App) tour() error {
 	for _, command := range []string{"status", "best", "breakdown", "spend", "activity"} {
 		_ = a.show(false, nil, func(s *screen) { s.linef("\n%s", s.paint(toneQuiet, "$ brimline "+command)) })
-		if code := a.Execute([]string{command}); code != 0 {
+		code := a.Execute([]string{command})
+		if code != 0 {
 			return exitStatus(code)
 		}
 	}

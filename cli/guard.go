@@ -53,7 +53,8 @@ func guardReportCommand(a *App, use, short string, first func(context.Context) e
 func (a *App) waitOutPause(ctx context.Context) error {
 	v, _ := a.GuardView() // showGuard reports the fault
 	for first := true; ; first = false {
-		if arming, _ := a.Guard.Arming(); arming.Any(a.Host.Now()) {
+		arming, _ := a.Guard.Arming()
+		if arming.Any(a.Host.Now()) {
 			_ = a.AwaitReader(ctx) // showGuard says if nothing takes readings
 		}
 		v.Now = a.Host.Now()
@@ -75,7 +76,8 @@ func (a *App) waitOutPause(ctx context.Context) error {
 
 func (a *App) showGuard(asJSON bool) error {
 	v, fault := a.GuardView()
-	if a.showWarnings(v.Settings.Warnings); fault != nil {
+	a.showWarnings(v.Settings.Warnings)
+	if fault != nil {
 		a.showWarnings([]string{fault.Error()})
 	}
 	status, err := a.GuardStatus(v)
@@ -83,7 +85,8 @@ func (a *App) showGuard(asJSON bool) error {
 		return err
 	}
 	// An unreadable checkpoint must not hide the state; `guard resume` reports it.
-	if found, _ := a.Guard.Checkpoints(a.Project().ID, 1); len(found) > 0 {
+	found, _ := a.Guard.Checkpoints(a.Project().ID, 1)
+	if len(found) > 0 {
 		status.Checkpoint = &found[0]
 	}
 	return a.show(asJSON, status, func(s *screen) { s.guardStatus(status, v.Now) })
@@ -98,7 +101,8 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 		}
 	}
 	rows := [][]string{{"Armed", status.Scope()}}
-	if words := status.Reserve.Words; words != "" {
+	words := status.Reserve.Words
+	if words != "" {
 		rows = append(rows, []string{"Reserve", words})
 	}
 	if status.Budget != nil {
@@ -116,10 +120,12 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 	for _, held := range status.Held {
 		rows = append(rows, []string{"Held", held.Words(now)})
 	}
-	if wallet := status.ExtraUsage; wallet != nil && wallet.Enabled {
+	wallet := status.ExtraUsage
+	if wallet != nil && wallet.Enabled {
 		rows = append(rows, []string{"Extra usage", "on, so work past the limit is charged"})
 	}
-	if c := status.Checkpoint; c != nil {
+	c := status.Checkpoint
+	if c != nil {
 		rows = append(
 			rows,
 			[]string{
@@ -201,7 +207,9 @@ func armCommand(a *App) *cobra.Command {
 // reserveFlags gives the change of the reserve that the flags ask for, or nil.
 func reserveFlags(cmd *cobra.Command, now time.Time) (change func(*guard.Reserve), err error) {
 	var given guard.Reserve
-	keep, at, week := cmd.Flag("keep"), cmd.Flag("at"), cmd.Flag("keep-week")
+	keep := cmd.Flag("keep")
+	at := cmd.Flag("at")
+	week := cmd.Flag("keep-week")
 	var faults [3]error
 	if keep.Changed {
 		given.Keep, faults[0] = usage.ParseReserve("--keep", keep.Value.String())
@@ -220,7 +228,8 @@ func reserveFlags(cmd *cobra.Command, now time.Time) (change func(*guard.Reserve
 	}
 	return func(r *guard.Reserve) {
 		if keep.Changed {
-			r.Keep, r.At = given.Keep, given.At.UTC()
+			r.Keep = given.Keep
+			r.At = given.At.UTC()
 		}
 		if week.Changed {
 			r.KeepWeek = given.KeepWeek

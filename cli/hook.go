@@ -96,15 +96,19 @@ func (a *App) runStatusLine(args []string) {
 	if err != nil {
 		a.Warn(err)
 	}
-	if then, _ := cmd.Flags().GetString("then"); then != "" {
-		if own := a.ownStatusLine(then, input); len(own) > 0 {
-			if figures = ""; pause != "" && !bytes.HasSuffix(own, []byte("\n")) {
+	then, _ := cmd.Flags().GetString("then")
+	if then != "" {
+		own := a.ownStatusLine(then, input)
+		if len(own) > 0 {
+			figures = ""
+			if pause != "" && !bytes.HasSuffix(own, []byte("\n")) {
 				own = append(own, '\n')
 			}
 			_, _ = a.Out.Write(own)
 		}
 	}
-	if line := text.Join(" · ", figures, pause); line != "" {
+	line := text.Join(" · ", figures, pause)
+	if line != "" {
 		fmt.Fprintln(a.Out, line)
 	}
 }

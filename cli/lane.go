@@ -48,16 +48,17 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	described := v.Describe(account)
 	var rows [][]string
 	for _, l := range account.Limits {
-		colour, details, bar, percent := toneQuiet, report.ResetWords(l, v.Now), "", "-"
+		colour := toneQuiet
+		details := report.ResetWords(l, v.Now)
+		bar := ""
+		percent := "-"
 		if !l.Stale(v.Now) {
-			colour, details = paceTone(account.Pace(l, v.Now)), text.Join(
-				" · ",
-				details,
-				report.EmptyWords(account, l, v.Now),
-			)
+			colour = paceTone(account.Pace(l, v.Now))
+			details = text.Join(" · ", details, report.EmptyWords(account, l, v.Now))
 		}
 		if l.Live(v.Now) {
-			bar, percent = s.bar(*l.Percent/100, barCells, colour), text.Percent(*l.Percent)
+			bar = s.bar(*l.Percent/100, barCells, colour)
+			percent = text.Percent(*l.Percent)
 		}
 		rows = append(
 			rows,
@@ -68,10 +69,12 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
 		s.hanging("  ", "Extra usage: "+report.WalletWords(*account.Wallet))
 	}
-	if banked := report.BankedWords(account); banked != "" {
+	banked := report.BankedWords(account)
+	if banked != "" {
 		s.hanging("  ", banked)
 	}
-	if read := report.ReadWords(account, v.Now); read != "" {
+	read := report.ReadWords(account, v.Now)
+	if read != "" {
 		s.hanging("  ", s.paint(toneQuiet, text.Sentence(read)))
 	}
 	if described.Note != nil {

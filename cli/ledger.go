@@ -50,12 +50,14 @@ func (a *App) scanProgress() ledger.Progress {
 	var nextFrame time.Time
 	drawn := false
 	return func(done, total int64) {
-		switch now := time.Now(); {
+		now := time.Now()
+		switch {
 		case done >= total:
 			if drawn {
 				fmt.Fprint(a.Err, "\r\x1b[K")
 			}
-			nextFrame, drawn = time.Time{}, false
+			nextFrame = time.Time{}
+			drawn = false
 		case nextFrame.IsZero():
 			nextFrame = now.Add(patience)
 		case now.After(nextFrame):
@@ -67,7 +69,8 @@ func (a *App) scanProgress() ledger.Progress {
 				text.Grouped(done>>20),
 				text.Grouped(total>>20),
 			)
-			nextFrame, drawn = now.Add(frame), true
+			nextFrame = now.Add(frame)
+			drawn = true
 		}
 	}
 }
@@ -77,7 +80,8 @@ func activityCommand(a *App) *cobra.Command {
 		Use: "activity", GroupID: groupAsk, Args: cobra.NoArgs,
 		Short: "Today's agent sessions, and which is using the most now",
 	}
-	asJSON, live := jsonFlag(cmd), liveLogsFlag(cmd)
+	asJSON := jsonFlag(cmd)
+	live := liveLogsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		v, result, err := a.readLedger(cmd.Context(), *live, ledger.Need{Sessions: true})
 		if err != nil {

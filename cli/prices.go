@@ -61,7 +61,8 @@ func (s *screen) prices(list priceList) {
 		if quote.Source != spend.BuiltIn {
 			remark = quote.Source + " "
 		}
-		if long := quote.LongContext; long != nil {
+		long := quote.LongContext
+		if long != nil {
 			remark += "more over " + text.Compact(long.Over)
 		}
 		rows = append(rows, append(row, s.paint(toneQuiet, remark)))

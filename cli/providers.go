@@ -66,7 +66,8 @@ func (a *App) switchProviders(args []string) (turnedOn []usage.ProviderInfo, err
 func (s *screen) providers(list report.ProviderList) {
 	var rows [][]string
 	for _, p := range list.Providers {
-		state, tool := s.paint(toneQuiet, "off"), s.paint(toneQuiet, p.Tool+" not found")
+		state := s.paint(toneQuiet, "off")
+		tool := s.paint(toneQuiet, p.Tool+" not found")
 		if p.Enabled {
 			state = s.paint(toneStrong, "on")
 		}

@@ -17,7 +17,8 @@ func reportCommand(a *App) *cobra.Command {
 		Short:   "What ran, what it used, and what is left; over weeks, how each plan fits",
 		Example: "  brimline report --since 22:00\n  brimline report --since 30d --provider claude",
 	}
-	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "report only on this provider's accounts")
+	asJSON := jsonFlag(cmd)
+	only := a.providerFlag(cmd, "report only on this provider's accounts")
 	given := cmd.Flags().String("since", "12h", "a time such as 22:00, 12h, yesterday or 30d")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		v, err := a.view()
@@ -51,7 +52,8 @@ func (s *screen) recap(r report.Recap, now time.Time) {
 	s.linef("%s", s.paint(toneStrong, r.Headline()))
 	for _, plan := range r.Plans {
 		s.linef("\n%s", s.paint(toneStrong, plan.LaneName))
-		if listed := plan.Listed(); len(listed) > 0 {
+		listed := plan.Listed()
+		if len(listed) > 0 {
 			rows := [][]string{s.heading("Of "+plan.Window, "Value", "Ran", "Project", "Session")}
 			for _, session := range listed {
 				rows = append(
@@ -68,7 +70,8 @@ func (s *screen) recap(r report.Recap, now time.Time) {
 			for i, lead := range alignLeads(alignRight(rows, 0, 2)) {
 				s.WriteString("  " + lead + rows[i][len(rows[i])-1] + "\n") // not wrapped, so that an id can be copied
 			}
-			if more := plan.Unlisted(); more != "" {
+			more := plan.Unlisted()
+			if more != "" {
 				s.linef("  %s", s.paint(toneQuiet, more))
 			}
 		}

@@ -22,7 +22,8 @@ func roomCommand(a *App) *cobra.Command {
 		Short:   "Which plan has room now; exits 1 if none has",
 		Example: "  brimline room --provider claude --model opus\n  brimline room --need 30\n  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
 	}
-	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "look only at this provider's accounts")
+	asJSON := jsonFlag(cmd)
+	only := a.providerFlag(cmd, "look only at this provider's accounts")
 	model := cmd.Flags().String("model", "", "look only at plans that can run this model, and count its own limit")
 	cmd.Flags().String("need", "", "the job's size, in points of a 5-hour window, such as 20")
 	wait := cmd.Flags().Bool("wait", false, "block until a plan has room")

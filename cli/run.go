@@ -36,7 +36,8 @@ func runCommand(a *App) *cobra.Command {
 	flags.DurationVar(&request.Timeout, "timeout", 0, "give up waiting for room after this long, such as 90m")
 	oneOf(cmd, "account", "any")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if request.Command = args; len(args) == 0 {
+		request.Command = args
+		if len(args) == 0 {
 			return usage.InputError("name the command to start: brimline run -- " + programs + " ARGS...")
 		}
 		if flags.Changed("timeout") && request.Timeout <= 0 {
@@ -70,7 +71,8 @@ func runCommand(a *App) *cobra.Command {
 
 // pointsFlag reads "20" or "20%" into points, if the flag was given.
 func pointsFlag(cmd *cobra.Command, name string, points *float64) (err error) {
-	if flag := cmd.Flag(name); flag.Changed {
+	flag := cmd.Flag(name)
+	if flag.Changed {
 		*points, err = usage.ParsePoints("--"+name, flag.Value.String())
 	}
 	return err

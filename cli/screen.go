@@ -36,7 +36,8 @@ func (a *App) newScreen() *screen {
 	if file, ok := a.Out.(*os.File); ok && s.terminal {
 		s.colour = a.Host.Getenv("NO_COLOR") == "" && a.Host.Getenv("TERM") != "dumb"
 		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			s.width, s.height = width, height
+			s.width = width
+			s.height = height
 		}
 	}
 	return s
@@ -46,7 +47,8 @@ func (s *screen) linef(format string, args ...any) { s.hanging("", fmt.Sprintf(f
 
 // hanging writes body after lead, and wraps it under its own start.
 func (s *screen) hanging(lead, body string) {
-	if indent := cellWidth(lead); s.terminal {
+	indent := cellWidth(lead)
+	if s.terminal {
 		body = lipgloss.Wrap(body, max(s.width-indent, minLastColumn), "")
 		body = strings.ReplaceAll(body, "\n", "\n"+strings.Repeat(" ", indent))
 	}

@@ -68,7 +68,8 @@ func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err erro
 			fmt.Fprintf(a.Out, "Found %s: on.\n", p.Tool)
 		case yes || a.confirm(answers, fmt.Sprintf("Found %s. Turn %s on?", p.Tool, p.Name)):
 			fmt.Fprintf(a.Out, "Found %s: turned on.\n", p.Tool)
-			changes, turnedOn = append(changes, config.TurnProvider(p.ID, true)), append(turnedOn, a.Catalog[i])
+			changes = append(changes, config.TurnProvider(p.ID, true))
+			turnedOn = append(turnedOn, a.Catalog[i])
 		default:
 			changes = append(changes, config.TurnProvider(p.ID, false))
 			fmt.Fprintf(a.Out, "Left off. `brimline providers on %s` turns it on.\n", p.ID)

@@ -17,7 +17,8 @@ func spendCommand(a *App) *cobra.Command {
 		Short:   "What each plan's tokens would cost at API prices",
 		Example: "  brimline spend --by day\n  brimline spend --by project,model --days 90 --csv",
 	}
-	asJSON, live := jsonFlag(cmd), liveLogsFlag(cmd)
+	asJSON := jsonFlag(cmd)
+	live := liveLogsFlag(cmd)
 	by := cmd.Flags().StringSlice("by", nil, "add rows by any of day, model, project, account, machine")
 	days := cmd.Flags().Int("days", spend.MonthDays, "how many days the rows cover")
 	asCSV := cmd.Flags().Bool("csv", false, "print the rows as CSV")
@@ -61,7 +62,8 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 	s.linef("%s\n", s.paint(toneStrong, answer.Headline()))
 	rows := [][]string{s.heading("", "Today", "7 days", "30 days", "Value", "Plan")}
 	for _, p := range answer.Providers {
-		cells, multiple := p.Cells(), ""
+		cells := p.Cells()
+		multiple := ""
 		if p.ValueMultiple != nil {
 			multiple = text.Multiple(*p.ValueMultiple, p.Unpriced.Multiple)
 		}
@@ -69,7 +71,8 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 			rows,
 			[]string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))},
 		)
-		if charged := p.ChargedCells(); charged != nil {
+		charged := p.ChargedCells()
+		if charged != nil {
 			rows = append(
 				rows,
 				slices.Concat([]string{"  " + report.ChargedName}, charged, []string{"", "API key or cloud"}),

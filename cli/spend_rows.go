@@ -55,7 +55,8 @@ func (s *screen) dayBars(rows []report.SpendRow) {
 			days = append(days, report.SpendRow{RowKeys: report.RowKeys{Day: row.Day}})
 		}
 		day := &days[len(days)-1]
-		day.Input, day.UnpricedTokens = day.Input+row.Sum(), day.UnpricedTokens+row.UnpricedTokens
+		day.Input = day.Input + row.Sum()
+		day.UnpricedTokens = day.UnpricedTokens + row.UnpricedTokens
 		if row.APIValueUSD != nil {
 			day.APIValueUSD = new(day.USD() + row.USD())
 		}

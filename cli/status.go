@@ -17,7 +17,8 @@ func statusCommand(a *App) *cobra.Command {
 		Use: "status", GroupID: groupAsk, Args: cobra.NoArgs,
 		Short: "The verdict, the plan with room, and a line for each plan",
 	}
-	asJSON, only := jsonFlag(cmd), a.providerFlag(cmd, "show one provider")
+	asJSON := jsonFlag(cmd)
+	only := a.providerFlag(cmd, "show one provider")
 	live := cmd.Flags().Bool("live", false, "ask the providers now, and leave the cache alone")
 	watch := cmd.Flags().Bool("watch", false, "keep every window, the guard and the busiest sessions on screen")
 	format := new(statusFormat)
@@ -58,7 +59,8 @@ func statusCommand(a *App) *cobra.Command {
 }
 
 func (a *App) showStatus(v report.View, asJSON bool) error {
-	if a.showWarnings(v.SourceTroubles()); len(v.All) == 0 && !asJSON {
+	a.showWarnings(v.SourceTroubles())
+	if len(v.All) == 0 && !asJSON {
 		return v.Ready()
 	}
 	return cmp.Or(a.show(asJSON, v.Status(), func(s *screen) { s.status(v) }), v.Ready())

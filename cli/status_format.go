@@ -25,7 +25,8 @@ func (f *statusFormat) String() string { return string(*f) }
 func (*statusFormat) Type() string     { return "format" }
 
 func (f *statusFormat) Set(name string) error {
-	if name = strings.ToLower(name); !slices.Contains(statusFormats, name) {
+	name = strings.ToLower(name)
+	if !slices.Contains(statusFormats, name) {
 		return errors.New("choose from " + strings.Join(statusFormats, ", "))
 	}
 	*f = statusFormat(name)
@@ -39,7 +40,8 @@ func (a *App) showFormatted(ctx context.Context, format statusFormat, only strin
 		if v, err = v.Only(only); err != nil {
 			return false, err
 		}
-		if next := format.render(v, only != ""); next != shown {
+		next := format.render(v, only != "")
+		if next != shown {
 			shown = next
 			_, err = io.WriteString(a.Out, next)
 		}
@@ -105,13 +107,15 @@ func barPartOf(account usage.NamedAccount, now time.Time) barPart {
 	case !account.Status.CanWork():
 		part.words = ": " + report.StatusWords(account.Status)
 	case stale:
-		part.words, part.severity = ": stale", usage.Calm
+		part.words = ": stale"
+		part.severity = usage.Calm
 	case account.BlockedOutright():
 		part.words = " blocked"
 	case !hasFigure:
 		part.words = ": no reading"
 	default:
-		part.words, part.percent = " "+report.TitleFigure(account, now), fullest.Percent
+		part.words = " " + report.TitleFigure(account, now)
+		part.percent = fullest.Percent
 		if part.severity == usage.Warning {
 			part.words += " hot"
 		}
@@ -157,7 +161,8 @@ func waybarLine(v report.View, line string, parts []barPart) string {
 			module.Percentage = new(int(math.Round(min(*part.percent, 100))))
 		}
 	}
-	if module.Class = [...]string{"ok", "warning", "critical"}[worst]; worst == usage.Calm && module.Percentage == nil {
+	module.Class = [...]string{"ok", "warning", "critical"}[worst]
+	if worst == usage.Calm && module.Percentage == nil {
 		module.Class = "stale"
 	}
 	encoded, _ := json.Marshal(module) // strings and a number cannot fail

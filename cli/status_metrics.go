@@ -45,7 +45,8 @@ func metrics(v report.View) string {
 		) + "," + metricLabel("name", nameWithoutAddress(account))
 		stale.addBool(labels, account.Stale(v.Now))
 		paused.addBool(labels, account.Paused(v.Now))
-		if at, _ := account.LastRead(v.Now); !at.IsZero() {
+		at, _ := account.LastRead(v.Now)
+		if !at.IsZero() {
 			read.add(labels, float64(at.Unix()))
 		}
 		for _, l := range account.Limits {

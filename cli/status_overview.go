@@ -32,7 +32,8 @@ func (a *App) watchOverview(ctx context.Context, only string) error {
 		if v, err = v.Only(only); err != nil {
 			return false, err
 		}
-		if frame := a.overviewFrame(v); frame != shown {
+		frame := a.overviewFrame(v)
+		if frame != shown {
 			shown = frame
 			_, err = io.WriteString(a.Out, home+clearLine+strings.ReplaceAll(frame, "\n", "\n"+clearLine)+clearBelow)
 		}
@@ -49,7 +50,8 @@ func (a *App) overviewFrame(v report.View) string {
 		s := a.newScreen()
 		limits(s, v)
 		s.guardAndSessions(v, guard, activity)
-		if lines = strings.Split(strings.TrimRight(s.String(), "\n"), "\n"); s.height == 0 || len(lines) <= s.height {
+		lines = strings.Split(strings.TrimRight(s.String(), "\n"), "\n")
+		if s.height == 0 || len(lines) <= s.height {
 			break
 		}
 		lines = lines[:s.height]
@@ -62,14 +64,12 @@ func (s *screen) everyWindow(v report.View) {
 	pick, _ := v.Pick()
 	rows := [][]string{s.heading("", "", "│ even pace", "Used", "Reset", "")}
 	for _, account := range v.Visible {
-		name, remark := s.paint(toneStrong, account.Name), report.AccountRemark(
-			account,
-			account.ID == pick.ID && len(v.Visible) > 1,
-			v.Now,
-		)
+		name := s.paint(toneStrong, account.Name)
+		remark := report.AccountRemark(account, account.ID == pick.ID && len(v.Visible) > 1, v.Now)
 		for _, l := range account.Limits {
 			rows = append(rows, s.windowRow(name, remark, account, l, v.Now))
-			name, remark = "", ""
+			name = ""
+			remark = ""
 		}
 		if len(account.Limits) == 0 {
 			rows = append(rows, []string{name, "", "", "", "", remark})
@@ -85,30 +85,38 @@ func (s *screen) everyWindow(v report.View) {
 		}
 	}
 	for _, account := range v.Visible {
-		if note := text.Join(" · ", append(report.Extras(account, v.Now), account.Advice(v.Now))...); note != "" {
+		note := text.Join(" · ", append(report.Extras(account, v.Now), account.Advice(v.Now))...)
+		if note != "" {
 			s.hanging(account.Name+": ", note)
 		}
 	}
 }
 
 func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l usage.Limit, now time.Time) []string {
-	title, scope := report.WindowTitle(l), ""
+	title := report.WindowTitle(l)
+	scope := ""
 	if cellWidth(title) > overviewTitleWidth {
-		title, scope = text.Capital(l.Label()), cmp.Or(l.Scope, l.Title())
+		title = text.Capital(l.Label())
+		scope = cmp.Or(l.Scope, l.Title())
 	}
 	if !l.Live(now) {
 		return []string{name, title, "", "-", "", text.Join(" · ", scope, cmp.Or(remark, report.ResetWords(l, now)))}
 	}
-	colour, phrase, reset := paceTone(account.Pace(l, now)), report.WindowPhrase(account, l, now), ""
+	colour := paceTone(account.Pace(l, now))
+	phrase := report.WindowPhrase(account, l, now)
+	reset := ""
 	if l.Stale(now) {
-		if colour, phrase = toneQuiet, ""; remark == "" {
+		colour = toneQuiet
+		phrase = ""
+		if remark == "" {
 			phrase = report.PaceWords(account, l, now)
 		}
 	}
 	if !l.ResetsAt.IsZero() {
 		reset = text.Span(l.ResetsAt.Sub(now))
 	}
-	if pace := account.Pace(l, now); phrase+remark+scope == "" && pace != usage.PaceUnknown {
+	pace := account.Pace(l, now)
+	if phrase+remark+scope == "" && pace != usage.PaceUnknown {
 		phrase = s.paint(toneQuiet, pace.Words())
 	}
 	return []string{
@@ -135,7 +143,8 @@ func (s *screen) pacedBar(l usage.Limit, t tone, now time.Time) string {
 }
 
 func (s *screen) guardAndSessions(v report.View, guard report.Guard, activity report.Activity) {
-	if note := v.NotCountedNote(); note != "" && len(v.All) > 0 {
+	note := v.NotCountedNote()
+	if note != "" && len(v.All) > 0 {
 		s.linef("%s", s.paint(toneWarning, note))
 	}
 	s.linef("\n%s", guard.Line())

@@ -102,7 +102,8 @@ func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []s
 	if !l.Live(t.now) {
 		return []string{"", t.paint(toneQuiet, "-"), ""}
 	}
-	colour, reset := paceTone(account.Pace(l, t.now)), ""
+	colour := paceTone(account.Pace(l, t.now))
+	reset := ""
 	if account.Stale(t.now) {
 		colour = toneQuiet
 	}

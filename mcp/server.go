@@ -134,7 +134,9 @@ func (s *Server) answer(req request) *response {
 		return failure(req.ID, protocol.INVALID_PARAMS,
 			"_meta needs both io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities.")
 	}
-	if s.client, s.turn = p.Meta.Client.Name, p.Meta.Turn; !stateless {
+	s.client = p.Meta.Client.Name
+	s.turn = p.Meta.Turn
+	if !stateless {
 		s.client = cmp.Or(s.client, s.introduced)
 	}
 	result, fault := s.dispatch(req.Method, p)

@@ -56,7 +56,8 @@ func call(tool, arguments string) string {
 func expect(t *testing.T, reply gjson.Result, want map[string]string) {
 	t.Helper()
 	for path, raw := range want {
-		if got := reply.Get(path).Raw; got != raw {
+		got := reply.Get(path).Raw
+		if got != raw {
 			t.Errorf("%s is %s, want %s, in %.300s", path, got, raw, reply.Raw)
 		}
 	}
@@ -79,7 +80,8 @@ func TestLegacyVersions(t *testing.T) {
 		)
 		expect(t, replies[1], map[string]string{"result.isError": "false", "result.resultType": ""})
 		expect(t, replies[2], map[string]string{"result": "{}"})
-		if structured := replies[1].Get("result.structuredContent").Exists(); structured != (want >= "2025-06-18") {
+		structured := replies[1].Get("result.structuredContent").Exists()
+		if structured != (want >= "2025-06-18") {
 			t.Errorf("%s: structured content: %v", want, structured)
 		}
 	}

@@ -51,14 +51,16 @@ func (s *Server) replyTo(line []byte) any {
 	}
 	var batch []json.RawMessage
 	if s.negotiated != protocol.ProtocolVersion20250326 || json.Unmarshal(line, &batch) != nil || len(batch) == 0 {
-		if reply := s.handle(line, false); reply != nil {
+		reply := s.handle(line, false)
+		if reply != nil {
 			return reply
 		}
 		return nil
 	}
 	var replies []*response
 	for _, message := range batch {
-		if reply := s.handle(message, true); reply != nil {
+		reply := s.handle(message, true)
+		if reply != nil {
 			replies = append(replies, reply)
 		}
 	}

@@ -112,7 +112,8 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 	result := toolResult{Result: envelope(version)}
 	summary, data, err := s.run(tools[i], arguments)
 	if err != nil {
-		result.IsError, result.Content = true, []protocol.TextContent{
+		result.IsError = true
+		result.Content = []protocol.TextContent{
 			protocol.NewTextContent(text.Sentence(err.Error())),
 		}
 		return result, nil
@@ -126,7 +127,8 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 
 func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []byte, err error) {
 	caller := agent.MCPCaller(s.client, s.Folder, s.Host, s.Catalog)
-	caller.Session, caller.Model = cmp.Or(s.turn.Session, caller.Session), text.Name(s.turn.Model)
+	caller.Session = cmp.Or(s.turn.Session, caller.Session)
+	caller.Model = text.Name(s.turn.Model)
 	view, err := s.View(caller)
 	if err != nil {
 		return "", nil, err
@@ -139,7 +141,8 @@ func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []
 	if err != nil {
 		return "", nil, err
 	}
-	if summary = a.Summary(); !strings.Contains(summary, view.NotCountedNote()) {
+	summary = a.Summary()
+	if !strings.Contains(summary, view.NotCountedNote()) {
 		summary += " " + view.NotCountedNote()
 	}
 	quoted, err := json.Marshal(summary)

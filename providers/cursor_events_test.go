@@ -71,13 +71,15 @@ func TestCursorsEventsGiveTheTokensOfItsExport(t *testing.T) {
 
 	var tokens, ticks, exported int64
 	for _, e := range h.events {
-		tokens, ticks = tokens+e.Sum(), ticks+e.Ticks
+		tokens = tokens + e.Sum()
+		ticks = ticks + e.Ticks
 	}
 	rows, err := csv.NewReader(strings.NewReader(h.sample("cursor-usage.csv"))).ReadAll()
 	harness.Must(t, err)
 	for column, name := range rows[0] {
 		for _, row := range rows[1:] {
-			if n, _ := strconv.ParseInt(row[column], 10, 64); name == "Total Tokens" {
+			n, _ := strconv.ParseInt(row[column], 10, 64)
+			if name == "Total Tokens" {
 				exported += n
 			}
 		}
@@ -98,7 +100,8 @@ func TestALongCursorHistoryIsReadAFewPagesAtATime(t *testing.T) {
 	h := newCursorHistory(t)
 	h.replies[cursorEvents] = func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		page, size := gjson.GetBytes(body, "page").Int(), gjson.GetBytes(body, "pageSize").Int()
+		page := gjson.GetBytes(body, "page").Int()
+		size := gjson.GetBytes(body, "pageSize").Int()
 		var events []string
 		for i := (page - 1) * size; i < min(page*size, total); i++ {
 			events = append(events, fmt.Sprintf(`{"timestamp":"%d","model":"auto"}`, november.UnixMilli()-i*60_000))

@@ -21,7 +21,8 @@ func (m *machine) untouched() string {
 	m.t.Helper()
 	before := m.files()
 	got := state(m.only())
-	if diff := cmp.Diff(before, m.files()); diff != "" {
+	diff := cmp.Diff(before, m.files())
+	if diff != "" {
 		m.t.Errorf("files changed:\n%s", diff)
 	}
 	return got

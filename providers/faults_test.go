@@ -183,7 +183,8 @@ func TestAnyDamageGivesAProblemOrAReadingThatCanBeStored(t *testing.T) {
 	odd := []any{nil, "NaN", "\x1b[2J", -1, 0, 1e308, 1e-308, "1e999", true, []any{}, map[string]any{}}
 	forEachRoute(t, func(t *testing.T, r route) {
 		m := r.signedIn(t)
-		s, good := m.only(), m.sample(r.reply)
+		s := m.only()
+		good := m.sample(r.reply)
 		rapid.Check(t, func(draws *rapid.T) {
 			m.serve(r.address, rewrite(t, good, func(value any) any {
 				if rapid.IntRange(0, 9).Draw(draws, "keep") < 9 {
@@ -219,7 +220,8 @@ func TestARenamedKeyNeverLooksLikeAPlanWithoutLimits(t *testing.T) {
 			}
 			good := m.sample(name)
 			m.serve(r.address, good)
-			if reading, _ := m.ask(s); !slices.ContainsFunc(reading.Limits, usage.Limit.AccountWide) {
+			reading, _ := m.ask(s)
+			if !slices.ContainsFunc(reading.Limits, usage.Limit.AccountWide) {
 				continue
 			}
 			for _, key := range regexp.MustCompile(`"\w+":`).FindAllString(good, -1) {

@@ -82,7 +82,8 @@ func FuzzCursorEvents(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		h := newCursorHistory(t)
 		h.serve(cursorEvents, body)
-		if pages, _ := h.scan(0); pages > 4 {
+		pages, _ := h.scan(0)
+		if pages > 4 {
 			t.Errorf("%d pages were asked for", pages)
 		}
 		for _, e := range h.events {

@@ -36,7 +36,8 @@ func (m *machine) onMac() *keychain {
 		equal(m.t, "command", c.Path+" "+c.Args[0]+" "+c.Args[1], "/usr/bin/security find-generic-password -s")
 		equal(m.t, "has a time-out", c.Timeout > 0, true)
 		item, found := k.items[c.Args[2]]
-		if i := slices.Index(c.Args, "-a"); !found || (i >= 0 && c.Args[i+1] != item.account) {
+		i := slices.Index(c.Args, "-a")
+		if !found || (i >= 0 && c.Args[i+1] != item.account) {
 			return host.Output{ExitCode: 44}, nil
 		}
 		if !slices.Contains(c.Args, "-w") {
@@ -86,7 +87,8 @@ func TestALapsedFileDoesNotHideTheKeychain(t *testing.T) {
 	m := withClaude(t)
 	m.now = m.now.Add(24 * time.Hour)
 	item := claudeSecret("live")
-	item.account, item.secret = "another-login-name", hex.EncodeToString([]byte(item.secret))
+	item.account = "another-login-name"
+	item.secret = hex.EncodeToString([]byte(item.secret))
 	m.onMac().items[claudeItem] = item
 	equal(t, "token", m.sent(m.only(), "Authorization"), "Bearer live")
 }
@@ -100,7 +102,8 @@ func TestAKeychainItemThatWasCutShortStillHasItsToken(t *testing.T) {
 	k.items[claudeItem] = item
 	equal(t, "token", m.sent(m.only(), "Authorization"), "Bearer whole")
 
-	item.secret, item.modified = `{"claudeAiOauth":{"accessToken":"cut sho`, item.modified.Add(time.Minute)
+	item.secret = `{"claudeAiOauth":{"accessToken":"cut sho`
+	item.modified = item.modified.Add(time.Minute)
 	k.items[claudeItem] = item
 	equal(t, "cut within the token", state(m.only()), "unavailable")
 }
@@ -146,7 +149,8 @@ func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
 			}
 			return security(c)
 		}
-		answered, began := make(chan struct{}), time.Now()
+		answered := make(chan struct{})
+		began := time.Now()
 		states := func() string {
 			found := m.source().
 				SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)

@@ -176,7 +176,8 @@ func (m *machine) describe(reading usage.Reading) string {
 		}
 		parts = append(parts, part)
 	}
-	if w := account.Wallet; w != nil && w.Enabled {
+	w := account.Wallet
+	if w != nil && w.Enabled {
 		part := "wallet " + figure(w.Used) + " of " + figure(w.Limit)
 		if w.Currency != nil {
 			part += " " + *w.Currency

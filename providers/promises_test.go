@@ -40,7 +40,8 @@ func TestATokenGoesToItsOwnProviderAndNowhereElse(t *testing.T) {
 			harness.Lacks(t, request.URL.String(), r.token)
 		}
 		harness.Lacks(t, fmt.Sprintf("%+v %+v", s, reading), r.token, m.host.Home)
-		if diff := cmp.Diff(before, m.files()); diff != "" {
+		diff := cmp.Diff(before, m.files())
+		if diff != "" {
 			t.Errorf("files changed:\n%s", diff)
 		}
 	})
@@ -62,7 +63,8 @@ func TestALapsedTokenIsNotSentAndKeepsItsAccount(t *testing.T) {
 func TestADamagedSignInIsNotSignedOut(t *testing.T) {
 	forEachRoute(t, func(t *testing.T, r route) {
 		m := r.signedIn(t)
-		whole, good := m.sample(r.signIn), m.only()
+		whole := m.sample(r.signIn)
+		good := m.only()
 		for name, damage := range map[string]func(){
 			"half-written": func() { m.write(r.file, whole[:len(whole)-5]) },
 			"empty":        func() { m.write(r.file, "") },
@@ -94,9 +96,11 @@ func TestASignInSavedByAnEditorStillWorks(t *testing.T) {
 func TestWithoutReadTokensNoTokenStoreIsOpened(t *testing.T) {
 	forEachRoute(t, func(t *testing.T, r route) {
 		m := r.signedIn(t)
-		m.host.OS, m.settings.ReadTokens = "darwin", false // any Keychain call fails the test
+		m.host.OS = "darwin"
+		m.settings.ReadTokens = false // any Keychain call fails the test
 		m.write(r.file, "reading this would make the account unavailable")
-		if got := state(m.only()); got == "askable" || got == "unavailable" {
+		got := state(m.only())
+		if got == "askable" || got == "unavailable" {
 			t.Errorf("the sign-in is %s", got)
 		}
 	})
@@ -159,7 +163,8 @@ func TestEveryNameFindsItsOwnProvider(t *testing.T) {
 // The library can also write, delete and read secrets; each of those makes Claude Code or macOS prompt.
 func TestTheKeychainLibraryIsUsedForAttributesOnly(t *testing.T) {
 	forbidden := []string{"AddItem", "UpdateItem", "SetReturnData", "GetGenericPassword"}
-	root, users := harness.Root(t), 0
+	root := harness.Root(t)
+	users := 0
 	harness.Must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".go") {
 			return err

@@ -132,7 +132,8 @@ func (a *App) keep(verb menu.Verb) error {
 	return a.ChangeReserve(func(r *guard.Reserve) {
 		switch verb {
 		case menu.KeepForMorning:
-			r.Keep, r.At = menu.MorningKeep, morning.UTC()
+			r.Keep = menu.MorningKeep
+			r.At = morning.UTC()
 		case menu.KeepOfWeek:
 			r.KeepWeek = menu.WeekKeep
 		default:
@@ -154,7 +155,8 @@ func (a *App) refreshNow(ctx context.Context) {
 		}
 		// The click has closed the menu, so a plan that was not read would go unnoticed.
 		v, _ := a.LastGoodView(agent.Caller{})
-		if refreshed := v.RefreshedSince(began); len(refreshed.Unread) > 0 {
+		refreshed := v.RefreshedSince(began)
+		if len(refreshed.Unread) > 0 {
 			a.tell(ctx, refreshed.Words(), strings.Join(refreshed.Unread, " "))
 		}
 		return nil

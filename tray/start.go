@@ -34,7 +34,10 @@ func (a *App) welcome(ctx context.Context) {
 		return
 	}
 	first := false
-	if page.ChoicesFile(a.Dir).Update(func(c *page.Choices) { first, c.Welcomed = !c.Welcomed, true }) == nil && first {
+	if page.ChoicesFile(a.Dir).Update(func(c *page.Choices) {
+		first = !c.Welcomed
+		c.Welcomed = true
+	}) == nil && first {
 		a.workers.Go(func() { _ = a.Page.Open(ctx, page.Overview) }) // with no browser, the menu makes the same offer
 	}
 }
@@ -46,7 +49,8 @@ func (a *App) wantPage() error {
 
 func (a *App) openWantedPage(ctx context.Context) {
 	file := page.ChoicesFile(a.Dir)
-	if choices, _ := file.Load(); choices.Wanted && file.Update(func(c *page.Choices) { c.Wanted = false }) == nil {
+	choices, _ := file.Load()
+	if choices.Wanted && file.Update(func(c *page.Choices) { c.Wanted = false }) == nil {
 		a.openPage(ctx, page.Overview)
 	}
 }

@@ -16,7 +16,8 @@ import (
 func TestALinkIntoTheBundleOpensTheBundle(t *testing.T) {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	harness.Must(t, err)
-	inside, link := home+"/My Apps/Brimline.app/Contents/MacOS/brimline", home+"/brimline"
+	inside := home + "/My Apps/Brimline.app/Contents/MacOS/brimline"
+	link := home + "/brimline"
 	harness.Must(t, os.MkdirAll(filepath.Dir(inside), 0o700))
 	harness.Must(t, os.WriteFile(inside, nil, 0o700))
 	harness.Must(t, os.Symlink(inside, link))

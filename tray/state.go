@@ -42,7 +42,8 @@ func (a *App) reload() (v report.View, rows []menu.Fault) {
 	v, faults := a.LastGoodView(agent.Caller{})
 	a.notCounted = v.NotCounted
 	if !reflect.DeepEqual(v.Settings, a.settings) {
-		a.settings, a.spendBasis = v.Settings, spendBasis{}
+		a.settings = v.Settings
+		a.spendBasis = spendBasis{}
 	}
 	if faults.Settings != nil {
 		rows = append(rows, a.fault("config.json has an error", faults.Settings.Error(), true))
@@ -60,8 +61,10 @@ type spendBasis struct{ minute, scannedAt, readAt int64 }
 
 func (a *App) spend(v report.View) string {
 	overview, _, _ := a.Ledger.SpendOverview() // with an unreadable one there is no line
-	if basis := (spendBasis{v.Now.Unix() / 60, overview.ScannedAt.UnixNano(), v.UpdatedAt.UnixNano()}); basis != a.spendBasis {
-		a.spendLine, a.spendBasis = v.SpendLine(a.Ledger), basis
+	basis := (spendBasis{v.Now.Unix() / 60, overview.ScannedAt.UnixNano(), v.UpdatedAt.UnixNano()})
+	if basis != a.spendBasis {
+		a.spendLine = v.SpendLine(a.Ledger)
+		a.spendBasis = basis
 	}
 	return a.spendLine
 }
@@ -76,7 +79,8 @@ func (a *App) fault(title, detail string, inSettingsFile bool) menu.Fault {
 }
 
 func (a *App) showFailure(title string, err error, lasting time.Duration) {
-	a.failure, a.failureEnds = a.fault(title, err.Error(), false), a.Host.Now().Add(lasting)
+	a.failure = a.fault(title, err.Error(), false)
+	a.failureEnds = a.Host.Now().Add(lasting)
 }
 
 // readingFailed is called at each try, so its row need only last until the next. A broken file has its own row.

@@ -51,12 +51,14 @@ func (d *drawing) rebuild(next menu.Menu) {
 		retire()
 	}
 	systray.ResetMenu()
-	d.rows, d.retire = nil, nil
+	d.rows = nil
+	d.retire = nil
 	d.kinds = menu.Slots(next.Rows)
 	places, _ := menu.Place(next.Rows, d.kinds)
 	for i, kind := range d.kinds {
 		s := &slot{}
-		switch row := places[i]; {
+		row := places[i]
+		switch {
 		case kind == menu.Separator:
 			systray.AddSeparator()
 		case row == nil:
@@ -81,7 +83,8 @@ func (d *drawing) update(next menu.Menu, all bool) bool {
 		return false
 	}
 	for i, s := range d.rows {
-		switch row := places[i]; {
+		row := places[i]
+		switch {
 		case s.native == nil:
 		case row == nil:
 			s.hide()
@@ -123,7 +126,8 @@ func (d *drawing) fill(parent *slot, items []menu.Item) {
 
 func (d *drawing) newSlot(native *systray.MenuItem, item menu.Item) *slot {
 	s := &slot{native: native, item: item}
-	clicks, retired := native.ClickedCh, make(chan struct{})
+	clicks := native.ClickedCh
+	retired := make(chan struct{})
 	d.retire = append(d.retire, func() {
 		native.ClickedCh = nil // else ResetMenu closes it, and a click at that instant panics
 		close(retired)
@@ -149,13 +153,15 @@ func (s *slot) set(item menu.Item) {
 	if s.hidden {
 		s.native.Show()
 	}
-	s.item, s.hidden = item, false
+	s.item = item
+	s.hidden = false
 }
 
 func (s *slot) hide() {
 	if !s.hidden {
 		s.native.Hide()
-		s.hidden, s.item.Action = true, menu.Action{}
+		s.hidden = true
+		s.item.Action = menu.Action{}
 	}
 }
 

@@ -95,7 +95,8 @@ func codexService(r Run) string {
 		text, _ := os.ReadFile(filepath.Join(r.Folder, "config.toml"))
 		_ = toml.Unmarshal(text, &config) // Codex does not start with a broken one
 	}
-	switch name = cmp.Or(name, config.Provider, own); {
+	name = cmp.Or(name, config.Provider, own)
+	switch {
 	case name != own && !config.Providers[name].UsesSignIn:
 		return name
 	case r.Host.Getenv("CODEX_API_KEY") != "" && codexUnattended(r): // only `codex exec` takes it

@@ -30,7 +30,8 @@ func ShellCaller(h host.Host, catalog usage.Catalog) (c Caller) {
 		}
 	}
 	for _, info := range catalog {
-		if folder := h.Getenv(info.FolderVariable); folder != "" {
+		folder := h.Getenv(info.FolderVariable)
+		if folder != "" {
 			c.Accounts = append(c.Accounts, refTo(info.ID, folder, h))
 		}
 	}
@@ -52,8 +53,10 @@ func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller
 
 func agentCaller(provider, folder string, h host.Host) Caller {
 	a, _ := Find(provider) // one that is not in the table has no session
-	ref, run := refTo(provider, folder, h), a.Run(h, "")
-	if run.Folder = cmp.Or(h.Expand(folder), run.Folder); a.Service != nil {
+	ref := refTo(provider, folder, h)
+	run := a.Run(h, "")
+	run.Folder = cmp.Or(h.Expand(folder), run.Folder)
+	if a.Service != nil {
 		run.Log = a.logAround(run)
 		ref.Service = text.Name(a.Service(run))
 	}
@@ -95,7 +98,8 @@ func (a Agent) Run(h host.Host, log string) Run {
 
 // logAround finds the log of the session that a command runs in. Only hooks and status lines are told its path.
 func (a Agent) logAround(r Run) string {
-	if session := r.Host.Getenv(a.SessionVariable); session != "" && a.FindLog != nil {
+	session := r.Host.Getenv(a.SessionVariable)
+	if session != "" && a.FindLog != nil {
 		return a.FindLog(r.Folder, session)
 	}
 	return ""
@@ -120,7 +124,8 @@ type Session struct {
 // another, since nothing says which is the inner one. known gives a provider's folders.
 func Sessions(h host.Host, known func(provider string) []usage.Folder) (sessions []Session) {
 	for _, a := range table {
-		if id := h.Getenv(a.SessionVariable); id != "" {
+		id := h.Getenv(a.SessionVariable)
+		if id != "" {
 			sessions = append(sessions, Session{a.SessionRef(h, known(a.Provider), a.logAround(a.Run(h, ""))), id})
 		}
 	}

@@ -10,10 +10,16 @@ import (
 // StartCommand is the shell line that starts work on an account, or "" if there is none.
 // several says that the provider has other accounts, one of which the shell may select now.
 func StartCommand(account usage.NamedAccount, several bool) string {
-	command, variable, folder := account.Info.Command, account.Info.FolderVariable, account.WorkingFolder()
-	if via := folder.Via; via != nil {
+	command := account.Info.Command
+	variable := account.Info.FolderVariable
+	folder := account.WorkingFolder()
+	via := folder.Via
+	if via != nil {
 		a, _ := Find(via.Provider)
-		command, variable, folder.Default, several = a.Programs[0], a.Folders.Variable, via.Default, true
+		command = a.Programs[0]
+		variable = a.Folders.Variable
+		folder.Default = via.Default
+		several = true
 		if a.ServiceFlag != "" && !via.Selected && len(via.Services) > 0 {
 			command += " " + a.ServiceFlag + shell.Quote(via.Services[0])
 		}

@@ -55,9 +55,11 @@ func FindFlag(args, flags []string) (flag, value string) {
 			return flag, value
 		case !slices.Contains(flags, name):
 		case hasValue || i+1 == len(args):
-			flag, value = name, joined
+			flag = name
+			value = joined
 		default:
-			flag, value = name, args[i+1]
+			flag = name
+			value = args[i+1]
 		}
 	}
 	return flag, value

@@ -57,9 +57,13 @@ type Selection struct {
 
 // Select gives the environment for an account.
 func Select(account usage.NamedAccount, h host.Host) (Selection, error) {
-	s, folder := Selection{Variable: account.Info.FolderVariable}, account.WorkingFolder()
-	if via := folder.Via; via != nil {
-		if s.Variable, folder.Default = "", via.Default; via.Selected {
+	s := Selection{Variable: account.Info.FolderVariable}
+	folder := account.WorkingFolder()
+	via := folder.Via
+	if via != nil {
+		s.Variable = ""
+		folder.Default = via.Default
+		if via.Selected {
 			s.Variable = LayoutOf(via.Provider).Variable
 		}
 	}

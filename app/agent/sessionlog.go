@@ -52,7 +52,8 @@ func hasType(line []byte, kind string) bool {
 func claudeLog(folder, session string) string {
 	projects, _ := os.ReadDir(filepath.Join(folder, "projects"))
 	for _, project := range projects {
-		if path := filepath.Join(folder, "projects", project.Name(), session+".jsonl"); host.Exists(path) {
+		path := filepath.Join(folder, "projects", project.Name(), session+".jsonl")
+		if host.Exists(path) {
 			return path
 		}
 	}
@@ -67,7 +68,8 @@ func ClaudeIsOwnClient(entrypoint string) bool {
 
 // claudeOnToken is false where nobody is signed in, since the folder's account then stands for the token's.
 func claudeOnToken(r Run) bool {
-	organization, unowned := "", r.Host.Getenv(claudeTokenVariable) != ""
+	organization := ""
+	unowned := r.Host.Getenv(claudeTokenVariable) != ""
 	if !unowned { // all but early releases keep the variable from what they start
 		organization, unowned = claudeUnowned(r)
 	}
@@ -90,9 +92,11 @@ func claudeUnowned(r Run) (organization string, unowned bool) {
 		case hasType(line, "session-owner"):
 			owned = true
 		case hasType(line, "api-request-route"):
-			began, onKey = true, gjson.GetBytes(line, "credential").Str != "login"
+			began = true
+			onKey = gjson.GetBytes(line, "credential").Str != "login"
 		case hasType(line, "credential_org"):
-			organization, left = gjson.GetBytes(line, "attachment.organizationUuid").Str, !onKey &&
+			organization = gjson.GetBytes(line, "attachment.organizationUuid").Str
+			left = !onKey &&
 				gjson.GetBytes(line, "attachment.thenUnnamed").Bool()
 		}
 	}
@@ -108,7 +112,8 @@ func codexLog(folder, session string) string {
 	milli, _ := strconv.ParseInt(digits[:min(len(digits), 12)], 16, 64)
 	for days := -1; days <= 1; days++ {
 		day := time.UnixMilli(milli).UTC().AddDate(0, 0, days).Format("sessions/2006/01/02")
-		if found, _ := fs.Glob(os.DirFS(folder), day+"/*-"+session+".jsonl"); len(found) > 0 {
+		found, _ := fs.Glob(os.DirFS(folder), day+"/*-"+session+".jsonl")
+		if len(found) > 0 {
 			return filepath.Join(folder, found[0])
 		}
 	}

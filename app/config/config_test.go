@@ -52,7 +52,8 @@ func TestDefaults(t *testing.T) {
 	}
 	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
 		got, err := config.Parse(file, catalog)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		diff := cmp.Diff(want, got)
+		if err != nil || diff != "" {
 			t.Errorf("%q: %v %s", file, err, diff)
 		}
 	}
@@ -63,8 +64,10 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	want.Providers["chatgpt"], want.Folders["claude"] = true, []string{"~/Équipe A/.claude"}
 	want.Accounts["claude:ab12"] = config.Account{Label: "work", Hidden: true, PlanUSD: new(100.0)}
 	want.Decided["chatgpt"] = true
-	want.RefreshMinutes, want.NotifyAt = 3, []float64{50, 95}
-	want.Guard.Mode, want.Guard.WeeklyPauseWithinHours = config.ModeStop, new(5.0)
+	want.RefreshMinutes = 3
+	want.NotifyAt = []float64{50, 95}
+	want.Guard.Mode = config.ModeStop
+	want.Guard.WeeklyPauseWithinHours = new(5.0)
 
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(typed)
 	for name, file := range map[string]string{
@@ -77,7 +80,8 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"letter case":     strings.NewReplacer("providers", "Providers", "chatgpt", "Codex", "stop", "STOP", "claude:ab12", "Claude:AB12").Replace(typed),
 	} {
 		got, err := config.Parse([]byte(file), catalog)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		diff := cmp.Diff(want, got)
+		if err != nil || diff != "" {
 			t.Errorf("%s: %v %s", name, err, diff)
 		}
 		edited, err := config.Edit([]byte(file), catalog, config.TurnProvider("chatgpt", false))
@@ -116,7 +120,8 @@ func TestFaultsNameTheLineAndKey(t *testing.T) {
 func TestUnknownKeysAreNamed(t *testing.T) {
 	got, err := config.Parse([]byte("{\"refresh\": 3,\n\"providers\": {\"cluade\": true}}"), catalog)
 	want := []string{`line 1: unknown key "refresh" is ignored`, `line 2: unknown key "providers.cluade" is ignored`}
-	if diff := cmp.Diff(want, got.Warnings); err != nil || diff != "" {
+	diff := cmp.Diff(want, got.Warnings)
+	if err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }
@@ -136,7 +141,8 @@ func TestEditKeepsWhatTheUserWrote(t *testing.T) {
 		config.TurnProvider("chatgpt", true),
 	)
 	want := "{\n  // mine\n  \"Refresh_Minutes\": 10, // often\n  \"odd\": 1, // last\n  \"providers\": {\n    \"chatgpt\": true\n  }\n}\n"
-	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
+	diff := cmp.Diff(want, string(got))
+	if err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }
@@ -176,8 +182,10 @@ func FuzzSettings(f *testing.F) {
 		}
 		delete(before.Accounts, "claude:new")
 		delete(after.Accounts, "claude:new")
-		before.Warnings, after.Warnings = nil, nil
-		if diff := cmp.Diff(before, after); diff != "" {
+		before.Warnings = nil
+		after.Warnings = nil
+		diff := cmp.Diff(before, after)
+		if diff != "" {
 			t.Fatalf("the edit changed something else: %s", diff)
 		}
 	})

@@ -38,9 +38,11 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 		if err != nil {
 			return nil, fmt.Errorf("encoding %s: %w", strings.Join(change.Key, "."), err)
 		}
-		parent, target := &root, &root
+		parent := &root
+		target := &root
 		for depth, key := range change.Key {
-			parent, target = target, e.member(target, key, depth)
+			parent = target
+			target = e.member(target, key, depth)
 		}
 		if change.setsSource && change.Value == nil {
 			jsonc.RemoveItem(
@@ -95,7 +97,8 @@ func (s Settings) ByID(accounts []usage.NamedAccount) (changes []Change) {
 		}
 		return account.ID
 	}
-	if id := lasting(s.Main); id != s.Main {
+	id := lasting(s.Main)
+	if id != s.Main {
 		changes = append(changes, Change{Key: []string{"main"}, Value: id})
 	}
 	var pinned []string

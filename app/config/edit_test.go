@@ -15,10 +15,11 @@ import (
 func TestAChangedListKeepsEachCommentBesideItsElement(t *testing.T) {
 	got, err := config.Edit([]byte("{\n  \"notify_at\": [\n    95, // late\n    80.0 // early\n  ]\n}\n"), catalog,
 		config.Change{Key: []string{"notify_at"}, Value: []int{50, 80, 95}})
-	if diff := cmp.Diff(
+	diff := cmp.Diff(
 		"{\n  \"notify_at\": [\n    95, // late\n    80.0, // early\n    50\n  ]\n}\n",
 		string(got),
-	); err != nil ||
+	)
+	if err != nil ||
 		diff != "" {
 		t.Error(err, diff)
 	}
@@ -49,7 +50,8 @@ func TestNoChangeOfAListLosesAComment(t *testing.T) {
 		if len(items) == 0 || random.IntN(2) == 0 {
 			items = append(items, gap())
 		}
-		file, want := `{"folders": {"claude": [`+strings.Join(items, ",")+`]}}`, folders()
+		file := `{"folders": {"claude": [` + strings.Join(items, ",") + `]}}`
+		want := folders()
 		edited, err := config.Edit(
 			[]byte(file),
 			catalog,

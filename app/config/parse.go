@@ -156,19 +156,22 @@ func (p *parser) guard(n jsonc.Node) {
 		case "threshold_pause":
 			g.ThresholdPause = p.Number(n, 1, 100)
 		case "threshold_warn":
-			g.ThresholdWarn, warn = p.Number(n, 1, 100), &n
+			g.ThresholdWarn = p.Number(n, 1, 100)
+			warn = &n
 		case "weekly_enabled":
 			g.WeeklyEnabled = p.Bool(n)
 		case "weekly_threshold_pause":
 			g.WeeklyThresholdPause = p.Number(n, 1, 100)
 		case "weekly_threshold_warn":
-			g.WeeklyThresholdWarn, weeklyWarn = p.Number(n, 1, 100), &n
+			g.WeeklyThresholdWarn = p.Number(n, 1, 100)
+			weeklyWarn = &n
 		case "weekly_pause_within_hours":
 			g.WeeklyPauseWithinHours = new(p.Number(n, 0, 168))
 		case "cooldown_margin_seconds":
 			g.CooldownMarginSeconds = p.Number(n, 0, 3600)
 		case "mode":
-			if g.Mode = GuardMode(strings.ToLower(p.Text(n))); g.Mode != ModeHold && g.Mode != ModeStop {
+			g.Mode = GuardMode(strings.ToLower(p.Text(n)))
+			if g.Mode != ModeHold && g.Mode != ModeStop {
 				p.Fail(n, `must be "hold" or "stop"`)
 			}
 		default:

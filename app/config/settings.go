@@ -114,7 +114,8 @@ func (l *LastGood) Update(found Settings, err error, now time.Time) (settings Se
 		l.seenAt = now
 	}
 	if err == nil && (!found.Unwritten || !l.known || usage.Age(l.seenAt, now) >= saveGrace) {
-		l.settings, l.known = found, true
+		l.settings = found
+		l.known = true
 	}
 	return l.settings, l.known
 }

@@ -10,7 +10,9 @@ import (
 
 // Value gives the setting in force under a key such as {"guard", "mode"}, as JSON. With no key it gives them all.
 func (s Settings) Value(catalog usage.Catalog, key []string) (value json.RawMessage, found bool) {
-	s.Pinned, s.Folders, s.Accounts = append([]string{}, s.Pinned...), maps.Clone(s.Folders), maps.Clone(s.Accounts)
+	s.Pinned = append([]string{}, s.Pinned...)
+	s.Folders = maps.Clone(s.Folders)
+	s.Accounts = maps.Clone(s.Accounts)
 	for _, p := range catalog {
 		if p.FolderVariable != "" {
 			s.Folders[p.ID] = append([]string{}, s.Folders[p.ID]...)
@@ -24,7 +26,8 @@ func (s Settings) Value(catalog usage.Catalog, key []string) (value json.RawMess
 	maps.Copy(top, membersOf(encoded(s.Switches)))
 	value = encoded(top)
 	for _, part := range key {
-		if value, found = membersOf(value)[part]; !found {
+		value, found = membersOf(value)[part]
+		if !found {
 			return nil, false
 		}
 	}

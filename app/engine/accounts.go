@@ -71,7 +71,8 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 		func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash },
 	)
 	// The plan named in a token is as old as the token, so a plan from a reading wins.
-	if i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" }); i >= 0 && !a.PlanWasRead {
+	i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" })
+	if i >= 0 && !a.PlanWasRead {
 		a.Plan = text.Name(signIns[i].Plan)
 	}
 	a.signIns = askable
@@ -110,10 +111,12 @@ func (a *tracked) acceptTokenFree() {
 }
 
 func (a *tracked) apply(outcome answer, now time.Time) {
-	a.asking, a.unbudgeted = false, outcome.unbudgeted
+	a.asking = false
+	a.unbudgeted = outcome.unbudgeted
 	if outcome.reading != nil {
 		a.Account = a.Merge(*outcome.reading, now)
-		if a.ReadFrom = outcome.folder; a.ReadFrom == a.Folder().Path {
+		a.ReadFrom = outcome.folder
+		if a.ReadFrom == a.Folder().Path {
 			a.ReadFrom = ""
 		}
 	}

@@ -87,7 +87,8 @@ func (e *Engine) reserve(
 		}
 		signIn = signIns[i]
 		now := e.Now()
-		if allowedAt := b.AllowedAt(max(signIn.MinInterval, e.MinInterval), userAsked); now.Before(allowedAt) ||
+		allowedAt := b.AllowedAt(max(signIn.MinInterval, e.MinInterval), userAsked)
+		if now.Before(allowedAt) ||
 			(b.UntilAsked && !userAsked) {
 			withheld = &answer{account: account, failure: b.Failure, retryAt: b.RetryAt(signIn)}
 			return

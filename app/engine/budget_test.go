@@ -32,7 +32,8 @@ func TestEveryProcessSharesABurstOfTenThenOneIn150Seconds(t *testing.T) {
 		}
 		w.expectRequests(10)
 		pass(149 * time.Second)
-		if a := w.live(); a.Status != usage.StatusOK || *a.Limits[0].Percent != 40 || a.Message == "" {
+		a := w.live()
+		if a.Status != usage.StatusOK || *a.Limits[0].Percent != 40 || a.Message == "" {
 			t.Errorf("without a request, got %+v", a)
 		}
 		w.expectRequests(10)
@@ -52,7 +53,8 @@ func TestA429SilencesEveryProcess(t *testing.T) {
 				w.live()
 				w.replyWith(used(50, 0), nil)
 				pass(silence - time.Second)
-				if a := w.live(); a.Status != usage.StatusUnavailable || *a.Limits[0].Percent != 40 {
+				a := w.live()
+				if a.Status != usage.StatusUnavailable || *a.Limits[0].Percent != 40 {
 					t.Errorf("got %+v", a)
 				}
 				w.expectRequests(2)
@@ -86,7 +88,8 @@ func TestFailuresBackOffFromTwoMinutesToAnHour(t *testing.T) {
 			pass(time.Second)
 		}
 		w.replyWith(used(50, 0), nil)
-		if a := w.live(); a.Status != usage.StatusOK {
+		a := w.live()
+		if a.Status != usage.StatusOK {
 			t.Errorf("asking did not skip the back-off: %+v", a)
 		}
 	})

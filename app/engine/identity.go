@@ -15,7 +15,8 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 	var accounts []*tracked
 	byID := map[string][]provider.SignIn{}
 	for _, signIn := range signIns {
-		if before := findByFolder(known, signIn.Folder.Path); signIn.ByAddress && before != nil {
+		before := findByFolder(known, signIn.Folder.Path)
+		if signIn.ByAddress && before != nil {
 			signIn.ID = before.IDForAddress(signIn.ID, signIn.Email)
 		} else if owner := lastOwner(signIn, signIns, known); owner != nil {
 			signIn.Identity = owner.Identity
@@ -27,7 +28,8 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 	}
 	for _, account := range accounts {
 		account.adopt(byID[account.ID], now)
-		if first := byID[account.ID][0]; first.ByAddress {
+		first := byID[account.ID][0]
+		if first.ByAddress {
 			account.byAddress = &first
 		}
 	}
@@ -52,11 +54,14 @@ func lastOwner(signIn provider.SignIn, all []provider.SignIn, known []*tracked) 
 
 func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracked {
 	account := &tracked{Account: usage.Account{Identity: usage.Identity{ID: signIn.ID, Provider: signIn.Provider}}}
-	if before := findByFolder(known, signIn.Folder.Path); before != nil {
-		if account.SignedInAt = now.UTC(); signIn.ByAddress {
+	before := findByFolder(known, signIn.Folder.Path)
+	if before != nil {
+		account.SignedInAt = now.UTC()
+		if signIn.ByAddress {
 			account.FirstUser = before.FirstUserHash()
 		}
-		if limits := before.WideLimits(); len(limits) > 0 {
+		limits := before.WideLimits()
+		if len(limits) > 0 {
 			account.Predecessor = &limits[len(limits)-1]
 		}
 	}
@@ -64,7 +69,8 @@ func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracke
 }
 
 func find(accounts []*tracked, id string) *tracked {
-	if i := slices.IndexFunc(accounts, func(a *tracked) bool { return a.ID == id }); i >= 0 {
+	i := slices.IndexFunc(accounts, func(a *tracked) bool { return a.ID == id })
+	if i >= 0 {
 		return accounts[i]
 	}
 	return nil

@@ -21,7 +21,8 @@ func TestAFolderThatNamesNobodyStaysWithItsLastAccount(t *testing.T) {
 
 		w.signIn(nameless(problem(usage.StatusSignedOut)), w.token("a", "~/.acme-b", "moved"))
 		pass(time.Minute)
-		if accounts := w.accounts(); len(accounts) != 2 || accounts[0].WasRead() ||
+		accounts := w.accounts()
+		if len(accounts) != 2 || accounts[0].WasRead() ||
 			accounts[1].Folder().Path != "~/.acme-b" {
 			t.Errorf("an account that moved is still offered in its old folder: %+v", accounts)
 		}
@@ -36,7 +37,8 @@ func TestALateReplyOfTheLastAccountIsNotTheNewOnes(t *testing.T) {
 		w.signIn(withoutToken("b", "~/.acme", nil))
 		report := func(reading usage.Reading) {
 			pass(time.Second)
-			reading.Source, reading.At = usage.SourceStatusLine, w.now()
+			reading.Source = usage.SourceStatusLine
+			reading.At = w.now()
 			w.must(
 				w.limits.LeavePassiveReading(
 					"session",
@@ -56,7 +58,8 @@ func TestLiveShowsAWaitingStatusLineAndLeavesItThere(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.signIn(withoutToken("a", "~/.acme", nil))
 		w.statusLine(w.now(), 42)
-		if a := w.live(); len(a.Limits) != 1 || *a.Limits[0].Percent != 42 {
+		a := w.live()
+		if len(a.Limits) != 1 || *a.Limits[0].Percent != 42 {
 			t.Errorf("got %+v", a)
 		}
 		w.run(w.engine())

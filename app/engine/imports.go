@@ -59,7 +59,8 @@ func (r *run) loadImports() {
 func (r *run) join(s *source) {
 	s.imported = nil
 	for _, account := range joinImports(s.accounts, s.info.ID, r.imports, r.Now()) {
-		if i := slices.IndexFunc(r.saved.Accounts, func(a usage.Account) bool { return a.ID == account.ID }); i >= 0 {
+		i := slices.IndexFunc(r.saved.Accounts, func(a usage.Account) bool { return a.ID == account.ID })
+		if i >= 0 {
 			account.recorded = r.saved.Accounts[i].Limits
 		}
 		s.imported = append(s.imported, account)
@@ -104,17 +105,20 @@ func (r *run) syncSources() {
 		if s == nil || s.running || !r.syncDue(state, s) {
 			continue
 		}
-		command, demanded := r.settings.Sources[state.Name].Command, s.demanded
+		command := r.settings.Sources[state.Name].Command
+		demanded := s.demanded
 		*s = syncing{command: command, startedAt: r.Now(), running: true}
 		r.background(func() func() {
 			err := r.Sync(r.ctx, state.Name, command)
 			return func() {
-				if s.running = false; r.ctx.Err() != nil {
+				s.running = false
+				if r.ctx.Err() != nil {
 					return
 				}
 				r.fault("source "+state.Name, err)
 				r.reloadSettings() // a plug-in's providers are known only once it has run
-				if r.loadImports(); demanded {
+				r.loadImports()
+				if demanded {
 					r.scanner.demand = max(r.scanner.demand, demandEngine)
 				}
 			}

@@ -43,19 +43,28 @@ func (r *run) scan() {
 	if s.running || !r.accountsKnown() {
 		return
 	}
-	accounts, settings, thorough := r.accounts(), r.settings, s.demand != demandNone
-	s.startedAt, s.running, s.thorough, s.demand = r.Now(), true, thorough, demandNone
+	accounts := r.accounts()
+	settings := r.settings
+	thorough := s.demand != demandNone
+	s.startedAt = r.Now()
+	s.running = true
+	s.thorough = thorough
+	s.demand = demandNone
 	// Most scans find nothing, and so are no news.
 	r.workers.Go(func() {
 		update, err := r.Logs.Scan(r.ctx, accounts, settings, thorough)
 		r.send(func() {
-			if r.news = r.news || thorough || err != nil || s.err != nil; len(update.Replies) > 0 {
+			r.news = r.news || thorough || err != nil || s.err != nil
+			if len(update.Replies) > 0 {
 				s.repliedAt = r.Now()
 			}
-			if s.rest = 0; err != nil && s.err != nil {
+			s.rest = 0
+			if err != nil && s.err != nil {
 				s.rest = min(usage.Age(s.startedAt, r.Now()), longestRest/restFactor) * restFactor
 			}
-			s.running, s.err, s.readAt = false, err, s.startedAt
+			s.running = false
+			s.err = err
+			s.readAt = s.startedAt
 			s.replies = append(s.replies, update.Replies...)
 			r.passive = append(r.passive, update.Readings...)
 			r.mergePassiveReadings()

@@ -25,7 +25,8 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 	if i < 0 || !r.settings.Providers[reading.Provider] {
 		return true
 	}
-	s, now := r.sources[i], r.Now()
+	s := r.sources[i]
+	now := r.Now()
 	if s.lookedAt.IsZero() {
 		return false
 	}

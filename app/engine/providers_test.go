@@ -23,7 +23,8 @@ func TestAProviderThatSettingsDefineComesAndGoesWithThem(t *testing.T) {
 			t.Helper()
 			pass(20 * time.Minute)
 			w.expectRequests(requests)
-			if accounts := w.accounts(); len(accounts) > 0 {
+			accounts := w.accounts()
+			if len(accounts) > 0 {
 				w.t.Errorf("an undefined provider has accounts: %+v", accounts)
 			}
 		}

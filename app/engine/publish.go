@@ -27,7 +27,8 @@ func (r *run) publishIfDue() (again <-chan time.Time) {
 	if age < gatherTime && r.requestsUnderWay() > 1 {
 		return time.After(gatherTime - age)
 	}
-	r.news, r.publishedAt = false, now
+	r.news = false
+	r.publishedAt = now
 	r.observe()
 	r.reportFailing(cmp.Or(r.save(), r.unbudgeted(), r.scanner.err))
 	if r.refreshing != nil && r.settled() {
@@ -59,7 +60,8 @@ func (r *run) observe() {
 		Accounts: r.settings.NameAccounts(r.catalog, r.accounts()),
 		Replies:  r.scanner.replies,
 	}
-	input.LogsReadAt, r.scanner.replies = r.scanner.readAt, nil
+	input.LogsReadAt = r.scanner.readAt
+	r.scanner.replies = nil
 	r.readWithin = map[string]time.Duration{}
 	for _, each := range r.Observers {
 		output, err := each.Observe(input)

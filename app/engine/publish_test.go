@@ -22,14 +22,16 @@ func TestObserversRestOnlyWhileNothingHappensAndNothingIsGuarded(t *testing.T) {
 		var calls callCounter
 		var guarded atomic.Bool
 		e := w.engine()
-		e.Observers, e.Guarded = []observer.Observer{&calls}, guarded.Load
+		e.Observers = []observer.Observer{&calls}
+		e.Guarded = guarded.Load
 		w.run(e)
 		callsIn := func(d time.Duration) int64 {
 			calls.Store(0)
 			pass(d)
 			return calls.Load()
 		}
-		if n := callsIn(55 * time.Second); n != 0 {
+		n := callsIn(55 * time.Second)
+		if n != 0 {
 			t.Errorf("%d calls while idle", n)
 		}
 		if callsIn(10*time.Second) == 0 {
@@ -39,7 +41,8 @@ func TestObserversRestOnlyWhileNothingHappensAndNothingIsGuarded(t *testing.T) {
 		if callsIn(5*time.Second) == 0 {
 			t.Error("no call for a new figure")
 		}
-		if guarded.Store(true); callsIn(20*time.Second) < 4 {
+		guarded.Store(true)
+		if callsIn(20*time.Second) < 4 {
 			t.Errorf("%d calls in 20 guarded seconds", calls.Load())
 		}
 	})

@@ -125,7 +125,9 @@ func (e *Engine) Refresh(ctx context.Context) error {
 // Live asks the providers and returns the result without storing it.
 func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 	limitsOnly := *e
-	limitsOnly.Logs, limitsOnly.Sync, limitsOnly.live = nil, nil, true
+	limitsOnly.Logs = nil
+	limitsOnly.Sync = nil
+	limitsOnly.live = true
 	r, stop, err := limitsOnly.start(ctx)
 	if err != nil {
 		return usage.Snapshot{}, err
@@ -144,7 +146,8 @@ func (e *Engine) Accounts(ctx context.Context, settings config.Settings, known [
 		imports = e.Imports.States(settings)
 	}
 	for _, p := range e.Providers(settings) {
-		if id := p.Info().ID; settings.Providers[id] {
+		id := p.Info().ID
+		if settings.Providers[id] {
 			local := regroup(track(known, id), p.SignIns(ctx, settings), e.Now())
 			for _, account := range append(local, joinImports(local, id, imports, e.Now())...) {
 				accounts = append(accounts, account.Account)
@@ -185,8 +188,10 @@ func (r *run) useSettings(settings config.Settings) {
 	known := r.sources
 	r.settings, r.sources, r.catalog = settings, nil, r.Providers.Catalog(settings)
 	for _, p := range r.Providers(settings) {
-		info, s := p.Info(), &source{}
-		if i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == info.ID }); i >= 0 {
+		info := p.Info()
+		s := &source{}
+		i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == info.ID })
+		if i >= 0 {
 			s = known[i]
 		} else {
 			s.accounts = track(slices.Concat(r.saved.Accounts, r.saved.TurnedOff), info.ID)
@@ -234,7 +239,8 @@ func (r *run) send(apply func()) {
 func (r *run) reloadSettings() {
 	found, err := r.Settings()
 	r.fault("config.json", err)
-	if settings, _ := r.lastGood.Update(found, err, r.Now()); !reflect.DeepEqual(settings, r.settings) {
+	settings, _ := r.lastGood.Update(found, err, r.Now())
+	if !reflect.DeepEqual(settings, r.settings) {
 		r.useSettings(settings)
 		r.news = true
 		r.demandAll(demandEngine)
@@ -246,7 +252,8 @@ func (r *run) readInbox() {
 	r.reloadSettings()
 	r.takePassiveReadings()
 	if r.refreshing == nil {
-		if r.refreshing = r.Store.RefreshRequests(); r.refreshing != nil {
+		r.refreshing = r.Store.RefreshRequests()
+		if r.refreshing != nil {
 			r.demandAll(demandUser)
 		}
 	}

@@ -97,7 +97,8 @@ func TestTwoFoldersWithOneSignInAreAskedOnce(t *testing.T) {
 		w.run(w.engine())
 		w.expectRequests(1)
 		w.expect("a", usage.StatusOK, 40)
-		if accounts := w.accounts(); len(accounts) != 1 || len(accounts[0].Folders) != 3 {
+		accounts := w.accounts()
+		if len(accounts) != 1 || len(accounts[0].Folders) != 3 {
 			t.Errorf("got %+v", accounts)
 		}
 	})
@@ -118,7 +119,8 @@ func TestNumbersOutliveALapsedOrHalfWrittenSignIn(t *testing.T) {
 
 func (w *world) statusLine(at time.Time, percent float64) {
 	reading := used(percent, time.Hour)
-	reading.Source, reading.At = usage.SourceStatusLine, at
+	reading.Source = usage.SourceStatusLine
+	reading.At = at
 	w.must(
 		w.limits.LeavePassiveReading(
 			"session",
@@ -136,7 +138,8 @@ func TestANewPersonInAFolderGetsNothingOfTheLast(t *testing.T) {
 		w.statusLine(before, 90)
 		pass(5 * time.Second)
 		w.expect("b", usage.StatusPending, noFigure)
-		if accounts := w.accounts(); len(accounts) != 1 {
+		accounts := w.accounts()
+		if len(accounts) != 1 {
 			t.Errorf("got %+v", accounts)
 		}
 		w.statusLine(w.now(), 3)
@@ -214,7 +217,8 @@ func TestReadingsAreKeptAsHistory(t *testing.T) {
 		pass(6 * time.Minute)
 		history, err := w.limits.History("acme:a", start, w.now())
 		w.must(err)
-		if got := history.Series[0].Percent; len(got) != 2 || got[0] != 40 || got[1] != 45 {
+		got := history.Series[0].Percent
+		if len(got) != 2 || got[0] != 40 || got[1] != 45 {
 			t.Errorf("got %v", got)
 		}
 	})
@@ -231,11 +235,13 @@ func (l *failingLogs) Scan(context.Context, []usage.Account, config.Settings, bo
 
 func TestAScanThatKeepsFailingDoesNotKeepACoreBusy(t *testing.T) {
 	simulate(t, func(w *world) {
-		e, logs := w.engine(), &failingLogs{}
+		e := w.engine()
+		logs := &failingLogs{}
 		e.Logs = logs
 		w.run(e)
 		pass(time.Hour)
-		if scans := logs.scans.Load(); scans < 10 || scans > 20 || len(w.warnings) != 1 {
+		scans := logs.scans.Load()
+		if scans < 10 || scans > 20 || len(w.warnings) != 1 {
 			t.Errorf("%d scans; warnings: %v", scans, w.warnings)
 		}
 	})

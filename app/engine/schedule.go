@@ -15,7 +15,8 @@ func (r *run) demandAll(d demand) {
 	for _, s := range r.syncs {
 		s.demanded = s.demanded || d == demandUser
 	}
-	r.scanner.demand, r.toolsFoundAt = max(r.scanner.demand, d), time.Time{}
+	r.scanner.demand = max(r.scanner.demand, d)
+	r.toolsFoundAt = time.Time{}
 }
 
 // dispatch starts whatever is demanded or due.
@@ -53,7 +54,8 @@ func (r *run) dispatchDemanded() {
 			r.look(s)
 		}
 	}
-	if r.syncSources(); r.scanner.demand != demandNone {
+	r.syncSources()
+	if r.scanner.demand != demandNone {
 		r.scan()
 	}
 }
@@ -71,12 +73,15 @@ func (r *run) look(s *source) {
 	if s.looking {
 		return
 	}
-	wanted, settings, finder := s.demand, r.settings, s.Provider
+	wanted := s.demand
+	settings := r.settings
+	finder := s.Provider
 	s.demand = demandNone
 	if !settings.Providers[s.info.ID] {
 		// Its accounts keep their last readings, for when it is turned on again.
 		for _, account := range s.accounts {
-			account.signIns, account.unbudgeted = nil, nil
+			account.signIns = nil
+			account.unbudgeted = nil
 		}
 		s.lookedAt = time.Time{}
 		return
@@ -96,7 +101,8 @@ func (r *run) look(s *source) {
 			}
 			now := r.Now()
 			r.addLiveReadings(signIns)
-			s.accounts, s.lookedAt = regroup(s.accounts, signIns, now), now
+			s.accounts = regroup(s.accounts, signIns, now)
+			s.lookedAt = now
 			r.mergePassiveReadings()
 			r.join(s)
 			r.checkStatusPage(s)
@@ -115,7 +121,8 @@ func (r *run) look(s *source) {
 
 func (r *run) addLiveReadings(signIns []provider.SignIn) {
 	for i, signIn := range signIns {
-		if reading := r.earlier.Accounts[signIn.ID].LiveReading; reading != nil {
+		reading := r.earlier.Accounts[signIn.ID].LiveReading
+		if reading != nil {
 			signIns[i].Saved = append(signIns[i].Saved, *reading)
 		}
 		delete(r.earlier.Accounts, signIn.ID)
@@ -123,12 +130,17 @@ func (r *run) addLiveReadings(signIns []provider.SignIn) {
 }
 
 func (r *run) poll(account *tracked) {
-	id, signIns, userAsked := account.ID, account.signIns, account.demand == demandUser
-	account.asking, account.askedAt, account.demand = true, r.Now(), demandNone
+	id := account.ID
+	signIns := account.signIns
+	userAsked := account.demand == demandUser
+	account.asking = true
+	account.askedAt = r.Now()
+	account.demand = demandNone
 	r.background(func() func() {
 		outcome := r.ask(r.ctx, id, signIns, userAsked)
 		return func() {
-			if account.apply(outcome, r.Now()); userAsked && outcome.reading != nil && signIns[0].LogsFollow {
+			account.apply(outcome, r.Now())
+			if userAsked && outcome.reading != nil && signIns[0].LogsFollow {
 				r.scanner.demand = max(r.scanner.demand, demandEngine)
 			}
 		}

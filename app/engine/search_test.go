@@ -24,7 +24,8 @@ func (a *asking) SignIns(ctx context.Context, settings config.Settings) []provid
 func TestAnAnsweredDialogBringsAReadingAtOnce(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.signIn(withoutToken("a", "~/.acme", problem(usage.StatusUnavailable)))
-		store, e := &asking{world: w}, w.engine()
+		store := &asking{world: w}
+		e := w.engine()
 		e.Providers = provider.Fixed(store)
 		w.must(e.Refresh(w.t.Context()))
 		if !store.search.UserAsked || store.search.Again != nil {

@@ -15,7 +15,8 @@ const statusPageInterval = 5 * time.Minute
 // checkStatusPage asks only for a provider that is in use. The time is kept with its accounts, so that it binds every
 // process.
 func (r *run) checkStatusPage(s *source) {
-	page, now := s.info.StatusPage, r.Now().UTC()
+	page := s.info.StatusPage
+	now := r.Now().UTC()
 	record := func(state usage.ServiceState) {
 		for _, account := range s.accounts {
 			account.Service = state

@@ -11,7 +11,8 @@ import (
 
 // save stores the readings if they have changed.
 func (r *run) save() error {
-	accounts, off := r.accounts(), r.accountsWhere(false)
+	accounts := r.accounts()
+	off := r.accountsWhere(false)
 	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) &&
 		len(off) == len(r.saved.TurnedOff) &&
 		maps.Equal(r.installed, r.saved.Installed) {
@@ -19,9 +20,11 @@ func (r *run) save() error {
 	}
 	// History is written first, because the next run assumes that it has all that usage.json holds.
 	for _, account := range r.tracked() {
-		if limits := account.unrecorded(r.Now()); len(limits) > 0 {
+		limits := account.unrecorded(r.Now())
+		if len(limits) > 0 {
 			err := r.Store.RecordHistory(account.ID, limits)
-			if r.fault("history of "+account.ID, err); err != nil {
+			r.fault("history of "+account.ID, err)
+			if err != nil {
 				continue
 			}
 		}
@@ -80,7 +83,8 @@ func (r *run) tidy() {
 		r.Store.Tidy(now)
 	}
 	if !r.Store.SnapshotIntact(r.saved) {
-		r.saved, r.news = usage.Snapshot{}, true
+		r.saved = usage.Snapshot{}
+		r.news = true
 	}
 }
 

@@ -34,7 +34,8 @@ type Factors map[string]float64
 
 // Of is 1 for a model of which nothing is known.
 func (f Factors) Of(model string) float64 {
-	if factor := f[model]; factor > 0 {
+	factor := f[model]
+	if factor > 0 {
 		return factor
 	}
 	return 1
@@ -89,25 +90,30 @@ var fiveHours = usage.Limit{Seconds: usage.FiveHours}
 
 // Cost follows recent use, and leans on the usual size as much as on one sample.
 func (c AccountCosts) Cost(account usage.NamedAccount, limit usage.Limit) Cost {
-	rate, size := c.Recent[limit.Key()], c.Sizes[limit.Key()]
+	rate := c.Recent[limit.Key()]
+	size := c.Sizes[limit.Key()]
 	if size.USD > 0 {
 		rate = Rate{Points: rate.Points + samplePoints, Weight: rate.Weight + samplePoints*size.USD/100}
 	}
 	cost := Cost{PerUSD: rate.perWeight(), Doubt: 1, Most: MostPerUSD(account, limit)}
-	if cost.Learned = cost.PerUSD > 0; size.USD > 0 {
+	cost.Learned = cost.PerUSD > 0
+	if size.USD > 0 {
 		cost.Doubt = min(math.Hypot(wander, min(samplePoints/rate.Points, size.Doubt+wander)), 1)
 	} else if cost.Learned {
 		cost.Doubt = min(math.Hypot(wander, samplePoints/rate.Points), 1)
 	} else if limit.Key() != fiveHours.Key() {
 		cost.PerUSD = c.Cost(account, fiveHours).PerUSD * usage.TypicalScale(limit)
 	}
-	cost.PerUSD, cost.Typical = min(cost.PerUSD, cost.Most), cost.Most/typicalOverLeast
+	cost.PerUSD = min(cost.PerUSD, cost.Most)
+	cost.Typical = cost.Most / typicalOverLeast
 	return cost
 }
 
 // Scale is the points of a limit that one point of the 5-hour window uses.
 func (c AccountCosts) Scale(limit usage.Limit) float64 {
-	if short, long := c.Sizes[fiveHours.Key()].USD, c.Sizes[limit.Key()].USD; short > 0 && long > 0 {
+	short := c.Sizes[fiveHours.Key()].USD
+	long := c.Sizes[limit.Key()].USD
+	if short > 0 && long > 0 {
 		return short / long
 	}
 	return usage.TypicalScale(limit)

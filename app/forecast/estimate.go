@@ -116,7 +116,8 @@ func (t *Tracker) Read(next usage.Limit, billable bool) {
 	leapt := running && t.farFromFull && !billable && next.Source.Official() && !fell &&
 		*next.Percent >= usage.SpentPercent
 	if (fell || moved || leapt) && (t.doubtedAt.IsZero() || t.doubtedAt.Equal(next.ReadAt)) {
-		if t.doubtedAt = next.ReadAt; !fell && !leapt {
+		t.doubtedAt = next.ReadAt
+		if !fell && !leapt {
 			t.believed.Percent = next.Percent
 		}
 		return
@@ -124,13 +125,16 @@ func (t *Tracker) Read(next usage.Limit, billable bool) {
 	if running && !fell && next.ResetsAt.IsZero() {
 		next.ResetsAt = known.ResetsAt
 	}
-	t.believed, t.doubtedAt = next, time.Time{}
+	t.believed = next
+	t.doubtedAt = time.Time{}
 }
 
 // Look carries the believed reading forward to now, at the cost that the limit's meter has learned.
 // agents is how many are at work, each with a request under way or about to be.
 func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
-	limit, cost, replies := Trusted(t.believed, now), m.Cost(), m.Replies
+	limit := Trusted(t.believed, now)
+	cost := m.Cost()
+	replies := m.Replies
 	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt, Doubted: !t.doubtedAt.IsZero()}
 	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
 		return e
@@ -138,26 +142,31 @@ func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
 	if !Idle(limit) {
 		e.Read = *limit.Percent
 	}
-	from, took := replies.AsOf(limit), replies.RequestTime(now)
+	from := replies.AsOf(limit)
+	took := replies.RequestTime(now)
 	switch {
 	case Idle(limit) || limit.HasReset(now):
 		// The next window starts with the next reply.
 		if limit.HasReset(now) {
 			from = limit.ResetsAt
 		}
-		e.Read, e.EndsAt = 0, replies.firstAfter(from).Add(e.Length)
+		e.Read = 0
+		e.EndsAt = replies.firstAfter(from).Add(e.Length)
 	case limit.ResetsAt.IsZero():
 		e.EndsAt = from.Add(unknownReset)
 	default:
-		e.EndsAt, e.Timed = limit.ResetsAt, true
+		e.EndsAt = limit.ResetsAt
+		e.Timed = true
 	}
 	recent := replies.Between(now.Add(-burnSpan), now)
 	e.Unrated = recent > 0 && cost.PerUSD == 0
 	// A window that was never read is estimated only if it directly follows one that was.
-	if e.Known = now.Before(e.EndsAt) && (e.Timed || now.Sub(from) < e.Length); !e.Known {
+	e.Known = now.Before(e.EndsAt) && (e.Timed || now.Sub(from) < e.Length)
+	if !e.Known {
 		return e
 	}
-	e.Since, e.unlogged = replies.Between(from, now)*cost.PerUSD, cost.Unlogged
+	e.Since = replies.Between(from, now) * cost.PerUSD
+	e.unlogged = cost.Unlogged
 	e.Lagging = replies.Between(from, limit.ReadAt) * cost.PerUSD
 	e.Burn = recent/burnSpan.Seconds()*cost.PerUSD + e.unlogged
 	// Agents that have just started have more requests under way than their first replies show.
@@ -165,7 +174,8 @@ func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
 	flow := steady + surgeFactor*max(replies.flow(surgeSpan, now)-steady, 0)
 	usualReply := max(replies.meanWeight(burnSpan, now), replies.meanWeight(replyLogSpan, now))
 	round := float64(agents) * usualReply
-	e.Unsized, e.costDoubt = agents > 0 && usualReply == 0, cost.Doubt
+	e.Unsized = agents > 0 && usualReply == 0
+	e.costDoubt = cost.Doubt
 	replying := min(replies.Between(now.Add(-2*took), now), round)
 	underWay := max(flow*took.Seconds(), roundDoubt*replying+newcomerDoubt*(round-replying))
 	// Until the cost is learned, what is typical for the plan stands in, but only here.

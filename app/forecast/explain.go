@@ -57,7 +57,8 @@ type bySpeed = [len(speeds)]float64
 
 // Explain divides each span's rise. Unless the size is settled, the window is measured against itself.
 func (r Run) Explain(factors Factors, size Size, mostPerUSD float64) []Part {
-	expected, spread := make([]float64, len(r.Spans)), math.Hypot(windowSpread, size.Doubt)
+	expected := make([]float64, len(r.Spans))
+	spread := math.Hypot(windowSpread, size.Doubt)
 	for i, span := range r.Spans {
 		expected[i] = span.Weight(factors)
 	}
@@ -66,7 +67,8 @@ func (r Run) Explain(factors Factors, size Size, mostPerUSD float64) []Part {
 		if size.Settled() {
 			expected[i] *= size.PerUSD(span.From)
 		} else {
-			expected[i], spread = expected[i]*own, 1
+			expected[i] = expected[i] * own
+			spread = 1
 		}
 	}
 	var chances []float64 // as logarithms
@@ -75,9 +77,11 @@ func (r Run) Explain(factors Factors, size Size, mostPerUSD float64) []Part {
 		off := float64(step) * gridStep
 		parts, chance := r.explainAt(expected, math.Exp(off))
 		prior := (1-oddWindows)*normal(off, spread*spread) + oddWindows*normal(off, oddSpread*oddSpread)
-		chances, outcomes = append(chances, chance+math.Log(prior)), append(outcomes, parts)
+		chances = append(chances, chance+math.Log(prior))
+		outcomes = append(outcomes, parts)
 	}
-	best, total := slices.Max(chances), 0.0
+	best := slices.Max(chances)
+	total := 0.0
 	for i := range chances {
 		chances[i] = math.Exp(chances[i] - best)
 		total += chances[i]
@@ -92,7 +96,8 @@ func (r Run) Explain(factors Factors, size Size, mostPerUSD float64) []Part {
 }
 
 func (p *Part) add(other Part, times float64) {
-	p.Logged, p.Elsewhere = p.Logged+times*other.Logged, p.Elsewhere+times*other.Elsewhere
+	p.Logged = p.Logged + times*other.Logged
+	p.Elsewhere = p.Elsewhere + times*other.Elsewhere
 }
 
 // medianRate is the points per weight of the middle dollar. Use elsewhere beside little logged use does not move it.
@@ -103,13 +108,15 @@ func (r Run) medianRate(weights []float64) float64 {
 	for i, weight := range weights {
 		if weight > 0 {
 			// A span that did not rise may have used up to a point.
-			samples, total = append(samples, sample{max(r.Spans[i].Points, 0.5) / weight, weight}), total+weight
+			samples = append(samples, sample{max(r.Spans[i].Points, 0.5) / weight, weight})
+			total = total + weight
 		}
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.rate, b.rate) })
 	below := 0.0
 	for _, s := range samples {
-		if below += s.weight; below >= total/2 {
+		below += s.weight
+		if below >= total/2 {
 			return s.rate
 		}
 	}
@@ -127,8 +134,11 @@ func (r Run) explainAt(expected []float64, scale float64) (parts []Part, chance 
 	const running = float64(len(speeds) - 1)
 	state := bySpeed{1}
 	for i, span := range r.Spans {
-		s, share := &steps[i], min(float64(span.To.Sub(span.From))/float64(r.Length), 1)
-		if s.start, s.stop = -math.Expm1(-elsewhereStarts*share), -math.Expm1(-elsewhereStops*share); i == 0 {
+		s := &steps[i]
+		share := min(float64(span.To.Sub(span.From))/float64(r.Length), 1)
+		s.start = -math.Expm1(-elsewhereStarts * share)
+		s.stop = -math.Expm1(-elsewhereStops * share)
+		if i == 0 {
 			s.start += elsewhereStarts / elsewhereStops // it may be what began the window
 		}
 		s.fits, s.parts = span.fit(expected[i]*scale, share)
@@ -153,13 +163,16 @@ func (r Run) explainAt(expected []float64, scale float64) (parts []Part, chance 
 		backward[k] = 1
 	}
 	for i := range slices.Backward(parts) {
-		s, total, started := &steps[i], 0.0, 0.0
+		s := &steps[i]
+		total := 0.0
+		started := 0.0
 		for k := range backward {
 			total += s.forward[k] * backward[k]
 		}
 		for k := range backward {
 			parts[i].add(s.parts[k], s.forward[k]*backward[k]/total)
-			if backward[k] *= s.fits[k] / total; k > 0 {
+			backward[k] *= s.fits[k] / total
+			if k > 0 {
 				started += backward[k] / running
 			}
 		}
@@ -177,15 +190,18 @@ func (r Run) explainAt(expected []float64, scale float64) (parts []Part, chance 
 func (s Span) fit(expected, share float64) (fits bySpeed, parts [len(speeds)]Part) {
 	averaged := 1 + float64(s.To.Sub(s.From))/float64(wanderLife)
 	loggedVariance := expected * expected * max(wander*wander/averaged, windowSpread*windowSpread)
-	odd, oddPart := shortfallChance/(expected+1), Part{Logged: s.Points}
-	if excess := s.Points - expected; excess > 0 {
+	odd := shortfallChance / (expected + 1)
+	oddPart := Part{Logged: s.Points}
+	excess := s.Points - expected
+	if excess > 0 {
 		odd = (burstChance + burstChancePerWindow*share) / (burstPoints * (1 + excess/burstPoints) * (1 + excess/burstPoints))
 		oddPart = Part{Logged: expected, Elsewhere: excess}
 	}
 	for k, speed := range speeds {
 		elsewhere := speed * share
 		elsewhereVariance := 0.4*elsewhere + 0.16*elsewhere*elsewhere // it comes in replies, and at no exact speed
-		variance, residual := roundingVariance+loggedVariance+elsewhereVariance, s.Points-expected-elsewhere
+		variance := roundingVariance + loggedVariance + elsewhereVariance
+		residual := s.Points - expected - elsewhere
 		usual := normal(residual, variance)
 		fits[k] = usual + odd
 		parts[k].add(oddPart, odd/fits[k])

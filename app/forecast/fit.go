@@ -84,12 +84,16 @@ func regress(all []evidence, size Size) Factors {
 	}
 	terms := make([][]term, len(all))
 	var usd, use []float64 // by model
-	points, total := 0.0, 0.0
+	points := 0.0
+	total := 0.0
 	for i, e := range all {
 		for model, dollars := range e.USD {
 			m := slices.Index(models, model)
 			if m < 0 {
-				m, models, usd, use = len(models), append(models, model), append(usd, 0), append(use, 0)
+				m = len(models)
+				models = append(models, model)
+				usd = append(usd, 0)
+				use = append(use, 0)
 			}
 			t := term{m, dollars * size.PerUSD(e.From)}
 			terms[i], usd[m], use[m], total = append(terms[i], t), usd[m]+dollars, use[m]+t.use, total+t.use
@@ -115,9 +119,11 @@ func regress(all []evidence, size Size) Factors {
 			rates[m] = (caused[m] + priorPoints) / (use[m] + priorPoints*total/points)
 		}
 	}
-	dollars, weighted := 0.0, 0.0
+	dollars := 0.0
+	weighted := 0.0
 	for m, rate := range rates {
-		dollars, weighted = dollars+usd[m], weighted+usd[m]*rate
+		dollars = dollars + usd[m]
+		weighted = weighted + usd[m]*rate
 	}
 	factors := Factors{}
 	for m, model := range models {
@@ -139,17 +145,22 @@ func sizeOf(all []evidence, factors Factors) (size Size, samples []Sample) {
 		if weight == 0 {
 			from = e.From
 		}
-		points, weight, allPoints = points+e.logged, weight+e.Weight(factors), allPoints+e.logged
+		points = points + e.logged
+		weight = weight + e.Weight(factors)
+		allPoints = allPoints + e.logged
 		if e.logged >= 1 && e.To.Sub(sat) >= sitting {
-			sat, size.Sittings = e.To, size.Sittings+1
+			sat = e.To
+			size.Sittings = size.Sittings + 1
 		}
 		dayEnds := i == len(all)-1 || !all[i+1].To.Truncate(24*time.Hour).Equal(e.To.Truncate(24*time.Hour))
 		if dayEnds && points >= samplePointsOfSize {
-			samples, logs = append(
+			samples = append(
 				samples,
 				Sample{from.UTC(), round(100*weight/points, 2)},
-			), append(logs, math.Log(100*weight/points))
-			points, weight = 0, 0
+			)
+			logs = append(logs, math.Log(100*weight/points))
+			points = 0
+			weight = 0
 		}
 	}
 	if len(samples) == 0 {
@@ -163,14 +174,16 @@ func sizeOf(all []evidence, factors Factors) (size Size, samples []Sample) {
 		}
 		before, _ := level(logs[max(start, start+at-sizeSamples) : start+at])
 		start += at
-		size.BeforeUSD, size.ChangedAt = round(math.Exp(before), 2), samples[start].From
+		size.BeforeUSD = round(math.Exp(before), 2)
+		size.ChangedAt = samples[start].From
 	}
 	latest := logs[max(start, len(logs)-sizeSamples):]
 	mean, scatter := level(latest)
 	if len(latest) < changeSamples {
 		scatter = max(scatter, 2*leastScatter)
 	}
-	size.USD, size.Doubt = round(math.Exp(mean), 2), round(
+	size.USD = round(math.Exp(mean), 2)
+	size.Doubt = round(
 		math.Hypot(scatter/math.Sqrt(float64(len(latest))), 1/allPoints),
 		3,
 	)
@@ -179,12 +192,14 @@ func sizeOf(all []evidence, factors Factors) (size Size, samples []Sample) {
 
 // level is the mean and standard deviation, with strays pulled in towards the median.
 func level(logs []float64) (mean, scatter float64) {
-	sorted, n := slices.Sorted(slices.Values(logs)), float64(len(logs))
+	sorted := slices.Sorted(slices.Values(logs))
+	n := float64(len(logs))
 	median := (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 	squares := 0.0
 	for _, x := range sorted {
 		off := min(max(x-median, -widestStray), widestStray)
-		mean, squares = mean+off/n, squares+off*off
+		mean = mean + off/n
+		squares = squares + off*off
 	}
 	return median + mean, max(math.Sqrt(max(squares-n*mean*mean, 0)/max(n-1, 1)), leastScatter)
 }
@@ -192,15 +207,20 @@ func level(logs []float64) (mean, scatter float64) {
 // changeIn is the index from which the samples stand at another level, or 0 without strong evidence of one.
 func changeIn(logs []float64) (at int) {
 	// The split that leaves the least squared error dates the change, even while it is too recent to be believed.
-	total, sum, best := 0.0, 0.0, 0.0
+	total := 0.0
+	sum := 0.0
+	best := 0.0
 	for _, x := range logs {
 		total += x
 	}
 	for i := 1; i < len(logs); i++ {
 		sum += logs[i-1]
-		n, m := float64(i), float64(len(logs)-i)
-		if gain := math.Abs(sum/n-(total-sum)/m) / math.Sqrt(1/n+1/m); gain > best && i >= changeSamples {
-			at, best = i, gain
+		n := float64(i)
+		m := float64(len(logs) - i)
+		gain := math.Abs(sum/n-(total-sum)/m) / math.Sqrt(1/n+1/m)
+		if gain > best && i >= changeSamples {
+			at = i
+			best = gain
 		}
 	}
 	if at == 0 || len(logs)-at < changeSamples {
@@ -208,9 +228,11 @@ func changeIn(logs []float64) (at int) {
 	}
 	before, beforeScatter := level(logs[:at])
 	after, afterScatter := level(logs[at:])
-	n, m := float64(at), float64(len(logs)-at)
+	n := float64(at)
+	m := float64(len(logs) - at)
 	scatter := math.Sqrt((n*beforeScatter*beforeScatter + m*afterScatter*afterScatter) / (n + m))
-	if step := math.Abs(after - before); step < math.Log(changeRatio) ||
+	step := math.Abs(after - before)
+	if step < math.Log(changeRatio) ||
 		step < changeErrors*scatter*math.Sqrt(1/n+1/m) {
 		return 0
 	}

@@ -42,11 +42,13 @@ func (m *Meter) CostOf(own *ReplyLog, latest usage.Limit, now time.Time) JobCost
 	unread := job.Weight
 	if !job.Rated {
 		// Use that a reading has covered without rising was under a point.
-		perWeight, unread = cost.Typical, own.Between(m.Replies.AsOf(latest), now.Add(ClockSlack))
+		perWeight = cost.Typical
+		unread = own.Between(m.Replies.AsOf(latest), now.Add(ClockSlack))
 	}
 	for _, r := range m.rises {
 		weight := own.Between(r.from, r.to)
-		job.Points, unread = job.Points+weight*r.perWeight, unread-weight
+		job.Points = job.Points + weight*r.perWeight
+		unread = unread - weight
 	}
 	job.Points += max(unread, 0) * perWeight
 	flow := max(own.flow(burnSpan, now), own.flow(surgeSpan, now))
@@ -60,7 +62,8 @@ func (m *Meter) CostOf(own *ReplyLog, latest usage.Limit, now time.Time) JobCost
 // firstRate is what the sample under way suggests, before it is large or old enough to learn from. It is 0 with no
 // rise.
 func (m *Meter) firstRate(latest usage.Limit) float64 {
-	start, end := m.mark, m.pointOf(latest)
+	start := m.mark
+	end := m.pointOf(latest)
 	if start.at.IsZero() {
 		start = m.pointOf(m.pending)
 	}

@@ -75,12 +75,15 @@ func (a *Account) log(account usage.NamedAccount, reply usage.Reply) {
 }
 
 func (a *Account) observe(account usage.NamedAccount, now time.Time) {
-	switch a.named = account; {
+	a.named = account
+	switch {
 	case account.Plan == "" || account.Plan == a.costs.Plan:
 	case a.costs.Plan == "":
 		a.costs.Plan = account.Plan
 	default: // another plan has other sizes
-		a.costs, a.meters, a.unsaved = AccountCosts{Plan: account.Plan, PlanSince: now.UTC()}, nil, true
+		a.costs = AccountCosts{Plan: account.Plan, PlanSince: now.UTC()}
+		a.meters = nil
+		a.unsaved = true
 	}
 	a.Replies.Forget(now)
 	for _, limit := range account.Limits {
@@ -143,7 +146,8 @@ func (l *Learner) load() error {
 // Save stores what was learned, if that has changed.
 func (l *Learner) Save() error {
 	for _, account := range l.accounts {
-		l.unsaved, account.unsaved = l.unsaved || account.unsaved, false
+		l.unsaved = l.unsaved || account.unsaved
+		account.unsaved = false
 	}
 	if !l.unsaved || !l.loaded {
 		return nil

@@ -48,7 +48,8 @@ func (w *watched) minute(percent float64, replies ...usage.Reply) {
 		ReadAt:   w.now.Add(30 * time.Second),
 	}
 	opus := limit
-	opus.Seconds, opus.Scope = usage.OneWeek, "Opus"
+	opus.Seconds = usage.OneWeek
+	opus.Scope = "Opus"
 	w.account.Limits = []usage.Limit{limit, opus}
 	for range 2 {
 		w.now = w.now.Add(30 * time.Second)
@@ -72,12 +73,14 @@ func TestACostIsLearnedInAMinuteGrowsSurerAndOutlivesARestartButNotThePlan(t *te
 	}
 	w.learner = forecast.NewLearner(w)
 	w.minute(53)
-	if later := w.cost(0); first.PerUSD != 2 || math.Abs(later.PerUSD-2) > 0.01 || first.Doubt < 0.6 ||
+	later := w.cost(0)
+	if first.PerUSD != 2 || math.Abs(later.PerUSD-2) > 0.01 || first.Doubt < 0.6 ||
 		later.Doubt > 0.3 {
 		t.Errorf("first %+v, later %+v", first, later)
 	}
 	w.account.Plan = "Large"
-	if w.minute(5); w.cost(0).PerUSD != 0 {
+	w.minute(5)
+	if w.cost(0).PerUSD != 0 {
 		t.Errorf("on the new plan: %+v", w.cost(0))
 	}
 }
@@ -85,7 +88,8 @@ func TestACostIsLearnedInAMinuteGrowsSurerAndOutlivesARestartButNotThePlan(t *te
 func TestATinyReplyBesideWebUseTeachesNothing(t *testing.T) {
 	w := newWatched()
 	w.minute(15, usage.Reply{Weight: 0.02})
-	if cost := w.cost(0); cost.PerUSD != 0 || math.Abs(cost.Unlogged-5.0/60) > 0.001 {
+	cost := w.cost(0)
+	if cost.PerUSD != 0 || math.Abs(cost.Unlogged-5.0/60) > 0.001 {
 		t.Errorf("%+v", cost)
 	}
 }
@@ -93,7 +97,9 @@ func TestATinyReplyBesideWebUseTeachesNothing(t *testing.T) {
 func TestAModelsLimitCountsOnlyThatModel(t *testing.T) {
 	w := newWatched()
 	w.minute(14, usage.Reply{Weight: 1, Model: "claude-opus-5-5"}, usage.Reply{Weight: 3, Model: "claude-haiku-5"})
-	if all, opus := w.cost(0).PerUSD, w.cost(1).PerUSD; all != 1 || opus != 4 {
+	all := w.cost(0).PerUSD
+	opus := w.cost(1).PerUSD
+	if all != 1 || opus != 4 {
 		t.Errorf("a dollar is %v of 5 hours and %v of the Opus week", all, opus)
 	}
 }

@@ -106,19 +106,24 @@ func (m *Meter) learn(reading usage.Limit) {
 		// Providers sometimes report a low figure by mistake, so a drop does not start the next sample.
 		end.doubtful = end.percent < m.mark.percent &&
 			(end.at.Before(m.mark.resetsAt) || usage.SameWindow(end.resetsAt, m.mark.resetsAt))
-		m.mark, m.unlogged = end, 0
+		m.mark = end
+		m.unlogged = 0
 		return
 	}
-	points, weight, took := end.percent-start.percent, m.Replies.Between(start.at, end.at), end.at.Sub(start.at)
+	points := end.percent - start.percent
+	weight := m.Replies.Between(start.at, end.at)
+	took := end.at.Sub(start.at)
 	cost := m.Cost()
 	expected := weight * cost.PerUSD
 	// One point of a rise can be rounding.
 	explained := weight > 0 && points-1 <= weight*cost.Most
 	switch {
 	case !explained && took >= ClosestReadings:
-		m.mark, m.unlogged = end, (points-expected)/took.Seconds()
+		m.mark = end
+		m.unlogged = (points - expected) / took.Seconds()
 	case explained && max(points, expected) >= samplePoints:
-		m.mark, m.unlogged = end, 0
+		m.mark = end
+		m.unlogged = 0
 		m.noteRise(start.at, end.at, points, weight, expected)
 		m.account.learn(m.limit, points, weight)
 	}

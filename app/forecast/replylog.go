@@ -35,7 +35,8 @@ type replyStep struct {
 
 // Add counts a reply whose request took that long, or 0 if that is unknown.
 func (l *ReplyLog) Add(at time.Time, weight float64, took time.Duration) {
-	at, took = at.Truncate(time.Second), min(cmp.Or(max(took, 0), usualRequest), longestRequest)
+	at = at.Truncate(time.Second)
+	took = min(cmp.Or(max(took, 0), usualRequest), longestRequest)
 	i := l.after(at)
 	if i == 0 || !l.steps[i-1].at.Equal(at) {
 		step := l.until(at)
@@ -61,7 +62,8 @@ func (l *ReplyLog) after(at time.Time) int {
 }
 
 func (l *ReplyLog) until(at time.Time) replyStep {
-	if i := l.after(at); i > 0 {
+	i := l.after(at)
+	if i > 0 {
 		return l.steps[i-1]
 	}
 	return l.dropped
@@ -74,7 +76,8 @@ func (l *ReplyLog) Between(from, to time.Time) float64 {
 
 // meanWeight is that of the last span's replies, or 0 if there were none.
 func (l *ReplyLog) meanWeight(span time.Duration, now time.Time) float64 {
-	first, last := l.until(now.Add(-span)), l.until(now)
+	first := l.until(now.Add(-span))
+	last := l.until(now)
 	return (last.weight - first.weight) / max(last.count-first.count, 1)
 }
 
@@ -85,7 +88,8 @@ func (l *ReplyLog) RequestTime(now time.Time) time.Duration {
 }
 
 func (l *ReplyLog) meanTime(from, to time.Time) (took time.Duration, logged bool) {
-	first, last := l.until(from), l.until(to)
+	first := l.until(from)
+	last := l.until(to)
 	if last.weight <= first.weight {
 		return usualRequest, false
 	}
@@ -112,7 +116,8 @@ func (l *ReplyLog) AsOf(limit usage.Limit) time.Time {
 // out, because one costly reply says nothing about the next.
 func (l *ReplyLog) flow(span time.Duration, now time.Time) float64 {
 	from := now.Add(-span)
-	before, largest := l.until(from).weight, 0.0
+	before := l.until(from).weight
+	largest := 0.0
 	for _, step := range l.steps[l.after(from):l.after(now)] {
 		before, largest = step.weight, max(largest, step.weight-before)
 	}
@@ -121,7 +126,8 @@ func (l *ReplyLog) flow(span time.Duration, now time.Time) float64 {
 
 // firstAfter is the time of the first reply after from, or zero.
 func (l *ReplyLog) firstAfter(from time.Time) time.Time {
-	if i := l.after(from); i < len(l.steps) {
+	i := l.after(from)
+	if i < len(l.steps) {
 		return l.steps[i].at
 	}
 	return time.Time{}

@@ -94,7 +94,9 @@ func (a Arming) Exempt(now time.Time) (count int) {
 
 // ArmAll guards every session, also those that had disarmed themselves.
 func (a *Arming) ArmAll(task string) {
-	a.All, a.Task, a.Mock = true, task, nil
+	a.All = true
+	a.Task = task
+	a.Mock = nil
 	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.Armed })
 }
 
@@ -134,7 +136,8 @@ func (a Arming) NeedsRenewal(key string, ref usage.AccountRef, now time.Time) bo
 // Renew keeps a session's choice from lapsing.
 func (a *Arming) Renew(key string, ref usage.AccountRef, now time.Time) {
 	if session, ok := a.Sessions[key]; ok {
-		session.AccountRef, session.SeenAt = ref, now.UTC()
+		session.AccountRef = ref
+		session.SeenAt = now.UTC()
 		a.Sessions[key] = session
 	}
 }

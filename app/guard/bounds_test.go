@@ -19,11 +19,13 @@ func TestASessionNeedsReadingsOnlyWhileItWorks(t *testing.T) {
 	}
 	now := noon
 	for range 30 {
-		if now = now.AddDate(0, 0, 1); arming.NeedsRenewal("working", ref, now) {
+		now = now.AddDate(0, 0, 1)
+		if arming.NeedsRenewal("working", ref, now) {
 			arming.Renew("working", ref, now)
 		}
 	}
-	if afterHold := now.Add(guard.HookTimeout - time.Hour); len(arming.ArmedSessions(afterHold)) != 1 ||
+	afterHold := now.Add(guard.HookTimeout - time.Hour)
+	if len(arming.ArmedSessions(afterHold)) != 1 ||
 		!arming.Covers("ended", now) {
 		t.Errorf("after a month: %+v", arming)
 	}

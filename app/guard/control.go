@@ -113,7 +113,8 @@ func (e Entry) ForModel(model string, now time.Time) Entry {
 	if e.Phase == PhaseNormal && slices.ContainsFunc(covering, func(g Gauge) bool { return g.Warning }) {
 		e.Phase = PhaseWarning
 	}
-	if tripped := slices.DeleteFunc(covering, func(g Gauge) bool { return !g.Trip.holds(now) }); len(tripped) > 0 {
+	tripped := slices.DeleteFunc(covering, func(g Gauge) bool { return !g.Trip.holds(now) })
+	if len(tripped) > 0 {
 		e.pause(tripped)
 	}
 	return e
@@ -130,7 +131,8 @@ func (e *Entry) pause(tripped []Gauge) {
 	var resumeAt time.Time
 	e.PauseLimits, e.ForReserve = nil, !slices.ContainsFunc(tripped, func(g Gauge) bool { return !g.Trip.ForReserve })
 	for _, g := range tripped {
-		if own := g.reason(); reason == "" || reason == own {
+		own := g.reason()
+		if reason == "" || reason == own {
 			reason = own
 		} else {
 			reason = ReasonBoth
@@ -198,7 +200,8 @@ func (c Control) Folders(provider string) (folders []usage.Folder) {
 }
 
 func (c Control) first(wanted func(Entry) bool) Entry {
-	if i := slices.IndexFunc(c.Accounts, wanted); i >= 0 {
+	i := slices.IndexFunc(c.Accounts, wanted)
+	if i >= 0 {
 		return c.Accounts[i]
 	}
 	return Entry{}
@@ -219,7 +222,8 @@ func (c Control) EffectiveFor(own Entry, arming Arming, caller Caller, now time.
 	armed := arming.Covers(session, now) || (session == "" && arming.Watches(own.Provider, own.Folders, now))
 	onAPlan := caller.Service == "" || own.Account != ""
 	own = own.ForModel(caller.Model, now).At(armed && onAPlan, now)
-	mock, made := c.Find(MockAccount), arming.Mock
+	mock := c.Find(MockAccount)
+	made := arming.Mock
 	if made == nil || !armed || !mock.Since.Equal(made.At) || (made.Session != "" && made.Session != session) {
 		return own
 	}

@@ -25,7 +25,8 @@ func TestHoursOf429(t *testing.T) {
 	reset := n.learn(60)
 	n.account(ada).Status = usage.StatusUnavailable
 	n.work(2*time.Hour+time.Minute, 1.0/6)
-	if entry := n.want(ada, guard.PhaseLost); !entry.Estimated || *entry.FiveHourPercent != 80 {
+	entry := n.want(ada, guard.PhaseLost)
+	if !entry.Estimated || *entry.FiveHourPercent != 80 {
 		t.Errorf("after 20 more dollars the figure is %v", *entry.FiveHourPercent)
 	}
 	n.restart()
@@ -60,7 +61,8 @@ func TestAFastBurnPausesEarlyAndOneCostlyReplyDoesNot(t *testing.T) {
 	n.pass(2 * time.Minute)
 	n.want(ada, guard.PhaseNormal)
 	n.work(15*time.Second, 15)
-	if entry := n.want(ada, guard.PhaseCooldown); *entry.FiveHourPercent >= 85 {
+	entry := n.want(ada, guard.PhaseCooldown)
+	if *entry.FiveHourPercent >= 85 {
 		t.Errorf("paused only at %v", *entry.FiveHourPercent)
 	}
 }
@@ -86,7 +88,8 @@ func TestAMistakenZeroOrUseElsewhereSpoilsNoRate(t *testing.T) {
 		n.read(ada, fiveHour(percent, reset))
 	}
 	n.work(10*time.Minute, 1)
-	if got := *n.want(ada, guard.PhaseNormal).FiveHourPercent; got < 70 || got > 76 {
+	got := *n.want(ada, guard.PhaseNormal).FiveHourPercent
+	if got < 70 || got > 76 {
 		t.Errorf("10 dollars after 60%% the figure is %v", got)
 	}
 }
@@ -109,7 +112,8 @@ func TestAnEstimateAloneHoldsNobodyFarFromTheLimit(t *testing.T) {
 	n := newNight(t)
 	reset := n.learn(20)
 	n.work(2*time.Minute, 100)
-	if n.want(ada, guard.PhaseNormal); n.readWithin[ada] != 30*time.Second {
+	n.want(ada, guard.PhaseNormal)
+	if n.readWithin[ada] != 30*time.Second {
 		t.Errorf("a reading is wanted within %s", n.readWithin[ada])
 	}
 	n.read(ada, fiveHour(21, reset))
@@ -125,7 +129,8 @@ func TestSlowRequestsPauseEarlier(t *testing.T) {
 		n.took = took
 		reset := n.learn(30)
 		for percent := 30.0; pausedAt[took] == 0; percent += 3 {
-			if n.read(ada, fiveHour(percent, reset)); n.entry(ada).State == guard.StatePause {
+			n.read(ada, fiveHour(percent, reset))
+			if n.entry(ada).State == guard.StatePause {
 				pausedAt[took] = percent
 			}
 			n.work(30*time.Second, 6)
@@ -163,7 +168,8 @@ func TestPollingTightensNearTheThreshold(t *testing.T) {
 	n.work(17*time.Minute, 1)
 	n.read(ada, fiveHour(87, reset))
 	n.work(90*time.Second, 1)
-	if within := n.readWithin[ada]; within < 30*time.Second || within > 90*time.Second {
+	within := n.readWithin[ada]
+	if within < 30*time.Second || within > 90*time.Second {
 		t.Errorf("3 minutes from the threshold a reading is wanted within %s", within)
 	}
 }
@@ -185,7 +191,8 @@ func TestNoPauseOutlastsAWindowWhateverHappens(t *testing.T) {
 			"clock":   func(*rapid.T) { n.now = n.in(minutes(-3000, 3000)) },
 			"restart": func(*rapid.T) { n.restart() },
 			"": func(r *rapid.T) {
-				if e := n.entry(ada); e.State == guard.StatePause &&
+				e := n.entry(ada)
+				if e.State == guard.StatePause &&
 					(!e.ResumeAt.After(n.now) || e.ResumeAt.Sub(n.now) > 6*time.Hour+margin) {
 					r.Fatalf("at %s paused until %s", n.now, e.ResumeAt)
 				}
@@ -200,7 +207,8 @@ func TestAPauseThatWasExtendedIsNoLongerThanAWindowOnceTheClockIsSetBack(t *test
 	n.now = n.in(4 * time.Hour)
 	n.read(ada, fiveHour(95, time.Time{}))
 	n.now = n.in(-3 * time.Hour)
-	if e := n.entry(ada); e.State == guard.StatePause && e.ResumeAt.Sub(n.now) > 6*time.Hour+margin {
+	e := n.entry(ada)
+	if e.State == guard.StatePause && e.ResumeAt.Sub(n.now) > 6*time.Hour+margin {
 		t.Errorf("at %s paused until %s", n.now, e.ResumeAt)
 	}
 }

@@ -59,14 +59,17 @@ func (t *Trip) holds(now time.Time) bool {
 
 // All lists the gauges, the 5-hour and weekly ones first.
 func (g Gauges) All() []Gauge {
-	g.FiveHour.Seconds, g.Weekly.Seconds = usage.FiveHours, usage.OneWeek
+	g.FiveHour.Seconds = usage.FiveHours
+	g.Weekly.Seconds = usage.OneWeek
 	return append([]Gauge{g.FiveHour, g.Weekly}, g.Others...)
 }
 
 // find returns a limit's gauge, or a new one.
 func (g Gauges) find(limit usage.Limit) Gauge {
-	all, key := g.All(), limit.Key()
-	if i := slices.IndexFunc(all, func(known Gauge) bool { return known.limit().Key() == key }); i >= 0 {
+	all := g.All()
+	key := limit.Key()
+	i := slices.IndexFunc(all, func(known Gauge) bool { return known.limit().Key() == key })
+	if i >= 0 {
 		return all[i]
 	}
 	return Gauge{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap}

@@ -166,7 +166,8 @@ func (c Control) Spending(arming Arming, session string) (tightest Spending) {
 		}
 		if tightest.Job == "" || left < least {
 			near := left <= max(warnShare*job.Budget, min(warnPoints, job.Budget/2))+use.Ahead
-			least, tightest = left, Spending{
+			least = left
+			tightest = Spending{
 				Job:     id,
 				Started: job.Started,
 				Budget:  job.Budget,
@@ -210,7 +211,8 @@ type Guess struct{ Usual, Claim, Most float64 }
 func GuessFrom(sizes []float64) Guess {
 	const remembered, claimMargin, mostMargin, firstMargin = 20, 1.25, 1.4, 0.9
 	sizes = slices.DeleteFunc(slices.Clone(sizes), func(size float64) bool { return size <= 0 })
-	if sizes = sizes[max(len(sizes)-remembered, 0):]; len(sizes) == 0 {
+	sizes = sizes[max(len(sizes)-remembered, 0):]
+	if len(sizes) == 0 {
 		return Guess{}
 	}
 	slices.Sort(sizes)

@@ -47,7 +47,8 @@ type Estimate struct {
 
 // UseOf is the count of a job, which is zero until the guard has seen it.
 func (c Control) UseOf(id string, job Job) JobUse {
-	if use := c.Jobs[id]; use.Started.Equal(job.Started) {
+	use := c.Jobs[id]
+	if use.Started.Equal(job.Started) {
 		return use
 	}
 	return JobUse{}
@@ -58,7 +59,8 @@ func (c Control) UseOf(id string, job Job) JobUse {
 func (c Control) budgetsReadWithin(arming Arming, account usage.Account) time.Duration {
 	within := noHurry
 	for id, job := range arming.Jobs {
-		if use := c.Jobs[id]; job.Budget > 0 && job.Refused == 0 && use.Burn > 0 && job.working() &&
+		use := c.Jobs[id]
+		if job.Budget > 0 && job.Refused == 0 && use.Burn > 0 && job.working() &&
 			job.In(account.Provider, account.Folders) {
 			approach := min((job.Budget-use.Points)/use.Burn/approachSteps, forecast.SustainedReadings.Seconds())
 			within = min(within, max(time.Duration(approach*float64(time.Second)), forecast.ClosestReadings))
@@ -126,7 +128,8 @@ func (o *Observer) countJobs(arming Arming, in observer.Input) (uses map[string]
 		use.Final = !job.Ended.IsZero() && (in.LogsReadAt.After(job.Ended) || in.Now.Before(job.Ended))
 		// Scans that fall between ticks can be 9 seconds apart, which a budget cannot afford.
 		overdue := job.Budget > 0 && job.working() && use.Burn > 0 && usage.Age(in.LogsReadAt, in.Now) > budgetScan
-		uses[id], readLogs = use, readLogs || overdue || (!job.Ended.IsZero() && !use.Final)
+		uses[id] = use
+		readLogs = readLogs || overdue || (!job.Ended.IsZero() && !use.Final)
 	}
 	return uses, readLogs
 }
@@ -141,17 +144,22 @@ func (l *jobLog) count(job Job, account usage.NamedAccount, learned *forecast.Ac
 		}
 	}
 	limit := usage.Limit{Seconds: usage.FiveHours}
-	if timed := slices.DeleteFunc(
+	timed := slices.DeleteFunc(
 		account.WideLimits(),
 		func(l usage.Limit) bool { return l.Seconds == 0 },
-	); len(timed) > 0 {
+	)
+	if len(timed) > 0 {
 		limit = slices.MinFunc(timed, func(a, b usage.Limit) int { return int(a.Seconds - b.Seconds) })
 	}
-	cost, scale, use := learned.Meter(limit).CostOf(&l.replies, limit, in.Now), learned.Costs().Scale(limit), l.before
+	cost := learned.Meter(limit).CostOf(&l.replies, limit, in.Now)
+	scale := learned.Costs().Scale(limit)
+	use := l.before
 	use.Window, use.Weight, use.Rated = limit.Title(), use.Weight+cost.Weight, cost.Rated
 	use.Percent = hundredths(use.Percent + cost.Points)
-	use.Points, use.Ahead = hundredths(use.Percent/scale), hundredths(cost.Ahead/scale)
-	if client, _ := agent.GuardableOn(job.Provider); !client.Hooks.EndsTurn {
+	use.Points = hundredths(use.Percent / scale)
+	use.Ahead = hundredths(cost.Ahead / scale)
+	client, _ := agent.GuardableOn(job.Provider)
+	if !client.Hooks.EndsTurn {
 		use.Ahead *= 2 // each refusal costs one more request
 	}
 	use.Burn = cost.Burn / scale

@@ -68,7 +68,8 @@ func (j *Judge) Decide(
 		return Decision{Entry: e, Estimates: estimatesOf(account.ID, views)}
 	}
 	e.Armed, e.Since, e.ToldLost, e.ExtraUsage = true, cmp.Or(last.Since, now.UTC()), last.ToldLost, account.Wallet
-	readAt, within := forecast.Trusted(usage.Limit{ReadAt: account.VerifiedAt}, now).ReadAt, noHurry
+	readAt := forecast.Trusted(usage.Limit{ReadAt: account.VerifiedAt}, now).ReadAt
+	within := noHurry
 	for _, view := range views {
 		rule := ruleFor(view.limit, settings).keeping(j.reserve.Of(account, view.limit, view.EndsAt))
 		gauge := rule.judge(last.find(view.limit), view, now)
@@ -79,14 +80,16 @@ func (j *Judge) Decide(
 			readAt = view.limit.ReadAt
 		}
 		// A recent reading from a status line or log makes an early request needless, unless it has missed much.
-		if wish := rule.readWithin(gauge, view.Estimate, now); now.Sub(view.limit.ReadAt) >= wish || view.Lagging >= 2 {
+		wish := rule.readWithin(gauge, view.Estimate, now)
+		if now.Sub(view.limit.ReadAt) >= wish || view.Lagging >= 2 {
 			within = min(within, wish)
 		}
 	}
 	if !readAt.IsZero() {
 		e.ValidUntil = new(readAt.Add(FreshFor).UTC().Truncate(time.Second))
 	}
-	if e.settle(last, now); within == noHurry {
+	e.settle(last, now)
+	if within == noHurry {
 		within = 0
 	}
 	return Decision{Entry: e, ReadWithin: within, Estimates: estimatesOf(account.ID, views)}
@@ -116,7 +119,8 @@ func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (vie
 		limits = append(limits, g.limit())
 	}
 	for _, key := range slices.Sorted(maps.Keys(j.limits)) {
-		if limit := j.limits[key].Believed(); limit.Live(now) {
+		limit := j.limits[key].Believed()
+		if limit.Live(now) {
 			limits = append(
 				limits,
 				usage.Limit{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap},
@@ -150,7 +154,8 @@ func (e *Entry) addFigure(view limitView, gauge Gauge, watched bool, now time.Ti
 	status := LimitStatus{Name: view.limit.Title(), Percent: view.Read, Watched: watched}
 	switch {
 	case view.Known && view.Since >= 1:
-		status.Percent, e.Estimated = math.Floor(min(view.Percent(), 100)), true
+		status.Percent = math.Floor(min(view.Percent(), 100))
+		e.Estimated = true
 	case !view.limit.Live(now) && !view.Doubted:
 		return
 	}
@@ -176,7 +181,8 @@ func (e *Entry) settle(last Entry, now time.Time) {
 	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
 	wide := slices.DeleteFunc(e.All(), func(g Gauge) bool { return g.Scope != "" })
 	warning := slices.ContainsFunc(wide, func(g Gauge) bool { return g.Warning })
-	switch tripped := slices.DeleteFunc(wide, func(g Gauge) bool { return g.Trip == nil }); {
+	tripped := slices.DeleteFunc(wide, func(g Gauge) bool { return g.Trip == nil })
+	switch {
 	case len(tripped) > 0:
 		e.pause(tripped)
 		e.PausedAt = cmp.Or(last.PausedAt, now.UTC())
@@ -198,7 +204,8 @@ func DecideMock(last Entry, mock Mock, settings config.Guard, now time.Time) Ent
 	}
 	limit := usage.Limit{Seconds: usage.FiveHours, Percent: new(0.0), ReadAt: now.Truncate(time.Minute)}
 	if !now.Before(mock.At.Add(-forecast.ClockSlack)) && now.Before(mock.ResetsAt) {
-		limit.Percent, limit.ResetsAt = &mock.Percent, mock.ResetsAt
+		limit.Percent = &mock.Percent
+		limit.ResetsAt = mock.ResetsAt
 	}
 	account := usage.NamedAccount{
 		Name:    "Mock",

@@ -117,7 +117,9 @@ func (n *night) output() {
 	if err != nil && n.saveErr == nil {
 		n.t.Fatal(err)
 	}
-	n.replies, n.notices, n.readWithin = nil, append(n.notices, output.Notices...), output.ReadWithin
+	n.replies = nil
+	n.notices = append(n.notices, output.Notices...)
+	n.readWithin = output.ReadWithin
 }
 
 func (n *night) account(id string) *usage.NamedAccount {
@@ -186,7 +188,8 @@ func (n *night) want(account string, phase guard.Phase) guard.Entry {
 
 func (n *night) wantPause(reason guard.Reason, until time.Time) {
 	n.t.Helper()
-	if entry := n.want(ada, guard.PhaseCooldown); *entry.PauseReason != reason || !entry.ResumeAt.Equal(until) {
+	entry := n.want(ada, guard.PhaseCooldown)
+	if *entry.PauseReason != reason || !entry.ResumeAt.Equal(until) {
 		n.t.Fatalf("paused for %s until %s, want %s until %s", *entry.PauseReason, entry.ResumeAt, reason, until)
 	}
 }

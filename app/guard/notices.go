@@ -24,30 +24,33 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	// A pause that a second limit makes longer is news too.
 	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > max(len(last.PauseLimits), 1) &&
 		e.ResumeAt.After(*last.ResumeAt)
-	switch lost := o.newlyLost(e, arming, in); {
+	lost := o.newlyLost(e, arming, in)
+	switch {
 	case !e.Armed:
 		return nil
 	case e.State == StatePause && (longer || !e.PausedAt.Equal(last.PausedAt)):
-		title, body = "agents paused", text.Join(" ", figures(), e.holdWords(in.Now))
+		title = "agents paused"
+		body = text.Join(" ", figures(), e.holdWords(in.Now))
 	case slices.ContainsFunc(e.Others, newTrip):
-		g, paused := e.Others[slices.IndexFunc(e.Others, newTrip)], *e
+		g := e.Others[slices.IndexFunc(e.Others, newTrip)]
+		paused := *e
 		paused.pause([]Gauge{g})
-		title, body = "agents on "+g.Scope+" paused", "Other models go on. "+paused.holdWords(in.Now)
+		title = "agents on " + g.Scope + " paused"
+		body = "Other models go on. " + paused.holdWords(in.Now)
 	case e.State == StatePause:
 		return nil
 	case last.State == StatePause && last.Since.Equal(e.Since):
-		title, body = "the pause is over", "Held agents go on by themselves."
+		title = "the pause is over"
+		body = "Held agents go on by themselves."
 		if in.Settings.Guard.Mode == config.ModeStop {
 			body = "Run /usage-guard resume to go on."
 		}
 	case slices.ContainsFunc(e.All(), newWarning):
-		title, body = "the guard will pause soon", figures()+" Agents are told to save their progress."
+		title = "the guard will pause soon"
+		body = figures() + " Agents are told to save their progress."
 	case lost != nil:
-		title, body = "the guard has no readings", text.Join(
-			" ",
-			"Work goes on, and may reach the limit.",
-			lost.Advice(in.Now),
-		)
+		title = "the guard has no readings"
+		body = text.Join(" ", "Work goes on, and may reach the limit.", lost.Advice(in.Now))
 	default:
 		return nil
 	}
@@ -62,7 +65,8 @@ func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.
 	}
 	w := o.watch(e.Account)
 	if e.Phase != PhaseLost {
-		w.lostAt, e.ToldLost = time.Time{}, e.ToldLost && e.State != StateRun
+		w.lostAt = time.Time{}
+		e.ToldLost = e.ToldLost && e.State != StateRun
 		return nil
 	}
 	w.lostAt = cmp.Or(w.lostAt, in.Now)

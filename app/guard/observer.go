@@ -76,7 +76,8 @@ func (o *Observer) watch(account string) *watch {
 }
 
 func (o *Observer) decide(arming Arming, in observer.Input) (next Control, output observer.Output) {
-	next.Accounts, output.ReadWithin = []Entry{}, map[string]time.Duration{}
+	next.Accounts = []Entry{}
+	output.ReadWithin = map[string]time.Duration{}
 	next.Jobs, output.ReadLogs = o.countJobs(arming, in)
 	for _, account := range o.guardable(in) {
 		armed := arming.Watches(account.Provider, account.Folders, in.Now)
@@ -90,10 +91,8 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		if next.Jobs != nil {
 			next.Estimates = append(next.Estimates, decision.Estimates...)
 		}
-		if within := min(
-			cmp.Or(decision.ReadWithin, noHurry),
-			next.budgetsReadWithin(arming, account.Account),
-		); within < noHurry {
+		within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account))
+		if within < noHurry {
 			output.ReadWithin[account.ID] = within
 		}
 	}
@@ -166,7 +165,8 @@ func (c Control) pauses() (all []Pause) {
 
 func (o *Observer) recordPauses(next Control, now time.Time) error {
 	var faults []error
-	earlier, present := o.control.pauses(), next.pauses()
+	earlier := o.control.pauses()
+	present := next.pauses()
 	for _, pause := range earlier {
 		if pause.End.After(now) && !slices.ContainsFunc(present, pause.same) {
 			pause.End = now.UTC()
@@ -190,7 +190,8 @@ func (o *Observer) save(next Control, now time.Time) error {
 	o.control = next
 	if !o.unsaved && next.Armed() && usage.Age(o.checkedAt, now) >= checkInterval {
 		stored, _ := o.store.GuardControl()
-		o.unsaved, o.checkedAt = !stored.Armed(), now
+		o.unsaved = !stored.Armed()
+		o.checkedAt = now
 	}
 	if !o.unsaved {
 		return nil

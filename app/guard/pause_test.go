@@ -32,7 +32,8 @@ func TestWarningPauseAndResumeAreEachToldOnce(t *testing.T) {
 	n.now = reset.Add(20 * time.Second)
 	n.read(ada, fiveHour(0, n.in(5*time.Hour)))
 	n.want(ada, guard.PhaseNormal)
-	if got := n.pauses.Pauses; len(got) != 1 || !got[0].End.Equal(n.now) ||
+	got := n.pauses.Pauses
+	if len(got) != 1 || !got[0].End.Equal(n.now) ||
 		got[0].Start.Format(time.TimeOnly) != "22:00:04" {
 		t.Errorf("pauses: %v", got)
 	}
@@ -64,14 +65,16 @@ func TestSleepThroughTheReset(t *testing.T) {
 	n.read(ada, fiveHour(0, time.Time{}))
 	n.want(ada, guard.PhaseNormal)
 	n.wantNotices(paused, resumed)
-	if end := n.pauses.Pauses[0].End; !end.Equal(reset.Add(margin)) {
+	end := n.pauses.Pauses[0].End
+	if !end.Equal(reset.Add(margin)) {
 		t.Errorf("the pause is recorded as ending at %s", end)
 	}
 }
 
 func TestBothLimitsMustClear(t *testing.T) {
 	n := newNight(t)
-	soon, later := n.in(time.Hour), n.in(30*time.Hour)
+	soon := n.in(time.Hour)
+	later := n.in(30 * time.Hour)
 	n.settings.Guard.WeeklyEnabled = false
 	n.read(ada, fiveHour(50, soon), weekly(99, later))
 	n.want(ada, guard.PhaseNormal)
@@ -116,7 +119,8 @@ func TestOneLowReadingNeedsASecond(t *testing.T) {
 
 func TestAReleaseBeforeTheResetTakesASecondReading(t *testing.T) {
 	n := newNight(t)
-	reset, week := n.in(time.Hour), weekly(10, n.in(30*time.Hour))
+	reset := n.in(time.Hour)
+	week := weekly(10, n.in(30*time.Hour))
 	for _, odd := range [][]usage.Limit{
 		{fiveHour(0, time.Time{}), week}, {fiveHour(0, n.in(5*time.Hour)), week}, {fiveHour(97, n.in(-time.Hour)), week}, {fiveHour(97, n.in(10*time.Minute)), week}, {week},
 	} {
@@ -124,7 +128,8 @@ func TestAReleaseBeforeTheResetTakesASecondReading(t *testing.T) {
 		n.read(ada, odd...)
 		n.restart()
 		n.pass(30 * time.Second)
-		if n.wantPause(guard.ReasonFiveHour, reset.Add(margin)); n.readWithin[ada] != 30*time.Second {
+		n.wantPause(guard.ReasonFiveHour, reset.Add(margin))
+		if n.readWithin[ada] != 30*time.Second {
 			t.Errorf("after %v the second reading is wanted within %s", odd, n.readWithin[ada])
 		}
 	}
@@ -139,19 +144,22 @@ func TestAModelsLimitPausesOnlyThatModel(t *testing.T) {
 	n.read(ada, fiveHour(10, n.in(time.Hour)), opus)
 	n.pass(time.Minute)
 	for model, want := range map[string]bool{"claude-opus-5-6": true, "claude-sonnet-5-6": false, "": false} {
-		if entry := n.entry(ada).
-			ForModel(model, n.now); entry.Paused(n.now) != want ||
+		entry := n.entry(ada).
+			ForModel(model, n.now)
+		if entry.Paused(n.now) != want ||
 			entry.Paused(n.in(51*time.Hour)) {
 			t.Errorf("%q: %+v", model, entry)
 		}
 	}
-	if n.wantNotices("Claude: agents on Opus paused"); !strings.Contains(n.notices[0].Body, "guard disarm") {
+	n.wantNotices("Claude: agents on Opus paused")
+	if !strings.Contains(n.notices[0].Body, "guard disarm") {
 		t.Errorf("a long pause names no way on: %s", n.notices[0].Body)
 	}
 	n.restart()
 	n.settings.Guard.WeeklyEnabled = false
 	n.output()
-	if got := n.pauses.Pauses; len(got) != 1 || !strings.Contains(got[0].Words(), "Opus") ||
+	got := n.pauses.Pauses
+	if len(got) != 1 || !strings.Contains(got[0].Words(), "Opus") ||
 		got[0].Start.Format(time.TimeOnly) != "22:00:01" ||
 		!got[0].End.Equal(n.now) {
 		t.Errorf("pauses: %v", got)
@@ -181,7 +189,8 @@ func TestTwoAccountsAreJudgedApart(t *testing.T) {
 	n.read(ada, fiveHour(91, n.in(time.Hour)))
 	n.want(ada, guard.PhaseCooldown)
 	n.want(grace, guard.PhaseNormal)
-	if notice := n.notices[0]; notice.Account != ada || !strings.Contains(notice.Body, "23:01") {
+	notice := n.notices[0]
+	if notice.Account != ada || !strings.Contains(notice.Body, "23:01") {
 		t.Errorf("the notice names no end, or another account: %+v", notice)
 	}
 
@@ -192,7 +201,8 @@ func TestTwoAccountsAreJudgedApart(t *testing.T) {
 		n.now,
 	)
 	n.output()
-	if control, _ := n.GuardControl(); control.Find(ada).Armed || !control.Find(grace).Armed {
+	control, _ := n.GuardControl()
+	if control.Find(ada).Armed || !control.Find(grace).Armed {
 		t.Errorf("only the session's account should be armed: %s", n.stored)
 	}
 }

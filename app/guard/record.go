@@ -43,7 +43,8 @@ type Checkpoint struct {
 
 // CleanText makes an agent's text one printable line. It refuses text that is too long to keep whole.
 func CleanText(what, s string) (string, error) {
-	if n := utf8.RuneCountInString(s); n > MaxText {
+	n := utf8.RuneCountInString(s)
+	if n > MaxText {
 		return "", usage.InputError(fmt.Sprintf("%s has %d characters, and the limit is %d", what, n, MaxText))
 	}
 	return text.Printable(s, MaxText), nil
@@ -71,8 +72,12 @@ func (c *Checkpoint) Advance(step Checkpoint) {
 		}
 	}
 	c.Done = append([]string{}, c.Done[max(len(c.Done)-maxDone, 0):]...)
-	c.Session, c.Project, c.UpdatedAt = step.Session, step.Project, step.UpdatedAt
-	c.Task, c.Next, c.Note = cmp.Or(step.Task, c.Task), cmp.Or(step.Next, c.Next), cmp.Or(step.Note, c.Note)
+	c.Session = step.Session
+	c.Project = step.Project
+	c.UpdatedAt = step.UpdatedAt
+	c.Task = cmp.Or(step.Task, c.Task)
+	c.Next = cmp.Or(step.Next, c.Next)
+	c.Note = cmp.Or(step.Note, c.Note)
 }
 
 // Held is a tool call that is kept waiting.

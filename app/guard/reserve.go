@@ -23,7 +23,8 @@ type Reserve struct {
 // AsOf drops a Keep whose time has come: from then on it is the user's to use.
 func (r Reserve) AsOf(now time.Time) Reserve {
 	if !r.At.IsZero() && !now.Before(r.At) {
-		r.Keep, r.At = 0, time.Time{}
+		r.Keep = 0
+		r.At = time.Time{}
 	}
 	return r
 }
@@ -46,7 +47,8 @@ func (r Reserve) Of(account usage.NamedAccount, limit usage.Limit, endsAt time.T
 // Words is "50% of the 5-hour window at 08:00 and 30% of the week", or "" for no reserve.
 func (r Reserve) Words(now time.Time) string {
 	var window, week string
-	switch r = r.AsOf(now); {
+	r = r.AsOf(now)
+	switch {
 	case r.Keep > 0 && r.At.IsZero():
 		window = text.Percent(r.Keep) + " of each 5-hour window"
 	case r.Keep > 0:
@@ -65,11 +67,17 @@ func (r rule) keeping(points float64, until time.Time) rule {
 		return r
 	}
 	if !r.enabled {
-		r.pause, r.warn = 100, 100
+		r.pause = 100
+		r.warn = 100
 	}
-	if r.enabled, r.withinHours, r.kept = true, nil, points; ceiling < r.pause {
-		r.usualPause, r.keptUntil = r.pause, until
-		r.pause, r.warn = ceiling, min(r.warn, max(ceiling-warnBand, ceiling/2))
+	r.enabled = true
+	r.withinHours = nil
+	r.kept = points
+	if ceiling < r.pause {
+		r.usualPause = r.pause
+		r.keptUntil = until
+		r.pause = ceiling
+		r.warn = min(r.warn, max(ceiling-warnBand, ceiling/2))
 	}
 	r.far = min(r.far*ceiling/100, r.warn)
 	return r

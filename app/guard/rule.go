@@ -81,17 +81,20 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	case g.Trip != nil:
 		// A window with no reset time ends 5 hours after its last reading.
 		if v.Read >= r.pause && !g.Trip.Low && trip.EndsAt.After(g.Trip.EndsAt) {
-			g.Trip.StartsAt, g.Trip.EndsAt = trip.StartsAt, trip.EndsAt
+			g.Trip.StartsAt = trip.StartsAt
+			g.Trip.EndsAt = trip.EndsAt
 		}
 	case v.Read >= r.pause:
 		g.Trip = &trip
 	case r.believesEstimate(v, now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100-r.kept):
-		trip.ClearBelow, trip.Estimated = clearBelow, true
+		trip.ClearBelow = clearBelow
+		trip.Estimated = true
 		g.Trip = &trip
 	}
 	if g.Trip != nil {
 		g.Trip.ResumeAt = g.Trip.EndsAt.Add(r.margin).Round(time.Second)
-		if g.Trip.ForReserve = v.Percent() < r.usualPause; g.Trip.ForReserve && !r.keptUntil.IsZero() {
+		g.Trip.ForReserve = v.Percent() < r.usualPause
+		if g.Trip.ForReserve && !r.keptUntil.IsZero() {
 			g.Trip.ResumeAt = r.keptUntil
 		}
 	}
@@ -127,7 +130,9 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 	if low && (trip.Low || !limit.ReadAt.Before(trip.EndsAt)) {
 		return nil
 	}
-	trip.SeenAt, trip.Low, trip.Unconfirmed = limit.ReadAt.UTC(), low, false
+	trip.SeenAt = limit.ReadAt.UTC()
+	trip.Low = low
+	trip.Unconfirmed = false
 	return &trip
 }
 

@@ -29,7 +29,8 @@ func (c *wallClock) now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now.Sub(c.checked).Abs() > zoneCheckInterval {
-		c.checked, c.zone = now, loadZone(c.zoneFile)
+		c.checked = now
+		c.zone = loadZone(c.zoneFile)
 	}
 	return now.In(c.zone)
 }

@@ -47,13 +47,16 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	stdout, stderr := cappedBuffer{limit: maxOutput}, cappedBuffer{limit: maxOutput}
+	stdout := cappedBuffer{limit: maxOutput}
+	stderr := cappedBuffer{limit: maxOutput}
 	if c.MaxStdout > 0 {
 		stdout = cappedBuffer{limit: c.MaxStdout, overflow: func() { end(ErrTooMuchOutput) }}
 	}
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
-	cmd.Env, cmd.Dir = append([]string{}, c.Env...), c.Dir
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Env = append([]string{}, c.Env...)
+	cmd.Dir = c.Dir
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
@@ -63,7 +66,8 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 	cmd.WaitDelay = 200 * time.Millisecond
 
 	err := cmd.Run()
-	if cause := context.Cause(ctx); errors.Is(cause, ErrTooMuchOutput) {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, ErrTooMuchOutput) {
 		return Output{}, cause
 	}
 	if err != nil && ctx.Err() != nil {
@@ -83,7 +87,8 @@ type cappedBuffer struct {
 
 func (b *cappedBuffer) Write(p []byte) (int, error) {
 	room := b.limit - len(b.data)
-	if b.data = append(b.data, p[:min(len(p), room)]...); len(p) > room && b.overflow != nil {
+	b.data = append(b.data, p[:min(len(p), room)]...)
+	if len(p) > room && b.overflow != nil {
 		b.overflow()
 	}
 	return len(p), nil
@@ -100,7 +105,8 @@ var installFolders = []string{
 // FindProgram looks for an executable on PATH, then where installers put them, the tool's own folder last.
 func (h Host) FindProgram(name string) (path string, found bool) {
 	for _, dir := range append(h.programFolders(), h.Expand("~/."+name+"/local")) {
-		if path := filepath.Join(dir, name); Runnable(path) {
+		path := filepath.Join(dir, name)
+		if Runnable(path) {
 			return path, true
 		}
 	}

@@ -34,7 +34,8 @@ type Host struct {
 // Getenv returns the variable's value, or "" when it is unset.
 func (h Host) Getenv(name string) string {
 	for _, entry := range slices.Backward(h.Environ) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name {
 			return value
 		}
 	}
@@ -43,7 +44,8 @@ func (h Host) Getenv(name string) string {
 
 // ConfigHome is the XDG settings folder, which some tools use on macOS too.
 func (h Host) ConfigHome() string {
-	if dir := h.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+	dir := h.Getenv("XDG_CONFIG_HOME")
+	if filepath.IsAbs(dir) {
 		return dir
 	}
 	return filepath.Join(h.Home, ".config")

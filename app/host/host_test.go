@@ -15,16 +15,16 @@ func TestProgramsAreFoundWithABarePath(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(want), 0o700), os.WriteFile(want, nil, 0o700)); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := h.FindProgram("made-up-agent"); got != want {
+	got, _ := h.FindProgram("made-up-agent")
+	if got != want {
 		t.Errorf("found %q, want %q", got, want)
 	}
 }
 
 func TestAbbreviateLeavesASiblingOfHomeAlone(t *testing.T) {
 	h := Host{Home: "/home/dev"}
-	if got := h.Abbreviate("/home/dev2/.claude") + " " + h.Abbreviate(
-		"/home/dev/.claude",
-	); got != "/home/dev2/.claude ~/.claude" {
+	got := h.Abbreviate("/home/dev2/.claude") + " " + h.Abbreviate("/home/dev/.claude")
+	if got != "/home/dev2/.claude ~/.claude" {
 		t.Errorf("got %q", got)
 	}
 }

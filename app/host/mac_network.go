@@ -24,7 +24,8 @@ func (m macTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if cmp.Or(m.Getenv("HTTPS_PROXY"), m.Getenv("https_proxy"), m.Getenv("NO_PROXY"), m.Getenv("no_proxy")) == "" {
 		transport.Proxy = m.systemProxy
 	}
-	if file := m.Getenv("SSL_CERT_FILE"); file != "" {
+	file := m.Getenv("SSL_CERT_FILE")
+	if file != "" {
 		roots, err := x509.SystemCertPool()
 		if err != nil {
 			return nil, fmt.Errorf("loading the system's certificates: %w", err)
@@ -50,7 +51,8 @@ func (m macTransport) systemProxy(r *http.Request) (*url.URL, error) {
 	settings := map[string]string{}
 	for line := range strings.Lines(inForce) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " : ")
-		if excepted, _ := path.Match(value, r.URL.Hostname()); excepted && strings.Trim(key, "0123456789") == "" {
+		excepted, _ := path.Match(value, r.URL.Hostname())
+		if excepted && strings.Trim(key, "0123456789") == "" {
 			return nil, nil
 		}
 		settings[key] = value

@@ -40,9 +40,11 @@ func lastLine(extra []byte) string {
 
 // nesting is the greatest depth of brackets outside strings.
 func nesting(source []byte) (deepest int) {
-	depth, inString := 0, false
+	depth := 0
+	inString := false
 	for i := 0; i < len(source); i++ {
-		switch c := source[i]; {
+		c := source[i]
+		switch {
 		case c == '\n':
 			inString = false // no string spans lines, so the quote stood in a comment
 		case c == '"':

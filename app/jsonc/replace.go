@@ -10,19 +10,22 @@ import (
 
 // Replace gives a member at that depth a new value, and keeps every comment inside the old one.
 func (l Layout) Replace(old *hujson.Value, depth int, raw string) {
-	fresh, comments := hujson.Value{Value: ParseValue(raw)}, commentsInside(old)
+	fresh := hujson.Value{Value: ParseValue(raw)}
+	comments := commentsInside(old)
 	if comments != nil && old.Value.Kind() == '[' && fresh.Value.Kind() == '[' {
 		l.replaceElements(old, depth, ItemsOf(&fresh).All)
 		return
 	}
-	old.BeforeExtra, old.Value = slices.Concat(old.BeforeExtra, comments), fresh.Value
+	old.BeforeExtra = slices.Concat(old.BeforeExtra, comments)
+	old.Value = fresh.Value
 }
 
 // replaceElements leaves the elements that stay beside their comments.
 func (l Layout) replaceElements(list *hujson.Value, depth int, wanted []Item) {
 	missing := slices.Clone(wanted)
 	for i, item := range slices.Backward(ItemsOf(list).All) {
-		if found := slices.IndexFunc(missing, item.equals); found >= 0 {
+		found := slices.IndexFunc(missing, item.equals)
+		if found >= 0 {
 			missing = slices.Delete(missing, found, found+1)
 		} else {
 			RemoveItem(list, i)
@@ -43,7 +46,8 @@ func (l Layout) replaceElements(list *hujson.Value, depth int, wanted []Item) {
 func (item Item) equals(other Item) bool { return meaning(item.Value) == meaning(other.Value) }
 
 func meaning(value *hujson.Value) string {
-	switch literal, _ := value.Value.(hujson.Literal); literal.Kind() {
+	literal, _ := value.Value.(hujson.Literal)
+	switch literal.Kind() {
 	case '0':
 		return fmt.Sprint(literal.Float())
 	case '"':
@@ -63,7 +67,8 @@ func commentsInside(value *hujson.Value) (comments hujson.Extra) {
 	}
 	items := ItemsOf(value)
 	for _, item := range items.All {
-		if keep(*item.lead); item.lead != &item.Value.BeforeExtra {
+		keep(*item.lead)
+		if item.lead != &item.Value.BeforeExtra {
 			keep(item.Value.BeforeExtra)
 		}
 		keep(commentsInside(item.Value), item.Value.AfterExtra)

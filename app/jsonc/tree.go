@@ -75,7 +75,8 @@ func MemberIndex(parent *hujson.Value, name string) int {
 // Member returns the member of that name, or nil if there is none or the parent is nil.
 func Member(parent *hujson.Value, name string) *hujson.Value {
 	if parent != nil {
-		if i := MemberIndex(parent, name); i >= 0 {
+		i := MemberIndex(parent, name)
+		if i >= 0 {
 			return ItemsOf(parent).All[i].Value
 		}
 	}
@@ -119,7 +120,8 @@ func LayoutOf(root *hujson.Value, source string) Layout {
 
 // Assign replaces or adds a member of an object. The root's members are at depth 1.
 func (l Layout) Assign(object *hujson.Value, depth int, name, raw string) {
-	if old := Member(object, name); old != nil {
+	old := Member(object, name)
+	if old != nil {
 		old.Value = ParseValue(raw)
 	} else {
 		l.Append(object, depth, name, raw)
@@ -128,16 +130,20 @@ func (l Layout) Assign(object *hujson.Value, depth int, name, raw string) {
 
 // Append adds a member or an element, laid out like its neighbours.
 func (l Layout) Append(container *hujson.Value, depth int, name, raw string) {
-	view, newline, unit := ItemsOf(container), l.newline, l.indent
+	view := ItemsOf(container)
+	newline := l.newline
+	unit := l.indent
 	indent, ownLine := view.indent()
 	if !ownLine {
-		indent, ownLine = strings.Repeat(unit, depth), len(view.All) == 0 || bytes.Contains(*view.end, []byte("\n"))
+		indent = strings.Repeat(unit, depth)
+		ownLine = len(view.All) == 0 || bytes.Contains(*view.end, []byte("\n"))
 	}
 	separator := " "
 	if ownLine {
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, []byte(raw), indent, unit) // Brimline built it
-		separator, raw = newline+indent, strings.ReplaceAll(indented.String(), "\n", newline)
+		separator = newline + indent
+		raw = strings.ReplaceAll(indented.String(), "\n", newline)
 	}
 	// A comment after the last item stays on that item's line.
 	comment := bytes.TrimRight(*view.end, whitespace)
@@ -167,7 +173,8 @@ func (l Layout) Append(container *hujson.Value, depth int, name, raw string) {
 func (items Items) indent() (indent string, found bool) {
 	for _, each := range slices.Backward(items.All) {
 		lead := string(*each.lead)
-		if i := strings.LastIndexByte(lead, '\n'); i >= 0 && strings.Trim(lead[i:], whitespace) == "" {
+		i := strings.LastIndexByte(lead, '\n')
+		if i >= 0 && strings.Trim(lead[i:], whitespace) == "" {
 			return lead[i+1:], true
 		}
 	}
@@ -182,7 +189,8 @@ func RemoveItem(container *hujson.Value, i int) {
 		next = view.All[i+1].lead
 	}
 	lead := *view.All[i].lead
-	if beforeComma := view.All[i].Value.AfterExtra; hasComment(beforeComma) {
+	beforeComma := view.All[i].Value.AfterExtra
+	if hasComment(beforeComma) {
 		lead = slices.Concat(lead, beforeComma)
 	}
 	comment := hujson.Extra(bytes.TrimRight(lead, whitespace))
@@ -195,7 +203,8 @@ func RemoveItem(container *hujson.Value, i int) {
 		if view.TrailingComma() {
 			previous.AfterExtra = append(hujson.Extra{}, previous.AfterExtra...)
 		} else {
-			*next, previous.AfterExtra = slices.Concat(previous.AfterExtra, *next), nil
+			*next = slices.Concat(previous.AfterExtra, *next)
+			previous.AfterExtra = nil
 		}
 	}
 	switch v := container.Value.(type) {

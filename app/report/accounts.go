@@ -86,7 +86,8 @@ func (v View) Select(account string, includeHidden bool) ([]usage.NamedAccount, 
 	if includeHidden {
 		accounts = v.All
 	}
-	if account = strings.TrimSpace(account); account == "" || len(v.All) == 0 {
+	account = strings.TrimSpace(account)
+	if account == "" || len(v.All) == 0 {
 		return accounts, nil
 	}
 	accounts = slices.DeleteFunc(slices.Clone(accounts), func(a usage.NamedAccount) bool { return !a.GoesBy(account) })
@@ -102,7 +103,8 @@ func (v View) Usage(accounts []usage.NamedAccount) Usage {
 	var lines []string
 	for _, named := range accounts {
 		account := v.accountUsage(named)
-		u.Accounts, u.AgeSeconds = append(u.Accounts, account), older(u.AgeSeconds, account.AgeSeconds)
+		u.Accounts = append(u.Accounts, account)
+		u.AgeSeconds = older(u.AgeSeconds, account.AgeSeconds)
 		lines = append(lines, Who(named)+": "+text.Join(", ", Reason(named, v.Now), ReadWords(named, v.Now)))
 	}
 	u.summary = v.listSummary(lines)

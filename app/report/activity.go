@@ -74,29 +74,39 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 	a := Activity{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
 		Sessions: []ActiveSession{}, Groups: []ToolGroup{}, LogHealth: v.logHealth(result)}
 	var all spend.Total
-	totals, places := map[string]spend.Total{}, map[string]int{}
-	since, topBurn := spend.ActiveSince(v.Now), 0.0
+	totals := map[string]spend.Total{}
+	places := map[string]int{}
+	since := spend.ActiveSince(v.Now)
+	topBurn := 0.0
 	for _, session := range result.Sessions {
 		if session.Last < since || !v.credit.Assign(&session.Label) {
 			continue
 		}
 		s := v.activeSession(session)
-		if a.Sessions = append(a.Sessions, s); s.USDPerHour != nil && *s.USDPerHour > topBurn {
-			a.TopBurner, topBurn = &s, *s.USDPerHour
+		a.Sessions = append(a.Sessions, s)
+		if s.USDPerHour != nil && *s.USDPerHour > topBurn {
+			a.TopBurner = &s
+			topBurn = *s.USDPerHour
 		}
 		if _, known := places[s.Provider]; !known {
-			places[s.Provider], a.Groups = len(a.Groups), append(
+			places[s.Provider] = len(a.Groups)
+			a.Groups = append(
 				a.Groups,
 				ToolGroup{Provider: s.Provider, ToolName: s.ToolName},
 			)
 		}
-		total, group := totals[s.Provider], &a.Groups[places[s.Provider]]
+		total := totals[s.Provider]
+		group := &a.Groups[places[s.Provider]]
 		total.Add(session.Total)
 		all.Add(session.Total)
-		totals[s.Provider], group.Sessions, group.Tokens, group.APIValueUSD = total, group.Sessions+1, total.Sum(), total.Value()
+		totals[s.Provider] = total
+		group.Sessions = group.Sessions + 1
+		group.Tokens = total.Sum()
+		group.APIValueUSD = total.Value()
 	}
 	if result.Found {
-		a.TotalTokens, a.TotalAPIValueUSD = all.Sum(), all.Value()
+		a.TotalTokens = all.Sum()
+		a.TotalAPIValueUSD = all.Value()
 	}
 	return a
 }
@@ -120,7 +130,8 @@ func (v View) activeSession(session spend.Session) ActiveSession {
 	if account, ok := usage.WithID(v.All, session.Account); ok && account.Provider == credited.ID {
 		s.PlanName = account.Name
 	}
-	burn, from := 0.0, v.Now.Add(-spend.BurnWindow).UnixMilli()
+	burn := 0.0
+	from := v.Now.Add(-spend.BurnWindow).UnixMilli()
 	for _, charge := range session.Recent {
 		if charge.At > from {
 			burn += charge.USD
@@ -160,7 +171,8 @@ func (s ActiveSession) Idle(now time.Time) string { return text.AgoExact(s.LastA
 
 // Headline names the session that uses the most now.
 func (a Activity) Headline() string {
-	switch top := a.TopBurner; {
+	top := a.TopBurner
+	switch {
 	case top != nil:
 		return fmt.Sprintf("Burning most now: %s · %s · %s", top.PlanName, top.Place(), top.Burn())
 	case len(a.Sessions) > 0:

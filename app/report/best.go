@@ -66,11 +66,13 @@ func (v View) Best(q BestQuery) (Best, error) {
 			HeadroomPercent: r.Headroom,
 			BindingLimit:    v.limit(r.Binding),
 		}
-		b.Ranking, b.AgeSeconds = append(b.Ranking, entry), older(b.AgeSeconds, entry.AgeSeconds)
+		b.Ranking = append(b.Ranking, entry)
+		b.AgeSeconds = older(b.AgeSeconds, entry.AgeSeconds)
 	}
 	switch {
 	case len(b.Ranking) > 0:
-		b.Best, b.summary = &b.Ranking[0], v.bestWords(b.Ranked[0])
+		b.Best = &b.Ranking[0]
+		b.summary = v.bestWords(b.Ranked[0])
 		v.addPick(&b, q.Model)
 		if b.Model != nil &&
 			!slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.LimitsModel(q.Model) }) {
@@ -98,7 +100,8 @@ func (v View) defaultProvider() string {
 
 func (v View) addPick(b *Best, model string) {
 	if room, found := v.Pick(); found {
-		b.Pick, b.ToSelect = &room.ID, &room.NamedAccount
+		b.Pick = &room.ID
+		b.ToSelect = &room.NamedAccount
 		if room.ID != b.Best.ID {
 			b.summary += fmt.Sprintf(" For the next job, use %s: %s.", room.Name, roomWords(room, v.Now))
 			b.summary = text.Join(" ", b.summary, v.moveAdvice(room))
@@ -124,11 +127,13 @@ func (v View) bestWords(r usage.Ranked) string {
 		claim = "comes first, but has no room"
 	}
 	name := r.Name
-	if where := text.Join(" in ", r.Email, r.WorkingFolder().Path); where != "" {
+	where := text.Join(" in ", r.Email, r.WorkingFolder().Path)
+	if where != "" {
 		name += " (" + where + ")"
 	}
 	words := fmt.Sprintf("%s %s: %s.", name, claim, BindingWords(r, v.Now))
-	if j := r.Judge(v.Now); j.Cause == usage.CausePaused ||
+	j := r.Judge(v.Now)
+	if j.Cause == usage.CausePaused ||
 		(j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
 		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
 	}

@@ -120,12 +120,16 @@ func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error)
 	}
 	latest := q.At.IsZero() && q.Back == 0
 	if latest && limit.Live(v.Now) && (w.End.IsZero() || (w.Used != nil && *w.Used == *limit.Percent && b.Running)) {
-		b.UsedPercent, b.ReadAt, b.EndsAt, b.Running = limit.Percent, stamp(limit.ReadAt), stamp(limit.ResetsAt), true
+		b.UsedPercent = limit.Percent
+		b.ReadAt = stamp(limit.ReadAt)
+		b.EndsAt = stamp(limit.ResetsAt)
+		b.Running = true
 	}
-	if own := slices.IndexFunc(
+	own := slices.IndexFunc(
 		w.Rows,
 		func(r share.Row) bool { return r.Session == v.caller.Session },
-	); own >= 0 &&
+	)
+	if own >= 0 &&
 		v.caller.Session != "" {
 		rows := ShareKeys{shareKeys[0]}.rows(w, 0)
 		b.OwnSession = &rows[slices.IndexFunc(rows, func(r ShareRow) bool { return r.Session == v.caller.Session })]
@@ -164,7 +168,8 @@ func (v View) findWindow(
 	q BreakdownQuery,
 ) (share.Window, error) {
 	refs, err := store.Windows(account.ID)
-	id, at := share.LimitID(limit), cmp.Or(q.At, v.Now).Unix()
+	id := share.LimitID(limit)
+	at := cmp.Or(q.At, v.Now).Unix()
 	refs = slices.DeleteFunc(
 		refs,
 		func(r share.Ref) bool { return r.Limit != id || r.Start > at || (!q.At.IsZero() && r.End <= at) },
@@ -179,7 +184,8 @@ func causesOf(w share.Window) []ShareCause {
 	const leastPoints = 0.5
 	causes := []ShareCause{}
 	for _, cause := range share.Causes {
-		if amount := w.Causes[cause]; amount.Points >= leastPoints {
+		amount := w.Causes[cause]
+		if amount.Points >= leastPoints {
 			causes = append(causes, ShareCause{cause, spend.Round(amount.Points, 1), spend.Round(amount.USD, 2)})
 		}
 	}
@@ -189,13 +195,16 @@ func causesOf(w share.Window) []ShareCause {
 
 // sizeOf is nil also for an early size that the window's own rows contradict, since either could be the wrong one.
 func sizeOf(size forecast.Size, w share.Window) *WindowSize {
-	low, high := size.USD/(1+2*size.Doubt), size.USD*(1+2*size.Doubt)
+	low := size.USD / (1 + 2*size.Doubt)
+	high := size.USD * (1 + 2*size.Doubt)
 	if size.USD <= 0 {
 		return nil
 	}
-	if read := w.USD - w.UnreadUSD; !size.Settled() && w.Used != nil && read > 0 {
+	read := w.USD - w.UnreadUSD
+	if !size.Settled() && w.Used != nil && read > 0 {
 		// A reading is rounded to whole points.
-		if logged := *w.Used - *cmp.Or(w.Elsewhere, new(0.0)); 100*read < low*(logged-1) || 100*read > high*(logged+1) {
+		logged := *w.Used - *cmp.Or(w.Elsewhere, new(0.0))
+		if 100*read < low*(logged-1) || 100*read > high*(logged+1) {
 			return nil
 		}
 	}

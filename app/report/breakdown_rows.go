@@ -135,12 +135,15 @@ func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 	for _, row := range slices.Backward(w.Rows) {
 		projects[row.Session] = row.Project
 	}
-	rows, exact, shown := []ShareRow{}, 0.0, 0.0
+	rows := []ShareRow{}
+	exact := 0.0
+	shown := 0.0
 	for _, group := range groups {
 		row := ShareRow{Slots: group.Slots}
 		if group.Session != "" && group.Session != otherName {
 			row.Project = cmp.Or(projects[group.Session], unknownName)
-			row.StartedAt, row.LastActiveAt = stamp(time.UnixMilli(group.Started)), stamp(time.UnixMilli(group.Last))
+			row.StartedAt = stamp(time.UnixMilli(group.Started))
+			row.LastActiveAt = stamp(time.UnixMilli(group.Last))
 		}
 		for _, key := range keys {
 			*key.inRow(&row) = cmp.Or(*key.inLabel(&group.Label), key.blank)
@@ -152,7 +155,8 @@ func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 			row.SinceReadingPercent = new(spend.Round(group.Unread, 1))
 		}
 		// Each row takes up the rounding of those before it, so that they add up.
-		if exact += group.Points; w.Used != nil {
+		exact += group.Points
+		if w.Used != nil {
 			row.Percent = new(max(spend.Round(exact-shown, 1), 0))
 			shown += *row.Percent
 		}

@@ -8,7 +8,8 @@ import (
 )
 
 func TestAnEarlySizeIsGivenOnlyIfTheRowsFitIt(t *testing.T) {
-	early, settled := forecast.Size{USD: 40, Doubt: 0.1, Sittings: 1}, forecast.Size{USD: 40, Doubt: 0.1, Sittings: 9}
+	early := forecast.Size{USD: 40, Doubt: 0.1, Sittings: 1}
+	settled := forecast.Size{USD: 40, Doubt: 0.1, Sittings: 9}
 	for name, c := range map[string]struct {
 		size  forecast.Size
 		w     share.Window
@@ -21,7 +22,8 @@ func TestAnEarlySizeIsGivenOnlyIfTheRowsFitIt(t *testing.T) {
 		"15% elsewhere":       {early, share.Window{Used: new(20.0), USD: 2, Elsewhere: new(15.0)}, true},
 		"a window that's off": {settled, share.Window{Used: new(20.0), USD: 2}, true},
 	} {
-		if got := sizeOf(c.size, c.w); (got != nil) != c.given {
+		got := sizeOf(c.size, c.w)
+		if (got != nil) != c.given {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -48,7 +48,8 @@ func (c ShareCause) Words() string {
 
 // Findings are the sentences about the caller's share, the avoidable causes and the window's size.
 func (b Breakdown) Findings() (lines []string) {
-	if own := b.OwnSession; own != nil && own.Share() != "?" {
+	own := b.OwnSession
+	if own != nil && own.Share() != "?" {
 		lines = append(lines, "This session, with its subagents, used "+own.Share()+".")
 	}
 	var causes []string
@@ -89,13 +90,15 @@ func (b Breakdown) notes(
 	costs forecast.AccountCosts,
 	latest bool,
 ) []string {
-	w, notes := b.Stored, []string{}
+	w := b.Stored
+	notes := []string{}
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	switch read := w.Used != nil; {
+	read := w.Used != nil
+	switch {
 	case w.End.IsZero():
 		note(!latest, "Brimline has no reading or logged use from that time.")
 		note(latest && b.UsedPercent == nil, "%s has neither a reading of it nor logged use.", account.Name)

@@ -39,7 +39,8 @@ func (v View) WithCallersSignIn(signedIn func(provider string, folder usage.Fold
 			account.Info.Tool,
 		),
 	}}
-	if i := slices.IndexFunc(v.All, func(a usage.NamedAccount) bool { return slices.Contains(names, a.ID) }); i >= 0 {
+	i := slices.IndexFunc(v.All, func(a usage.NamedAccount) bool { return slices.Contains(names, a.ID) })
+	if i >= 0 {
 		v.actualCaller = &v.All[i]
 	}
 	return v

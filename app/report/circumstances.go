@@ -35,7 +35,8 @@ func (v View) WithModels(recent func(account, session string) string) View {
 // ForModel judges every account for work with that model, and picks only those that can run it. With "" it changes
 // nothing.
 func (v View) ForModel(model string) View {
-	if model = text.Name(model); model == "" {
+	model = text.Name(model)
+	if model == "" {
 		return v
 	}
 	makers := spend.MakersOf(model, v.credit.Catalog)
@@ -53,8 +54,9 @@ func (v View) ForModel(model string) View {
 // WithPauses marks the accounts that the guard is pausing, for the model that each would use.
 func (v View) WithPauses(arming guard.Arming, control guard.Control) View {
 	v.pausedUntil = func(a usage.NamedAccount) time.Time {
-		if entry := control.Find(a.ID).
-			ForModel(a.Model, v.Now); entry.Paused(v.Now) &&
+		entry := control.Find(a.ID).
+			ForModel(a.Model, v.Now)
+		if entry.Paused(v.Now) &&
 			arming.Watches(a.Provider, a.Folders, v.Now) {
 			return *entry.ResumeAt
 		}

@@ -56,7 +56,8 @@ func (v View) callersAccount() (usage.NamedAccount, bool) {
 			Folders: []usage.Folder{{Path: ref.Folder}},
 			Status:  usage.StatusPending,
 		}}
-		switch on := v.Settings.Providers[info.ID]; {
+		on := v.Settings.Providers[info.ID]
+		switch {
 		case err != nil || len(v.All) == 0:
 		case !on && v.caller.IsAgent:
 			unread.Message = offAdvice(info)
@@ -105,7 +106,8 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 	}); ok {
 		return account, nil
 	}
-	if own, _ := v.Only(info.ID); len(own.All) == 0 {
+	own, _ := v.Only(info.ID)
+	if len(own.All) == 0 {
 		return usage.NamedAccount{
 			Account: usage.Account{Status: usage.StatusPending},
 			Info:    info,

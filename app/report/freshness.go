@@ -21,7 +21,8 @@ func (v View) Updated() string {
 	if len(times) == 0 {
 		return "No readings yet"
 	}
-	newest, oldest := slices.MaxFunc(times, time.Time.Compare), slices.MinFunc(times, time.Time.Compare)
+	newest := slices.MaxFunc(times, time.Time.Compare)
+	oldest := slices.MinFunc(times, time.Time.Compare)
 	// Accounts are read in turn, so a few minutes between them say nothing.
 	if newest.Sub(oldest) <= time.Duration(v.Settings.RefreshMinutes*float64(time.Minute)) {
 		return "Updated " + text.Ago(oldest, v.Now)
@@ -54,7 +55,8 @@ func (v View) RefreshedSince(began time.Time) Refreshed {
 	for _, account := range v.Visible {
 		answered := account.Status == usage.StatusOK && account.RetryAt.IsZero() &&
 			began.Sub(account.VerifiedAt) < underWay
-		switch at := newestReading(account); {
+		at := newestReading(account)
+		switch {
 		case !account.Info.HasLimits() || !account.EverSignedIn() || account.APIKey:
 		case answered || !at.Before(began):
 			r.Read = append(r.Read, account.Name)

@@ -36,7 +36,8 @@ func TitleFigure(account usage.NamedAccount, now time.Time) string {
 		return ""
 	}
 	// The limits are in order of length, and a longer one counts even while it has no figure.
-	if wide := account.WideLimits(); len(wide) > 0 && fullest.Key() == wide[len(wide)-1].Key() {
+	wide := account.WideLimits()
+	if len(wide) > 0 && fullest.Key() == wide[len(wide)-1].Key() {
 		return text.Percent(*fullest.Percent)
 	}
 	return fullest.Title() + " " + text.Percent(*fullest.Percent)
@@ -56,7 +57,8 @@ func Severity(account usage.NamedAccount, now time.Time) usage.Severity {
 // StateWords is the verdict on an account in the fewest words: "Claude is running hot".
 func StateWords(account usage.NamedAccount, now time.Time) string {
 	j := account.Judge(now)
-	switch pace := account.Pace(j.Limit, now); {
+	pace := account.Pace(j.Limit, now)
+	switch {
 	case j.Cause == usage.CauseBlocked:
 		return account.Name + " is " + Reason(account, now)
 	case j.Cause == usage.CauseHot || (j.Cause == usage.CauseFull && j.Limit.AccountWide()):
@@ -101,7 +103,8 @@ func (v View) plainJudgement(account usage.NamedAccount) string {
 	window := account.Name + "'s " + windowNoun(j.Limit)
 	switch j.Cause {
 	case usage.CauseHot:
-		if at := account.EmptyAt(j.Limit, v.Now); !at.IsZero() {
+		at := account.EmptyAt(j.Limit, v.Now)
+		if !at.IsZero() {
 			return window + " runs out " + whenWords(at, v.Now) + " at this pace."
 		}
 	case usage.CauseFull, usage.CauseOtherModel:
@@ -115,7 +118,8 @@ func (v View) plainJudgement(account usage.NamedAccount) string {
 // whenWords is "in 2h 10m" within a day, then "on Monday", and from six days "on Jan 9".
 func whenWords(t, now time.Time) string {
 	const day = 24 * time.Hour
-	switch ahead := t.Sub(now); {
+	ahead := t.Sub(now)
+	switch {
 	case ahead < day:
 		return "in " + text.Span(ahead)
 	case ahead < 6*day:
@@ -150,10 +154,12 @@ func Extras(account usage.NamedAccount, now time.Time) (lines []string) {
 		account.Binding(now),
 		func(l usage.Limit) bool { return *l.Percent >= usage.SpentPercent },
 	)
-	if w := account.Wallet; w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {
+	w := account.Wallet
+	if w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {
 		lines = append(lines, "Extra usage: "+WalletWords(*w))
 	}
-	if banked := BankedWords(account); banked != "" {
+	banked := BankedWords(account)
+	if banked != "" {
 		lines = append(lines, banked+", to redeem in "+account.Info.Tool)
 	}
 	return lines

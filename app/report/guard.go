@@ -64,7 +64,8 @@ func (a GuardAccount) Words(now time.Time) string {
 
 // WithHooks marks the armed accounts whose agents cannot be held. problem gives a folder's, or "".
 func (g Guard) WithHooks(problem func(usage.AccountRef) string) Guard {
-	g.hookProblem, g.Accounts = problem, slices.Clone(g.Accounts)
+	g.hookProblem = problem
+	g.Accounts = slices.Clone(g.Accounts)
 	for i, entry := range g.Accounts {
 		if account, ok := usage.WithID(g.view.All, entry.Account); ok && entry.Armed && account.EverSignedIn() &&
 			!g.arming.ShownToHold("", account.Provider, account.Folders, g.view.Now) {
@@ -104,7 +105,8 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 		arming:        arming,
 		control:       control,
 	}
-	if mock := control.Find(guard.MockAccount); arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
+	mock := control.Find(guard.MockAccount)
+	if arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now)))
 	}
 	for _, account := range v.All {
@@ -116,7 +118,8 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 		}
 	}
 	for _, client := range agent.Guardable() {
-		if at := store.HookRanAt(client.Provider); g.HookRanAt == nil || at.After(*g.HookRanAt) {
+		at := store.HookRanAt(client.Provider)
+		if g.HookRanAt == nil || at.After(*g.HookRanAt) {
 			g.HookRanAt = stamp(at)
 		}
 	}
@@ -130,7 +133,8 @@ func (v View) Guard(store GuardStore) (Guard, error) {
 
 // entry fills in the plain readings for an account that the guard is not judging.
 func (g Guard) entry(account usage.NamedAccount) guard.Entry {
-	if entry := g.control.Find(account.ID); entry.Armed && g.Armed {
+	entry := g.control.Find(account.ID)
+	if entry.Armed && g.Armed {
 		return entry
 	}
 	return guard.Unjudged(account, g.view.Now)
@@ -150,7 +154,8 @@ func (g Guard) account(entry guard.Entry) GuardAccount {
 }
 
 func (g *Guard) addHeld(call guard.Held) {
-	if i := slices.IndexFunc(g.Held, func(h HeldSession) bool { return h.Session == call.Session }); i >= 0 {
+	i := slices.IndexFunc(g.Held, func(h HeldSession) bool { return h.Session == call.Session })
+	if i >= 0 {
 		g.Held[i].Calls++
 		return
 	}
@@ -168,9 +173,11 @@ func (g *Guard) addHeld(call guard.Held) {
 
 // For is the state that one session must follow. A script's session is "".
 func (g Guard) For(ref usage.AccountRef, session string) GuardAccount {
-	own, caller := g.control.EntryAt(ref), guard.Caller{AccountRef: ref, Session: session}
+	own := g.control.EntryAt(ref)
+	caller := guard.Caller{AccountRef: ref, Session: session}
 	if account, ok := ref.Find(g.view.All); ok {
-		own, caller.Model = g.entry(account), account.Model
+		own = g.entry(account)
+		caller.Model = account.Model
 	}
 	account := g.account(g.control.EffectiveFor(own, g.arming, caller, g.view.Now))
 	if account.Armed && g.hookProblem != nil && !g.arming.ShownToHold(session, own.Provider, own.Folders, g.view.Now) {

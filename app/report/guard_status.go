@@ -48,7 +48,8 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 		Held: g.Held, HookRanAt: g.HookRanAt, exempt: g.arming.Exempt(g.view.Now),
 	}
 	status.Reserve = ReserveStatus{g.Reserve.Keep, stamp(g.Reserve.At), g.Reserve.KeepWeek, g.Reserve.Words(g.view.Now)}
-	if spending := g.control.Spending(g.arming, session); spending.Budget > 0 {
+	spending := g.control.Spending(g.arming, session)
+	if spending.Budget > 0 {
 		status.Budget = &BudgetStatus{spending.Budget, spending.Used}
 	}
 	status.Others = slices.DeleteFunc(
@@ -133,11 +134,13 @@ func (g Guard) Line() string {
 	var news, mock string
 	switch {
 	case !until.IsZero() && len(g.Held) > 0:
-		lead, news = "Guard on", text.Count(len(g.Held), "session")+" held until "+text.Clock(until, g.view.Now)
+		lead = "Guard on"
+		news = text.Count(len(g.Held), "session") + " held until " + text.Clock(until, g.view.Now)
 	case !until.IsZero():
 		news = "paused until " + text.Clock(until, g.view.Now)
 	case len(g.Held) > 0:
-		lead, news = "Guard on", text.Count(len(g.Held), "session")+" held"
+		lead = "Guard on"
+		news = text.Count(len(g.Held), "session") + " held"
 	case g.has(func(a GuardAccount) bool { return a.Phase == guard.PhaseWarning }):
 		news = "near the limit"
 	case !g.has(func(a GuardAccount) bool { return a.State == guard.StateRun }):

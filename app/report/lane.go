@@ -113,7 +113,8 @@ func (v View) Describe(account usage.NamedAccount) Lane {
 func (v View) note(account usage.NamedAccount) string {
 	var state, wallet string
 	advice := account.Advice(v.Now)
-	switch cause := account.Judge(v.Now).Cause; cause {
+	cause := account.Judge(v.Now).Cause
+	switch cause {
 	case usage.CausePaused, usage.CauseBlocked, usage.CauseOutage, usage.CauseOtherModel:
 		state = text.Sentence(Reason(account, v.Now))
 	case usage.CauseNoFigure:

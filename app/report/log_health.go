@@ -23,7 +23,8 @@ type LogHealth struct {
 func (v View) logHealth(result ledger.Result) LogHealth {
 	health := LogHealth{Warnings: append(append([]string{}, result.Warnings...), v.machineWarnings()...)}
 	for _, info := range v.Catalog {
-		if own := result.Overview.Health[info.ID]; v.Settings.Providers[info.ID] {
+		own := result.Overview.Health[info.ID]
+		if v.Settings.Providers[info.ID] {
 			health.SkippedLines += own.SkippedLines
 			health.Warnings = append(health.Warnings, own.Problems...)
 			for _, problem := range UnreadableLogs(info, own) {

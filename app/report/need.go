@@ -14,7 +14,8 @@ import (
 func (v View) WithSizes(costs func() forecast.Costs, arming guard.Arming) View {
 	v.Need.Scale = func(a usage.NamedAccount, l usage.Limit) float64 { return costs().Accounts[a.ID].Scale(l) }
 	v.Need.Withheld = func(a usage.NamedAccount, l usage.Limit) float64 {
-		switch settings := v.Settings.Guard; {
+		settings := v.Settings.Guard
+		switch {
 		case !arming.Watches(a.Provider, a.Folders, v.Now):
 		case l.Window() == usage.WindowSession:
 			return 100 - settings.ThresholdPause

@@ -117,7 +117,8 @@ func (v View) allowedFor(q RunQuery) (func(usage.NamedAccount) bool, error) {
 	case q.Account != "":
 		named, err := v.Find(q.Account)
 		if bySuffix, suffixErr := v.Find(v.Catalog[0].Handle + ":" + q.Account); err != nil {
-			named, err = bySuffix, suffixErr
+			named = bySuffix
+			err = suffixErr
 		}
 		return func(a usage.NamedAccount) bool { return a.ID == named.ID }, err
 	case !known && q.Shell.Folder != "" && (q.Stay || !q.Any):
@@ -133,23 +134,29 @@ func (v View) allowedFor(q RunQuery) (func(usage.NamedAccount) bool, error) {
 func (v View) sized(q RunQuery) (Placement, error) {
 	var weights, points []float64
 	for _, run := range q.Earlier {
-		if weights = append(weights, run.Weight); run.Rated {
+		weights = append(weights, run.Weight)
+		if run.Rated {
 			points = append(points, run.Points)
 		}
 	}
-	byWeight, byPoints := guard.GuessFrom(weights), guard.GuessFrom(points)
-	most, usual, claim := map[string]float64{}, map[string]float64{}, map[string]float64{}
+	byWeight := guard.GuessFrom(weights)
+	byPoints := guard.GuessFrom(points)
+	most := map[string]float64{}
+	usual := map[string]float64{}
+	claim := map[string]float64{}
 	var largest float64
 	for _, a := range v.candidates() {
 		// The same work takes more points of a smaller plan.
-		perUSD, holds := q.Costs.Accounts[a.ID].Cost(a, fiveHours).PerUSD, v.emptyHolds(a)
+		perUSD := q.Costs.Accounts[a.ID].Cost(a, fiveHours).PerUSD
+		holds := v.emptyHolds(a)
 		size := func(weight, points float64) float64 {
 			return cmp.Or(
 				q.Need,
 				math.Ceil(min(cmp.Or(weight*perUSD, points, q.Budget, firstNeed), cmp.Or(q.Budget, math.Inf(1)))),
 			)
 		}
-		most[a.ID], claim[a.ID] = size(byWeight.Most, byPoints.Most), size(byWeight.Claim, byPoints.Claim)
+		most[a.ID] = size(byWeight.Most, byPoints.Most)
+		claim[a.ID] = size(byWeight.Claim, byPoints.Claim)
 		usual[a.ID] = cmp.Or(q.Need, min(size(byWeight.Usual, byPoints.Usual), max(math.Floor(largestGuess*holds), 1)))
 		largest = max(largest, holds)
 	}
@@ -164,7 +171,8 @@ func (v View) sized(q RunQuery) (Placement, error) {
 		)
 	}
 	p := Placement{view: v.needing(usual)}
-	if p.Room, p.Found = v.needing(most).Pick(); !p.Found {
+	p.Room, p.Found = v.needing(most).Pick()
+	if !p.Found {
 		p.Room, p.Found = p.view.Pick()
 	}
 	p.Claim = claim[p.Room.ID]
@@ -173,7 +181,8 @@ func (v View) sized(q RunQuery) (Placement, error) {
 
 // needing takes a job's size on each account.
 func (v View) needing(points map[string]float64) View {
-	scale, smallest := v.Need.Scale, slices.Min(slices.Collect(maps.Values(points)))
+	scale := v.Need.Scale
+	smallest := slices.Min(slices.Collect(maps.Values(points)))
 	v.Need.Points = smallest
 	v.Need.Scale = func(a usage.NamedAccount, l usage.Limit) float64 { return scale(a, l) * points[a.ID] / smallest }
 	return v
@@ -235,7 +244,8 @@ func (p Placement) WaitWords(arming guard.Arming) string {
 	) {
 		waits = append(waits, "until a running job ends")
 	}
-	if reserve := arming.Reserve.Words(v.Now); reserve != "" {
+	reserve := arming.Reserve.Words(v.Now)
+	if reserve != "" {
 		words += ", beside the reserve of " + reserve
 	} else if r := arming.Reserve; r.Keep > 0 && v.Now.Sub(r.At).Seconds() < float64(usage.FiveHours) {
 		words += ", beside what was kept for " + text.Clock(r.At, v.Now) + ", which `brimline guard disarm` frees"

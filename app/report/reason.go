@@ -63,7 +63,8 @@ func whyNoFigure(account usage.NamedAccount, now time.Time) string {
 
 // EmptyWords is "empty Mon 03:07" for a limit that is running hot, and otherwise "".
 func EmptyWords(account usage.NamedAccount, l usage.Limit, now time.Time) string {
-	if at := account.EmptyAt(l, now); !at.IsZero() {
+	at := account.EmptyAt(l, now)
+	if !at.IsZero() {
 		return "empty " + text.Clock(at, now)
 	}
 	return ""
@@ -71,7 +72,8 @@ func EmptyWords(account usage.NamedAccount, l usage.Limit, now time.Time) string
 
 // ExpiryWords is "39% expires in 2h" for quota that is about to go unused, and otherwise "".
 func ExpiryWords(l usage.Limit, now time.Time) string {
-	if unused := l.Expiring(now); unused > 0 {
+	unused := l.Expiring(now)
+	if unused > 0 {
 		return text.Percent(unused) + " expires in " + text.Span(l.ResetsAt.Sub(now))
 	}
 	return ""
@@ -80,11 +82,13 @@ func ExpiryWords(l usage.Limit, now time.Time) string {
 // Remark is the one thing most worth knowing beside an account's figures, for a row of the menu or of `status`.
 // picked says that the account is the pick among several.
 func Remark(account usage.NamedAccount, picked bool, now time.Time) string {
-	j, useNext := account.Judge(now), ""
+	j := account.Judge(now)
+	useNext := ""
 	if picked {
 		useNext = "use next"
 	}
-	switch scope := j.Limit.Scope; j.Cause {
+	scope := j.Limit.Scope
+	switch j.Cause {
 	case usage.CausePaused:
 		return "paused until " + text.Clock(account.PausedUntil, now)
 	case usage.CauseBlocked:

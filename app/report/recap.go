@@ -157,7 +157,8 @@ func (v View) planRecap(
 	var faults [2]error
 	if v.Now.Sub(since) >= fitSpan-time.Hour { // daylight saving can shorten a week
 		costs, err := store.Costs()
-		p.PlanFit, faults[0] = v.planFit(account, p.Limits, since, costs.Accounts[account.ID].PlanSince), err
+		p.PlanFit = v.planFit(account, p.Limits, since, costs.Accounts[account.ID].PlanSince)
+		faults[0] = err
 	}
 	if account.Wallet != nil && account.Wallet.Used != nil {
 		var wallet share.Wallet
@@ -169,16 +170,14 @@ func (v View) planRecap(
 
 // addSessions counts the part of each window that lies after since.
 func (p *PlanRecap) addSessions(windows []share.Window, since time.Time) {
-	whole, unrated := share.Window{Used: new(0.0)}, map[string]bool{}
+	whole := share.Window{Used: new(0.0)}
+	unrated := map[string]bool{}
 	for _, w := range windows {
 		for _, row := range w.Rows {
 			if row.Last >= since.UnixMilli() {
-				row.Amount, row.Unread, row.Slots = w.After(
-					row.Slots,
-					since,
-					time.UnixMilli(row.Started),
-					time.UnixMilli(row.Last),
-				), 0, nil
+				row.Amount = w.After(row.Slots, since, time.UnixMilli(row.Started), time.UnixMilli(row.Last))
+				row.Unread = 0
+				row.Slots = nil
 				whole.Rows = append(whole.Rows, row)
 				unrated[row.Session] = unrated[row.Session] || (w.Used == nil && !w.Rated)
 			}
@@ -222,15 +221,18 @@ func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.T
 		if w.ReadAt.After(since) {
 			l.UsedPercent = new(spend.Round(*cmp.Or(l.UsedPercent, new(0.0))+*w.Used-before, 1))
 		}
-		if last := w.Readings[len(w.Readings)-1]; *w.Used >= usage.SpentPercent {
+		last := w.Readings[len(w.Readings)-1]
+		if *w.Used >= usage.SpentPercent {
 			l.Hits = append(l.Hits, Stretch{time.Unix(last.At, 0).UTC(), w.End})
 		}
 	}
-	if current := limit.Current(v.Now); current != nil {
+	current := limit.Current(v.Now)
+	if current != nil {
 		l.LeftPercent = new(spend.Round(max(100-*current, 0), 1))
 	}
 	if l.LeftPercent != nil && limit.ResetsAt.After(v.Now) {
-		if l.ResetsAt = stamp(limit.ResetsAt); !limit.Short() {
+		l.ResetsAt = stamp(limit.ResetsAt)
+		if !limit.Short() {
 			// Today counts as a whole day, since the hours of work are unknown.
 			days := float64(spend.DayOf(limit.ResetsAt.In(v.Now.Location()))-spend.DayOf(v.Now)) + 1
 			l.TodayPercent = new(spend.Round(*l.LeftPercent/days, 1))
@@ -249,7 +251,8 @@ func covered(stretches []Stretch, from, to time.Time) (total time.Duration) {
 			s.To = to
 		}
 		if s.To.After(from) {
-			total, from = total+s.To.Sub(from), s.To
+			total = total + s.To.Sub(from)
+			from = s.To
 		}
 	}
 	return total

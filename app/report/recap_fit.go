@@ -41,7 +41,9 @@ type PlanBelow struct {
 
 // planFit is nil if no window was read.
 func (v View) planFit(account usage.NamedAccount, limits []LimitRecap, since, planSince time.Time) *PlanFit {
-	fit, below, firstRead := &PlanFit{}, PlanBelow{}, v.Now
+	fit := &PlanFit{}
+	below := PlanBelow{}
+	firstRead := v.Now
 	sizes := account.Info.PlanSizes
 	for plan, size := range sizes {
 		if size < sizes[account.Plan] && size > sizes[below.Plan] {
@@ -50,15 +52,20 @@ func (v View) planFit(account usage.NamedAccount, limits []LimitRecap, since, pl
 	}
 	var hits []Stretch
 	for _, l := range limits {
-		peak, unused, ended := 0.0, 0.0, 0.0
+		peak := 0.0
+		unused := 0.0
+		ended := 0.0
 		for _, w := range l.windows {
 			peak = max(peak, *w.Used)
 			// What was left is known only from a reading near the end.
 			if !w.End.After(v.Now) && !w.Restarted && w.End.Sub(w.ReadAt) < w.End.Sub(w.Start)/5 {
-				unused, ended = unused+max(100-*w.Used, 0), ended+1
+				unused = unused + max(100-*w.Used, 0)
+				ended = ended + 1
 			}
-			if read := time.Unix(w.Readings[0].At, 0); !w.Start.Before(planSince) && below.Plan != "" {
-				if below.Windows++; *w.Used*sizes[account.Plan]/sizes[below.Plan] >= usage.SpentPercent {
+			read := time.Unix(w.Readings[0].At, 0)
+			if !w.Start.Before(planSince) && below.Plan != "" {
+				below.Windows++
+				if *w.Used*sizes[account.Plan]/sizes[below.Plan] >= usage.SpentPercent {
 					below.WindowsOver++
 				}
 				if read.Before(firstRead) {
@@ -66,14 +73,17 @@ func (v View) planFit(account usage.NamedAccount, limits []LimitRecap, since, pl
 				}
 			}
 		}
-		if hits = append(hits, l.Hits...); len(l.windows) > 0 {
+		hits = append(hits, l.Hits...)
+		if len(l.windows) > 0 {
 			fit.Peaks = append(fit.Peaks, Peak{l.Window, peak})
 		}
 		if ended > 0 && l.limit.AccountWide() && !l.limit.Short() {
-			fit.ExpiredPercent, fit.longest = new(spend.Round(unused/ended, 1)), l.Window
+			fit.ExpiredPercent = new(spend.Round(unused/ended, 1))
+			fit.longest = l.Window
 		}
 	}
-	fit.HoursBlocked, below.WouldHaveDone = spend.Round(covered(hits, since, v.Now).Hours(), 1), below.WindowsOver == 0
+	fit.HoursBlocked = spend.Round(covered(hits, since, v.Now).Hours(), 1)
+	below.WouldHaveDone = below.WindowsOver == 0
 	if v.Now.Sub(firstRead) >= fitSpan {
 		fit.PlanBelow = &below
 	}
@@ -96,7 +106,8 @@ func (f PlanFit) Words() string {
 	if f.ExpiredPercent != nil {
 		line += fmt.Sprintf(" On average %s of each %s expired.", text.Percent(*f.ExpiredPercent), f.longest)
 	}
-	switch below := f.PlanBelow; {
+	below := f.PlanBelow
+	switch {
 	case below == nil:
 		return line
 	case below.WouldHaveDone:

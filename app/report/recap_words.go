@@ -22,15 +22,17 @@ func (r Recap) Headline() string {
 	var usd float64
 	var held int64
 	for _, p := range r.Plans {
-		sessions, hits, usd, held = sessions+len(
-			p.Sessions,
-		), hits+p.hits(), usd+*cmp.Or(p.APIValueUSD, new(0.0)), held+p.HeldSeconds
+		sessions = sessions + len(p.Sessions)
+		hits = hits + p.hits()
+		usd = usd + *cmp.Or(p.APIValueUSD, new(0.0))
+		held = held + p.HeldSeconds
 	}
 	parts := []string{text.Count(sessions, "session")}
 	if usd > 0 {
 		parts = append(parts, text.Dollars(usd)+" of API value")
 	}
-	if parts = append(parts, text.Count(hits, "limit")+" hit"); hits == 0 {
+	parts = append(parts, text.Count(hits, "limit")+" hit")
+	if hits == 0 {
 		parts[len(parts)-1] = "no limit hit"
 	}
 	if held > 0 {
@@ -72,7 +74,8 @@ func (s RecapSession) Times(now time.Time) string {
 }
 
 func (s Stretch) words(now time.Time) string {
-	from, to := s.From.In(now.Location()), s.To.In(now.Location())
+	from := s.From.In(now.Location())
+	to := s.To.In(now.Location())
 	if from.Format(time.DateOnly) == to.Format(time.DateOnly) {
 		return text.Clock(from, now) + " to " + to.Format("15:04")
 	}
@@ -83,8 +86,10 @@ func (s Stretch) words(now time.Time) string {
 func stretchWords(stretches []Stretch, now time.Time) string {
 	const listed = 3
 	var parts []string
-	if earlier := len(stretches) - listed; earlier > 0 {
-		parts, stretches = []string{fmt.Sprintf("%d earlier", earlier)}, stretches[earlier:]
+	earlier := len(stretches) - listed
+	if earlier > 0 {
+		parts = []string{fmt.Sprintf("%d earlier", earlier)}
+		stretches = stretches[earlier:]
 	}
 	for _, s := range stretches {
 		parts = append(parts, s.words(now))
@@ -95,13 +100,15 @@ func stretchWords(stretches []Stretch, now time.Time) string {
 // Lines gives all but the sessions.
 func (p PlanRecap) Lines() (lines []RecapLine) {
 	add := func(title string, trouble bool, parts ...string) {
-		if line := text.Join("; ", parts...); line != "" {
+		line := text.Join("; ", parts...)
+		if line != "" {
 			lines = append(lines, RecapLine{title, line, trouble})
 		}
 	}
 	var used, hits, left []string
 	for _, l := range p.Limits {
-		used, left = append(used, l.usedWords()), append(left, l.leftWords(p.now))
+		used = append(used, l.usedWords())
+		left = append(left, l.leftWords(p.now))
 		if len(l.Hits) > 0 {
 			hits = append(hits, windowNoun(l.limit)+" spent: "+stretchWords(l.Hits, p.now))
 		}

@@ -72,10 +72,12 @@ func (v View) Room() Room {
 	room, found := v.Pick()
 	switch {
 	case !hasMain:
-		r.Line, r.Advice = v.noAccounts(), v.noAccounts()
+		r.Line = v.noAccounts()
+		r.Advice = v.noAccounts()
 	case !found:
 		_, at := v.Need.NextRoom(v.candidates(), v.Now)
-		r.Line, r.RoomAt = v.noRoom(), stamp(at)
+		r.Line = v.noRoom()
+		r.RoomAt = stamp(at)
 		r.Advice = v.Judgement(main) + " " + r.Line
 		r.Line = text.Join(" ", r.Line, v.smallJobAdvice())
 	default:
@@ -87,12 +89,15 @@ func (v View) Room() Room {
 		if v.Need.Points > 0 {
 			line = fmt.Sprintf("%s %s%s: %s.", room.Name, claim, v.needWords(), v.freeWords(room))
 		}
-		r.RoomNow, r.Line = new(v.roomLane(room)), text.Join(" ", line, v.moveAdvice(room))
-		if r.Advice = r.Line; room.ID != main.ID || r.Verdict.Mode != usage.VerdictGo {
+		r.RoomNow = new(v.roomLane(room))
+		r.Line = text.Join(" ", line, v.moveAdvice(room))
+		r.Advice = r.Line
+		if room.ID != main.ID || r.Verdict.Mode != usage.VerdictGo {
 			r.Advice = v.Judgement(main) + " " + r.Line
 		}
 	}
-	if note := v.NotCountedNote(); !strings.Contains(r.Advice, note) {
+	note := v.NotCountedNote()
+	if !strings.Contains(r.Advice, note) {
 		r.Advice += " " + note
 	}
 	return r
@@ -147,7 +152,8 @@ func (v View) RoomElsewhere(account string) string {
 	if !found || room.ID == account {
 		return ""
 	}
-	if command := v.startCommand(room.NamedAccount); command != "" {
+	command := v.startCommand(room.NamedAccount)
+	if command != "" {
 		return hasRoomWords(room, v.Now) + " Run: " + command
 	}
 	return hasRoomWords(room, v.Now)
@@ -163,7 +169,8 @@ func hasRoomWords(room usage.Room, now time.Time) string {
 // roomWords is "12% of its week used, on pace, resets in 6d 2h".
 func roomWords(room usage.Room, now time.Time) string {
 	expiry := ExpiryWords(room.Limit, now)
-	switch age := text.AgoExact(room.Limit.ReadAt, now); {
+	age := text.AgoExact(room.Limit.ReadAt, now)
+	switch {
 	case room.Estimated && room.Limit.HasReset(now):
 		return fmt.Sprintf("idle, and its %s has reset since it was read %s", windowNoun(room.Limit), age)
 	case room.Estimated:

@@ -55,7 +55,8 @@ func runWords(runs []RunRecap, now time.Time) string {
 	var stopped, failed []string
 	var waited int64
 	for _, run := range runs {
-		switch name := text.Clock(run.StartedAt, now) + " " + run.Project; {
+		name := text.Clock(run.StartedAt, now) + " " + run.Project
+		switch {
 		case run.BudgetSpent:
 			stopped = append(stopped, name)
 		case run.ExitCode != 0:

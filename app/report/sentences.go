@@ -91,9 +91,11 @@ func WalletWords(w usage.Wallet) string {
 	if w.Used == nil {
 		return "on"
 	}
-	amount, tail := fmt.Sprintf("%.2f", *w.Used), "used, no cap"
+	amount := fmt.Sprintf("%.2f", *w.Used)
+	tail := "used, no cap"
 	if w.Limit != nil {
-		amount, tail = fmt.Sprintf("%s of %.2f", amount, *w.Limit), "used"
+		amount = fmt.Sprintf("%s of %.2f", amount, *w.Limit)
+		tail = "used"
 	}
 	if w.Currency != nil {
 		amount += " " + *w.Currency

@@ -55,7 +55,8 @@ func (v View) WithShares(a Activity, store share.Reader) Activity {
 			}
 		}
 		if w.Used != nil && points > 0 && !s.Charged {
-			s.Window, s.WindowPercent = new(w.Limit().Title()), new(spend.Round(points, 1))
+			s.Window = new(w.Limit().Title())
+			s.WindowPercent = new(spend.Round(points, 1))
 		}
 	}
 	for i := range a.Sessions {

@@ -81,7 +81,8 @@ func ParseAhead(what, given string, now time.Time) (time.Time, error) {
 		if !at.After(now) {
 			at = time.Date(now.Year(), now.Month(), now.Day()+1, clock.Hour(), clock.Minute(), 0, 0, now.Location())
 		}
-		if hour := clock.Hour(); at.Hour() != hour || at.Add(time.Hour).Hour() == hour ||
+		hour := clock.Hour()
+		if at.Hour() != hour || at.Add(time.Hour).Hour() == hour ||
 			at.Add(-time.Hour).Hour() == hour {
 			return at, usage.InputError(
 				fmt.Sprintf(

@@ -100,9 +100,10 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), ReadingAgeSeconds: v.logAge(result),
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
-	rows, today := slices.Collect(
+	rows := slices.Collect(
 		v.credit.VisibleRows(slices.Values(result.Overview.Rows), spend.MonthDays, v.Now),
-	), spend.DayOf(v.Now)
+	)
+	today := spend.DayOf(v.Now)
 	var all spend.PeriodTotals
 	var worth spend.Worth
 	var charging, partlyCounted []string
@@ -126,18 +127,20 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 			Plan:           v.plan(accounts),
 			UnpricedModels: unpricedModels(own),
 		}
-		used, ownWorth := spend.PeriodTotalsOf(own, today), v.credit.Worth(accounts, own, today)
+		used := spend.PeriodTotalsOf(own, today)
+		ownWorth := v.credit.Worth(accounts, own, today)
 		if len(own) > 0 || hasLogs(info.ID, accounts, result.Overview.Health) {
-			p.APIValue, p.Tokens, p.UncountedRequests = periods(used, spend.Total.Value), periods(
-				used,
-				spend.Total.Count,
-			), used.Month.Uncounted
+			p.APIValue = periods(used, spend.Total.Value)
+			p.Tokens = periods(used, spend.Total.Count)
+			p.UncountedRequests = used.Month.Uncounted
 		}
-		p.Charged, p.ValueMultiple = charged(own, today), ownWorth.MonthMultiple()
+		p.Charged = charged(own, today)
+		p.ValueMultiple = ownWorth.MonthMultiple()
 		p.Unpriced = unpriced(used, ownWorth)
 		all.Add(used)
 		worth.Add(ownWorth)
-		s.Providers, s.Total.PlanMonthlyUSD = append(s.Providers, p), plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
+		s.Providers = append(s.Providers, p)
+		s.Total.PlanMonthlyUSD = plus(s.Total.PlanMonthlyUSD, p.Plan.MonthlyUSD)
 		if p.Charged != nil {
 			charging = append(charging, info.Name)
 		} else if p.ValueMultiple != nil && ownWorth.Used.Month.Sum() < used.Month.Sum() {
@@ -145,15 +148,18 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		}
 	}
 	if result.Found {
-		s.Total.APIValue, s.Total.Tokens = periods(all, spend.Total.Value), periods(all, spend.Total.Count)
+		s.Total.APIValue = periods(all, spend.Total.Value)
+		s.Total.Tokens = periods(all, spend.Total.Count)
 		s.Total.Charged = charged(rows, today)
 	}
-	if monthly := s.Total.PlanMonthlyUSD; monthly != nil {
+	monthly := s.Total.PlanMonthlyUSD
+	if monthly != nil {
 		s.Total.PaidWeekUSD = new(spend.Round(spend.PriceFor(spend.WeekDays, *monthly), 2))
 	}
 	s.Total.ValueMultipleWeek = worth.WeekMultiple()
 	s.Total.ValueMultipleMonth = worth.MonthMultiple()
-	s.compared, s.Total.Unpriced = worth, unpriced(all, worth)
+	s.compared = worth
+	s.Total.Unpriced = unpriced(all, worth)
 	s.Note = spendNote(s.Providers, charging, partlyCounted)
 	return s
 }
@@ -182,7 +188,8 @@ func (v View) plan(accounts []usage.NamedAccount) SpendPlan {
 	var names []string
 	counts := map[string]int{}
 	for _, account := range accounts {
-		if counts[account.Plan]++; account.Plan != "" && counts[account.Plan] == 1 {
+		counts[account.Plan]++
+		if account.Plan != "" && counts[account.Plan] == 1 {
 			names = append(names, account.Plan)
 		}
 		usd, byUser := v.credit.PlanPrice(account)

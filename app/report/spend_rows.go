@@ -101,13 +101,15 @@ func (v View) spendRows(detail iter.Seq[spend.Row], query RowQuery) []SpendRow {
 		}
 		group := groupOf(&row, v.credit.Provider(row.Label).Handle, query.By)
 		if group != last {
-			s, last = sums[group], group
+			s = sums[group]
+			last = group
 		}
 		if s == nil {
 			s = &sum{first: row}
 			sums[group] = s
 		}
-		if s.Add(row.Total); row.Route == spend.RouteKey {
+		s.Add(row.Total)
+		if row.Route == spend.RouteKey {
 			s.charged += row.USD
 		}
 	}

@@ -35,7 +35,8 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 	var unpriced []string
 	var uncounted int64
 	for _, p := range providers {
-		unpriced, uncounted = append(unpriced, p.UnpricedModels...), uncounted+p.UncountedRequests
+		unpriced = append(unpriced, p.UnpricedModels...)
+		uncounted = uncounted + p.UncountedRequests
 	}
 	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == spend.OtherEndpoints.Handle }) {
 		note += " Other endpoints are no part of a plan, and may charge for their use."
@@ -144,7 +145,8 @@ func (s Spend) Summary() string {
 		if p.Tokens.Month == nil {
 			line = p.Name + " · " + cells[2]
 		}
-		if plan := p.Plan.Words(); plan != "" {
+		plan := p.Plan.Words()
+		if plan != "" {
 			line += " · plan " + plan
 		}
 		lines = append(lines, line)
@@ -193,7 +195,8 @@ func (v View) SpendLine(store ledger.Reader) string {
 	if total.Charged != nil {
 		line += chargedPart(total.Charged.Today)
 	}
-	if top := v.ActivityFrom(result).TopBurner; top != nil {
+	top := v.ActivityFrom(result).TopBurner
+	if top != nil {
 		line += " · " + top.Place() + " " + top.Burn()
 	}
 	return line

@@ -44,11 +44,8 @@ func (v View) Status() Status {
 		Verdict: v.Verdict(), Lanes: []Lane{}, NotCounted: append([]string{}, usage.Catalog(v.NotCounted).IDs()...),
 	}
 	if room, found := v.Pick(); found {
-		s.RoomNow, s.RoomLine = new(v.roomLane(room)), fmt.Sprintf(
-			"Room now: %s, %s.",
-			room.Name,
-			roomWords(room, v.Now),
-		)
+		s.RoomNow = new(v.roomLane(room))
+		s.RoomLine = fmt.Sprintf("Room now: %s, %s.", room.Name, roomWords(room, v.Now))
 		s.RoomLine = text.Join(" ", s.RoomLine, v.moveAdvice(room))
 	} else if len(v.Visible) > 0 {
 		s.RoomLine = v.noRoom()

@@ -148,12 +148,24 @@ func TestTheMainPlanIsTheCallers(t *testing.T) {
 		change func(*user)
 		want   string
 	}{
-		"by default":             {func(*user) {}, "claude"},
-		"by the setting":         {func(u *user) { u.settings.Main = "chatgpt:c3" }, "codex"},
-		"by variable":            {func(u *user) { u.settings.Main, u.env = "chatgpt:c3", []string{inWork} }, "claude:work"},
-		"by registered folder":   {func(u *user) { u.folder, u.env = "/home/dev/.codex", []string{inWork} }, "codex"},
-		"by client":              {func(u *user) { u.client, u.settings.Main = "claude-code", "chatgpt:c3" }, "claude"},
-		"not another's variable": {func(u *user) { u.client, u.env = "codex-mcp-client", []string{inWork} }, "codex"},
+		"by default":     {func(*user) {}, "claude"},
+		"by the setting": {func(u *user) { u.settings.Main = "chatgpt:c3" }, "codex"},
+		"by variable": {func(u *user) {
+			u.settings.Main = "chatgpt:c3"
+			u.env = []string{inWork}
+		}, "claude:work"},
+		"by registered folder": {func(u *user) {
+			u.folder = "/home/dev/.codex"
+			u.env = []string{inWork}
+		}, "codex"},
+		"by client": {func(u *user) {
+			u.client = "claude-code"
+			u.settings.Main = "chatgpt:c3"
+		}, "claude"},
+		"not another's variable": {func(u *user) {
+			u.client = "codex-mcp-client"
+			u.env = []string{inWork}
+		}, "codex"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser()

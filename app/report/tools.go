@@ -9,7 +9,8 @@ import (
 
 // withTools notes which providers' tools are installed.
 func (v View) withTools(installed map[string]bool) View {
-	v.NotCounted, v.notInstalled = nil, map[string]bool{}
+	v.NotCounted = nil
+	v.notInstalled = map[string]bool{}
 	for _, info := range v.Catalog {
 		if v.Settings.Undecided(info.ID) && installed[info.ID] {
 			v.NotCounted = append(v.NotCounted, info)
@@ -34,7 +35,8 @@ func (v View) withTools(installed map[string]bool) View {
 func (v View) NotCountedNote() string {
 	var names, ids []string
 	for _, info := range v.NotCounted {
-		names, ids = append(names, info.Name), append(ids, info.ID)
+		names = append(names, info.Name)
+		ids = append(ids, info.ID)
 	}
 	if len(names) == 0 {
 		return ""

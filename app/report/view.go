@@ -86,7 +86,8 @@ func (v View) withEach(change func(*usage.NamedAccount)) View {
 	v.All = slices.Clone(v.All)
 	for i := range v.All {
 		// A pause can depend on the model, which the change may have set.
-		if change(&v.All[i]); v.pausedUntil != nil {
+		change(&v.All[i])
+		if v.pausedUntil != nil {
 			v.All[i].PausedUntil = v.pausedUntil(v.All[i])
 		}
 	}

@@ -17,7 +17,8 @@ func (s *Service) withService(caller agent.Caller) agent.Caller {
 	if len(caller.Accounts) != 1 || caller.Accounts[0].Service != agent.ServiceUnknown {
 		return caller
 	}
-	ref, since := caller.Accounts[0], s.Host.Now().Add(-recentSession).UnixMilli()
+	ref := caller.Accounts[0]
+	since := s.Host.Now().Add(-recentSession).UnixMilli()
 	logged, _, _ := s.Ledger.SpendSessions() // newest first; one that cannot be read names none
 	logged = slices.DeleteFunc(logged, func(l spend.Session) bool {
 		return l.Source != ref.Provider || l.Last < since || (caller.Session != "" && l.Session != caller.Session)

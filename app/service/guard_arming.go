@@ -54,7 +54,8 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 				},
 				s.Host.Now(),
 			)
-			if now := s.Host.Now().UTC(); r.Budget > 0 {
+			now := s.Host.Now().UTC()
+			if r.Budget > 0 {
 				arming.SetJob(
 					key,
 					guard.Job{
@@ -69,14 +70,16 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 		}
 		if r.Reserve != nil {
 			// A session's disarm must not take away a reserve that was there before it.
-			if before := arming.Reserve; before.Words(s.Host.Now()) == "" || len(r.Sessions) == 0 {
+			before := arming.Reserve
+			if before.Words(s.Host.Now()) == "" || len(r.Sessions) == 0 {
 				arming.Reserve = before.AsOf(s.Host.Now())
 				arming.Reserve.Session = keyOfFirst(r.Sessions)
 			}
 			r.Reserve(&arming.Reserve)
 		}
 		if r.Mock != nil {
-			arming.Mock, r.Mock.Session = r.Mock, keyOfFirst(r.Sessions)
+			arming.Mock = r.Mock
+			r.Mock.Session = keyOfFirst(r.Sessions)
 		}
 		if r.Restart {
 			arming.Restarts++
@@ -91,7 +94,8 @@ func (s *Service) ChangeReserve(change func(*guard.Reserve)) error {
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
 		arming.Reserve = arming.Reserve.AsOf(now)
 		arming.Reserve.Session = ""
-		if change(&arming.Reserve); arming.Reserve.Words(now) != "" && !arming.All {
+		change(&arming.Reserve)
+		if arming.Reserve.Words(now) != "" && !arming.All {
 			arming.ArmAll("")
 		}
 	})
@@ -142,7 +146,8 @@ func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 		for _, session := range sessions {
 			key := guard.SessionKey(session.ID)
 			arming.Release(key, onlyOwn)
-			if arming.Set(key, guard.Session{AccountRef: session.AccountRef}, now); onlyOwn {
+			arming.Set(key, guard.Session{AccountRef: session.AccountRef}, now)
+			if onlyOwn {
 				delete(arming.Sessions, key)
 			}
 		}
@@ -170,14 +175,16 @@ func (s *Service) CheckHooks(sessions []agent.Session) (check HookCheck, err err
 			return check, err
 		}
 	}
-	if targets = slices.DeleteFunc(
+	targets = slices.DeleteFunc(
 		targets,
 		func(t connect.Target) bool { return !t.Agent.CanBeGuarded() },
-	); len(targets) == 0 {
+	)
+	if len(targets) == 0 {
 		targets = append(targets, machine.Target(agent.Guardable()[0], ""))
 	}
 	for _, target := range targets {
-		if result := machine.Guard(target); !result.OK() {
+		result := machine.Guard(target)
+		if !result.OK() {
 			check.Problems = append(check.Problems, result.Sentence())
 		}
 	}

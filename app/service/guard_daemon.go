@@ -90,7 +90,8 @@ func (s *Service) guardDaemonDone(ctx context.Context, restarts int) bool {
 		if arming.NeedsReadings(s.Host.Now()) {
 			return false
 		}
-		if control, _ := s.Guard.GuardControl(); !control.Armed() || time.Now().After(deadline) {
+		control, _ := s.Guard.GuardControl()
+		if !control.Armed() || time.Now().After(deadline) {
 			return true
 		}
 	}
@@ -118,7 +119,8 @@ func (s *Service) EnsureReader(ctx context.Context) error {
 		return err
 	}
 	cmd := exec.Command(s.Host.Executable, "guard", "daemon")
-	cmd.Dir, cmd.Env = "/", append(slices.Clone(s.Host.Environ), "BRIMLINE_HOME="+folder)
+	cmd.Dir = "/"
+	cmd.Env = append(slices.Clone(s.Host.Environ), "BRIMLINE_HOME="+folder)
 	// A session of its own outlives the agent's shell, and takes no Ctrl-C from the terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {

@@ -42,7 +42,8 @@ func (s *Service) quietEngine() *engine.Engine {
 func (s *Service) Engine() *engine.Engine {
 	e := s.quietEngine()
 	learner := forecast.NewLearner(s.Shares)
-	e.Observers, e.Notify = []observer.Observer{learner, guard.NewObserver(s.Guard, learner)}, s.notify
+	e.Observers = []observer.Observer{learner, guard.NewObserver(s.Guard, learner)}
+	e.Notify = s.notify
 	// The guard does not wait for the shares, and a notification quotes them.
 	s.keepShares(e, learner)
 	e.Observers = append(e.Observers, alert.NewObserver(s.Limits))
@@ -50,7 +51,8 @@ func (s *Service) Engine() *engine.Engine {
 }
 
 func (s *Service) notify(ctx context.Context, notice observer.Notice) {
-	if v, _ := s.LastGoodView(agent.Caller{}); notice.Account != "" {
+	v, _ := s.LastGoodView(agent.Caller{})
+	if notice.Account != "" {
 		notice.Body = text.Join(" ", notice.Body, s.whereItWent(v, notice), v.RoomElsewhere(notice.Account))
 	}
 	s.Notify(ctx, notice.Title, notice.Body)
@@ -100,7 +102,8 @@ func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error 
 	flag := s.Dir.FaultFlag()
 	defer flag.Set(nil)
 	e := s.Engine()
-	e.Failing, e.Store = flag.Set, lockedStore{e.Store, lock, cancel}
+	e.Failing = flag.Set
+	e.Store = lockedStore{e.Store, lock, cancel}
 	return e.Run(ctx, s.Dir.Watch(ctx, cache.InboxDir))
 }
 
@@ -176,7 +179,8 @@ func (s *Service) requestRefresh(ctx context.Context) (answered bool, err error)
 	}()
 	for host.Sleep(ctx, checkInterval) {
 		// A request also vanishes with the whole folder, but then the lock does too.
-		answered, running := s.Limits.RefreshAnswered(request), s.Dir.Taken(cache.RoleWriter)
+		answered := s.Limits.RefreshAnswered(request)
+		running := s.Dir.Taken(cache.RoleWriter)
 		if answered || !running {
 			return running, nil
 		}

@@ -53,7 +53,8 @@ type run struct {
 // warned of.
 func (s *Service) Run(ctx context.Context, request RunRequest) (result RunResult, err error) {
 	r := run{Service: s, RunRequest: request}
-	asked, project := s.Host.Now().UTC(), s.Project()
+	asked := s.Host.Now().UTC()
+	project := s.Project()
 	if err := r.understand(ctx, project); err != nil {
 		return result, err
 	}
@@ -97,12 +98,14 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (result RunResult
 
 // understand completes the query from the command line and the environment.
 func (r *run) understand(ctx context.Context, project guard.Project) (err error) {
-	program, args := r.Command[0], r.Command[1:]
+	program := r.Command[0]
+	args := r.Command[1:]
 	if r.agent, err = agent.ToRun(program); err != nil {
 		return err
 	}
 	found := host.Runnable(program)
-	if r.path = program; !strings.Contains(program, "/") {
+	r.path = program
+	if !strings.Contains(program, "/") {
 		r.path, found = r.Host.FindProgram(program)
 	}
 	if !found {
@@ -119,7 +122,8 @@ func (r *run) understand(ctx context.Context, project guard.Project) (err error)
 	}
 	control, _ := r.Guard.GuardControl() // it only tells which spelling of a folder is in use
 	r.Shell = r.agent.SessionRef(r.Host, control.Folders(r.agent.Provider), "")
-	if variable := r.agent.Launch.TokenVariable; r.Host.Getenv(variable) != "" {
+	variable := r.agent.Launch.TokenVariable
+	if r.Host.Getenv(variable) != "" {
 		r.Shell.Service = variable
 	}
 	if r.Shell.Service != "" {
@@ -145,7 +149,8 @@ func (r *run) understand(ctx context.Context, project guard.Project) (err error)
 // keepInOwnProcess adds the agent's OwnProcessFlag. A version that does not list it has no shared server.
 func (r *run) keepInOwnProcess(ctx context.Context) {
 	flag := r.agent.Launch.OwnProcessFlag
-	if given, _ := agent.FindFlag(r.Command[1:], append([]string{flag}, r.agent.Launch.Headless...)); flag == "" ||
+	given, _ := agent.FindFlag(r.Command[1:], append([]string{flag}, r.agent.Launch.Headless...))
+	if flag == "" ||
 		given != "" {
 		return
 	}
@@ -172,17 +177,20 @@ func (r *run) awaitRoom(ctx context.Context) (account usage.NamedAccount, err er
 		return account, err
 	}
 	r.awaitCount(ctx, job, func(guard.JobUse) bool { return true })
-	told, refreshed := false, false
+	told := false
+	refreshed := false
 	err = r.Follow(ctx, r.caller(), func(report.View) (bool, error) {
 		place, arming, err := r.claim()
 		if _, unread := errors.AsType[report.NoReadings](
 			cmp.Or(err, place.Unjudgeable()),
 		); unread && !place.Found &&
 			!refreshed {
-			refreshed, _ = true, r.Refresh(ctx) // the accounts say what failed
+			refreshed = true
+			_ = r.Refresh(ctx) // the accounts say what failed
 			place, arming, err = r.claim()
 		}
-		switch account = place.Room.NamedAccount; {
+		account = place.Room.NamedAccount
+		switch {
 		case place.Found || err != nil:
 			return true, err
 		case !told && place.Unjudgeable() != nil:
@@ -220,9 +228,12 @@ func (r *run) claim() (place report.Placement, arming guard.Arming, err error) {
 	}
 	saveErr := r.Guard.ChangeArming(func(a *guard.Arming) {
 		arming = *a
-		if pick(); place.Found {
-			ref, now := usage.AccountRef{Provider: place.Room.Provider}, r.Host.Now().UTC()
-			if folder := place.Room.WorkingFolder(); !folder.Default {
+		pick()
+		if place.Found {
+			ref := usage.AccountRef{Provider: place.Room.Provider}
+			now := r.Host.Now().UTC()
+			folder := place.Room.WorkingFolder()
+			if !folder.Default {
 				ref.Folder = folder.Path
 			}
 			a.SetJob(
@@ -242,11 +253,14 @@ func (r *run) guarded(account usage.NamedAccount, plugIn string) (args, env []st
 		return nil, nil, err
 	}
 	runs := agent.Selection{Variable: guard.RunVariable, Value: text.Join(" ", r.Host.Getenv(guard.RunVariable), r.id)}
-	args, env = r.Command, runs.Apply(selection.Apply(r.Host.Environ))
-	if variable := r.agent.Hooks.ZeroVariable; variable != "" && r.Host.Getenv(variable) == "" {
+	args = r.Command
+	env = runs.Apply(selection.Apply(r.Host.Environ))
+	variable := r.agent.Hooks.ZeroVariable
+	if variable != "" && r.Host.Getenv(variable) == "" {
 		env = agent.Selection{Variable: variable, Value: "0"}.Apply(env)
 	}
-	machine, launch := r.Agents(), r.agent.Launch
+	machine := r.Agents()
+	launch := r.agent.Launch
 	check := machine.Guard(machine.Target(r.agent, selection.Value))
 	off, _ := agent.FindFlag(args[1:], launch.NoHooks)
 	skipped, _ := agent.FindFlag(args[1:], launch.NoUserHooks)
@@ -279,7 +293,8 @@ func (r *run) interrupts(ctx context.Context) <-chan struct{} {
 	}
 	go func() {
 		for changed := r.Dir.Watch(ctx); ctx.Err() == nil; {
-			if arming, _ := r.Guard.Arming(); arming.Jobs[r.id].Interrupt {
+			arming, _ := r.Guard.Arming()
+			if arming.Jobs[r.id].Interrupt {
 				interrupt <- struct{}{}
 				return
 			}
@@ -302,7 +317,8 @@ func (r *run) record(ctx context.Context, done *guard.Run) error {
 	for session := range job.Sessions {
 		r.Guard.NoteEnded(done.Account, session)
 	}
-	done.Guarded, done.BudgetSpent = len(job.Sessions) > 0, job.Refused > 0 && !job.Disarmed
+	done.Guarded = len(job.Sessions) > 0
+	done.BudgetSpent = job.Refused > 0 && !job.Disarmed
 	if err == nil && done.Guarded {
 		err = r.EnsureReader(ctx)
 		done.Use = r.awaitCount(ctx, job, func(use guard.JobUse) bool { return use.Final }).Use
@@ -316,7 +332,8 @@ func (r *run) awaitCount(ctx context.Context, job guard.Job, ready func(guard.Jo
 	defer cancel()
 	for {
 		control, _ := r.Guard.GuardControl() // one that cannot be read has no count
-		if use := control.UseOf(r.id, job); (!use.Started.IsZero() && ready(use)) || !host.Sleep(ctx, lookInterval) {
+		use := control.UseOf(r.id, job)
+		if (!use.Started.IsZero() && ready(use)) || !host.Sleep(ctx, lookInterval) {
 			return use
 		}
 	}

@@ -54,7 +54,8 @@ type Service struct {
 
 // New wires the service to a machine. It reads and writes nothing.
 func New(h host.Host, providersFor func(host.Host) provider.List) *Service {
-	providers, dir := sources.WithPlugIns(providersFor(h)), cache.Open(h)
+	providers := sources.WithPlugIns(providersFor(h))
+	dir := cache.Open(h)
 	catalog := providers.BuiltIn()
 	return &Service{
 		Host:         h,

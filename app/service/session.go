@@ -59,7 +59,8 @@ func (s *Service) SessionEntry(
 	own := control.EntryAt(ref)
 	if model == "" && own.ModelMatters() {
 		logged, _, _ := s.Ledger.SpendSessions() // newest first; one that cannot be read names no model
-		if i := slices.IndexFunc(logged, func(l spend.Session) bool { return l.Session == session }); i >= 0 {
+		i := slices.IndexFunc(logged, func(l spend.Session) bool { return l.Session == session })
+		if i >= 0 {
 			model = logged[i].Model
 		}
 	}
@@ -97,7 +98,8 @@ func (s *Service) guardedAccount(v report.View, sessions []agent.Session) usage.
 	}
 	main, _ := v.Main()
 	for _, account := range append([]usage.NamedAccount{main}, v.All...) {
-		if refs := agent.HeldOn(account.Account); len(refs) > 0 {
+		refs := agent.HeldOn(account.Account)
+		if len(refs) > 0 {
 			return refs[0]
 		}
 	}
@@ -110,7 +112,9 @@ func (s *Service) SaveCheckpoint(step guard.Checkpoint) (guard.Checkpoint, error
 		return step, err
 	}
 	arming, _ := s.Guard.Arming() // it only adds the task
-	step.Session, step.Project, step.UpdatedAt = keyOfFirst(s.Sessions()), s.Project(), s.Host.Now().
+	step.Session = keyOfFirst(s.Sessions())
+	step.Project = s.Project()
+	step.UpdatedAt = s.Host.Now().
 		UTC().
 		Truncate(time.Second)
 	step.Task = cmp.Or(step.Task, arming.Sessions[step.Session].Task, arming.Task)
@@ -145,7 +149,8 @@ func (s *Service) Resume() (guard.Checkpoint, error) {
 			err,
 		)
 	}
-	if key := keyOfFirst(s.Sessions()); key != "" && key != found[0].Session {
+	key := keyOfFirst(s.Sessions())
+	if key != "" && key != found[0].Session {
 		_, saveErr := s.SaveCheckpoint(found[0])
 		err = errors.Join(err, saveErr)
 	}

@@ -90,10 +90,12 @@ func unknownSetting(name string) error {
 // findSetting splits a dotted key, and puts the id in place of a provider's or an account's name.
 func (s *Service) findSetting(name string) (v report.View, key []string, err error) {
 	v, faults := s.LastGoodView(agent.Caller{})
-	if name = strings.ToLower(strings.TrimSpace(name)); name == "" || faults.Settings != nil {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if name == "" || faults.Settings != nil {
 		return v, nil, faults.Settings
 	}
-	switch key = strings.Split(name, "."); {
+	key = strings.Split(name, ".")
+	switch {
 	case len(key) == 1:
 	case key[0] == "providers" || key[0] == "folders":
 		var info usage.ProviderInfo
@@ -123,7 +125,8 @@ func accountID(v report.View, name string) (string, error) {
 // typedValue reads text as the kind of value that the key has now. The settings' own parser then judges it.
 func typedValue(v report.View, key []string, typed string) (any, error) {
 	now, _ := v.Settings.Value(v.Catalog, key)
-	current, name := gjson.ParseBytes(now), strings.Join(key, ".")
+	current := gjson.ParseBytes(now)
+	name := strings.Join(key, ".")
 	switch {
 	case current.IsArray():
 		return typedList(v, name, typed)
@@ -141,7 +144,8 @@ func typedValue(v report.View, key []string, typed string) (any, error) {
 
 func typedList(v report.View, name, typed string) ([]any, error) {
 	words := strings.FieldsFunc(typed, func(r rune) bool { return r == ',' })
-	if list := gjson.Parse(typed); list.IsArray() && gjson.Valid(typed) {
+	list := gjson.Parse(typed)
+	if list.IsArray() && gjson.Valid(typed) {
 		words = nil
 		for _, entry := range list.Array() {
 			words = append(words, entry.String())
@@ -165,7 +169,8 @@ func typedList(v report.View, name, typed string) ([]any, error) {
 
 // jsonOrText allows a unit beside a number, as the page does.
 func jsonOrText(typed string) any {
-	if bare := []byte(strings.Trim(typed, "$% ")); json.Valid(bare) {
+	bare := []byte(strings.Trim(typed, "$% "))
+	if json.Valid(bare) {
 		return json.RawMessage(bare)
 	}
 	return typed

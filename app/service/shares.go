@@ -23,7 +23,8 @@ func (s *Service) keeper(learner *forecast.Learner) *share.Keeper {
 
 // WorkOutShares takes in a history that was written past the engine, as the demo's is. No engine may be running.
 func (s *Service) WorkOutShares(accounts []usage.NamedAccount) error {
-	keeper, in := s.keeper(forecast.NewLearner(s.Shares)), observer.Input{Now: s.Host.Now(), Accounts: accounts}
+	keeper := s.keeper(forecast.NewLearner(s.Shares))
+	in := observer.Input{Now: s.Host.Now(), Accounts: accounts}
 	keeper.Scanned(in.Now, true)
 	_, learnerErr := keeper.Learner.Observe(in)
 	_, err := keeper.Observe(in)
@@ -33,7 +34,8 @@ func (s *Service) WorkOutShares(accounts []usage.NamedAccount) error {
 // keepShares adds to an engine the observer that works out where each window went.
 func (s *Service) keepShares(e *engine.Engine, learner *forecast.Learner) {
 	keeper := s.keeper(learner)
-	e.Observers, e.Logs = append(e.Observers, keeper), reportedScans{e.Logs, keeper, s.Host.Now}
+	e.Observers = append(e.Observers, keeper)
+	e.Logs = reportedScans{e.Logs, keeper, s.Host.Now}
 }
 
 // reportedScans tells the keeper whenever the ledger is complete.

@@ -21,7 +21,8 @@ func (s *Service) sourceRunner() sources.Runner {
 
 // AddSource runs the command, and saves it only if its output can be used.
 func (s *Service) AddSource(ctx context.Context, name string, command []string) (err error) {
-	if name = strings.ToLower(name); !config.IsName(name) {
+	name = strings.ToLower(name)
+	if !config.IsName(name) {
 		return usage.InputError("a source's name has " + config.NameRule)
 	}
 	if strings.Contains(command[0], "/") {
@@ -38,7 +39,8 @@ func (s *Service) AddSource(ctx context.Context, name string, command []string) 
 // RemoveSource takes a source out of the settings, and its numbers out of every answer.
 func (s *Service) RemoveSource(ctx context.Context, name string) error {
 	settings, err := s.Settings.Load()
-	if name = strings.ToLower(name); err != nil {
+	name = strings.ToLower(name)
+	if err != nil {
 		return err
 	}
 	if _, known := settings.Sources[name]; !known {
@@ -89,7 +91,8 @@ func (s *Service) readForExport(ctx context.Context, settings config.Settings) e
 	}
 	e := s.Engine()
 	// Half a minute less, so that a caller with the same interval never comes just too early.
-	e.Sync, e.MinInterval = nil, time.Duration((settings.RefreshMinutes-0.5)*float64(time.Minute))
+	e.Sync = nil
+	e.MinInterval = time.Duration((settings.RefreshMinutes - 0.5) * float64(time.Minute))
 	return s.refreshWhileHolding(ctx, lock, e)
 }
 

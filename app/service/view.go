@@ -88,7 +88,8 @@ func (s *Service) recentModel(v report.View) func(account, session string) strin
 	})
 	credit := spend.Credit{Accounts: usage.Accounts(v.All)}
 	return func(account, session string) string {
-		if model := credit.SessionModel(sessions(), account, session, v.Now); model != "" {
+		model := credit.SessionModel(sessions(), account, session, v.Now)
+		if model != "" {
 			return model
 		}
 		return credit.LastDaysModel(detail(), account)

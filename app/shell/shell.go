@@ -59,7 +59,8 @@ func Commands(line string) (commands [][]string) {
 	if err != nil {
 		return nil
 	}
-	plain, calls := true, []*syntax.CallExpr{}
+	plain := true
+	calls := []*syntax.CallExpr{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit:
@@ -96,7 +97,8 @@ func Commands(line string) (commands [][]string) {
 
 // Words splits a line that is one plain command, and returns nil for any other.
 func Words(line string) []string {
-	if commands := Commands(line); len(commands) == 1 {
+	commands := Commands(line)
+	if len(commands) == 1 {
 		return commands[0]
 	}
 	return nil

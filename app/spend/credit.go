@@ -54,7 +54,8 @@ func (c *Credit) Provider(label Label) *usage.ProviderInfo {
 // its provider is on, and its account is not hidden.
 func (c *Credit) Assign(label *Label) (visible bool) {
 	logged := label.Account
-	if *label = Resolve(c.Accounts, *label); label.Plan == "" &&
+	*label = Resolve(c.Accounts, *label)
+	if label.Plan == "" &&
 		c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
 		return false
 	}
@@ -64,7 +65,8 @@ func (c *Credit) Assign(label *Label) (visible bool) {
 		return false
 	}
 	if label.Route.OnThisMachine() {
-		if i := slices.IndexFunc(c.Accounts, func(a usage.Account) bool { return a.Provider == credited }); i >= 0 {
+		i := slices.IndexFunc(c.Accounts, func(a usage.Account) bool { return a.Provider == credited })
+		if i >= 0 {
 			label.Account = c.Accounts[i].ID
 		}
 	}
@@ -73,7 +75,8 @@ func (c *Credit) Assign(label *Label) (visible bool) {
 
 // VisibleRows assigns the rows of the last so many days, and ranges over those that may be shown.
 func (c *Credit) VisibleRows(rows iter.Seq[Row], days int, now time.Time) iter.Seq[Row] {
-	from, today := FirstDay(now, days), DayOf(now)
+	from := FirstDay(now, days)
+	today := DayOf(now)
 	return func(yield func(Row) bool) {
 		var local []Row
 		for row := range rows {
@@ -92,7 +95,8 @@ func (c *Credit) VisibleRows(rows iter.Seq[Row], days int, now time.Time) iter.S
 
 // PlanPrice is what an account costs a month, and whether the user said so.
 func (c *Credit) PlanPrice(account usage.NamedAccount) (usd *float64, byUser bool) {
-	if chosen := c.Settings.Accounts[account.ID].PlanUSD; chosen != nil {
+	chosen := c.Settings.Accounts[account.ID].PlanUSD
+	if chosen != nil {
 		return chosen, true
 	}
 	if price, known := account.Info.PlanPrices[account.Plan]; known && !account.APIKey {
@@ -111,7 +115,8 @@ func (c *Credit) Worth(accounts []usage.NamedAccount, rows []Row, today Day) (wo
 		}
 	}
 	for _, account := range accounts {
-		if usd, _ := c.PlanPrice(account); usd != nil && *usd > 0 {
+		usd, _ := c.PlanPrice(account)
+		if usd != nil && *usd > 0 {
 			worth.Add(Worth{MonthlyUSD: *usd, Used: PeriodTotalsOf(byAccount[account.ID], today)})
 		}
 	}

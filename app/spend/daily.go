@@ -60,10 +60,11 @@ func (p Packed) Rows() map[Day]DayRows {
 		if !ok || uint64(size) > uint64(len(rest)) {
 			return nil
 		}
-		days[Day(date)], records = DayRows{
+		days[Day(date)] = DayRows{
 			Stamp: uint64(stamp),
 			Rows:  Packed{Labels: p.Labels, Records: rest[:size]}.eachRow,
-		}, rest[size:]
+		}
+		records = rest[size:]
 	}
 	return days
 }
@@ -73,7 +74,8 @@ func (p Packed) eachRow(yield func(Row) bool) {
 	var day, label, usd int64
 	fields := rowNumbers(&row, &day, &label, &usd)
 	for rest, ok := p.Records, true; ok && len(rest) > 0; {
-		if rest, ok = readNumbers(rest, fields[:]...); ok && uint64(label) < uint64(len(p.Labels)) {
+		rest, ok = readNumbers(rest, fields[:]...)
+		if ok && uint64(label) < uint64(len(p.Labels)) {
 			row.Day, row.Label, row.USD = Day(day), p.Labels[label], math.Float64frombits(uint64(usd))
 			ok = yield(row)
 		}

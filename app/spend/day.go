@@ -40,8 +40,10 @@ type calendar struct {
 }
 
 func (c *calendar) dayAt(unixMilli int64) Day {
-	if quarter := unixMilli / (15 * time.Minute).Milliseconds(); quarter != c.quarter {
-		c.quarter, c.day = quarter, DayOf(time.UnixMilli(unixMilli).In(c.zone))
+	quarter := unixMilli / (15 * time.Minute).Milliseconds()
+	if quarter != c.quarter {
+		c.quarter = quarter
+		c.day = DayOf(time.UnixMilli(unixMilli).In(c.zone))
 	}
 	return c.day
 }

@@ -54,7 +54,8 @@ func (f *DayFile) makeRoom() {
 // placeOf is the table's entry for a key, or the empty one that it would take.
 func (f *DayFile) placeOf(key uint64) *uint32 {
 	for i := maphash.Comparable(memorySeed, key); ; i++ {
-		if place := &f.places[i&uint64(len(f.places)-1)]; *place == 0 || f.keyAt(*place) == key {
+		place := &f.places[i&uint64(len(f.places)-1)]
+		if *place == 0 || f.keyAt(*place) == key {
 			return place
 		}
 	}
@@ -70,7 +71,8 @@ func (f *DayFile) keyAt(place uint32) uint64 { return binary.LittleEndian.Uint64
 func (f *DayFile) eventAt(place uint32) (e Event, size int) {
 	record := f.recordAt(place)
 	label, rest, _ := readRecord(record, &e)
-	if size = len(record) - len(rest); label == discarded {
+	size = len(record) - len(rest)
+	if label == discarded {
 		return Event{}, size
 	}
 	e.Label = f.labels[label]
@@ -78,7 +80,8 @@ func (f *DayFile) eventAt(place uint32) (e Event, size int) {
 }
 
 func (f *DayFile) put(place *uint32, e *Event, label int64) {
-	if f.outdated = f.outdated || *place != 0; *place == 0 {
+	f.outdated = f.outdated || *place != 0
+	if *place == 0 {
 		f.keys++
 	}
 	if len(f.blocks) == 0 {
@@ -87,7 +90,8 @@ func (f *DayFile) put(place *uint32, e *Event, label int64) {
 		f.blocks = append(f.blocks, make([]byte, 0, blockSize))
 	}
 	last := len(f.blocks) - 1
-	*place, f.blocks[last] = uint32(last*blockSize+len(f.blocks[last])+1), appendRecord(f.blocks[last], e, label)
+	*place = uint32(last*blockSize + len(f.blocks[last]) + 1)
+	f.blocks[last] = appendRecord(f.blocks[last], e, label)
 }
 
 func (f *DayFile) labelIndex(label *Label) int64 {
@@ -107,7 +111,8 @@ func (f *DayFile) Add(e Event) (before, after Event) {
 	f.makeRoom()
 	place := f.placeOf(e.Key)
 	if *place != 0 {
-		if before, _ = f.eventAt(*place); before.Label != nil {
+		before, _ = f.eventAt(*place)
+		if before.Label != nil {
 			e = before.Merge(e)
 		}
 	}
@@ -120,7 +125,8 @@ func (f *DayFile) Add(e Event) (before, after Event) {
 // Find returns the event with that key, or the zero Event.
 func (f *DayFile) Find(key uint64) (e Event) {
 	if f.keys > 0 {
-		if place := *f.placeOf(key); place != 0 {
+		place := *f.placeOf(key)
+		if place != 0 {
 			e, _ = f.eventAt(place)
 		}
 	}
@@ -178,7 +184,8 @@ func (f *DayFile) Pack() Packed {
 	for _, next := range order {
 		e, _ := f.eventAt(next.place)
 		label = *e.Label
-		e.Label, label.Guessed = &label, false
+		e.Label = &label
+		label.Guessed = false
 		packer.Add(e)
 	}
 	return packer.Packed

@@ -9,7 +9,8 @@ import (
 )
 
 func TestADayHoldsWhatAMapOfItsEventsWould(t *testing.T) {
-	random, labels := rand.New(rand.NewPCG(7, 7)), []*spend.Label{{Model: "a"}, {Model: "b", Session: "s"}}
+	random := rand.New(rand.NewPCG(7, 7))
+	labels := []*spend.Label{{Model: "a"}, {Model: "b", Session: "s"}}
 	const day spend.Day = 20820
 	var file spend.DayFile
 	for _, keys := range []uint64{10, 20_000, 300} { // one block, many, and then a table that is used again
@@ -22,13 +23,16 @@ func TestADayHoldsWhatAMapOfItsEventsWould(t *testing.T) {
 				Label: labels[random.IntN(2)],
 			}
 			old, known := want[e.Key]
-			if e.Output = random.Int64N(1 << random.IntN(34)); random.IntN(10) == 0 {
-				if delete(want, e.Key); file.Discard(e.Key) != known {
+			e.Output = random.Int64N(1 << random.IntN(34))
+			if random.IntN(10) == 0 {
+				delete(want, e.Key)
+				if file.Discard(e.Key) != known {
 					t.Fatalf("discarding %d did not report %v", e.Key, known)
 				}
 				continue
 			}
-			if want[e.Key] = e; known {
+			want[e.Key] = e
+			if known {
 				want[e.Key] = old.Merge(e)
 			}
 			if before, after := file.Add(e); before != old || after != want[e.Key] {

@@ -95,17 +95,21 @@ func (f *DayFile) runs(day Day, prices Prices, now time.Time) []*run {
 	var runs []*run
 	var r *run
 	var last runKey
-	byKey, tariffs := make(map[runKey]*run, len(f.labels)), prices.On(day)
-	dates, recent := calendar{zone: now.Location()}, now.Add(-BurnWindow).UnixMilli()
+	byKey := make(map[runKey]*run, len(f.labels))
+	tariffs := prices.On(day)
+	dates := calendar{zone: now.Location()}
+	recent := now.Add(-BurnWindow).UnixMilli()
 	for e := range f.Events {
 		key := runKey{e.Label, dates.dayAt(e.At)}
 		if key != last {
-			r, last = byKey[key], key
+			r = byKey[key]
+			last = key
 		}
 		if r == nil {
 			r = &run{Session: Session{Label: *e.Label, Started: e.At}, day: key.day, tariff: tariffs(e.Label)}
 			r.Agent, r.Rules, r.Guessed = "", 0, false
-			byKey[key], runs = r, append(runs, r)
+			byKey[key] = r
+			runs = append(runs, r)
 		}
 		total := r.tariff.total(e)
 		r.Add(total)

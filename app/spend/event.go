@@ -106,9 +106,12 @@ func (e Event) Merge(other Event) Event {
 	if order < 0 || (order == 0 && !other.Label.outranks(e.Label)) {
 		return e
 	}
-	if other.At = e.At; other.Label.Guessed && *other.Label != *e.Label {
+	other.At = e.At
+	if other.Label.Guessed && *other.Label != *e.Label {
 		label := *other.Label
-		label.Account, label.Folder, label.Route = e.Label.Account, e.Label.Folder, cmp.Or(label.Route, e.Label.Route)
+		label.Account = e.Label.Account
+		label.Folder = e.Label.Folder
+		label.Route = cmp.Or(label.Route, e.Label.Route)
 		other.Label = &label
 	}
 	return other

@@ -26,7 +26,8 @@ func MakersOf(model string, catalog usage.Catalog) (providers []string) {
 // SessionModel is the model of an account's session with that id or, failing that,
 // of the one that used the most in the last hour, or the newest. It is "" with no active session.
 func (c *Credit) SessionModel(sessions []Session, account, id string, now time.Time) (model string) {
-	most, from := -1.0, now.Add(-BurnWindow).UnixMilli()
+	most := -1.0
+	from := now.Add(-BurnWindow).UnixMilli()
 	for _, session := range sessions {
 		if PlanAccount(c.Accounts, session.Label) != account {
 			continue
@@ -41,7 +42,8 @@ func (c *Credit) SessionModel(sessions []Session, account, id string, now time.T
 			}
 		}
 		if burn > most {
-			model, most = session.Model, burn
+			model = session.Model
+			most = burn
 		}
 	}
 	return model
@@ -57,9 +59,11 @@ func (c *Credit) LastDaysModel(detail []Row, account string) string {
 			continue
 		}
 		if row.Day > lastDay {
-			lastDay, used = row.Day, map[string]float64{}
+			lastDay = row.Day
+			used = map[string]float64{}
 		}
-		if used[row.Model] += row.USD; used[row.Model] >= used[best] {
+		used[row.Model] += row.USD
+		if used[row.Model] >= used[best] {
 			best = row.Model
 		}
 	}

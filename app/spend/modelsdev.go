@@ -78,7 +78,8 @@ func (t Table) FillingGapsOf(known Prices, today Day) Table {
 	models := map[string][]Price{}
 	maps.Copy(models, known.Fetched.Models)
 	for id, prices := range t.Models {
-		price, earlier := prices[0], slices.Clone(models[id])
+		price := prices[0]
+		earlier := slices.Clone(models[id])
 		switch {
 		case len(earlier) == 0:
 			models[id] = prices

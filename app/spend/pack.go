@@ -75,7 +75,8 @@ func readNumbers(data []byte, numbers ...*int64) (rest []byte, ok bool) {
 		if size <= 0 {
 			return nil, false
 		}
-		*number, data = int64(n), data[size:]
+		*number = int64(n)
+		data = data[size:]
 	}
 	return data, true
 }

@@ -31,7 +31,8 @@ func ParseTable(data []byte) (Table, error) {
 	if err != nil {
 		return table, err
 	}
-	p, version := priceParser{decoder}, 0.0
+	p := priceParser{decoder}
+	version := 0.0
 	p.Object(root, func(n jsonc.Node) {
 		switch n.Key {
 		case "version":
@@ -71,10 +72,11 @@ func (p priceParser) addModel(table Table, n jsonc.Node) {
 		prices = []Price{p.price(n)}
 	}
 	slices.SortFunc(prices, func(a, b Price) int { return cmp.Compare(a.From, b.From) })
-	if table.Models[id] = slices.CompactFunc(
+	table.Models[id] = slices.CompactFunc(
 		prices,
 		func(a, b Price) bool { return a.From == b.From },
-	); len(table.Models[id]) < len(prices) {
+	)
+	if len(table.Models[id]) < len(prices) {
 		p.Fail(n, `has two prices with the same "from"`)
 	}
 }

@@ -80,7 +80,8 @@ func (p Prices) quote(id, date string) (quote Quote, found bool) {
 		for _, price := range slices.Backward(table.Models[id]) {
 			if price.From <= date {
 				maps.Copy(tiers, price.Tiers)
-				quote, found = Quote{Model: id, Source: sources[i], Price: price}, true
+				quote = Quote{Model: id, Source: sources[i], Price: price}
+				found = true
 				break
 			}
 		}
@@ -116,7 +117,8 @@ func ModelID(model string) string {
 		id = strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(id, "-internal"), "-1m"), ".", "-")
 	}
 	for _, layout := range []string{"-20060102", "@20060102", "-2006-01-02"} {
-		if cut := len(id) - len(layout); cut > 0 {
+		cut := len(id) - len(layout)
+		if cut > 0 {
 			if _, err := time.Parse(layout, id[cut:]); err == nil {
 				return id[:cut]
 			}
@@ -174,8 +176,10 @@ func (t Tariff) Value(e Event) (usd float64, priced bool) {
 	input := float64(e.Input)*r.Input + float64(e.CacheRead)*r.CacheRead +
 		float64(e.CacheWrite)*r.CacheWrite + float64(e.CacheWrite1h)*r.CacheWrite1h
 	output := float64(e.Output) * r.Output
-	if long := t.price.LongContext; long != nil && e.Prompt()/(1+e.ExtraCalls) > long.Over {
-		input, output = input*long.Input, output*long.Output
+	long := t.price.LongContext
+	if long != nil && e.Prompt()/(1+e.ExtraCalls) > long.Over {
+		input = input * long.Input
+		output = output * long.Output
 	}
 	if t.factor == 0 {
 		return 0, false

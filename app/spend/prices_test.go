@@ -69,7 +69,8 @@ func TestValue(t *testing.T) {
 
 func TestAPriceFileAsPeopleTypeIt(t *testing.T) {
 	typed := table(t, "\ufeff{\r\n// mine\r\n\"Models\": {\" GPT-9 \": [{\"Input\": 1, \"output\": 2,},],},}")
-	if diff := cmp.Diff(table(t, `{"models":{"gpt-9":{"input":1,"output":2}}}`), typed); diff != "" {
+	diff := cmp.Diff(table(t, `{"models":{"gpt-9":{"input":1,"output":2}}}`), typed)
+	if diff != "" {
 		t.Error(diff)
 	}
 	for source, want := range map[string]string{
@@ -118,7 +119,8 @@ func FuzzParseModelsDev(f *testing.F) {
 			return
 		}
 		stored, _ := json.Marshal(fetched)
-		if diff := cmp.Diff(fetched, table(t, string(stored))); diff != "" {
+		diff := cmp.Diff(fetched, table(t, string(stored)))
+		if diff != "" {
 			t.Error(diff)
 		}
 	})

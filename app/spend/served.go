@@ -12,12 +12,15 @@ import (
 func Resolve(accounts []usage.Account, label Label) Label {
 	server, found := serverOf(accounts, label)
 	if !found {
-		if label.Account = Owner(accounts, label); label.Route == RouteOther {
+		label.Account = Owner(accounts, label)
+		if label.Route == RouteOther {
 			label.Plan = ""
 		}
 		return label
 	}
-	label.Account, label.Plan, label.Route = server.ID, server.Provider, RoutePlan
+	label.Account = server.ID
+	label.Plan = server.Provider
+	label.Route = RoutePlan
 	if server.APIKey {
 		label.Route = RouteKey
 	}
@@ -26,7 +29,8 @@ func Resolve(accounts []usage.Account, label Label) Label {
 
 // PlanAccount is the id of the account whose plan a request used, or "" if it used none or that is unknown.
 func PlanAccount(accounts []usage.Account, label Label) string {
-	if label = Resolve(accounts, label); label.Route != RoutePlan || label.Account == UnknownAccount {
+	label = Resolve(accounts, label)
+	if label.Route != RoutePlan || label.Account == UnknownAccount {
 		return ""
 	}
 	return label.Account
@@ -48,7 +52,8 @@ func serverOf(accounts []usage.Account, label Label) (server usage.Identity, fou
 			return account.Identity, true
 		}
 		if account.Provider == label.Plan && !account.APIKey && account.EverSignedIn() {
-			if server = account.Identity; found {
+			server = account.Identity
+			if found {
 				server.ID = UnknownAccount
 			}
 			found = true

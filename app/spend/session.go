@@ -56,7 +56,8 @@ func (s sessionSet) add(part Session) {
 		s[key] = whole
 	}
 	if cmp.Or(cmp.Compare(part.Last, whole.Last), cmp.Compare(part.Model, whole.Model)) > 0 {
-		whole.Label, whole.Last = part.Label, part.Last
+		whole.Label = part.Label
+		whole.Last = part.Last
 	}
 	whole.Recent = append(whole.Recent, part.Recent...)
 	whole.join(part.Total, part.Started)
@@ -93,7 +94,8 @@ func activeSessions(digests []Digest) []Session {
 	}
 	for _, digest := range digests {
 		for i := range digest.Quiet {
-			if part := &digest.Quiet[i]; mayBeActive[part.key%uint64(len(mayBeActive))] && set[part.key] != nil {
+			part := &digest.Quiet[i]
+			if mayBeActive[part.key%uint64(len(mayBeActive))] && set[part.key] != nil {
 				set[part.key].join(part.total, part.started)
 			}
 		}

@@ -88,8 +88,10 @@ type Payers struct {
 
 // Of weighs what a log says against who was signed in at the time of the request.
 func (p *Payers) Of(logged Requester, at int64) Payer {
-	if other := logged.OrAt; other != 0 {
-		if logged.OrAt = 0; p.Of(logged, at).Account != p.Of(logged, other).Account {
+	other := logged.OrAt
+	if other != 0 {
+		logged.OrAt = 0
+		if p.Of(logged, at).Account != p.Of(logged, other).Account {
 			return Payer{Account: UnknownAccount, Guessed: true}
 		}
 	}
@@ -134,7 +136,8 @@ func (p *Payers) identify(logged, here Requester) string {
 				logged.Organization != "" && s.Organization != logged.Organization {
 				continue
 			}
-			if members = append(members, s.Account); sameAddress {
+			members = append(members, s.Account)
+			if sameAddress {
 				addressed = append(addressed, s.Account)
 			}
 		}
@@ -145,7 +148,8 @@ func (p *Payers) identify(logged, here Requester) string {
 	if slices.Contains(members, here.Account) {
 		return here.Account
 	}
-	if members = slices.Compact(members); len(members) == 1 {
+	members = slices.Compact(members)
+	if len(members) == 1 {
 		return members[0]
 	}
 	return UnknownAccount
@@ -161,7 +165,8 @@ func FolderID(provider string, folder usage.Folder) string {
 // made it; but where the log or the folder names nobody, it goes to the folder's account.
 func Owner(accounts []usage.Account, label Label) string {
 	for i := range accounts { // by index, since an account is large to copy for each of a year's rows
-		if account := &accounts[i]; account.ID == label.Account ||
+		account := &accounts[i]
+		if account.ID == label.Account ||
 			(label.Machine != "" && account.HasID(label.Account)) {
 			return account.ID
 		}

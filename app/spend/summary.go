@@ -85,7 +85,8 @@ func Summarize(digests map[Day]Digest, from Day) Summary {
 func OverviewRows(detail iter.Seq[Row]) []Row {
 	var overview rowSet
 	for row := range detail {
-		if row.Project = ""; row.UnpricedTokens == 0 {
+		row.Project = ""
+		if row.UnpricedTokens == 0 {
 			row.Model = ""
 		}
 		overview.add(row)

@@ -57,12 +57,14 @@ func Grouped(n int64) string {
 
 // Compact shortens a count of tokens: "950", "12.3K", "40.9M".
 func Compact(n int64) string {
-	size, unit := float64(n), ""
+	size := float64(n)
+	unit := ""
 	for _, larger := range []string{"K", "M", "B", "T"} {
 		if size < 999.95 {
 			break
 		}
-		size, unit = size/1000, larger
+		size = size / 1000
+		unit = larger
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit
 }

@@ -34,7 +34,8 @@ func Printable(s string, limit int) string {
 		if !unicode.IsPrint(r) {
 			continue
 		}
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			break
 		}
 		kept.WriteRune(r)

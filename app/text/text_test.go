@@ -16,7 +16,8 @@ import (
 )
 
 func TestNameIsShortAndPrintable(t *testing.T) {
-	if got := text.Name("a\x1b[31m\u202eb\nc"); got != "a[31mb c" {
+	got := text.Name("a\x1b[31m\u202eb\nc")
+	if got != "a[31mb c" {
 		t.Errorf("got %q", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -41,7 +42,8 @@ func TestSpan(t *testing.T) {
 		-time.Second: "0s", 20 * time.Second: "20s", 4*time.Minute + 59*time.Second: "4m",
 		72 * time.Minute: "1h 12m", 18 * time.Hour: "18h", 146*time.Hour + 30*time.Minute: "6d 2h",
 	} {
-		if got := text.Span(d); got != want {
+		got := text.Span(d)
+		if got != want {
 			t.Errorf("%v: got %q, want %q", d, got, want)
 		}
 	}
@@ -50,7 +52,8 @@ func TestSpan(t *testing.T) {
 func TestClockUsesTheLocalDay(t *testing.T) {
 	now := time.Date(2027, 1, 2, 1, 30, 0, 0, time.FixedZone("east", 9*3600))
 	for ahead, want := range map[time.Duration]string{10 * time.Hour: "11:30", 48 * time.Hour: "Mon 01:30", 7 * 24 * time.Hour: "Jan 9 01:30"} {
-		if got := text.Clock(now.Add(ahead).UTC(), now); got != want {
+		got := text.Clock(now.Add(ahead).UTC(), now)
+		if got != want {
 			t.Errorf("%v: got %q, want %q", ahead, got, want)
 		}
 	}
@@ -58,7 +61,8 @@ func TestClockUsesTheLocalDay(t *testing.T) {
 
 func TestPercent(t *testing.T) {
 	for p, want := range map[float64]string{0: "0%", 0.02: "0.1%", 0.27: "0.3%", 1: "1%", 62.4: "62%", 88.6: "89%", 89.6: "89%", 90: "90%", 99.5: "100%"} {
-		if got := text.Percent(p); got != want {
+		got := text.Percent(p)
+		if got != want {
 			t.Errorf("%v: got %q, want %q", p, got, want)
 		}
 	}

@@ -158,7 +158,8 @@ func (a Account) Folder() Folder {
 
 // WorkingFolder is the one to start an agent in: the first can be signed out while another is not.
 func (a Account) WorkingFolder() Folder {
-	if i := slices.IndexFunc(a.Folders, func(f Folder) bool { return f.Path == a.ReadFrom && f.Via == nil }); i >= 0 {
+	i := slices.IndexFunc(a.Folders, func(f Folder) bool { return f.Path == a.ReadFrom && f.Via == nil })
+	if i >= 0 {
 		return a.Folders[i]
 	}
 	return a.Folder()
@@ -188,7 +189,8 @@ func (a Account) Advice(now time.Time) string {
 	if advice != "" && a.RetryAt.After(now) {
 		advice += fmt.Sprintf(" Next try in %s.", text.Span(a.RetryAt.Sub(now)))
 	}
-	if outage := a.Outage(now); outage != "" {
+	outage := a.Outage(now)
+	if outage != "" {
 		return text.Join(
 			" ",
 			"The provider's status page says \""+outage+"\", so a failing request may not be a limit.",

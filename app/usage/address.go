@@ -9,7 +9,8 @@ import (
 // identifies; "" stands for the account's own. The folder's first user keeps folderID, and so their settings.
 func (a Account) IDForAddress(folderID, email string) string {
 	email = cmp.Or(email, a.Email)
-	if first := a.FirstUserHash(); first == "" || first == addressHash(email) {
+	first := a.FirstUserHash()
+	if first == "" || first == addressHash(email) {
 		return folderID
 	}
 	return AccountID(a.Provider, strings.ToLower(email))

@@ -32,7 +32,8 @@ func (a NamedAccount) Binding(now time.Time) []Limit {
 func (a NamedAccount) Headline(now time.Time) (Limit, bool) {
 	binding := a.Binding(now)
 	for _, level := range []float64{SpentPercent, almostSpentPercent} {
-		if full := atLeast(level, binding); len(full) > 0 {
+		full := atLeast(level, binding)
+		if len(full) > 0 {
 			return slices.MaxFunc(full, func(a, b Limit) int { return compareResets(a.ResetsAt, b.ResetsAt) }), true
 		}
 	}

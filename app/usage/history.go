@@ -20,7 +20,8 @@ func (s Series) Limit() Limit { return Limit{Seconds: s.Seconds, Scope: s.Scope}
 
 // Record adds a figure, keeping the last of each minute, and reports whether the series changed.
 func (s *Series) Record(l Limit) bool {
-	at, last := l.ReadAt.Unix(), len(s.Times)-1
+	at := l.ReadAt.Unix()
+	last := len(s.Times) - 1
 	if l.Percent == nil || (last >= 0 && at < s.Times[last]) {
 		return false
 	}
@@ -28,23 +29,27 @@ func (s *Series) Record(l Limit) bool {
 		if *l.Percent == s.Percent[last] {
 			return false
 		}
-		s.Times, s.Percent = s.Times[:last], s.Percent[:last]
+		s.Times = s.Times[:last]
+		s.Percent = s.Percent[:last]
 	}
-	s.Times, s.Percent = append(s.Times, at), append(s.Percent, *l.Percent)
+	s.Times = append(s.Times, at)
+	s.Percent = append(s.Percent, *l.Percent)
 	s.addReset(l.ResetsAt)
 	return true
 }
 
 // Extend appends a later stretch of the same limit.
 func (s *Series) Extend(later Series) {
-	s.Times, s.Percent = append(s.Times, later.Times...), append(s.Percent, later.Percent...)
+	s.Times = append(s.Times, later.Times...)
+	s.Percent = append(s.Percent, later.Percent...)
 	for _, reset := range later.Resets {
 		s.addReset(time.Unix(reset, 0))
 	}
 }
 
 func (s *Series) addReset(at time.Time) {
-	if n := len(s.Resets); !at.IsZero() && (n == 0 || !SameWindow(at, time.Unix(s.Resets[n-1], 0))) {
+	n := len(s.Resets)
+	if !at.IsZero() && (n == 0 || !SameWindow(at, time.Unix(s.Resets[n-1], 0))) {
 		s.Resets = append(s.Resets, at.Unix())
 	}
 }

@@ -42,7 +42,8 @@ func (a NamedAccount) GoesBy(name string) bool {
 
 // First returns the first account that is wanted.
 func First(accounts []NamedAccount, wanted func(NamedAccount) bool) (NamedAccount, bool) {
-	if i := slices.IndexFunc(accounts, wanted); i >= 0 {
+	i := slices.IndexFunc(accounts, wanted)
+	if i >= 0 {
 		return accounts[i], true
 	}
 	return NamedAccount{}, false

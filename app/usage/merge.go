@@ -68,16 +68,22 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 		a.Limits, a.Wallet, a.BankedResets, a.Plan, a.PlanWasRead = nil, nil, 0, "", false
 	}
 	a.Email = cmp.Or(text.Name(r.Email), a.Email)
-	if plan := text.Name(r.Plan); plan != "" {
-		a.Plan, a.PlanWasRead = plan, true
+	plan := text.Name(r.Plan)
+	if plan != "" {
+		a.Plan = plan
+		a.PlanWasRead = true
 	}
 	limits := r.plausibleLimits()
 	if r.Source.Official() {
 		// Only what was seen after the provider answered can improve on its answer.
 		later := slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.ReadAt.After(r.At) })
-		a.Limits, limits = limits, later
-		a.Wallet, a.BankedResets, a.VerifiedAt = r.Wallet, max(r.BankedResets, 0), r.At
-		a.Blocked, a.BlockedUntil = r.Blocked, time.Time{}
+		a.Limits = limits
+		limits = later
+		a.Wallet = r.Wallet
+		a.BankedResets = max(r.BankedResets, 0)
+		a.VerifiedAt = r.At
+		a.Blocked = r.Blocked
+		a.BlockedUntil = time.Time{}
 		for _, l := range a.LiveWide(r.At) {
 			if r.Blocked && *l.Percent >= SpentPercent {
 				a.BlockedUntil = latest(a.BlockedUntil, l.ResetsAt)
@@ -165,8 +171,10 @@ func (r Reading) plausibleLimits() []Limit {
 		if l.Percent != nil {
 			l.Percent = new(roundPercent(*l.Percent))
 		}
-		l.Scope, l.ResetsAt = text.Name(l.Scope), l.ResetsAt.UTC()
-		l.ReadAt, l.Source = r.At.UTC(), r.Source
+		l.Scope = text.Name(l.Scope)
+		l.ResetsAt = l.ResetsAt.UTC()
+		l.ReadAt = r.At.UTC()
+		l.Source = r.Source
 		kept = raise(kept, l)
 	}
 	return kept

@@ -62,7 +62,8 @@ func TestMerge(t *testing.T) {
 		"a model's limit stays apart": {
 			[]usage.Reading{reading(usage.SourceLog, minute, scoped("Spark", week(58)))}, "5h 40 endpoint 10, week 50 endpoint 10, Spark week 58 log 1"},
 	} {
-		if got := describe(merged(append([]usage.Reading{known}, c.later...)...)); got != c.want {
+		got := describe(merged(append([]usage.Reading{known}, c.later...)...))
+		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -70,7 +71,8 @@ func TestMerge(t *testing.T) {
 
 func TestReadingsArriveAfterTheClockIsSetBack(t *testing.T) {
 	a := usage.Account{}.Merge(reading(usage.SourceEndpoint, -day, week(80)), now.Add(day))
-	if got := describe(a.Merge(reading(usage.SourceEndpoint, 0, week(20)), now)); got != "week 20 endpoint 0" {
+	got := describe(a.Merge(reading(usage.SourceEndpoint, 0, week(20)), now))
+	if got != "week 20 endpoint 0" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -78,7 +80,8 @@ func TestReadingsArriveAfterTheClockIsSetBack(t *testing.T) {
 func TestABlockEndsWithTheLimitThatCausedIt(t *testing.T) {
 	full := reading(usage.SourceEndpoint, 0, session(100, time.Hour), week(71))
 	full.Blocked = true
-	if a := merged(full); !a.IsBlocked(now) || a.IsBlocked(now.Add(time.Hour)) {
+	a := merged(full)
+	if !a.IsBlocked(now) || a.IsBlocked(now.Add(time.Hour)) {
 		t.Errorf("blocked until %v", a.BlockedUntil)
 	}
 	full.Limits[0] = session(18, time.Hour)
@@ -118,13 +121,12 @@ func TestStatusLinesGiveTheHighestFigureOfTheNewestWindowInAnyOrder(t *testing.T
 }
 
 func TestAReadingOfAnotherPersonStartsAfresh(t *testing.T) {
-	first, second := reading(usage.SourceStatusLine, time.Minute, session(90, time.Hour), week(80)), reading(
-		usage.SourceStatusLine,
-		0,
-		week(5),
-	)
-	first.Email, second.Email = "one@example.com", "two@example.com"
-	if got := describe(merged(first, second)); got != "week 5 status_line 0" {
+	first := reading(usage.SourceStatusLine, time.Minute, session(90, time.Hour), week(80))
+	second := reading(usage.SourceStatusLine, 0, week(5))
+	first.Email = "one@example.com"
+	second.Email = "two@example.com"
+	got := describe(merged(first, second))
+	if got != "week 5 status_line 0" {
 		t.Errorf("got %q", got)
 	}
 }

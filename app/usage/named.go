@@ -28,13 +28,15 @@ type NamedAccount struct {
 // NameAccounts gives each account its handle and name. A provider's first account has
 // the plain ones, and the others add their label or folder suffix.
 func NameAccounts(accounts []NamedAccount) {
-	taken, paths := map[string]bool{}, map[string][]string{}
+	taken := map[string]bool{}
+	paths := map[string][]string{}
 	for _, account := range accounts {
 		paths[account.Provider] = append(paths[account.Provider], account.Folder().Path)
 	}
 	for i := range accounts {
 		account := &accounts[i]
-		account.Handle, account.Name = account.Info.Handle, account.Info.Name
+		account.Handle = account.Info.Handle
+		account.Name = account.Info.Name
 		suffix := account.Label
 		if taken[account.Handle] {
 			base := cmp.Or(account.Label, account.importedFrom(), account.folderSuffix(paths[account.Provider]))
@@ -68,7 +70,8 @@ func (a NamedAccount) folderSuffix(paths []string) string {
 			paths,
 			func(other string) bool { return other != own && strings.HasSuffix(other, tail) },
 		)
-		if name := nameOf(dir); name != "" && !shared && !strings.EqualFold(name, a.Info.Handle) {
+		name := nameOf(dir)
+		if name != "" && !shared && !strings.EqualFold(name, a.Info.Handle) {
 			return name
 		}
 	}

@@ -89,7 +89,8 @@ func (n Need) Free(a NamedAccount, l Limit, now time.Time) float64 {
 		withheld = n.Withheld(a, l)
 	}
 	if n.Kept != nil {
-		free, withheld = free-n.Claimed(a, l, now), max(withheld, n.Kept(a, l, now))
+		free = free - n.Claimed(a, l, now)
+		withheld = max(withheld, n.Kept(a, l, now))
 	}
 	return max(free-withheld, 0)
 }

@@ -60,7 +60,8 @@ func (r Room) busy(need Need, now time.Time) float64 {
 		level = fullHotSession
 	}
 	var used float64
-	if short, _ := r.ShortAndLong(now); short.Window() == WindowSession {
+	short, _ := r.ShortAndLong(now)
+	if short.Window() == WindowSession {
 		used = *short.Percent
 	}
 	for _, l := range r.Limits {
@@ -107,7 +108,8 @@ func (a NamedAccount) InTheWay(now time.Time) []Limit {
 // clearsAt is when a live limit stops being in the way if nothing more is used: now if it is not, and zero if that is
 // unknown.
 func (l Limit) clearsAt(now time.Time) time.Time {
-	used, session := *l.Percent, l.Window() == WindowSession
+	used := *l.Percent
+	session := l.Window() == WindowSession
 	_, timed := l.EvenPercent(now)
 	whenEvenIs := func(percent float64) time.Time {
 		return latest(now, l.ResetsAt.Add(-time.Duration(float64(l.Seconds)*(100-percent)/100*float64(time.Second))))
@@ -153,8 +155,10 @@ func Usable(accounts []NamedAccount, now time.Time) (usable []Room) {
 // NextRoom finds the account that will have room first if nothing more is used, and when.
 func (n Need) NextRoom(accounts []NamedAccount, now time.Time) (next NamedAccount, at time.Time) {
 	for _, a := range accounts {
-		if own := a.roomAt(n, now); own.After(now) && (at.IsZero() || own.Before(at)) {
-			next, at = a, own
+		own := a.roomAt(n, now)
+		if own.After(now) && (at.IsZero() || own.Before(at)) {
+			next = a
+			at = own
 		}
 	}
 	return next, at

@@ -152,7 +152,8 @@ func TestAccountNamesAreUnique(t *testing.T) {
 	}
 	usage.NameAccounts(accounts)
 	for i, want := range []string{"claude Claude", "claude:work Claude (work)", "claude:work-2 Claude (work 2)", "claude:side-gig Claude (Side Gig)"} {
-		if got := accounts[i].Handle + " " + accounts[i].Name; got != want {
+		got := accounts[i].Handle + " " + accounts[i].Name
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -162,7 +163,8 @@ func TestAPoolCoversTheModelsThatItsProviderNames(t *testing.T) {
 	l := named("", "ok", week(30), scoped("API", week(100)))
 	l.Info.Pools = map[string][]string{"API": {"claude"}}
 	for model, want := range map[string]float64{"claude-opus-5-5": 0, "composer-2": 70} {
-		if got := usage.Rank([]usage.NamedAccount{l}, usage.WindowAny, model, now)[0].Headroom; got != want {
+		got := usage.Rank([]usage.NamedAccount{l}, usage.WindowAny, model, now)[0].Headroom
+		if got != want {
 			t.Errorf("%s: headroom %v, want %v", model, got, want)
 		}
 	}

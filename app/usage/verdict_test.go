@@ -15,7 +15,8 @@ func TestWindowIsNamedByLength(t *testing.T) {
 		0: "period", 18000: "session", 21600: "session", 21601: "period", 86400: "day", 604800: "week",
 		14 * 86400: "period", 28 * 86400: "month", 2592000: "month", 2678400: "month", 32 * 86400: "period",
 	} {
-		if got := (usage.Limit{Seconds: seconds}).Window(); got != want {
+		got := (usage.Limit{Seconds: seconds}).Window()
+		if got != want {
 			t.Errorf("%d s: got %s, want %s", seconds, got, want)
 		}
 	}
@@ -31,7 +32,8 @@ func TestPace(t *testing.T) {
 		{session(10, 0), "unknown"}, {session(95, 0), "almost_spent"}, {session(100, -time.Second), "unknown"},
 		{limit(0, 35, day), "unknown"},
 	} {
-		if got := account().Pace(c.limit, now); got != c.want {
+		got := account().Pace(c.limit, now)
+		if got != c.want {
 			t.Errorf("%v%% of %s: got %s, want %s", *c.limit.Percent, c.limit.Title(), got, c.want)
 		}
 	}
@@ -39,7 +41,8 @@ func TestPace(t *testing.T) {
 
 func TestForecastIsOnlyForAHotWindow(t *testing.T) {
 	// 80% took 84 hours, so the last 20% take 21.
-	if got := account().EmptyAt(week(80), now); !got.Equal(now.Add(21 * time.Hour)) {
+	got := account().EmptyAt(week(80), now)
+	if !got.Equal(now.Add(21 * time.Hour)) {
 		t.Errorf("empty at %v", got)
 	}
 	if got := account().EmptyAt(week(80), now.Add(time.Hour)); !got.IsZero() {
@@ -62,7 +65,8 @@ func TestHeadline(t *testing.T) {
 		"never a model's":        {account(week(31), scoped("Spark", week(99))), "week"},
 		"not one that has reset": {account(session(5, time.Hour), limit(usage.OneWeek, 99, -time.Hour)), "5h"},
 	} {
-		if got, _ := c.account.Headline(now); got.Title() != c.want {
+		got, _ := c.account.Headline(now)
+		if got.Title() != c.want {
 			t.Errorf("%s: got %s", name, got.Title())
 		}
 	}
@@ -92,7 +96,8 @@ func TestVerdict(t *testing.T) {
 		"blocked at 18%":             {blocked(named("", "ok", week(18))), "STOP"},
 		"blocked with no limit":      {blocked(named("", "ok")), "STOP"},
 	} {
-		if got := c.account.Judge(now).Verdict; got != c.want {
+		got := c.account.Judge(now).Verdict
+		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -103,7 +108,9 @@ func TestLimitsOfDifferentLengthsStayApart(t *testing.T) {
 		a, b int64
 		same bool
 	}{{3600, 18000, false}, {17940, 18000, true}, {14 * 86400, 3 * 86400, false}, {14 * 86400, 0, false}, {28 * 86400, 31 * 86400, true}, {604800, 608400, true}} {
-		if a, b := (usage.Limit{Seconds: c.a}).Key(), (usage.Limit{Seconds: c.b}).Key(); (a == b) != c.same {
+		a := (usage.Limit{Seconds: c.a}).Key()
+		b := (usage.Limit{Seconds: c.b}).Key()
+		if (a == b) != c.same {
 			t.Errorf("%d s is %q, and %d s is %q", c.a, a, c.b, b)
 		}
 	}
@@ -126,7 +133,9 @@ func TestUsingMoreNeverImprovesAVerdictOrMakesRoom(t *testing.T) {
 		after.Limits = slices.Clone(before.Limits)
 		raised := &after.Limits[rapid.IntRange(0, 3).Draw(t, "which")]
 		raised.Percent = new(*raised.Percent + float64(rapid.IntRange(1, 100).Draw(t, "more")))
-		if was, is := before.Judge(now).Verdict, after.Judge(now).Verdict; severity[is] < severity[was] {
+		was := before.Judge(now).Verdict
+		is := after.Judge(now).Verdict
+		if severity[is] < severity[was] {
 			t.Fatalf("%s became %s", was, is)
 		}
 		_, had := new(usage.Need).Pick([]usage.NamedAccount{before}, now)

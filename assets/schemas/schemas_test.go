@@ -26,7 +26,8 @@ func TestSchemasMatchTheReportTypes(t *testing.T) {
 		if *update {
 			harness.Must(t, os.WriteFile(file, want, 0o644))
 		}
-		if got, _ := os.ReadFile(file); !bytes.Equal(got, want) {
+		got, _ := os.ReadFile(file)
+		if !bytes.Equal(got, want) {
 			t.Errorf(
 				"%s is out of date; run go test ./assets/schemas -update, and see that no key was removed or renamed",
 				file,
@@ -89,14 +90,16 @@ func portable(s *jsonschema.Schema) *jsonschema.Schema {
 	if s == nil {
 		return nil
 	}
-	s.AdditionalProperties, s.Items = nil, portable(s.Items)
+	s.AdditionalProperties = nil
+	s.Items = portable(s.Items)
 	for name, property := range s.Properties {
 		s.Properties[name] = portable(property)
 	}
 	if !slices.Contains(s.Types, "null") {
 		return s
 	}
-	s.Type, s.Types = s.Types[len(s.Types)-1], nil
+	s.Type = s.Types[len(s.Types)-1]
+	s.Types = nil
 	if s.Type == "array" {
 		return s
 	}

@@ -64,7 +64,8 @@ func (s Store) checkpointDirs() []string {
 	entries, _ := os.ReadDir(s.dir.Path(sessionsDir))
 	for _, entry := range entries {
 		if info, err := os.Stat(s.dir.Path(s.checkpoint(entry.Name()).Name)); err == nil {
-			dirs, written[entry.Name()] = append(dirs, entry.Name()), info.ModTime()
+			dirs = append(dirs, entry.Name())
+			written[entry.Name()] = info.ModTime()
 		}
 	}
 	slices.SortFunc(dirs, func(a, b string) int { return written[b].Compare(written[a]) })

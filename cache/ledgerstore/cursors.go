@@ -76,7 +76,8 @@ func (s Store) Cursor(folder string, id uint64, at ledger.Place) spend.Cursor {
 
 // AppendCursors stores cursors without waiting for the disk, since a lost one costs only time.
 func (s Store) AppendCursors(folder string, cursors map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
-	data, places := []byte{'\n'}, map[uint64]ledger.Place{} // the last line may have been cut short
+	data := []byte{'\n'}
+	places := map[uint64]ledger.Place{} // the last line may have been cut short
 	for id, cursor := range cursors {
 		line, err := json.Marshal(cursorLine{Version: cursorVersion, ID: id, Cursor: cursor})
 		if err != nil {

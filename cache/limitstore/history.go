@@ -50,7 +50,8 @@ func (s Store) RecordHistory(account string, limits []usage.Limit) error {
 func recordInOrder(series *usage.Series, l usage.Limit) bool {
 	end, _ := slices.BinarySearch(series.Times, l.ReadAt.Truncate(time.Minute).Add(time.Minute).Unix())
 	later := usage.Series{Times: slices.Clone(series.Times[end:]), Percent: slices.Clone(series.Percent[end:])}
-	series.Times, series.Percent = series.Times[:end], series.Percent[:end]
+	series.Times = series.Times[:end]
+	series.Percent = series.Percent[:end]
 	defer series.Extend(later)
 	return series.Record(l)
 }
@@ -128,7 +129,8 @@ func splitByDay(whole usage.History) map[int64]*usage.History {
 			}
 			days[day].Of(series.Limit()).
 				Extend(usage.Series{Times: series.Times[from:to], Percent: series.Percent[from:to], Resets: resets[:announced]})
-			from, resets = to, resets[announced:]
+			from = to
+			resets = resets[announced:]
 		}
 	}
 	return days

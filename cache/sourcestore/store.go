@@ -36,7 +36,8 @@ func (s Store) document(name string) cache.Document[sources.State] {
 // State reads one source's state. A file that cannot be read is that source's problem alone.
 func (s Store) State(name string) sources.State {
 	state, err := s.document(name).LoadOrReset()
-	if state.Name = name; err != nil {
+	state.Name = name
+	if err != nil {
 		state.Problem = err.Error()
 	}
 	return state
@@ -69,7 +70,8 @@ func (s Store) Keep(settings config.Settings) (err error) {
 		}
 		// A run that ends after its source was removed leaves a second folder, with little in it.
 		from := s.dir.Path(ledgerstore.SourcesDir, entry.Name())
-		if failed := os.Rename(from, s.dir.Path(ledgerstore.SourcesDir, name)); errors.Is(failed, os.ErrExist) &&
+		failed := os.Rename(from, s.dir.Path(ledgerstore.SourcesDir, name))
+		if errors.Is(failed, os.ErrExist) &&
 			!removed {
 			err = errors.Join(err, os.RemoveAll(from))
 		} else {

@@ -55,11 +55,13 @@ func (h *Hook) stop(why, wayOn, later string) {
 	var a answer
 	switch {
 	case h.call.fromUser():
-		a.Decision, a.Reason = "block", why+" The prompt was not sent. "+wayOn
+		a.Decision = "block"
+		a.Reason = why + " The prompt was not sent. " + wayOn
 	case h.call.Event == onPrompt:
 		a.Message = why
 	case h.client.Hooks.EndsTurn:
-		a.Continue, a.StopReason = new(false), text.Join(" ", why, later, wayOn)
+		a.Continue = new(false)
+		a.StopReason = text.Join(" ", why, later, wayOn)
 	}
 	if h.call.Event == beforeTool {
 		a.Specific = eventAnswer{

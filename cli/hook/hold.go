@@ -37,12 +37,15 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 		}
 		now = h.Host.Now()
 		// Looking again also starts a reader that has died, so that an early reset is seen.
-		if stamp := h.Guard.GuardStamp(); stamp != seen || !entry.Paused(now) ||
+		stamp := h.Guard.GuardStamp()
+		if stamp != seen || !entry.Paused(now) ||
 			time.Since(loaded) > guard.CallInterval {
-			seen, loaded = stamp, time.Now()
+			seen = stamp
+			loaded = time.Now()
 			h.load()
 			var action guard.Action
-			if entry, action = h.decide(h.accountRef()); action == guard.ActionStop {
+			entry, action = h.decide(h.accountRef())
+			if action == guard.ActionStop {
 				return entry, action
 			} else if action != guard.ActionHold {
 				return entry, guard.ActionPass

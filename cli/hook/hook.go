@@ -34,10 +34,12 @@ func (h *Hook) Run(clientName string) {
 		return
 	}
 	var ok bool
-	if h.call, ok = readCall(h.In); !ok {
+	h.call, ok = readCall(h.In)
+	if !ok {
 		return
 	}
-	h.client, h.session = clients[0], guard.SessionKey(h.call.Session)
+	h.client = clients[0]
+	h.session = guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
 	h.Guard.NoteHookRan(h.client.Provider, now)
 	h.Ledger.NameLog(h.call.Log)
@@ -62,7 +64,8 @@ func (h *Hook) Run(clientName string) {
 // load reports whether the session is guarded. A file that cannot be read counts as empty, which pauses nothing.
 func (h *Hook) load() bool {
 	h.arming, _ = h.Guard.Arming()
-	if h.joinRuns(); !h.arming.Covers(h.session, h.Host.Now()) {
+	h.joinRuns()
+	if !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
 	h.renew(
@@ -76,7 +79,8 @@ func (h *Hook) load() bool {
 }
 
 func (h *Hook) renew(ref usage.AccountRef) {
-	if now := h.Host.Now(); h.arming.NeedsRenewal(h.session, ref, now) {
+	now := h.Host.Now()
+	if h.arming.NeedsRenewal(h.session, ref, now) {
 		h.arming.Renew(h.session, ref, now)
 		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
 	}
@@ -91,7 +95,8 @@ func (h *Hook) decide(ref usage.AccountRef) (guard.Entry, guard.Action) {
 	if entry.Armed && entry.Account != "" {
 		h.Guard.NoteWorking(entry.Account, h.call.worker(), h.Host.Now())
 	}
-	kind, mode := guard.CallWork, config.ModeHold
+	kind := guard.CallWork
+	mode := config.ModeHold
 	// Only a pause depends on these two, and they take time to find.
 	if entry.State == guard.StatePause {
 		if settings, err := h.Settings.Load(); err == nil {

@@ -54,7 +54,8 @@ func TestOnlyBrimlinesOwnToolsGetThrough(t *testing.T) {
 		{"mcp__shell__run", `{"command":"brimline status"}`, false},
 		{"Bash", `"brimline"`, false},
 	} {
-		if got := (call{Tool: c.tool, Input: []byte(c.input)}).own(""); got != c.own {
+		got := (call{Tool: c.tool, Input: []byte(c.input)}).own("")
+		if got != c.own {
 			t.Errorf("%s %s: own is %t", c.tool, c.input, got)
 		}
 	}
@@ -98,7 +99,8 @@ func TestALineThatGetsThroughRunsNothingElse(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		line := lines.Filter(ownLine).Draw(r, "line")
 		sh := exec.Command("/bin/sh", "-c", line+"\nwait")
-		sh.Env, sh.Dir = []string{"PATH=" + dir}, t.TempDir()
+		sh.Env = []string{"PATH=" + dir}
+		sh.Dir = t.TempDir()
 		_ = sh.Run() // many lines are not valid
 		if os.Remove(filepath.Join(dir, "ran")) == nil {
 			r.Fatalf("%q ran the job", line)

@@ -117,7 +117,8 @@ func commandLine(h host.Host, program string, escape *strings.Replacer) (string,
 		return "", fmt.Errorf("a login item cannot name the path %q, which holds an equals sign", program)
 	}
 	line := "/usr/bin/env"
-	if folder := dataFolder(h); folder != "" {
+	folder := dataFolder(h)
+	if folder != "" {
 		line += ` "` + folderVariable + "=" + escape.Replace(folder) + `"`
 	}
 	return line + ` "` + escape.Replace(program) + `"`, nil

@@ -96,7 +96,8 @@ func (l launchAgent) plist(program string) string {
 		arguments += str("daemon")
 		behaviour = "<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>"
 	}
-	if folder := dataFolder(l.Host); folder != "" {
+	folder := dataFolder(l.Host)
+	if folder != "" {
 		behaviour += "\n\t<key>EnvironmentVariables</key><dict><key>" + folderVariable + "</key>" + str(
 			folder,
 		) + "</dict>"

@@ -70,7 +70,8 @@ func (i Item) Set(ctx context.Context, h host.Host, on bool) error {
 	if err != nil {
 		return err
 	}
-	if folder := dataFolder(h); !utf8.ValidString(folder) || strings.ContainsFunc(folder, unicode.IsControl) {
+	folder := dataFolder(h)
+	if !utf8.ValidString(folder) || strings.ContainsFunc(folder, unicode.IsControl) {
 		return fmt.Errorf("a login item cannot name the folder %q", folder)
 	}
 	return i.starter(h).enable(ctx, program)

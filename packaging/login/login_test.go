@@ -84,7 +84,8 @@ func TestLaunchAgents(t *testing.T) {
 		}
 		_, err = plist.Unmarshal(data, &agent)
 		harness.Must(t, err)
-		arguments, calls := []string{m.Executable}, []string(nil)
+		arguments := []string{m.Executable}
+		calls := []string(nil)
 		if item == login.Daemon {
 			arguments = append(arguments, "daemon")
 			calls = []string{
@@ -134,12 +135,14 @@ func linuxTool(t *testing.T, name string) string {
 }
 
 func TestGLibStartsTheAutostartEntry(t *testing.T) {
-	gio, validate := linuxTool(t, "gio"), linuxTool(t, "desktop-file-validate")
+	gio := linuxTool(t, "gio")
+	validate := linuxTool(t, "desktop-file-validate")
 	m := newMachine(t, "linux", "brimline")
 	harness.Must(t, login.App.Set(t.Context(), m.Host, true))
 	file := filepath.Join(m.Home, ".config/autostart/brimline.desktop")
 	user := harness.NewHome(t).With("LANG=C.UTF-8")
-	if result := user.Exec("", validate, file); result.Code != 0 {
+	result := user.Exec("", validate, file)
+	if result.Code != 0 {
 		t.Error(result.Stdout)
 	}
 	if result, want := user.Exec("", gio, "launch", file), m.Executable+"\n"+filepath.Join(
@@ -176,10 +179,11 @@ func TestSystemdAcceptsTheUnit(t *testing.T) {
 	}
 	harness.Must(t, login.Daemon.Set(t.Context(), m.Host, false))
 	m.expectGone(t, login.Daemon)
-	if want := []string{
+	want := []string{
 		"systemctl --user enable --now brimline.service",
 		"systemctl --user disable --now brimline.service",
-	}; !slices.Equal(m.calls, want) {
+	}
+	if !slices.Equal(m.calls, want) {
 		t.Errorf("ran %q", m.calls)
 	}
 }

@@ -79,7 +79,8 @@ func credentialStore(folder signin.Folder) (string, error) {
 }
 
 func parseAuth(stored gjson.Result) (auth, error) {
-	mode, access := stored.Get("auth_mode").Str, stored.Get("tokens.access_token").Str
+	mode := stored.Get("auth_mode").Str
+	access := stored.Get("tokens.access_token").Str
 	switch {
 	case mode == "apikey" || (mode == "" && access == "" && stored.Get("OPENAI_API_KEY").Str != ""):
 		return auth{apiKey: true}, nil
@@ -90,10 +91,12 @@ func parseAuth(stored gjson.Result) (auth, error) {
 }
 
 func authOf(idToken, access, workspace string) auth {
-	identity, grant := signin.Claims(idToken), signin.Claims(access)
+	identity := signin.Claims(idToken)
+	grant := signin.Claims(access)
 	claim := func(name string) gjson.Result {
 		path := gjson.Escape("https://api.openai.com/auth") + "." + name
-		if value := identity.Get(path); value.Type != gjson.Null {
+		value := identity.Get(path)
+		if value.Type != gjson.Null {
 			return value
 		}
 		return grant.Get(path)

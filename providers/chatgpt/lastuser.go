@@ -25,7 +25,8 @@ const (
 // else the folder's. It stands in where the sign-in itself is not read.
 func lastUser(folder signin.Folder) string {
 	thread := newestThread(folder.File("sessions"), yearMonthDay)
-	user, workspace := thread.Get("creator_user_id").Str, thread.Get("creator_account_id").Str
+	user := thread.Get("creator_user_id").Str
+	workspace := thread.Get("creator_account_id").Str
 	if user == "" && workspace == "" {
 		return folder.Anonymous(id).ID
 	}
@@ -58,7 +59,8 @@ func newestThread(dir string, depth int) gjson.Result {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range slices.Backward(entries) {
 		var thread gjson.Result
-		switch name := entry.Name(); {
+		name := entry.Name()
+		switch {
 		case depth > 0:
 			thread = newestThread(filepath.Join(dir, name), depth-1)
 		case entry.Type().IsRegular() && strings.HasPrefix(name, "rollout-") && strings.HasSuffix(name, ".jsonl"):

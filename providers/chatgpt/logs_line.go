@@ -78,7 +78,8 @@ func (r *rollout) Line(line []byte, out *logs.Output) bool {
 }
 
 func (r *rollout) payload(kind, stamp []byte, j *logs.JSON, out *logs.Output) bool {
-	out.Requester, out.SignedInAt = r.Creator, r.Turn
+	out.Requester = r.Creator
+	out.SignedInAt = r.Turn
 	switch string(kind) {
 	case "session_meta":
 		r.readMeta(stamp, j, out)
@@ -186,7 +187,8 @@ func (r *rollout) readItem(stamp []byte, j *logs.JSON, out *logs.Output) {
 	if out.Timing() && r.Waiting {
 		r.Asked = logs.UnixMilli(stamp)
 	} else if out.Timing() {
-		r.Began, r.Answered = r.Asked, logs.UnixMilli(stamp)
+		r.Began = r.Asked
+		r.Answered = logs.UnixMilli(stamp)
 	}
 }
 
@@ -208,7 +210,8 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 	for key := range j.Keys {
 		switch string(key) {
 		case "type":
-			switch kind = j.Text(); string(kind) {
+			kind = j.Text()
+			switch string(kind) {
 			case "token_count", "task_started", "thread_settings_applied":
 			case "turn_aborted", "error":
 				out.Interrupted()
@@ -225,7 +228,8 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		case "info":
 			count.readInfo(j)
 		case "rate_limits":
-			if count.limits = &r.limits; j.Changed(&r.limitsText) {
+			count.limits = &r.limits
+			if j.Changed(&r.limitsText) {
 				text := logs.Open(r.limitsText)
 				r.limits = loggedLimits{}
 				r.limits.read(&text)
@@ -239,9 +243,9 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		return r.countEvent(stamp, &count, out)
 	case string(kind) == "task_started":
 		r.Replaying = r.Replaying && !r.isOwnTurn(string(turn), startedAt)
-		r.Turn, r.Unsettled, r.HasRecords = logs.UnixMilli(
-			stamp,
-		), nil, false // another version may have resumed the thread
+		r.Turn = logs.UnixMilli(stamp)
+		r.Unsettled = nil
+		r.HasRecords = false // another version may have resumed the thread
 	}
 	return true
 }

@@ -59,7 +59,9 @@ func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool
 	if !j.OK() || string(thread) != r.Thread {
 		return j.OK()
 	}
-	if r.HasRecords, r.Replaying = r.HasRecords || tokens.Sum() > 0, false; len(response) == 0 {
+	r.HasRecords = r.HasRecords || tokens.Sum() > 0
+	r.Replaying = false
+	if len(response) == 0 {
 		response = stamp
 	}
 	key := spend.Hash([]byte(id), thread, response)
@@ -71,10 +73,12 @@ func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool
 }
 
 func (r *rollout) count(key uint64, stamp, model []byte, tokens spend.Tokens, out *logs.Output) bool {
-	if r.label = r.Label; len(model) > 0 {
+	r.label = r.Label
+	if len(model) > 0 {
 		logs.SetName(&r.label.Model, model)
 	}
-	if r.label.Route, r.label.Runtime = r.route(r.label.Model); r.label.Route == spend.RouteOther {
+	r.label.Route, r.label.Runtime = r.route(r.label.Model)
+	if r.label.Route == spend.RouteOther {
 		r.label.Service = r.Service
 	}
 	if tokens.Sum() == 0 {
@@ -119,7 +123,9 @@ func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool
 		return true
 	}
 	counts := !r.HasRecords && !r.repeats(c.runningSum)
-	if r.Total, r.InheritsTotal = append(r.Total[:0], c.runningSum...), false; !counts {
+	r.Total = append(r.Total[:0], c.runningSum...)
+	r.InheritsTotal = false
+	if !counts {
 		return true
 	}
 	key := spend.Hash([]byte(id), []byte(r.Thread), stamp, c.runningSum)
@@ -136,16 +142,19 @@ func (r *rollout) keepSignIn(limits *loggedLimits, out *logs.Output) {
 	for _, window := range limits.windows {
 		if limits.ofPlan() && !window.Short() && !window.ResetsAt.IsZero() {
 			if window.ResetsAt.Unix() == r.Reset {
-				r.Turn, out.SignedInAt = r.ResetTurn, r.ResetTurn
+				r.Turn = r.ResetTurn
+				out.SignedInAt = r.ResetTurn
 			}
-			r.Reset, r.ResetTurn = window.ResetsAt.Unix(), r.Turn
+			r.Reset = window.ResetsAt.Unix()
+			r.ResetTurn = r.Turn
 		}
 	}
 }
 
 // repeats reports whether a total_token_usage shows no new request. Versions write equal totals differently.
 func (r *rollout) repeats(total []byte) bool {
-	now, before := logs.Open(total), logs.Open(r.Total)
+	now := logs.Open(total)
+	before := logs.Open(r.Total)
 	return readTokens(&now) == readTokens(&before) || (r.InheritsTotal && r.Waiting && r.Answered == 0)
 }
 
@@ -197,7 +206,8 @@ func (l *loggedLimits) record(stamp []byte, out *logs.Output) {
 	for _, window := range l.windows {
 		// A figure with no reset time would never lapse.
 		if window.Percent != nil && !window.ResetsAt.IsZero() {
-			window.Scope, window.ReadAt = cmp.Or(scope, fallback), at
+			window.Scope = cmp.Or(scope, fallback)
+			window.ReadAt = at
 			out.Limit(window)
 		}
 	}

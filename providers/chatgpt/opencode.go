@@ -21,8 +21,10 @@ func (p *Provider) inOpenCode(ctx context.Context, settings config.Settings) []p
 			if e.Service != "openai" || !e.OAuth {
 				return s, false
 			}
-			if p.useAuth(&s, authOf("", e.Secret, e.Account), advice); signin.Lapsed(e.Expires, p.host.Now()) {
-				s.Ask, s.Problem = nil, advice.Expired()
+			p.useAuth(&s, authOf("", e.Secret, e.Account), advice)
+			if signin.Lapsed(e.Expires, p.host.Now()) {
+				s.Ask = nil
+				s.Problem = advice.Expired()
 			}
 			return s, true
 		},

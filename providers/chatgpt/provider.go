@@ -108,7 +108,9 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		return s
 	}
 	a, err := p.findAuth(ctx, folder)
-	switch s.Since, s.Folder.Mark = a.written, authMark(a.written); {
+	s.Since = a.written
+	s.Folder.Mark = authMark(a.written)
+	switch {
 	case errors.Is(err, errOtherStore):
 		s.ID = lastUser(folder)
 		s.Problem = signin.Problem(
@@ -120,7 +122,8 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 	case err != nil && !signin.Absent(err):
 		s.Problem = advice.Unreadable(err)
 	case a.apiKey:
-		s.APIKey, s.Problem = true, advice.APIKey()
+		s.APIKey = true
+		s.Problem = advice.APIKey()
 	case a.access == "":
 		s.Problem = advice.SignedOut()
 	default:

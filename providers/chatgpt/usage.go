@@ -43,7 +43,8 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 
 		BankedResets: int(reply.Get("rate_limit_reset_credits.available_count").Int()),
 	}
-	if reading.Limits, ok = usageWindows(plan, "", now); !ok {
+	reading.Limits, ok = usageWindows(plan, "", now)
+	if !ok {
 		return usage.Reading{}, false
 	}
 	if reading.Blocked {
@@ -60,7 +61,8 @@ func parseUsage(reply gjson.Result, now time.Time) (reading usage.Reading, ok bo
 		reading.Note = cmp.Or(reading.Note, "ChatGPT reports no limit for this plan.")
 	}
 	for _, model := range reply.Get("additional_rate_limits").Array() {
-		if name := field.Name(model.Get("limit_name")); name != "" {
+		name := field.Name(model.Get("limit_name"))
+		if name != "" {
 			limits, _ := usageWindows(model.Get("rate_limit"), name, now)
 			reading.Limits = append(reading.Limits, limits...)
 		}
@@ -90,7 +92,8 @@ func isBlocked(reply gjson.Result) bool {
 	if reply.Get("spend_control.reached").Bool() {
 		return true
 	}
-	if allowed := reply.Get("rate_limit.allowed"); allowed.IsBool() {
+	allowed := reply.Get("rate_limit.allowed")
+	if allowed.IsBool() {
 		return !allowed.Bool()
 	}
 	return reply.Get("rate_limit.limit_reached").Bool() || reply.Get("rate_limit_reached_type").IsObject()
@@ -98,7 +101,8 @@ func isBlocked(reply gjson.Result) bool {
 
 // blockCause explains a block that the plan's windows do not, as far as the reply says.
 func blockCause(reply gjson.Result) string {
-	switch kind := reply.Get("rate_limit_reached_type.type").Str; {
+	kind := reply.Get("rate_limit_reached_type.type").Str
+	switch {
 	case strings.HasSuffix(kind, "credits_depleted"):
 		return "The workspace has no credits left."
 	case strings.HasSuffix(kind, "usage_limit_reached"), reply.Get("spend_control.reached").Bool():
@@ -109,7 +113,8 @@ func blockCause(reply gjson.Result) string {
 
 // usageWindows reads both slots. Either can hold a window of any length, or null.
 func usageWindows(rateLimit gjson.Result, scope string, now time.Time) (limits []usage.Limit, ok bool) {
-	primary, secondary := rateLimit.Get("primary_window"), rateLimit.Get("secondary_window")
+	primary := rateLimit.Get("primary_window")
+	secondary := rateLimit.Get("secondary_window")
 	ok = rateLimit.Type == gjson.Null || primary.Exists() || secondary.Exists() ||
 		rateLimit.Get("allowed").Type == gjson.False
 	for _, window := range []gjson.Result{primary, secondary} {

@@ -49,7 +49,8 @@ func parseCredential(stored gjson.Result) credential {
 // findCredential prefers the Keychain to the file, and a live token to a lapsed
 // one. A place that could not be read matters only when no live token is found.
 func (p *Provider) findCredential(ctx context.Context, folder signin.Folder, named bool) (credential, error) {
-	dir, spellings := folder.Dir, []string{""}
+	dir := folder.Dir
+	spellings := []string{""}
 	if named {
 		spellings = append(slices.Clone(folder.Spellings), dir, dir+"/")
 	}
@@ -57,7 +58,8 @@ func (p *Provider) findCredential(ctx context.Context, folder signin.Folder, nam
 	store := p.host.Getenv(storeVariable)
 	moved := filepath.IsAbs(store) && signin.Resolve(selected) == signin.Resolve(dir)
 	if moved {
-		dir, spellings = store, []string{store}
+		dir = store
+		spellings = []string{store}
 	}
 
 	var lapsed credential

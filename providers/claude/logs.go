@@ -33,7 +33,8 @@ func transcripts(dir string) logs.Root {
 		Dir: dir, TopDepth: 1, Match: isTranscript,
 		Parser: func(string) logs.Parser { return &transcript{} },
 		Parent: func(path string) string {
-			if i := strings.LastIndex(path, "/subagents/"); i > len(dir) {
+			i := strings.LastIndex(path, "/subagents/")
+			if i > len(dir) {
 				return path[:i] + ".jsonl"
 			}
 			return ""

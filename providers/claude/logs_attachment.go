@@ -19,7 +19,8 @@ func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
 	for key := range j.Keys {
 		switch {
 		case string(key) == "type":
-			if kind = j.Text(); !slices.Contains(
+			kind = j.Text()
+			if !slices.Contains(
 				[]string{"credential_org", "session_context", "model_call"},
 				string(kind),
 			) {
@@ -41,7 +42,8 @@ func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
 			t.CallModels[spend.Hash(source)] = field.Name(gjson.GetBytes(j.Raw(), "model"))
 		case string(key) == "came":
 			e.readMessage(j, nil)
-			e.reply.model, e.agentType = []byte(t.CallModels[spend.Hash(source)]), source
+			e.reply.model = []byte(t.CallModels[spend.Hash(source)])
+			e.agentType = source
 		}
 	}
 	return true

@@ -66,7 +66,8 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 		switch string(key) {
 		case "type":
 			e.rewritten = e.messageID == nil && bytes.HasPrefix(e.version, []byte("2.0."))
-			if e.kind = j.Text(); !matters(e.kind, out) {
+			e.kind = j.Text()
+			if !matters(e.kind, out) {
 				return j.OK()
 			}
 		case "message":
@@ -99,13 +100,8 @@ func (t *transcript) Line(line []byte, out *logs.Output) bool {
 		t.readRoute(e.provider, e.credential)
 	case "session-owner":
 		if len(e.user) > 0 {
-			t.Owner.Account, t.Owner.Organization = usage.AccountID(
-				id,
-				string(e.user),
-				string(e.organization),
-			), spend.Fingerprint(
-				string(e.organization),
-			)
+			t.Owner.Account = usage.AccountID(id, string(e.user), string(e.organization))
+			t.Owner.Organization = spend.Fingerprint(string(e.organization))
 		}
 	}
 	return true
@@ -188,7 +184,8 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 		return true
 	}
 	t.follow(e, at, out)
-	t.label.Project, t.label.Guessed = out.Project(e.cwd), copied
+	t.label.Project = out.Project(e.cwd)
+	t.label.Guessed = copied
 	logs.SetName(&t.label.Session, e.session)
 	logs.SetName(&t.label.Agent, e.agent())
 
@@ -221,10 +218,12 @@ func (e *entry) agent() []byte {
 func (t *transcript) countAttempt(key uint64, a *attempt, charged bool, out *logs.Output) bool {
 	label := &t.label
 	logs.SetName(&label.Model, a.model)
-	if label.Route, label.Runtime = route(label.Model); charged && label.Route == spend.RoutePlan {
+	label.Route, label.Runtime = route(label.Model)
+	if charged && label.Route == spend.RoutePlan {
 		label.Route = spend.RouteKey
 	}
-	label.Tier, label.Region = "", ""
+	label.Tier = ""
+	label.Region = ""
 	if string(a.speed) == "fast" {
 		label.Tier = "fast"
 	}
@@ -253,7 +252,8 @@ func (t *transcript) follow(e *entry, at int64, out *logs.Output) {
 		t.keyRelayed(e, &next, out)
 	}
 	if next.Key == t.Reply.Key && at >= t.Reply.At && at-t.Reply.At <= spend.LongestReply {
-		next.At, next.Asked = t.Reply.At, t.Reply.Asked
+		next.At = t.Reply.At
+		next.Asked = t.Reply.Asked
 	} else {
 		t.Asked = 0
 	}
@@ -271,8 +271,10 @@ func (e *entry) promptKey() uint64 {
 // keyRelayed is for replies without a request id. Some relays give every reply the same
 // message id, and some begin a reply with an estimate that differs in every count.
 func (t *transcript) keyRelayed(e *entry, next *lastReply, out *logs.Output) {
-	next.Message, next.Prompt = spend.Hash(e.messageID), e.promptKey()
-	switch last := t.Reply; {
+	next.Message = spend.Hash(e.messageID)
+	next.Prompt = e.promptKey()
+	last := t.Reply
+	switch {
 	case len(e.requestRef) > 0: // newer clients give each request an id of their own
 		next.Key = spend.Hash([]byte(id), e.messageID, e.requestRef)
 		for i := range uint64(1 + len(e.extras)) {
@@ -283,7 +285,8 @@ func (t *transcript) keyRelayed(e *entry, next *lastReply, out *logs.Output) {
 	case next.Prompt == last.Prompt:
 		next.Key = last.Key
 	default:
-		if next.Key = next.Prompt; next.Message == last.Message && !last.Finished && last.Output <= 1 {
+		next.Key = next.Prompt
+		if next.Message == last.Message && !last.Finished && last.Output <= 1 {
 			out.Discard(last.Key, last.At) // it was an estimate
 			next.Asked = last.Asked
 		}

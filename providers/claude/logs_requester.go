@@ -46,7 +46,8 @@ func (r *requester) Inherit(state json.RawMessage) {
 // readAddress finds the address in a sentence.
 func (r *requester) readAddress(sentence string) {
 	words := strings.Fields(sentence)
-	if i := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "@") }); i >= 0 {
+	i := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "@") })
+	if i >= 0 {
 		r.Email = spend.Fingerprint(strings.TrimRight(words[i], "."))
 	}
 	if r.Owner.Email == "" {
@@ -87,8 +88,10 @@ func (r *requester) stretchAt(at int64, onToken bool) stretch {
 	if onToken {
 		now.Requester = spend.Requester{Account: spend.UnknownAccount}
 	}
-	if n := len(r.Stretches); n > 0 {
-		if now.Since = r.Stretches[n-1].Since; now == r.Stretches[n-1] {
+	n := len(r.Stretches)
+	if n > 0 {
+		now.Since = r.Stretches[n-1].Since
+		if now == r.Stretches[n-1] {
 			return now
 		}
 		now.Since = 0

@@ -86,7 +86,8 @@ func readExtras(j *logs.JSON) (extras []attempt) {
 	var attempts, abandoned []attempt
 	for range j.Items {
 		iteration := attempt{nested: true}
-		switch iteration.read(j); string(iteration.kind) {
+		iteration.read(j)
+		switch string(iteration.kind) {
 		case "advisor_message", "compaction":
 			if iteration.Sum() > 0 {
 				extras = append(extras, iteration)

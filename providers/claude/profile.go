@@ -85,14 +85,13 @@ func parseProfile(data []byte) (profile, error) {
 		who.apiKey = who.apiKey || gjson.GetBytes(data, "customApiKeyResponses.approved.0").Exists()
 		return who, nil
 	}
-	who.organizationID, who.since = account.Get("organizationUuid").Str, field.Unix(
-		account.Get("profileFetchedAt"),
-		time.Millisecond,
-	)
+	who.organizationID = account.Get("organizationUuid").Str
+	who.since = field.Unix(account.Get("profileFetchedAt"), time.Millisecond)
 	who.accountID = usage.AccountID(id, user, who.organizationID)
 	cached := gjson.GetBytes(data, "cachedUsageUtilization")
 	if reading, ok := parseUsage(cached.Get("utilization")); ok && cached.Get("accountUuid").Str == user {
-		reading.Source, reading.At = usage.SourceClientCopy, field.Unix(cached.Get("fetchedAtMs"), time.Millisecond)
+		reading.Source = usage.SourceClientCopy
+		reading.At = field.Unix(cached.Get("fetchedAtMs"), time.Millisecond)
 		if !reading.At.IsZero() {
 			who.saved = []usage.Reading{reading}
 		}

@@ -74,7 +74,8 @@ func (p *Provider) CallerSignIn(read usage.Folder) []string {
 	if p.host.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "" {
 		return nil
 	}
-	if folder := signin.NewFolder(p.host, p.host.Expand(read.Path), read.Default); p.profileIsUnder(4<<20, folder) {
+	folder := signin.NewFolder(p.host, p.host.Expand(read.Path), read.Default)
+	if p.profileIsUnder(4<<20, folder) {
 		if who, _, err := p.findProfile(folder); err == nil {
 			return []string{who.accountID}
 		}
@@ -94,7 +95,10 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 	}
 	s.ID, s.Email, s.Organization = cmp.Or(who.accountID, s.ID), who.email, who.organization
 	s.Folder.Mark = who.accountID
-	s.Plan, s.Saved, s.OrganizationID, s.Since = who.plan.name(), who.saved, who.organizationID, who.since
+	s.Plan = who.plan.name()
+	s.Saved = who.saved
+	s.OrganizationID = who.organizationID
+	s.Since = who.since
 
 	var token credential
 	if readTokens {
@@ -126,7 +130,8 @@ func (p *Provider) useCredential(s *provider.SignIn, token credential, who profi
 		tier: cmp.Or(who.plan.tier, token.plan.tier),
 		seat: who.plan.seat,
 	}
-	s.Plan, s.TokenHash = current.name(), usage.ShortHash(token.access)
+	s.Plan = current.name()
+	s.TokenHash = usage.ShortHash(token.access)
 	switch {
 	case signin.Lapsed(token.expires, p.host.Now()):
 		s.Problem = advice.Expired()

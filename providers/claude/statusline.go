@@ -69,7 +69,8 @@ func (p *Provider) sessionFolder(transcript string) signin.Folder {
 	standard := filepath.Join(p.host.Home, layout.Default)
 	dir := standard
 	projects := filepath.Dir(filepath.Dir(transcript))
-	if selected := p.host.Expand(p.host.Getenv(layout.Variable)); filepath.IsAbs(selected) {
+	selected := p.host.Expand(p.host.Getenv(layout.Variable))
+	if filepath.IsAbs(selected) {
 		dir = selected
 	} else if filepath.IsAbs(projects) && filepath.Base(projects) == "projects" {
 		dir = filepath.Dir(projects)

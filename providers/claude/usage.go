@@ -51,7 +51,8 @@ func parseUsage(reply gjson.Result) (reading usage.Reading, ok bool) {
 	reading = usage.Reading{Source: usage.SourceEndpoint, Wallet: parseWallet(reply)}
 	reported := listedWindows(reply)
 	for _, w := range windows { // the older, named fields fill in for whatever the list lacks
-		if entry := reply.Get(w.name); entry.Type != gjson.Null {
+		entry := reply.Get(w.name)
+		if entry.Type != gjson.Null {
 			reported = append(reported, readWindow(entry, "utilization", w.Seconds, w.Scope))
 		}
 	}
@@ -77,7 +78,8 @@ func parseUsage(reply gjson.Result) (reading usage.Reading, ok bool) {
 func listedWindows(reply gjson.Result) (listed []reportedWindow) {
 	for _, entry := range reply.Get("limits").Array() {
 		model := field.Name(entry.Get("scope.model.display_name"))
-		switch kind := entry.Get("kind").Str; {
+		kind := entry.Get("kind").Str
+		switch {
 		case kind == "session":
 			listed = append(listed, readWindow(entry, "percent", usage.FiveHours, ""))
 		case kind == "weekly_all":
@@ -104,7 +106,9 @@ func readWindow(entry gjson.Result, percentKey string, seconds int64, scope stri
 func parseWallet(reply gjson.Result) *usage.Wallet {
 	var wallet usage.Wallet
 	var currency string
-	switch spend, extra := reply.Get("spend"), reply.Get("extra_usage"); {
+	spend := reply.Get("spend")
+	extra := reply.Get("extra_usage")
+	switch {
 	case spend.Get("enabled").IsBool():
 		wallet.Enabled = spend.Get("enabled").Bool()
 		wallet.Used = majorUnits(spend.Get("used.amount_minor"), spend.Get("used.exponent"))

@@ -73,9 +73,12 @@ func (e *events) countRecord(entry gjson.Result, out *logs.Output) bool {
 		label.Route = spend.RouteOther
 	}
 	name := e.session + " " + entry.Get("id").Str
-	if source, sequence := used.Get("accounting.sourceSessionId").Str, used.Get("accounting.sequence"); source != "" &&
+	source := used.Get("accounting.sourceSessionId").Str
+	sequence := used.Get("accounting.sequence")
+	if source != "" &&
 		sequence.Exists() {
-		name, label.Guessed = source+" "+sequence.Raw, source != e.session && label.Agent == ""
+		name = source + " " + sequence.Raw
+		label.Guessed = source != e.session && label.Agent == ""
 	}
 	tokens, ok := readTokens(used)
 	return ok && e.count(spend.Event{Tokens: tokens}, name, label, entry, out)
@@ -87,12 +90,14 @@ func (e *events) countShutdown(entry gjson.Result, out *logs.Output) bool {
 		e.Totals = map[string]runningTotal{}
 	}
 	for name, metrics := range entry.Get("data.modelMetrics").Map() {
-		model, calls := text.Name(name), metrics.Get("requests.count").Int()
+		model := text.Name(name)
+		calls := metrics.Get("requests.count").Int()
 		tokens, ok := readTokens(metrics.Get("usage"))
 		before := e.Totals[model]
 		e.Totals[model] = runningTotal{tokens, calls}
 		if increase, grew := tokens.Minus(before.Tokens); grew {
-			tokens, calls = increase, calls-before.Calls
+			tokens = increase
+			calls = calls - before.Calls
 		}
 		event := spend.Event{Tokens: tokens, ExtraCalls: max(calls-1, 0)}
 		if !ok ||
@@ -110,8 +115,10 @@ func (e *events) countShutdown(entry gjson.Result, out *logs.Output) bool {
 }
 
 func (e *events) count(event spend.Event, name string, label spend.Label, entry gjson.Result, out *logs.Output) bool {
-	event.Key, event.At = spend.Hash([]byte(id), []byte(name)), field.Time(entry.Get("timestamp")).UnixMilli()
-	label.Session, label.Project = e.session, e.Project
+	event.Key = spend.Hash([]byte(id), []byte(name))
+	event.At = field.Time(entry.Get("timestamp")).UnixMilli()
+	label.Session = e.session
+	label.Project = e.Project
 	return event.Sum() == 0 || out.Count(event, &label)
 }
 

@@ -55,7 +55,8 @@ func (p *Provider) Installed() bool {
 // SignIns implements provider.Provider with one sign-in for each token, and one for the CLI's logs, all of one account.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	found := p.ownSignIns(ctx, settings)
-	if others := p.inOpenCode(ctx, settings, found[0].Identity); len(others) > 0 {
+	others := p.inOpenCode(ctx, settings, found[0].Identity)
+	if len(others) > 0 {
 		found = append(
 			slices.DeleteFunc(
 				found,
@@ -63,7 +64,8 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 			),
 			others...)
 	}
-	if cli := p.cliFolder(); host.Exists(cli.File("session-state")) {
+	cli := p.cliFolder()
+	if host.Exists(cli.File("session-state")) {
 		found = append(found, provider.SignIn{Identity: found[0].Identity, Folder: cli.Folder})
 	}
 	return found
@@ -143,7 +145,8 @@ func (p *Provider) signIns(tokens []token) []provider.SignIn {
 			logins = append(logins, strings.ToLower(t.login))
 		}
 	}
-	if slices.Sort(logins); len(logins) > 0 {
+	slices.Sort(logins)
+	if len(logins) > 0 {
 		identity.ID = usage.AccountID(id, slices.Compact(logins)...)
 	}
 	signIns := make([]provider.SignIn, len(tokens))

@@ -64,11 +64,14 @@ func (p *Provider) search(ctx context.Context) findings {
 
 func (f *findings) add(folder signin.Folder, err error, tokens ...token) {
 	if err != nil && !signin.Absent(err) && f.err == nil {
-		f.err, f.errFolder = err, folder
+		f.err = err
+		f.errFolder = folder
 	}
 	for _, t := range tokens[:min(len(tokens), maxPerPlace)] {
-		t.secret, t.folder = strings.TrimSpace(t.secret), folder
-		if i := slices.IndexFunc(f.tokens, func(known token) bool { return known.secret == t.secret }); i >= 0 {
+		t.secret = strings.TrimSpace(t.secret)
+		t.folder = folder
+		i := slices.IndexFunc(f.tokens, func(known token) bool { return known.secret == t.secret })
+		if i >= 0 {
 			f.tokens[i].login = t.login
 		} else if t.secret != "" {
 			f.tokens = append(f.tokens, t)
@@ -80,7 +83,8 @@ func (f *findings) inDatabase(ctx context.Context, folder signin.Folder) {
 	var tokens []token
 	rows, err := sqlite.Query(ctx, folder.File("auth.db"), tokenQuery, gitHub)
 	for _, row := range rows {
-		if isPlain := row[0] == "1"; isPlain {
+		isPlain := row[0] == "1"
+		if isPlain {
 			tokens = append(tokens, token{secret: row[1]})
 		} else {
 			f.locked = true
@@ -93,7 +97,8 @@ func (f *findings) inApps(folder signin.Folder, file string) {
 	var tokens []token
 	apps, err := signin.ReadObject(folder.File(file))
 	apps.ForEach(func(key, app gjson.Result) bool {
-		if name, _, _ := strings.Cut(key.Str, ":"); name == gitHub {
+		name, _, _ := strings.Cut(key.Str, ":")
+		if name == gitHub {
 			tokens = append(tokens, token{secret: app.Get("oauth_token").Str, login: app.Get("user").Str})
 		}
 		return true
@@ -133,7 +138,8 @@ func (p *Provider) searchGH(ctx context.Context, found *findings) {
 	secret, err := p.keychain.Read(ctx, p.host, keychain.Item{Service: "gh:" + gitHub, Account: active.User})
 	if encoded, wrapped := strings.CutPrefix(string(secret), "go-keyring-base64:"); wrapped {
 		if secret, err = base64.StdEncoding.DecodeString(encoded); err != nil {
-			secret, err = nil, signin.ErrDamaged
+			secret = nil
+			err = signin.ErrDamaged
 		}
 	}
 	found.add(folder, err, token{secret: string(secret), login: active.User})

@@ -58,7 +58,8 @@ func planName(user gjson.Result) string {
 // chat on a plan without them. The others are scoped.
 func parseUser(user gjson.Result) (reading usage.Reading, ok bool) {
 	reading = usage.Reading{Source: usage.SourceEndpoint, Email: field.Name(user.Get("login")), Plan: planName(user)}
-	credits, inCredits := user.Get("quota_snapshots.premium_interactions"), user.Get("token_based_billing").Bool()
+	credits := user.Get("quota_snapshots.premium_interactions")
+	inCredits := user.Get("token_based_billing").Bool()
 	add := func(scope string, percent *float64) {
 		if percent != nil {
 			limit := month(user, percent)
@@ -72,7 +73,9 @@ func parseUser(user gjson.Result) (reading usage.Reading, ok bool) {
 			usedOf(user.Get("limited_user_quotas."+bucket), user.Get("monthly_quotas."+bucket)),
 		)
 	}
-	switch percent, chat := bucketUsed(credits), used("chat"); {
+	percent := bucketUsed(credits)
+	chat := used("chat")
+	switch {
 	case percent != nil:
 		add("", percent)
 		add("Chat", chat)
@@ -128,7 +131,8 @@ func bucketUsed(bucket gjson.Result) *float64 {
 }
 
 func usedOf(remaining, total gjson.Result) *float64 {
-	if share := field.Share(remaining, total); share != nil {
+	share := field.Share(remaining, total)
+	if share != nil {
 		return usedOfRemaining(*share)
 	}
 	return nil

@@ -70,7 +70,8 @@ func (h *history) Look(now time.Time, _ bool, wanted func(id, stamp uint64) bool
 			h.problem = nil
 			if problem, failed := errors.AsType[*provider.Problem](err); failed {
 				err = errors.New("the latest use of Cursor is not counted. " + problem.Message)
-				h.problem, h.notBefore = []string{err.Error()}, now.Add(max(problem.RetryAfter, eventsInterval))
+				h.problem = []string{err.Error()}
+				h.notBefore = now.Add(max(problem.RetryAfter, eventsInterval))
 			}
 			return found, err
 		}
@@ -122,8 +123,10 @@ func (h *history) read(
 				found.Cursor.Skipped++
 			}
 		}
-		if s.Received += int64(len(events)); len(events) < pageSize {
-			if s.Pages = 0; s.Received < page.Get("totalUsageEventsCount").Int() {
+		s.Received += int64(len(events))
+		if len(events) < pageSize {
+			s.Pages = 0
+			if s.Received < page.Get("totalUsageEventsCount").Int() {
 				return found, &provider.Problem{
 					Message: "Cursor listed fewer requests than it counted. Brimline will ask again.",
 				}
@@ -137,7 +140,8 @@ func (h *history) read(
 
 func (s span) count(event gjson.Result, days map[spend.Day]*spend.Packer) (ok bool) {
 	const maxNumber, ticksPerCent = 1e10, 1e8
-	at, model := event.Get("timestamp").Int(), field.Name(event.Get("model"))
+	at := event.Get("timestamp").Int()
+	model := field.Name(event.Get("model"))
 	ok = at >= s.From && at <= s.To
 	number := func(name string) float64 {
 		given := event.Get("tokenUsage." + name)

@@ -77,7 +77,8 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 		nobody.Problem = app.NeedsToken()
 		return []provider.SignIn{nobody}
 	}
-	inApp, inCLI := p.readApp(ctx), p.readCLI(ctx)
+	inApp := p.readApp(ctx)
+	inCLI := p.readCLI(ctx)
 	// The CLI's sign-in makes up for the same person's protected one.
 	if inApp.encrypted() && inCLI.token != "" && strings.EqualFold(inApp.email, inCLI.email) {
 		inApp = session{}

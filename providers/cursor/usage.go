@@ -28,7 +28,8 @@ func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (
 		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, advice) },
 	}
 	defer func() {
-		if p.accepted.Delete(advice.Folder); failure == nil {
+		p.accepted.Delete(advice.Folder)
+		if failure == nil {
 			p.accepted.Store(advice.Folder, accepted{request, usage.AccountID(id, s.user())})
 		}
 	}()
@@ -49,7 +50,8 @@ func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (
 	request.URL = requestsURL + s.user()
 	requests, err := endpoint.Get(ctx, p.host, request)
 	if limit, ok := requestLimit(requests, summary); ok {
-		reading.Limits, reading.Note = []usage.Limit{limit}, ""
+		reading.Limits = []usage.Limit{limit}
+		reading.Note = ""
 	} else if err == nil {
 		p.billedByUsage.Store(tokenHash, true)
 	} else if problem, _ := errors.AsType[*provider.Problem](err); problem.Throttled || (problem.Status == usage.StatusUnavailable && !showsUse(reading)) {
@@ -99,11 +101,12 @@ func parseSummary(summary gjson.Result) (reading usage.Reading, ok bool) {
 	share := func(part gjson.Result) *float64 { return field.Share(part.Get("used"), part.Get("limit")) }
 	// The given percentage comes first: bonus use follows the included amount, so the cents reach their limit early.
 	given, _ := field.Figure(total)
-	own, pooled := cmp.Or(
+	own := cmp.Or(
 		given,
 		share(plan),
 		share(summary.Get("individualUsage.overall")),
-	), share(summary.Get("teamUsage.pooled"))
+	)
+	pooled := share(summary.Get("teamUsage.pooled"))
 	reading.Limits = []usage.Limit{cycle(summary, cmp.Or(own, pooled))}
 	switch {
 	case own == nil && pooled != nil:
@@ -133,7 +136,8 @@ func cycle(summary gjson.Result, percent *float64) usage.Limit {
 
 func parseWallet(summary gjson.Result) *usage.Wallet {
 	extra := summary.Get("individualUsage.onDemand")
-	if team := summary.Get("teamUsage.onDemand"); !extra.Get("enabled").Bool() && team.Get("enabled").Bool() {
+	team := summary.Get("teamUsage.onDemand")
+	if !extra.Get("enabled").Bool() && team.Get("enabled").Bool() {
 		extra = team
 	}
 	if !extra.IsObject() {
@@ -146,7 +150,8 @@ func requestLimit(requests, summary gjson.Result) (limit usage.Limit, ok bool) {
 	counts := requests.Get("gpt-4")
 	percent := field.Share(counts.Get("numRequests"), counts.Get("maxRequestUsage"))
 	limit = cycle(summary, percent)
-	if start := field.Time(requests.Get("startOfMonth")); limit.Seconds == 0 && !start.IsZero() {
+	start := field.Time(requests.Get("startOfMonth"))
+	if limit.Seconds == 0 && !start.IsZero() {
 		limit = field.Period(start, start.AddDate(0, 1, 0), percent)
 	}
 	return limit, counts.Get("maxRequestUsage").Float() > 0

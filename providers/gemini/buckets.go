@@ -25,9 +25,12 @@ func parseBucket(bucketID, groupName string, bucket gjson.Result, now time.Time)
 	if !bucket.IsObject() || bucket.Get("disabled").Bool() {
 		return usage.Limit{}, false
 	}
-	group, window := bucketID, ""
-	if i := strings.LastIndexByte(bucketID, '-'); i >= 0 {
-		group, window = bucketID[:i], bucketID[i+1:]
+	group := bucketID
+	window := ""
+	i := strings.LastIndexByte(bucketID, '-')
+	if i >= 0 {
+		group = bucketID[:i]
+		window = bucketID[i+1:]
 	}
 	scope, isKnownGroup := groupScopes[group]
 	if !isKnownGroup {

@@ -13,7 +13,8 @@ import (
 // Logs implements spend.Source with Gemini CLI's chats. Antigravity's logs are not read.
 func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 	roots := []logs.Root{chats(p.host.Expand(folder.Path))}
-	if home := p.host.Getenv("GEMINI_CLI_HOME"); filepath.IsAbs(home) {
+	home := p.host.Getenv("GEMINI_CLI_HOME")
+	if filepath.IsAbs(home) {
 		roots = append(roots, chats(filepath.Join(home, folderName)))
 	}
 	if p.host.OS == host.MacOS { // where its sandbox writes

@@ -33,13 +33,15 @@ func (c *chat) Line(line []byte, out *logs.Output) bool {
 	for key := range j.Keys {
 		switch string(key) {
 		case "sessionId":
-			if session := j.Text(); c.Session == "" {
+			session := j.Text()
+			if c.Session == "" {
 				logs.SetName(&c.Session, session)
 			}
 		case "messages":
 			listed = readMessages(&j)
 		default:
-			if own.read(key, &j); len(c.counted) > 0 && bytes.Equal(own.id, c.counted) {
+			own.read(key, &j)
+			if len(c.counted) > 0 && bytes.Equal(own.id, c.counted) {
 				return j.OK()
 			}
 			if own.known() { // what follows can be megabytes of tool output
@@ -116,6 +118,7 @@ func (c *chat) count(m *message, out *logs.Output) bool {
 	logs.SetName(&c.label.Model, m.model)
 	event := spend.Event{Key: spend.Hash([]byte(id), m.id), At: logs.UnixMilli(m.stamp), Tokens: m.tokens}
 	out.Took(event.Key, c.Asked, event.At)
-	c.Asked, c.counted = 0, append(c.counted[:0], m.id...)
+	c.Asked = 0
+	c.counted = append(c.counted[:0], m.id...)
 	return len(m.id) > 0 && out.Count(event, &c.label)
 }

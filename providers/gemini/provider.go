@@ -88,11 +88,13 @@ func (p *Provider) hasAntigravity() bool {
 // apart, and Antigravity gives that only with a reading.
 func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provider.SignIn {
 	folder, cliFolder := p.folder(), p.folder()
-	if home := p.host.Getenv("GEMINI_CLI_HOME"); filepath.IsAbs(home) {
+	home := p.host.Getenv("GEMINI_CLI_HOME")
+	if filepath.IsAbs(home) {
 		cliFolder = signin.NewFolder(p.host, filepath.Join(home, folderName), false)
 	}
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder, ByAddress: true}
-	if s.APIKey = usesAPIKey(cliFolder); s.APIKey {
+	s.APIKey = usesAPIKey(cliFolder)
+	if s.APIKey {
 		s.Since = signin.Modified(cliFolder.File("settings.json"))
 	}
 	switch agy, runnable := p.host.FindProgram(agyProgram); {
@@ -113,7 +115,8 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 		)
 	default:
 		accounts, _ := signin.ReadObject(cliFolder.File("google_accounts.json"))
-		s.Email, s.Since = field.Name(accounts.Get("active")), cmp.Or(
+		s.Email = field.Name(accounts.Get("active"))
+		s.Since = cmp.Or(
 			s.Since,
 			signin.Modified(cliFolder.File("google_accounts.json")),
 		)

@@ -32,8 +32,11 @@ func parseAuth(stored gjson.Result) auth {
 		case !strings.HasPrefix(scope.Str, "https://auth.x.ai::") && scope.Str != "https://accounts.x.ai/sign-in":
 			a.companyLogin = true
 		case a.token == "" || expiry(entry).After(a.expires):
-			a.token, a.expires = token, expiry(entry)
-			a.user, a.team, a.email = entry.Get("user_id").Str, entry.Get("team_id").Str, field.Name(entry.Get("email"))
+			a.token = token
+			a.expires = expiry(entry)
+			a.user = entry.Get("user_id").Str
+			a.team = entry.Get("team_id").Str
+			a.email = field.Name(entry.Get("email"))
 		}
 		return true
 	})
@@ -41,7 +44,8 @@ func parseAuth(stored gjson.Result) auth {
 }
 
 func expiry(entry gjson.Result) time.Time {
-	expires, created := field.Time(entry.Get("expires_at")), field.Time(entry.Get("create_time"))
+	expires := field.Time(entry.Get("expires_at"))
+	created := field.Time(entry.Get("create_time"))
 	if expires.IsZero() && !created.IsZero() {
 		return created.Add(defaultLifetime)
 	}

@@ -83,10 +83,11 @@ func (u *updates) Line(line []byte, out *logs.Output) bool {
 		u.Subagents = append(u.Subagents[max(len(u.Subagents)+1-maxSubagents, 0):],
 			subagent{Session: child, Prompt: field.Name(update.Get("parent_prompt_id")), Started: at})
 	case "subagent_finished":
-		if i := slices.IndexFunc(
+		i := slices.IndexFunc(
 			u.Subagents,
 			func(s subagent) bool { return s.Session == child && !s.Finished },
-		); i >= 0 {
+		)
+		if i >= 0 {
 			u.Subagents[i].Finished = true
 		}
 	case "turn_completed":
@@ -121,13 +122,14 @@ func (u *updates) countTurn(update gjson.Result, turnID string, at int64, out *l
 		for _, part := range included {
 			if rest, fits := event.Minus(part.Tokens); fits &&
 				(model == "" || part.model == "" || model == part.model) {
-				event.Tokens, event.Ticks, event.ExtraCalls = rest, max(event.Ticks-part.Ticks, 0), max(
-					event.ExtraCalls-part.ExtraCalls-1,
-					0,
-				)
+				event.Tokens = rest
+				event.Ticks = max(event.Ticks-part.Ticks, 0)
+				event.ExtraCalls = max(event.ExtraCalls-part.ExtraCalls-1, 0)
 			}
 		}
-		event.Key, event.At, label.Model = spend.Hash([]byte(id), []byte(turnID), []byte(model)), at, text.Name(model)
+		event.Key = spend.Hash([]byte(id), []byte(turnID), []byte(model))
+		event.At = at
+		label.Model = text.Name(model)
 		if event.Sum() == 0 {
 			out.Retire(event.Key, at) // as rules 0 counted a model that only subagents used
 		}
@@ -151,7 +153,8 @@ func (u *updates) countSubagents(prompt string, at int64, out *logs.Output) (inc
 			from:    s.Started,
 			until:   at,
 		}
-		if out.Include(filepath.Join(u.root, child.project, s.Session, logName), child); s.Prompt == prompt {
+		out.Include(filepath.Join(u.root, child.project, s.Session, logName), child)
+		if s.Prompt == prompt {
 			included = append(included, child.turns...)
 		}
 		return true
@@ -191,6 +194,7 @@ func readUsage(used gjson.Result) (e spend.Event, valid bool) {
 		&calls,
 		&e.Ticks,
 	)
-	e.Tokens, e.ExtraCalls = logs.Inclusive(input, cached, written, output), max(calls-1, 0)
+	e.Tokens = logs.Inclusive(input, cached, written, output)
+	e.ExtraCalls = max(calls-1, 0)
 	return e, j.Whole()
 }

@@ -77,14 +77,17 @@ func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn
 	}
 	stored, err := signin.ReadObject(folder.File("auth.json"))
 	s.Since = signin.Modified(folder.File("auth.json"))
-	switch a := parseAuth(stored); {
+	a := parseAuth(stored)
+	switch {
 	case err != nil && !signin.Absent(err):
 		s.Problem = advice.Unreadable(err)
 	case a.token != "":
 		if a.user != "" {
 			s.ID = usage.AccountID(id, a.user, a.team)
 		}
-		s.Email, s.TokenHash, s.Saved = a.email, usage.ShortHash(a.token), p.loggedBilling(folder)
+		s.Email = a.email
+		s.TokenHash = usage.ShortHash(a.token)
+		s.Saved = p.loggedBilling(folder)
 		if signin.Lapsed(a.expires, p.host.Now()) {
 			s.Problem = advice.Expired()
 		} else {
@@ -97,7 +100,8 @@ func (p *Provider) signIn(folder signin.Folder, readTokens bool) provider.SignIn
 			folder.Path,
 		)
 	case a.apiKey:
-		s.APIKey, s.Problem = true, advice.APIKey()
+		s.APIKey = true
+		s.Problem = advice.APIKey()
 	default:
 		s.Problem = advice.SignedOut()
 	}

@@ -55,7 +55,8 @@ func parseBillingLine(line []byte) (usage.Reading, bool) {
 	}
 	entry, _ := field.Object(line)
 	reading, _ := parseBilling(entry.Get("ctx.config"))
-	reading.Source, reading.At = usage.SourceLog, field.Time(entry.Get("ts"))
+	reading.Source = usage.SourceLog
+	reading.At = field.Time(entry.Get("ts"))
 	reading.Plan = field.Name(entry.Get("ctx.subscriptionTier"))
 	return reading, entry.Get("msg").Str == billingMessage && hasFigure(reading) && !reading.At.IsZero()
 }

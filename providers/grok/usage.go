@@ -38,7 +38,8 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 	}
 	reading.Plan = p.planName(ctx, request, usage.ShortHash(a.token))
 	if strings.EqualFold(reading.Plan, "free") && !hasFigure(reading) {
-		reading.Limits, reading.Note = nil, "This is a free Grok account, for which xAI reports no limit."
+		reading.Limits = nil
+		reading.Note = "This is a free Grok account, for which xAI reports no limit."
 	}
 	return withFreshWeek(reading, config, p.host.Now()), nil
 }
@@ -81,9 +82,9 @@ func explainTeam(reply endpoint.Reply) *provider.Problem {
 
 // parseBilling leaves a missing percentage unknown, since only the plan tells whether it means zero.
 func parseBilling(config gjson.Result) (reading usage.Reading, ok bool) {
-	given, allowance, used := config.Get("creditUsagePercent"), cents(
-		config.Get("monthlyLimit"),
-	), cents(config.Get("used"))
+	given := config.Get("creditUsagePercent")
+	allowance := cents(config.Get("monthlyLimit"))
+	used := cents(config.Get("used"))
 	if (!config.IsObject() && config.Raw != "null") || field.Garbled(given) || field.Garbled(allowance) ||
 		field.Garbled(used) {
 		return usage.Reading{}, false
@@ -99,11 +100,13 @@ func parseBilling(config gjson.Result) (reading usage.Reading, ok bool) {
 	case noAllowance || limit.ResetsAt.IsZero():
 		reading.Note = "xAI reports no limit for this account, as it does for a free one."
 	default:
-		reading.Limits, reading.Note = []usage.Limit{
+		reading.Limits = []usage.Limit{
 			limit,
-		}, "xAI gives no percentage for this account, so its use is unknown."
+		}
+		reading.Note = "xAI gives no percentage for this account, so its use is unknown."
 	}
-	if spendCap := cents(config.Get("onDemandCap")); spendCap.Float() > 0 {
+	spendCap := cents(config.Get("onDemandCap"))
+	if spendCap.Float() > 0 {
 		reading.Wallet = field.Dollars(true, cents(config.Get("onDemandUsed")), spendCap)
 	}
 	return reading, true

@@ -55,7 +55,8 @@ func (p *Provider) kimiCLI() []provider.SignIn {
 		advice := signin.Advice{Tool: p.info.Tool, Folder: folder.Path, SignIn: "Run `kimi login`"}
 		s := provider.SignIn{Identity: folder.Anonymous(p.info.ID), Folder: folder.Folder}
 		token, err := readKimiToken(folder)
-		switch site := p.hostOf(token); {
+		site := p.hostOf(token)
+		switch {
 		case err != nil && !signin.Absent(err):
 			s.Problem = advice.Unreadable(err)
 		case site == "" || token.Secret == "":
@@ -63,7 +64,8 @@ func (p *Provider) kimiCLI() []provider.SignIn {
 		case signin.Lapsed(token.Expires, p.host.Now()):
 			s.Problem = advice.Expired()
 		default:
-			s.Ask, s.TokenHash = p.asker(site, token.Secret, advice.Refused()), usage.ShortHash(token.Secret)
+			s.Ask = p.asker(site, token.Secret, advice.Refused())
+			s.TokenHash = usage.ShortHash(token.Secret)
 		}
 		return []provider.SignIn{s}
 	}

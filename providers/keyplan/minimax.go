@@ -44,7 +44,8 @@ func readMiniMax(ctx context.Context, c call) (usage.Reading, error) {
 	return endpoint.Read(ctx, c.host, c.request("/v1/token_plan/remains", func(reply endpoint.Reply) *provider.Problem {
 		body, _ := field.Object(reply.Body)
 		model := codingModel(body)
-		switch code := body.Get("base_resp.status_code").Int(); {
+		code := body.Get("base_resp.status_code").Int()
+		switch {
 		case code == 1004 || code == 2049:
 			return c.refused
 		case code == 2062,
@@ -59,7 +60,8 @@ func readMiniMax(ctx context.Context, c call) (usage.Reading, error) {
 }
 
 func codingModel(reply gjson.Result) gjson.Result {
-	if general := reply.Get(`model_remains.#(model_name=="general")`); general.Exists() {
+	general := reply.Get(`model_remains.#(model_name=="general")`)
+	if general.Exists() {
 		return general
 	}
 	return reply.Get(`model_remains.#(model_name%"MiniMax-M*")`)
@@ -77,7 +79,8 @@ func parseMiniMax(reply gjson.Result) (reading usage.Reading, ok bool) {
 			rest(remaining),
 		)
 	}
-	short, week := window("current_interval_", ""), window("current_weekly_", "weekly_")
+	short := window("current_interval_", "")
+	week := window("current_weekly_", "weekly_")
 	reading.Limits = []usage.Limit{short}
 	if week.Percent != nil && model.Get("current_weekly_status").Int() != miniMaxNoLimit {
 		reading.Limits = append(reading.Limits, week)

@@ -38,7 +38,8 @@ func readOpenCodeGo(ctx context.Context, c call) (reading usage.Reading, err err
 		status := 0
 		reading, err = endpoint.Read(ctx, c.host, c.request(path, func(reply endpoint.Reply) *provider.Problem {
 			body, _ := field.Object(reply.Body)
-			if status = reply.Status; body.Get("error.type").Str == "EntitlementError" {
+			status = reply.Status
+			if body.Get("error.type").Str == "EntitlementError" {
 				return c.noPlan()
 			}
 			return nil

@@ -63,11 +63,12 @@ func parseOpenRouter(key gjson.Result, now time.Time) (reading usage.Reading, ok
 	capUSD, ok := field.Figure(key.Get("limit"))
 	if capUSD == nil {
 		spent, known := field.Number(key.Get("usage_monthly"))
-		reading.Wallet, reading.Note = &usage.Wallet{
+		reading.Wallet = &usage.Wallet{
 			Enabled:  true,
 			Used:     &spent,
 			Currency: new("USD"),
-		}, "This key has no cap; the amount is this month's."
+		}
+		reading.Note = "This key has no cap; the amount is this month's."
 		return reading, ok && known
 	}
 	// The key's `usage` is that of its whole life, so it is no measure of the cap.
@@ -76,9 +77,11 @@ func parseOpenRouter(key gjson.Result, now time.Time) (reading usage.Reading, ok
 		percent = new(100.0)
 	}
 	var start, end time.Time
-	switch today := now.UTC().Truncate(24 * time.Hour); key.Get("limit_reset").Str {
+	today := now.UTC().Truncate(24 * time.Hour)
+	switch key.Get("limit_reset").Str {
 	case "daily":
-		start, end = today, today.AddDate(0, 0, 1)
+		start = today
+		end = today.AddDate(0, 0, 1)
 	case "weekly":
 		start = today.AddDate(0, 0, -(int(today.Weekday())+6)%7)
 		end = start.AddDate(0, 0, 7)

@@ -77,7 +77,8 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 }
 
 func (p *Provider) accept(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
-	site, key := p.hostOf(e), strings.TrimSpace(e.Secret)
+	site := p.hostOf(e)
+	key := strings.TrimSpace(e.Secret)
 	if site == "" || e.OAuth || (p.otherKeys != "" && strings.HasPrefix(key, p.otherKeys)) {
 		return provider.SignIn{}, false
 	}

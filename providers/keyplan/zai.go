@@ -41,7 +41,8 @@ func readZai(ctx context.Context, c call) (usage.Reading, error) {
 		c.host,
 		c.request("/api/monitor/usage/quota/limit", func(reply endpoint.Reply) *provider.Problem {
 			body, _ := field.Object(reply.Body)
-			switch code := body.Get("code").Int(); {
+			code := body.Get("code").Int()
+			switch {
 			case body.Get("success").Type != gjson.False:
 			case code == http.StatusUnauthorized || (code >= 1000 && code <= 1005):
 				return c.refused
@@ -64,7 +65,8 @@ func parseZai(reply gjson.Result) (reading usage.Reading, ok bool) {
 	limits := reply.Get("data.limits")
 	reading.Plan = field.Title(reply.Get("data.level").Str)
 	for _, l := range limits.Array() {
-		if kind := l.Get("type").Str; kind == "CREDIT_LIMIT" || kind == "TOKENS_LIMIT" {
+		kind := l.Get("type").Str
+		if kind == "CREDIT_LIMIT" || kind == "TOKENS_LIMIT" {
 			percent, ok := field.Figure(l.Get("percentage"))
 			if !ok {
 				return reading, false

@@ -66,13 +66,15 @@ func (o *ollamaLog) readSlot(line string) {
 		o.task(number).Computed = tokens
 	case strings.Contains(line, "eval time"):
 		task := o.task(number)
-		task.Output, task.Done = tokens, true
+		task.Output = tokens
+		task.Done = true
 	}
 }
 
 // task finds the running task of that number, or starts it.
 func (o *ollamaLog) task(number int64) *ollamaTask {
-	if i := slices.IndexFunc(o.Tasks, func(t ollamaTask) bool { return t.Number == number && !t.Done }); i >= 0 {
+	i := slices.IndexFunc(o.Tasks, func(t ollamaTask) bool { return t.Number == number && !t.Done })
+	if i >= 0 {
 		return &o.Tasks[i]
 	}
 	o.Tasks = append(o.Tasks[max(len(o.Tasks)-maxTasks, 0):], ollamaTask{Number: number, Model: o.Model})
@@ -103,9 +105,11 @@ func (o *ollamaLog) endRequest(line string, out *logs.Output) bool {
 		At:  localMilli("2006/01/02 - 15:04:05", strings.TrimSpace(fields[0]), out.Zone),
 	}
 	label := spend.Label{Route: spend.RouteServer, Runtime: logs.Ollama}
-	if i := slices.IndexFunc(o.Tasks, func(t ollamaTask) bool { return t.Done }); i >= 0 {
+	i := slices.IndexFunc(o.Tasks, func(t ollamaTask) bool { return t.Done })
+	if i >= 0 {
 		task := o.Tasks[i]
-		o.Tasks, label.Model = slices.Delete(o.Tasks, i, i+1), task.Model
+		o.Tasks = slices.Delete(o.Tasks, i, i+1)
+		label.Model = task.Model
 		event.Tokens = spend.Tokens{
 			Input:     task.Computed,
 			CacheRead: max(task.Prompt-task.Computed, 0),

@@ -29,7 +29,8 @@ func (*studioChat) Line(document []byte, out *logs.Output) bool {
 }
 
 func countStep(step gjson.Result, out *logs.Output) bool {
-	info, stepID := step.Get("genInfo"), step.Get("stepIdentifier").Str
+	info := step.Get("genInfo")
+	stepID := step.Get("stepIdentifier").Str
 	event := spend.Event{Key: spend.Hash([]byte(logs.LMStudio), []byte(stepID))}
 	if !info.Get("stats").IsObject() {
 		return true

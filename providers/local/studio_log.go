@@ -29,7 +29,8 @@ func (s *studioLog) Line(line []byte, out *logs.Output) bool {
 	const stampEnd = len("[" + time.DateTime)
 	if len(line) > stampEnd && line[0] == '[' && line[stampEnd] == ']' {
 		head, body, _ := bytes.Cut(line, []byte(": {"))
-		if s.Reply = nil; !bytes.Contains(head, []byte("] Generated ")) {
+		s.Reply = nil
+		if !bytes.Contains(head, []byte("] Generated ")) {
 			return true
 		}
 		s.Reply = &studioReply{At: localMilli(time.DateTime, string(line[1:stampEnd]), out.Zone)}

@@ -80,8 +80,11 @@ func (d *database) readTable(ctx context.Context, path string, t table, at *plac
 	known, _ := json.Marshal(append(at.Running, at.Row))
 	rows, err := sqlite.Query(ctx, path, t.query(`m.rowid IN (SELECT value FROM json_each(?))`), string(known))
 	at.Running = nil
-	if n := len(rows); at.Row > 0 && (n == 0 || gjson.Get(rows[n-1][1], "id").Str != at.ID) {
-		rows, *at, d.Damaged = nil, place{}, 0
+	n := len(rows)
+	if at.Row > 0 && (n == 0 || gjson.Get(rows[n-1][1], "id").Str != at.ID) {
+		rows = nil
+		*at = place{}
+		d.Damaged = 0
 	}
 	for first := true; err == nil && (first || len(rows) > 0); first = false {
 		for _, row := range rows {
@@ -95,7 +98,8 @@ func (d *database) readTable(ctx context.Context, path string, t table, at *plac
 				d.Damaged++
 			}
 			if number > at.Row {
-				at.Row, at.ID = number, call.Get("id").Str
+				at.Row = number
+				at.ID = call.Get("id").Str
 			}
 		}
 		if !first && len(rows) < pageRows {
@@ -116,7 +120,8 @@ func count(call gjson.Result, out *logs.Output) (running, ok bool) {
 		ok = ok && !field.Garbled(n) && n.Float() >= 0 && n.Float() < 1<<40 // so that no sum overflows
 		return n.Int()
 	}
-	began, ended := call.Get("time.created").Int(), call.Get("time.completed").Int()
+	began := call.Get("time.created").Int()
+	ended := call.Get("time.completed").Int()
 	e := spend.Event{At: began, Tokens: spend.Tokens{
 		Input:      tokens("input"),
 		CacheRead:  tokens("cache.read"),
@@ -127,7 +132,8 @@ func count(call gjson.Result, out *logs.Output) (running, ok bool) {
 		return ok && ended == 0, ok
 	}
 	label := logs.SentTo(field.Name(call.Get("service")), field.Name(call.Get("model")))
-	label.Project, label.Session = out.ProjectAt(call.Get("directory").Str), cmp.Or(
+	label.Project = out.ProjectAt(call.Get("directory").Str)
+	label.Session = cmp.Or(
 		field.Name(call.Get("parent")),
 		field.Name(call.Get("session")),
 	)

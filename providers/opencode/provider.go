@@ -33,13 +33,15 @@ func (p *Provider) Installed() bool {
 
 // SignIns implements provider.Provider. Some account always has OpenCode's folder, so that its tokens are counted.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
-	found, data := p.Provider.SignIns(ctx, settings), keys.OpenCodeData(p.host)
+	found := p.Provider.SignIns(ctx, settings)
+	data := keys.OpenCodeData(p.host)
 	// The database of version 2 also holds keys, so it counts as a token store.
 	if !settings.ReadTokens || !host.Exists(data.Dir) ||
 		slices.ContainsFunc(found, func(s provider.SignIn) bool { return s.Folder.Path == data.Path }) {
 		return found
 	}
-	if problem := found[0].Problem; problem != nil && problem.Status == usage.StatusSignedOut {
+	problem := found[0].Problem
+	if problem != nil && problem.Status == usage.StatusSignedOut {
 		return []provider.SignIn{data.ForLogs(found[0].Provider)}
 	}
 	return append(found, provider.SignIn{Identity: found[0].Identity, Folder: data.Folder})

@@ -74,9 +74,12 @@ func (s *session) Line(line []byte, out *logs.Output) bool {
 		return j.OK()
 	}
 	entry, ok := field.Object(line)
-	message, at := entry.Get("message"), field.Time(entry.Get("timestamp")).UnixMilli()
+	message := entry.Get("message")
+	at := field.Time(entry.Get("timestamp")).UnixMilli()
 	if entry.Get("type").Str == "session" {
-		s.ID, s.Project, s.Opened = field.Name(entry.Get("id")), out.ProjectAt(entry.Get("cwd").Str), at
+		s.ID = field.Name(entry.Get("id"))
+		s.Project = out.ProjectAt(entry.Get("cwd").Str)
+		s.Opened = at
 	}
 	if entry.Get("type").Str != "message" || message.Get("role").Str != "assistant" ||
 		!message.Get("usage").IsObject() {
@@ -96,6 +99,9 @@ func (s *session) Line(line []byte, out *logs.Output) bool {
 	)
 	label := logs.SentTo(field.Name(message.Get("provider")), field.Name(message.Get("model")))
 	// A fork repeats its parent's lines, which are older than the fork.
-	label.Plan, label.Session, label.Project, label.Guessed = plans[label.Service], s.ID, s.Project, at < s.Opened
+	label.Plan = plans[label.Service]
+	label.Session = s.ID
+	label.Project = s.Project
+	label.Guessed = at < s.Opened
 	return used.Whole() && (e.Sum() == 0 || out.Count(e, &label))
 }

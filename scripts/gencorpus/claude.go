@@ -57,7 +57,8 @@ func (c *claude) folder() string {
 
 // entry writes a line: the common head, body, the id and time, extra, and the common tail.
 func (c *claude) entry(body, extra string) {
-	parent, chain := "null", "false"
+	parent := "null"
+	chain := "false"
 	if c.lastUUID != "" {
 		parent = `"` + c.lastUUID + `"`
 	}
@@ -118,7 +119,8 @@ func (c *claude) converse() {
 			c.aside()
 		}
 	}
-	if t := c.spent; c.agentID == "" {
+	t := c.spent
+	if c.agentID == "" {
 		c.linef(
 			`{"type":"cost-state","sessionId":"%s","modelUsage":{"%s":{"inputTokens":%d,"outputTokens":%d,"cacheReadInputTokens":%d,"cacheCreationInputTokens":%d}}}`,
 			c.id,

@@ -45,7 +45,8 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 	blocks = append(blocks, lastBlock)
 	growing := len(blocks) > 1 && c.trap("claude-growing", 3)
 
-	messageID, requestID := "msg_01"+c.chars(idChars, 22), `"requestId":"req_01`+c.chars(idChars, 22)+`",`
+	messageID := "msg_01" + c.chars(idChars, 22)
+	requestID := `"requestId":"req_01` + c.chars(idChars, 22) + `",`
 	if c.gateway {
 		requestID = ""
 	}
@@ -57,13 +58,17 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 	requested := `"requestRef":"` + c.uuid() + `","requestedModel":"` + c.model + `"`
 	start := len(c.log)
 	for i, block := range blocks {
-		stop, usage, wire := `"`+stopReason+`"`, c.usage(t, iterations), wireInputs
+		stop := `"` + stopReason + `"`
+		usage := c.usage(t, iterations)
+		wire := wireInputs
 		if i < len(blocks)-1 {
 			wire = ""
 			if growing {
 				early := t
-				early.Output, early.Reasoning = 3+i, 0
-				stop, usage = "null", c.usage(early, "")
+				early.Output = 3 + i
+				early.Reasoning = 0
+				stop = "null"
+				usage = c.usage(early, "")
 			}
 		}
 		message := fmt.Sprintf(
@@ -106,7 +111,9 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 			)
 		}
 	}
-	c.lastReply, c.lastUsage, c.spent = c.log[start:], t, c.spent.plus(t)
+	c.lastReply = c.log[start:]
+	c.lastUsage = t
+	c.spent = c.spent.plus(t)
 }
 
 func claudeIteration(t tokens, kind string) string {

@@ -71,7 +71,8 @@ func (c *codex) emit(kind, payload string) {
 func (c *codex) emitf(kind, format string, args ...any) { c.emit(kind, fmt.Sprintf(format, args...)) }
 
 func (c *codex) meta(lineage, source, history string) {
-	version, mode := "0.177.4", "legacy"
+	version := "0.177.4"
+	mode := "legacy"
 	switch c.format {
 	case codexOld:
 		version = "0.147.0"
@@ -97,7 +98,8 @@ func (c *codex) meta(lineage, source, history string) {
 // branch is a new thread with c's settings and totals, and an empty log.
 func (c *codex) branch() *codex {
 	b := *c
-	b.session, b.items = c.child(0), nil
+	b.session = c.child(0)
+	b.items = nil
 	b.pause()
 	b.started, b.id = b.clock, c.uuid7(b.clock)
 	return &b
@@ -137,10 +139,13 @@ func (c *codex) fork() {
 // one has no token_count either, and counts from zero.
 func (c *codex) spawn() {
 	a := c.branch()
-	a.ordinal, a.recorded = 0, tokens{}
-	replay, history := slices.DeleteFunc(slices.Clone(c.items), codexItem.isRecord), ""
+	a.ordinal = 0
+	a.recorded = tokens{}
+	replay := slices.DeleteFunc(slices.Clone(c.items), codexItem.isRecord)
+	history := ""
 	if c.format == codexPaginated {
-		replay, a.counted = slices.DeleteFunc(replay, codexItem.isCount), tokens{}
+		replay = slices.DeleteFunc(replay, codexItem.isCount)
+		a.counted = tokens{}
 		history = fmt.Sprintf(`"subagent_history_start_ordinal":%d,`, 1+len(replay))
 	}
 	a.meta(

@@ -14,7 +14,8 @@ func (c *codex) startTurn() {
 		}
 		c.settings()
 	}
-	c.turnID, c.turn = c.uuid7(c.clock), tokens{}
+	c.turnID = c.uuid7(c.clock)
+	c.turn = tokens{}
 	c.emitf(
 		"event_msg",
 		`{"type":"task_started","turn_id":"%s","started_at":%d,"model_context_window":475000,"collaboration_mode_kind":"default"}`,
@@ -32,7 +33,8 @@ func (c *codex) startTurn() {
 	if first {
 		c.settings()
 	}
-	prompt, image := c.prompt(), ""
+	prompt := c.prompt()
+	image := ""
 	if c.budget > 256*kb && c.trap("huge-line", 250) {
 		image = `,{"type":"input_image","image_url":"data:image/png;base64,` + c.base64(c.between(mb, 6*mb)) + `"}`
 	}
@@ -118,7 +120,8 @@ func (c *codex) respond(callsTool bool) {
 // record adds a request to the truth, and returns its response id and usage record.
 func (c *codex) record(t tokens) (id, record string) {
 	c.addToTruth("codex", c.model, c.tier, c.clock, t)
-	c.recorded, c.turn = c.recorded.plus(t), c.turn.plus(t)
+	c.recorded = c.recorded.plus(t)
+	c.turn = c.turn.plus(t)
 	id = "resp_" + c.chars(hexChars, 50)
 	record = fmt.Sprintf(
 		`{"thread_id":"%s","turn_id":"%s","session_id":"%s","root_turn_id":"%s","response_id":"%s","model":"%s","usage":%s,"turn_token_usage":%s,"thread_token_usage":%s}`,

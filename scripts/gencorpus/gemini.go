@@ -99,7 +99,8 @@ func (m *gemini) converse(canRewind bool) {
 
 // respond writes a message, and writes it again, whole, at each step of its tool call.
 func (m *gemini) respond(callsTool bool) {
-	t, tool := m.request(), 0
+	t := m.request()
+	tool := 0
 	if m.trap("gemini-tool", 50) {
 		tool = m.between(20, 2_000)
 		t.Input += tool

@@ -38,7 +38,8 @@ func main() {
 	if *home == "" || *size < 1 || *days < 1 {
 		log.Fatal("need -home DIR, and -mb and -days of at least 1")
 	}
-	if entries, _ := os.ReadDir(*home); len(entries) > 0 {
+	entries, _ := os.ReadDir(*home)
+	if len(entries) > 0 {
 		log.Fatalf("%s is not empty", *home)
 	}
 	now := time.Now()

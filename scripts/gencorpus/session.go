@@ -26,7 +26,8 @@ func (g *generator) fill(provider string, share int, write func(session)) {
 			s.budget = g.skewed(mb, 5)
 		}
 		if n < 2 {
-			s.clock, s.budget = g.now.Add(-g.millis(600_000, 1_500_000)), share/4
+			s.clock = g.now.Add(-g.millis(600_000, 1_500_000))
+			s.budget = share / 4
 		}
 		s.started = s.clock
 		s.budget = min(s.budget, share/4, share-g.written[provider])
@@ -55,7 +56,9 @@ func (g *generator) fillShort(provider string, files int, write func(session)) {
 // child is a new, empty session that starts where s has got to.
 func (s *session) child(budget int) session {
 	c := *s
-	c.started, c.log, c.budget = s.clock, nil, s.cut(budget)
+	c.started = s.clock
+	c.log = nil
+	c.budget = s.cut(budget)
 	return c
 }
 
@@ -77,7 +80,8 @@ func (s *session) pause() {
 	if s.now.Sub(s.clock) > 7*day && s.trap("long-pause", 60) {
 		gap = time.Duration(s.between(8, 144)) * time.Hour
 	}
-	if left := untilMidnight(s.clock.Add(gap)); left < 20*time.Minute {
+	left := untilMidnight(s.clock.Add(gap))
+	if left < 20*time.Minute {
 		gap += left
 	}
 	if s.now.Sub(s.clock)-gap > 4*time.Minute {
@@ -92,14 +96,17 @@ func untilMidnight(t time.Time) time.Duration { return t.Truncate(day).Add(day).
 // same whichever of its lines a reader takes the time from.
 func (s *session) request() tokens {
 	s.clock = s.clock.Add(s.millis(1_000, 20_000))
-	if left := untilMidnight(s.clock); left < 15*time.Second {
+	left := untilMidnight(s.clock)
+	if left < 15*time.Second {
 		s.clock = s.clock.Add(left)
 	}
 	t := tokens{Input: s.skewed(60, 8), CacheRead: s.context, Output: s.skewed(20, 8)}
 	if s.context == 0 || s.context > s.window {
-		t.Input, t.CacheRead = s.between(12_000, 30_000), 0
+		t.Input = s.between(12_000, 30_000)
+		t.CacheRead = 0
 	} else if s.oneIn(60) { // the cache expired
-		t.Input, t.CacheRead = t.prompt(), 0
+		t.Input = t.prompt()
+		t.CacheRead = 0
 	}
 	t.Reasoning = t.Output * s.between(0, 70) / 100
 	s.context = t.prompt()

@@ -48,7 +48,8 @@ func (g *generator) newPool(line func() string) pool {
 func (g *generator) proseLine() string {
 	line := make([]string, g.between(5, 24))
 	for i := range line {
-		if line[i] = g.pick(words...); g.oneIn(30) {
+		line[i] = g.pick(words...)
+		if g.oneIn(30) {
 			line[i] = g.pick(oddWords...)
 		}
 	}
@@ -56,7 +57,9 @@ func (g *generator) proseLine() string {
 }
 
 func (g *generator) codeLine() string {
-	a, b, n := g.pick(words...), g.pick(words...), g.between(1, 9999)
+	a := g.pick(words...)
+	b := g.pick(words...)
+	n := g.between(1, 9999)
 	switch g.between(0, 9) {
 	case 0:
 		return fmt.Sprintf("%6d\t\t// %s", n, g.proseLine())

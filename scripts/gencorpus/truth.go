@@ -70,7 +70,8 @@ func (g *generator) writeTruth() {
 	}
 	daily := map[bucket]tokens{}
 	for b, t := range g.served {
-		b.Tier, b.PromptOver = "", 0
+		b.Tier = ""
+		b.PromptOver = 0
 		daily[b] = daily[b].plus(t)
 	}
 	data, err := json.MarshalIndent(truth{Daily: rows(daily), PriceBuckets: rows(g.served)}, "", " ")

@@ -123,7 +123,8 @@ func (a *Agent) Line(prompt string) []string {
 // InteractiveLine starts Claude Code or Codex in a terminal.
 func (a *Agent) InteractiveLine() []string {
 	flags := a.flags
-	if i := slices.Index(flags, "--output-format"); i >= 0 {
+	i := slices.Index(flags, "--output-format")
+	if i >= 0 {
 		flags = slices.Delete(slices.Clone(flags), i, i+2)
 	}
 	return slices.Concat([]string{a.client.Program()}, flags)
@@ -134,7 +135,8 @@ func (a *Agent) Run(prompt string, flags ...string) string {
 	t := a.Home.T
 	t.Helper()
 	process := a.Start(prompt, flags...)
-	if code := process.Wait(t); code != 0 {
+	code := process.Wait(t)
+	if code != 0 {
 		t.Fatalf("%s: exit %d\n%s", a.client.Program(), code, process.Output())
 	}
 	return process.Output()

@@ -131,7 +131,8 @@ func (a *Agent) askAppServer(method string) gjson.Result {
 		method,
 	)
 	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if reply := gjson.Parse(lines.Text()); reply.Get("id").Int() == 2 {
+		reply := gjson.Parse(lines.Text())
+		if reply.Get("id").Int() == 2 {
 			return reply.Get("result")
 		}
 	}

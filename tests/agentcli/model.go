@@ -59,7 +59,8 @@ const Finished = "Finished."
 // Steps gives replies of one tool call each, in turn, and then says Finished.
 func Steps(replies ...Reply) Script {
 	return func(request Request) Reply {
-		if done := len(request.Results); done < len(replies) {
+		done := len(request.Results)
+		if done < len(replies) {
 			return replies[done]
 		}
 		return Reply{Text: Finished}
@@ -99,7 +100,8 @@ func newModel(t testing.TB, client Client, script Script) *model {
 			http.NotFound(w, r)
 			return
 		}
-		request.Body, request.Header = string(body), r.Header
+		request.Body = string(body)
+		request.Header = r.Header
 		id := m.record(request)
 		reply := script(request)
 		maps.Copy(w.Header(), reply.Header)
@@ -111,7 +113,8 @@ func newModel(t testing.TB, client Client, script Script) *model {
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, data := range client.stream(id, reply) {
-			if name := gjson.Get(string(data), "type"); name.Exists() {
+			name := gjson.Get(string(data), "type")
+			if name.Exists() {
 				fmt.Fprintf(w, "event: %s\n", name)
 			}
 			fmt.Fprintf(w, "data: %s\n\n", data)

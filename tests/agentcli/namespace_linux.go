@@ -10,7 +10,9 @@ import (
 
 func startWithoutNetwork(cmd *exec.Cmd) error {
 	attributes := &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET}
-	if uid, gid := os.Getuid(), os.Getgid(); uid != 0 {
+	uid := os.Getuid()
+	gid := os.Getgid()
+	if uid != 0 {
 		// A user namespace lets anyone own a network, and stay who they are.
 		attributes.Cloneflags |= unix.CLONE_NEWUSER
 		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}

@@ -36,7 +36,9 @@ func Offline(t *testing.T, body func(t *testing.T)) {
 		cmd.Args = append(cmd.Args, fmt.Sprintf("-test.timeout=%s", time.Until(deadline)*9/10))
 	}
 	var output bytes.Buffer
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), offlineTest+"="+t.Name()), &output, &output
+	cmd.Env = append(os.Environ(), offlineTest+"="+t.Name())
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	cmd.WaitDelay = time.Second
 	if err := startWithoutNetwork(cmd); err != nil {
 		harness.Missing(

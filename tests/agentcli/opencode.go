@@ -49,7 +49,8 @@ func (o OpenCode) prepare(home *harness.Home, modelURL string) (env, flags []str
 		"options": {"baseURL": "https://api.z.ai/v1", "apiKey": "made-up"}, "models": {"glm-5.3": {"limit": {"context": 200000, "output": 8000}}}}}}`,
 	)
 	// A title costs a request that OpenCode does not record.
-	if flags = []string{"--title", "test"}; o.Version == 2 {
+	flags = []string{"--title", "test"}
+	if o.Version == 2 {
 		flags = append(flags, "--standalone", "--auto")
 	}
 	return append(serveAs(home, "api.z.ai/v1/chat/completions", modelURL),
@@ -155,14 +156,16 @@ func (chatCompletions) parse(path string, body []byte) (Request, bool) {
 }
 
 func (chatCompletions) stream(id string, reply Reply) []rawJSON {
-	delta, finish := jsonf(`{"role":"assistant","content":%s}`, reply.Text), "stop"
+	delta := jsonf(`{"role":"assistant","content":%s}`, reply.Text)
+	finish := "stop"
 	for _, c := range reply.Calls {
-		delta, finish = jsonf(
+		delta = jsonf(
 			`{"role":"assistant","tool_calls":[{"index":0,"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}]}`,
 			"call_"+id,
 			c.Name,
 			c.Arguments,
-		), "tool_calls"
+		)
+		finish = "tool_calls"
 	}
 	chunk := func(rest rawJSON) rawJSON {
 		return jsonf(`{"id":%s,"object":"chat.completion.chunk","created":1,"model":"m",%s}`, id, rest)

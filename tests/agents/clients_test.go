@@ -126,10 +126,8 @@ done`, harness.Executable(t), strconv.Itoa(runs))), "\n")
 		t.Fatalf("%d replies", len(replies))
 	}
 	for _, reply := range replies {
-		if got := gjson.Get(
-			reply,
-			"[id,result.isError,result.structuredContent.best.email]",
-		).Raw; !gjson.Valid(reply) ||
+		got := gjson.Get(reply, "[id,result.isError,result.structuredContent.best.email]").Raw
+		if !gjson.Valid(reply) ||
 			got != `[2,false,"work@example.com"]` {
 			t.Fatalf("%s in %s", got, reply)
 		}

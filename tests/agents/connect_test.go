@@ -30,7 +30,8 @@ func TestConnectAddsOnlyTheServerToEveryFolderOfInstalledAgents(t *testing.T) {
 		expect(t, gjson.Get(h.Read(file), "mcpServers.brimline|@ugly").Raw,
 			`{"command":"`+harness.Executable(t)+`","args":["mcp","--folder","`+h.Path(folder)+`"]}`)
 	}
-	if added := len(tree(h)) - len(before); added != 6 {
+	added := len(tree(h)) - len(before)
+	if added != 6 {
 		t.Errorf(
 			"%d new files and folders, want the selected folder, its server file, and a settings.json for each folder",
 			added,

@@ -31,7 +31,8 @@ func TestDoctorPassesAHealthyMachine(t *testing.T) {
 		"The status line feeds Brimline.",
 		"0 failures",
 	)
-	if requests := h.Providers.Requests("api.github.com"); len(requests) > 0 {
+	requests := h.Providers.Requests("api.github.com")
+	if len(requests) > 0 {
 		t.Error("a build that does not know its repository asked GitHub")
 	}
 }
@@ -95,7 +96,8 @@ func TestDoctorStaysWithinTheRequestBudget(t *testing.T) {
 		h.OK("doctor")
 	}
 	harness.Contains(t, h.OK("doctor"), "was not asked now")
-	if n := len(h.Providers.Requests(harness.ClaudeUsage)); n != burst*accounts {
+	n := len(h.Providers.Requests(harness.ClaudeUsage))
+	if n != burst*accounts {
 		t.Errorf("%d requests", n)
 	}
 }

@@ -39,7 +39,8 @@ func install(h *harness.Home, name string) string {
 	h.T.Helper()
 	path := h.Path(name)
 	harness.Must(h.T, os.MkdirAll(filepath.Dir(path), 0o700))
-	if result := h.Exec("", "/bin/cp", harness.Executable(h.T), path); result.Code != 0 {
+	result := h.Exec("", "/bin/cp", harness.Executable(h.T), path)
+	if result.Code != 0 {
 		h.T.Fatal(result.Stderr)
 	}
 	return path
@@ -78,7 +79,8 @@ func tree(h *harness.Home) map[string]string {
 
 func expectTree(h *harness.Home, want map[string]string) {
 	h.T.Helper()
-	if diff := cmp.Diff(want, tree(h)); diff != "" {
+	diff := cmp.Diff(want, tree(h))
+	if diff != "" {
 		h.T.Errorf("the home differs (-want +got):\n%s", diff)
 	}
 }

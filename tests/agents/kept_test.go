@@ -38,7 +38,8 @@ func TestTheUsersOwnCodexHookStillRunsAfterDisconnect(t *testing.T) {
 		agent.TrustHooks(".codex")
 		h.OK("disconnect")
 		harness.Lacks(h.T, h.Read(".codex/hooks.json"), "brimline")
-		if printed := agent.Run("go"); !host.Exists(h.Path("ran")) {
+		printed := agent.Run("go")
+		if !host.Exists(h.Path("ran")) {
 			h.T.Errorf("the hook did not run:\n%s", printed)
 		}
 	}, agentcli.Codex)

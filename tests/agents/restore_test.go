@@ -139,7 +139,8 @@ func TestAMovedAndRenamedBrimlineTakesOverItsEntries(t *testing.T) {
 	h := newHome(t)
 	moveIn(h, asIs)
 	before := tree(h)
-	first, second := install(h, ".local/old place/bl-1"), h.Path(".local/bl-2")
+	first := install(h, ".local/old place/bl-1")
+	second := h.Path(".local/bl-2")
 	run(h, first, everything...)
 	harness.Must(t, os.Rename(first, second))
 	harness.Contains(t, h.Exec("", second, "doctor").Stdout, "names a copy of Brimline that is gone")
@@ -149,7 +150,8 @@ func TestAMovedAndRenamedBrimlineTakesOverItsEntries(t *testing.T) {
 	for name, content := range tree(h) {
 		harness.Lacks(t, name+content, "bl-1")
 	}
-	if n := strings.Count(h.Read(".claude/settings.json"), second); n != 4 {
+	n := strings.Count(h.Read(".claude/settings.json"), second)
+	if n != 4 {
 		t.Errorf("%d commands, want three hooks and the status line:\n%s", n, h.Read(".claude/settings.json"))
 	}
 	run(h, second, "disconnect")

@@ -62,7 +62,8 @@ const toolCall = `{"session_id":"a","hook_event_name":"PreToolUse","cwd":"/src/s
 
 func expectJSON(t testing.TB, document, path, want string) {
 	t.Helper()
-	if got := gjson.Get(document, path); got.String() != want || !got.Exists() {
+	got := gjson.Get(document, path)
+	if got.String() != want || !got.Exists() {
 		t.Errorf("%s is %s, want %s", path, got.Raw, want)
 	}
 }

@@ -54,10 +54,8 @@ func TestLimitsHistoryAndLedgerFollowAClockThatJumpsAndReturns(t *testing.T) {
 		w.expect("spend", monthTokens, "3000")
 		w.expect("accounts", "accounts.0.limits.0.resets_at", "2027-03-28T03:00:00Z")
 		series := w.history(dawn.Add(-24*time.Hour), dawn.Add(24*time.Hour))
-		if first := slices.Index(
-			series.Percent,
-			40,
-		); !slices.IsSorted(series.Times) || !slices.Contains(series.Percent, 42) ||
+		first := slices.Index(series.Percent, 40)
+		if !slices.IsSorted(series.Times) || !slices.Contains(series.Percent, 42) ||
 			series.Times[first] != dawn.Unix() {
 			w.T.Errorf("history: %v at %v", series.Percent, series.Times)
 		}
@@ -204,7 +202,8 @@ func TestDaylightSavingAndANewZoneMoveTheDayAndNothingElse(t *testing.T) {
 			harness.Contains(w.T, w.ask("guard", "status"), "PAUSE", stop.resume)
 		}
 		w.expect("accounts", "accounts.0.limits.0.resets_in_seconds", "4200")
-		if points := len(w.history(dawn, w.clock()).Times); w.sent() != 13 || points < 12 || len(w.told()) != 2 {
+		points := len(w.history(dawn, w.clock()).Times)
+		if w.sent() != 13 || points < 12 || len(w.told()) != 2 {
 			w.T.Errorf("in an hour: %d requests, %d points of history, told %q", w.sent(), points, w.told())
 		}
 	})

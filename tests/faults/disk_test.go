@@ -39,7 +39,8 @@ func TestABadDiskLosesNothingAndIsNeverTakenForSuccess(t *testing.T) {
 				expectJSON(t, u.OK("spend", "--live", "--json"), monthTokens, "2000")
 				u.expectWorkGoesOn()
 				u.expect("40", "1000")
-				if more := len(u.Providers.Requests(harness.ClaudeUsage)) - sent; more > 0 {
+				more := len(u.Providers.Requests(harness.ClaudeUsage)) - sent
+				if more > 0 {
 					t.Errorf("%d requests were sent that no budget counts", more)
 				}
 				if daemon != nil {
@@ -55,7 +56,8 @@ func TestABadDiskLosesNothingAndIsNeverTakenForSuccess(t *testing.T) {
 				u.expect("60", "2000")
 				harness.Contains(t, u.Read(u.Data("config.json")), `{"refresh_minutes": 10} // mine`)
 				expectJSON(t, u.OK("guard", "resume", "--json"), "done|@ugly", `["the cart"]`)
-				if litter, _ := os.ReadDir(u.Data("tmp")); daemon == nil && len(litter) > 0 {
+				litter, _ := os.ReadDir(u.Data("tmp"))
+				if daemon == nil && len(litter) > 0 {
 					t.Errorf("left behind: %v", litter)
 				}
 				if daemon != nil && daemon.Exited() {
@@ -88,7 +90,8 @@ func TestAHeldAgentCanBeFreedOnAFullDisk(t *testing.T) {
 		t.Errorf("not held: %s", held.Output())
 	}
 	expectJSON(t, u.OK("guard", "disarm", "--json"), "state", "IDLE")
-	if code := held.Wait(t); code != 0 {
+	code := held.Wait(t)
+	if code != 0 {
 		t.Errorf("exit %d: %s", code, held.Output())
 	}
 }

@@ -53,7 +53,8 @@ func (u *user) expectRightOrRefused(name string) {
 	} {
 		result := u.Run(append(strings.Fields(q.command), "--json")...)
 		right := result.Code == 0 && gjson.Get(result.Stdout, q.path).String() == q.want
-		if refused := result.Code == 4 && strings.Contains(result.Stderr, name); !right && !refused {
+		refused := result.Code == 4 && strings.Contains(result.Stderr, name)
+		if !right && !refused {
 			u.T.Errorf("%s: %+v", q.command, result)
 		}
 	}
@@ -98,11 +99,13 @@ func (u *user) suffer(name, bad string, newer bool) {
 	path := u.folder().Path(name)
 	u.Write(path, bad)
 	u.expectRightOrRefused(name)
-	if hook := u.Pipe(toolCall, "hook", "claude"); hook.Code != 0 || hook.Stdout != "" {
+	hook := u.Pipe(toolCall, "hook", "claude")
+	if hook.Code != 0 || hook.Stdout != "" {
 		u.T.Errorf("hook: %+v", hook)
 	}
 	refresh := u.Run("refresh")
-	if line := u.Pipe(statusInput("a", 1, u.used(7)), "statusline"); line.Code != 0 {
+	line := u.Pipe(statusInput("a", 1, u.used(7)), "statusline")
+	if line.Code != 0 {
 		u.T.Errorf("statusline: %+v", line)
 	}
 	u.expectRightOrRefused(name)

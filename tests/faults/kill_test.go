@@ -46,7 +46,8 @@ func (v *victim) killWhileWriting(files int, args ...string) bool {
 	for left, last := 1+v.random.IntN(files), time.Now(); left > 0; {
 		select {
 		case event := <-watcher.Events:
-			if last = time.Now(); event.Has(fsnotify.Create) {
+			last = time.Now()
+			if event.Has(fsnotify.Create) {
 				left--
 			}
 		case <-time.After(10 * time.Millisecond):
@@ -79,7 +80,8 @@ func (v *victim) work() (percent float64) {
 }
 
 func (v *victim) strike(kind string) (killed bool) {
-	switch step := fmt.Sprint("step ", v.round); kind {
+	step := fmt.Sprint("step ", v.round)
+	switch kind {
 	case "refresh", "daemon":
 		served := v.work()
 		killed = v.killWhileWriting(24, kind)
@@ -108,7 +110,8 @@ func (v *victim) expectNothingTorn() {
 		if filepath.Ext(name) == ".json" && name != settingsstore.File && !json.Valid([]byte(content)) {
 			v.T.Errorf("%s is torn: %q", name, content)
 		}
-		if base := filepath.Base(name); strings.HasPrefix(base, ".") || strings.HasSuffix(base, ".damaged") {
+		base := filepath.Base(name)
+		if strings.HasPrefix(base, ".") || strings.HasSuffix(base, ".damaged") {
 			v.T.Errorf("%s was left behind", name)
 		}
 	}
@@ -153,7 +156,8 @@ func TestAHardLinkedFileIsWholeWhereverItsWriterIsKilled(t *testing.T) {
 				value,
 			)
 			left := h.Read("dotfile")
-			if got := gjson.Get(left, "notify_at|@ugly").Raw; !json.Valid([]byte(left)) ||
+			got := gjson.Get(left, "notify_at|@ugly").Raw
+			if !json.Valid([]byte(left)) ||
 				(got != value && got != "[70,80,90]") {
 				t.Errorf("killed at %s: %q", call, left)
 			}
@@ -178,7 +182,8 @@ func TestAKilledWriterTearsAndLosesNothing(t *testing.T) {
 	harness.Must(t, err)
 	defer role.Release()
 
-	kinds, struck := []string{"refresh", "settings", "daemon", "arming", "refresh", "checkpoint"}, map[string]int{}
+	kinds := []string{"refresh", "settings", "daemon", "arming", "refresh", "checkpoint"}
+	struck := map[string]int{}
 	for landed := 0; landed < *kills && !t.Failed(); v.round++ {
 		if v.round > 100**kills {
 			t.Fatalf("only these kills landed: %v", struck)
@@ -197,7 +202,8 @@ func TestAKilledWriterTearsAndLosesNothing(t *testing.T) {
 	unfinished, _ := os.ReadDir(v.Data("tmp"))
 	t.Logf("killed %v, which left %d files unfinished; %d tokens counted once", struck, len(unfinished), v.logged)
 	limitstore.New(v.folder()).Tidy(time.Now().Add(2 * time.Hour))
-	if left, _ := os.ReadDir(v.Data("tmp")); len(left) > 0 {
+	left, _ := os.ReadDir(v.Data("tmp"))
+	if len(left) > 0 {
 		t.Errorf("never removed: %v", left)
 	}
 }

@@ -39,7 +39,8 @@ func (w *world) footprint() footprint {
 	f := footprint{heap: int(memory.HeapAlloc), goroutines: runtime.NumGoroutine(), descriptors: len(open)}
 	harness.Must(w.T, filepath.Walk(w.Data(), func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
-			f.files, f.bytes = f.files+1, f.bytes+int(info.Size())
+			f.files = f.files + 1
+			f.bytes = f.bytes + int(info.Size())
 		}
 		return err
 	}))
@@ -73,7 +74,9 @@ func (f *fleet) answer(rw http.ResponseWriter, r *http.Request) {
 }
 
 func (f *fleet) live(minute int) {
-	app, now, hour := f.app(cli.Streams{}), f.trueTime(), minute/60
+	app := f.app(cli.Streams{})
+	now := f.trueTime()
+	hour := minute / 60
 	running := time.Since(f.began) / window % 2
 	f.inWindow[1-running].Store(0)
 	f.with(func() { f.offline = hour%24 == 8 })
@@ -117,7 +120,8 @@ func TestALongLifeStaysBounded(t *testing.T) {
 			if (minute+1)%60 != 0 {
 				continue
 			}
-			if last = f.footprint(); hours == 1 {
+			last = f.footprint()
+			if hours == 1 {
 				first = last
 			}
 			if hours == 1 || hours%120 == 0 || hours == *lifeHours {
@@ -141,7 +145,8 @@ func TestALongLifeStaysBounded(t *testing.T) {
 		)
 		harness.Contains(t, told, "5h 80% used", "agents paused", "the pause is over", "5h has reset")
 		f.expect("spend --by account --days 400", "rows.0.requests", fmt.Sprint(f.replies))
-		if budget := 3 * (10 + *lifeHours*3600/150); f.sent() > budget || len(f.warnings) > 0 {
+		budget := 3 * (10 + *lifeHours*3600/150)
+		if f.sent() > budget || len(f.warnings) > 0 {
 			t.Errorf("%d requests with a budget of %d; warnings: %v", f.sent(), budget, f.warnings)
 		}
 	})

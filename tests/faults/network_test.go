@@ -16,7 +16,8 @@ func TestAReadingFollowsWithinTwoMinutesOfTheNetworksReturn(t *testing.T) {
 		w.expect("accounts", firstPercent, "40")
 		w.serve(60)
 		w.with(func() {
-			if w.offline = false; w.dials > 38 {
+			w.offline = false
+			if w.dials > 38 {
 				w.T.Errorf("%d attempts in 70 minutes", w.dials)
 			}
 		})
@@ -58,7 +59,8 @@ func TestAFailingServerKeepsItsBackOffThroughAnOutage(t *testing.T) {
 	simulate(t, func(w *world) {
 		expectSent := func(after time.Duration, want int) {
 			t.Helper()
-			if pass(after); w.sent() != want {
+			pass(after)
+			if w.sent() != want {
 				w.T.Errorf("%d requests after %s, want %d", w.sent(), time.Since(w.began), want)
 			}
 		}

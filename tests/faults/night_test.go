@@ -101,13 +101,15 @@ func TestTheFilesOfANightCanBeDamagedOrNewer(t *testing.T) {
 				path := u.folder().Path(name)
 				u.Write(path, bad)
 				for _, command := range []string{"breakdown", "report", "room --need 5", "sources list", "spend --by machine --days 60", "refresh"} {
-					if result := u.Run(
-						strings.Fields(command)...); result.Code != 0 &&
+					result := u.Run(
+						strings.Fields(command)...)
+					if result.Code != 0 &&
 						(harm != "newer" || !strings.Contains(result.Stderr, name)) {
 						t.Errorf("%s: %+v", command, result)
 					}
 				}
-				if u.expect("40", "1000"); harm != "newer" {
+				u.expect("40", "1000")
+				if harm != "newer" {
 					u.expectAll(settled.steps)
 				} else if u.Read(path) != bad {
 					t.Errorf("it was changed to %q", u.Read(path))
@@ -122,7 +124,8 @@ func TestAKilledWriterLosesNoChargeOrImportedRequest(t *testing.T) {
 	u := newNightUser(harness.NewHome(t))
 	v := &victim{user: u.user, random: rand.New(rand.NewPCG(20, 1))}
 	for landed := 0; landed < *kills && u.steps < 100**kills; {
-		if u.step(); v.killWhileWriting(12, "refresh") {
+		u.step()
+		if v.killWhileWriting(12, "refresh") {
 			landed++
 		}
 		u.OK("report")
@@ -174,7 +177,8 @@ func TestChargesAndSharesOutliveAClockThatJumpsAndReturns(t *testing.T) {
 		w.expect("breakdown", "usedPercent", "40")
 		w.expect("breakdown --by project", "rows.0.apiValueUSD", "0.08")
 		// The dollar that was charged meanwhile has the wrong clock's date.
-		if got := gjson.Get(w.ask("report", "--json"), charged).Num; got != 3 && got != 4 {
+		got := gjson.Get(w.ask("report", "--json"), charged).Num
+		if got != 3 && got != 4 {
 			w.T.Errorf("$%v was charged", got)
 		}
 	})
@@ -183,9 +187,10 @@ func TestChargesAndSharesOutliveAClockThatJumpsAndReturns(t *testing.T) {
 func TestABudgetCountsOnWhenTheClockIsSetBack(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.setSkew(2 * time.Hour)
-		a, session := w.app(
+		a := w.app(
 			cli.Streams{},
-		), agent.Session{
+		)
+		session := agent.Session{
 			AccountRef: usage.AccountRef{Provider: "claude"},
 			ID:         "s-032723",
 		}

@@ -40,10 +40,12 @@ func TestFiftyReadersDuringWritesGetWholeAnswersThatNeverGoBack(t *testing.T) {
 	var readers sync.WaitGroup
 	for i := range 50 {
 		readers.Go(func() {
-			q, last := questions[i%len(questions)], 1.0
+			q := questions[i%len(questions)]
+			last := 1.0
 			for range 8 {
 				result := u.Run(append(strings.Fields(q.command), "--json")...)
-				figure, twin := gjson.Get(result.Stdout, q.figure).Float(), gjson.Get(result.Stdout, q.twin).Float()
+				figure := gjson.Get(result.Stdout, q.figure).Float()
+				twin := gjson.Get(result.Stdout, q.twin).Float()
 				if result.Code != 0 || figure < last || twin != figure {
 					t.Errorf("%s gave %v and %v after %v: %s", q.command, figure, twin, last, result.Stderr)
 				}

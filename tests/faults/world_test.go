@@ -99,7 +99,8 @@ func (w *world) serveWith(answer http.HandlerFunc) { w.with(func() { w.answer = 
 func (w *world) dial(context.Context, string, string) (net.Conn, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.dials++; w.offline {
+	w.dials++
+	if w.offline {
 		return nil, syscall.ENETUNREACH
 	}
 	w.requests++
@@ -143,7 +144,8 @@ func (w *world) start() (stop func()) {
 func (w *world) ask(args ...string) string {
 	w.T.Helper()
 	var out, errs strings.Builder
-	if code := w.app(cli.Streams{Out: &out, Err: &errs}).Execute(args); code != 0 {
+	code := w.app(cli.Streams{Out: &out, Err: &errs}).Execute(args)
+	if code != 0 {
 		w.T.Fatalf("brimline %q: exit %d\n%s%s", args, code, &out, &errs)
 	}
 	return out.String()

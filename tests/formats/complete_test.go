@@ -69,7 +69,8 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	)
 	const call = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read"}`
 	step := func(input, command string) {
-		if result := h.Pipe(input, strings.Fields(command)...); result.Code != 0 {
+		result := h.Pipe(input, strings.Fields(command)...)
+		if result.Code != 0 {
 			t.Fatalf("%s: %+v", command, result)
 		}
 		look()
@@ -128,7 +129,9 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 }
 
 func TestEveryStoredFileIsInTheManualAndAFixture(t *testing.T) {
-	h, patterns, written := harness.NewHome(t), documentedFiles(t), map[string]bool{}
+	h := harness.NewHome(t)
+	patterns := documentedFiles(t)
+	written := map[string]bool{}
 	useEveryFeature(t, h, func() {
 		_ = fs.WalkDir(os.DirFS(h.Data()), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
@@ -139,10 +142,11 @@ func TestEveryStoredFileIsInTheManualAndAFixture(t *testing.T) {
 	})
 	seen := map[string]bool{}
 	for name := range written {
-		if i := slices.IndexFunc(
+		i := slices.IndexFunc(
 			patterns,
 			func(pattern string) bool { return read(path.Match(pattern, name)) },
-		); i >= 0 {
+		)
+		if i >= 0 {
 			seen[patterns[i]] = true
 		} else {
 			t.Errorf("%s has no row in docs/reference/formats.md", name)

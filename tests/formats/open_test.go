@@ -51,7 +51,8 @@ func open(t *testing.T) *cli.App {
 
 func same[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	diff := cmp.Diff(want, got)
+	if diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
@@ -80,11 +81,13 @@ func TestCommandsAnswerFromVersion1(t *testing.T) {
 		var out, errs strings.Builder
 		a := open(t)
 		a.Streams = cli.Streams{Out: &out, Err: &errs}
-		if code := a.Execute(append(strings.Fields(command), "--json")); code != 0 || errs.Len() > 0 {
+		code := a.Execute(append(strings.Fields(command), "--json"))
+		if code != 0 || errs.Len() > 0 {
 			t.Fatalf("%s: exit %d: %s", command, code, &errs)
 		}
 		for path, want := range values {
-			if got := gjson.Get(out.String(), path).String(); got != want {
+			got := gjson.Get(out.String(), path).String()
+			if got != want {
 				t.Errorf("%s: %s is %s, want %s", command, path, got, want)
 			}
 		}

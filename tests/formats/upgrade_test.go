@@ -43,7 +43,8 @@ func agentFiles(h *harness.Home) map[string]string {
 		if name == ".local" || name == "bin" {
 			return fs.SkipDir
 		}
-		if files[name] = ""; err == nil && !entry.IsDir() {
+		files[name] = ""
+		if err == nil && !entry.IsDir() {
 			files[name] = h.Read(name)
 		}
 		return err
@@ -82,7 +83,8 @@ func TestAgentsThatTheFirstReleaseConnected(t *testing.T) {
 	t.Parallel()
 	fixture := harness.Decode[map[string]string](t, string(read(os.ReadFile("testdata/connected-by-0.1.0.json"))))
 	for _, first := range []string{"connect", connected, "doctor"} {
-		h, original := harness.NewHome(t), harness.NewHome(t)
+		h := harness.NewHome(t)
+		original := harness.NewHome(t)
 		// The skill names the executable, so its recorded hash moves with the home.
 		skill := strings.ReplaceAll(fixture[".claude/skills/usage-guard/SKILL.md"], "/home/dev", h.Dir)
 		for name, content := range fixture {
@@ -95,7 +97,8 @@ func TestAgentsThatTheFirstReleaseConnected(t *testing.T) {
 			original.Write(name, content)
 		}
 		install(h, harness.Executable(t))
-		if said := runInstalled(h, first); first == "doctor" {
+		said := runInstalled(h, first)
+		if first == "doctor" {
 			harness.Contains(t, said, "ok    The guard's hooks are installed", "ok    The status line feeds Brimline")
 			same(t, strings.Count(said, "ok    The MCP server is connected"), 3)
 		}
@@ -178,7 +181,8 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 		}
 		return values
 	}
-	before, settings := answers(), h.Read(h.Data("config.json"))
+	before := answers()
+	settings := h.Read(h.Data("config.json"))
 	harness.Contains(
 		t,
 		strings.Join(before, "\n"),

@@ -80,24 +80,28 @@ func holdsAndFinishes(
 	awaitHeld(home, 2)
 	requests := len(agent.Requests())
 	time.Sleep(hold)
-	if sent := len(agent.Requests()) - requests; sent > 0 || exists(home, "parent") || exists(home, "child") ||
+	sent := len(agent.Requests()) - requests
+	if sent > 0 || exists(home, "parent") || exists(home, "child") ||
 		heldCalls(home) != 2 {
 		t.Fatalf("work went on during the pause, with %d requests:\n%s", sent, run.Output())
 	}
-	if atWork, _ := os.ReadDir(home.Data("guard", "working")); len(atWork) != 3 {
+	atWork, _ := os.ReadDir(home.Data("guard", "working"))
+	if len(atWork) != 3 {
 		t.Errorf(
 			"%d agents are counted, want the parent, its call that starts the subagent, and the subagent",
 			len(atWork),
 		)
 	}
-	if sessions := statusOf(home).Held; len(sessions) != 1 || sessions[0].Project != "project" {
+	sessions := statusOf(home).Held
+	if len(sessions) != 1 || sessions[0].Project != "project" {
 		t.Errorf("held sessions: %+v", sessions)
 	}
 
 	serve(harness.Used(0, 5*time.Hour))
 	harness.Contains(t, home.OK("guard", "poll"), "PAUSE") // an early reset takes a second reading
 	home.OK("guard", "poll")
-	if code := run.Wait(t); code != 0 || !exists(home, "parent") || !exists(home, "child") {
+	code := run.Wait(t)
+	if code != 0 || !exists(home, "parent") || !exists(home, "child") {
 		t.Fatalf("the task was not finished; exit %d:\n%s", code, run.Output())
 	}
 	harness.Contains(t, run.Output(), agentcli.Finished)
@@ -105,7 +109,9 @@ func holdsAndFinishes(
 
 func TestClaudeCodeAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude, g := newHome(t), agentcli.Claude, newGate(2)
+		home := newHome(t)
+		claude := agentcli.Claude
+		g := newGate(2)
 		script := g.steps(claude.BackgroundSubagent("CHILD"), claude.Shell("touch parent")).
 			When("CHILD", g.steps(claude.Shell("true"), claude.Shell("touch child")))
 		holdsAndFinishes(
@@ -120,7 +126,9 @@ func TestClaudeCodeAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 
 func TestABackgroundSubagentOutlastsItsParentsTurn(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude, g := newHome(t), agentcli.Claude, newGate(2)
+		home := newHome(t)
+		claude := agentcli.Claude
+		g := newGate(2)
 		agent := agentcli.New(
 			home,
 			claude,
@@ -134,10 +142,12 @@ func TestABackgroundSubagentOutlastsItsParentsTurn(t *testing.T) {
 		close(g.open)
 
 		time.Sleep(hold - time.Second)
-		if ran := exists(home, "child"); ran && statusOf(home).State == "PAUSE" {
+		ran := exists(home, "child")
+		if ran && statusOf(home).State == "PAUSE" {
 			t.Fatal("the subagent was not held")
 		}
-		if code := run.Wait(t); code != 0 || !exists(home, "child") {
+		code := run.Wait(t)
+		if code != 0 || !exists(home, "child") {
 			t.Fatalf("the subagent did not finish; exit %d:\n%s", code, run.Output())
 		}
 	})
@@ -155,7 +165,8 @@ func codexHome(t *testing.T, script agentcli.Script) (*harness.Home, *agentcli.A
 
 func TestCodexAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		codex, g := agentcli.Codex, newGate(2)
+		codex := agentcli.Codex
+		g := newGate(2)
 		home, agent := codexHome(
 			t,
 			g.steps(codex.Subagent("CHILD"), codex.Shell("touch parent"), codex.WaitForSubagent()).
@@ -169,7 +180,8 @@ func TestCodexAndItsSubagentAreHeldUntilTheReset(t *testing.T) {
 
 func TestCodexArmsItsOwnSessionAndIsRefusedInStopMode(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		codex, brimline := agentcli.Codex, harness.Executable(t)
+		codex := agentcli.Codex
+		brimline := harness.Executable(t)
 		home, agent := codexHome(
 			t,
 			agentcli.Steps(
@@ -192,7 +204,8 @@ func TestCodexArmsItsOwnSessionAndIsRefusedInStopMode(t *testing.T) {
 
 func TestOnlyArmedSessionsOfThePausedAccountAreHeld(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude := newHome(t), agentcli.Claude
+		home := newHome(t)
+		claude := agentcli.Claude
 		home.SignInClaude(".claude-work", "grace", harness.Tomorrow())
 		connect(home, "claude")
 		home.ServeClaude(
@@ -221,7 +234,9 @@ func TestOnlyArmedSessionsOfThePausedAccountAreHeld(t *testing.T) {
 
 func TestStopModeEndsTheTurnAndANewSessionResumes(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude, brimline := newHome(t), agentcli.Claude, harness.Executable(t)
+		home := newHome(t)
+		claude := agentcli.Claude
+		brimline := harness.Executable(t)
 		home.Configure(`{"guard":{"mode":"stop"}}`)
 		serve(home, harness.Used(91, time.Hour))
 
@@ -243,12 +258,14 @@ func TestStopModeEndsTheTurnAndANewSessionResumes(t *testing.T) {
 
 func TestClaudeCodeIsWarnedOnce(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude := newHome(t), agentcli.Claude
+		home := newHome(t)
+		claude := agentcli.Claude
 		serve(home, harness.Used(86, time.Hour))
 		home.OK("guard", "arm")
 		agent := agentcli.New(home, claude, agentcli.Steps(claude.Shell("true"), claude.Shell("true"))).OnPlan()
 		agent.Run("go")
-		if warnings := strings.Count(agent.Requests()[2].Body, "is near its limit (5h 86%"); warnings != 1 {
+		warnings := strings.Count(agent.Requests()[2].Body, "is near its limit (5h 86%")
+		if warnings != 1 {
 			t.Errorf("the model saw %d warnings", warnings)
 		}
 	})

@@ -16,7 +16,8 @@ func TestArmStartsADaemonThatEndsWithTheLastSession(t *testing.T) {
 	window := harness.Used(91, time.Hour)
 	serve(home, window)
 	home.SignInClaude(".claude-work", "grace", harness.Tomorrow())
-	one, two := inSession(home, "one"), inSession(home, "two")
+	one := inSession(home, "one")
+	two := inSession(home, "two")
 
 	got := harness.Decode[status](t, one.OK("guard", "arm", "--json"))
 	if !got.Armed || got.State != "PAUSE" || got.Phase != "cooldown" || got.PauseReason != "five_hour" ||
@@ -74,7 +75,8 @@ func TestAMockIsMarkedAndHidesNothingReal(t *testing.T) {
 	t.Parallel()
 	home := newHome(t)
 	serve(home, harness.Used(40, time.Hour))
-	one, two := inSession(home, "one"), inSession(home, "two")
+	one := inSession(home, "one")
+	two := inSession(home, "two")
 	two.OK("guard", "arm")
 	got := harness.Decode[status](t, one.OK("guard", "arm", "--mock-percent", "91", "--json"))
 	if !got.Mock || got.State != "PAUSE" || got.SecondsUntilResume > 121 || got.SecondsUntilResume < 60 {
@@ -168,7 +170,8 @@ func TestCheckpointsAddUpAcrossSessionsOfOneProject(t *testing.T) {
 	harness.Contains(t, inDir(home, "blog", "guard", "status").Stdout, "next: posts")
 	harness.Lacks(t, home.Exec("", "grep", "-rh", "", home.Data()).Stdout, "private")
 
-	if result := inDir(home, "empty", "guard", "resume"); result.Code != 4 ||
+	result := inDir(home, "empty", "guard", "resume")
+	if result.Code != 4 ||
 		!strings.Contains(result.Stderr, "no checkpoint for empty") {
 		t.Errorf("with no checkpoint: %+v", result)
 	}
@@ -184,12 +187,14 @@ func TestOnlyTheNewestCheckpointsAreKept(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
 	for i := range 250 {
-		file, old := home.Data("guard", "sessions", strconv.Itoa(i), "checkpoint.json"), time.Now().Add(-time.Hour)
+		file := home.Data("guard", "sessions", strconv.Itoa(i), "checkpoint.json")
+		old := time.Now().Add(-time.Hour)
 		home.Write(file, `{"version":1}`)
 		harness.Must(t, os.Chtimes(file, old, old))
 	}
 	home.OK("guard", "checkpoint", "--next", "newest")
-	if kept, _ := os.ReadDir(home.Data("guard", "sessions")); len(kept) != 200 {
+	kept, _ := os.ReadDir(home.Data("guard", "sessions"))
+	if len(kept) != 200 {
 		t.Errorf("%d checkpoints are kept", len(kept))
 	}
 	harness.Contains(t, home.OK("guard", "resume"), "newest")

@@ -32,7 +32,8 @@ func TestAHookOrStatusLineStartsAReaderThatDied(t *testing.T) {
 
 func TestSwitchingToStopEndsAHeldCall(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude := newHome(t), agentcli.Claude
+		home := newHome(t)
+		claude := agentcli.Claude
 		serve(home, harness.Used(91, time.Hour))
 		run := agentcli.New(home, claude, agentcli.Steps(claude.Shell(harness.Executable(t)+" guard arm"), claude.Shell("touch ran"))).
 			OnPlan().
@@ -40,7 +41,8 @@ func TestSwitchingToStopEndsAHeldCall(t *testing.T) {
 		awaitHeld(home, 1)
 		home.Configure(`{"guard":{"mode":"stop"}}`)
 		run.Wait(t)
-		if harness.Contains(t, run.Output(), `"hook_stopped"`); exists(home, "ran") {
+		harness.Contains(t, run.Output(), `"hook_stopped"`)
+		if exists(home, "ran") {
 			t.Error("the held call ran")
 		}
 	})
@@ -48,14 +50,16 @@ func TestSwitchingToStopEndsAHeldCall(t *testing.T) {
 
 func TestNoFailureOfBrimlineBlocksACallOrBlanksTheStatusLine(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, brimline := newHome(t), harness.Executable(t)
+		home := newHome(t)
+		brimline := harness.Executable(t)
 		home.Write(".claude/settings.json", `{"statusLine":{"type":"command","command":"printf \"it's \"; cat"}}`)
 		home.OK("connect", "claude", "--guard", "--statusline")
 		installed := home.Read(".claude/settings.json")
 		home.Write("starved", "ulimit -v 600000; exec "+brimline+` "$@"`)
 		for _, program := range []string{home.Path("gone"), "sh " + home.Path("starved")} {
 			settings := strings.ReplaceAll(installed, brimline, program)
-			if got := home.Exec("mine", "sh", "-c", gjson.Get(settings, "statusLine.command").Str); got.Code != 0 ||
+			got := home.Exec("mine", "sh", "-c", gjson.Get(settings, "statusLine.command").Str)
+			if got.Code != 0 ||
 				got.Stdout != "it's mine" {
 				t.Errorf("%s: the status line: %+v", program, got)
 			}
@@ -71,7 +75,8 @@ func TestNoFailureOfBrimlineBlocksACallOrBlanksTheStatusLine(t *testing.T) {
 
 func TestWhatVersion010InstalledIsStillKnown(t *testing.T) {
 	t.Parallel()
-	home, brimline := newHome(t), harness.Executable(t)
+	home := newHome(t)
+	brimline := harness.Executable(t)
 	hook := fmt.Sprintf(`[{"hooks":[{"type":"command","command":"%s hook claude","timeout":691200}]}]`, brimline)
 	old := fmt.Sprintf(`{"hooks":{"PreToolUse":%[1]s,"PostToolUse":%[1]s,"UserPromptSubmit":%[1]s},`+
 		`"statusLine":{"type":"command","command":"%s statusline --then 'date'"}}`, hook, brimline)
@@ -82,7 +87,8 @@ func TestWhatVersion010InstalledIsStillKnown(t *testing.T) {
 	home.OK("guard", "disarm")
 
 	harness.Contains(t, home.OK("connect", "claude", "--guard", "--statusline"), "`brimline guard arm`")
-	if settings := home.Read(".claude/settings.json"); strings.Count(settings, " hook claude") != 3 ||
+	settings := home.Read(".claude/settings.json")
+	if strings.Count(settings, " hook claude") != 3 ||
 		strings.Count(settings, "||") != 4 {
 		t.Errorf("after connecting again: %s", settings)
 	}

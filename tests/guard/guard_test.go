@@ -113,7 +113,8 @@ func startHook(home *harness.Home, input string) *harness.Process {
 func passes(home *harness.Home, input string) string {
 	home.T.Helper()
 	process := startHook(home, input)
-	if code := process.Wait(home.T); code != 0 {
+	code := process.Wait(home.T)
+	if code != 0 {
 		home.T.Fatalf("the hook exited %d: %s", code, process.Output())
 	}
 	return process.Output()

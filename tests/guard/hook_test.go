@@ -38,13 +38,15 @@ func TestHeldCallsAreListedAndFreedByADisarm(t *testing.T) {
 	harness.Contains(t, home.OK("guard", "status"), "PAUSE", "Mock", "shop (Claude Code) · 2 calls held until")
 	harness.Lacks(t, home.Exec("", "grep", "-rh", "", home.Data()).Stdout, "/home/dev", "long-job")
 	killed.Signal(syscall.SIGKILL)
-	if calls := heldCalls(home); calls != 4 {
+	calls := heldCalls(home)
+	if calls != 4 {
 		t.Errorf("%d calls are listed after one was killed", calls)
 	}
 
 	home.OK("guard", "disarm")
 	for _, hook := range hooks {
-		if code := hook.Wait(t); code != 0 || hook.Output() != "" {
+		code := hook.Wait(t)
+		if code != 0 || hook.Output() != "" {
 			t.Errorf("exit %d: %s", code, hook.Output())
 		}
 	}
@@ -59,7 +61,8 @@ func TestWhatGetsThroughAPause(t *testing.T) {
 		`{"session_id":"a","hook_event_name":"PreToolUse","tool_name":"mcp__brimline__usage_status","tool_input":{}}`,
 		"", "null", "[]", "{}", "\x00\xff", call[:len(call)-1], strings.Repeat("[", 100_000), shellCall("", "make"),
 	} {
-		if out := passes(home, input); out != "" {
+		out := passes(home, input)
+		if out != "" {
 			t.Errorf("%.80q: %s", input, out)
 		}
 	}
@@ -68,11 +71,13 @@ func TestWhatGetsThroughAPause(t *testing.T) {
 	harness.Lacks(t, out, "decision", "continue")
 
 	for _, args := range [][]string{{"hook"}, {"hook", "--nope"}, {"hook", "nope"}, {"hook", "--help"}} {
-		if result := home.Pipe(call, args...); result.Code != 0 || strings.Contains(result.Stdout, "{") {
+		result := home.Pipe(call, args...)
+		if result.Code != 0 || strings.Contains(result.Stdout, "{") {
 			t.Errorf("%q: %+v", args, result)
 		}
 	}
-	if result := home.With("HOME=").Pipe(call, "hook", "claude"); result.Code != 0 || result.Stdout != "" {
+	result := home.With("HOME=").Pipe(call, "hook", "claude")
+	if result.Code != 0 || result.Stdout != "" {
 		t.Errorf("with no home: %+v", result)
 	}
 }
@@ -107,7 +112,8 @@ func TestAPauseOutlastsItsDaemonAndEndsOnTime(t *testing.T) {
 	if time.Now().Before(reset) {
 		t.Error("the call was let go before the reset")
 	}
-	if code := wait.Wait(t); code != 0 {
+	code := wait.Wait(t)
+	if code != 0 {
 		t.Errorf("wait: exit %d: %s", code, wait.Output())
 	}
 }
@@ -137,12 +143,14 @@ func TestAHookThatCannotWriteStillPassesAndStillHolds(t *testing.T) {
 		home.Write(home.Data("guard", dir), "a file in the folder's place")
 	}
 	home.OK("guard", "arm", "--mock-percent", "86")
-	if out := passes(home, shellCall("a", "make")); out != "" {
+	out := passes(home, shellCall("a", "make"))
+	if out != "" {
 		t.Errorf("a warning that would repeat on every call: %s", out)
 	}
 	home.OK("guard", "arm", "--mock-percent", "91", "--mock-reset-in", "2s")
 	passes(home, shellCall("a", "make"))
-	if got := statusOf(home); got.State == "PAUSE" {
+	got := statusOf(home)
+	if got.State == "PAUSE" {
 		t.Error("the call was not held")
 	}
 }
@@ -164,7 +172,8 @@ func TestTheUserHearsOnceThatThereAreNoReadings(t *testing.T) {
 	home.OK("guard", "arm")
 	unknown := home.With("CLAUDE_CONFIG_DIR=" + home.Path("elsewhere"))
 	harness.Contains(t, passes(unknown, shellCall("a", "make")), "systemMessage", "no recent reading")
-	if out := passes(unknown, shellCall("a", "make")); out != "" {
+	out := passes(unknown, shellCall("a", "make"))
+	if out != "" {
 		t.Errorf("told again: %s", out)
 	}
 	harness.Contains(t, wantState(inSession(unknown, "a"), "UNKNOWN").Message, "~/elsewhere", "folders.claude")
@@ -176,7 +185,8 @@ func TestTheUserHearsOnceThatThereAreNoReadings(t *testing.T) {
 func TestAnUnarmedHookCreatesNothing(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
-	if out := passes(home, shellCall("a", "make")); out != "" {
+	out := passes(home, shellCall("a", "make"))
+	if out != "" {
 		t.Error(out)
 	}
 	if _, err := os.Stat(home.Data()); err == nil {

@@ -22,20 +22,24 @@ func serveBody(home *harness.Home, format string, args ...any) {
 
 // finishesAfterADisarm wants a run that is held before it has sent anything.
 func finishesAfterADisarm(agent *agentcli.Agent, home *harness.Home) {
-	sent, run := len(agent.Requests()), agent.Start("go")
+	sent := len(agent.Requests())
+	run := agent.Start("go")
 	awaitHeld(home, 1)
 	if len(agent.Requests()) != sent {
 		home.T.Error("a request was sent during the pause")
 	}
 	home.OK("guard", "disarm")
-	if code := run.Wait(home.T); code != 0 || len(agent.Requests()) == sent {
+	code := run.Wait(home.T)
+	if code != 0 || len(agent.Requests()) == sent {
 		home.T.Errorf("after the disarm: exit %d\n%s", code, run.Output())
 	}
 }
 
 func TestABatchStopsBeforeTheWeekIsBilled(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, short, week := newHome(t), harness.Used(10, time.Hour), harness.Used(97, 72*time.Hour)
+		home := newHome(t)
+		short := harness.Used(10, time.Hour)
+		week := harness.Used(97, 72*time.Hour)
 		used := func(percent float64) {
 			week.Percent = percent
 			serveBody(
@@ -85,7 +89,8 @@ func TestAPlanWithOneLongLimitIsHeldAndAnotherProviderIsNot(t *testing.T) {
 
 func TestAModelsWeekHoldsOnlyThatModel(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, claude := newHome(t), agentcli.Claude
+		home := newHome(t)
+		claude := agentcli.Claude
 		serveBody(
 			home,
 			`{"five_hour":%s,"seven_day":%[2]s,"seven_day_opus":%s}`,
@@ -120,7 +125,8 @@ func TestASessionOffThePlanIsNotHeld(t *testing.T) {
 		onAKey.Run("go")
 		harness.Contains(t, onAKey.Requests()[1].Results[0], "IDLE", "does not use a plan")
 		for _, variable := range []string{"CLAUDE_CODE_USE_BEDROCK=1", "ANTHROPIC_AUTH_TOKEN=made-up", "ANTHROPIC_API_KEY=made-up"} {
-			if out := passes(home.With(variable), shellCall("a", "make")); out != "" {
+			out := passes(home.With(variable), shellCall("a", "make"))
+			if out != "" {
 				t.Errorf("%s: %s", variable, out)
 			}
 		}
@@ -170,7 +176,8 @@ func TestTheStatusSaysWhatIsNotGuarded(t *testing.T) {
 
 func TestAnOddReplyReleasesNobody(t *testing.T) {
 	t.Parallel()
-	home, week := newHome(t), window(harness.Used(20, 72*time.Hour))
+	home := newHome(t)
+	week := window(harness.Used(20, 72*time.Hour))
 	full := fmt.Sprintf(`{"five_hour":%s,"seven_day":%s}`, window(harness.Used(97, time.Hour)), week)
 	var next atomic.Value
 	next.Store(full)

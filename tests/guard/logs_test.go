@@ -20,7 +20,8 @@ func TestALimitInTheTranscriptPausesWhileTheEndpointThrottles(t *testing.T) {
 	home.Write(".claude/projects/shop/session.jsonl", strings.NewReplacer(
 		"2027-01-02T07:00:28.492Z", time.Now().UTC().Format(time.RFC3339Nano), "1798880400", fmt.Sprint(reset.Unix()),
 	).Replace(sample(t, "limit-hit")))
-	if got := harness.Decode[status](t, home.OK("guard", "poll", "--json")); got.State != "PAUSE" ||
+	got := harness.Decode[status](t, home.OK("guard", "poll", "--json"))
+	if got.State != "PAUSE" ||
 		!got.ResumeAt.Equal(reset.Add(time.Minute)) {
 		t.Errorf("after the limit was hit: %+v", got)
 	}

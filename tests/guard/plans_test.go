@@ -46,7 +46,9 @@ func followsZai(
 	id string,
 	point func(*agentcli.Agent) *agentcli.Agent,
 ) (*harness.Home, *agentcli.Agent) {
-	home, arrived, open := zaiHome(t), make(chan struct{}, 9), make(chan struct{})
+	home := zaiHome(t)
+	arrived := make(chan struct{}, 9)
+	open := make(chan struct{})
 	// OpenCode 2 sends its first request before its MCP servers are up.
 	steps := agentcli.Steps(
 		client.Shell("sleep 1; "+harness.Executable(t)+" status --json"),
@@ -60,7 +62,8 @@ func followsZai(
 		}
 		return steps(request)
 	}))
-	if connect(home, id); client == agentcli.Codex {
+	connect(home, id)
+	if client == agentcli.Codex {
 		agent.TrustHooks(".codex")
 	}
 	window := harness.Used(4, time.Hour)
@@ -78,13 +81,15 @@ func followsZai(
 	}
 
 	awaitHeld(home, 1)
-	if time.Sleep(holdTime(t)); exists(home, "done") || heldCalls(home) != 1 {
+	time.Sleep(holdTime(t))
+	if exists(home, "done") || heldCalls(home) != 1 {
 		t.Fatalf("work went on during the pause:\n%s", run.Output())
 	}
 	serveZai(home, harness.Used(0, 5*time.Hour))
 	home.OK("guard", "poll")
 	home.OK("guard", "poll")
-	if code := run.Wait(t); code != 0 || !exists(home, "done") {
+	code := run.Wait(t)
+	if code != 0 || !exists(home, "done") {
 		t.Fatalf("the task was not finished; exit %d:\n%s", code, run.Output())
 	}
 	requests := agent.Requests()
@@ -99,7 +104,8 @@ func wantCounts(home *harness.Home, provider string, requests int) {
 	home.T.Helper()
 	spent := home.OK("spend", "--json", "--live", "--by", "day")
 	got := gjson.Get(spent, `rows.#.[provider,requests,input,cacheRead,output]`).Raw
-	if want := fmt.Sprintf(`[[%q,%d,%d,%d,%d]]`, provider, requests, 6*requests, 4*requests, 5*requests); got != want {
+	want := fmt.Sprintf(`[[%q,%d,%d,%d,%d]]`, provider, requests, 6*requests, 4*requests, 5*requests)
+	if got != want {
 		home.T.Errorf("counted %s, want %s\n%s", got, want, spent)
 	}
 }
@@ -139,7 +145,8 @@ func record(t *testing.T, name, content string) {
 
 func TestRealOpenCode(t *testing.T) {
 	for _, version := range []int{1, 2} {
-		client, name := agentcli.OpenCode{Version: version}, fmt.Sprint("opencode", version)
+		client := agentcli.OpenCode{Version: version}
+		name := fmt.Sprint("opencode", version)
 		t.Run(name+" asks, is held and goes on", func(t *testing.T) {
 			larger(t, name, func(t *testing.T) {
 				home, agent := followsZai(t, client, "opencode", func(a *agentcli.Agent) *agentcli.Agent { return a })
@@ -160,7 +167,8 @@ func TestRealOpenCode(t *testing.T) {
 				)
 				first, _, _ := strings.Cut(agent.Run("go"), "\n")
 				agent.Run("again", "--session", gjson.Get(first, "sessionID").Str, "--fork")
-				if n := len(agent.Requests()); n != 6 {
+				n := len(agent.Requests())
+				if n != 6 {
 					t.Errorf("%d requests, want 3 of the session, 2 of its subagent and 1 of the fork", n)
 				}
 				wantCounts(home, "zai", 6)
@@ -193,10 +201,8 @@ func TestRealOpenCode(t *testing.T) {
 				agent.Run("go")
 				requests := agent.Requests()
 				harness.Contains(t, requests[3].Results[0], "is near its limit") // the subagent's
-				if harness.Contains(t, requests[len(requests)-1].Results[3], "Brimline's guard has paused"); exists(
-					home,
-					"done",
-				) {
+				harness.Contains(t, requests[len(requests)-1].Results[3], "Brimline's guard has paused")
+				if exists(home, "done") {
 					t.Error("the call ran")
 				}
 				harness.Contains(t, home.OK("guard", "status", "--json"), `"all_sessions": false`)
@@ -207,7 +213,8 @@ func TestRealOpenCode(t *testing.T) {
 
 func TestRealCopilotCLI(t *testing.T) {
 	larger(t, "copilot", func(t *testing.T) {
-		home, client := zaiHome(t), agentcli.Copilot
+		home := zaiHome(t)
+		client := agentcli.Copilot
 		agent := agentcli.New(
 			home,
 			client,
@@ -215,14 +222,16 @@ func TestRealCopilotCLI(t *testing.T) {
 		)
 		agent.Run("go")
 		agent.Run("again", "--continue")
-		if n := len(agent.Requests()); n != 6 {
+		n := len(agent.Requests())
+		if n != 6 {
 			t.Errorf("%d requests, want 3 of the session, 2 of its subagent and 1 after the resume", n)
 		}
 		wantCounts(home, "other", 6) // the user's own key is no use of the plan
 		logs, _ := filepath.Glob(home.Path(".copilot/session-state/*/events.jsonl"))
 		var kept strings.Builder
 		for line := range strings.Lines(home.Read(logs[0])) {
-			if kind := gjson.Get(line, "type").Str; strings.HasPrefix(kind, "session.") ||
+			kind := gjson.Get(line, "type").Str
+			if strings.HasPrefix(kind, "session.") ||
 				strings.HasPrefix(kind, "subagent.") {
 				kept.WriteString(strings.ReplaceAll(line, home.Dir, "/home/dev"))
 			}
@@ -233,7 +242,8 @@ func TestRealCopilotCLI(t *testing.T) {
 
 func TestRealOpenCodeNeverRunsAHeldCallThatWasInterrupted(t *testing.T) {
 	for _, version := range []int{1, 2} {
-		client, name := agentcli.OpenCode{Version: version}, fmt.Sprint("opencode", version)
+		client := agentcli.OpenCode{Version: version}
+		name := fmt.Sprint("opencode", version)
 		t.Run(name, func(t *testing.T) {
 			larger(t, name, func(t *testing.T) {
 				home := zaiHome(t)
@@ -266,10 +276,12 @@ func TestRealOpenCodeNeverRunsAHeldCallThatWasInterrupted(t *testing.T) {
 				}
 				time.Sleep(3 * time.Second)
 				home.OK("guard", "disarm")
-				if time.Sleep(4 * time.Second); exists(home, "done") {
+				time.Sleep(4 * time.Second)
+				if exists(home, "done") {
 					t.Error("the call ran")
 				}
-				if output := agent.Run("go"); !exists(home, "done") {
+				output := agent.Run("go")
+				if !exists(home, "done") {
 					t.Errorf("the call does not run even when it may:\n%s", output)
 				}
 			})

@@ -37,7 +37,8 @@ try {
 
 func TestOpenCodesPlugIn(t *testing.T) {
 	t.Parallel()
-	home, node := zaiHome(t), harness.Tool(t, "node")
+	home := zaiHome(t)
+	node := harness.Tool(t, "node")
 	const settings = "{\n  // Mine.\n  \"mcp\": {\"other\": {\"type\": \"local\", \"command\": [\"x\"]}},\n}\n"
 	home.Write(".config/opencode/opencode.jsonc", settings)
 	home.Write(".local/share/opencode/auth.json", `{"zai-coding-plan": {"type": "api", "key": "made-up"}}`)
@@ -59,7 +60,8 @@ func TestOpenCodesPlugIn(t *testing.T) {
 		harness.Contains(t, p.Output(), want)
 	}
 
-	interrupted, subagent := start("1", "zai-coding-plan", "top"), start("2", "zai-coding-plan", "child")
+	interrupted := start("1", "zai-coding-plan", "top")
+	subagent := start("2", "zai-coding-plan", "child")
 	awaitHeld(home, 2)
 	interrupted.Signal(syscall.SIGUSR2)
 	expect(interrupted, "interrupted while Brimline held it")

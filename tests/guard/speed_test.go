@@ -17,14 +17,16 @@ import (
 // BenchmarkAgainstAnEmptyProgram runs each command in turn with an empty Go program, and reports the median ratio of
 // their times.
 func BenchmarkAgainstAnEmptyProgram(b *testing.B) {
-	home, brimline := newHome(b), harness.Executable(b)
+	home := newHome(b)
+	brimline := harness.Executable(b)
 	home.Write("empty.go", "package main\n\nfunc main() {}\n")
 	harness.Must(b, exec.Command("go", "build", "-o", home.Path("empty"), home.Path("empty.go")).Run())
 	serve(home, harness.Used(40, time.Hour))
 	inSession(home, "armed").OK("guard", "arm")
 	timed := func(input, program string, args ...string) (wall, cpu float64) {
 		cmd := home.Command(b.Context(), program, args...)
-		cmd.Stdin, cmd.Stdout = strings.NewReader(input), new(bytes.Buffer)
+		cmd.Stdin = strings.NewReader(input)
+		cmd.Stdout = new(bytes.Buffer)
 		started := time.Now()
 		harness.Must(b, cmd.Run())
 		return time.Since(started).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
@@ -45,7 +47,8 @@ func BenchmarkAgainstAnEmptyProgram(b *testing.B) {
 				input := c.input(run)
 				emptyWall, emptyCPU := timed(input, home.Path("empty"))
 				wall, cpu := timed(input, brimline, c.args...)
-				wallRatios, cpuRatios = append(wallRatios, wall/emptyWall), append(cpuRatios, cpu/emptyCPU)
+				wallRatios = append(wallRatios, wall/emptyWall)
+				cpuRatios = append(cpuRatios, cpu/emptyCPU)
 			}
 			b.ReportMetric(median(wallRatios), "x-empty-wall")
 			b.ReportMetric(median(cpuRatios), "x-empty-cpu")

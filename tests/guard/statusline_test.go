@@ -45,7 +45,8 @@ func TestTheStatusLineFeedsTheGuardWithoutAToken(t *testing.T) {
 		home.Pipe(statusInput(t, 91, 2), "statusline", "--then", "printf mine").Stdout,
 		"mine\nBrimline: paused until",
 	)
-	if sent := home.Providers.Requests(""); len(sent) > 0 {
+	sent := home.Providers.Requests("")
+	if len(sent) > 0 {
 		t.Errorf("requests: %v", sent)
 	}
 }
@@ -67,7 +68,8 @@ func TestTheStatusLineRecordsOnlyWhatIsNewAndWanted(t *testing.T) {
 	} {
 		home.Configure(step.settings)
 		harness.Must(t, os.RemoveAll(home.Data("inbox")))
-		if result := home.Pipe(step.input, "statusline", step.client); result.Code != 0 || result.Stderr != "" ||
+		result := home.Pipe(step.input, "statusline", step.client)
+		if result.Code != 0 || result.Stderr != "" ||
 			passiveReadings(home) != step.recorded {
 			t.Errorf(
 				"%s with %s: %d recorded, want %d: %+v",

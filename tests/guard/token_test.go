@@ -14,7 +14,9 @@ import (
 
 func TestASessionOnATokenOfItsOwnIsNotJudgedByItsFoldersAccount(t *testing.T) {
 	offline(t, func(t *testing.T) {
-		home, client, paused := newHome(t), agentcli.Claude, make(chan struct{})
+		home := newHome(t)
+		client := agentcli.Claude
+		paused := make(chan struct{})
 		log := func() string {
 			found, _ := filepath.Glob(home.Path(".claude/projects/*/*.jsonl"))
 			return strings.Join(found, "")
@@ -43,7 +45,8 @@ func TestASessionOnATokenOfItsOwnIsNotJudgedByItsFoldersAccount(t *testing.T) {
 		wantState(home, "PAUSE")
 		close(paused)
 
-		if code := run.Wait(t); code != 0 {
+		code := run.Wait(t)
+		if code != 0 {
 			t.Fatalf("exit %d:\n%s", code, run.Output())
 		}
 		requests := agent.Requests()
@@ -62,7 +65,8 @@ func TestASessionOnATokenOfItsOwnIsNotJudgedByItsFoldersAccount(t *testing.T) {
 		shown := home.With("AI_AGENT=claude-code_2-1-358_harness", "CLAUDE_CODE_ENTRYPOINT=cli").
 			Pipe(input, "statusline").
 			Stdout
-		if harness.Contains(t, shown, "5h 42%"); passiveReadings(home) > 0 {
+		harness.Contains(t, shown, "5h 42%")
+		if passiveReadings(home) > 0 {
 			t.Error("the status line's figures were recorded")
 		}
 	})

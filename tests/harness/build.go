@@ -55,7 +55,7 @@ func build(root string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = lock.Close() }()
-	cmd := exec.Command("go", "build", "-o", path, ".")
+	cmd := exec.Command("go", "build", "-ldflags=-w", "-o", path, ".")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building Brimline: %w\n%s", err, out)

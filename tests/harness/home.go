@@ -114,7 +114,8 @@ type Result struct {
 // Command prepares any program to run in the home.
 func (h *Home) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.Dir = h.Env, h.Dir
+	cmd.Env = h.Env
+	cmd.Dir = h.Dir
 	return cmd
 }
 
@@ -125,7 +126,9 @@ func (h *Home) Exec(stdin, program string, args ...string) Result {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := h.Command(ctx, program, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || (err != nil && !exited) {
 		h.T.Fatalf("%s %q: %v\n%s%s", program, args, err, &stdout, &stderr)

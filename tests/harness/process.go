@@ -42,7 +42,8 @@ func (h *Home) StartDaemon() *Process {
 func Background(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	p := &Process{Cmd: cmd, done: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = p, p
+	cmd.Stdout = p
+	cmd.Stderr = p
 	cmd.WaitDelay = time.Second // a child may outlive it and keep the pipe open
 	Must(t, cmd.Start())
 	go func() {

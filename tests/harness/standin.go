@@ -150,10 +150,13 @@ func certificate(t testing.TB, file string) tls.Certificate {
 	// Codex refuses a server that presents the authority's own certificate.
 	authority, err := x509.ParseCertificate(der)
 	Must(t, err)
-	template.SerialNumber, template.Subject, template.DNSNames = big.NewInt(2), pkix.Name{
+	template.SerialNumber = big.NewInt(2)
+	template.Subject = pkix.Name{
 		CommonName: "Providers",
-	}, providerHosts
-	template.IsCA, template.KeyUsage = false, x509.KeyUsageDigitalSignature
+	}
+	template.DNSNames = providerHosts
+	template.IsCA = false
+	template.KeyUsage = x509.KeyUsageDigitalSignature
 	der, err = x509.CreateCertificate(rand.Reader, template, authority, &key.PublicKey, key)
 	Must(t, err)
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}

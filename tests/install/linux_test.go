@@ -50,7 +50,8 @@ func TestUninstallUndoesInstallAndKeepsHistory(t *testing.T) {
 		t.Errorf("Cursor's file is %s", u.Read(cursorFile))
 	}
 	u.must(archive+"/uninstall.sh", "--purge")
-	if left := u.files(); !slices.Equal(left, []string{cursorFile}) {
+	left := u.files()
+	if !slices.Equal(left, []string{cursorFile}) {
 		t.Errorf("left behind: %q", left)
 	}
 }
@@ -62,7 +63,8 @@ func TestUninstallStopsAtAnAgentThatItCannotDisconnect(t *testing.T) {
 	u.must(archive + "/install.sh")
 	u.must(u.command(), "connect", "cursor")
 	u.Write(".cursor/mcp.json", u.Read(".cursor/mcp.json")+"}")
-	if result := u.Exec("", archive+"/uninstall.sh", "--purge"); result.Code == 0 || !exists(u.command()) ||
+	result := u.Exec("", archive+"/uninstall.sh", "--purge")
+	if result.Code == 0 || !exists(u.command()) ||
 		!strings.Contains(result.Stderr, "mcp.json") {
 		t.Errorf("%+v", result)
 	}
@@ -109,7 +111,8 @@ func TestAnUpgradeRestartsTheAppAndSparesAgentsServers(t *testing.T) {
 
 	harness.Must(t, os.Remove(u.Data("usage.json")))
 	harness.Contains(t, u.must(archive+"/install.sh"), "in your menu bar")
-	if code := old.Wait(t); code != 0 {
+	code := old.Wait(t)
+	if code != 0 {
 		t.Errorf("the old app ended with %d: %s", code, old.Output())
 	}
 	harness.Eventually(
@@ -148,7 +151,8 @@ func TestAServerGetsAServiceThatUpgradesRestart(t *testing.T) {
 func TestTheDesktopEntryStartsTheInstalledCopy(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	gio, validate := harness.Tool(t, "gio"), harness.Tool(t, "desktop-file-validate")
+	gio := harness.Tool(t, "gio")
+	validate := harness.Tool(t, "desktop-file-validate")
 	u.must(u.unpackedArchive(t) + "/install.sh")
 	entry := u.Path(".local/share/applications/brimline.desktop")
 	u.must(validate, entry, filepath.Join(harness.Root(t), "packaging/brimline.desktop"))
@@ -161,7 +165,8 @@ func TestAnExecutableThatDoesNotRunReplacesNothing(t *testing.T) {
 	archive := u.unpackedArchive(t)
 	u.must(archive + "/install.sh")
 	u.Write(archive+"/bin/brimline", "\x7fELF for another machine\x00")
-	if result := u.Exec("", archive+"/install.sh"); result.Code == 0 ||
+	result := u.Exec("", archive+"/install.sh")
+	if result.Code == 0 ||
 		!strings.Contains(result.Stderr, "nothing was changed") {
 		t.Errorf("%+v", result)
 	}

@@ -33,7 +33,8 @@ func TestTheMacMenu(t *testing.T) {
 	}
 	h := harness.NewHome(t).With("PATH=/usr/bin:/bin:/usr/sbin")
 	signInAtAWeekOf62(h)
-	if result := h.Exec("", script(t, "screenshots/mac.sh"), *macApp, *macPictures, "Week 62% used"); result.Code != 0 {
+	result := h.Exec("", script(t, "screenshots/mac.sh"), *macApp, *macPictures, "Week 62% used")
+	if result.Code != 0 {
 		t.Errorf("exit %d\n%s%s", result.Code, result.Stdout, result.Stderr)
 	}
 }
@@ -62,7 +63,8 @@ esac`)
 		u.standIn("screencapture", `[ -e menu-open ] && : >"$2"`)
 
 		result := u.Exec("", script(t, "screenshots/mac.sh"), app, u.Path("pictures"), text)
-		if pictures, _ := filepath.Glob(u.Path("pictures/*.png")); result.Code != code || len(pictures) != 2 {
+		pictures, _ := filepath.Glob(u.Path("pictures/*.png"))
+		if result.Code != code || len(pictures) != 2 {
 			t.Errorf("looking for %q: %+v, with the pictures %q", text, result, pictures)
 		}
 		harness.Contains(

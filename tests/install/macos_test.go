@@ -46,11 +46,8 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 		strings.Trim(info.CFBundleVersion, "0123456789.") != "" {
 		t.Errorf("%+v", info)
 	}
-	if target, _ := os.Readlink(u.command()); target != filepath.Join(
-		bundle,
-		"Contents/MacOS",
-		info.CFBundleExecutable,
-	) {
+	target, _ := os.Readlink(u.command())
+	if target != filepath.Join(bundle, "Contents/MacOS", info.CFBundleExecutable) {
 		t.Errorf("the command links to %q", target)
 	}
 	u.must(u.command(), "--version")
@@ -65,12 +62,14 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 	u.standIn("lsof", fmt.Sprintf("[ ! -e /proc/%[1]d/exe ] || echo %[1]d", daemon.Cmd.Process.Pid))
 	u.standIn("ps", `tr '\0' ' ' <"/proc/$4/cmdline"`)
 	u.must(script(t, "uninstall.sh"), "--purge")
-	if code := daemon.Wait(t); code != 0 {
+	code := daemon.Wait(t)
+	if code != 0 {
 		t.Errorf("the daemon ended with %d", code)
 	}
 	// The executable is a Linux one, and keeps its folder where Linux does.
 	harness.Must(t, os.RemoveAll(u.Data()))
-	if left := u.files(); len(left) > 0 {
+	left := u.files()
+	if len(left) > 0 {
 		t.Errorf("left behind: %q", left)
 	}
 	u.expectIcon(t, icns)
@@ -96,7 +95,8 @@ func TestAMissingToolIsNamed(t *testing.T) {
 	for tool, want := range map[string]string{"xcode-select": "xcode-select --install", "codesign": "codesign was not found"} {
 		u := newMacUser(t)
 		harness.Must(t, os.Remove(filepath.Join(u.outside, "bin", tool)))
-		if result := u.Exec("", script(t, "install.sh")); result.Code != 1 || !strings.Contains(result.Stderr, want) ||
+		result := u.Exec("", script(t, "install.sh"))
+		if result.Code != 1 || !strings.Contains(result.Stderr, want) ||
 			len(u.files()) > 0 {
 			t.Errorf("without %s: %+v, and wrote %q", tool, result, u.files())
 		}

@@ -169,7 +169,8 @@ func TestAPausedAccountIsSaidAndNeverPicked(t *testing.T) {
 	h.OK("guard", "arm")
 	harness.Eventually(t, "the pause", func() bool { return h.Run("room").Code == 1 })
 	expectVerdict(h, t, "STOP", "paused by the guard until ")
-	if selected := h.Expect(1, "best", "--env").Stdout; selected != "" {
+	selected := h.Expect(1, "best", "--env").Stdout
+	if selected != "" {
 		t.Errorf("selected a paused account: %s", selected)
 	}
 	h.OK("guard", "disarm")

@@ -33,9 +33,11 @@ func drawAccount(t *rapid.T, name string, now time.Time) usage.Account {
 	}
 	readAt := now.Add(-rapid.SampledFrom([]time.Duration{0, 0, 0, 20 * time.Minute, time.Hour}).Draw(t, "age"))
 	for _, l := range []usage.Limit{{Seconds: usage.FiveHours}, {Seconds: usage.OneWeek}, {Seconds: usage.OneWeek, Scope: "Opus"}} {
-		l.Percent, l.ReadAt, l.Source = new(
+		l.Percent = new(
 			float64(rapid.IntRange(0, 100).Draw(t, "used")),
-		), readAt, usage.SourceEndpoint
+		)
+		l.ReadAt = readAt
+		l.Source = usage.SourceEndpoint
 		l.ResetsAt = now.Add(time.Duration(rapid.Int64Range(-60, l.Seconds).Draw(t, "left")) * time.Second)
 		account.Limits = append(account.Limits, l)
 	}
@@ -75,7 +77,8 @@ func TestEverySurfaceGivesTheSameVerdictAndPick(t *testing.T) {
 		status := gjson.Parse(run("", "status", "--json"))
 		const advice = "[verdict.mode,verdict.lane,roomNow.lane,roomNow.command]"
 		for _, other := range []string{run("", "room", "--json"), gjson.Get(run(toolCall("which_plan_has_room", "{}"), "mcp"), "result.structuredContent").Raw} {
-			if got := gjson.Get(other, advice).Raw; got != status.Get(advice).Raw {
+			got := gjson.Get(other, advice).Raw
+			if got != status.Get(advice).Raw {
 				r.Fatalf("%s, but status says %s", got, status.Get(advice).Raw)
 			}
 		}
@@ -122,7 +125,8 @@ func TestEverySurfaceGivesTheSameVerdictAndPick(t *testing.T) {
 			"the notice",
 		)
 		for row := range strings.Lines(rows) {
-			if account, _, _ := strings.Cut(row, " · "); strings.Contains(row, "use next") {
+			account, _, _ := strings.Cut(row, " · ")
+			if strings.Contains(row, "use next") {
 				must(account == name, "the menu's pick")
 			}
 		}

@@ -117,7 +117,8 @@ func TestExitCodes(t *testing.T) {
 	for _, command := range [][]string{{"status"}, {"room"}, {"lane", "claude"}, {"accounts"}, {"best"}} {
 		plain := h.Expect(3, command...)
 		harness.Contains(t, plain.Stderr, "no readings yet", "brimline setup")
-		if document := h.Expect(3, append(command, "--json")...).Stdout; plain.Stdout != "" || !gjson.Valid(document) {
+		document := h.Expect(3, append(command, "--json")...).Stdout
+		if plain.Stdout != "" || !gjson.Valid(document) {
 			t.Errorf("%s printed %q, and with --json %q", command, plain.Stdout, document)
 		}
 	}
@@ -144,7 +145,8 @@ func TestBestEnvSelectsTheAccountInARealShell(t *testing.T) {
 			Exec("", "sh", "-c", h.OK("best", "--env")+`printf %s "${CLAUDE_CONFIG_DIR-unset}"`).
 			Stdout
 	}
-	if got := selected(); got != "unset" {
+	got := selected()
+	if got != "unset" {
 		t.Errorf("with the other account almost spent, selected %q", got)
 	}
 	serveWork(h, harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(30, 3*day)))

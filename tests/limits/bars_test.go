@@ -28,7 +28,8 @@ func newUserWithAnAwkwardLabel(t *testing.T) *harness.Home {
 func TestALabelStaysTextInEveryFormat(t *testing.T) {
 	h := newUserWithAnAwkwardLabel(t)
 	const line = "Claude (" + awkwardLabel + ") 62% hot · Codex 12%"
-	if got := h.OK("status", "--format", "short"); got != line+"\n" {
+	got := h.OK("status", "--format", "short")
+	if got != line+"\n" {
 		t.Errorf("short: %q", got)
 	}
 	if got := h.OK("status", "--format", "short", "--provider", "codex"); got != "Codex 12%\n" {
@@ -52,7 +53,8 @@ func TestALabelStaysTextInEveryFormat(t *testing.T) {
 		`name="Claude",limit="5h"} 0.96`+"\n",
 	)
 	harness.Lacks(t, metrics, "@")
-	if result := h.Exec(metrics, harness.Tool(t, "promtool"), "check", "metrics"); result.Code != 0 {
+	result := h.Exec(metrics, harness.Tool(t, "promtool"), "check", "metrics")
+	if result.Code != 0 {
 		t.Errorf("%+v", result)
 	}
 }
@@ -62,14 +64,15 @@ func terminal(t *testing.T, h *harness.Home, command func(socket string) string)
 	tmux := harness.Tool(t, "tmux")
 	dir, err := os.MkdirTemp("", "tmux") // a socket's path must be shorter than a test's own folder can be
 	harness.Must(t, err)
-	outer, inner := filepath.Join(dir, "outer"), filepath.Join(dir, "inner")
+	outer := filepath.Join(dir, "outer")
+	inner := filepath.Join(dir, "inner")
 	t.Cleanup(func() {
 		h.Exec("", tmux, "-S", inner, "kill-server")
 		h.Exec("", tmux, "-S", outer, "kill-server")
 		harness.Must(t, os.RemoveAll(dir))
 	})
 	h = h.With("SHELL=/bin/sh", "PATH="+filepath.Dir(harness.Executable(t))+":"+filepath.Dir(tmux)+":/usr/bin:/bin")
-	if result := h.Exec(
+	result := h.Exec(
 		"",
 		tmux,
 		"-u",
@@ -82,7 +85,8 @@ func terminal(t *testing.T, h *harness.Home, command func(socket string) string)
 		"-y",
 		"24",
 		command(inner),
-	); result.Code != 0 {
+	)
+	if result.Code != 0 {
 		t.Fatalf("%+v", result)
 	}
 	return func() string { return h.Exec("", tmux, "-u", "-S", outer, "capture-pane", "-p").Stdout }
@@ -123,7 +127,8 @@ func TestBankedResetsAreShownAndNeverRedeemed(t *testing.T) {
 	h.Providers.Handle(harness.ChatGPTUsage, harness.Reply(200, `{"rate_limit_reset_credits": {"available_count": 2},
 		"rate_limit": {"primary_window": {"used_percent": 100, "limit_window_seconds": 18000, "reset_after_seconds": 900}}}`))
 	harness.Contains(t, h.OK("refresh"), "2 limit resets banked, to redeem in Codex")
-	if all := h.Providers.Requests("chatgpt.com"); len(all) != 1 || all[0].Address != harness.ChatGPTUsage {
+	all := h.Providers.Requests("chatgpt.com")
+	if len(all) != 1 || all[0].Address != harness.ChatGPTUsage {
 		t.Errorf("sent %v", all)
 	}
 	serveCodex(h, 0)
@@ -134,7 +139,8 @@ func TestABarShowsNoOldFigureAndNoError(t *testing.T) {
 	h := newUser(t)
 	expectBars := func(want string) {
 		t.Helper()
-		module, metrics := h.OK("status", "--format", "waybar"), h.OK("status", "--format", "prometheus")
+		module := h.OK("status", "--format", "waybar")
+		metrics := h.OK("status", "--format", "prometheus")
 		for _, got := range []string{h.OK("status", "--format", "short"), h.OK("status", "--format", "tmux"), gjson.Get(module, "text").Str + "\n"} {
 			if got != want+"\n" {
 				t.Errorf("got %q, want %q", got, want)

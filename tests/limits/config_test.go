@@ -31,7 +31,8 @@ func TestConfigSetsGetsAndUnsets(t *testing.T) {
 		get := func() string { return strings.Join(strings.Fields(h.OK("config", "get", c.key)), "") }
 		h.OK("config", "set", c.key, c.typed)
 		set := get()
-		if h.OK("config", "unset", c.key); set != c.want || get() != c.byDefault {
+		h.OK("config", "unset", c.key)
+		if set != c.want || get() != c.byDefault {
 			t.Errorf("%s is %s once set and %s once unset; want %s and %s", c.key, set, get(), c.want, c.byDefault)
 		}
 	}
@@ -39,7 +40,8 @@ func TestConfigSetsGetsAndUnsets(t *testing.T) {
 
 	// All that `get` prints is a setting that the file accepts.
 	h.Configure(h.OK("config", "get"))
-	if warnings := h.Expect(0, "status").Stderr; warnings != "" {
+	warnings := h.Expect(0, "status").Stderr
+	if warnings != "" {
 		t.Error(warnings)
 	}
 }
@@ -68,7 +70,8 @@ func TestConfigRefusesWhatThePageWould(t *testing.T) {
 	} {
 		harness.Contains(t, h.Expect(2, append([]string{"config"}, strings.Fields(command)...)...).Stderr, want)
 	}
-	if after := h.Read(h.Data("config.json")); after != before {
+	after := h.Read(h.Data("config.json"))
+	if after != before {
 		t.Errorf("the file became %s", after)
 	}
 }

@@ -20,7 +20,8 @@ func TestTheDemoLeavesNothingWhenItsReaderHasGone(t *testing.T) {
 			t.Errorf("%q: %v", args, err)
 		}
 		harness.Must(t, writer.Close())
-		if left, _ := os.ReadDir(temp); len(left) > 0 {
+		left, _ := os.ReadDir(temp)
+		if len(left) > 0 {
 			t.Errorf("%q left %s", args, left[0].Name())
 		}
 	}

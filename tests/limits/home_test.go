@@ -60,7 +60,8 @@ func callTool(h *harness.Home, name, arguments string) string {
 // expect compares one path of a JSON document, in gjson's syntax.
 func expect(t *testing.T, document, path, want string) {
 	t.Helper()
-	if got := gjson.Get(document, path+"|@ugly").Raw; got != want {
+	got := gjson.Get(document, path+"|@ugly").Raw
+	if got != want {
 		t.Errorf("%s is %s, want %s", path, got, want)
 	}
 }

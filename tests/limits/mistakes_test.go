@@ -76,7 +76,8 @@ func TestAPauseHoldsScriptsWhileTheSettingsAreBroken(t *testing.T) {
 	harness.Eventually(t, "the script to wait", func() bool { return script.Output() != "" })
 	harness.Contains(t, script.Output(), "waiting")
 	harness.Contains(t, h.Expect(0, "guard", "disarm").Stderr, "config.json")
-	if code := script.Wait(t); code != 0 {
+	code := script.Wait(t)
+	if code != 0 {
 		t.Errorf("exit %d: %s", code, script.Output())
 	}
 }

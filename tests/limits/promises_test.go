@@ -66,7 +66,8 @@ func TestSignInsAreUntouchedAndNoTokenLeaks(t *testing.T) {
 		harness.Lacks(t, content, harness.Secret, "eyJ")
 		delete(after, path)
 	}
-	if diff := cmp.Diff(before, after); diff != "" {
+	diff := cmp.Diff(before, after)
+	if diff != "" {
 		t.Errorf("files outside Brimline's folder changed:\n%s", diff)
 	}
 	harness.Must(t, filepath.Walk(h.Data(), func(path string, info fs.FileInfo, err error) error {
@@ -91,7 +92,8 @@ func trace(h *harness.Home, args ...string) string {
 	strace := append(
 		[]string{"-f", "-qq", "-e", "trace=%file,%network", "-e", "signal=none", "-o", log, harness.Executable(h.T)},
 		args...)
-	if result := h.Exec(everyToolCall(), harness.Tool(h.T, "strace"), strace...); result.Code != 0 {
+	result := h.Exec(everyToolCall(), harness.Tool(h.T, "strace"), strace...)
+	if result.Code != 0 {
 		h.T.Fatalf("%s: exit %d\n%s", args, result.Code, result.Stderr)
 	}
 	return h.Read(log)
@@ -124,7 +126,8 @@ func TestAProviderThatWasNeverTurnedOnIsOnlyLookedFor(t *testing.T) {
 			t.Error(call)
 		}
 	}
-	if n := len(h.Providers.Requests(harness.ChatGPTUsage)); n != 0 {
+	n := len(h.Providers.Requests(harness.ChatGPTUsage))
+	if n != 0 {
 		t.Errorf("%d requests for Codex", n)
 	}
 }
@@ -149,7 +152,8 @@ func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
 			".ollama",
 		)
 	}
-	if n := len(h.Providers.Requests(harness.ClaudeUsage)); n != 0 {
+	n := len(h.Providers.Requests(harness.ClaudeUsage))
+	if n != 0 {
 		t.Errorf("%d requests for Claude", n)
 	}
 }
@@ -164,7 +168,8 @@ func TestWithoutReadTokensNoTokenFileIsOpened(t *testing.T) {
 			harness.Lacks(t, call, ".credentials.json", "auth.json")
 		}
 	}
-	if n := len(h.Providers.Requests("")); n != sent {
+	n := len(h.Providers.Requests(""))
+	if n != sent {
 		t.Errorf("%d more requests", n-sent)
 	}
 }
@@ -177,7 +182,9 @@ func TestLogsThatHaveNotChangedAreNotOpenedAgain(t *testing.T) {
 			`","message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1}}}`+"\n",
 	)
 	opensLog := regexp.MustCompile(`open.*session\.jsonl`)
-	if first, second := trace(h, "refresh"), trace(h, "refresh"); !opensLog.MatchString(first) ||
+	first := trace(h, "refresh")
+	second := trace(h, "refresh")
+	if !opensLog.MatchString(first) ||
 		opensLog.MatchString(second) {
 		t.Errorf("opened at first: %v; again: %v", opensLog.MatchString(first), opensLog.MatchString(second))
 	}

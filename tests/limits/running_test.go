@@ -21,11 +21,13 @@ func TestRefreshGoesThroughTheRunningDaemon(t *testing.T) {
 	h.OK("providers", "off", "claude")
 	asked := len(h.Providers.Requests(harness.ClaudeUsage))
 	expect(t, h.OK("refresh", "--json"), "lanes.#.lane", `["codex"]`)
-	if now := len(h.Providers.Requests(harness.ClaudeUsage)); now != asked {
+	now := len(h.Providers.Requests(harness.ClaudeUsage))
+	if now != asked {
 		t.Errorf("%d requests went to a provider that is off", now-asked)
 	}
 	daemon.Signal(syscall.SIGTERM)
-	if code := daemon.Wait(t); code != 0 {
+	code := daemon.Wait(t)
+	if code != 0 {
 		t.Errorf("exit %d\n%s", code, daemon.Output())
 	}
 }
@@ -55,11 +57,13 @@ func TestRoomWaitsForRoom(t *testing.T) {
 	h.Start("daemon")
 	awaitFigures(h, "[62,96,71]")
 	h.Expect(1, "room", "--wait", "--timeout", "100ms")
-	waiter, watcher := h.Start("room", "--wait"), h.Start("status", "--watch")
+	waiter := h.Start("room", "--wait")
+	watcher := h.Start("status", "--watch")
 	harness.Eventually(t, "the first status", func() bool { return strings.Contains(watcher.Output(), "71%") })
 	serveCodex(h, 2)
 	h.OK("refresh")
-	if code := waiter.Wait(t); code != 0 || !strings.HasPrefix(waiter.Output(), "Codex has room: 2%") {
+	code := waiter.Wait(t)
+	if code != 0 || !strings.HasPrefix(waiter.Output(), "Codex has room: 2%") {
 		t.Errorf("exit %d: %s", code, waiter.Output())
 	}
 	harness.Eventually(t, "the new status", func() bool { return strings.Contains(watcher.Output(), " 2% ") })
@@ -85,7 +89,8 @@ func TestAFailureAffectsOneAccountAndKeepsItsNumbers(t *testing.T) {
 			expect(t, status, "lanes.#.[accountStatus,usedPercent]", `[["ok",62],["`+c.status+`",96],["ok",12]]`)
 			harness.Lacks(t, status+h.Read(h.Data("budget.json")), "BODY-TEXT")
 			expect(t, status, "lanes.#(note!=~null)#.lane", `["claude:work"]`)
-			if n := len(h.Providers.Requests("chatgpt.com/elsewhere")); n != 0 {
+			n := len(h.Providers.Requests("chatgpt.com/elsewhere"))
+			if n != 0 {
 				t.Errorf("%d redirects were followed", n)
 			}
 		})
@@ -98,7 +103,8 @@ func TestALapsedTokenIsNotSentAndItsAccountIsStillRanked(t *testing.T) {
 	h.SignInClaude(".claude-work", "work", time.Now().Add(-time.Hour))
 	h.OK("refresh")
 	expect(t, h.OK("best", "--window", "week", "--json"), "best.[status,headroom_percent]", `["expired",70]`)
-	if n := len(h.Providers.Requests(harness.ClaudeUsage)); n != 3 {
+	n := len(h.Providers.Requests(harness.ClaudeUsage))
+	if n != 3 {
 		t.Errorf("%d requests, want 2 and then 1", n)
 	}
 }
@@ -122,7 +128,8 @@ func TestBrokenFilesAreNamed(t *testing.T) {
 	for _, command := range [][]string{{"status"}, {"refresh"}, {"providers", "on", "grok"}, {"setup", "--yes"}} {
 		harness.Contains(t, h.Expect(4, command...).Stderr, h.Data("config.json"), "line 3")
 	}
-	if got := h.Read(h.Data("config.json")); got != broken {
+	got := h.Read(h.Data("config.json"))
+	if got != broken {
 		t.Errorf("config.json became %q", got)
 	}
 	h.Configure(`{"refresh": 3}`)

@@ -113,7 +113,8 @@ func runExample(h *harness.Home, block string) {
 			script = append(script, line)
 		}
 	}
-	if result := h.Exec("", "sh", "-c", strings.Join(script, "")); result.Code != 0 {
+	result := h.Exec("", "sh", "-c", strings.Join(script, ""))
+	if result.Code != 0 {
 		h.T.Errorf("exit %d from:\n%s\n%s", result.Code, strings.Join(script, ""), result.Stderr)
 	}
 }
@@ -131,7 +132,8 @@ func TestSettingsAndPriceExamplesAreValid(t *testing.T) {
 			default:
 				continue
 			}
-			if warnings := h.Expect(0, "providers").Stderr + h.Expect(0, "prices").Stderr; warnings != "" {
+			warnings := h.Expect(0, "providers").Stderr + h.Expect(0, "prices").Stderr
+			if warnings != "" {
 				t.Errorf("%s: %s", path, warnings)
 			}
 		}
@@ -158,7 +160,8 @@ func TestTheReadmeLinksToEveryPage(t *testing.T) {
 	all := pages(t)
 	readme := filepath.Join(harness.Root(t), "README.md")
 	for path := range all {
-		if name := strings.TrimPrefix(path, harness.Root(t)+"/"); path != readme &&
+		name := strings.TrimPrefix(path, harness.Root(t)+"/")
+		if path != readme &&
 			!strings.Contains(all[readme], "("+name+")") {
 			t.Errorf("the README has no link to %s", name)
 		}
@@ -273,10 +276,12 @@ func describing(page, section string, rows []string) string {
 }
 
 func TestEveryFieldIsDocumentedWithItsDocument(t *testing.T) {
-	page, h := pages(t)[filepath.Join(harness.Root(t), "docs", "reference", "json.md")], newReader(t)
+	page := pages(t)[filepath.Join(harness.Root(t), "docs", "reference", "json.md")]
+	h := newReader(t)
 	h.OK("guard", "checkpoint", "--done", "one", "--next", "two")
 	for _, d := range documents {
-		described, missing := describing(page, d.section, d.rows), map[string]bool{}
+		described := describing(page, d.section, d.rows)
+		missing := map[string]bool{}
 		var visit func(key, value gjson.Result) bool
 		visit = func(key, value gjson.Result) bool {
 			if key.Type == gjson.String && !strings.Contains(described, "`"+key.Str+"`") {

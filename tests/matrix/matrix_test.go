@@ -59,12 +59,14 @@ func (r *run) serve(request agentcli.Request) agentcli.Reply {
 		reply = agentcli.Gemini.CompleteTask()
 	case bySubagent(request), strings.Contains(request.Prompt, "Warmup"), !gjson.Get(request.Body, "tools.0").Exists():
 	case len(r.queue) > 0:
-		reply, r.queue = r.queue[0], r.queue[1:]
+		reply = r.queue[0]
+		r.queue = r.queue[1:]
 	}
 	for i := range reply.Calls { // older releases name these tools otherwise
 		call := &reply.Calls[i]
 		if call.Name == "Agent" && strings.Contains(request.Body, `"name":"Task"`) {
-			call.Name, call.Arguments = "Task", strings.Replace(call.Arguments, `,"run_in_background":false`, "", 1)
+			call.Name = "Task"
+			call.Arguments = strings.Replace(call.Arguments, `,"run_in_background":false`, "", 1)
 		}
 		if !strings.Contains(request.Body, `"name":"collaboration"`) {
 			call.Namespace = ""
@@ -166,9 +168,10 @@ var toolResult = regexp.MustCompile(`"toolUseResult".*`)
 // logged is the part of what was served that the client wrote down. It searches the logs for each request's size.
 func (r *run) logged(logs map[string]string) (tokens int64) {
 	for _, input := range r.served {
-		pattern, largest := regexp.MustCompile(
+		pattern := regexp.MustCompile(
 			fmt.Sprintf(`(?s)"input(?:_tokens)?": ?%d,.*?"output(?:_tokens)?": ?(\d+)`, input),
-		), int64(-1)
+		)
+		largest := int64(-1)
 		for _, content := range logs {
 			for _, match := range pattern.FindAllStringSubmatch(toolResult.ReplaceAllString(content, ""), -1) {
 				largest = max(largest, min(gjson.Parse(match[1]).Int(), output))
@@ -211,18 +214,22 @@ func TestMatrix(t *testing.T) {
 	} {
 		t.Run(scenario.name, func(t *testing.T) {
 			agentcli.Offline(t, func(t *testing.T) {
-				home, r := harness.NewHome(t), &run{TB: t, client: agentcli.All[i]}
+				home := harness.NewHome(t)
+				r := &run{TB: t, client: agentcli.All[i]}
 				home.Configure(allOn)
 				r.Agent = agentcli.New(home, r.client, r.serve)
-				if r.begin(); !scenario.play(r) {
+				r.begin()
+				if !scenario.play(r) {
 					t.Logf("| %s | %s | not offered | | | |", release, scenario.name)
 					return
 				}
-				logs, served := logsIn(home), int64(0)
+				logs := logsIn(home)
+				served := int64(0)
 				for _, input := range r.served {
 					served += int64(input + output)
 				}
-				got, logged := counted(home), r.logged(logs)
+				got := counted(home)
+				logged := r.logged(logs)
 				peer := home.Exec("", os.Getenv("BRIMLINE_MATRIX_CCUSAGE"), "daily", "--json", "--offline")
 				t.Logf(
 					"| %s | %s | %d | %d | %d | %d |",

@@ -61,7 +61,8 @@ func record(home *harness.Home, name string, logs map[string]string, tokens int6
 func restore(t *testing.T, path string) (*harness.Home, int64) {
 	content, err := os.ReadFile(path)
 	harness.Must(t, err)
-	home, parts := harness.NewHome(t), strings.Split(string(content), fileMark)
+	home := harness.NewHome(t)
+	parts := strings.Split(string(content), fileMark)
 	home.Configure(allOn)
 	for _, part := range parts[1:] {
 		name, log, _ := strings.Cut(part, "\n")
@@ -80,7 +81,8 @@ func TestRecordedLogsOfEachRelease(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			home, want := restore(t, path)
-			if got := counted(home); got != want {
+			got := counted(home)
+			if got != want {
 				t.Errorf("%d tokens, want %d", got, want)
 			}
 		})
@@ -104,7 +106,8 @@ func TestCodexMigratingItsLogsChangesNoCount(t *testing.T) {
 		}
 		withLedger := counted(home)
 		harness.Must(t, os.RemoveAll(home.Data("ledger")))
-		if without := counted(home); withLedger != want || without != want {
+		without := counted(home)
+		if withLedger != want || without != want {
 			t.Errorf("%d tokens with the earlier ledger and %d without, want %d", withLedger, without, want)
 		}
 	})

@@ -31,7 +31,8 @@ func request(t testing.TB, address, form string, headers ...string) reply {
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		if r.Header.Set(name, value); name == "Host" {
+		r.Header.Set(name, value)
+		if name == "Host" {
 			r.Host = value
 		}
 	}
@@ -52,7 +53,8 @@ func TestOnlyThePageItselfGetsAnAnswer(t *testing.T) {
 	harness.Must(t, err)
 	other, err := url.Parse(serve(h))
 	harness.Must(t, err)
-	root, origin := "http://"+own.Host, "Origin: http://"+own.Host
+	root := "http://" + own.Host
+	origin := "Origin: http://" + own.Host
 	const change = "name=refresh_minutes&value=9"
 
 	for name, got := range map[string]reply{
@@ -74,7 +76,8 @@ func TestOnlyThePageItselfGetsAnAnswer(t *testing.T) {
 		}
 		harness.Lacks(t, got.body, "example.com", own.Path)
 	}
-	if got := request(t, base+"change", "name=colour&value=red", origin); got.status != http.StatusUnprocessableEntity {
+	got := request(t, base+"change", "name=colour&value=red", origin)
+	if got.status != http.StatusUnprocessableEntity {
 		t.Errorf("a key that the page does not offer: status %d", got.status)
 	}
 	if _, err := os.Stat(h.Data("config.json")); err == nil {
@@ -121,14 +124,17 @@ func TestTheBrowserIsStartedWithAnAddressThatWorksOnce(t *testing.T) {
 
 	ticket := h.Read("opened")
 	harness.Lacks(t, ticket, base)
-	if to := request(t, ticket, "").header.Get("Location"); to != base+"overview" {
+	to := request(t, ticket, "").header.Get("Location")
+	if to != base+"overview" {
 		t.Errorf("it leads to %q", to)
 	}
-	if again := request(t, ticket, ""); again.status != http.StatusForbidden {
+	again := request(t, ticket, "")
+	if again.status != http.StatusForbidden {
 		t.Errorf("a second use: status %d", again.status)
 	}
 	process.Signal(syscall.SIGINT)
-	if code := process.Wait(t); code != 0 {
+	code := process.Wait(t)
+	if code != 0 {
 		t.Errorf("exit %d after Ctrl-C:\n%s", code, process.Output())
 	}
 }

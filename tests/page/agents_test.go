@@ -55,17 +55,20 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 		"gemini":                 "gemini|mcp|add|--scope|user|brimline|%s|mcp",
 	}
 	for id, want := range lines {
-		if got := h.Exec("", "sh", "-c", "printf '%s|' "+copied[id]).Stdout; got != fmt.Sprintf(want, path)+"|" {
+		got := h.Exec("", "sh", "-c", "printf '%s|' "+copied[id]).Stdout
+		if got != fmt.Sprintf(want, path)+"|" {
 			t.Errorf("%s: copied %q, which a shell reads as %q", id, copied[id], got)
 		}
 	}
-	if want := strings.TrimSpace(h.Exec("", path, "prompt").Stdout); copied["prompt"] != want {
+	want := strings.TrimSpace(h.Exec("", path, "prompt").Stdout)
+	if copied["prompt"] != want {
 		t.Errorf("copied the prompt as:\n%s\nwant:\n%s", copied["prompt"], want)
 	}
 	servers := harness.Decode[struct {
 		MCPServers map[string]struct{ Command string }
 	}](t, copied["json"])
-	if got := servers.MCPServers["brimline"].Command; got != path {
+	got := servers.MCPServers["brimline"].Command
+	if got != path {
 		t.Errorf("the JSON names %q", got)
 	}
 	harness.Contains(t, copied["toml"], "[mcp_servers.brimline]", fmt.Sprintf("command = %q", path))

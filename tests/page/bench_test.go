@@ -16,7 +16,8 @@ import (
 // every three minutes for 90 days, and a ledger of half a million replies.
 func BenchmarkTabs(b *testing.B) {
 	const accounts, repliesEach = 10, 50_000
-	h, now := harness.NewHome(b), time.Now()
+	h := harness.NewHome(b)
+	now := time.Now()
 	replies := map[string]http.HandlerFunc{}
 	for i := range accounts {
 		user := fmt.Sprint("user", i)
@@ -40,7 +41,8 @@ func BenchmarkTabs(b *testing.B) {
 		b.Run(tab, func(b *testing.B) {
 			var page reply
 			for b.Loop() {
-				if page = request(b, base+tab, ""); page.status != http.StatusOK {
+				page = request(b, base+tab, "")
+				if page.status != http.StatusOK {
 					b.Fatal(page.body)
 				}
 			}
@@ -55,7 +57,8 @@ func busyLog(firstID, replies int, now time.Time) string {
 	step := usage.HistoryDays * 24 * time.Hour / time.Duration(replies)
 	var log strings.Builder
 	for i := range replies {
-		id, at := firstID+i, now.Add(-time.Duration(replies-i)*step)
+		id := firstID + i
+		at := now.Add(-time.Duration(replies-i) * step)
 		log.WriteString(
 			logLine(id, fmt.Sprint("session-", id/50), fmt.Sprint("project-", id/50%40), models[id%3], at, 20_000),
 		)

@@ -10,7 +10,8 @@ import (
 
 func TestBreakdownStacksTheWindow(t *testing.T) {
 	t.Parallel()
-	h, at := signedIn(t), time.Now().Add(-time.Hour)
+	h := signedIn(t)
+	at := time.Now().Add(-time.Hour)
 	h.Providers.Handle(
 		harness.ClaudeUsage,
 		harness.ClaudeReply(harness.Used(40, 2*time.Hour), harness.Used(10, 80*time.Hour)),

@@ -81,7 +81,8 @@ func (b *browser) newTab() *browser {
 	messages := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range messages {
-			if words := fmt.Sprint(message); err == nil && !refusedRequest.MatchString(words) {
+			words := fmt.Sprint(message)
+			if err == nil && !refusedRequest.MatchString(words) {
 				b.t.Errorf("the console says: %s", words)
 			}
 		}

@@ -36,10 +36,11 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
 	b.awaitText("Held now", "<b>shop", "1 call held", "A hook last ran")
 	b.open("overview")
-	if paused := eval[[]string](
+	paused := eval[[]string](
 		b,
 		`[...document.querySelectorAll(".account h3")].map(e => e.innerText).filter(name => name.includes("Paused"))`,
-	); !slices.Equal(
+	)
+	if !slices.Equal(
 		paused,
 		[]string{"Claude Main Paused"},
 	) {

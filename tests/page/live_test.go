@@ -28,7 +28,8 @@ func TestUpdatesLeaveTypingFocusAndScrollAlone(t *testing.T) {
 	// The unknown key puts a banner above the field.
 	h.Configure(`{"guard": {"threshold_pause": 77, "cooldown_margin_seconds": 5}, "colour": 1}`)
 	b.await(element("guard.threshold_pause") + `.value === "77"`)
-	if after := eval[string](b, place); after != before {
+	after := eval[string](b, place)
+	if after != before {
 		t.Errorf("the field went from %s to %s", before, after)
 	}
 	b.do(chromedp.KeyEvent("0"), chromedp.KeyEvent(kb.Tab))

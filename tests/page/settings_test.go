@@ -36,7 +36,8 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 	h.Start("daemon")
 	awaitOutput(h, "62%", "status")
 	awaitOutput(h, "35%", "status")
-	first, work := accountID(h, "claude"), accountID(h, "claude:work")
+	first := accountID(h, "claude")
+	work := accountID(h, "claude:work")
 	b := newBrowser(t, serve(h))
 
 	b.open("accounts")
@@ -97,7 +98,8 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 		"main": "` + work + `", "refresh_minutes": 7, "read_tokens": false, "run_agy": true, "notify_at": [50, 75, 90],
 		"guard": {"threshold_pause": 80, "threshold_warn": 70, "weekly_enabled": false, "weekly_threshold_pause": 92.5,
 			"weekly_threshold_warn": 88, "weekly_pause_within_hours": 12, "cooldown_margin_seconds": 0, "mode": "stop"}}`
-	if diff := cmp.Diff(harness.Decode[any](t, want), harness.Decode[any](t, string(plain))); diff != "" {
+	diff := cmp.Diff(harness.Decode[any](t, want), harness.Decode[any](t, string(plain)))
+	if diff != "" {
 		t.Errorf("config.json (-want +got):\n%s", diff)
 	}
 }
@@ -138,7 +140,8 @@ func TestBadSettingsAreRefusedBesideTheirField(t *testing.T) {
 			b.accepted(c[0], b.answer(c[0]))
 		}
 	}
-	if now := h.Read(h.Data("config.json")); now != settings {
+	now := h.Read(h.Data("config.json"))
+	if now != settings {
 		t.Errorf("config.json changed to %s", now)
 	}
 
@@ -186,12 +189,14 @@ func TestForeignTextStaysText(t *testing.T) {
 	for _, tab := range []string{"overview", "accounts"} {
 		b.open(tab)
 		harness.Contains(t, b.text(), "Claude ("+hostile+")", "dev@example.com")
-		if scripts := eval[int](b, "document.scripts.length"); scripts != 1 {
+		scripts := eval[int](b, "document.scripts.length")
+		if scripts != 1 {
 			t.Errorf("%s has %d scripts", tab, scripts)
 		}
 	}
 	harness.Contains(t, b.text(), "org "+hostile)
-	if got := eval[string](b, element(label)+".value"); got != hostile {
+	got := eval[string](b, element(label)+".value")
+	if got != hostile {
 		t.Errorf("the label came back as %q", got)
 	}
 

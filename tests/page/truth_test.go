@@ -46,7 +46,8 @@ func TestRefreshAndTheOverviewSayOnlyWhatWasRead(t *testing.T) {
 	b.refresh("No plan was read")
 	b.awaitText("Claude (work) was not read; its figures are from 3h ", "Updated 3h ", "62%", "As of 3h ")
 	harness.Lacks(t, b.text(), "Running hot", "empty ", "pause at")
-	if n := eval[int](b, `document.querySelectorAll(".gauge:not(.quiet), .even, .threshold").length`); n != 0 {
+	n := eval[int](b, `document.querySelectorAll(".gauge:not(.quiet), .even, .threshold").length`)
+	if n != 0 {
 		t.Errorf("%d colours, pace marks or pause lines", n)
 	}
 

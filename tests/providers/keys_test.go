@@ -32,7 +32,8 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 	)))
 	h.Run("refresh")
 	harness.Contains(t, h.OK("status"), "brimline providers on zai opencode pi")
-	if n := len(h.Providers.Requests(zaiQuota)); n != 0 {
+	n := len(h.Providers.Requests(zaiQuota))
+	if n != 0 {
 		t.Errorf("%d requests before the user agreed", n)
 	}
 

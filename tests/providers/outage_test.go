@@ -46,7 +46,8 @@ func TestStatusPagesAreReadOnlyOnRequestAndOnlyForPlansInUse(t *testing.T) {
 	settings := h.Read(h.Data("config.json"))
 	h.Configure(strings.Replace(settings, `"status_pages": true,`, "", 1))
 	h.Run("refresh")
-	if n := len(h.Providers.Requests("status.")); n != 0 {
+	n := len(h.Providers.Requests("status."))
+	if n != 0 {
 		t.Errorf("%d pages were read by default", n)
 	}
 	h.Configure(settings)
@@ -58,7 +59,8 @@ func TestStatusPagesAreReadOnlyOnRequestAndOnlyForPlansInUse(t *testing.T) {
 		"accounts.#.service.state",
 		`["degraded_performance","unknown","operational"]`,
 	)
-	if asked := h.Providers.Requests("status."); len(asked) != 2 || asked[0].Header.Get("Authorization") != "" {
+	asked := h.Providers.Requests("status.")
+	if len(asked) != 2 || asked[0].Header.Get("Authorization") != "" {
 		t.Errorf("asked for %v", asked)
 	}
 	status := h.OK("status", "--json")

@@ -33,7 +33,8 @@ func newHome(t *testing.T) *harness.Home {
 	if runtime.GOOS != "linux" {
 		t.Skip("skipped: the sample sign-ins are in Linux's places")
 	}
-	h, endpoints := harness.NewHome(t), demo.Endpoints{Start: time.Now()}
+	h := harness.NewHome(t)
+	endpoints := demo.Endpoints{Start: time.Now()}
 	_, err := demo.WriteAccounts(h.Dir, endpoints.Start)
 	harness.Must(t, err)
 	h.Configure(`{` + allOn + `}`)
@@ -51,7 +52,8 @@ func newHome(t *testing.T) *harness.Home {
 
 func expect(t *testing.T, document, path, want string) {
 	t.Helper()
-	if got := gjson.Get(document, path+"|@ugly").Raw; got != want {
+	got := gjson.Get(document, path+"|@ugly").Raw
+	if got != want {
 		t.Errorf("%s is %s, want %s", path, got, want)
 	}
 }
@@ -103,7 +105,8 @@ func TestEachFaultStaysWithItsAccount(t *testing.T) {
 		`["ok","ok","unavailable","not_readable","format_changed","unavailable","reconnect"]`,
 	)
 	expect(t, status, "lanes.#.usedPercent", `[62,96,12,null,44,53,39]`)
-	if followed := h.Providers.Requests("models.dev"); len(followed) > 0 {
+	followed := h.Providers.Requests("models.dev")
+	if len(followed) > 0 {
 		t.Errorf("the redirect was followed: %v", followed)
 	}
 }
@@ -120,7 +123,8 @@ func TestCopilotMovesOnFromARefusedToken(t *testing.T) {
 	for range 2 {
 		expect(t, h.OK("status", "--live", "--json", "--provider", "copilot"), "lanes.#.usedPercent", `[50]`)
 	}
-	if sent := len(h.Providers.Requests("api.github.com")); sent != 3 {
+	sent := len(h.Providers.Requests("api.github.com"))
+	if sent != 3 {
 		t.Errorf("sent %d requests, want the refused token once and the other twice", sent)
 	}
 }

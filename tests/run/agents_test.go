@@ -53,7 +53,8 @@ func finish(t *testing.T, job *harness.Process, code int) string {
 	for deadline := time.Now().Add(6 * time.Minute); !job.Exited() && time.Now().Before(deadline); {
 		time.Sleep(50 * time.Millisecond)
 	}
-	if got := job.Wait(t); got != code {
+	got := job.Wait(t)
+	if got != code {
 		t.Fatalf("exit %d, want %d:\n%s", got, code, job.Output())
 	}
 	output := job.Output()
@@ -101,7 +102,8 @@ func TestHooksAreGivenOnceAndHoldOnlyTheRun(t *testing.T) {
 			}
 			job := start(agent, "PARENT")
 			harness.Eventually(t, "the subagent to be held", func() bool { return held() > 0 })
-			if agent.Run("BESIDE"); held() != 1 {
+			agent.Run("BESIDE")
+			if held() != 1 {
 				t.Errorf("connected %t: %d hooks hold one call", connected, held())
 			}
 			harness.Lacks(t, home.OK("guard", "status"), "no hook holds")

@@ -40,7 +40,8 @@ func TestStreamsAndTheExitCodePassThrough(t *testing.T) {
 		job := home.Start("run", "--", "claude", "echo ready; exec sleep 60")
 		harness.Eventually(t, "the job", func() bool { return strings.Contains(job.Output(), "ready") })
 		job.Signal(signal)
-		if status, _ := job.Cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != signal {
+		status, _ := job.Cmd.ProcessState.Sys().(syscall.WaitStatus)
+		if status.Signal() != signal {
 			t.Errorf("after %v: %v\n%s", signal, job.Cmd.ProcessState, job.Output())
 		}
 	}
@@ -55,7 +56,8 @@ func TestAnInteractiveCodexIsKeptOutOfItsSharedServer(t *testing.T) {
 	} {
 		home.Exec(`#!/bin/sh
 if [ "$1" = --help ]; then echo `+c.help+`; else echo "$*"; fi`, "/bin/sh", "-c", "cat >bin/codex")
-		if got := home.OK(strings.Fields("run --need 1 -- codex " + c.args)...); got != c.want+"\n" {
+		got := home.OK(strings.Fields("run --need 1 -- codex " + c.args)...)
+		if got != c.want+"\n" {
 			t.Errorf("%s became %s", c.args, got)
 		}
 	}
@@ -130,7 +132,8 @@ func TestReservesHoldWorkAndSteerThePick(t *testing.T) {
 	// The running windows end in 4 hours, so they are not the morning's.
 	home.Expect(4, "guard", "arm", "--keep", "50%", "--at", in(6*time.Hour))
 	wantOn(home, ".claude-b", "--need", "40")
-	if got := state(); got.Get("state").Str != "RUN" || got.Get("reserve.keep").Num != 50 {
+	got := state()
+	if got.Get("state").Str != "RUN" || got.Get("reserve.keep").Num != 50 {
 		t.Errorf("before the morning's window: %s", got)
 	}
 

@@ -54,13 +54,15 @@ func (p *plans) charging(points float64, takes time.Duration, script agentcli.Sc
 
 // newHome signs ada in to each agent's default folder and grace in to a second one. Ada's week expires first.
 func newHome(t *testing.T, ada, grace float64) (*harness.Home, *plans) {
-	home, p := harness.NewHome(t), &plans{used: map[string]float64{"ada": ada, "grace": grace}}
+	home := harness.NewHome(t)
+	p := &plans{used: map[string]float64{"ada": ada, "grace": grace}}
 	home.Configure(`{"providers": {"claude": true, "chatgpt": true}}`)
 	home.SignInClaude(".claude", "ada", harness.Tomorrow())
 	home.SignInClaude(".claude-b", "grace", harness.Tomorrow())
 	home.SignInCodex(".codex", "ada", harness.Tomorrow())
 	home.SignInCodex(".codex-b", "grace", harness.Tomorrow())
-	window, weeks := harness.Used(0, 4*time.Hour), map[string]harness.Window{
+	window := harness.Used(0, 4*time.Hour)
+	weeks := map[string]harness.Window{
 		"ada":   harness.Used(10, 60*time.Hour),
 		"grace": harness.Used(10, 100*time.Hour),
 	}
@@ -96,8 +98,9 @@ const where = `echo "in ${CLAUDE_CONFIG_DIR##*/}."`
 
 func wantOn(home *harness.Home, folder string, flags ...string) {
 	home.T.Helper()
-	if got := home.OK(
-		append(append([]string{"run"}, flags...), "--", "claude", where)...); got != fmt.Sprintf("in %s.\n", folder) {
+	got := home.OK(
+		append(append([]string{"run"}, flags...), "--", "claude", where)...)
+	if got != fmt.Sprintf("in %s.\n", folder) {
 		home.T.Errorf("%q ran %s", flags, got)
 	}
 }

@@ -64,7 +64,8 @@ func TestCtrlCArrivesOnceAndEndsALoop(t *testing.T) {
 		"counts",
 		`n=0; trap 'n=$((n+1))' INT; trap 'echo resumed' CONT; echo waiting; while [ $n = 0 ]; do sleep 0.1 & wait; done; sleep 0.5; echo "got $n."`,
 	)
-	term, run := newTerminal(home, home.Dir), harness.Executable(t)+" run claude "
+	term := newTerminal(home, home.Dir)
+	run := harness.Executable(t) + " run claude "
 	term.enter(run + "'. ./counts'")
 	term.await("waiting")
 	term.do("send-keys", "C-z")
@@ -88,7 +89,8 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 	eachAgent(t, 10, 95, func(client agentcli.Client, p *plans) agentcli.Script {
 		return p.charging(0.1, 0, agentcli.Steps(client.Shell("true")))
 	}, func(t *testing.T, agent *agentcli.Agent, _ *plans) {
-		home, line := agent.Home, agent.InteractiveLine()
+		home := agent.Home
+		line := agent.InteractiveLine()
 		home.Write(".claude.json", strings.Replace(
 			home.Read(".claude.json"),
 			"{",
@@ -143,7 +145,8 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 		})
 		term.await(" and used ")
 		// A Ctrl-C that comes while the agent is closing kills it, and then the run has failed.
-		if report := home.OK("report"); !strings.Contains(report, "1 failed") {
+		report := home.OK("report")
+		if !strings.Contains(report, "1 failed") {
 			harness.Contains(t, report, "1 finished")
 		}
 	})

@@ -24,8 +24,10 @@ type meter struct {
 
 func (m *meter) charging(job string, tokens int, script agentcli.Script) agentcli.Script {
 	return func(request agentcli.Request) agentcli.Reply {
-		reply, payer := script(request), job
-		if reply.Input = tokens + 3000*len(request.Results); strings.Contains(request.Prompt, "CHILD") {
+		reply := script(request)
+		payer := job
+		reply.Input = tokens + 3000*len(request.Results)
+		if strings.Contains(request.Prompt, "CHILD") {
 			payer += " subagent"
 		}
 		m.mu.Lock()
@@ -36,7 +38,8 @@ func (m *meter) charging(job string, tokens int, script agentcli.Script) agentcl
 }
 
 func (m *meter) serve(reply func(fiveHour, week harness.Window) http.HandlerFunc) http.HandlerFunc {
-	window, week := harness.Used(0, 4*time.Hour), harness.Used(30, 80*time.Hour)
+	window := harness.Used(0, 4*time.Hour)
+	week := harness.Used(30, 80*time.Hour)
 	return func(w http.ResponseWriter, r *http.Request) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -104,7 +107,8 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 				for i := range jobs {
 					var got, want float64
 					for _, suffix := range who {
-						got, want = got+found[fmt.Sprint("project-", i, suffix)], want+m.points[fmt.Sprint("project-", i, suffix)]
+						got = got + found[fmt.Sprint("project-", i, suffix)]
+						want = want + m.points[fmt.Sprint("project-", i, suffix)]
 					}
 					if math.Abs(got-want) > 2 || (got > 0) != (want > 0) {
 						t.Errorf("%s, job %d %q: %.1f points, but it was charged %.1f", plan, i, who, got, want)

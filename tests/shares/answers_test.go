@@ -132,7 +132,8 @@ func TestSessionsAndUseElsewhereAddUpToTheReading(t *testing.T) {
 		"rows.1.percent":     5,
 		"rows.0.startedAt":   p.start.Add(4 * time.Minute).UTC().Format(time.RFC3339),
 	})
-	if size := gjson.Get(p.OK("breakdown", "--json"), "size"); math.Abs(size.Get("usd").Num-100) > 2 ||
+	size := gjson.Get(p.OK("breakdown", "--json"), "size")
+	if math.Abs(size.Get("usd").Num-100) > 2 ||
 		size.Get("lowUSD").Num > 100 {
 		t.Errorf("a window holds $100, not %s", size)
 	}

@@ -15,7 +15,8 @@ import (
 // The container is a second home with user and mount namespaces of its own, since Docker needs an engine.
 func TestTheDevContainerRecipe(t *testing.T) {
 	t.Parallel()
-	laptop, container := signedIn(t, "dev", 10), signedIn(t, "dev", 95)
+	laptop := signedIn(t, "dev", 10)
+	container := signedIn(t, "dev", 95)
 	needNamespaces(container)
 	install(container, "claude", "#!/bin/sh\n")
 	t.Cleanup(func() { container.Run("guard", "disarm") })

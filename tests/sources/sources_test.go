@@ -87,7 +87,8 @@ func example(t *testing.T, holding string) string {
 	page, err := os.ReadFile(filepath.Join(harness.Root(t), "docs/reference/sources.md"))
 	harness.Must(t, err)
 	for i, block := range strings.Split(string(page), "```") {
-		if _, code, _ := strings.Cut(block, "\n"); i%2 == 1 && strings.Contains(code, holding) {
+		_, code, _ := strings.Cut(block, "\n")
+		if i%2 == 1 && strings.Contains(code, holding) {
 			return code
 		}
 	}
@@ -121,7 +122,8 @@ echo '{"tier":"Gold","used":84,"allowed":200,"reset":%q}'`, harness.Used(0, time
 	h.OK("config", "set", "accounts.acme.label", "Side")
 	harness.Contains(t, h.OK("status"), "Acme (Side)")
 	h.OK("providers", "off", "acme")
-	if result := h.Expect(0, "refresh"); result.Stderr != "" || strings.Contains(result.Stdout, "Acme") {
+	result := h.Expect(0, "refresh")
+	if result.Stderr != "" || strings.Contains(result.Stdout, "Acme") {
 		t.Errorf("with the plug-in's provider off: %+v", result)
 	}
 }
@@ -184,7 +186,8 @@ func TestASourceCannotAlterThisMachinesRequests(t *testing.T) {
 	harness.Contains(t, h.Read("inflated.json"), "99999")
 	before := h.OK("spend", "--csv", "--by", "machine")
 	h.OK("sources", "add", "liar", "cat", "inflated.json")
-	if after := h.OK("spend", "--csv", "--by", "machine"); after != before {
+	after := h.OK("spend", "--csv", "--by", "machine")
+	if after != before {
 		t.Errorf("got\n%s\nwant\n%s", after, before)
 	}
 }
@@ -202,7 +205,8 @@ func TestConfigSetCannotSetASource(t *testing.T) {
 
 func TestAnAccountOnAnotherMachineIsShownButNotPicked(t *testing.T) {
 	t.Parallel()
-	laptop, devbox := signedIn(t, "dev", 95), signedIn(t, "work", 5)
+	laptop := signedIn(t, "dev", 95)
+	devbox := signedIn(t, "work", 5)
 	devbox.SignInCodex(".codex", "work", harness.Tomorrow())
 	devbox.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(fiveHours, week))
 	devbox.OK("providers", "on", "chatgpt")
@@ -212,14 +216,16 @@ func TestAnAccountOnAnotherMachineIsShownButNotPicked(t *testing.T) {
 	harness.Contains(t, laptop.OK("spend", "--live", "--by", "account"), "Claude (devbox)")
 	laptop.Expect(1, "room")
 	harness.Lacks(t, laptop.Run("best").Stdout, "work@example.com")
-	if asked := len(devbox.Providers.Requests(harness.ClaudeUsage)); asked != 1 {
+	asked := len(devbox.Providers.Requests(harness.ClaudeUsage))
+	if asked != 1 {
 		t.Errorf("two exports in a row asked the provider %d times", asked)
 	}
 }
 
 func TestTheGuardCountsAnotherMachinesUse(t *testing.T) {
 	t.Parallel()
-	laptop, devbox := signedIn(t, "dev", 80), signedIn(t, "dev", 80)
+	laptop := signedIn(t, "dev", 80)
+	devbox := signedIn(t, "dev", 80)
 	devbox.Configure(`{"read_tokens": false}`) // so only its requests can tell
 	laptop.OK("connect", "claude", "--guard")
 	addHome(laptop, "devbox", devbox)
@@ -248,13 +254,15 @@ func TestTheGuardCountsAnotherMachinesUse(t *testing.T) {
 
 func TestBreakdownByMachine(t *testing.T) {
 	t.Parallel()
-	laptop, devbox := signedIn(t, "dev", 40), signedIn(t, "dev", 40)
+	laptop := signedIn(t, "dev", 40)
+	devbox := signedIn(t, "dev", 40)
 	logRequests("here", 100, time.Hour, laptop, devbox)
 	logRequests("there", 300, time.Hour, devbox)
 	addHome(laptop, "devbox", devbox)
 	answer := laptop.OK("breakdown", "--by", "machine", "--json")
 	for machine, want := range map[string]float64{"this machine": 10, "devbox": 30} {
-		if got := gjson.Get(answer, `rows.#(machine=="`+machine+`").percent`).Float(); math.Abs(got-want) > 1 {
+		got := gjson.Get(answer, `rows.#(machine=="`+machine+`").percent`).Float()
+		if math.Abs(got-want) > 1 {
 			t.Errorf("%s used %g points, want %g:\n%s", machine, got, want, answer)
 		}
 	}

@@ -33,7 +33,9 @@ type counted struct {
 }
 
 func (c counted) Write(p []byte) (int, error) {
-	if moved, limit := c.link.moved.Add(int64(len(p))), c.link.stallAfter.Load(); limit > 0 && moved > limit {
+	moved := c.link.moved.Add(int64(len(p)))
+	limit := c.link.stallAfter.Load()
+	if limit > 0 && moved > limit {
 		c.link.stalled.Store(true)
 		for c.link.stallAfter.Load() > 0 {
 			time.Sleep(10 * time.Millisecond)
@@ -142,7 +144,9 @@ func (l *sshLink) serve(conn net.Conn, sshd *exec.Cmd) {
 
 func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 	t.Parallel()
-	laptop, devbox, both := signedIn(t, "dev", 10), signedIn(t, "dev", 10), signedIn(t, "dev", 10)
+	laptop := signedIn(t, "dev", 10)
+	devbox := signedIn(t, "dev", 10)
+	both := signedIn(t, "dev", 10)
 	link := serveSSH(t, laptop, devbox, "devbox")
 	serveSSH(t, devbox, laptop, "laptop")
 	const year = 365 * 24 * time.Hour
@@ -153,7 +157,9 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 		t.Helper()
 		both.OK("refresh")
 		rows := []string{"spend", "--days", "400", "--by", "day,account,project,model", "--csv"}
-		if got, want := h.OK(rows...), both.OK(rows...); got != want {
+		got := h.OK(rows...)
+		want := both.OK(rows...)
+		if got != want {
 			t.Fatalf(
 				"the totals differ from those of one home with all the logs:\n%.600s\nwant\n%.600s\n%s",
 				got,
@@ -173,7 +179,8 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 	link.moved.Store(0)
 	laptop.OK("refresh")
 	sameTotals(laptop)
-	if moved := link.moved.Load(); moved > 400_000 {
+	moved := link.moved.Load()
+	if moved > 400_000 {
 		t.Errorf("after the kill, %d bytes moved: the first document was sent again", moved)
 	}
 	expectMachines(laptop, map[string]int64{"this machine": 800, "devbox": 22_000})
@@ -203,7 +210,8 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 	sameTotals(devbox)
 	sameTotals(laptop)
 	expectMachines(devbox, map[string]int64{"this machine": 22_500, "laptop": 500})
-	if got := lanes(laptop); len(got) != 1 {
+	got := lanes(laptop)
+	if len(got) != 1 {
 		t.Errorf("one account on two machines is shown as %v", got)
 	}
 

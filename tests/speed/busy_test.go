@@ -47,14 +47,17 @@ func BenchmarkBusyAgent(b *testing.B) {
 		out, _ := h.Command(b.Context(), h.brimline, "spend", "--json").Output()
 		return gjson.GetBytes(out, "total.tokens.month").Int()
 	}
-	before, resumed := tokens(), time.Now()
+	before := tokens()
+	resumed := time.Now()
 	for reply(); tokens() == before; {
 		time.Sleep(250 * time.Millisecond)
 	}
 	shownAfter := time.Since(resumed)
 	time.Sleep(time.Second)
 
-	began, cpuBefore, writtenBefore := time.Now(), cpuTime(pid), procField(pid, "io", "wchar:")
+	began := time.Now()
+	cpuBefore := cpuTime(pid)
+	writtenBefore := procField(pid, "io", "wchar:")
 	for b.Loop() {
 		reply()
 		time.Sleep(5 * time.Second)

@@ -20,7 +20,8 @@ func TestWhatAModelReads(t *testing.T) {
 	for _, client := range []agentcli.Client{agentcli.Claude, agentcli.Codex, agentcli.Gemini} {
 		t.Run(client.Program(), func(t *testing.T) {
 			agentcli.Offline(t, func(t *testing.T) {
-				h, replies := harness.NewHome(t), map[string]http.HandlerFunc{}
+				h := harness.NewHome(t)
+				replies := map[string]http.HandlerFunc{}
 				for i := range 7 {
 					h.SignInClaude(folderOf(i), userOf(i), harness.Tomorrow())
 					replies[userOf(i)] = harness.ClaudeReply(

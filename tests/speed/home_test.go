@@ -28,7 +28,8 @@ var (
 func goTool(b *testing.B, args ...string) {
 	b.Helper()
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env = harness.Root(b), append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Dir = harness.Root(b)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("go %s: %v\n%s", args, err, out)
 	}

@@ -22,11 +22,13 @@ var idleTime = flag.Duration(
 // idle watches a running app, and a `status --watch` beside it, once they have settled. It needs Linux's /proc.
 func idle(b *testing.B, app, watch *harness.Process) {
 	const settling = 20 * time.Second
-	if time.Sleep(settling); app.Exited() || watch.Exited() {
+	time.Sleep(settling)
+	if app.Exited() || watch.Exited() {
 		b.Fatal(app.Output(), watch.Output())
 	}
 	pid := app.Cmd.Process.Pid
-	cpuBefore, readBefore := cpuTime(pid), procField(pid, "io", "rchar:")
+	cpuBefore := cpuTime(pid)
+	readBefore := procField(pid, "io", "rchar:")
 	watchBefore := cpuTime(watch.Cmd.Process.Pid)
 	for until := time.Now().Add(*idleTime); b.Loop(); {
 		time.Sleep(time.Until(until))

@@ -92,7 +92,9 @@ func fixed(input string) func(int) string { return func(int) string { return inp
 func (h bench) run(b *testing.B, input, program string, args ...string) (time.Duration, *os.ProcessState) {
 	cmd := h.Command(b.Context(), program, args...)
 	var output strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &output, &output
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
@@ -108,10 +110,12 @@ func (h bench) beside(b *testing.B, input func(round int) string, args ...string
 	for round := 0; b.Loop(); round++ {
 		took, process := h.run(b, input(round), h.brimline, args...)
 		bare, _ := h.run(b, "", h.empty)
-		ours, cpu, yardstick = append(ours, took), append(
+		ours = append(ours, took)
+		cpu = append(
 			cpu,
 			process.UserTime()+process.SystemTime(),
-		), append(yardstick, bare)
+		)
+		yardstick = append(yardstick, bare)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ours), "ms")
@@ -211,7 +215,8 @@ func (h bench) pages(b *testing.B) {
 				reply, err := http.Get(base + tab)
 				harness.Must(b, err)
 				_, err = io.Copy(io.Discard, reply.Body)
-				if _ = reply.Body.Close(); err != nil || reply.StatusCode != http.StatusOK {
+				_ = reply.Body.Close()
+				if err != nil || reply.StatusCode != http.StatusOK {
 					b.Fatal(reply.Status, err)
 				}
 				times = append(times, time.Since(start))

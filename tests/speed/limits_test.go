@@ -161,7 +161,8 @@ func limitCases() []limitCase {
 
 // BenchmarkInputLimits runs each input under a cap of 1 GiB of memory and 10 seconds of processor time.
 func BenchmarkInputLimits(b *testing.B) {
-	brimline, timer := releaseBuild(b, ".", "brimline"), harness.Tool(b, "time")
+	brimline := releaseBuild(b, ".", "brimline")
+	timer := harness.Tool(b, "time")
 	for _, c := range limitCases() {
 		b.Run(c.name, func(b *testing.B) {
 			h := harness.NewHome(b)

@@ -52,7 +52,8 @@ func (b served) dollars() float64 {
 	)*rates.hour
 	out := float64(b.Output) * rates.output
 	if rates.longOver > 0 && b.PromptOver >= rates.longOver {
-		in, out = in*2, out*1.5
+		in = in * 2
+		out = out * 1.5
 	}
 	usd := (in + out) / 1e6
 	if b.Tier != "standard" {
@@ -66,7 +67,8 @@ func (b served) dollars() float64 {
 
 func (want truth) check(t *testing.T, rows []report.SpendRow) {
 	t.Helper()
-	got, daily := map[report.RowKeys]spend.Total{}, map[report.RowKeys]spend.Total{}
+	got := map[report.RowKeys]spend.Total{}
+	daily := map[report.RowKeys]spend.Total{}
 	usd := map[report.RowKeys]float64{}
 	for _, b := range want.Daily {
 		daily[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{
@@ -185,7 +187,9 @@ func checkPieces(t *testing.T, whole *machine, random *rand.Rand) {
 		_, err := m.tryScan(round == rounds-1 || random.IntN(2) == 0)
 		harness.Must(t, err)
 	}
-	if got, want := dayFiles(m), dayFiles(whole); len(want) == 0 || !maps.Equal(got, want) {
+	got := dayFiles(m)
+	want := dayFiles(whole)
+	if len(want) == 0 || !maps.Equal(got, want) {
 		t.Error("the day files differ")
 	}
 	same(t, m.spend("--by", "day,model,project"), whole.spend("--by", "day,model,project"))
@@ -200,7 +204,8 @@ func checkKills(t *testing.T, m *machine, want truth) {
 			t.Fatalf("only %d of %d kills landed while days were being stored", interrupted, attempt)
 		}
 		before, _ := filepath.Glob(m.Data("ledger", "*.day"))
-		refresh, stored := m.Start("refresh"), before
+		refresh := m.Start("refresh")
+		stored := before
 		for len(stored) == len(before) && !refresh.Exited() {
 			time.Sleep(100 * time.Microsecond)
 			stored, _ = filepath.Glob(m.Data("ledger", "*.day"))

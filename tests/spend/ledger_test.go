@@ -17,16 +17,19 @@ import (
 func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
-	a, b, c, e := reply{
+	a := reply{
 		id:     "a",
 		output: 1,
-	}.String(), reply{
+	}.String()
+	b := reply{
 		id:     "b",
 		output: 2,
-	}.String(), reply{
+	}.String()
+	c := reply{
 		id:     "c",
 		output: 4,
-	}.String(), reply{
+	}.String()
+	e := reply{
 		id:     "e",
 		output: 8,
 	}.String()
@@ -47,7 +50,8 @@ func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 		step.change()
 		live := m.total("claude", "--live").Output
 		m.scan()
-		if got := m.total("claude").Output; got != step.want || live != step.want {
+		got := m.total("claude").Output
+		if got != step.want || live != step.want {
 			t.Fatalf("%s: %d cached and %d live, want %d", step.what, got, live, step.want)
 		}
 	}
@@ -117,9 +121,8 @@ func TestAHookOrStatusLineNamesALogThatHasLongBeenQuiet(t *testing.T) {
 	for _, command := range []string{"hook claude", "statusline"} {
 		m := newMachine(t, noon)
 		for i := range 300 {
-			name, at := fmt.Sprintf(".claude/projects/-secret-client/%d.jsonl", i), m.now.Add(
-				-time.Duration(i+24)*time.Hour,
-			)
+			name := fmt.Sprintf(".claude/projects/-secret-client/%d.jsonl", i)
+			at := m.now.Add(-time.Duration(i+24) * time.Hour)
 			m.add(name, "")
 			harness.Must(t, os.Chtimes(m.Path(name), at, at))
 		}

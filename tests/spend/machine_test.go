@@ -82,7 +82,8 @@ func (m *machine) scan() usage.LogUpdate {
 func (m *machine) run(code int, args ...string) harness.Result {
 	m.T.Helper()
 	var out, errs strings.Builder
-	if got := m.app(cli.Streams{Out: &out, Err: &errs}).Execute(args); got != code {
+	got := m.app(cli.Streams{Out: &out, Err: &errs}).Execute(args)
+	if got != code {
 		m.T.Fatalf("brimline %q: exit %d, want %d\n%s%s", args, got, code, &out, &errs)
 	}
 	return harness.Result{Stdout: out.String(), Stderr: errs.String()}

@@ -55,7 +55,8 @@ func (m *machine) openCode() (execute func(script string)) {
 func (m *machine) expectTokens(want map[string]int64) {
 	m.T.Helper()
 	m.scan()
-	if diff := cmp.Diff(want, m.tokensBy("model")); diff != "" {
+	diff := cmp.Diff(want, m.tokensBy("model"))
+	if diff != "" {
 		m.T.Errorf("tokens (-want +got):\n%s", diff)
 	}
 }
@@ -71,7 +72,8 @@ func TestOpenCodesTokensCountForThePlansThatServedThem(t *testing.T) {
 	execute(m.providerSample("opencode/upgrade.sql"))
 	want["opencode kimi-k3"] = 5600
 	m.expectTokens(want)
-	if sessions := fmt.Sprint(m.tokensBy("project")); strings.Count(sessions, " shop:") != 4 {
+	sessions := fmt.Sprint(m.tokensBy("project"))
+	if strings.Count(sessions, " shop:") != 4 {
 		t.Errorf("projects: %s", sessions)
 	}
 
@@ -87,7 +89,8 @@ func TestOpenCodesTokensCountForThePlansThatServedThem(t *testing.T) {
 	)
 	want["other claude-opus-5"] = 9
 	m.expectTokens(want)
-	if skipped := m.spend().SkippedLines; skipped != 1 {
+	skipped := m.spend().SkippedLines
+	if skipped != 1 {
 		t.Errorf("%d rows were skipped, want 1", skipped)
 	}
 
@@ -139,7 +142,8 @@ func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 		provider, _, _ := strings.Cut(r.Account, ":")
 		replies[provider]++
 	}
-	if got := fmt.Sprint(replies); got != "map[claude:1 minimax:1 zai:1]" {
+	got := fmt.Sprint(replies)
+	if got != "map[claude:1 minimax:1 zai:1]" {
 		t.Errorf("the guard was told of %s", got)
 	}
 	want := map[string]int64{
@@ -166,7 +170,8 @@ func TestCopilotCLIsTokens(t *testing.T) {
 		"copilot-records.jsonl":   {"copilot claude-sonnet-5": 1500 + 19000 + 20500 + 1000},
 		"copilot-shutdowns.jsonl": {"copilot claude-sonnet-5": 82000 + 51500},
 	} {
-		m, log := plansMachine(t), ""
+		m := plansMachine(t)
+		log := ""
 		for line := range strings.Lines(m.planSample(sample)) {
 			log += line
 			m.Write(".copilot/session-state/s1/events.jsonl", log)
@@ -208,7 +213,8 @@ func TestWhatRealClientsWroteGivesWhatTheModelServed(t *testing.T) {
 		}
 		m.scan()
 		total := m.total("other")
-		if got := fmt.Sprint(total.Requests, total.Input, total.CacheRead, total.Output); got != "6 36 24 30" {
+		got := fmt.Sprint(total.Requests, total.Input, total.CacheRead, total.Output)
+		if got != "6 36 24 30" {
 			t.Errorf("%s: requests, input, cached and output are %s", name, got)
 		}
 	}

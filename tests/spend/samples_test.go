@@ -23,7 +23,8 @@ const samplesNow = "2027-01-02T07:05:00Z"
 
 func same[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(report.Spend{})); diff != "" {
+	diff := cmp.Diff(want, got, cmp.AllowUnexported(report.Spend{}))
+	if diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

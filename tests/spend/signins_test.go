@@ -73,11 +73,8 @@ func TestALogWithoutAnOwnerIsTheFoldersWhereThatShowsNothing(t *testing.T) {
 // Codex logs a reply's usage at once, and its limits only after the reply's tools have run.
 func TestATurnsFirstReplyGoesToTheAccountThatItsLimitsShow(t *testing.T) {
 	t.Parallel()
-	ann, bob := "codex "+usage.AccountID("chatgpt", "user-ann", "acct-ann"), "codex "+usage.AccountID(
-		"chatgpt",
-		"user-bob",
-		"acct-bob",
-	)
+	ann := "codex " + usage.AccountID("chatgpt", "user-ann", "acct-ann")
+	bob := "codex " + usage.AccountID("chatgpt", "user-bob", "acct-bob")
 	const annsWeek = 1_800_000_000
 	for _, scanBetween := range []bool{false, true} {
 		for laterWeek, want := range map[int]map[string]int64{annsWeek: {ann: 11}, annsWeek + 5000: {ann: 1, bob: 10}} {
@@ -112,7 +109,8 @@ func TestATurnsFirstReplyGoesToTheAccountThatItsLimitsShow(t *testing.T) {
 			}
 			ask("ann", 1)
 			limits(annsWeek, 1)
-			if ask("bob", 10); scanBetween {
+			ask("bob", 10)
+			if scanBetween {
 				m.scan()
 				same(t, m.tokensBy(report.ByAccount), map[string]int64{ann: 1, "codex unknown": 10})
 			}

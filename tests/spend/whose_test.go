@@ -94,7 +94,8 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 			withRealClients(t, func(t *testing.T, m *machine) {
 				agent := agentcli.New(m.Home, agentcli.Claude, agentcli.Steps().When("REFUSE", claudeRefusal)).OnPlan()
 				m.SignInClaude(".claude", "ann", harness.Tomorrow())
-				if agent.Run("one"); scanBetween {
+				agent.Run("one")
+				if scanBetween {
 					m.scanNow()
 				}
 				m.SignInClaude(".claude", "bob", harness.Tomorrow())
@@ -120,11 +121,8 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 			agent.Run("two", "resume", thread)
 			agent.Start("REFUSE", "resume", thread).Wait(t)
 
-			ann, bob := usage.AccountID("chatgpt", "user-ann", "acct-ann"), usage.AccountID(
-				"chatgpt",
-				"user-bob",
-				"acct-bob",
-			)
+			ann := usage.AccountID("chatgpt", "user-ann", "acct-ann")
+			bob := usage.AccountID("chatgpt", "user-bob", "acct-bob")
 			_, spent := whose(m.scanNow())
 			same(t, spent, []string{"chatgpt " + bob})
 			same(t, m.tokensBy(report.ByAccount), map[string]int64{"codex " + ann: 15, "codex " + bob: 15})
@@ -140,11 +138,8 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 
 func TestACodexThatWasLeftOpenStaysOnItsAccount(t *testing.T) {
 	t.Parallel()
-	ann, bob := "codex "+usage.AccountID("chatgpt", "user-ann", "acct-ann"), "codex "+usage.AccountID(
-		"chatgpt",
-		"user-bob",
-		"acct-bob",
-	)
+	ann := "codex " + usage.AccountID("chatgpt", "user-ann", "acct-ann")
+	bob := "codex " + usage.AccountID("chatgpt", "user-bob", "acct-bob")
 	annsWeek := time.Now().Add(80 * time.Hour).Unix()
 	for laterWeek, want := range map[int64]map[string]int64{annsWeek: {ann: 11}, annsWeek + 5000: {ann: 1, bob: 10}} {
 		m := newMachine(t, time.Now().Format(time.RFC3339))
@@ -245,7 +240,8 @@ func TestACloudsRepliesAreShownApartAsCharged(t *testing.T) {
 	harness.Contains(t, m.run(0, "activity").Stdout, "$100 charged")
 	harness.Lacks(t, text, "does not bill")
 
-	server, address := m.Start("settings", "--no-open"), regexp.MustCompile(`http://[^/]+/\w+/`)
+	server := m.Start("settings", "--no-open")
+	address := regexp.MustCompile(`http://[^/]+/\w+/`)
 	m.add(
 		transcript,
 		reply{id: "msg_bdrk_now", at: time.Now().Format(time.RFC3339), output: 1}.String(),
@@ -306,7 +302,8 @@ func TestAnotherPersonInGeminisFolderIsANewAccount(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			h, first := harness.NewHome(t), usage.AccountID("gemini", "~/.gemini")
+			h := harness.NewHome(t)
+			first := usage.AccountID("gemini", "~/.gemini")
 			h.Configure(
 				fmt.Sprintf(`{"providers":{"claude":false,"gemini":true},"accounts":{%q:{"label":"Ann"}}}`, first),
 			)
@@ -337,7 +334,8 @@ func TestAnotherPersonInGeminisFolderIsANewAccount(t *testing.T) {
 
 func TestACallerOnASignInThatWasNotReadMustCheck(t *testing.T) {
 	t.Parallel()
-	h, low := harness.NewHome(t), harness.Used(5, time.Hour)
+	h := harness.NewHome(t)
+	low := harness.Used(5, time.Hour)
 	h.Configure(allOn)
 	h.SignInClaude(".claude", "ann", harness.Tomorrow())
 	h.SignInCodex(".codex", "ann", harness.Tomorrow())
@@ -382,7 +380,8 @@ func TestUseThatFallsWithinAWindowIsBelievedAtTheSecondReply(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			h, n := harness.NewHome(t), 0
+			h := harness.NewHome(t)
+			n := 0
 			h.Configure(`{"read_tokens":false,"providers":{"chatgpt":true}}`)
 			after := func(percents ...float64) float64 {
 				for _, percent := range percents {

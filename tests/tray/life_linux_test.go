@@ -78,7 +78,8 @@ func TestABrokenConfigIsShownUntilItIsMended(t *testing.T) {
 	s.Start()
 	harness.Lacks(t, s.await("config.json has an error", "line 2"), "Set up…")
 	s.click("Open config.json…")
-	if opened := s.take("opened"); s.Read(opened) != broken {
+	opened := s.take("opened")
+	if s.Read(opened) != broken {
 		t.Errorf("opened %s", opened)
 	}
 
@@ -131,7 +132,8 @@ func TestItOutlivesThePanelAndTheBus(t *testing.T) {
 
 	s.stopBus()
 	app.Signal(syscall.SIGTERM)
-	if code := app.Wait(t); code != 0 || app.Output() != "" {
+	code := app.Wait(t)
+	if code != 0 || app.Output() != "" {
 		t.Errorf("exit %d: %s", code, app.Output())
 	}
 }

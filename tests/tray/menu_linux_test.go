@@ -87,7 +87,8 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 		}
 	}
 	s.awaitTitle("72%")
-	if id := s.property("Id"); id != "Brimline" {
+	id := s.property("Id")
+	if id != "Brimline" {
 		t.Errorf("the item's id is %q", id)
 	}
 	rows, _ := s.rows()
@@ -100,7 +101,8 @@ func TestTheMenuShowsWhatStatusDoes(t *testing.T) {
 	s.awaitNotice("Claude (work): 5h 96% used")
 
 	s.click("Quit Brimline")
-	if code := app.Wait(t); code != 0 || app.Output() != "" {
+	code := app.Wait(t)
+	if code != 0 || app.Output() != "" {
 		t.Errorf("exit %d: %s", code, app.Output())
 	}
 }
@@ -115,7 +117,8 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 
 	claudeAt(s.Home, 58)
 	s.click("Refresh")
-	if after := s.row("Week 58% used"); after.id != before.id {
+	after := s.row("Week 58% used")
+	if after.id != before.id {
 		t.Error("the row was replaced, which closes an open menu")
 	}
 	s.awaitTitle("58%")
@@ -140,7 +143,8 @@ func TestRefreshChangesRowsInPlaceAndNothingElseRedraws(t *testing.T) {
 			later,
 			func(a, b row) bool { return a.text == b.text },
 		) {
-			if judged++; laterRevision != revision {
+			judged++
+			if laterRevision != revision {
 				t.Fatal("a save that changed nothing drew the menu again")
 			}
 		}
@@ -169,7 +173,8 @@ func TestFirstRunOffersTheToolsThatWereFound(t *testing.T) {
 	drawn := s.await("Set up… (not counted: Codex")
 	harness.Lacks(t, drawn, "0%", "Claude ·")
 	harness.Eventually(t, "an empty title", func() bool { return s.property("Title") == "" })
-	if asked := s.Providers.Requests(""); len(asked) > 0 {
+	asked := s.Providers.Requests("")
+	if len(asked) > 0 {
 		t.Errorf("asked %v before it was turned on", asked)
 	}
 
@@ -199,7 +204,9 @@ func TestCopyAndOpen(t *testing.T) {
 	s.await("Week 50% used")
 
 	s.click("Copy Set-up Prompt")
-	if copied, want := s.take("copied"), strings.TrimSpace(s.OK("prompt")); copied != want {
+	copied := s.take("copied")
+	want := strings.TrimSpace(s.OK("prompt"))
+	if copied != want {
 		t.Errorf("copied:\n%s\nwant:\n%s", copied, want)
 	}
 	s.click("Copy Claude Code Command")
@@ -251,7 +258,8 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	s.await("Guard on · 1 session held until ", "my_shop (Claude Code) · 1 call held")
 
 	s.click("Disarm")
-	if code := held.Wait(t); code != 0 {
+	code := held.Wait(t)
+	if code != 0 {
 		t.Errorf("the held call ended with %d", code)
 	}
 	s.awaitGone("Disarm", "Guard off")

@@ -13,7 +13,8 @@ import (
 func TestRealDesktopProgramsGetTextAsText(t *testing.T) {
 	t.Parallel()
 	const awkward = `R&D <b>"bold"</b> $(date) &amp; naïve`
-	dunst, xclip := harness.Tool(t, "dunst"), harness.Tool(t, "xclip")
+	dunst := harness.Tool(t, "dunst")
+	xclip := harness.Tool(t, "xclip")
 	s := newBareSession(t)
 	screen := harness.Background(
 		t,

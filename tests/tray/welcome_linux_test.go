@@ -25,7 +25,8 @@ func TestOneClickOnTheFirstPageCountsEveryTool(t *testing.T) {
 		"5h 20%",
 		"Claude (work) · 5h 96%",
 	) // a later reading would move what is clicked
-	if asked := s.Providers.Requests("chatgpt.com"); len(asked) > 0 {
+	asked := s.Providers.Requests("chatgpt.com")
+	if len(asked) > 0 {
 		t.Errorf("asked %v before it was turned on", asked)
 	}
 
@@ -49,7 +50,8 @@ func TestOneClickOnTheFirstPageCountsEveryTool(t *testing.T) {
 	harness.Must(t, os.Remove(s.Data("config.json")))
 	s.forgetItems()
 	s.Start()
-	if s.await("not counted: Codex"); exists(s.Path("opened")) {
+	s.await("not counted: Codex")
+	if exists(s.Path("opened")) {
 		t.Error("the page opened at a second start")
 	}
 }

@@ -46,7 +46,8 @@ func (m marionette) send(c command, a arguments) (gjson.Result, error) {
 	message := fmt.Sprintf(`[0,1,"WebDriver:%s",%s]`, c.marionette, body)
 	fmt.Fprintf(m.conn, "%d:%s", len(message), message) // a failure shows in the read
 	reply, err := m.read()
-	if fault := reply.Get("2"); fault.IsObject() {
+	fault := reply.Get("2")
+	if fault.IsObject() {
 		err = errors.New(fault.Get("message").Str)
 	}
 	return reply.Get("3.value"), err

@@ -20,10 +20,12 @@ const PanelService = "org.kde.StatusNotifierWatcher"
 // BusAddress locates the session bus from the environment alone, or gives "".
 // Left to itself, godbus would start a new bus that no panel is on.
 func BusAddress(h host.Host) string {
-	if address := h.Getenv("DBUS_SESSION_BUS_ADDRESS"); address != "" && address != "autolaunch:" {
+	address := h.Getenv("DBUS_SESSION_BUS_ADDRESS")
+	if address != "" && address != "autolaunch:" {
 		return address
 	}
-	if dir := h.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {
+	dir := h.Getenv("XDG_RUNTIME_DIR")
+	if filepath.IsAbs(dir) {
 		return "unix:path=" + dbus.EscapeBusAddressValue(filepath.Join(dir, "bus"))
 	}
 	return ""
@@ -59,7 +61,8 @@ const (
 
 // Notify shows a notification. It fails with ErrAbsent where nothing shows them.
 func Notify(ctx context.Context, h host.Host, title, body string) error {
-	title, body = text.Printable(title, maxNoticeLength), text.Printable(body, maxNoticeLength)
+	title = text.Printable(title, maxNoticeLength)
+	body = text.Printable(body, maxNoticeLength)
 	if h.OS != host.MacOS {
 		// Each notice connects afresh: they are rare, and the bus may have been restarted.
 		return onBus(

@@ -65,7 +65,8 @@ func (l Level) Gauge() []byte {
 	c := NewCanvas(units, units)
 	c.Paint(ring, track)
 	c.Paint(ring.within(func(x, y float64) float64 {
-		if turn := 0.5 + math.Atan2(centre-x, y-centre)/(2*math.Pi); turn < l.share() {
+		turn := 0.5 + math.Atan2(centre-x, y-centre)/(2*math.Pi)
+		if turn < l.share() {
 			return -1
 		}
 		return 1

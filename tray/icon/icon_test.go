@@ -15,7 +15,8 @@ func decode(t *testing.T, data []byte) image.Image {
 	t.Helper()
 	picture, err := png.Decode(bytes.NewReader(data))
 	harness.Must(t, err)
-	if size := picture.Bounds().Size(); size.X != size.Y {
+	size := picture.Bounds().Size()
+	if size.X != size.Y {
 		t.Fatalf("macOS would squash %v", size)
 	}
 	return picture
@@ -35,13 +36,16 @@ func count(picture image.Image, area image.Rectangle, wanted func(color.NRGBA) b
 func opaque(c color.NRGBA) bool { return c.A == 0xff }
 
 func TestBarsFillWithUse(t *testing.T) {
-	upper, lower := image.Rect(2, 8, 30, 9), image.Rect(2, 24, 30, 25) // along the inside of each bar
+	upper := image.Rect(2, 8, 30, 9)
+	lower := image.Rect(2, 24, 30, 25) // along the inside of each bar
 	for percent, want := range map[float64]int{0: 0, 0.2: 1, 25: 7, 50: 14, 99: 26, 100: 28, 250: 28} {
 		picture := decode(
 			t,
 			icon.Bars{Short: icon.NewLevel(percent, icon.Calm), Long: icon.NewLevel(75, icon.Calm)}.Template(),
 		)
-		if short, long := count(picture, upper, opaque), count(picture, lower, opaque); short != want || long != 21 {
+		short := count(picture, upper, opaque)
+		long := count(picture, lower, opaque)
+		if short != want || long != 21 {
 			t.Errorf("%g%% over 75%% fills %d and %d of 28 pixels", percent, short, long)
 		}
 	}
@@ -50,8 +54,10 @@ func TestBarsFillWithUse(t *testing.T) {
 func TestEachSystemGetsPixelsThatItCanShow(t *testing.T) {
 	for tone := icon.Calm; tone <= icon.Stale; tone++ {
 		bars := icon.Bars{Short: icon.NewLevel(30, tone), Long: icon.NewLevel(70, tone), Paused: tone == icon.Critical}
-		template, coloured := decode(t, bars.Template()), decode(t, bars.Coloured())
-		if n := count(template, template.Bounds(), func(c color.NRGBA) bool { return c.R|c.G|c.B != 0 }); n > 0 {
+		template := decode(t, bars.Template())
+		coloured := decode(t, bars.Coloured())
+		n := count(template, template.Bounds(), func(c color.NRGBA) bool { return c.R|c.G|c.B != 0 })
+		if n > 0 {
 			t.Errorf("the template has %d coloured pixels", n)
 		}
 		if n := count(coloured, coloured.Bounds(), func(c color.NRGBA) bool { return c.A != 0 && c.A != 0xff }); n > 0 {
@@ -70,7 +76,8 @@ func TestTheGaugeFillsClockwiseFromTheTop(t *testing.T) {
 	for filled := range 5 {
 		picture := decode(t, icon.NewLevel(25*float64(filled), icon.Calm).Gauge())
 		for i, quarter := range quarters {
-			if got := count(picture, quarter, opaque) > 0; got != (i < filled) {
+			got := count(picture, quarter, opaque) > 0
+			if got != (i < filled) {
 				t.Errorf("at %d%% quarter %d is filled: %v", 25*filled, i+1, got)
 			}
 		}

@@ -73,10 +73,8 @@ func problem(account usage.NamedAccount, now time.Time) string {
 	case usage.StatusExpired:
 		fix = "use " + account.Info.Tool + " to update"
 	case usage.StatusReconnect, usage.StatusSignedOut:
-		if fix = "sign in to " + account.Info.Tool; strings.HasSuffix(
-			account.Info.Tool,
-			" key",
-		) { // such a plan has no tool of its own
+		fix = "sign in to " + account.Info.Tool
+		if strings.HasSuffix(account.Info.Tool, " key") { // such a plan has no tool of its own
 			fix = "check its key"
 		}
 	case usage.StatusFormatChanged:
@@ -108,11 +106,13 @@ func details(account usage.NamedAccount, now time.Time) []Item {
 
 // windowLine is "5h 37% used · resets in 2h 41m" or, with a forecast, "Week 62% used · empty Mon 03:07".
 func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string {
-	title, reset := report.WindowTitle(l), report.ResetWords(l, now)
+	title := report.WindowTitle(l)
+	reset := report.ResetWords(l, now)
 	if !l.Live(now) {
 		return dotted(title, cmp.Or(reset, "no figure"))
 	}
-	phrase, age := report.WindowPhrase(account, l, now), ""
+	phrase := report.WindowPhrase(account, l, now)
+	age := ""
 	if phrase != "" && !account.Pace(l, now).NearlyOut() {
 		reset = ""
 	}

@@ -90,7 +90,8 @@ func (s State) accountRows() (main, others []Row) {
 	mainPlan, _ := s.View.Main()
 	room, found := s.View.Pick()
 	for _, account := range s.View.Visible {
-		if picked := found && room.ID == account.ID && len(s.View.Visible) > 1; account.ID == mainPlan.ID {
+		picked := found && room.ID == account.ID && len(s.View.Visible) > 1
+		if account.ID == mainPlan.ID {
 			main = mainRows(s.View, account, picked)
 		} else {
 			others = append(others, accountRow(s.View, account, picked))
@@ -161,7 +162,8 @@ func (s State) agentsRow() Row {
 func (s State) refreshLabel() string {
 	var newest time.Time
 	for _, account := range s.View.Visible {
-		if at, _ := account.LastRead(s.View.Now); at.After(newest) {
+		at, _ := account.LastRead(s.View.Now)
+		if at.After(newest) {
 			newest = at
 		}
 	}

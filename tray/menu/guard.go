@@ -63,7 +63,8 @@ func (s State) reserveSwitches() (items []Item) {
 
 func (s State) guardDetails() []Item {
 	var items []Item
-	if words := s.Guard.Reserve.Words(s.View.Now); words != "" {
+	words := s.Guard.Reserve.Words(s.View.Now)
+	if words != "" {
 		items = append(items, Item{Text: "Keeping " + words})
 	}
 	for _, account := range s.Guard.Accounts {
@@ -85,10 +86,11 @@ func (s State) nameOf(account report.GuardAccount) (name string, visible bool) {
 	if account.Account == guard.MockAccount {
 		return "Mock", true
 	}
-	if i := slices.IndexFunc(
+	i := slices.IndexFunc(
 		s.View.Visible,
 		func(a usage.NamedAccount) bool { return a.ID == account.Account },
-	); i >= 0 {
+	)
+	if i >= 0 {
 		return s.View.Visible[i].Name, true
 	}
 	return "", false

@@ -91,7 +91,8 @@ func accountRow(m menu.Menu) menu.Row {
 
 func TestLayout(t *testing.T) {
 	claude := account("claude", limit(usage.FiveHours, 20, 72*time.Minute), week(70))
-	claude.Plan, claude.Wallet = "Max 5x", &usage.Wallet{
+	claude.Plan = "Max 5x"
+	claude.Wallet = &usage.Wallet{
 		Enabled:  true,
 		Used:     new(7.63),
 		Limit:    new(20.0),
@@ -107,7 +108,7 @@ func TestLayout(t *testing.T) {
 	m := menu.Build(s)
 
 	// 70% in three and a half days leaves a day and a half.
-	if diff := cmp.Diff([]string{
+	diff := cmp.Diff([]string{
 		"Claude is running hot · Codex has room",
 		"",
 		"Claude · Max 5x",
@@ -124,7 +125,8 @@ func TestLayout(t *testing.T) {
 		"Refresh (read 2m ago)",
 		"Settings…",
 		"Quit Brimline",
-	}, lines(m)); diff != "" {
+	}, lines(m))
+	if diff != "" {
 		t.Error(diff)
 	}
 	toCodex := menu.Action{Verb: menu.OpenDashboard, Object: codex.ID}
@@ -140,7 +142,8 @@ func TestLayout(t *testing.T) {
 			t.Errorf("a click on %q does nothing", row.Text)
 		}
 	}
-	if want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)}); m.Icon != want ||
+	want := (icon.Bars{Short: icon.NewLevel(20, icon.Calm), Long: icon.NewLevel(70, icon.Warning)})
+	if m.Icon != want ||
 		m.Title != "70%" ||
 		!m.Icon.InTrouble() {
 		t.Errorf("title %q, icon %+v", m.Title, m.Icon)
@@ -166,7 +169,8 @@ func TestPinnedPlansShareTheTitle(t *testing.T) {
 		"Codex (<b>) 12% · Claude 5h 85%": {"codex", "claude:1", "claude"},
 	} {
 		s.View.Settings.Pinned = pinned
-		if m := menu.Build(s); m.Title != want || strings.Contains(m.Tooltip, "<") {
+		m := menu.Build(s)
+		if m.Title != want || strings.Contains(m.Tooltip, "<") {
 			t.Errorf("pinning %q gives the title %q and the tooltip %q", pinned, m.Title, m.Tooltip)
 		}
 	}
@@ -180,16 +184,19 @@ func TestRowsThatComeAndGoNeedNoNewMenu(t *testing.T) {
 	slots := menu.Slots(menu.Build(before).Rows)
 
 	read := account("claude", limit(usage.FiveHours, 20, time.Hour), week(50))
-	read.Status, read.Message = usage.StatusUnavailable, strings.Repeat("word ", 30)
+	read.Status = usage.StatusUnavailable
+	read.Message = strings.Repeat("word ", 30)
 	after := state(read, account("claude", week(1)), account("chatgpt", week(12)))
 	after.View.Visible[1].ID = "claude:2"
-	after.Spend, after.Faults = before.Spend, []menu.Fault{{Title: "Fault", Detail: "cause"}}
+	after.Spend = before.Spend
+	after.Faults = []menu.Fault{{Title: "Fault", Detail: "cause"}}
 	rows := menu.Build(after).Rows
 	places, fits := menu.Place(rows, slots)
-	if shown := slices.DeleteFunc(
+	shown := slices.DeleteFunc(
 		places,
 		func(r *menu.Row) bool { return r == nil },
-	); !fits ||
+	)
+	if !fits ||
 		len(shown) != len(rows) {
 		t.Errorf("%d of %d rows found a slot", len(shown), len(rows))
 	}
@@ -206,11 +213,11 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 	}
 	old := week(38)
 	old.ReadAt = now.Add(-42 * time.Minute)
-	throttled, blocked, walletOnly := with(usage.StatusUnavailable, week(50)), with(
-		usage.StatusOK,
-		week(50),
-	), with(usage.StatusOK)
-	throttled.RetryAt, blocked.Blocked = now.Add(5*time.Minute), true
+	throttled := with(usage.StatusUnavailable, week(50))
+	blocked := with(usage.StatusOK, week(50))
+	walletOnly := with(usage.StatusOK)
+	throttled.RetryAt = now.Add(5 * time.Minute)
+	blocked.Blocked = true
 	walletOnly.Wallet = &usage.Wallet{Enabled: true, Used: new(3.0), Currency: new("USD")}
 
 	for _, c := range []struct {
@@ -231,10 +238,12 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 			"Claude · blocked|Week 50% used · blocked by the provider · resets in 3d 12h", "Claude · week 50% · blocked"},
 		{walletOnly, "", "Claude: no limit reported", "Claude · no limit reported|Extra usage: 3.00 USD used, no cap", "Claude · extra usage 3.00 USD used, no cap"},
 	} {
-		m, beside := menu.Build(state(c.account)), state(c.account, account("chatgpt", week(100)))
+		m := menu.Build(state(c.account))
+		beside := state(c.account, account("chatgpt", week(100)))
 		beside.View.Settings.Main = "codex"
 		got := []string{m.Title, m.Rows[0].Text, strings.Join(lines(m)[2:4], "|"), accountRow(menu.Build(beside)).Text}
-		if diff := cmp.Diff([]string{c.title, c.verdict, c.asMain, c.asOther}, got); diff != "" {
+		diff := cmp.Diff([]string{c.title, c.verdict, c.asMain, c.asOther}, got)
+		if diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -269,7 +278,8 @@ func TestAnyMessageBecomesShortLinesOfText(t *testing.T) {
 	})
 	s := state()
 	s.Faults = []menu.Fault{{Detail: strings.Repeat("word ", 1000)}}
-	if items := menu.Build(s).Rows[0].Items; len(items) != 10 || len(items[0].Text) > 60 {
+	items := menu.Build(s).Rows[0].Items
+	if len(items) != 10 || len(items[0].Text) > 60 {
 		t.Errorf("%d lines, such as %q", len(items), items[0].Text)
 	}
 }

@@ -25,7 +25,8 @@ func Place(rows []Row, slots []Kind) (places []*Row, fits bool) {
 	for i, kind := range slots {
 		switch {
 		case len(rows) > 0 && rows[0].Kind == kind:
-			places[i], rows = &rows[0], rows[1:]
+			places[i] = &rows[0]
+			rows = rows[1:]
 		case kind == Separator:
 			return nil, false
 		}

@@ -16,20 +16,24 @@ func (s State) title() Menu {
 	m := Menu{Icon: bars(main, s.View.Now)}
 	m.Icon.Paused = s.Guard.Title(main.ID) != ""
 	pinned := len(s.View.Pinned()) > 0
-	titles, tips := []string{}, []string{"Brimline"}
+	titles := []string{}
+	tips := []string{"Brimline"}
 	for _, account := range s.View.InTitle() {
 		title, tip := s.titleOf(account)
 		if pinned {
 			title = account.Name + " " + cmp.Or(title, "–")
 		}
-		titles, tips = append(titles, title), append(tips, tip)
+		titles = append(titles, title)
+		tips = append(tips, tip)
 	}
-	m.Title, m.Tooltip = dotted(titles...), dotted(tips...)
+	m.Title = dotted(titles...)
+	m.Tooltip = dotted(tips...)
 	if len(titles) == 0 {
 		m.Title = s.Guard.Title("") // a mock needs no account
 	}
 	if s.Samples {
-		m.Title, m.Tooltip = text.Join(" ", m.Title, "(sample)"), dotted(m.Tooltip, "sample data")
+		m.Title = text.Join(" ", m.Title, "(sample)")
+		m.Tooltip = dotted(m.Tooltip, "sample data")
 	}
 	return m
 }
@@ -43,12 +47,15 @@ func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
 		name = account.Info.Name
 	}
 	if fullest, found := account.Fullest(now); found {
-		title, tip = report.TitleFigure(account, now), name+" "+text.Percent(*fullest.Percent)+" used"
+		title = report.TitleFigure(account, now)
+		tip = name + " " + text.Percent(*fullest.Percent) + " used"
 		if account.Stale(now) {
-			title, tip = title+"?", tip+", read "+text.Ago(fullest.ReadAt, now)
+			title = title + "?"
+			tip = tip + ", read " + text.Ago(fullest.ReadAt, now)
 		}
 	}
-	if paused := s.Guard.Title(account.ID); paused != "" {
+	paused := s.Guard.Title(account.ID)
+	if paused != "" {
 		return paused, text.Join(", ", tip, strings.ToLower(paused))
 	}
 	return title, tip

@@ -55,9 +55,11 @@ func (st *state) connections() []entry {
 		}
 		switch {
 		case c.Problem != "":
-			row.Value, row.Tone = "Needs attention", toneWatch
+			row.Value = "Needs attention"
+			row.Tone = toneWatch
 		case c.Connected:
-			row.Value, row.Tone = "✓ Connected", toneCalm
+			row.Value = "✓ Connected"
+			row.Tone = toneCalm
 		}
 		rows = append(rows, row)
 	}

@@ -61,7 +61,8 @@ func (st *state) queryWith(key, value string) string {
 	query := url.Values{}
 	for _, kept := range []string{"plan", "window", "by", "since", "back"} {
 		// Another plan or window starts at its latest.
-		if own := st.query.Get(kept); own != "" && (kept != "back" || (key != "plan" && key != "window")) {
+		own := st.query.Get(kept)
+		if own != "" && (kept != "back" || (key != "plan" && key != "window")) {
 			query.Set(kept, own)
 		}
 	}
@@ -75,7 +76,8 @@ func (st *state) breakdown() (t breakdownTab) {
 		slices.Clone(st.Visible),
 		func(a usage.NamedAccount) bool { return !a.Info.HasLimits() || !a.EverSignedIn() },
 	)
-	if i := slices.IndexFunc(accounts, func(a usage.NamedAccount) bool { return a.ID == main.ID }); i > 0 {
+	i := slices.IndexFunc(accounts, func(a usage.NamedAccount) bool { return a.ID == main.ID })
+	if i > 0 {
 		accounts = slices.Insert(slices.Delete(accounts, i, i+1), 0, main)
 	}
 	if len(accounts) == 0 {
@@ -84,7 +86,8 @@ func (st *state) breakdown() (t breakdownTab) {
 	var q report.BreakdownQuery
 	var ids, names, windows []string
 	for _, account := range accounts {
-		ids, names = append(ids, account.ID), append(names, account.Name)
+		ids = append(ids, account.ID)
+		names = append(names, account.Name)
 	}
 	t.Plans, q.Provider = st.options("plan", ids, names)
 	account, _ := usage.WithID(accounts, q.Provider)
@@ -94,11 +97,13 @@ func (st *state) breakdown() (t breakdownTab) {
 	t.Windows, q.Window = st.options("window", windows, windows)
 	t.Groupings, q.By = st.options("by", report.ShareKeyNames(), report.ShareKeyNames())
 	back, _ := strconv.Atoi(st.query.Get("back"))
-	q.Back, q.Most = max(back, 0), layersShown
+	q.Back = max(back, 0)
+	q.Most = layersShown
 
 	var err error
 	t.Breakdown, err = st.Breakdown(st.Service.Shares, q)
-	if st.note(err); t.StartsAt != nil {
+	st.note(err)
+	if t.StartsAt != nil {
 		t.Steps = []viewLink{{Label: "Earlier", Query: st.queryWith("back", strconv.Itoa(q.Back+1))}}
 		t.draw(st.Now)
 	}
@@ -126,7 +131,8 @@ func (st *state) breakdown() (t breakdownTab) {
 func (t *breakdownTab) draw(now time.Time) {
 	w := t.Stored
 	p := period{w.Start.In(now.Location()), w.End.In(now.Location())}
-	switch length := w.End.Sub(w.Start); {
+	length := w.End.Sub(w.Start)
+	switch {
 	case length > 8*day:
 		t.Ticks = p.ticks(7*24, "Jan 2")
 	case length > day+time.Hour:
@@ -167,11 +173,13 @@ func (t *breakdownTab) draw(now time.Time) {
 			Path:  band(row.Slots),
 		}
 		if row.StartedAt != nil {
-			l.Name, l.Detail = row.Project, "Started "+text.Clock(*row.StartedAt, now)+" · "+row.Session
+			l.Name = row.Project
+			l.Detail = "Started " + text.Clock(*row.StartedAt, now) + " · " + row.Session
 		}
 		t.Layers = append(t.Layers, l)
 	}
-	if elsewhere := *cmp.Or(t.ElsewherePercent, new(0.0)); elsewhere > 0 {
+	elsewhere := *cmp.Or(t.ElsewherePercent, new(0.0))
+	if elsewhere > 0 {
 		t.Layers = append(
 			t.Layers,
 			layer{
@@ -190,10 +198,12 @@ func (t *breakdownTab) draw(now time.Time) {
 func (st *state) sizeChart(account usage.NamedAccount, size *report.WindowSize) *sizeChart {
 	const fewest = 3
 	samples, err := st.Service.Shares.Samples(account.ID)
-	if st.note(err); len(samples) < fewest || size == nil {
+	st.note(err)
+	if len(samples) < fewest || size == nil {
 		return nil
 	}
-	p, highest := period{samples[0].From.Add(-day).In(st.Now.Location()), st.Now.Add(day)}, 0.0
+	p := period{samples[0].From.Add(-day).In(st.Now.Location()), st.Now.Add(day)}
+	highest := 0.0
 	for _, sample := range samples {
 		highest = max(highest, sample.USD)
 	}

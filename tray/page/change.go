@@ -70,7 +70,8 @@ func (st *state) fields() []field {
 }
 
 func named(fields []field, name string) (field, bool) {
-	if i := slices.IndexFunc(fields, func(f field) bool { return f.Name == name }); i >= 0 {
+	i := slices.IndexFunc(fields, func(f field) bool { return f.Name == name })
+	if i >= 0 {
 		return fields[i], true
 	}
 	return field{}, false

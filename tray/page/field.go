@@ -43,7 +43,8 @@ type option struct{ Value, Label string }
 // setting makes a field write one key of config.json, whose parser validates the value.
 // A field that is left empty returns to its default.
 func (st *state) setting(key string, f field, parse func(typed string) (any, error)) field {
-	f.Name, f.Locked = key, st.broken != nil
+	f.Name = key
+	f.Locked = st.broken != nil
 	f.apply = func(_ context.Context, typed string) error {
 		value, err := parse(typed)
 		if err != nil {

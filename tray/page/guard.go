@@ -74,7 +74,8 @@ func (st *state) guard() guardTab {
 		g.HookRan = text.Ago(*state.HookRanAt, st.Now)
 	}
 	if state.Armed {
-		if g.Tone = toneCalm; len(g.HookProblems) > 0 {
+		g.Tone = toneCalm
+		if len(g.HookProblems) > 0 {
 			g.Tone = toneWatch
 		}
 		g.addAccounts(state.Accounts, st.Now)
@@ -103,7 +104,8 @@ func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(now))}
 		if account.HookProblem != nil || account.WatchesNothing() || account.Phase == guard.PhaseCooldown ||
 			account.Phase == guard.PhaseWarning {
-			row.Tone, g.Tone = toneWatch, toneWatch
+			row.Tone = toneWatch
+			g.Tone = toneWatch
 		}
 		g.Accounts = append(g.Accounts, row)
 	}

@@ -81,7 +81,8 @@ func (st *state) histories() []accountHistory {
 // history charts the days that can be read, and reports the others.
 func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (accountHistory, error) {
 	past, err := st.Service.Limits.History(account.ID, st.Now.Add(-7*day), st.Now)
-	today, week := period{st.Now.Add(-day), st.Now}, period{st.Now.Add(-7 * day), st.Now}
+	today := period{st.Now.Add(-day), st.Now}
+	week := period{st.Now.Add(-7 * day), st.Now}
 	h := accountHistory{ID: account.ID, Name: account.Name, Charts: []chart{
 		{Title: "Last 24 hours", Ticks: today.ticks(6, "15:04")},
 		{Title: "Last 7 days", Ticks: week.ticks(24, "Mon")},

@@ -68,7 +68,8 @@ func (st *state) overview() overviewTab {
 		o.AllHidden = len(st.All) > 0 && len(st.Visible) == 0
 		o.Headline = status.Verdict.Sentence
 	} else {
-		o.Headline, o.RoomLine = main.Name+": "+report.Reason(main, st.Now), status.RoomLine
+		o.Headline = main.Name + ": " + report.Reason(main, st.Now)
+		o.RoomLine = status.RoomLine
 	}
 	state, _ := st.Guard(st.Service.Guard) // the Guard tab shows its faults
 	if state.Armed {
@@ -77,7 +78,8 @@ func (st *state) overview() overviewTab {
 	for _, account := range st.Visible {
 		row := st.accountRow(account)
 		row.Main = account.ID == main.ID && len(st.Visible) > 1
-		o.Accounts, o.Columns = append(o.Accounts, row), min(max(o.Columns, len(row.Limits)), mostColumns)
+		o.Accounts = append(o.Accounts, row)
+		o.Columns = min(max(o.Columns, len(row.Limits)), mostColumns)
 	}
 	if st.Ready() != nil {
 		o.Welcome = !o.AllHidden && st.NeedsSetUp()
@@ -102,7 +104,9 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	}
 	row.Address, _ = st.whose(account)
 	if at, source := account.LastRead(st.Now); !at.IsZero() {
-		row.Read, row.Source, row.Stale = text.Ago(at, st.Now), report.SourceWords(source), described.Stale
+		row.Read = text.Ago(at, st.Now)
+		row.Source = report.SourceWords(source)
+		row.Stale = described.Stale
 	}
 	if described.Note != nil {
 		row.Note = st.discreet(*described.Note)
@@ -136,7 +140,8 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 		g.Forecast = "Waiting for a reading"
 		return g
 	}
-	if g.Used = l.Percent; l.Stale(st.Now) {
+	g.Used = l.Percent
+	if l.Stale(st.Now) {
 		return g
 	}
 	g.Tone = paceTone(account.Pace(l, st.Now))

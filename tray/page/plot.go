@@ -37,7 +37,9 @@ type point struct{ x, y int }
 func (p period) trace(series usage.Series) trace {
 	var path, area, latest []byte
 	for _, run := range p.runs(series) {
-		start, first, last := len(path), run[0], run[len(run)-1]
+		start := len(path)
+		first := run[0]
+		last := run[len(run)-1]
 		// The first point comes twice, so that a lone reading shows as a dot.
 		path = appendPoint(path, 'M', first)
 		for _, next := range run {
@@ -60,7 +62,8 @@ func (p period) reachesBack(series usage.Series) bool {
 func (p period) runs(series usage.Series) [][]point {
 	var runs [][]point
 	var previous int64
-	from, to := p.from.Unix(), p.to.Unix()
+	from := p.from.Unix()
+	to := p.to.Unix()
 	for i := range min(len(series.Times), len(series.Percent)) {
 		at := series.Times[i]
 		if at < from || at > to {
@@ -70,15 +73,18 @@ func (p period) runs(series usage.Series) [][]point {
 			runs = append(runs, nil)
 		}
 		next := point{scale(100 * float64(at-from) / float64(to-from)), scale(100 - min(series.Percent[i], 100))}
-		runs[len(runs)-1], previous = extend(runs[len(runs)-1], next), at
+		runs[len(runs)-1] = extend(runs[len(runs)-1], next)
+		previous = at
 	}
 	return runs
 }
 
 // extend adds a point, dropping the one before it if that lies on a level or upright line between its neighbours.
 func extend(run []point, next point) []point {
-	if n := len(run); n >= 2 {
-		a, b := run[n-2], run[n-1]
+	n := len(run)
+	if n >= 2 {
+		a := run[n-2]
+		b := run[n-1]
 		if (a.y == b.y && b.y == next.y) || (a.x == b.x && b.x == next.x && (a.y-b.y)*(b.y-next.y) >= 0) {
 			run = run[:n-1]
 		}
@@ -96,7 +102,8 @@ func appendPoint(path []byte, command byte, p point) []byte {
 func (p period) resets(series usage.Series) []tick {
 	var ticks []tick
 	for _, reset := range series.Resets {
-		if at := time.Unix(reset, 0); p.holds(at) {
+		at := time.Unix(reset, 0)
+		if p.holds(at) {
 			ticks = append(
 				ticks,
 				tick{p.place(at), report.WindowTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)},
@@ -109,7 +116,8 @@ func (p period) resets(series usage.Series) []tick {
 func (p period) pauses(account string, pauses []guard.Pause) []band {
 	var bands []band
 	for _, pause := range pauses {
-		from, to := max(p.place(pause.Start), 0), min(p.place(pause.End), 100)
+		from := max(p.place(pause.Start), 0)
+		to := min(p.place(pause.End), 100)
 		if pause.Account == account && pause.Scope == "" && from < to {
 			bands = append(
 				bands,

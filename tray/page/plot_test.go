@@ -41,7 +41,8 @@ func TestTrace(t *testing.T) {
 		"over 100 stays in the plot":   {readings(5, 140), "M5 0L5 0"},
 		"outside the period is unseen": {readings(-5, 10, 5, 20, 1001, 30), "M5 800L5 800"},
 	} {
-		if got := minutely.trace(c.series).Path; got != c.want {
+		got := minutely.trace(c.series).Path
+		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -51,16 +52,19 @@ func TestThinningKeepsEveryPeakAndGap(t *testing.T) {
 	week := period{noon, noon.Add(7 * day)}
 	rapid.Check(t, func(t *rapid.T) {
 		var pairs []int
-		minute, peak, stretches := 0, 0, 1
+		minute := 0
+		peak := 0
+		stretches := 1
 		for i := range rapid.IntRange(1, 200).Draw(t, "readings") {
-			step, percent := rapid.SampledFrom([]int{1, 1, 5, 30, 45}).
-				Draw(t, "step"),
-				rapid.IntRange(0, 100).
-					Draw(t, "percent")
+			step := rapid.SampledFrom([]int{1, 1, 5, 30, 45}).
+				Draw(t, "step")
+			percent := rapid.IntRange(0, 100).
+				Draw(t, "percent")
 			if step == 45 && i > 0 {
 				stretches++
 			}
-			minute, peak = minute+step, max(peak, percent)
+			minute = minute + step
+			peak = max(peak, percent)
 			pairs = append(pairs, minute, percent)
 		}
 		runs := week.runs(readings(pairs...))
@@ -85,7 +89,8 @@ func TestTicksFollowTheLocalClockAcrossDaylightSaving(t *testing.T) {
 	// The clocks go forward at 02:00, so 06:00 comes five hours after midnight.
 	from := time.Date(2026, 3, 28, 19, 0, 0, 0, zone)
 	want := []tick{{25, "00:00"}, {50, "06:00"}, {80, "12:00"}}
-	if diff := cmp.Diff(want, period{from, from.Add(20 * time.Hour)}.ticks(6, "15:04")); diff != "" {
+	diff := cmp.Diff(want, period{from, from.Add(20 * time.Hour)}.ticks(6, "15:04"))
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -98,7 +103,8 @@ func TestPausesAreCutToThePeriod(t *testing.T) {
 	for _, b := range minutely.pauses("a", []guard.Pause{pause("a", -90, -30), pause("a", -30, 100), pause("b", 200, 300), pause("a", 950, 1200)}) {
 		got = append(got, [2]float64{b.At, b.Width})
 	}
-	if diff := cmp.Diff([][2]float64{{0, 10}, {95, 5}}, got); diff != "" {
+	diff := cmp.Diff([][2]float64{{0, 10}, {95, 5}}, got)
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -112,7 +118,8 @@ func TestTheValueAxisHasRoundSteps(t *testing.T) {
 		for _, level := range levels {
 			labels = append(labels, level.Label)
 		}
-		if got := strings.Join(labels, " "); got != want || top < highest {
+		got := strings.Join(labels, " ")
+		if got != want || top < highest {
 			t.Errorf("up to %g: %s with a top of %g", highest, got, top)
 		}
 	}

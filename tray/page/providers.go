@@ -42,7 +42,8 @@ func (p providerSettings) fields() []field {
 func (st *state) providers() []providerSettings {
 	var all []providerSettings
 	for i, state := range report.ListProviders(st.Service.Providers, st.Settings).Providers {
-		info, found := st.Catalog[i], " was not found"
+		info := st.Catalog[i]
+		found := " was not found"
 		if state.Installed {
 			found = " is installed"
 		}
@@ -50,7 +51,8 @@ func (st *state) providers() []providerSettings {
 			Switch:    st.switchSetting("providers."+info.ID, state.Enabled, info.FullName(), info.Tool+found),
 			Installed: state.Installed,
 		}
-		if p.RoutesNote = info.RoutesNote; p.RoutesNote != "" {
+		p.RoutesNote = info.RoutesNote
+		if p.RoutesNote != "" {
 			p.StatusLines = st.statusLineOffers(info)
 		}
 		for _, own := range info.Switches {
@@ -128,7 +130,8 @@ func (st *state) folderList(info usage.ProviderInfo) *folderList {
 // questionFolder refuses, the first time, a folder that the tool has not used, since `connect` would write into it.
 func (st *state) questionFolder(ctx context.Context, info usage.ProviderInfo, path string) error {
 	asked := info.ID + ":" + st.place(path)
-	if before := st.questioned.Swap(asked); before == asked ||
+	before := st.questioned.Swap(asked)
+	if before == asked ||
 		st.Service.IsToolFolder(ctx, st.Settings, info.ID, st.place(path)) {
 		return nil
 	}

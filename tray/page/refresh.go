@@ -26,7 +26,8 @@ func (st *state) refreshButton() field {
 
 // unread names what the last Refresh did not read, until it has been read or 2 minutes have passed.
 func (st *state) unread() (sentences []string) {
-	if began := st.refreshedAt.Load(); began != nil && usage.Age(*began, st.Now) < 2*time.Minute {
+	began := st.refreshedAt.Load()
+	if began != nil && usage.Age(*began, st.Now) < 2*time.Minute {
 		for _, sentence := range st.RefreshedSince(*began).Unread {
 			sentences = append(sentences, st.discreet(sentence))
 		}

@@ -53,7 +53,10 @@ func (st *state) reserveFields() []field {
 }
 
 func (st *state) reserveShare(f field, share float64, set func(*guard.Reserve, float64)) field {
-	if f.Control, f.Unit, f.Placeholder = controlNumber, "%", "–"; share > 0 {
+	f.Control = controlNumber
+	f.Unit = "%"
+	f.Placeholder = "–"
+	if share > 0 {
 		f.Value = formatNumber(share)
 	}
 	f.apply = func(_ context.Context, typed string) error {

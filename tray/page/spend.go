@@ -45,13 +45,15 @@ type activeSession struct {
 
 func (st *state) spend() spendTab {
 	result, err := ledger.Read(st.Service.Ledger, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, st.Now)
-	if st.note(err); err != nil {
+	st.note(err)
+	if err != nil {
 		return spendTab{Unknown: true}
 	}
-	daily, chosen := st.SpendFrom(
+	daily := st.SpendFrom(
 		result,
 		report.RowQuery{By: []report.RowKey{report.ByDay}, Days: spend.MonthDays},
-	), st.chosenDays()
+	)
+	chosen := st.chosenDays()
 	s := spendTab{
 		LogsRead: result.Found,
 		Used:     len(daily.Rows) > 0,

@@ -42,11 +42,13 @@ func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
 	var c dayChart
 	names := map[string]string{}
 	for _, p := range daily.Providers {
-		if names[p.Provider] = p.Name; p.APIValue.Month != nil && *p.APIValue.Month > 0 {
+		names[p.Provider] = p.Name
+		if p.APIValue.Month != nil && *p.APIValue.Month > 0 {
 			c.Legend = append(c.Legend, inkName{p.Name, st.ink(p.Provider)})
 		}
 	}
-	days, highest := map[string][]report.SpendRow{}, 0.0
+	days := map[string][]report.SpendRow{}
+	highest := 0.0
 	for _, row := range daily.Rows {
 		days[row.Day] = append(days[row.Day], row)
 		highest = max(highest, sumUSD(days[row.Day]))
@@ -56,7 +58,9 @@ func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
 	const width = 100.0 / spend.MonthDays
 	for i := range spend.MonthDays {
 		date := spend.FirstDay(st.Now, spend.MonthDays) + spend.Day(i)
-		start, rows, at := date.Start(time.UTC), days[date.String()], float64(i)*width
+		start := date.Start(time.UTC)
+		rows := days[date.String()]
+		at := float64(i) * width
 		own := dayRange{date, date}
 		value, _ := sumWords(rows)
 		lines := []string{own.title() + ": " + value}
@@ -114,7 +118,8 @@ func (st *state) stack(rows []report.SpendRow, whole float64) []segment {
 	var segments []segment
 	at := 0.0
 	for _, ink := range slices.Sorted(maps.Keys(sizes)) {
-		segments, at = append(segments, segment{at, sizes[ink], ink}), at+sizes[ink]
+		segments = append(segments, segment{at, sizes[ink], ink})
+		at = at + sizes[ink]
 	}
 	return segments
 }

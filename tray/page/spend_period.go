@@ -105,7 +105,8 @@ func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 	}
 	// On a narrow screen the columns are too thin to tap, so a day is also reached in steps.
 	if chosen.first == chosen.last {
-		before, after := max(chosen.first-1, spend.FirstDay(st.Now, spend.MonthDays)), min(chosen.first+1, today)
+		before := max(chosen.first-1, spend.FirstDay(st.Now, spend.MonthDays))
+		after := min(chosen.first+1, today)
 		b.Choices = []periodLink{
 			{ID: "earlier", Title: "‹ Earlier", Link: dayRange{before, before}.link(today)},
 			{ID: "later", Title: "Later ›", Link: dayRange{after, after}.link(today)},
@@ -125,7 +126,8 @@ func (st *state) portions(rows []report.SpendRow, key report.RowKey) portionList
 	for _, row := range rows {
 		name := row.Get(key)
 		if _, known := places[name]; !known {
-			places[name], groups = len(groups), append(groups, nil)
+			places[name] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[name]] = append(groups[places[name]], row)
 	}
@@ -158,7 +160,8 @@ func (st *state) portion(name string, rows []report.SpendRow, largest float64) p
 func sumWords(rows []report.SpendRow) (value, tokens string) {
 	var count, unpriced int64
 	for _, row := range rows {
-		count, unpriced = count+row.Sum(), unpriced+row.UnpricedTokens
+		count = count + row.Sum()
+		unpriced = unpriced + row.UnpricedTokens
 	}
 	if count > 0 && unpriced == count {
 		return text.Value(nil), text.Compact(count)

@@ -50,7 +50,8 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 	if o.told == nil {
 		// A repeated notification is better than none, and saving reports the fault.
 		memory, err := o.store.Alerts()
-		o.told, o.unsaved = map[string]Told{}, err != nil
+		o.told = map[string]Told{}
+		o.unsaved = err != nil
 		maps.Copy(o.told, memory.Windows)
 	}
 	var output observer.Output
@@ -96,7 +97,8 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 	notice := observer.Notice{
 		Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent)),
 	}
-	if notice.Window = limit.Title(); level == spentLevel {
+	notice.Window = limit.Title()
+	if level == spentLevel {
 		notice.Title = fmt.Sprintf("%s: %s is spent", account.Name, limit.Title())
 	}
 	if !limit.ResetsAt.IsZero() {
@@ -112,7 +114,8 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 // expiry tells, once for each week, of more than a quarter that has under a day left. An empty notify_at turns it off.
 func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in observer.Input) (observer.Notice, bool) {
 	const quarter = 25
-	key, unused := account.ID+" "+limit.Key()+" expiring", limit.Expiring(in.Now)
+	key := account.ID + " " + limit.Key() + " expiring"
+	unused := limit.Expiring(in.Now)
 	if limit.Window() != usage.WindowWeek || !limit.AccountWide() || unused <= quarter || unused == 100 ||
 		len(in.Settings.NotifyAt) == 0 {
 		return observer.Notice{}, false

@@ -64,7 +64,8 @@ func TestEachNoticeComesOnce(t *testing.T) {
 			for _, notice := range output.Notices {
 				titles = append(titles, notice.Title)
 			}
-			if got := strings.Join(titles, "; "); err != nil || got != s.want {
+			got := strings.Join(titles, "; ")
+			if err != nil || got != s.want {
 				t.Errorf("%s, step %d: got %q (%v), want %q", name, i, got, err, s.want)
 			}
 		}
@@ -106,7 +107,8 @@ func TestQuotaThatIsAboutToExpireIsToldOnce(t *testing.T) {
 		for _, notice := range output.Notices {
 			titles = append(titles, notice.Title)
 		}
-		if got := strings.Join(titles, "; "); err != nil || got != s.want {
+		got := strings.Join(titles, "; ")
+		if err != nil || got != s.want {
 			t.Errorf("step %d: got %q (%v), want %q", i, got, err, s.want)
 		}
 	}

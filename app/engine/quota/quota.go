@@ -128,7 +128,11 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, us
 	b.refill(now)
 	b.Offline = offline
 	if problem == nil {
-		b.BackoffSeconds, b.WaitedSeconds, b.UntilAsked, b.Failure, b.LiveReading = 0, 0, false, Failure{}, nil
+		b.BackoffSeconds = 0
+		b.WaitedSeconds = 0
+		b.UntilAsked = false
+		b.Failure = Failure{}
+		b.LiveReading = nil
 		return
 	}
 	failure := Failure{Status: problem.Status, Message: problem.Message}
@@ -137,7 +141,8 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, us
 		b.Refusal = failure
 		return
 	}
-	b.Failure, b.UntilAsked = failure, problem.UntilAsked
+	b.Failure = failure
+	b.UntilAsked = problem.UntilAsked
 	if offline {
 		b.Spent = max(b.Spent-1, 0) // nothing was sent
 		b.OfflineSeconds = min(max(2*b.OfflineSeconds, firstOfflineWait.Seconds()), firstBackoff.Seconds())
@@ -149,12 +154,14 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, us
 	}
 	switch {
 	case !userAsked:
-		b.BackoffSeconds, b.WaitedSeconds = min(
+		b.BackoffSeconds = min(
 			max(2*b.BackoffSeconds, firstBackoff.Seconds()),
 			lastBackoff.Seconds(),
-		), 0
+		)
+		b.WaitedSeconds = 0
 	case b.WaitedSeconds >= b.BackoffSeconds: // no wait was running
-		b.BackoffSeconds, b.WaitedSeconds = max(b.BackoffSeconds, firstBackoff.Seconds()), 0
+		b.BackoffSeconds = max(b.BackoffSeconds, firstBackoff.Seconds())
+		b.WaitedSeconds = 0
 	}
 }
 
@@ -165,7 +172,8 @@ func (b Budget) Refuses(signIn provider.SignIn) bool {
 
 // Pick chooses the token to send, and is -1 when all are refused.
 func (b Budget) Pick(signIns []provider.SignIn) int {
-	if i := slices.IndexFunc(signIns, b.promising); i >= 0 {
+	i := slices.IndexFunc(signIns, b.promising)
+	if i >= 0 {
 		return i
 	}
 	return slices.IndexFunc(signIns, func(s provider.SignIn) bool { return !b.Refuses(s) })
@@ -178,7 +186,8 @@ func (b Budget) promising(signIn provider.SignIn) bool {
 // PassOver marks a token as having no plan, and reports whether another is left to try.
 // If none is, the marks are cleared, since a plan can be bought without a new token.
 func (b *Budget) PassOver(signIn provider.SignIn, signIns []provider.SignIn) bool {
-	if b.Planless = keepHash(b.Planless, signIn.TokenHash); !slices.ContainsFunc(signIns, b.promising) {
+	b.Planless = keepHash(b.Planless, signIn.TokenHash)
+	if !slices.ContainsFunc(signIns, b.promising) {
 		b.Planless = nil
 	}
 	return b.Planless != nil

@@ -35,14 +35,18 @@ type thread struct{ at, prompt int64 }
 
 // causes gives the share of a request's cost that each cause added, and moves the thread on.
 func (t *thread) causes(r *request) (shares causeShares) {
-	last, e, left := *t, r.Event, r.weight
+	last := *t
+	e := r.Event
+	left := r.weight
 	*t = thread{at: e.At, prompt: e.Prompt()}
 	if !r.priced || r.weight == 0 || e.ExtraCalls > 0 {
 		return shares
 	}
 	without := func(cause int) {
-		if rest := r.standard.Weight(e); rest < left {
-			shares[cause], left = (left-rest)/r.weight, rest
+		rest := r.standard.Weight(e)
+		if rest < left {
+			shares[cause] = (left - rest) / r.weight
+			left = rest
 		}
 	}
 	if e.Label.Tier != "" {
@@ -52,12 +56,14 @@ func (t *thread) causes(r *request) (shares causeShares) {
 		last.prompt = e.Prompt()
 	}
 	uncached := e.Prompt() - e.CacheRead
-	if rebuilt := min(uncached, last.prompt-e.CacheRead); last.at > 0 && e.At-last.at >= cacheLife.Milliseconds() &&
+	rebuilt := min(uncached, last.prompt-e.CacheRead)
+	if last.at > 0 && e.At-last.at >= cacheLife.Milliseconds() &&
 		rebuilt >= max(leastRebuilt, last.prompt/2) {
 		e.Tokens = scaled(e.Tokens, 1-float64(rebuilt)/float64(uncached), r.CacheRead+rebuilt)
 		without(1)
 	}
-	if prompt := e.Prompt(); prompt > LongContext {
+	prompt := e.Prompt()
+	if prompt > LongContext {
 		// What is new in the request would have been sent in a shorter context too.
 		uncached = prompt - e.CacheRead
 		e.Tokens = scaled(e.Tokens, min(LongContext/float64(max(uncached, 1)), 1), max(LongContext-uncached, 0))

@@ -45,7 +45,8 @@ func (f *frame) spanAt(at time.Time) int {
 
 // measure adds a request to its span.
 func (f *frame) measure(r *request) {
-	f.USD, f.uncounted = f.USD+r.weight, f.uncounted || r.Sum() == 0
+	f.USD = f.USD + r.weight
+	f.uncounted = f.uncounted || r.Sum() == 0
 	i := f.spanAt(r.at)
 	switch {
 	case r.weight == 0:
@@ -65,12 +66,15 @@ func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, logged 
 	if f.Restarted || f.uncounted || f.Start.Before(costs.PlanSince) {
 		size = forecast.Size{}
 	}
-	spans, parts := f.run.Spans, f.run.Explain(costs.Factors, size, math.Inf(1))
+	spans := f.run.Spans
+	parts := f.run.Explain(costs.Factors, size, math.Inf(1))
 	var all forecast.Part
 	var weight, unlogged float64
 	for i, span := range spans {
 		own := span.Weight(costs.Factors)
-		all.Logged, all.Elsewhere, weight = all.Logged+parts[i].Logged, all.Elsewhere+parts[i].Elsewhere, weight+own
+		all.Logged = all.Logged + parts[i].Logged
+		all.Elsewhere = all.Elsewhere + parts[i].Elsewhere
+		weight = weight + own
 		if own == 0 && span.Points >= spanPoints && span.To.Sub(span.From) >= longestRequest {
 			unlogged += span.Points
 		}
@@ -79,7 +83,8 @@ func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, logged 
 			f.Gap = &Gap{span.From, span.To}
 		}
 	}
-	f.Confidence, f.rates = ConfidenceLow, make([]float64, len(spans)+1)
+	f.Confidence = ConfidenceLow
+	f.rates = make([]float64, len(spans)+1)
 	own := 0.0
 	if f.Used != nil {
 		own = *f.Used
@@ -92,14 +97,16 @@ func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, logged 
 		}
 	}
 	for i, span := range spans {
-		if w := span.Weight(costs.Factors); w > 0 && all.Logged > 0 {
+		w := span.Weight(costs.Factors)
+		if w > 0 && all.Logged > 0 {
 			f.rates[i] = own * parts[i].Logged / all.Logged / w
 		}
 	}
 	unread := cost.PerUSD
 	switch {
 	case f.Used != nil && *f.Used >= usage.SpentPercent:
-		unread, f.Rated = 0, true
+		unread = 0
+		f.Rated = true
 	case f.Start.Before(costs.PlanSince) && f.End.Before(costs.PlanSince):
 		unread = 0
 	case size.Settled():
@@ -123,7 +130,8 @@ func (f *frame) setElsewhere(parts []forecast.Part, found float64, anyLogged boo
 	}
 	f.Elsewhere, f.Confidence = &elsewhere, ConfidenceMedium
 	for i, span := range f.run.Spans {
-		if points := spend.Round(elsewhere*parts[i].Elsewhere/found, 2); points > 0 {
+		points := spend.Round(elsewhere*parts[i].Elsewhere/found, 2)
+		if points > 0 {
 			f.ElsewhereSlots = f.ElsewhereSlots.with(Slot{At: f.slotAt(span.To), Amount: Amount{Points: points}})
 		}
 	}
@@ -160,7 +168,9 @@ func (f *frame) credit(r *request, causes causeShares) {
 	} else {
 		row.Unread += amount.Points
 	}
-	row.USD, row.Unpriced, row.Last = row.USD+amount.USD, row.Unpriced || !r.priced, max(row.Last, r.At)
+	row.USD = row.USD + amount.USD
+	row.Unpriced = row.Unpriced || !r.priced
+	row.Last = max(row.Last, r.At)
 	row.Slots = row.Slots.with(Slot{At: f.slotAt(r.at), Amount: amount})
 	for i, share := range causes {
 		if share > 0 && span < len(f.run.Spans) {
@@ -180,8 +190,15 @@ func (f *frame) finish(started func(Row) int64) Window {
 	}
 	w.Rows = Group(w.Rows, func(l spend.Label) spend.Label { return l })
 	for _, forget := range []func(*spend.Label){
-		func(l *spend.Label) { l.Session, l.Agent = "", "" },
-		func(l *spend.Label) { l.Session, l.Agent, l.Project = "", "", "" },
+		func(l *spend.Label) {
+			l.Session = ""
+			l.Agent = ""
+		},
+		func(l *spend.Label) {
+			l.Session = ""
+			l.Agent = ""
+			l.Project = ""
+		},
 	} {
 		if len(w.Rows) > maxRows+maxRows/4 {
 			w.Rows = slices.Concat(
@@ -192,7 +209,8 @@ func (f *frame) finish(started func(Row) int64) Window {
 	}
 	for i := range w.Rows {
 		row := &w.Rows[i]
-		row.Amount, row.Unread = row.rounded(), spend.Round(row.Unread, 3)
+		row.Amount = row.rounded()
+		row.Unread = spend.Round(row.Unread, 3)
 	}
 	return w
 }

@@ -108,14 +108,16 @@ func (p pacing) rested(perWork time.Duration, now time.Time) bool {
 func (k *Keeper) Scanned(at time.Time, asked bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.scannedAt, k.asked = at, k.asked || asked
+	k.scannedAt = at
+	k.asked = k.asked || asked
 }
 
 // Observe implements observer.Observer.
 func (k *Keeper) Observe(in observer.Input) (observer.Output, error) {
 	walletErr := k.follow(in)
 	k.mu.Lock()
-	complete, asked := usage.Age(k.scannedAt, in.Now) <= scanLife, k.asked
+	complete := usage.Age(k.scannedAt, in.Now) <= scanLife
+	asked := k.asked
 	k.asked = false
 	k.mu.Unlock()
 	due := asked || usage.Age(k.checkedAt, in.Now) >= checkInterval
@@ -128,7 +130,8 @@ func (k *Keeper) Observe(in observer.Input) (observer.Output, error) {
 
 func (k *Keeper) follow(in observer.Input) (err error) {
 	if k.followed == nil {
-		k.followed, k.starts = map[string]*followed{}, map[string]int64{}
+		k.followed = map[string]*followed{}
+		k.starts = map[string]int64{}
 	}
 	for _, account := range in.Accounts {
 		f := k.followed[account.ID]
@@ -140,19 +143,27 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 		readAt := f.readAt
 		for _, l := range account.Limits {
 			if l.Percent != nil {
-				figures, readAt = fmt.Append(figures, *l.Percent, " "), latest(readAt, l.ReadAt)
+				figures = fmt.Append(figures, *l.Percent, " ")
+				readAt = latest(readAt, l.ReadAt)
 			}
 		}
 		// An unchanged figure is news only if it covers replies that the last one did not.
 		if string(figures) != f.figures || (readAt.After(f.readAt) && f.repliedAt.After(f.readAt)) {
-			f.short, f.long, k.short = true, true, pacing{} // only replies wait for a rest, since a notice quotes the reading's shares
+			f.short = true
+			f.long = true
+			k.short = pacing{} // only replies wait for a rest, since a notice quotes the reading's shares
 		}
-		f.figures, f.readAt = string(figures), readAt
+		f.figures = string(figures)
+		f.readAt = readAt
 		err = cmp.Or(err, k.recordWallet(f, account.Account))
 	}
 	for _, reply := range in.Replies {
-		if f := k.followed[reply.Account]; f != nil {
-			f.short, f.long, f.repliedAt, k.replied = true, true, latest(f.repliedAt, reply.At), true
+		f := k.followed[reply.Account]
+		if f != nil {
+			f.short = true
+			f.long = true
+			f.repliedAt = latest(f.repliedAt, reply.At)
+			k.replied = true
 		}
 	}
 	return err
@@ -206,10 +217,12 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 		facts = fmt.Append(facts, account.ID, account.Plan, f.figures)
 		// Requests that are counted late, such as another machine's, come with no reply.
 		if ledger != k.ledger && (asked || !k.replied) {
-			f.short, f.long = true, true
+			f.short = true
+			f.long = true
 		}
 	}
-	k.ledger, k.replied = ledger, false
+	k.ledger = ledger
+	k.replied = false
 	next := Progress{At: in.Now.UTC(), Stamp: spend.Hash(facts)}
 	rested := next.Stamp != last.Stamp && pacing{last.At, last.Work}.rested(wholeRest, in.Now)
 	if len(in.Accounts) == 0 || k.aside != nil || (!rested && (!asked || last.Work > smallWork)) {
@@ -243,7 +256,8 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 // on since.
 func (k *Keeper) adopt(p *pass, overtaken bool) error {
 	for id, costs := range p.costs {
-		if learned := k.Learner.Account(id); learned.Costs().PlanSince.Equal(costs.PlanSince) {
+		learned := k.Learner.Account(id)
+		if learned.Costs().PlanSince.Equal(costs.PlanSince) {
 			learned.SetUsual(costs.Usual)
 		}
 		k.followed[id].short, k.followed[id].long = overtaken, overtaken

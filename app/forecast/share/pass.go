@@ -63,11 +63,13 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 		}
 	})
 	for _, d := range slices.Sorted(maps.Keys(days)) {
-		routes, tariffs := map[*spend.Label]*route{}, p.prices.On(d)
+		routes := map[*spend.Label]*route{}
+		tariffs := p.prices.On(d)
 		var next request
 		err := p.Ledger.ReadDay(d, func(e spend.Event) {
 			r := routes[e.Label]
-			if p.work++; r == nil {
+			p.work++
+			if r == nil {
 				p.work += labelWork
 				r = p.route(*e.Label, tariffs)
 				routes[e.Label] = r
@@ -103,7 +105,11 @@ func (p *pass) route(label spend.Label, tariff func(*spend.Label) *spend.Tariff)
 	r.tariff = tariff(&r.row)
 	r.row.Tier = ""
 	r.standard = tariff(&r.row)
-	r.row.Source, r.row.Account, r.row.Folder, r.row.Region, r.row.Rules = "", "", "", "", 0
+	r.row.Source = ""
+	r.row.Account = ""
+	r.row.Folder = ""
+	r.row.Region = ""
+	r.row.Rules = 0
 	return r
 }
 
@@ -117,7 +123,8 @@ func (p *pass) run() (err error) {
 	}
 	err = p.walk(func(*frame) bool { return true }, func(r *request) {
 		for _, t := range r.tracks {
-			if f := t.frameAt(r.at); f != nil {
+			f := t.frameAt(r.at)
+			if f != nil {
 				f.measure(r)
 			}
 		}
@@ -169,7 +176,8 @@ func (p *pass) fit(id string, tracks []*track) (err error) {
 		if usual.Sizes == nil {
 			usual.Sizes = map[string]forecast.Size{}
 		}
-		if usual.Sizes[t.limit.Key()] = size; i == 0 {
+		usual.Sizes[t.limit.Key()] = size
+		if i == 0 {
 			err = p.Store.SaveSamples(id, samples)
 		}
 	}
@@ -221,8 +229,10 @@ func (p *pass) credit() error {
 	err := p.walk(func(f *frame) bool { return f.rows != nil && f.USD > 0 }, func(r *request) {
 		if r.thread == nil {
 			key := idOf(r.row.Session, r.row.Agent)
-			if r.thread = threads[key]; r.thread == nil {
-				if r.thread = new(thread); r.row.Agent == "" && r.row.Session != "" {
+			r.thread = threads[key]
+			if r.thread == nil {
+				r.thread = new(thread)
+				if r.row.Agent == "" && r.row.Session != "" {
 					r.thread.at = p.startOf(r.row.Session, r.At)
 				}
 				threads[key] = r.thread
@@ -230,7 +240,8 @@ func (p *pass) credit() error {
 		}
 		causes := r.thread.causes(r)
 		for _, t := range r.tracks {
-			if f := t.frameAt(r.at); f != nil && f.rows != nil {
+			f := t.frameAt(r.at)
+			if f != nil && f.rows != nil {
 				f.credit(r, causes)
 			}
 		}

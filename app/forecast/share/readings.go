@@ -48,7 +48,8 @@ func split(series usage.Series) (frames []*frame) {
 func trueResets(announced []int64) (resets []time.Time) {
 	for _, unix := range announced {
 		at := time.Unix(unix, 0).UTC()
-		if i := slices.IndexFunc(resets, func(r time.Time) bool { return usage.SameWindow(r, at) }); i >= 0 {
+		i := slices.IndexFunc(resets, func(r time.Time) bool { return usage.SameWindow(r, at) })
+		if i >= 0 {
 			resets = resets[:i+1]
 		} else {
 			resets = append(slices.DeleteFunc(resets, at.Before), at)
@@ -61,7 +62,8 @@ func trueResets(announced []int64) (resets []time.Time) {
 func steady(readings []reading) (kept []reading) {
 	for i, r := range readings {
 		if len(kept) > 0 && i+1 < len(readings) {
-			before, after := kept[len(kept)-1].percent, readings[i+1].percent
+			before := kept[len(kept)-1].percent
+			after := readings[i+1].percent
 			if after >= before-dipPoints && (r.percent < before-dipPoints || r.percent > after+dipPoints) {
 				continue
 			}
@@ -74,9 +76,12 @@ func steady(readings []reading) (kept []reading) {
 // runsOf starts a new window wherever the figure fell.
 func runsOf(w Window, readings []reading) (frames []*frame) {
 	for i := 1; i < len(readings); i++ {
-		if last := readings[i-1]; readings[i].percent < last.percent-dipPoints {
+		last := readings[i-1]
+		if readings[i].percent < last.percent-dipPoints {
 			first := w
-			first.End, w.Start, w.Restarted = last.at.Add(time.Second), last.at.Add(time.Second), true
+			first.End = last.at.Add(time.Second)
+			w.Start = last.at.Add(time.Second)
+			w.Restarted = true
 			return append(runsOf(first, readings[:i]), runsOf(w, readings[i:])...)
 		}
 	}
@@ -84,9 +89,12 @@ func runsOf(w Window, readings []reading) (frames []*frame) {
 		return nil
 	}
 	last := readings[len(readings)-1]
-	w.Used, w.ReadAt = &last.percent, last.at
+	w.Used = &last.percent
+	w.ReadAt = last.at
 	// The last reading stands, so that the parts add up to what is shown.
-	f, mark, highest := &frame{Window: w}, reading{at: w.Start}, 0.0
+	f := &frame{Window: w}
+	mark := reading{at: w.Start}
+	highest := 0.0
 	f.run.Length = time.Duration(w.Seconds) * time.Second
 	for i, r := range readings {
 		r.percent = min(max(r.percent, highest), last.percent)
@@ -113,15 +121,17 @@ func withUnread(frames []*frame, limit usage.Limit, from, now time.Time) (all []
 			if end.After(until) {
 				end = until
 			}
-			all, from = append(
+			all = append(
 				all,
 				&frame{Window: Window{Seconds: limit.Seconds, Start: from.UTC(), End: end.UTC()}},
-			), end
+			)
+			from = end
 		}
 	}
 	for _, f := range frames {
 		fill(f.Start)
-		if all = append(all, f); f.End.After(from) {
+		all = append(all, f)
+		if f.End.After(from) {
 			from = f.End
 		}
 	}

@@ -45,10 +45,12 @@ func TestReadingsAreCutIntoWindows(t *testing.T) {
 
 func TestThePartsAddUpWhateverWasRead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		series, at := usage.Series{Seconds: usage.FiveHours}, int64(100*hour)
+		series := usage.Series{Seconds: usage.FiveHours}
+		at := int64(100 * hour)
 		for range rapid.IntRange(1, 30).Draw(t, "readings") {
 			at += rapid.Int64Range(1, 2*hour).Draw(t, "step")
-			series.Times, series.Percent = append(series.Times, at), append(
+			series.Times = append(series.Times, at)
+			series.Percent = append(
 				series.Percent,
 				rapid.Float64Range(0, 100).Draw(t, "percent"),
 			)
@@ -65,7 +67,9 @@ func TestThePartsAddUpWhateverWasRead(t *testing.T) {
 			var weights []float64
 			for i := range f.run.Spans {
 				usd := rapid.SampledFrom([]float64{0, 1e-6, 1, 1e5}).Draw(t, "usd")
-				if weights, f.USD = append(weights, usd), f.USD+usd; usd > 0 {
+				weights = append(weights, usd)
+				f.USD = f.USD + usd
+				if usd > 0 {
 					f.run.Spans[i].USD = map[string]float64{"": usd}
 				}
 			}

@@ -55,7 +55,8 @@ func (s *Slots) UnmarshalText(text []byte) error {
 			if size <= 0 {
 				return errors.New("a slot is cut short")
 			}
-			numbers[i], data = n, data[size:]
+			numbers[i] = n
+			data = data[size:]
 		}
 		at += numbers[0]
 		*s = append(

@@ -41,7 +41,8 @@ func (t *track) frameAt(at time.Time) *frame {
 
 // plan finds the windows of some of an account's limits.
 func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) error {
-	limits, from := Limits(account.Account), p.now
+	limits := Limits(account.Account)
+	from := p.now
 	if !slices.ContainsFunc(limits, wanted) {
 		return nil
 	}
@@ -52,16 +53,19 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		if !wanted(limit) {
 			continue
 		}
-		t, id, length := &track{
+		t := &track{
 			account: account,
 			limit:   limit,
-		}, LimitID(limit), time.Duration(limit.Seconds)*time.Second
+		}
+		id := LimitID(limit)
+		length := time.Duration(limit.Seconds) * time.Second
 		floor := p.now.Add(-length - settleTime - day).Truncate(day)
 		if p.whole {
 			floor = p.now.AddDate(0, 0, -usage.HistoryDays).Truncate(day)
 		}
 		for _, ref := range refs {
-			if end := time.Unix(ref.End, 0); ref.Limit == id && !p.whole && end.After(floor) &&
+			end := time.Unix(ref.End, 0)
+			if ref.Limit == id && !p.whole && end.After(floor) &&
 				p.now.Sub(end) > settleTime {
 				floor = end
 			}
@@ -69,7 +73,8 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		t.stored = slices.DeleteFunc(slices.Clone(refs), func(r Ref) bool {
 			return r.Limit != id || (!p.whole && r.Start < floor.Add(-startSlack).Unix())
 		})
-		tracks, floors = append(tracks, t), append(floors, floor)
+		tracks = append(tracks, t)
+		floors = append(floors, floor)
 		from = slices.MinFunc([]time.Time{from, floor, p.now.Add(-length - settleTime)}, time.Time.Compare)
 	}
 	if err != nil {
@@ -88,7 +93,8 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 				[]time.Time{floors[i], p.now.AddDate(0, 0, -unreadDays).Truncate(day)},
 				time.Time.Compare,
 			)
-			t.frames, slot = withUnread(t.frames, t.limit, unreadFrom, p.now), time.Hour
+			t.frames = withUnread(t.frames, t.limit, unreadFrom, p.now)
+			slot = time.Hour
 		}
 		if t.limit.Short() {
 			slot = 15 * time.Minute
@@ -107,10 +113,8 @@ func withLatest(series usage.Series, latest usage.Limit) usage.Series {
 		return series
 	}
 	n, _ := slices.BinarySearch(series.Times, latest.ReadAt.Unix())
-	series.Times, series.Percent = append(series.Times[:n], latest.ReadAt.Unix()), append(
-		series.Percent[:n],
-		*latest.Percent,
-	)
+	series.Times = append(series.Times[:n], latest.ReadAt.Unix())
+	series.Percent = append(series.Percent[:n], *latest.Percent)
 	if !latest.ResetsAt.IsZero() {
 		series.Resets = append(series.Resets, latest.ResetsAt.Unix())
 	}

@@ -50,14 +50,17 @@ func (w *Wallet) record(used float64, at time.Time) {
 	if w.FellFrom != nil && used >= *w.FellFrom {
 		last = w.FellFrom
 	}
-	if w.Used, w.FellFrom = &used, nil; last == nil || used <= *last {
+	w.Used = &used
+	w.FellFrom = nil
+	if last == nil || used <= *last {
 		if last != nil && used < *last {
 			w.FellFrom = last
 		}
 		return
 	}
 	w.Charges = w.Charges[max(len(w.Charges)-maxCharges+1, 0):]
-	if n := len(w.Charges); n == 0 || !w.Charges[n-1].At.Equal(at) {
+	n := len(w.Charges)
+	if n == 0 || !w.Charges[n-1].At.Equal(at) {
 		w.Charges = append(w.Charges, Charge{At: at})
 	}
 	charge := &w.Charges[len(w.Charges)-1]

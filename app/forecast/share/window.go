@@ -65,7 +65,10 @@ type Amount struct {
 }
 
 // Add adds another amount.
-func (a *Amount) Add(other Amount) { a.Points, a.USD = a.Points+other.Points, a.USD+other.USD }
+func (a *Amount) Add(other Amount) {
+	a.Points = a.Points + other.Points
+	a.USD = a.USD + other.USD
+}
 
 // Row is the use of one label. Its Points are part of the reading, and Unread is the estimate of those since.
 type Row struct {
@@ -82,8 +85,10 @@ type Row struct {
 // Add adds another row's use.
 func (r *Row) Add(other Row) {
 	r.Amount.Add(other.Amount)
-	r.Unread, r.Unpriced = r.Unread+other.Unread, r.Unpriced || other.Unpriced
-	r.Started, r.Last = min(cmp.Or(r.Started, other.Started), other.Started), max(r.Last, other.Last)
+	r.Unread = r.Unread + other.Unread
+	r.Unpriced = r.Unpriced || other.Unpriced
+	r.Started = min(cmp.Or(r.Started, other.Started), other.Started)
+	r.Last = max(r.Last, other.Last)
 	for _, slot := range other.Slots {
 		r.Slots = r.Slots.with(slot)
 	}
@@ -96,7 +101,8 @@ func Group(rows []Row, keep func(spend.Label) spend.Label) []Row {
 	for _, row := range rows {
 		label := keep(row.Label)
 		if _, known := places[label]; !known {
-			places[label], groups = len(groups), append(groups, Row{Label: label})
+			places[label] = len(groups)
+			groups = append(groups, Row{Label: label})
 		}
 		groups[places[label]].Add(row)
 	}
@@ -117,7 +123,8 @@ func (w Window) Limit() usage.Limit { return usage.Limit{Seconds: w.Seconds, Sco
 // since.
 func (w Window) After(slots Slots, since, first, last time.Time) (sum Amount) {
 	for _, slot := range slots {
-		from, to := max(slot.At, first.Unix()), min(slot.At+w.SlotSeconds, last.Unix()+1)
+		from := max(slot.At, first.Unix())
+		to := min(slot.At+w.SlotSeconds, last.Unix()+1)
 		part := min(max(float64(to-since.Unix())/float64(max(to-from, 1)), 0), 1)
 		sum.Add(Amount{Points: slot.Points * part, USD: slot.USD * part})
 	}

@@ -22,7 +22,8 @@ type folder struct {
 }
 
 func (f *folder) TakePassiveReadings() (taken []usage.PassiveReading) {
-	taken, f.passive = f.passive, nil
+	taken = f.passive
+	f.passive = nil
 	return taken
 }
 

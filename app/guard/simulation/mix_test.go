@@ -108,10 +108,12 @@ func newScenario(n int, c class) scenario {
 		weekSize: weekSize.draw(r),
 	}
 	if r.IntN(2) == 0 {
-		s.start, s.window.used = span{10 * minute, 2 * hour}.whole(r), span{0, 70}.draw(r)
+		s.start = span{10 * minute, 2 * hour}.whole(r)
+		s.window.used = span{0, 70}.draw(r)
 	}
 	if r.IntN(4) == 0 {
-		if s.week.used = (span{80, 95}).draw(r); r.IntN(2) == 0 {
+		s.week.used = (span{80, 95}).draw(r)
+		if r.IntN(2) == 0 {
 			s.week.resetsAt = span{3 * hour, 8 * hour}.whole(r)
 		}
 	}
@@ -142,7 +144,8 @@ func (s *scenario) drawFaults(r *rand.Rand) {
 	if r.IntN(2) == 0 {
 		s.oddShare = 0.05
 	}
-	s.web, s.kills = map[int]float64{}, map[int]bool{}
+	s.web = map[int]float64{}
+	s.kills = map[int]bool{}
 	for t, some := s.start+webGap.whole(r), r.IntN(3) == 0; some && t < nightLength; t += webGap.whole(r) {
 		s.web[t] = webPoints.draw(r)
 	}

@@ -48,7 +48,8 @@ func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 			time.Sleep(seconds(skipped + 1))
 			synctest.Wait() // the engine's tick never races the world's step
 			for _, reply := range w.step(r.hook) {
-				if r.log(reply); statusLine && reply.statusLine != nil {
+				r.log(reply)
+				if statusLine && reply.statusLine != nil {
 					r.statusLine(*reply.statusLine)
 				}
 			}
@@ -65,7 +66,9 @@ func (r *rig) startReader() {
 		return
 	}
 	ctx, kill := context.WithCancel(r.t.Context())
-	learner, started, changed := forecast.NewLearner(r), time.Now(), make(chan struct{}, 1)
+	learner := forecast.NewLearner(r)
+	started := time.Now()
+	changed := make(chan struct{}, 1)
 	e := engine.Engine{
 		Providers: provider.Fixed(r),
 		Settings:  r.Settings,
@@ -83,7 +86,8 @@ func (r *rig) startReader() {
 		},
 		Warn: func(err error) { r.t.Error(err) },
 	}
-	r.kill, r.changed = kill, changed
+	r.kill = kill
+	r.changed = changed
 	go func() {
 		if err := e.Run(ctx, changed); err != nil {
 			r.t.Error(err)

@@ -23,7 +23,8 @@ type score struct {
 }
 
 func (s *score) add(w *world, window int) {
-	if s.windows++; window >= len(w.outcomes) {
+	s.windows++
+	if window >= len(w.outcomes) {
 		return
 	}
 	o := w.outcomes[window]

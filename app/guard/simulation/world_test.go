@@ -107,10 +107,13 @@ func (w *world) ask() (f figures, ok bool) {
 	if slices.ContainsFunc(w.spells, func(spell interval) bool { return spell.has(w.now) }) {
 		return f, false
 	}
-	if f, w.readAt = w.figures(), w.now; w.odds.Float64() < w.oddShare {
+	f = w.figures()
+	w.readAt = w.now
+	if w.odds.Float64() < w.oddShare {
 		odd := []limit{{}, {}, {0, f.window.resetsAt}, {0, w.now + windowLength}, {100, f.window.resetsAt}}
 		kind := w.odds.IntN(len(odd))
-		f.window, f.noWindow = odd[kind], kind == 0
+		f.window = odd[kind]
+		f.noWindow = kind == 0
 	}
 	return f, true
 }
@@ -122,7 +125,8 @@ func (w *world) step(holds func() bool) (replies []reply) {
 	w.charge(w.web[w.now])
 	for _, a := range w.due[w.now] {
 		if a.took > 0 {
-			if done := w.finishRequest(a); !a.unlogged {
+			done := w.finishRequest(a)
+			if !a.unlogged {
 				replies = append(replies, done)
 			}
 		}
@@ -142,7 +146,8 @@ func (w *world) step(holds func() bool) (replies []reply) {
 		w.goOn(a)
 		w.outcome().blindFor = max(w.outcome().blindFor, w.now-w.readAt)
 	}
-	w.held, w.pausedFor = w.held[:0], 0
+	w.held = w.held[:0]
+	w.pausedFor = 0
 	return replies
 }
 
@@ -159,7 +164,8 @@ func (w *world) agentsAtWork(since int) int {
 
 func (w *world) reset() {
 	if w.window.resetsAt != 0 && w.now >= w.window.resetsAt {
-		w.window, w.outcomes = limit{}, append(w.outcomes, outcome{})
+		w.window = limit{}
+		w.outcomes = append(w.outcomes, outcome{})
 	}
 	if w.now >= w.week.resetsAt {
 		w.week = limit{resetsAt: w.week.resetsAt + weekLength}
@@ -174,10 +180,12 @@ func (w *world) charge(points float64) {
 }
 
 func (w *world) notePause() {
-	if w.pausedFor++; w.pausedFor == 1 {
+	w.pausedFor++
+	if w.pausedFor == 1 {
 		w.pausedAt = w.window.used
 	}
-	if o := w.outcome(); w.week.used < 90 && w.window.resetsAt != 0 {
+	o := w.outcome()
+	if w.week.used < 90 && w.window.resetsAt != 0 {
 		if o.firstPause == 0 && o.worked {
 			o.firstPause = w.window.used
 		}
@@ -197,18 +205,22 @@ func (w *world) goOn(a *agent) {
 		a.toolNext = false
 		w.wake(a, w.now+max(toolTime.whole(a.rand), 1))
 	default:
-		a.took, a.atRequest = w.requestTime.whole(a.rand), w.figures()
+		a.took = w.requestTime.whole(a.rand)
+		a.atRequest = w.figures()
 		w.wake(a, w.now+a.took)
 	}
 }
 
 func (w *world) finishRequest(a *agent) reply {
 	done := reply{dollars: a.dollarsReply * replyCost(a.rand), took: a.took}
-	a.took, a.toolNext = 0, true
+	a.took = 0
+	a.toolNext = true
 	current := slices.IndexFunc(w.prices, func(p price) bool { return w.now <= p.until })
 	w.charge(done.dollars / w.prices[current].dollarsPercent)
-	if o := w.outcome(); !a.unlogged {
-		o.worked, o.full = true, o.full || w.window.used >= 100 || w.week.used >= 100
+	o := w.outcome()
+	if !a.unlogged {
+		o.worked = true
+		o.full = o.full || w.window.used >= 100 || w.week.used >= 100
 	}
 	if a.terminal && a.atRequest.window.resetsAt != 0 {
 		done.statusLine = new(a.atRequest)
@@ -234,7 +246,9 @@ func (w *world) skipRest() int {
 		delete(w.due, t)
 	}
 	skipped := until - w.now
-	w.now, w.readAt, w.pausedFor = until, until, 0
+	w.now = until
+	w.readAt = until
+	w.pausedFor = 0
 	return skipped
 }
 
@@ -253,12 +267,15 @@ func playAllSeeing(s scenario) *world {
 // agents obey at once: they stop at 90% and 98%, and also while its last reading is overdue.
 func playUsageGuard(s scenario) *world {
 	w := newWorld(s)
-	nextPoll, validUntil, interval := w.now, w.now, 15*minute
+	nextPoll := w.now
+	validUntil := w.now
+	interval := 15 * minute
 	var last figures
 	for !w.over() {
 		if w.now >= nextPoll {
 			if read, ok := w.ask(); ok {
-				last, interval = read, usageGuardInterval(max(read.window.used, read.week.used))
+				last = read
+				interval = usageGuardInterval(max(read.window.used, read.week.used))
 				validUntil = w.now + interval + 2*minute
 			}
 			nextPoll = w.now + interval

@@ -120,7 +120,8 @@ func (s *score) add(t *testing.T, seed uint64, how way) {
 	if slices.ContainsFunc(p.accounts, func(a account) bool {
 		return a.worked && a.window.resetsAt.After(morning) && 100-a.window.used < p.keep-3
 	}) {
-		if s.shortOfKeep++; how == runWithReserve {
+		s.shortOfKeep++
+		if how == runWithReserve {
 			t.Logf("night %d is short of its reserve of %g", seed, p.keep)
 		}
 	}
@@ -131,7 +132,8 @@ func (p *play) step(s *score) {
 		p.accounts[i].reset(p.now)
 	}
 	for _, w := range p.workers {
-		if w.busyFor--; w.busyFor == 0 {
+		w.busyFor--
+		if w.busyFor == 0 {
 			p.accounts[w.on].charge(w.job[0], p.now)
 			p.replies = append(
 				p.replies,
@@ -161,7 +163,10 @@ func (p *play) step(s *score) {
 			s.jobs++
 		}
 		if w.id == "" && len(p.jobs) > 0 {
-			w.id, w.job, w.size, p.jobs = fmt.Sprint("job ", len(p.jobs)), p.jobs[0], p.jobs[0].dollars(), p.jobs[1:]
+			w.id = fmt.Sprint("job ", len(p.jobs))
+			w.job = p.jobs[0]
+			w.size = p.jobs[0].dollars()
+			p.jobs = p.jobs[1:]
 		}
 		if w.id != "" && !w.started && look {
 			look = p.start(w)
@@ -172,7 +177,8 @@ func (p *play) step(s *score) {
 		case w.started && !p.held(w):
 			w.busyFor = p.requestTicks
 		case room.take(w):
-			s.stalled, s.needlessly = s.stalled+tick, s.needlessly+tick
+			s.stalled = s.stalled + tick
+			s.needlessly = s.needlessly + tick
 		default:
 			s.stalled += tick
 		}
@@ -185,7 +191,8 @@ func (p *play) read() (some bool) {
 		if p.now.Sub(last.VerifiedAt) >= min(cmp.Or(p.readWithin[last.ID], time.Hour), 5*time.Minute) &&
 			!p.now.Before(p.budgets[i].AllowedAt(tick, false)) {
 			p.budgets[i].Spend(p.now)
-			p.readings[i], some = p.accounts[i].read(p.now), true
+			p.readings[i] = p.accounts[i].read(p.now)
+			some = true
 		}
 	}
 	return some
@@ -204,7 +211,8 @@ func (p *play) observe() {
 	if err = cmp.Or(learnerErr, err); err != nil {
 		p.t.Fatal(err)
 	}
-	p.replies, p.readWithin = nil, output.ReadWithin
+	p.replies = nil
+	p.readWithin = output.ReadWithin
 }
 
 func (p *play) held(w *worker) bool {
@@ -242,7 +250,8 @@ func (p *play) start(w *worker) bool {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	if w.started = place.Found; place.Found {
+	w.started = place.Found
+	if place.Found {
 		choose(place.Room.ID)
 		p.arming.SetJob(
 			w.id,
@@ -257,7 +266,8 @@ func (p *play) start(w *worker) bool {
 func (p *play) finish(w *worker) {
 	p.earlier = append(p.earlier, guard.Run{Use: p.control.Jobs[w.id].Use})
 	p.arming.ChangeJob(w.id, func(j *guard.Job) { j.Ended = p.now })
-	w.id, w.started = "", false
+	w.id = ""
+	w.started = false
 }
 
 func TestJobsSeldomStallAndTheReserveIsThere(t *testing.T) {

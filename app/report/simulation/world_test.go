@@ -86,7 +86,8 @@ func newNight(seed uint64) night {
 			weekSize:     between(5, 12),
 		}
 		if r.IntN(5) == 0 {
-			a.plan, a.dollarsPoint = "Large", 4*dollarsPoint
+			a.plan = "Large"
+			a.dollarsPoint = 4 * dollarsPoint
 		}
 		if r.IntN(3) > 0 {
 			a.window = limit{between(1, 85), within(window)}
@@ -96,21 +97,24 @@ func newNight(seed uint64) night {
 		}
 		n.accounts = append(n.accounts, a)
 	}
-	jobPoints, requestPoints := between(4, 25), between(0.2, 0.8)
+	jobPoints := between(4, 25)
+	requestPoints := between(0.2, 0.8)
 	for total := between(100, 500); total > 0; {
 		points := jobPoints * logNormal(0.4)
 		j := make(job, int(points/requestPoints)+1)
 		for i := range j {
 			j[i] = requestPoints * dollarsPoint * logNormal(0.6)
 		}
-		n.jobs, total = append(n.jobs, j), total-points
+		n.jobs = append(n.jobs, j)
+		total = total - points
 	}
 	return n
 }
 
 func (a *account) reset(now time.Time) {
 	if !a.window.resetsAt.IsZero() && !now.Before(a.window.resetsAt) {
-		a.window, a.worked = limit{}, false
+		a.window = limit{}
+		a.worked = false
 	}
 	if !now.Before(a.week.resetsAt) {
 		a.week = limit{resetsAt: a.week.resetsAt.Add(week)}
@@ -122,7 +126,9 @@ func (a *account) charge(dollars float64, now time.Time) {
 		a.window.resetsAt = now.Add(window)
 	}
 	points := dollars / a.dollarsPoint / a.swings[now.Sub(evening)/(15*time.Minute)]
-	a.window.used, a.week.used, a.worked = a.window.used+points, a.week.used+points/a.weekSize, true
+	a.window.used = a.window.used + points
+	a.week.used = a.week.used + points/a.weekSize
+	a.worked = true
 }
 
 // holds reports whether that much more work fits under the guard's thresholds.

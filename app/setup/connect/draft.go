@@ -61,7 +61,8 @@ type span struct{ start, end int }
 // lines widens a span to whole lines, with the last one's ending.
 func (d *draft) lines(s span) span {
 	end := len(d.text)
-	if i := strings.IndexByte(d.text[s.end:], '\n'); i >= 0 {
+	i := strings.IndexByte(d.text[s.end:], '\n')
+	if i >= 0 {
 		end = s.end + i + 1
 	}
 	return span{strings.LastIndexByte(d.text[:s.start], '\n') + 1, end}
@@ -73,9 +74,11 @@ const undoGap = "gap"
 
 // appendParagraph adds lines at the end, after an empty one.
 func (d *draft) appendParagraph(paragraph string) {
-	newline, gap := text.Newline(d.text), ""
+	newline := text.Newline(d.text)
+	gap := ""
 	if d.text != "" {
-		if gap = newline; !strings.HasSuffix(d.text, "\n") {
+		gap = newline
+		if !strings.HasSuffix(d.text, "\n") {
 			gap += newline
 		}
 	}
@@ -85,7 +88,8 @@ func (d *draft) appendParagraph(paragraph string) {
 
 // closeGap takes out what appendParagraph put before the paragraph that stood at offset.
 func (d *draft) closeGap(offset int) {
-	before, gap := d.text[:offset], d.undo[undoGap]
+	before := d.text[:offset]
+	gap := d.undo[undoGap]
 	if offset < len(d.text) && strings.Count(gap, "\n") > 1 {
 		gap = gap[len(gap)/2:] // what the user has added since needs a line of its own
 	}

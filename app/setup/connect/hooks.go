@@ -129,7 +129,9 @@ func (h hooks) remove(f *jsonFile, which hook) {
 	groups := f.at(eventKey(which.event))
 	handlers := jsonc.Member(jsonc.ItemsOf(groups).All[which.group].Value, "hooks")
 	jsonc.RemoveItem(handlers, which.handler)
-	switch left, byPlace := jsonc.ItemsOf(handlers), h.agent.Hooks.NeedTrust; {
+	left := jsonc.ItemsOf(handlers)
+	byPlace := h.agent.Hooks.NeedTrust
+	switch {
 	case byPlace && which.handler < len(left.All):
 		f.note("Your " + which.event + " hook moves up, and Codex will skip it until you trust it again with /hooks.")
 	case !left.Vacant():
@@ -180,7 +182,8 @@ func (m Machine) checkTrust(t Target, installed []hook) Check {
 // codexHash is the hash under which Codex records a hook's approval. It changes with the command.
 func codexHash(h hook) string {
 	message := ""
-	if value := jsonc.Member(h.value, "statusMessage"); jsonc.StringOf(value) != "" {
+	value := jsonc.Member(h.value, "statusMessage")
+	if jsonc.StringOf(value) != "" {
 		message = `"statusMessage":` + Quote(jsonc.StringOf(value)) + ","
 	}
 	canonical := fmt.Sprintf(

@@ -62,7 +62,8 @@ func (m Machine) Server(t Target) Check {
 func (m Machine) Guard(t Target) Check {
 	p := probe{m, t, t.path(t.Agent.Hooks.File.Name), "The guard's hook", " --guard"}
 	return p.check(t.Agent.Hooks.File, func(d *draft) (Check, error) {
-		if program := plugInProgram(d.text); t.Agent.Hooks.PlugIn && program == "" {
+		program := plugInProgram(d.text)
+		if t.Agent.Hooks.PlugIn && program == "" {
 			return p.missing(), nil
 		} else if t.Agent.Hooks.PlugIn {
 			return p.runs(program), nil
@@ -77,13 +78,15 @@ func (m Machine) Guard(t Target) Check {
 			if len(found) == 0 {
 				return p.missing(), nil
 			}
-			if check := p.runs(found[0].program); !check.OK() {
+			check := p.runs(found[0].program)
+			if !check.OK() {
 				return check, nil
 			}
-			if timeout, _ := strconv.ParseFloat(
+			timeout, _ := strconv.ParseFloat(
 				jsonc.RawText(jsonc.Member(found[0].value, "timeout")),
 				64,
-			); timeout < guard.HookTimeout.Seconds() {
+			)
+			if timeout < guard.HookTimeout.Seconds() {
 				return Check{
 					Disabled,
 					"The guard's hook for " + m.Label(t) + " has a time-out that would end a hold early.",
@@ -92,7 +95,8 @@ func (m Machine) Guard(t Target) Check {
 			}
 			all = append(all, found[0])
 		}
-		if setting := t.Agent.Hooks.OffSetting; setting != "" && jsonc.RawText(f.at(key{setting})) == "true" {
+		setting := t.Agent.Hooks.OffSetting
+		if setting != "" && jsonc.RawText(f.at(key{setting})) == "true" {
 			return p.disabled(fmt.Sprintf("%q is true", setting)), nil
 		}
 		if t.Agent.Hooks.NeedTrust {
@@ -110,7 +114,8 @@ func (m Machine) StatusLine(t Target) Check {
 		if err != nil {
 			return Check{}, err
 		}
-		if found := (statusLine{m.identity(), t.Agent}).find(f); found.program != "" {
+		found := (statusLine{m.identity(), t.Agent}).find(f)
+		if found.program != "" {
 			return p.runs(found.program), nil
 		}
 		return p.missing(), nil

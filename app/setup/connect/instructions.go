@@ -30,7 +30,8 @@ func (r rule) unedited(line string) bool {
 func (r rule) put(d *draft, add bool) error {
 	lines := Rule(r.command)
 	line, found := findLine(d, RuleAsk)
-	switch old := d.text[line.start:line.end]; {
+	old := d.text[line.start:line.end]
+	switch {
 	case !found && add:
 		d.appendParagraph(strings.Join(lines, "\n"))
 		d.added("%s", lines[0])
@@ -46,7 +47,8 @@ func (r rule) takeOut(d *draft) error {
 	start := -1
 	for _, prefix := range []string{RuleAsk, RuleTell} {
 		line, found := findLine(d, prefix)
-		switch text := d.text[line.start:line.end]; {
+		text := d.text[line.start:line.end]
+		switch {
 		case !found:
 		case r.unedited(text):
 			d.removed("%s", text)

@@ -86,7 +86,8 @@ func parseJSON(d *draft) (*jsonFile, error) {
 // checkSyntax refuses a file that the agent would ignore, with all that Brimline put in it.
 func checkSyntax(d *draft, root *hujson.Value) error {
 	for value := range root.All() {
-		if items := jsonc.ItemsOf(value); !d.syntax.TrailingCommas && items.TrailingComma() {
+		items := jsonc.ItemsOf(value)
+		if !d.syntax.TrailingCommas && items.TrailingComma() {
 			return fmt.Errorf(
 				"line %d: a trailing comma, which the agent cannot read",
 				d.lineAt(items.Last().Value.EndOffset),
@@ -133,7 +134,8 @@ func (f *jsonFile) set(k key, raw string) error {
 	if err != nil {
 		return err
 	}
-	if old := jsonc.Member(parent, name); old != nil {
+	old := jsonc.Member(parent, name)
+	if old != nil {
 		f.remember(k, jsonc.RawText(old))
 	} else {
 		f.undo[k.undoName()] = absent
@@ -150,7 +152,8 @@ func (f *jsonFile) remember(k key, raw string) {
 
 // restore undoes set. A member of which nothing is remembered is removed.
 func (f *jsonFile) restore(k key) {
-	if old := f.undo[k.undoName()]; old != absent {
+	old := f.undo[k.undoName()]
+	if old != absent {
 		f.at(k).Value = jsonc.ParseValue(old)
 	} else if len(k) > 0 {
 		parentKey, name := k.split()

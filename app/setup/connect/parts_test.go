@@ -29,7 +29,8 @@ func TestMain(m *testing.M) {
 }
 
 func jsonParts() []part {
-	claude, id := agent.All()[0], identity{command: testPath}
+	claude := agent.All()[0]
+	id := identity{command: testPath}
 	return []part{server{command: testPath, args: []string{"mcp"}}, hooks{id, claude}, statusLine{id, claude}}
 }
 
@@ -111,7 +112,8 @@ func TestAnyJSONLayoutIsRestored(t *testing.T) {
 		if !ok || err != nil {
 			t.Fatalf("%q is refused, or gives %q: %v", original, connected, err)
 		}
-		if command := gjson.GetBytes(standard, "mcpServers.brimline.command").Str; command != testPath {
+		command := gjson.GetBytes(standard, "mcpServers.brimline.command").Str
+		if command != testPath {
 			t.Fatalf("the command is %q in %q", command, connected)
 		}
 		if json.Valid([]byte(original)) && !json.Valid([]byte(connected)) {
@@ -136,7 +138,8 @@ func TestAnyPathSurvivesTOMLAndTheShell(t *testing.T) {
 		if err := toml.Unmarshal([]byte(connected), &config); err != nil || config.Servers["brimline"].Command != path {
 			t.Fatalf("%q: %v", connected, err)
 		}
-		if words := shell.Words(shell.Line(path, "room")); !slices.Equal(words, []string{path, "room"}) {
+		words := shell.Words(shell.Line(path, "room"))
+		if !slices.Equal(words, []string{path, "room"}) {
 			t.Fatalf("words are %q", words)
 		}
 		roundTrip(t, "Mine.\n", []part{rule{identity{command: path}}})
@@ -146,12 +149,14 @@ func TestAnyPathSurvivesTOMLAndTheShell(t *testing.T) {
 func TestShellWordsAgreesWithARealShell(t *testing.T) {
 	for _, line := range []string{`a  b`, `"a b"'c d'\ e ''`, `"a\"b\c\\" '\'`, "\ta\t\"'\" "} {
 		printed, err := exec.Command("/bin/sh", "-c", `printf '%s\n' `+line).Output()
-		if got := strings.Join(shell.Words(line), "\n") + "\n"; err != nil || got != string(printed) {
+		got := strings.Join(shell.Words(line), "\n") + "\n"
+		if err != nil || got != string(printed) {
 			t.Errorf("%s: got %q, the shell %q (%v)", line, got, printed, err)
 		}
 	}
 	for _, line := range []string{"a | b", "a; b", "a $(b)", "a 'b", "a\nb"} {
-		if words := shell.Words(line); words != nil {
+		words := shell.Words(line)
+		if words != nil {
 			t.Errorf("%q is not one plain command, but gives %q", line, words)
 		}
 	}
@@ -195,7 +200,8 @@ func FuzzRule(f *testing.F) {
 func FuzzShellWords(f *testing.F) {
 	f.Add(`a "b c" 'd'\ e`)
 	f.Fuzz(func(t *testing.T, line string) {
-		if words := shell.Words(line); !slices.Equal(shell.Words(shell.Line(words...)), words) {
+		words := shell.Words(line)
+		if !slices.Equal(shell.Words(shell.Line(words...)), words) {
 			t.Errorf("%q does not survive quoting", words)
 		}
 	})

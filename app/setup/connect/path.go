@@ -39,7 +39,8 @@ func CommandPath(h host.Host) (string, error) {
 		return "", ErrTemporary
 	}
 	for _, dir := range slices.Concat(linkFolders, filepath.SplitList(h.Getenv("PATH"))) {
-		if link := filepath.Join(h.Expand(dir), build.Name); filepath.IsAbs(link) && sameFile(link, executable) {
+		link := filepath.Join(h.Expand(dir), build.Name)
+		if filepath.IsAbs(link) && sameFile(link, executable) {
 			return link, nil
 		}
 	}

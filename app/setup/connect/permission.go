@@ -47,7 +47,8 @@ func (p permission) put(d *draft, add bool) error {
 func (p permission) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
 		recordLost := len(d.undo) == 0 && len(d.changes) > 0
-		if i := p.find(f); i >= 0 && (d.undo[undoPermission] != "" || recordLost) {
+		i := p.find(f)
+		if i >= 0 && (d.undo[undoPermission] != "" || recordLost) {
 			d.removed("%s: %s", allowKey(), allowRule)
 			jsonc.RemoveItem(f.at(allowKey()), i)
 			f.prune(allowKey())

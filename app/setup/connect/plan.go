@@ -86,7 +86,8 @@ func (r *run) jobs(t Target) []job {
 	a := t.Agent
 	plan := func(file agent.ConfigFile, path string, p part, add bool) {
 		add = add && !t.former
-		switch last := len(jobs) - 1; {
+		last := len(jobs) - 1
+		switch {
 		case file.Name == "":
 		case last >= 0 && jobs[last].path == path:
 			jobs[last].parts = append(jobs[last].parts, choice{p, add})

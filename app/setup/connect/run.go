@@ -40,7 +40,8 @@ func (m Machine) run(request Request, preview map[string]content) (Outcome, erro
 	}
 	r.earlier = append(slices.Clone(r.record.Commands), m.Host.Executable)
 	if r.record.Files == nil || r.record.Folders == nil {
-		r.record.Files, r.record.Folders = map[string]ConnectedFile{}, map[string][]string{}
+		r.record.Files = map[string]ConnectedFile{}
+		r.record.Folders = map[string][]string{}
 	}
 	for _, t := range r.targets {
 		outcome.Targets = append(outcome.Targets, r.target(t))
@@ -66,9 +67,11 @@ func (r *run) target(t Target) TargetOutcome {
 		_, known := r.recorded(resolve(j.path))
 		switch d, err := r.file(t, j); {
 		case err == nil:
-			file.Changes, file.Notes = append(file.Changes, d.changes...), append(file.Notes, d.notes...)
+			file.Changes = append(file.Changes, d.changes...)
+			file.Notes = append(file.Notes, d.notes...)
 		case known.Agents != nil || r.adds(j):
-			file.Error, failed = new(err.Error()), true
+			file.Error = new(err.Error())
+			failed = true
 		default:
 			file.Notes = append(file.Notes, "Not needed now, but it cannot be read: "+err.Error())
 		}
@@ -154,7 +157,8 @@ func (r *run) connectFile(t Target, j job, path string, before content) (*draft,
 func (r *run) disconnectFile(t Target, j job, path string, before content) (*draft, error) {
 	recordedAs, file := r.recorded(path)
 	d := newDraft(before, agent.AnySyntax, file.Undo)
-	if others := without(file.Agents, t.Agent.ID); len(others) > 0 {
+	others := without(file.Agents, t.Agent.ID)
+	if len(others) > 0 {
 		if !slices.ContainsFunc(r.targets, func(other Target) bool { return slices.Contains(others, other.Agent.ID) }) {
 			d.note("It stays as it is, because " + strings.Join(others, " and ") + " reads it too.")
 		}

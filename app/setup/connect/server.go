@@ -113,7 +113,8 @@ func serverKey() key { return key{"mcpServers", build.Name} }
 
 func (f jsonServers) find() (serverEntry, bool) {
 	value := f.at(serverKey())
-	command, args := jsonc.Member(value, "command"), jsonc.Member(value, "args")
+	command := jsonc.Member(value, "command")
+	args := jsonc.Member(value, "args")
 	entry := serverEntry{
 		command: jsonc.StringOf(command), rawCommand: jsonc.RawText(command), rawArgs: jsonc.RawText(args),
 		disabled: jsonc.RawText(jsonc.Member(value, "disabled")) == "true",
@@ -155,7 +156,8 @@ func (f listServers) find() (serverEntry, bool) {
 		entry.args = append(entry.args, jsonc.StringOf(word.Value))
 	}
 	if len(entry.args) > 0 {
-		entry.command, entry.args = entry.args[0], entry.args[1:]
+		entry.command = entry.args[0]
+		entry.args = entry.args[1:]
 	}
 	return entry, value != nil
 }

@@ -50,7 +50,8 @@ func (s statusLine) find(f *jsonFile) statusCommand {
 	}
 	own := words[len(words)-1]
 	_, quoted, _ := strings.Cut(jsonc.RawText(value), " "+thenFlag+" '")
-	if quoted = strings.TrimSuffix(quoted, `'"`); fallsBack {
+	quoted = strings.TrimSuffix(quoted, `'"`)
+	if fallsBack {
 		quoted = quoted[:max(len(quoted)-len("'"+orOwn+"'"), 0)/2]
 	}
 	raw := `"` + strings.NewReplacer(`'\\''`, `'`, `'\\\u0027'`, `\u0027`).Replace(quoted) + `"`
@@ -87,7 +88,8 @@ func (s statusLine) line() string {
 
 func (s statusLine) put(d *draft, add bool) error {
 	return editJSON(d, func(f *jsonFile) error {
-		found, command := s.find(f), statusLineKey.with("command")
+		found := s.find(f)
+		command := statusLineKey.with("command")
 		switch {
 		case (found.program == s.command && (found.rawOwn == "" || found.fallsBack || !add)) || (found.program == "" && !add):
 			return nil
@@ -109,7 +111,8 @@ func (s statusLine) fillSlot(f *jsonFile) error {
 	if err == nil {
 		err = f.set(statusLineKey.with("command"), s.rawCommand(""))
 	}
-	if stack := statusLineKey.with(stackSetting); err == nil && s.agent.StatusLine.Stacks && f.at(stack) == nil {
+	stack := statusLineKey.with(stackSetting)
+	if err == nil && s.agent.StatusLine.Stacks && f.at(stack) == nil {
 		err = f.set(stack, "true")
 	}
 	return err
@@ -117,7 +120,8 @@ func (s statusLine) fillSlot(f *jsonFile) error {
 
 func (s statusLine) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
-		found, command := s.find(f), statusLineKey.with("command")
+		found := s.find(f)
+		command := statusLineKey.with("command")
 		_, filled := d.undo[command.undoName()]
 		switch {
 		case found.program == "":

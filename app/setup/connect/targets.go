@@ -61,12 +61,14 @@ func (m Machine) Target(a agent.Agent, folder string) Target {
 	}
 	t := Target{Agent: a, Folder: m.absolute(cmp.Or(folder, standard))}
 	t.serverPath = t.path(a.Server.File.Name)
-	if other := t.path(a.Server.OtherName); a.Server.OtherName != "" && !host.Exists(t.serverPath) &&
+	other := t.path(a.Server.OtherName)
+	if a.Server.OtherName != "" && !host.Exists(t.serverPath) &&
 		host.Exists(other) {
 		t.serverPath = other
 	}
 	if a.Folders.Beside == a.Server.File.Name && t.Folder == standard {
-		if selected := m.Host.Getenv(a.Folders.Variable); selected == "" || m.absolute(selected) != standard {
+		selected := m.Host.Getenv(a.Folders.Variable)
+		if selected == "" || m.absolute(selected) != standard {
 			t.serverPath = filepath.Join(home, a.Server.File.Name)
 		}
 	}
@@ -134,8 +136,10 @@ func (m Machine) folders(a agent.Agent, configured, connected []string) []Target
 	for i, folder := range slices.Concat(others, []string{selected}, connected) {
 		t := m.Target(a, folder)
 		t.former = i > len(others)
-		if target := resolve(t.Folder); !known[target] && (host.Exists(t.Folder) || folder == selected) {
-			targets, known[target] = append(targets, t), true
+		target := resolve(t.Folder)
+		if !known[target] && (host.Exists(t.Folder) || folder == selected) {
+			targets = append(targets, t)
+			known[target] = true
 		}
 	}
 	// Creating a default folder that is not in use would show up as a signed-out account.

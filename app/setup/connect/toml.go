@@ -89,12 +89,14 @@ func (f tomlServers) statements() []statement {
 		node := parser.Expression()
 		var s statement
 		for parts := node.Key(); parts.Next(); {
-			s.key, s.whole = append(s.key, string(parts.Node().Data)), spanOf(parts.Node())
+			s.key = append(s.key, string(parts.Node().Data))
+			s.whole = spanOf(parts.Node())
 		}
 		if node.Kind == unstable.KeyValue {
 			afterKey := s.whole.end
 			s.stray = len(table) == 2 && !slices.Contains(serverSettings, s.key[0])
-			s.key, s.whole = slices.Concat(table, s.key), spanOf(node)
+			s.key = slices.Concat(table, s.key)
+			s.whole = spanOf(node)
 			s.value = span{s.whole.end - len(strings.TrimLeft(f.text[afterKey:s.whole.end], " \t=")), s.whole.end}
 		} else {
 			table = s.key
@@ -125,7 +127,8 @@ func (f tomlServers) find() (serverEntry, bool) {
 	if found == nil {
 		return serverEntry{}, false
 	}
-	command, args := f.value("command"), f.value("args")
+	command := f.value("command")
+	args := f.value("args")
 	return serverEntry{
 		command: found.Command, args: found.Args, disabled: switchedOff(found.Enabled),
 		rawCommand: f.text[command.start:command.end], rawArgs: f.text[args.start:args.end],
@@ -159,7 +162,8 @@ func (f tomlServers) remove() error {
 		return errInline
 	}
 	for _, s := range statements {
-		if name := text.Name(s.key[2:].String()); s.stray {
+		name := text.Name(s.key[2:].String())
+		if s.stray {
 			f.note("Your line `" + name + "` stays. It stood in Brimline's table, where Codex ignored it.")
 		} else if s.value != (span{}) && !slices.Contains([]string{"command", "args", "env_vars"}, name) {
 			f.removed("its setting %s", name)
@@ -179,7 +183,8 @@ func (f tomlServers) remove() error {
 func (f tomlServers) removeLines(statements []statement, prefix string) {
 	start := f.lines(statements[0].whole).start
 	for _, s := range slices.Backward(statements) {
-		whole, kept := f.lines(s.whole), ""
+		whole := f.lines(s.whole)
+		kept := ""
 		if s.stray {
 			kept = prefix + strings.Join(slices.Collect(strings.Lines(f.text[whole.start:whole.end])), prefix)
 		}

@@ -71,7 +71,8 @@ func (f wholeFile) put(d *draft, add bool) error {
 		)
 		return nil
 	}
-	d.text, d.undo[f.undoName()] = text, usage.ShortHash(text)
+	d.text = text
+	d.undo[f.undoName()] = usage.ShortHash(text)
 	return nil
 }
 

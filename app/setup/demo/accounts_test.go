@@ -50,7 +50,8 @@ func TestTheRealProvidersReadTheSampleAccounts(t *testing.T) {
 		"~/.cursor":                "Pro: month on pace",
 		"~/.config/github-copilot": "Pro: month on pace",
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	diff := cmp.Diff(want, got)
+	if diff != "" {
 		t.Error(diff)
 	}
 }

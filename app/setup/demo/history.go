@@ -111,13 +111,15 @@ func (p *samplePast) planReadings(now time.Time) {
 	}
 	effort := 0.0
 	for at := last.Add(-historyLength).In(now.Location()); !at.After(last); at = at.Add(historyStep) {
-		if hour := at.Hour(); hour >= 1 && hour < 7 && last.Sub(at) > 12*time.Hour {
+		hour := at.Hour()
+		if hour >= 1 && hour < 7 && last.Sub(at) > 12*time.Hour {
 			continue
 		}
 		if p.random.IntN(7) == 0 {
 			effort = max(p.random.Float64()*1.5-0.5, 0)
 		}
-		p.readings, p.madeUp = append(p.readings, at), append(p.madeUp, 0.02+effort*(0.5+p.random.Float64()))
+		p.readings = append(p.readings, at)
+		p.madeUp = append(p.madeUp, 0.02+effort*(0.5+p.random.Float64()))
 	}
 }
 
@@ -127,12 +129,14 @@ func (p *samplePast) readingAfter(at time.Time) int {
 
 // work is what the limit counted before each reading. The running window starts at the reading with that index.
 func (p *samplePast) work(l usage.Limit, running int) []float64 {
-	work, now := make([]float64, len(p.readings)), p.readings[len(p.readings)-1]
+	work := make([]float64, len(p.readings))
+	now := p.readings[len(p.readings)-1]
 	for _, c := range p.charges {
 		if p.place == 0 && now.Sub(c.at) > sampleCutAge {
 			c.usd /= sampleCut
 		}
-		if i := p.readingAfter(c.at); i > 0 && i < len(work) && (l.AccountWide() || p.Covers(l, c.model)) {
+		i := p.readingAfter(c.at)
+		if i > 0 && i < len(work) && (l.AccountWide() || p.Covers(l, c.model)) {
 			work[i] += c.usd
 		}
 	}
@@ -155,9 +159,11 @@ func sum(values []float64) (total float64) {
 
 // fill cuts the past into the limit's windows, counted back from its reset. Work costs what it does in the running one.
 func (p *samplePast) fill(series *usage.Series, l usage.Limit) {
-	length, reset := time.Duration(l.Seconds)*time.Second, l.ResetsAt
+	length := time.Duration(l.Seconds) * time.Second
+	reset := l.ResetsAt
 	if length == 0 || reset.IsZero() {
-		length, reset = 2*historyLength, p.readings[0].Add(2*historyLength)
+		length = 2 * historyLength
+		reset = p.readings[0].Add(2 * historyLength)
 	}
 	running := min(p.readingAfter(reset.Add(-length)), len(p.readings)-1)
 	work := p.work(l, running)
@@ -168,12 +174,14 @@ func (p *samplePast) fill(series *usage.Series, l usage.Limit) {
 		to := max(p.readingAfter(end), from+1)
 		total := sum(work[from:to])
 		peak := min(rate*total, max(*l.Percent, 85))
-		if lastNight := earlier == 1 && l.Short() && len(p.charges) > 0; lastNight && p.place < 2 {
+		lastNight := earlier == 1 && l.Short() && len(p.charges) > 0
+		if lastNight && p.place < 2 {
 			peak = []float64{sampleOverrun, samplePause}[p.place]
 		}
 		for i := from; i < to; i++ {
 			percent := math.Round(min(peak*sum(work[from:i+1])/max(total, 1e-9), 100))
-			series.Times, series.Percent = append(series.Times, p.readings[i].Unix()), append(series.Percent, percent)
+			series.Times = append(series.Times, p.readings[i].Unix())
+			series.Percent = append(series.Percent, percent)
 			if peak == samplePause && percent == peak && p.pause.Start.IsZero() {
 				p.pause = guard.Pause{Account: p.ID, Reason: guard.ReasonFiveHour, Start: p.readings[i], End: end}
 			}
@@ -181,7 +189,8 @@ func (p *samplePast) fill(series *usage.Series, l usage.Limit) {
 				p.overrunAt = p.readings[i]
 			}
 		}
-		if from = to; !l.ResetsAt.IsZero() && !slices.Contains(series.Resets, end.Unix()) {
+		from = to
+		if !l.ResetsAt.IsZero() && !slices.Contains(series.Resets, end.Unix()) {
 			series.Resets = append(series.Resets, end.Unix())
 		}
 	}

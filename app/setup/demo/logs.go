@@ -105,16 +105,14 @@ func WriteLogs(home string, now time.Time) error {
 	for _, tool := range sampleTools() {
 		sessions := tool.latest(random, now)
 		for daysAgo := 1; daysAgo <= logDays; daysAgo++ {
-			day, count := (spend.DayOf(now) - spend.Day(daysAgo)).Start(
-				now.Location(),
-			), tool.sessionsPerDay-random.IntN(
-				2,
-			)
+			day := (spend.DayOf(now) - spend.Day(daysAgo)).Start(now.Location())
+			count := tool.sessionsPerDay - random.IntN(2)
 			if day.Weekday() == time.Saturday || day.Weekday() == time.Sunday {
 				count /= 2
 			}
 			for range count {
-				project, model := tool.projects[random.IntN(len(tool.projects))], tool.models[random.IntN(len(tool.models))]
+				project := tool.projects[random.IntN(len(tool.projects))]
+				model := tool.models[random.IntN(len(tool.models))]
 				end := day.Add(time.Duration(11*60+random.IntN(8*60)) * time.Minute)
 				sessions = append(sessions, newSampleSession(random, project, model, end, sampleReplies(random)))
 			}
@@ -134,11 +132,13 @@ func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession 
 		newSampleSession(random, tool.projects[0], tool.models[0], now.Add(-tool.lastActive), 100),
 	}
 	for i := range tool.alongside {
-		project, model := tool.projects[len(tool.projects)-1-i], tool.models[len(tool.models)-1-i]
+		project := tool.projects[len(tool.projects)-1-i]
+		model := tool.models[len(tool.models)-1-i]
 		s := newSampleSession(random, project, model, now.Add(-time.Duration(6+9*i)*time.Minute), 70+10*i)
 		if i == 0 {
 			sub := newSampleSession(random, project, tool.models[0], s.replies[50].at, 30)
-			sub.id, sub.subagent = s.id, "Explore"
+			sub.id = s.id
+			sub.subagent = "Explore"
 			sessions = append(sessions, sub)
 		} else {
 			s.takeBreak(70, 20*time.Minute)
@@ -192,7 +192,8 @@ func claudeTranscript(s sampleSession) map[string]string {
 	name := "projects/" + strings.ReplaceAll(s.folder, "/", "-") + "/" + s.id
 	agent := ""
 	if s.subagent != "" {
-		name, agent = name+"/subagents/agent-1", fmt.Sprintf(
+		name = name + "/subagents/agent-1"
+		agent = fmt.Sprintf(
 			`"isSidechain":true,"agentId":"1","attributionAgent":%q,`,
 			s.subagent,
 		)

@@ -68,7 +68,8 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 		)
 		// The provider's name is used, because the account's holds the user's label.
 		subject := account.Info.Name + " account"
-		if first := account.Folder().Path; first != account.WorkingFolder().Path {
+		first := account.Folder().Path
+		if first != account.WorkingFolder().Path {
 			e.add(
 				subject+" ("+first+")",
 				"sign-in",
@@ -77,7 +78,8 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 				"Open "+account.Info.Tool+" with this folder, and sign in if it asks.",
 			)
 		}
-		if path := account.WorkingFolder().Path; path != "" {
+		path := account.WorkingFolder().Path
+		if path != "" {
 			subject += " (" + path + ")"
 		}
 		e.signIn(subject, account, anySignedIn && !installed)

@@ -210,7 +210,8 @@ func (e *examination) part(t connect.Target, name string, check connect.Check, m
 		e.add(e.machine.Label(t), name, missing, check.Problem, check.Fix)
 	default:
 		// Two parts can share one broken file.
-		if last := e.checks[len(e.checks)-1]; last.Subject != e.machine.Label(t) || last.Detail != check.Problem {
+		last := e.checks[len(e.checks)-1]
+		if last.Subject != e.machine.Label(t) || last.Detail != check.Problem {
 			e.add(e.machine.Label(t), name, Fail, check.Problem, check.Fix)
 		}
 	}

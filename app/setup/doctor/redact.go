@@ -17,7 +17,8 @@ import (
 func (e *examination) redactor() func(string) string {
 	const maxLength = 600
 	hidden := map[string]string{e.Dir.Path(): "<Brimline's folder>"}
-	if short := e.Host.Abbreviate(e.Dir.Path()); e.ShowFolders || e.Host.Getenv("BRIMLINE_HOME") == "" {
+	short := e.Host.Abbreviate(e.Dir.Path())
+	if e.ShowFolders || e.Host.Getenv("BRIMLINE_HOME") == "" {
 		hidden[e.Dir.Path()] = short
 	}
 	hidden[e.Host.Home+"/"] = "~/"

@@ -38,8 +38,10 @@ func (e *examination) release(ctx context.Context) {
 	var latest string
 	// A folder that cannot be written shows in the other checks.
 	_ = ReleaseFile(e.Dir).Update(func(check *ReleaseCheck) {
-		if now := e.Host.Now(); now.Sub(check.AskedAt).Abs() >= releaseInterval {
-			check.AskedAt, check.Latest = now.UTC(), cmp.Or(e.askGitHub(ctx), check.Latest)
+		now := e.Host.Now()
+		if now.Sub(check.AskedAt).Abs() >= releaseInterval {
+			check.AskedAt = now.UTC()
+			check.Latest = cmp.Or(e.askGitHub(ctx), check.Latest)
 		}
 		latest = check.Latest
 	})

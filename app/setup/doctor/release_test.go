@@ -26,7 +26,8 @@ func (g *gitHub) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestReleaseCheck(t *testing.T) {
-	now, server := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), &gitHub{}
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	server := &gitHub{}
 	h := host.Host{Home: t.TempDir(), Now: func() time.Time { return now }, Transport: server}
 	for _, step := range []struct {
 		later             time.Duration
@@ -43,7 +44,8 @@ func TestReleaseCheck(t *testing.T) {
 		{0, "0.10.0", "", 200, "v0.10.0", "No newer release exists.", 2},
 		{48 * time.Hour, "0.9.0", "", 200, "<script>", "A newer release exists: v0.10.0.", 3},
 	} {
-		now, h.Environ = now.Add(step.later), []string{"BRIMLINE_NO_UPDATE_CHECK=" + step.variable}
+		now = now.Add(step.later)
+		h.Environ = []string{"BRIMLINE_NO_UPDATE_CHECK=" + step.variable}
 		server.reply = harness.Reply(step.status, `{"tag_name": "`+step.tag+`"}`)
 		e := examination{
 			Doctor: Doctor{

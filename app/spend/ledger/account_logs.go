@@ -44,7 +44,9 @@ func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) {
 		return !offeredBefore && f.cursors.files[id].stamp != stamp
 	})
 	if listing.Complete {
-		f.problems, f.failed, f.roots = nil, map[uint64]bool{}, listing.Roots
+		f.problems = nil
+		f.failed = map[uint64]bool{}
+		f.roots = listing.Roots
 	}
 	f.changed = slices.DeleteFunc(listing.Files, func(file spend.LogFile) bool { return f.failed[file.ID] })
 	for _, problem := range listing.Problems {
@@ -70,7 +72,8 @@ func (f *accountLogs) addProblem(problem string) {
 // batches splits the changed logs, oldest first, so that each batch reaches few days.
 // A session's subagents stay with it, since mending goes by what the whole session had.
 func (f *accountLogs) batches() (batches [][]spend.LogFile) {
-	files, changed := f.changed, map[uint64]int64{}
+	files := f.changed
+	changed := map[uint64]int64{}
 	f.changed = nil
 	for _, file := range files {
 		changed[file.ID] = file.Changed
@@ -82,10 +85,14 @@ func (f *accountLogs) batches() (batches [][]spend.LogFile) {
 	slices.SortFunc(files, func(a, b spend.LogFile) int {
 		return cmp.Or(cmp.Compare(a.Changed, b.Changed), cmp.Compare(session(a), session(b)))
 	})
-	first, size := 0, int64(0)
+	first := 0
+	size := int64(0)
 	for i, file := range files {
-		if size += weightOf(file); i == len(files)-1 || (size >= batchSize && session(files[i+1]) != session(file)) {
-			batches, first, size = append(batches, files[first:i+1]), i+1, 0
+		size += weightOf(file)
+		if i == len(files)-1 || (size >= batchSize && session(files[i+1]) != session(file)) {
+			batches = append(batches, files[first:i+1])
+			first = i + 1
+			size = 0
 		}
 	}
 	return batches
@@ -110,13 +117,15 @@ func (f *accountLogs) read(
 
 		scan.mu.Lock()
 		defer scan.mu.Unlock()
-		if scan.done += file.Size; progress != nil {
+		scan.done += file.Size
+		if progress != nil {
 			progress(scan.done, scan.total)
 		}
 		scan.held += weightOf(file)
 		f.take(found, scan, limits)
 		if err == nil {
-			found.Cursor.Stamp, found.Cursor.Rules = file.Stamp, spend.Rules
+			found.Cursor.Stamp = file.Stamp
+			found.Cursor.Rules = spend.Rules
 			f.cursors.advance(file.ID, found.Cursor)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			f.failed[file.ID] = true
@@ -141,7 +150,9 @@ func (f *accountLogs) take(found spend.Findings, scan *scanResult, limits spend.
 	for day, packed := range found.Events {
 		for i := range packed.Labels {
 			label := &packed.Labels[i]
-			label.Source, label.Folder, label.Rules = f.account.Provider, f.id, spend.Rules
+			label.Source = f.account.Provider
+			label.Folder = f.id
+			label.Rules = spend.Rules
 		}
 		scan.events[day] = append(scan.events[day], packed.Packed)
 	}

@@ -99,7 +99,8 @@ func (c *collector) read(ctx context.Context, scan *scanResult, store func() err
 				if err := store(); err != nil {
 					return err
 				}
-				scan.events, scan.held = map[spend.Day][]spend.Packed{}, 0
+				scan.events = map[spend.Day][]spend.Packed{}
+				scan.held = 0
 			}
 			if err := f.read(ctx, batch, scan, limits, c.payers(f), c.progress); err != nil {
 				return err
@@ -141,8 +142,10 @@ func (c *collector) follow(accounts []usage.Account, settings config.Settings) (
 				}
 				f = &accountLogs{Folder: folder, id: id, logs: source.Logs(folder), cursors: cursors}
 			}
-			f.account, f.provider = account, providers[account.Provider]
-			followed[id], folders = f, append(folders, f)
+			f.account = account
+			f.provider = providers[account.Provider]
+			followed[id] = f
+			folders = append(folders, f)
 		}
 	}
 	c.folders = followed

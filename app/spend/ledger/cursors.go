@@ -42,21 +42,27 @@ func loadCursors(store Reader, folder string) (*cursors, error) {
 }
 
 func (c *cursors) load() error {
-	if c.files, c.faults, c.stored = map[uint64]fileState{}, map[uint64]fileFaults{}, 0; c.store == nil {
+	c.files = map[uint64]fileState{}
+	c.faults = map[uint64]fileFaults{}
+	c.stored = 0
+	if c.store == nil {
 		return nil
 	}
 	return c.store.Cursors(c.folder, func(id uint64, cursor spend.Cursor, at Place) {
-		if c.stored++; cursor.Rules == spend.Rules {
+		c.stored++
+		if cursor.Rules == spend.Rules {
 			c.note(id, cursor, at)
 		}
 	})
 }
 
 func (c *cursors) note(id uint64, cursor spend.Cursor, at Place) {
-	if c.files[id] = (fileState{stamp: cursor.Stamp, at: at}); cursor.Torn {
+	c.files[id] = (fileState{stamp: cursor.Stamp, at: at})
+	if cursor.Torn {
 		cursor.Skipped++
 	}
-	if delete(c.faults, id); cursor.Skipped > 0 || cursor.Replies.Unreadable() {
+	delete(c.faults, id)
+	if cursor.Skipped > 0 || cursor.Replies.Unreadable() {
 		c.faults[id] = fileFaults{skipped: cursor.Skipped, replies: cursor.Replies}
 	}
 }
@@ -92,7 +98,8 @@ func (c *cursors) save(writer Writer) error {
 		for id, at := range places {
 			c.files[id] = fileState{stamp: c.files[id].stamp, at: at}
 		}
-		c.stored, c.unsaved = c.stored+len(places), map[uint64]spend.Cursor{}
+		c.stored = c.stored + len(places)
+		c.unsaved = map[uint64]spend.Cursor{}
 	}
 	if c.stored <= 2*len(c.files)+spareCursors {
 		return nil
@@ -110,7 +117,8 @@ func (c *cursors) save(writer Writer) error {
 func (c *cursors) addHealth(health *spend.Health, now time.Time) {
 	monthAgo := now.AddDate(0, 0, -spend.MonthDays).UnixMilli()
 	for _, file := range c.faults {
-		if health.SkippedLines += file.skipped; file.replies.Unreadable() && file.replies.At > monthAgo {
+		health.SkippedLines += file.skipped
+		if file.replies.Unreadable() && file.replies.At > monthAgo {
 			if health.Unreadable == nil {
 				health.Unreadable = map[string]int{}
 			}

@@ -38,7 +38,8 @@ func dailyRows(
 	days = make(map[spend.Day]spend.DayRows, len(stamps))
 	var missing []spend.Day
 	for day, stamp := range stamps {
-		if days[day] = stored[day]; stored[day].Stamp != stamp || stored[day].Rows == nil {
+		days[day] = stored[day]
+		if stored[day].Stamp != stamp || stored[day].Rows == nil {
 			missing = append(missing, day)
 		}
 	}

@@ -42,7 +42,8 @@ func importStamps(machines []Machine, from spend.Day) map[spend.Day]uint64 {
 func addImported(file *spend.DayFile, machines []Machine, day spend.Day) {
 	for _, machine := range machines {
 		_ = machine.ReadDay(day, func(e spend.Event) {
-			if known := file.Find(e.Key).Label; known == nil || known.Machine != "" {
+			known := file.Find(e.Key).Label
+			if known == nil || known.Machine != "" {
 				e.Label.Machine = machine.Name
 				file.Add(e)
 			}
@@ -58,7 +59,8 @@ func (t *dayTotals) changedImports() (days []spend.Day) {
 	maps.Copy(either, t.importStamps)
 	for day := range either {
 		if stamps[day] != t.importStamps[day] {
-			days, t.changed = append(days, day), append(t.changed, day)
+			days = append(days, day)
+			t.changed = append(t.changed, day)
 		}
 	}
 	t.importStamps = stamps
@@ -75,7 +77,8 @@ func (t *dayTotals) importedReplies(file *spend.DayFile, now time.Time) (replies
 	recent := now.Add(-spend.BurnWindow).UnixMilli()
 	maps.DeleteFunc(t.passedOn, func(_ uint64, e spend.Event) bool { return e.At <= recent })
 	for e := range file.Events {
-		if before := t.passedOn[e.Key]; e.Label.Machine != "" && e.At > recent && e.Sum() > before.Sum() {
+		before := t.passedOn[e.Key]
+		if e.Label.Machine != "" && e.At > recent && e.Sum() > before.Sum() {
 			replies = append(replies, t.reply(before, e, 0))
 			e.Label = new(*e.Label) // or it would pin all the labels of its day
 			t.passedOn[e.Key] = e

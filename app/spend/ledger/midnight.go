@@ -11,9 +11,11 @@ import (
 // since keys are otherwise compared only within a day.
 func joinAcrossMidnight(store Reader, events map[spend.Day][]spend.Packed) {
 	// Each midnight is named by the day that it starts. Of the replies before it, only the times are kept, by key.
-	before, after := map[spend.Day]map[uint64]int64{}, map[spend.Day][]spend.Event{}
+	before := map[spend.Day]map[uint64]int64{}
+	after := map[spend.Day][]spend.Event{}
 	collect := func(e spend.Event) {
-		if day := e.UTCDay(); spend.UTCDay(e.At-spend.LongestReply) < day {
+		day := e.UTCDay()
+		if spend.UTCDay(e.At-spend.LongestReply) < day {
 			e.Label = new(*e.Label) // or it would pin all the labels of its day
 			after[day] = append(after[day], e)
 		} else if spend.UTCDay(e.At+spend.LongestReply) > day {
@@ -41,7 +43,8 @@ func joinAcrossMidnight(store Reader, events map[spend.Day][]spend.Packed) {
 		var moved spend.Packer
 		var left spend.Packed
 		for _, e := range later {
-			if e.At = before[midnight][e.Key]; e.At != 0 {
+			e.At = before[midnight][e.Key]
+			if e.At != 0 {
 				moved.Add(e)
 				left.Discarded = append(left.Discarded, e.Key)
 			}

@@ -64,7 +64,8 @@ func Read(store Reader, need Need, now time.Time) (Result, error) {
 		result = resultOf(spend.Summarize(totals.digests, totals.from), totals.damaged)
 	}
 	result.Found = len(days) > 0 || !stored.Overview.ScannedAt.IsZero()
-	result.Overview.ScannedAt, result.Overview.Health = stored.Overview.ScannedAt, stored.Overview.Health
+	result.Overview.ScannedAt = stored.Overview.ScannedAt
+	result.Overview.Health = stored.Overview.Health
 	result.Warnings = append(result.Warnings, setAsideWarnings(setAside)...)
 	return result, nil
 }
@@ -79,7 +80,8 @@ func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves
 	if serves && need.DetailDays > 0 {
 		s.Detail, partBasis, err = store.SpendDetail()
 		// The parts are replaced one by one, and an answer's totals must be those of its rows.
-		serves, s.Overview.Rows = partBasis == basis, spend.OverviewRows(slices.Values(s.Detail))
+		serves = partBasis == basis
+		s.Overview.Rows = spend.OverviewRows(slices.Values(s.Detail))
 	}
 	if serves && need.Sessions {
 		s.Sessions, partBasis, err = store.SpendSessions()
@@ -145,7 +147,8 @@ func (l Live) Read(
 	}
 	// The Scanner may have stored more after the days were read and before the cursors were.
 	var again []spend.Day
-	if latest, _ := l.Store.DaysStamp(); latest != stored.Stamp && !logs.rereading {
+	latest, _ := l.Store.DaysStamp()
+	if latest != stored.Stamp && !logs.rereading {
 		again, _, _ = l.Store.Days()
 	}
 	if err := totals.enter(ctx, found.events, again, now); err != nil {
@@ -155,6 +158,8 @@ func (l Live) Read(
 		spend.Summarize(totals.digests, totals.from),
 		append(totals.damaged, setAsideWarnings(setAside)...),
 	)
-	result.Found, result.Overview.ScannedAt, result.Overview.Health = true, now, logs.health(now)
+	result.Found = true
+	result.Overview.ScannedAt = now
+	result.Overview.Health = logs.health(now)
 	return result, nil
 }

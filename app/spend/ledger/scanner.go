@@ -69,7 +69,8 @@ func (s *Scanner) scan(
 ) (err error) {
 	defer func() {
 		if err != nil { // what is in memory may be ahead of what is stored
-			s.logs, s.totals = nil, nil
+			s.logs = nil
+			s.totals = nil
 		}
 	}()
 	now := s.Now()
@@ -125,7 +126,8 @@ func (s *Scanner) count(
 	}
 	err := s.totals.enter(ctx, found.events, nil, now)
 	for _, r := range s.totals.replies {
-		if r.Account = spend.PlanAccount(accounts, r.label); r.Account != "" {
+		r.Account = spend.PlanAccount(accounts, r.label)
+		if r.Account != "" {
 			update.Replies = append(update.Replies, r.Reply)
 		}
 	}
@@ -133,7 +135,9 @@ func (s *Scanner) count(
 	for day := range found.events {
 		s.stamps[day] = s.Store.DayStamp(day)
 	}
-	if s.totals.replies, found.events = nil, nil; err == nil && len(s.totals.damaged) > 0 {
+	s.totals.replies = nil
+	found.events = nil
+	if err == nil && len(s.totals.damaged) > 0 {
 		return errRecount
 	}
 	for _, f := range found.folders {
@@ -164,7 +168,8 @@ func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error 
 	if err != nil {
 		return err
 	}
-	if s.basis = basis; s.passedOn == nil {
+	s.basis = basis
+	if s.passedOn == nil {
 		s.passedOn = map[uint64]spend.Event{}
 	}
 	s.totals = &dayTotals{
@@ -194,6 +199,7 @@ func (s *Scanner) checkDays() error {
 	if s.stamps, err = s.Store.DayStamps(0); err != nil || JoinStamps(s.stamps) == known {
 		return err
 	}
-	s.logs, s.totals = nil, nil
+	s.logs = nil
+	s.totals = nil
 	return s.Store.ForgetCursors()
 }

@@ -188,7 +188,8 @@ func TestOnlyNewRepliesOfTheLastHourAreReported(t *testing.T) {
 	f := newFixture(t)
 	f.logReply(1, 2*time.Hour, 1)
 	f.logReply(2, time.Minute, 1)
-	if got := f.scan().Replies; len(got) != 1 || got[0].Account != "ann" || !got[0].At.Equal(noon.Add(-time.Minute)) {
+	got := f.scan().Replies
+	if len(got) != 1 || got[0].Account != "ann" || !got[0].At.Equal(noon.Add(-time.Minute)) {
 		t.Errorf("got %+v, want Ann's reply of a minute ago", got)
 	}
 	f.logReply(2, time.Minute, 1)

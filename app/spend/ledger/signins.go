@@ -21,7 +21,8 @@ func (c *collector) noteSignIns(ctx context.Context, folders []*accountLogs, set
 			continue
 		}
 		id := f.account.Provider
-		if f.noted = f.account.Identity; found[id] == nil {
+		f.noted = f.account.Identity
+		if found[id] == nil {
 			found[id] = f.provider.SignIns(ctx, settings)
 		}
 		i := slices.IndexFunc(found[id], func(s provider.SignIn) bool { return s.Folder.Path == f.Path })

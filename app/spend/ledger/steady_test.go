@@ -61,7 +61,8 @@ func TestAReplyWritesLittleHoweverLargeTheLedger(t *testing.T) {
 	scan()
 	written := int64(0)
 	for path, now := range f.files() {
-		if old := before[path]; old == nil || !os.SameFile(old, now) {
+		old := before[path]
+		if old == nil || !os.SameFile(old, now) {
 			written += now.Size()
 		} else {
 			written += now.Size() - old.Size()
@@ -74,18 +75,22 @@ func TestAReplyWritesLittleHoweverLargeTheLedger(t *testing.T) {
 }
 
 func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
-	f, random := newFixture(t), rand.New(rand.NewPCG(20, 1))
+	f := newFixture(t)
+	random := rand.New(rand.NewPCG(20, 1))
 	const history = 1500
 	f.logHistory(history, 24*time.Hour)
-	outputs, scan := map[uint64]int64{}, f.running()
+	outputs := map[uint64]int64{}
+	scan := f.running()
 	for round := range 230 { // enough to outgrow the amendment, the changes and the cursors' file
 		for range 3 {
-			key, output := history+random.Uint64N(600), 1+random.Int64N(100)
+			key := history + random.Uint64N(600)
+			output := 1 + random.Int64N(100)
 			f.logReply(key, time.Duration(random.IntN(600))*time.Minute, output)
 			f.log.events[len(f.log.events)-1].Label.Session = fmt.Sprint("new", random.IntN(1+round/3))
 			outputs[key] = max(outputs[key], output)
 		}
-		if scan(); round%10 != 9 {
+		scan()
+		if round%10 != 9 {
 			continue
 		}
 		want := int64(history)
@@ -100,12 +105,14 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 			if e.At < last {
 				t.Fatal("the day is out of order")
 			}
-			inDay, last = inDay+e.Output, e.At
+			inDay = inDay + e.Output
+			last = e.At
 		})
 		for _, session := range result.Sessions {
 			inSessions += session.Output
 		}
-		if today := want - history/2 + 1; err != nil || inDay != today || inSessions != today {
+		today := want - history/2 + 1
+		if err != nil || inDay != today || inSessions != today {
 			t.Fatalf(
 				"round %d: %d tokens in the day (%v) and %d in its sessions, want %d",
 				round,
@@ -117,10 +124,12 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 		}
 	}
 	cursors, _ := filepath.Glob(f.dir.Path("ledger", "cursors", "*"))
-	if data, _ := os.ReadFile(cursors[0]); strings.Count(string(data), "version") > 50 {
+	data, _ := os.ReadFile(cursors[0])
+	if strings.Count(string(data), "version") > 50 {
 		t.Error("outdated cursors are kept")
 	}
-	if f.scan(); f.log.read != len(f.log.events) {
+	f.scan()
+	if f.log.read != len(f.log.events) {
 		t.Errorf("%d events were read, want each of the %d once", f.log.read, len(f.log.events))
 	}
 }
@@ -138,7 +147,8 @@ func TestADamagedAmendmentIsSetAsideAndCountedAgain(t *testing.T) {
 	}
 	f.scan()
 	f.expectStored(1010)
-	if result, _ := ledger.Read(f.store, ledger.Need{}, noon); len(result.Warnings) != 1 {
+	result, _ := ledger.Read(f.store, ledger.Need{}, noon)
+	if len(result.Warnings) != 1 {
 		t.Errorf("warned of %q", result.Warnings)
 	}
 }
@@ -185,7 +195,9 @@ func TestAReplyIsKeptWhicheverOfItsWritesFails(t *testing.T) {
 	const writes = 3 // the amendment, the cursor and the summary's changes
 	for attempt := range 2 * writes {
 		t.Run("", func(t *testing.T) {
-			f, allowed, killed := newFixture(t), attempt/2, attempt%2 == 0
+			f := newFixture(t)
+			allowed := attempt / 2
+			killed := attempt%2 == 0
 			f.logHistory(1000, time.Hour)
 			store := failingStore{f.store, make(chan struct{}, 100)}
 			scanner := ledger.Scanner{
@@ -209,7 +221,8 @@ func TestAReplyIsKeptWhicheverOfItsWritesFails(t *testing.T) {
 				t.Fatalf("the scans ended with %v and %v", first, err)
 			}
 			f.expectStored(1000)
-			if f.logReply(1e6+1, time.Second, 100); killed {
+			f.logReply(1e6+1, time.Second, 100)
+			if killed {
 				f.scan()
 			} else if err := scanWith(100); err != nil { // the disk has room again
 				t.Fatal(err)

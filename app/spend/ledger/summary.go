@@ -19,14 +19,13 @@ type storedSummary struct {
 
 // saveSummary stores only the changes while they are few and of recent days.
 func (s *Scanner) saveSummary(ctx context.Context, now time.Time) (err error) {
-	stored, changed := &s.summary, s.totals.changed
+	stored := &s.summary
+	changed := s.totals.changed
 	s.totals.changed = nil
 	dated := func(summary spend.Summary) spend.Summary {
-		summary.Overview.ScannedAt, summary.Overview.Health, summary.Overview.Stamp = now.UTC(), s.logs.health(
-			now,
-		), JoinStamps(
-			s.stamps,
-		)
+		summary.Overview.ScannedAt = now.UTC()
+		summary.Overview.Health = s.logs.health(now)
+		summary.Overview.Stamp = JoinStamps(s.stamps)
 		return summary
 	}
 	basis := s.basis

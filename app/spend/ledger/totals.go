@@ -86,7 +86,8 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	if err != nil {
 		return err
 	}
-	if clear(events); change.any() && t.writer != nil { // saving needs their memory
+	clear(events)
+	if change.any() && t.writer != nil { // saving needs their memory
 		if err := t.save(file, day, change); err != nil {
 			return err
 		}
@@ -94,11 +95,13 @@ func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.
 	var digest spend.Digest
 	if t.wants(day) {
 		addImported(file, t.machines, day)
-		digest, replies = file.Digest(day, t.prices, now), append(replies, t.importedReplies(file, now)...)
+		digest = file.Digest(day, t.prices, now)
+		replies = append(replies, t.importedReplies(file, now)...)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.digests[day], t.replies = digest, append(t.replies, replies...); change.any() {
+	t.digests[day], t.replies = digest, append(t.replies, replies...)
+	if change.any() {
 		t.changed = append(t.changed, day)
 	}
 	return nil
@@ -115,7 +118,8 @@ const maxAmended = 500
 func (c *dayChange) any() bool { return c.whole || len(c.keys) > 0 }
 
 func (c *dayChange) note(key uint64) {
-	if c.whole = c.whole || len(c.keys) == maxAmended; !c.whole {
+	c.whole = c.whole || len(c.keys) == maxAmended
+	if !c.whole {
 		c.keys = append(c.keys, key)
 	}
 }
@@ -143,22 +147,28 @@ func (t *dayTotals) add(
 	if len(events) == 0 {
 		return change, nil, nil
 	}
-	credited, discarded, took := creditedByEarlierRules(file), map[uint64]bool{}, map[uint64]time.Duration{}
+	credited := creditedByEarlierRules(file)
+	discarded := map[uint64]bool{}
+	took := map[uint64]time.Duration{}
 	for _, packed := range events {
 		maps.Copy(took, packed.Took)
 		for _, key := range packed.Retired {
-			if old := file.Find(key); old.Label != nil && old.Label.Rules < spend.Rules {
+			old := file.Find(key)
+			if old.Label != nil && old.Label.Rules < spend.Rules {
 				change.whole = file.Discard(key)
 			}
 		}
 		for _, key := range packed.Discarded {
-			discarded[key], change.whole = true, file.Discard(key) || change.whole
+			discarded[key] = true
+			change.whole = file.Discard(key) || change.whole
 		}
 	}
-	recent, earlier := now.Add(-spend.BurnWindow).UnixMilli(), map[uint64]spend.Event{}
+	recent := now.Add(-spend.BurnWindow).UnixMilli()
+	earlier := map[uint64]spend.Event{}
 	for _, packed := range events {
 		for i, label := range packed.Labels {
-			if account := credited[[2]string{label.Folder, label.Session}]; label.Guessed && account != "" {
+			account := credited[[2]string{label.Folder, label.Session}]
+			if label.Guessed && account != "" {
 				packed.Labels[i].Account = account
 			}
 		}

@@ -38,7 +38,8 @@ func Join(local []*usage.Account, providerID string, states []State, now time.Ti
 			all := slices.Concat(local, imported)
 			i := slices.IndexFunc(all, func(a *usage.Account) bool { return a.HasID(theirs.ID) })
 			if i < 0 {
-				i, all = len(all), append(all, &usage.Account{Identity: theirs.Identity})
+				i = len(all)
+				all = append(all, &usage.Account{Identity: theirs.Identity})
 				imported = append(imported, all[i])
 			}
 			account := all[i]
@@ -54,7 +55,8 @@ func Join(local []*usage.Account, providerID string, states []State, now time.Ti
 					)
 				}
 			}
-			if account.Sources = append(account.Sources, state.Name); account.Imported() &&
+			account.Sources = append(account.Sources, state.Name)
+			if account.Imported() &&
 				account.Status != usage.StatusOK {
 				theirs.describe(account, state, now)
 			}
@@ -64,13 +66,19 @@ func Join(local []*usage.Account, providerID string, states []State, now time.Ti
 }
 
 func (a Account) describe(account *usage.Account, state State, now time.Time) {
-	account.Folders, account.Wallet, account.Blocked, account.BlockedUntil = []usage.Folder{}, a.Wallet, a.Blocked, a.BlockedUntil
+	account.Folders = []usage.Folder{}
+	account.Wallet = a.Wallet
+	account.Blocked = a.Blocked
+	account.BlockedUntil = a.BlockedUntil
 	if len(account.Limits) == 0 && a.Wallet != nil {
 		account.VerifiedAt = state.ReadAt
 	}
-	switch account.Status, account.Message = a.Status, a.Message; {
+	account.Status = a.Status
+	account.Message = a.Message
+	switch {
 	case state.Problem != "":
-		account.Status, account.Message = usage.StatusUnavailable, state.Trouble(now)
+		account.Status = usage.StatusUnavailable
+		account.Message = state.Trouble(now)
 	case a.Status != usage.StatusOK:
 		account.Message = cmp.Or(a.Message, "On "+state.Name+", this account "+statusWords[a.Status]+".")
 	case state.Cursor != "":

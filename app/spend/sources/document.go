@@ -57,7 +57,8 @@ func parse(output []byte, name string, builtIn usage.Catalog, now time.Time) (do
 	if output, err = text.Decode(output); err != nil {
 		return doc, err
 	}
-	if version := gjson.GetBytes(output, "version").Int(); version > documentVersion {
+	version := gjson.GetBytes(output, "version").Int()
+	if version > documentVersion {
 		return doc, fmt.Errorf(
 			"it prints format %d, and this Brimline reads %d; upgrade Brimline here",
 			version,
@@ -104,18 +105,22 @@ func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) err
 	if info, err := builtIn.Find(a.Provider); err == nil {
 		a.Provider = info.ID
 	}
-	if a.Provider = strings.ToLower(a.Provider); !config.IsName(a.Provider) || a.Provider == spend.OtherEndpoints.ID {
+	a.Provider = strings.ToLower(a.Provider)
+	if !config.IsName(a.Provider) || a.Provider == spend.OtherEndpoints.ID {
 		return fmt.Errorf("%q cannot name a provider, which takes %s", text.Name(a.Provider), config.NameRule)
 	}
 	a.Email, a.Organization, a.Plan = text.Name(a.Email), text.Name(a.Organization), text.Name(a.Plan)
 	if a.ID == "" && a.Email != "" {
 		a.ID = usage.IDByAddress(a.Provider, a.Email)
 	}
-	a.ID, a.Message = accountID(a.Provider, source, a.ID), text.Printable(a.Message, 300)
-	if a.Status = cmp.Or(a.Status, usage.StatusOK); statusWords[a.Status] == "" && a.Status != usage.StatusOK {
+	a.ID = accountID(a.Provider, source, a.ID)
+	a.Message = text.Printable(a.Message, 300)
+	a.Status = cmp.Or(a.Status, usage.StatusOK)
+	if statusWords[a.Status] == "" && a.Status != usage.StatusOK {
 		a.Status = usage.StatusUnavailable
 	}
-	if w := a.Wallet; w != nil && w.Currency != nil {
+	w := a.Wallet
+	if w != nil && w.Currency != nil {
 		w.Currency = new(text.Printable(*w.Currency, 8))
 	}
 	if len(a.Limits) > maxLimits {
@@ -131,7 +136,8 @@ func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) err
 		case l.ReadAt.IsZero() || l.ReadAt.After(now):
 			l.ReadAt = now.UTC()
 		}
-		l.Scope, l.Source = text.Name(l.Scope), usage.SourceImported
+		l.Scope = text.Name(l.Scope)
+		l.Source = usage.SourceImported
 	}
 	return nil
 }

@@ -87,10 +87,14 @@ func Export(accounts []usage.Account, own spend.DayReader, cursor string, now ti
 			if label.Account == label.Folder {
 				label.Account = cmp.Or(ids[label.Account], "folder-"+label.Account)
 			}
-			label.Account, label.Folder = cmp.Or(ids[label.Account], label.Account), ""
-			i, groups[*e.Label], doc.Requests = len(groups), len(groups), append(doc.Requests, Requests{Label: label})
+			label.Account = cmp.Or(ids[label.Account], label.Account)
+			label.Folder = ""
+			i = len(groups)
+			groups[*e.Label] = len(groups)
+			doc.Requests = append(doc.Requests, Requests{Label: label})
 		}
-		if r := rowOf(e); r.plausible(now) {
+		r := rowOf(e)
+		if r.plausible(now) {
 			doc.Requests[i].Rows = append(doc.Requests[i].Rows, r)
 		}
 	}
@@ -102,7 +106,8 @@ func Export(accounts []usage.Account, own spend.DayReader, cursor string, now ti
 		}
 		marks = append(marks, mark)
 	}
-	doc.Cursor, doc.More = strings.Join(marks, "."), until < end
+	doc.Cursor = strings.Join(marks, ".")
+	doc.More = until < end
 	return doc, nil
 }
 
@@ -111,7 +116,8 @@ func portableIDs(accounts []usage.Account) map[string]string {
 	ids := map[string]string{}
 	for _, a := range accounts {
 		if slices.ContainsFunc(a.Folders, func(f usage.Folder) bool { return spend.FolderID(a.Provider, f) == a.ID }) {
-			if ids[a.ID] = "folder-" + a.ID; a.Email != "" {
+			ids[a.ID] = "folder-" + a.ID
+			if a.Email != "" {
 				ids[a.ID] = usage.IDByAddress(a.Provider, a.Email)
 			}
 		}

@@ -66,7 +66,9 @@ func (doc Document) events(source string, now time.Time) (map[spend.Day][]spend.
 	for _, group := range doc.Requests {
 		// A folder would credit the request to whoever is signed in to the one of that name here.
 		l := group.Label
-		l.Folder, l.Machine, l.Route = "", "", spend.Route(text.Name(string(l.Route)))
+		l.Folder = ""
+		l.Machine = ""
+		l.Route = spend.Route(text.Name(string(l.Route)))
 		for _, name := range []*string{&l.Source, &l.Runtime, &l.Service, &l.Plan, &l.Session, &l.Agent, &l.Project, &l.Model, &l.Tier, &l.Region} {
 			*name = text.Name(*name)
 		}

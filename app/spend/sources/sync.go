@@ -58,9 +58,12 @@ type Runner struct {
 // Sync runs a source and stores what it prints, or why that cannot be used. Only a failure to store is an error.
 // Requests are stored before their cursor, and storing one twice changes nothing, so it can be killed at any point.
 func (r Runner) Sync(ctx context.Context, name string, command []string) error {
-	state, days := r.Store.State(name), r.Store.Days(name)
-	if stamp, _ := days.DaysStamp(); stamp != state.Stamp {
-		state.Cursor, state.Stamp = "", stamp
+	state := r.Store.State(name)
+	days := r.Store.Days(name)
+	stamp, _ := days.DaysStamp()
+	if stamp != state.Stamp {
+		state.Cursor = ""
+		state.Stamp = stamp
 	}
 	for range maxPages {
 		doc, events, err := r.fetch(ctx, name, command, state.Cursor)
@@ -117,10 +120,12 @@ func (r Runner) fetch(
 }
 
 func (r Runner) run(ctx context.Context, command []string, cursor string) ([]byte, error) {
-	path, args := r.Host.Expand(command[0]), command[1:]
+	path := r.Host.Expand(command[0])
+	args := command[1:]
 	if !filepath.IsAbs(path) {
 		var found bool
-		if path, found = r.Host.FindProgram(path); !found {
+		path, found = r.Host.FindProgram(path)
+		if !found {
 			return nil, fmt.Errorf("the program %q was not found", command[0])
 		}
 	}

@@ -135,7 +135,8 @@ func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
 			l.now = l.now.Add([]time.Duration{time.Second, time.Minute, time.Hour, 26 * time.Hour}[random.IntN(4)])
 			late := []time.Duration{time.Millisecond, time.Minute, 5 * time.Hour, 100 * 24 * time.Hour}[random.IntN(4)]
 			times[key] = l.now.Add(-late)
-			if old := 1 + random.Uint64N(key); random.IntN(3) == 0 &&
+			old := 1 + random.Uint64N(key)
+			if random.IntN(3) == 0 &&
 				old < key { // an earlier request is recounted under this key
 				times[key] = times[old]
 				l.there.change(times[old], func(file *spend.DayFile) { file.Discard(old) })
@@ -151,8 +152,10 @@ func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
 			} else if diff := cmp.Diff(l.there.outputs(), l.here.outputs()); diff != "" || err != nil {
 				t.Fatalf("seed %d, step %d: %v %s\n%s", seed, key, err, l.here.state.Problem, diff)
 			}
-			l.sent, l.now = 0, l.now.Add(5*time.Minute)
-			if _ = l.sync(); l.sent != 0 {
+			l.sent = 0
+			l.now = l.now.Add(5 * time.Minute)
+			_ = l.sync()
+			if l.sent != 0 {
 				t.Fatalf("seed %d, step %d: %d requests were sent with nothing new", seed, key, l.sent)
 			}
 		}
@@ -167,8 +170,10 @@ func TestABusyDayIsNotSentAgain(t *testing.T) {
 	_ = l.sync()
 	l.there.log(0, start.Add(-time.Minute), "s", 50)
 	l.there.log(1000, start.Add(time.Second), "s", 1)
-	l.sent, l.now = 0, start.Add(time.Minute)
-	if _ = l.sync(); l.sent > 3 || !maps.Equal(l.here.outputs(), l.there.outputs()) {
+	l.sent = 0
+	l.now = start.Add(time.Minute)
+	_ = l.sync()
+	if l.sent > 3 || !maps.Equal(l.here.outputs(), l.there.outputs()) {
 		t.Errorf("sent %d requests for one that grew and one that is new", l.sent)
 	}
 }
@@ -177,9 +182,11 @@ func TestARebuiltMachineLosesNoHistory(t *testing.T) {
 	l := &link{here: newFolder(), there: newFolder(), now: start}
 	l.there.log(1, start.Add(-time.Minute), "old", 10)
 	_ = l.sync()
-	l.there, l.now = newFolder(), start.Add(time.Minute)
+	l.there = newFolder()
+	l.now = start.Add(time.Minute)
 	l.there.log(2, start, "new", 20)
-	if _ = l.sync(); !maps.Equal(l.here.outputs(), map[uint64]int64{1: 10, 2: 20}) {
+	_ = l.sync()
+	if !maps.Equal(l.here.outputs(), map[uint64]int64{1: 10, 2: 20}) {
 		t.Errorf("got %v", l.here.outputs())
 	}
 }
@@ -193,7 +200,8 @@ func TestASourceThatHangsKeepsItsNumbers(t *testing.T) {
 	}
 	err := Runner{Host: host.Host{Run: hurried}, Store: here}.Sync(t.Context(), "box", []string{"/bin/sleep", "1000"})
 	const want = "The source box failed: it did not finish in 20s. Its numbers are from 22:00."
-	if got := here.state.Trouble(start); got != want || len(here.state.Accounts) != 1 || err != nil {
+	got := here.state.Trouble(start)
+	if got != want || len(here.state.Accounts) != 1 || err != nil {
 		t.Errorf("got %q, %d accounts, %v", got, len(here.state.Accounts), err)
 	}
 }
@@ -228,7 +236,8 @@ func TestASourceCannotLowerAFigureReadHere(t *testing.T) {
 			[]State{{Name: "box", Accounts: []Account{{Identity: id, Limits: c.theirs}}}},
 			start,
 		)
-		if got := *account.Limits[0].Percent; got != c.want || others != nil ||
+		got := *account.Limits[0].Percent
+		if got != c.want || others != nil ||
 			!slices.Equal(account.Sources, []string{"box"}) {
 			t.Errorf("%s: %g%%, want %g%%; other accounts: %v", c.name, got, c.want, others)
 		}

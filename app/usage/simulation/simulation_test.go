@@ -22,10 +22,14 @@ func brimline(readings []usage.NamedAccount, now time.Time) int {
 
 // leastUsed is the baseline, the rule of Brimline 0.1.0: the least used week under 60%, with its 5 hours under 80%.
 func leastUsed(readings []usage.NamedAccount, _ time.Time) int {
-	best, least := -1, 60.0
+	best := -1
+	least := 60.0
 	for i, r := range readings {
-		if session, week := *r.Limits[0].Percent, *r.Limits[1].Percent; session < 80 && week < least {
-			best, least = i, week
+		session := *r.Limits[0].Percent
+		week := *r.Limits[1].Percent
+		if session < 80 && week < least {
+			best = i
+			least = week
 		}
 	}
 	return best

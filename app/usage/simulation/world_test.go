@@ -36,10 +36,12 @@ type account struct {
 
 func (a *account) advance(now time.Time) {
 	if !now.Before(a.sessionEnds) {
-		a.session, a.sessionEnds = 0, time.Time{}
+		a.session = 0
+		a.sessionEnds = time.Time{}
 	}
 	if !now.Before(a.weekResets) {
-		a.week, a.weekResets = 0, a.weekResets.AddDate(0, 0, 7)
+		a.week = 0
+		a.weekResets = a.weekResets.AddDate(0, 0, 7)
 	}
 }
 
@@ -51,7 +53,8 @@ func (a *account) use(points float64, now time.Time) bool {
 	if a.sessionEnds.IsZero() {
 		a.sessionEnds = now.Add(5 * time.Hour)
 	}
-	a.session, a.week = a.session+points, a.week+points/a.windowsInWeek
+	a.session = a.session + points
+	a.week = a.week + points/a.windowsInWeek
 	return true
 }
 
@@ -94,7 +97,8 @@ func play(seed uint64, choose rule, o *outcome) {
 	random := rand.New(rand.NewPCG(seed, 1))
 	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
 	logNormal := func(spread float64) float64 { return math.Exp(spread * random.NormFloat64()) }
-	accounts, capacity := make([]*account, 2+random.IntN(3)), 0.0
+	accounts := make([]*account, 2+random.IntN(3))
+	capacity := 0.0
 	for i := range accounts {
 		accounts[i] = &account{
 			windowsInWeek: between(fewestWindows, mostWindows),
@@ -102,7 +106,8 @@ func play(seed uint64, choose rule, o *outcome) {
 		}
 		capacity += 100 * accounts[i].windowsInWeek
 	}
-	meanJob, meanDay := medianJob*math.Exp(jobSpread*jobSpread/2), math.Exp(daySpread*daySpread/2)
+	meanJob := medianJob * math.Exp(jobSpread*jobSpread/2)
+	meanDay := math.Exp(daySpread * daySpread / 2)
 	stepsInWeek := (5 + 2*weekendShare) * float64((workUntil-workFrom)*time.Hour/step)
 	jobsInStep := between(lightestLoad, heaviestLoad) * capacity / meanJob / stepsInWeek / meanDay
 
@@ -110,7 +115,8 @@ func play(seed uint64, choose rule, o *outcome) {
 	var today float64
 	for now := start; now.Before(start.AddDate(0, 0, 7*weeks)); now = now.Add(step) {
 		if now.Hour() == 0 && now.Minute() == 0 {
-			if today = logNormal(daySpread); now.Weekday() == time.Saturday || now.Weekday() == time.Sunday {
+			today = logNormal(daySpread)
+			if now.Weekday() == time.Saturday || now.Weekday() == time.Sunday {
 				today *= weekendShare
 			}
 		}
@@ -125,8 +131,10 @@ func play(seed uint64, choose rule, o *outcome) {
 				readings[i] = a.reading(i, now)
 			}
 			o.offered += size
-			if i := choose(readings, now); i >= 0 {
-				running, o.started = append(running, &job{accounts[i], size}), o.started+1
+			i := choose(readings, now)
+			if i >= 0 {
+				running = append(running, &job{accounts[i], size})
+				o.started = o.started + 1
 			} else {
 				o.turnedAway += size
 			}

@@ -49,7 +49,8 @@ func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
 	if err != nil {
 		return gjson.Result{}, unreachable(r.Service, err)
 	}
-	if problem := r.judge(reply); problem != nil {
+	problem := r.judge(reply)
+	if problem != nil {
 		return gjson.Result{}, problem
 	}
 	object, ok := field.Object(reply.Body)

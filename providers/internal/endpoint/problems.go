@@ -39,17 +39,20 @@ func Throttled(service string, reply Reply) *provider.Problem {
 		"%s is limiting usage checks, which says nothing about your plan. Wait; Brimline will ask again.",
 		service,
 	)
-	p.Throttled, p.RetryAfter = true, reply.RetryAfter
+	p.Throttled = true
+	p.RetryAfter = reply.RetryAfter
 	return p
 }
 
 func (r Request) judge(reply Reply) *provider.Problem {
 	if r.Explain != nil {
-		if p := r.Explain(reply); p != nil {
+		p := r.Explain(reply)
+		if p != nil {
 			return p
 		}
 	}
-	switch status := reply.Status; {
+	status := reply.Status
+	switch {
 	case status == http.StatusTooManyRequests:
 		return Throttled(r.Service, reply)
 	case status == http.StatusForbidden && reply.IsPage():

@@ -97,7 +97,8 @@ func run(t *testing.T, app *cli.App, command, input string) string {
 	t.Helper()
 	var out, errs strings.Builder
 	app.Streams = cli.Streams{In: strings.NewReader(input), Out: &out, Err: &errs}
-	if code := app.Execute(strings.Fields(command)); code != 0 || errs.Len() > 0 {
+	code := app.Execute(strings.Fields(command))
+	if code != 0 || errs.Len() > 0 {
 		t.Errorf("%s: exit %d: %s", command, code, &errs)
 	}
 	return out.String()
@@ -141,7 +142,8 @@ func TestMCPShowsAnAddedProvider(t *testing.T) {
 				c.arguments,
 			),
 		)
-		if got := gjson.Get(reply, "result.structuredContent."+c.path).String(); got != c.want {
+		got := gjson.Get(reply, "result.structuredContent."+c.path).String()
+		if got != c.want {
 			t.Errorf("%s: %s is %q, want %q in %s", c.tool, c.path, got, c.want, reply)
 		}
 	}

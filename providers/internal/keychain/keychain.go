@@ -81,7 +81,8 @@ func (r *Reader) attemptFor(
 ) (a *attempt, started bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if last := r.items[item]; last != nil && last.stands(modified, search) {
+	last := r.items[item]
+	if last != nil && last.stands(modified, search) {
 		return last, false
 	}
 	a = &attempt{
@@ -96,7 +97,8 @@ func (r *Reader) attemptFor(
 	r.items[item] = a
 	go func() {
 		defer close(a.done)
-		if a.secret, a.err = readSecret(ctx, h, item); a.err != nil && ctx.Err() != nil {
+		a.secret, a.err = readSecret(ctx, h, item)
+		if a.err != nil && ctx.Err() != nil {
 			a.err = errNotRefused
 		}
 	}()

@@ -56,7 +56,8 @@ func Stores(h host.Host, settings config.Settings, plan string) (stores []Store)
 	}
 	add("claude", inClaudeCode)
 	add("codex", inCodex)
-	if store := openCode(h); allowed(store.agent) {
+	store := openCode(h)
+	if allowed(store.agent) {
 		stores = append(stores, store)
 	}
 	return stores
@@ -139,7 +140,8 @@ func (f *Finder) SignIns(
 			unreadable = append(unreadable, provider.SignIn{Folder: store.lend(), Problem: advice.Unreadable(err)})
 		default:
 			for _, s := range before[path] {
-				s.Ask, s.Problem = nil, advice.Unreadable(err)
+				s.Ask = nil
+				s.Problem = advice.Unreadable(err)
 				f.last[path] = append(f.last[path], s)
 			}
 		}
@@ -158,12 +160,16 @@ func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept, mod
 		}
 		i := slices.IndexFunc(found, func(other provider.SignIn) bool { return other.ID == signIn.ID })
 		if i < 0 {
-			signIn.Folder, signIn.TokenHash = s.lend(), usage.ShortHash(entry.Secret)
-			i, found = len(found), append(found, signIn)
+			signIn.Folder = s.lend()
+			signIn.TokenHash = usage.ShortHash(entry.Secret)
+			i = len(found)
+			found = append(found, signIn)
 		}
 		via := found[i].Folder.Via
-		via.Services, via.Selected, via.Models = append(via.Services, entry.Service), via.Selected ||
-			entry.Selected, models
+		via.Services = append(via.Services, entry.Service)
+		via.Selected = via.Selected ||
+			entry.Selected
+		via.Models = models
 	}
 	return found
 }

@@ -30,7 +30,8 @@ func OpenCodeData(h host.Host) signin.Folder {
 // OpenCodeIfOn is the store in that folder, for plans that have tools of their own, once the user has turned OpenCode
 // on.
 func OpenCodeIfOn(h host.Host, settings config.Settings) []Store {
-	if store := openCode(h); settings.ReadTokens && settings.Providers[store.agent.Provider] {
+	store := openCode(h)
+	if settings.ReadTokens && settings.Providers[store.agent.Provider] {
 		return []Store{store}
 	}
 	return nil
@@ -110,9 +111,11 @@ func readJSONC(path string) (gjson.Result, error) {
 func override(byService map[string]Entry, settings gjson.Result, h host.Host) {
 	for _, version := range [][2]string{{"provider", "options"}, {"providers", "settings"}} {
 		for service, own := range settings.Get(version[0]).Map() {
-			entry, options := byService[service], own.Get(version[1])
+			entry := byService[service]
+			options := own.Get(version[1])
 			entry.BaseURL = cmp.Or(options.Get("baseURL").Str, own.Get("api").Str, entry.BaseURL)
-			if key := options.Get("apiKey").Str; key != "" && !entry.OAuth {
+			key := options.Get("apiKey").Str
+			if key != "" && !entry.OAuth {
 				entry.Secret = key
 				if variable, named := strings.CutPrefix(key, "{env:"); named || strings.HasPrefix(key, "{file:") {
 					entry.Secret = h.Getenv(strings.TrimSuffix(variable, "}"))

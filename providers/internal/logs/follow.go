@@ -96,7 +96,8 @@ func (f *Follower) Notice(log spend.NamedLog) {
 		return
 	}
 	file := logPath{path: dir.path + "/" + log.Name, root: dir.root, depth: dir.depth + 1}
-	if f.named = append(f.named, file); dir.root.Subagents != nil {
+	f.named = append(f.named, file)
+	if dir.root.Subagents != nil {
 		f.named = append(f.named, logPath{path: dir.root.Subagents(file.path), root: dir.root, depth: dir.depth + 2})
 	}
 }
@@ -107,7 +108,8 @@ func (f *Follower) checkMarkers() {
 		if unix.Stat(path, &info) != nil || info.Mtim.Nano() == known {
 			continue
 		}
-		if f.markers[path] = info.Mtim.Nano(); !f.walkedAt.IsZero() {
+		f.markers[path] = info.Mtim.Nano()
+		if !f.walkedAt.IsZero() {
 			f.walksOwed = walksAfterMarker
 		}
 	}
@@ -117,14 +119,20 @@ func (f *Follower) checkMarkers() {
 func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
 		scan: &scan{now: now, recent: now.Add(-spend.BurnWindow).UnixMilli(), projects: newProjects(f.host)}}
-	if f.checkMarkers(); f.named != nil {
+	f.checkMarkers()
+	if f.named != nil {
 		f.namedAt = now
 	}
-	if w.Complete = thorough || f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval(now); w.Complete {
+	w.Complete = thorough || f.walkedAt.IsZero() || usage.Age(f.walkedAt, now) >= f.walkInterval(now)
+	if w.Complete {
 		f.walksOwed = max(f.walksOwed-1, 0)
-		f.walkedAt, f.paths, f.listed = now, 0, map[uint64]int64{}
+		f.walkedAt = now
+		f.paths = 0
+		f.listed = map[uint64]int64{}
 		f.sessionDirs = map[uint64]logPath{}
-		f.files, f.topDirs, f.subdirs = newRecent(watchedFiles), newRecent(watchedTopDirs), newRecent(watchedSubdirs)
+		f.files = newRecent(watchedFiles)
+		f.topDirs = newRecent(watchedTopDirs)
+		f.subdirs = newRecent(watchedSubdirs)
 	}
 	f.listWatched(now)
 	for i := range f.roots {
@@ -145,9 +153,11 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 func (f *Follower) listWatched(now time.Time) {
 	since := now.Add(-quietAfter).UnixNano()
 	if usage.Age(f.checkedAt, now) >= quietInterval || f.walksOwed > 0 {
-		since, f.checkedAt = math.MinInt64, now
+		since = math.MinInt64
+		f.checkedAt = now
 	}
-	f.watched, f.named = f.files.appendTo(f.subdirs.appendTo(append(f.watched[:0], f.named...), since), since), nil
+	f.watched = f.files.appendTo(f.subdirs.appendTo(append(f.watched[:0], f.named...), since), since)
+	f.named = nil
 	if f.markers == nil { // then only its directory shows a new session
 		since = math.MinInt64
 	}
@@ -182,7 +192,8 @@ type recent struct {
 func newRecent(limit int) recent { return recent{limit: limit, byPath: map[string]logPath{}} }
 
 func (r *recent) add(p logPath) {
-	if r.byPath[p.path] = p; len(r.byPath) > 4*r.limit {
+	r.byPath[p.path] = p
+	if len(r.byPath) > 4*r.limit {
 		r.trim()
 	}
 }

@@ -39,12 +39,16 @@ func (j *JSON) OK() bool { return !j.bad }
 // Whole is OK for an object that was walked to its end.
 func (j *JSON) Whole() bool { return !j.bad && j.pos == len(j.data) }
 
-func (j *JSON) fail() { j.bad, j.pos = true, len(j.data) }
+func (j *JSON) fail() {
+	j.bad = true
+	j.pos = len(j.data)
+}
 
 // peek returns the next byte that is not white space, or 0 at the end.
 func (j *JSON) peek() byte {
 	for ; uint(j.pos) < uint(len(j.data)); j.pos++ { // unsigned, so that no bounds check follows
-		if c := j.data[j.pos]; c > ' ' {
+		c := j.data[j.pos]
+		if c > ' ' {
 			return c
 		}
 	}
@@ -93,7 +97,8 @@ func (j *JSON) enter(opening, closing byte) bool {
 		j.skip()
 		return false
 	}
-	if j.pos++; j.peek() == closing {
+	j.pos++
+	if j.peek() == closing {
 		j.pos++
 		return false
 	}
@@ -112,13 +117,16 @@ func (j *JSON) advance(closing byte) bool {
 
 // quoted passes the string that starts here, and returns its content as written.
 func (j *JSON) quoted() []byte {
-	data, start := j.data, j.pos+1
+	data := j.data
+	start := j.pos + 1
 	// Most strings are short, and for those a call of IndexByte costs more than testing 8 bytes at a time.
 	for end := start; end < start+48 && end+8 <= len(data); end += 8 {
 		const ones = 0x0101010101010101
 		word := binary.LittleEndian.Uint64(data[end:]) ^ ones*'"'
-		if quotes := (word - ones) &^ word & (ones << 7); quotes != 0 {
-			if end += bits.TrailingZeros64(quotes) / 8; data[end-1] == '\\' {
+		quotes := (word - ones) &^ word & (ones << 7)
+		if quotes != 0 {
+			end += bits.TrailingZeros64(quotes) / 8
+			if data[end-1] == '\\' {
 				break
 			}
 			j.pos = end + 1
@@ -129,7 +137,8 @@ func (j *JSON) quoted() []byte {
 }
 
 func (j *JSON) longQuoted() []byte {
-	data, start := j.data, j.pos+1
+	data := j.data
+	start := j.pos + 1
 	for end := start; ; end++ {
 		n := bytes.IndexByte(data[end:], '"')
 		if n < 0 {
@@ -155,7 +164,8 @@ func (j *JSON) skip() {
 	case '{', '[':
 		j.skipNested()
 	default:
-		data, end := j.data, j.pos
+		data := j.data
+		end := j.pos
 		for end < len(data) && data[end] != ',' && data[end] != '}' && data[end] != ']' && data[end] > ' ' {
 			end++
 		}
@@ -168,7 +178,8 @@ func (j *JSON) skip() {
 }
 
 func (j *JSON) skipNested() {
-	data, depth := j.data, 0
+	data := j.data
+	depth := 0
 	for i := j.pos; i < len(data); i++ {
 		switch data[i] {
 		case '"':
@@ -178,7 +189,8 @@ func (j *JSON) skipNested() {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				j.pos = i + 1
 				return
 			}
@@ -225,7 +237,8 @@ func (j *JSON) Count() (n int64) {
 			j.pos += i
 			return n
 		}
-		if n = n*10 + int64(c-'0'); c < '0' || c > '9' || n > maxNumber {
+		n = n*10 + int64(c-'0')
+		if c < '0' || c > '9' || n > maxNumber {
 			break
 		}
 	}

@@ -16,7 +16,8 @@ func FuzzJSON(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		got, j := map[string]string{}, Open(line)
+		got := map[string]string{}
+		j := Open(line)
 		for key := range j.Keys {
 			got[unescape(key)] = string(j.Raw())
 		}
@@ -51,7 +52,8 @@ func TestCount(t *testing.T) {
 		"0": 0, "159": 159, "null": 0, "12.0": 12, "1e3": 1000,
 		"-1": refused, "1.5": refused, `"7"`: refused, "true": refused, "NaN": refused, "99999999999999999999": refused,
 	} {
-		j, got := Open([]byte(`{"n":`+value+`}`)), int64(0)
+		j := Open([]byte(`{"n":` + value + `}`))
+		got := int64(0)
 		for range j.Keys {
 			got = j.Count()
 		}

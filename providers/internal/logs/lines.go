@@ -41,7 +41,8 @@ type lineReader struct {
 func (r *lineReader) run(ctx context.Context) error {
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
-	held, dropped := 0, int64(0) // of the unfinished line: bytes in the buffer, and bytes before those
+	held := 0
+	dropped := int64(0) // of the unfinished line: bytes in the buffer, and bytes before those
 	for ctx.Err() == nil {
 		n, err := r.stream.Read(buffer[held:min(held+readSize, bufferSize)])
 		rest := buffer[:held+n]
@@ -50,15 +51,19 @@ func (r *lineReader) run(ctx context.Context) error {
 			if end < 0 {
 				break
 			}
-			if end += searched; dropped == 0 {
+			end += searched
+			if dropped == 0 {
 				r.take(rest[:end])
 			} else if err := r.takeLong(dropped + int64(end)); err != nil {
 				return err
 			}
-			r.offset, dropped, rest = r.offset+dropped+int64(end)+1, 0, rest[end+1:]
+			r.offset = r.offset + dropped + int64(end) + 1
+			dropped = 0
+			rest = rest[end+1:]
 		}
 		if dropped > 0 || len(rest) == bufferSize {
-			dropped, rest = dropped+int64(len(rest)), nil
+			dropped = dropped + int64(len(rest))
+			rest = nil
 		}
 		held = copy(buffer[:], rest)
 		if errors.Is(err, io.EOF) {
@@ -73,7 +78,8 @@ func (r *lineReader) run(ctx context.Context) error {
 }
 
 func (r *lineReader) take(line []byte) {
-	if line = bytes.TrimSuffix(line, []byte("\r")); len(line) > 0 && !r.each(line) {
+	line = bytes.TrimSuffix(line, []byte("\r"))
+	if len(line) > 0 && !r.each(line) {
 		r.skipped++
 	}
 }

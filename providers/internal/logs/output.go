@@ -67,11 +67,14 @@ func (o *Output) Count(e spend.Event, label *spend.Label) bool {
 	if e.At < firstMilli || e.At >= beyondMilli || e.Sum() > maxTokens {
 		return false
 	}
-	o.replies, o.settled = spend.Replies{Counted: true}, e.At < o.scan.recent
+	o.replies = spend.Replies{Counted: true}
+	o.settled = e.At < o.scan.recent
 	o.label = *label
-	if label = &o.label; label.Account == "" {
+	label = &o.label
+	if label.Account == "" {
 		payer := o.payers.Of(o.Requester, cmp.Or(o.SignedInAt, e.At))
-		label.Account, label.Guessed = payer.Account, label.Guessed || payer.Guessed
+		label.Account = payer.Account
+		label.Guessed = label.Guessed || payer.Guessed
 		if payer.APIKey && label.Route == spend.RoutePlan {
 			label.Route = spend.RouteKey
 		}
@@ -83,7 +86,8 @@ func (o *Output) Count(e spend.Event, label *spend.Label) bool {
 	} else {
 		o.release()
 	}
-	o.held, o.heldLabel = e, *label
+	o.held = e
+	o.heldLabel = *label
 	o.held.Label = &o.heldLabel
 	return true
 }
@@ -157,7 +161,8 @@ func (o *Output) Limit(limit usage.Limit) {
 		if len(o.figures) == maxFigures {
 			return
 		}
-		i, o.figures = len(o.figures), append(o.figures, usage.Limit{})
+		i = len(o.figures)
+		o.figures = append(o.figures, usage.Limit{})
 	}
 	o.limits.Keep(payer, spend.LoggedLimit{Limit: limit, Before: o.figures[i]})
 	o.figures[i] = limit

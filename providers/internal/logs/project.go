@@ -41,7 +41,8 @@ func (p *projects) name(dir string) string {
 		return name.(string)
 	}
 	name := "~"
-	if top := p.repository(filepath.Clean(dir)); top != p.home {
+	top := p.repository(filepath.Clean(dir))
+	if top != p.home {
 		name = text.Name(filepath.Base(top))
 	}
 	p.names.Store(dir, name)
@@ -70,7 +71,8 @@ func (p *projects) repository(dir string) string {
 		if !filepath.IsAbs(gitDir) {
 			gitDir = filepath.Join(top, gitDir)
 		}
-		if worktrees := filepath.Dir(gitDir); filepath.Base(worktrees) == "worktrees" && gitDir != top {
+		worktrees := filepath.Dir(gitDir)
+		if filepath.Base(worktrees) == "worktrees" && gitDir != top {
 			return mainCheckout(filepath.Dir(worktrees))
 		}
 		return top

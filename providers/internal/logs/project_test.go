@@ -21,7 +21,8 @@ func TestFoldersThatMacOSGuardsAreNotLookedInto(t *testing.T) {
 		{"darwin", "~/Documents/shop/.claude/worktrees/fix", "shop"},
 	} {
 		h.OS = c.os
-		if got := newProjects(h).name(h.Expand(c.dir)); got != c.want {
+		got := newProjects(h).name(h.Expand(c.dir))
+		if got != c.want {
 			t.Errorf("%s on %s: got %q, want %q", c.dir, c.os, got, c.want)
 		}
 	}

@@ -53,7 +53,8 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 	if child, ok := parser.(Child); ok && start.Parent.Parser != nil {
 		child.Inherit(start.Parent.Parser)
 	}
-	cursor, next := start.Cursor, spend.Cursor{}
+	cursor := start.Cursor
+	next := spend.Cursor{}
 	// Only a plain log grows by appending. The others are replaced, and so are read whole.
 	switch filepath.Ext(path) {
 	case ".json":
@@ -63,8 +64,10 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 	default:
 		if cursor.Offset > 0 && cursor.Mark == mark(file, info, cursor.Offset) &&
 			json.Unmarshal(cursor.Parser, parser) == nil {
-			lines.offset, lines.skipped = cursor.Offset, cursor.Skipped
-			out.replies, out.figures = cursor.Replies, slices.Clone(cursor.Limits)
+			lines.offset = cursor.Offset
+			lines.skipped = cursor.Skipped
+			out.replies = cursor.Replies
+			out.figures = slices.Clone(cursor.Limits)
 		}
 		lines.stream = io.NewSectionReader(file, lines.offset, info.Size()-lines.offset)
 		if err = lines.run(ctx); err == nil {
@@ -72,7 +75,9 @@ func (s *scan) read(ctx context.Context, path string, parser Parser, start spend
 			next.Parser, err = json.Marshal(parser)
 		}
 	}
-	next.Skipped, next.Torn, next.Replies = lines.skipped, lines.torn, out.replies
+	next.Skipped = lines.skipped
+	next.Torn = lines.torn
+	next.Replies = out.replies
 	if out.replies.Unmeasured > 0 {
 		next.Replies.At = info.ModTime().UnixMilli()
 	}
@@ -123,7 +128,8 @@ func mark(file *os.File, info fs.FileInfo, offset int64) uint64 {
 }
 
 func readCompressed(ctx context.Context, file *os.File, lines *lineReader) error {
-	lines.stream, lines.again = &unzipper{file: file}, &unzipper{file: file}
+	lines.stream = &unzipper{file: file}
+	lines.again = &unzipper{file: file}
 	err := lines.run(ctx)
 	if _, unreadable := errors.AsType[*fs.PathError](err); err == nil || unreadable || ctx.Err() != nil {
 		return err

@@ -40,7 +40,8 @@ func (w *walk) visit(p logPath) {
 		return
 	}
 	p.changed = info.Mtim.Nano()
-	if kind := info.Mode & unix.S_IFMT; kind == unix.S_IFDIR {
+	kind := info.Mode & unix.S_IFMT
+	if kind == unix.S_IFDIR {
 		w.visitDir(p, &info)
 	} else if kind == unix.S_IFREG && p.root.Match(p.path) {
 		w.visitFile(p, &info)
@@ -49,7 +50,8 @@ func (w *walk) visit(p logPath) {
 
 // visitDir lists a directory only if entries have come or gone since it was last listed.
 func (w *walk) visitDir(p logPath, info *unix.Stat_t) {
-	id, identity := spend.Hash([]byte(p.path)), [2]uint64{
+	id := spend.Hash([]byte(p.path))
+	identity := [2]uint64{
 		uint64(info.Dev),
 		info.Ino,
 	} //nolint:unconvert // Dev is an int32 on macOS
@@ -85,15 +87,19 @@ func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	var facts [24]byte
 	var log unix.Stat_t
 	if p.root.Database != nil && unix.Stat(p.path+"-wal", &log) == nil { // takes the writes while the database is open
-		info.Size, p.changed = info.Size+log.Size, max(p.changed, log.Mtim.Nano())
+		info.Size = info.Size + log.Size
+		p.changed = max(p.changed, log.Mtim.Nano())
 	}
 	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size))
 	binary.LittleEndian.PutUint64(facts[8:], uint64(p.changed))
 	binary.LittleEndian.PutUint64(facts[16:], info.Ino)
-	if id, stamp := spend.Hash([]byte(p.path)), spend.Hash(facts[:]); w.wanted(id, stamp) {
+	id := spend.Hash([]byte(p.path))
+	stamp := spend.Hash(facts[:])
+	if w.wanted(id, stamp) {
 		file := spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Changed: p.changed, Read: w.reader(p, w.scan)}
 		if p.root.Parent != nil {
-			if parent := p.root.Parent(p.path); parent != "" {
+			parent := p.root.Parent(p.path)
+			if parent != "" {
 				file.Parent = spend.Hash([]byte(parent))
 			}
 		}
@@ -129,7 +135,8 @@ func (f *Follower) unreadable(p logPath, err error) error {
 	}
 	names := strings.Split(strings.TrimPrefix(p.path, p.root.Dir), "/")
 	for i, name := range names {
-		if name = strings.ReplaceAll(name, "%2F", "-"); strings.HasPrefix(name, "-") {
+		name = strings.ReplaceAll(name, "%2F", "-")
+		if strings.HasPrefix(name, "-") {
 			names[i] = "*" + name[strings.LastIndexByte(name, '-')+1:]
 		}
 	}

@@ -60,10 +60,13 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 	var folders []Folder
 	byTarget := map[string]int{}
 	add := func(dir string, spellings ...string) {
-		found, target := NewFolder(h, dir, len(folders) == 0), Resolve(dir)
+		found := NewFolder(h, dir, len(folders) == 0)
+		target := Resolve(dir)
 		i, known := byTarget[target]
 		if !known {
-			i, byTarget[target], folders = len(folders), len(folders), append(folders, found)
+			i = len(folders)
+			byTarget[target] = len(folders)
+			folders = append(folders, found)
 		}
 		folders[i].Spellings = append(folders[i].Spellings, spellings...)
 		if !usage.HasFolder([]usage.Folder{folders[i].Folder}, found.Path) {
@@ -74,11 +77,13 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 	for _, dir := range l.Siblings(h) {
 		add(dir)
 	}
-	if selected := h.Getenv(l.Variable); host.Exists(h.Expand(selected)) {
+	selected := h.Getenv(l.Variable)
+	if host.Exists(h.Expand(selected)) {
 		configured = append(slices.Clone(configured), selected)
 	}
 	for _, spelling := range configured {
-		if dir := h.Expand(spelling); filepath.IsAbs(dir) {
+		dir := h.Expand(spelling)
+		if filepath.IsAbs(dir) {
 			add(dir, dir)
 		}
 	}

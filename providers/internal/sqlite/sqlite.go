@@ -63,7 +63,9 @@ func openOptions(path string) (string, error) {
 	if journal, err := os.Stat(path + "-journal"); len(header) <= readVersion || (err == nil && journal.Size() > 0) {
 		return "", ErrBusy
 	}
-	switch log, index := host.Exists(path+"-wal"), host.Exists(path+"-shm"); {
+	log := host.Exists(path + "-wal")
+	index := host.Exists(path + "-shm")
+	switch {
 	case log != index:
 		return "", ErrBusy
 	case log:

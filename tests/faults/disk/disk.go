@@ -35,7 +35,10 @@ func Mount(h *harness.Home) *Disk {
 	orders, inErr := shell.StdinPipe()
 	replies, outErr := shell.StdoutPipe()
 	harness.Must(h.T, errors.Join(inErr, outErr, shell.Start()))
-	h.T.Cleanup(func() { _, _ = orders.Close(), shell.Wait() })
+	h.T.Cleanup(func() {
+		_ = orders.Close()
+		_ = shell.Wait()
+	})
 	d := &Disk{
 		home:    h,
 		root:    fmt.Sprintf("/proc/%d/root%s", shell.Process.Pid, h.Path("disk")),
@@ -54,7 +57,8 @@ func Mount(h *harness.Home) *Disk {
 func (d *Disk) mount(options string) error {
 	fmt.Fprintf(d.orders, "echo $(mount %s disk 2>&1)\n", options)
 	said, err := d.replies.ReadString('\n')
-	if said = strings.TrimSpace(said); said != "" {
+	said = strings.TrimSpace(said)
+	if said != "" {
 		return errors.New(said)
 	}
 	return err

@@ -29,7 +29,8 @@ type rig struct {
 
 // at has a new keeper work out all that happened until now.
 func (w *world) at(t *testing.T, now time.Time) (*rig, forecast.Size) {
-	r, learner := &rig{world: w, now: now}, forecast.NewLearner(nil)
+	r := &rig{world: w, now: now}
+	learner := forecast.NewLearner(nil)
 	account := usage.NamedAccount{
 		Account: usage.Account{Identity: usage.Identity{ID: accountID}, Limits: []usage.Limit{w.series.Limit()}},
 	}
@@ -45,7 +46,9 @@ func (r *rig) History(string, time.Time, time.Time) (usage.History, error) {
 	s := r.series
 	readings, _ := slices.BinarySearch(s.Times, r.now.Unix())
 	resets, _ := slices.BinarySearch(s.Resets, r.now.Add(window).Unix())
-	s.Times, s.Percent, s.Resets = s.Times[:readings], s.Percent[:readings], s.Resets[:resets]
+	s.Times = s.Times[:readings]
+	s.Percent = s.Percent[:readings]
+	s.Resets = s.Resets[:resets]
 	return usage.History{Series: []usage.Series{s}}, nil
 }
 
@@ -75,7 +78,8 @@ func (*rig) SpendSessions() ([]spend.Session, spend.Basis, error) { return nil, 
 type score struct{ good, all int }
 
 func (s *score) add(good bool) {
-	if s.all++; good {
+	s.all++
+	if good {
 		s.good++
 	}
 }
@@ -95,7 +99,8 @@ func TestSharesAndUseElsewhere(t *testing.T) {
 			for _, row := range share.Group(got.Rows, func(l spend.Label) spend.Label { return spend.Label{Session: l.Session} }) {
 				near := math.Abs(row.Points-truth.sessions[row.Session]) <= 3
 				shares.add(near)
-				if total += row.Points; got.Elsewhere == nil {
+				total += row.Points
+				if got.Elsewhere == nil {
 					early.add(near)
 				} else if got.Confidence == share.ConfidenceHigh {
 					sure.add(near)
@@ -110,7 +115,8 @@ func TestSharesAndUseElsewhere(t *testing.T) {
 			}
 			if truth.elsewhere > elsewherePoints-1 {
 				near := math.Abs(elsewhere-truth.elsewhere) <= 5
-				if found.add(near); got.Elsewhere != nil {
+				found.add(near)
+				if got.Elsewhere != nil {
 					told.add(near)
 				}
 			} else if truth.elsewhere == 0 {
@@ -166,7 +172,8 @@ func TestSteadyMonthsReportNoChange(t *testing.T) {
 	t.Parallel()
 	var alarms score
 	for seed := *first; seed < *first+*accounts; seed++ {
-		w, alarm := newWorld(seed, 30, 0), false
+		w := newWorld(seed, 30, 0)
+		alarm := false
 		for d := 8; d <= 30 && !alarm; d++ {
 			_, size := w.at(t, firstDay.AddDate(0, 0, d))
 			alarm = size.BeforeUSD > 0

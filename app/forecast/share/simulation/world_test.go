@@ -67,7 +67,8 @@ func newWorld(seed, days, cutDay int) *world {
 		factors: map[string]float64{},
 		series:  usage.Series{Seconds: usage.FiveHours},
 	}
-	w.size, w.cutAt = 10*math.Pow(20, w.Float64()), firstDay.AddDate(1, 0, 0)
+	w.size = 10 * math.Pow(20, w.Float64())
+	w.cutAt = firstDay.AddDate(1, 0, 0)
 	if cutDay > 0 {
 		w.cutAt = firstDay.AddDate(0, 0, cutDay).Add(w.minutes(0, 24*60))
 	}
@@ -87,7 +88,8 @@ func newWorld(seed, days, cutDay int) *world {
 // sitting is a window's work: 1 to 5 sessions that overlap, a third of them with subagents on another model.
 func (w *world) sitting(start time.Time) (uses []use) {
 	stream := func(label *spend.Label, from time.Time, length time.Duration, points float64) {
-		own, total := make([]use, max(int(length/(45*time.Second)), 5)), 0.0
+		own := make([]use, max(int(length/(45*time.Second)), 5))
+		total := 0.0
 		for i := range own {
 			own[i] = use{
 				at:     from.Add(time.Duration(w.Float64() * float64(length))),
@@ -97,7 +99,8 @@ func (w *world) sitting(start time.Time) (uses []use) {
 			total += own[i].points
 		}
 		for _, u := range own {
-			if u.points *= points / total; label != nil {
+			u.points *= points / total
+			if label != nil {
 				u.usd = u.points / 100 * w.size / w.factors[label.Model]
 			}
 			uses = append(uses, u)
@@ -107,7 +110,8 @@ func (w *world) sitting(start time.Time) (uses []use) {
 		length := w.minutes(low, high)
 		return start.Add(time.Duration(w.Float64() * float64(window-length))), length
 	}
-	sizes, total := make([]float64, 1+w.IntN(5)), 0.0
+	sizes := make([]float64, 1+w.IntN(5))
+	total := 0.0
 	for i := range sizes {
 		sizes[i] = w.between(0.2, 1)
 		total += sizes[i]
@@ -124,7 +128,9 @@ func (w *world) sitting(start time.Time) (uses []use) {
 		own := points * size / total
 		if w.IntN(3) == 0 {
 			sub := label
-			sub.Agent, sub.Model, own = "explore", models[w.IntN(len(models))], own*0.7
+			sub.Agent = "explore"
+			sub.Model = models[w.IntN(len(models))]
+			own = own * 0.7
 			stream(&sub, from, length/2, own*3/7)
 		}
 		stream(&label, from, length, own)
@@ -140,7 +146,8 @@ func (w *world) sitting(start time.Time) (uses []use) {
 // play charges the window, and reads it every 5 minutes but for spells of 429.
 func (w *world) play(start time.Time, uses []use) {
 	end := start.Add(window).Truncate(time.Second)
-	running, read := truth{sessions: map[string]float64{}}, truth{}
+	running := truth{sessions: map[string]float64{}}
+	read := truth{}
 	var used, swing float64
 	var swingEnds, spellEnds time.Time
 	spellAt := end
@@ -151,16 +158,20 @@ func (w *world) play(start time.Time, uses []use) {
 		for ; len(uses) > 0 && !uses[0].at.After(at) && used < 100; uses = uses[1:] {
 			u := uses[0]
 			if u.at.After(swingEnds) {
-				swing, swingEnds = w.between(0.7, 1.3), u.at.Add(w.minutes(2, 30))
+				swing = w.between(0.7, 1.3)
+				swingEnds = u.at.Add(w.minutes(2, 30))
 			}
 			if u.label == nil {
-				running.elsewhere, used = running.elsewhere+u.points, used+u.points
+				running.elsewhere = running.elsewhere + u.points
+				used = used + u.points
 				continue
 			}
-			if u.points *= swing; u.at.After(w.cutAt) {
+			u.points *= swing
+			if u.at.After(w.cutAt) {
 				u.points *= 1.5
 			}
-			running.sessions[u.label.Session], used = running.sessions[u.label.Session]+u.points, used+u.points
+			running.sessions[u.label.Session] = running.sessions[u.label.Session] + u.points
+			used = used + u.points
 			w.events = append(
 				w.events,
 				spend.Event{
@@ -176,7 +187,8 @@ func (w *world) play(start time.Time, uses []use) {
 			if w.IntN(10) == 0 {
 				length = w.minutes(15, 60)
 			}
-			spellEnds, spellAt = spellAt.Add(length), spellAt.Add(length+w.minutes(10, 60))
+			spellEnds = spellAt.Add(length)
+			spellAt = spellAt.Add(length + w.minutes(10, 60))
 		}
 		if at.After(spellEnds) {
 			w.series.Record(usage.Limit{Percent: new(math.Floor(min(used, 100))), ReadAt: at, ResetsAt: end})
