@@ -4,7 +4,7 @@ package build
 // Release builds set these with -ldflags -X.
 var (
 	// Version is Brimline's own version.
-	Version = "0.2.0-dev"
+	Version = "0.3.0-dev"
 	// Repository is the "owner/name" that publishes releases on GitHub, if the build knows it.
 	Repository = ""
 )
