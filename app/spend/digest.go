@@ -68,6 +68,7 @@ func (f *DayFile) Digest(day Day, prices Prices, now time.Time) Digest {
 	for _, r := range f.runs(day, prices, now) {
 		row := Row{Day: r.day, Label: r.Label, Total: r.Total}
 		row.Session, row.Region = "", ""
+		row.Headless = false
 		if r.UnpricedTokens == 0 || r.tariff.price.Tiers == nil {
 			row.Tier = ""
 		}

@@ -41,7 +41,7 @@ func (t Tokens) Minus(u Tokens) (rest Tokens, fits bool) {
 
 // Rules is the version of the rules by which logs are counted. When it rises, every log is read again, and
 // each request replaces what earlier rules made of it. A parser retires the keys that it no longer gives.
-const Rules = 1
+const Rules = 2
 
 // Route says who served a request, and so who is credited with it.
 type Route string
@@ -76,6 +76,8 @@ type Label struct {
 	Tier    string `json:"tier,omitempty"`   // "" is the standard speed
 	Region  string `json:"region,omitempty"` // "" is anywhere
 	Rules   int    `json:"rules,omitempty"`  // those that it was counted by
+	// Headless means that a program drove the agent, as with `claude -p`, an SDK or `codex exec`.
+	Headless bool `json:"headless,omitempty"`
 	// Machine is the source that brought the request in, or "". A day file's folder says it, not the file.
 	Machine string `json:"machine,omitempty"`
 	// Guessed means that any other copy of the request knows its account better. It is not stored.

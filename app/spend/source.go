@@ -97,13 +97,15 @@ type Findings struct {
 	Limits Limits
 }
 
-// Limits keeps the newest figure that logs gave for each limit.
+// Limits keeps the figures that logs gave for each limit.
 type Limits map[LimitKey]LoggedLimit
 
-// LoggedLimit is a figure, and the one that the same log gave before it, if any.
+// LoggedLimit is the newest figure, and the one that the same log gave before it, if any.
 type LoggedLimit struct {
 	usage.Limit
 	Before usage.Limit
+	// Past has all the figures, the newest included. It is empty for a figure that has just been parsed.
+	Past usage.LoggedFigures
 }
 
 // LimitKey names one limit of one account.
@@ -113,10 +115,22 @@ type LimitKey struct {
 	Seconds int64
 }
 
-// Keep records a limit unless a later one is known, going by ReadAt.
+// Keep records a figure, or all those of another log. The newest goes by ReadAt.
 func (l Limits) Keep(payer Payer, limit LoggedLimit) {
 	key := LimitKey{Payer: payer, Scope: limit.Scope, Seconds: limit.Seconds}
-	if !limit.ReadAt.Before(l[key].ReadAt) {
-		l[key] = limit
+	kept := l[key]
+	past := append(kept.Past, limit.Past...)
+	if len(limit.Past) == 0 && limit.Percent != nil {
+		figure := usage.LoggedFigure{
+			At:       limit.ReadAt.UnixMilli(),
+			ResetsAt: limit.ResetsAt.Unix(),
+			Percent:  *limit.Percent,
+		}
+		past = past.With(figure)
 	}
+	if !limit.ReadAt.Before(kept.ReadAt) {
+		kept = limit
+	}
+	kept.Past = past
+	l[key] = kept
 }

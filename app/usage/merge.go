@@ -43,6 +43,8 @@ type PassiveReading struct {
 	// AccountID is set when the source names who was signed in. If someone else
 	// is signed in to the folder by now, the sighting is not theirs.
 	AccountID string `json:"account,omitempty"`
+	// Past has every figure that the logs gave for the reading's one limit, the reading's own included.
+	Past LoggedFigures `json:"-"`
 	Reading
 }
 

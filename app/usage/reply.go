@@ -8,8 +8,11 @@ type Reply struct {
 	Model   string
 	Session string // a subagent has its parent's
 	At      time.Time
-	Weight  float64       // its cost in API dollars
-	Took    time.Duration // from the request to the reply's end; 0 when unknown
+	Weight  float64 // its cost in API dollars
+	// CacheRead is the part of Weight that is for reading the prompt cache.
+	CacheRead float64
+	Headless  bool          // as spend.Label's
+	Took      time.Duration // from the request to the reply's end; 0 when unknown
 }
 
 // LogUpdate is what a scan of the logs found that bears on limits.

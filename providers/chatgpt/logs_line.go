@@ -97,7 +97,7 @@ func (r *rollout) payload(kind, stamp []byte, j *logs.JSON, out *logs.Output) bo
 
 func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 	var meta rollout
-	var user, workspace, parent string
+	var user, workspace, parent, originator string
 	var source gjson.Result
 	var namesCreator bool
 	for key := range j.Keys {
@@ -118,6 +118,8 @@ func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 			meta.InheritsTotal = string(j.Raw()) != "null"
 		case "source":
 			source = gjson.ParseBytes(j.Raw())
+		case "originator":
+			originator = string(j.Text())
 		case "cli_version":
 			logs.SetName(&meta.Version, j.Text())
 		case "account_scoped":
@@ -140,6 +142,8 @@ func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
 		if user != "" && workspace != "" {
 			meta.Creator.Account = accountID(user, workspace)
 		}
+		meta.Label.Headless = source.Str == "exec" || strings.HasPrefix(originator, "codex_exec") ||
+			strings.HasPrefix(originator, "codex_sdk")
 		meta.placeInSession(parent, source.Get("subagent"))
 		meta.Replaying = meta.Replaying || parent != "" ||
 			(source.Get("subagent.thread_spawn").Exists() && logsTurns(meta.Version))

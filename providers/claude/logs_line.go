@@ -186,6 +186,7 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 	t.follow(e, at, out)
 	t.label.Project = out.Project(e.cwd)
 	t.label.Guessed = copied
+	t.label.Headless = bytes.HasPrefix(e.entrypoint, []byte("sdk-"))
 	logs.SetName(&t.label.Session, e.session)
 	logs.SetName(&t.label.Agent, e.agent())
 

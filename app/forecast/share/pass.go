@@ -110,6 +110,7 @@ func (p *pass) route(label spend.Label, tariff func(*spend.Label) *spend.Tariff)
 	r.row.Folder = ""
 	r.row.Region = ""
 	r.row.Rules = 0
+	r.row.Headless = false
 	return r
 }
 

@@ -173,6 +173,7 @@ func (f *accountLogs) readings(limits spend.Limits) (readings []usage.PassiveRea
 				Provider:  f.account.Provider,
 				Folder:    f.Path,
 				AccountID: key.Account,
+				Past:      limit.Past,
 				Reading: usage.Reading{
 					Source: usage.SourceLog,
 					At:     limit.ReadAt,

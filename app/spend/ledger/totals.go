@@ -220,11 +220,13 @@ func (t *dayTotals) reply(before, after spend.Event, took time.Duration) reply {
 	return reply{
 		label: *after.Label,
 		Reply: usage.Reply{
-			Model:   after.Label.Model,
-			Session: after.Label.Session,
-			At:      time.UnixMilli(after.At),
-			Weight:  max(weight, 0),
-			Took:    took,
+			Model:     after.Label.Model,
+			Session:   after.Label.Session,
+			At:        time.UnixMilli(after.At),
+			Weight:    max(weight, 0),
+			CacheRead: max(tariff.CacheReadWeight(after)-tariff.CacheReadWeight(before), 0),
+			Headless:  after.Label.Headless,
+			Took:      took,
 		},
 	}
 }
