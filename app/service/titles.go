@@ -1,0 +1,38 @@
+package service
+
+import (
+	"brimline/app/guard"
+	"brimline/app/report"
+	"brimline/app/spend"
+)
+
+// SessionTitles reads the titles of some sessions from the agents' own files. A session may be given by its id or by
+// its guard.SessionKey, and is found under the same name in the result. One that has no title is the zero value there.
+// Call it once for all the rows that are shown, and only where a person reads them.
+func (s *Service) SessionTitles(v report.View, sessions ...string) map[string]spend.SessionTitle {
+	missing := map[string]bool{}
+	for _, session := range sessions {
+		missing[session] = true
+	}
+	delete(missing, "")
+	wanted := func(id string) bool { return missing[id] || missing[guard.SessionKey(id)] }
+	titles := map[string]spend.SessionTitle{}
+	for _, p := range s.Providers(v.Settings) {
+		titler, ok := p.(spend.Titler)
+		if !ok {
+			continue
+		}
+		for _, folder := range v.OwnFolders(p.Info().ID) {
+			if len(missing) == 0 {
+				return titles
+			}
+			for id, title := range titler.SessionTitles(folder, wanted) {
+				for _, name := range []string{id, guard.SessionKey(id)} {
+					titles[name] = title
+					delete(missing, name)
+				}
+			}
+		}
+	}
+	return titles
+}
