@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"brimline/app/engine/quota"
+	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/usage"
 )
@@ -125,6 +126,9 @@ func watchConnections(ctx context.Context) (traced context.Context, offline func
 func (e *Engine) request(ctx context.Context, signIn provider.SignIn) (usage.Reading, *provider.Problem) {
 	ctx, cancel := context.WithTimeout(ctx, askDeadline)
 	defer cancel()
+	if signIn.Route != nil {
+		ctx = host.WithRoute(ctx, signIn.Route())
+	}
 	// The reading is dated when the request starts, since it may miss any later use.
 	askedAt := e.Now()
 	reading, err := signIn.Ask(ctx)

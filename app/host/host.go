@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,9 @@ type Host struct {
 	OS         string
 	Home       string
 	Executable string
-	Environ    []string
+	// Root is "/" on a real machine. A Host without one is confined to its home: see SystemPath.
+	Root    string
+	Environ []string
 	// Now is the wall clock. Its location is the user's zone, which can change
 	// while the app runs, so use now.Location() and never time.Local.
 	Now       func() time.Time
@@ -59,6 +62,18 @@ func (h Host) Expand(path string) string {
 	return path
 }
 
+// SystemPath locates a program or file that belongs to the whole machine, such as "/bin/launchctl". A Host with no Root
+// finds it below the home, so that the demo and the tests never reach the user's services, Keychain or browser.
+func (h Host) SystemPath(path string) string { return filepath.Join(cmp.Or(h.Root, h.Home), path) }
+
+// Locate gives the full path of an entry in a list of usual places, which starts with either "~/" or "/".
+func (h Host) Locate(place string) string {
+	if filepath.IsAbs(place) {
+		return h.SystemPath(place)
+	}
+	return h.Expand(place)
+}
+
 // Abbreviate is the inverse of Expand.
 func (h Host) Abbreviate(path string) string {
 	if path == h.Home || strings.HasPrefix(path, h.Home+"/") {
@@ -87,6 +102,9 @@ func WriteFiles(dir string, files map[string]string) error {
 	return nil
 }
 
+// root is a variable so that the linker can empty it in the executable that the tests run.
+var root = "/"
+
 // System describes the machine that this process runs on.
 func System() (Host, error) {
 	home := os.Getenv("HOME")
@@ -101,13 +119,11 @@ func System() (Host, error) {
 		OS:         runtime.GOOS,
 		Home:       filepath.Clean(home),
 		Executable: executable,
+		Root:       root,
 		Environ:    os.Environ(),
-		Transport:  http.DefaultTransport,
 		Run:        Exec,
 	}
-	if h.OS == MacOS {
-		h.Transport = macTransport{h}
-	}
+	h.Transport = network{h}
 	clock := &wallClock{}
 	if _, pinned := os.LookupEnv("TZ"); !pinned {
 		clock.zoneFile = "/etc/localtime"

@@ -11,8 +11,8 @@ import (
 	"brimline/tests/harness"
 )
 
-func macWithProxy(settings string, env ...string) macTransport {
-	return macTransport{Host{Environ: env, Run: func(context.Context, Command) (Output, error) {
+func macWithProxy(settings string, env ...string) network {
+	return network{Host{OS: MacOS, Environ: env, Run: func(context.Context, Command) (Output, error) {
 		return Output{Stdout: []byte("<dictionary> {\n" + settings + "\n}\n")}, nil
 	}}}
 }
@@ -49,6 +49,19 @@ func TestTheSystemsProxySettings(t *testing.T) {
 		).systemProxy(httptest.NewRequest(http.MethodGet, "https://api.example.com/", nil))
 		if err != nil || (got == nil) != (want == "") || (got != nil && got.String() != want) {
 			t.Errorf("got %v, %v; want %q for:\n%s", got, err, want, settings)
+		}
+	}
+}
+
+func TestNoProxyAloneKeepsTheSystemsProxyForOtherHosts(t *testing.T) {
+	mac := macWithProxy(
+		"  HTTPSEnable : 1\n  HTTPSPort : 8080\n  HTTPSProxy : proxy.example",
+		"NO_PROXY=.inside.example",
+	)
+	for site, proxied := range map[string]bool{"api.example.com": true, "api.inside.example": false} {
+		got, err := mac.proxy(httptest.NewRequest(http.MethodGet, "https://"+site, nil))
+		if err != nil || (got != nil) != proxied {
+			t.Errorf("the proxy for %s is %v, %v", site, got, err)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"brimline/app/config"
+	"brimline/app/host"
 	"brimline/app/usage"
 )
 
@@ -48,6 +49,8 @@ type SignIn struct {
 	// Ask requests a reading. It is nil when nothing may be sent. It fails with a
 	// *Problem, and leaves Reading.At to the caller.
 	Ask func(context.Context) (usage.Reading, error)
+	// Route says how the agent that owns the sign-in connects, which is how Ask must. With nil, the machine decides.
+	Route func() host.Route
 	// TokenHash changes when the token does, so that a refused one is not sent again.
 	TokenHash string
 	// MinInterval is for routes that must be used less often than the request budget allows.

@@ -11,6 +11,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/usage"
+	"brimline/providers/internal/agentenv"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/keychain"
 	"brimline/providers/internal/keys"
@@ -128,6 +129,7 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		s.Problem = advice.SignedOut()
 	default:
 		p.useAuth(&s, a, advice)
+		s.Route = agentenv.CodexRoute(p.host, folder)
 	}
 	return s
 }
@@ -136,12 +138,15 @@ func (p *Provider) useAuth(s *provider.SignIn, a auth, advice signin.Advice) {
 	if a.user != "" || a.workspace != "" {
 		s.ID = accountID(a.user, a.workspace)
 	}
-	s.Email, s.Plan, s.TokenHash = a.email, planNames.Of(a.plan), usage.ShortHash(a.access)
+	s.Email = a.email
+	s.Plan = planNames.Of(a.plan)
+	s.TokenHash = usage.ShortHash(a.access)
 	switch {
 	case a.government:
 		s.Problem = signin.Problem(
 			usage.StatusNotReadable,
-			"%s is signed in to a government workspace, which Brimline does not ask. Use Codex, and limits come from its logs.",
+			"%s is signed in to a government workspace, which Brimline does not ask. "+
+				"Use Codex, and limits come from its logs.",
 			advice.Folder,
 		)
 	case signin.Lapsed(signin.Expiry(a.access), p.host.Now()):

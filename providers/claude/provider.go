@@ -11,6 +11,7 @@ import (
 	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/usage"
+	"brimline/providers/internal/agentenv"
 	"brimline/providers/internal/keychain"
 	"brimline/providers/internal/signin"
 )
@@ -93,7 +94,9 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		s.Problem = advice.Unreadable(err)
 		return s
 	}
-	s.ID, s.Email, s.Organization = cmp.Or(who.accountID, s.ID), who.email, who.organization
+	s.ID = cmp.Or(who.accountID, s.ID)
+	s.Email = who.email
+	s.Organization = who.organization
 	s.Folder.Mark = who.accountID
 	s.Plan = who.plan.name()
 	s.Saved = who.saved
@@ -109,8 +112,11 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 		s.Problem = advice.Unreadable(err)
 	case token.access != "":
 		p.useCredential(&s, token, who, advice)
+		s.Route = agentenv.ClaudeRoute(p.host, folder)
 	case who.apiKey:
-		s.APIKey, s.Plan, s.Problem = true, "", advice.APIKey()
+		s.APIKey = true
+		s.Plan = ""
+		s.Problem = advice.APIKey()
 	case readTokens || who.accountID == "":
 		s.Problem = advice.SignedOut()
 	}

@@ -13,6 +13,16 @@ import (
 
 const zaiQuota = "api.z.ai/api/monitor/usage/quota/limit"
 
+const zaiSettings = `{"env": {"ANTHROPIC_BASE_URL": "https://api.z.ai/api/anthropic",
+	"ANTHROPIC_AUTH_TOKEN": "secret-of-zai"}}`
+
+func zaiReply(percent int) http.HandlerFunc {
+	return harness.Reply(http.StatusOK, fmt.Sprintf(
+		`{"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":%d,"nextResetTime":%d}]}}`,
+		percent, time.Now().Add(time.Hour).UnixMilli(),
+	))
+}
+
 func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 	t.Parallel()
 	h := harness.NewHome(t)
@@ -21,15 +31,11 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 		harness.ClaudeUsage,
 		harness.ClaudeReply(harness.Used(95, time.Hour), harness.Used(1, 24*time.Hour)),
 	)
-	const settings = `{"env": {"ANTHROPIC_BASE_URL": "https://api.z.ai/api/anthropic", "ANTHROPIC_AUTH_TOKEN": "secret-of-zai"}}`
 	h.Write(".claude-glm/.claude.json", "{}")
-	h.Write(".claude-glm/settings.json", settings)
+	h.Write(".claude-glm/settings.json", zaiSettings)
 	h.Write(".local/share/opencode/auth.json", `{"anthropic": {"type": "api", "key": "secret-of-anthropic"}}`)
 	h.Write(".pi/agent/settings.json", "{}")
-	h.Providers.Handle(zaiQuota, harness.Reply(http.StatusOK, fmt.Sprintf(
-		`{"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":4,"nextResetTime":%d}]}}`,
-		time.Now().Add(time.Hour).UnixMilli(),
-	)))
+	h.Providers.Handle(zaiQuota, zaiReply(4))
 	h.Run("refresh")
 	harness.Contains(t, h.OK("status"), "brimline providers on zai opencode pi")
 	n := len(h.Providers.Requests(zaiQuota))
@@ -52,7 +58,7 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 	}))
 
 	// `claude` would now start work on Z.ai, so it is no way to move work to Claude.
-	h.Write(".claude/settings.json", settings)
+	h.Write(".claude/settings.json", zaiSettings)
 	h.Providers.Handle(
 		harness.ClaudeUsage,
 		harness.ClaudeReply(harness.Used(0, 5*time.Hour), harness.Used(1, time.Hour)),

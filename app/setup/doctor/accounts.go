@@ -56,6 +56,7 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 		named,
 		func(a usage.NamedAccount) bool { return a.Status != usage.StatusSignedOut },
 	)
+	signIns := e.signIns(ctx, settings)
 	for _, account := range slices.DeleteFunc(slices.Clone(named), usage.NamedAccount.Imported) {
 		for _, folder := range account.Folders {
 			if !folder.Default {
@@ -83,6 +84,7 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 			subject += " (" + path + ")"
 		}
 		e.signIn(subject, account, anySignedIn && !installed)
+		e.route(subject, account, signIns)
 		e.endpoint(subject, account, started)
 		e.wallet(subject, account.Wallet)
 	}

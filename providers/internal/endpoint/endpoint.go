@@ -47,7 +47,7 @@ type Reply struct {
 func Get(ctx context.Context, h host.Host, r Request) (gjson.Result, error) {
 	reply, err := send(ctx, h, r, timeout)
 	if err != nil {
-		return gjson.Result{}, unreachable(r.Service, err)
+		return gjson.Result{}, unreachable(r, host.RouteOf(ctx), err)
 	}
 	problem := r.judge(reply)
 	if problem != nil {

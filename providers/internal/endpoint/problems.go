@@ -2,14 +2,17 @@ package endpoint
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"time"
 
+	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/usage"
 	"brimline/providers/internal/signin"
@@ -64,7 +67,8 @@ func (r Request) judge(reply Reply) *provider.Problem {
 	case status == http.StatusForbidden && !aboutToken(reply.Body):
 		return signin.Problem(
 			usage.StatusUnavailable,
-			"%s does not allow the request from here, which says nothing about your sign-in. Check your VPN or proxy; Brimline will ask again.",
+			"%s does not allow the request from here, which says nothing about your sign-in. "+
+				"Check your VPN or proxy; Brimline will ask again.",
 			r.Service,
 		)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
@@ -92,7 +96,8 @@ func (r Request) judge(reply Reply) *provider.Problem {
 	case reply.IsPage():
 		return signin.Problem(
 			usage.StatusFormatChanged,
-			"%s answered with a web page instead of figures. Check your network or proxy; if this lasts, update Brimline.",
+			"%s answered with a web page instead of figures. "+
+				"Check your network or proxy; if this lasts, update Brimline.",
 			r.Service,
 		)
 	case len(reply.Body) > maxReply:
@@ -112,26 +117,25 @@ func aboutToken(body []byte) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(body, []byte(word)) })
 }
 
-func unreachable(service string, err error) *provider.Problem {
-	if errors.Is(err, context.DeadlineExceeded) {
-		return signin.Problem(
-			usage.StatusUnavailable,
-			"%s did not answer in time. Check your connection; Brimline will ask again.",
-			service,
-		)
+func unreachable(r Request, route host.Route, err error) *provider.Problem {
+	suspect := "your connection"
+	target, invalid := url.Parse(r.URL)
+	if invalid == nil && route.Proxy.Value != "" && !route.Bypasses(target) {
+		suspect = "your connection, and the proxy of " + route.Proxy.String()
 	}
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return signin.Problem(
-			usage.StatusUnavailable,
-			"The certificate offered for %s is not trusted, so nothing was sent. Check your proxy and clock.",
-			service,
-		)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	message := r.Service + " could not be reached. Check " + suspect + "; Brimline will ask again."
+	switch {
+	case errors.Is(err, host.ErrBadProxy):
+		message = "The proxy for " + r.Service + " is not a valid address, so nothing was sent. Correct " +
+			cmp.Or(route.Proxy, host.Variable{Name: "HTTPS_PROXY"}).String() + "."
+	case errors.Is(err, context.DeadlineExceeded):
+		message = r.Service + " did not answer in time. Check " + suspect + "; Brimline will ask again."
+	case untrusted:
+		message = "The certificate offered for " + r.Service + " is not trusted, so nothing was sent. " +
+			"Check your proxy and clock."
 	}
-	return signin.Problem(
-		usage.StatusUnavailable,
-		"%s could not be reached. Check your connection; Brimline will ask again.",
-		service,
-	)
+	return signin.Problem(usage.StatusUnavailable, "%s", message)
 }
 
 func retryAfter(header string, now time.Time) time.Duration {

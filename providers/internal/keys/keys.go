@@ -17,6 +17,7 @@ import (
 	"brimline/app/provider"
 	"brimline/app/text"
 	"brimline/app/usage"
+	"brimline/providers/internal/agentenv"
 	"brimline/providers/internal/signin"
 )
 
@@ -38,24 +39,28 @@ type Entry struct {
 type Store struct {
 	agent  agent.Agent
 	folder signin.Folder
-	read   func(context.Context, host.Host, signin.Folder) ([]Entry, error)
+	read   reader
+	route  func() host.Route // nil for an agent that connects as the machine does
 }
+
+// reader lists the services in one folder of an agent.
+type reader func(context.Context, host.Host, signin.Folder) ([]Entry, error)
 
 // Stores lists the folders of Claude Code, Codex and OpenCode, for a plan. Until that
 // is turned on, the folders of a provider that was turned off are left alone.
 func Stores(h host.Host, settings config.Settings, plan string) (stores []Store) {
 	allowed := func(a agent.Agent) bool { return settings.Providers[plan] || !settings.TurnedOff(a.Provider) }
-	add := func(id string, read func(context.Context, host.Host, signin.Folder) ([]Entry, error)) {
+	add := func(id string, read reader, routeOf func(host.Host, signin.Folder) func() host.Route) {
 		a, _ := agent.Find(id)
 		if !allowed(a) {
 			return
 		}
 		for _, folder := range (signin.Layout{Layout: a.Folders}).Folders(h, settings.Folders[a.Provider]) {
-			stores = append(stores, Store{a, folder, read})
+			stores = append(stores, Store{a, folder, read, routeOf(h, folder)})
 		}
 	}
-	add("claude", inClaudeCode)
-	add("codex", inCodex)
+	add("claude", inClaudeCode, agentenv.ClaudeRoute)
+	add("codex", inCodex, agentenv.CodexRoute)
 	store := openCode(h)
 	if allowed(store.agent) {
 		stores = append(stores, store)
@@ -161,6 +166,7 @@ func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept, mod
 		i := slices.IndexFunc(found, func(other provider.SignIn) bool { return other.ID == signIn.ID })
 		if i < 0 {
 			signIn.Folder = s.lend()
+			signIn.Route = s.route
 			signIn.TokenHash = usage.ShortHash(entry.Secret)
 			i = len(found)
 			found = append(found, signIn)

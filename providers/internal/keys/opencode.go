@@ -39,7 +39,7 @@ func OpenCodeIfOn(h host.Host, settings config.Settings) []Store {
 
 func openCode(h host.Host) Store {
 	a, _ := agent.Find("opencode")
-	return Store{a, OpenCodeData(h), inOpenCode}
+	return Store{agent: a, folder: OpenCodeData(h), read: inOpenCode}
 }
 
 // inOpenCode lays version 2's sign-ins over version 1's, and the settings over both.

@@ -1,0 +1,47 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"brimline/app/host"
+	"brimline/app/text"
+)
+
+// ManagedFile is one file of the settings that an administrator has given Claude Code.
+type ManagedFile struct {
+	Path string
+	gjson.Result
+}
+
+// ClaudeManagedSettings lists the managed settings in force for a folder of Claude Code, weakest first. Those that the
+// organization's server sent, of which the folder has a copy, replace the machine's.
+func ClaudeManagedSettings(h host.Host, folder string) []ManagedFile {
+	fromServer := readManaged(filepath.Join(folder, "remote-settings.json"))
+	if len(fromServer) > 0 {
+		return fromServer
+	}
+	dir := "/etc/claude-code"
+	if h.OS == host.MacOS {
+		dir = "/Library/Application Support/ClaudeCode"
+	}
+	dir = h.SystemPath(dir)
+	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "[^.]*.json")) // the pattern is valid
+	return readManaged(slices.Concat([]string{filepath.Join(dir, "managed-settings.json")}, dropIns)...)
+}
+
+// readManaged leaves out the files that are missing or hold no setting.
+func readManaged(paths ...string) (files []ManagedFile) {
+	for _, path := range paths {
+		data, _ := os.ReadFile(path)
+		data, _ = text.Decode(data)
+		settings := gjson.ParseBytes(data)
+		if len(settings.Map()) > 0 {
+			files = append(files, ManagedFile{path, settings})
+		}
+	}
+	return files
+}
