@@ -18,7 +18,7 @@ func refreshCommand(a *App) *cobra.Command {
 }
 
 func (a *App) refreshAndShow(ctx context.Context, asJSON bool) error {
-	if err := a.Refresh(ctx); err != nil {
+	if err := a.RefreshWithSources(ctx); err != nil {
 		return err
 	}
 	v, err := a.view()

@@ -27,6 +27,8 @@ type Engine struct {
 	// Without Sync no source is run, and the Imports stand as they are.
 	Imports Imports
 	Sync    SyncFunc
+	// WaitForSources has Refresh wait until each source has ended, and not only for a moment.
+	WaitForSources bool
 	// Guarded reports that the guard has work. The observers and the sources then run more often.
 	Guarded func() bool
 	// MinInterval is the least time between two requests for one account, beyond the budget's.
@@ -58,6 +60,8 @@ type Store interface {
 	// RefreshRequests lists the callers that wait for a reading; AnswerRefresh lets them go.
 	RefreshRequests() []string
 	AnswerRefresh(requests []string)
+	// WaitsForSources reports whether a caller wants to wait for slow sources too.
+	WaitsForSources(request string) bool
 	// Tidy removes what is too old to keep.
 	Tidy(now time.Time)
 }

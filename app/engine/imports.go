@@ -108,7 +108,7 @@ func (r *run) syncSources() {
 		command := r.settings.Sources[state.Name].Command
 		demanded := s.demanded
 		*s = syncing{command: command, startedAt: r.Now(), running: true}
-		r.background(func() func() {
+		r.backgroundIn(&r.syncers, func() func() {
 			err := r.Sync(r.ctx, state.Name, command)
 			return func() {
 				s.running = false
@@ -118,12 +118,19 @@ func (r *run) syncSources() {
 				r.fault("source "+state.Name, err)
 				r.reloadSettings() // a plug-in's providers are known only once it has run
 				r.loadImports()
+				if r.sourceFailed(state.Name) {
+					s.demanded = false // a caller that came during this run would otherwise wait for it to fail again
+				}
 				if demanded {
 					r.scanner.demand = max(r.scanner.demand, demandEngine)
 				}
 			}
 		})
 	}
+}
+
+func (r *run) sourceFailed(name string) bool {
+	return slices.ContainsFunc(r.imports, func(s sources.State) bool { return s.Name == name && s.Problem != "" })
 }
 
 func (r *run) syncsBusy() bool {

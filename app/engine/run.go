@@ -30,6 +30,8 @@ type run struct {
 	*Engine
 	ctx     context.Context
 	workers sync.WaitGroup
+	// syncers run the sources. They are apart from the workers, because a round can end before they do.
+	syncers sync.WaitGroup
 	results chan func()
 	// lasting is false for a run that ends after one round.
 	lasting bool
@@ -48,8 +50,12 @@ type run struct {
 	passive []usage.PassiveReading
 	// readWithin is the shortest polling interval that an observer asked for, by account id.
 	readWithin map[string]time.Duration
-	// refreshing are the requests that the round under way will answer.
-	refreshing   []string
+	// refreshing are the requests that the round under way will answer. Those in awaitingSources join them once the
+	// sources have ended.
+	refreshing      []string
+	awaitingSources []string
+	// patience signals that the round has waited long enough for the sources, and is nil from then on.
+	patience     <-chan time.Time
 	installed    map[string]bool // by provider id
 	toolsFoundAt time.Time
 	tidiedAt     time.Time
@@ -87,11 +93,14 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 	r.readInbox()
 	for {
 		r.dispatch()
+		r.releaseAwaitingSources()
 		gathered := r.publishIfDue()
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-gathered:
+		case <-r.patience:
+			r.patience = nil
 		case apply := <-r.results:
 			apply()
 		case <-changed:
@@ -180,7 +189,12 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 	r.useSettings(settings)
 	ctx, cancel := context.WithCancel(ctx)
 	r.ctx = ctx
-	return r, func() { cancel(); r.workers.Wait() }, nil
+	stop = func() {
+		cancel()
+		r.workers.Wait()
+		r.syncers.Wait()
+	}
+	return r, stop, nil
 }
 
 // useSettings lists the providers anew, since settings can define one. A known one keeps its accounts.
@@ -201,26 +215,11 @@ func (r *run) useSettings(settings config.Settings) {
 	r.loadImports()
 }
 
-// round reads everything once, at the user's request.
-func (r *run) round(afterStep func() error) error {
-	r.demandAll(demandUser)
-	for {
-		r.dispatchDemanded()
-		if err := afterStep(); err != nil || r.settled() {
-			return err
-		}
-		select {
-		case <-r.ctx.Done():
-			return r.ctx.Err()
-		case apply := <-r.results:
-			apply()
-		}
-	}
-}
-
 // background does slow work elsewhere, then applies its result on the loop's goroutine.
-func (r *run) background(work func() (apply func())) {
-	r.workers.Go(func() {
+func (r *run) background(work func() (apply func())) { r.backgroundIn(&r.workers, work) }
+
+func (r *run) backgroundIn(group *sync.WaitGroup, work func() (apply func())) {
+	group.Go(func() {
 		apply := work()
 		r.send(func() {
 			r.news = true
@@ -251,12 +250,7 @@ func (r *run) reloadSettings() {
 func (r *run) readInbox() {
 	r.reloadSettings()
 	r.takePassiveReadings()
-	if r.refreshing == nil {
-		r.refreshing = r.Store.RefreshRequests()
-		if r.refreshing != nil {
-			r.demandAll(demandUser)
-		}
-	}
+	r.takeRefreshRequests()
 }
 
 func (r *run) tracked() (all []*tracked) {

@@ -153,7 +153,7 @@ func (r *run) settled() bool {
 		return s.looking || s.checking || s.demand != demandNone ||
 			slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
 	}
-	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy() && !r.syncsBusy()
+	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy() && !r.heldBySources()
 }
 
 // accountsKnown reports that the sign-ins have been looked at under the current settings.

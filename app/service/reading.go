@@ -130,13 +130,19 @@ func (s *Service) answerPings(ctx context.Context, lock *cache.Lock) {
 }
 
 // Refresh takes a reading itself, or has the process that holds the writer's lock take it.
-func (s *Service) Refresh(ctx context.Context) error {
+// It waits only a moment for the sources.
+func (s *Service) Refresh(ctx context.Context) error { return s.refresh(ctx, false) }
+
+// RefreshWithSources is Refresh that waits until each source has ended or run out of time.
+func (s *Service) RefreshWithSources(ctx context.Context) error { return s.refresh(ctx, true) }
+
+func (s *Service) refresh(ctx context.Context, waitForSources bool) error {
 	if _, err := s.Settings.Load(); err != nil {
 		return err
 	}
 	for {
 		if s.Dir.Taken(cache.RoleWriter) {
-			if answered, err := s.requestRefresh(ctx); answered || err != nil {
+			if answered, err := s.requestRefresh(ctx, waitForSources); answered || err != nil {
 				return cmp.Or(err, s.Dir.WriterFault())
 			}
 		}
@@ -147,7 +153,9 @@ func (s *Service) Refresh(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.refreshWhileHolding(ctx, lock, s.Engine())
+		e := s.Engine()
+		e.WaitForSources = waitForSources
+		return s.refreshWhileHolding(ctx, lock, e)
 	}
 }
 
@@ -161,9 +169,13 @@ func (s *Service) refreshWhileHolding(ctx context.Context, lock *cache.Lock, e *
 
 // requestRefresh asks the running writer for a reading, and waits for as long as it shows signs
 // of life, since a first scan can take minutes. It reports false if that process ends first.
-func (s *Service) requestRefresh(ctx context.Context) (answered bool, err error) {
+func (s *Service) requestRefresh(ctx context.Context, waitForSources bool) (answered bool, err error) {
 	const checkInterval = 20 * time.Millisecond
-	request, err := s.Limits.RequestRefresh()
+	ask := s.Limits.RequestRefresh
+	if waitForSources {
+		ask = s.Limits.RequestRefreshWithSources
+	}
+	request, err := ask()
 	if err != nil {
 		return false, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"brimline/app/config"
+	"brimline/app/spend"
 	"brimline/app/spend/sources"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -55,7 +56,7 @@ func (s *Service) changeSource(ctx context.Context, name string, command []strin
 	if err := s.Settings.Change(config.SetSource(name, command)); err != nil {
 		return err
 	}
-	return s.Refresh(ctx)
+	return s.refresh(ctx, command != nil)
 }
 
 // Export gives this machine's readings, and its requests since the cursor.
@@ -71,12 +72,8 @@ func (s *Service) Export(ctx context.Context, cursor string) (sources.Document, 
 	if err != nil {
 		return sources.Document{}, err
 	}
-	return sources.Export(
-		usage.Accounts(settings.NameAccounts(s.Catalog, snapshot.Accounts)),
-		s.Ledger,
-		cursor,
-		s.Host.Now(),
-	)
+	credit := spend.Credit{Catalog: s.Providers.Catalog(settings), Settings: settings, Accounts: snapshot.Accounts}
+	return sources.Export(sources.NewOutgoing(credit), s.Ledger, cursor, s.Host.Now())
 }
 
 // readForExport takes a reading if no other process does, but asks providers no more often than a daemon

@@ -50,6 +50,12 @@ func (c *Credit) Provider(label Label) *usage.ProviderInfo {
 	return c.LoggedBy(label)
 }
 
+// On reports whether the provider whose tool logged a request is on, and also the one that served it.
+func (c *Credit) On(label Label) bool {
+	on := c.Settings.Providers
+	return on[c.LoggedBy(label).ID] && (label.Route == RouteOther || on[c.Provider(label).ID])
+}
+
 // Assign gives a label its present account, and reports whether it may be shown:
 // its provider is on, and its account is not hidden.
 func (c *Credit) Assign(label *Label) (visible bool) {
@@ -59,12 +65,11 @@ func (c *Credit) Assign(label *Label) (visible bool) {
 		c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
 		return false
 	}
-	credited := c.Provider(*label).ID
-	if !c.Settings.Providers[label.Source] || c.LoggedBy(*label).ID == "" ||
-		(label.Route != RouteOther && !c.Settings.Providers[credited]) {
+	if !c.On(*label) {
 		return false
 	}
 	if label.Route.OnThisMachine() {
+		credited := c.Provider(*label).ID
 		i := slices.IndexFunc(c.Accounts, func(a usage.Account) bool { return a.Provider == credited })
 		if i >= 0 {
 			label.Account = c.Accounts[i].ID

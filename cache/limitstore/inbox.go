@@ -17,6 +17,7 @@ import (
 // The inbox holds requests for a reading, and readings that needed no token.
 const (
 	refreshPrefix = "refresh-"
+	sourcesPrefix = refreshPrefix + "sources-"
 	passivePrefix = "sighting-"
 )
 
@@ -32,9 +33,19 @@ func (s Store) inbox(prefix string) []string {
 }
 
 // RequestRefresh asks the running engine for a reading, and returns the request's name.
-func (s Store) RequestRefresh() (string, error) {
-	request := filepath.Join(cache.InboxDir, refreshPrefix+rand.Text())
+func (s Store) RequestRefresh() (string, error) { return s.request(refreshPrefix) }
+
+// RequestRefreshWithSources is RequestRefresh for a caller that will wait for slow sources too.
+func (s Store) RequestRefreshWithSources() (string, error) { return s.request(sourcesPrefix) }
+
+func (s Store) request(prefix string) (string, error) {
+	request := filepath.Join(cache.InboxDir, prefix+rand.Text())
 	return request, s.dir.WriteFile(request, nil)
+}
+
+// WaitsForSources reports whether a request came from RequestRefreshWithSources.
+func (Store) WaitsForSources(request string) bool {
+	return strings.HasPrefix(filepath.Base(request), sourcesPrefix)
 }
 
 // RefreshAnswered reports whether the engine has finished that request.

@@ -40,6 +40,7 @@ func (*folder) Arming() (guard.Arming, error)             { return guard.Arming{
 func (*folder) RecordPause(guard.Pause) error             { return nil }
 func (*folder) SnapshotIntact(usage.Snapshot) bool        { return true }
 func (*folder) RecordHistory(string, []usage.Limit) error { return nil }
+func (*folder) WaitsForSources(string) bool               { return false }
 func (*folder) RefreshRequests() []string                 { return nil }
 func (*folder) AnswerRefresh([]string)                    {}
 func (*folder) Tidy(time.Time)                            {}

@@ -56,22 +56,37 @@ func Join(local []*usage.Account, providerID string, states []State, now time.Ti
 				}
 			}
 			account.Sources = append(account.Sources, state.Name)
-			if account.Imported() &&
-				account.Status != usage.StatusOK {
+			if account.Imported() && account.Status != usage.StatusOK {
 				theirs.describe(account, state, now)
 			}
+			theirs.updateSpendingCap(account, now)
 		}
 	}
 	return imported
 }
 
+// updateSpendingCap gives an account with no windows the source's newer wallet, from which its cap is worked out.
+// As with a window, a current figure is only ever raised.
+func (a Account) updateSpendingCap(account *usage.Account, now time.Time) {
+	if a.Wallet == nil || a.Wallet.Used == nil || len(account.WideLimits()) > 0 {
+		return
+	}
+	own := account.Wallet
+	current := own != nil && own.Used != nil && !(usage.Limit{ReadAt: account.VerifiedAt}).Stale(now)
+	if a.VerifiedAt.After(account.VerifiedAt) && (!current || *a.Wallet.Used > *own.Used) {
+		account.Wallet = a.Wallet
+		account.VerifiedAt = a.VerifiedAt
+	}
+}
+
+// describe gives an account that is not signed in here the state that it has at the source.
 func (a Account) describe(account *usage.Account, state State, now time.Time) {
 	account.Folders = []usage.Folder{}
 	account.Wallet = a.Wallet
 	account.Blocked = a.Blocked
 	account.BlockedUntil = a.BlockedUntil
 	if len(account.Limits) == 0 && a.Wallet != nil {
-		account.VerifiedAt = state.ReadAt
+		account.VerifiedAt = a.VerifiedAt
 	}
 	account.Status = a.Status
 	account.Message = a.Message

@@ -22,8 +22,6 @@ import (
 
 const (
 	documentVersion = 1
-	maxAccounts     = 100
-	maxLimits       = 64
 	// clockTolerance is the drift that is allowed for in providers' own reset times.
 	clockTolerance = 2 * time.Minute
 )
@@ -44,12 +42,14 @@ type Document struct {
 // Account is the part of an account in usage.json that holds on any machine.
 type Account struct {
 	usage.Identity
-	Status       usage.Status  `json:"status,omitempty"`
-	Message      string        `json:"message,omitempty"`
-	Limits       []usage.Limit `json:"limits"`
-	Wallet       *usage.Wallet `json:"extra_usage,omitempty"`
-	Blocked      bool          `json:"blocked,omitempty"`
-	BlockedUntil time.Time     `json:"blocked_until,omitzero"`
+	Status  usage.Status  `json:"status,omitempty"`
+	Message string        `json:"message,omitempty"`
+	Limits  []usage.Limit `json:"limits"`
+	Wallet  *usage.Wallet `json:"extra_usage,omitempty"`
+	// VerifiedAt is when the Wallet was read.
+	VerifiedAt   time.Time `json:"verified_at,omitzero"`
+	Blocked      bool      `json:"blocked,omitempty"`
+	BlockedUntil time.Time `json:"blocked_until,omitzero"`
 }
 
 // parse reads the output of the named source, and keeps of it only what is safe to store and show.
@@ -57,13 +57,17 @@ func parse(output []byte, name string, builtIn usage.Catalog, now time.Time) (do
 	if output, err = text.Decode(output); err != nil {
 		return doc, err
 	}
-	version := gjson.GetBytes(output, "version").Int()
+	printed := gjson.ParseBytes(output)
+	version := printed.Get("version").Int()
 	if version > documentVersion {
 		return doc, fmt.Errorf(
 			"it prints format %d, and this Brimline reads %d; upgrade Brimline here",
 			version,
 			documentVersion,
 		)
+	}
+	if err := checkBounds(printed); err != nil {
+		return doc, err
 	}
 	if err := json.Unmarshal(output, &doc); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -74,8 +78,6 @@ func parse(output []byte, name string, builtIn usage.Catalog, now time.Time) (do
 	switch {
 	case doc.Accounts == nil:
 		return doc, errors.New(`its output has no "accounts"`)
-	case len(doc.Accounts) > maxAccounts:
-		return doc, fmt.Errorf("it prints over %d accounts", maxAccounts)
 	case !doc.Now.IsZero() && usage.Age(doc.Now, now) > clockTolerance:
 		return doc, wrongClock(doc.Now, now)
 	case len(doc.Cursor) > 500 || regexp.MustCompile(`[^\w.-]`).MatchString(doc.Cursor): // ssh hands it to a shell
@@ -123,8 +125,8 @@ func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) err
 	if w != nil && w.Currency != nil {
 		w.Currency = new(text.Printable(*w.Currency, 8))
 	}
-	if len(a.Limits) > maxLimits {
-		return fmt.Errorf("it prints over %d limits for one account", maxLimits)
+	if a.VerifiedAt.IsZero() || a.VerifiedAt.After(now) {
+		a.VerifiedAt = now.UTC()
 	}
 	for i := range a.Limits {
 		l := &a.Limits[i]

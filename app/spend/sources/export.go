@@ -1,7 +1,6 @@
 package sources
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"brimline/app/spend"
-	"brimline/app/usage"
 )
 
 // pageSize keeps a document under maxOutput, even if each request has a label of its own.
@@ -42,7 +40,24 @@ type exporter struct {
 
 // Export gives the accounts that are signed in here, and one page of the requests that the cursor's holder lacks.
 // What other sources brought in is left out, so machines can import each other.
-func Export(accounts []usage.Account, own spend.DayReader, cursor string, now time.Time) (Document, error) {
+func Export(out Outgoing, own spend.DayReader, cursor string, now time.Time) (doc Document, err error) {
+	scope := out.scope() + "."
+	cursor, inScope := strings.CutPrefix(cursor, scope)
+	if !inScope {
+		cursor = ""
+	}
+	// A page that holds only what is not sent is passed over, or the importer would take it for a stuck source.
+	for {
+		doc, err = exportPage(out, own, cursor, now)
+		if err != nil || !doc.More || len(doc.Requests) > 0 {
+			doc.Cursor = scope + doc.Cursor
+			return doc, err
+		}
+		cursor = doc.Cursor
+	}
+}
+
+func exportPage(out Outgoing, own spend.DayReader, cursor string, now time.Time) (Document, error) {
 	stamps, err := own.DayStamps(0)
 	if err != nil {
 		return Document{}, err
@@ -53,24 +68,7 @@ func Export(accounts []usage.Account, own spend.DayReader, cursor string, now ti
 		days:      slices.Sorted(maps.Keys(stamps)),
 		read:      map[spend.Day][]spend.Event{},
 	}
-	doc := Document{Version: documentVersion, Now: now.UTC(), Accounts: []Account{}}
-	ids := portableIDs(accounts)
-	for _, a := range accounts {
-		if a.EverSignedIn() && !a.Imported() {
-			a.ID = cmp.Or(ids[a.ID], a.ID)
-			doc.Accounts = append(
-				doc.Accounts,
-				Account{
-					Identity:     a.Identity,
-					Status:       a.Status,
-					Limits:       a.Limits,
-					Wallet:       a.Wallet,
-					Blocked:      a.Blocked,
-					BlockedUntil: a.BlockedUntil,
-				},
-			)
-		}
-	}
+	doc := Document{Version: documentVersion, Now: now.UTC(), Accounts: out.accounts()}
 	end := now.UnixMilli()
 	if doc.From, err = x.resume(cursor, end); err != nil {
 		return doc, err
@@ -83,12 +81,10 @@ func Export(accounts []usage.Account, own spend.DayReader, cursor string, now ti
 	for _, e := range page {
 		i, known := groups[*e.Label]
 		if !known {
-			label := spend.Resolve(accounts, *e.Label)
-			if label.Account == label.Folder {
-				label.Account = cmp.Or(ids[label.Account], "folder-"+label.Account)
+			label, sent := out.label(*e.Label)
+			if !sent {
+				continue
 			}
-			label.Account = cmp.Or(ids[label.Account], label.Account)
-			label.Folder = ""
 			i = len(groups)
 			groups[*e.Label] = len(groups)
 			doc.Requests = append(doc.Requests, Requests{Label: label})
@@ -109,20 +105,6 @@ func Export(accounts []usage.Account, own spend.DayReader, cursor string, now ti
 	doc.Cursor = strings.Join(marks, ".")
 	doc.More = until < end
 	return doc, nil
-}
-
-// portableIDs replaces the ids that only name a folder, since someone else may have that folder on another machine.
-func portableIDs(accounts []usage.Account) map[string]string {
-	ids := map[string]string{}
-	for _, a := range accounts {
-		if slices.ContainsFunc(a.Folders, func(f usage.Folder) bool { return spend.FolderID(a.Provider, f) == a.ID }) {
-			ids[a.ID] = "folder-" + a.ID
-			if a.Email != "" {
-				ids[a.ID] = usage.IDByAddress(a.Provider, a.Email)
-			}
-		}
-	}
-	return ids
 }
 
 func (x exporter) events(day spend.Day) (events []spend.Event, err error) {

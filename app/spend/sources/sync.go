@@ -18,8 +18,6 @@ import (
 const (
 	timeout   = 20 * time.Second
 	maxOutput = 16 << 20
-	// maxPages ends a sync with a source that always has more. The next goes on from there.
-	maxPages = 100
 )
 
 // State is what is kept of a source between its runs.
@@ -65,10 +63,14 @@ func (r Runner) Sync(ctx context.Context, name string, command []string) error {
 		state.Cursor = ""
 		state.Stamp = stamp
 	}
-	for range maxPages {
+	pages := pageCount{startedAt: r.Host.Now()}
+	for {
 		doc, events, err := r.fetch(ctx, name, command, state.Cursor)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if err == nil {
+			err = pages.add(doc)
 		}
 		if err != nil {
 			state.Problem = text.Printable(err.Error(), 300)
@@ -86,8 +88,11 @@ func (r Runner) Sync(ctx context.Context, name string, command []string) error {
 		if err != nil || !doc.More {
 			return err
 		}
+		state.Problem = pages.exhausted(r.Host.Now())
+		if state.Problem != "" {
+			return r.Store.SaveState(state)
+		}
 	}
-	return nil
 }
 
 // Try runs a source once, and stores nothing.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/spend"
 	"brimline/app/usage"
@@ -100,6 +101,11 @@ func (f *folder) outputs() map[uint64]int64 {
 	return outputs
 }
 
+var claudeOnly = NewOutgoing(spend.Credit{
+	Catalog:  usage.Catalog{{ID: "claude"}},
+	Settings: config.Settings{Providers: map[string]bool{"claude": true}},
+})
+
 // link has one folder import another.
 type link struct {
 	here, there *folder
@@ -109,7 +115,7 @@ type link struct {
 
 func (l *link) sync() error {
 	run := func(_ context.Context, c host.Command) (host.Output, error) {
-		doc, err := Export(nil, l.there, strings.TrimSpace(string(c.Stdin)), l.now)
+		doc, err := Export(claudeOnly, l.there, strings.TrimSpace(string(c.Stdin)), l.now)
 		for _, group := range doc.Requests {
 			l.sent += len(group.Rows)
 		}
@@ -198,7 +204,14 @@ func TestASourceThatHangsKeepsItsNumbers(t *testing.T) {
 		c.Timeout /= 400
 		return host.Exec(ctx, c)
 	}
-	err := Runner{Host: host.Host{Run: hurried}, Store: here}.Sync(t.Context(), "box", []string{"/bin/sleep", "1000"})
+	err := Runner{
+		Host:  host.Host{Run: hurried, Now: time.Now},
+		Store: here,
+	}.Sync(
+		t.Context(),
+		"box",
+		[]string{"/bin/sleep", "1000"},
+	)
 	const want = "The source box failed: it did not finish in 20s. Its numbers are from 22:00."
 	got := here.state.Trouble(start)
 	if got != want || len(here.state.Accounts) != 1 || err != nil {
