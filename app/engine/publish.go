@@ -71,6 +71,7 @@ func (r *run) observe() {
 				r.readWithin[account] = wish
 			}
 		}
+		r.takeOutlooks(output.Outlooks)
 		if output.ReadLogs && r.lasting && r.scanner.err == nil {
 			r.scan()
 		}
@@ -81,5 +82,14 @@ func (r *run) observe() {
 				}
 			})
 		}
+	}
+}
+
+func (r *run) takeOutlooks(byAccount map[string]map[string]usage.Outlook) {
+	if byAccount == nil {
+		return
+	}
+	for _, account := range r.tracked() {
+		account.Account = account.WithOutlooks(byAccount[account.ID])
 	}
 }

@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"brimline/app/usage"
@@ -25,8 +26,6 @@ const (
 	// An agent's request under way may cost roundDoubt times the usual reply, or newcomerDoubt times if it has yet to
 	// reply.
 	roundDoubt, newcomerDoubt = 1.9, 5
-	// roundingPoints is how far two sources' figures for the same use may differ.
-	roundingPoints = 1
 	// longestWindow stands in for a length that the provider does not give.
 	longestWindow = 366 * 24 * time.Hour
 	// The rate of use is measured over a minute, to be steady, and over 10 seconds, to catch many agents starting.
@@ -55,8 +54,8 @@ type Estimate struct {
 	costDoubt float64
 	// Unrated means that replies are being logged, but their effect is not known yet.
 	Unrated bool
-	// Doubted means that the latest reading is out of line, so the one before it stands until the next.
-	Doubted bool
+	// farFromFull is set while the cost is learned, and even the worst case leaves room.
+	farFromFull bool
 }
 
 // Percent is the estimated use now.
@@ -72,80 +71,40 @@ func (e Estimate) WorstCase(now time.Time) float64 {
 	return e.Read + e.Since*(1+rateDoubt) + unseen + e.Braking
 }
 
-// Trusted corrects a ReadAt in the future, and drops a reset more than a window away: both mean a wrong clock.
-func Trusted(limit usage.Limit, now time.Time) usage.Limit {
-	if limit.ReadAt.After(now.Add(ClockSlack)) {
-		limit.ReadAt = now.Add(-usage.Age(limit.ReadAt, now))
+// Outlook is what every surface is told. An estimate is in whole points, and never says that a limit is spent.
+func (e Estimate) Outlook() usage.Outlook {
+	const highest = 99
+	outlook := usage.Outlook{FarFromFull: e.farFromFull}
+	percent := math.Floor(min(e.Percent(), highest))
+	if e.Known && e.Since >= 1 && percent > e.Read {
+		outlook.Estimate = usage.Estimate{Percent: percent, EndsAt: e.EndsAt.UTC()}
 	}
-	if limit.ResetsAt.Sub(now) > lengthOf(limit)+WindowSlack {
-		limit.ResetsAt = time.Time{}
-	}
-	return limit
+	return outlook
 }
+
+// Trusted is usage.Limit.Trusted.
+func Trusted(limit usage.Limit, now time.Time) usage.Limit { return limit.Trusted(now) }
 
 func lengthOf(limit usage.Limit) time.Duration {
-	return cmp.Or(time.Duration(limit.Seconds)*time.Second, longestWindow)
+	return cmp.Or(limit.Length(), longestWindow)
 }
 
-// Idle reports a window that has not started, as on an account that is not in use.
-func Idle(limit usage.Limit) bool {
-	return limit.ResetsAt.IsZero() && (limit.Percent == nil || *limit.Percent == 0)
-}
-
-// Tracker follows the readings of one limit.
-type Tracker struct {
-	believed usage.Limit
-	// doubtedAt is the time of a reading that is out of line, until another follows.
-	doubtedAt time.Time
-	// farFromFull is set while the cost is learned, and even the worst case leaves room.
-	farFromFull bool
-}
-
-// Believed is the reading to go by.
-func (t *Tracker) Believed() usage.Limit { return t.believed }
-
-// Read takes the limit's latest reading. Providers now and then drop a window, or
-// report it empty or full, so before the known reset it takes two such readings in a row.
-// A full one is believed at once if use past the limit is billable, or if the logs do not contradict it.
-func (t *Tracker) Read(next usage.Limit, billable bool) {
-	known := t.believed
-	running := known.Live(next.ReadAt) && *known.Percent > 0
-	fell := running && (next.Percent == nil || *next.Percent < *known.Percent-roundingPoints)
-	moved := running && !known.ResetsAt.IsZero() && !next.ResetsAt.IsZero() &&
-		!usage.SameWindow(known.ResetsAt, next.ResetsAt)
-	leapt := running && t.farFromFull && !billable && next.Source.Official() && !fell &&
-		*next.Percent >= usage.SpentPercent
-	if (fell || moved || leapt) && (t.doubtedAt.IsZero() || t.doubtedAt.Equal(next.ReadAt)) {
-		t.doubtedAt = next.ReadAt
-		if !fell && !leapt {
-			t.believed.Percent = next.Percent
-		}
-		return
-	}
-	if running && !fell && next.ResetsAt.IsZero() {
-		next.ResetsAt = known.ResetsAt
-	}
-	t.believed = next
-	t.doubtedAt = time.Time{}
-}
-
-// Look carries the believed reading forward to now, at the cost that the limit's meter has learned.
+// Estimate carries a limit's reading forward to now, at the cost that the meter has learned.
 // agents is how many are at work, each with a request under way or about to be.
-func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
-	limit := Trusted(t.believed, now)
+func (m *Meter) Estimate(limit usage.Limit, agents int, now time.Time) Estimate {
 	cost := m.Cost()
 	replies := m.Replies
-	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt, Doubted: !t.doubtedAt.IsZero()}
-	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) {
+	e := Estimate{Length: lengthOf(limit), ReadAt: limit.ReadAt}
+	if limit.ReadAt.IsZero() || (limit.Percent == nil && !limit.Idle()) {
 		return e
 	}
-	if !Idle(limit) {
+	if !limit.Idle() {
 		e.Read = *limit.Percent
 	}
 	from := replies.AsOf(limit)
 	took := replies.RequestTime(now)
 	switch {
-	case Idle(limit) || limit.HasReset(now):
+	case limit.Idle() || limit.HasReset(now):
 		// The next window starts with the next reply.
 		if limit.HasReset(now) {
 			from = limit.ResetsAt
@@ -183,6 +142,6 @@ func (t *Tracker) Look(m *Meter, agents int, now time.Time) Estimate {
 		cost.PerUSD,
 		cost.Typical,
 	) + e.unlogged*(took+reactionTime).Seconds()
-	t.farFromFull = cost.PerUSD > 0 && e.WorstCase(now) < 100
+	e.farFromFull = cost.PerUSD > 0 && e.WorstCase(now) < 100
 	return e
 }

@@ -48,7 +48,6 @@ func (r Rate) with(points, weight float64) Rate {
 type point struct {
 	at, resetsAt time.Time
 	percent      float64
-	doubtful     bool
 }
 
 // baseline returns the reading to measure next against: p, or 0% at the reset if one lies between them.
@@ -56,7 +55,7 @@ func (p point) baseline(next point) (point, bool) {
 	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
 		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
 	}
-	return p, !p.at.IsZero() && !p.doubtful && p.at.Before(next.at) && next.percent >= p.percent
+	return p, !p.at.IsZero() && p.at.Before(next.at) && next.percent >= p.percent
 }
 
 // Meter learns how fast logged replies use one limit.
@@ -82,7 +81,7 @@ func (m *Meter) Cost() Cost {
 
 func (m *Meter) observe(limit usage.Limit, now time.Time) {
 	// A spent limit stays at 100% whatever is used, so that figure measures nothing.
-	if limit.ReadAt.IsZero() || (limit.Percent == nil && !Idle(limit)) ||
+	if limit.ReadAt.IsZero() || (limit.Percent == nil && !limit.Idle()) ||
 		(limit.Percent != nil && *limit.Percent >= usage.SpentPercent) {
 		return
 	}
@@ -103,9 +102,6 @@ func (m *Meter) learn(reading usage.Limit) {
 	}
 	start, continued := m.mark.baseline(end)
 	if !continued || end.at.Sub(start.at) > replyLogSpan {
-		// Providers sometimes report a low figure by mistake, so a drop does not start the next sample.
-		end.doubtful = end.percent < m.mark.percent &&
-			(end.at.Before(m.mark.resetsAt) || usage.SameWindow(end.resetsAt, m.mark.resetsAt))
 		m.mark = end
 		m.unlogged = 0
 		return

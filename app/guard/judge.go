@@ -2,8 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -17,8 +15,8 @@ const (
 	FirstReadingWait = 45 * time.Second
 	// CallInterval is how often a held call says that its agent is still there.
 	CallInterval = time.Minute
-	// FreshFor is how long a reading is relied on. It covers the longest polling interval and one 429.
-	FreshFor = 15 * time.Minute
+	// FreshFor is how long a reading is relied on.
+	FreshFor = usage.FreshFor
 )
 
 // Judge follows one account. It does so while the account is not guarded too,
@@ -28,7 +26,6 @@ type Judge struct {
 	agents int
 	// reserve is the one in force.
 	reserve Reserve
-	limits  map[string]*forecast.Tracker // by usage.Limit.Key
 }
 
 // NewJudge returns a judge that goes by what is learned of the account's use.
@@ -68,7 +65,7 @@ func (j *Judge) Decide(
 		return Decision{Entry: e, Estimates: estimatesOf(account.ID, views)}
 	}
 	e.Armed, e.Since, e.ToldLost, e.ExtraUsage = true, cmp.Or(last.Since, now.UTC()), last.ToldLost, account.Wallet
-	readAt := forecast.Trusted(usage.Limit{ReadAt: account.VerifiedAt}, now).ReadAt
+	readAt := usage.Limit{ReadAt: account.VerifiedAt}.Trusted(now).ReadAt
 	within := noHurry
 	for _, view := range views {
 		rule := ruleFor(view.limit, settings).keeping(j.reserve.Of(account, view.limit, view.EndsAt))
@@ -80,7 +77,7 @@ func (j *Judge) Decide(
 			readAt = view.limit.ReadAt
 		}
 		// A recent reading from a status line or log makes an early request needless, unless it has missed much.
-		wish := rule.readWithin(gauge, view.Estimate, now)
+		wish := rule.readWithin(gauge, view, now)
 		if now.Sub(view.limit.ReadAt) >= wish || view.Lagging >= 2 {
 			within = min(within, wish)
 		}
@@ -103,69 +100,46 @@ type limitView struct {
 	unreadable bool
 }
 
-// look follows each limit that the account has, or had until lately.
+// look follows each limit that the account has, and any other that still pauses it.
 func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (views []limitView) {
-	// Some providers leave a 5-hour window out until it starts. If it is left out during work, the plan has none.
-	mayStart := j.use.Replies.Between(
-		account.VerifiedAt.Add(-FreshFor),
-		account.VerifiedAt.Add(-forecast.ClosestReadings),
-	) == 0
-	missing := slices.DeleteFunc(
-		last.All(),
-		func(g Gauge) bool { return g.Trip == nil && (g.Seconds != usage.FiveHours || !mayStart) },
-	)
-	limits := slices.Clone(account.Limits)
-	for _, g := range missing {
-		limits = append(limits, g.limit())
-	}
-	for _, key := range slices.Sorted(maps.Keys(j.limits)) {
-		limit := j.limits[key].Believed()
-		if limit.Live(now) {
-			limits = append(
-				limits,
-				usage.Limit{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap},
-			)
+	limits := j.use.Limits(account.Account, now)
+	for _, g := range last.All() {
+		limit := g.limit()
+		listed := slices.ContainsFunc(limits, func(l usage.Limit) bool { return l.Key() == limit.Key() })
+		if g.Trip != nil && !listed {
+			// A limit that the provider no longer gives has no figure, as of its last answer.
+			limit.ReadAt = account.VerifiedAt
+			limits = append(limits, limit.Trusted(now))
 		}
 	}
-	kept := map[string]*forecast.Tracker{}
+	unreadable := account.Status != usage.StatusOK || account.RetryAt.After(now)
 	for _, limit := range limits {
-		key := limit.Key()
-		if kept[key] != nil {
-			continue
-		}
-		// A limit that the provider left out of its answer has no figure, as of that answer.
-		limit.ReadAt = cmp.Or(limit.ReadAt, account.VerifiedAt)
-		limit = forecast.Trusted(limit, now)
-		tracker := cmp.Or(j.limits[key], new(forecast.Tracker))
-		kept[key] = tracker
-		tracker.Read(limit, account.Wallet != nil && account.Wallet.Enabled)
-		estimate := tracker.Look(j.use.Meter(limit), j.agents, now)
-		views = append(
-			views,
-			limitView{limit, estimate, account.Status != usage.StatusOK || account.RetryAt.After(now)},
-		)
+		estimate := j.use.Meter(limit).Estimate(limit, j.agents, now)
+		limit.Estimate = estimate.Outlook().Estimate
+		views = append(views, limitView{limit, estimate, unreadable})
 	}
-	j.limits = kept
 	return views
 }
 
-// addFigure lists a limit. The estimate replaces the reading once they differ by a whole point.
+// addFigure lists a limit that has a figure.
 func (e *Entry) addFigure(view limitView, gauge Gauge, watched bool, now time.Time) {
-	status := LimitStatus{Name: view.limit.Title(), Percent: view.Read, Watched: watched}
-	switch {
-	case view.Known && view.Since >= 1:
-		status.Percent = math.Floor(min(view.Percent(), 100))
-		e.Estimated = true
-	case !view.limit.Live(now) && !view.Doubted:
+	if !view.limit.Known(now) {
 		return
 	}
+	status := statusOf(view.limit, now)
+	status.Watched = watched
 	if gauge.Trip != nil {
 		status.ResumeAt = &gauge.Trip.ResumeAt
 	}
-	e.list(view.limit, status)
+	e.list(view.limit, status, now)
 }
 
-func (s *Status) list(limit usage.Limit, status LimitStatus) {
+func statusOf(limit usage.Limit, now time.Time) LimitStatus {
+	return LimitStatus{Name: limit.Title(), Percent: limit.Used(now)}
+}
+
+func (s *Status) list(limit usage.Limit, status LimitStatus, now time.Time) {
+	s.Estimated = s.Estimated || limit.Figure(now).Basis == usage.BasisEstimated
 	s.Limits = append(s.Limits, status)
 	switch {
 	case !limit.AccountWide():
@@ -223,8 +197,8 @@ func Unjudged(account usage.NamedAccount, now time.Time) Entry {
 		Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle, ExtraUsage: account.Wallet,
 	}}
 	for _, limit := range account.Limits {
-		if limit.Live(now) {
-			e.list(limit, LimitStatus{Name: limit.Title(), Percent: *limit.Percent})
+		if limit.Known(now) {
+			e.list(limit, statusOf(limit, now), now)
 		}
 	}
 	return e

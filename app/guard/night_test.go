@@ -113,6 +113,10 @@ func (n *night) output() {
 	if _, err := n.learner.Observe(in); err != nil {
 		n.t.Fatal(err)
 	}
+	estimated, _ := forecast.Estimator{Learner: n.learner}.Observe(in)
+	for i, account := range n.accounts {
+		n.accounts[i].Account = account.WithOutlooks(estimated.Outlooks[account.ID])
+	}
 	output, err := n.observer.Observe(in)
 	if err != nil && n.saveErr == nil {
 		n.t.Fatal(err)

@@ -79,8 +79,8 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	switch {
 	case !watched:
 	case g.Trip != nil:
-		// A window with no reset time ends 5 hours after its last reading.
-		if v.Read >= r.pause && !g.Trip.Low && trip.EndsAt.After(g.Trip.EndsAt) {
+		// The pause follows the believed reset. A window with none ends 5 hours after its last reading.
+		if v.Timed || (v.Read >= r.pause && trip.EndsAt.After(g.Trip.EndsAt)) {
 			g.Trip.StartsAt = trip.StartsAt
 			g.Trip.EndsAt = trip.EndsAt
 		}
@@ -125,9 +125,10 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 	case limit.ReadAt.IsZero() || limit.ReadAt.Equal(trip.SeenAt):
 		return &trip
 	}
-	low := forecast.Idle(limit) || (timed && !usage.SameWindow(limit.ResetsAt, trip.EndsAt)) ||
-		(limit.Percent != nil && *limit.Percent < trip.ClearBelow)
-	if low && (trip.Low || !limit.ReadAt.Before(trip.EndsAt)) {
+	// A fall was confirmed when it was merged. Only a trip that an estimate caused waits for a second reading,
+	// because the first may predate the work under way.
+	low := limit.Idle() || (limit.Percent != nil && *limit.Percent < trip.ClearBelow)
+	if low && (!trip.Estimated || trip.Low || !limit.ReadAt.Before(trip.EndsAt)) {
 		return nil
 	}
 	trip.SeenAt = limit.ReadAt.UTC()
@@ -137,21 +138,23 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 }
 
 // readWithin is how soon after the last reading the next is needed.
-func (r rule) readWithin(g Gauge, estimate forecast.Estimate, now time.Time) time.Duration {
+func (r rule) readWithin(g Gauge, v limitView, now time.Time) time.Duration {
 	switch {
-	case g.Trip != nil && (g.Trip.Unconfirmed || g.Trip.Low || (estimate.Known && estimate.Read < g.Trip.ClearBelow)):
+	case v.limit.Disputed():
 		return forecast.ClosestReadings
-	case g.Trip != nil || !r.applies(estimate.EndsAt, estimate.Timed, now):
+	case g.Trip != nil && (g.Trip.Unconfirmed || g.Trip.Low || (v.Known && v.Read < g.Trip.ClearBelow)):
+		return forecast.ClosestReadings
+	case g.Trip != nil || !r.applies(v.EndsAt, v.Timed, now):
 		return noHurry
-	case estimate.Doubted, estimate.Unrated && (estimate.Length <= 24*time.Hour || estimate.Read >= r.far):
+	case v.Unrated && (v.Length <= 24*time.Hour || v.Read >= r.far):
 		return forecast.ClosestReadings
 	}
 	within := noHurry
 	if g.Warning {
 		within = forecast.SustainedReadings
 	}
-	if estimate.Burn > 0 {
-		approach := (r.pause - estimate.Read) / estimate.Burn / approachSteps
+	if v.Burn > 0 {
+		approach := (r.pause - v.Read) / v.Burn / approachSteps
 		within = time.Duration(min(approach, within.Seconds()) * float64(time.Second))
 	}
 	return max(within, forecast.ClosestReadings)

@@ -6,8 +6,6 @@ import (
 	"time"
 )
 
-const staleAfter = 30 * time.Minute
-
 // WideLimits are those that apply whatever the model.
 func (a Account) WideLimits() []Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.AccountWide() })
@@ -100,11 +98,8 @@ func (a NamedAccount) LastRead(now time.Time) (time.Time, Source) {
 // WasRead reports whether any reading of the account ever arrived.
 func (a Account) WasRead() bool { return len(a.Limits) > 0 || !a.VerifiedAt.IsZero() }
 
-// Stale reports a figure that is over 30 minutes old.
-func (l Limit) Stale(now time.Time) bool { return Age(l.ReadAt, now) > staleAfter }
-
-// Stale reports a reading that is missing, or over 30 minutes old.
+// Stale reports a reading that is missing, or no longer fresh.
 func (a NamedAccount) Stale(now time.Time) bool {
 	at, _ := a.LastRead(now)
-	return at.IsZero() || Age(at, now) > staleAfter
+	return at.IsZero() || Age(at, now) > FreshFor
 }

@@ -1,6 +1,9 @@
 package usage
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // HistoryDays is how long past readings are kept.
 const HistoryDays = 90
@@ -13,6 +16,16 @@ type Series struct {
 	Percent []float64 `json:"percent"`
 	// Resets are the distinct reset times that were announced, in Unix seconds.
 	Resets []int64 `json:"resets"`
+	// Windows say which window each figure was believed to be of.
+	Windows []WindowSpan `json:"windows,omitempty"`
+}
+
+// WindowSpan is the figures of one window, by their first and last time. All four are in Unix seconds.
+type WindowSpan struct {
+	ID    int64 `json:"id"` // as Limit.WindowID
+	Reset int64 `json:"reset"`
+	From  int64 `json:"from"`
+	To    int64 `json:"to"`
 }
 
 // Limit gives the series' window and scope.
@@ -35,6 +48,9 @@ func (s *Series) Record(l Limit) bool {
 	s.Times = append(s.Times, at)
 	s.Percent = append(s.Percent, *l.Percent)
 	s.addReset(l.ResetsAt)
+	if !l.ResetsAt.IsZero() {
+		s.addWindow(WindowSpan{ID: l.WindowID().Unix(), Reset: l.ResetsAt.Unix(), From: at, To: at})
+	}
 	return true
 }
 
@@ -45,6 +61,23 @@ func (s *Series) Extend(later Series) {
 	for _, reset := range later.Resets {
 		s.addReset(time.Unix(reset, 0))
 	}
+	for _, span := range later.Windows {
+		s.addWindow(span)
+	}
+}
+
+func (s *Series) addWindow(span WindowSpan) {
+	for i, known := range slices.Backward(s.Windows) {
+		if !SameWindow(time.Unix(known.ID, 0), time.Unix(span.ID, 0)) {
+			continue
+		}
+		if span.To < known.To {
+			span.Reset = known.Reset
+		}
+		s.Windows[i] = WindowSpan{known.ID, span.Reset, min(known.From, span.From), max(known.To, span.To)}
+		return
+	}
+	s.Windows = append(s.Windows, span)
 }
 
 func (s *Series) addReset(at time.Time) {

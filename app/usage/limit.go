@@ -63,9 +63,18 @@ type Limit struct {
 	// Merging sets these two from the reading.
 	ReadAt time.Time `json:"read_at"`
 	Source Source    `json:"source"`
+	// Identity is the WindowID, where that differs from ResetsAt.
+	Identity    time.Time   `json:"window_id,omitzero"`
+	Unconfirmed Unconfirmed `json:"unconfirmed,omitzero"`
+	Estimate    Estimate    `json:"estimate,omitzero"`
+	// FarFromFull is set while the logs show that the limit cannot have filled since it was read.
+	FarFromFull bool `json:"-"`
 	// SpendingCap marks the wallet's cap, where that is the account's only limit. It is never stored.
 	SpendingCap bool `json:"-"`
 }
+
+// Length is that of the window, and 0 when the provider gives none.
+func (l Limit) Length() time.Duration { return time.Duration(l.Seconds) * time.Second }
 
 // Window names the limit by its length, never by its place in a reply.
 func (l Limit) Window() Window {
@@ -86,7 +95,7 @@ func (l Limit) Window() Window {
 
 // Label names the window by its length: "1h", "5h", "week".
 func (l Limit) Label() string {
-	length := time.Duration(l.Seconds) * time.Second
+	length := l.Length()
 	switch {
 	case l.Seconds == FiveHours:
 		return "5h"
@@ -113,7 +122,7 @@ func (l Limit) Title() string {
 func (l Limit) Key() string {
 	key := strings.ToLower(l.Title())
 	if l.Window() == WindowPeriod && l.Seconds > 0 {
-		key += " " + text.Span((time.Duration(l.Seconds) * time.Second).Round(6*time.Hour))
+		key += " " + text.Span(l.Length().Round(6*time.Hour))
 	}
 	return key
 }
@@ -127,8 +136,45 @@ func (l Limit) AccountWide() bool { return l.Scope == "" }
 // HasReset reports whether the window that was read is over.
 func (l Limit) HasReset(now time.Time) bool { return !l.ResetsAt.IsZero() && !now.Before(l.ResetsAt) }
 
-// Live reports whether the figure describes the window that is running now.
-func (l Limit) Live(now time.Time) bool { return l.Percent != nil && !l.HasReset(now) }
+// Live reports whether the reading describes the window that is running now. Use that was read with no reset time
+// is gone after a window's length at the latest.
+func (l Limit) Live(now time.Time) bool {
+	if l.Percent == nil || l.HasReset(now) {
+		return false
+	}
+	untimed := l.ResetsAt.IsZero() && *l.Percent > 0 && !l.ReadAt.IsZero()
+	return !untimed || now.Sub(l.ReadAt) < l.longest()
+}
+
+// Idle reports a window that has not started, as on an account that is not in use.
+func (l Limit) Idle() bool { return l.ResetsAt.IsZero() && (l.Percent == nil || *l.Percent == 0) }
+
+// Trusted mends what a wrong clock or time zone causes: it drops a reset that is further off than the window is
+// long, and takes a reading from the future to be as old as it is early.
+func (l Limit) Trusted(now time.Time) Limit {
+	if l.ReadAt.After(now.Add(resetTolerance)) {
+		l.ReadAt = now.Add(-Age(l.ReadAt, now))
+		l.Estimate = Estimate{}
+	}
+	if l.ResetsAt.Sub(now) > l.longest() {
+		l.ResetsAt = time.Time{}
+	}
+	return l
+}
+
+// longest is the most that one run of the window can last. Months differ, and so do days when the clocks change.
+func (l Limit) longest() time.Duration {
+	const clockChange = time.Hour
+	switch {
+	case l.Seconds == 0:
+		return maxWindow
+	case l.Window() == WindowSession:
+		return l.Length() + resetTolerance
+	case l.Window() == WindowMonth:
+		return 31*24*time.Hour + clockChange + resetTolerance
+	}
+	return l.Length() + clockChange + resetTolerance
+}
 
 // Current is the figure to rank by: as read, 0 once the window has reset, and nil when unknown.
 func (l Limit) Current(now time.Time) *float64 {

@@ -15,8 +15,6 @@ const (
 	maxLimits     = 64
 	// No plan's window is longer, so a length or reset beyond it is a misread unit.
 	maxWindow = 400 * 24 * time.Hour
-	// A status line rounds, so a figure this far below the known one still confirms it.
-	roundingPoints = 1
 )
 
 // Reading is what one source said about one account at one time.
@@ -67,38 +65,80 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 	}
 	// Some accounts are known only by their folder, and a reading is the first sign of a new person in it.
 	if r.Email != "" && a.Email != "" && !strings.EqualFold(text.Name(r.Email), a.Email) {
-		a.Limits, a.Wallet, a.BankedResets, a.Plan, a.PlanWasRead = nil, nil, 0, "", false
+		a.Limits = nil
+		a.Wallet = nil
+		a.BankedResets = 0
+		a.Plan = ""
+		a.PlanWasRead = false
 	}
 	a.Email = cmp.Or(text.Name(r.Email), a.Email)
-	plan := text.Name(r.Plan)
-	if plan != "" {
-		a.Plan = plan
-		a.PlanWasRead = true
-	}
-	limits := r.plausibleLimits()
+	a = a.withPlanOf(r)
+	seen := r.plausibleLimits()
 	if r.Source.Official() {
-		// Only what was seen after the provider answered can improve on its answer.
-		later := slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.ReadAt.After(r.At) })
-		a.Limits = limits
-		limits = later
-		a.Wallet = r.Wallet
-		a.BankedResets = max(r.BankedResets, 0)
-		a.VerifiedAt = r.At
-		a.Blocked = r.Blocked
-		a.BlockedUntil = time.Time{}
-		for _, l := range a.LiveWide(r.At) {
-			if r.Blocked && *l.Percent >= SpentPercent {
-				a.BlockedUntil = latest(a.BlockedUntil, l.ResetsAt)
-			}
+		a = a.withAnswer(r, seen)
+	}
+	for _, before := range r.Before {
+		i := indexOf(a.Limits, before)
+		if i >= 0 {
+			a.Limits[i] = a.Limits[i].precededBy(before)
 		}
 	}
-	a.Limits = slices.Clone(a.Limits)
-	for _, seen := range limits {
-		a.Limits = slices.DeleteFunc(a.Limits, func(known Limit) bool { return r.showsFall(known, seen) })
-		a.Limits = raise(a.Limits, seen)
+	for _, l := range seen {
+		a.Limits = weighInto(a.Limits, l)
 	}
 	slices.SortStableFunc(a.Limits, displayOrder)
+	if r.Source.Official() {
+		a.BlockedUntil = a.blockEnd(r.At)
+	}
 	return a
+}
+
+// withPlanOf takes the plan that the reading names. Another plan has other limits, so its figures need no second.
+func (a Account) withPlanOf(r Reading) Account {
+	plan := text.Name(r.Plan)
+	if plan == "" {
+		return a
+	}
+	if r.Source.Official() && a.PlanWasRead && plan != a.Plan {
+		a.Limits = nil
+	}
+	a.Plan = plan
+	a.PlanWasRead = true
+	return a
+}
+
+// withAnswer takes what only the provider's whole answer tells, such as which limits the account lacks.
+func (a Account) withAnswer(r Reading, seen []Limit) Account {
+	a.Wallet = r.Wallet
+	a.BankedResets = max(r.BankedResets, 0)
+	a.VerifiedAt = r.At
+	a.Blocked = r.Blocked
+	limits := []Limit{}
+	for _, l := range a.Limits {
+		// A full limit is believed at once if the provider also refuses work, or if more use would be charged.
+		if r.Blocked || (r.Wallet != nil && r.Wallet.Enabled) {
+			l.FarFromFull = false
+		}
+		kept := true
+		if indexOf(seen, l) < 0 {
+			l, kept = l.omittedAt(r.At.UTC())
+		}
+		if kept {
+			limits = append(limits, l)
+		}
+	}
+	a.Limits = limits
+	return a
+}
+
+// blockEnd is the last reset among the full limits that explain a block, and zero if none does.
+func (a Account) blockEnd(at time.Time) (end time.Time) {
+	for _, l := range a.WideLimits() {
+		if a.Blocked && l.Live(at) && *l.Percent >= SpentPercent {
+			end = latest(end, l.ResetsAt)
+		}
+	}
+	return end
 }
 
 // withoutTimesAfter keeps a clock that was set back from shutting out every new reading.
@@ -111,48 +151,29 @@ func (a Account) withoutTimesAfter(horizon, now time.Time) Account {
 	}
 	a.VerifiedAt = mirror(a.VerifiedAt)
 	a.Limits = slices.Clone(a.Limits)
-	for i := range a.Limits {
-		a.Limits[i].ReadAt = mirror(a.Limits[i].ReadAt)
+	for i, l := range a.Limits {
+		if l.ReadAt.After(now.Add(resetTolerance)) {
+			l.Unconfirmed = Unconfirmed{At: l.ReadAt} // It is in doubt already, so one reading can overrule it.
+		}
+		l.ReadAt = mirror(l.ReadAt)
+		l.Unconfirmed.At = mirror(l.Unconfirmed.At)
+		a.Limits[i] = l.Trusted(now)
 	}
 	return a
 }
 
-// showsFall reports that use fell within a window, as when the provider resets it early or the plan grows. One low
-// figure
-// can be an idle session's, and a slightly lower one a slow reply's, so it takes two replies in a row at under half.
-func (r Reading) showsFall(known, seen Limit) bool {
-	fell := func(l Limit) bool {
-		return l.Key() == known.Key() && SameWindow(l.ResetsAt, known.ResetsAt) && l.ReadAt.After(known.ReadAt) &&
-			l.Percent != nil && known.Percent != nil && *l.Percent+roundingPoints < *known.Percent/2
-	}
-	return fell(seen) && slices.ContainsFunc(r.Before, fell)
+func indexOf(limits []Limit, wanted Limit) int {
+	key := wanted.Key()
+	return slices.IndexFunc(limits, func(l Limit) bool { return l.Key() == key })
 }
 
-// raise applies a figure that may only start a newer window or add to the known one.
-func raise(limits []Limit, seen Limit) []Limit {
-	i := slices.IndexFunc(limits, func(l Limit) bool { return l.Key() == seen.Key() })
-	if i < 0 {
-		if len(limits) == maxLimits {
-			return limits
-		}
-		return append(limits, seen)
-	}
-	known := limits[i]
-	if seen.ResetsAt.IsZero() && !known.HasReset(seen.ReadAt) {
-		seen.ResetsAt = known.ResetsAt
-	}
+func weighInto(limits []Limit, seen Limit) []Limit {
+	i := indexOf(limits, seen)
 	switch {
-	case seen.Percent == nil:
-	case !SameWindow(seen.ResetsAt, known.ResetsAt):
-		newer := seen.ResetsAt.After(known.ResetsAt) && !seen.HasReset(known.ReadAt)
-		if newer || (seen.ResetsAt.IsZero() && seen.ReadAt.After(known.ReadAt)) {
-			limits[i] = seen
-		}
-	case known.Percent == nil || *seen.Percent > *known.Percent:
-		limits[i].Percent, limits[i].Source = seen.Percent, seen.Source
-		limits[i].ReadAt = latest(seen.ReadAt, known.ReadAt)
-	case *seen.Percent > *known.Percent-roundingPoints && seen.ReadAt.After(known.ReadAt):
-		limits[i].ReadAt, limits[i].Source = seen.ReadAt, seen.Source
+	case i >= 0:
+		limits[i] = limits[i].weigh(seen)
+	case len(limits) < maxLimits:
+		limits = append(limits, seen.datedInItsWindow())
 	}
 	return limits
 }
@@ -167,17 +188,24 @@ func (r Reading) plausibleLimits() []Limit {
 		if l.Seconds < 0 || l.Seconds > int64(maxWindow/time.Second) {
 			l.Seconds = 0
 		}
-		if l.ResetsAt.Sub(r.At).Abs() > maxWindow {
+		if r.At.Sub(l.ResetsAt) > maxWindow {
 			l.ResetsAt = time.Time{}
 		}
 		if l.Percent != nil {
 			l.Percent = new(roundPercent(*l.Percent))
 		}
 		l.Scope = text.Name(l.Scope)
-		l.ResetsAt = l.ResetsAt.UTC()
+		l.ResetsAt = l.ResetsAt.UTC().Round(time.Second) // Claude gives 18:32 as 18:31:59.8.
 		l.ReadAt = r.At.UTC()
 		l.Source = r.Source
-		kept = raise(kept, l)
+		l = l.AsRead().Trusted(r.At)
+		i := indexOf(kept, l)
+		switch {
+		case i < 0 && len(kept) < maxLimits:
+			kept = append(kept, l)
+		case i >= 0 && l.Percent != nil && kept[i].isBelow(l):
+			kept[i] = l // Of two that a reply gives under one name, the fuller is the one that stops work.
+		}
 	}
 	return kept
 }

@@ -33,39 +33,105 @@ func describe(a usage.Account) string {
 }
 
 func TestMerge(t *testing.T) {
-	const endpoint, line, minute = usage.SourceEndpoint, usage.SourceStatusLine, time.Minute
-	known := reading(endpoint, 10*minute, session(40, time.Hour), week(50))
-	for name, c := range map[string]struct {
-		later []usage.Reading
-		want  string
-	}{
-		"a status line raises one limit": {
-			[]usage.Reading{reading(line, minute, session(45, time.Hour+2*time.Second))}, "5h 45 status_line 1, week 50 endpoint 10"},
-		"an idle session repeats a lower figure": {
-			[]usage.Reading{reading(line, minute, session(30, time.Hour))}, "5h 40 endpoint 10, week 50 endpoint 10"},
-		"the same figure after a new reply is fresh": {
-			[]usage.Reading{reading(line, minute, session(40, time.Hour))}, "5h 40 status_line 1, week 50 endpoint 10"},
-		"a newer window replaces": {
-			[]usage.Reading{reading(line, minute, session(2, 5*time.Hour))}, "5h 2 status_line 1, week 50 endpoint 10"},
-		"an older window does not": {
-			[]usage.Reading{reading(line, minute, session(99, -4*time.Hour))}, "5h 40 endpoint 10, week 50 endpoint 10"},
-		"the endpoint lowers and removes": {
-			[]usage.Reading{reading(endpoint, minute, week(3))}, "week 3 endpoint 1"},
-		"an old log line brings nothing back": {
-			[]usage.Reading{reading(endpoint, minute, week(3)), reading(usage.SourceLog, 5*minute, session(90, time.Hour), week(90))}, "week 3 endpoint 1"},
-		"an old saved copy changes nothing": {
-			[]usage.Reading{reading(usage.SourceClientCopy, day, week(1))}, "5h 40 endpoint 10, week 50 endpoint 10"},
-		"a slow answer keeps what was seen meanwhile": {
-			[]usage.Reading{reading(line, minute, session(60, time.Hour)), reading(endpoint, 2*minute, session(55, time.Hour))}, "5h 60 status_line 1"},
-		"a timestamp as a percentage is dropped": {
-			[]usage.Reading{reading(line, minute, session(1779124800, time.Hour), week(math.NaN()), week(-1))}, "5h 40 endpoint 10, week 50 endpoint 10"},
-		"a model's limit stays apart": {
-			[]usage.Reading{reading(usage.SourceLog, minute, scoped("Spark", week(58)))}, "5h 40 endpoint 10, week 50 endpoint 10, Spark week 58 log 1"},
-	} {
-		got := describe(merged(append([]usage.Reading{known}, c.later...)...))
-		if got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
+	const minute = time.Minute
+	from := func(source usage.Source) func(int, ...usage.Limit) usage.Reading {
+		return func(minutesAgo int, limits ...usage.Limit) usage.Reading {
+			return reading(source, time.Duration(minutesAgo)*minute, limits...)
 		}
+	}
+	endpoint := from(usage.SourceEndpoint)
+	line := from(usage.SourceStatusLine)
+	logged := from(usage.SourceLog)
+	short := func(percent float64) usage.Limit { return session(percent, time.Hour) }
+	const unchanged = "5h 40 endpoint 10, week 50 endpoint 10"
+	check := func(name, want string, later ...usage.Reading) {
+		t.Helper()
+		got := describe(merged(append([]usage.Reading{endpoint(10, short(40), week(50))}, later...)...))
+		if got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+	check("a status line raises one limit", "5h 45 status_line 1, week 50 endpoint 10",
+		line(1, session(45, time.Hour+2*time.Second)))
+	check("idle sessions repeat lower figures", unchanged, line(2, short(3)), line(1, short(4)))
+	check("the same figure after a new reply is fresh", "5h 40 status_line 1, week 50 endpoint 10", line(1, short(40)))
+	check("a window that began since replaces", "5h 2 status_line 1, week 50 endpoint 10",
+		line(1, session(2, 5*time.Hour)))
+	check("an older window does not", unchanged, line(1, session(99, -4*time.Hour)))
+	check("one answer neither lowers nor removes", unchanged, endpoint(1, week(3)))
+	check("two answers do", "week 3 endpoint 1", endpoint(2, week(3)), endpoint(1, week(3)))
+	check("one answer offered twice is one", unchanged, endpoint(1, week(3)), endpoint(1, week(3)))
+	check("a good reading between two odd ones", "5h 41 endpoint 2, week 50 endpoint 1",
+		endpoint(3, session(0, 0), week(50)), endpoint(2, short(41), week(50)), endpoint(1, week(50)))
+	check("a truncated figure confirms a rounded one", "5h 41 endpoint 1, week 50 endpoint 1",
+		line(2, short(41)), endpoint(1, short(40), week(50)))
+	check("an old log line brings nothing back", "week 3 endpoint 1",
+		endpoint(2, week(3)), endpoint(1, week(3)), logged(5, short(90), week(90)))
+	check("an old saved copy changes nothing", unchanged, reading(usage.SourceClientCopy, day, week(1)))
+	check("a slow answer keeps what was seen meanwhile", "5h 60 status_line 1, week 50 endpoint 2",
+		line(1, short(60)), endpoint(2, short(55), week(50)))
+	check("a timestamp as a percentage is dropped", unchanged, line(1, short(1779124800), week(math.NaN()), week(-1)))
+	check("a model's limit stays apart", unchanged+", Spark week 58 log 1", logged(1, scoped("Spark", week(58))))
+	earlier := limit(usage.OneWeek, 97, 2*time.Hour)
+	check("one log line moves no reset", unchanged, logged(1, earlier))
+	check("two do", "5h 40 endpoint 10, week 97 log 1", logged(2, earlier), logged(1, earlier))
+	check("another machine moves no fresh window", unchanged, from(usage.SourceImported)(1, session(2, 5*time.Hour)))
+}
+
+func TestAWindowKeepsItsIdentityUntilItsFigureReallyFalls(t *testing.T) {
+	answer := func(minutesAgo time.Duration, l usage.Limit) usage.Reading {
+		return reading(usage.SourceEndpoint, minutesAgo*time.Minute, l)
+	}
+	first := answer(10, session(80, time.Hour))
+	for name, c := range map[string]struct {
+		twice usage.Limit
+		same  bool
+	}{
+		"the reset drifts":             {session(81, time.Hour+3*time.Second), true},
+		"the reset moves":              {session(81, 2*time.Hour), true},
+		"a small correction":           {session(70, time.Hour), true},
+		"an early reset":               {session(1, 4*time.Hour), false},
+		"a reset that keeps the clock": {session(1, time.Hour), false},
+	} {
+		after := merged(first, answer(2, c.twice), answer(1, c.twice)).Limits[0]
+		if usage.SameWindow(after.WindowID(), now.Add(time.Hour)) != c.same || *after.Percent != *c.twice.Percent {
+			t.Errorf("%s: %+v", name, after)
+		}
+	}
+}
+
+func TestALateReplyBelongsToTheOldWindow(t *testing.T) {
+	var series usage.Series
+	var a usage.Account
+	for _, r := range []usage.Reading{
+		reading(usage.SourceLog, 20*time.Minute, session(24, -10*time.Minute)),
+		reading(usage.SourceLog, 10*time.Minute-9*time.Second, session(25, -10*time.Minute)),
+		reading(usage.SourceLog, time.Minute, session(0, 290*time.Minute)),
+	} {
+		a = a.Merge(r, now)
+		series.Record(a.Limits[0])
+	}
+	var got []string
+	for _, w := range series.ByWindow() {
+		got = append(got, fmt.Sprint(w.Percent))
+	}
+	if strings.Join(got, " ") != "[24 25] [0]" {
+		t.Errorf("the windows are %v", got)
+	}
+}
+
+func TestAnOldHistoryIsWeighedWhenItIsRead(t *testing.T) {
+	series := usage.Series{Seconds: usage.FiveHours, Resets: []int64{now.Add(time.Hour).Unix()}}
+	for i, percent := range []float64{40, 0, 42, 3, 4, 5} {
+		series.Times = append(series.Times, now.Unix()+int64(60*i))
+		series.Percent = append(series.Percent, percent)
+	}
+	var got []string
+	for _, w := range series.ByWindow() {
+		got = append(got, fmt.Sprint(w.Percent, w.Restarted))
+	}
+	if strings.Join(got, ", ") != "[40 42] false, [4 5] true" {
+		t.Errorf("the windows are %v", got)
 	}
 }
 

@@ -19,7 +19,6 @@ const (
 
 const (
 	comfortablePercent = 60
-	verdictTrustedFor  = 15 * time.Minute
 )
 
 // Cause says which rule gave a verdict.
@@ -52,7 +51,7 @@ type Judgement struct {
 func (a NamedAccount) Judge(now time.Time) Judgement {
 	binding := a.Binding(now)
 	headline, hasFigure := a.Headline(now)
-	old := func(l Limit) bool { return Age(l.ReadAt, now) > verdictTrustedFor }
+	old := func(l Limit) bool { return Age(l.ReadAt, now) > FreshFor }
 	freshFull := slices.DeleteFunc(atLeast(almostSpentPercent, binding), old)
 	switch {
 	case !a.Status.CanWork():

@@ -23,9 +23,10 @@ type Memory struct {
 
 // Told is the highest level announced for one run of a window.
 type Told struct {
-	Level    float64   `json:"level"`
-	ResetsAt time.Time `json:"resets_at,omitzero"`
-	At       time.Time `json:"at"`
+	Level float64 `json:"level"`
+	// Window is the usage.Limit.WindowID.
+	Window time.Time `json:"resets_at,omitzero"`
+	At     time.Time `json:"at"`
 }
 
 // Store keeps the memory across restarts.
@@ -80,7 +81,7 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 	key := account.ID + " " + limit.Key()
 	told, wasTold := o.told[key]
 	level := levelReached(account, limit, in)
-	if wasTold && reallyReset(told, limit, level, in.Now) {
+	if wasTold && told.over(limit, level, in.Now) {
 		delete(o.told, key)
 		if level == 0 {
 			return observer.Notice{
@@ -93,7 +94,7 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 	if level <= told.Level {
 		return observer.Notice{}, false
 	}
-	o.told[key] = Told{Level: level, ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
+	o.told[key] = Told{Level: level, Window: limit.WindowID(), At: in.Now.UTC()}
 	notice := observer.Notice{
 		Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent)),
 	}
@@ -121,10 +122,10 @@ func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in obse
 		return observer.Notice{}, false
 	}
 	trusted := account.Status == usage.StatusExpired || (account.Status.CanWork() && !account.Stale(in.Now))
-	if !trusted || account.IsBlocked(in.Now) || limit.ResetsAt.Sub(o.told[key].ResetsAt).Abs() < 24*time.Hour {
+	if !trusted || account.IsBlocked(in.Now) || limit.WindowID().Sub(o.told[key].Window).Abs() < 24*time.Hour {
 		return observer.Notice{}, false
 	}
-	o.told[key] = Told{ResetsAt: limit.ResetsAt, At: in.Now.UTC()}
+	o.told[key] = Told{Window: limit.WindowID(), At: in.Now.UTC()}
 	return observer.Notice{
 		Title: fmt.Sprintf(
 			"%s: %s of the week expires in %s",
@@ -158,15 +159,10 @@ func levelReached(account usage.NamedAccount, limit usage.Limit, in observer.Inp
 	return 0
 }
 
-// reallyReset wants a new window, or the old one's time to be up. A low figure
-// in the same window is not enough: providers report those by mistake.
-func reallyReset(told Told, limit usage.Limit, level float64, now time.Time) bool {
-	if told.ResetsAt.IsZero() {
+// over reports that the window which was announced has ended. A limit with no reset time shows that only by its level.
+func (t Told) over(limit usage.Limit, level float64, now time.Time) bool {
+	if t.Window.IsZero() || limit.WindowID().IsZero() {
 		return level == 0 && limit.Percent != nil
 	}
-	if limit.ResetsAt.IsZero() || usage.SameWindow(limit.ResetsAt, told.ResetsAt) {
-		return now.After(told.ResetsAt) && level == 0
-	}
-	// A reset time that merely moved, with the figure still high, is the same window.
-	return limit.ResetsAt.After(told.ResetsAt) && (level < told.Level || now.After(told.ResetsAt))
+	return limit.HasReset(now) || !usage.SameWindow(t.Window, limit.WindowID())
 }

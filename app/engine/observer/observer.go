@@ -30,6 +30,8 @@ type Output struct {
 	// ReadWithin asks, by account id, for a reading at most this long after the
 	// last. The request budget can still delay it.
 	ReadWithin map[string]time.Duration
+	// Outlooks replace those of the accounts' limits. They are by account id, then by usage.Limit.Key.
+	Outlooks map[string]map[string]usage.Outlook
 	// ReadLogs asks for the logs to be read now.
 	ReadLogs bool
 }

@@ -82,6 +82,7 @@ func (r *rig) startReader() {
 		},
 		Observers: []observer.Observer{
 			learner,
+			forecast.Estimator{Learner: learner},
 			guard.NewObserver(r, learner),
 		},
 		Warn: func(err error) { r.t.Error(err) },
