@@ -19,7 +19,10 @@ type PastWindow struct {
 
 // ByWindow groups the series by window, oldest first. Figures with no reset time belong to none.
 func (s Series) ByWindow() (windows []PastWindow) {
-	spans := slices.SortedFunc(slices.Values(s.Windows), func(a, b WindowSpan) int { return cmp.Compare(a.From, b.From) })
+	spans := slices.SortedFunc(
+		slices.Values(s.Windows),
+		func(a, b WindowSpan) int { return cmp.Compare(a.From, b.From) },
+	)
 	var believed Limit
 	for i, at := range s.Times {
 		for len(spans) > 0 && (spans[0].To < at || (len(spans) > 1 && spans[1].From <= at)) {
