@@ -28,7 +28,7 @@ func guardCommand(a *App) *cobra.Command {
 		) + " before a limit, and let them go on after the reset",
 	}
 	cmd.AddCommand(
-		armCommand(a), disarmCommand(a), guardDaemonCommand(a), checkpointCommand(a), resumeCommand(a),
+		armCommand(a), disarmCommand(a), allowCommand(a), guardDaemonCommand(a), checkpointCommand(a), resumeCommand(a),
 		guardReportCommand(a, "status", "Show the guard's state for this session's account", nil),
 		guardReportCommand(a, "poll", "Take a reading, then show the guard's state", a.Refresh),
 		guardReportCommand(a, "wait", "Block while the guard is paused, for scripts", a.waitOutPause),
@@ -84,6 +84,10 @@ func (a *App) showGuard(asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	// What a command prints in an agent goes to its model, which has no business with other sessions' titles.
+	if !asJSON && len(a.Sessions()) == 0 {
+		a.AddTitles(v, status.GuardedSessions)
+	}
 	// An unreadable checkpoint must not hide the state; `guard resume` reports it.
 	found, _ := a.Guard.Checkpoints(a.Project().ID, 1)
 	if len(found) > 0 {
@@ -92,13 +96,29 @@ func (a *App) showGuard(asJSON bool) error {
 	return a.show(asJSON, status, func(s *screen) { s.guardStatus(status, v.Now) })
 }
 
+var stateTones = map[guard.State]tone{
+	guard.StatePause:   toneTrouble,
+	guard.StateUnknown: toneWarning,
+	guard.StateRun:     toneStrong,
+}
+
 func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
-	stateTone := map[guard.State]tone{guard.StatePause: toneTrouble, guard.StateUnknown: toneWarning, guard.StateRun: toneStrong}[status.State]
-	s.hanging(s.paint(stateTone, string(status.State))+"  ", text.Join(": ", status.Name, status.Words(now)))
-	for _, advice := range []*string{status.HookProblem, status.Advice} {
-		if advice != nil {
-			s.linef("%s", *advice)
-		}
+	word := string(status.State)
+	stateTone := stateTones[status.State]
+	if status.Protection == report.ProtectionNone {
+		word = "NOT GUARDED"
+	} else if status.Protection == report.ProtectionNoReadings {
+		word = string(guard.StateUnknown)
+	}
+	if status.Problem != nil && status.Protection != report.ProtectionPaused {
+		stateTone = toneWarning
+	}
+	s.hanging(s.paint(stateTone, word)+"  ", text.Join(": ", status.Name, status.Words(now)))
+	for _, problem := range status.Problems {
+		s.linef("%s", s.paint(toneWarning, problem))
+	}
+	if status.Advice != nil && !strings.Contains(strings.Join(status.Problems, " "), *status.Advice) {
+		s.linef("%s", *status.Advice)
 	}
 	rows := [][]string{{"Armed", status.Scope()}}
 	words := status.Reserve.Words
@@ -113,12 +133,12 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 	}
 	for _, other := range status.Others {
 		rows = append(rows, []string{other.Name, other.Words(now)})
-		if other.HookProblem != nil {
-			rows = append(rows, []string{"", *other.HookProblem})
-		}
 	}
 	for _, held := range status.Held {
-		rows = append(rows, []string{"Held", held.Words(now)})
+		rows = append(rows, []string{"Held", held.Words(now) + " · " + held.Session})
+	}
+	for _, session := range status.LetGo {
+		rows = append(rows, []string{"Let go", session.Words(now)})
 	}
 	wallet := status.ExtraUsage
 	if wallet != nil && wallet.Enabled {
@@ -150,10 +170,11 @@ const maxMockReset = time.Duration(usage.FiveHours) * time.Second
 
 func armCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "arm",
-		Args:    cobra.NoArgs,
-		Short:   "Guard this session or, from a terminal, every session",
-		Example: "  brimline guard arm\n  brimline guard arm --keep 50 --at 08:00\n  brimline guard arm --mock-percent 91 --mock-reset-in 30s",
+		Use:   "arm",
+		Args:  cobra.NoArgs,
+		Short: "Guard this session or, from a terminal, every session",
+		Example: "  brimline guard arm\n  brimline guard arm --keep 50 --at 08:00\n" +
+			"  brimline guard arm --mock-percent 91 --mock-reset-in 30s",
 	}
 	asJSON := jsonFlag(cmd)
 	task := cmd.Flags().String("task", "", "what the work is, for its checkpoints")

@@ -30,6 +30,10 @@ type Arming struct {
 	// Jobs are by a run's id, or by SessionKey for a session's own budget.
 	Jobs    map[string]Job `json:"jobs,omitempty"`
 	Reserve Reserve        `json:"reserve,omitzero"`
+	// Allowed has the sessions that may go on during a pause, by SessionKey.
+	Allowed map[string]Allowance `json:"allowed,omitempty"`
+	// DamagedAt is set from the time that the file was found damaged until a person arms or disarms every session.
+	DamagedAt time.Time `json:"damaged_at,omitzero"`
 	// Restarts counts `arm --force`. The daemon that `arm` started ends when it changes.
 	Restarts int `json:"restarts,omitempty"`
 }
@@ -37,10 +41,19 @@ type Arming struct {
 // Session records that one agent session armed or disarmed itself.
 type Session struct {
 	usage.AccountRef
+	Who     Who       `json:"who,omitzero"`
 	Armed   bool      `json:"armed"`
 	Task    string    `json:"task,omitempty"`
 	Project string    `json:"project,omitempty"` // as Project.ID
 	SeenAt  time.Time `json:"seen_at"`
+}
+
+// Who is what it takes to show a session to a person.
+type Who struct {
+	// Client is the id of its agent's provider.
+	Client string `json:"client,omitempty"`
+	// Folder is the name of the folder that it works in, without the path.
+	Folder string `json:"folder_name,omitempty"`
 }
 
 // Mock is a made-up 5-hour window for trying the guard out.
@@ -82,21 +95,27 @@ func (a Arming) ArmedSessions(now time.Time) []Session {
 	return append(armed, a.runSessions()...)
 }
 
-// Exempt counts the sessions that disarmed themselves.
-func (a Arming) Exempt(now time.Time) (count int) {
-	for _, s := range a.Sessions {
+// Exempt lists, in order, the keys of the sessions that disarmed themselves.
+func (a Arming) Exempt(now time.Time) (keys []string) {
+	for key, s := range a.Sessions {
 		if !s.Armed && s.live(now) {
-			count++
+			keys = append(keys, key)
 		}
 	}
-	return count
+	slices.Sort(keys)
+	return keys
 }
 
-// ArmAll guards every session, also those that had disarmed themselves.
+// Damaged reports that an earlier arming was lost with its file.
+func (a Arming) Damaged() bool { return !a.DamagedAt.IsZero() }
+
+// ArmAll guards every session, also those that had disarmed themselves or were allowed to go on.
 func (a *Arming) ArmAll(task string) {
 	a.All = true
 	a.Task = task
 	a.Mock = nil
+	a.Allowed = nil
+	a.DamagedAt = time.Time{}
 	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.Armed })
 }
 

@@ -45,7 +45,7 @@ func (e Entry) Act(call Call, mode config.GuardMode) Action {
 	case e.State != StatePause || call == CallOwn:
 		return ActionPass
 	case call == CallTyped && !e.wouldBill():
-		// People must be able to talk to their agent, if only to have it disarm.
+		// People must be able to talk to their agent, if only to ask what it was doing.
 		return ActionTellPaused
 	case call == CallTyped || mode == config.ModeStop:
 		return ActionStop
@@ -56,5 +56,8 @@ func (e Entry) Act(call Call, mode config.GuardMode) Action {
 // wouldBill reports that a limit behind the pause is spent, and that use beyond it is charged.
 func (e Entry) wouldBill() bool {
 	spent := func(l LimitStatus) bool { return l.Percent >= spentPercent && slices.Contains(e.PauseLimits, l.Name) }
-	return e.ExtraUsage != nil && e.ExtraUsage.Enabled && slices.ContainsFunc(e.Limits, spent)
+	return e.charges() && slices.ContainsFunc(e.Limits, spent)
 }
+
+// charges reports that use beyond the account's limits is charged.
+func (e Entry) charges() bool { return e.ExtraUsage != nil && e.ExtraUsage.Enabled }

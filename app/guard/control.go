@@ -73,6 +73,10 @@ type Status struct {
 	Limits      []LimitStatus `json:"limits"`
 	// ForReserve means that nothing but a reserve is behind the pause.
 	ForReserve bool `json:"pause_for_reserve"`
+	// Early means that the pause came under its threshold, because the work under way could have overrun the limit.
+	Early bool `json:"pause_early"`
+	// Excuse is set in a session's own state, while it goes on although its account is paused.
+	Excuse *Excuse `json:"let_go"`
 }
 
 // LimitStatus is how one of an account's limits stands.
@@ -113,11 +117,25 @@ func (e Entry) ForModel(model string, now time.Time) Entry {
 	if e.Phase == PhaseNormal && slices.ContainsFunc(covering, func(g Gauge) bool { return g.Warning }) {
 		e.Phase = PhaseWarning
 	}
-	tripped := slices.DeleteFunc(covering, func(g Gauge) bool { return !g.Trip.holds(now) })
+	tripped := e.tripped(model, now)
 	if len(tripped) > 0 {
 		e.pause(tripped)
 	}
 	return e
+}
+
+// tripped lists the gauges that pause work on that model now.
+func (e Entry) tripped(model string, now time.Time) []Gauge {
+	return slices.DeleteFunc(e.All(), func(g Gauge) bool { return !g.covers(model) || !g.Trip.holds(now) })
+}
+
+// percentOf is the figure of a tripped gauge's limit. One that has no figure counts as standing at its threshold.
+func (e Entry) percentOf(g Gauge) float64 {
+	i := slices.IndexFunc(e.Limits, func(l LimitStatus) bool { return l.Name == g.limit().Title() })
+	if i < 0 {
+		return g.Trip.Threshold
+	}
+	return e.Limits[i].Percent
 }
 
 // ModelMatters reports whether some model's limit is paused or near that.
@@ -129,8 +147,12 @@ func (e Entry) ModelMatters() bool {
 func (e *Entry) pause(tripped []Gauge) {
 	var reason Reason
 	var resumeAt time.Time
-	e.PauseLimits, e.ForReserve = nil, !slices.ContainsFunc(tripped, func(g Gauge) bool { return !g.Trip.ForReserve })
+	e.PauseLimits = nil
+	e.ForReserve = true
+	e.Early = true
 	for _, g := range tripped {
+		e.ForReserve = e.ForReserve && g.Trip.ForReserve
+		e.Early = e.Early && g.Trip.Estimated && e.percentOf(g) < g.Trip.Threshold
 		own := g.reason()
 		if reason == "" || reason == own {
 			reason = own
@@ -142,25 +164,45 @@ func (e *Entry) pause(tripped []Gauge) {
 		}
 		e.PauseLimits = append(e.PauseLimits, g.limit().Title())
 	}
-	e.State, e.Phase, e.PauseReason, e.ResumeAt = StatePause, PhaseCooldown, &reason, &resumeAt
+	e.State = StatePause
+	e.Phase = PhaseCooldown
+	e.PauseReason = &reason
+	e.ResumeAt = &resumeAt
+}
+
+// clearPause removes the details of a pause.
+func (e *Entry) clearPause() {
+	e.PauseReason = nil
+	e.PauseLimits = nil
+	e.ResumeAt = nil
+	e.ForReserve = false
+	e.Early = false
+}
+
+// fresh reports whether the last reading can still be relied on. A ValidUntil that is more than FreshFor ahead means
+// that the clock was set back, so that reading is not trusted either.
+func (e Entry) fresh(now time.Time) bool {
+	return e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+forecast.ClockSlack
 }
 
 // At returns the entry as it stands now, however long ago it was written.
 func (e Entry) At(armed bool, now time.Time) Entry {
-	paused := e.Paused(now)
-	// A ValidUntil more than FreshFor ahead means that the clock was set back, so the reading is not trusted.
-	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+forecast.ClockSlack
 	switch {
 	case !armed:
-		e.State, e.Phase = StateIdle, PhaseIdle
-	case paused:
+		e.State = StateIdle
+		e.Phase = PhaseIdle
+		e.Excuse = nil
+	case e.Paused(now):
 		return e
 	case !e.Armed || (e.Phase == PhaseWaiting && usage.Age(e.Since, now) < FirstReadingWait):
-		e.State, e.Phase = StateUnknown, PhaseWaiting
-	case !fresh:
-		e.State, e.Phase = StateUnknown, PhaseLost
+		e.State = StateUnknown
+		e.Phase = PhaseWaiting
+	case !e.fresh(now):
+		e.State = StateUnknown
+		e.Phase = PhaseLost
 	case e.State == StatePause || e.Phase == PhaseCooldown:
-		e.State, e.Phase = StateRun, PhaseNormal
+		e.State = StateRun
+		e.Phase = PhaseNormal
 	}
 	if e.FiveHour.Trip != nil && !now.Before(e.FiveHour.Trip.EndsAt) {
 		e.FiveHourPercent = nil
@@ -172,7 +214,8 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 		slices.Clone(e.Limits),
 		func(l LimitStatus) bool { return l.ResumeAt != nil && !now.Before(*l.ResumeAt) },
 	)
-	e.Armed, e.PauseReason, e.PauseLimits, e.ResumeAt, e.ForReserve = armed, nil, nil, nil, false
+	e.Armed = armed
+	e.clearPause()
 	return e
 }
 
@@ -212,6 +255,8 @@ type Caller struct {
 	usage.AccountRef
 	// Session is as SessionKey, and "" for a script. Model is "" if unknown.
 	Session, Model string
+	// TypedAt is when a person last typed a prompt in the session, or zero.
+	TypedAt time.Time
 }
 
 // EffectiveFor picks the entry that a caller must follow: its account's or the mock's.
@@ -221,7 +266,7 @@ func (c Control) EffectiveFor(own Entry, arming Arming, caller Caller, now time.
 	// A script has no session, and follows its account whenever that is guarded.
 	armed := arming.Covers(session, now) || (session == "" && arming.Watches(own.Provider, own.Folders, now))
 	onAPlan := caller.Service == "" || own.Account != ""
-	own = own.ForModel(caller.Model, now).At(armed && onAPlan, now)
+	own = own.ForModel(caller.Model, now).excusing(caller, arming.Allowed[session], now).At(armed && onAPlan, now)
 	mock := c.Find(MockAccount)
 	made := arming.Mock
 	if made == nil || !armed || !mock.Since.Equal(made.At) || (made.Session != "" && made.Session != session) {
@@ -230,7 +275,7 @@ func (c Control) EffectiveFor(own Entry, arming Arming, caller Caller, now time.
 	if own.State == StatePause || (own.ValidUntil != nil && !now.Before(made.ResetsAt)) {
 		return own
 	}
-	return mock.At(armed, now)
+	return mock.excusing(caller, arming.Allowed[session], now).At(armed, now)
 }
 
 // Watches reports whether some guarded session may use the account in these folders.

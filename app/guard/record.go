@@ -90,11 +90,16 @@ type Held struct {
 	Since    time.Time `json:"since"`
 }
 
+// Who describes the call's session.
+func (h Held) Who() Who { return Who{Client: h.Provider, Folder: h.Project} }
+
 // Pause is one pause of an account, past or running.
 type Pause struct {
 	Account string   `json:"account"` // MockAccount for a mock
 	Reason  Reason   `json:"reason"`
 	Limits  []string `json:"limits,omitempty"` // as Status.PauseLimits
+	// ForReserve means that nothing but a reserve was behind it.
+	ForReserve bool `json:"for_reserve,omitempty"`
 	// Scope is set where only the agents on that model were paused.
 	Scope string    `json:"scope,omitempty"`
 	Start time.Time `json:"start"`

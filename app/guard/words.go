@@ -8,31 +8,29 @@ import (
 	"brimline/app/text"
 )
 
-// longPause is more than any 5-hour window's pause.
+// longPause is longer than any pause for a 5-hour window.
 const longPause = 6 * time.Hour
 
-var adjectives = strings.NewReplacer(
-	"5h",
-	"5-hour",
-	"1h",
-	"1-hour",
-	"day",
-	"daily",
-	"week",
-	"weekly",
-	"month",
-	"monthly",
-)
+// WayOn says how to work before a pause ends.
+const WayOn = "To go on sooner, use an account with room (`brimline room`), let one session go on with " +
+	"`brimline guard allow`, or free them all with `brimline guard disarm`."
 
-// limitWords names limits in a sentence: "5-hour and Opus weekly limits". Files of 0.1.0 have only the reason.
-func limitWords(titles []string, reason Reason) string {
-	if len(titles) == 0 {
-		titles = map[Reason][]string{ReasonFiveHour: {"5h"}, ReasonWeekly: {"week"}, ReasonBoth: {"5h", "week"}}[reason]
-	}
+// DamageWords tells the user that the record of what is guarded was lost.
+const DamageWords = "armed.json was damaged, so what it guarded is no longer guarded. " +
+	"Run `brimline guard arm` to turn the guard on again, or `brimline guard disarm` to leave it off."
+
+var adjectives = map[string]string{"5h": "5-hour", "1h": "1-hour", "day": "daily", "week": "weekly", "month": "monthly"}
+
+// limitWords names limits in a sentence: "5-hour and Opus weekly limits".
+func limitWords(titles ...string) string {
 	var names []string
 	for _, title := range titles {
 		window := strings.LastIndexByte(title, ' ') + 1
-		names = append(names, title[:window]+adjectives.Replace(title[window:]))
+		adjective, known := adjectives[title[window:]]
+		if known {
+			title = title[:window] + adjective
+		}
+		names = append(names, title)
 	}
 	if len(names) > 1 {
 		return text.List(names) + " limits"
@@ -40,14 +38,37 @@ func limitWords(titles []string, reason Reason) string {
 	return text.List(names) + " limit"
 }
 
-// Words names the limits behind the pause.
-func (p Pause) Words() string { return limitWords(p.Limits, p.Reason) }
+// Words names the cause of the pause: "5-hour limit", or "reserve on the 5-hour limit".
+func (p Pause) Words() string {
+	if p.ForReserve {
+		return "reserve on the " + limitWords(p.Limits...)
+	}
+	return limitWords(p.Limits...)
+}
+
+// Words says how far the session may go: "until the 5-hour limit reaches 96%".
+func (a Allowance) Words() string {
+	var ceilings []string
+	for _, c := range a.Ceilings {
+		if c.Percent <= 100 {
+			ceilings = append(ceilings, "the "+limitWords(c.Limit)+" reaches "+text.Percent(c.Percent))
+		}
+	}
+	if len(ceilings) == 0 {
+		return "past the limit, where use may be charged"
+	}
+	return "until " + strings.Join(ceilings, " or ")
+}
 
 // StateWords says how the account stands: "paused until 03:10 for the 5-hour limit".
 func (s Status) StateWords(now time.Time) string {
 	switch {
 	case s.Phase == PhaseCooldown:
 		return "paused " + s.UntilWords(now)
+	case s.Excuse != nil && *s.Excuse == ExcuseTyped:
+		return "the reserve pauses other sessions, but not one that you type in"
+	case s.Excuse != nil:
+		return "paused, but this session is allowed to go on"
 	case s.Phase == PhaseWaiting:
 		return "waiting for the first reading; work goes on"
 	case s.Phase == PhaseLost:
@@ -61,25 +82,38 @@ func (s Status) StateWords(now time.Time) string {
 	}
 	for _, limit := range s.Limits {
 		if limit.ResumeAt != nil && now.Before(*limit.ResumeAt) {
-			words = append(
-				words,
-				"paused until "+text.Clock(*limit.ResumeAt, now)+" for the "+limitWords(
-					[]string{limit.Name},
-					"",
-				)+" only",
-			)
+			until := text.Clock(*limit.ResumeAt, now)
+			words = append(words, "paused until "+until+" for the "+limitWords(limit.Name)+" only")
 		}
 	}
 	return strings.Join(words, "; ")
 }
 
-// UntilWords is about a pause: "until 03:10 for the 5-hour limit".
+// UntilWords gives a pause's end and cause: "until 03:10 for the 5-hour limit".
 func (s Status) UntilWords(now time.Time) string {
 	cause := " for the "
 	if s.ForReserve {
 		cause = " to keep the reserve on the "
 	}
-	return "until " + text.Clock(*s.ResumeAt, now) + cause + limitWords(s.PauseLimits, *s.PauseReason)
+	return "until " + text.Clock(*s.ResumeAt, now) + cause + limitWords(s.PauseLimits...)
+}
+
+// PauseWords is UntilWords with the figures behind the pause, and the reason if it came under the threshold:
+// "until 03:10 for the 5-hour limit, early at ~87%, as the work under way could overrun it".
+func (s Status) PauseWords(now time.Time) string {
+	var figures []string
+	for _, limit := range s.Limits {
+		if slices.Contains(s.PauseLimits, limit.Name) {
+			figures = append(figures, s.figure(limit))
+		}
+	}
+	switch {
+	case len(figures) == 0:
+		return s.UntilWords(now)
+	case s.Early:
+		return s.UntilWords(now) + ", early at " + text.List(figures) + ", as the work under way could overrun it"
+	}
+	return s.UntilWords(now) + ", at " + text.List(figures)
 }
 
 // WatchesNothing reports that the settings leave out every limit that the account has.
@@ -87,7 +121,7 @@ func (s Status) WatchesNothing() bool {
 	return len(s.Limits) > 0 && !slices.ContainsFunc(s.Limits, func(l LimitStatus) bool { return l.Watched })
 }
 
-// Figures gives each limit's: "5h 91% · week 40%".
+// Figures gives each limit's figure: "5h 91% · week 40%".
 func (s Status) Figures() string {
 	var figures []string
 	for _, limit := range s.Limits {
@@ -103,8 +137,12 @@ func (s Status) Figures() string {
 	return text.Join(" · ", figures...)
 }
 
-// WayOn says how to work before a pause ends.
-const WayOn = "To go on sooner, use an account with room (`brimline room`), or lift the pause with `brimline guard disarm`."
+func (s Status) figure(limit LimitStatus) string {
+	if s.Estimated {
+		return "~" + text.Percent(limit.Percent)
+	}
+	return text.Percent(limit.Percent)
+}
 
 // holdWords is a notification's sentence about a pause.
 func (s Status) holdWords(now time.Time) string {

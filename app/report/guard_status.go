@@ -12,16 +12,18 @@ import (
 // GuardStatus is the answer of `guard status`: the caller's own state first.
 type GuardStatus struct {
 	GuardAccount
-	// Advice says what is not guarded, or how a long pause can be ended, and what to do.
-	Advice        *string           `json:"message"`
-	AllSessions   bool              `json:"all_sessions"`
-	ArmedSessions int               `json:"armed_sessions"`
-	Others        []GuardAccount    `json:"other_accounts"`
-	Held          []HeldSession     `json:"held_sessions"`
-	Checkpoint    *guard.Checkpoint `json:"last_checkpoint"`
-	HookRanAt     *time.Time        `json:"last_hook_at"`
-	Reserve       ReserveStatus     `json:"reserve"`
-	Budget        *BudgetStatus     `json:"budget"`
+	// Advice says what is not guarded, or how a pause can be ended, and what to do.
+	Advice        *string        `json:"message"`
+	AllSessions   bool           `json:"all_sessions"`
+	ArmedSessions int            `json:"armed_sessions"`
+	Others        []GuardAccount `json:"other_accounts"`
+	GuardedSessions
+	// Problems has those of every account and session, each with its fix.
+	Problems   []string          `json:"problems"`
+	Checkpoint *guard.Checkpoint `json:"last_checkpoint"`
+	HookRanAt  *time.Time        `json:"last_hook_at"`
+	Reserve    ReserveStatus     `json:"reserve"`
+	Budget     *BudgetStatus     `json:"budget"`
 
 	exempt int
 }
@@ -45,7 +47,11 @@ type BudgetStatus struct {
 func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardStatus {
 	status := GuardStatus{
 		GuardAccount: g.For(ref, session), AllSessions: g.AllSessions, ArmedSessions: g.ArmedSessions,
-		Held: g.Held, HookRanAt: g.HookRanAt, exempt: g.arming.Exempt(g.view.Now),
+		GuardedSessions: g.GuardedSessions, HookRanAt: g.HookRanAt, exempt: len(g.arming.Exempt(g.view.Now)),
+		Problems: append([]string{}, g.Problems()...),
+	}
+	if status.Problem != nil && !slices.Contains(status.Problems, *status.Problem) {
+		status.Problems = slices.Insert(status.Problems, 0, *status.Problem)
 	}
 	status.Reserve = ReserveStatus{g.Reserve.Keep, stamp(g.Reserve.At), g.Reserve.KeepWeek, g.Reserve.Words(g.view.Now)}
 	spending := g.control.Spending(g.arming, session)
@@ -63,22 +69,16 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 		)
 	case status.Armed && !reading:
 		status.Advice = new(
-			"Nothing is taking readings. A guarded agent's next call starts that again, and so does `brimline guard arm`.",
+			"Nothing is taking readings. A guarded agent's next call starts that again, " +
+				"and so does `brimline guard arm`.",
 		)
 	case status.State == guard.StateUnknown:
 		status.Advice = orNull(g.whyNoReadings(ref))
-	case status.LongPause(g.view.Now):
+	case status.Protection == ProtectionPaused:
 		status.Advice = new(guard.WayOn)
 	case status.Armed && slices.ContainsFunc(status.Limits, func(l guard.LimitStatus) bool { return !l.Watched }):
-		setting := "guard.weekly_enabled is false"
-		if g.view.Settings.Guard.WeeklyEnabled {
-			setting = "guard.weekly_pause_within_hours is set"
-		}
-		status.Advice = new(
-			"A limit that is not watched can be reached, and use past it may be charged. " + text.Sentence(
-				"The cause is that "+setting,
-			),
-		)
+		status.Advice = new("A limit that is not watched can be reached, and use past it may be charged. " +
+			"The cause is that " + g.unwatchedCause() + ".")
 	}
 	return status
 }
@@ -111,77 +111,6 @@ func (s GuardStatus) Scope() string {
 		return text.Count(s.ArmedSessions, "session")
 	}
 	return "nothing; `brimline guard arm` turns the guard on"
-}
-
-// Line sums the guard up for the menu: "Guard on · 4 sessions held until 03:10".
-func (g Guard) Line() string {
-	if !g.Armed {
-		return "Guard off"
-	}
-	lead := "Guard on"
-	if !g.AllSessions {
-		lead += " for " + text.Count(g.ArmedSessions, "session")
-	}
-	var until time.Time
-	for _, account := range g.Accounts {
-		// Beside a count of held sessions, only their accounts' times belong.
-		counts := len(g.Held) == 0 ||
-			slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == account.Account })
-		if counts && account.ResumeAt != nil && account.ResumeAt.After(until) {
-			until = *account.ResumeAt
-		}
-	}
-	var news, mock string
-	switch {
-	case !until.IsZero() && len(g.Held) > 0:
-		lead = "Guard on"
-		news = text.Count(len(g.Held), "session") + " held until " + text.Clock(until, g.view.Now)
-	case !until.IsZero():
-		news = "paused until " + text.Clock(until, g.view.Now)
-	case len(g.Held) > 0:
-		lead = "Guard on"
-		news = text.Count(len(g.Held), "session") + " held"
-	case g.has(func(a GuardAccount) bool { return a.Phase == guard.PhaseWarning }):
-		news = "near the limit"
-	case !g.has(func(a GuardAccount) bool { return a.State == guard.StateRun }):
-		news = "no readings"
-	}
-	if g.has(func(a GuardAccount) bool { return a.Mock }) {
-		mock = "mock"
-	}
-	var unguarded []string
-	for _, a := range g.Accounts {
-		if a.Armed && (a.HookProblem != nil || a.WatchesNothing()) {
-			unguarded = append(unguarded, a.Name)
-		}
-	}
-	if len(unguarded) > 0 {
-		news = text.Join(" · ", news, text.List(unguarded)+" not guarded")
-	}
-	return text.Join(" · ", lead, news, mock)
-}
-
-func (g Guard) has(wanted func(GuardAccount) bool) bool {
-	return slices.ContainsFunc(g.Accounts, wanted)
-}
-
-// Title is the menu bar's title while that account, or the mock, is paused: "Paused 1h 12m". Otherwise it is "".
-func (g Guard) Title(account string) string {
-	for _, a := range g.Accounts {
-		if a.ResumeAt != nil && (a.Account == account || a.Mock) {
-			return "Paused " + text.Span(max(a.ResumeAt.Sub(g.view.Now), time.Minute))
-		}
-	}
-	return ""
-}
-
-// Words describes the session: "shop (Claude Code) · 3 calls held until 03:10".
-func (h HeldSession) Words(now time.Time) string {
-	words := h.Project + " (" + h.Tool + ") · " + text.Count(h.Calls, "call") + " held"
-	if h.Until != nil {
-		words += " until " + text.Clock(*h.Until, now)
-	}
-	return words
 }
 
 // StatusLineFigures is short enough for an agent's status line: "5h 42% (resets 03:10) · week 18%".

@@ -10,6 +10,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/host"
 	"brimline/app/report"
+	"brimline/app/spend"
 	"brimline/app/usage"
 )
 
@@ -19,10 +20,15 @@ type guardFiles struct {
 	held    []guard.Held
 }
 
-func (f guardFiles) Arming() (guard.Arming, error)        { return f.arming, nil }
-func (f guardFiles) GuardControl() (guard.Control, error) { return f.control, nil }
-func (f guardFiles) HeldCalls() []guard.Held              { return f.held }
-func (guardFiles) HookRanAt(string) time.Time             { return time.Time{} }
+func (f guardFiles) Arming() (guard.Arming, error)           { return f.arming, nil }
+func (f guardFiles) GuardControl() (guard.Control, error)    { return f.control, nil }
+func (f guardFiles) HeldCalls() []guard.Held                 { return f.held }
+func (guardFiles) HookRanAt(string) time.Time                { return time.Time{} }
+func (guardFiles) HookCalled(string) bool                    { return true }
+func (guardFiles) TypedAt(string) time.Time                  { return time.Time{} }
+func (guardFiles) HookProblem(usage.AccountRef) string       { return "" }
+func (guardFiles) StatusLineProblem(usage.AccountRef) string { return "" }
+func (guardFiles) LoggedSessions() []spend.Session           { return nil }
 
 func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 	now := time.Date(2026, 3, 2, 1, 58, 0, 0, time.UTC)
@@ -74,11 +80,12 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 func TestHeldSessionsAreGivenTheirOwnAccountsTime(t *testing.T) {
 	now := time.Date(2026, 3, 2, 2, 0, 0, 0, time.UTC)
 	account := func(id string, wait time.Duration) report.GuardAccount {
-		return report.GuardAccount{Status: guard.Status{Account: id, ResumeAt: new(now.Add(wait))}}
+		status := guard.Status{Account: id, Name: id, ResumeAt: new(now.Add(wait))}
+		return report.GuardAccount{Status: status, Protection: report.ProtectionPaused}
 	}
 	g, err := report.View{Now: now}.Guard(guardFiles{arming: guard.Arming{All: true}})
 	same(t, err, nil)
 	g.Accounts = []report.GuardAccount{account("claude:1", 10*time.Minute), account("claude:2", time.Hour)}
 	g.Held = []report.HeldSession{{Account: "claude:1"}}
-	same(t, g.Line(), "Guard on · 1 session held until 02:10")
+	same(t, g.Line(), "Guard on · 1 session held on claude:1 until 02:10")
 }

@@ -142,11 +142,13 @@ func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 	if len(sessions) == 0 {
 		return s.Guard.DisarmAll(now)
 	}
+	project := s.Project()
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
 		for _, session := range sessions {
 			key := guard.SessionKey(session.ID)
 			arming.Release(key, onlyOwn)
-			arming.Set(key, guard.Session{AccountRef: session.AccountRef}, now)
+			who := guard.Who{Client: session.Provider, Folder: project.Name}
+			arming.Set(key, guard.Session{AccountRef: session.AccountRef, Who: who}, now)
 			if onlyOwn {
 				delete(arming.Sessions, key)
 			}

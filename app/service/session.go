@@ -6,17 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/host"
-	"brimline/app/report"
-	"brimline/app/spend"
 	"brimline/app/usage"
-	"brimline/cache"
 )
 
 // Sessions are the agents' sessions that this process runs in.
@@ -35,77 +30,6 @@ func keyOfFirst(sessions []agent.Session) string {
 	return guard.SessionKey(sessions[0].ID)
 }
 
-// GuardView gives a view even with a broken config.json or usage.json, because a pause holds without them.
-func (s *Service) GuardView() (report.View, error) {
-	v, faults := s.LastGoodView(s.ShellCaller())
-	if faults.NoSettings {
-		allOn := config.Defaults(s.Catalog)
-		for id := range allOn.Providers {
-			allOn.Providers[id] = true
-		}
-		snapshot, _ := s.Limits.Snapshot() // faults has its error
-		v = s.ViewOf(snapshot, allOn, s.ShellCaller())
-	}
-	return v, errors.Join(faults.Settings, faults.Snapshot)
-}
-
-// SessionEntry is the decision that a session must follow. Without a model, that of its last logged reply counts.
-func (s *Service) SessionEntry(
-	arming guard.Arming,
-	control guard.Control,
-	ref usage.AccountRef,
-	session, model string,
-) guard.Entry {
-	own := control.EntryAt(ref)
-	if model == "" && own.ModelMatters() {
-		logged, _, _ := s.Ledger.SpendSessions() // newest first; one that cannot be read names no model
-		i := slices.IndexFunc(logged, func(l spend.Session) bool { return l.Session == session })
-		if i >= 0 {
-			model = logged[i].Model
-		}
-	}
-	return control.EffectiveFor(
-		own,
-		arming,
-		guard.Caller{AccountRef: ref, Session: guard.SessionKey(session), Model: model},
-		s.Host.Now(),
-	)
-}
-
-// GuardState is the guard's state for every account, with what keeps its agents from being held.
-func (s *Service) GuardState(v report.View) (report.Guard, error) {
-	g, err := v.Guard(s.Guard)
-	machine := s.Agents()
-	return g.WithHooks(func(ref usage.AccountRef) string {
-		a, _ := agent.GuardableOn(ref.Provider)
-		if a.Folders.Variable == "" { // its hooks are in one place, wherever its keys are
-			ref.Folder = ""
-		}
-		return machine.Guard(machine.Target(a, ref.Folder)).Sentence()
-	}), err
-}
-
-// GuardStatus is the state of the session that this process runs in or, in a terminal, of the main plan.
-func (s *Service) GuardStatus(v report.View) (report.GuardStatus, error) {
-	g, err := s.GuardState(v)
-	sessions := s.Sessions()
-	return g.Status(s.guardedAccount(v, sessions), keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter)), err
-}
-
-func (s *Service) guardedAccount(v report.View, sessions []agent.Session) usage.AccountRef {
-	if len(sessions) > 0 {
-		return sessions[0].AccountRef
-	}
-	main, _ := v.Main()
-	for _, account := range append([]usage.NamedAccount{main}, v.All...) {
-		refs := agent.HeldOn(account.Account)
-		if len(refs) > 0 {
-			return refs[0]
-		}
-	}
-	return agent.Guardable()[0].AccountRef(s.Host, nil)
-}
-
 // SaveCheckpoint adds a step to this session's checkpoint, and returns the whole.
 func (s *Service) SaveCheckpoint(step guard.Checkpoint) (guard.Checkpoint, error) {
 	if err := step.Clean(); err != nil {
@@ -114,9 +38,7 @@ func (s *Service) SaveCheckpoint(step guard.Checkpoint) (guard.Checkpoint, error
 	arming, _ := s.Guard.Arming() // it only adds the task
 	step.Session = keyOfFirst(s.Sessions())
 	step.Project = s.Project()
-	step.UpdatedAt = s.Host.Now().
-		UTC().
-		Truncate(time.Second)
+	step.UpdatedAt = s.Host.Now().UTC().Truncate(time.Second)
 	step.Task = cmp.Or(step.Task, arming.Sessions[step.Session].Task, arming.Task)
 	return s.Guard.SaveCheckpoint(step)
 }

@@ -69,13 +69,7 @@ func (s Store) AgentsAtWork(account string, since time.Time) (count int) {
 }
 
 // HookRanAt is when a hook of the provider's agent last ran, or zero.
-func (s Store) HookRanAt(provider string) time.Time {
-	info, err := os.Stat(s.dir.Path(ranDir, provider))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
+func (s Store) HookRanAt(provider string) time.Time { return s.markedAt(ranDir, provider) }
 
 // MarkOnce is true for one caller per topic. It is false when that cannot
 // be recorded, because a message on every tool call is worse than none.

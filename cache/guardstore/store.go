@@ -37,9 +37,12 @@ func (s Store) pauses() cache.Document[guard.Pauses] {
 	return cache.Document[guard.Pauses]{Dir: s.dir, Name: filepath.Join(Dir, "pauses.json"), Version: 1}
 }
 
-// Arming reads which sessions are guarded. With a damaged file none is.
+// Arming reads which sessions are guarded. With a damaged file none is, and the result says so.
 func (s Store) Arming() (guard.Arming, error) {
-	arming, err := s.arming().LoadOrReset()
+	arming, err := s.arming().Load()
+	if errors.Is(err, cache.ErrDamaged) {
+		return guard.Arming{DamagedAt: s.markedAt("", s.arming().Name).UTC()}, nil
+	}
 	s.dropKilled(&arming)
 	return arming, err
 }
@@ -47,6 +50,9 @@ func (s Store) Arming() (guard.Arming, error) {
 // ChangeArming edits which sessions are guarded.
 func (s Store) ChangeArming(change func(*guard.Arming)) error {
 	return s.arming().Update(func(arming *guard.Arming) {
+		// Update starts afresh from a damaged file. Note the damage, or a hook's or a run's own write would hide it.
+		stored, _ := s.Arming()
+		arming.DamagedAt = stored.DamagedAt
 		for _, lock := range s.dropKilled(arming) {
 			_ = os.Remove(lock) // it is empty, and in nobody's way
 		}
@@ -61,14 +67,17 @@ func (s Store) DisarmAll(now time.Time) error {
 		(err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
 		return err
 	}
-	_ = s.pauses().
-		Update(func(p *guard.Pauses) { p.EndAll(now) })
-		// pauses.json is only history, so a failure keeps nobody held
+	// The record of pauses is only history, so a failure here keeps nobody held.
+	_ = s.pauses().Update(func(p *guard.Pauses) { p.EndAll(now) })
 	return nil
 }
 
 // GuardControl reads the guard's last decisions.
-func (s Store) GuardControl() (guard.Control, error) { return s.control().LoadOrReset() }
+func (s Store) GuardControl() (guard.Control, error) {
+	control, err := s.control().LoadOrReset()
+	control.NameLimits()
+	return control, err
+}
 
 // SaveGuardControl replaces the decisions. Only the holder of the writer's lock calls it.
 func (s Store) SaveGuardControl(c guard.Control) error { return s.control().Save(c) }
@@ -76,6 +85,7 @@ func (s Store) SaveGuardControl(c guard.Control) error { return s.control().Save
 // Pauses lists the guard's pauses, oldest first. The End of one that is running lies ahead.
 func (s Store) Pauses() ([]guard.Pause, error) {
 	record, err := s.pauses().LoadOrReset()
+	record.NameLimits()
 	return record.Pauses, err
 }
 
@@ -92,7 +102,8 @@ func (s Store) GuardStamp() GuardStamp {
 	var stamp GuardStamp
 	for i, name := range []string{s.arming().Name, s.control().Name, settingsstore.File} {
 		if info, err := os.Stat(s.dir.Path(name)); err == nil {
-			stamp[i].modified, stamp[i].size = info.ModTime().UnixNano(), info.Size()
+			stamp[i].modified = info.ModTime().UnixNano()
+			stamp[i].size = info.Size()
 		}
 	}
 	return stamp

@@ -42,6 +42,10 @@ func (h *Hook) Run(clientName string) {
 	h.session = guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
 	h.Guard.NoteHookRan(h.client.Provider, now)
+	h.Guard.NoteCalled(h.session, now)
+	if h.call.fromUser() && !h.unattended() {
+		h.Guard.NoteTyped(h.session, now)
+	}
 	h.Ledger.NameLog(h.call.Log)
 	if !h.load() && !h.arming.All {
 		return

@@ -114,6 +114,7 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	step(call, "run --need 1 --budget 3 -- "+h.Path("claude"))
 	step("", "guard arm")
 	step(call, "hook claude")
+	step(`{"session_id":"a","hook_event_name":"UserPromptSubmit","prompt":"go"}`, "hook claude")
 	step("", "guard checkpoint --done one --next two")
 	step("", "guard arm --mock-percent 95")
 	hook := h.Command(context.Background(), harness.Executable(t), "hook", "claude")

@@ -71,7 +71,7 @@ func (st *state) overview() overviewTab {
 		o.Headline = main.Name + ": " + report.Reason(main, st.Now)
 		o.RoomLine = status.RoomLine
 	}
-	state, _ := st.Guard(st.Service.Guard) // the Guard tab shows its faults
+	state, _ := st.Service.GuardState(st.View) // the Guard tab shows its faults
 	if state.Armed {
 		o.Guard = state.Line()
 	}

@@ -1,0 +1,115 @@
+package service
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"brimline/app/guard"
+	"brimline/app/report"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// AllowRequest asks to let one session go on during a pause.
+type AllowRequest struct {
+	// Session names a held session: the start of its key, its id, project or title. Without it the request is
+	// about the session that this process runs in, or else the only one that is held.
+	Session string
+	// Points is how much further each limit behind the pause may rise. 0 gives guard.DefaultAllowance.
+	Points float64
+	// Paid lets the session go past the limit.
+	Paid bool
+}
+
+// Allow lets one paused session go on, and says how far. Its held calls go on within two seconds.
+func (s *Service) Allow(r AllowRequest) (report.LetGoSession, error) {
+	v, _ := s.GuardView() // A pause holds without settings or readings, so it can be lifted without them too.
+	state, err := s.GuardState(v)
+	if err != nil {
+		return report.LetGoSession{}, err
+	}
+	s.AddTitles(v, state.GuardedSessions)
+	call, err := s.sessionToAllow(r.Session, state.Held)
+	if err != nil {
+		return report.LetGoSession{}, err
+	}
+	control, err := s.Guard.GuardControl()
+	if err != nil {
+		return report.LetGoSession{}, err
+	}
+	entry := control.Find(call.Account)
+	allowance := entry.Allowance(call.Model, cmp.Or(r.Points, guard.DefaultAllowance), r.Paid, v.Now)
+	allowance.Who = call.Who()
+	switch {
+	case len(allowance.Ceilings) == 0:
+		return report.LetGoSession{}, errNotPaused
+	case !entry.Frees(allowance, call.Model, v.Now):
+		return report.LetGoSession{}, fmt.Errorf(
+			"going on could take %s past its limit (%s), where use may be charged; "+
+				"`brimline guard allow --paid` allows that", entry.Name, entry.Figures())
+	}
+	err = s.Guard.ChangeArming(func(a *guard.Arming) { a.Allow(call.Session, allowance, v.Now) })
+	named := report.NameSession(call.Session, allowance.Who)
+	return report.LetGoSession{NamedSession: named, Why: guard.ExcuseAllowed, Ceilings: allowance.Ceilings}, err
+}
+
+var errNotPaused = errors.New("this session is not paused, so there is nothing to allow")
+
+// sessionToAllow describes the session that a request means as one of its calls, whether or not any is held.
+func (s *Service) sessionToAllow(name string, held []report.HeldSession) (guard.Held, error) {
+	sessions := s.Sessions()
+	if name == "" && len(sessions) > 0 {
+		arming, _ := s.Guard.Arming() // Allow has read both files.
+		control, _ := s.Guard.GuardControl()
+		// An allowance that is not yet used up would hide the pause, and the new one replaces it.
+		arming.Allowed = nil
+		for _, session := range sessions {
+			caller := s.sessionCaller(control, session.AccountRef, session.ID, "")
+			entry := control.EffectiveFor(control.EntryAt(session.AccountRef), arming, caller, s.Host.Now())
+			if entry.State == guard.StatePause || entry.Excuse != nil {
+				return guard.Held{
+					Session: caller.Session, Account: entry.Account,
+					Provider: session.Provider, Project: s.Project().Name, Model: caller.Model,
+				}, nil
+			}
+		}
+		return guard.Held{}, errNotPaused
+	}
+	meant := slices.DeleteFunc(slices.Clone(held), func(h report.HeldSession) bool {
+		byID := strings.HasPrefix(h.Session, name) || h.Session == guard.SessionKey(name)
+		return !byID && !strings.EqualFold(h.Project, name) && !strings.EqualFold(h.Title, name)
+	})
+	for _, call := range s.Guard.HeldCalls() {
+		if len(meant) == 1 && call.Session == meant[0].Session {
+			return call, nil
+		}
+	}
+	switch {
+	case len(meant) > 1:
+		return guard.Held{}, severalHeld(meant)
+	case name != "":
+		return guard.Held{}, fmt.Errorf(
+			"no held session is called %q; `brimline guard status` lists them",
+			text.Name(name),
+		)
+	}
+	return guard.Held{}, errors.New(
+		"no session is held; for one whose turn has ended, type `! brimline guard allow` in that agent")
+}
+
+// severalHeld lists the sessions that a request could mean.
+func severalHeld(meant []report.HeldSession) error {
+	message := fmt.Sprintf(
+		"%d sessions are held; name one, as in `brimline guard allow %s`",
+		len(meant),
+		meant[0].Session,
+	)
+	lines := []string{message}
+	for _, held := range meant {
+		lines = append(lines, "  "+held.Session+"  "+held.NameAndTool())
+	}
+	return usage.InputError(strings.Join(lines, "\n"))
+}
