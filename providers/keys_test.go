@@ -111,6 +111,11 @@ func TestOpenCodesStores(t *testing.T) {
 	equal(t, "version 2", key(), "Bearer oc_sk_SAMPLEactive")
 	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"apiKey": "{env:GO_KEY}"}}}, /* mine */ }`)
 	equal(t, "settings", key(), "Bearer from-variable")
+	m.write("keys/go", "from-file\n")
+	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"apiKey": "{file:~/keys/go}"}}}}`)
+	equal(t, "a file", key(), "Bearer from-file")
+	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"apiKey": "{env:UNSET_KEY}"}}}}`)
+	harness.Contains(t, m.only().Problem.Message, "the variable UNSET_KEY", "{file:PATH}")
 	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"baseURL": "https://gate`)
 	equal(t, "settings that may point elsewhere", state(m.only()), "unavailable")
 	m.write(openCodeSettings, `{"providers": {"opencode-go": {"settings": {"baseURL": "https://gateway.example"}}}}`)
@@ -122,7 +127,8 @@ func TestOpenCodesStores(t *testing.T) {
 		openCodeAuth,
 		`{"github-copilot": {"type": "oauth", "access": "gho_company", "expires": 0, "enterpriseUrl": "acme.ghe.com"}}`,
 	)
-	equal(t, "GitHub Enterprise", state(m.only()), "signed_out")
+	want := "api.acme.ghe.com gho_company ~/.local/share/opencode [github-copilot]"
+	equal(t, "a company's site", m.sends(), []string{want})
 }
 
 func TestKimisOwnSignIn(t *testing.T) {
@@ -156,7 +162,8 @@ func TestOpenRoutersBalanceIsOptional(t *testing.T) {
 	equal(t, "with credit", note(), "The balance is $37.75.false")
 	m.serve(openRouterCredits, `{"data": {"total_credits": 400, "total_usage": 400.1}}`)
 	equal(t, "without", note(), "The balance is $0.00.true")
-	m.replies[openRouterCredits], m.requests = harness.Reply(http.StatusForbidden, m.sample("credits-403.json")), nil
+	m.replies[openRouterCredits] = harness.Reply(http.StatusForbidden, m.sample("credits-403.json"))
+	m.requests = nil
 	equal(t, "denied", note()+note(), "falsefalse")
 	equal(t, "requests, with the balance asked for once", len(m.requests), 3)
 }
@@ -165,9 +172,15 @@ func TestAKeyIsLookedForOnlyWhereThatIsAllowed(t *testing.T) {
 	for name, c := range map[string]struct {
 		off            string
 		noTokens, want bool
-	}{"undecided": {want: true}, "the plan is off": {off: "zai"}, "the agent is off": {off: "claude"}, "read_tokens is off": {noTokens: true}} {
+	}{
+		"undecided":          {want: true},
+		"the plan is off":    {off: "zai"},
+		"the agent is off":   {off: "claude"},
+		"read_tokens is off": {noTokens: true},
+	} {
 		m := routeOf("zai").signedIn(t)
-		m.settings.Decided[c.off], m.settings.ReadTokens = true, !c.noTokens
+		m.settings.Decided[c.off] = true
+		m.settings.ReadTokens = !c.noTokens
 		equal(t, name, provider.Found(m.source(), m.settings), c.want)
 		equal(t, "requests", len(m.requests), 0)
 	}

@@ -18,6 +18,8 @@ type Layout struct {
 	Variable string // selects another folder; "" if the tool has only one
 	// Marks are file names. A folder "<Default>-*" is an account folder only if it holds one of them.
 	Marks []string
+	// IsSetUp recognises a folder that the user has prepared, and that the tool has not yet marked. It may be nil.
+	IsSetUp func(folder string) bool
 	// Beside names a file that the default account keeps in the home folder, not in its own.
 	Beside string
 	// InConfigHome means that the Default folder moves with XDG_CONFIG_HOME.
@@ -39,12 +41,23 @@ func (l Layout) Siblings(h host.Host) []string {
 	entries, _ := os.ReadDir(h.Home)
 	for _, entry := range entries {
 		folder := filepath.Join(h.Home, entry.Name())
-		marked := func(mark string) bool { return host.Exists(filepath.Join(folder, mark)) }
-		if strings.HasPrefix(entry.Name(), l.Default+"-") && slices.ContainsFunc(l.Marks, marked) {
+		if strings.HasPrefix(entry.Name(), l.Default+"-") && l.Owns(folder) {
 			folders = append(folders, folder)
 		}
 	}
 	return folders
+}
+
+// Owns reports whether a folder is the tool's, and not that of another program with a similar name.
+func (l Layout) Owns(folder string) bool {
+	marked := func(mark string) bool { return host.Exists(filepath.Join(folder, mark)) }
+	return slices.ContainsFunc(l.Marks, marked) || (l.IsSetUp != nil && l.IsSetUp(folder))
+}
+
+// claudePointsElsewhere reports whether a folder's settings name an endpoint. Any settings.json would not do, since
+// plug-ins keep one in folders such as ~/.claude-mem.
+func claudePointsElsewhere(folder string) bool {
+	return readSettings(filepath.Join(folder, claudeSettings.Name)).Get("env.ANTHROPIC_BASE_URL").Str != ""
 }
 
 // Selection is the environment that makes a tool use one account.

@@ -36,12 +36,22 @@ func ClaudeManagedSettings(h host.Host, folder string) []ManagedFile {
 // readManaged leaves out the files that are missing or hold no setting.
 func readManaged(paths ...string) (files []ManagedFile) {
 	for _, path := range paths {
-		data, _ := os.ReadFile(path)
-		data, _ = text.Decode(data)
-		settings := gjson.ParseBytes(data)
+		settings := readSettings(path)
 		if len(settings.Map()) > 0 {
 			files = append(files, ManagedFile{path, settings})
 		}
 	}
 	return files
+}
+
+// readSettings gives nothing for a file that cannot be read. Opening a pipe could block for ever, so that is not tried.
+func readSettings(path string) gjson.Result {
+	const maxSettings = 4 << 20
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSettings {
+		return gjson.Result{}
+	}
+	data, _ := os.ReadFile(path)
+	data, _ = text.Decode(data)
+	return gjson.ParseBytes(data)
 }

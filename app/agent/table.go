@@ -17,6 +17,7 @@ var table = []Agent{
 			Default:  ".claude",
 			Variable: "CLAUDE_CONFIG_DIR",
 			Marks:    []string{".claude.json"},
+			IsSetUp:  claudePointsElsewhere,
 			Beside:   ".claude.json",
 		},
 		Programs:        []string{"claude"},

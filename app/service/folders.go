@@ -8,7 +8,6 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
-	"brimline/app/host"
 	"brimline/app/provider"
 	"brimline/app/report"
 	"brimline/app/usage"
@@ -19,10 +18,7 @@ func (s *Service) IsToolFolder(ctx context.Context, settings config.Settings, pr
 	if path == s.Host.Home {
 		return false // Claude Code keeps a file of its default account there
 	}
-	if slices.ContainsFunc(
-		agent.LayoutOf(providerID).Marks,
-		func(mark string) bool { return host.Exists(filepath.Join(path, mark)) },
-	) {
+	if agent.LayoutOf(providerID).Owns(path) {
 		return true
 	}
 	settings.Folders = map[string][]string{providerID: {path}}

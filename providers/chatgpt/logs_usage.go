@@ -109,7 +109,10 @@ func (c *tokenCount) readInfo(j *logs.JSON) {
 
 func (r *rollout) countEvent(stamp []byte, c *tokenCount, out *logs.Output) bool {
 	// The event after a compaction has no tokens, and repeats older limits under a new timestamp.
-	if c.limits != nil && !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0) {
+	fresh := !r.Replaying && (c.runningSum == nil || c.last.Sum() > 0)
+	// A gateway sends the same headers as ChatGPT does, but they describe its own pool of accounts.
+	route, _ := r.route(r.Label.Model)
+	if c.limits != nil && fresh && route == spend.RoutePlan {
 		r.keepSignIn(c.limits, out)
 		c.limits.record(stamp, out)
 	}

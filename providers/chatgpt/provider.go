@@ -16,6 +16,7 @@ import (
 	"brimline/providers/internal/keychain"
 	"brimline/providers/internal/keys"
 	"brimline/providers/internal/signin"
+	"brimline/providers/keyplan"
 )
 
 const (
@@ -88,7 +89,7 @@ func (p *Provider) Installed() bool { return layout.Installed(p.host, "codex") }
 // SignIns implements provider.Provider with one sign-in for each home.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	found := layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
-		return p.signIn(ctx, folder, settings.ReadTokens)
+		return keyplan.ExplainKey(p.host, settings, p.signIn(ctx, folder, settings.ReadTokens))
 	})
 	others := p.inOpenCode(ctx, settings)
 	if len(others) > 0 && len(found) == 1 && !host.Exists(p.host.Expand(found[0].Folder.Path)) {

@@ -14,6 +14,7 @@ import (
 	"brimline/providers/internal/agentenv"
 	"brimline/providers/internal/keychain"
 	"brimline/providers/internal/signin"
+	"brimline/providers/keyplan"
 )
 
 const (
@@ -66,7 +67,7 @@ func (p *Provider) Installed() bool { return layout.Installed(p.host, "claude") 
 // SignIns implements provider.Provider with one sign-in for each folder.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	return layout.SignIns(p.host, settings.Folders[id], func(folder signin.Folder) provider.SignIn {
-		return p.signIn(ctx, folder, settings.ReadTokens)
+		return keyplan.ExplainKey(p.host, settings, p.signIn(ctx, folder, settings.ReadTokens))
 	})
 }
 
@@ -88,7 +89,7 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 	who, named, err := p.findProfile(folder)
 	// A default folder is one that Claude Code uses with the variable unset.
 	folder.Default = !named
-	advice := layout.Advice(tool, folder, "claude auth login")
+	advice := adviceFor(folder)
 	s := provider.SignIn{Identity: folder.Anonymous(id), Folder: folder.Folder}
 	if err != nil {
 		s.Problem = advice.Unreadable(err)
@@ -111,7 +112,11 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 	case err != nil:
 		s.Problem = advice.Unreadable(err)
 	case token.access != "":
-		p.useCredential(&s, token, who, advice)
+		if token.spelling != folder.Dir {
+			folder.Spelling = token.spelling
+			s.Folder.Spelling = token.spelling
+		}
+		p.useCredential(&s, token, who, adviceFor(folder))
 		s.Route = agentenv.ClaudeRoute(p.host, folder)
 	case who.apiKey:
 		s.APIKey = true
@@ -123,10 +128,11 @@ func (p *Provider) signIn(ctx context.Context, folder signin.Folder, readTokens 
 	return s
 }
 
+func adviceFor(folder signin.Folder) signin.Advice {
+	return layout.Advice(tool, folder, "claude auth login")
+}
+
 func (p *Provider) useCredential(s *provider.SignIn, token credential, who profile, advice signin.Advice) {
-	if token.spelling != "" && token.spelling != p.host.Expand(s.Folder.Path) {
-		s.Folder.Spelling = token.spelling
-	}
 	if !token.written.IsZero() && token.written.Before(s.Since) {
 		s.Since = token.written
 	}

@@ -2,6 +2,7 @@
 package copilot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ const (
 	tool = "GitHub Copilot"
 )
 
-// Provider covers one account, reached by the first token that GitHub accepts.
+// Provider covers one account for each site of GitHub, reached by the first token that the site accepts.
 type Provider struct {
 	host     host.Host
 	keychain keychain.Reader
@@ -52,111 +53,132 @@ func (p *Provider) Installed() bool {
 	return signin.Installed(p.host, "copilot", p.editorFolder().Dir, p.cliFolder().Dir)
 }
 
-// SignIns implements provider.Provider with one sign-in for each token, and one for the CLI's logs, all of one account.
+// SignIns implements provider.Provider with one sign-in for each token, and one for the CLI's logs.
 func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
 	found := p.ownSignIns(ctx, settings)
-	others := p.inOpenCode(ctx, settings, found[0].Identity)
+	others := p.inOpenCode(ctx, settings, found)
 	if len(others) > 0 {
-		found = append(
-			slices.DeleteFunc(
-				found,
-				func(s provider.SignIn) bool { return s.Ask == nil && s.Problem.Status != usage.StatusUnavailable },
-			),
-			others...)
+		missing := func(s provider.SignIn) bool { return s.Ask == nil && s.Problem.Status != usage.StatusUnavailable }
+		found = append(slices.DeleteFunc(found, missing), others...)
 	}
 	cli := p.cliFolder()
 	if host.Exists(cli.File("session-state")) {
-		found = append(found, provider.SignIn{Identity: found[0].Identity, Folder: cli.Folder})
+		owner := found[0].Identity
+		if settings.ReadTokens {
+			owner = cmp.Or(identityAt(found, p.cliSite()), owner)
+		}
+		found = append(found, provider.SignIn{Identity: owner, Folder: cli.Folder})
 	}
 	return found
 }
 
-// inOpenCode leaves out a sign-in to GitHub Enterprise, which has a base URL.
-func (p *Provider) inOpenCode(
-	ctx context.Context,
-	settings config.Settings,
-	identity usage.Identity,
-) []provider.SignIn {
-	found, _ := p.others.SignIns(
-		ctx,
-		p.host,
-		keys.OpenCodeIfOn(p.host, settings),
-		func(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
-			s := provider.SignIn{Identity: identity}
-			if signin.Lapsed(e.Expires, p.host.Now()) {
-				s.Problem = advice.Expired()
-			} else {
-				s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, e.Secret, advice) }
-			}
-			return s, e.Service == "github-copilot" && e.OAuth && e.BaseURL == ""
-		},
-	)
+// identityAt is the account at a site, or the zero value. A company's site is its accounts' organization.
+func identityAt(signIns []provider.SignIn, site string) usage.Identity {
+	for _, s := range signIns {
+		if cmp.Or(s.Organization, gitHub) == site {
+			return s.Identity
+		}
+	}
+	return usage.Identity{}
+}
+
+// inOpenCode finds OpenCode's sign-in, which joins the account that is already known at its site.
+func (p *Provider) inOpenCode(ctx context.Context, settings config.Settings, own []provider.SignIn) []provider.SignIn {
+	accept := func(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
+		site := siteOf(cmp.Or(e.BaseURL, gitHub))
+		s := provider.SignIn{Identity: cmp.Or(identityAt(own, site), identityOf(site, []string{advice.Folder}))}
+		if signin.Lapsed(e.Expires, p.host.Now()) {
+			s.Problem = advice.Expired()
+		} else {
+			s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, site, e.Secret, advice) }
+		}
+		return s, strings.HasPrefix(e.Service, "github-copilot") && e.OAuth && site != ""
+	}
+	found, _ := p.others.SignIns(ctx, p.host, keys.OpenCodeIfOn(p.host, settings), accept)
 	return found
 }
 
 func (p *Provider) ownSignIns(ctx context.Context, settings config.Settings) []provider.SignIn {
+	folder := p.editorFolder()
 	if !settings.ReadTokens {
-		return p.without(p.editorFolder(), signin.Advice.NeedsToken)
+		return without(folder, p.adviceFor(folder, gitHub).NeedsToken())
 	}
 	found := p.search(ctx)
 	switch {
 	case len(found.tokens) > 0:
 		return p.signIns(found.tokens)
 	case found.err != nil:
-		return p.without(found.errFolder, func(a signin.Advice) *provider.Problem { return a.Unreadable(found.err) })
-	case found.locked:
-		return p.without(p.editorFolder(), func(signin.Advice) *provider.Problem {
-			if p.host.OS == host.MacOS {
-				return signin.Problem(
-					usage.StatusNotReadable,
-					"Copilot keeps its sign-in encrypted. Run `gh auth login` to add one that Brimline can read.",
-				)
-			}
-			return signin.Problem(
-				usage.StatusNotReadable,
-				"The GitHub sign-in is encrypted or in the system's keyring, which Brimline does not open. "+
-					"`gh auth login --insecure-storage` adds one that it can read, in a plain file.",
-			)
-		})
+		return without(found.errFolder, p.adviceFor(found.errFolder, gitHub).Unreadable(found.err))
 	}
-	return p.without(p.editorFolder(), signin.Advice.SignedOut)
+	return without(folder, p.whyNoToken(folder, found.locked))
+}
+
+// whyNoToken tells a sign-in that Brimline does not open, at the site that is locked or the CLI's, from none at all.
+func (p *Provider) whyNoToken(folder signin.Folder, locked string) *provider.Problem {
+	cliSite := p.cliSite()
+	advice := p.adviceFor(folder, cmp.Or(cliSite, locked, gitHub))
+	var where string
+	switch {
+	case cliSite != "" && p.host.OS == host.MacOS:
+		where = "Copilot CLI keeps its sign-in in the Keychain item `copilot-cli`"
+	case locked != "" && p.host.OS == host.MacOS:
+		where = "Copilot keeps its sign-in encrypted"
+	case cliSite != "" || locked != "":
+		where = "The GitHub sign-in is encrypted or in the system's keyring"
+	default:
+		return advice.SignedOut()
+	}
+	return signin.Problem(usage.StatusNotReadable,
+		"%s, which Brimline does not open. %s to add one that it can read.", where, advice.SignIn)
 }
 
 // without is the account when there is no token to send.
-func (p *Provider) without(folder signin.Folder, why func(signin.Advice) *provider.Problem) []provider.SignIn {
-	return []provider.SignIn{{Identity: folder.Anonymous(id), Folder: folder.Folder, Problem: why(p.adviceFor(folder))}}
+func without(folder signin.Folder, why *provider.Problem) []provider.SignIn {
+	return []provider.SignIn{{Identity: folder.Anonymous(id), Folder: folder.Folder, Problem: why}}
 }
 
-func (p *Provider) adviceFor(folder signin.Folder) signin.Advice {
-	advice := signin.Advice{Tool: tool, Folder: folder.Path, SignIn: "Run `gh auth login`"}
+func (p *Provider) adviceFor(folder signin.Folder, site string) signin.Advice {
+	command := "gh auth login"
+	if site != gitHub {
+		command += " --hostname " + site
+	}
+	advice := signin.Advice{Tool: tool, Folder: folder.Path, SignIn: "Run `" + command + "`"}
 	if p.host.OS != host.MacOS { // where gh would otherwise use a keyring that Brimline does not open
-		advice.SignIn = "Run `gh auth login --insecure-storage`, which keeps the token in a plain file,"
+		advice.SignIn = "Run `" + command + " --insecure-storage`, which keeps the token in a plain file,"
 	}
 	return advice
 }
 
-// signIns makes one account of all the tokens. They can be different people's, so its name comes from GitHub's
+// signIns makes one account of each site's tokens. They can be different people's, so its name comes from GitHub's
 // reply. Its id is made of all their logins, so that a change of any login starts a new account.
-func (p *Provider) signIns(tokens []token) []provider.SignIn {
-	identity := tokens[0].folder.Anonymous(id)
-	var logins []string
+func (p *Provider) signIns(tokens []token) (signIns []provider.SignIn) {
+	logins := map[string][]string{}
 	for _, t := range tokens {
 		if t.login != "" {
-			logins = append(logins, strings.ToLower(t.login))
+			logins[t.site] = append(logins[t.site], strings.ToLower(t.login))
 		}
 	}
-	slices.Sort(logins)
-	if len(logins) > 0 {
-		identity.ID = usage.AccountID(id, slices.Compact(logins)...)
-	}
-	signIns := make([]provider.SignIn, len(tokens))
-	for i, t := range tokens {
-		signIns[i] = provider.SignIn{
-			Identity:  identity,
+	for _, t := range tokens {
+		names := slices.Compact(slices.Sorted(slices.Values(logins[t.site])))
+		if len(names) == 0 {
+			names = []string{t.folder.Path}
+		}
+		signIns = append(signIns, provider.SignIn{
+			Identity:  cmp.Or(identityAt(signIns, t.site), identityOf(t.site, names)),
 			Folder:    t.folder.Folder,
 			TokenHash: usage.ShortHash(t.secret),
-			Ask:       func(ctx context.Context) (usage.Reading, error) { return p.fetch(ctx, t.secret, p.adviceFor(t.folder)) },
-		}
+			Ask: func(ctx context.Context) (usage.Reading, error) {
+				return p.fetch(ctx, t.site, t.secret, p.adviceFor(t.folder, t.site))
+			},
+		})
 	}
 	return signIns
+}
+
+// identityOf names the account at a site by its logins or, where none is known, by its folder.
+func identityOf(site string, names []string) usage.Identity {
+	if site == gitHub {
+		return usage.Identity{ID: usage.AccountID(id, names...), Provider: id}
+	}
+	return usage.Identity{ID: usage.AccountID(id, append(names, site)...), Provider: id, Organization: site}
 }

@@ -18,14 +18,12 @@ import (
 	"brimline/providers/internal/signin"
 )
 
-const (
-	service  = "GitHub"
-	usageURL = "https://api.github.com/copilot_internal/user"
-)
+const service = "GitHub"
 
-func (p *Provider) fetch(ctx context.Context, token string, advice signin.Advice) (usage.Reading, error) {
+// fetch sends a token to the site that issued it.
+func (p *Provider) fetch(ctx context.Context, site, token string, advice signin.Advice) (usage.Reading, error) {
 	return endpoint.Read(ctx, p.host, endpoint.Request{
-		Service: service, URL: usageURL, Refused: advice.Refused(),
+		Service: service, URL: "https://api." + site + "/copilot_internal/user", Refused: advice.Refused(),
 		Header:  map[string]string{"Authorization": "token " + token},
 		Explain: func(reply endpoint.Reply) *provider.Problem { return explain(reply, advice.Folder) },
 	}, parseUser)
@@ -39,7 +37,8 @@ func explain(reply endpoint.Reply, folder string) *provider.Problem {
 	case reply.Status == http.StatusNotFound || gjson.GetBytes(reply.Body, "access_type_sku").Str == "no_access":
 		problem := signin.Problem(
 			usage.StatusNotReadable,
-			"The GitHub account in %s has no Copilot plan. Sign in with one that has, or run `brimline providers off copilot`.",
+			"The GitHub account in %s has no Copilot plan. Sign in with one that has, "+
+				"or run `brimline providers off copilot`.",
 			folder,
 		)
 		problem.NoPlan = true

@@ -92,7 +92,14 @@ func readKimiToken(folder signin.Folder) (keys.Entry, error) {
 	}, err
 }
 
-var kimiUnits = map[string]int64{"TIME_UNIT_MINUTE": 60, "TIME_UNIT_HOUR": 3600, "TIME_UNIT_DAY": usage.OneDay}
+var kimiUnits = map[string]int64{
+	"TIME_UNIT_SECOND": 1,
+	"TIME_UNIT_MINUTE": 60,
+	"TIME_UNIT_HOUR":   3600,
+	"TIME_UNIT_DAY":    usage.OneDay,
+	"TIME_UNIT_WEEK":   usage.OneWeek,
+	"TIME_UNIT_MONTH":  30 * usage.OneDay,
+}
 
 // parseKimi takes each window's higher figure, because its ratio can read 0 while its count is spent.
 func parseKimi(reply gjson.Result) (reading usage.Reading, ok bool) {

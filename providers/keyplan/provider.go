@@ -48,9 +48,8 @@ func (p *Provider) Installed() bool {
 
 // HasKey implements provider.KeyFinder.
 func (p *Provider) HasKey(settings config.Settings) bool {
-	found, _ := new(
-		keys.Finder,
-	).SignIns(context.Background(), p.host, keys.Stores(p.host, settings, p.info.ID), p.accept)
+	var finder keys.Finder
+	found, _ := finder.SignIns(context.Background(), p.host, keys.Stores(p.host, settings, p.info.ID), p.accept)
 	return len(found) > 0
 }
 
@@ -60,8 +59,9 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 	if settings.ReadTokens {
 		found, unreadable := p.finder.SignIns(ctx, p.host, keys.Stores(p.host, settings, p.info.ID), p.accept)
 		// A key goes first, because a tool's own token lapses within minutes.
-		if len(found) == 0 && p.ownSignIns != nil {
-			found = p.ownSignIns()
+		hasKey := func(s provider.SignIn) bool { return s.TokenHash != "" }
+		if !slices.ContainsFunc(found, hasKey) && p.ownSignIns != nil {
+			found = append(p.ownSignIns(), found...)
 		}
 		if len(found) > 0 {
 			return found
@@ -77,10 +77,12 @@ func (p *Provider) SignIns(ctx context.Context, settings config.Settings) []prov
 }
 
 func (p *Provider) accept(e keys.Entry, advice signin.Advice) (provider.SignIn, bool) {
-	site := p.hostOf(e)
-	key := strings.TrimSpace(e.Secret)
-	if site == "" || e.OAuth || (p.otherKeys != "" && strings.HasPrefix(key, p.otherKeys)) {
+	if !p.owns(e) {
 		return provider.SignIn{}, false
+	}
+	key := strings.TrimSpace(e.Secret)
+	if key == "" {
+		return p.withoutKey(e, advice), true
 	}
 	refused := signin.Problem(
 		usage.StatusReconnect,
@@ -91,7 +93,24 @@ func (p *Provider) accept(e keys.Entry, advice signin.Advice) (provider.SignIn, 
 		advice.SignIn,
 	)
 	identity := usage.Identity{ID: usage.AccountID(p.info.ID, key), Provider: p.info.ID, APIKey: p.payByUse}
-	return provider.SignIn{Identity: identity, Ask: p.asker(site, key, refused)}, true
+	return provider.SignIn{Identity: identity, Ask: p.asker(p.hostOf(e), key, refused)}, true
+}
+
+// owns reports whether an entry is a key of the plan.
+func (p *Provider) owns(e keys.Entry) bool {
+	payByToken := p.otherKeys != "" && strings.HasPrefix(strings.TrimSpace(e.Secret), p.otherKeys)
+	return p.hostOf(e) != "" && !e.OAuth && !payByToken
+}
+
+// withoutKey is the sign-in of a key that is held in a variable which this process lacks. It has its folder's id, so
+// the account that was read there from a shell keeps its figures.
+func (p *Provider) withoutKey(e keys.Entry, advice signin.Advice) provider.SignIn {
+	return provider.SignIn{
+		Identity: usage.Identity{ID: usage.AccountID(p.info.ID, advice.Folder), Provider: p.info.ID},
+		Problem: signin.Problem(usage.StatusNotReadable,
+			"%s takes its %s key from the variable %s, which Brimline was started without. %s.",
+			advice.Tool, p.info.Name, e.Variable, e.Remedy),
+	}
 }
 
 // hostOf is the plan's host that an entry is configured for, or "". Its key may go to no other.

@@ -26,9 +26,18 @@ type Provider struct {
 // New returns the provider for a machine.
 func New(h host.Host) *Provider { return &Provider{keyplan.OpenCodeGo(h), h} }
 
-// Installed implements provider.Provider.
+// Info implements provider.Provider. It is named after the agent, since most who use OpenCode have no Go plan.
+func (p *Provider) Info() usage.ProviderInfo {
+	info := p.Provider.Info()
+	info.Aliases = []string{info.Name}
+	info.Name = info.Tool
+	info.Subscription = "Go"
+	return info
+}
+
+// Installed implements provider.Provider. A folder with only other plans' keys holds nothing to count.
 func (p *Provider) Installed() bool {
-	return signin.Installed(p.host, "opencode", keys.OpenCodeData(p.host).Dir)
+	return signin.Installed(p.host, "opencode", keys.OpenCodeData(p.host).File("opencode.db"))
 }
 
 // SignIns implements provider.Provider. Some account always has OpenCode's folder, so that its tokens are counted.

@@ -31,13 +31,12 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 		harness.ClaudeUsage,
 		harness.ClaudeReply(harness.Used(95, time.Hour), harness.Used(1, 24*time.Hour)),
 	)
-	h.Write(".claude-glm/.claude.json", "{}")
 	h.Write(".claude-glm/settings.json", zaiSettings)
 	h.Write(".local/share/opencode/auth.json", `{"anthropic": {"type": "api", "key": "secret-of-anthropic"}}`)
 	h.Write(".pi/agent/settings.json", "{}")
 	h.Providers.Handle(zaiQuota, zaiReply(4))
 	h.Run("refresh")
-	harness.Contains(t, h.OK("status"), "brimline providers on zai opencode pi")
+	harness.Contains(t, h.OK("status"), "brimline providers on zai pi")
 	n := len(h.Providers.Requests(zaiQuota))
 	if n != 0 {
 		t.Errorf("%d requests before the user agreed", n)

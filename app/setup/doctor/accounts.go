@@ -76,7 +76,7 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 				"sign-in",
 				Warn,
 				"This folder's sign-in is missing, lapsed or refused; the account was read through another.",
-				"Open "+account.Info.Tool+" with this folder, and sign in if it asks.",
+				reopen(account),
 			)
 		}
 		path := account.WorkingFolder().Path
@@ -171,4 +171,13 @@ func (e *examination) wallet(subject string, w *usage.Wallet) {
 			"",
 		)
 	}
+}
+
+// reopen says how to start the agent in the account's first folder.
+func reopen(account usage.NamedAccount) string {
+	account.ReadFrom = ""
+	if account.Info.FolderVariable == "" {
+		return "Open " + account.Info.Tool + ", and sign in if it asks."
+	}
+	return "Run `" + agent.StartCommand(account, true) + "`, and sign in if it asks."
 }

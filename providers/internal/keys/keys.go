@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +27,8 @@ type Entry struct {
 	Service string // the agent's name for it
 	BaseURL string // "" where that name implies it
 	Secret  string
+	// Variable is where the agent takes a Secret from that Brimline does not have, and Remedy how it can get it.
+	Variable, Remedy string
 	// Selected means that the agent uses it unless told otherwise.
 	Selected bool
 
@@ -68,6 +71,19 @@ func Stores(h host.Host, settings config.Settings, plan string) (stores []Store)
 	return stores
 }
 
+// Selected is the service with a key that a provider's own agent uses in a folder, in place of a sign-in.
+func Selected(h host.Host, providerID string, folder signin.Folder) (Entry, bool) {
+	read := map[string]reader{"claude": inClaudeCode, "chatgpt": inCodex}[providerID]
+	entries, _ := read(context.Background(), h, folder) // settings that cannot be read select nothing
+	i := slices.IndexFunc(entries, func(e Entry) bool { return e.Selected && e.hasKey() })
+	if i < 0 {
+		return Entry{}, false
+	}
+	return entries[i], true
+}
+
+func (e Entry) hasKey() bool { return e.Secret != "" || e.Variable != "" }
+
 func inClaudeCode(_ context.Context, _ host.Host, folder signin.Folder) ([]Entry, error) {
 	settings, err := signin.ReadObject(folder.File("settings.json"))
 	env := settings.Get("env")
@@ -93,17 +109,18 @@ func inCodex(_ context.Context, h host.Host, folder signin.Folder) (entries []En
 		return nil, signin.ErrDamaged
 	}
 	for name, s := range settings.Services {
-		if s.BaseURL != "" {
-			entries = append(
-				entries,
-				Entry{
-					Service:  name,
-					BaseURL:  s.BaseURL,
-					Secret:   cmp.Or(h.Getenv(s.Variable), s.Key),
-					Selected: name == settings.Selected,
-				},
-			)
+		if s.BaseURL == "" {
+			continue
 		}
+		entry := Entry{Service: name, BaseURL: s.BaseURL, Secret: s.Key, Selected: name == settings.Selected}
+		if s.Variable != "" {
+			entry.Secret = cmp.Or(agentenv.CodexVariable(h, folder, s.Variable), s.Key)
+		}
+		if entry.Secret == "" {
+			entry.Variable = variableName(s.Variable)
+			entry.Remedy = "Set it in " + folder.Path + "/.env, which Codex reads too"
+		}
+		entries = append(entries, entry)
 	}
 	return entries, err
 }
@@ -138,7 +155,8 @@ func (f *Finder) SignIns(
 			Folder: path,
 			SignIn: "Give " + store.agent.Name + " a valid key or account",
 		}
-		switch entries, err := store.read(ctx, h, store.folder); {
+		entries, err := store.read(ctx, h, store.folder)
+		switch {
 		case err == nil || signin.Absent(err):
 			f.last[path] = store.signIns(entries, advice, accept, f.Models)
 		case len(before[path]) == 0:
@@ -160,21 +178,22 @@ func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept, mod
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Service, b.Service) })
 	for _, entry := range entries {
 		signIn, ok := accept(entry, advice)
-		if !ok || entry.Secret == "" {
+		if !ok || !entry.hasKey() {
 			continue
 		}
 		i := slices.IndexFunc(found, func(other provider.SignIn) bool { return other.ID == signIn.ID })
 		if i < 0 {
 			signIn.Folder = s.lend()
 			signIn.Route = s.route
-			signIn.TokenHash = usage.ShortHash(entry.Secret)
+			if entry.Secret != "" {
+				signIn.TokenHash = usage.ShortHash(entry.Secret)
+			}
 			i = len(found)
 			found = append(found, signIn)
 		}
 		via := found[i].Folder.Via
 		via.Services = append(via.Services, entry.Service)
-		via.Selected = via.Selected ||
-			entry.Selected
+		via.Selected = via.Selected || entry.Selected
 		via.Models = models
 	}
 	return found
@@ -186,4 +205,12 @@ func (s Store) lend() usage.Folder {
 		Links: s.folder.Links,
 		Via:   &usage.Via{Provider: s.agent.Provider, Default: s.folder.Default},
 	}
+}
+
+// variableName is "" for text that cannot name a variable. People paste the key itself there, and it must not be shown.
+func variableName(name string) string {
+	if strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
+		return ""
+	}
+	return text.Name(name)
 }

@@ -12,7 +12,6 @@ import (
 	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
-	"brimline/app/jsonc"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/signin"
 	"brimline/providers/internal/sqlite"
@@ -27,8 +26,7 @@ func OpenCodeData(h host.Host) signin.Folder {
 	return signin.NewFolder(h, filepath.Join(dir, "opencode"), true)
 }
 
-// OpenCodeIfOn is the store in that folder, for plans that have tools of their own, once the user has turned OpenCode
-// on.
+// OpenCodeIfOn is OpenCode's store, once the user has turned OpenCode on. It is for plans that have their own tools.
 func OpenCodeIfOn(h host.Host, settings config.Settings) []Store {
 	store := openCode(h)
 	if settings.ReadTokens && settings.Providers[store.agent.Provider] {
@@ -62,7 +60,7 @@ func inOpenCode(ctx context.Context, h host.Host, data signin.Folder) (entries [
 	}
 	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
 		// Settings that cannot be read may point a key at another host, so then none is used.
-		settings, err := readJSONC(filepath.Join(h.ConfigHome(), "opencode", name))
+		settings, err := signin.ReadJSONC(filepath.Join(openCodeSettings(h), name))
 		if err != nil && !signin.Absent(err) {
 			return nil, err
 		}
@@ -95,19 +93,6 @@ func parseCredential(stored gjson.Result) Entry {
 	}
 }
 
-func readJSONC(path string) (gjson.Result, error) {
-	data, err := signin.ReadText(path)
-	if err != nil || len(data) == 0 {
-		return gjson.Result{}, err
-	}
-	root, err := jsonc.Parse(data)
-	if err != nil {
-		return gjson.Result{}, signin.ErrDamaged
-	}
-	root.Standardize()
-	return signin.Object(root.Pack(), nil)
-}
-
 func override(byService map[string]Entry, settings gjson.Result, h host.Host) {
 	for _, version := range [][2]string{{"provider", "options"}, {"providers", "settings"}} {
 		for service, own := range settings.Get(version[0]).Map() {
@@ -116,12 +101,32 @@ func override(byService map[string]Entry, settings gjson.Result, h host.Host) {
 			entry.BaseURL = cmp.Or(options.Get("baseURL").Str, own.Get("api").Str, entry.BaseURL)
 			key := options.Get("apiKey").Str
 			if key != "" && !entry.OAuth {
-				entry.Secret = key
-				if variable, named := strings.CutPrefix(key, "{env:"); named || strings.HasPrefix(key, "{file:") {
-					entry.Secret = h.Getenv(strings.TrimSuffix(variable, "}"))
-				}
+				entry.resolveKey(key, h)
 			}
 			byService[service] = entry
 		}
+	}
+}
+
+func openCodeSettings(h host.Host) string { return filepath.Join(h.ConfigHome(), "opencode") }
+
+// resolveKey takes an apiKey of OpenCode's settings: the key itself, "{env:NAME}" or "{file:PATH}".
+func (e *Entry) resolveKey(key string, h host.Host) {
+	kind, name, _ := strings.Cut(strings.TrimSuffix(key, "}"), ":")
+	e.Variable = ""
+	switch kind {
+	case "{env":
+		e.Secret = h.Getenv(name)
+		e.Variable = variableName(name)
+		e.Remedy = "Put the key in a file, and write {file:PATH} for it in OpenCode's settings"
+	case "{file":
+		path := h.Expand(name)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(openCodeSettings(h), path)
+		}
+		content, _ := signin.ReadText(path) // OpenCode itself reports a missing file
+		e.Secret = strings.TrimSpace(string(content))
+	default:
+		e.Secret = key
 	}
 }

@@ -1,9 +1,11 @@
 package signin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"brimline/app/provider"
 	"brimline/app/shell"
@@ -17,14 +19,21 @@ type Advice struct {
 	Tool   string // "Claude Code"
 	Folder string // as usage.Folder.Path
 	SignIn string // how to sign in, as the start of a sentence: "Run `codex login`"
+	// Start is the command that opens the tool on this folder, or "" if opening it in the usual way does.
+	Start string
 }
 
 // Advice is for a tool that signs in with a command.
 func (l Layout) Advice(tool string, f Folder, command string) Advice {
+	advice := Advice{Tool: tool, Folder: f.Path}
 	if !f.Default {
-		command = l.Variable + "=" + shell.QuotePath(f.Path) + " " + command
+		selection := l.Variable + "=" + shell.QuotePath(cmp.Or(f.Spelling, f.Path)) + " "
+		program, _, _ := strings.Cut(command, " ")
+		advice.Start = selection + program
+		command = selection + command
 	}
-	return Advice{Tool: tool, Folder: f.Path, SignIn: "Run `" + command + "`"}
+	advice.SignIn = "Run `" + command + "`"
+	return advice
 }
 
 // SignedOut is for a place without a sign-in.
@@ -34,11 +43,15 @@ func (a Advice) SignedOut() *provider.Problem {
 
 // Expired is for a token that only its own tool may renew.
 func (a Advice) Expired() *provider.Problem {
+	renew := "Open " + a.Tool
+	if a.Start != "" {
+		renew = "Run `" + a.Start + "`"
+	}
 	return Problem(
 		usage.StatusExpired,
-		"The sign-in in %s has lapsed while idle. Open %s, which renews it.",
+		"The sign-in in %s has lapsed while idle. %s, which renews it.",
 		a.Folder,
-		a.Tool,
+		renew,
 	)
 }
 
