@@ -9,26 +9,32 @@ import (
 	"brimline/app/agent"
 	"brimline/app/report"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 func bestCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "best", GroupID: groupAsk, Args: cobra.NoArgs,
+		Use: "best [PROVIDER]", GroupID: groupAsk, Args: cobra.MaximumNArgs(1), ValidArgs: a.Catalog.IDs(),
 		Short:   "The account of one provider with the most room; exits 1 if there is none",
-		Example: "  brimline best --window week --model opus\n  eval \"$(brimline best --env)\" && claude",
+		Example: "  brimline best claude --window week --model opus\n  eval \"$(brimline best --env)\" && claude",
 	}
 	asJSON := jsonFlag(cmd)
-	only := a.providerFlag(cmd, "rank this provider's accounts (default "+a.Catalog[0].ID+")")
+	only := a.providerFlag(cmd, "rank this provider's accounts (default: the first that you have signed in to)")
 	window := cmd.Flags().String("window", "any", "rank by any, session, day, week, month or period")
 	model := cmd.Flags().String("model", "", "also count this model's own limit")
 	asEnv := cmd.Flags().Bool("env", false, "print the shell line that selects the account for the next job")
 	oneOf(cmd, "json", "env")
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 && *only != "" {
+			return usage.InputError("name the provider once, either by itself or with --provider")
+		}
 		v, err := a.view()
 		if err != nil {
 			return err
 		}
-		best, err := v.Best(report.BestQuery{Provider: *only, Window: *window, Model: *model})
+		best, err := v.Best(
+			report.BestQuery{Provider: cmp.Or(*only, cmd.Flags().Arg(0)), Window: *window, Model: *model},
+		)
 		if err != nil {
 			return err
 		}

@@ -76,14 +76,24 @@ func (a *App) commands() []*cobra.Command {
 	}
 }
 
+// introduction opens `brimline --help`.
+const introduction = `Brimline keeps coding agents working within their subscriptions. Most people need five commands:
+
+  brimline setup             Find your plans, and take a first reading
+  brimline status            See how much of each plan is used, and which has room
+  brimline connect --guard   Let your agents ask about limits, and be paused
+  brimline guard arm         Pause agents before a limit, and let them go on after the reset
+  brimline breakdown         See which sessions used up a limit
+
+With no command it starts the menu-bar app. "brimline demo" gives a tour on sample accounts.`
+
 // Root returns the tree of commands.
 func (a *App) Root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "brimline",
 		Short: "See which AI coding plan has room, and pause agents before a limit",
-		Long: "Brimline shows how much of each AI coding subscription is used, to you and to your agents.\n" +
-			"With no command it starts the menu-bar app. Begin with `brimline setup`, or try `brimline demo`.",
+		Long:  introduction,
 		Version: fmt.Sprintf(
 			"%s (schema %d; MCP %s)",
 			build.Version,
@@ -108,7 +118,8 @@ func (a *App) Root() *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if !cmd.Runnable() {
-			cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+			cmd.Args = cobra.NoArgs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 		}
 	}
 	return root

@@ -17,32 +17,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxName is the most characters kept of a name from a provider, log or user.
-const MaxName = 64
-
-// Name makes foreign text safe to store and show: one line of at most MaxName
-// printable characters.
-func Name(s string) string { return Printable(s, MaxName) }
-
-// Printable drops what a terminal or menu would act on, and cuts the rest to limit characters.
-func Printable(s string, limit int) string {
-	var kept strings.Builder
-	for _, r := range strings.TrimSpace(s) {
-		if unicode.IsSpace(r) {
-			r = ' '
-		}
-		if !unicode.IsPrint(r) {
-			continue
-		}
-		limit--
-		if limit < 0 {
-			break
-		}
-		kept.WriteRune(r)
-	}
-	return strings.TrimSpace(kept.String())
-}
-
 var address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\s"'<>()@]+@[^\s"'<>()@]+`) })
 
 // WithoutAddresses replaces each email address in a message.
