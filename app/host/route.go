@@ -129,7 +129,7 @@ func (n network) RoundTrip(r *http.Request) (*http.Response, error) {
 func (n network) proxy(r *http.Request) (*url.URL, error) {
 	route := RouteOf(r.Context())
 	if route.Proxy.Name == "" {
-		route.Proxy.Value = cmp.Or(n.Getenv("HTTPS_PROXY"), n.Getenv("https_proxy"))
+		route.Proxy.Value = n.proxyVariable()
 	}
 	if route.NoProxy.Name == "" {
 		route.NoProxy.Value = cmp.Or(n.Getenv("NO_PROXY"), n.Getenv("no_proxy"))

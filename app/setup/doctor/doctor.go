@@ -72,6 +72,7 @@ func (d Doctor) Examine(ctx context.Context) Report {
 			e.add(brimline, "prices", Fail, err.Error(), "Mend the file, or delete it. Tokens are counted meanwhile.")
 		}
 		e.app(ctx, settings)
+		e.proxyScript(ctx)
 		e.accounts(ctx, settings)
 		e.logs(ctx, settings)
 		e.agents()
@@ -80,7 +81,8 @@ func (d Doctor) Examine(ctx context.Context) Report {
 	hide := e.redactor()
 	for i, check := range e.checks {
 		counts[check.Level]++
-		e.checks[i].Subject, e.checks[i].Detail = hide(check.Subject), hide(check.Detail)
+		e.checks[i].Subject = hide(check.Subject)
+		e.checks[i].Detail = hide(check.Detail)
 		if check.Fix != nil {
 			e.checks[i].Fix = new(hide(*check.Fix))
 		}
