@@ -94,7 +94,7 @@ func TestAgyIsNotRunAgainAfterAFailureThatCouldCost(t *testing.T) {
 func TestAgyRunsInAnEmptyFolderWithNoInput(t *testing.T) {
 	m := withAgy(t, "", "")
 	m.host.Run = host.Exec
-	m.setenv("PATH="+m.path(".local/bin")+":/usr/bin:/bin", "HOME="+m.host.Home)
+	m.setenv("PATH="+m.path(".local/bin")+":"+harness.BasicPrograms(m.t), "HOME="+m.host.Home)
 	m.write("answer.json", m.sample("agy-usage-weekly-only.json"))
 	m.write(".local/bin/agy", `#!/bin/sh
 [ "$1" = --version ] && exec echo 1.4.11

@@ -33,7 +33,12 @@ func (m *machine) onMac() *keychain {
 	m.host.OS = host.MacOS
 	m.setenv("USER=dev")
 	m.program = func(c host.Command) (host.Output, error) {
-		equal(m.t, "command", c.Path+" "+c.Args[0]+" "+c.Args[1], "/usr/bin/security find-generic-password -s")
+		equal(
+			m.t,
+			"command",
+			c.Path+" "+c.Args[0]+" "+c.Args[1],
+			m.host.Home+"/usr/bin/security find-generic-password -s",
+		)
 		equal(m.t, "has a time-out", c.Timeout > 0, true)
 		item, found := k.items[c.Args[2]]
 		i := slices.Index(c.Args, "-a")

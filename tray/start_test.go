@@ -40,7 +40,12 @@ func TestALinkIntoTheBundleOpensTheBundle(t *testing.T) {
 	}
 	expect("as macOS starts it", host.MacOS, inside, "")
 	expect("on Linux", "linux", link, "")
-	lock, err := expect("through the link", host.MacOS, link, "/usr/bin/open "+home+"/My Apps/Brimline.app").Dir.Take(
+	lock, err := expect(
+		"through the link",
+		host.MacOS,
+		link,
+		home+"/usr/bin/open "+home+"/My Apps/Brimline.app",
+	).Dir.Take(
 		roleMenu,
 	)
 	harness.Must(t, err)

@@ -129,7 +129,7 @@ func (h Host) ProgramEnv(extra ...string) []string {
 func (h Host) programFolders() []string {
 	folders := filepath.SplitList(h.Getenv("PATH"))
 	for _, dir := range installFolders {
-		folders = append(folders, h.Expand(dir))
+		folders = append(folders, h.Locate(dir))
 	}
 	nvm := h.Expand("~/.nvm/versions/node")
 	versions, _ := os.ReadDir(nvm)

@@ -7,23 +7,23 @@ import (
 	"html"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"brimline/app/host"
 )
 
-const (
-	// BundleID names Brimline.app. It claims no internet domain.
-	BundleID  = "local.brimline"
-	launchctl = "/bin/launchctl"
-)
+// BundleID names Brimline.app. It claims no internet domain.
+const BundleID = "local.brimline"
 
 // launchAgent starts either item on macOS.
 type launchAgent struct {
 	host.Host
 	item Item
 }
+
+func (l launchAgent) launchctl() string { return l.SystemPath("/bin/launchctl") }
 
 func (l launchAgent) label() string { return BundleID + "." + string(l.item) }
 
@@ -40,7 +40,7 @@ func (l launchAgent) switchedOff(ctx context.Context) bool {
 	out, _ := l.Run(
 		ctx,
 		host.Command{
-			Path:    launchctl,
+			Path:    l.launchctl(),
 			Args:    []string{"print-disabled", userDomain()},
 			Env:     l.Environ,
 			Timeout: 5 * time.Second,
@@ -55,13 +55,18 @@ func (l launchAgent) enable(ctx context.Context, program string) error {
 	if err := write(l.file(), l.plist(insideBundle(program))); err != nil {
 		return err
 	}
-	if l.switchedOff(ctx) && (run(ctx, l.Host, launchctl, "enable", l.service()) != nil || l.switchedOff(ctx)) {
-		return errors.New("macOS has it switched off; turn Brimline on under System Settings > General > Login Items")
+	if l.switchedOff(ctx) {
+		err := run(ctx, l.Host, l.launchctl(), "enable", l.service())
+		if err != nil || l.switchedOff(ctx) {
+			return errors.New(
+				"macOS has it switched off; turn Brimline on under System Settings > General > Login Items",
+			)
+		}
 	}
-	if l.item == App || run(ctx, l.Host, launchctl, "print", l.service()) == nil {
+	if l.item == App || run(ctx, l.Host, l.launchctl(), "print", l.service()) == nil {
 		return nil
 	}
-	if err := run(ctx, l.Host, launchctl, "bootstrap", userDomain(), l.file()); err != nil {
+	if err := run(ctx, l.Host, l.launchctl(), "bootstrap", userDomain(), l.file()); err != nil {
 		return errors.Join(err, remove(l.file()))
 	}
 	return nil
@@ -70,7 +75,7 @@ func (l launchAgent) enable(ctx context.Context, program string) error {
 // disable leaves the app loaded: unloading it would end the very menu that was clicked.
 func (l launchAgent) disable(ctx context.Context) error {
 	if l.item == Daemon && host.Exists(l.file()) {
-		_ = run(ctx, l.Host, launchctl, "bootout", l.service()) // fails when it is not loaded
+		_ = run(ctx, l.Host, l.launchctl(), "bootout", l.service()) // fails when it is not loaded
 	}
 	return remove(l.file())
 }
@@ -79,12 +84,16 @@ func (l launchAgent) service() string { return userDomain() + "/" + l.label() }
 
 func userDomain() string { return fmt.Sprintf("gui/%d", os.Getuid()) }
 
+// homebrewKeg is the folder of one version, which an upgrade deletes. Homebrew links opt/brimline to the newest.
+const homebrewKeg = `/Cellar/brimline/[^/]+/`
+
 // insideBundle follows a link into Brimline.app, since macOS finds Info.plist from the path that was run.
 func insideBundle(program string) string {
-	if target, err := filepath.EvalSymlinks(program); err == nil && host.BundleOf(target) != "" {
-		return target
+	target, err := filepath.EvalSymlinks(program)
+	if err != nil || host.BundleOf(target) == "" {
+		return program
 	}
-	return program
+	return regexp.MustCompile(homebrewKeg).ReplaceAllString(target, "/opt/brimline/")
 }
 
 func (l launchAgent) plist(program string) string {
@@ -98,9 +107,8 @@ func (l launchAgent) plist(program string) string {
 	}
 	folder := dataFolder(l.Host)
 	if folder != "" {
-		behaviour += "\n\t<key>EnvironmentVariables</key><dict><key>" + folderVariable + "</key>" + str(
-			folder,
-		) + "</dict>"
+		variable := "<key>" + folderVariable + "</key>" + str(folder)
+		behaviour += "\n\t<key>EnvironmentVariables</key><dict>" + variable + "</dict>"
 	}
 	return fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">

@@ -17,7 +17,7 @@ func (p *Provider) Logs(usage.Folder) spend.Logs {
 	roots := []logs.Root{ollamaLogs(p.host.Expand("~/.ollama/logs"), "server*.log")}
 	if p.host.OS == host.MacOS {
 		for _, dir := range []string{"/opt/homebrew/var/log", "/usr/local/var/log", "~/Library/Logs"} {
-			roots = append(roots, ollamaLogs(p.host.Expand(dir), "ollama.log"))
+			roots = append(roots, ollamaLogs(p.host.Locate(dir), "ollama.log"))
 		}
 	}
 	for _, home := range []string{"~/.lmstudio", "~/.cache/lm-studio"} {

@@ -74,9 +74,10 @@ type Agent struct {
 func WithPrograms(home *harness.Home) *harness.Home {
 	home.T.Helper()
 	mustBeOffline(home.T)
-	node := harness.Tool(home.T, "node")
-	return home.With(
-		"PATH="+programFolder(home.T)+":/usr/bin:/bin:"+filepath.Dir(node),
+	// Node's own folder may hold the user's agents too.
+	nodeAlone := home.T.TempDir()
+	harness.Must(home.T, os.Symlink(harness.Tool(home.T, "node"), filepath.Join(nodeAlone, "node")))
+	return home.WithPath(programFolder(home.T), nodeAlone).With(
 		"TMPDIR="+harness.TempDir(home.T),
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"GEMINI_CLI_TRUST_WORKSPACE=true",

@@ -26,6 +26,7 @@ func Offline(t *testing.T, body func(t *testing.T)) {
 		body(t)
 		return
 	}
+	harness.Slow(t, "it runs a real agent")
 	programFolder(t)
 	harness.Executable(t) // building may need the network
 

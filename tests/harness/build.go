@@ -30,6 +30,9 @@ func Root(t testing.TB) string {
 	return ""
 }
 
+// Confined is the linker flag that makes Brimline look for the machine's own programs and files below the home.
+const Confined = "-X brimline/app/host.root="
+
 var built struct {
 	sync.Once
 	path string
@@ -55,7 +58,7 @@ func build(root string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = lock.Close() }()
-	cmd := exec.Command("go", "build", "-ldflags=-w", "-o", path, ".")
+	cmd := exec.Command("go", "build", "-ldflags=-w "+Confined, "-o", path, ".")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building Brimline: %w\n%s", err, out)

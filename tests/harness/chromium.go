@@ -12,13 +12,14 @@ import (
 // Chromium returns the context in which to open tabs of a browser that can reach only this machine.
 func Chromium(t testing.TB) context.Context {
 	t.Helper()
+	program := Tool(t, "chromium")
 	// A killed Chromium leaves a socket behind, whose path would be too long under t.TempDir.
 	home, err := os.MkdirTemp("", "page")
 	Must(t, err)
 	removeAtEnd(t, home)
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WindowSize(1280, 800),
-		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH=/usr/bin:/bin"),
+		chromedp.ExecPath(program), chromedp.NoSandbox, chromedp.WindowSize(1280, 800),
+		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH="+BasicPrograms(t)),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,15 +25,19 @@ type Home struct {
 	Providers *StandIn
 }
 
-// NewHome returns an empty home.
+// NewHome returns an empty home. Its PATH has its own bin folder, which Install fills, and BasicPrograms.
 func NewHome(t testing.TB) *Home {
 	t.Helper()
+	Must(t, leaveTerminal())
 	dir, err := filepath.EvalSymlinks(TempDir(t))
 	Must(t, err)
 	h := &Home{T: t, Dir: dir, Providers: NewStandIn(t)}
-	h.Env = append(
-		[]string{"HOME=" + dir, "PATH=/usr/bin:/bin", "TZ=UTC", "BRIMLINE_HOME=" + h.Data()},
-		h.Providers.Env()...)
+	path := h.Path("bin") + ":" + BasicPrograms(t)
+	own := []string{"HOME=" + dir, "PATH=" + path, "TZ=UTC", "BRIMLINE_HOME=" + h.Data()}
+	h.Env = slices.Concat(own, h.Providers.Env())
+	if runtime.GOOS == "darwin" {
+		h.InstallAppleTools()
+	}
 	return h
 }
 

@@ -41,6 +41,7 @@ func (h *Home) StartDaemon() *Process {
 // Background starts a prepared command.
 func Background(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
+	Slow(t, "it waits on a program in the background")
 	p := &Process{Cmd: cmd, done: make(chan struct{})}
 	cmd.Stdout = p
 	cmd.Stderr = p

@@ -9,6 +9,7 @@ import (
 // Tool returns the path of an outside program that the test needs.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t, "it needs "+name)
 	path, err := exec.LookPath(name)
 	if err != nil {
 		Missing(t, name+" is not installed")

@@ -31,7 +31,7 @@ func TestTheMacMenu(t *testing.T) {
 	if *macApp == "" {
 		t.Skip("skipped: it takes over a Mac's screen, so only the macOS workflow asks for it")
 	}
-	h := harness.NewHome(t).With("PATH=/usr/bin:/bin:/usr/sbin")
+	h := harness.NewHome(t).WithPath("/usr/bin", "/usr/sbin") // this test alone drives the real desktop
 	signInAtAWeekOf62(h)
 	result := h.Exec("", script(t, "screenshots/mac.sh"), *macApp, *macPictures, "Week 62% used")
 	if result.Code != 0 {

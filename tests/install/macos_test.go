@@ -17,9 +17,9 @@ import (
 func newMacUser(t *testing.T) user {
 	u := newUser(t).withGo()
 	u.standIn("uname", "echo Darwin")
-	u.standIn("go", fmt.Sprintf(`[ "$1" = build ] || HOME=%[1]s exec "$GOROOT/bin/go" "$@"
+	u.standIn("go", fmt.Sprintf(`[ "$1" = build ] || %[3]s
 echo "built for ${GOARCH:-the host} with cgo $CGO_ENABLED" >>%[1]s/calls
-cp '%[2]s' "$5"`, u.outside, harness.Executable(t)))
+cp '%[2]s' "$5"`, u.outside, harness.Executable(t), u.realGo()))
 	for _, name := range []string{"xcode-select", "clang", "codesign", "open", "lsof"} {
 		u.standIn(name, "")
 	}
@@ -36,12 +36,13 @@ func TestTheMacBranchBuildsABundle(t *testing.T) {
 
 	var info struct {
 		CFBundleExecutable, CFBundleIconFile, CFBundleIdentifier, CFBundlePackageType, CFBundleVersion string
+		NSLocalNetworkUsageDescription                                                                 string
 		LSUIElement, NSAppSleepDisabled                                                                bool
 	}
 	_, err := plist.Unmarshal([]byte(u.Read(bundle+"/Contents/Info.plist")), &info)
 	harness.Must(t, err)
 	if !info.LSUIElement || !info.NSAppSleepDisabled || info.CFBundlePackageType != "APPL" ||
-		info.CFBundleIdentifier != "local.brimline" ||
+		info.CFBundleIdentifier != "local.brimline" || info.NSLocalNetworkUsageDescription == "" ||
 		strings.Count(info.CFBundleVersion, ".") != 2 ||
 		strings.Trim(info.CFBundleVersion, "0123456789.") != "" {
 		t.Errorf("%+v", info)

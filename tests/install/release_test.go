@@ -80,6 +80,7 @@ func TestReleasePackages(t *testing.T) {
 				sha256.Sum256([]byte(builder.Read(prefix+"source.tar.gz"))),
 			),
 			"Repository=owner/name",
+			`"bundle", app`,
 		)
 		harness.Lacks(t, formula, "@")
 	})

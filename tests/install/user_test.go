@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"brimline/app/shell"
 	"brimline/tests/harness"
 )
 
@@ -26,12 +27,13 @@ func newUser(t *testing.T) user {
 	u := user{Home: h, outside: h.Dir}
 	h.Dir = filepath.Join(u.outside, "O'Neil & Co $x")
 	harness.Must(t, os.Mkdir(h.Dir, 0o700))
-	u.Home = h.With("HOME="+h.Dir, "BRIMLINE_HOME=", "PATH="+u.outside+"/bin:/usr/bin:/bin")
+	u.Home = h.With("HOME="+h.Dir, "BRIMLINE_HOME=")
 	return u
 }
 
 // withGo lends the user the toolchain and its caches, and nothing else of this machine's.
 func (u user) withGo() user {
+	harness.Slow(u.T, "it runs the Go toolchain")
 	names := []string{"GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED"}
 	out, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	harness.Must(u.T, err)
@@ -40,8 +42,13 @@ func (u user) withGo() user {
 		u.Home = u.With(name + "=" + values[i])
 	}
 	u.Home = u.With("GOPROXY=off", "XDG_CONFIG_HOME="+u.outside+"/config")
-	u.standIn("go", `HOME=`+u.outside+` exec "$GOROOT/bin/go" "$@"`)
+	u.standIn("go", u.realGo())
 	return u
+}
+
+// realGo is the shell line that runs the toolchain, which alone gets the real PATH, for the C compiler.
+func (u user) realGo() string {
+	return "HOME=" + u.outside + " PATH=" + shell.Quote(os.Getenv("PATH")) + ` exec "$GOROOT/bin/go" "$@"`
 }
 
 // standIn adds a program that logs each call.

@@ -71,7 +71,8 @@ func terminal(t *testing.T, h *harness.Home, command func(socket string) string)
 		h.Exec("", tmux, "-S", outer, "kill-server")
 		harness.Must(t, os.RemoveAll(dir))
 	})
-	h = h.With("SHELL=/bin/sh", "PATH="+filepath.Dir(harness.Executable(t))+":"+filepath.Dir(tmux)+":/usr/bin:/bin")
+	h = h.With("SHELL=/bin/sh").WithPath(filepath.Dir(harness.Executable(t)))
+	h.Lend("tmux")
 	result := h.Exec(
 		"",
 		tmux,

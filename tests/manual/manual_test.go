@@ -51,17 +51,13 @@ func blocks(text, languages string) (found []string) {
 // newReader has Brimline on the PATH, a daemon running, and stand-ins for the other programs that the examples name.
 func newReader(t *testing.T) *harness.Home {
 	h := harness.NewHome(t)
-	h = h.With("PATH=" + h.Path(".local/bin") + ":/usr/bin:/bin")
-	for _, program := range []string{"claude", "systemctl", "launchctl", "xdg-open"} {
-		h.Write(".local/bin/"+program, "#!/bin/sh\n")
-		harness.Must(t, os.Chmod(h.Path(".local/bin", program), 0o700))
+	h = h.WithPath(h.Path(".local/bin"))
+	for _, program := range []string{"claude", "systemctl", "xdg-open"} {
+		h.Install(program, "")
 	}
 	// The other machine is an empty folder of this one.
-	h.Write(
-		".local/bin/ssh",
-		"#!/bin/sh\nmkdir -p \"$HOME/$1\"\nexport HOME=\"$HOME/$1\" BRIMLINE_HOME=\nshift\nexec \"$@\"\n",
-	)
-	harness.Must(t, os.Chmod(h.Path(".local/bin/ssh"), 0o700))
+	h.Install("ssh", `mkdir -p "$HOME/$1"; export HOME="$HOME/$1" BRIMLINE_HOME=; shift; exec "$@"`)
+	harness.Must(t, os.MkdirAll(h.Path(".local/bin"), 0o700))
 	harness.Must(t, os.Symlink(harness.Executable(t), h.Path(".local/bin/brimline")))
 	h.SignInClaude(".claude", "dev", harness.Tomorrow())
 	h.SignInClaude(".claude-work", "work", harness.Tomorrow())

@@ -118,7 +118,7 @@ func TestTheBrowserIsStartedWithAnAddressThatWorksOnce(t *testing.T) {
 	h := harness.NewHome(t)
 	h.Write("bin/xdg-open", "#!/bin/sh\nprintf %s \"$1\" > ~/new && mv ~/new ~/opened\n")
 	harness.Must(t, os.Chmod(h.Path("bin/xdg-open"), 0o700))
-	process := h.With("DISPLAY=:none", "PATH="+h.Path("bin")+":/usr/bin:/bin").Start("settings")
+	process := h.With("DISPLAY=:none").Start("settings")
 	base := addressOf(t, process)
 	harness.Eventually(t, "xdg-open", func() bool { _, err := os.Stat(h.Path("opened")); return err == nil })
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -86,11 +85,10 @@ func newHome(t *testing.T, ada, grace float64) (*harness.Home, *plans) {
 
 // withStandIn puts on the PATH a `claude` and a `codex` that run their last argument as a shell line.
 func withStandIn(home *harness.Home) *harness.Home {
-	for _, program := range []string{"bin/claude", "bin/codex"} {
-		home.Write(program, "#!/bin/sh\nfor line; do :; done\neval \"$line\"\n")
-		harness.Must(home.T, os.Chmod(home.Path(program), 0o700))
+	for _, program := range []string{"claude", "codex"} {
+		home.Install(program, `for line; do :; done; eval "$line"`)
 	}
-	return home.With("PATH=" + home.Path("bin") + ":/usr/bin:/bin")
+	return home
 }
 
 // where is a job that prints the folder that it was given.

@@ -20,8 +20,7 @@ import (
 // newHome has Brimline, and whatever install adds, on its PATH.
 func newHome(t *testing.T) *harness.Home {
 	h := harness.NewHome(t)
-	h.Env[slices.Index(h.Env, "PATH=/usr/bin:/bin")] = "PATH=" + h.Path("bin") + ":/usr/bin:/bin"
-	harness.Must(t, os.Mkdir(h.Path("bin"), 0o700))
+	harness.Must(t, os.MkdirAll(h.Path("bin"), 0o700))
 	harness.Must(t, os.Symlink(harness.Executable(t), h.Path("bin/brimline")))
 	return h
 }

@@ -37,7 +37,7 @@ func goTool(b *testing.B, args ...string) {
 
 func releaseBuild(b *testing.B, pkg, name string) string {
 	path := filepath.Join(b.TempDir(), name)
-	goTool(b, "build", "-trimpath", "-ldflags=-s -w", "-o", path, pkg)
+	goTool(b, "build", "-trimpath", "-ldflags=-s -w "+harness.Confined, "-o", path, pkg)
 	return path
 }
 

@@ -42,6 +42,7 @@ func TestRealDesktopProgramsGetTextAsText(t *testing.T) {
 		return display != ""
 	})
 	s.Home = s.With("DISPLAY=" + display)
+	s.Lend("xclip")
 	machine := host.Host{OS: "linux", Home: s.Dir, Environ: s.Env, Run: host.Exec}
 
 	harness.Must(t, desktop.Copy(t.Context(), machine, awkward+"\nline two"))

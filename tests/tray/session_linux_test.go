@@ -51,7 +51,7 @@ func newSession(t *testing.T) *session {
 	s.startPanel()
 	s.startNotices()
 	// The display is never opened: these stand-ins are the only programs that would use it.
-	s.Home = s.With("DISPLAY=:stand-in", "PATH="+s.Path("bin")+":/usr/bin:/bin")
+	s.Home = s.With("DISPLAY=:stand-in")
 	s.program("xclip", `cat >"$HOME/copied.new" && mv "$HOME/copied.new" "$HOME/copied"`)
 	s.program("xdg-open", `printf %s "$1" >"$HOME/opened.new" && mv "$HOME/opened.new" "$HOME/opened"`)
 	return s

@@ -159,7 +159,7 @@ func start(t *testing.T, home string, env []string, program string, args ...stri
 	t.Helper()
 	cmd := exec.CommandContext(context.Background(), harness.Tool(t, program), args...)
 	cmd.Env = append(
-		[]string{"HOME=" + home, "TMPDIR=" + home, "XDG_RUNTIME_DIR=" + home, "PATH=/usr/bin:/bin"},
+		[]string{"HOME=" + home, "TMPDIR=" + home, "XDG_RUNTIME_DIR=" + home, "PATH=" + harness.BasicPrograms(t)},
 		env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	process := harness.Background(t, cmd)

@@ -71,7 +71,7 @@ func Notify(ctx context.Context, h host.Host, title, body string) error {
 			func(ctx context.Context, bus *dbus.Conn) error { return notifyOnBus(ctx, bus, title, body) },
 		)
 	}
-	return run(ctx, h, host.Command{Path: "/usr/bin/osascript", Env: utf8Env(h), Args: []string{
+	return run(ctx, h, host.Command{Path: h.SystemPath("/usr/bin/osascript"), Env: utf8Env(h), Args: []string{
 		"-e", "on run argv",
 		"-e", "display notification (item 1 of argv) with title (item 2 of argv)",
 		"-e", "end run",

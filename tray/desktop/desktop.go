@@ -73,7 +73,7 @@ var copiers = []struct {
 // Copy puts text on the clipboard.
 func Copy(ctx context.Context, h host.Host, content string) error {
 	if h.OS == host.MacOS {
-		return run(ctx, h, host.Command{Path: "/usr/bin/pbcopy", Env: utf8Env(h), Stdin: []byte(content)})
+		return run(ctx, h, host.Command{Path: h.SystemPath("/usr/bin/pbcopy"), Env: utf8Env(h), Stdin: []byte(content)})
 	}
 	if !hasDisplay(h) {
 		return ErrAbsent
@@ -101,7 +101,7 @@ func Open(ctx context.Context, h host.Host, target string) error {
 		return errors.New("only a web address or a full path can be opened")
 	}
 	if h.OS == host.MacOS {
-		return run(ctx, h, host.Command{Path: "/usr/bin/open", Args: []string{target}, Env: h.Environ})
+		return run(ctx, h, host.Command{Path: h.SystemPath("/usr/bin/open"), Args: []string{target}, Env: h.Environ})
 	}
 	if !hasDisplay(h) {
 		return ErrAbsent

@@ -23,15 +23,10 @@ type machine struct {
 
 func newMachine(t *testing.T, system string, env ...string) machine {
 	home := t.TempDir()
-	run := func(ctx context.Context, c host.Command) (host.Output, error) {
-		if system == host.MacOS {
-			c.Path = filepath.Join(home, c.Path)
-		}
-		return host.Exec(ctx, c)
-	}
+	env = append(env, "HOME="+home, "PATH="+home+"/usr/bin")
 	return machine{
 		t:    t,
-		Host: host.Host{OS: system, Home: home, Run: run, Environ: append(env, "HOME="+home, "PATH="+home+"/usr/bin")},
+		Host: host.Host{OS: system, Home: home, Run: host.Exec, Environ: env},
 	}
 }
 

@@ -38,7 +38,11 @@ func CommandPath(h host.Host) (string, error) {
 	if isTemporary(executable) {
 		return "", ErrTemporary
 	}
-	for _, dir := range slices.Concat(linkFolders, filepath.SplitList(h.Getenv("PATH"))) {
+	var folders []string
+	for _, place := range linkFolders {
+		folders = append(folders, h.Locate(place))
+	}
+	for _, dir := range slices.Concat(folders, filepath.SplitList(h.Getenv("PATH"))) {
 		link := filepath.Join(h.Expand(dir), build.Name)
 		if filepath.IsAbs(link) && sameFile(link, executable) {
 			return link, nil

@@ -3,8 +3,6 @@
 package keychain
 
 import (
-	"os"
-	"path/filepath"
 	"time"
 
 	framework "github.com/keybase/go-keychain"
@@ -14,8 +12,8 @@ import (
 
 // askFramework reads attributes without starting a program. It never asks for the secret.
 func askFramework(h host.Host, item Item) (modified time.Time, found, answered bool) {
-	// The framework knows only the Keychain of this process's own home.
-	if h.Home != filepath.Clean(os.Getenv("HOME")) {
+	// The framework opens the real user's Keychain, which a host that is confined to its home must not see.
+	if h.Root == "" {
 		return time.Time{}, false, false
 	}
 	query := framework.NewItem()

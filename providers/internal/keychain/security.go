@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	securityTool = "/usr/bin/security"
 	exitNotFound = 44
 	// exitNoDialog is a locked Keychain in a session that cannot show a dialog, as over SSH.
 	exitNoDialog = 36
@@ -32,7 +31,10 @@ func find(ctx context.Context, h host.Host, item Item, timeout time.Duration, fl
 		args = append(args, "-a", item.Account)
 	}
 	out, err := h.Run(ctx, host.Command{
-		Path: securityTool, Args: append(args, flags...), Env: []string{"HOME=" + h.Home}, Timeout: timeout,
+		Path:    h.SystemPath("/usr/bin/security"),
+		Args:    append(args, flags...),
+		Env:     []string{"HOME=" + h.Home},
+		Timeout: timeout,
 	})
 	switch {
 	case err != nil:

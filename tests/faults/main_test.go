@@ -1,0 +1,9 @@
+package faults_test
+
+import (
+	"testing"
+
+	"brimline/tests/harness"
+)
+
+func TestMain(m *testing.M) { harness.SlowPackage(m) }
