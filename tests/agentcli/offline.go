@@ -28,7 +28,7 @@ func Offline(t *testing.T, body func(t *testing.T)) {
 	}
 	harness.Slow(t, "it runs a real agent")
 	programFolder(t)
-	harness.Executable(t) // building may need the network
+	brimline := harness.Executable(t) // building may need the network
 
 	self, err := os.Executable()
 	harness.Must(t, err)
@@ -37,7 +37,7 @@ func Offline(t *testing.T, body func(t *testing.T)) {
 		cmd.Args = append(cmd.Args, fmt.Sprintf("-test.timeout=%s", time.Until(deadline)*9/10))
 	}
 	var output bytes.Buffer
-	cmd.Env = append(os.Environ(), offlineTest+"="+t.Name())
+	cmd.Env = append(os.Environ(), offlineTest+"="+t.Name(), harness.BuiltVariable+"="+brimline)
 	cmd.Stdout = &output
 	cmd.Stderr = &output
 	cmd.WaitDelay = time.Second

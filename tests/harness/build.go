@@ -48,7 +48,14 @@ func Executable(t testing.TB) string {
 	return built.path
 }
 
+// BuiltVariable gives a copy of the test program the executable that its parent has just built.
+const BuiltVariable = "BRIMLINE_TEST_BUILT"
+
 func build(root string) (string, error) {
+	inherited := os.Getenv(BuiltVariable)
+	if inherited != "" {
+		return inherited, nil
+	}
 	path := filepath.Join(root, ".tools", "test", "brimline")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
