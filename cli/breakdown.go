@@ -51,16 +51,18 @@ func breakdownCommand(a *App) *cobra.Command {
 		if !*asJSON {
 			query.Most = sharesListed
 		}
-		b, err := v.Breakdown(a.Shares, query)
+		b, err := a.Breakdown(v, query)
 		if err != nil {
 			return err
 		}
-		return a.show(*asJSON, b, func(s *screen) { s.breakdown(b, v.Now) })
+		return a.show(*asJSON, b, func(s *screen) {
+			s.breakdown(b, a.NameSessions(v, report.ListShareRows(b.Rows)), v.Now)
+		})
 	}
 	return cmd
 }
 
-func (s *screen) breakdown(b report.Breakdown, now time.Time) {
+func (s *screen) breakdown(b report.Breakdown, names map[string]report.SessionName, now time.Time) {
 	const barCells = 10
 	s.linef("%s", s.paint(toneStrong, b.Headline()))
 	heading := []string{"Share", "Value", ""}
@@ -83,8 +85,10 @@ func (s *screen) breakdown(b report.Breakdown, now time.Time) {
 		}
 		return s.bar(*percent / *b.UsedPercent, barCells, tonePlain)
 	}
-	for _, row := range b.Rows {
-		cells := []string{row.Share(), text.Value(row.APIValueUSD), bar(row.Percent)}
+	shares := b.RoundedShares()
+	sessionLast := b.By[len(b.By)-1] == "session"
+	for i, row := range b.Rows {
+		cells := []string{shares[i].Words, row.Value(), bar(row.Percent)}
 		if row.StartedAt != nil {
 			cells = append(cells, text.Clock(*row.StartedAt, now))
 		} else if bySession {
@@ -93,19 +97,24 @@ func (s *screen) breakdown(b report.Breakdown, now time.Time) {
 		if bySession && !byProject {
 			cells = append(cells, row.Project)
 		}
+		if sessionLast {
+			row.Session = s.sessionCell(names[row.Session], row.Session)
+		} else {
+			row.Session = innerSessionCell(names[row.Session], row.Session)
+		}
 		rows = append(rows, append(cells, b.Keys.Values(row)...))
 	}
 	elsewhere := b.ElsewherePercent
 	if elsewhere != nil && *elsewhere > 0 {
 		cells := make([]string, len(heading))
-		cells[0], cells[2], cells[len(cells)-1] = text.Percent(*elsewhere), bar(
-			elsewhere,
-		), "elsewhere: "+report.ElsewhereWords
+		cells[0] = shares[len(b.Rows)].Words
+		cells[2] = bar(elsewhere)
+		cells[len(cells)-1] = "elsewhere: " + report.ElsewhereWords
 		rows = append(rows, cells)
 	}
 	if len(rows) > 1 {
 		s.linef("")
-		s.table(alignRight(rows, 0, 2))
+		s.sessionTable("", alignRight(rows, 0, 2))
 	}
 	findings := b.Findings()
 	if len(findings) > 0 {

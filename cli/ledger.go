@@ -24,7 +24,7 @@ func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (repo
 		return v, ledger.Result{}, err
 	}
 	if !live {
-		result, err := ledger.Read(a.Ledger, need, v.Now)
+		result, err := a.ReadLedger(v, need)
 		return v, result, err
 	}
 	return a.LiveLedger(ctx, v, need)
@@ -88,12 +88,14 @@ func activityCommand(a *App) *cobra.Command {
 			return err
 		}
 		answer := v.WithShares(v.ActivityFrom(result), a.Shares)
-		return a.showLedger(result, *asJSON, answer, func(s *screen) { s.activity(answer) })
+		return a.showLedger(result, *asJSON, answer, func(s *screen) {
+			s.activity(answer, a.NameSessions(v, report.ListActiveSessions(answer.Sessions)))
+		})
 	}
 	return cmd
 }
 
-func (s *screen) activity(answer report.Activity) {
+func (s *screen) activity(answer report.Activity, names map[string]report.SessionName) {
 	s.linef("%s", s.paint(toneStrong, answer.Headline()))
 	if len(answer.Sessions) > 0 {
 		rows := [][]string{s.heading("", "Project", "Model", "Idle", "Tokens", "Value", "Burn", "Limit")}
@@ -119,7 +121,12 @@ func (s *screen) activity(answer report.Activity) {
 			}
 		}
 		s.linef("")
-		s.table(rows)
+		for i, lead := range alignLeads(rows) {
+			s.hanging(lead, rows[i][len(rows[i])-1])
+			if i > 0 && names[answer.Sessions[i-1].ID].String() != "" {
+				s.hanging("  ", names[answer.Sessions[i-1].ID].String())
+			}
+		}
 		s.linef("\n%s", s.paint(toneQuiet, answer.Footer()))
 	}
 	s.caveats(answer.Caveats(answer.ReadingAgeSeconds))

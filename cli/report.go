@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
-	"brimline/app/text"
 )
 
 func reportCommand(a *App) *cobra.Command {
@@ -32,7 +31,7 @@ func reportCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		recap, err := v.Recap(a.Shares, a.Guard, since)
+		recap, err := a.Recap(v, since)
 		if err != nil {
 			return err
 		}
@@ -43,12 +42,19 @@ func reportCommand(a *App) *cobra.Command {
 		if missing != nil && !*asJSON {
 			return missing
 		}
-		return cmp.Or(a.show(*asJSON, recap, func(s *screen) { s.recap(recap, v.Now) }), missing)
+		draw := func(s *screen) {
+			var listed []report.ListedSession
+			for _, plan := range recap.Plans {
+				listed = append(listed, report.ListRecapSessions(plan.Listed())...)
+			}
+			s.recap(recap, a.NameSessions(v, listed), v.Now)
+		}
+		return cmp.Or(a.show(*asJSON, recap, draw), missing)
 	}
 	return cmd
 }
 
-func (s *screen) recap(r report.Recap, now time.Time) {
+func (s *screen) recap(r report.Recap, names map[string]report.SessionName, now time.Time) {
 	s.linef("%s", s.paint(toneStrong, r.Headline()))
 	for _, plan := range r.Plans {
 		s.linef("\n%s", s.paint(toneStrong, plan.LaneName))
@@ -56,20 +62,13 @@ func (s *screen) recap(r report.Recap, now time.Time) {
 		if len(listed) > 0 {
 			rows := [][]string{s.heading("Of "+plan.Window, "Value", "Ran", "Project", "Session")}
 			for _, session := range listed {
+				name := s.sessionCell(names[session.Session], session.Session)
 				rows = append(
 					rows,
-					[]string{
-						session.Share(),
-						text.Value(session.APIValueUSD),
-						session.Times(now),
-						session.Project,
-						session.Session,
-					},
+					[]string{session.Share(), session.Value(), session.Times(now), session.Project, name},
 				)
 			}
-			for i, lead := range alignLeads(alignRight(rows, 0, 2)) {
-				s.WriteString("  " + lead + rows[i][len(rows[i])-1] + "\n") // not wrapped, so that an id can be copied
-			}
+			s.sessionTable("  ", alignRight(rows, 0, 2))
 			more := plan.Unlisted()
 			if more != "" {
 				s.linef("  %s", s.paint(toneQuiet, more))

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,6 +50,9 @@ type ActiveSession struct {
 
 	// PlanName tells one tool's accounts apart: "Claude (team)".
 	PlanName string `json:"-"`
+	// RanOn is the source that the session came from, or "". Unpriced means that its amounts leave some use out.
+	RanOn    string `json:"-"`
+	Unpriced bool   `json:"-"`
 }
 
 // ToolGroup adds up the sessions of one tool.
@@ -125,6 +129,8 @@ func (v View) activeSession(session spend.Session) ActiveSession {
 		LastActiveAt: *stamp(time.UnixMilli(session.Last)),
 		Tokens:       session.Sum(),
 		APIValueUSD:  session.Value(),
+		RanOn:        session.Machine,
+		Unpriced:     session.UnpricedTokens > 0,
 		Charged:      session.Route == spend.RouteKey,
 	}
 	if account, ok := usage.WithID(v.All, session.Account); ok && account.Provider == credited.ID {
@@ -155,15 +161,16 @@ func (s ActiveSession) Burn() string {
 	if s.USDPerHour == nil || *s.USDPerHour == 0 {
 		return ""
 	}
-	return text.Dollars(*s.USDPerHour) + "/h"
+	return text.MarkedValue(s.USDPerHour, s.Unpriced) + "/h"
 }
 
 // Value is the session's API value in words, and says so if it is charged.
 func (s ActiveSession) Value() string {
+	value := text.MarkedValue(s.APIValueUSD, s.Unpriced)
 	if s.Charged {
-		return text.Value(s.APIValueUSD) + " charged"
+		return value + " charged"
 	}
-	return text.Value(s.APIValueUSD)
+	return value
 }
 
 // Idle says how long ago the session's last reply was: "8m ago".
@@ -187,7 +194,9 @@ func (a Activity) Footer() string {
 	if a.TotalAPIValueUSD == nil {
 		return line + " · unpriced"
 	}
-	return line + " · " + text.Dollars(*a.TotalAPIValueUSD) + " API value (a plan does not bill it; an API key does)"
+	unpriced := slices.ContainsFunc(a.Sessions, func(s ActiveSession) bool { return s.Unpriced })
+	value := text.MarkedValue(a.TotalAPIValueUSD, unpriced)
+	return line + " · " + value + " API value (a plan does not bill it; an API key does)"
 }
 
 // Summary says the same in a few lines.

@@ -29,7 +29,13 @@ type ShareRow struct {
 	APIValueUSD         *float64 `json:"apiValueUSD"`
 
 	Slots []share.Slot `json:"-"`
+	// RanOn is the source that a session's requests came from, or "". Unpriced means that APIValueUSD leaves some out.
+	RanOn    string `json:"-"`
+	Unpriced bool   `json:"-"`
 }
+
+// Value is the row's API value in words.
+func (r ShareRow) Value() string { return text.MarkedValue(r.APIValueUSD, r.Unpriced) }
 
 // otherName stands for rows that are too small to list.
 const otherName = "other"
@@ -131,17 +137,18 @@ func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 		})
 		groups = append(groups[:most-1], rest...)
 	}
-	projects := map[string]string{} // where each session used the most
+	places := map[string]spend.Label{} // where each session used the most
 	for _, row := range slices.Backward(w.Rows) {
-		projects[row.Session] = row.Project
+		places[row.Session] = row.Label
 	}
 	rows := []ShareRow{}
 	exact := 0.0
 	shown := 0.0
 	for _, group := range groups {
-		row := ShareRow{Slots: group.Slots}
+		row := ShareRow{Slots: group.Slots, Unpriced: group.Unpriced}
 		if group.Session != "" && group.Session != otherName {
-			row.Project = cmp.Or(projects[group.Session], unknownName)
+			row.Project = cmp.Or(places[group.Session].Project, unknownName)
+			row.RanOn = places[group.Session].Machine
 			row.StartedAt = stamp(time.UnixMilli(group.Started))
 			row.LastActiveAt = stamp(time.UnixMilli(group.Last))
 		}

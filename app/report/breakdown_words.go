@@ -166,15 +166,16 @@ func (b Breakdown) notes(
 func (b Breakdown) Summary() string {
 	const listed = 5
 	lines := []string{b.Headline()}
-	for _, row := range b.Rows[:min(len(b.Rows), listed)] {
+	shares := b.RoundedShares()
+	for i, row := range b.Rows[:min(len(b.Rows), listed)] {
 		names := b.Keys.Values(row)
 		if !slices.Contains(b.By, "project") {
 			names = append(names, row.Project)
 		}
-		lines = append(lines, row.Share()+" "+text.Join(" · ", names...))
+		lines = append(lines, shares[i].Words+" "+text.Join(" · ", names...))
 	}
 	if b.ElsewherePercent != nil && *b.ElsewherePercent > 0 {
-		lines = append(lines, text.Percent(*b.ElsewherePercent)+" elsewhere: "+ElsewhereWords)
+		lines = append(lines, shares[len(b.Rows)].Words+" elsewhere: "+ElsewhereWords)
 	}
 	return strings.Join(slices.Concat(lines, b.Findings(), b.Notes), "\n")
 }

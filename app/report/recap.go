@@ -53,6 +53,10 @@ type RecapSession struct {
 	LastActiveAt *time.Time `json:"lastActiveAt"`
 	Percent      *float64   `json:"percent"`
 	APIValueUSD  *float64   `json:"apiValueUSD"`
+
+	// RanOn and Unpriced are as in ShareRow.
+	RanOn    string `json:"-"`
+	Unpriced bool   `json:"-"`
 }
 
 // LimitRecap is what was used of one limit, over all its windows, and what is left.
@@ -196,10 +200,16 @@ func (p *PlanRecap) addSessions(windows []share.Window, since time.Time) {
 		if unrated[row.Session] {
 			row.Percent = nil
 		}
-		p.Sessions = append(
-			p.Sessions,
-			RecapSession{row.Session, row.Project, row.StartedAt, row.LastActiveAt, row.Percent, row.APIValueUSD},
-		)
+		p.Sessions = append(p.Sessions, RecapSession{
+			Session:      row.Session,
+			Project:      row.Project,
+			StartedAt:    row.StartedAt,
+			LastActiveAt: row.LastActiveAt,
+			Percent:      row.Percent,
+			APIValueUSD:  row.APIValueUSD,
+			RanOn:        row.RanOn,
+			Unpriced:     row.Unpriced,
+		})
 		if row.APIValueUSD != nil {
 			p.APIValueUSD = new(spend.Round(*cmp.Or(p.APIValueUSD, new(0.0))+*row.APIValueUSD, 6))
 		}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,15 +22,17 @@ func (r Recap) Headline() string {
 	var sessions, hits int
 	var usd float64
 	var held int64
+	var unpriced bool
 	for _, p := range r.Plans {
 		sessions = sessions + len(p.Sessions)
 		hits = hits + p.hits()
 		usd = usd + *cmp.Or(p.APIValueUSD, new(0.0))
 		held = held + p.HeldSeconds
+		unpriced = unpriced || slices.ContainsFunc(p.Sessions, func(s RecapSession) bool { return s.Unpriced })
 	}
 	parts := []string{text.Count(sessions, "session")}
 	if usd > 0 {
-		parts = append(parts, text.Dollars(usd)+" of API value")
+		parts = append(parts, text.MarkedValue(&usd, unpriced)+" of API value")
 	}
 	parts = append(parts, text.Count(hits, "limit")+" hit")
 	if hits == 0 {
@@ -64,6 +67,9 @@ func (p PlanRecap) Unlisted() string {
 
 // Share is the session's part of one window, or "?".
 func (s RecapSession) Share() string { return ShareRow{Percent: s.Percent}.Share() }
+
+// Value is the session's API value in words.
+func (s RecapSession) Value() string { return text.MarkedValue(s.APIValueUSD, s.Unpriced) }
 
 // Times is "22:10 to 01:45", or empty for sessions that were added up.
 func (s RecapSession) Times(now time.Time) string {

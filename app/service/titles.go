@@ -36,3 +36,17 @@ func (s *Service) SessionTitles(v report.View, sessions ...string) map[string]sp
 	}
 	return titles
 }
+
+// mostTitles bounds the files that one list opens. Rows after that many go by their project and id.
+const mostTitles = 200
+
+// NameSessions names the rows of one list of sessions, by id.
+func (s *Service) NameSessions(v report.View, listed []report.ListedSession) map[string]report.SessionName {
+	var ids []string
+	for _, session := range listed[:min(len(listed), mostTitles)] {
+		if session.Machine == "" {
+			ids = append(ids, session.ID)
+		}
+	}
+	return report.NameSessions(listed, s.SessionTitles(v, ids...))
+}

@@ -52,7 +52,7 @@ func TestSpendShowsTheLogsAndFollowsThem(t *testing.T) {
 		"Not billed",
 		"$190",
 		"<b>shop",
-		"$10/h",
+		"$10+/h",
 		"1.0×+",
 		"$10+",
 		"unpriced",

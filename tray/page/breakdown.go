@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -23,18 +22,29 @@ type breakdownTab struct {
 	Ticks  []tick
 	Trend  *sizeChart
 	Recap  report.Recap
-	Now    time.Time
-}
-
-// viewLink changes one part of what the tab shows.
-type viewLink struct {
-	Label, Query string
-	Current      bool
+	Recaps []planRecap
 }
 
 // layer is a row of the breakdown, with its band in the chart.
 type layer struct {
-	Name, Detail, Share, Value, Style, Path string
+	listRow
+	Style, Path string
+	// Opener is set on the row that adds up the smallest, and Parts are those once it is open.
+	Opener *opener
+	Parts  []listRow
+}
+
+// listRow is a row of a table of shares.
+type listRow struct {
+	sessionName
+	Share, Value string
+}
+
+// planRecap is one plan's part of the report, with its sessions ready to draw.
+type planRecap struct {
+	report.PlanRecap
+	Largest, Others []listRow
+	Opener          *opener
 }
 
 // sizeChart has a dot for what the window held on each day.
@@ -46,28 +56,6 @@ type sizeChart struct {
 type sizeDot struct {
 	X, Y  float64
 	Label string
-}
-
-// options links to each value of a query's key, and gives the chosen one: the first, unless the query names another.
-func (st *state) options(key string, values, labels []string) (options []viewLink, chosen string) {
-	chosen = values[max(slices.Index(values, st.query.Get(key)), 0)]
-	for i, value := range values {
-		options = append(options, viewLink{labels[i], st.queryWith(key, value), value == chosen})
-	}
-	return options, chosen
-}
-
-func (st *state) queryWith(key, value string) string {
-	query := url.Values{}
-	for _, kept := range []string{"plan", "window", "by", "since", "back"} {
-		// Another plan or window starts at its latest.
-		own := st.query.Get(kept)
-		if own != "" && (kept != "back" || (key != "plan" && key != "window")) {
-			query.Set(kept, own)
-		}
-	}
-	query.Set(key, value)
-	return "?" + query.Encode()
 }
 
 func (st *state) breakdown() (t breakdownTab) {
@@ -101,14 +89,14 @@ func (st *state) breakdown() (t breakdownTab) {
 	q.Most = layersShown
 
 	var err error
-	t.Breakdown, err = st.Breakdown(st.Service.Shares, q)
+	t.Breakdown, err = st.Service.Breakdown(st.View, q)
 	st.note(err)
 	if t.StartsAt != nil {
-		t.Steps = []viewLink{{Label: "Earlier", Query: st.queryWith("back", strconv.Itoa(q.Back+1))}}
+		t.Layers = st.layers(t.Breakdown, q)
 		t.draw(st.Now)
 	}
-	if q.Back > 0 {
-		t.Steps = append(t.Steps, viewLink{Label: "Later", Query: st.queryWith("back", strconv.Itoa(q.Back-1))})
+	if t.StartsAt != nil || q.Back > 0 {
+		t.Steps = st.steps(q.Back, t.StartsAt != nil)
 	}
 	if q.Window == windows[0] {
 		t.Trend = st.sizeChart(account, t.Size)
@@ -121,10 +109,84 @@ func (st *state) breakdown() (t breakdownTab) {
 		[]string{"12 hours", "Since yesterday", "7 days", "30 days"},
 	)
 	since, _ := report.ParsePast("since", chosen, st.Now)
-	t.Recap, err = st.Recap(st.Service.Shares, st.Service.Guard, since)
+	t.Recap, err = st.Service.Recap(st.View, since)
 	st.note(err)
-	t.Now = st.Now
+	for _, plan := range t.Recap.Plans {
+		t.Recaps = append(t.Recaps, st.planRecap(plan))
+	}
 	return t
+}
+
+// steps always has both links, so that neither moves under the pointer. One that leads nowhere stays where it is.
+func (st *state) steps(back int, hasEarlier bool) []viewLink {
+	step := func(label string, to int, possible bool) viewLink {
+		if !possible {
+			to = back
+		}
+		query := st.queryWith("back", strconv.Itoa(to))
+		return viewLink{ID: "step-" + label, Label: label, Query: query, Disabled: !possible}
+	}
+	return []viewLink{step("earlier", back+1, hasEarlier), step("later", back-1, back > 0)}
+}
+
+// layers gives the breakdown's rows, and then any use elsewhere.
+func (st *state) layers(b report.Breakdown, q report.BreakdownQuery) (layers []layer) {
+	var smallest []report.ShareRow
+	var more *opener
+	q.Most = 0
+	whole, _ := st.Service.Breakdown(st.View, q) // its fault was noted with the first answer
+	if len(whole.Rows) > layersShown && len(b.Rows) == layersShown {
+		smallest = whole.Rows[layersShown-1:]
+		more = st.opener("window", text.Count(len(smallest), "other"))
+		if !more.Open {
+			smallest = nil
+		}
+	}
+	names := st.sessionNames(report.ListShareRows(slices.Concat(b.Rows, smallest)))
+	listed := func(row report.ShareRow, share report.RoundedShare) listRow {
+		name := sessionName{Name: b.Keys.Values(row)[0]}
+		if row.StartedAt != nil {
+			name = nameOf(names[row.Session], row.Project, "started "+text.Clock(*row.StartedAt, st.Now), row.Session)
+		}
+		return listRow{name, share.Words, row.Value()}
+	}
+	rounded := b.RoundedShares()
+	for i, row := range b.Rows {
+		layers = append(layers, layer{listRow: listed(row, rounded[i]), Style: "layer-" + strconv.Itoa(i)})
+	}
+	if more != nil {
+		last := &layers[layersShown-1]
+		last.Opener = more
+		for i, share := range report.RoundShares(smallest, rounded[layersShown-1].Points) {
+			last.Parts = append(last.Parts, listed(smallest[i], share))
+		}
+	}
+	if b.ElsewherePercent != nil && *b.ElsewherePercent > 0 {
+		name := sessionName{"Elsewhere", text.Capital(report.ElsewhereWords)}
+		layers = append(layers, layer{listRow: listRow{name, rounded[len(b.Rows)].Words, "–"}, Style: "elsewhere"})
+	}
+	return layers
+}
+
+func (st *state) planRecap(plan report.PlanRecap) planRecap {
+	p := planRecap{PlanRecap: plan}
+	sessions := plan.Listed()
+	largest := len(sessions)
+	if len(plan.Sessions) > largest {
+		p.Opener = st.opener("report-"+usage.ShortHash(plan.Lane), andMore(len(plan.Sessions)-largest))
+		if p.Opener.Open {
+			sessions = plan.Sessions
+		}
+	}
+	names := st.sessionNames(report.ListRecapSessions(sessions))
+	var rows []listRow
+	for _, s := range sessions {
+		name := nameOf(names[s.Session], cmp.Or(s.Project, "Others"), s.Times(st.Now), s.Session)
+		rows = append(rows, listRow{name, s.Share(), s.Value()})
+	}
+	p.Largest = rows[:largest]
+	p.Others = rows[largest:]
+	return p
 }
 
 // draw stacks each row's running total, from the window's start to its end or now.
@@ -165,39 +227,17 @@ func (t *breakdownTab) draw(now time.Time) {
 		return "M" + string(upper[1:]) + string(lower)
 	}
 	for i, row := range t.Rows {
-		l := layer{
-			Name:  t.Keys.Values(row)[0],
-			Share: row.Share(),
-			Value: text.Value(row.APIValueUSD),
-			Style: "layer-" + strconv.Itoa(i),
-			Path:  band(row.Slots),
-		}
-		if row.StartedAt != nil {
-			l.Name = row.Project
-			l.Detail = "Started " + text.Clock(*row.StartedAt, now) + " · " + row.Session
-		}
-		t.Layers = append(t.Layers, l)
+		t.Layers[i].Path = band(row.Slots)
 	}
-	elsewhere := *cmp.Or(t.ElsewherePercent, new(0.0))
-	if elsewhere > 0 {
-		t.Layers = append(
-			t.Layers,
-			layer{
-				"Elsewhere",
-				text.Capital(report.ElsewhereWords),
-				text.Percent(elsewhere),
-				"–",
-				"elsewhere",
-				band(w.ElsewhereSlots),
-			},
-		)
+	if len(t.Layers) > len(t.Rows) {
+		t.Layers[len(t.Rows)].Path = band(w.ElsewhereSlots)
 	}
 }
 
 // sizeChart is nil until there are a few days to draw.
 func (st *state) sizeChart(account usage.NamedAccount, size *report.WindowSize) *sizeChart {
 	const fewest = 3
-	samples, err := st.Service.Shares.Samples(account.ID)
+	samples, err := st.Service.WindowSizes(account.ID)
 	st.note(err)
 	if len(samples) < fewest || size == nil {
 		return nil

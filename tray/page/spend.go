@@ -1,7 +1,6 @@
 package page
 
 import (
-	"fmt"
 	"slices"
 
 	"brimline/app/report"
@@ -10,7 +9,7 @@ import (
 	"brimline/app/text"
 )
 
-// sessionsShown is how many are listed. `activity` gives the rest.
+// sessionsShown is how many are listed until the rest are opened.
 const sessionsShown = 20
 
 type spendTab struct {
@@ -19,14 +18,15 @@ type spendTab struct {
 	// LogsRead is false before the first scan. Used is false while the last 30 days have no use.
 	LogsRead, Used bool
 	// Charged is set when some of that was on an API key or a cloud.
-	Charged      bool
-	Tiles        []entry
-	Days         dayChart
-	Providers    []providerSpend
-	Period       periodUse
-	Sessions     []activeSession
-	SessionsNote string
-	Notes        []string
+	Charged   bool
+	Tiles     []entry
+	Days      dayChart
+	Providers []providerSpend
+	Period    periodUse
+	// Sessions has the newest, and OlderSessions those that MoreSessions opens below itself.
+	Sessions, OlderSessions []activeSession
+	MoreSessions            *opener
+	Notes                   []string
 }
 
 type providerSpend struct {
@@ -39,12 +39,13 @@ type providerSpend struct {
 
 type activeSession struct {
 	report.ActiveSession
+	Name   sessionName
 	Active string
 	Ink    int
 }
 
 func (st *state) spend() spendTab {
-	result, err := ledger.Read(st.Service.Ledger, ledger.Need{DetailDays: spend.MonthDays, Sessions: true}, st.Now)
+	result, err := st.Service.ReadLedger(st.View, ledger.Need{DetailDays: spend.MonthDays, Sessions: true})
 	st.note(err)
 	if err != nil {
 		return spendTab{Unknown: true}
@@ -78,19 +79,24 @@ func (st *state) spend() spendTab {
 		})
 	}
 	sessions := st.ActivityFrom(result).Sessions
-	for _, session := range sessions[:min(len(sessions), sessionsShown)] {
-		s.Sessions = append(
-			s.Sessions,
-			activeSession{session, text.Ago(session.LastActiveAt, st.Now), st.ink(session.Provider)},
-		)
-	}
 	if len(sessions) > sessionsShown {
-		s.SessionsNote = fmt.Sprintf(
-			"These are the newest %d of %d. `brimline activity` lists them all.",
-			sessionsShown,
-			len(sessions),
-		)
+		s.MoreSessions = st.opener("sessions", andMore(len(sessions)-sessionsShown))
+		if !s.MoreSessions.Open {
+			sessions = sessions[:sessionsShown]
+		}
 	}
+	names := st.sessionNames(report.ListActiveSessions(sessions))
+	for _, session := range sessions {
+		s.Sessions = append(s.Sessions, activeSession{
+			ActiveSession: session,
+			Name:          nameOf(names[session.ID], session.Place()),
+			Active:        text.Ago(session.LastActiveAt, st.Now),
+			Ink:           st.ink(session.Provider),
+		})
+	}
+	newest := min(len(sessions), sessionsShown)
+	s.OlderSessions = s.Sessions[newest:]
+	s.Sessions = s.Sessions[:newest]
 	return s
 }
 

@@ -53,6 +53,8 @@ type periodUse struct {
 	Title, Value, Tokens string
 	Choices              []periodLink
 	Models, Projects     portionList
+	// Machines is nil while all use is this machine's.
+	Machines *portionList
 }
 
 type periodLink struct {
@@ -97,6 +99,9 @@ func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 		Title:    chosen.title(),
 		Models:   st.portions(models, report.ByModel),
 		Projects: st.portions(rowsBy(report.ByProject), report.ByProject),
+	}
+	if slices.ContainsFunc(slices.Collect(result.Detail), func(row spend.Row) bool { return row.Machine != "" }) {
+		b.Machines = new(st.portions(rowsBy(report.ByMachine), report.ByMachine))
 	}
 	b.Value, b.Tokens = sumWords(models)
 	offer := func(id, title string, first, last spend.Day) {

@@ -22,12 +22,14 @@ export async function redraw() {
   document.dispatchEvent(new Event("redrawn"));
 }
 
-// Keeps the row that is in use where it is on the screen, as when an account appears above it.
+// Keeps the row or choice that is in use where it is on the screen, as when an account appears above it.
 function holdingPlace(change) {
   const top = (row) => row.getBoundingClientRect().top;
-  const inUse = [":focus-within", ":hover"].map((state) => document.querySelector(`:is(.row, .account-row)${state}`));
+  const inUse = [":focus-within", ":hover"].map((state) => document.querySelector(`:is(.row, .account-row, [data-view])${state}`));
   const row = inUse.find((row) => row && scrollY > 0 && top(row) > 0 && top(row) < innerHeight);
   const before = row && top(row);
+  // A page that gets shorter would otherwise pull the view up with its end.
+  document.body.style.minHeight = scrollY > 0 ? `${scrollY + innerHeight}px` : "";
   change();
   if (row?.isConnected) scrollBy(0, top(row) - before);
 }
