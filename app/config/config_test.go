@@ -50,7 +50,9 @@ func TestDefaults(t *testing.T) {
 			Mode:                  "hold",
 		},
 	}
-	for _, file := range [][]byte{nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`)} {
+	for _, file := range [][]byte{
+		nil, []byte("{}"), []byte(`{"main": null, "guard": {"weekly_pause_within_hours": null}}`),
+	} {
 		got, err := config.Parse(file, catalog)
 		diff := cmp.Diff(want, got)
 		if err != nil || diff != "" {
@@ -61,7 +63,8 @@ func TestDefaults(t *testing.T) {
 
 func TestFileAsPeopleSaveIt(t *testing.T) {
 	want := config.Defaults(catalog)
-	want.Providers["chatgpt"], want.Folders["claude"] = true, []string{"~/Équipe A/.claude"}
+	want.Providers["chatgpt"] = true
+	want.Folders["claude"] = []string{"~/Équipe A/.claude"}
 	want.Accounts["claude:ab12"] = config.Account{Label: "work", Hidden: true, PlanUSD: new(100.0)}
 	want.Decided["chatgpt"] = true
 	want.RefreshMinutes = 3
@@ -77,7 +80,9 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"UTF-16":          utf16,
 		"trailing commas": strings.NewReplacer("5}", "5,},", "50]", "50,]").Replace(typed),
 		"closing comment": typed + "// the end",
-		"letter case":     strings.NewReplacer("providers", "Providers", "chatgpt", "Codex", "stop", "STOP", "claude:ab12", "Claude:AB12").Replace(typed),
+		"letter case": strings.NewReplacer(
+			"providers", "Providers", "chatgpt", "Codex", "stop", "STOP", "claude:ab12", "Claude:AB12",
+		).Replace(typed),
 	} {
 		got, err := config.Parse([]byte(file), catalog)
 		diff := cmp.Diff(want, got)
@@ -85,7 +90,8 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("%s: %v %s", name, err, diff)
 		}
 		edited, err := config.Edit([]byte(file), catalog, config.TurnProvider("chatgpt", false))
-		if got, _ := config.Parse(edited, catalog); err != nil || got.Providers["chatgpt"] || got.RefreshMinutes != 3 {
+		got, _ = config.Parse(edited, catalog)
+		if err != nil || got.Providers["chatgpt"] || got.RefreshMinutes != 3 {
 			t.Errorf("%s: %v after editing to:\n%s", name, err, edited)
 		}
 	}
@@ -93,12 +99,13 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 
 func TestFaultsNameTheLineAndKey(t *testing.T) {
 	for file, want := range map[string]string{
-		"{\n\"refresh_minutes\": 1}":                       "line 2: refresh_minutes must be a number from 3 to 10",
-		`{"refresh_minutes": "5"}`:                         "refresh_minutes must be a number",
-		`{"refresh_minutes": 1e999}`:                       "refresh_minutes must be a number",
-		`{"read_tokens": "false"}`:                         "read_tokens must be true or false",
-		`{"guard": {"mode": "pause"}}`:                     `guard.mode must be "hold" or "stop"`,
-		`{"guard": {"threshold_warn": 95}}`:                "guard.threshold_warn must not be above the pause threshold, 90",
+		"{\n\"refresh_minutes\": 1}":   "line 2: refresh_minutes must be a number from 3 to 10",
+		`{"refresh_minutes": "5"}`:     "refresh_minutes must be a number",
+		`{"refresh_minutes": 1e999}`:   "refresh_minutes must be a number",
+		`{"read_tokens": "false"}`:     "read_tokens must be true or false",
+		`{"guard": {"mode": "pause"}}`: `guard.mode must be "hold" or "stop"`,
+		`{"guard": {"threshold_warn": 95}}`: "guard.threshold_warn must not be above the pause " +
+			"threshold, 90",
 		`{"folders": {"claude": ["work"]}}`:                "folders.claude must hold full paths",
 		`{"notify_at": 80}`:                                "notify_at must be a list",
 		`{"main": "a", "Main": "b"}`:                       "main is set twice",
@@ -140,7 +147,8 @@ func TestEditKeepsWhatTheUserWrote(t *testing.T) {
 		config.Change{Key: []string{"refresh_minutes"}, Value: 10},
 		config.TurnProvider("chatgpt", true),
 	)
-	want := "{\n  // mine\n  \"Refresh_Minutes\": 10, // often\n  \"odd\": 1, // last\n  \"providers\": {\n    \"chatgpt\": true\n  }\n}\n"
+	want := "{\n  // mine\n  \"Refresh_Minutes\": 10, // often\n  \"odd\": 1, // last\n  \"providers\": {\n" +
+		"    \"chatgpt\": true\n  }\n}\n"
 	diff := cmp.Diff(want, string(got))
 	if err != nil || diff != "" {
 		t.Error(err, diff)
@@ -158,7 +166,8 @@ func FuzzSettings(f *testing.F) {
 	f.Add([]byte(typed), "work")
 	f.Add(
 		[]byte(
-			`{"sources":{"box":{"command":["ssh","box"]}},"pinned":["claude"],"status_pages":true,"accounts":{"claude:a":{"keep":50,"keep_week":30}}}`,
+			`{"sources":{"box":{"command":["ssh","box"]}},"pinned":["claude"],"status_pages":true,`+
+				`"accounts":{"claude:a":{"keep":50,"keep_week":30}}}`,
 		),
 		"",
 	)

@@ -56,7 +56,8 @@ func (p *parser) topLevel(n jsonc.Node) {
 	switch n.Key {
 	case "providers":
 		p.byProvider(n, func(provider usage.ProviderInfo, n jsonc.Node) {
-			s.Providers[provider.ID], s.Decided[provider.ID] = p.Bool(n), true
+			s.Providers[provider.ID] = p.Bool(n)
+			s.Decided[provider.ID] = true
 		})
 	case "folders":
 		p.byProvider(n, p.folders)

@@ -29,7 +29,9 @@ func TestNameIsShortAndPrintable(t *testing.T) {
 }
 
 func TestShellQuoteSurvivesARealShell(t *testing.T) {
-	for _, word := range []string{"", "plain", "/My Apps/brimline", "it's", `$(echo x) "y" \z`, "a*b", "a;b", "~", "zoé", "a\nb", "a=b"} {
+	for _, word := range []string{
+		"", "plain", "/My Apps/brimline", "it's", `$(echo x) "y" \z`, "a*b", "a;b", "~", "zoé", "a\nb", "a=b",
+	} {
 		out, err := exec.Command("sh", "-c", "printf %s "+shell.Quote(word)).Output()
 		if err != nil || string(out) != word {
 			t.Errorf("%q came back as %q (%v)", word, out, err)
@@ -51,7 +53,11 @@ func TestSpan(t *testing.T) {
 
 func TestClockUsesTheLocalDay(t *testing.T) {
 	now := time.Date(2027, 1, 2, 1, 30, 0, 0, time.FixedZone("east", 9*3600))
-	for ahead, want := range map[time.Duration]string{10 * time.Hour: "11:30", 48 * time.Hour: "Mon 01:30", 7 * 24 * time.Hour: "Jan 9 01:30"} {
+	for ahead, want := range map[time.Duration]string{
+		10 * time.Hour:     "11:30",
+		48 * time.Hour:     "Mon 01:30",
+		7 * 24 * time.Hour: "Jan 9 01:30",
+	} {
 		got := text.Clock(now.Add(ahead).UTC(), now)
 		if got != want {
 			t.Errorf("%v: got %q, want %q", ahead, got, want)
@@ -60,7 +66,9 @@ func TestClockUsesTheLocalDay(t *testing.T) {
 }
 
 func TestPercent(t *testing.T) {
-	for p, want := range map[float64]string{0: "0%", 0.02: "0.1%", 0.27: "0.3%", 1: "1%", 62.4: "62%", 88.6: "89%", 89.6: "89%", 90: "90%", 99.5: "100%"} {
+	for p, want := range map[float64]string{
+		0: "0%", 0.02: "0.1%", 0.27: "0.3%", 1: "1%", 62.4: "62%", 88.6: "89%", 89.6: "89%", 90: "90%", 99.5: "100%",
+	} {
 		got := text.Percent(p)
 		if got != want {
 			t.Errorf("%v: got %q, want %q", p, got, want)

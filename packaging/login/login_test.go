@@ -145,10 +145,9 @@ func TestGLibStartsTheAutostartEntry(t *testing.T) {
 	if result.Code != 0 {
 		t.Error(result.Stdout)
 	}
-	if result, want := user.Exec("", gio, "launch", file), m.Executable+"\n"+filepath.Join(
-		m.Home,
-		awkward,
-	)+"\n"; result.Stdout != want {
+	result = user.Exec("", gio, "launch", file)
+	want := m.Executable + "\n" + filepath.Join(m.Home, awkward) + "\n"
+	if result.Stdout != want {
 		t.Errorf("started %+v, want %q", result, want)
 	}
 }

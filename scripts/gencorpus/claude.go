@@ -15,11 +15,13 @@ type claude struct {
 	mirror                               *claude // the parent, if it wants progress lines
 }
 
-const claudeTorn = `{"parentUuid":null,"isSidechain":false,"message":{"model":"claude-opus-5-5","id":"msg_torn","content":[{"type":"text","text":"cut o`
+const claudeTorn = `{"parentUuid":null,"isSidechain":false,"message":{"model":"claude-opus-5-5","id":"msg_torn",` +
+	`"content":[{"type":"text","text":"cut o`
 
 func (g *generator) claudeSession(s session) {
 	c := &claude{session: s, version: "2.1.358", gateway: g.trap("claude-gateway", 25)}
-	c.id, c.window = g.uuid(), 400_000
+	c.id = g.uuid()
+	c.window = 400_000
 	c.model = g.pick(
 		"claude-opus-5-6",
 		"claude-opus-5-5",
@@ -67,7 +69,8 @@ func (c *claude) entry(body, extra string) {
 	}
 	c.lastUUID = c.uuid()
 	c.linef(
-		`{"parentUuid":%s,"isSidechain":%s,%s,"uuid":"%s","timestamp":"%s",%s"userType":"external","entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"%s","gitBranch":"main"}`,
+		`{"parentUuid":%s,"isSidechain":%s,%s,"uuid":"%s","timestamp":"%s",%s"userType":"external",`+
+			`"entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"%s","gitBranch":"main"}`,
 		parent,
 		chain,
 		body,
@@ -107,7 +110,11 @@ func (c *claude) converse() {
 		if c.trap("claude-synthetic", 40) {
 			c.entry(
 				`"type":"assistant"`,
-				`"message":{"id":"`+c.uuid()+`","container":null,"model":"<synthetic>","role":"assistant","stop_reason":"stop_sequence","stop_sequence":"","type":"message","usage":{"input_tokens":0,"output_tokens":0,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"service_tier":null,"iterations":null,"speed":null},"content":[{"type":"text","text":"API Error: 529 Overloaded"}]},"isApiErrorMessage":true,`,
+				`"message":{"id":"`+c.uuid()+`","container":null,"model":"<synthetic>","role":"assistant",`+
+					`"stop_reason":"stop_sequence","stop_sequence":"","type":"message","usage":{"input_tokens":0,`+
+					`"output_tokens":0,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,`+
+					`"service_tier":null,"iterations":null,"speed":null},"content":[{"type":"text",`+
+					`"text":"API Error: 529 Overloaded"}]},"isApiErrorMessage":true,`,
 			)
 		}
 		c.respond(`{"type":"text","text":"`+c.reply()+`"}`, "end_turn", "")
@@ -122,7 +129,8 @@ func (c *claude) converse() {
 	t := c.spent
 	if c.agentID == "" {
 		c.linef(
-			`{"type":"cost-state","sessionId":"%s","modelUsage":{"%s":{"inputTokens":%d,"outputTokens":%d,"cacheReadInputTokens":%d,"cacheCreationInputTokens":%d}}}`,
+			`{"type":"cost-state","sessionId":"%s","modelUsage":{"%s":{"inputTokens":%d,"outputTokens":%d,`+
+				`"cacheReadInputTokens":%d,"cacheCreationInputTokens":%d}}}`,
 			c.id,
 			c.model,
 			t.Input,
@@ -153,7 +161,8 @@ func (c *claude) toolCall() {
 	case c.trap("claude-tool-usage", 300):
 		call(
 			"mcp__db__insert",
-			`{"type":"assistant","id":"msg_decoy","model":"decoy","timestamp":"2020-01-01T00:00:00.000Z","usage":{"input_tokens":999999,"output_tokens":999999}}`,
+			`{"type":"assistant","id":"msg_decoy","model":"decoy","timestamp":"2020-01-01T00:00:00.000Z",`+
+				`"usage":{"input_tokens":999999,"output_tokens":999999}}`,
 		)
 		result(`"ok"`, `"ok"`)
 	case c.trap("claude-tool-null", 300):
@@ -183,8 +192,10 @@ func (c *claude) sideChain(agentID string, budget int) *claude {
 // subagent writes a subagent's file and returns its id and its last request.
 func (c *claude) subagent() (string, tokens) {
 	a := c.sideChain("a"+c.chars(hexChars, 16), c.skewed(12*kb, 6))
-	a.model, a.tier = c.pick("claude-haiku-4-5-20251001", "claude-sonnet-5", c.model), "standard"
-	a.context, a.window = 0, 160_000
+	a.model = c.pick("claude-haiku-4-5-20251001", "claude-sonnet-5", c.model)
+	a.tier = "standard"
+	a.context = 0
+	a.window = 160_000
 	if c.trap("claude-progress", 8) {
 		a.mirror = c
 	}

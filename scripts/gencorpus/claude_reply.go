@@ -72,7 +72,8 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 			}
 		}
 		message := fmt.Sprintf(
-			`{%s,"content":[%s],"container":null,"stop_reason":%s,"stop_sequence":null,"stop_details":null,"usage":%s,"context_management":null}`,
+			`{%s,"content":[%s],"container":null,"stop_reason":%s,"stop_sequence":null,"stop_details":null,`+
+				`"usage":%s,"context_management":null}`,
 			head,
 			block,
 			stop,
@@ -100,7 +101,8 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 			c.mirror.clock = c.clock
 			c.mirror.entry(
 				fmt.Sprintf(
-					`"type":"progress","data":{"message":{"type":"assistant","timestamp":"%s","message":%s,%s"uuid":"%s"},"type":"agent_progress","agentId":"%s"}`,
+					`"type":"progress","data":{"message":{"type":"assistant","timestamp":"%s","message":%s,`+
+						`%s"uuid":"%s"},"type":"agent_progress","agentId":"%s"}`,
 					c.stamp(),
 					message,
 					requestID,
@@ -118,7 +120,8 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 
 func claudeIteration(t tokens, kind string) string {
 	return fmt.Sprintf(
-		`{"input_tokens":%d,"output_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},%s}`,
+		`{"input_tokens":%d,"output_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,`+
+			`"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},%s}`,
 		t.Input,
 		t.Output,
 		t.CacheRead,
@@ -139,7 +142,8 @@ func (c *claude) usage(t tokens, iterations string) string {
 		t.Output,
 	)
 	cache := fmt.Sprintf(
-		`"service_tier":"standard","cache_creation":{"ephemeral_1h_input_tokens":%d,"ephemeral_5m_input_tokens":%d},"inference_geo":"global"`,
+		`"service_tier":"standard","cache_creation":{"ephemeral_1h_input_tokens":%d,"ephemeral_5m_input_tokens":%d},`+
+			`"inference_geo":"global"`,
 		t.CacheWrite1h,
 		t.CacheWrite,
 	)
@@ -150,7 +154,8 @@ func (c *claude) usage(t tokens, iterations string) string {
 		return "{" + counts + "," + cache + "}"
 	}
 	return fmt.Sprintf(
-		`{%s,"output_tokens_details":{"thinking_tokens":%d},"server_tool_use":{"web_search_requests":0,"web_fetch_requests":0},%s,"iterations":[%s],"speed":"%s"}`,
+		`{%s,"output_tokens_details":{"thinking_tokens":%d},"server_tool_use":{"web_search_requests":0,`+
+			`"web_fetch_requests":0},%s,"iterations":[%s],"speed":"%s"}`,
 		counts,
 		t.Reasoning,
 		cache,

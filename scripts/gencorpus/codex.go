@@ -36,7 +36,9 @@ var codexModels = []string{"gpt-6-sol", "gpt-6-sol", "gpt-6.1-sol", "gpt-6-astra
 
 func (g *generator) codexSession(s session) {
 	c := &codex{session: s, format: min(codexFormat(g.between(0, 3)), codexPaginated)}
-	c.id, c.model, c.window = g.uuid7(c.clock), g.pick(codexModels...), 330_000
+	c.id = g.uuid7(c.clock)
+	c.model = g.pick(codexModels...)
+	c.window = 330_000
 	c.rootID = c.id
 	if g.trap("codex-priority", 10) {
 		c.tier = "priority"
@@ -81,7 +83,9 @@ func (c *codex) meta(lineage, source, history string) {
 	}
 	c.emitf(
 		"session_meta",
-		`{"session_id":"%s","id":"%s",%s"timestamp":"%s","cwd":"%s","originator":"codex-tui","cli_version":"%s","source":%s,"model_provider":"openai","base_instructions":{"text":"%s"},"history_mode":"%s",%s"git":{"branch":"main"}}`,
+		`{"session_id":"%s","id":"%s",%s"timestamp":"%s","cwd":"%s","originator":"codex-tui","cli_version":"%s",`+
+			`"source":%s,"model_provider":"openai","base_instructions":{"text":"%s"},"history_mode":"%s",`+
+			`%s"git":{"branch":"main"}}`,
 		c.rootID,
 		c.id,
 		lineage,
@@ -101,7 +105,8 @@ func (c *codex) branch() *codex {
 	b.session = c.child(0)
 	b.items = nil
 	b.pause()
-	b.started, b.id = b.clock, c.uuid7(b.clock)
+	b.started = b.clock
+	b.id = c.uuid7(b.clock)
 	return &b
 }
 
@@ -150,7 +155,8 @@ func (c *codex) spawn() {
 	}
 	a.meta(
 		`"forked_from_id":"`+c.id+`","parent_thread_id":"`+c.id+`",`,
-		`{"subagent":{"thread_spawn":{"parent_thread_id":"`+c.id+`","depth":1,"agent_path":"/main/child"}}},"thread_source":"subagent"`,
+		`{"subagent":{"thread_spawn":{"parent_thread_id":"`+c.id+`","depth":1,"agent_path":"/main/child"}}},`+
+			`"thread_source":"subagent"`,
 		history,
 	)
 	a.continueAfter(replay)

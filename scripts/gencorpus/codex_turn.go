@@ -18,13 +18,15 @@ func (c *codex) startTurn() {
 	c.turn = tokens{}
 	c.emitf(
 		"event_msg",
-		`{"type":"task_started","turn_id":"%s","started_at":%d,"model_context_window":475000,"collaboration_mode_kind":"default"}`,
+		`{"type":"task_started","turn_id":"%s","started_at":%d,"model_context_window":475000,`+
+			`"collaboration_mode_kind":"default"}`,
 		c.turnID,
 		c.clock.Unix(),
 	)
 	c.emitf(
 		"turn_context",
-		`{"turn_id":"%s","cwd":"%s","current_date":"%s","timezone":"UTC","approval_policy":"on-request","sandbox_policy":{"type":"workspace-write"},"model":"%s","effort":"high","summary":"auto"}`,
+		`{"turn_id":"%s","cwd":"%s","current_date":"%s","timezone":"UTC","approval_policy":"on-request",`+
+			`"sandbox_policy":{"type":"workspace-write"},"model":"%s","effort":"high","summary":"auto"}`,
 		c.turnID,
 		c.cwd(),
 		c.clock.Format(time.DateOnly),
@@ -47,7 +49,8 @@ func (c *codex) startTurn() {
 	if c.format == codexPaginated {
 		c.emitf(
 			"event_msg",
-			`{"type":"item_completed","thread_id":"%s","turn_id":"%s","item":{"type":"UserMessage","id":"%s","content":[{"type":"text","text":"%s"}]}}`,
+			`{"type":"item_completed","thread_id":"%s","turn_id":"%s","item":{"type":"UserMessage","id":"%s",`+
+				`"content":[{"type":"text","text":"%s"}]}}`,
 			c.id,
 			c.turnID,
 			c.uuid(),
@@ -68,7 +71,8 @@ func (c *codex) settings() {
 	}
 	c.emitf(
 		"event_msg",
-		`{"type":"thread_settings_applied","thread_id":"%s","thread_settings":{"model":"%s","model_provider_id":"openai",%s"cwd":"%s"}}`,
+		`{"type":"thread_settings_applied","thread_id":"%s","thread_settings":{"model":"%s",`+
+			`"model_provider_id":"openai",%s"cwd":"%s"}}`,
 		c.id,
 		c.model,
 		tier,
@@ -82,7 +86,8 @@ func (c *codex) respond(callsTool bool) {
 	}
 	t := c.request()
 	if c.format != codexOld && c.trap("codex-cache-write", 4) {
-		t.Input, t.CacheWrite = 3, t.Input-3
+		t.CacheWrite = t.Input - 3
+		t.Input = 3
 	}
 	callID := "call_" + c.chars(idChars, 24)
 	c.emitf(
@@ -93,7 +98,8 @@ func (c *codex) respond(callsTool bool) {
 	if callsTool {
 		c.emitf(
 			"response_item",
-			`{"type":"function_call","name":"exec_command","arguments":"{\"cmd\":\"rg -n TODO\",\"workdir\":\"%s\"}","call_id":"%s"}`,
+			`{"type":"function_call","name":"exec_command","arguments":"{\"cmd\":\"rg -n TODO\",\"workdir\":\"%s\"}",`+
+				`"call_id":"%s"}`,
 			c.cwd(),
 			callID,
 		)
@@ -109,7 +115,8 @@ func (c *codex) respond(callsTool bool) {
 		c.clock = c.clock.Add(c.millis(20, 4_000))
 		c.emitf("response_item", `{"type":"function_call_output","call_id":"%s","output":"%s"}`, callID, c.toolOutput())
 	}
-	c.counted, c.lastUsage = c.counted.plus(t), c.usage(t)
+	c.counted = c.counted.plus(t)
+	c.lastUsage = c.usage(t)
 	c.tokenCount()
 	if c.trap("codex-repeat", 10) {
 		c.clock = c.clock.Add(c.millis(100, 3_000))
@@ -124,7 +131,8 @@ func (c *codex) record(t tokens) (id, record string) {
 	c.turn = c.turn.plus(t)
 	id = "resp_" + c.chars(hexChars, 50)
 	record = fmt.Sprintf(
-		`{"thread_id":"%s","turn_id":"%s","session_id":"%s","root_turn_id":"%s","response_id":"%s","model":"%s","usage":%s,"turn_token_usage":%s,"thread_token_usage":%s}`,
+		`{"thread_id":"%s","turn_id":"%s","session_id":"%s","root_turn_id":"%s","response_id":"%s","model":"%s",`+
+			`"usage":%s,"turn_token_usage":%s,"thread_token_usage":%s}`,
 		c.id,
 		c.turnID,
 		c.rootID,
@@ -147,12 +155,14 @@ func (c *codex) compact() {
 	id, record := c.record(c.request())
 	c.emitf(
 		"compacted",
-		`{"message":"","replacement_history":[{"type":"message","role":"user","content":[{"type":"input_text","text":"%s"}]}],"compaction_response_id":"%s","latest_token_usage_record":%s}`,
+		`{"message":"","replacement_history":[{"type":"message","role":"user","content":[{"type":"input_text",`+
+			`"text":"%s"}]}],"compaction_response_id":"%s","latest_token_usage_record":%s}`,
 		c.prompt(),
 		id,
 		record,
 	)
-	c.context, c.lastUsage = 0, strings.Replace(c.usage(tokens{}), `"total_tokens":0`, `"total_tokens":13750`, 1)
+	c.context = 0
+	c.lastUsage = strings.Replace(c.usage(tokens{}), `"total_tokens":0`, `"total_tokens":13750`, 1)
 	c.tokenCount()
 }
 
@@ -160,7 +170,8 @@ func (c *codex) tokenCount() {
 	info := "null"
 	if c.counted != (tokens{}) {
 		info = fmt.Sprintf(
-			`{"total_token_usage":%s,"last_token_usage":%s,"last_usage_includes_reasoning":true,"model_context_window":475000}`,
+			`{"total_token_usage":%s,"last_token_usage":%s,"last_usage_includes_reasoning":true,`+
+				`"model_context_window":475000}`,
 			c.usage(c.counted),
 			c.lastUsage,
 		)
@@ -172,7 +183,8 @@ func (c *codex) tokenCount() {
 	}
 	c.emitf(
 		"event_msg",
-		`{"type":"token_count","info":%s,"rate_limits":{"limit_id":"codex","limit_name":null,"primary":%s,"secondary":%s,"credits":null,"plan_type":"plus"}}`,
+		`{"type":"token_count","info":%s,"rate_limits":{"limit_id":"codex","limit_name":null,"primary":%s,`+
+			`"secondary":%s,"credits":null,"plan_type":"plus"}}`,
 		info,
 		window(5*time.Hour),
 		window(7*day),
@@ -181,7 +193,8 @@ func (c *codex) tokenCount() {
 
 func (c *codex) usage(t tokens) string {
 	return fmt.Sprintf(
-		`{"input_tokens":%d,"cached_input_tokens":%d,"cache_write_input_tokens":%d,"output_tokens":%d,"reasoning_output_tokens":%d,"total_tokens":%d}`,
+		`{"input_tokens":%d,"cached_input_tokens":%d,"cache_write_input_tokens":%d,"output_tokens":%d,`+
+			`"reasoning_output_tokens":%d,"total_tokens":%d}`,
 		t.prompt(),
 		t.CacheRead,
 		t.CacheWrite,

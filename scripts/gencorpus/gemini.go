@@ -16,7 +16,8 @@ type gemini struct {
 
 func (g *generator) geminiSession(s session) {
 	m := &gemini{session: s}
-	m.id, m.window = g.uuid(), 400_000
+	m.id = g.uuid()
+	m.window = 400_000
 	m.model = g.pick("gemini-3.1-pro-preview", "gemini-3.5-flash", "gemini-3.8-flash")
 	folder := ".gemini/tmp/" + strings.NewReplacer(" ", "-", ".", "-", "_", "-", "é", "", "ü", "").Replace(m.project)
 	g.writeFile(folder+"/.project_root", []byte(m.cwd()), g.now.Add(-time.Duration(g.days)*day))
@@ -42,7 +43,8 @@ func (g *generator) geminiSession(s session) {
 
 	if m.hasTime() && g.trap("gemini-subagent", 6) {
 		a := &gemini{session: m.child(g.skewed(8*kb, 5))}
-		a.id, a.context = g.uuid(), 0
+		a.id = g.uuid()
+		a.context = 0
 		a.linef("{%s}", a.header("subagent"))
 		a.converse(false)
 		a.save(folder+"/chats/"+m.id+"/"+a.id+".jsonl", "")
@@ -107,7 +109,9 @@ func (m *gemini) respond(callsTool bool) {
 	}
 	m.addToTruth("gemini", m.model, m.tier, m.clock, t)
 	fields := fmt.Sprintf(
-		`"id":"%s","timestamp":"%s","type":"gemini","content":"%s","thoughts":[{"subject":"Planning","description":"%s","timestamp":"%s"}],"tokens":{"input":%d,"output":%d,"cached":%d,"thoughts":%d,"tool":%d,"total":%d},"model":"%s"`,
+		`"id":"%s","timestamp":"%s","type":"gemini","content":"%s","thoughts":[{"subject":"Planning",`+
+			`"description":"%s","timestamp":"%s"}],"tokens":{"input":%d,"output":%d,"cached":%d,"thoughts":%d,`+
+			`"tool":%d,"total":%d},"model":"%s"`,
 		m.uuid(),
 		m.stamp(),
 		m.reply(),
@@ -128,7 +132,8 @@ func (m *gemini) respond(callsTool bool) {
 	callID := "read_file_" + m.chars(hexChars, 12)
 	update := func(status, result string) {
 		message := fmt.Sprintf(
-			`{%s,"toolCalls":[{"id":"%s","name":"read_file","args":{"file_path":"%s/main.go"},"status":"%s","timestamp":"%s","displayName":"ReadFile"%s}]}`,
+			`{%s,"toolCalls":[{"id":"%s","name":"read_file","args":{"file_path":"%s/main.go"},"status":"%s",`+
+				`"timestamp":"%s","displayName":"ReadFile"%s}]}`,
 			fields,
 			callID,
 			m.cwd(),

@@ -51,7 +51,8 @@ func main() {
 
 	g := &generator{rng: rng{*seed}, home: *home, now: now.UTC().Truncate(time.Second), days: *days, short: *logs > 0,
 		planted: map[string]bool{}, served: map[bucket]tokens{}, written: map[string]int{}}
-	g.prose, g.code = g.newPool(g.proseLine), g.newPool(g.codeLine)
+	g.prose = g.newPool(g.proseLine)
+	g.code = g.newPool(g.codeLine)
 	g.blob = g.chars(base64Chars, 7*mb)
 	for _, p := range []struct {
 		name    string

@@ -16,8 +16,10 @@ var oddWords = []string{"naïve", "größe", "→", "—", "✓", "日本語の�
 	"`code`", `C:\Users\dev`, "<div>", "&&", "\u2028"}
 
 var lookalikes = []string{
-	`{"type":"assistant","message":{"id":"msg_quoted","model":"claude-opus-5-5","usage":{"input_tokens":999999,"output_tokens":999999}}}`,
-	`{"type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"input_tokens":999999,"output_tokens":999999}}}}`,
+	`{"type":"assistant","message":{"id":"msg_quoted","model":"claude-opus-5-5","usage":{"input_tokens":999999,` +
+		`"output_tokens":999999}}}`,
+	`{"type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"input_tokens":999999,` +
+		`"output_tokens":999999}}}}`,
 	`{"type":"gemini","tokens":{"input":999999,"output":999999,"total":1999998},"model":"gemini-3.5-flash"}`,
 }
 

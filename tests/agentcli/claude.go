@@ -68,7 +68,8 @@ func (claude) parse(path string, body []byte) (Request, bool) {
 
 func (claude) stream(id string, reply Reply) []rawJSON {
 	events := []rawJSON{jsonf(`{"type":"message_start","message":{"id":%s,"type":"message","role":"assistant",`+
-		`"model":"claude-opus-5-6","content":[],"usage":{"input_tokens":%d,"output_tokens":1}}}`, "msg_"+id, reply.input())}
+		`"model":"claude-opus-5-6","content":[],"usage":{"input_tokens":%d,`+
+		`"output_tokens":1}}}`, "msg_"+id, reply.input())}
 	block := func(index int, start, delta rawJSON) {
 		events = append(events,
 			jsonf(`{"type":"content_block_start","index":%d,"content_block":%s}`, index, start),

@@ -46,7 +46,8 @@ func (o OpenCode) prepare(home *harness.Home, modelURL string) (env, flags []str
 	home.Write(
 		".config/opencode/opencode.json",
 		`{"model": "zai-coding-plan/glm-5.3", "provider": {"zai-coding-plan": {"npm": "@ai-sdk/openai-compatible",
-		"options": {"baseURL": "https://api.z.ai/v1", "apiKey": "made-up"}, "models": {"glm-5.3": {"limit": {"context": 200000, "output": 8000}}}}}}`,
+		"options": {"baseURL": "https://api.z.ai/v1", "apiKey": "made-up"},
+		"models": {"glm-5.3": {"limit": {"context": 200000, "output": 8000}}}}}}`,
 	)
 	// A title costs a request that OpenCode does not record.
 	flags = []string{"--title", "test"}
@@ -160,7 +161,8 @@ func (chatCompletions) stream(id string, reply Reply) []rawJSON {
 	finish := "stop"
 	for _, c := range reply.Calls {
 		delta = jsonf(
-			`{"role":"assistant","tool_calls":[{"index":0,"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}]}`,
+			`{"role":"assistant","tool_calls":[{"index":0,"id":%s,"type":"function","function":{"name":%s,`+
+				`"arguments":%s}}]}`,
 			"call_"+id,
 			c.Name,
 			c.Arguments,
@@ -174,7 +176,8 @@ func (chatCompletions) stream(id string, reply Reply) []rawJSON {
 		chunk(jsonf(`"choices":[{"index":0,"delta":%s}]`, delta)),
 		chunk(jsonf(`"choices":[{"index":0,"delta":{},"finish_reason":%s}]`, finish)),
 		chunk(jsonf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":5,"total_tokens":%d,`+
-			`"prompt_tokens_details":{"cached_tokens":4},"completion_tokens_details":{"reasoning_tokens":2}}`, reply.input(), reply.input()+5)),
+			`"prompt_tokens_details":{"cached_tokens":4},"completion_tokens_details":{`+
+			`"reasoning_tokens":2}}`, reply.input(), reply.input()+5)),
 		"[DONE]",
 	}
 }

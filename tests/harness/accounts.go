@@ -66,9 +66,11 @@ func (h *Home) ServeClaude(byUser map[string]http.HandlerFunc) {
 // SignInCodex signs user@example.com in to a Codex home such as ".codex".
 func (h *Home) SignInCodex(folder, user string, expires time.Time) {
 	token := JWT(fmt.Sprintf(`{"email":"%[1]s@example.com","exp":%[2]d,"https://api.openai.com/auth":`+
-		`{"chatgpt_account_id":"acct-%[1]s","chatgpt_plan_type":"plus","chatgpt_user_id":"user-%[1]s"}}`, user, expires.Unix()))
+		`{"chatgpt_account_id":"acct-%[1]s","chatgpt_plan_type":"plus",`+
+		`"chatgpt_user_id":"user-%[1]s"}}`, user, expires.Unix()))
 	h.Write(filepath.Join(folder, "auth.json"), fmt.Sprintf(`{"auth_mode":"chatgpt","OPENAI_API_KEY":null,"tokens":`+
-		`{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":"%[2]s-refresh","account_id":"acct-%[3]s"}}`, token, Secret, user))
+		`{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":"%[2]s-refresh",`+
+		`"account_id":"acct-%[3]s"}}`, token, Secret, user))
 }
 
 // ChatGPTReply is the usage endpoint's answer for a Plus plan.

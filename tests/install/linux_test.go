@@ -129,7 +129,8 @@ func TestAnUpgradeRestartsTheAppAndSparesAgentsServers(t *testing.T) {
 	)
 }
 
-const askStatus = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+const askStatus = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+	`"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"usage_status","arguments":{}}}
 `
 
@@ -142,7 +143,8 @@ func TestAServerGetsAServiceThatUpgradesRestart(t *testing.T) {
 	harness.Contains(t, u.must(archive+"/install.sh", "--daemon"), "The daemon starts at login", "enable-linger")
 	u.must(archive + "/install.sh")
 	u.must(archive+"/uninstall.sh", "--purge")
-	const want = "systemctl --user enable --now brimline.service\nsystemctl --user try-restart brimline.service\nsystemctl --user disable --now brimline.service\n"
+	const want = "systemctl --user enable --now brimline.service\nsystemctl --user try-restart brimline.service\n" +
+		"systemctl --user disable --now brimline.service\n"
 	if u.calls() != want || len(u.files()) > 0 {
 		t.Errorf("ran:\n%sand left %q", u.calls(), u.files())
 	}

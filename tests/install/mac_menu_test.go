@@ -58,7 +58,8 @@ func TestTheMacScriptChecksTheMenuAndTidiesUp(t *testing.T) {
 *"unix id"*) cat pid ;;
 *click*) : >menu-open; exit 1 ;;
 *"key code 53") rm menu-open ;;
-*"every menu item"*) [ -e menu-open ] && echo "Claude, Week $(Brimline.app/Contents/MacOS/brimline status --format short | cut -d' ' -f2) used" ;;
+*"every menu item"*) [ -e menu-open ] &&
+	echo "Claude, Week $(Brimline.app/Contents/MacOS/brimline status --format short | cut -d' ' -f2) used" ;;
 esac`)
 		u.standIn("screencapture", `[ -e menu-open ] && : >"$2"`)
 

@@ -93,7 +93,10 @@ func (u user) expectIcon(t *testing.T, icns string) {
 
 func TestAMissingToolIsNamed(t *testing.T) {
 	t.Parallel()
-	for tool, want := range map[string]string{"xcode-select": "xcode-select --install", "codesign": "codesign was not found"} {
+	for tool, want := range map[string]string{
+		"xcode-select": "xcode-select --install",
+		"codesign":     "codesign was not found",
+	} {
 		u := newMacUser(t)
 		harness.Must(t, os.Remove(filepath.Join(u.outside, "bin", tool)))
 		result := u.Exec("", script(t, "install.sh"))

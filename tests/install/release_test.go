@@ -97,7 +97,9 @@ func TestReleasePackages(t *testing.T) {
 			}
 		})
 		t.Run("deb "+arch, func(t *testing.T) {
-			u, dpkg, deb := newUser(t), harness.Tool(t, "dpkg-deb"), prefix+arch+".deb"
+			u := newUser(t)
+			dpkg := harness.Tool(t, "dpkg-deb")
+			deb := prefix + arch + ".deb"
 			harness.Contains(t, u.must(dpkg, "--field", deb), "Architecture: "+arch, "Version: 9.8.7\n")
 			harness.Contains(
 				t,
@@ -121,7 +123,8 @@ func expectStatic(t *testing.T, path string, machine elf.Machine) {
 	file, err := elf.Open(path)
 	harness.Must(t, err)
 	defer func() { _ = file.Close() }()
-	if libraries, _ := file.ImportedLibraries(); file.Machine != machine || len(libraries) > 0 {
+	libraries, _ := file.ImportedLibraries()
+	if file.Machine != machine || len(libraries) > 0 {
 		t.Errorf("%s is for %v, and needs %q", path, file.Machine, libraries)
 	}
 }

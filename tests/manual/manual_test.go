@@ -264,7 +264,8 @@ func describing(page, section string, rows []string) string {
 	text, _, _ = strings.Cut(text, "\n## ")
 	described, _, _ := strings.Cut(text, "\n|")
 	for _, row := range rows {
-		for _, match := range regexp.MustCompile(`(?m)^\| `+regexp.QuoteMeta(row)+`[^|]*(.*)`).FindAllStringSubmatch(text, -1) {
+		cells := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(row) + `[^|]*(.*)`)
+		for _, match := range cells.FindAllStringSubmatch(text, -1) {
 			described += match[1]
 		}
 	}

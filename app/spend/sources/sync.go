@@ -154,13 +154,8 @@ func (r Runner) run(ctx context.Context, command []string, cursor string) ([]byt
 		return nil, fmt.Errorf("it prints over %d MiB", maxOutput>>20)
 	case err == nil && output.ExitCode != 0:
 		lines := strings.Split(strings.TrimSpace(string(output.Stderr)), "\n")
-		return nil, errors.New(
-			text.Join(
-				": ",
-				fmt.Sprintf("it ended with status %d", output.ExitCode),
-				text.Printable(lines[len(lines)-1], 200),
-			),
-		)
+		cause := r.Host.ExplainBlockedNetwork(text.Printable(lines[len(lines)-1], 200))
+		return nil, errors.New(text.Join(": ", fmt.Sprintf("it ended with status %d", output.ExitCode), cause))
 	}
 	return output.Stdout, err
 }
