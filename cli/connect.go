@@ -58,7 +58,7 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):
 			return a.askAndChangeAgents(cmd.Context(), *request, plan)
 		}
-		outcome, err := a.changeAgents(cmd.Context(), *request)
+		outcome, err := a.ChangeAgents(cmd.Context(), *request)
 		return cmp.Or(err, a.showOutcome(*asJSON, outcome, a.closingLine(*request, outcome)))
 	}
 	return cmd
@@ -72,20 +72,12 @@ func (a *App) askAndChangeAgents(ctx context.Context, request connect.Request, p
 		fmt.Fprintln(a.Out, "Nothing was changed.")
 		return nil
 	}
-	outcome, err := a.changeAgents(ctx, request)
+	outcome, err := a.ChangeAgents(ctx, request)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(a.Out, a.closingLine(request, outcome))
-	return refusals(outcome)
-}
-
-func (a *App) changeAgents(ctx context.Context, request connect.Request) (connect.Outcome, error) {
-	outcome, err := a.Agents().Apply(request)
-	if err != nil || request.Disconnect {
-		return outcome, err
-	}
-	return outcome, a.RememberSelectedFolders(ctx)
+	return outcome.Refusals()
 }
 
 func (a *App) closingLine(request connect.Request, outcome connect.Outcome) string {
@@ -104,19 +96,7 @@ func (a *App) showOutcome(asJSON bool, outcome connect.Outcome, closing string) 
 	return cmp.Or(a.show(asJSON, outcome, func(s *screen) {
 		s.outcome(outcome)
 		s.linef("%s", closing)
-	}), refusals(outcome))
-}
-
-func refusals(outcome connect.Outcome) error {
-	var errs []error
-	for _, target := range outcome.Targets {
-		for _, file := range target.Files {
-			if file.Error != nil {
-				errs = append(errs, fmt.Errorf("%s was left untouched: %s", file.Path, *file.Error))
-			}
-		}
-	}
-	return errors.Join(errs...)
+	}), outcome.Refusals())
 }
 
 func (s *screen) outcome(outcome connect.Outcome) {

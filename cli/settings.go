@@ -40,6 +40,9 @@ func (a *App) page() *page.Server {
 	return page.New(page.Backend{
 		Service: a.Service, Linger: pageLinger, Notice: a.sampleNotice,
 		Browse: func(ctx context.Context, address string) error { return desktop.Open(ctx, a.Desktop, address) },
+		Notify: func(ctx context.Context, title, body string) error {
+			return desktop.Notify(ctx, a.Desktop, title, body)
+		},
 	})
 }
 

@@ -58,6 +58,7 @@ func (v View) RefreshedSince(began time.Time) Refreshed {
 		at := newestReading(account)
 		switch {
 		case !account.Info.HasLimits() || !account.EverSignedIn() || account.APIKey:
+		case account.Status == usage.StatusNotReadable && !account.WasRead(): // no refresh could have read it
 		case answered || !at.Before(began):
 			r.Read = append(r.Read, account.Name)
 		default:
@@ -75,6 +76,8 @@ func (v View) RefreshedSince(began time.Time) Refreshed {
 // Words sum it up: "Read 2 of 3 plans".
 func (r Refreshed) Words() string {
 	switch {
+	case len(r.Read)+len(r.Unread) == 0:
+		return "There are no limits to read"
 	case len(r.Read) == 0:
 		return "No plan was read"
 	case len(r.Unread) == 0:

@@ -72,10 +72,29 @@ func (s *Service) changeSetting(name string, valueOf func(report.View, []string)
 
 // ChangeSetting makes one change. If that could rename an account, the settings that name one go on meaning the same.
 func (s *Service) ChangeSetting(v report.View, change config.Change) error {
+	if err := checkLabel(v, change); err != nil {
+		return err
+	}
 	if slices.Contains([]string{"accounts", "folders"}, change.Key[0]) {
 		return s.Settings.Change(append(v.Settings.ByID(v.All), change)...)
 	}
 	return s.Settings.Change(change)
+}
+
+// checkLabel refuses a label by which scripts and people already know another account.
+func checkLabel(v report.View, change config.Change) error {
+	label, isText := change.Value.(string)
+	if !isText || len(change.Key) != 3 || change.Key[0] != "accounts" || change.Key[2] != "label" {
+		return nil
+	}
+	account, _ := usage.WithID(v.All, change.Key[1])
+	if owner, taken := account.LabelOwner(label, v.All); taken {
+		return usage.InputError(fmt.Sprintf(
+			"another account already goes by that name: %s, in %s. Choose another label, or relabel that one first",
+			owner.Name, owner.Folder().Path,
+		))
+	}
+	return nil
 }
 
 func unknownSetting(name string) error {

@@ -33,6 +33,8 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	})
 	harness.Must(t, err)
 
+	disarmAtEnd(h)
+	h.Run("guard", "arm") // the hooks are offered while the guard is on
 	copied := map[string]string{}
 	for _, tab := range tabs {
 		b.open(tab)
@@ -48,7 +50,7 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	lines := map[string]string{
 		"path":                   "%s",
 		"connect":                "%s|connect",
-		"hooks":                  "%s|connect|--guard",
+		"hooks":                  "%s|connect|claude|--guard",
 		"statusline-antigravity": "%s|connect|antigravity|--statusline",
 		"claude":                 "claude|mcp|add|--scope|user|brimline|--|%s|mcp",
 		"codex":                  "codex|mcp|add|brimline|--|%s|mcp",
@@ -78,8 +80,9 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 
 	b.open("agents")
 	harness.Contains(t, b.text(), "~/.claude-work", "Not connected", "addresses", "project names")
-	h.Exec("", "sh", "-c", copied["hooks"]+" claude --yes")
-	b.awaitText("✓ Connected", "guard hooks")
+	h.Exec("", "sh", "-c", copied["hooks"]+" --yes")
+	b.awaitText("✓ Connected")
+	b.await(element("hooks.claude") + ".checked")
 
 	onlyOnLinux(t)
 	b.open("general")

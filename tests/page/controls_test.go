@@ -14,7 +14,7 @@ import (
 // may move the element after the aim is taken, so a click that misses is swallowed and made again.
 func (b *browser) click(element string) {
 	b.t.Helper()
-	b.await(element)
+	b.unfold(element)
 	harness.Eventually(b.t, "a click on "+element, func() bool {
 		at := eval[[2]float64](b, `{const e = `+element+`; e.scrollIntoView({block: "center"}); e.focus();
 			window.missed = true;
@@ -32,10 +32,20 @@ func (b *browser) click(element string) {
 	})
 }
 
+// unfold waits for an element, and opens the folded section that it is in, if there is one.
+func (b *browser) unfold(element string) {
+	b.t.Helper()
+	b.await(element)
+	folded := element + `.closest("details:not([open]) > :not(summary)")`
+	if eval[bool](b, "Boolean("+folded+")") {
+		b.click(folded + `.parentElement.querySelector("summary")`)
+	}
+}
+
 // typeIn replaces a field's text, and leaves the cursor in it.
 func (b *browser) typeIn(name, words string) {
 	b.t.Helper()
-	b.await(element(name))
+	b.unfold(element(name))
 	eval[bool](b, element(name)+".focus(), "+element(name)+".select(), true")
 	if words == "" {
 		b.do(chromedp.KeyEvent(kb.Backspace))

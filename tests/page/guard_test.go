@@ -22,11 +22,11 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	process := h.Start("settings", "--no-open")
 	b := newBrowser(t, addressOf(t, process))
 	b.open("guard")
-	harness.Contains(t, b.text(), "Guard off", "No hook has run yet", "None yet")
+	harness.Contains(t, b.text(), "Guard off", "Hooks in Claude Code")
 
 	b.enter("guard.threshold_pause", "40")
 	b.flip("armed")
-	b.awaitText("Paused until")
+	b.awaitText("paused until", "No hook has run yet")
 	harness.Contains(t, h.Run("guard", "status", "--json").Stdout, `"PAUSE"`)
 	call := h.Command(context.Background(), harness.Executable(t), "hook", "claude")
 	call.Stdin = strings.NewReader(
@@ -34,7 +34,7 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	)
 	hook := harness.Background(t, call)
 	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
-	b.awaitText("Held now", "<b>shop", "1 call held", "A hook last ran")
+	b.awaitText("Held", "<b>shop", "1 call held", "A hook last ran")
 	b.open("overview")
 	paused := eval[[]string](
 		b,
@@ -47,7 +47,8 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 		t.Errorf("the Overview marks %q", paused)
 	}
 	b.open("guard")
-	b.click(`document.querySelector("summary")`)
+	b.click(`document.querySelector(".checkpoint summary")`)
+	b.click(`document.querySelector("#pauses summary")`)
 
 	// Nothing that is wrong with config.json may keep a session held.
 	settings := h.Read(h.Data("config.json"))
@@ -62,7 +63,7 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	// A provider that is off keeps its past.
 	h.OK("providers", "off", "claude")
 	b.open("guard")
-	harness.Contains(t, eval[string](b, element("pauses")+".innerText"), "Claude", "· 5-hour limit")
+	harness.Contains(t, eval[string](b, element("pauses")+".textContent"), "Claude", "· 5-hour limit")
 	h.OK("providers", "on", "claude")
 
 	// The guard still has readings once the page's process is gone.
@@ -82,5 +83,5 @@ func TestTheGuardTabSaysWhenNoHookHoldsAnAgent(t *testing.T) {
 	h.Expect(4, "guard", "arm")
 	b := newBrowser(t, addressOf(t, h.Start("settings", "--no-open")))
 	b.open("guard")
-	harness.Contains(t, b.text(), "Not guarded: no hook holds its agent", "brimline connect claude --guard")
+	harness.Contains(t, b.text(), "not guarded", "connect claude --guard")
 }

@@ -155,7 +155,7 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	// The second half of a double click lands on the row that has moved up.
 	const remove = `document.querySelector('[name="folders.claude.remove"]')`
 	b.click(remove)
-	b.await(remove + `.value === "~/clients/y/claude"`)
+	b.await(remove + `.ariaLabel === "Remove ~/clients/y/claude"`)
 	b.await(`!document.querySelector("main").innerText.includes("Claude (x)")`)
 	at := eval[[2]float64](b, `{const r = `+remove+`.getBoundingClientRect(); [r.x + 5, r.y + 5]}`)
 	b.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))

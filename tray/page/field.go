@@ -33,6 +33,8 @@ type field struct {
 	Options     []option
 	// Locked marks a setting while config.json is broken.
 	Locked bool
+	// Sends is the id of an element whose inputs are sent along with a switch or a button, to be saved as one.
+	Sends string
 
 	apply func(ctx context.Context, typed string) error
 }

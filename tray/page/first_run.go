@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	"net/url"
 
 	"brimline/app/config"
 	"brimline/app/usage"
@@ -21,16 +20,12 @@ func (st *state) firstRun() firstRun {
 	}
 }
 
-// countFound takes the choices as a query: "chatgpt=true&grok=false".
-func (st *state) countFound(_ context.Context, typed string) error {
-	choices, err := url.ParseQuery(typed)
-	if err != nil {
-		return err
-	}
+// countFound saves the switch of each tool, which is sent along under its provider's id.
+func (st *state) countFound(context.Context, string) error {
 	var changes []config.Change
 	for _, info := range st.NotCounted {
-		if choices.Has(info.ID) {
-			changes = append(changes, config.TurnProvider(info.ID, choices.Get(info.ID) == "true"))
+		if st.form.Has(info.ID) {
+			changes = append(changes, config.TurnProvider(info.ID, st.form.Get(info.ID) == "true"))
 		}
 	}
 	return st.Service.Settings.Change(changes...)

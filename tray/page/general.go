@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"brimline/app/build"
-	"brimline/app/setup/connect"
 	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 )
@@ -15,7 +14,7 @@ import (
 type generalTab struct {
 	Startup, Pinned, Readings, Notifications []field
 	// StatusLines are offered in token-free mode, which has few readings without them.
-	StatusLines           []connect.Snippet
+	StatusLines           []offer
 	Version, SettingsFile string
 }
 
@@ -51,7 +50,7 @@ func (st *state) general() generalTab {
 	}
 }
 
-func (st *state) tokenFreeOffers() (offers []connect.Snippet) {
+func (st *state) tokenFreeOffers() (offers []offer) {
 	for _, info := range st.Catalog {
 		if !st.Settings.ReadTokens && st.Settings.Providers[info.ID] {
 			offers = append(offers, st.statusLineOffers(info)...)
@@ -77,7 +76,8 @@ func (st *state) notifyLevels() field {
 
 func parseLevels(typed string) ([]float64, error) {
 	levels := []float64{}
-	for word := range strings.FieldsFuncSeq(typed, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;%", r) }) {
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;%", r) }
+	for word := range strings.FieldsFuncSeq(typed, isSeparator) {
 		level, err := parseNumber(word)
 		if err != nil {
 			return nil, err

@@ -2,17 +2,13 @@ package page
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/report"
-	"brimline/app/service"
-	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -24,19 +20,22 @@ const (
 )
 
 type guardTab struct {
-	Line string
-	Tone tone
-	Arm  field
+	Line, Remark string
+	Tone         tone
+	Arm          field
+	// Problems say why the guard, which is on, would let calls through. Hooks offers to mend missing hooks.
+	Problems []step
+	Hooks    offer
 	// Disarm is offered while only single sessions are armed, which the switch does not show.
 	Disarm *field
-	// HookRan is empty if no hook ever ran.
-	HookRan      string
-	HookProblems []string
-	Install      connect.Snippet
+	// RemoveHooks is offered while the guard is off.
+	RemoveHooks *field
 
 	Accounts, Held, Pauses []entry
+	Reserve                reserveForm
 	Checkpoints            []checkpoint
-	Settings               guardSettings
+	// Settings is nil if config.json has been broken from the start.
+	Settings *guardSettings
 }
 
 // entry is a line of a list, with a remark below it and a value at its end.
@@ -50,37 +49,42 @@ type checkpoint struct {
 	Saved string
 }
 
+func (st *state) guardFields() []field {
+	return []field{st.armSwitch(false), st.disarmButton(), st.reserveForm().Save}
+}
+
 func (st *state) guard() guardTab {
-	state, err := st.Service.GuardState(st.View)
+	state, err := st.guardState()
 	st.note(err)
-	hooks, _ := st.Service.CheckHooks(nil) // the Agents tab shows the fault
 	g := guardTab{
-		Line:         state.Line(),
-		Tone:         toneQuiet,
-		Arm:          st.armSwitch(state.AllSessions),
-		Pauses:       st.pastPauses(),
-		Checkpoints:  st.checkpoints(),
-		Settings:     st.guardSettings(),
-		HookProblems: hooks.Problems,
-		Install: st.command(
-			"hooks",
-			"Hook Set-up Command",
-			"An agent is held only through its hook. To add the hooks, run this once in a terminal.",
-			"connect",
-			"--guard",
-		),
+		Line: state.Line(),
+		Remark: "It pauses " + text.List(
+			agent.Names(agent.Guardable()),
+		) + " just before a limit, until the reset.",
+		Tone:        toneQuiet,
+		Arm:         st.armSwitch(state.AllSessions),
+		Reserve:     st.reserveForm(),
+		Pauses:      st.pastPauses(),
+		Checkpoints: st.checkpoints(),
 	}
+	if !st.noSettings {
+		g.Settings = new(st.guardSettings())
+	}
+	if !state.Armed {
+		g.RemoveHooks = st.removeHooksButton()
+		return g
+	}
+	g.Tone = toneCalm
+	g.Remark = "No hook has run yet."
 	if state.HookRanAt != nil {
-		g.HookRan = text.Ago(*state.HookRanAt, st.Now)
+		g.Remark = "A hook last ran " + text.Ago(*state.HookRanAt, st.Now) + "."
 	}
-	if state.Armed {
-		g.Tone = toneCalm
-		if len(g.HookProblems) > 0 {
-			g.Tone = toneWatch
-		}
-		g.addAccounts(state.Accounts, st.Now)
+	g.Hooks = st.hooksOffer()
+	for _, c := range st.guardableConnections() {
+		g.Problems = append(g.Problems, problemSteps(c.Guard)...)
 	}
-	if state.Armed && !state.AllSessions {
+	g.addAccounts(state.Accounts, st.Now)
+	if !state.AllSessions {
 		g.Disarm = new(st.disarmButton())
 	}
 	for _, held := range state.Held {
@@ -108,33 +112,6 @@ func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
 			g.Tone = toneWatch
 		}
 		g.Accounts = append(g.Accounts, row)
-	}
-}
-
-func (st *state) armSwitch(on bool) field {
-	return toggle(field{
-		Name:  "armed",
-		On:    on,
-		Label: "Guard every session",
-		Help: "Pauses " + text.List(
-			agent.Names(agent.Guardable()),
-		) + " just before a limit, and lets them go on after the reset.",
-	}, func(ctx context.Context, on bool) error {
-		if on {
-			return st.Service.Arm(ctx, service.ArmRequest{})
-		}
-		return st.Service.Disarm(nil, false)
-	})
-}
-
-func (st *state) disarmButton() field {
-	return field{
-		Name:    "disarm",
-		Label:   "Sessions that armed themselves",
-		Help:    "Disarming frees every call that is held.",
-		Control: controlButton,
-		Value:   "Disarm",
-		apply:   func(context.Context, string) error { return st.Service.Disarm(nil, false) },
 	}
 }
 
@@ -174,62 +151,4 @@ func (st *state) checkpoints() []checkpoint {
 		rows = append(rows, checkpoint{c, text.Ago(c.UpdatedAt, st.Now)})
 	}
 	return rows
-}
-
-type guardSettings struct{ Reserve, Standing, FiveHour, Weekly, Pausing []field }
-
-func (g guardSettings) fields() []field {
-	return slices.Concat(g.Reserve, g.Standing, g.FiveHour, g.Weekly, g.Pausing)
-}
-
-func (st *state) guardSettings() guardSettings {
-	const warnHelp = "Agents are told, once, to save their progress and start nothing large."
-	g := st.Settings.Guard
-	return guardSettings{
-		Reserve: st.reserveFields(), Standing: st.standingReserves(),
-		FiveHour: []field{
-			st.numberSetting(
-				"guard.threshold_warn",
-				&g.ThresholdWarn,
-				field{Label: "Warn at", Help: warnHelp, Unit: "%"},
-			),
-			st.numberSetting("guard.threshold_pause", &g.ThresholdPause, field{
-				Label: "Pause at", Help: "Or earlier, if the limit would be spent before the next reading.", Unit: "%",
-			}),
-		},
-		Weekly: []field{
-			st.switchSetting(
-				"guard.weekly_enabled",
-				g.WeeklyEnabled,
-				"Guard the week and other long limits",
-				"Also a month, and one model's week. Such a pause can last for days.",
-			),
-			st.numberSetting("guard.weekly_threshold_warn", &g.WeeklyThresholdWarn, field{Label: "Warn at", Unit: "%"}),
-			st.numberSetting(
-				"guard.weekly_threshold_pause",
-				&g.WeeklyThresholdPause,
-				field{Label: "Pause at", Unit: "%"},
-			),
-			st.numberSetting("guard.weekly_pause_within_hours", g.WeeklyPauseWithinHours, field{
-				Label:       "Pause only if the reset is within",
-				Help:        "Leave it empty to pause however far off the reset is.",
-				Unit:        "hours",
-				Placeholder: "–",
-			}),
-		},
-		Pausing: []field{
-			st.choiceSetting("guard.mode", field{
-				Label: "While paused",
-				Help:  "A held tool call costs no tokens, and goes on by itself.",
-				Value: string(g.Mode),
-				Options: []option{
-					{string(config.ModeHold), "Hold each tool call"},
-					{string(config.ModeStop), "End the turn"},
-				},
-			}),
-			st.numberSetting("guard.cooldown_margin_seconds", &g.CooldownMarginSeconds, field{
-				Label: "Wait after the reset", Help: "A margin for clocks that disagree.", Unit: "sec",
-			}),
-		},
-	}
 }

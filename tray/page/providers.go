@@ -9,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/report"
-	"brimline/app/setup/connect"
 	"brimline/app/usage"
 )
 
@@ -21,7 +19,7 @@ type providerSettings struct {
 	Installed bool
 	// RoutesNote introduces StatusLines and Switches, where limits arrive only by those.
 	RoutesNote  string
-	StatusLines []connect.Snippet
+	StatusLines []offer
 	Switches    []field
 	Folders     *folderList
 }
@@ -69,22 +67,6 @@ func (st *state) providers() []providerSettings {
 	return all
 }
 
-func (st *state) statusLineOffers(info usage.ProviderInfo) (offers []connect.Snippet) {
-	for _, a := range agent.All() {
-		if a.Provider == info.ID && a.HasStatusLine() {
-			offers = append(offers, st.command(
-				"statusline-"+a.ID,
-				"Use "+a.Name+"'s status line",
-				"Limits arrive while you work in "+a.Name+". Run this once in a terminal.",
-				"connect",
-				a.ID,
-				"--statusline",
-			))
-		}
-	}
-	return offers
-}
-
 // folderList adds to and takes from the list as it is on disk, not as the browser last saw it.
 func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	paths := st.Settings.Folders[info.ID]
@@ -120,8 +102,10 @@ func (st *state) folderList(info usage.ProviderInfo) *folderList {
 		Remove: field{
 			Name:   "folders." + info.ID + ".remove",
 			Locked: st.broken != nil,
-			apply: func(_ context.Context, path string) error {
-				return save(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path }))
+			apply: func(_ context.Context, hash string) error {
+				// The button names its folder by a hash, since a path with an address in it may be masked.
+				chosen := func(path string) bool { return usage.ShortHash(path) == hash }
+				return save(slices.DeleteFunc(slices.Clone(paths), chosen))
 			},
 		},
 	}

@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"html/template"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -34,15 +35,16 @@ func tabs() []tab {
 
 // frame is what surrounds a tab.
 type frame struct {
-	Tab                      tab
-	Tabs                     []tab
-	Content                  template.HTML
-	Notice                   string
-	Updated                  string
-	Broken                   string
-	Faults, Warnings, Unread []string
-	FirstRun                 firstRun
-	Refresh, Hide            field
+	Tab              tab
+	Tabs             []tab
+	Content          template.HTML
+	Notice           string
+	Updated          string
+	Broken           error
+	Faults           []error
+	Warnings, Unread []string
+	FirstRun         firstRun
+	Refresh, Hide    field
 }
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -60,38 +62,40 @@ var templates = sync.OnceValue(func() *template.Template {
 func (s *site) serveTab(w http.ResponseWriter, r *http.Request, t tab) {
 	st := s.state()
 	st.query = r.URL.Query()
-	page, err := st.draw(t)
-	if err != nil {
+	var content bytes.Buffer
+	// Agents are found, and the guard is turned off, without any settings.
+	if !st.noSettings || t.ID == Agents || t.ID == Guard {
+		if err := templates().ExecuteTemplate(&content, string(t.ID), t.content(st)); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+	}
+	st.serveHTML(w, http.StatusOK, "frame", frame{
+		Tab:      t,
+		Tabs:     tabs(),
+		Content:  template.HTML(content.String()),
+		Notice:   st.Notice,
+		Updated:  st.Updated(),
+		Broken:   st.broken,
+		Faults:   st.faults,
+		Warnings: st.Settings.Warnings,
+		Unread:   st.unread(),
+		FirstRun: st.firstRun(),
+		Refresh:  st.refreshButton(),
+		Hide:     st.hideSwitch(),
+	})
+}
+
+// serveHTML is the only way that HTML leaves the server, so no tab can forget to hide addresses.
+func (st *state) serveHTML(w http.ResponseWriter, status int, name string, data any) {
+	var html strings.Builder
+	if err := templates().ExecuteTemplate(&html, name, data); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = w.Write(page) // the tab may be gone
-}
-
-func (st *state) draw(t tab) ([]byte, error) {
-	var content, page bytes.Buffer
-	if !st.noSettings {
-		if err := templates().ExecuteTemplate(&content, string(t.ID), t.content(st)); err != nil {
-			return nil, err
-		}
-	}
-	f := frame{
-		Tab: t, Tabs: tabs(), Content: template.HTML(content.String()), Notice: st.Notice, Updated: st.Updated(),
-		Unread: st.unread(), Refresh: st.refreshButton(), Hide: st.hideSwitch(),
-		FirstRun: st.firstRun(),
-	}
-	if st.broken != nil {
-		f.Broken = st.discreet(st.broken.Error())
-	}
-	for _, fault := range st.faults {
-		f.Faults = append(f.Faults, st.discreet(fault.Error()))
-	}
-	for _, warning := range st.Settings.Warnings {
-		f.Warnings = append(f.Warnings, st.discreet(warning))
-	}
-	err := templates().ExecuteTemplate(&page, "frame", f)
-	return page.Bytes(), err
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, st.discreet(html.String())) // the tab may be gone
 }
 
 // share is a length in a drawing, as a percentage of the whole. Drawings are

@@ -1,4 +1,4 @@
-// Package page is the dashboard and its settings: six tabs, drawn on the server
+// Package page is the dashboard and its settings: tabs that are drawn on the server
 // and served on loopback for as long as a browser shows them.
 package page
 
@@ -37,6 +37,8 @@ type Backend struct {
 
 	// Browse shows an address in the user's browser.
 	Browse func(ctx context.Context, address string) error
+	// Notify shows a notification on the user's desktop.
+	Notify func(ctx context.Context, title, body string) error
 }
 
 // Server listens only while the page is in use. Each start has a new port and a new secret.

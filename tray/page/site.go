@@ -6,13 +6,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"brimline/app/agent"
 	"brimline/app/report"
-	"brimline/app/text"
-	"brimline/app/usage"
+	"brimline/app/setup/connect"
 	assets "brimline/assets/page"
 	"brimline/cache/ledgerstore"
 )
@@ -70,6 +70,12 @@ type state struct {
 	faults     []error
 	// query chooses what a tab shows.
 	query url.Values
+	// form is the request for a change, with the inputs that were sent along.
+	form url.Values
+	// connections checks the agents' files, once for each request that needs them.
+	connections func() ([]connect.Connection, error)
+	// guardState reads the guard's state, likewise once.
+	guardState func() (report.Guard, error)
 	// done is what a change has to say of itself, if more than that it was saved.
 	done string
 }
@@ -77,6 +83,8 @@ type state struct {
 func (s *site) state() *state {
 	v, faults := s.Service.LastGoodView(agent.Caller{})
 	st := &state{site: s, View: v, broken: faults.Settings, noSettings: faults.NoSettings}
+	st.connections = sync.OnceValues(s.Service.Connections)
+	st.guardState = sync.OnceValues(func() (report.Guard, error) { return s.Service.GuardState(v) })
 	st.note(cmp.Or(faults.Snapshot, s.Service.Dir.WriterFault()))
 	choices, err := ChoicesFile(s.Service.Dir).Load()
 	st.hideAddresses = choices.HideAddresses || err != nil
@@ -90,20 +98,4 @@ func (st *state) note(err error) {
 		!slices.ContainsFunc(st.faults, func(known error) bool { return known.Error() == err.Error() }) {
 		st.faults = append(st.faults, err)
 	}
-}
-
-// whose names the owner of an account. An organization is often named after an address, so it is hidden too.
-func (st *state) whose(account usage.NamedAccount) (address, organization string) {
-	if st.hideAddresses {
-		return "", ""
-	}
-	return account.Email, account.Organization
-}
-
-// discreet is a message without the addresses that it may quote, if those are hidden.
-func (st *state) discreet(message string) string {
-	if st.hideAddresses {
-		return text.WithoutAddresses(message)
-	}
-	return message
 }

@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strconv"
@@ -21,6 +20,7 @@ const (
 	Connected   State = "connected"
 	Missing     State = "missing"
 	Moved       State = "moved"      // it names a program that is gone
+	Outdated    State = "outdated"   // connect would write it differently now
 	Disabled    State = "disabled"   // the agent's own settings switch it off
 	Untrusted   State = "untrusted"  // Codex skips a hook until the user approves it
 	Unreadable  State = "unreadable" // its file does not parse
@@ -61,46 +61,59 @@ func (m Machine) Server(t Target) Check {
 // Guard checks that the agent would run the guard's hooks.
 func (m Machine) Guard(t Target) Check {
 	p := probe{m, t, t.path(t.Agent.Hooks.File.Name), "The guard's hook", " --guard"}
-	return p.check(t.Agent.Hooks.File, func(d *draft) (Check, error) {
-		program := plugInProgram(d.text)
-		if t.Agent.Hooks.PlugIn && program == "" {
+	if t.Agent.Hooks.PlugIn {
+		return p.check(t.Agent.Hooks.File, p.checkPlugIn)
+	}
+	return p.check(t.Agent.Hooks.File, p.checkHooks)
+}
+
+func (p probe) checkPlugIn(d *draft) (Check, error) {
+	program := plugInProgram(d.text)
+	if program == "" {
+		return p.missing(), nil
+	}
+	return p.runs(program), nil
+}
+
+func (p probe) checkHooks(d *draft) (Check, error) {
+	f, err := parseJSON(d)
+	if err != nil {
+		return Check{}, err
+	}
+	a := p.target.Agent
+	var installed []hook
+	for _, event := range a.Hooks.Events {
+		found := hooks{p.identity(), a}.find(f, event)
+		if len(found) == 0 {
 			return p.missing(), nil
-		} else if t.Agent.Hooks.PlugIn {
-			return p.runs(program), nil
 		}
-		f, err := parseJSON(d)
-		if err != nil {
-			return Check{}, err
+		check := p.runs(found[0].program)
+		if !check.OK() {
+			return check, nil
 		}
-		var all []hook
-		for _, event := range t.Agent.Hooks.Events {
-			found := hooks{m.identity(), t.Agent}.find(f, event)
-			if len(found) == 0 {
-				return p.missing(), nil
-			}
-			check := p.runs(found[0].program)
-			if !check.OK() {
-				return check, nil
-			}
-			timeout, _ := strconv.ParseFloat(
-				jsonc.RawText(jsonc.Member(found[0].value, "timeout")),
-				64,
-			)
-			if timeout < guard.HookTimeout.Seconds() {
-				return Check{
-					Disabled,
-					"The guard's hook for " + m.Label(t) + " has a time-out that would end a hold early.",
-					p.connectAgain(),
-				}, nil
-			}
-			all = append(all, found[0])
+		written := jsonc.RawText(jsonc.Member(found[0].value, "timeout"))
+		timeout, _ := strconv.ParseFloat(written, 64) // without one, the agent's own short time-out applies
+		if timeout < guard.HookTimeout.Seconds() {
+			problem := "The guard's hook for " + p.Label(p.target) + " has a time-out that would end a hold early."
+			return Check{Outdated, problem, p.connectAgain()}, nil
 		}
-		setting := t.Agent.Hooks.OffSetting
-		if setting != "" && jsonc.RawText(f.at(key{setting})) == "true" {
-			return p.disabled(fmt.Sprintf("%q is true", setting)), nil
-		}
-		if t.Agent.Hooks.NeedTrust {
-			return m.checkTrust(t, all), nil
+		installed = append(installed, found[0])
+	}
+	if a.Hooks.OffSetting != "" && jsonc.RawText(f.at(key{a.Hooks.OffSetting})) == "true" {
+		return p.disabled(fmt.Sprintf("%q is true", a.Hooks.OffSetting)), nil
+	}
+	if a.Hooks.NeedTrust {
+		return p.checkTrust(p.target, installed), nil
+	}
+	return Check{State: Connected}, nil
+}
+
+// Rule checks that the agent's global instructions tell it to ask Brimline.
+func (m Machine) Rule(t Target) Check {
+	p := probe{m, t, t.path(t.Agent.Rule), "The rule", " --rule"}
+	return p.check(agent.ConfigFile{Name: t.Agent.Rule}, func(d *draft) (Check, error) {
+		if _, found := findLine(d, RuleAsk); !found {
+			return p.missing(), nil
 		}
 		return Check{State: Connected}, nil
 	})
@@ -123,14 +136,16 @@ func (m Machine) StatusLine(t Target) Check {
 }
 
 func (m Machine) identity() identity {
-	return identity{command: m.Host.Executable, earlier: m.pastCommands()}
+	return identity{command: m.Host.Executable, earlier: m.record().Commands}
 }
 
 // probe looks for one part in one file.
 type probe struct {
 	Machine
-	target           Target
-	path, what, flag string
+	target Target
+	path   string
+	// what names the part at the start of a sentence, and flag is the option of `connect` that adds it.
+	what, flag string
 }
 
 func (p probe) check(file agent.ConfigFile, look func(*draft) (Check, error)) Check {
@@ -172,37 +187,4 @@ func (p probe) runs(program string) Check {
 		fmt.Sprintf("%s for %s names a copy of Brimline that is gone.", p.what, p.Label(p.target)),
 		p.connectAgain(),
 	}
-}
-
-// Connection says whether an agent can ask Brimline.
-type Connection struct {
-	Agent, Folder string
-	Connected     bool
-	// Problem and its fix, where the agent was connected once but that no longer works.
-	Problem string
-	// Extras are the other parts that work, such as "guard hooks".
-	Extras []string
-}
-
-// Connections sums up each folder of each installed agent.
-func (m Machine) Connections() ([]Connection, error) {
-	targets, err := m.Targets()
-	var all []Connection
-	for _, target := range targets {
-		server := m.Server(target)
-		c := Connection{Agent: target.Agent.Name, Folder: m.Host.Abbreviate(target.Folder), Connected: server.OK()}
-		for _, part := range []struct {
-			extra string
-			Check
-		}{{"", server}, {"guard hooks", m.Guard(target)}, {"status line", m.StatusLine(target)}} {
-			switch {
-			case part.OK() && part.extra != "":
-				c.Extras = append(c.Extras, part.extra)
-			case !part.OK() && part.State != Missing && part.State != Unsupported:
-				c.Problem = cmp.Or(c.Problem, part.Sentence())
-			}
-		}
-		all = append(all, c)
-	}
-	return all, err
 }

@@ -153,6 +153,7 @@ func (f *jsonFile) remember(k key, raw string) {
 // restore undoes set. A member of which nothing is remembered is removed.
 func (f *jsonFile) restore(k key) {
 	old := f.undo[k.undoName()]
+	delete(f.undo, k.undoName())
 	if old != absent {
 		f.at(k).Value = jsonc.ParseValue(old)
 	} else if len(k) > 0 {

@@ -6,6 +6,8 @@
 package connect
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,10 +19,13 @@ import (
 type Request struct {
 	// Agents are names that agent.Find takes. None means every installed one.
 	Agents []string
-	// Disconnect takes out everything, whatever the three options say.
+	// Disconnect takes out the parts that the three options name or, if they name none, everything.
 	Disconnect              bool
 	Rule, Guard, StatusLine bool
 }
+
+// removesAll reports whether the request leaves nothing of Brimline's with its agents.
+func (r Request) removesAll() bool { return r.Disconnect && !r.Rule && !r.Guard && !r.StatusLine }
 
 // Outcome is what happened to each file, or would.
 type Outcome struct {
@@ -56,61 +61,87 @@ func (o Outcome) any(matches func(FileOutcome) bool) bool {
 	return slices.ContainsFunc(o.Targets, func(t TargetOutcome) bool { return slices.ContainsFunc(t.Files, matches) })
 }
 
+// Refusals names each file that was left untouched, with the cause. It is nil if there is none.
+func (o Outcome) Refusals() error {
+	var errs []error
+	for _, target := range o.Targets {
+		for _, file := range target.Files {
+			if file.Error != nil {
+				errs = append(errs, fmt.Errorf("%s was left untouched: %s", file.Path, *file.Error))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // Plan says what Apply would do, and writes nothing.
 func (m Machine) Plan(r Request) (Outcome, error) { return m.run(r, map[string]content{}) }
 
 // Apply changes the files as they are now, so it loses no edit made since Plan.
 func (m Machine) Apply(r Request) (outcome Outcome, err error) {
-	err = m.Dir.Exclusively("connections", func() error {
+	err = m.Dir.Exclusively(lockName, func() error {
 		outcome, err = m.run(r, nil)
 		return err
 	})
 	return outcome, err
 }
 
-// job is the parts that Brimline keeps in one file.
-type job struct {
+// edit is the work on one file: the parts that Brimline may keep in it.
+type edit struct {
 	agent.ConfigFile
 	path  string
 	parts []choice
 }
 
+// choice is a part, and whether the request is to add it or, for a disconnect, to take it out.
 type choice struct {
 	part
-	add bool
+	chosen bool
 }
 
-// jobs includes parts that were not asked for, so that those already there follow a move of Brimline.
-func (r *run) jobs(t Target) []job {
-	var jobs []job
-	a := t.Agent
-	plan := func(file agent.ConfigFile, path string, p part, add bool) {
-		add = add && !t.former
-		last := len(jobs) - 1
+func (e edit) anyChosen() bool {
+	return slices.ContainsFunc(e.parts, func(c choice) bool { return c.chosen })
+}
+
+func (e edit) allChosen() bool {
+	return !slices.ContainsFunc(e.parts, func(c choice) bool { return !c.chosen })
+}
+
+// edits lists a target's files. It includes the parts that were not asked for, so that
+// those which are already there get the new path after Brimline has moved.
+func (r *run) edits(t Target) []edit {
+	var edits []edit
+	include := func(file agent.ConfigFile, path string, p part, asked bool) {
+		c := choice{p, asked && !t.former}
+		if r.Disconnect {
+			c.chosen = asked || r.removesAll()
+		}
+		last := len(edits) - 1
 		switch {
 		case file.Name == "":
-		case last >= 0 && jobs[last].path == path:
-			jobs[last].parts = append(jobs[last].parts, choice{p, add})
+		case last >= 0 && edits[last].path == path:
+			edits[last].parts = append(edits[last].parts, c)
 		default:
-			jobs = append(jobs, job{file, path, []choice{{p, add}}})
+			edits = append(edits, edit{file, path, []choice{c}})
 		}
 	}
-	plan(a.Server.File, t.serverPath, r.server(t), true)
-	plan(a.Server.Permissions, t.path(a.Server.Permissions.Name), permission{}, true)
+	a := t.Agent
+	include(a.Server.File, t.serverPath, r.server(t), !r.Disconnect)
+	include(a.Server.Permissions, t.path(a.Server.Permissions.Name), permission{}, !r.Disconnect)
 	var guard part = hooks{r.identity, a}
 	if a.Hooks.PlugIn {
 		guard = plugIn(r.identity)
 	}
-	plan(a.Hooks.File, t.path(a.Hooks.File.Name), guard, r.Request.Guard)
-	plan(a.StatusLine.File, t.path(a.StatusLine.File.Name), statusLine{r.identity, a}, r.Request.StatusLine)
-	plan(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill(r.identity), r.Request.Guard)
-	plan(agent.ConfigFile{Name: a.Rule}, t.path(a.Rule), rule{r.identity}, r.Rule)
-	// Both files get the rule, since an override is often temporary. A blank one must stay so, or it would hide the
-	// other.
+	include(a.Hooks.File, t.path(a.Hooks.File.Name), guard, r.Request.Guard)
+	include(a.StatusLine.File, t.path(a.StatusLine.File.Name), statusLine{r.identity, a}, r.Request.StatusLine)
+	include(agent.ConfigFile{Name: a.Skill}, t.path(a.Skill), skill(r.identity), r.Request.Guard)
+	include(agent.ConfigFile{Name: a.Rule}, t.path(a.Rule), rule{r.identity}, r.Request.Rule)
+	// Both files get the rule, since an override is often temporary. A blank override must stay blank, or the agent
+	// would read it in place of the user's instructions.
 	override, err := read(t.path(a.RuleOverride))
-	overrides := err != nil || strings.TrimSpace(override.text) != ""
-	plan(agent.ConfigFile{Name: a.RuleOverride}, t.path(a.RuleOverride), rule{r.identity}, r.Rule && overrides)
-	return jobs
+	inOverride := r.Request.Rule && (err != nil || strings.TrimSpace(override.text) != "")
+	include(agent.ConfigFile{Name: a.RuleOverride}, t.path(a.RuleOverride), rule{r.identity}, inOverride)
+	return edits
 }
 
 func (r *run) server(t Target) server {
@@ -131,20 +162,18 @@ func (r *run) server(t Target) server {
 // shortfalls names what was asked for and cannot be had.
 func (r *run) shortfalls(t Target) []string {
 	notes := []string{}
-	a := t.Agent
-	for _, each := range []struct {
-		applies bool
-		note    string
-	}{
-		{t.former, "This folder is no longer in the settings, so nothing is added to it. `" + build.Name + " disconnect` clears it too."},
-		{!t.installed, a.Name + " was not found; it will be connected once you install it."},
-		{r.Request.Guard && a.Hooks.File.Name == "", "The guard cannot hold " + a.Name + "."},
-		{r.Request.StatusLine && a.StatusLine.File.Name == "", "Brimline has no status line for " + a.Name + "."},
-		{r.Rule && a.Rule == "", a.Name + " has no file of global instructions that Brimline can add to; paste the rule from `" + build.Name + " prompt` into its settings."},
-	} {
-		if each.applies && !r.Disconnect {
-			notes = append(notes, each.note)
+	note := func(applies bool, sentence string) {
+		if applies && !r.Disconnect {
+			notes = append(notes, sentence)
 		}
 	}
+	a := t.Agent
+	note(t.former, "This folder is no longer in the settings, so nothing is added to it. "+
+		"`"+build.Name+" disconnect` clears it too.")
+	note(!t.installed, a.Name+" was not found; it will be connected once you install it.")
+	note(r.Request.Guard && !a.CanBeGuarded(), "The guard cannot hold "+a.Name+".")
+	note(r.Request.StatusLine && !a.HasStatusLine(), "Brimline has no status line for "+a.Name+".")
+	note(r.Request.Rule && a.Rule == "", a.Name+" has no file of global instructions that Brimline can add to; "+
+		"paste the rule from `"+build.Name+" prompt` into its settings.")
 	return notes
 }

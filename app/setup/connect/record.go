@@ -1,6 +1,13 @@
 package connect
 
-import "brimline/cache"
+import (
+	"time"
+
+	"brimline/cache"
+)
+
+// lockName is the lock under which agents' files and the record are changed.
+const lockName = "connections"
 
 // Record is what `connect` did, kept so that `disconnect` can undo exactly
 // that. Agents' files hold secrets, so it has no copy of any.
@@ -13,6 +20,15 @@ type Record struct {
 	CreatedDirs []string `json:"created_dirs"`
 	// Files are keyed by their path, with links followed.
 	Files map[string]ConnectedFile `json:"files"`
+	// Restarts are the agents whose open sessions may not have seen a change yet, by agent.
+	Restarts map[string]*Restart `json:"restarts,omitempty"`
+}
+
+// Restart says that sessions opened before a time lack what `connect` added then.
+type Restart struct {
+	Since time.Time `json:"since"`
+	// ForHooks means that the guard's hooks were asked for, so a run of one shows a new session.
+	ForHooks bool `json:"for_hooks,omitempty"`
 }
 
 // ConnectedFile is one file that `connect` put something in.

@@ -16,7 +16,8 @@ type run struct {
 	Request
 	identity
 	targets []Target
-	record  Record
+	// changed is connections.json as this run leaves it.
+	changed Record
 	// preview holds the files as a dry run would leave them, since two agents can share one. It is nil in a real run.
 	preview map[string]content
 }
@@ -32,23 +33,26 @@ func (m Machine) run(request Request, preview map[string]content) (Outcome, erro
 	if r.targets, err = m.findTargets(request.Agents, settings.Folders); err != nil {
 		return outcome, err
 	}
-	if r.record, err = RecordFile(m.Dir).LoadOrReset(); err != nil {
+	if r.changed, err = RecordFile(m.Dir).LoadOrReset(); err != nil {
 		return outcome, err
 	}
 	if r.command, err = CommandPath(m.Host); err != nil && !request.Disconnect {
 		return outcome, err
 	}
-	r.earlier = append(slices.Clone(r.record.Commands), m.Host.Executable)
-	if r.record.Files == nil || r.record.Folders == nil {
-		r.record.Files = map[string]ConnectedFile{}
-		r.record.Folders = map[string][]string{}
+	r.earlier = append(slices.Clone(r.changed.Commands), m.Host.Executable)
+	if r.changed.Files == nil || r.changed.Folders == nil {
+		r.changed.Files = map[string]ConnectedFile{}
+		r.changed.Folders = map[string][]string{}
+	}
+	if r.changed.Restarts == nil {
+		r.changed.Restarts = map[string]*Restart{}
 	}
 	for _, t := range r.targets {
 		outcome.Targets = append(outcome.Targets, r.target(t))
 	}
 	if request.Disconnect && preview == nil {
 		r.removeCreatedDirs()
-		err = RecordFile(m.Dir).Save(r.record)
+		err = RecordFile(m.Dir).Save(r.changed)
 	}
 	return outcome, err
 }
@@ -62,14 +66,18 @@ func (r *run) target(t Target) TargetOutcome {
 		Notes:  r.shortfalls(t),
 	}
 	failed := false
-	for _, j := range r.jobs(t) {
-		file := FileOutcome{Path: r.Host.Abbreviate(j.path), Changes: []string{}, Notes: []string{}}
-		_, known := r.recorded(resolve(j.path))
-		switch d, err := r.file(t, j); {
+	for _, e := range r.edits(t) {
+		if r.Disconnect && !e.anyChosen() {
+			continue
+		}
+		file := FileOutcome{Path: r.Host.Abbreviate(e.path), Changes: []string{}, Notes: []string{}}
+		_, known := r.recorded(resolve(e.path))
+		d, err := r.file(t, e)
+		switch {
 		case err == nil:
 			file.Changes = append(file.Changes, d.changes...)
 			file.Notes = append(file.Notes, d.notes...)
-		case known.Agents != nil || r.adds(j):
+		case known.Agents != nil || r.adds(e):
 			file.Error = new(err.Error())
 			failed = true
 		default:
@@ -79,19 +87,18 @@ func (r *run) target(t Target) TargetOutcome {
 			outcome.Files = append(outcome.Files, file)
 		}
 	}
-	if r.Disconnect && !failed {
-		r.record.Folders[t.Agent.ID] = without(r.record.Folders[t.Agent.ID], t.Folder)
+	if r.removesAll() && !failed {
+		delete(r.changed.Restarts, t.Agent.ID)
+		r.changed.Folders[t.Agent.ID] = without(r.changed.Folders[t.Agent.ID], t.Folder)
 	}
 	return outcome
 }
 
-func (r *run) adds(j job) bool {
-	return !r.Disconnect && slices.ContainsFunc(j.parts, func(c choice) bool { return c.add })
-}
+func (r *run) adds(e edit) bool { return !r.Disconnect && e.anyChosen() }
 
 // recorded returns a file's entry in connections.json, even if the file has since been moved and replaced by a link.
 func (r *run) recorded(path string) (recordedAs string, file ConnectedFile) {
-	for recordedAs, file := range r.record.Files {
+	for recordedAs, file := range r.changed.Files {
 		if resolve(recordedAs) == path {
 			file.Created = file.Created && recordedAs == path
 			return recordedAs, file
@@ -101,15 +108,15 @@ func (r *run) recorded(path string) (recordedAs string, file ConnectedFile) {
 }
 
 // file changes one file whole, or not at all.
-func (r *run) file(t Target, j job) (*draft, error) {
-	if j.LockedByDir && r.preview == nil {
-		release, err := lockByDir(j.path)
+func (r *run) file(t Target, e edit) (*draft, error) {
+	if e.LockedByDir && r.preview == nil {
+		release, err := lockByDir(e.path)
 		if err != nil {
 			return nil, err
 		}
 		defer release()
 	}
-	path := resolve(j.path)
+	path := resolve(e.path)
 	before, previewed := r.preview[path]
 	if !previewed {
 		var err error
@@ -118,43 +125,46 @@ func (r *run) file(t Target, j job) (*draft, error) {
 		}
 	}
 	if r.Disconnect {
-		return r.disconnectFile(t, j, path, before)
+		return r.disconnectFile(t, e, path, before)
 	}
-	return r.connectFile(t, j, path, before)
+	return r.connectFile(t, e, path, before)
 }
 
-func (r *run) connectFile(t Target, j job, path string, before content) (*draft, error) {
+func (r *run) connectFile(t Target, e edit, path string, before content) (*draft, error) {
 	recordedAs, file := r.recorded(path)
-	d := newDraft(before, j.Syntax, file.Undo)
-	for _, c := range j.parts {
-		if err := c.put(d, c.add); err != nil {
+	d := newDraft(before, e.Syntax, file.Undo)
+	for _, c := range e.parts {
+		if err := c.put(d, c.chosen); err != nil {
 			return nil, err
 		}
 	}
-	if len(d.changes) == 0 && (!r.adds(j) || file.Agents == nil || slices.Contains(file.Agents, t.Agent.ID)) {
+	if len(d.changes) == 0 && (!r.adds(e) || file.Agents == nil || slices.Contains(file.Agents, t.Agent.ID)) {
 		return d, nil
 	}
 	if err := cache.CheckWritable(path); err != nil {
 		return nil, err
 	}
 	// The record is written first, so that no change is ever without one.
-	r.record.Files[recordedAs] = ConnectedFile{
+	r.changed.Files[recordedAs] = ConnectedFile{
 		Created: file.Created || !before.exists,
 		Agents:  with(file.Agents, t.Agent.ID),
 		Undo:    d.undo,
 	}
-	r.record.Commands = with(r.record.Commands, r.command)
-	r.record.Folders[t.Agent.ID] = with(r.record.Folders[t.Agent.ID], t.Folder)
-	r.record.CreatedDirs = with(r.record.CreatedDirs, missingDirs(path)...)
+	r.changed.Commands = with(r.changed.Commands, r.command)
+	r.changed.Folders[t.Agent.ID] = with(r.changed.Folders[t.Agent.ID], t.Folder)
+	r.changed.CreatedDirs = with(r.changed.CreatedDirs, missingDirs(path)...)
+	if len(d.changes) > 0 {
+		r.changed.Restarts[t.Agent.ID] = &Restart{Since: r.Host.Now().UTC(), ForHooks: r.Request.Guard}
+	}
 	if r.preview == nil {
-		if err := RecordFile(r.Dir).Save(r.record); err != nil {
+		if err := RecordFile(r.Dir).Save(r.changed); err != nil {
 			return nil, err
 		}
 	}
 	return d, r.store(path, before, content{d.mark + d.text, true})
 }
 
-func (r *run) disconnectFile(t Target, j job, path string, before content) (*draft, error) {
+func (r *run) disconnectFile(t Target, e edit, path string, before content) (*draft, error) {
 	recordedAs, file := r.recorded(path)
 	d := newDraft(before, agent.AnySyntax, file.Undo)
 	others := without(file.Agents, t.Agent.ID)
@@ -163,10 +173,13 @@ func (r *run) disconnectFile(t Target, j job, path string, before content) (*dra
 			d.note("It stays as it is, because " + strings.Join(others, " and ") + " reads it too.")
 		}
 		file.Agents = others
-		r.record.Files[recordedAs] = file
+		r.changed.Files[recordedAs] = file
 		return d, nil
 	}
-	for _, c := range slices.Backward(j.parts) {
+	for _, c := range slices.Backward(e.parts) {
+		if !c.chosen {
+			continue
+		}
 		if err := c.takeOut(d); err != nil {
 			return nil, err
 		}
@@ -175,12 +188,18 @@ func (r *run) disconnectFile(t Target, j job, path string, before content) (*dra
 		if err := cache.CheckWritable(path); err != nil {
 			return nil, err
 		}
-		gone := d.mark+d.text == "" && (file.Created || (file.Agents == nil && path == j.path))
+		gone := d.mark+d.text == "" && (file.Created || (file.Agents == nil && path == e.path))
 		if err := r.store(path, before, content{d.mark + d.text, !gone}); err != nil {
 			return nil, err
 		}
 	}
-	delete(r.record.Files, recordedAs)
+	if e.allChosen() || file.Agents == nil {
+		delete(r.changed.Files, recordedAs)
+		return d, nil
+	}
+	// The file keeps other parts of Brimline's, which a later disconnect must still be able to undo.
+	file.Undo = d.undo
+	r.changed.Files[recordedAs] = file
 	return d, nil
 }
 
@@ -195,13 +214,13 @@ func (r *run) store(path string, before, after content) error {
 
 // removeCreatedDirs removes the folders that `connect` made, if they are empty.
 func (r *run) removeCreatedDirs() {
-	slices.Sort(r.record.CreatedDirs)
-	for _, dir := range slices.Backward(r.record.CreatedDirs) {
+	slices.Sort(r.changed.CreatedDirs)
+	for _, dir := range slices.Backward(r.changed.CreatedDirs) {
 		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 			_ = os.Remove(dir)
 		}
 	}
-	r.record.CreatedDirs = slices.DeleteFunc(r.record.CreatedDirs, func(dir string) bool { return !host.Exists(dir) })
+	r.changed.CreatedDirs = slices.DeleteFunc(r.changed.CreatedDirs, func(dir string) bool { return !host.Exists(dir) })
 }
 
 func with(set []string, more ...string) []string {

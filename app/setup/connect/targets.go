@@ -18,15 +18,15 @@ type Machine struct {
 	Dir      cache.Dir
 	settings settingsstore.Store
 
-	// pastCommands gives the paths that connect has written before. It reads them once, for all targets.
-	pastCommands func() []string
+	// record reads connections.json once, for the checks of all targets.
+	record func() Record
 }
 
 // NewMachine returns a machine for one round of checks or changes.
 func NewMachine(h host.Host, dir cache.Dir, settings settingsstore.Store) Machine {
-	return Machine{Host: h, Dir: dir, settings: settings, pastCommands: sync.OnceValue(func() []string {
-		record, _ := RecordFile(dir).LoadOrReset() // without it, Brimline is known by its name
-		return record.Commands
+	return Machine{Host: h, Dir: dir, settings: settings, record: sync.OnceValue(func() Record {
+		record, _ := RecordFile(dir).LoadOrReset() // without it, Brimline's entries are known by its name
+		return record
 	})}
 }
 
@@ -80,12 +80,13 @@ func (m Machine) Target(a agent.Agent, folder string) Target {
 }
 
 // Targets lists every folder of the named agents or, with no names, of the installed ones.
+// If config.json is broken, it returns that fault with the folders that can be found without it.
 func (m Machine) Targets(names ...string) ([]Target, error) {
-	settings, err := m.settings.Load()
-	if err != nil {
-		return nil, err
-	}
+	settings, settingsErr := m.settings.Load()
 	targets, err := m.findTargets(names, settings.Folders)
+	if settingsErr != nil {
+		return targets, settingsErr
+	}
 	return slices.DeleteFunc(targets, func(t Target) bool { return t.former }), err
 }
 

@@ -1,12 +1,12 @@
 // Turns clicks and keys into saves, copies and moves between tabs.
 import { redraw } from "./live.js";
 import { unsaved } from "./morph.js";
-import { isNewEntry, isText, revert, save, textsSettled, unsavedTexts } from "./save.js";
+import { isText, revert, save, savedOnRequest, textsSettled, unsavedTexts } from "./save.js";
 import { announce } from "./toast.js";
 
 async function copy(source) {
   try {
-    await navigator.clipboard.writeText(source.textContent);
+    await navigator.clipboard.writeText(source.dataset.text);
     announce("Copied");
   } catch {
     getSelection().selectAllChildren(source);
@@ -19,7 +19,7 @@ let warned = false;
 
 async function leaveFor(address) {
   // Not every browser moves the focus to a link that is clicked.
-  if (!warned) unsavedTexts().filter((field) => !isNewEntry(field)).forEach(save);
+  if (!warned) unsavedTexts().filter((field) => !savedOnRequest(field)).forEach(save);
   await textsSettled();
   const [field] = unsavedTexts();
   if (field && !warned) {
@@ -53,18 +53,22 @@ document.addEventListener("input", ({ target }) => {
   warned = false;
 });
 
-document.addEventListener("change", ({ target }) => isText(target) || target.dataset.choice || save(target));
+document.addEventListener("change", ({ target }) => isText(target) || target.dataset.part || save(target));
 
 document.addEventListener("focusout", ({ target }) => {
   // Looking at another window is not leaving the field.
-  if (isText(target) && unsaved.has(target) && document.hasFocus() && !isNewEntry(target)) save(target);
+  if (isText(target) && unsaved.has(target) && document.hasFocus() && !savedOnRequest(target)) save(target);
 });
 
 document.addEventListener("keydown", ({ target, key, isComposing, repeat }) => {
   if (!isText(target) || isComposing || repeat) return;
-  if (key === "Enter" && unsaved.has(target)) save(target);
+  if (key === "Enter" && target.dataset.part) save(target.closest("[data-form]").querySelector("button[data-sends]"));
+  else if (key === "Enter" && unsaved.has(target)) save(target);
   if (key === "Escape") revert(target);
 });
+
+// The user may be back from a terminal, having changed an agent's files, which nothing watches.
+addEventListener("focus", redraw);
 
 let firstClickWasOnButton = false;
 

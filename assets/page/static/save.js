@@ -1,12 +1,16 @@
 // Sends a control's value to Brimline, and shows a refusal beside it for as long as that holds.
 import { outdate, redraw } from "./live.js";
 import { unsaved } from "./morph.js";
+import { review } from "./review.js";
 import { announce } from "./toast.js";
 
 export const isText = (target) => target.matches("input[type=text]");
 
-// A new entry of a list is saved only on request.
-export const isNewEntry = (control) => Boolean(control.closest(".adder"));
+// A new entry of a list, and a part of a form, are not saved when the user leaves them.
+export const savedOnRequest = (control) => Boolean(control.closest(".adder, [data-part]"));
+
+// The inputs that are sent along with a switch or a button.
+const partsOf = (control) => [...(document.getElementById(control.dataset.sends)?.querySelectorAll("[data-part]") ?? [])];
 
 export const unsavedTexts = () =>
   [...document.querySelectorAll("input[type=text]")].filter((field) => unsaved.has(field) && field.value !== field.defaultValue);
@@ -31,26 +35,35 @@ function showError(control, words) {
 
 document.addEventListener("redrawn", () => {
   for (const [control, shown] of passing) {
-    if (shown.banners !== banners() || Date.now() - shown.at > errorLife) showError(control, "");
+    const stillUnsaved = partsOf(control).some((part) => unsaved.has(part));
+    const expired = shown.banners !== banners() || Date.now() - shown.at > errorLife;
+    if (expired && !stillUnsaved) showError(control, "");
   }
 });
 
-function send(name, value) {
+const valueOf = (control) => (control.type === "checkbox" ? String(control.checked) : control.value);
+
+const needsReview = 202;
+
+function post(values) {
   return fetch("change", {
     method: "POST",
-    body: new URLSearchParams({ name, value }),
+    body: new URLSearchParams(values),
     keepalive: true, // closing the window does not cancel it
     referrerPolicy: "same-origin", // with no referrer at all, some browsers leave out Origin too
   })
-    .then(async (reply) => ({ ok: reply.ok, words: (await reply.text()).trim() }))
-    .catch(() => ({ ok: false, words: "Brimline is not answering." }));
+    .then(async (reply) => ({ ok: reply.ok, status: reply.status, words: (await reply.text()).trim() }))
+    .catch(() => ({ ok: false, words: "Brimline is not answering, so nothing was changed." }));
 }
 
-function valueOf(control) {
-  if (control.type === "checkbox") return String(control.checked);
-  if (!control.hasAttribute("data-choices")) return control.value;
-  const choices = [...control.closest("section").querySelectorAll("[data-choice]")];
-  return String(new URLSearchParams(choices.map((box) => [box.dataset.choice, box.checked])));
+// A change that the user cancels in its review is not ok, and has no words.
+async function send(values) {
+  let reply = await post(values);
+  while (reply.status === needsReview) {
+    const answer = await review(reply.words);
+    reply = answer ? await post({ ...values, answer }) : { ok: false, words: "" };
+  }
+  return reply;
 }
 
 const underWay = new Set();
@@ -75,7 +88,8 @@ async function saveNow(control) {
   unsaved.add(control);
   control.ariaBusy = "true";
   outdate();
-  const { ok, words } = await send(control.name, value);
+  const parts = Object.fromEntries(partsOf(control).map((part) => [part.dataset.part, valueOf(part)]));
+  const { ok, words } = await send({ ...parts, name: control.name, value });
   control.ariaBusy = null;
   if (ok) accepted++;
   if (valueOf(control) !== value) {
@@ -84,11 +98,15 @@ async function saveNow(control) {
     return;
   }
   // A change that was accepted meanwhile may have removed the reason for this refusal.
-  if (!ok && accepted !== acceptedBefore && isText(control) && !isNewEntry(control)) return save(control);
+  if (!ok && accepted !== acceptedBefore && isText(control) && !savedOnRequest(control)) return save(control);
+  // Refused text stays, to be corrected. Any other control goes back at once, since no redraw may come.
+  if (!ok && !isText(control)) revert(control);
   showError(control, ok ? "" : words);
-  // Refused text stays, to be corrected.
-  if (ok || !isText(control)) unsaved.delete(control);
-  if (ok) reconsiderRefusals();
+  if (ok) {
+    const savedParts = partsOf(control).filter((part) => valueOf(part) === parts[part.dataset.part]);
+    for (const saved of [control, ...savedParts]) unsaved.delete(saved);
+    reconsiderRefusals();
+  }
   await redraw();
   if (ok) announce(words || control.dataset.done || "Saved");
 }
@@ -97,12 +115,14 @@ async function saveNow(control) {
 function reconsiderRefusals() {
   for (const control of passing.keys()) showError(control, "");
   for (const field of unsavedTexts()) {
-    if (refused.get(field) === field.value && !isNewEntry(field)) save(field);
+    if (refused.get(field) === field.value && !savedOnRequest(field)) save(field);
   }
 }
 
 export function revert(control) {
   unsaved.delete(control);
-  control.value = control.defaultValue;
+  if (control.type === "checkbox") control.checked = control.defaultChecked;
+  else if (control.options) control.selectedIndex = Math.max(0, [...control.options].findIndex((o) => o.defaultSelected));
+  else if (isText(control)) control.value = control.defaultValue;
   showError(control, "");
 }
