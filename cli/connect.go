@@ -22,12 +22,14 @@ func connectCommand(a *App) *cobra.Command {
 		Short:   "Add the MCP server, and more if you ask, to your agents",
 		Example: "  brimline connect\n  brimline connect claude codex --guard --statusline",
 	})
-	cmd.Flags().
-		BoolVar(&request.Rule, "rule", false, "add two lines to the global instructions: check for room before long work")
-	cmd.Flags().
-		BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill ("+strings.Join(agent.Names(agent.Guardable()), ", ")+")")
-	cmd.Flags().BoolVar(&request.StatusLine, "statusline", false, "show limits in the status line, beside your own ("+
-		strings.Join(agent.Names(agent.Where(agent.Agent.HasStatusLine)), ", ")+")")
+	guardable := strings.Join(agent.Names(agent.Guardable()), ", ")
+	withLine := strings.Join(agent.Names(agent.Where(agent.Agent.HasStatusLine)), ", ")
+	flags := cmd.Flags()
+	flags.BoolVar(&request.Rule, "rule", false,
+		"add two lines to the global instructions: check for room before long work")
+	flags.BoolVar(&request.Guard, "guard", false, "add the guard's hooks and skill ("+guardable+")")
+	flags.BoolVar(&request.StatusLine, "statusline", false,
+		"show limits in the status line, beside your own ("+withLine+")")
 	return cmd
 }
 
@@ -35,10 +37,8 @@ func connectCommand(a *App) *cobra.Command {
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID = groupAgents
 	cmd.ValidArgs = agent.IDs(agent.All())
-	cmd.Long = cmd.Short + ".\nAGENT is " + strings.Join(
-		agent.IDs(agent.All()),
-		", ",
-	) + "; with none, every installed one.\n" +
+	known := strings.Join(cmd.ValidArgs, ", ")
+	cmd.Long = cmd.Short + ".\nAGENT is " + known + "; with none, every installed one.\n" +
 		"On a terminal it shows the changes and asks first. In a script it makes them."
 	asJSON := jsonFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes and make none")
@@ -50,9 +50,7 @@ func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) 
 		case err != nil:
 			return err
 		case len(plan.Targets) == 0 && !request.Disconnect:
-			return errors.New(
-				"no agent was found; name one to connect it anyway: " + strings.Join(agent.IDs(agent.All()), ", "),
-			)
+			return errors.New("no agent was found; name one to connect it anyway: " + known)
 		case *dryRun:
 			return a.showOutcome(*asJSON, plan, "Dry run: nothing was changed.")
 		case plan.Changed() && !*yes && !*asJSON && isTerminal(a.In) && isTerminal(a.Out):
@@ -87,7 +85,8 @@ func (a *App) closingLine(request connect.Request, outcome connect.Outcome) stri
 	}
 	arming, _ := a.Guard.Arming()
 	if request.Guard && !arming.All {
-		line += "\nThe guard is not on yet. Run `brimline guard arm` to guard every session, or type /usage-guard in one."
+		line += "\nThe guard is not on yet. " +
+			"Run `brimline guard arm` to guard every session, or type /usage-guard in one."
 	}
 	return line
 }

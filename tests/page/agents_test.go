@@ -38,7 +38,8 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 	copied := map[string]string{}
 	for _, tab := range tabs {
 		b.open(tab)
-		for _, source := range eval[[]string](b, `[...document.querySelectorAll("[data-copy]")].map(e => e.dataset.copy)`) {
+		sources := eval[[]string](b, `[...document.querySelectorAll("[data-copy]")].map(e => e.dataset.copy)`)
+		for _, source := range sources {
 			eval[bool](b, recordToasts)
 			b.click(`document.querySelector('[data-copy="` + source + `"]')`)
 			b.await(toasted("Copied"))

@@ -89,7 +89,8 @@ func TestFromAFreshHomeToAHeldClaudeCodeWithNoCommandTyped(t *testing.T) {
 			t.Fatalf("Claude Code went on:\n%s", run.Output())
 		}
 
-		b.flip("armed")
+		b.click(`document.querySelector("#held button")`)
+		b.awaitText("Let go", "may go on until")
 		code := run.Wait(t)
 		if _, err := os.Stat(h.Path("project", "ran")); err != nil || code != 0 {
 			t.Fatalf("Claude Code did not finish once it was let go; exit %d:\n%s", code, run.Output())

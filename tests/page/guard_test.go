@@ -2,10 +2,12 @@ package page_test
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"brimline/app/host"
 	"brimline/cache"
@@ -30,7 +32,8 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	harness.Contains(t, h.Run("guard", "status", "--json").Stdout, `"PAUSE"`)
 	call := h.Command(context.Background(), harness.Executable(t), "hook", "claude")
 	call.Stdin = strings.NewReader(
-		`{"session_id":"s","cwd":"/code/<b>shop","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`,
+		`{"session_id":"s","cwd":"/code/<b>shop","hook_event_name":"PreToolUse",` +
+			`"tool_name":"Bash","tool_input":{"command":"ls"}}`,
 	)
 	hook := harness.Background(t, call)
 	h.OK("guard", "checkpoint", "--done", "the <i>cart", "--next", "payments")
@@ -76,12 +79,40 @@ func TestTheGuardIsArmedWatchedAndDisarmedFromThePage(t *testing.T) {
 	b.await("!" + element("closed") + ".hidden")
 }
 
-func TestTheGuardTabSaysWhenNoHookHoldsAnAgent(t *testing.T) {
+func TestTheGuardIsAmberWithTheCauseAndTheFixWhenItHoldsNothing(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)
 	disarmAtEnd(h)
 	h.Expect(4, "guard", "arm")
-	b := newBrowser(t, addressOf(t, h.Start("settings", "--no-open")))
+	b := newBrowser(t, serve(h))
+	const amber = `document.querySelector("#state .verdict").classList.contains("watch")`
 	b.open("guard")
-	harness.Contains(t, b.text(), "not guarded", "connect claude --guard")
+	harness.Contains(t, b.text(), "not guarded", "hook is not set up for Claude Code", "connect claude --guard")
+	b.await(amber)
+	b.review("add_hooks")
+	b.reply("add_hooks", "confirm")
+	b.await("!" + amber)
+
+	h.ServeClaude(map[string]http.HandlerFunc{
+		"work": harness.ClaudeReply(harness.Used(10, time.Hour), harness.Used(35, 50*time.Hour)),
+	})
+	b.flip("refresh")
+	b.awaitText("The guard cannot read Claude.", "sign in")
+	b.await(amber)
+}
+
+func TestTheGuardIsAmberInTokenFreeModeUntilItHasAStatusLine(t *testing.T) {
+	t.Parallel()
+	h := signedIn(t)
+	h.Configure(`{"read_tokens": false}`)
+	h.OK("connect", "claude", "--guard")
+	disarmAtEnd(h)
+	b := newBrowser(t, serve(h))
+	b.open("guard")
+	b.flip("armed")
+	b.awaitText("it needs the status line")
+	b.await(`document.querySelector("#state .verdict.watch")`)
+	b.review("offer.claude")
+	b.reply("offer.claude", "confirm")
+	b.await(`!document.querySelector("main").innerText.includes("status line")`)
 }

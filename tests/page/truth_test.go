@@ -80,7 +80,8 @@ func TestABlockedPlanSaysWhy(t *testing.T) {
 		harness.Reply(
 			http.StatusOK,
 			`{"plan_type":"business","rate_limit_reached_type":{"type":"workspace_member_credits_depleted"},
-		"rate_limit":{"allowed":false,"primary_window":{"used_percent":8,"limit_window_seconds":18000,"reset_after_seconds":900}}}`,
+		"rate_limit":{"allowed":false,"primary_window":{"used_percent":8,
+		"limit_window_seconds":18000,"reset_after_seconds":900}}}`,
 		),
 	)
 	b := newBrowser(t, serve(h))
@@ -137,7 +138,8 @@ func TestFoldersAreAddedAndRemovedWithCare(t *testing.T) {
 	h.SignInClaude("clients/y/claude", "y", harness.Tomorrow())
 	h.Write("project/main.go", "")
 	h.Configure(
-		"{\"folders\": {\"claude\": [\n  // clients\n  \"~/clients/x/claude\", // first\n  \"~/clients/y/claude\" // second\n]}}",
+		"{\"folders\": {\"claude\": [\n  // clients\n" +
+			"  \"~/clients/x/claude\", // first\n  \"~/clients/y/claude\" // second\n]}}",
 	)
 	b := newBrowser(t, serve(h))
 	b.open("accounts")

@@ -127,19 +127,21 @@ func (st *state) removeHooksButton() *field {
 	return new(st.reviewedButton(f, request, review{Title: "Remove the guard's hooks", Confirm: "Remove"}, "Removed"))
 }
 
-// hooksOffer is what is left to do before the guard, which is on, can hold every agent.
-func (st *state) hooksOffer() (o offer) {
-	o.Button = st.addHooksButton()
-	if o.Button != nil {
+// guardOffers is what is left to do before the guard, which is on, can hold every agent.
+func (st *state) guardOffers() (offers []offer) {
+	button := st.addHooksButton()
+	if button != nil {
 		args := slices.Concat([]string{"connect"}, agent.IDs(st.agentsLackingHooks()), []string{"--guard"})
-		o.Command = new(
-			st.command("hooks", "Add the "+o.Button.Label, "The guard cannot hold an agent without them.", args...),
-		)
+		command := st.command("hooks", "Add the "+button.Label, "The guard holds an agent only through them.", args...)
+		offers = append(offers, offer{Command: &command, Button: button})
 	}
 	for _, c := range st.guardableConnections() {
+		if !st.Settings.ReadTokens && !st.noSettings && c.StatusLine.Has(connect.Missing) {
+			offers = append(offers, st.statusLineOffer(c.Agent))
+		}
 		if c.Guard.Present() {
-			o.Steps = append(o.Steps, st.restartSteps(c)...)
+			offers = append(offers, offer{Steps: st.restartSteps(c)})
 		}
 	}
-	return o
+	return offers
 }

@@ -2,13 +2,15 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/report"
+	"brimline/app/service"
+	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -23,17 +25,18 @@ type guardTab struct {
 	Line, Remark string
 	Tone         tone
 	Arm          field
-	// Problems say why the guard, which is on, would let calls through. Hooks offers to mend missing hooks.
+	// Problems say why the guard, which is on, would let calls through. Offers mend what the page can.
 	Problems []step
-	Hooks    offer
+	Offers   []offer
 	// Disarm is offered while only single sessions are armed, which the switch does not show.
 	Disarm *field
 	// RemoveHooks is offered while the guard is off.
 	RemoveHooks *field
 
-	Accounts, Held, Pauses []entry
-	Reserve                reserveForm
-	Checkpoints            []checkpoint
+	Held                    []heldRow
+	LetGo, Accounts, Pauses []entry
+	Reserve                 reserveForm
+	Checkpoints             []checkpoint
 	// Settings is nil if config.json has been broken from the start.
 	Settings *guardSettings
 }
@@ -44,25 +47,39 @@ type entry struct {
 	Tone                 tone
 }
 
+// heldRow is a session that waits, with the button that lets it go on.
+type heldRow struct {
+	Name, Remark string
+	Allow        field
+}
+
 type checkpoint struct {
 	guard.Checkpoint
 	Saved string
 }
 
 func (st *state) guardFields() []field {
-	return []field{st.armSwitch(false), st.disarmButton(), st.reserveForm().Save}
+	fields := []field{st.armSwitch(false), st.disarmButton(), st.reserveForm().Save}
+	state, _ := st.guardState() // the Guard tab shows the fault
+	for _, held := range state.Held {
+		fields = append(fields, st.allowButton(held))
+	}
+	return fields
 }
 
 func (st *state) guard() guardTab {
 	state, err := st.guardState()
 	st.note(err)
+	if !st.hideAddresses { // a title tells of the work, which someone who shares a screen may not want
+		st.Service.AddTitles(st.View, state.GuardedSessions)
+	}
 	g := guardTab{
-		Line: state.Line(),
-		Remark: "It pauses " + text.List(
-			agent.Names(agent.Guardable()),
-		) + " just before a limit, until the reset.",
-		Tone:        toneQuiet,
+		Line:        state.Headline(),
+		Remark:      st.guardRemark(state),
+		Tone:        guardTone(state),
 		Arm:         st.armSwitch(state.AllSessions),
+		Problems:    st.guardProblems(state),
+		Held:        st.heldRows(state.Held),
 		Reserve:     st.reserveForm(),
 		Pauses:      st.pastPauses(),
 		Checkpoints: st.checkpoints(),
@@ -74,45 +91,90 @@ func (st *state) guard() guardTab {
 		g.RemoveHooks = st.removeHooksButton()
 		return g
 	}
-	g.Tone = toneCalm
-	g.Remark = "No hook has run yet."
-	if state.HookRanAt != nil {
-		g.Remark = "A hook last ran " + text.Ago(*state.HookRanAt, st.Now) + "."
+	g.Offers = st.guardOffers()
+	g.Accounts = st.guardAccounts(state.Accounts)
+	for _, session := range state.LetGo {
+		g.LetGo = append(g.LetGo, entry{Title: session.Words(st.Now)})
 	}
-	g.Hooks = st.hooksOffer()
-	for _, c := range st.guardableConnections() {
-		g.Problems = append(g.Problems, problemSteps(c.Guard)...)
-	}
-	g.addAccounts(state.Accounts, st.Now)
 	if !state.AllSessions {
 		g.Disarm = new(st.disarmButton())
-	}
-	for _, held := range state.Held {
-		row := entry{
-			Title: held.Project,
-			Remark: held.Tool + " · " + text.Count(held.Calls, "call") + " held since " + text.Clock(
-				held.Since,
-				st.Now,
-			),
-		}
-		if held.Until != nil {
-			row.Value = "until " + text.Clock(*held.Until, st.Now)
-		}
-		g.Held = append(g.Held, row)
 	}
 	return g
 }
 
-func (g *guardTab) addAccounts(accounts []report.GuardAccount, now time.Time) {
-	for _, account := range accounts {
-		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(now))}
-		if account.HookProblem != nil || account.WatchesNothing() || account.Phase == guard.PhaseCooldown ||
-			account.Phase == guard.PhaseWarning {
-			row.Tone = toneWatch
-			g.Tone = toneWatch
-		}
-		g.Accounts = append(g.Accounts, row)
+func guardTone(state report.Guard) tone {
+	switch {
+	case state.Trouble():
+		return toneWatch
+	case state.Armed:
+		return toneCalm
 	}
+	return toneQuiet
+}
+
+func (st *state) guardRemark(state report.Guard) string {
+	switch {
+	case !state.Armed:
+		return "Turn it on to pause " + text.List(agent.Names(agent.Guardable())) + " just before a limit."
+	case state.HookRanAt == nil:
+		return "No hook has run yet."
+	}
+	return "A hook last ran " + text.Ago(*state.HookRanAt, st.Now) + "."
+}
+
+// guardProblems leaves out the commands that a button below them would run.
+func (st *state) guardProblems(state report.Guard) (steps []step) {
+	for _, problem := range state.Problems() {
+		for _, c := range st.guardableConnections() {
+			for _, check := range slices.Concat(c.Guard, c.StatusLine) {
+				if check.State == connect.Missing {
+					problem = strings.ReplaceAll(problem, " "+check.Fix, "")
+				}
+			}
+		}
+		steps = append(steps, step{Text: problem})
+	}
+	return steps
+}
+
+func (st *state) heldRows(sessions []report.HeldSession) (rows []heldRow) {
+	for _, held := range sessions {
+		remark := held.Tool + " · " + text.Count(held.Calls, "call") + " held for " + text.Span(st.Now.Sub(held.Since))
+		if held.Until != nil {
+			remark += " · until " + text.Clock(*held.Until, st.Now)
+		}
+		rows = append(rows, heldRow{Name: held.Name(), Remark: remark, Allow: st.allowButton(held)})
+	}
+	return rows
+}
+
+func (st *state) allowButton(held report.HeldSession) field {
+	return field{
+		Name:    "allow." + held.Session,
+		Label:   held.Name(),
+		Control: controlButton,
+		Value:   "Let it finish",
+		apply: func(context.Context, string) error {
+			letGo, err := st.Service.Allow(service.AllowRequest{Session: held.Session})
+			if st.hideAddresses {
+				letGo.Title = ""
+			}
+			st.done = letGo.Words(st.Now)
+			return err
+		},
+	}
+}
+
+func (st *state) guardAccounts(accounts []report.GuardAccount) (rows []entry) {
+	for _, account := range accounts {
+		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(st.Now))}
+		if account.Problem != nil || account.Protection == report.ProtectionPaused ||
+			account.Protection == report.ProtectionWarning {
+			row.Tone = toneWatch
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (st *state) pastPauses() []entry {

@@ -2,7 +2,8 @@
 const toast = document.getElementById("toast");
 let timer;
 
-export function announce(words, milliseconds = 1600) {
+// By default it stays for long enough to be read.
+export function announce(words, milliseconds = Math.max(1600, 60 * words.length)) {
   toast.textContent = words;
   clearTimeout(timer);
   timer = setTimeout(() => (toast.textContent = ""), milliseconds);
