@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"brimline/cache"
+	"brimline/app/service"
 	"brimline/tray"
 )
 
@@ -22,7 +22,7 @@ func (a *App) runMenuBar(ctx context.Context) error {
 		return err
 	}
 	err := app.Run(ctx)
-	if errors.Is(err, cache.ErrTaken) {
+	if errors.Is(err, service.ErrAppRunning) {
 		fmt.Fprintln(a.Err, "brimline: already running, as two bars in the menu bar; opening its dashboard")
 		return nil
 	}

@@ -13,21 +13,16 @@ import (
 	"brimline/app/service"
 	"brimline/app/text"
 	"brimline/app/usage"
-	"brimline/cache"
 	"brimline/tray/desktop"
 	"brimline/tray/menu"
 	"brimline/tray/page"
 )
 
-// roleMenu keeps the menu bar to one item.
-const roleMenu cache.Role = "menu"
-
 const (
 	// menuInterval moves countdowns and the day's value on, and covers a missed file event.
 	menuInterval = 30 * time.Second
 	// menuRest is the least time between two menus that changes to files call for.
-	menuRest     = 500 * time.Millisecond
-	roleInterval = 10 * time.Second
+	menuRest = 500 * time.Millisecond
 )
 
 // App is the menu-bar app: it shows the cache, and has readings taken.
@@ -62,11 +57,12 @@ func Available(ctx context.Context, machine host.Host) error {
 }
 
 // Run shows the menu until the user quits or ctx ends. It must be called on the
-// main goroutine. If the app is already running, it has that open the page, and fails with cache.ErrTaken.
+// main goroutine. If the app is already running, it has that one open the page,
+// and fails with service.ErrAppRunning.
 func (a *App) Run(ctx context.Context) error {
-	lock, err := a.Dir.Take(roleMenu)
+	lock, err := a.LockMenu()
 	if err != nil {
-		if errors.Is(err, cache.ErrTaken) {
+		if errors.Is(err, service.ErrAppRunning) {
 			return cmp.Or(a.wantPage(), err)
 		}
 		// An app opened from the desktop has no stderr to read.
@@ -76,7 +72,11 @@ func (a *App) Run(ctx context.Context) error {
 	ctx, a.quit = context.WithCancel(ctx)
 	a.events = make(chan func(), 16)
 	menus := make(chan menu.Menu, 1)
-	a.workers.Go(func() { a.keepRole(ctx, lock) })
+	a.workers.Go(func() {
+		defer a.quit()
+		// A folder that was made anew got its first files before any watch of it, so the menu is built again.
+		lock.Hold(ctx, func() { a.post(ctx, func() {}) })
+	})
 	a.workers.Go(func() {
 		a.KeepReadingThroughFaults(ctx, func(err error) { a.post(ctx, func() { a.readingFailed(err) }) })
 	})
@@ -121,23 +121,6 @@ func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
 		case <-changed:
 			host.Sleep(ctx, menuRest-time.Since(builtAt))
 		case <-ticker.C:
-		}
-	}
-}
-
-// keepRole claims the menu again after Brimline's folder was deleted, and quits if another app got there first.
-func (a *App) keepRole(ctx context.Context, lock *cache.Lock) {
-	defer func() { lock.Release() }()
-	for host.Sleep(ctx, roleInterval) {
-		if lock.Valid() {
-			continue
-		}
-		if renewed, err := a.Dir.Take(roleMenu); err == nil {
-			lock.Release()
-			lock = renewed
-			a.post(ctx, func() {}) // the new folder's first files came before any watch of it
-		} else if errors.Is(err, cache.ErrTaken) {
-			a.quit()
 		}
 	}
 }

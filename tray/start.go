@@ -3,10 +3,9 @@ package tray
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"brimline/app/host"
-	"brimline/app/provider"
+	"brimline/app/service"
 	"brimline/tray/desktop"
 	"brimline/tray/page"
 )
@@ -17,7 +16,7 @@ func (a *App) OpenBundle(ctx context.Context) (opened bool, err error) {
 	target, _ := filepath.EvalSymlinks(a.Desktop.Executable) // "" is in no bundle
 	bundle := host.BundleOf(target)
 	if a.Desktop.OS != host.MacOS || a.Samples || bundle == "" || host.BundleOf(a.Desktop.Executable) != "" ||
-		a.Dir.Taken(roleMenu) {
+		a.AppRunning() {
 		return false, nil
 	}
 	return true, desktop.Open(ctx, a.Desktop, bundle)
@@ -25,32 +24,30 @@ func (a *App) OpenBundle(ctx context.Context) (opened bool, err error) {
 
 // welcome opens the page at the first start, where it asks which of the tools that were found to count.
 func (a *App) welcome(ctx context.Context) {
-	settings, err := a.Settings.Load()
-	found := func(p provider.Provider) bool { return settings.Undecided(p.Info().ID) && provider.Found(p, settings) }
+	hasQuestion, err := a.HasSetUpToAsk()
 	// macOS can hide a new item, and then the page is the only sign that the app runs.
-	worthOpening := a.Desktop.OS == host.MacOS || settings.Unwritten ||
-		(err == nil && slices.ContainsFunc(a.Providers(settings), found))
+	worthOpening := hasQuestion || a.Desktop.OS == host.MacOS
 	if err != nil || a.Samples || !worthOpening {
 		return
 	}
 	first := false
-	if page.ChoicesFile(a.Dir).Update(func(c *page.Choices) {
+	err = a.ChangePageChoices(func(c *service.PageChoices) {
 		first = !c.Welcomed
 		c.Welcomed = true
-	}) == nil && first {
+	})
+	if err == nil && first {
 		a.workers.Go(func() { _ = a.Page.Open(ctx, page.Overview) }) // with no browser, the menu makes the same offer
 	}
 }
 
 // wantPage asks the running app for the page. Whoever starts the app twice probably cannot see its item.
 func (a *App) wantPage() error {
-	return page.ChoicesFile(a.Dir).Update(func(c *page.Choices) { c.Wanted = true })
+	return a.ChangePageChoices(func(c *service.PageChoices) { c.Wanted = true })
 }
 
 func (a *App) openWantedPage(ctx context.Context) {
-	file := page.ChoicesFile(a.Dir)
-	choices, _ := file.Load()
-	if choices.Wanted && file.Update(func(c *page.Choices) { c.Wanted = false }) == nil {
+	choices, _ := a.PageChoices() // a damaged file wants nothing
+	if choices.Wanted && a.ChangePageChoices(func(c *service.PageChoices) { c.Wanted = false }) == nil {
 		a.openPage(ctx, page.Overview)
 	}
 }

@@ -40,15 +40,9 @@ func TestALinkIntoTheBundleOpensTheBundle(t *testing.T) {
 	}
 	expect("as macOS starts it", host.MacOS, inside, "")
 	expect("on Linux", "linux", link, "")
-	lock, err := expect(
-		"through the link",
-		host.MacOS,
-		link,
-		home+"/usr/bin/open "+home+"/My Apps/Brimline.app",
-	).Dir.Take(
-		roleMenu,
-	)
+	app := expect("through the link", host.MacOS, link, home+"/usr/bin/open "+home+"/My Apps/Brimline.app")
+	lock, err := app.LockMenu()
 	harness.Must(t, err)
-	defer lock.Release()
+	go lock.Hold(t.Context(), func() {})
 	expect("while it runs", host.MacOS, link, "")
 }

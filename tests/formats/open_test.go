@@ -25,7 +25,6 @@ import (
 	"brimline/cli"
 	"brimline/providers"
 	"brimline/tests/harness"
-	"brimline/tray/page"
 )
 
 const (
@@ -149,7 +148,7 @@ func TestTheGuardsAndTheRemainingFilesOfVersion1(t *testing.T) {
 	defer func() { _ = waiting.Close() }()
 	same(t, f.Guard.HeldCalls()[0].Account, dev)
 
-	same(t, read(page.ChoicesFile(f.Dir).Load()).HideAddresses, true)
+	same(t, read(f.PageChoices()).HideAddresses, true)
 	same(t, read(connect.RecordFile(f.Dir).Load()).Files["/home/dev/.claude/settings.json"].Created, true)
 	harness.Must(t, doctor.ReleaseFile(f.Dir).Update(func(c *doctor.ReleaseCheck) { same(t, c.Latest, "v1.0.0") }))
 }

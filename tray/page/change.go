@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"brimline/app/jsonc"
+	"brimline/app/service"
 	"brimline/app/text"
-	"brimline/cache"
 )
 
 // maxChange is the size of the largest request, far above the longest path.
@@ -86,22 +86,7 @@ func (st *state) hideSwitch() field {
 	return toggle(
 		field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses},
 		func(_ context.Context, on bool) error {
-			return ChoicesFile(st.Service.Dir).Update(func(c *Choices) { c.HideAddresses = on })
+			return st.Service.ChangePageChoices(func(c *service.PageChoices) { c.HideAddresses = on })
 		},
 	)
-}
-
-// Choices is what the dashboard remembers. The browser cannot, because the
-// page has another port, and so another origin, at each start.
-type Choices struct {
-	HideAddresses bool `json:"hide_addresses"`
-	// Welcomed is set once the app has opened the page by itself.
-	Welcomed bool `json:"welcomed,omitempty"`
-	// Wanted is set by a second start, until the running app has opened the page.
-	Wanted bool `json:"wanted,omitempty"`
-}
-
-// ChoicesFile is page.json.
-func ChoicesFile(dir cache.Dir) cache.Document[Choices] {
-	return cache.Document[Choices]{Dir: dir, Name: "page.json", Version: 1}
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"context"
 
-	"brimline/app/config"
 	"brimline/app/usage"
 )
 
@@ -22,11 +21,11 @@ func (st *state) firstRun() firstRun {
 
 // countFound saves the switch of each tool, which is sent along under its provider's id.
 func (st *state) countFound(context.Context, string) error {
-	var changes []config.Change
+	choices := map[string]bool{}
 	for _, info := range st.NotCounted {
 		if st.form.Has(info.ID) {
-			changes = append(changes, config.TurnProvider(info.ID, st.form.Get(info.ID) == "true"))
+			choices[info.ID] = st.form.Get(info.ID) == "true"
 		}
 	}
-	return st.Service.Settings.Change(changes...)
+	return st.Service.TurnProviders(choices)
 }

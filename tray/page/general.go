@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"brimline/app/build"
-	"brimline/cache/settingsstore"
 	"brimline/packaging/login"
 )
 
@@ -46,7 +45,7 @@ func (st *state) general() generalTab {
 		Notifications: []field{st.notifyLevels(), st.testNotification()},
 		StatusLines:   st.tokenFreeOffers(),
 		Version:       build.Version,
-		SettingsFile:  st.Service.Host.Abbreviate(st.Service.Dir.Path(settingsstore.File)),
+		SettingsFile:  st.Service.Host.Abbreviate(st.Service.SettingsPath()),
 	}
 }
 

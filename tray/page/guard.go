@@ -178,7 +178,7 @@ func (st *state) guardAccounts(accounts []report.GuardAccount) (rows []entry) {
 }
 
 func (st *state) pastPauses() []entry {
-	pauses, err := st.Service.Guard.Pauses()
+	pauses, err := st.Service.Pauses()
 	st.note(err)
 	var rows []entry
 	for _, pause := range slices.Backward(pauses) {
@@ -205,7 +205,7 @@ func (st *state) pausedName(id string) string {
 }
 
 func (st *state) checkpoints() []checkpoint {
-	saved, err := st.Service.Guard.Checkpoints("", checkpointsShown)
+	saved, err := st.Service.RecentCheckpoints(checkpointsShown)
 	st.note(err)
 	var rows []checkpoint
 	for _, c := range saved {

@@ -14,7 +14,6 @@ import (
 	"brimline/app/report"
 	"brimline/app/setup/connect"
 	assets "brimline/assets/page"
-	"brimline/cache/ledgerstore"
 )
 
 // eventGap gathers a burst of changes, as from ten accounts, into one redraw.
@@ -44,7 +43,7 @@ func (s *site) routes() http.Handler {
 // serveEvents tells the browser when to fetch its tab again.
 func (s *site) serveEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	changed := s.Service.Watch(r.Context(), ledgerstore.SummaryDir)
+	changed := s.Service.WatchWithSpend(r.Context())
 	for {
 		fmt.Fprint(w, "data: changed\n\n")
 		if http.NewResponseController(w).Flush() != nil {
@@ -85,8 +84,8 @@ func (s *site) state() *state {
 	st := &state{site: s, View: v, broken: faults.Settings, noSettings: faults.NoSettings}
 	st.connections = sync.OnceValues(s.Service.Connections)
 	st.guardState = sync.OnceValues(func() (report.Guard, error) { return s.Service.GuardState(v) })
-	st.note(cmp.Or(faults.Snapshot, s.Service.Dir.WriterFault()))
-	choices, err := ChoicesFile(s.Service.Dir).Load()
+	st.note(cmp.Or(faults.Snapshot, s.Service.WriterFault()))
+	choices, err := s.Service.PageChoices()
 	st.hideAddresses = choices.HideAddresses || err != nil
 	return st
 }

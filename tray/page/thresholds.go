@@ -14,33 +14,23 @@ func (g guardSettings) fields() []field {
 }
 
 func (st *state) guardSettings() guardSettings {
-	const warnHelp = "Agents are told, once, to save their progress and start nothing large."
+	percent := func(key string, value float64, label, help string) field {
+		return st.numberSetting("guard."+key, &value, field{Label: label, Help: help, Unit: "%"})
+	}
 	g := st.Settings.Guard
 	return guardSettings{
 		Standing: st.standingReserves(),
 		FiveHour: []field{
-			st.numberSetting(
-				"guard.threshold_warn",
-				&g.ThresholdWarn,
-				field{Label: "Warn at", Help: warnHelp, Unit: "%"},
-			),
-			st.numberSetting("guard.threshold_pause", &g.ThresholdPause, field{
-				Label: "Pause at", Help: "Or earlier, if the limit would be spent before the next reading.", Unit: "%",
-			}),
+			percent("threshold_warn", g.ThresholdWarn, "Warn at",
+				"Agents are told, once, to save their progress and start nothing large."),
+			percent("threshold_pause", g.ThresholdPause, "Pause at",
+				"Or earlier, if the limit would be spent before the next reading."),
 		},
 		Weekly: []field{
-			st.switchSetting(
-				"guard.weekly_enabled",
-				g.WeeklyEnabled,
-				"Guard the week and other long limits",
-				"Also a month, and one model's week. Such a pause can last for days.",
-			),
-			st.numberSetting("guard.weekly_threshold_warn", &g.WeeklyThresholdWarn, field{Label: "Warn at", Unit: "%"}),
-			st.numberSetting(
-				"guard.weekly_threshold_pause",
-				&g.WeeklyThresholdPause,
-				field{Label: "Pause at", Unit: "%"},
-			),
+			st.switchSetting("guard.weekly_enabled", g.WeeklyEnabled, "Guard the week and other long limits",
+				"Also a month, and one model's week. Such a pause can last for days."),
+			percent("weekly_threshold_warn", g.WeeklyThresholdWarn, "Warn at", ""),
+			percent("weekly_threshold_pause", g.WeeklyThresholdPause, "Pause at", ""),
 			st.numberSetting("guard.weekly_pause_within_hours", g.WeeklyPauseWithinHours, field{
 				Label:       "Pause only if the reset is within",
 				Help:        "Leave it empty to pause however far off the reset is.",
