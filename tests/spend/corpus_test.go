@@ -102,7 +102,8 @@ func TestGeneratedLogs(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	generate := func(m *machine, seed, megabytes, days int) truth {
-		harness.Must(m.T, os.RemoveAll(m.Path(".local")))
+		harness.Must(m.T, os.RemoveAll(m.Dir)) // the generator takes only an empty folder
+		harness.Must(m.T, os.Mkdir(m.Dir, 0o700))
 		result := m.Exec("", generator, "-home", m.Dir, "-seed", fmt.Sprint(seed), "-mb", fmt.Sprint(megabytes),
 			"-days", fmt.Sprint(days), "-now", m.now.Format(time.RFC3339))
 		same(m.T, result.Stderr, "")
