@@ -124,6 +124,8 @@ func (l *Label) outranks(other *Label) bool {
 	switch {
 	case l.Tier != other.Tier:
 		return l.Tier > other.Tier
+	case (l.Model == "") != (other.Model == ""): // a log may name a reply's model only later
+		return l.Model != ""
 	case (l.Agent == "") != (other.Agent == ""):
 		// A subagent may repeat a reply of its session, and a parent may claim the replies of a session that it
 		// started.

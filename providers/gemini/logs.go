@@ -7,12 +7,16 @@ import (
 	"brimline/app/host"
 	"brimline/app/spend"
 	"brimline/app/usage"
+	"brimline/providers/gemini/antigravity"
 	"brimline/providers/internal/logs"
 )
 
-// Logs implements spend.Source with Gemini CLI's chats. Antigravity's logs are not read.
+// Logs implements spend.Source with Gemini CLI's chats and Antigravity's conversations.
 func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 	roots := []logs.Root{chats(p.host.Expand(folder.Path))}
+	for _, program := range antigravityFolders {
+		roots = append(roots, antigravity.Conversations(filepath.Join(p.host.Expand(folder.Path), program)))
+	}
 	home := p.host.Getenv("GEMINI_CLI_HOME")
 	if filepath.IsAbs(home) {
 		roots = append(roots, chats(filepath.Join(home, folderName)))

@@ -7,10 +7,10 @@ import (
 	"context"
 	_ "embed" // for the prices
 	"path/filepath"
+	"slices"
 
 	"brimline/app/config"
 	"brimline/app/host"
-	"brimline/app/jsonc"
 	"brimline/app/provider"
 	"brimline/app/usage"
 	"brimline/providers/internal/field"
@@ -53,7 +53,8 @@ func (*Provider) Info() usage.ProviderInfo {
 		},
 		Windows: []usage.Window{usage.WindowSession, usage.WindowDay, usage.WindowWeek},
 		Pools:   map[string][]string{thirdPartyPool: {"opus", "sonnet", "haiku", "fable"}},
-		Offer: "Gemini's limits come from Antigravity, by one of two routes. `brimline connect antigravity --statusline` gets them while agy is open. " +
+		Offer: "Gemini's limits come from Antigravity, by one of two routes. " +
+			"`brimline connect antigravity --statusline` gets them while agy is open. " +
 			`"run_agy": true in the settings lets Brimline run agy's own usage command, at most every 15 minutes.`,
 		RoutesNote: "Brimline reads no Google token, so limits need one of these two routes.",
 		Switches: []usage.Switch{{
@@ -73,21 +74,19 @@ func (p *Provider) folder() signin.Folder {
 	return signin.NewFolder(p.host, filepath.Join(p.host.Home, folderName), true)
 }
 
+// antigravityFolders are those of its command, its app and its editor.
+var antigravityFolders = []string{"antigravity-cli", "antigravity", "antigravity-ide"}
+
 func (p *Provider) hasAntigravity() bool {
-	f := p.folder()
-	return signin.Installed(
-		p.host,
-		agyProgram,
-		f.File("antigravity-cli"),
-		f.File("antigravity"),
-		f.File("antigravity-ide"),
-	)
+	exists := func(name string) bool { return host.Exists(p.folder().File(name)) }
+	return signin.Installed(p.host, agyProgram) || slices.ContainsFunc(antigravityFolders, exists)
 }
 
 // SignIns implements provider.Provider with one account. Only its address tells people
 // apart, and Antigravity gives that only with a reading.
 func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provider.SignIn {
-	folder, cliFolder := p.folder(), p.folder()
+	folder := p.folder()
+	cliFolder := folder
 	home := p.host.Getenv("GEMINI_CLI_HOME")
 	if filepath.IsAbs(home) {
 		cliFolder = signin.NewFolder(p.host, filepath.Join(home, folderName), false)
@@ -97,7 +96,8 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 	if s.APIKey {
 		s.Since = signin.Modified(cliFolder.File("settings.json"))
 	}
-	switch agy, runnable := p.host.FindProgram(agyProgram); {
+	agy, runnable := p.host.FindProgram(agyProgram)
+	switch {
 	case runnable && settings.Switches[runAgy]:
 		s.MinInterval = agyInterval
 		s.Ask = func(ctx context.Context) (usage.Reading, error) { return p.askAgy(ctx, agy) }
@@ -137,13 +137,7 @@ func (p *Provider) SignIns(_ context.Context, settings config.Settings) []provid
 
 // usesAPIKey reports whether Gemini CLI's logged use is charged by the token.
 func usesAPIKey(folder signin.Folder) bool {
-	data, _ := signin.ReadText(folder.File("settings.json"))
-	root, err := jsonc.Parse(data)
-	if err != nil {
-		return false
-	}
-	root.Standardize()
-	settings, _ := field.Object(root.Pack())
+	settings, _ := signin.ReadJSONC(folder.File("settings.json")) // without it, no key is selected
 	kind := settings.Get("security.auth.selectedType").Str
 	return kind == "gemini-api-key" || kind == "vertex-ai"
 }

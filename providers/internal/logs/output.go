@@ -45,6 +45,8 @@ type Output struct {
 	Requester spend.Requester
 	// SignedInAt is when the client took up its sign-in, if it does not do so for each request.
 	SignedInAt int64
+	// PlanOnly means that the client takes no API key, though another that shares its folder may.
+	PlanOnly bool
 
 	scan    *scan
 	payers  spend.Payers
@@ -75,7 +77,7 @@ func (o *Output) Count(e spend.Event, label *spend.Label) bool {
 		payer := o.payers.Of(o.Requester, cmp.Or(o.SignedInAt, e.At))
 		label.Account = payer.Account
 		label.Guessed = label.Guessed || payer.Guessed
-		if payer.APIKey && label.Route == spend.RoutePlan {
+		if payer.APIKey && !o.PlanOnly && label.Route == spend.RoutePlan {
 			label.Route = spend.RouteKey
 		}
 	}
@@ -188,7 +190,8 @@ func (o *Output) Include(path string, parser Parser) {
 // Project names the project of a working directory, given as a JSON string's content.
 func (o *Output) Project(written []byte) string {
 	if o.workDir != string(written) {
-		o.workDir, o.project = string(written), o.ProjectAt(unescape(written))
+		o.workDir = string(written)
+		o.project = o.ProjectAt(unescape(written))
 	}
 	return o.project
 }

@@ -18,6 +18,7 @@ import (
 
 	"brimline/app/spend"
 	"brimline/app/usage"
+	"brimline/providers/internal/signin"
 )
 
 const (
@@ -114,6 +115,10 @@ func (s *scan) readDatabase(
 	}
 	out.release()
 	found.Events = out.days
+	found.Cursor.Replies = out.replies
+	if out.replies.Unmeasured > 0 {
+		found.Cursor.Replies.At = signin.Modified(path, path+"-wal").UnixMilli()
+	}
 	return found, err
 }
 
