@@ -56,9 +56,9 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 			colour = paceTone(account.Pace(l, v.Now))
 			details = text.Join(" · ", details, report.EmptyWords(account, l, v.Now))
 		}
-		if l.Live(v.Now) {
-			bar = s.bar(*l.Percent/100, barCells, colour)
-			percent = text.Percent(*l.Percent)
+		if l.Known(v.Now) {
+			bar = s.bar(l.Used(v.Now)/100, barCells, colour)
+			percent = l.Figure(v.Now).String()
 		}
 		rows = append(
 			rows,

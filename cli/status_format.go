@@ -115,7 +115,7 @@ func barPartOf(account usage.NamedAccount, now time.Time) barPart {
 		part.words = ": no reading"
 	default:
 		part.words = " " + report.TitleFigure(account, now)
-		part.percent = fullest.Percent
+		part.percent = new(fullest.Used(now))
 		if part.severity == usage.Warning {
 			part.words += " hot"
 		}

@@ -34,9 +34,13 @@ func metrics(v report.View) string {
 		name: "brimline_limit_used_ratio",
 		help: "Share of the limit that is used. Absent while the reading is stale.",
 	}
+	estimated := &gauge{
+		name: "brimline_limit_estimated_ratio",
+		help: "The same with the use logged since the reading. Absent while that adds under a point.",
+	}
 	reset := &gauge{name: "brimline_limit_reset_timestamp_seconds", help: "When the limit resets."}
 	read := &gauge{name: "brimline_reading_timestamp_seconds", help: "When the account was last read."}
-	stale := &gauge{name: "brimline_reading_stale", help: "1 if the reading is missing or over 30 minutes old."}
+	stale := &gauge{name: "brimline_reading_stale", help: "1 if the reading is missing or over 15 minutes old."}
 	paused := &gauge{name: "brimline_guard_paused", help: "1 while the guard pauses the account."}
 	for _, account := range v.Visible {
 		labels := metricLabel("provider", account.Info.Handle) + "," + metricLabel(
@@ -50,10 +54,13 @@ func metrics(v report.View) string {
 			read.add(labels, float64(at.Unix()))
 		}
 		for _, l := range account.Limits {
+			limitLabels := labels + "," + metricLabel("limit", l.Key())
+			if l.Figure(v.Now).Basis == usage.BasisEstimated {
+				estimated.add(limitLabels, l.Used(v.Now)/100)
+			}
 			if !l.Live(v.Now) || l.Stale(v.Now) {
 				continue
 			}
-			limitLabels := labels + "," + metricLabel("limit", l.Key())
 			used.add(limitLabels, math.Round(*l.Percent*100)/10000)
 			if !l.ResetsAt.IsZero() {
 				reset.add(limitLabels, float64(l.ResetsAt.Unix()))
@@ -66,7 +73,7 @@ func metrics(v report.View) string {
 		"# HELP brimline_accounts Accounts that are shown.\n# TYPE brimline_accounts gauge\nbrimline_accounts %d\n",
 		len(v.Visible),
 	)
-	for _, g := range []*gauge{used, reset, read, stale, paused} {
+	for _, g := range []*gauge{used, estimated, reset, read, stale, paused} {
 		fmt.Fprintf(&all, "# HELP %[1]s %[2]s\n# TYPE %[1]s gauge\n%[3]s", g.name, g.help, g.samples.String())
 	}
 	return all.String()

@@ -99,7 +99,7 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 		title = text.Capital(l.Label())
 		scope = cmp.Or(l.Scope, l.Title())
 	}
-	if !l.Live(now) {
+	if !l.Known(now) {
 		return []string{name, title, "", "-", "", text.Join(" · ", scope, cmp.Or(remark, report.ResetWords(l, now)))}
 	}
 	colour := paceTone(account.Pace(l, now))
@@ -112,7 +112,7 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 			phrase = report.PaceWords(account, l, now)
 		}
 	}
-	if !l.ResetsAt.IsZero() {
+	if l.ResetsAt.After(now) {
 		reset = text.Span(l.ResetsAt.Sub(now))
 	}
 	pace := account.Pace(l, now)
@@ -123,7 +123,7 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 		name,
 		title,
 		s.pacedBar(l, colour, now),
-		s.paint(colour, text.Percent(*l.Percent)),
+		s.paint(colour, l.Figure(now).String()),
 		reset,
 		text.Join(" · ", scope, remark, phrase),
 	}
@@ -133,9 +133,9 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 func (s *screen) pacedBar(l usage.Limit, t tone, now time.Time) string {
 	even, known := l.EvenPercent(now)
 	if !known {
-		return s.bar(*l.Percent/100, overviewBarCells, t)
+		return s.bar(l.Used(now)/100, overviewBarCells, t)
 	}
-	filled := math.Round(*l.Percent / 100 * overviewBarCells)
+	filled := math.Round(l.Used(now) / 100 * overviewBarCells)
 	before := min(int(even/100*overviewBarCells), overviewBarCells-1)
 	after := overviewBarCells - before - 1
 	part := func(filled float64, cells int) string { return s.bar(filled/float64(max(cells, 1)), cells, t) }

@@ -63,7 +63,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	row := statusRow{name: account.Name, short: t.windowCells(account, short), long: t.windowCells(account, long)}
 	var remarks []string
 	for _, l := range []usage.Limit{short, long} {
-		if l.Live(t.now) && l.Title() != "5h" && l.Title() != "week" { // the headings would mislead
+		if l.Known(t.now) && l.Title() != "5h" && l.Title() != "week" { // the headings would mislead
 			remarks = append(remarks, t.paint(toneQuiet, l.Title()))
 		}
 	}
@@ -75,7 +75,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	}
 	row.remark = text.Join(" · ", remarks...)
 	if !isMain || account.Status.CanWork() { // else the verdict has the advice
-		row.advice = account.Advice(t.now)
+		row.advice = text.Join(" ", account.Advice(t.now), report.UnconfirmedNote(account))
 	}
 	if account.PaysByUse() || account.Judge(t.now).Verdict == usage.VerdictStop { // they are the ways to go on
 		row.advice = text.Join(" ", row.advice, text.Sentence(strings.Join(report.Extras(account, t.now), ". ")))
@@ -83,7 +83,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	t.rows = append(t.rows, row)
 	for _, l := range account.Limits {
 		if l.Key() == short.Key() || l.Key() == long.Key() || account.Pace(l, t.now).Severity() == usage.Calm ||
-			!l.Live(t.now) {
+			!l.Known(t.now) {
 			continue
 		}
 		extra := statusRow{name: "  " + l.Title(), short: make([]string, 3), long: t.windowCells(account, l)}
@@ -99,7 +99,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 
 // windowCells are the bar, the percentage and the time to the reset.
 func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []string {
-	if !l.Live(t.now) {
+	if !l.Known(t.now) {
 		return []string{"", t.paint(toneQuiet, "-"), ""}
 	}
 	colour := paceTone(account.Pace(l, t.now))
@@ -107,10 +107,10 @@ func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []s
 	if account.Stale(t.now) {
 		colour = toneQuiet
 	}
-	if !l.ResetsAt.IsZero() {
+	if l.ResetsAt.After(t.now) {
 		reset = text.Span(l.ResetsAt.Sub(t.now))
 	}
-	return []string{t.bar(*l.Percent/100, barCells, colour), t.paint(colour, text.Percent(*l.Percent)), reset}
+	return []string{t.bar(l.Used(t.now)/100, barCells, colour), t.paint(colour, l.Figure(t.now).String()), reset}
 }
 
 func (t *statusTable) draw() {

@@ -3,19 +3,21 @@ package mcp
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/report"
+	"brimline/app/usage"
 	"brimline/assets/schemas"
 )
 
 // instructions name the tools, because some clients show the model nothing else at first.
 const instructions = `Brimline reports how much of each AI coding subscription is used, at once from a local cache.
-Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. On WATCH or STOP, tell the user and name the plan that has room.
+Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. Do what its advice says.
 Plans: usage_status, lane_detail. One provider's accounts: best_account, list_accounts, get_usage. Where it went: limit_breakdown, recent_activity, spend_summary (API value, not a bill).
-Percentages mean used. Say when a reading is stale.`
+Percentages mean used, and ~ marks an estimate. Say when a reading is old.`
 
 func (s *Server) laneTools() []tool {
 	type laneArguments struct {
@@ -32,9 +34,10 @@ func (s *Server) laneTools() []tool {
 		{
 			name:  "which_plan_has_room",
 			title: "Which plan has room",
-			description: "Call before long or parallel work. Gives the verdict for your own plan (GO, WATCH, STOP or CHECK), " +
-				"the plan that the next job should go to with the command that starts it, and every usable plan, least used first.",
+			description: "Call before long or parallel work. Gives the points left in your own plan's short and long " +
+				"window, and one thing to do: go on, keep it small, wait until a time, or hand over to a named plan.",
 			inputs: []protocol.ToolOption{
+				protocol.WithNumber("need", protocol.Description("The job's size, in points of a 5-hour window.")),
 				protocol.WithString("provider", protocol.Description("Only this provider's plans.")),
 				protocol.WithString(
 					"model",
@@ -42,15 +45,7 @@ func (s *Server) laneTools() []tool {
 				),
 			},
 			output: schemas.Room,
-			call: func(v report.View, arguments json.RawMessage) (answer, error) {
-				// Unknown arguments pass, since some clients add a placeholder to a call that has none.
-				var query report.RoomQuery
-				if err := json.Unmarshal(arguments, &query); arguments != nil && err != nil {
-					return nil, argumentError(err)
-				}
-				v, err := v.For(query)
-				return v.Room(), err
-			},
+			call:   whichPlanHasRoom,
 		},
 		{
 			name: "lane_detail", title: "One plan in detail",
@@ -70,6 +65,30 @@ func (s *Server) laneTools() []tool {
 			}),
 		},
 	}
+}
+
+// whichPlanHasRoom lets unknown arguments pass, since some clients add a placeholder to a call that has none.
+func whichPlanHasRoom(v report.View, raw json.RawMessage) (answer, error) {
+	var arguments struct {
+		Provider string          `json:"provider"`
+		Model    string          `json:"model"`
+		Need     json.RawMessage `json:"need"`
+	}
+	err := json.Unmarshal(raw, &arguments)
+	if raw != nil && err != nil {
+		return nil, argumentError(err)
+	}
+	query := report.RoomQuery{Provider: arguments.Provider, Model: arguments.Model}
+	// Models also write the size as "20%", and fill in null or 0 for none.
+	need := strings.Trim(string(arguments.Need), `"`)
+	if !slices.Contains([]string{"", "null", "0"}, need) {
+		query.Need, err = usage.ParsePoints("need", need)
+		if err != nil {
+			return nil, err
+		}
+	}
+	v, err = v.For(query)
+	return v.Room(), err
 }
 
 func (s *Server) providerNames() string { return strings.Join(s.Catalog.IDs(), ", ") }

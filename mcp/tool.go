@@ -110,7 +110,7 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 		}
 	}
 	result := toolResult{Result: envelope(version)}
-	summary, data, err := s.run(tools[i], arguments)
+	reply, err := s.run(tools[i], arguments)
 	if err != nil {
 		result.IsError = true
 		result.Content = []protocol.TextContent{
@@ -118,33 +118,48 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 		}
 		return result, nil
 	}
-	result.Content = []protocol.TextContent{protocol.NewTextContent(summary), protocol.NewTextContent(string(data))}
+	result.Content = []protocol.TextContent{
+		protocol.NewTextContent(reply.sentence),
+		protocol.NewTextContent(string(reply.text)),
+	}
 	if hasStructuredOutput(version) {
-		result.StructuredContent = data
+		result.StructuredContent = reply.structured
 	}
 	return result, nil
 }
 
-func (s *Server) run(t tool, arguments json.RawMessage) (summary string, data []byte, err error) {
+// encoded is an answer in the forms that a result carries. text is the JSON that follows the sentence.
+type encoded struct {
+	sentence         string
+	text, structured []byte
+}
+
+func (s *Server) run(t tool, arguments json.RawMessage) (encoded, error) {
 	caller := agent.MCPCaller(s.client, s.Folder, s.Host, s.Catalog)
 	caller.Session = cmp.Or(s.turn.Session, caller.Session)
 	caller.Model = text.Name(s.turn.Model)
 	view, err := s.View(caller)
 	if err != nil {
-		return "", nil, err
+		return encoded{}, err
 	}
 	a, err := t.call(view, arguments)
 	if err != nil {
-		return "", nil, err
+		return encoded{}, err
 	}
 	fields, err := json.Marshal(a)
 	if err != nil {
-		return "", nil, err
+		return encoded{}, err
 	}
-	summary = a.Summary()
+	// Agents ask for room often, so each form of that answer has its sentence only once.
+	if room, ok := a.(report.Room); ok {
+		facts, err := json.Marshal(room.RoomFacts)
+		return encoded{sentence: room.Advice, text: facts, structured: fields}, err
+	}
+	summary := a.Summary()
 	if !strings.Contains(summary, view.NotCountedNote()) {
 		summary += " " + view.NotCountedNote()
 	}
 	quoted, err := json.Marshal(summary)
-	return summary, slices.Concat([]byte(`{"summary":`), quoted, []byte(","), fields[1:]), err
+	data := slices.Concat([]byte(`{"summary":`), quoted, []byte(","), fields[1:])
+	return encoded{sentence: summary, text: data, structured: data}, err
 }

@@ -71,10 +71,13 @@ func refTo(provider, folder string, h host.Host) usage.AccountRef {
 	return usage.AccountRef{Provider: provider, Folder: h.Abbreviate(dir)}
 }
 
-// AccountRef finds the folder that the agent uses in this environment. One that
-// is reached through a link gets the path under which it is already known.
+// AccountRef finds the folder that the agent uses in this environment.
 func (a Agent) AccountRef(h host.Host, known []usage.Folder) usage.AccountRef {
-	ref := refTo(a.Provider, h.Getenv(a.Folders.Variable), h)
+	return throughLinks(refTo(a.Provider, h.Getenv(a.Folders.Variable), h), h, known)
+}
+
+// throughLinks gives a folder that is reached through a link the path under which it is already known.
+func throughLinks(ref usage.AccountRef, h host.Host, known []usage.Folder) usage.AccountRef {
 	target, err := os.Stat(h.Expand(ref.Folder))
 	if err != nil || usage.HasFolder(known, ref.Folder) {
 		return ref

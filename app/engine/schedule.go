@@ -8,6 +8,9 @@ import (
 	"brimline/app/usage"
 )
 
+// secondReading is how soon a reading that was out of line is followed by another.
+const secondReading = 30 * time.Second
+
 func (r *run) demandAll(d demand) {
 	for _, s := range r.sources {
 		s.demand = max(s.demand, d)
@@ -62,6 +65,9 @@ func (r *run) dispatchDemanded() {
 
 func (r *run) interval(a *tracked) time.Duration {
 	interval := time.Duration(r.settings.RefreshMinutes * float64(time.Minute))
+	if slices.ContainsFunc(a.Limits, usage.Limit.Disputed) {
+		interval = secondReading
+	}
 	if wish, ok := r.readWithin[a.ID]; ok {
 		return min(wish, interval)
 	}
@@ -140,6 +146,12 @@ func (r *run) poll(account *tracked) {
 		outcome := r.ask(r.ctx, id, signIns, userAsked)
 		return func() {
 			account.apply(outcome, r.Now())
+			// Someone is waiting for this answer, so a change that is likely to be real is confirmed at once.
+			likely := func(l usage.Limit) bool { return l.Unconfirmed.ShowsUse }
+			if userAsked && outcome.reading != nil && len(account.signIns) > 0 &&
+				slices.ContainsFunc(account.Limits, likely) {
+				r.poll(account)
+			}
 			if userAsked && outcome.reading != nil && signIns[0].LogsFollow {
 				r.scanner.demand = max(r.scanner.demand, demandEngine)
 			}

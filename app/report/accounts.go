@@ -38,15 +38,17 @@ type AccountUsage struct {
 
 // Limit is one allowance in the accounts view.
 type Limit struct {
-	Kind            string     `json:"kind"`
-	Model           *string    `json:"model"`
-	Percent         *float64   `json:"percent"`
-	CurrentPercent  *float64   `json:"current_percent"`
-	ResetsAt        *time.Time `json:"resets_at"`
-	ResetsInSeconds *int64     `json:"resets_in_seconds"`
-	WindowSeconds   *int64     `json:"window_seconds"`
-	AgeSeconds      int64      `json:"age_seconds"`
-	Confidence      Confidence `json:"confidence"`
+	Kind             string      `json:"kind"`
+	Model            *string     `json:"model"`
+	Percent          *float64    `json:"percent"`
+	CurrentPercent   *float64    `json:"current_percent"`
+	EstimatedPercent *float64    `json:"estimated_percent"`
+	Basis            usage.Basis `json:"basis"`
+	ResetsAt         *time.Time  `json:"resets_at"`
+	ResetsInSeconds  *int64      `json:"resets_in_seconds"`
+	WindowSeconds    *int64      `json:"window_seconds"`
+	AgeSeconds       int64       `json:"age_seconds"`
+	Confidence       Confidence  `json:"confidence"`
 }
 
 // AccountList is the answer of list_accounts.
@@ -161,6 +163,10 @@ func (v View) limit(l usage.Limit) Limit {
 		Kind: windowKind(l.Window()), Model: orNull(l.Scope), Percent: l.Percent, CurrentPercent: l.Current(v.Now),
 		ResetsAt: stamp(l.ResetsAt), WindowSeconds: orNull(l.Seconds),
 		AgeSeconds: *wholeSeconds(usage.Age(l.ReadAt, v.Now)), Confidence: v.provenance(l.ReadAt, l.Source).Confidence,
+	}
+	out.Basis = l.Figure(v.Now).Basis
+	if out.Basis == usage.BasisEstimated {
+		out.EstimatedPercent = new(l.Used(v.Now))
 	}
 	if !l.AccountWide() {
 		out.Kind = "model"

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/pick"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -30,7 +31,7 @@ type Best struct {
 	Pick *string `json:"pick"`
 
 	// Ranked are the accounts behind Ranking, in the same order.
-	Ranked []usage.Ranked `json:"-"`
+	Ranked []pick.Ranked `json:"-"`
 	// ModelNote says that the model played no part, if so.
 	ModelNote string `json:"-"`
 	// ToSelect is the pick or, if no account has room, the one with the most headroom now. It is nil if all are paused.
@@ -59,11 +60,11 @@ func (v View) Best(q BestQuery) (Best, error) {
 		return Best{}, err
 	}
 	b := Best{Provider: info.ID, Window: window, Model: orNull(text.Name(q.Model)), Ranking: []RankedAccount{}}
-	b.Ranked = usage.Rank(v.Visible, window, q.Model, v.Now)
+	b.Ranked = pick.Rank(v.Visible, window, q.Model, v.Now)
 	for _, r := range b.Ranked {
 		entry := RankedAccount{
 			AccountUsage:    v.accountUsage(r.NamedAccount),
-			HeadroomPercent: r.Headroom,
+			HeadroomPercent: r.Left,
 			BindingLimit:    v.limit(r.Binding),
 		}
 		b.Ranking = append(b.Ranking, entry)
@@ -79,7 +80,7 @@ func (v View) Best(q BestQuery) (Best, error) {
 			b.ModelNote = fmt.Sprintf("No %s account has a separate limit for %q.", info.Name, *b.Model)
 		}
 	case !v.Settings.Providers[info.ID]:
-		b.summary = offAdvice(info)
+		b.summary = info.OffAdvice()
 	case len(v.Visible) == 0:
 		b.summary = v.noAccounts()
 	default:
@@ -110,21 +111,23 @@ func (v View) addPick(b *Best, model string) {
 	}
 	b.NoRoom = v.noRoom()
 	b.summary += " " + b.NoRoom
-	for _, r := range usage.Rank(v.Visible, usage.WindowAny, model, v.Now) {
-		stopped := func(a usage.NamedAccount) bool { return a.Judge(v.Now).Verdict == usage.VerdictStop }
-		if !r.Paused(v.Now) && (b.ToSelect == nil || (stopped(*b.ToSelect) && !stopped(r.NamedAccount))) {
-			b.ToSelect = &r.NamedAccount
-		}
+	v.otherModels = nil
+	if account, found := pick.LeastBad(v.candidates(), model, v.Now); found {
+		b.ToSelect = &account
 	}
 }
 
 // Summary says the same in a sentence.
 func (b Best) Summary() string { return text.Join(" ", b.summary, b.ModelNote) }
 
-func (v View) bestWords(r usage.Ranked) string {
+func (v View) bestWords(r pick.Ranked) string {
 	claim := "has the most room"
-	if r.Headroom == 0 {
+	j := r.Judge(v.Now)
+	switch {
+	case r.Left == 0:
 		claim = "comes first, but has no room"
+	case !j.Room:
+		claim = "has the most left"
 	}
 	name := r.Name
 	where := text.Join(" in ", r.Email, r.WorkingFolder().Path)
@@ -132,7 +135,6 @@ func (v View) bestWords(r usage.Ranked) string {
 		name += " (" + where + ")"
 	}
 	words := fmt.Sprintf("%s %s: %s.", name, claim, BindingWords(r, v.Now))
-	j := r.Judge(v.Now)
 	if j.Cause == usage.CausePaused ||
 		(j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
 		words += fmt.Sprintf(" But for now: %s.", Reason(r.NamedAccount, v.Now))
@@ -141,13 +143,13 @@ func (v View) bestWords(r usage.Ranked) string {
 }
 
 // BindingWords describes the limit that decides an account's rank.
-func BindingWords(r usage.Ranked, now time.Time) string {
+func BindingWords(r pick.Ranked, now time.Time) string {
 	figure := fmt.Sprintf("its %s has reset", windowNoun(r.Binding))
 	switch {
 	case r.IsBlocked(now):
 		figure = "blocked by the provider"
-	case r.Binding.Live(now):
-		figure = text.Join(", ", usedWords(r.Binding), ResetWords(r.Binding, now))
+	case r.Binding.Known(now):
+		figure = text.Join(", ", usedWords(r.Binding, now), ResetWords(r.Binding, now))
 	}
 	return figure + ", read " + text.AgoExact(r.Binding.ReadAt, now)
 }

@@ -15,72 +15,41 @@ func (v View) Main() (usage.NamedAccount, bool) {
 	if account, ok := v.callersAccount(); ok {
 		return account, true
 	}
-	candidates := slices.DeleteFunc(
-		slices.Clone(v.Visible),
-		func(a usage.NamedAccount) bool { return v.notInstalled[a.Provider] && !a.Imported() },
-	)
+	candidates := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool {
+		return v.notInstalled[a.Provider] && !a.Imported()
+	})
+	if chosen, ok := usage.First(candidates, func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) }); ok {
+		return chosen, true
+	}
 	for _, wanted := range []func(usage.NamedAccount) bool{
-		func(a usage.NamedAccount) bool { return a.GoesBy(v.Settings.Main) },
 		func(a usage.NamedAccount) bool {
 			return a.Info.HasLimits() && a.Status != usage.StatusNotReadable && a.EverSignedIn() && !a.OnlyElsewhere()
 		},
 		usage.NamedAccount.OnlyElsewhere,
 		func(usage.NamedAccount) bool { return true },
 	} {
-		if account, ok := usage.First(candidates, wanted); ok {
-			return account, true
+		account, ok := usage.First(candidates, wanted)
+		if !ok {
+			continue
 		}
+		if inUse, diverted := usage.WithID(v.Visible, v.diverted[account.ID]); diverted {
+			return inUse, true
+		}
+		return account, true
 	}
 	return usage.NamedAccount{}, false
 }
 
-// callersAccount has no figures if none were read for the caller, since another account's verdict would mislead.
+// callersAccount reports false if the caller has none, or the view was narrowed to another provider.
 func (v View) callersAccount() (usage.NamedAccount, bool) {
-	if v.actualCaller != nil {
-		return *v.actualCaller, true
+	own := v.caller.Account
+	switch {
+	case own == nil:
+		return usage.NamedAccount{}, false
+	case own.ID == "":
+		return *own, len(v.All) > 0 && slices.Contains(v.Catalog.IDs(), own.Provider)
 	}
-	for _, ref := range v.caller.Accounts {
-		if ref.Service != "" && len(v.All) > 0 {
-			return v.servedBy(ref), true
-		}
-		if account, ok := usage.First(v.All, func(a usage.NamedAccount) bool {
-			return usage.HasFolder(a.Folders, ref.Folder) || (ref.Folder == "" && a.Provider == ref.Provider)
-		}); ok {
-			return account, true
-		}
-		info, err := v.Catalog.Find(ref.Provider)
-		unread := usage.NamedAccount{Info: info, Name: info.Name, Account: usage.Account{
-			Identity: usage.Identity{
-				Provider: info.ID,
-			},
-			Folders: []usage.Folder{{Path: ref.Folder}},
-			Status:  usage.StatusPending,
-		}}
-		on := v.Settings.Providers[info.ID]
-		switch {
-		case err != nil || len(v.All) == 0:
-		case !on && v.caller.IsAgent:
-			unread.Message = offAdvice(info)
-			return unread, true
-		case on && ref.Folder != "":
-			unread.Name, unread.Message = info.Name+" in "+text.Printable(ref.Folder, 500), unknownFolderAdvice(
-				info,
-				ref.Folder,
-			)
-			return unread, true
-		case on && v.caller.IsAgent:
-			return unread, true
-		}
-	}
-	return usage.NamedAccount{}, false
-}
-
-func unknownFolderAdvice(info usage.ProviderInfo, path string) string {
-	return fmt.Sprintf(
-		"Brimline knows no account in %s; add the folder to folders.%s in the settings.",
-		text.Printable(path, 500),
-		info.ID,
-	)
+	return usage.WithID(v.All, own.ID)
 }
 
 // Find takes an account's handle, name, id or address, or any name of a provider.
@@ -99,7 +68,7 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 		return usage.NamedAccount{}, unknown
 	}
 	if !v.Settings.Providers[info.ID] {
-		return usage.NamedAccount{}, usage.InputError(offAdvice(info))
+		return usage.NamedAccount{}, usage.InputError(info.OffAdvice())
 	}
 	if account, ok := usage.First(v.Visible, func(l usage.NamedAccount) bool {
 		return l.Provider == info.ID && (suffix == "" || strings.EqualFold(l.Label, suffix))

@@ -38,9 +38,9 @@ func TitleFigure(account usage.NamedAccount, now time.Time) string {
 	// The limits are in order of length, and a longer one counts even while it has no figure.
 	wide := account.WideLimits()
 	if len(wide) > 0 && fullest.Key() == wide[len(wide)-1].Key() {
-		return text.Percent(*fullest.Percent)
+		return fullest.Figure(now).String()
 	}
-	return fullest.Title() + " " + text.Percent(*fullest.Percent)
+	return fullest.Title() + " " + fullest.Figure(now).String()
 }
 
 // Severity is how much attention an account needs now. An old reading is no ground for any.
@@ -73,14 +73,6 @@ func StateWords(account usage.NamedAccount, now time.Time) string {
 	return account.Name + " is on pace"
 }
 
-// HasRoomWords is "Codex has room".
-func HasRoomWords(room usage.Room) string {
-	if room.Estimated {
-		return room.Name + " probably has room"
-	}
-	return room.Name + " has room"
-}
-
 // Lead is what stands above a table of figures, and so repeats none: "Claude's week runs out
 // on Monday at this pace. Codex has room." move gives the command that starts work on the pick.
 func (v View) Lead() (sentences, move string) {
@@ -89,7 +81,8 @@ func (v View) Lead() (sentences, move string) {
 		return v.noAccounts(), ""
 	}
 	sentences = v.plainJudgement(main)
-	switch room, found := v.Pick(); {
+	room, found := v.Pick()
+	switch {
 	case found && room.ID != main.ID:
 		return sentences + " " + HasRoomWords(room) + ".", v.moveAdvice(room)
 	case !found && len(v.Visible) > 0:
@@ -152,7 +145,7 @@ func WindowPhrase(account usage.NamedAccount, l usage.Limit, now time.Time) stri
 func Extras(account usage.NamedAccount, now time.Time) (lines []string) {
 	spent := slices.ContainsFunc(
 		account.Binding(now),
-		func(l usage.Limit) bool { return *l.Percent >= usage.SpentPercent },
+		func(l usage.Limit) bool { return l.Used(now) >= usage.SpentPercent },
 	)
 	w := account.Wallet
 	if w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {

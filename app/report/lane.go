@@ -39,11 +39,11 @@ type Lane struct {
 	Email         *string      `json:"email"`
 	AccountStatus usage.Status `json:"accountStatus"`
 	Plan          *string      `json:"plan"`
-	Window        *string      `json:"window" jsonschema:"The headline window: 5h (or another length), day, week, month or period."`
+	Window        *string      `json:"window" jsonschema:"The headline window."`
 	Figure
-	Status string `json:"status" jsonschema:"The pace in capitals, or NO DATA."`
+	Status string `json:"status" jsonschema:"The pace in capitals, PAUSED or NO DATA."`
 	Provenance
-	Stale       bool       `json:"stale" jsonschema:"The reading is missing or over 30 minutes old."`
+	Stale       bool       `json:"stale" jsonschema:"The reading is missing or over 15 minutes old."`
 	PausedUntil *time.Time `json:"pausedUntil" jsonschema:"Set while the guard pauses the account."`
 	Note        *string    `json:"note" jsonschema:"What is wrong, and what to do about it."`
 	Windows     []Window   `json:"windows"`
@@ -52,7 +52,7 @@ type Lane struct {
 // Window is one limit of a lane.
 type Window struct {
 	Window string  `json:"window" jsonschema:"5h (or another length), day, week, month or period."`
-	Scope  *string `json:"scope" jsonschema:"The model or pool that the limit covers; null when account-wide."`
+	Scope  *string `json:"scope" jsonschema:"The model or pool that it covers; null when account-wide."`
 	Figure
 	State WindowState `json:"state"`
 	Provenance
@@ -60,11 +60,13 @@ type Window struct {
 
 // Figure is how much of a window is used, and how fast.
 type Figure struct {
-	UsedPercent     *float64   `json:"usedPercent" jsonschema:"Percent used; null when unknown or once the reset has passed."`
-	ResetsAt        *time.Time `json:"resetsAt"`
-	ResetsIn        *string    `json:"resetsIn"`
-	Pace            usage.Pace `json:"pace"`
-	ForecastEmptyAt *time.Time `json:"forecastEmptyAt" jsonschema:"When use reaches 100% at its average rate; only when running hot."`
+	UsedPercent      *float64    `json:"usedPercent" jsonschema:"As read; null when unknown or after the reset."`
+	EstimatedPercent *float64    `json:"estimatedPercent" jsonschema:"With the use logged since; go by it if set."`
+	Basis            usage.Basis `json:"basis"`
+	ResetsAt         *time.Time  `json:"resetsAt"`
+	ResetsIn         *string     `json:"resetsIn"`
+	Pace             usage.Pace  `json:"pace"`
+	ForecastEmptyAt  *time.Time  `json:"forecastEmptyAt" jsonschema:"When a window that is running hot reaches 100%."`
 }
 
 // Provenance is where a figure came from, and how long ago.
@@ -100,6 +102,9 @@ func (v View) Describe(account usage.NamedAccount) Lane {
 	if hasFigure || out.Pace == usage.PaceSpent {
 		out.Status = strings.ToUpper(strings.ReplaceAll(string(out.Pace), "_", " "))
 	}
+	if account.Paused(v.Now) {
+		out.Status = "PAUSED"
+	}
 	for _, l := range account.Limits {
 		out.Windows = append(out.Windows, Window{
 			Window: l.Label(), Scope: orNull(l.Scope), Figure: v.figure(account, l),
@@ -114,28 +119,42 @@ func (v View) note(account usage.NamedAccount) string {
 	var state, wallet string
 	advice := account.Advice(v.Now)
 	cause := account.Judge(v.Now).Cause
-	switch cause {
-	case usage.CausePaused, usage.CauseBlocked, usage.CauseOutage, usage.CauseOtherModel:
+	unexplained := cause == usage.CauseNoFigure && advice == "" && !account.PaysByUse()
+	if causes[cause].noted || unexplained {
 		state = text.Sentence(Reason(account, v.Now))
-	case usage.CauseNoFigure:
-		if advice == "" && !account.PaysByUse() {
-			state = text.Sentence(Reason(account, v.Now))
-		}
 	}
 	if account.PaysByUse() {
 		wallet = "Extra usage: " + WalletWords(*account.Wallet) + "."
 	}
-	return text.Join(" ", state, advice, wallet)
+	return text.Join(" ", state, advice, UnconfirmedNote(account), wallet)
+}
+
+// UnconfirmedNote says that the latest reading is not the one shown. It is "" if it is.
+func UnconfirmedNote(account usage.NamedAccount) string {
+	var names []string
+	for _, l := range account.Limits {
+		if l.Disputed() {
+			names = append(names, windowNoun(l))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "The last reading of its " + text.List(names) + " was out of line, and counts only if the next one agrees."
 }
 
 func (v View) figure(account usage.NamedAccount, l usage.Limit) Figure {
 	f := Figure{
+		Basis:           l.Figure(v.Now).Basis,
 		ResetsAt:        stamp(l.ResetsAt),
 		Pace:            account.Pace(l, v.Now),
 		ForecastEmptyAt: stamp(account.EmptyAt(l, v.Now)),
 	}
 	if l.Live(v.Now) {
 		f.UsedPercent = l.Percent
+	}
+	if f.Basis == usage.BasisEstimated {
+		f.EstimatedPercent = new(l.Used(v.Now))
 	}
 	if l.ResetsAt.After(v.Now) {
 		f.ResetsIn = new(text.Span(l.ResetsAt.Sub(v.Now)))
@@ -147,7 +166,7 @@ func (v View) state(l usage.Limit) WindowState {
 	switch {
 	case l.HasReset(v.Now):
 		return StateResetPassed
-	case l.Percent == nil:
+	case !l.Live(v.Now):
 		return StateUnknown
 	}
 	return StateLive
@@ -185,8 +204,8 @@ func (v View) Detail(account usage.NamedAccount) LaneDetail {
 	var windows []string
 	for _, l := range account.Limits {
 		figure := ""
-		if l.Live(v.Now) {
-			figure = text.Percent(*l.Percent) + " used, " + PaceWords(account, l, v.Now)
+		if l.Known(v.Now) {
+			figure = l.Figure(v.Now).String() + " used, " + PaceWords(account, l, v.Now)
 		}
 		windows = append(windows, l.Title()+" "+cmp.Or(text.Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
 	}

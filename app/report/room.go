@@ -8,19 +8,27 @@ import (
 	"time"
 
 	"brimline/app/agent"
+	"brimline/app/pick"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
 
 // Room is the answer of `room` and which_plan_has_room.
 type Room struct {
+	Advice string `json:"advice" jsonschema:"The whole answer in words."`
+	RoomFacts
+}
+
+// RoomFacts is Room without its sentence.
+type RoomFacts struct {
 	SchemaVersion int        `json:"schemaVersion"`
 	GeneratedAt   time.Time  `json:"generatedAt"`
 	Verdict       Verdict    `json:"verdict"`
-	RoomNow       *RoomLane  `json:"roomNow" jsonschema:"The plan that the next job should go to, or null when none has room."`
-	RoomAt        *time.Time `json:"roomAt" jsonschema:"When a plan will have room, while none has and that is known."`
-	Advice        string     `json:"advice"`
-	Usable        []RoomLane `json:"usable" jsonschema:"Plans that are fresh and not nearly spent, least used first."`
+	Action        Action     `json:"action"`
+	Left          []Left     `json:"left" jsonschema:"The short and the long window of the verdict's plan."`
+	RoomNow       *RoomLane  `json:"roomNow" jsonschema:"The plan for the next job; null when none has room."`
+	RoomAt        *time.Time `json:"roomAt" jsonschema:"When a plan will have room, while none has."`
+	Usable        []RoomLane `json:"usable" jsonschema:"Plans on which some work fits now, least used first."`
 
 	// Line is the text form, which leaves the main plan out of it.
 	Line string `json:"-"`
@@ -39,62 +47,76 @@ type RoomLane struct {
 
 // RoomQuery narrows the pick. Every field is optional.
 type RoomQuery struct {
-	Provider string `json:"provider"`
-	Model    string `json:"model"`
+	Provider, Model string
 	// Need is in points of a 5-hour window.
-	Need float64 `json:"-"`
+	Need float64
 }
 
 // For narrows the view to what a query asks about.
 func (v View) For(q RoomQuery) (View, error) {
-	v.Need.Points = q.Need
-	return v.ForModel(q.Model).Only(q.Provider)
+	v.need = q.Need
+	return v.withEach(func(a *usage.NamedAccount) { a.Need = q.Need }).ForModel(q.Model).Only(q.Provider)
+}
+
+// WithTerms narrows every account's limits by the guard's thresholds, the reserves and the running jobs.
+func (v View) WithTerms(terms usage.Terms) View {
+	return v.withEach(func(a *usage.NamedAccount) { a.Terms = terms })
 }
 
 // candidates are the accounts that may be picked.
 func (v View) candidates() []usage.NamedAccount {
-	return slices.DeleteFunc(
-		slices.Clone(v.Visible),
-		func(a usage.NamedAccount) bool { return v.otherModels[a.Provider] },
-	)
+	return slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool {
+		return v.otherModels[a.Provider] || !v.reachable(a)
+	})
+}
+
+// reachable reports that work can get to a plan: by a command, or because it is there already. Only its user knows
+// how a plug-in's plan is started.
+func (v View) reachable(a usage.NamedAccount) bool {
+	switch {
+	case a.Info.PlugIn, v.caller.Account != nil && v.caller.Account.ID == a.ID && v.caller.IsAgent:
+		return true
+	case v.diverted[a.ID] != "":
+		return false
+	case agent.StartCommand(a, false) != "":
+		return true
+	}
+	main, _ := v.Main()
+	return main.ID == a.ID
 }
 
 // Pick is the account that the next job should go to.
-func (v View) Pick() (usage.Room, bool) { return v.Need.Pick(v.candidates(), v.Now) }
+func (v View) Pick() (pick.Room, bool) { return pick.Next(v.candidates(), v.Now) }
 
 // Room says where work should go.
 func (v View) Room() Room {
-	r := Room{SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), Verdict: v.Verdict(), Usable: []RoomLane{}}
-	for _, room := range usage.Usable(v.candidates(), v.Now) {
+	r := Room{RoomFacts: RoomFacts{
+		SchemaVersion: SchemaVersion,
+		GeneratedAt:   v.generatedAt(),
+		Verdict:       v.Verdict(),
+		Action:        ActionCheck,
+		Left:          []Left{},
+		Usable:        []RoomLane{},
+	}}
+	for _, room := range pick.Usable(v.candidates(), v.Now) {
 		r.Usable = append(r.Usable, v.roomLane(room))
 	}
-	main, hasMain := v.Main()
-	room, found := v.Pick()
-	switch {
-	case !hasMain:
-		r.Line = v.noAccounts()
-		r.Advice = v.noAccounts()
-	case !found:
-		_, at := v.Need.NextRoom(v.candidates(), v.Now)
-		r.Line = v.noRoom()
-		r.RoomAt = stamp(at)
-		r.Advice = v.Judgement(main) + " " + r.Line
-		r.Line = text.Join(" ", r.Line, v.smallJobAdvice())
-	default:
-		claim := "has room"
-		if room.Estimated {
-			claim = "probably has room"
-		}
-		line := fmt.Sprintf("%s %s: %s.", room.Name, claim, roomWords(room, v.Now))
-		if v.Need.Points > 0 {
-			line = fmt.Sprintf("%s %s%s: %s.", room.Name, claim, v.needWords(), v.freeWords(room))
-		}
+	if room, found := v.Pick(); found {
 		r.RoomNow = new(v.roomLane(room))
-		r.Line = text.Join(" ", line, v.moveAdvice(room))
+		r.Line = text.Join(" ", v.pickWords(room), v.moveAdvice(room))
+	} else {
+		_, at := pick.FirstToClear(v.candidates(), v.Now)
+		r.RoomAt = stamp(at)
+		r.Line = v.noRoom()
+	}
+	if main, found := v.Main(); found {
+		action, words := v.action(main)
+		r.Action = action
+		r.Left = v.left(main)
+		r.Advice = text.Join(" ", v.standing(main), words)
+	} else {
+		r.Line = v.noAccounts()
 		r.Advice = r.Line
-		if room.ID != main.ID || r.Verdict.Mode != usage.VerdictGo {
-			r.Advice = v.Judgement(main) + " " + r.Line
-		}
 	}
 	note := v.NotCountedNote()
 	if !strings.Contains(r.Advice, note) {
@@ -106,35 +128,52 @@ func (v View) Room() Room {
 // Summary says the same in a sentence.
 func (r Room) Summary() string { return r.Advice }
 
-func (v View) roomLane(room usage.Room) RoomLane {
+func (v View) pickWords(room pick.Room) string {
+	if v.need == 0 {
+		return fmt.Sprintf("%s: %s.", HasRoomWords(room), roomWords(room, v.Now))
+	}
+	var parts []string
+	for _, h := range room.Headrooms(v.Now) {
+		part := leftWords(h) + " left of its " + windowNoun(h.Limit)
+		switch {
+		case h.Used.Basis == usage.BasisUnknown:
+			part = "its " + windowNoun(h.Limit) + " has not been read"
+		case h.Limit.Window() != usage.WindowSession:
+			part += " (the job takes about " + pointsWords(room.Cost(h.Limit, v.need)) + ")"
+		}
+		parts = append(parts, part)
+	}
+	return fmt.Sprintf("%s for %s: %s.", HasRoomWords(room), pointsWords(v.need), text.List(parts))
+}
+
+func (v View) roomLane(room pick.Room) RoomLane {
 	out := RoomLane{
 		Lane:       room.Handle,
 		LaneName:   room.Name,
 		Window:     room.Limit.Label(),
-		Estimated:  room.Estimated,
+		Estimated:  room.Idle,
 		Command:    orNull(v.startCommand(room.NamedAccount)),
 		Figure:     v.figure(room.NamedAccount, room.Limit),
 		Provenance: v.provenance(room.Limit.ReadAt, room.Limit.Source),
 	}
-	if room.Estimated {
+	if room.Idle {
 		out.Confidence = ConfidenceEstimated
 	}
 	return out
 }
 
 func (v View) startCommand(account usage.NamedAccount) string {
-	if v.pointsElsewhere(account) {
-		return "" // the usual command would start work on that other plan
+	if v.diverted[account.ID] != "" {
+		return ""
 	}
-	_, several := usage.First(
-		v.All,
-		func(a usage.NamedAccount) bool { return a.Provider == account.Provider && a.ID != account.ID },
-	)
+	several := slices.ContainsFunc(v.All, func(a usage.NamedAccount) bool {
+		return a.Provider == account.Provider && a.ID != account.ID
+	})
 	return agent.StartCommand(account, several)
 }
 
 // moveAdvice gives the command that starts work on the pick. It is "" if that is the main plan.
-func (v View) moveAdvice(room usage.Room) string {
+func (v View) moveAdvice(room pick.Room) string {
 	main, _ := v.Main()
 	command := v.startCommand(room.NamedAccount)
 	switch {
@@ -154,70 +193,53 @@ func (v View) RoomElsewhere(account string) string {
 	}
 	command := v.startCommand(room.NamedAccount)
 	if command != "" {
-		return hasRoomWords(room, v.Now) + " Run: " + command
+		return roomSentence(room, v.Now) + " Run: " + command
 	}
-	return hasRoomWords(room, v.Now)
+	return roomSentence(room, v.Now)
 }
 
-func hasRoomWords(room usage.Room, now time.Time) string {
-	if room.Estimated {
-		return fmt.Sprintf("%s probably has room: %s.", room.Name, roomWords(room, now))
+// HasRoomWords is "Codex has room".
+func HasRoomWords(room pick.Room) string {
+	if room.Idle {
+		return room.Name + " probably has room"
 	}
-	return fmt.Sprintf("%s has room, %s used.", room.Name, text.Percent(*room.Limit.Percent))
+	return room.Name + " has room"
 }
 
-// roomWords is "12% of its week used, on pace, resets in 6d 2h".
-func roomWords(room usage.Room, now time.Time) string {
+// roomSentence is "Codex has room, 12% used."
+func roomSentence(room pick.Room, now time.Time) string {
+	if room.Idle {
+		return fmt.Sprintf("%s: %s.", HasRoomWords(room), roomWords(room, now))
+	}
+	return fmt.Sprintf("%s, %s used.", HasRoomWords(room), room.Limit.Figure(now))
+}
+
+// roomWords is "12% of its week used, on pace, resets in 6d 2h". A short window that is filling is given too.
+func roomWords(room pick.Room, now time.Time) string {
 	expiry := ExpiryWords(room.Limit, now)
 	age := text.AgoExact(room.Limit.ReadAt, now)
+	used := usedWords(room.Limit, now)
 	switch {
-	case room.Estimated && room.Limit.HasReset(now):
+	case room.Idle && !room.Limit.Known(now):
 		return fmt.Sprintf("idle, and its %s has reset since it was read %s", windowNoun(room.Limit), age)
-	case room.Estimated:
-		return text.Join(", ", fmt.Sprintf("idle, with %s when read %s", usedWords(room.Limit), age), expiry)
+	case room.Idle:
+		return text.Join(", ", fmt.Sprintf("idle, with %s when read %s", used, age), expiry)
+	}
+	short, _ := room.ShortAndLong(now)
+	figure := short.Figure(now)
+	if short.Key() != room.Limit.Key() && (figure.Basis == usage.BasisEstimated || figure.Percent >= pick.BusySession) {
+		used = fmt.Sprintf("%s of its %s and %s", figure, windowNoun(short), used)
 	}
 	if hot, found := room.FirstToEmpty(now); found {
 		return text.Join(
 			", ",
-			usedWords(room.Limit),
+			used,
 			"but its "+windowNoun(hot)+" is running hot",
 			EmptyWords(room.NamedAccount, hot, now),
 		)
 	}
-	return usedWords(room.Limit) + ", " + cmp.Or(
+	return used + ", " + cmp.Or(
 		expiry,
 		text.Join(", ", room.Pace(room.Limit, now).Words(), ResetWords(room.Limit, now)),
 	)
-}
-
-func (v View) noRoom() string {
-	candidates := v.candidates()
-	sentence := "No plan"
-	switch {
-	case len(v.Catalog) == 1: // the others were not asked about
-		sentence = "No " + v.Catalog[0].Name + " plan"
-	case len(candidates) < len(v.Visible):
-		sentence = "No plan with that model"
-	case len(v.NotCounted) > 0:
-		sentence = "No counted plan"
-	}
-	sentence += " has room" + v.needWords() + " now."
-	if next, at := v.Need.NextRoom(candidates, v.Now); !at.IsZero() {
-		sentence += fmt.Sprintf(" %s will in %s, at %s.", next.Name, text.Span(at.Sub(v.Now)), text.Clock(at, v.Now))
-	}
-	var unranked []string
-	for _, a := range candidates {
-		if a.Status == usage.StatusOK && len(a.Limits) == 0 && !a.Stale(v.Now) && !a.IsBlocked(v.Now) {
-			unranked = append(unranked, a.Name)
-		}
-	}
-	if len(unranked) > 0 {
-		sentence += fmt.Sprintf(" Worth a try, with no limit reported: %s.", strings.Join(unranked, ", "))
-	}
-	anyRead := slices.ContainsFunc(candidates, usage.NamedAccount.WasRead)
-	anyFresh := slices.ContainsFunc(candidates, func(a usage.NamedAccount) bool { return !a.Stale(v.Now) })
-	if anyRead && !anyFresh {
-		sentence += " No reading is recent: open Brimline, or run `brimline refresh`."
-	}
-	return sentence
 }

@@ -103,8 +103,27 @@ func WalletWords(w usage.Wallet) string {
 	return amount + " " + tail
 }
 
-func usedWords(l usage.Limit) string {
-	return fmt.Sprintf("%s of its %s used", text.Percent(*l.Percent), windowNoun(l))
+// EmptyWords is "empty Mon 03:07" for a limit that is running hot, and otherwise "".
+func EmptyWords(account usage.NamedAccount, l usage.Limit, now time.Time) string {
+	at := account.EmptyAt(l, now)
+	if at.IsZero() {
+		return ""
+	}
+	return "empty " + text.Clock(at, now)
+}
+
+// ExpiryWords is "39% expires in 2h" for quota that is about to go unused, and otherwise "".
+func ExpiryWords(l usage.Limit, now time.Time) string {
+	unused := l.Figure(now)
+	unused.Percent = l.Expiring(now)
+	if unused.Percent == 0 {
+		return ""
+	}
+	return unused.String() + " expires in " + text.Span(l.ResetsAt.Sub(now))
+}
+
+func usedWords(l usage.Limit, now time.Time) string {
+	return fmt.Sprintf("%s of its %s used", l.Figure(now), windowNoun(l))
 }
 
 func windowNoun(l usage.Limit) string {

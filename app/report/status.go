@@ -15,9 +15,9 @@ type Status struct {
 	GeneratedAt   time.Time `json:"generatedAt"`
 	App           App       `json:"app"`
 	Verdict       Verdict   `json:"verdict"`
-	RoomNow       *RoomLane `json:"roomNow" jsonschema:"The plan that the next job should go to, or null when none has room."`
+	RoomNow       *RoomLane `json:"roomNow" jsonschema:"The plan for the next job; null when none has room."`
 	Lanes         []Lane    `json:"lanes"`
-	NotCounted    []string  `json:"notCounted" jsonschema:"Providers whose tool is installed, but that are neither on nor off."`
+	NotCounted    []string  `json:"notCounted" jsonschema:"Installed providers that are neither on nor off."`
 
 	// RoomLine is the second line of the text form.
 	RoomLine string `json:"-"`
@@ -74,7 +74,7 @@ func (v View) Verdict() Verdict {
 		Sentence: v.Judgement(main),
 	}
 	if room, found := v.Pick(); found && room.ID != main.ID {
-		verdict.Sentence += " " + hasRoomWords(room, v.Now)
+		verdict.Sentence += " " + roomSentence(room, v.Now)
 	}
 	return verdict
 }

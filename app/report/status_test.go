@@ -28,6 +28,7 @@ var testCatalog = usage.Catalog{
 		Handle:         "claude",
 		Name:           "Claude",
 		Tool:           "Claude Code",
+		Command:        "claude",
 		OnByDefault:    true,
 		FolderVariable: "CLAUDE_CONFIG_DIR",
 		Windows:        []usage.Window{"session", "week"},
@@ -66,13 +67,13 @@ func newUser() *user {
 
 func (u *user) view() report.View {
 	h := host.Host{Home: "/home/dev", Environ: u.env, Now: func() time.Time { return u.now }}
-	return report.NewView(
-		usage.Snapshot{UpdatedAt: u.now, Accounts: u.accounts},
-		u.settings,
-		testCatalog,
-		u.now,
-		agent.MCPCaller(u.client, u.folder, h, testCatalog),
-	)
+	snapshot := usage.Snapshot{UpdatedAt: u.now, Accounts: u.accounts}
+	v := report.NewView(snapshot, u.settings, testCatalog, u.now, agent.Caller{})
+	directory := agent.Directory{Host: h, Catalog: testCatalog, Settings: u.settings, Accounts: v.All}
+	if account, found := directory.AccountOf(agent.MCPCaller(u.client, u.folder, h, testCatalog)); found {
+		return v.WithCaller(report.Caller{Account: &account})
+	}
+	return v
 }
 
 func same[T comparable](t *testing.T, got, want T) {
@@ -83,47 +84,29 @@ func same[T comparable](t *testing.T, got, want T) {
 }
 
 func TestSentences(t *testing.T) {
+	const codex = "12% of its week used, on pace, resets in 6d 2h"
+	const move = ". Move long or parallel work there with `codex`."
 	v := newUser().view()
 	same(t, v.Status().Verdict.Sentence, "Claude: week running hot, empty Fri 14:40. Codex has room, 12% used.")
-	same(
-		t,
-		v.Status().RoomLine,
-		"Room now: Codex, 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.",
-	)
-	same(
-		t,
-		v.Room().Line,
-		"Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.",
-	)
-	same(
-		t,
-		v.Room().Advice,
-		"Claude: week running hot, empty Fri 14:40. Codex has room: 12% of its week used, on pace, resets in 6d 2h. Move long or parallel work there with `codex`.",
-	)
+	same(t, v.Status().RoomLine, "Room now: Codex, "+codex+move)
+	same(t, v.Room().Line, "Codex has room: "+codex+move)
+	same(t, v.Room().Advice, "Claude's week runs out in 17h 46m at this pace. It has 38 points left of its week "+
+		"until Wed 15:54. Hand long or parallel work over to Codex ("+codex+") with `codex`.")
 	same(t, len(v.Status().Lanes), 3) // Grok is off
 }
 
-func TestWithNoRoomTheAdviceNamesWhenThereWillBe(t *testing.T) {
+func TestWithNoRoomTheAdviceNamesWhatFitsAndWhenThereWillBe(t *testing.T) {
 	u := newUser()
-	u.settings.Accounts["chatgpt:c3"] = config.Account{Hidden: true}
-	room := u.view().Room()
-	same(t, room.RoomNow, nil)
-	same(
-		t,
-		room.Advice,
-		"Claude: week running hot, empty Fri 14:40. No plan has room now. Claude (work) will in 2h, at 22:54.",
-	)
-}
-
-func TestWithNoRoomTheAdviceNamesAPlanWithoutALimit(t *testing.T) {
-	u := newUser()
-	u.accounts[2].Limits, u.accounts[2].VerifiedAt = nil, u.now
-	const noRoom = "No plan has room now. Claude (work) will in 2h, at 22:54."
-	const smallJob = " A small job would still fit on Claude: give its size, as in `--need 10`."
+	u.accounts[0].Limits[0].Percent = new(88.0) // A week holds 5 windows, so 12 points of it are 60 of one.
+	u.accounts[2].Limits = nil
+	u.accounts[2].VerifiedAt = u.now
+	const noRoom = "No plan has room for long work now. A job of up to 60 points fits on Claude. " +
+		"Claude (work) will have room in 2h, at 22:54."
 	same(t, u.view().Room().RoomNow, nil)
-	same(t, u.view().Room().Line, noRoom+" Worth a try, with no limit reported: Codex."+smallJob)
+	same(t, u.view().Room().Action, "keep_small")
+	same(t, u.view().Room().Line, noRoom+" Worth a try, with no limit reported: Codex.")
 	u.accounts[2].Blocked = true
-	same(t, u.view().Room().Line, noRoom+smallJob)
+	same(t, u.view().Room().Line, noRoom)
 }
 
 func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {
@@ -139,7 +122,8 @@ func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {
 	limit := v.Usage(v.Visible).Accounts[1].Limits[0]
 	same(t, [2]float64{*limit.Percent, *limit.CurrentPercent}, [2]float64{100, 0})
 	same(t, v.Room().RoomNow.Estimated, true)
-	same(t, v.Room().Line, "Claude (work) probably has room: idle, and its week has reset since it was read 9h 4m ago.")
+	same(t, v.Room().Line, "Claude (work) probably has room: idle, and its week has reset since it was read "+
+		"9h 4m ago. Move long or parallel work there with `CLAUDE_CONFIG_DIR=~/.claude-work claude`.")
 }
 
 func TestTheMainPlanIsTheCallers(t *testing.T) {

@@ -23,7 +23,8 @@ func (v View) withTools(installed map[string]bool) View {
 	}
 	// A provider that is only on by default gets no row from someone who uses other tools.
 	used := v.without(func(a usage.NamedAccount) bool {
-		return (v.notInstalled[a.Provider] && !a.WasRead() && !v.Settings.Decided[a.Provider]) || v.onlyServesOthers(a)
+		onlyServesOthers := a.Folder().LogsOnly || (!a.EverSignedIn() && v.diverted[a.ID] != "")
+		return (v.notInstalled[a.Provider] && !a.WasRead() && !v.Settings.Decided[a.Provider]) || onlyServesOthers
 	})
 	if len(used.All)+len(v.NotCounted) > 0 {
 		return used

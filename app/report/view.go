@@ -3,7 +3,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -28,17 +27,26 @@ type View struct {
 	// NotCounted are the providers whose tool is installed, and that the user has turned neither on nor off.
 	NotCounted []usage.ProviderInfo
 	Sources    []sources.State
-	// Need is the job that the pick is for.
-	Need usage.Need
 
-	caller agent.Caller
-	// actualCaller is set when the caller is not signed in to the account that was read in its folder.
-	actualCaller *usage.NamedAccount
+	caller Caller
+	// need is the size of the job that is asked about, or 0.
+	need float64
+	// diverted gives, by an account's id, the id of the other plan that its agent is set up to use.
+	diverted map[string]string
 	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model
 	// asked for.
 	notInstalled, otherModels map[string]bool
 	credit                    *spend.Credit
 	pausedUntil               func(usage.NamedAccount) time.Time // nil while nothing is armed
+}
+
+// Caller is whoever asks. The menu and the page are the zero Caller.
+type Caller struct {
+	// Account is the one that its work goes to, or nil.
+	Account *usage.NamedAccount
+	// IsAgent, Session and Model are as in agent.Caller.
+	IsAgent        bool
+	Session, Model string
 }
 
 // NewView names the accounts in a snapshot.
@@ -47,15 +55,38 @@ func NewView(
 	settings config.Settings,
 	catalog usage.Catalog,
 	now time.Time,
-	caller agent.Caller,
+	_ agent.Caller,
 ) View {
 	all := settings.NameAccounts(catalog, slices.Concat(snapshot.Accounts, snapshot.TurnedOff))
 	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
-	return View{
-		Now: now, UpdatedAt: snapshot.UpdatedAt, Catalog: catalog, Settings: settings,
-		All: all, Visible: config.Visible(all), caller: caller,
-		credit: &spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
-	}.withTools(snapshot.Installed)
+	diverted := map[string]string{}
+	keyPlans := slices.DeleteFunc(slices.Clone(all), func(a usage.NamedAccount) bool {
+		return !slices.ContainsFunc(a.Folders, func(f usage.Folder) bool { return f.Via != nil })
+	})
+	for i := range all {
+		all[i] = agent.InOwnFolder(all[i], keyPlans)
+		all[i].Account = all[i].Trusted(now)
+		if plan, found := agent.DivertedTo(all[i], keyPlans); found {
+			diverted[all[i].ID] = plan.ID
+		}
+	}
+	v := View{
+		Now:       now,
+		UpdatedAt: snapshot.UpdatedAt,
+		Catalog:   catalog,
+		Settings:  settings,
+		All:       all,
+		Visible:   config.Visible(all),
+		diverted:  diverted,
+		credit:    &spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
+	}
+	return v.withTools(snapshot.Installed)
+}
+
+// WithCaller makes the view that of one caller.
+func (v View) WithCaller(caller Caller) View {
+	v.caller = caller
+	return v
 }
 
 // Only narrows the view to the provider of that name. With no name it changes nothing.
@@ -116,14 +147,10 @@ func (v View) Ready() error {
 	case len(v.All) > 0:
 		return NoReadings{v.All[0].Name + ": " + v.All[0].Advice(v.Now)}
 	case len(v.Catalog) == 1 && !v.Settings.Providers[v.Catalog[0].ID]:
-		return NoReadings{offAdvice(v.Catalog[0])}
+		return NoReadings{v.Catalog[0].OffAdvice()}
 	}
 	return NoReadings{"Run `brimline setup`, or open Brimline and choose Set up."}
 }
 
 // NeedsSetUp reports that there is no account to show, or only ones that nobody ever signed in to.
 func (v View) NeedsSetUp() bool { return !slices.ContainsFunc(v.All, usage.NamedAccount.EverSignedIn) }
-
-func offAdvice(p usage.ProviderInfo) string {
-	return fmt.Sprintf("%s is turned off; run `brimline providers on %s`.", p.Name, p.ID)
-}

@@ -5,12 +5,32 @@ import (
 	"time"
 
 	"brimline/app/agent"
+	"brimline/app/provider"
+	"brimline/app/report"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
 
 // recentSession is how long a session counts as one that may be asking.
 const recentSession = 15 * time.Minute
+
+// resolve is the one place that decides whose account a question is about.
+func (s *Service) resolve(caller agent.Caller, v report.View) report.Caller {
+	resolved := report.Caller{IsAgent: caller.IsAgent, Session: caller.Session, Model: caller.Model}
+	directory := agent.Directory{Host: s.Host, Catalog: v.Catalog, Settings: v.Settings, Accounts: v.All}
+	directory.SignedIn = func(id string, folder usage.Folder) []string {
+		for _, p := range s.Providers(v.Settings) {
+			if reader, ok := p.(provider.CallerReader); ok && p.Info().ID == id {
+				return reader.CallerSignIn(folder)
+			}
+		}
+		return []string{folder.Mark}
+	}
+	if account, found := directory.AccountOf(s.withService(caller)); found {
+		resolved.Account = &account
+	}
+	return resolved
+}
 
 // withService names the service of a caller that cannot tell, if its logged sessions leave no doubt.
 func (s *Service) withService(caller agent.Caller) agent.Caller {

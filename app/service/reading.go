@@ -42,7 +42,11 @@ func (s *Service) quietEngine() *engine.Engine {
 func (s *Service) Engine() *engine.Engine {
 	e := s.quietEngine()
 	learner := forecast.NewLearner(s.Shares)
-	e.Observers = []observer.Observer{learner, guard.NewObserver(s.Guard, learner)}
+	e.Observers = []observer.Observer{
+		learner,
+		forecast.Estimator{Learner: learner},
+		guard.NewObserver(s.Guard, learner),
+	}
 	e.Notify = s.notify
 	// The guard does not wait for the shares, and a notification quotes them.
 	s.keepShares(e, learner)

@@ -56,7 +56,8 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 
 // ViewOf is the view of readings that are already at hand.
 func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, caller agent.Caller) report.View {
-	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), s.withService(caller))
+	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), caller)
+	v = v.WithCaller(s.resolve(caller, v))
 	v.Sources = s.Sources.States(settings)
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
 	arming, _ := s.Guard.Arming()
@@ -65,15 +66,15 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 		control, _ = s.Guard.GuardControl()
 		v = v.WithPauses(arming, control)
 	}
-	v = v.WithSizes(s.lazyCosts(), arming).WithClaims(arming, control, arming.Reserve.AsOf(v.Now))
-	return v.WithModels(s.recentModel(v)).WithCallersSignIn(func(id string, folder usage.Folder) []string {
-		for _, p := range s.Providers(settings) {
-			if reader, ok := p.(provider.CallerReader); ok && p.Info().ID == id {
-				return reader.CallerSignIn(folder)
-			}
-		}
-		return []string{folder.Mark}
-	})
+	terms := guard.Terms{
+		Settings: settings.Guard,
+		Arming:   arming,
+		Control:  control,
+		Reserve:  arming.Reserve.AsOf(v.Now),
+		Costs:    s.lazyCosts(),
+		Now:      v.Now,
+	}
+	return v.WithTerms(&terms).WithModels(s.recentModel(v))
 }
 
 // recentModel reads each summary at most once, and only if it is needed. One that cannot be read names no model.

@@ -22,6 +22,8 @@ type Unconfirmed struct {
 	ResetsAt time.Time `json:"resets_at,omitzero"`
 	// Full marks a leap to 100%. Any other was a fall, another reset, or an answer without the limit.
 	Full bool `json:"full,omitempty"`
+	// ShowsUse is false for a reading that looks like one of the mistakes that providers are known to make.
+	ShowsUse bool `json:"-"`
 }
 
 // Disputed reports that the latest reading is not believed yet, so that another should be taken soon.
@@ -79,17 +81,21 @@ func (l Limit) followedBy(seen Limit) Limit {
 func (l Limit) withAnswer(seen Limit) Limit {
 	fell := l.fellTo(seen)
 	leapt := !fell && l.FarFromFull && *seen.Percent >= SpentPercent
+	showsUse := !leapt && seen.running(seen.ReadAt)
 	switch {
 	case !fell && !leapt && !l.movedBy(seen):
 		return l.continuedBy(seen)
 	case l.awaits(seen) && l.Unconfirmed.Full == leapt:
+		return l.replacedBy(seen)
+	case showsUse && l.Stale(seen.ReadAt):
+		// Much can have happened since an old reading, and the mistakes that providers make show no use at all.
 		return l.replacedBy(seen)
 	case !fell && !leapt && l.isBelow(seen):
 		// Only the reset is in doubt, and the higher figure is the safer one.
 		l.Percent = seen.Percent
 		l.Estimate = Estimate{}
 	}
-	l.Unconfirmed = Unconfirmed{At: seen.ReadAt, ResetsAt: seen.ResetsAt, Full: leapt}
+	l.Unconfirmed = Unconfirmed{At: seen.ReadAt, ResetsAt: seen.ResetsAt, Full: leapt, ShowsUse: showsUse}
 	return l
 }
 

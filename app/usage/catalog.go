@@ -71,6 +71,17 @@ func (p ProviderInfo) FullName() string {
 	return p.Name + " (" + p.Subscription + ")"
 }
 
+// OffAdvice says how to turn the provider on.
+func (p ProviderInfo) OffAdvice() string {
+	return fmt.Sprintf("%s is turned off; run `brimline providers on %s`.", p.Name, p.ID)
+}
+
+// FolderAdvice says how to add an account folder that is not known.
+func (p ProviderInfo) FolderAdvice(path string) string {
+	const advice = "Brimline knows no account in %s; add the folder to folders.%s in the settings."
+	return fmt.Sprintf(advice, text.Printable(path, 500), p.ID)
+}
+
 // HasLimits is false for a provider that only counts tokens.
 func (p ProviderInfo) HasLimits() bool { return len(p.Windows) > 0 }
 

@@ -102,6 +102,15 @@ func (a Account) WithOutlooks(outlooks map[string]Outlook) Account {
 	return a
 }
 
+// Trusted applies Limit.Trusted to every limit.
+func (a Account) Trusted(now time.Time) Account {
+	a.Limits = slices.Clone(a.Limits)
+	for i, l := range a.Limits {
+		a.Limits[i] = l.Trusted(now)
+	}
+	return a
+}
+
 // AsRead is the limit without what Brimline has worked out about it.
 func (l Limit) AsRead() Limit {
 	l.Identity = time.Time{}

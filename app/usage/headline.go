@@ -11,17 +11,17 @@ func (a Account) WideLimits() []Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.AccountWide() })
 }
 
-// LiveWide are the account-wide limits whose figure holds now.
-func (a Account) LiveWide(now time.Time) []Limit {
-	return slices.DeleteFunc(a.WideLimits(), func(l Limit) bool { return !l.Live(now) })
+// KnownWide are the account-wide limits whose running window has a figure.
+func (a Account) KnownWide(now time.Time) []Limit {
+	return slices.DeleteFunc(a.WideLimits(), func(l Limit) bool { return !l.Known(now) })
 }
 
 // Binds reports whether a limit can stop work on the account: it is account-wide, or covers the account's Model.
 func (a NamedAccount) Binds(l Limit) bool { return l.AccountWide() || a.Covers(l, a.Model) }
 
-// Binding lists the limits that bind and whose figure holds now.
+// Binding lists the limits that bind and whose running window has a figure.
 func (a NamedAccount) Binding(now time.Time) []Limit {
-	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.Live(now) || !a.Binds(l) })
+	return slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.Known(now) || !a.Binds(l) })
 }
 
 // Headline is the limit that stands for the account: the longest that binds, an
@@ -30,49 +30,53 @@ func (a NamedAccount) Binding(now time.Time) []Limit {
 func (a NamedAccount) Headline(now time.Time) (Limit, bool) {
 	binding := a.Binding(now)
 	for _, level := range []float64{SpentPercent, almostSpentPercent} {
-		full := atLeast(level, binding)
+		full := atLeast(level, binding, now)
 		if len(full) > 0 {
-			return slices.MaxFunc(full, func(a, b Limit) int { return compareResets(a.ResetsAt, b.ResetsAt) }), true
+			return slices.MaxFunc(
+				full,
+				func(a, b Limit) int { return CompareResets(a.EndsAt(now), b.EndsAt(now)) },
+			), true
 		}
 	}
 	if len(binding) == 0 {
 		return Limit{}, false
 	}
 	return slices.MaxFunc(binding, func(a, b Limit) int {
-		return cmp.Or(compareBools(a.AccountWide(), b.AccountWide()), cmp.Compare(a.rankLength(), b.rankLength()))
+		return cmp.Or(CompareBools(a.AccountWide(), b.AccountWide()), cmp.Compare(a.rankLength(), b.rankLength()))
 	}), true
 }
 
 // Fullest is the limit that binds and is nearest to 100%. Of equal ones it is the longest.
-func (a NamedAccount) Fullest(now time.Time) (Limit, bool) { return fullest(a.Binding(now)) }
+func (a NamedAccount) Fullest(now time.Time) (Limit, bool) { return fullest(a.Binding(now), now) }
 
-// ShortAndLong are the fullest account-wide limits of up to a day, and of more. One that the account lacks is not Live.
+// ShortAndLong are the fullest account-wide limits of up to a day, and of more. One that the account lacks is not
+// Known.
 func (a Account) ShortAndLong(now time.Time) (short, long Limit) {
-	short, _ = fullest(slices.DeleteFunc(a.LiveWide(now), func(l Limit) bool { return !l.Short() }))
-	long, _ = fullest(slices.DeleteFunc(a.LiveWide(now), Limit.Short))
+	short, _ = fullest(slices.DeleteFunc(a.KnownWide(now), func(l Limit) bool { return !l.Short() }), now)
+	long, _ = fullest(slices.DeleteFunc(a.KnownWide(now), Limit.Short), now)
 	return short, long
 }
 
-func fullest(live []Limit) (Limit, bool) {
-	if len(live) == 0 {
+func fullest(known []Limit, now time.Time) (Limit, bool) {
+	if len(known) == 0 {
 		return Limit{}, false
 	}
-	return slices.MaxFunc(live, func(a, b Limit) int {
-		return cmp.Or(cmp.Compare(*a.Percent, *b.Percent), cmp.Compare(a.rankLength(), b.rankLength()))
+	return slices.MaxFunc(known, func(a, b Limit) int {
+		return cmp.Or(cmp.Compare(a.Used(now), b.Used(now)), cmp.Compare(a.rankLength(), b.rankLength()))
 	}), true
 }
 
-func atLeast(percent float64, live []Limit) []Limit {
-	return slices.DeleteFunc(slices.Clone(live), func(l Limit) bool { return *l.Percent < percent })
+func atLeast(percent float64, limits []Limit, now time.Time) []Limit {
+	return slices.DeleteFunc(slices.Clone(limits), func(l Limit) bool { return l.Used(now) < percent })
 }
 
-// compareResets counts an unknown reset as the latest.
-func compareResets(a, b time.Time) int {
-	return cmp.Or(compareBools(a.IsZero(), b.IsZero()), a.Compare(b))
+// CompareResets counts an unknown reset as the latest.
+func CompareResets(a, b time.Time) int {
+	return cmp.Or(CompareBools(a.IsZero(), b.IsZero()), a.Compare(b))
 }
 
-// compareBools puts false first.
-func compareBools(a, b bool) int {
+// CompareBools puts false first.
+func CompareBools(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

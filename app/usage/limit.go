@@ -27,6 +27,8 @@ const (
 	WindowWeek    Window = "week"
 	WindowMonth   Window = "month"
 	WindowPeriod  Window = "period"
+	// WindowAny asks for every account-wide limit.
+	WindowAny Window = "any"
 )
 
 // Label is the window's name as `best --window` also takes it.
@@ -176,7 +178,7 @@ func (l Limit) longest() time.Duration {
 	return l.Length() + clockChange + resetTolerance
 }
 
-// Current is the figure to rank by: as read, 0 once the window has reset, and nil when unknown.
+// Current is the reading as the accounts view gives it: 0 once the window has reset, and nil when there is none.
 func (l Limit) Current(now time.Time) *float64 {
 	if l.HasReset(now) {
 		return new(0.0)

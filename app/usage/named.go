@@ -23,6 +23,12 @@ type NamedAccount struct {
 	Model string
 	// PausedUntil is set while the guard pauses the account.
 	PausedUntil time.Time
+	// PausedForReserve means that nothing but a reserve is behind the pause.
+	PausedForReserve bool
+	// Need is the size of the job that is asked about, in points of a 5-hour window. With 0 the size is unknown.
+	Need float64
+	// Terms is nil where nothing but their use narrows the limits.
+	Terms Terms
 }
 
 // NameAccounts gives each account its handle and name. A provider's first account has

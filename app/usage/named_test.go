@@ -40,3 +40,23 @@ func TestAccountsAreNamedAfterWhatTellsTheirFoldersApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAccountNamesAreUnique(t *testing.T) {
+	var accounts []usage.NamedAccount
+	for _, l := range [][2]string{{"~/.claude", ""}, {"~/.claude-work", ""}, {"/srv/work", ""}, {"~/.claude-x", "Side Gig"}} {
+		accounts = append(accounts, usage.NamedAccount{
+			Account: usage.Account{
+				Folders: []usage.Folder{{Path: l[0]}},
+			},
+			Label: l[1],
+			Info:  usage.ProviderInfo{Handle: "claude", Name: "Claude"},
+		})
+	}
+	usage.NameAccounts(accounts)
+	for i, want := range []string{"claude Claude", "claude:work Claude (work)", "claude:work-2 Claude (work 2)", "claude:side-gig Claude (Side Gig)"} {
+		got := accounts[i].Handle + " " + accounts[i].Name
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -47,20 +47,20 @@ func (a Account) Pace(l Limit, now time.Time) Pace {
 	switch {
 	case a.BlockedOutright() && l.AccountWide(): // no limit explains the block, so it marks them all
 		return PaceSpent
-	case !l.Live(now):
+	case !l.Known(now):
 		return PaceUnknown
-	case *l.Percent >= SpentPercent:
+	case l.Used(now) >= SpentPercent:
 		return PaceSpent
-	case *l.Percent >= almostSpentPercent:
+	case l.Used(now) >= almostSpentPercent:
 		return PaceAlmostSpent
 	}
 	even, known := l.EvenPercent(now)
 	switch {
 	case !known:
 		return PaceUnknown
-	case *l.Percent-even > paceTolerance:
+	case l.Used(now)-even > paceTolerance:
 		return PaceRunningHot
-	case even-*l.Percent > paceTolerance:
+	case even-l.Used(now) > paceTolerance:
 		return PaceRoom
 	}
 	return PaceOnPace
@@ -77,16 +77,16 @@ func (l Limit) EvenPercent(now time.Time) (percent float64, known bool) {
 // BehindClock reports that a smaller share of the window is used than has passed.
 func (l Limit) BehindClock(now time.Time) bool {
 	even, known := l.EvenPercent(now)
-	return known && l.Percent != nil && *l.Percent <= even
+	return known && l.Known(now) && l.Used(now) <= even
 }
 
 // Expiring is the unused part of a long window that resets within a day, is behind the clock and has over 10% left.
 // Otherwise it is 0.
 func (l Limit) Expiring(now time.Time) (percent float64) {
-	if l.Short() || !l.BehindClock(now) || *l.Percent >= almostSpentPercent || l.ResetsAt.Sub(now) > 24*time.Hour {
+	if l.Short() || !l.BehindClock(now) || l.Used(now) >= almostSpentPercent || l.ResetsAt.Sub(now) > 24*time.Hour {
 		return 0
 	}
-	return 100 - *l.Percent
+	return 100 - l.Used(now)
 }
 
 func (l Limit) elapsed(now time.Time) time.Duration {
@@ -104,7 +104,7 @@ func (a Account) EmptyAt(l Limit, now time.Time) time.Time {
 
 // lasts is how long the rest of a limit in use lasts at its average rate.
 func (l Limit) lasts(now time.Time) time.Duration {
-	return time.Duration(float64(l.elapsed(now)) * (100 - *l.Percent) / *l.Percent)
+	return time.Duration(float64(l.elapsed(now)) * (100 - l.Used(now)) / l.Used(now))
 }
 
 // Severity is how much attention something needs. Each surface has a colour for each.

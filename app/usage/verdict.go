@@ -17,10 +17,6 @@ const (
 	VerdictCheck Verdict = "CHECK"
 )
 
-const (
-	comfortablePercent = 60
-)
-
 // Cause says which rule gave a verdict.
 type Cause int
 
@@ -29,13 +25,16 @@ const (
 	CauseSignIn     Cause = iota // signed out, or refused
 	CausePaused                  // by the guard
 	CauseBlocked                 // by the provider, with no full limit to explain it
-	CauseFull                    // a limit that binds is spent, or freshly read at 90%
 	CauseNoFigure                // no limit that binds has a figure
+	CauseFull                    // a limit that binds is spent, or stands at 90% by a recent reading or an estimate
 	CauseOutage                  // the provider's status page reports a major one
-	CauseOldFigure               // the headline was read over 15 minutes ago
+	CauseOldFigure               // the headline's reading is no longer fresh
+	CauseTooBig                  // a job of the given size does not fit
+	CauseReserve                 // little is left but a reserve
 	CauseHot                     // a limit that binds is running hot
+	CauseTight                   // too little is left for work of unknown size
 	CauseOtherModel              // a limit of some other model is at 90%
-	CauseCrowded                 // a limit that binds is over 60%, and ahead of the clock
+	CauseCrowded                 // a limit that binds is at 90%, or over 60% and ahead of the clock
 	CauseNone
 )
 
@@ -44,48 +43,89 @@ type Judgement struct {
 	Verdict Verdict
 	Cause   Cause
 	Limit   Limit
+	// Room means that work can start on the account now. It always can at GO, and never at STOP or CHECK.
+	Room bool
 }
 
-// Judge weighs every limit that binds. A spent plan stays spent however old the
+// Judge weighs every limit that binds, for the account's Need. A spent plan stays spent however old the
 // reading; for anything less, an old reading is not trusted.
 func (a NamedAccount) Judge(now time.Time) Judgement {
-	binding := a.Binding(now)
 	headline, hasFigure := a.Headline(now)
-	old := func(l Limit) bool { return Age(l.ReadAt, now) > FreshFor }
-	freshFull := slices.DeleteFunc(atLeast(almostSpentPercent, binding), old)
+	because := func(verdict Verdict, cause Cause) Judgement {
+		return Judgement{Verdict: verdict, Cause: cause, Limit: headline}
+	}
 	switch {
 	case !a.Status.CanWork():
-		return Judgement{VerdictCheck, CauseSignIn, headline}
+		return because(VerdictCheck, CauseSignIn)
 	case a.Paused(now):
-		return Judgement{VerdictStop, CausePaused, headline}
+		return because(VerdictStop, CausePaused)
 	case a.BlockedOutright():
-		return Judgement{VerdictStop, CauseBlocked, headline}
+		return because(VerdictStop, CauseBlocked)
 	case !hasFigure:
-		return Judgement{VerdictCheck, CauseNoFigure, headline}
-	case *headline.Percent >= SpentPercent || (len(freshFull) > 0 && !old(headline)):
-		return Judgement{VerdictStop, CauseFull, headline}
-	case len(freshFull) > 0:
-		return Judgement{VerdictStop, CauseFull, freshFull[0]}
+		return because(VerdictCheck, CauseNoFigure)
+	case headline.Used(now) >= SpentPercent:
+		return because(VerdictStop, CauseFull)
+	}
+	tight := a.InTheWay(now)
+	if full, found := surelyFull(tight); found {
+		return Judgement{Verdict: VerdictStop, Cause: CauseFull, Limit: full}
+	}
+	switch {
 	case a.Down(now):
-		return Judgement{VerdictWatch, CauseOutage, headline}
-	case old(headline):
-		return Judgement{VerdictCheck, CauseOldFigure, headline}
+		return because(VerdictWatch, CauseOutage)
+	case headline.Stale(now):
+		return because(VerdictCheck, CauseOldFigure)
+	case a.Need > 0 && len(tight) > 0:
+		return Judgement{Verdict: VerdictStop, Cause: CauseTooBig, Limit: lastToClear(tight).Limit}
+	}
+	j := Judgement{Verdict: VerdictWatch, Room: len(tight) == 0}
+	j.Cause, j.Limit = a.warning(tight, now)
+	if j.Cause == CauseNone {
+		j.Verdict = VerdictGo
+		j.Limit = headline
+	}
+	return j
+}
+
+// warning finds the first reason to be careful on an account that can be used.
+func (a NamedAccount) warning(tight []Headroom, now time.Time) (Cause, Limit) {
+	for _, h := range tight {
+		if h.Ceiling.Reserve && h.Left() < SmallJob*TypicalScale(h.Limit) {
+			return CauseReserve, h.Limit
+		}
 	}
 	if l, hot := a.FirstToEmpty(now); hot {
-		return Judgement{VerdictWatch, CauseHot, l}
+		return CauseHot, l
+	}
+	if len(tight) > 0 {
+		return CauseTight, lastToClear(tight).Limit
 	}
 	if l, full := a.FullForOtherModel(now); full {
-		return Judgement{VerdictWatch, CauseOtherModel, l}
+		return CauseOtherModel, l
 	}
-	if l, found := fullest(
-		slices.DeleteFunc(
-			binding,
-			func(l Limit) bool { return *l.Percent <= comfortablePercent || l.BehindClock(now) },
-		),
-	); found {
-		return Judgement{VerdictWatch, CauseCrowded, l}
+	crowded := slices.DeleteFunc(a.Binding(now), func(l Limit) bool {
+		used := l.Used(now)
+		return used <= comfortablePercent || (used < almostSpentPercent && l.BehindClock(now))
+	})
+	if l, found := fullest(crowded, now); found {
+		return CauseCrowded, l
 	}
-	return Judgement{VerdictGo, CauseNone, headline}
+	return CauseNone, Limit{}
+}
+
+// surelyFull finds the limit that keeps an account almost spent the longest, leaving out old readings.
+func surelyFull(tight []Headroom) (Limit, bool) {
+	full := slices.DeleteFunc(slices.Clone(tight), func(h Headroom) bool {
+		return h.Used.Percent < almostSpentPercent || h.Used.Basis == BasisOld
+	})
+	if len(full) == 0 {
+		return Limit{}, false
+	}
+	return lastToClear(full).Limit, true
+}
+
+func lastToClear(tight []Headroom) Headroom {
+	return slices.MaxFunc(tight, func(a, b Headroom) int { return CompareResets(a.ClearsAt, b.ClearsAt) })
 }
 
 // Paused reports whether the guard is pausing the account.
@@ -102,15 +142,15 @@ func (a NamedAccount) FirstToEmpty(now time.Time) (Limit, bool) {
 
 // FullForOtherModel is the fullest limit at 90% or more that does not bind.
 func (a NamedAccount) FullForOtherModel(now time.Time) (Limit, bool) {
-	others := slices.DeleteFunc(slices.Clone(a.Limits), func(l Limit) bool { return !l.Live(now) || a.Binds(l) })
-	return fullest(atLeast(almostSpentPercent, others))
+	others := slices.DeleteFunc(slices.Clone(a.Limits), a.Binds)
+	return fullest(atLeast(almostSpentPercent, others, now), now)
 }
 
 // ModelMatters reports whether the verdict or the room could depend on Model, which is costly to find.
 func (a Account) ModelMatters(now time.Time) bool {
-	noWideFigure := len(a.LiveWide(now)) == 0
+	noWideFigure := len(a.KnownWide(now)) == 0
 	return slices.ContainsFunc(a.Limits, func(l Limit) bool {
-		return !l.AccountWide() && l.Live(now) &&
-			(noWideFigure || *l.Percent >= comfortablePercent || a.Pace(l, now) == PaceRunningHot)
+		return !l.AccountWide() && l.Known(now) &&
+			(noWideFigure || l.Used(now) >= comfortablePercent || a.Pace(l, now) == PaceRunningHot)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"brimline/app/pick"
 	"brimline/app/usage"
 )
 
@@ -77,24 +78,25 @@ func TestVerdict(t *testing.T) {
 		account usage.NamedAccount
 		want    usage.Verdict
 	}{
-		"on pace":                    {account(week(60)), "GO"},
-		"over 60%, behind the clock": {account(limit(usage.OneWeek, 61, 2*time.Hour)), "GO"},
-		"5 hours almost spent":       {account(session(94, time.Hour), week(20)), "STOP"},
-		"5 hours hot":                {account(session(55, 282*time.Minute), week(20)), "WATCH"},
-		"refused":                    {named("", "reconnect", week(10)), "CHECK"},
-		"15 minutes old":             {account(aged(15*time.Minute, week(50))), "GO"},
-		"older":                      {account(aged(15*time.Minute+time.Second, week(50))), "CHECK"},
-		"read in the future":         {account(aged(-time.Hour, week(50))), "CHECK"},
-		"no figure":                  {account(), "CHECK"},
-		"reset passed":               {account(session(100, -time.Minute)), "CHECK"},
-		"running hot":                {account(limit(usage.OneWeek, 40, 6*day)), "WATCH"},
-		"another window crowded":     {account(session(61, 150*time.Minute), week(40)), "WATCH"},
-		"a model crowded":            {account(week(40), scoped("Opus", week(99))), "WATCH"},
-		"almost spent":               {account(week(90)), "STOP"},
-		"almost spent, but old":      {account(aged(time.Hour, week(90))), "CHECK"},
-		"spent, however old":         {account(aged(day, week(100))), "STOP"},
-		"blocked at 18%":             {blocked(named("", "ok", week(18))), "STOP"},
-		"blocked with no limit":      {blocked(named("", "ok")), "STOP"},
+		"on pace":                        {account(week(59)), "GO"},
+		"5 hours at 82%, near their end": {account(session(82, 40*time.Minute), week(20)), "WATCH"},
+		"over 60%, behind the clock":     {account(limit(usage.OneWeek, 61, 2*time.Hour)), "GO"},
+		"5 hours almost spent":           {account(session(94, time.Hour), week(20)), "STOP"},
+		"5 hours hot":                    {account(session(55, 282*time.Minute), week(20)), "WATCH"},
+		"refused":                        {named("", "reconnect", week(10)), "CHECK"},
+		"15 minutes old":                 {account(aged(15*time.Minute, week(50))), "GO"},
+		"older":                          {account(aged(15*time.Minute+time.Second, week(50))), "CHECK"},
+		"read in the future":             {account(aged(-time.Hour, week(50))), "CHECK"},
+		"no figure":                      {account(), "CHECK"},
+		"reset passed":                   {account(session(100, -time.Minute)), "CHECK"},
+		"running hot":                    {account(limit(usage.OneWeek, 40, 6*day)), "WATCH"},
+		"another window crowded":         {account(session(61, 150*time.Minute), week(40)), "WATCH"},
+		"a model crowded":                {account(week(40), scoped("Opus", week(99))), "WATCH"},
+		"almost spent":                   {account(week(90)), "STOP"},
+		"almost spent, but old":          {account(aged(time.Hour, week(90))), "CHECK"},
+		"spent, however old":             {account(aged(day, week(100))), "STOP"},
+		"blocked at 18%":                 {blocked(named("", "ok", week(18))), "STOP"},
+		"blocked with no limit":          {blocked(named("", "ok")), "STOP"},
 	} {
 		got := c.account.Judge(now).Verdict
 		if got != c.want {
@@ -138,8 +140,8 @@ func TestUsingMoreNeverImprovesAVerdictOrMakesRoom(t *testing.T) {
 		if severity[is] < severity[was] {
 			t.Fatalf("%s became %s", was, is)
 		}
-		_, had := new(usage.Need).Pick([]usage.NamedAccount{before}, now)
-		_, has := new(usage.Need).Pick([]usage.NamedAccount{after}, now)
+		_, had := pick.Next([]usage.NamedAccount{before}, now)
+		_, has := pick.Next([]usage.NamedAccount{after}, now)
 		if (has && !had) || (has && after.Judge(now).Verdict == usage.VerdictStop) {
 			t.Fatalf("room went from %t to %t, at %s", had, has, after.Judge(now).Verdict)
 		}

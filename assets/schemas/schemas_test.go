@@ -21,7 +21,9 @@ var update = flag.Bool("update", false, "write the schemas again")
 
 func TestSchemasMatchTheReportTypes(t *testing.T) {
 	for file, want := range map[string][]byte{
-		"status.json": derive[report.Status](t), "room.json": derive[report.Room](t), "lane.json": derive[report.LaneDetail](t),
+		"status.json": derive[report.Status](t),
+		"room.json":   derive[report.Room](t),
+		"lane.json":   derive[report.LaneDetail](t),
 	} {
 		if *update {
 			harness.Must(t, os.WriteFile(file, want, 0o644))
@@ -45,6 +47,19 @@ func derive[Answer any](t *testing.T) []byte {
 			report.ConfidenceEstimated,
 			report.ConfidenceUnknown,
 		),
+		reflect.TypeFor[usage.Basis](): oneOf(
+			usage.BasisRead,
+			usage.BasisEstimated,
+			usage.BasisOld,
+			usage.BasisUnknown,
+		),
+		reflect.TypeFor[report.Action](): oneOf(
+			report.ActionGoOn,
+			report.ActionKeepSmall,
+			report.ActionWait,
+			report.ActionHandOver,
+			report.ActionCheck,
+		),
 		reflect.TypeFor[report.WindowState](): oneOf(report.StateLive, report.StateResetPassed, report.StateUnknown),
 		reflect.TypeFor[usage.Verdict](): oneOf(
 			usage.VerdictGo,
@@ -67,9 +82,11 @@ func derive[Answer any](t *testing.T) []byte {
 	}})
 	harness.Must(t, err)
 	schema = portable(schema)
-	schema.Properties["summary"] = &jsonschema.Schema{
-		Type:        "string",
-		Description: "The answer in a sentence; only over MCP.",
+	if schema.Properties["advice"] == nil {
+		schema.Properties["summary"] = &jsonschema.Schema{
+			Type:        "string",
+			Description: "The answer in a sentence; only over MCP.",
+		}
 	}
 	data, err := json.MarshalIndent(schema, "", "  ")
 	harness.Must(t, err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -167,7 +168,8 @@ func TestAPausedAccountIsSaidAndNeverPicked(t *testing.T) {
 	h.StartDaemon()
 	h.OK("connect", "claude", "--guard")
 	h.OK("guard", "arm")
-	harness.Eventually(t, "the pause", func() bool { return h.Run("room").Code == 1 })
+	harness.Eventually(t, "the pause", func() bool { return strings.HasPrefix(h.Run("status").Stdout, "STOP") })
+	h.Expect(1, "room")
 	expectVerdict(h, t, "STOP", "paused by the guard until ")
 	selected := h.Expect(1, "best", "--env").Stdout
 	if selected != "" {
@@ -210,9 +212,9 @@ func TestSomeoneWithOnlyCodexHearsNothingOfClaude(t *testing.T) {
 
 func TestAPlanWithNoRoomForOpenEndedWorkSaysThatASmallJobFits(t *testing.T) {
 	h := withClaude(t, harness.ClaudeReply(harness.Used(37, 2*time.Hour), harness.Used(62, 5*day)))
-	harness.Contains(t, h.Expect(1, "room").Stdout, "No plan has room now.", "--need 10")
-	h.OK("room", "--need", "10")
-	harness.Lacks(t, h.Expect(1, "room", "--need", "70").Stdout, "small job")
+	harness.Contains(t, h.Expect(1, "room").Stdout, "for long work now. A job of up to 63 points fits on Claude.")
+	h.OK("room", "--need", "63")
+	harness.Contains(t, h.Expect(1, "room", "--need", "64").Stdout, "No plan has room for 64 points now.")
 }
 
 func TestAPlanWhoseLimitsCannotBeReadDoesNotLead(t *testing.T) {

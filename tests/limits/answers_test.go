@@ -130,7 +130,12 @@ func TestExitCodes(t *testing.T) {
 	}
 	serveCodex(h, 70)
 	h.OK("refresh")
-	harness.Contains(t, h.Expect(1, "room").Stdout, "No plan has room now. Claude (work) will in ")
+	harness.Contains(
+		t,
+		h.Expect(1, "room").Stdout,
+		"No plan has room for long work now.",
+		"Claude (work) will have room in ",
+	)
 	expect(t, h.Expect(1, "room", "--json").Stdout, "roomNow", "null")
 	expect(t, h.Expect(1, "best", "--provider", "grok", "--json").Stdout, "best", "null")
 }

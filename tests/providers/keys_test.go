@@ -63,5 +63,5 @@ func TestAKeyIsNamedAtOnceButUsedOnlyOnceTheUserAgrees(t *testing.T) {
 		harness.ClaudeReply(harness.Used(0, 5*time.Hour), harness.Used(1, time.Hour)),
 	)
 	h.OK("refresh")
-	expect(t, h.OK("status", "--json"), "roomNow.[lane,command]", `["claude",null]`)
+	expect(t, h.OK("status", "--json"), "roomNow.[lane,command]", `["zai","env -u CLAUDE_CONFIG_DIR claude"]`)
 }

@@ -22,7 +22,7 @@ func mainRows(v report.View, account usage.NamedAccount, picked bool) []Row {
 	rows := []Row{plain(dotted(account.Name, account.Plan, remark), Nothing)}
 	for _, l := range account.Limits {
 		row := Row{Kind: Window, Item: Item{Text: windowLine(account, l, v.Now)}}
-		if l.Live(v.Now) {
+		if l.Known(v.Now) {
 			row.Gauge = level(account, l, v.Now)
 		}
 		rows = append(rows, row)
@@ -40,8 +40,8 @@ func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 	short, long := account.ShortAndLong(v.Now)
 	headline, hasFigure := account.Headline(v.Now)
 	for _, l := range []usage.Limit{short, long, headline} {
-		if l.Live(v.Now) && !slices.Contains(parts, figure(l)) {
-			parts = append(parts, figure(l))
+		if l.Known(v.Now) && !slices.Contains(parts, figure(l, v.Now)) {
+			parts = append(parts, figure(l, v.Now))
 		}
 	}
 	remark := report.Remark(account, picked, v.Now)
@@ -60,7 +60,7 @@ func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 	return leadTo([]Row{row}, Action{Verb: OpenDashboard, Object: account.ID})[0]
 }
 
-func figure(l usage.Limit) string { return l.Title() + " " + text.Percent(*l.Percent) }
+func figure(l usage.Limit, now time.Time) string { return l.Title() + " " + l.Figure(now).String() }
 
 func hasProblem(account usage.NamedAccount, picked bool, now time.Time) bool {
 	return account.Status != usage.StatusOK && !account.Paused(now) && !picked
@@ -108,7 +108,7 @@ func details(account usage.NamedAccount, now time.Time) []Item {
 func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string {
 	title := report.WindowTitle(l)
 	reset := report.ResetWords(l, now)
-	if !l.Live(now) {
+	if !l.Known(now) {
 		return dotted(title, cmp.Or(reset, "no figure"))
 	}
 	phrase := report.WindowPhrase(account, l, now)
@@ -119,7 +119,7 @@ func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string
 	if l.Stale(now) && !account.Stale(now) { // a status line renews some windows and not others
 		age = "read " + text.Ago(l.ReadAt, now)
 	}
-	return dotted(title+" "+text.Percent(*l.Percent)+" used", phrase, reset, age)
+	return dotted(title+" "+l.Figure(now).String()+" used", phrase, reset, age)
 }
 
 func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level {
@@ -127,13 +127,13 @@ func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level 
 	if l.Stale(now) {
 		tone = icon.Stale
 	}
-	return icon.NewLevel(*l.Percent, tone)
+	return icon.NewLevel(l.Used(now), tone)
 }
 
 // bars shows the fullest short and long limit that bind, so that the title's figure is always one of them.
 func bars(account usage.NamedAccount, now time.Time) (b icon.Bars) {
 	binding := account.Binding(now)
-	slices.SortStableFunc(binding, func(x, y usage.Limit) int { return cmp.Compare(*x.Percent, *y.Percent) })
+	slices.SortStableFunc(binding, func(x, y usage.Limit) int { return cmp.Compare(x.Used(now), y.Used(now)) })
 	for _, l := range binding {
 		if l.Short() {
 			b.Short = level(account, l, now)

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/text"
@@ -88,12 +87,25 @@ func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (acco
 		{Title: "Last 7 days", Ticks: week.ticks(24, "Mon")},
 	}}
 	thresholds := st.thresholds(account)
+	limits := withPast(account.Limits, past)
 	for i, p := range []period{today, week} {
-		h.Charts[i].addLimits(p, account.Limits, past)
+		h.Charts[i].addLimits(p, limits, past)
 		h.Charts[i].Thresholds, h.Charts[i].Pauses = thresholds, p.pauses(account.ID, pauses)
 	}
-	h.Legend = legend(account.Limits, h.Charts)
+	h.Legend = legend(limits, h.Charts)
 	return h, err
+}
+
+// withPast adds the limits that the provider has stopped giving, so that their lines stay.
+func withPast(current []usage.Limit, past usage.History) []usage.Limit {
+	limits := slices.Clone(current)
+	for _, series := range past.Series {
+		gone := series.Limit()
+		if !slices.ContainsFunc(limits, func(l usage.Limit) bool { return l.Key() == gone.Key() }) {
+			limits = append(limits, gone)
+		}
+	}
+	return limits
 }
 
 func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
@@ -117,22 +129,17 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 	}
 }
 
-// thresholds are where the guard pauses the account, while it is armed for it.
-func (st *state) thresholds(account usage.NamedAccount) []tick {
-	arming, _ := st.Service.Guard.Arming() // the Guard tab shows its fault
-	if !agent.CanHold(account.Account) || !arming.Watches(account.Provider, account.Folders, st.Now) {
-		return nil
-	}
-	g := st.Settings.Guard
-	var ticks []tick
+// thresholds are where guarded work must stop on the account.
+func (st *state) thresholds(account usage.NamedAccount) (ticks []tick) {
 	for _, l := range account.WideLimits() {
-		percent := g.ThresholdPause
-		if !l.Short() && g.WeeklyEnabled {
-			percent = g.WeeklyThresholdPause
-		} else if !l.Short() {
-			continue
+		ceiling := account.Headroom(l, st.Now).Ceiling
+		label := report.WindowTitle(l) + " pause at " + text.Percent(ceiling.Percent)
+		if ceiling.Reserve {
+			label = report.WindowTitle(l) + " reserve from " + text.Percent(ceiling.Percent)
 		}
-		ticks = append(ticks, tick{100 - percent, report.WindowTitle(l) + " pause at " + text.Percent(percent)})
+		if ceiling.Percent < 100 {
+			ticks = append(ticks, tick{100 - ceiling.Percent, label})
+		}
 	}
 	return ticks
 }

@@ -49,8 +49,10 @@ type accountRow struct {
 // gauge is one limit's bar.
 type gauge struct {
 	Title, Reset, ResetClock, Forecast string
-	Used, Even                         *float64
-	Tone                               tone
+	// Figure is Used in words, which mark an estimate.
+	Figure     string
+	Used, Even *float64
+	Tone       tone
 }
 
 func (st *state) overview() overviewTab {
@@ -136,11 +138,12 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 	if !l.ResetsAt.IsZero() {
 		g.ResetClock = text.Clock(l.ResetsAt, st.Now)
 	}
-	if !l.Live(st.Now) {
+	if !l.Known(st.Now) {
 		g.Forecast = "Waiting for a reading"
 		return g
 	}
-	g.Used = l.Percent
+	g.Used = new(l.Used(st.Now))
+	g.Figure = l.Figure(st.Now).String()
 	if l.Stale(st.Now) {
 		return g
 	}

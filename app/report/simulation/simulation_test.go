@@ -28,6 +28,7 @@ var (
 			ID:          "claude",
 			Handle:      "claude",
 			Name:        "Claude",
+			Command:     "claude",
 			OnByDefault: true,
 			Windows:     []usage.Window{usage.WindowSession, usage.WindowWeek},
 			PlanPrices:  map[string]float64{"Medium": 100, "Large": 200},

@@ -44,16 +44,7 @@ func Join(local []*usage.Account, providerID string, states []State, now time.Ti
 			}
 			account := all[i]
 			for _, l := range theirs.Limits {
-				disputed := func(own usage.Limit) bool {
-					return own.Key() == l.Key() && own.Source != l.Source && own.Live(now) && !own.Stale(now) &&
-						!usage.SameWindow(own.ResetsAt, l.ResetsAt)
-				}
-				if !slices.ContainsFunc(account.Limits, disputed) {
-					*account = account.Merge(
-						usage.Reading{Source: l.Source, At: l.ReadAt, Limits: []usage.Limit{l}},
-						now,
-					)
-				}
+				*account = account.Merge(usage.Reading{Source: l.Source, At: l.ReadAt, Limits: []usage.Limit{l}}, now)
 			}
 			account.Sources = append(account.Sources, state.Name)
 			if account.Imported() && account.Status != usage.StatusOK {

@@ -43,10 +43,14 @@ func (o Outgoing) accounts() []Account {
 			continue
 		}
 		a.ID = cmp.Or(o.portable[a.ID], a.ID)
+		limits := []usage.Limit{}
+		for _, l := range a.Limits {
+			limits = append(limits, l.AsRead())
+		}
 		accounts = append(accounts, Account{
 			Identity:     a.Identity,
 			Status:       a.Status,
-			Limits:       a.Limits,
+			Limits:       limits,
 			Wallet:       a.Wallet,
 			VerifiedAt:   a.VerifiedAt,
 			Blocked:      a.Blocked,

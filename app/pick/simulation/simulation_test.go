@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/pick"
 	"brimline/app/usage"
 )
 
@@ -14,7 +15,7 @@ var (
 )
 
 func brimline(readings []usage.NamedAccount, now time.Time) int {
-	if room, found := new(usage.Need).Pick(readings, now); found {
+	if room, found := pick.Next(readings, now); found {
 		return int(room.ID[0] - '0')
 	}
 	return -1

@@ -1,4 +1,4 @@
-package usage_test
+package pick_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"brimline/app/pick"
 	"brimline/app/usage"
 )
 
@@ -34,15 +35,15 @@ func TestRoom(t *testing.T) {
 		"day nearly spent":        {named("", "ok", limit(usage.OneDay, 92, time.Hour), week(12)), false},
 		"another model spent":     {named("", "ok", week(12), scoped("Opus", week(100))), true},
 		"its own model spent":     {onOpus(named("", "ok", week(12), scoped("Opus", week(100)))), false},
-		"stale":                   {named("", "ok", aged(31*time.Minute, week(12))), false},
+		"stale":                   {named("", "ok", aged(16*time.Minute, week(12))), false},
 		"blocked":                 {blocked(named("", "ok", week(12))), false},
 		"paused":                  {paused, false},
 		"refused":                 {named("", "reconnect", week(12)), false},
 		"throttled but fresh":     {named("", "unavailable", week(12)), true},
 		"no limits":               {named("", "ok"), false},
 	} {
-		if room, found := new(usage.Need).Pick([]usage.NamedAccount{c.account}, now); found != c.hasRoom ||
-			room.Estimated {
+		if room, found := pick.Next([]usage.NamedAccount{c.account}, now); found != c.hasRoom ||
+			room.Idle {
 			t.Errorf("%s: room is %t", name, found)
 		}
 	}
@@ -59,7 +60,7 @@ func TestTheOrderOfThePick(t *testing.T) {
 	}
 	given := slices.Clone(want)
 	slices.Reverse(given)
-	rooms := new(usage.Need).Rooms(given, now)
+	rooms := pick.Rooms(given, now)
 	for i, account := range want {
 		if rooms[i].Name != account.Name {
 			t.Errorf("place %d has %q, want %q", i+1, rooms[i].Name, account.Name)
@@ -73,7 +74,7 @@ func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 		named("tight session", "ok", session(85, 60*time.Hour), week(20)),
 		named("ahead of the clock", "ok", week(75)), // the clock reaches 75% in a quarter of a week
 	}
-	if next, at := new(usage.Need).NextRoom(accounts, now); next.Name != "ahead of the clock" ||
+	if next, at := pick.FirstToClear(accounts, now); next.Name != "ahead of the clock" ||
 		!at.Equal(now.Add(42*time.Hour)) {
 		t.Errorf("got %s at %v", next.Name, at)
 	}
@@ -82,12 +83,12 @@ func TestNextRoomIsWhenTheLastLimitClears(t *testing.T) {
 func TestAnIdleAccountIsJudgedByItsLastReading(t *testing.T) {
 	full := named("full", "ok", week(60))
 	idle := named("idle", "expired", aged(9*time.Hour, session(100, -5*time.Hour)), aged(9*time.Hour, week(59)))
-	if room, found := new(usage.Need).Pick([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" ||
-		!room.Estimated {
+	if room, found := pick.Next([]usage.NamedAccount{full, idle}, now); !found || room.Name != "idle" ||
+		!room.Idle {
 		t.Errorf("got %+v", room)
 	}
 	idle.Limits[1] = aged(9*time.Hour, week(60))
-	if room, found := new(usage.Need).Pick([]usage.NamedAccount{full, idle}, now); found {
+	if room, found := pick.Next([]usage.NamedAccount{full, idle}, now); found {
 		t.Errorf("got %q", room.Name)
 	}
 }
@@ -109,8 +110,8 @@ func TestRank(t *testing.T) {
 		{"week", "claude-opus-5-5", "team 65, idle 58, main 5, blocked 0, throttled 99"},
 	} {
 		var got []string
-		for _, r := range usage.Rank(accounts, usage.Window(c.window), c.model, now) {
-			got = append(got, fmt.Sprint(r.Name, " ", r.Headroom))
+		for _, r := range pick.Rank(accounts, usage.Window(c.window), c.model, now) {
+			got = append(got, fmt.Sprint(r.Name, " ", r.Left))
 		}
 		if strings.Join(got, ", ") != c.want {
 			t.Errorf("%s %s: got %q", c.window, c.model, got)
@@ -127,34 +128,14 @@ func TestModelMatchesLoosely(t *testing.T) {
 		{"GPT-5.3-Codex-Spark", "spark", true}, {"GPT-5.3-Codex-Spark", "gpt-5.3-codex", false},
 		{"Claude and GPT models", "claude-opus-5", true}, {"Gemini 4 Argon", "gemini-4-neon", false},
 	} {
-		ranking := usage.Rank(
+		ranking := pick.Rank(
 			[]usage.NamedAccount{named("", "ok", week(10), scoped(c.scope, week(80)))},
 			usage.WindowAny,
 			c.model,
 			now,
 		)
-		if (ranking[0].Headroom == 20) != c.counts {
-			t.Errorf("%q for %q: headroom %v", c.scope, c.model, ranking[0].Headroom)
-		}
-	}
-}
-
-func TestAccountNamesAreUnique(t *testing.T) {
-	var accounts []usage.NamedAccount
-	for _, l := range [][2]string{{"~/.claude", ""}, {"~/.claude-work", ""}, {"/srv/work", ""}, {"~/.claude-x", "Side Gig"}} {
-		accounts = append(accounts, usage.NamedAccount{
-			Account: usage.Account{
-				Folders: []usage.Folder{{Path: l[0]}},
-			},
-			Label: l[1],
-			Info:  usage.ProviderInfo{Handle: "claude", Name: "Claude"},
-		})
-	}
-	usage.NameAccounts(accounts)
-	for i, want := range []string{"claude Claude", "claude:work Claude (work)", "claude:work-2 Claude (work 2)", "claude:side-gig Claude (Side Gig)"} {
-		got := accounts[i].Handle + " " + accounts[i].Name
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
+		if (ranking[0].Left == 20) != c.counts {
+			t.Errorf("%q for %q: headroom %v", c.scope, c.model, ranking[0].Left)
 		}
 	}
 }
@@ -163,7 +144,7 @@ func TestAPoolCoversTheModelsThatItsProviderNames(t *testing.T) {
 	l := named("", "ok", week(30), scoped("API", week(100)))
 	l.Info.Pools = map[string][]string{"API": {"claude"}}
 	for model, want := range map[string]float64{"claude-opus-5-5": 0, "composer-2": 70} {
-		got := usage.Rank([]usage.NamedAccount{l}, usage.WindowAny, model, now)[0].Headroom
+		got := pick.Rank([]usage.NamedAccount{l}, usage.WindowAny, model, now)[0].Left
 		if got != want {
 			t.Errorf("%s: headroom %v, want %v", model, got, want)
 		}

@@ -1,0 +1,159 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+
+	"brimline/app/config"
+	"brimline/app/host"
+	"brimline/app/text"
+	"brimline/app/usage"
+)
+
+// Directory is what a caller's account is looked up in.
+type Directory struct {
+	Host     host.Host
+	Catalog  usage.Catalog
+	Settings config.Settings
+	Accounts []usage.NamedAccount
+	// SignedIn is provider.CallerReader for the provider with that id.
+	SignedIn func(provider string, folder usage.Folder) []string
+}
+
+// AccountOf finds the account that the caller's work goes to. If none was read for it, the result has no figures and
+// says why, since another account's verdict would mislead. It reports false if the caller has no account of its own.
+func (d Directory) AccountOf(c Caller) (usage.NamedAccount, bool) {
+	if len(d.Accounts) == 0 {
+		return usage.NamedAccount{}, false
+	}
+	var folders []usage.Folder
+	for _, account := range d.Accounts {
+		folders = append(folders, account.Folders...)
+	}
+	for _, ref := range c.Accounts {
+		ref = throughLinks(ref, d.Host, folders)
+		if ref.Service != "" {
+			return d.servedBy(ref), true
+		}
+		// A session says what it uses. A shell's next agent will use what its folder is set up for.
+		if plan, diverted := divertedTo(ref, d.Accounts); diverted && !c.IsAgent {
+			return plan, true
+		}
+		account, found := usage.First(d.Accounts, func(a usage.NamedAccount) bool {
+			return usage.HasFolder(a.Folders, ref.Folder) || (ref.Folder == "" && a.Provider == ref.Provider)
+		})
+		if found {
+			return d.signedInNow(account, ref), true
+		}
+		if unread, explained := d.whyUnread(ref, c.IsAgent); explained {
+			return unread, true
+		}
+	}
+	return usage.NamedAccount{}, false
+}
+
+// servedBy is the plan of a session that does not use its folder's.
+func (d Directory) servedBy(ref usage.AccountRef) usage.NamedAccount {
+	if account, ok := ref.Find(d.Accounts); ok {
+		return account
+	}
+	info, _ := d.Catalog.Find(ref.Provider)
+	unread := unreadAccount(info, "This session uses no plan that Brimline reads.")
+	unread.Name = info.Tool + " on " + text.Name(ref.Service)
+	unread.Status = usage.StatusNotReadable
+	if ref.Service != ServiceUnknown {
+		return unread
+	}
+	possible := slices.DeleteFunc(slices.Clone(d.Accounts), func(a usage.NamedAccount) bool {
+		return !HoldsKey(ref.Provider, a.Folders)
+	})
+	if len(possible) == 1 {
+		return possible[0]
+	}
+	unread.Message = "Brimline cannot tell which plan this session uses; go by that plan's own row."
+	return unread
+}
+
+// HoldsKey reports whether that provider's agent has the key of the plan with these folders.
+func HoldsKey(provider string, folders []usage.Folder) bool {
+	return slices.ContainsFunc(folders, func(f usage.Folder) bool { return f.Via != nil && f.Via.Provider == provider })
+}
+
+// signedInNow checks that the folder still holds the sign-in that was read. In a container, or just after a change
+// of account, it does not.
+func (d Directory) signedInNow(account usage.NamedAccount, ref usage.AccountRef) usage.NamedAccount {
+	i := slices.IndexFunc(account.Folders, func(f usage.Folder) bool {
+		return usage.HasFolder([]usage.Folder{f}, ref.Folder)
+	})
+	folder := account.Folder()
+	if i >= 0 {
+		folder = account.Folders[i]
+	}
+	if folder.Mark == "" {
+		return account
+	}
+	names := d.SignedIn(account.Provider, folder)
+	if slices.Contains(names, folder.Mark) {
+		return account
+	}
+	named := func(a usage.NamedAccount) bool { return slices.Contains(names, a.ID) }
+	if other, known := usage.First(d.Accounts, named); known {
+		return other
+	}
+	const advice = "%s here uses a sign-in that Brimline has not read. Run `brimline refresh` where it runs."
+	unread := unreadAccount(account.Info, fmt.Sprintf(advice, account.Info.Tool))
+	unread.Folders = []usage.Folder{{Path: folder.Path}}
+	return unread
+}
+
+// whyUnread reports false for a shell's variable that is no sign of what its user works with.
+func (d Directory) whyUnread(ref usage.AccountRef, isAgent bool) (usage.NamedAccount, bool) {
+	info, err := d.Catalog.Find(ref.Provider)
+	unread := unreadAccount(info, "")
+	unread.Folders = []usage.Folder{{Path: ref.Folder}}
+	switch {
+	case err != nil:
+		return unread, false
+	case !d.Settings.Providers[info.ID]:
+		unread.Message = info.OffAdvice()
+	case ref.Folder != "":
+		unread.Name += " in " + text.Printable(ref.Folder, 500)
+		unread.Message = info.FolderAdvice(ref.Folder)
+		return unread, true
+	}
+	return unread, isAgent
+}
+
+func unreadAccount(info usage.ProviderInfo, message string) usage.NamedAccount {
+	account := usage.Account{Identity: usage.Identity{Provider: info.ID}, Status: usage.StatusPending, Message: message}
+	return usage.NamedAccount{Account: account, Info: info, Name: info.Name}
+}
+
+// DivertedTo finds the other plan that the agent in the account's working folder is set up to use.
+func DivertedTo(account usage.NamedAccount, all []usage.NamedAccount) (usage.NamedAccount, bool) {
+	folder := account.WorkingFolder()
+	if folder.Via != nil || folder.Path == "" {
+		return usage.NamedAccount{}, false
+	}
+	return divertedTo(usage.AccountRef{Provider: account.Provider, Folder: folder.Path}, all)
+}
+
+func divertedTo(ref usage.AccountRef, all []usage.NamedAccount) (usage.NamedAccount, bool) {
+	selects := func(f usage.Folder) bool {
+		return f.Via != nil && f.Via.Selected && f.Via.Provider == ref.Provider &&
+			usage.HasFolder([]usage.Folder{f}, ref.Folder)
+	}
+	return usage.First(all, func(a usage.NamedAccount) bool { return slices.ContainsFunc(a.Folders, selects) })
+}
+
+// InOwnFolder returns the account with a working folder whose agent really uses it, if it has one.
+func InOwnFolder(account usage.NamedAccount, all []usage.NamedAccount) usage.NamedAccount {
+	moved := account
+	for _, folder := range append([]usage.Folder{account.WorkingFolder()}, account.Folders...) {
+		moved.ReadFrom = folder.Path
+		if _, diverted := DivertedTo(moved, all); !diverted {
+			return moved
+		}
+	}
+	return account
+}

@@ -1,0 +1,48 @@
+package guard
+
+import (
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/config"
+	"brimline/app/forecast"
+	"brimline/app/usage"
+)
+
+// Terms implements usage.Terms with the rule that pauses agents, so that no answer offers points which the guard
+// would withhold.
+type Terms struct {
+	Settings config.Guard
+	Arming   Arming
+	Control  Control
+	Reserve  Reserve
+	// Costs is called only once a job's size matters.
+	Costs func() forecast.Costs
+	// ForJob counts the thresholds on every account, since a job is guarded wherever it starts.
+	ForJob bool
+	Now    time.Time
+}
+
+// Ceiling implements usage.Terms.
+func (t Terms) Ceiling(a usage.NamedAccount, l usage.Limit, at time.Time) usage.Ceiling {
+	endsAt := l.EndsAt(at)
+	if endsAt.IsZero() {
+		endsAt = at.Add(l.Length()) // The window begins with the work.
+	}
+	rule := ruleFor(l, t.Settings)
+	guarded := t.ForJob || (t.Arming.Watches(a.Provider, a.Folders, t.Now) && agent.CanHold(a.Account))
+	rule.enabled = rule.enabled && guarded
+	rule = rule.keeping(t.Reserve.Of(a, l, endsAt))
+	if !rule.applies(endsAt, !l.ResetsAt.IsZero(), at) {
+		return usage.Ceiling{Percent: 100}
+	}
+	return usage.Ceiling{Percent: rule.pause, Reserve: rule.pause < rule.usualPause}
+}
+
+// Claimed implements usage.Terms.
+func (t Terms) Claimed(a usage.NamedAccount) float64 { return t.Control.Claimed(t.Arming, a.Account) }
+
+// Scale implements usage.Terms.
+func (t Terms) Scale(a usage.NamedAccount, l usage.Limit) float64 {
+	return t.Costs().Accounts[a.ID].Scale(l)
+}
