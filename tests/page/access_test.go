@@ -91,7 +91,8 @@ func TestOnlyThePageItselfGetsAnAnswer(t *testing.T) {
 	harness.Lacks(t, page.header.Get("Content-Security-Policy"), "unsafe", "*")
 	harness.Contains(t, page.header.Get("Referrer-Policy"), "no-referrer")
 	harness.Contains(t, page.header.Get("Cache-Control"), "no-store")
-	if got := request(t, base+"change", change, origin); got.status != http.StatusNoContent {
+	got = request(t, base+"change", change, origin)
+	if got.status != http.StatusNoContent {
 		t.Errorf("the page's own change: status %d, %s", got.status, got.body)
 	}
 }
@@ -105,7 +106,8 @@ func TestAnotherPageInTheBrowserGetsNothingEvenWithTheAddress(t *testing.T) {
 	b := newBrowser(t, elsewhere.URL)
 	b.open("")
 	got := eval[string](b, `(async () => {
-		await fetch("`+target+`change", {method: "POST", mode: "no-cors", body: new URLSearchParams("name=read_tokens&value=false")}).catch(() => {});
+		await fetch("`+target+`change", {method: "POST", mode: "no-cors",
+			body: new URLSearchParams("name=read_tokens&value=false")}).catch(() => {});
 		return fetch("`+target+`overview").then(r => r.text(), () => "refused")})()`)
 	if _, err := os.Stat(h.Data("config.json")); got != "refused" || err == nil {
 		t.Errorf("read %q; config.json was written: %t", got, err == nil)

@@ -146,7 +146,9 @@ func (b *browser) awaitText(parts ...string) {
 }
 
 // recordToasts is a script that keeps the toasts from now on, since one may be gone or replaced before a test looks.
-const recordToasts = `(window.toasts = [], new MutationObserver((changes) => toasts.push(...changes.flatMap((c) => [...c.addedNodes].map((n) => n.textContent))))
+const recordToasts = `(window.toasts = [],
+	new MutationObserver((changes) =>
+		toasts.push(...changes.flatMap((c) => [...c.addedNodes].map((n) => n.textContent))))
 	.observe(document.getElementById("toast"), {childList: true}), true)`
 
 // toasted is a script for whether a recorded toast had those words.

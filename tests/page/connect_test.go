@@ -98,6 +98,30 @@ func TestFromAFreshHomeToAHeldClaudeCodeWithNoCommandTyped(t *testing.T) {
 	})
 }
 
+func TestThePageAsksForCodexsApprovalUntilCodexHasIt(t *testing.T) {
+	t.Parallel()
+	harness.Tool(t, "chromium")
+	agentcli.Offline(t, func(t *testing.T) {
+		h := harness.NewHome(t)
+		h.SignInCodex(".codex", "dev", harness.Tomorrow())
+		h.Configure(`{"providers": {"claude": false, "chatgpt": true}}`)
+		codex := agentcli.New(h, agentcli.Codex, agentcli.Steps())
+		b := newBrowser(t, serve(h))
+		b.open("agents")
+		for _, control := range []string{"connect.codex", "hooks.codex"} {
+			b.review(control)
+			b.reply(control, "confirm")
+		}
+		b.awaitText("Needs attention", "type /hooks", "Restart the Codex sessions")
+
+		codex.TrustHooks(".codex")
+		codex.Run("hello")
+		b.open("agents")
+		harness.Contains(t, b.text(), "✓ Connected")
+		harness.Lacks(t, b.text(), "/hooks", "Restart")
+	})
+}
+
 func TestAgentsAreConnectedAndDisconnectedFromThePage(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t)

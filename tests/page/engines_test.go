@@ -38,7 +38,8 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 		b.Click(fmt.Sprintf(`nav [href=%q]`, name))
 		b.Await(fmt.Sprintf(`document.readyState === "complete" && document.querySelector("main.%s")`, name))
 		b.Await(
-			`document.documentElement.scrollWidth <= innerWidth && document.querySelector("nav use").getBBox().width > 0`,
+			`document.documentElement.scrollWidth <= innerWidth &&
+				document.querySelector("nav use").getBBox().width > 0`,
 		)
 		b.Screenshot(name)
 	}
@@ -48,7 +49,8 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 	b.Click("#count_found")
 	b.AwaitText("12% used")
 	b.Await(
-		`[...document.querySelectorAll("rect.used")].some(e => Math.abs(e.getBBox().width / e.parentNode.clientWidth - 0.62) < 0.01)`,
+		`[...document.querySelectorAll("rect.used")]
+			.some(e => Math.abs(e.getBBox().width / e.parentNode.clientWidth - 0.62) < 0.01)`,
 	)
 	h.ServeClaude(
 		map[string]http.HandlerFunc{
@@ -63,7 +65,8 @@ func mainPaths(t *testing.T, b *webdriver.Browser) {
 	// Columns stand on the axis, and a click or a key chooses a day.
 	tab("spend")
 	b.Await(`[...document.querySelectorAll(".column g rect")].filter(e =>
-		Math.abs(e.getBoundingClientRect().bottom - e.closest(".plot").getBoundingClientRect().bottom) < 2).length === 2`)
+		Math.abs(e.getBoundingClientRect().bottom -
+			e.closest(".plot").getBoundingClientRect().bottom) < 2).length === 2`)
 	b.Click("#day-" + daysAgo(1) + " .hover")
 	b.Await(`!document.getElementById("portions").innerText.includes("shop")`)
 	b.Type("#period-30", webdriver.Enter)

@@ -38,7 +38,8 @@ func busyHome(t *testing.T) *harness.Home {
 
 // shownShares adds up the whole percentages in the rows that a selector finds.
 func shownShares(b *browser, rows string) (sum int) {
-	for _, share := range eval[[]string](b, `[...document.querySelectorAll("`+rows+`")].map(r => r.cells[1].innerText)`) {
+	cells := eval[[]string](b, `[...document.querySelectorAll("`+rows+`")].map(r => r.cells[1].innerText)`)
+	for _, share := range cells {
 		whole, _, _ := strings.Cut(strings.TrimPrefix(share, "~"), "%")
 		points, _ := strconv.Atoi(whole) // "<1%" adds nothing
 		sum += points

@@ -110,11 +110,16 @@ func TestEveryTabFitsANarrowWindowAndNamesItsControls(t *testing.T) {
 		for fault, script := range map[string]string{
 			"scrolls sideways": `document.documentElement.scrollWidth > innerWidth`,
 			"breaks a tab's name": `[...document.querySelectorAll("nav a")].some(a => {
-				const name = new Range(); name.selectNode(a.lastChild); return name.getClientRects().length > 1 || a.scrollWidth > a.clientWidth})`,
-			"repeats an id":              `{const ids = [...document.querySelectorAll("[id]")].map(e => e.id); new Set(ids).size < ids.length}`,
-			"has an unnamed control":     `[...document.querySelectorAll("input, select, button, a")].some(e => !e.ariaLabel && !e.innerText.trim())`,
-			"has a field with no error":  `[...document.querySelectorAll("body [name]")].some(e => !document.getElementById(e.name + "-error"))`,
-			"loads something from afar":  `performance.getEntriesByType("resource").some(r => !r.name.startsWith(location.origin))`,
+				const name = new Range(); name.selectNode(a.lastChild);
+				return name.getClientRects().length > 1 || a.scrollWidth > a.clientWidth})`,
+			"repeats an id": `{const ids = [...document.querySelectorAll("[id]")].map(e => e.id);
+				new Set(ids).size < ids.length}`,
+			"has an unnamed control": `[...document.querySelectorAll("input, select, button, a")]
+				.some(e => !e.ariaLabel && !e.innerText.trim())`,
+			"has a field with no error": `[...document.querySelectorAll("body [name]")]
+				.some(e => !document.getElementById(e.name + "-error"))`,
+			"loads something from afar": `performance.getEntriesByType("resource")
+				.some(r => !r.name.startsWith(location.origin))`,
 			"leaves a cookie or storage": `document.cookie !== "" || localStorage.length > 0`,
 		} {
 			if eval[bool](b, script) {

@@ -97,7 +97,8 @@ func TestEverySettingReachesTheFileTheDaemonAndTheCommands(t *testing.T) {
 		"accounts": {"` + work + `": {"label": "Acme", "plan_usd": 125.5}, "` + first + `": {"hidden": true}},
 		"main": "` + work + `", "refresh_minutes": 7, "read_tokens": false, "run_agy": true, "notify_at": [50, 75, 90],
 		"guard": {"threshold_pause": 80, "threshold_warn": 70, "weekly_enabled": false, "weekly_threshold_pause": 92.5,
-			"weekly_threshold_warn": 88, "weekly_pause_within_hours": 12, "cooldown_margin_seconds": 0, "mode": "stop"}}`
+			"weekly_threshold_warn": 88, "weekly_pause_within_hours": 12,
+			"cooldown_margin_seconds": 0, "mode": "stop"}}`
 	diff := cmp.Diff(harness.Decode[any](t, want), harness.Decode[any](t, string(plain)))
 	if diff != "" {
 		t.Errorf("config.json (-want +got):\n%s", diff)
@@ -155,13 +156,15 @@ func TestBadSettingsAreRefusedBesideTheirField(t *testing.T) {
 		t,
 		eval[string](
 			b,
-			`fetch("change", {method: "POST", body: new URLSearchParams("name=read_tokens&value=false")}).then(r => r.text())`,
+			`fetch("change", {method: "POST", body: new URLSearchParams("name=read_tokens&value=false")})
+				.then(r => r.text())`,
 		),
 		"Nothing was changed",
 	)
 	b.open("overview")
 	harness.Contains(t, b.text(), "config.json has a fault", "62%")
-	if now := h.Read(h.Data("config.json")); now != broken {
+	now = h.Read(h.Data("config.json"))
+	if now != broken {
 		t.Errorf("the broken config.json changed to %s", now)
 	}
 	h.Configure(`{"colour": "red"}`)

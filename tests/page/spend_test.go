@@ -16,7 +16,8 @@ import (
 // logLine is a reply in Claude Code's log.
 func logLine(id int, session, project, model string, at time.Time, inputTokens int) string {
 	return fmt.Sprintf(
-		`{"type":"assistant","sessionId":%q,"cwd":"/code/%s","timestamp":%q,"requestId":"req_%d","message":{"id":"msg_%[4]d",`+
+		`{"type":"assistant","sessionId":%q,"cwd":"/code/%s","timestamp":%q,"requestId":"req_%d",`+
+			`"message":{"id":"msg_%[4]d",`+
 			`"model":%q,"usage":{"input_tokens":%d,"output_tokens":0}}}`+"\n",
 		session,
 		project,
@@ -60,7 +61,8 @@ func TestSpendShowsTheLogsAndFollowsThem(t *testing.T) {
 	)
 	heights := eval[[]float64](
 		b,
-		`[...document.querySelectorAll(".column g rect")].map(e => e.getBBox().height / e.closest(".plot").clientHeight)`,
+		`[...document.querySelectorAll(".column g rect")]
+			.map(e => e.getBBox().height / e.closest(".plot").clientHeight)`,
 	)
 	if len(heights) != 2 || math.Abs(heights[0]-190.0/200) > 0.01 || math.Abs(heights[1]-10.0/200) > 0.01 {
 		t.Errorf("on an axis up to $200, the columns fill %v", heights)

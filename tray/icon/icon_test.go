@@ -60,7 +60,8 @@ func TestEachSystemGetsPixelsThatItCanShow(t *testing.T) {
 		if n > 0 {
 			t.Errorf("the template has %d coloured pixels", n)
 		}
-		if n := count(coloured, coloured.Bounds(), func(c color.NRGBA) bool { return c.A != 0 && c.A != 0xff }); n > 0 {
+		n = count(coloured, coloured.Bounds(), func(c color.NRGBA) bool { return c.A != 0 && c.A != 0xff })
+		if n > 0 {
 			t.Errorf("the Linux icon has %d translucent pixels", n)
 		}
 	}

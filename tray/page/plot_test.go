@@ -100,7 +100,8 @@ func TestPausesAreCutToThePeriod(t *testing.T) {
 		return guard.Pause{Account: account, Start: noon.Add(from * time.Minute), End: noon.Add(to * time.Minute)}
 	}
 	var got [][2]float64
-	for _, b := range minutely.pauses("a", []guard.Pause{pause("a", -90, -30), pause("a", -30, 100), pause("b", 200, 300), pause("a", 950, 1200)}) {
+	pauses := []guard.Pause{pause("a", -90, -30), pause("a", -30, 100), pause("b", 200, 300), pause("a", 950, 1200)}
+	for _, b := range minutely.pauses("a", pauses) {
 		got = append(got, [2]float64{b.At, b.Width})
 	}
 	diff := cmp.Diff([][2]float64{{0, 10}, {95, 5}}, got)
@@ -111,7 +112,8 @@ func TestPausesAreCutToThePeriod(t *testing.T) {
 
 func TestTheValueAxisHasRoundSteps(t *testing.T) {
 	for highest, want := range map[float64]string{
-		0: "$0.01 $0.02 $0.03 $0.04 $0.05 $0.06", 1.7: "$0.50 $1.00 $1.50 $2.00", 104: "$20 $40 $60 $80 $100 $120", 2500: "$500 $1,000 $1,500 $2,000 $2,500",
+		0: "$0.01 $0.02 $0.03 $0.04 $0.05 $0.06", 1.7: "$0.50 $1.00 $1.50 $2.00",
+		104: "$20 $40 $60 $80 $100 $120", 2500: "$500 $1,000 $1,500 $2,000 $2,500",
 	} {
 		top, levels := axis(highest)
 		var labels []string

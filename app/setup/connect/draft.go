@@ -22,9 +22,10 @@ type part interface {
 // draft is a file that is being changed.
 type draft struct {
 	text   string // without the byte-order mark
-	mark   string
+	mark   string // the byte-order mark, if the file has one
 	syntax agent.Syntax
-	// undo is stored in connections.json, so it must never hold the user's own text, which may be secret.
+	// undo says, for each place that was changed, what stood there before. It is stored in connections.json,
+	// so it must never hold the user's own text, which may be secret.
 	undo map[string]string
 
 	changes, notes []string
@@ -93,8 +94,8 @@ func (d *draft) closeGap(offset int) {
 	if offset < len(d.text) && strings.Count(gap, "\n") > 1 {
 		gap = gap[len(gap)/2:] // what the user has added since needs a line of its own
 	}
-	if kept, ok := strings.CutSuffix(before, gap); ok &&
-		(strings.HasSuffix(kept, "\n") || strings.Count(gap, "\n") > 1) {
+	kept, stillThere := strings.CutSuffix(before, gap)
+	if stillThere && (strings.HasSuffix(kept, "\n") || strings.Count(gap, "\n") > 1) {
 		d.replace(span{len(kept), offset}, "")
 	}
 }

@@ -21,6 +21,7 @@ func findLine(d *draft, prefix string) (span, bool) {
 
 // unedited reports whether a line is the rule's as Brimline writes it, with any path.
 func (r rule) unedited(line string) bool {
+	// The rule for a placeholder path shows which words come before the path.
 	lead, _, _ := strings.Cut(Rule("\x00")[0], "'\x00'")
 	command, isFirst := strings.CutPrefix(line, lead)
 	words := shell.Words(command)

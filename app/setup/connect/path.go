@@ -18,7 +18,7 @@ import (
 var ErrTemporary = errors.New("this copy of Brimline is a temporary file, which agents would soon lose; " +
 	"install it with scripts/install.sh or `go install .`, or move the app to Applications, and run that copy")
 
-// linkFolders are where installers keep a name for the newest version.
+// linkFolders are where installers keep a link to the version that is installed.
 var linkFolders = []string{
 	"~/.local/bin",
 	"/opt/homebrew/bin",

@@ -7,8 +7,8 @@ import (
 	"brimline/app/jsonc"
 )
 
-// permission lets the agent call Brimline's tools, which are all read-only, without asking. `claude -p` has nobody to
-// ask.
+// permission lets the agent call Brimline's tools, which are all read-only, without asking the user.
+// Without it `claude -p`, which has nobody to ask, is denied them.
 type permission struct{}
 
 const (
@@ -19,10 +19,8 @@ const (
 func allowKey() key { return key{"permissions", "allow"} }
 
 func (permission) find(f *jsonFile) int {
-	return slices.IndexFunc(
-		jsonc.ItemsOf(f.at(allowKey())).All,
-		func(rule jsonc.Item) bool { return jsonc.StringOf(rule.Value) == allowRule },
-	)
+	isOurs := func(rule jsonc.Item) bool { return jsonc.StringOf(rule.Value) == allowRule }
+	return slices.IndexFunc(jsonc.ItemsOf(f.at(allowKey())).All, isOurs)
 }
 
 func (p permission) put(d *draft, add bool) error {
@@ -42,8 +40,8 @@ func (p permission) put(d *draft, add bool) error {
 	})
 }
 
-// takeOut leaves a rule that the user wrote. Without a record, Brimline's other entries in the file show the rule to be
-// its own.
+// takeOut leaves a rule that the user wrote. If connections.json is lost, the rule
+// counts as Brimline's when other entries of Brimline's were just taken out of the same file.
 func (p permission) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
 		recordLost := len(d.undo) == 0 && len(d.changes) > 0

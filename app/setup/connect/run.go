@@ -138,7 +138,9 @@ func (r *run) connectFile(t Target, e edit, path string, before content) (*draft
 			return nil, err
 		}
 	}
-	if len(d.changes) == 0 && (!r.adds(e) || file.Agents == nil || slices.Contains(file.Agents, t.Agent.ID)) {
+	// A second agent that reads an already connected file changes nothing, but must enter the record.
+	joins := r.adds(e) && file.Agents != nil && !slices.Contains(file.Agents, t.Agent.ID)
+	if len(d.changes) == 0 && !joins {
 		return d, nil
 	}
 	if err := cache.CheckWritable(path); err != nil {
@@ -167,9 +169,11 @@ func (r *run) connectFile(t Target, e edit, path string, before content) (*draft
 func (r *run) disconnectFile(t Target, e edit, path string, before content) (*draft, error) {
 	recordedAs, file := r.recorded(path)
 	d := newDraft(before, agent.AnySyntax, file.Undo)
+	// A file that two agents read, such as GEMINI.md, is restored only with the last of them.
 	others := without(file.Agents, t.Agent.ID)
 	if len(others) > 0 {
-		if !slices.ContainsFunc(r.targets, func(other Target) bool { return slices.Contains(others, other.Agent.ID) }) {
+		readsIt := func(other Target) bool { return slices.Contains(others, other.Agent.ID) }
+		if !slices.ContainsFunc(r.targets, readsIt) {
 			d.note("It stays as it is, because " + strings.Join(others, " and ") + " reads it too.")
 		}
 		file.Agents = others
@@ -188,7 +192,9 @@ func (r *run) disconnectFile(t Target, e edit, path string, before content) (*dr
 		if err := cache.CheckWritable(path); err != nil {
 			return nil, err
 		}
-		gone := d.mark+d.text == "" && (file.Created || (file.Agents == nil && path == e.path))
+		// Without a record, a file that is left empty counts as Brimline's own, unless it is reached by a link.
+		created := file.Created || (file.Agents == nil && path == e.path)
+		gone := created && d.mark+d.text == ""
 		if err := r.store(path, before, content{d.mark + d.text, !gone}); err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ type serverEntry struct {
 	command  string
 	args     []string
 	disabled bool
-	// The two values as they are written.
+	// rawCommand and rawArgs are those two values as the file spells them.
 	rawCommand, rawArgs string
 }
 
@@ -75,7 +75,9 @@ func (s server) put(d *draft, add bool) error {
 		case entry.command == s.command && slices.Equal(entry.args, s.args):
 			return nil
 		case d.undo[undoCommand] == "" && !addedByConnect(d, entry):
-			d.undo[undoCommand], d.undo[undoArgs] = entry.rawCommand, entry.rawArgs
+			// The user added this entry by hand, so disconnect puts its command back and leaves it there.
+			d.undo[undoCommand] = entry.rawCommand
+			d.undo[undoArgs] = entry.rawArgs
 		}
 		d.updated("MCP server %s: %s", build.Name, line)
 		return list.rewrite(Quote(s.command), QuoteList(s.args))
@@ -94,9 +96,8 @@ func (s server) takeOut(d *draft) error {
 			d.removed("MCP server %s", build.Name)
 			return list.remove()
 		default:
-			d.note(
-				"The MCP server " + build.Name + " stays: `connect` has no record of adding it. Remove it as you added it.",
-			)
+			d.note("The MCP server " + build.Name + " stays: `connect` has no record of adding it. " +
+				"Remove it as you added it.")
 		}
 		return nil
 	})
@@ -107,6 +108,7 @@ func addedByConnect(d *draft, entry serverEntry) bool {
 	return d.undo[undoServer] != "" || slices.Contains(entry.args, folderFlag)
 }
 
+// jsonServers is the usual "mcpServers" object.
 type jsonServers struct{ *jsonFile }
 
 func serverKey() key { return key{"mcpServers", build.Name} }
@@ -140,7 +142,7 @@ func (f jsonServers) remove() error {
 	return nil
 }
 
-// listServers have the program and its arguments in one list, which rawCommand holds whole.
+// listServers is OpenCode's format, in which the program and its arguments are one list. rawCommand holds it all.
 type listServers struct{ *jsonFile }
 
 func listServerKey() key { return key{"mcp", build.Name} }

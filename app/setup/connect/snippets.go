@@ -9,6 +9,7 @@ import (
 	"brimline/app/agent"
 	"brimline/app/build"
 	"brimline/app/shell"
+	"brimline/assets"
 )
 
 // Snippet is a text to copy.
@@ -34,15 +35,8 @@ func Snippets(path string) []Snippet {
 func addCommands(path string) (commands []Snippet) {
 	for _, a := range agent.All() {
 		if a.Server.AddCommand != "" {
-			commands = append(
-				commands,
-				Snippet{
-					a.ID,
-					a.Name + " Command",
-					"Run it in a terminal.",
-					a.Server.AddCommand + " " + shell.Line(path, "mcp"),
-				},
-			)
+			line := a.Server.AddCommand + " " + shell.Line(path, "mcp")
+			commands = append(commands, Snippet{a.ID, a.Name + " Command", "Run it in a terminal.", line})
 		}
 	}
 	return commands
@@ -109,33 +103,7 @@ func Prompt(path string) string {
 		commands = append(commands, command.Text)
 	}
 	return fmt.Sprintf(
-		`Set up Brimline for the coding agents on this computer. Brimline tracks how much of each AI plan's limits I have used. Its MCP server only reads a local file of numbers: it needs no key and makes no request.
-
-Brimline's command is:
-%[1]s
-
-1. See that it answers:
-   %[1]s status
-   Expect a line for each plan. If it has no readings yet, ask me to open Brimline or to run its setup command, and stop there.
-
-2. Give each installed agent (%[2]s) the MCP server "brimline":
-   %[1]s connect --yes
-   This covers every account folder, keeps what is already in each file, and prints each change. If it refuses a file, tell me why and leave that file as it is.
-   If your sandbox stops it, ask me to run it, or use the agents' own commands, skipping any agent that is missing or already has the server:
-   %[3]s
-   Any other MCP client takes this entry under "mcpServers":
-   "brimline": {"command": %[4]s, "args": ["mcp"]}
-
-3. Ask me whether I want these two lines in my agents' global instructions (~/.claude/CLAUDE.md, ~/.codex/AGENTS.md, ~/.gemini/GEMINI.md):
-   %[5]s
-   %[6]s
-   Wait for my answer. If it is yes, and only then, run:
-   %[1]s connect --rule --yes
-
-4. Report each command you ran, what it printed, and every line that was added to a file. Remind me that open agent sessions need a restart to see the server, and that Gemini CLI starts servers only in folders I trust.
-
-Tell me too that this undoes what connect did:
-%[1]s disconnect`,
+		assets.SetUpPrompt(),
 		shell.Quote(path),
 		strings.Join(agent.Names(agent.All()), ", "),
 		strings.Join(commands, "\n   "),

@@ -62,10 +62,10 @@ func (m Machine) Target(a agent.Agent, folder string) Target {
 	t := Target{Agent: a, Folder: m.absolute(cmp.Or(folder, standard))}
 	t.serverPath = t.path(a.Server.File.Name)
 	other := t.path(a.Server.OtherName)
-	if a.Server.OtherName != "" && !host.Exists(t.serverPath) &&
-		host.Exists(other) {
+	if a.Server.OtherName != "" && !host.Exists(t.serverPath) && host.Exists(other) {
 		t.serverPath = other
 	}
+	// Claude Code keeps its default account's servers beside the folder, unless a variable names that folder.
 	if a.Folders.Beside == a.Server.File.Name && t.Folder == standard {
 		selected := m.Host.Getenv(a.Folders.Variable)
 		if selected == "" || m.absolute(selected) != standard {
@@ -124,7 +124,8 @@ func findAgents(names []string) ([]agent.Agent, error) {
 	return agent.Where(func(a agent.Agent) bool { return len(names) == 0 || wanted[a.ID] }), nil
 }
 
-// folders lists an agent's account folders, the default first. Others must exist, unless this shell selects them.
+// folders lists an agent's account folders, with the default one first. Any other is listed
+// only if it exists, or if this shell's variable selects it.
 func (m Machine) folders(a agent.Agent, configured, connected []string) []Target {
 	others := connected
 	var selected string
@@ -136,7 +137,7 @@ func (m Machine) folders(a agent.Agent, configured, connected []string) []Target
 	known := map[string]bool{resolve(targets[0].Folder): true}
 	for i, folder := range slices.Concat(others, []string{selected}, connected) {
 		t := m.Target(a, folder)
-		t.former = i > len(others)
+		t.former = i > len(others) // only the record still knows it
 		target := resolve(t.Folder)
 		if !known[target] && (host.Exists(t.Folder) || folder == selected) {
 			targets = append(targets, t)

@@ -69,8 +69,8 @@ type statement struct {
 	key   key // from the root
 	whole span
 	value span
-	// stray marks a key that stands in the server's table and is no setting of a server, as when it was appended to the
-	// file.
+	// stray marks a key in the server's table that is no setting of a server.
+	// That happens when the user appends a line to the file, whose last table is Brimline's.
 	stray bool
 }
 
@@ -179,7 +179,7 @@ func (f tomlServers) remove() error {
 	return nil
 }
 
-// removeLines takes the statements out, except the stray ones, whose lines get the prefix.
+// removeLines takes the statements out. It keeps the stray ones, and puts the prefix before each of their lines.
 func (f tomlServers) removeLines(statements []statement, prefix string) {
 	start := f.lines(statements[0].whole).start
 	for _, s := range slices.Backward(statements) {

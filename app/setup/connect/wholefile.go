@@ -14,28 +14,20 @@ import (
 type wholeFile struct {
 	identity
 	kind, title string
-	// text is the file for a copy of Brimline.
+	// text gives the file's content for the executable at a path.
 	text func(path string) string
 }
 
 // skill is the guard's SKILL.md.
 func skill(i identity) wholeFile {
-	return wholeFile{
-		i,
-		"skill",
-		"the /usage-guard skill",
-		func(path string) string { return assets.GuardSkill(shell.Line(path)) },
-	}
+	text := func(path string) string { return assets.GuardSkill(shell.Line(path)) }
+	return wholeFile{identity: i, kind: "skill", title: "the /usage-guard skill", text: text}
 }
 
 // plugIn is the guard for an agent that runs JavaScript in place of hooks.
 func plugIn(i identity) wholeFile {
-	return wholeFile{
-		i,
-		"plug-in",
-		"the guard's plug-in",
-		func(path string) string { return assets.OpenCodePlugIn(Quote(path)) },
-	}
+	text := func(path string) string { return assets.OpenCodePlugIn(Quote(path)) }
+	return wholeFile{identity: i, kind: "plug-in", title: "the guard's plug-in", text: text}
 }
 
 // plugInProgram is the copy of Brimline that a plug-in runs, or "" if it is none of Brimline's.
@@ -49,11 +41,9 @@ func (f wholeFile) undoName() string { return f.kind + " hash" }
 
 // unedited reports whether the file is as Brimline wrote it. An older version's text is known by its stored hash.
 func (f wholeFile) unedited(d *draft) bool {
+	writtenFor := func(path string) bool { return d.text == f.text(path) }
 	return d.undo[f.undoName()] == usage.ShortHash(d.text) ||
-		slices.ContainsFunc(
-			append([]string{f.command}, f.earlier...),
-			func(path string) bool { return d.text == f.text(path) },
-		)
+		writtenFor(f.command) || slices.ContainsFunc(f.earlier, writtenFor)
 }
 
 func (f wholeFile) put(d *draft, add bool) error {
@@ -66,9 +56,8 @@ func (f wholeFile) put(d *draft, add bool) error {
 	case f.unedited(d):
 		d.updated("%s", f.title)
 	default:
-		d.note(
-			"This " + f.kind + " stays: it is not Brimline's, or you edited it. To get Brimline's, remove this and connect again.",
-		)
+		d.note("This " + f.kind + " stays: it is not Brimline's, or you edited it. " +
+			"To get Brimline's, remove this and connect again.")
 		return nil
 	}
 	d.text = text
