@@ -4,26 +4,36 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"brimline/app/host"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
 
-// Launch is what `brimline run` must know of an agent's command line.
+// Launch is what `brimline run` must know of an agent's command line and of its log.
 type Launch struct {
 	// Model are the flags that name the model. An agent without them cannot be run.
 	Model []string
-	// Resume continue a conversation, which exists only in the folder where it began.
+	// NoAccounts means that the agent has no folders to choose among, so a job starts on whatever it is set up to use.
+	NoAccounts bool
+	// Headless are the flags or commands that make the agent work without a person.
+	Headless []string
+	// Resume continue a conversation, which exists only in the folder where it began. The first takes a session's id.
 	Resume []string
+	// Continue turns a headless command's arguments into those that give its session another prompt. It returns nil if
+	// that cannot be done.
+	Continue func(args []string, session, prompt string) []string
+	// ReadEnding updates how a session has ended from the next line of its log.
+	ReadEnding func(ending *Ending, line []byte)
 	// NoHooks turn off every hook, and NoUserHooks may turn off the installed ones.
 	NoHooks, NoUserHooks []string
-	// PlugInFlag loads a folder with hooks for one process. Without it they must be installed.
-	PlugInFlag string
-	// OwnProcessFlag keeps a session out of a shared server, whose hooks would not know of the run. The Headless
-	// commands never use one.
+	// PlugInFlag loads a folder with hooks for one process, and PlugInVariable for every process that inherits it.
+	// Without them the hooks must be installed.
+	PlugInFlag, PlugInVariable string
+	// OwnProcessFlag keeps an interactive session out of a shared server, whose hooks would not know of the job.
 	OwnProcessFlag string
-	Headless       []string
 	// TokenVariable holds a sign-in that wins over the folder's.
 	TokenVariable string
 }
@@ -39,10 +49,78 @@ func ToRun(program string) (Agent, error) {
 		}
 	}
 	names := IDs(Runnable())
-	return Agent{}, usage.InputError(
-		fmt.Sprintf("`run` starts %s, not %q; in a script, put `brimline run --` before each %s",
-			strings.Join(names, " or "), text.Name(program), names[0]),
-	)
+	return Agent{}, usage.InputError(fmt.Sprintf(
+		"`run` knows %s, but not %q; for a program that starts one of them, say which: `brimline run --as %s -- ...`",
+		text.List(names), text.Name(program), names[0]))
+}
+
+// Client finds the agent's own process from one of its hooks. It is the zero Process if there is none above.
+func (a Agent) Client(h host.Host) host.Process {
+	named, _ := strconv.Atoi(h.Getenv(a.PIDVariable))
+	return host.Ancestor(func(pid int, name string) bool {
+		// Packages start the real program under names such as "claude.exe" and ".opencode".
+		return pid == named || slices.ContainsFunc(a.Programs, func(program string) bool {
+			return strings.HasPrefix(strings.TrimPrefix(name, "."), program)
+		})
+	})
+}
+
+// claudeContinue puts the new prompt first, because Claude Code reads only the first. The old one then needs no
+// finding among the flags' values.
+func claudeContinue(args []string, session, prompt string) []string {
+	impossible, _ := FindFlag(args, []string{"--input-format", "--no-session-persistence"})
+	if impossible != "" {
+		return nil
+	}
+	continued := []string{prompt, "--resume", session}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, _, hasValue := strings.Cut(args[i], "=")
+		switch name {
+		case "--continue", "-c", "--fork-session":
+		case "--resume", "-r", "--from-pr", "--session-id":
+			if !hasValue && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
+				i++
+			}
+		default:
+			continued = append(continued, args[i])
+		}
+	}
+	return continued
+}
+
+// codexContinue appends the `resume` command, whose prompt wins over an earlier one. Flags such as --sandbox are only
+// accepted before it.
+func codexContinue(args []string, session, prompt string) []string {
+	if slices.Contains(args, "review") || slices.Contains(args, "--ephemeral") {
+		return nil
+	}
+	var continued []string
+	resumed := false
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		arg := args[i]
+		switch {
+		case arg == "resume" || arg == "fork":
+			resumed = true
+		case arg == "--last" || arg == "--all":
+		case arg == "-i" || arg == "--image":
+			// The session has the images, and their list would swallow the command.
+			for i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
+				i++
+			}
+		case resumed && slices.Contains(codexResumeValues, arg) && i+1 < len(args):
+			continued = append(continued, arg, args[i+1])
+			i++
+		case !resumed || (strings.HasPrefix(arg, "-") && arg != "-"):
+			continued = append(continued, arg)
+		}
+	}
+	return append(continued, "resume", session, prompt)
+}
+
+// codexResumeValues are the flags of `codex exec resume` that take a value.
+var codexResumeValues = []string{
+	"-c", "--config", "--enable", "--disable", "--env", "--remote", "--remote-auth-token-env", "-m", "--model",
+	"--thread-source", "--cyber-access-program", "--output-schema", "-o", "--output-last-message",
 }
 
 // FindFlag looks for the last of some flags among a program's arguments. Its value follows "=", or is the next

@@ -41,9 +41,16 @@ var table = []Agent{
 		},
 		StatusLine: StatusLine{File: claudeSettings},
 		Launch: Launch{
-			Model: []string{"--model"}, Resume: []string{"--continue", "-c", "--resume", "-r", "--from-pr"},
-			NoHooks: []string{"--bare", "--safe-mode"}, NoUserHooks: []string{"--setting-sources"},
-			PlugInFlag: "--plugin-dir", TokenVariable: claudeTokenVariable,
+			Model:          []string{"--model"},
+			Headless:       []string{"--print", "-p"},
+			Resume:         []string{"--resume", "-r", "--continue", "-c", "--from-pr"},
+			Continue:       claudeContinue,
+			ReadEnding:     claudeEnding,
+			NoHooks:        []string{"--bare", "--safe-mode"},
+			NoUserHooks:    []string{"--setting-sources"},
+			PlugInFlag:     "--plugin-dir",
+			PlugInVariable: "CLAUDE_CODE_PLUGIN_DIRS",
+			TokenVariable:  claudeTokenVariable,
 		},
 		Rule:  "CLAUDE.md",
 		Skill: skillFile,
@@ -75,10 +82,9 @@ var table = []Agent{
 		},
 		// Codex takes hooks for one process with -c, but skips them until they are approved, which is the user's to do.
 		Launch: Launch{
-			Model: []string{
-				"--model",
-				"-m",
-			},
+			Model:          []string{"--model", "-m"},
+			Continue:       codexContinue,
+			ReadEnding:     codexEnding,
 			Resume:         []string{"resume", "fork"},
 			NoUserHooks:    []string{"--ignore-user-config"},
 			OwnProcessFlag: "--no-daemon",
@@ -135,6 +141,13 @@ var table = []Agent{
 			CommandList: true,
 		},
 		Hooks: Hooks{File: ConfigFile{Name: "plugins/brimline.js"}, PlugIn: true},
+		Launch: Launch{
+			Model:      []string{"--model", "-m"},
+			NoAccounts: true,
+			Headless:   []string{"run"},
+			Resume:     []string{"--session", "-s", "--continue", "-c"},
+			NoHooks:    []string{"--pure"},
+		},
 		// It has no Rule: a new AGENTS.md would stop it from reading the user's ~/.claude/CLAUDE.md.
 	},
 }

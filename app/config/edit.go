@@ -31,8 +31,8 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 	root, _ := jsonc.Parse(source)
 	e := editor{catalog: catalog, layout: jsonc.LayoutOf(&root, string(source))}
 	for _, change := range changes {
-		if change.TouchesSources() && !change.setsSource {
-			return nil, ErrSourcesLocked
+		if err := change.Refusal(); err != nil {
+			return nil, err
 		}
 		encoded, err := json.Marshal(change.Value)
 		if err != nil {

@@ -83,6 +83,10 @@ func (p *parser) topLevel(n jsonc.Node) {
 		s.NotifyAt = slices.Compact(s.NotifyAt)
 	case "guard":
 		p.guard(n)
+	case "keep_awake":
+		s.KeepAwake = p.Bool(n)
+	case onEventKey:
+		s.OnEvent = new(p.program(n, `["curl", "--json", "@-", "https://example.com/hook"]`))
 	case sourcesKey:
 		p.Object(n, p.source)
 	default:

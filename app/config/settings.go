@@ -23,6 +23,9 @@ type Settings struct {
 	NotifyAt       []float64           `json:"notify_at"`
 	Guard          Guard               `json:"guard"`
 	Sources        map[string]Source   `json:"sources"` // by name
+	// OnEvent is run for each notification, and for the end of each job. It is nil if none is set.
+	OnEvent   *Source `json:"on_event"`
+	KeepAwake bool    `json:"keep_awake"`
 	// PlugIns are the providers that only the sources know. The settings' store finds them.
 	PlugIns []string `json:"-"`
 
@@ -76,6 +79,7 @@ func Defaults(catalog usage.Catalog) Settings {
 		Switches:       map[string]bool{},
 		Sources:        map[string]Source{},
 		RefreshMinutes: 5,
+		KeepAwake:      true,
 		ReadTokens:     true,
 		NotifyAt:       []float64{80, 95},
 		Guard: Guard{

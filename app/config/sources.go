@@ -8,13 +8,14 @@ import (
 	"brimline/app/jsonc"
 )
 
-// Source is a command whose output is read at each interval.
+// Source is a program that the settings name, such as one whose output is read at each interval.
 type Source struct {
 	Command []string `json:"command"`
 }
 
 const (
 	sourcesKey = "sources"
+	onEventKey = "on_event"
 	maxSources = 20
 	// NameRule says what IsName accepts.
 	NameRule = "up to 32 letters, digits, dashes and underscores"
@@ -37,12 +38,33 @@ func SetSource(name string, command []string) Change {
 	return change
 }
 
-// TouchesSources reports a change at or below the key "sources".
-func (c Change) TouchesSources() bool {
-	return len(c.Key) == 0 || strings.ToLower(strings.TrimSpace(c.Key[0])) == sourcesKey
+// Refusal is the error for a change that could make Brimline run a program, and nil for any other.
+func (c Change) Refusal() error {
+	key := sourcesKey // A change without a key would replace them all.
+	if len(c.Key) > 0 {
+		key = strings.ToLower(strings.TrimSpace(c.Key[0]))
+	}
+	switch {
+	case key == sourcesKey && !c.setsSource:
+		return ErrSourcesLocked
+	case key == onEventKey:
+		return errors.New("on_event runs a program, so only config.json can set it")
+	}
+	return nil
 }
 
 func (p *parser) source(n jsonc.Node) {
+	switch {
+	case !IsName(n.Key):
+		p.Fail(n, "must have a name of "+NameRule)
+	case len(p.settings.Sources) == maxSources:
+		p.Fail(n, fmt.Sprintf("is one too many; there can be %d sources", maxSources))
+	}
+	p.settings.Sources[n.Key] = p.program(n, `["ssh", "devbox", "brimline", "export"]`)
+}
+
+// program reads an object that has a command.
+func (p *parser) program(n jsonc.Node, example string) Source {
 	var command []string
 	p.Object(n, func(n jsonc.Node) {
 		if n.Key != "command" {
@@ -52,14 +74,10 @@ func (p *parser) source(n jsonc.Node) {
 		p.List(n, func(word jsonc.Node) { command = append(command, p.Verbatim(word)) })
 	})
 	switch {
-	case !IsName(n.Key):
-		p.Fail(n, "must have a name of "+NameRule)
 	case len(command) == 0 || command[0] == "":
-		p.Fail(n, `must have a command, such as ["ssh", "devbox", "brimline", "export"]`)
+		p.Fail(n, "must have a command, such as "+example)
 	case strings.IndexByte(command[0], '/') > 0 && !strings.HasPrefix(command[0], "~/"):
 		p.Fail(n, "must start with a program's name, or with a full path that starts with / or ~/")
-	case len(p.settings.Sources) == maxSources:
-		p.Fail(n, fmt.Sprintf("is one too many; there can be %d sources", maxSources))
 	}
-	p.settings.Sources[n.Key] = Source{Command: command}
+	return Source{Command: command}
 }

@@ -51,8 +51,8 @@ func (s *Service) changeSetting(name string, valueOf func(report.View, []string)
 		return err
 	}
 	change := config.Change{Key: key}
-	if len(key) > 0 && change.TouchesSources() {
-		return usage.InputError(config.ErrSourcesLocked.Error())
+	if err := change.Refusal(); err != nil && len(key) > 0 {
+		return usage.InputError(err.Error())
 	}
 	if change.Value, err = valueOf(v, key); err != nil {
 		return err

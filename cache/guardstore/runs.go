@@ -3,64 +3,94 @@ package guardstore
 import (
 	"crypto/rand"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
 	"brimline/app/guard"
+	"brimline/app/guard/job"
+	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/cache"
 )
 
-const runningDir = Dir + "/running"
+const (
+	runningDir = Dir + "/running"
+	// stopSize is the room that a run's lock file sets aside for a job.Stop, so that one fits on a full disk.
+	stopSize = 400
+)
+
+func runningFile(id string) string { return filepath.Join(runningDir, filepath.Base(id)) }
 
 // MarkRunning gives a run its id, and a lock that shows that its process lives.
-func (s Store) MarkRunning() (id string, release func(), err error) {
+func (s Store) MarkRunning() (id string, unlock func(), err error) {
 	if err := s.dir.MakeDirs(runningDir); err != nil {
 		return "", nil, err
 	}
 	id = rand.Text()
-	lock := flock.New(s.dir.Path(runningDir, id), flock.SetPermissions(cache.FileMode))
+	lock := flock.New(s.dir.Path(runningFile(id)), flock.SetPermissions(cache.FileMode))
 	if err := lock.Lock(); err != nil {
 		return "", nil, fmt.Errorf("locking %s: %w", lock.Path(), err)
 	}
-	return id, func() {
-		_ = os.Remove(lock.Path())
-		_ = lock.Close()
-	}, nil
+	s.NoteStop(id, job.Stop{})
+	return id, func() { _ = lock.Close() }, nil
 }
 
-// dropKilled forgets the runs whose process is gone, and with them their claims. It returns their lock files.
+// Running reports whether a run's own process lives.
+func (s Store) Running(id string) bool { return cache.Locked(s.dir.Path(runningFile(id))) }
+
+// ForgetRunning removes a run's lock file, once its record has all that the file says.
+func (s Store) ForgetRunning(id string) { _ = os.Remove(s.dir.Path(runningFile(id))) }
+
+// NoteStop tells a run why a hook has ended its agent's turn. The turn ends even if this fails.
+func (s Store) NoteStop(id string, stop job.Stop) {
+	file, err := os.OpenFile(s.dir.Path(runningFile(id)), os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	note := fmt.Sprintf("%s %s%*s", stop.Outcome, stop.Reason, stopSize, "")
+	_, _ = file.WriteString(note[:stopSize])
+	_ = file.Close()
+}
+
+// Stop reads what NoteStop wrote last.
+func (s Store) Stop(id string) job.Stop {
+	note, _ := s.dir.ReadFile(runningFile(id), stopSize) // A missing file notes no stop.
+	outcome, reason, _ := strings.Cut(string(note), " ")
+	return job.Stop{Outcome: job.Outcome(outcome), Reason: text.Printable(reason, stopSize)}
+}
+
+// dropKilled marks the runs whose process and agents are gone, which ends their claims.
 func (s Store) dropKilled(arming *guard.Arming) (locks []string) {
-	maps.DeleteFunc(arming.Jobs, func(id string, job guard.Job) bool {
-		lock := s.dir.Path(runningDir, filepath.Base(id))
-		killed := job.Run && job.Ended.IsZero() && !cache.Locked(lock)
-		if killed {
-			locks = append(locks, lock)
-		}
-		return killed
-	})
-	return locks
+	for id, j := range arming.Jobs {
+		j.Lost = j.Run && j.Ended.IsZero() && !s.Running(id) && !j.AgentAlive()
+		arming.Jobs[id] = j
+	}
+	return nil
 }
 
 // NoteEnded stops counting a session's own agent as at work. Otherwise a loop of short runs would look like a fleet.
 func (s Store) NoteEnded(account, sessionKey string) {
-	_ = os.Remove(s.dir.Path(workingDir, usage.ShortHash(account)+filepath.Base(sessionKey))) // it lapses by itself too
+	_ = os.Remove(s.dir.Path(workingDir, usage.ShortHash(account)+filepath.Base(sessionKey))) // It lapses anyway.
 }
 
-func (s Store) runs() cache.Document[guard.Runs] {
-	return cache.Document[guard.Runs]{Dir: s.dir, Name: filepath.Join(Dir, "runs.json"), Version: 1}
+func (s Store) history() cache.Document[job.History] {
+	return cache.Document[job.History]{Dir: s.dir, Name: filepath.Join(Dir, "runs.json"), Version: 1}
 }
 
-// Runs lists the finished runs, oldest first.
-func (s Store) Runs() ([]guard.Run, error) {
-	record, err := s.runs().LoadOrReset()
-	return record.Runs, err
+// Runs lists the records of runs, oldest first.
+func (s Store) Runs() ([]job.Record, error) {
+	history, err := s.history().LoadOrReset()
+	history.Upgrade()
+	return history.Records, err
 }
 
-// RecordRun adds a finished run.
-func (s Store) RecordRun(run guard.Run) error {
-	return s.runs().Update(func(r *guard.Runs) { r.Record(run) })
+// ChangeRuns edits the records of runs.
+func (s Store) ChangeRuns(change func(*job.History)) error {
+	return s.history().Update(func(history *job.History) {
+		history.Upgrade()
+		change(history)
+	})
 }

@@ -1,59 +1,133 @@
 package hook
 
 import (
+	"context"
 	"fmt"
-	"strings"
+	"os"
+	"slices"
+	"syscall"
 
 	"brimline/app/guard"
+	"brimline/app/guard/job"
 	"brimline/app/shell"
 )
 
-// patience is how many refused calls an agent whose turn no hook can end may make before its run interrupts it.
+// patience is how many refused calls an agent whose turn no hook can end may make before it is interrupted.
 const patience = 2
 
-// joinRuns makes the session part of the runs that started its agent.
-func (h *Hook) joinRuns() {
-	ids := strings.Fields(h.Host.Getenv(guard.RunVariable))
-	if h.arming.Joined(ids, h.session) {
-		return
+// runs are those that started this hook's agent.
+func (h *Hook) runs() []job.Member { return job.Memberships(h.Host.Getenv(job.Variable)) }
+
+// joinRuns makes the session part of the runs that started its agent. After a failure, the next call tries again.
+func (h *Hook) joinRuns() error {
+	unjoined := slices.DeleteFunc(h.runs(), func(run job.Member) bool {
+		return !h.arming.Jobs[run.ID].Working() || h.arming.Jobs[run.ID].Knows(h.call.Session)
+	})
+	if len(unjoined) == 0 {
+		return nil
 	}
 	h.control, _ = h.Guard.GuardControl()
 	ref := h.accountRef()
-	h.arming.Join(ids, h.session, ref)
-	_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Join(ids, h.session, ref) }) // the next call tries again
+	if ref.Service == "" && h.control.EntryAt(ref).Account == "" {
+		// A wrapper has chosen a folder whose logs are not read yet. If this fails, a budget stops the job.
+		_ = h.RememberSelectedFolders(context.Background())
+	}
+	session := job.Agent{
+		ID:         h.client.ID,
+		Session:    h.call.Session,
+		Process:    h.client.Client(h.Host),
+		Unattended: h.unattended(),
+		Log:        h.Host.Abbreviate(h.call.Log),
+	}
+	if log, err := os.Stat(h.call.Log); err == nil && h.call.Event == onPrompt {
+		session.LogStart = log.Size()
+	}
+	join := func(a *guard.Arming) {
+		for _, run := range unjoined {
+			a.ChangeJob(run.ID, func(j *job.Job) { j.Join(h.session, ref, session) })
+		}
+	}
+	join(&h.arming)
+	return h.Guard.ChangeArming(join)
+}
+
+// refuseUncounted holds the call of a run with a budget until its use is counted. It reports whether it has refused
+// the call, because that cannot be done.
+func (h *Hook) refuseUncounted() bool {
+	rejoin := func() error {
+		h.arming, _ = h.Guard.Arming()
+		return h.joinRuns()
+	}
+	for _, run := range h.runs() {
+		if !run.HasBudget || h.kind() == guard.CallOwn {
+			continue
+		}
+		err := h.AwaitCount(context.Background(), run.ID, h.session, rejoin)
+		if err != nil {
+			h.Guard.NoteStop(run.ID, job.Stop{Outcome: job.OutcomeBudget, Reason: err.Error()})
+			h.stop("Brimline stopped this job, because its budget cannot be kept: "+err.Error()+".", "", "")
+			h.interrupt()
+			return true
+		}
+		h.control, _ = h.Guard.GuardControl()
+	}
+	return false
 }
 
 // refuseOverBudget reports whether it has answered the call, because the job's budget is spent.
-func (h *Hook) refuseOverBudget(s guard.Spending) bool {
+func (h *Hook) refuseOverBudget(s job.Spending) bool {
 	if !s.Spent || h.kind() == guard.CallOwn {
 		return false
 	}
-	const wayOn = "`brimline guard disarm` lifts it."
+	inRun := h.arming.Jobs[s.Job].Run
+	wayOn := "`brimline guard disarm` lifts it."
+	if inRun {
+		wayOn = "`brimline jobs` shows how to go on with it."
+	}
 	why := fmt.Sprintf("This job has used its Brimline budget of %g points.", s.Budget)
 	if h.kind() == guard.CallTyped {
 		h.print(answer{Message: why + " " + wayOn})
 		return true
 	}
-	unstoppable := !h.client.Hooks.EndsTurn && h.unattended()
-	_ = h.Guard.ChangeArming(func(a *guard.Arming) { // the call is refused even if that cannot be recorded
-		a.ChangeJob(s.Job, func(j *guard.Job) { j.Refused++; j.Interrupt = unstoppable && j.Refused > patience })
-	})
+	err := h.Guard.ChangeArming(func(a *guard.Arming) { a.ChangeJob(s.Job, func(j *job.Job) { j.Refused++ }) })
+	if err != nil {
+		h.Guard.NoteStop(s.Job, job.Stop{Outcome: job.OutcomeBudget})
+	}
 	h.stop(why, wayOn, "")
+	if inRun && (err != nil || h.arming.Jobs[s.Job].Refused >= patience) {
+		h.interrupt()
+	}
 	return true
 }
 
+// interrupt ends a headless agent whose turn no hook can end. A background command ignores SIGINT, but not SIGTERM.
+func (h *Hook) interrupt() {
+	if !h.client.Hooks.EndsTurn && (h.client.Unattended == nil || h.unattended()) {
+		h.client.Client(h.Host).Signal(syscall.SIGTERM)
+	}
+}
+
+// notePaused tells the session's runs that a pause has ended the turn, so that they go on when it is over.
+func (h *Hook) notePaused() {
+	for _, run := range h.runs() {
+		h.Guard.NoteStop(run.ID, job.Stop{Outcome: job.OutcomeLimit, Reason: "the guard ended its turn for a pause"})
+	}
+}
+
 // warnOfBudget tells each agent once to save a checkpoint, and reports whether it did.
-func (h *Hook) warnOfBudget(s guard.Spending) bool {
-	if !s.Near ||
-		!h.Guard.MarkOnce(fmt.Sprint("budget ", s.Job, s.Started.UnixNano(), h.session, h.call.Agent), h.Host.Now()) {
+func (h *Hook) warnOfBudget(s job.Spending) bool {
+	if !s.Near {
 		return false
 	}
-	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(
-		"Brimline's usage guard: this job has used %.0f of its budget of %g points, and its turn will be ended soon. Save your progress now with "+
-			"`%s guard checkpoint --done '...' --next '...'`. Then finish what you can, and start nothing large.",
-		s.Used,
-		s.Budget,
-		shell.Quote(h.Host.Executable),
-	)}})
+	topic := fmt.Sprint("budget ", s.Job, s.Started.UnixNano(), h.session, h.call.Agent)
+	if !h.Guard.MarkOnce(topic, h.Host.Now()) {
+		return false
+	}
+	warning := fmt.Sprintf(
+		"Brimline's usage guard: this job has used %.0f of its budget of %g points, and its turn will be ended soon. "+
+			"Save your progress now with `%s guard checkpoint --done '...' --next '...'`. "+
+			"Then finish what you can, and start nothing large.",
+		s.Used, s.Budget, shell.Quote(h.Host.Executable))
+	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: warning}})
 	return true
 }

@@ -26,24 +26,30 @@ func eachAgent(
 			t.Parallel()
 			agentcli.Offline(t, func(t *testing.T) {
 				home, p := newHome(t, ada, grace)
-				agent := agentcli.New(home, client, script(client, p))
-				if client == agentcli.Codex {
-					home.OK("connect", "codex", "--guard", "--yes")
-					agent.TrustHooks(".codex")
-					agentcli.New(home.With("CODEX_HOME="+home.Path(".codex-b")), client, nil).TrustHooks(".codex-b")
-				}
-				body(t, agent.OnPlan(), p)
+				body(t, newAgent(home, client, script(client, p)), p)
 			})
 		})
 	}
 }
 
+func newAgent(home *harness.Home, client agentcli.Client, script agentcli.Script) *agentcli.Agent {
+	agent := agentcli.New(home, client, script)
+	if client == agentcli.Codex {
+		home.OK("connect", "codex", "--guard", "--yes")
+		agent.TrustHooks(".codex")
+		agentcli.New(home.With("CODEX_HOME="+home.Path(".codex-b")), client, nil).TrustHooks(".codex-b")
+	}
+	return agent.OnPlan()
+}
+
 // start gives the agent a prompt through `brimline run` with those flags.
 func start(agent *agentcli.Agent, prompt string, flags ...string) *harness.Process {
-	cmd := agent.Home.Command(
-		context.Background(),
-		harness.Executable(agent.Home.T),
-		slices.Concat([]string{"run"}, flags, []string{"--"}, agent.Line(prompt))...)
+	return startCommand(agent, agent.Line(prompt), flags...)
+}
+
+func startCommand(agent *agentcli.Agent, command []string, flags ...string) *harness.Process {
+	args := slices.Concat([]string{"run"}, flags, []string{"--"}, command)
+	cmd := agent.Home.Command(context.Background(), harness.Executable(agent.Home.T), args...)
 	cmd.Dir = agent.Dir
 	return harness.Background(agent.Home.T, cmd)
 }
@@ -80,7 +86,8 @@ func TestAJobGoesWhereItFitsAndIsStoppedAtItsBudget(t *testing.T) {
 		if p.of("ada") != 88 {
 			t.Error("the full account was used")
 		}
-		harness.Contains(t, agent.Home.OK("report"), "1 stopped at the budget")
+		harness.Contains(t, agent.Home.OK("report"), "stopped at budget")
+		harness.Contains(t, agent.Home.OK("report", "--json"), `"exitCode": 5`)
 	})
 }
 
@@ -107,6 +114,12 @@ func TestHooksAreGivenOnceAndHoldOnlyTheRun(t *testing.T) {
 				t.Errorf("connected %t: %d hooks hold one call", connected, held())
 			}
 			harness.Lacks(t, home.OK("guard", "status"), "no hook holds")
+			if awaitOutcome(home, "held").Until.IsZero() {
+				t.Error("the hold has no end")
+			}
+			harness.Eventually(t, "the reason on stderr", func() bool {
+				return harness.HasAll(job.Output(), "held, as Claude is paused until ", "for the 5-hour limit")
+			})
 			home.OK("config", "unset", "guard.threshold_pause")
 			harness.Contains(t, finish(t, job, 0), agentcli.Finished)
 		}

@@ -32,9 +32,9 @@ func TestStreamsAndTheExitCodePassThrough(t *testing.T) {
 		strings.Count(got.Stderr, "\n") != 2 {
 		t.Errorf("got %+v", got)
 	}
-	harness.Contains(t, home.OK("report"), "Runs", "0 finished, 1 failed")
+	harness.Contains(t, home.OK("report"), "1 needs you", "failed (exit 7)")
 	home.OK("run", "claude", "true")
-	harness.Contains(t, home.OK("report"), "1 finished, 1 failed")
+	harness.Contains(t, home.OK("report"), "1 finished, 1 needs you")
 
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		job := home.Start("run", "--", "claude", "echo ready; exec sleep 60")
@@ -165,7 +165,11 @@ func TestBadInputStartsNothing(t *testing.T) {
 	const job = " touch>started"
 	for line, want := range map[string]string{
 		"run":                                   "brimline run -- claude|codex",
-		"run -- make":                           "starts claude or codex",
+		"run -- make":                           "--as claude",
+		"run --as gemini -- true":               "--as takes one of",
+		"run --once -- claude" + job:            "--once needs --name",
+		"run --name= -- claude" + job:           "--name takes",
+		"run -- claude" + job + " --or":         "name the command",
 		"run -- /nowhere/claude":                "was not found",
 		"run --need 95 -- claude" + job:         "an empty one holds 90",
 		"run --need lots -- claude" + job:       "such as 20 or 20%",

@@ -141,13 +141,13 @@ func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 		harness.Eventually(t, "Ctrl-C to end the session", func() bool {
 			term.do("send-keys", "C-c")
 			time.Sleep(300 * time.Millisecond)
-			return strings.Contains(home.OK("report"), "Runs")
+			return !lastJob(home).EndedAt.IsZero()
 		})
 		term.await(" and used ")
-		// A Ctrl-C that comes while the agent is closing kills it, and then the run has failed.
-		report := home.OK("report")
-		if !strings.Contains(report, "1 failed") {
-			harness.Contains(t, report, "1 finished")
+		// A Ctrl-C that comes while the agent is closing kills it.
+		outcome := lastJob(home).Outcome
+		if outcome != "finished" && outcome != "interrupted" {
+			t.Errorf("the session is %s", outcome)
 		}
 	})
 }

@@ -1,0 +1,172 @@
+package guard
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"brimline/app/engine/observer"
+	"brimline/app/guard/job"
+	"brimline/app/usage"
+)
+
+// These names are on their way out; use the job package's.
+type (
+	Job    = job.Job
+	JobUse = job.Count
+	Run    = job.Record
+)
+
+// GuessFrom is on its way out too.
+var GuessFrom = job.SizeFrom
+
+type jobLog = job.Counter
+
+func (o *Observer) countJobs(arming Arming, in observer.Input) (map[string]job.Count, bool) {
+	if o.jobs[""] == nil {
+		o.jobs[""] = job.NewCounter(o.learner)
+	}
+	return o.jobs[""].Count(arming.Jobs, o.control.Jobs, in)
+}
+
+// SetJob stores a job, and forgets those that are over.
+func (a *Arming) SetJob(id string, next job.Job, now time.Time) {
+	if a.Jobs == nil {
+		a.Jobs = map[string]job.Job{}
+	}
+	a.Jobs[id] = next
+	maps.DeleteFunc(a.Jobs, func(key string, j job.Job) bool {
+		return j.Over(now) || (!j.Run && !a.Sessions[key].Armed)
+	})
+}
+
+// ChangeJob edits a job, if it is still there.
+func (a *Arming) ChangeJob(id string, change func(*job.Job)) {
+	if j, ok := a.Jobs[id]; ok {
+		change(&j)
+		a.Jobs[id] = j
+	}
+}
+
+func (a Arming) anyJob(wanted func(job.Job) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.Jobs)), wanted)
+}
+
+// Release ends a session's own budget and reserve. Those of a run were set from outside it, and so they stay.
+func (a *Arming) Release(session string, _ bool) {
+	delete(a.Jobs, session)
+	if a.Reserve.Session == session {
+		a.Reserve = Reserve{}
+	}
+}
+
+// Join makes a session part of the runs with those ids.
+func (a *Arming) Join(ids []string, session string, ref usage.AccountRef) {
+	for _, id := range ids {
+		a.ChangeJob(id, func(j *job.Job) { j.Join(session, ref, job.Agent{}) })
+	}
+}
+
+// InsideRun reports whether a process with that value of job.Variable is part of a run that is guarded.
+func (a Arming) InsideRun(variable string) bool {
+	return slices.ContainsFunc(job.Memberships(variable), func(m job.Member) bool {
+		return a.Jobs[m.ID].Working() && !a.Jobs[m.ID].Disarmed
+	})
+}
+
+func (a Arming) inRun(session string) bool {
+	return a.anyJob(func(j job.Job) bool { return j.Run && j.Guards(session) })
+}
+
+// runSessions has an entry for each account that a guarded run uses.
+func (a Arming) runSessions() (sessions []Session) {
+	for _, j := range a.Jobs {
+		if !j.Run || !j.Working() || j.Disarmed {
+			continue
+		}
+		for _, ref := range j.Accounts() {
+			sessions = append(sessions, Session{AccountRef: ref, Armed: true})
+		}
+	}
+	return sessions
+}
+
+// ShownToHold reports that hooks have called for all that a caller's answer is about: its own run or, from
+// a terminal, the runs that alone guard the account. Such hooks need not be installed.
+func (a Arming) ShownToHold(session, provider string, folders []usage.Folder, now time.Time) bool {
+	rest := a
+	rest.Jobs = maps.Clone(a.Jobs)
+	maps.DeleteFunc(rest.Jobs, func(_ string, j job.Job) bool { return len(j.Sessions) > 0 })
+	return a.inRun(session) ||
+		(session == "" && !rest.Watches(provider, folders, now) && a.Watches(provider, folders, now))
+}
+
+// NeedsReadings is Any that also holds while a run waits, and shortly after one.
+func (a Arming) NeedsReadings(now time.Time) bool {
+	return a.Any(now) || a.anyJob(func(j job.Job) bool { return j.Run && !j.Over(now) })
+}
+
+// Claimed is the points of a 5-hour window that an account's runs are expected to use yet.
+func (c Control) Claimed(arming Arming, account usage.Account) (points float64) {
+	for id, j := range arming.Jobs {
+		if j.Working() && j.In(account.Provider, account.Folders) {
+			points += j.Claim(c.Jobs[id])
+		}
+	}
+	return points
+}
+
+// Spending is that of the session's job with the least budget left.
+func (c Control) Spending(arming Arming, session string) (tightest job.Spending) {
+	for id, j := range arming.Jobs {
+		if j.Budget == 0 || !j.Guards(session) {
+			continue
+		}
+		spending := j.Spending(id, j.CountIn(c.Jobs, id))
+		if tightest.Job == "" || spending.Left < tightest.Left {
+			tightest = spending
+		}
+	}
+	return tightest
+}
+
+// budgetsReadWithin is how soon the budgets of an account's jobs need a reading.
+func (c Control) budgetsReadWithin(arming Arming, account usage.Account) time.Duration {
+	soonest := noHurry
+	for id, j := range arming.Jobs {
+		within, needed := j.ReadWithin(c.Jobs[id])
+		if needed && c.Jobs[id].Account == account.ID {
+			soonest = min(soonest, within)
+		}
+	}
+	return soonest
+}
+
+// Estimate is where a limit is thought to stand, when use since its last reading has raised it.
+type Estimate struct {
+	Account string    `json:"account"`
+	Limit   string    `json:"limit"` // as usage.Limit.Key
+	Percent float64   `json:"percent"`
+	EndsAt  time.Time `json:"ends_at"`
+}
+
+// EstimateOf is the zero Estimate for a limit that stands at its reading.
+func (c Control) EstimateOf(account string, limit usage.Limit, now time.Time) Estimate {
+	for _, e := range c.Estimates {
+		if e.Account == account && e.Limit == limit.Key() && now.Before(e.EndsAt) {
+			return e
+		}
+	}
+	return Estimate{}
+}
+
+func estimatesOf(account string, views []limitView) (estimates []Estimate) {
+	for _, view := range views {
+		if view.Known && view.Since > 0 {
+			percent := math.Round(view.Percent()*100) / 100
+			estimates = append(estimates, Estimate{account, view.limit.Key(), percent, view.EndsAt.UTC()})
+		}
+	}
+	return estimates
+}

@@ -1,0 +1,173 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"brimline/app/agent"
+	"brimline/app/guard/job"
+	"brimline/app/host"
+	"brimline/app/setup/connect"
+	"brimline/app/text"
+)
+
+const (
+	// watchInterval is how often a run looks whether its job is held.
+	watchInterval = time.Second
+	// agentStartWait is how long what a wrapper left running is given to start an agent, and call a hook.
+	agentStartWait = 30 * time.Second
+	// silentWrapper is how long a wrapper may run before the user hears that no hook has called.
+	silentWrapper = 2 * time.Minute
+)
+
+// start runs the command once, and returns when it and the agents below it have ended.
+func (r *run) start(ctx context.Context, l *launch, afterwards func(host.Ending)) (host.Ending, error) {
+	plugIn, err := os.MkdirTemp(r.Host.Getenv("TMPDIR"), "brimline-run-")
+	if err != nil {
+		return host.Ending{}, err
+	}
+	defer func() { _ = os.RemoveAll(plugIn) }()
+	program, err := r.equip(l, plugIn)
+	if err != nil {
+		return host.Ending{}, err
+	}
+	before := r.record.Start
+	r.record.Start = cmp.Or(before, r.Host.Now().UTC())
+	r.show(job.OutcomeRunning, time.Time{})
+
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	var watcher sync.WaitGroup
+	var held time.Duration
+	watcher.Go(func() { held = r.watchHolds(watching, l) })
+	program.Stragglers = r.stragglers(l)
+	program.Afterwards = func(ending host.Ending) {
+		stop()
+		watcher.Wait()
+		r.record.HeldSeconds += int64(held.Seconds())
+		afterwards(ending)
+	}
+	ending, err := host.Foreground(program)
+	if err != nil {
+		r.record.Start = before
+	}
+	return ending, err
+}
+
+// equip gives the command its account and the guard's hooks, unless those are installed. plugIn is an empty folder.
+func (r *run) equip(l *launch, plugIn string) (host.Program, error) {
+	program := host.Program{Path: l.path, Args: slices.Concat([]string{l.name}, l.args), Env: r.Host.Environ}
+	add := func(variable, separator, value string) {
+		joined := text.Join(separator, r.Host.Getenv(variable), value)
+		program.Env = agent.Selection{Variable: variable, Value: joined}.Apply(program.Env)
+	}
+	features := l.agent.Launch
+	var selection agent.Selection
+	if !features.NoAccounts {
+		var err error
+		if selection, err = agent.Select(l.account, r.Host); err != nil {
+			return program, err
+		}
+		program.Env = selection.Apply(program.Env)
+	}
+	add(job.Variable, " ", job.Member{ID: r.record.ID, HasBudget: r.Budget > 0}.String())
+	zero := l.agent.Hooks.ZeroVariable
+	if zero != "" && r.Host.Getenv(zero) == "" {
+		add(zero, "", "0")
+	}
+
+	machine := r.Agents()
+	check := machine.Guard(machine.Target(l.agent, selection.Value))
+	off, _ := l.flag(features.NoHooks)
+	skipped, _ := l.flag(features.NoUserHooks)
+	problem := check.Sentence()
+	switch {
+	case off != "":
+		problem = off + " turns hooks off. Leave it out."
+	case l.wrapped && features.PlugInVariable != "" && check.State != connect.Disabled:
+		// Installed hooks would not do: a wrapper may choose another folder, and the SDK may leave the user's out.
+		add(features.PlugInVariable, string(os.PathListSeparator), plugIn)
+		return program, machine.WritePlugIn(l.agent, plugIn)
+	case check.OK() && skipped == "":
+		return program, nil
+	case features.PlugInFlag != "" && check.State != connect.Disabled:
+		program.Args = slices.Insert(program.Args, 1, features.PlugInFlag+"="+plugIn)
+		return program, machine.WritePlugIn(l.agent, plugIn)
+	case skipped != "":
+		problem = text.Join(" ", problem, skipped+" leaves the guard's hooks out.")
+	}
+	if r.Budget > 0 {
+		return program, errors.New("the budget could not be kept, so nothing was started. " + problem)
+	}
+	r.Warn(errors.New("this run is not guarded. " + problem))
+	return program, nil
+}
+
+// stragglers finds the job's agents that outlive its command, as when a wrapper starts one in the background.
+func (r *run) stragglers(l *launch) func(descendants bool) ([]host.Process, bool) {
+	var lastSeen time.Time
+	return func(descendants bool) (alive []host.Process, workLeft bool) {
+		arming, _ := r.Guard.Arming() // Without it, a hook stops an agent that has a budget.
+		for _, session := range arming.Jobs[r.record.ID].Agents {
+			if session.Unattended && session.Process.Alive() {
+				alive = append(alive, session.Process)
+			}
+		}
+		if lastSeen.IsZero() || len(alive) > 0 {
+			lastSeen = time.Now()
+		}
+		mayStart := l.wrapped && descendants && time.Since(lastSeen) < agentStartWait
+		return alive, len(alive) > 0 || mayStart
+	}
+}
+
+// watchHolds tells the user of each hold until ctx ends, and returns how long the job was held.
+func (r *run) watchHolds(ctx context.Context, l *launch) (total time.Duration) {
+	tell := func(words string) {
+		if !r.SharedTerminal || l.wrapped || l.headless() {
+			r.Warn(errors.New(words))
+		}
+	}
+	id := r.record.ID
+	began := time.Now()
+	checkedSilence := !l.wrapped
+	told := ""
+	for last := r.Host.Now(); host.Sleep(ctx, watchInterval); last = r.Host.Now() {
+		calls := r.Guard.HeldCalls()
+		silenceDue := !checkedSilence && time.Since(began) > silentWrapper
+		if len(calls) == 0 && told == "" && !silenceDue {
+			continue
+		}
+		state, _ := r.jobState() // Without it, nothing is held.
+		now := r.Host.Now()
+		if told != "" {
+			total += max(now.Sub(last), 0)
+		}
+		pause, held := state.holding(id, calls)
+		switch {
+		case held && pause.Paused(now):
+			words := fmt.Sprintf("held, as %s is paused %s", pause.Name, pause.UntilWords(now))
+			if words != told {
+				tell(words)
+			}
+			told = words
+		case held && told == "":
+			told = "held by the guard; `brimline guard status` says why"
+			tell(told)
+		case !held && told != "":
+			tell("the hold is over")
+			told = ""
+		}
+		if silenceDue && len(state.arming.Jobs[id].Sessions) == 0 {
+			tell("no hook has reached the guard yet; if an agent is at work, it is neither held nor counted")
+		}
+		checkedSilence = checkedSilence || silenceDue
+	}
+	return total
+}
