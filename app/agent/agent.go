@@ -34,6 +34,8 @@ type Agent struct {
 	// Service gives a session's usage.AccountRef.Service, and Unattended says that a script gave its prompt.
 	Service    func(Run) string
 	Unattended func(Run) bool
+	// Key, if set, gives the key that a session sends to that service, or "" if it cannot be seen.
+	Key func(r Run, service string) string
 	// FindLog gives the path of a session's log in the agent's folder, or "".
 	FindLog func(folder, session string) string
 

@@ -12,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"brimline/app/host"
+	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 // Run is what can be seen of one running session, from a hook or a command of its own.
@@ -29,6 +31,20 @@ const ServiceToken = "a token of its own"
 
 // ServiceUnknown is that of an agent with no plan of its own, where it does not say which it uses.
 const ServiceUnknown = "an unknown provider"
+
+// withService adds to a reference what the session uses in place of its folder's plan, and with which key.
+func (a Agent) withService(ref usage.AccountRef, r Run) usage.AccountRef {
+	service := a.Service(r)
+	ref.Service = text.Name(service)
+	if service == "" || a.Key == nil {
+		return ref
+	}
+	key := strings.TrimSpace(a.Key(r, service))
+	if key != "" {
+		ref.Key = usage.ShortHash(key)
+	}
+	return ref
+}
 
 // openCodeService is set by the guard's plug-in.
 func openCodeService(r Run) string { return cmp.Or(r.Host.Getenv("BRIMLINE_SERVICE"), ServiceUnknown) }
@@ -62,6 +78,11 @@ func claudeService(r Run) string {
 	return ServiceKey
 }
 
+// claudeKey is the key that a session sends to another endpoint. Claude Code hands its own environment to hooks.
+func claudeKey(r Run, _ string) string {
+	return cmp.Or(r.Host.Getenv("ANTHROPIC_AUTH_TOKEN"), r.Host.Getenv("ANTHROPIC_API_KEY"))
+}
+
 // claudeUsesKey is false for a key that the user declined in a terminal session. Claude Code records a key by its last
 // 20 characters.
 func claudeUsesKey(r Run) bool {
@@ -82,18 +103,32 @@ func claudeState(r Run) []byte {
 	return state
 }
 
+// codexKey is the key in the variable that the service's settings name.
+func codexKey(r Run, service string) string {
+	return r.Host.Getenv(readCodexConfig(r).Providers[service].KeyVariable)
+}
+
+// codexConfig is the part of config.toml that says where requests go.
+type codexConfig struct {
+	Provider  string `toml:"model_provider"`
+	Providers map[string]struct {
+		UsesSignIn  bool   `toml:"requires_openai_auth"`
+		KeyVariable string `toml:"env_key"`
+	} `toml:"model_providers"`
+}
+
+func readCodexConfig(r Run) (config codexConfig) {
+	data, _ := os.ReadFile(filepath.Join(r.Folder, "config.toml"))
+	_ = toml.Unmarshal(data, &config) // Codex does not start with a broken one
+	return config
+}
+
 func codexService(r Run) string {
 	const own = "openai"
 	name := codexProvider(r)
-	var config struct {
-		Provider  string `toml:"model_provider"`
-		Providers map[string]struct {
-			UsesSignIn bool `toml:"requires_openai_auth"`
-		} `toml:"model_providers"`
-	}
+	var config codexConfig
 	if name != own {
-		text, _ := os.ReadFile(filepath.Join(r.Folder, "config.toml"))
-		_ = toml.Unmarshal(text, &config) // Codex does not start with a broken one
+		config = readCodexConfig(r)
 	}
 	name = cmp.Or(name, config.Provider, own)
 	switch {

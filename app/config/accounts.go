@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,10 @@ func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) 
 		for _, account := range accounts {
 			if account.Provider == info.ID && s.Providers[info.ID] {
 				chosen := s.Accounts[account.ID]
+				if account.Former() {
+					chosen.Hidden = true
+					chosen.Label = cmp.Or(chosen.Label, "earlier key")
+				}
 				named = append(named, usage.NamedAccount{
 					Account:  account.WithSpendingCap(),
 					Info:     info,

@@ -10,10 +10,11 @@ import (
 )
 
 // regroup turns one provider's sign-ins into its accounts. A known account keeps
-// its figures. One that is no longer signed in to any folder is dropped.
+// its figures. One that is no longer signed in to any folder is dropped, unless a session may still have its key.
 func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*tracked {
 	var accounts []*tracked
 	byID := map[string][]provider.SignIn{}
+	signIns = withFormerKeys(signIns, known, now)
 	for _, signIn := range signIns {
 		before := findByFolder(known, signIn.Folder.Path)
 		if signIn.ByAddress && before != nil {
@@ -40,8 +41,7 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 // (half-written, signed out or not read). That keeps the account's label and figures.
 func lastOwner(signIn provider.SignIn, all []provider.SignIn, known []*tracked) *tracked {
 	owner := findByFolder(known, signIn.Folder.Path)
-	nameless := signIn.ID == usage.AccountID(signIn.Provider, signIn.Folder.Path) && signIn.Email == ""
-	if owner == nil || !nameless || signIn.APIKey || signIn.Ask != nil || owner.ID == signIn.ID {
+	if owner == nil || !namesNobody(signIn) || owner.ID == signIn.ID {
 		return nil
 	}
 	// An account that is signed in elsewhere must not be offered in a folder that it has left.
@@ -50,6 +50,12 @@ func lastOwner(signIn provider.SignIn, all []provider.SignIn, known []*tracked) 
 		return nil
 	}
 	return owner
+}
+
+// namesNobody reports a sign-in that has only its folder's id, and nothing to ask with.
+func namesNobody(signIn provider.SignIn) bool {
+	byFolder := signIn.ID == usage.AccountID(signIn.Provider, signIn.Folder.Path)
+	return byFolder && signIn.Email == "" && !signIn.APIKey && signIn.Ask == nil
 }
 
 func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracked {
@@ -78,7 +84,7 @@ func find(accounts []*tracked, id string) *tracked {
 
 func findByFolder(accounts []*tracked, path string) *tracked {
 	for _, account := range accounts {
-		if usage.HasFolder(account.Folders, path) {
+		if usage.HasFolder(slices.DeleteFunc(slices.Clone(account.Folders), usage.Folder.Former), path) {
 			return account
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"brimline/app/spend"
@@ -50,7 +51,8 @@ type ProviderSpend struct {
 	UnpricedModels    []string          `json:"unpricedModels"`
 	UncountedRequests int64             `json:"uncountedRequests" jsonschema:"Requests of the last 30 days that were logged without their tokens."`
 
-	Unpriced Unpriced `json:"-"`
+	Unpriced        Unpriced `json:"-"`
+	ChargedUnpriced Unpriced `json:"-"`
 }
 
 // Unpriced counts the tokens that each period's value leaves out, and the month's multiple.
@@ -82,7 +84,16 @@ type TotalSpend struct {
 	ValueMultipleWeek  *float64          `json:"valueMultipleWeek" jsonschema:"Counts only plans that have both logs and a price."`
 	ValueMultipleMonth *float64          `json:"valueMultipleMonth"`
 
-	Unpriced Unpriced `json:"-"`
+	Unpriced        Unpriced `json:"-"`
+	ChargedUnpriced Unpriced `json:"-"`
+}
+
+// WithPlanHistory lets the view price each earlier day at the plan that it had. read is called at most once.
+func (v View) WithPlanHistory(read func() spend.PlanHistory) View {
+	credit := *v.credit
+	credit.Plans = sync.OnceValue(read)
+	v.credit = &credit
+	return v
 }
 
 // Spend answers from the cache. With NoReadings the answer is still a valid, empty one.
@@ -128,13 +139,13 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 			UnpricedModels: unpricedModels(own),
 		}
 		used := spend.PeriodTotalsOf(own, today)
-		ownWorth := v.credit.Worth(accounts, own, today)
+		ownWorth := v.credit.Worth(accounts, own, v.Now)
 		if len(own) > 0 || hasLogs(info.ID, accounts, result.Overview.Health) {
 			p.APIValue = periods(used, spend.Total.Value)
 			p.Tokens = periods(used, spend.Total.Count)
 			p.UncountedRequests = used.Month.Uncounted
 		}
-		p.Charged = charged(own, today)
+		p.Charged, p.ChargedUnpriced = charged(own, today)
 		p.ValueMultiple = ownWorth.MonthMultiple()
 		p.Unpriced = unpriced(used, ownWorth)
 		all.Add(used)
@@ -150,7 +161,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	if result.Found {
 		s.Total.APIValue = periods(all, spend.Total.Value)
 		s.Total.Tokens = periods(all, spend.Total.Count)
-		s.Total.Charged = charged(rows, today)
+		s.Total.Charged, s.Total.ChargedUnpriced = charged(rows, today)
 	}
 	monthly := s.Total.PlanMonthlyUSD
 	if monthly != nil {
@@ -160,16 +171,17 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	s.Total.ValueMultipleMonth = worth.MonthMultiple()
 	s.compared = worth
 	s.Total.Unpriced = unpriced(all, worth)
-	s.Note = spendNote(s.Providers, charging, partlyCounted)
+	s.Note = spendNote(s.Providers, charging, partlyCounted, worth.PlanChanged)
 	return s
 }
 
-func charged(rows []spend.Row, today spend.Day) *Periods[float64] {
+func charged(rows []spend.Row, today spend.Day) (*Periods[float64], Unpriced) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r spend.Row) bool { return r.Route != spend.RouteKey })
 	if len(rows) == 0 {
-		return nil
+		return nil, Unpriced{}
 	}
-	return new(periods(spend.PeriodTotalsOf(rows, today), spend.Total.Value))
+	used := spend.PeriodTotalsOf(rows, today)
+	return new(periods(used, spend.Total.Value)), unpriced(used, spend.Worth{})
 }
 
 // hasLogs reports whether the logs of a provider's own tool are read, or those of an agent that has its key.

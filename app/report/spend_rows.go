@@ -176,6 +176,9 @@ func (v View) accountName(label spend.Label) string {
 	if account, found := usage.First(v.All, func(a usage.NamedAccount) bool { return a.ID == label.Account }); found {
 		return account.Name
 	}
+	if label.Settled() && label.Account != spend.UnknownAccount {
+		return v.credit.Provider(label).Name + " (earlier key)"
+	}
 	if label.Account == spend.UnknownAccount {
 		return v.credit.LoggedBy(label).Name + " (unknown account)"
 	}

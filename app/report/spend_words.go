@@ -14,20 +14,20 @@ import (
 // staleLogs is the age from which an answer says how old it is.
 const staleLogs = 5 * time.Minute
 
-func spendNote(providers []ProviderSpend, charging, partlyCounted []string) string {
-	note := "API value is what these tokens would cost at API prices. A plan does not bill it."
-	if len(charging) > 0 {
-		note = "API value is what these tokens would cost at API prices. Some use of " + strings.Join(
-			charging,
-			" and ",
-		) +
-			" was on an API key or a cloud, which does charge for it. That part is shown as charged, and multiples leave it out."
+func spendNote(providers []ProviderSpend, charging, partlyCounted []string, planChanged bool) string {
+	note := "API value is what these tokens would cost at API prices."
+	if len(charging) == 0 {
+		note += " A plan does not bill it."
+	} else {
+		note += " Some use of " + strings.Join(charging, " and ") + " was on an API key or a cloud, " +
+			"which does charge for it. That part is shown as charged, and multiples leave it out."
 	}
 	if len(partlyCounted) > 0 {
-		note += " Some use of " + strings.Join(
-			partlyCounted,
-			" and ",
-		) + " was by an earlier account or one with no price; multiples leave it out."
+		note += " Some use of " + strings.Join(partlyCounted, " and ") +
+			" was by an earlier account or one with no price; multiples leave it out."
+	}
+	if planChanged {
+		note += " A plan changed in the last 30 days; multiples price each day at the plan that it had."
 	}
 	if len(providers) == 0 {
 		note += " Every provider is off, or every account hidden."
@@ -36,16 +36,14 @@ func spendNote(providers []ProviderSpend, charging, partlyCounted []string) stri
 	var uncounted int64
 	for _, p := range providers {
 		unpriced = append(unpriced, p.UnpricedModels...)
-		uncounted = uncounted + p.UncountedRequests
+		uncounted += p.UncountedRequests
 	}
 	if slices.ContainsFunc(providers, func(p ProviderSpend) bool { return p.Provider == spend.OtherEndpoints.Handle }) {
 		note += " Other endpoints are no part of a plan, and may charge for their use."
 	}
 	if len(unpriced) > 0 {
-		note += " No price is known for " + strings.Join(
-			unpriced,
-			", ",
-		) + ", so the values marked + leave that out; try `brimline prices update`."
+		note += " No price is known for " + strings.Join(unpriced, ", ") +
+			", so the values marked + leave that out; try `brimline prices update`."
 	}
 	if uncounted > 0 {
 		note += " The tokens of " + text.Count(int(uncounted), "request") + " were not logged."
@@ -61,15 +59,16 @@ func (s Spend) Headline() string {
 		line = "Last 7 days: " + tokenWords(t.Tokens.Week) + ", unpriced"
 	}
 	if t.Charged != nil {
-		line += chargedPart(t.Charged.Week)
+		line += chargedPart(t.Charged.Week, t.ChargedUnpriced.Week)
 	}
 	switch {
 	case t.ValueMultipleWeek != nil:
-		part := text.Dollars(s.compared.Used.Week.USD) + " of it "
-		if strings.HasPrefix(part, text.Value(t.APIValue.Week)+" ") {
+		compared := s.compared.Used.Week
+		part := text.PartValue(&compared.USD, compared.UnpricedTokens) + " of it "
+		if text.Dollars(compared.USD) == text.Value(t.APIValue.Week) {
 			part = ""
 		}
-		cost := text.Dollars(spend.PriceFor(spend.WeekDays, s.compared.MonthlyUSD))
+		cost := text.Dollars(s.compared.WeekUSD)
 		line += fmt.Sprintf(
 			", %son plans that cost %s a week (%s)",
 			part,
@@ -82,11 +81,11 @@ func (s Spend) Headline() string {
 	return line
 }
 
-func chargedPart(usd *float64) string {
+func chargedPart(usd *float64, unpriced int64) string {
 	if usd == nil || *usd == 0 {
 		return ""
 	}
-	return " (" + text.Dollars(*usd) + " charged)"
+	return " (" + text.PartValue(usd, unpriced) + " charged)"
 }
 
 // ChargedName heads the ChargedCells.
@@ -97,7 +96,11 @@ func (p ProviderSpend) ChargedCells() []string {
 	if p.Charged == nil {
 		return nil
 	}
-	return []string{text.Value(p.Charged.Today), text.Value(p.Charged.Week), text.Value(p.Charged.Month)}
+	return []string{
+		text.PartValue(p.Charged.Today, p.ChargedUnpriced.Today),
+		text.PartValue(p.Charged.Week, p.ChargedUnpriced.Week),
+		text.PartValue(p.Charged.Month, p.ChargedUnpriced.Month),
+	}
 }
 
 func tokenWords(tokens *int64) string {
@@ -141,7 +144,7 @@ func (s Spend) Summary() string {
 	lines := []string{s.Headline()}
 	for _, p := range s.Providers {
 		cells := p.Cells()
-		line := fmt.Sprintf("%s · %s today · %s in 7 days · %s in 30 days", p.Name, cells[0], cells[1], cells[2])
+		line := periodsLine(p.Name, cells[:])
 		if p.Tokens.Month == nil {
 			line = p.Name + " · " + cells[2]
 		}
@@ -150,21 +153,16 @@ func (s Spend) Summary() string {
 			line += " · plan " + plan
 		}
 		lines = append(lines, line)
-		if cells := p.ChargedCells(); cells != nil {
-			lines = append(
-				lines,
-				fmt.Sprintf(
-					"%s, %s · %s today · %s in 7 days · %s in 30 days",
-					p.Name,
-					ChargedName,
-					cells[0],
-					cells[1],
-					cells[2],
-				),
-			)
+		charged := p.ChargedCells()
+		if charged != nil {
+			lines = append(lines, periodsLine(p.Name+", "+ChargedName, charged))
 		}
 	}
 	return strings.Join(append(append(lines, s.Note), s.Caveats(s.ReadingAgeSeconds)...), "\n")
+}
+
+func periodsLine(name string, cells []string) string {
+	return fmt.Sprintf("%s · %s today · %s in 7 days · %s in 30 days", name, cells[0], cells[1], cells[2])
 }
 
 // Caveats are the sentences that qualify an answer of that age.
@@ -193,7 +191,7 @@ func (v View) SpendLine(store ledger.Reader) string {
 		line = "Today " + tokenWords(total.Tokens.Today)
 	}
 	if total.Charged != nil {
-		line += chargedPart(total.Charged.Today)
+		line += chargedPart(total.Charged.Today, total.ChargedUnpriced.Today)
 	}
 	top := v.ActivityFrom(result).TopBurner
 	if top != nil {

@@ -17,6 +17,8 @@ type Credit struct {
 	Catalog  usage.Catalog
 	Settings config.Settings
 	Accounts []usage.Account // hidden ones too
+	// Plans is optional. It is a function because few answers need it.
+	Plans func() PlanHistory
 }
 
 // noProvider stands for one that the catalog lacks.
@@ -96,39 +98,6 @@ func (c *Credit) VisibleRows(rows iter.Seq[Row], days int, now time.Time) iter.S
 		}
 		slices.Values(withoutOverlap(local))(yield)
 	}
-}
-
-// PlanPrice is what an account costs a month, and whether the user said so.
-func (c *Credit) PlanPrice(account usage.NamedAccount) (usd *float64, byUser bool) {
-	chosen := c.Settings.Accounts[account.ID].PlanUSD
-	if chosen != nil {
-		return chosen, true
-	}
-	if price, known := account.Info.PlanPrices[account.Plan]; known && !account.APIKey {
-		return &price, false
-	}
-	return nil, false
-}
-
-// Worth counts every priced account of a provider that has logs, since an idle
-// one is paid for too, and one that shares another's logs has none of its own.
-func (c *Credit) Worth(accounts []usage.NamedAccount, rows []Row, today Day) (worth Worth) {
-	byAccount := map[string][]Row{}
-	for _, row := range rows {
-		if row.Route == RoutePlan {
-			byAccount[row.Account] = append(byAccount[row.Account], row)
-		}
-	}
-	for _, account := range accounts {
-		usd, _ := c.PlanPrice(account)
-		if usd != nil && *usd > 0 {
-			worth.Add(Worth{MonthlyUSD: *usd, Used: PeriodTotalsOf(byAccount[account.ID], today)})
-		}
-	}
-	if worth.Used.Month.USD == 0 {
-		return Worth{}
-	}
-	return worth
 }
 
 // withoutOverlap drops local use that was logged twice. An agent's request is in

@@ -109,7 +109,16 @@ func (e Event) Merge(other Event) Event {
 		return e
 	}
 	other.At = e.At
-	if other.Label.Guessed && *other.Label != *e.Label {
+	if e.Label.Settled() &&
+		(other.Label.Settled() || other.Label.Route == RouteOther || other.Label.Route == RouteKey) {
+		// The copy was read later, when the agent may have had another key or none.
+		label := *other.Label
+		label.Plan = e.Label.Plan
+		label.Account = e.Label.Account
+		label.Route = e.Label.Route
+		other.Label = &label
+	} else if other.Label.Guessed &&
+		*other.Label != *e.Label {
 		label := *other.Label
 		label.Account = e.Label.Account
 		label.Folder = e.Label.Folder

@@ -33,27 +33,32 @@ func (t *PeriodTotals) Add(other PeriodTotals) {
 
 // Worth is the use and price of the plans that have both.
 type Worth struct {
-	Used       PeriodTotals
-	MonthlyUSD float64
+	Used PeriodTotals
+	// WeekUSD and MonthUSD are what the plans cost for the last 7 and 30 days.
+	WeekUSD, MonthUSD float64
+	// PlanChanged means that an account had another plan on some of those days.
+	PlanChanged bool
 }
 
 // Add adds other plans.
 func (w *Worth) Add(other Worth) {
 	w.Used.Add(other.Used)
-	w.MonthlyUSD += other.MonthlyUSD
+	w.WeekUSD += other.WeekUSD
+	w.MonthUSD += other.MonthUSD
+	w.PlanChanged = w.PlanChanged || other.PlanChanged
 }
 
 // WeekMultiple is the last 7 days' API value over what the plans cost for that time.
-func (w Worth) WeekMultiple() *float64 { return w.multiple(w.Used.Week, WeekDays) }
+func (w Worth) WeekMultiple() *float64 { return multiple(w.Used.Week, w.WeekUSD) }
 
 // MonthMultiple is the same for the last 30 days.
-func (w Worth) MonthMultiple() *float64 { return w.multiple(w.Used.Month, MonthDays) }
+func (w Worth) MonthMultiple() *float64 { return multiple(w.Used.Month, w.MonthUSD) }
 
-func (w Worth) multiple(used Total, days float64) *float64 {
-	if w.MonthlyUSD == 0 || used.Value() == nil {
+func multiple(used Total, paidUSD float64) *float64 {
+	if paidUSD == 0 || used.Value() == nil {
 		return nil
 	}
-	return new(Round(used.USD/PriceFor(days, w.MonthlyUSD), 2))
+	return new(Round(used.USD/paidUSD, 2))
 }
 
 // PriceFor is the part of a monthly price that falls on so many days.

@@ -57,6 +57,29 @@ type Via struct {
 	Selected bool     `json:"selected,omitempty"`
 	// Models is how the names of the plan's models begin, in lower case, if it has only its maker's.
 	Models string `json:"models,omitempty"`
+	// Key is the ShortHash of the key, where Brimline can see it and it does not change by itself.
+	Key string `json:"key,omitempty"`
+	// Until is set once the key has left the agent's settings, and WasSelected then takes the place of Selected.
+	// Sessions that were running may still have the key.
+	Until       time.Time `json:"until,omitzero"`
+	WasSelected bool      `json:"was_selected,omitempty"`
+}
+
+// Ended is the Via of a key that left the agent's settings at that time.
+func (v Via) Ended(at time.Time) Via {
+	v.Until = at
+	v.WasSelected = v.Selected
+	v.Selected = false
+	return v
+}
+
+// Former reports a folder whose agent no longer has the account's key in its settings.
+func (f Folder) Former() bool { return f.Via != nil && !f.Via.Until.IsZero() }
+
+// Former reports an account whose key has left every agent's settings. It is not shown, and is kept only for the
+// sessions that may still have that key.
+func (a Account) Former() bool {
+	return len(a.Folders) > 0 && !slices.ContainsFunc(a.Folders, func(f Folder) bool { return !f.Former() })
 }
 
 // Serves reports whether the agent's requests to a service go to this plan. With no name, the selected one is meant.

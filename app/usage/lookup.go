@@ -11,6 +11,8 @@ type AccountRef struct {
 	Folder   string `json:"folder,omitempty"` // as Folder.Path; "" is the default one
 	// Service names what a session uses in place of the folder's plan: a key, a cloud or another endpoint.
 	Service string `json:"service,omitempty"`
+	// Key is the ShortHash of the key that a running session sends to that service, if it can be seen.
+	Key string `json:"-"`
 }
 
 // In reports whether the reference leads to one of a provider's folders. With a Service, only the plan behind that
@@ -19,7 +21,8 @@ func (r AccountRef) In(provider string, folders []Folder) bool {
 	if r.Service != "" {
 		return slices.ContainsFunc(folders, func(f Folder) bool {
 			inFolder := f.Via != nil && ((r.Folder == "" && f.Via.Default) || HasFolder([]Folder{f}, r.Folder))
-			return inFolder && f.Via.Provider == r.Provider && f.Via.Serves(r.Service)
+			return inFolder && f.Via.Provider == r.Provider && f.Via.Serves(r.Service) &&
+				(r.Key == "" || f.Via.Key == "" || r.Key == f.Via.Key)
 		})
 	}
 	inDefault := r.Folder == "" && slices.ContainsFunc(folders, func(f Folder) bool { return f.Default })

@@ -188,6 +188,10 @@ func (s Store) signIns(entries []Entry, advice signin.Advice, accept Accept, mod
 			if entry.Secret != "" {
 				signIn.TokenHash = usage.ShortHash(entry.Secret)
 			}
+			if entry.Secret != "" && !entry.OAuth {
+				signIn.Folder.Via.Key = usage.ShortHash(strings.TrimSpace(entry.Secret))
+				signIn.Since = signin.Modified(s.folder.File("settings.json"), s.folder.File("config.toml"))
+			}
 			i = len(found)
 			found = append(found, signIn)
 		}
