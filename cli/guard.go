@@ -80,14 +80,15 @@ func (a *App) showGuard(asJSON bool) error {
 	if fault != nil {
 		a.showWarnings([]string{fault.Error()})
 	}
-	status, err := a.GuardStatus(v)
+	state, err := a.GuardState(v)
 	if err != nil {
 		return err
 	}
 	// What a command prints in an agent goes to its model, which has no business with other sessions' titles.
 	if !asJSON && len(a.Sessions()) == 0 {
-		a.AddTitles(v, status.GuardedSessions)
+		a.AddTitles(v, state.GuardedSessions)
 	}
+	status := a.OwnStatus(v, state)
 	// An unreadable checkpoint must not hide the state; `guard resume` reports it.
 	found, _ := a.Guard.Checkpoints(a.Project().ID, 1)
 	if len(found) > 0 {
@@ -121,9 +122,10 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 		s.linef("%s", *status.Advice)
 	}
 	rows := [][]string{{"Armed", status.Scope()}}
-	words := status.Reserve.Words
-	if words != "" {
-		rows = append(rows, []string{"Reserve", words})
+	for _, words := range append([]string{status.Reserve.Words}, status.Reserve.Standing...) {
+		if words != "" {
+			rows = append(rows, []string{"Reserve", words})
+		}
 	}
 	if status.Budget != nil {
 		rows = append(
@@ -144,20 +146,8 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 	if wallet != nil && wallet.Enabled {
 		rows = append(rows, []string{"Extra usage", "on, so work past the limit is charged"})
 	}
-	c := status.Checkpoint
-	if c != nil {
-		rows = append(
-			rows,
-			[]string{
-				"Checkpoint",
-				text.Join(
-					" · ",
-					text.AgoExact(c.UpdatedAt, now),
-					fmt.Sprintf("%d done", len(c.Done)),
-					"next: "+text.Printable(c.Next, 200),
-				),
-			},
-		)
+	if status.Checkpoint != nil {
+		rows = append(rows, []string{"Checkpoint", progressWords(*status.Checkpoint, now)})
 	}
 	lastHook := "never"
 	if status.HookRanAt != nil {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,19 +42,62 @@ func checkpointCommand(a *App) *cobra.Command {
 
 func resumeCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "resume",
-		Args:  cobra.NoArgs,
-		Short: "Print this project's newest checkpoint, from any session",
+		Use:     "resume [ID]",
+		Args:    cobra.MaximumNArgs(1),
+		Short:   "Print one of this project's checkpoints, by default the newest",
+		Example: "  brimline guard resume\n  brimline guard resume --list",
 	}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		checkpoint, err := a.Resume()
+	list := cmd.Flags().Bool("list", false, "list this project's checkpoints, with their ids")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *list {
+			return a.listCheckpoints(*asJSON)
+		}
+		checkpoint, others, err := a.Resume(strings.Join(args, ""))
 		if err != nil {
 			return err
 		}
-		return a.show(*asJSON, checkpoint, func(s *screen) { s.checkpoint(checkpoint, a.Host.Now()) })
+		return a.show(*asJSON, checkpoint, func(s *screen) {
+			s.checkpoint(checkpoint, a.Host.Now())
+			if others > 0 && len(args) == 0 {
+				s.linef(
+					"This project has %s; `brimline guard resume --list` shows them.",
+					text.Count(others, "older checkpoint"),
+				)
+			}
+		})
 	}
 	return cmd
+}
+
+func (a *App) listCheckpoints(asJSON bool) error {
+	found, err := a.ProjectCheckpoints()
+	if err != nil {
+		return err
+	}
+	document := struct {
+		Checkpoints []guard.Checkpoint `json:"checkpoints"`
+	}{found}
+	return a.show(asJSON, document, func(s *screen) {
+		var rows [][]string
+		for _, c := range found {
+			rows = append(
+				rows,
+				[]string{c.ID(), text.Join(" · ", text.Printable(c.Task, 100), progressWords(c, a.Host.Now()))},
+			)
+		}
+		s.table(rows)
+	})
+}
+
+// progressWords is "3m ago · 2 done · next: Port the checkout tests".
+func progressWords(c guard.Checkpoint, now time.Time) string {
+	return fmt.Sprintf(
+		"%s · %d done · next: %s",
+		text.AgoExact(c.UpdatedAt, now),
+		len(c.Done),
+		text.Printable(c.Next, 200),
+	)
 }
 
 func (s *screen) checkpoint(c guard.Checkpoint, now time.Time) {

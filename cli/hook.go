@@ -61,11 +61,9 @@ const (
 
 // statusLineCommand only carries the help and the flags.
 func statusLineCommand(*App) *cobra.Command {
+	clients := agent.IDs(agent.Where(agent.Agent.HasStatusLine))
 	cmd := &cobra.Command{
-		Use: "statusline [" + strings.Join(
-			agent.IDs(agent.Where(agent.Agent.HasStatusLine)),
-			"|",
-		) + "]",
+		Use:     "statusline [" + strings.Join(clients, "|") + "]",
 		GroupID: groupAgents,
 		Run:     showHelp,
 		Short:   "An agent's status line; records the limits that the agent passes to it",
@@ -88,7 +86,7 @@ func (a *App) runStatusLine(args []string) {
 		return
 	}
 	input, _ := io.ReadAll(io.LimitReader(a.In, maxStatusInput)) // what was cut off fails to parse
-	figures, pause, err := a.RecordStatusLine(
+	figures, guardWords, err := a.RecordStatusLine(
 		context.Background(),
 		cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID),
 		input,
@@ -101,13 +99,13 @@ func (a *App) runStatusLine(args []string) {
 		own := a.ownStatusLine(then, input)
 		if len(own) > 0 {
 			figures = ""
-			if pause != "" && !bytes.HasSuffix(own, []byte("\n")) {
+			if guardWords != "" && !bytes.HasSuffix(own, []byte("\n")) {
 				own = append(own, '\n')
 			}
 			_, _ = a.Out.Write(own)
 		}
 	}
-	line := text.Join(" · ", figures, pause)
+	line := text.Join("\n", figures, guardWords)
 	if line != "" {
 		fmt.Fprintln(a.Out, line)
 	}

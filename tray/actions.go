@@ -55,6 +55,8 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
 		a.attempt(ctx, "disarm the guard", func() error { return a.Disarm(nil, false) })
+	case menu.AllowSession:
+		a.attempt(ctx, "let the session go on", func() error { return a.allow(ctx, action.Object) })
 	case menu.KeepForMorning, menu.KeepOfWeek, menu.KeepNothing:
 		a.attempt(ctx, "set the reserve", func() error { return a.keep(action.Verb) })
 	case menu.Quit:
@@ -82,7 +84,8 @@ func (a *App) tell(ctx context.Context, title, body string) {
 }
 
 func (a *App) tellUnseen(ctx context.Context) {
-	const advice = "no panel shows tray items, so the menu is hidden until one does (GNOME needs its AppIndicator extension). " +
+	const advice = "no panel shows tray items, so the menu is hidden until one does " +
+		"(GNOME needs its AppIndicator extension). " +
 		"Readings go on, and `brimline settings` opens the dashboard"
 	a.Warn(errors.New(advice))
 	a.workers.Go(func() { a.tell(ctx, "Brimline is running", text.Sentence(advice)) })
@@ -123,6 +126,14 @@ func (a *App) armGuard(ctx context.Context) error {
 	check, err := a.CheckHooks(nil)
 	if len(check.Problems) > 0 {
 		a.tell(ctx, "The guard is on, but cannot hold every agent", strings.Join(check.Problems, " "))
+	}
+	return err
+}
+
+func (a *App) allow(ctx context.Context, session string) error {
+	allowed, err := a.Allow(service.AllowRequest{Session: session})
+	if err == nil {
+		a.tell(ctx, "The session goes on", allowed.Words(a.Host.Now())+".")
 	}
 	return err
 }

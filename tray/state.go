@@ -35,6 +35,7 @@ func (a *App) Menu() menu.Menu {
 	if s.Guard, err = a.GuardState(v); err != nil {
 		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
 	}
+	a.AddTitles(v, s.Guard.GuardedSessions)
 	return menu.Build(s)
 }
 

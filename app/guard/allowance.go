@@ -48,7 +48,13 @@ func (e Entry) Allowance(model string, points float64, paid bool, now time.Time)
 			percent = min(percent, spentPercent)
 		}
 		ceiling := Ceiling{Limit: g.limit().Title(), Percent: percent, Until: g.Trip.ResumeAt}
-		allowance.Ceilings = append(allowance.Ceilings, ceiling)
+		// A limit can have tripped for a reserve as well, and then the later end counts.
+		i := slices.IndexFunc(allowance.Ceilings, func(c Ceiling) bool { return c.Limit == ceiling.Limit })
+		if i < 0 {
+			allowance.Ceilings = append(allowance.Ceilings, ceiling)
+		} else if ceiling.Until.After(allowance.Ceilings[i].Until) {
+			allowance.Ceilings[i] = ceiling
+		}
 	}
 	return allowance
 }
@@ -76,7 +82,7 @@ func (e Entry) Frees(a Allowance, model string, now time.Time) bool {
 
 // Lets reports whether an allowance is in use: a limit that it was given for still pauses, and it is not used up.
 func (e Entry) Lets(a Allowance, now time.Time) bool {
-	inUse := slices.ContainsFunc(e.All(), func(g Gauge) bool { return g.Trip.holds(now) && a.excuses(e, g, now) })
+	inUse := slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Trip.holds(now) && a.excuses(e, g, now) })
 	return inUse && e.Frees(a, "", now)
 }
 
@@ -89,33 +95,32 @@ func (a *Arming) Allow(session string, allowance Allowance, now time.Time) {
 	a.Allowed[session] = allowance
 }
 
-// excusing is the entry without the pauses that do not hold this caller: a reserve's, if a person is typing in the
-// session, and those that its allowance covers.
+// allowsOn reports whether some session may go on through the entry's pause.
+func (a Arming) allowsOn(e Entry, now time.Time) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.Allowed)), func(l Allowance) bool { return e.Lets(l, now) })
+}
+
+// excusing is the entry without the pauses and warnings that are not this caller's: a reserve's, if a person is typing
+// in the session, and those that its allowance covers.
 func (e Entry) excusing(caller Caller, allowance Allowance, now time.Time) Entry {
 	typed := !now.Before(caller.TypedAt) && now.Sub(caller.TypedAt) < TypedFor
-	var excuse Excuse
-	var holding []Gauge
-	for _, g := range e.tripped(caller.Model, now) {
-		switch {
-		case allowance.excuses(e, g, now):
-			excuse = ExcuseAllowed
-		case typed && g.Trip.ForReserve:
-			if excuse == "" {
-				excuse = ExcuseTyped
-			}
-		default:
-			holding = append(holding, g)
-		}
-	}
+	applies := func(g Gauge) bool { return g.covers(caller.Model) && (!typed || g.Reserve == "") }
+	tripped := e.tripped(caller.Model, now)
+	holding := slices.DeleteFunc(slices.Clone(tripped), func(g Gauge) bool {
+		return !applies(g) || allowance.excuses(e, g, now)
+	})
 	switch {
-	case excuse == "":
-	case len(holding) > 0:
+	case len(holding) > 0 && len(holding) < len(tripped):
 		e.pause(holding)
-	default:
-		e.State = StateRun
-		e.Phase = PhaseNormal
-		e.Excuse = &excuse
-		e.clearPause()
+	case len(holding) > 0:
+	case slices.ContainsFunc(tripped, applies):
+		e.run(nil)
+		e.Excuse = new(ExcuseAllowed)
+	case len(tripped) > 0:
+		e.run(e.gaugesWhere(applies))
+		e.Excuse = new(ExcuseTyped)
+	case e.NearReserve:
+		e.run(e.gaugesWhere(applies))
 	}
 	return e
 }

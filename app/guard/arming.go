@@ -83,6 +83,9 @@ func (a Arming) Covers(key string, now time.Time) bool {
 	return a.All
 }
 
+// Imposed reports that a session is guarded from outside it: with every other session, or as part of a run.
+func (a Arming) Imposed(key string) bool { return a.All || a.inRun(key) }
+
 // Any reports whether anything is guarded.
 func (a Arming) Any(now time.Time) bool { return a.All || len(a.ArmedSessions(now)) > 0 }
 

@@ -55,24 +55,28 @@ type Control struct {
 
 // Status is the part of an entry that is shown to people and scripts.
 type Status struct {
-	Account         string        `json:"account"`
-	Name            string        `json:"name"`
-	Armed           bool          `json:"armed"`
-	State           State         `json:"state"`
-	Phase           Phase         `json:"phase"`
-	PauseReason     *Reason       `json:"pause_reason"`
-	FiveHourPercent *float64      `json:"five_hour_percent"`
-	WeeklyPercent   *float64      `json:"weekly_percent"`
-	Estimated       bool          `json:"estimated"`
-	ResumeAt        *time.Time    `json:"resume_at"`
-	ValidUntil      *time.Time    `json:"valid_until"`
-	ExtraUsage      *usage.Wallet `json:"extra_usage"`
-	Mock            bool          `json:"mock"`
+	Account         string     `json:"account"`
+	Name            string     `json:"name"`
+	Armed           bool       `json:"armed"`
+	State           State      `json:"state"`
+	Phase           Phase      `json:"phase"`
+	PauseReason     *Reason    `json:"pause_reason"`
+	FiveHourPercent *float64   `json:"five_hour_percent"`
+	WeeklyPercent   *float64   `json:"weekly_percent"`
+	Estimated       bool       `json:"estimated"`
+	ResumeAt        *time.Time `json:"resume_at"`
+	// ResetsAt is ResumeAt without the margin.
+	ResetsAt   *time.Time    `json:"resets_at"`
+	ValidUntil *time.Time    `json:"valid_until"`
+	ExtraUsage *usage.Wallet `json:"extra_usage"`
+	Mock       bool          `json:"mock"`
 	// PauseLimits names the limits behind the pause, as usage.Limit.Title does.
 	PauseLimits []string      `json:"pause_limits"`
 	Limits      []LimitStatus `json:"limits"`
 	// ForReserve means that nothing but a reserve is behind the pause.
 	ForReserve bool `json:"pause_for_reserve"`
+	// NearReserve means that a warning is about a reserve, and not about the limit itself.
+	NearReserve bool `json:"warning_for_reserve"`
 	// Early means that the pause came under its threshold, because the work under way could have overrun the limit.
 	Early bool `json:"pause_early"`
 	// Excuse is set in a session's own state, while it goes on although its account is paused.
@@ -81,11 +85,26 @@ type Status struct {
 
 // LimitStatus is how one of an account's limits stands.
 type LimitStatus struct {
-	Name    string  `json:"name"`
-	Percent float64 `json:"percent"`
-	Watched bool    `json:"watched"`
-	// ResumeAt is set while the limit pauses the sessions that it covers.
+	Name    string      `json:"name"`
+	Percent float64     `json:"percent"`
+	Basis   usage.Basis `json:"basis"`
+	Watched bool        `json:"watched"`
+	// Reserve is how many points of it are kept, or 0.
+	Reserve float64 `json:"reserve"`
+	// ResumeAt is set while the limit pauses the sessions that it covers. ResetsAt is that time without the margin.
 	ResumeAt *time.Time `json:"resume_at"`
+	ResetsAt *time.Time `json:"resets_at"`
+}
+
+// Until is when a pause is said to end. That is the reset, so that every surface shows one time, until only the margin
+// is left.
+func (s Status) Until(now time.Time) time.Time { return saidEnd(s.ResetsAt, s.ResumeAt, now) }
+
+func saidEnd(resetsAt, resumeAt *time.Time, now time.Time) time.Time {
+	if resetsAt != nil && now.Before(*resetsAt) {
+		return *resetsAt
+	}
+	return *resumeAt
 }
 
 // Entry is the guard's decision for one account, and what it remembers in order to make the next.
@@ -96,7 +115,8 @@ type Entry struct {
 	// Since is when the account was armed, or the mock set.
 	Since    time.Time `json:"since,omitzero"`
 	PausedAt time.Time `json:"paused_at,omitzero"`
-	Gauges
+	// Gauges has only those with something to remember. It is not nil in an armed entry.
+	Gauges []Gauge `json:"gauges"`
 	// ToldLost is set once the user has heard that the readings stopped.
 	ToldLost bool `json:"told_lost,omitempty"`
 }
@@ -105,17 +125,16 @@ type Entry struct {
 // pause outlasts the process that made it and still ends on time.
 func (e Entry) Paused(now time.Time) bool {
 	return e.State == StatePause && e.PauseReason != nil && e.ResumeAt != nil && now.Before(*e.ResumeAt) &&
-		slices.ContainsFunc(e.All(), func(g Gauge) bool { return g.Trip != nil && !now.Before(g.Trip.StartsAt) })
+		slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Trip != nil && !now.Before(g.Trip.StartsAt) })
 }
 
 // ForModel adds the limits of one model, which the stored state leaves out. With "" it changes nothing.
 func (e Entry) ForModel(model string, now time.Time) Entry {
-	covering := slices.DeleteFunc(e.All(), func(g Gauge) bool { return !g.covers(model) })
-	if !slices.ContainsFunc(covering, func(g Gauge) bool { return g.Scope != "" }) {
+	if !slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Scope != "" && g.covers(model) }) {
 		return e
 	}
-	if e.Phase == PhaseNormal && slices.ContainsFunc(covering, func(g Gauge) bool { return g.Warning }) {
-		e.Phase = PhaseWarning
+	if e.State == StateRun {
+		e.run(e.gaugesWhere(func(g Gauge) bool { return g.covers(model) }))
 	}
 	tripped := e.tripped(model, now)
 	if len(tripped) > 0 {
@@ -124,9 +143,16 @@ func (e Entry) ForModel(model string, now time.Time) Entry {
 	return e
 }
 
-// tripped lists the gauges that pause work on that model now.
-func (e Entry) tripped(model string, now time.Time) []Gauge {
-	return slices.DeleteFunc(e.All(), func(g Gauge) bool { return !g.covers(model) || !g.Trip.holds(now) })
+// run sets the state in which work goes on, with a warning if any of these gauges has one.
+func (e *Entry) run(gauges []Gauge) {
+	e.clearPause()
+	e.State = StateRun
+	e.Phase = PhaseNormal
+	e.NearReserve = false
+	if slices.ContainsFunc(gauges, func(g Gauge) bool { return g.Warning }) {
+		e.Phase = PhaseWarning
+		e.NearReserve = !slices.ContainsFunc(gauges, func(g Gauge) bool { return g.Warning && g.Reserve == "" })
+	}
 }
 
 // percentOf is the figure of a tripped gauge's limit. One that has no figure counts as standing at its threshold.
@@ -140,18 +166,18 @@ func (e Entry) percentOf(g Gauge) float64 {
 
 // ModelMatters reports whether some model's limit is paused or near that.
 func (e Entry) ModelMatters() bool {
-	return slices.ContainsFunc(e.Others, func(g Gauge) bool { return g.Scope != "" && (g.Warning || g.Trip != nil) })
+	return slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Scope != "" && (g.Warning || g.Trip != nil) })
 }
 
 // pause sets the state that follows from some tripped gauges.
 func (e *Entry) pause(tripped []Gauge) {
 	var reason Reason
-	var resumeAt time.Time
+	last := tripped[0].Trip
 	e.PauseLimits = nil
 	e.ForReserve = true
 	e.Early = true
 	for _, g := range tripped {
-		e.ForReserve = e.ForReserve && g.Trip.ForReserve
+		e.ForReserve = e.ForReserve && g.Reserve != ""
 		e.Early = e.Early && g.Trip.Estimated && e.percentOf(g) < g.Trip.Threshold
 		own := g.reason()
 		if reason == "" || reason == own {
@@ -159,15 +185,19 @@ func (e *Entry) pause(tripped []Gauge) {
 		} else {
 			reason = ReasonBoth
 		}
-		if g.Trip.ResumeAt.After(resumeAt) {
-			resumeAt = g.Trip.ResumeAt
+		if g.Trip.ResumeAt.After(last.ResumeAt) {
+			last = g.Trip
 		}
-		e.PauseLimits = append(e.PauseLimits, g.limit().Title())
+		if !slices.Contains(e.PauseLimits, g.limit().Title()) {
+			e.PauseLimits = append(e.PauseLimits, g.limit().Title())
+		}
 	}
 	e.State = StatePause
 	e.Phase = PhaseCooldown
 	e.PauseReason = &reason
-	e.ResumeAt = &resumeAt
+	e.ResumeAt = new(last.ResumeAt)
+	e.ResetsAt = new(last.until())
+	e.NearReserve = false
 }
 
 // clearPause removes the details of a pause.
@@ -175,6 +205,7 @@ func (e *Entry) clearPause() {
 	e.PauseReason = nil
 	e.PauseLimits = nil
 	e.ResumeAt = nil
+	e.ResetsAt = nil
 	e.ForReserve = false
 	e.Early = false
 }
@@ -204,19 +235,30 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 		e.State = StateRun
 		e.Phase = PhaseNormal
 	}
-	if e.FiveHour.Trip != nil && !now.Before(e.FiveHour.Trip.EndsAt) {
-		e.FiveHourPercent = nil
+	// The figure of a window that has reset since it tripped is no longer known.
+	for _, g := range e.Gauges {
+		if g.Trip != nil && !now.Before(g.Trip.EndsAt) {
+			e.Limits = slices.DeleteFunc(
+				slices.Clone(e.Limits),
+				func(l LimitStatus) bool { return l.Name == g.limit().Title() },
+			)
+			e.setWidePercent(g.limit(), nil)
+		}
 	}
-	if e.Weekly.Trip != nil && !now.Before(e.Weekly.Trip.EndsAt) {
-		e.WeeklyPercent = nil
-	}
-	e.Limits = slices.DeleteFunc(
-		slices.Clone(e.Limits),
-		func(l LimitStatus) bool { return l.ResumeAt != nil && !now.Before(*l.ResumeAt) },
-	)
 	e.Armed = armed
 	e.clearPause()
 	return e
+}
+
+// setWidePercent sets the figure that scripts read, if the limit is the account's 5-hour window or week.
+func (s *Status) setWidePercent(limit usage.Limit, percent *float64) {
+	switch {
+	case !limit.AccountWide():
+	case limit.Window() == usage.WindowSession:
+		s.FiveHourPercent = percent
+	case limit.Window() == usage.WindowWeek:
+		s.WeeklyPercent = percent
+	}
 }
 
 // Armed reports whether any account is being judged.

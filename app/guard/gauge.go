@@ -7,47 +7,42 @@ import (
 	"brimline/app/usage"
 )
 
-// Gauges are the guard's memory of an account's limits.
-type Gauges struct {
-	FiveHour Gauge   `json:"five_hour,omitzero"`
-	Weekly   Gauge   `json:"weekly,omitzero"`
-	Others   []Gauge `json:"others,omitempty"`
-}
-
-// Gauge is the guard's memory of one limit.
+// Gauge is the guard's memory of how one limit stands against one ceiling: the usual threshold, or a reserve. Each
+// ceiling has a gauge of its own, because they end at different times and hold different sessions.
 type Gauge struct {
 	// Seconds, Scope and SpendingCap say which limit it is, as in usage.Limit. Families are the scope's pool of models.
 	Seconds     int64    `json:"window_seconds,omitempty"`
 	Scope       string   `json:"scope,omitempty"`
 	SpendingCap bool     `json:"spending_cap,omitempty"`
 	Families    []string `json:"families,omitempty"`
+	// Reserve says which reserve sets the ceiling, and is "" for the usual threshold.
+	Reserve ReserveKind `json:"reserve,omitempty"`
 
 	Trip *Trip `json:"trip,omitempty"`
-	// Warning is set while the limit is in its warning band.
+	// Warning is set while the limit is close under the ceiling, or over it.
 	Warning bool `json:"warning,omitempty"`
-	// WarnedFor is the end of the last window that reached the band.
+	// WarnedFor is the end of the last window that had a warning.
 	WarnedFor time.Time `json:"warned_for,omitzero"`
 }
 
-// Trip records that one limit requires a pause.
+// Trip records that a limit has reached a ceiling, and requires a pause.
 type Trip struct {
 	// At is when the limit tripped.
 	At time.Time `json:"at,omitzero"`
 	// StartsAt and EndsAt bound the window. A clock that is outside them is wrong, or past the reset.
 	StartsAt time.Time `json:"starts_at"`
 	EndsAt   time.Time `json:"ends_at"`
-	// ResumeAt is EndsAt plus the margin.
+	// ResumeAt is EndsAt plus the margin, or the time at which a timed reserve lapses.
 	ResumeAt time.Time `json:"resume_at,omitzero"`
-	// Threshold is the pause setting when it tripped. Two readings in a row under ClearBelow end it.
+	// Threshold is the ceiling when it tripped. A believed figure under ClearBelow ends the trip.
 	Threshold  float64 `json:"threshold"`
 	ClearBelow float64 `json:"clear_below"`
-	// SeenAt is the time of the last reading considered. Low means that it was under ClearBelow, or not of this window.
+	// SeenAt is the time of the last reading that was considered, and Low means that it was under ClearBelow.
 	SeenAt time.Time `json:"seen_at"`
 	Low    bool      `json:"low,omitempty"`
-	// Estimated marks a trip that no reading demanded. Its ClearBelow follows the work that waits.
+	// Estimated marks a trip that an estimate caused and no reading did. Its ClearBelow is worked out again each
+	// time, to leave room for the next request of every agent that waits.
 	Estimated bool `json:"estimated,omitempty"`
-	// ForReserve marks a trip that the usual threshold would not have caused.
-	ForReserve bool `json:"for_reserve,omitempty"`
 	// Unconfirmed is set until the first reading after the trip.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
@@ -57,35 +52,49 @@ func (t *Trip) holds(now time.Time) bool {
 	return t != nil && !now.Before(t.StartsAt) && now.Before(t.ResumeAt)
 }
 
-// All lists the gauges, the 5-hour and weekly ones first.
-func (g Gauges) All() []Gauge {
-	g.FiveHour.Seconds = usage.FiveHours
-	g.Weekly.Seconds = usage.OneWeek
-	return append([]Gauge{g.FiveHour, g.Weekly}, g.Others...)
+// until is the end that people are told: the reset as every surface shows it, without the margin.
+func (t *Trip) until() time.Time {
+	if t.ResumeAt.Before(t.EndsAt) {
+		return t.ResumeAt
+	}
+	return t.EndsAt
 }
 
-// find returns a limit's gauge, or a new one.
-func (g Gauges) find(limit usage.Limit) Gauge {
-	all := g.All()
+// gauge returns the gauge of a limit and a ceiling, or a new one.
+func (e Entry) gauge(limit usage.Limit, reserve ReserveKind) Gauge {
 	key := limit.Key()
-	i := slices.IndexFunc(all, func(known Gauge) bool { return known.limit().Key() == key })
-	if i >= 0 {
-		return all[i]
+	for _, g := range e.Gauges {
+		if g.Reserve == reserve && g.limit().Key() == key {
+			return g
+		}
 	}
-	return Gauge{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap}
+	return Gauge{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap, Reserve: reserve}
 }
 
-// add stores a gauge that find returned, if it has anything to remember.
-func (g *Gauges) add(gauge Gauge) {
-	switch {
-	case gauge.Trip == nil && gauge.WarnedFor.IsZero():
-	case gauge.Scope == "" && gauge.Seconds == usage.FiveHours:
-		g.FiveHour = gauge
-	case gauge.Scope == "" && gauge.Seconds == usage.OneWeek:
-		g.Weekly = gauge
-	default:
-		g.Others = append(g.Others, gauge)
+// gaugesWhere lists some of the entry's gauges.
+func (e Entry) gaugesWhere(wanted func(Gauge) bool) []Gauge {
+	return slices.DeleteFunc(slices.Clone(e.Gauges), func(g Gauge) bool { return !wanted(g) })
+}
+
+// tripped lists the gauges that pause work on that model now.
+func (e Entry) tripped(model string, now time.Time) []Gauge {
+	return e.gaugesWhere(func(g Gauge) bool { return g.covers(model) && g.Trip.holds(now) })
+}
+
+// modelPauses has, for each model whose own limit has tripped, the entry as it stands for that limit alone.
+func (e Entry) modelPauses() map[string]Entry {
+	byScope := map[string]Entry{}
+	for _, first := range e.Gauges {
+		_, known := byScope[first.Scope]
+		if first.Scope == "" || first.Trip == nil || known {
+			continue
+		}
+		paused := e
+		paused.pause(e.gaugesWhere(func(g Gauge) bool { return g.Scope == first.Scope && g.Trip != nil }))
+		paused.PausedAt = first.Trip.At
+		byScope[first.Scope] = paused
 	}
+	return byScope
 }
 
 // limit is the gauge's limit, without a figure.

@@ -64,20 +64,32 @@ func (j *Judge) Decide(
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
 		return Decision{Entry: e, Estimates: estimatesOf(account.ID, views)}
 	}
-	e.Armed, e.Since, e.ToldLost, e.ExtraUsage = true, cmp.Or(last.Since, now.UTC()), last.ToldLost, account.Wallet
+	e.Armed = true
+	e.Since = cmp.Or(last.Since, now.UTC())
+	e.ToldLost = last.ToldLost
+	e.ExtraUsage = account.Wallet
+	e.Gauges = []Gauge{}
 	readAt := usage.Limit{ReadAt: account.VerifiedAt}.Trusted(now).ReadAt
 	within := noHurry
 	for _, view := range views {
-		rule := ruleFor(view.limit, settings).keeping(j.reserve.Of(account, view.limit, view.EndsAt))
-		gauge := rule.judge(last.find(view.limit), view, now)
-		gauge.Families = account.Info.Pools[gauge.Scope]
-		e.add(gauge)
-		e.addFigure(view, gauge, rule.applies(view.EndsAt, view.Timed, now), now)
+		status := statusOf(view.limit, now)
+		wish := noHurry
+		for _, rule := range j.reserve.rules(account, view.limit, view.EndsAt, settings) {
+			gauge := rule.judge(last.gauge(view.limit, rule.kept.kind), view, now)
+			gauge.Families = account.Info.Pools[gauge.Scope]
+			if gauge.Trip != nil || !gauge.WarnedFor.IsZero() {
+				e.Gauges = append(e.Gauges, gauge)
+			}
+			status.add(rule, gauge, view, now)
+			wish = min(wish, rule.readWithin(gauge, view, now))
+		}
+		if view.limit.Known(now) {
+			e.list(view.limit, status)
+		}
 		if view.limit.AccountWide() && view.limit.ReadAt.After(readAt) {
 			readAt = view.limit.ReadAt
 		}
 		// A recent reading from a status line or log makes an early request needless, unless it has missed much.
-		wish := rule.readWithin(gauge, view, now)
 		if now.Sub(view.limit.ReadAt) >= wish || view.Lagging >= 2 {
 			within = min(within, wish)
 		}
@@ -103,7 +115,7 @@ type limitView struct {
 // look follows each limit that the account has, and any other that still pauses it.
 func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (views []limitView) {
 	limits := j.use.Limits(account.Account, now)
-	for _, g := range last.All() {
+	for _, g := range last.Gauges {
 		limit := g.limit()
 		listed := slices.ContainsFunc(limits, func(l usage.Limit) bool { return l.Key() == limit.Key() })
 		if g.Trip != nil && !listed {
@@ -121,53 +133,42 @@ func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (vie
 	return views
 }
 
-// addFigure lists a limit that has a figure.
-func (e *Entry) addFigure(view limitView, gauge Gauge, watched bool, now time.Time) {
-	if !view.limit.Known(now) {
-		return
-	}
-	status := statusOf(view.limit, now)
-	status.Watched = watched
-	if gauge.Trip != nil {
-		status.ResumeAt = &gauge.Trip.ResumeAt
-	}
-	e.list(view.limit, status, now)
-}
-
 func statusOf(limit usage.Limit, now time.Time) LimitStatus {
-	return LimitStatus{Name: limit.Title(), Percent: limit.Used(now)}
+	figure := limit.Figure(now)
+	return LimitStatus{Name: limit.Title(), Percent: figure.Percent, Basis: figure.Basis}
 }
 
-func (s *Status) list(limit usage.Limit, status LimitStatus, now time.Time) {
-	s.Estimated = s.Estimated || limit.Figure(now).Basis == usage.BasisEstimated
-	s.Limits = append(s.Limits, status)
-	switch {
-	case !limit.AccountWide():
-	case limit.Window() == usage.WindowSession:
-		s.FiveHourPercent = &status.Percent
-	case limit.Window() == usage.WindowWeek:
-		s.WeeklyPercent = &status.Percent
+// add notes how the limit stands against one of its ceilings.
+func (l *LimitStatus) add(r rule, g Gauge, view limitView, now time.Time) {
+	l.Watched = l.Watched || r.applies(view.EndsAt, view.Timed, now)
+	l.Reserve = max(l.Reserve, r.kept.points)
+	if g.Trip != nil && (l.ResumeAt == nil || g.Trip.ResumeAt.After(*l.ResumeAt)) {
+		l.ResumeAt = new(g.Trip.ResumeAt)
+		l.ResetsAt = new(g.Trip.until())
 	}
+}
+
+func (s *Status) list(limit usage.Limit, status LimitStatus) {
+	s.Estimated = s.Estimated || status.Basis == usage.BasisEstimated
+	s.Limits = append(s.Limits, status)
+	s.setWidePercent(limit, &status.Percent)
 }
 
 // settle sets the state that follows from the account-wide gauges.
 func (e *Entry) settle(last Entry, now time.Time) {
-	fresh := e.ValidUntil != nil && now.Before(*e.ValidUntil)
-	wide := slices.DeleteFunc(e.All(), func(g Gauge) bool { return g.Scope != "" })
-	warning := slices.ContainsFunc(wide, func(g Gauge) bool { return g.Warning })
-	tripped := slices.DeleteFunc(wide, func(g Gauge) bool { return g.Trip == nil })
+	tripped := e.gaugesWhere(func(g Gauge) bool { return g.Scope == "" && g.Trip != nil })
 	switch {
 	case len(tripped) > 0:
 		e.pause(tripped)
 		e.PausedAt = cmp.Or(last.PausedAt, now.UTC())
-	case fresh && warning:
-		e.State, e.Phase = StateRun, PhaseWarning
-	case fresh:
-		e.State, e.Phase = StateRun, PhaseNormal
+	case e.ValidUntil != nil && now.Before(*e.ValidUntil):
+		e.run(e.gaugesWhere(func(g Gauge) bool { return g.Scope == "" }))
 	case usage.Age(e.Since, now) < FirstReadingWait:
-		e.State, e.Phase = StateUnknown, PhaseWaiting
+		e.State = StateUnknown
+		e.Phase = PhaseWaiting
 	default:
-		e.State, e.Phase = StateUnknown, PhaseLost
+		e.State = StateUnknown
+		e.Phase = PhaseLost
 	}
 }
 
@@ -198,7 +199,7 @@ func Unjudged(account usage.NamedAccount, now time.Time) Entry {
 	}}
 	for _, limit := range account.Limits {
 		if limit.Known(now) {
-			e.list(limit, statusOf(limit, now), now)
+			e.list(limit, statusOf(limit, now))
 		}
 	}
 	return e

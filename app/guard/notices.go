@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,24 +20,28 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	last := o.control.Find(e.Account)
 	figures := func() string { return text.Sentence(e.Figures()) }
 	var title, body string
-	newTrip := func(g Gauge) bool { return g.Scope != "" && g.Trip != nil && last.find(g.limit()).Trip == nil }
-	newWarning := func(g Gauge) bool { return g.Warning && !g.WarnedFor.Equal(last.find(g.limit()).WarnedFor) }
-	// A pause that a second limit makes longer is news too.
-	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > max(len(last.PauseLimits), 1) &&
+	newWarning := func(g Gauge) bool {
+		return g.Warning && !g.WarnedFor.Equal(last.gauge(g.limit(), g.Reserve).WarnedFor)
+	}
+	// A pause is news again when a second limit makes it longer, or when it no longer spares the person's own session.
+	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > len(last.PauseLimits) &&
 		e.ResumeAt.After(*last.ResumeAt)
+	wider := last.ForReserve && !e.ForReserve
+	newModels := e.modelPauses()
+	for scope := range last.modelPauses() {
+		delete(newModels, scope)
+	}
 	lost := o.newlyLost(e, arming, in)
 	switch {
 	case !e.Armed:
 		return nil
-	case e.State == StatePause && (longer || !e.PausedAt.Equal(last.PausedAt)):
+	case e.State == StatePause && (longer || wider || !e.PausedAt.Equal(last.PausedAt)):
 		title = "agents paused"
 		body = text.Join(" ", figures(), e.holdWords(in.Now))
-	case slices.ContainsFunc(e.Others, newTrip):
-		g := e.Others[slices.IndexFunc(e.Others, newTrip)]
-		paused := *e
-		paused.pause([]Gauge{g})
-		title = "agents on " + g.Scope + " paused"
-		body = "Other models go on. " + paused.holdWords(in.Now)
+	case len(newModels) > 0:
+		scope := slices.Min(slices.Collect(maps.Keys(newModels)))
+		title = "agents on " + scope + " paused"
+		body = "Other models go on. " + newModels[scope].holdWords(in.Now)
 	case e.State == StatePause:
 		return nil
 	case last.State == StatePause && last.Since.Equal(e.Since):
@@ -45,8 +50,11 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 		if in.Settings.Guard.Mode == config.ModeStop {
 			body = "Run /usage-guard resume to go on."
 		}
-	case slices.ContainsFunc(e.All(), newWarning):
+	case slices.ContainsFunc(e.Gauges, newWarning):
 		title = "the guard will pause soon"
+		if e.NearReserve {
+			title += ", to keep the reserve"
+		}
 		body = figures() + " Agents are told to save their progress."
 	case lost != nil:
 		title = "the guard has no readings"

@@ -92,6 +92,10 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 			next.Estimates = append(next.Estimates, decision.Estimates...)
 		}
 		within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account))
+		// A paused account needs no readings, unless a session that was allowed to go on is using it.
+		if arming.allowsOn(decision.Entry, in.Now) {
+			within = min(within, forecast.ClosestReadings)
+		}
 		if within < noHurry {
 			output.ReadWithin[account.ID] = within
 		}
@@ -133,34 +137,21 @@ func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 func (c Control) pauses() (all []Pause) {
 	for _, e := range c.Accounts {
 		if e.PauseReason != nil && e.ResumeAt != nil {
-			all = append(
-				all,
-				Pause{
-					Account: e.Account,
-					Reason:  *e.PauseReason,
-					Limits:  e.PauseLimits,
-					Start:   e.PausedAt,
-					End:     *e.ResumeAt,
-				},
-			)
+			all = append(all, e.record(""))
 		}
-		for _, g := range e.Others {
-			if g.Scope != "" && g.Trip != nil {
-				all = append(
-					all,
-					Pause{
-						Account: e.Account,
-						Reason:  g.reason(),
-						Limits:  []string{g.limit().Title()},
-						Scope:   g.Scope,
-						Start:   g.Trip.At,
-						End:     g.Trip.ResumeAt,
-					},
-				)
-			}
+		for scope, paused := range e.modelPauses() {
+			all = append(all, paused.record(scope))
 		}
 	}
 	return all
+}
+
+// record describes the pause of a paused entry.
+func (e Entry) record(scope string) Pause {
+	return Pause{
+		Account: e.Account, Reason: *e.PauseReason, Limits: e.PauseLimits, ForReserve: e.ForReserve,
+		Scope: scope, Start: e.PausedAt, End: *e.ResumeAt,
+	}
 }
 
 func (o *Observer) recordPauses(next Control, now time.Time) error {

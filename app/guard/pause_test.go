@@ -190,7 +190,7 @@ func TestTwoAccountsAreJudgedApart(t *testing.T) {
 	n.want(ada, guard.PhaseCooldown)
 	n.want(grace, guard.PhaseNormal)
 	notice := n.notices[0]
-	if notice.Account != ada || !strings.Contains(notice.Body, "23:01") {
+	if notice.Account != ada || !strings.Contains(notice.Body, "23:00") {
 		t.Errorf("the notice names no end, or another account: %+v", notice)
 	}
 

@@ -41,6 +41,9 @@ type Checkpoint struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
+// ID tells a checkpoint from the others of its project. Each session has one, and so has the terminal.
+func (c Checkpoint) ID() string { return cmp.Or(c.Session, "terminal") }
+
 // CleanText makes an agent's text one printable line. It refuses text that is too long to keep whole.
 func CleanText(what, s string) (string, error) {
 	n := utf8.RuneCountInString(s)

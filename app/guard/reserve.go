@@ -3,12 +3,24 @@ package guard
 import (
 	"time"
 
+	"brimline/app/config"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
 
 // warnBand is how far under a reserve agents are warned.
 const warnBand = 5
+
+// ReserveKind says where a reserve was set.
+type ReserveKind string
+
+// The kinds of reserve.
+const (
+	// ReserveStanding is an account's own, from the settings.
+	ReserveStanding ReserveKind = "standing"
+	// ReserveArmed is the one that the guard was armed with.
+	ReserveArmed ReserveKind = "armed"
+)
 
 // Reserve is what guarded work leaves unused on every account, in percent.
 type Reserve struct {
@@ -29,19 +41,56 @@ func (r Reserve) AsOf(now time.Time) Reserve {
 	return r
 }
 
-// Of is the points to leave of an account's window that ends then: the larger of this reserve and the
-// account's standing one. until is set if the reserve lapses before the window does.
-func (r Reserve) Of(account usage.NamedAccount, limit usage.Limit, endsAt time.Time) (points float64, until time.Time) {
-	startsAt := endsAt.Add(-time.Duration(limit.Seconds) * time.Second)
-	switch {
-	case limit.Window() == usage.WindowWeek:
-		return max(r.KeepWeek, account.KeepWeek), until
-	case limit.Window() != usage.WindowSession:
-		return 0, until
-	case r.Keep > account.Keep && (r.At.IsZero() || (endsAt.After(r.At) && !startsAt.After(r.At))):
-		return r.Keep, r.At
+// share is what one reserve keeps of one window. until is set if it lapses before the window does.
+type share struct {
+	kind   ReserveKind
+	points float64
+	until  time.Time
+}
+
+// shares lists the reserves on an account's window that ends then, the larger one last.
+func (r Reserve) shares(account usage.NamedAccount, limit usage.Limit, endsAt time.Time) (shares []share) {
+	standing := share{kind: ReserveStanding}
+	armed := share{kind: ReserveArmed}
+	if limit.Window() == usage.WindowWeek {
+		standing.points = account.KeepWeek
+		armed.points = r.KeepWeek
 	}
-	return account.Keep, until
+	if limit.Window() == usage.WindowSession {
+		standing.points = account.Keep
+		startsAt := endsAt.Add(-limit.Length())
+		if r.At.IsZero() || (endsAt.After(r.At) && !startsAt.After(r.At)) {
+			armed.points = r.Keep
+			armed.until = r.At
+		}
+	}
+	if standing.points > 0 {
+		shares = append(shares, standing)
+	}
+	if armed.points > standing.points {
+		shares = append(shares, armed)
+	}
+	return shares
+}
+
+// Of is the points to leave of an account's window that ends then: the larger of this reserve and the account's
+// standing one. until is set if that reserve lapses before the window does.
+func (r Reserve) Of(account usage.NamedAccount, limit usage.Limit, endsAt time.Time) (points float64, until time.Time) {
+	for _, kept := range r.shares(account, limit, endsAt) {
+		points = kept.points
+		until = kept.until
+	}
+	return points, until
+}
+
+// rules are those that an account's window is judged by: the usual one first, and then one for each reserve.
+func (r Reserve) rules(account usage.NamedAccount, limit usage.Limit, endsAt time.Time, s config.Guard) []rule {
+	usual := ruleFor(limit, s)
+	rules := []rule{usual}
+	for _, kept := range r.shares(account, limit, endsAt) {
+		rules = append(rules, usual.keeping(kept))
+	}
+	return rules
 }
 
 // Words is "50% of the 5-hour window at 08:00 and 30% of the week", or "" for no reserve.
@@ -60,25 +109,13 @@ func (r Reserve) Words(now time.Time) string {
 	return text.Join(" and ", window, week)
 }
 
-// keeping is the rule for a limit of which some points must stay unused.
-func (r rule) keeping(points float64, until time.Time) rule {
-	ceiling := 100 - points
-	if points == 0 {
-		return r
-	}
-	if !r.enabled {
-		r.pause = 100
-		r.warn = 100
-	}
+// keeping turns the usual rule into that of a reserve, which holds even on a limit that the settings leave out.
+func (r rule) keeping(kept share) rule {
 	r.enabled = true
 	r.withinHours = nil
-	r.kept = points
-	if ceiling < r.pause {
-		r.usualPause = r.pause
-		r.keptUntil = until
-		r.pause = ceiling
-		r.warn = min(r.warn, max(ceiling-warnBand, ceiling/2))
-	}
-	r.far = min(r.far*ceiling/100, r.warn)
+	r.kept = kept
+	r.pause = 100 - kept.points
+	r.warn = max(r.pause-warnBand, r.pause/2)
+	r.far = min(r.far*r.pause/100, r.warn)
 	return r
 }

@@ -20,17 +20,15 @@ const (
 	releaseMargin = 0.25
 )
 
-// rule is the user's settings for one limit.
+// rule is one ceiling of one limit: the user's thresholds, or a reserve.
 type rule struct {
 	enabled          bool
 	pause, warn, far float64
 	// withinHours, if set, applies the rule only that close to the reset.
 	withinHours *float64
 	margin      time.Duration
-	// kept is the reserve. If it has lowered pause, usualPause is the setting, and keptUntil when that returns, or
-	// zero.
-	kept, usualPause float64
-	keptUntil        time.Time
+	// kept is the reserve that the rule is for, and zero in the usual rule.
+	kept share
 }
 
 // ruleFor gives a limit of up to a day the 5-hour settings, and any other the weekly ones.
@@ -64,7 +62,7 @@ func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	watched := v.Known && r.applies(v.EndsAt, v.Timed, now)
 	// Agents are released only at a figure from which their next requests would not trip it again.
-	clearBelow := min(r.warn, r.pause, max(100-r.kept-(1+releaseMargin)*v.Braking, r.far))
+	clearBelow := min(r.warn, r.pause, max(100-r.kept.points-(1+releaseMargin)*v.Braking, r.far))
 	if g.Trip != nil {
 		last := *g.Trip
 		if last.Estimated && !v.Unsized {
@@ -86,16 +84,15 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 		}
 	case v.Read >= r.pause:
 		g.Trip = &trip
-	case r.believesEstimate(v, now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100-r.kept):
+	case r.believesEstimate(v, now) && (v.Percent() >= r.pause || v.WorstCase(now) >= 100-r.kept.points):
 		trip.ClearBelow = clearBelow
 		trip.Estimated = true
 		g.Trip = &trip
 	}
 	if g.Trip != nil {
 		g.Trip.ResumeAt = g.Trip.EndsAt.Add(r.margin).Round(time.Second)
-		g.Trip.ForReserve = v.Percent() < r.usualPause
-		if g.Trip.ForReserve && !r.keptUntil.IsZero() {
-			g.Trip.ResumeAt = r.keptUntil
+		if !r.kept.until.IsZero() {
+			g.Trip.ResumeAt = r.kept.until
 		}
 	}
 	g.Warning = watched && (v.Read >= r.warn || (v.Percent() >= r.warn && r.believesEstimate(v, now)))

@@ -29,14 +29,15 @@ func (t Terms) Ceiling(a usage.NamedAccount, l usage.Limit, at time.Time) usage.
 	if endsAt.IsZero() {
 		endsAt = at.Add(l.Length()) // The window begins with the work.
 	}
-	rule := ruleFor(l, t.Settings)
 	guarded := t.ForJob || (t.Arming.Watches(a.Provider, a.Folders, t.Now) && agent.CanHold(a.Account))
-	rule.enabled = rule.enabled && guarded
-	rule = rule.keeping(t.Reserve.Of(a, l, endsAt))
-	if !rule.applies(endsAt, !l.ResetsAt.IsZero(), at) {
-		return usage.Ceiling{Percent: 100}
+	lowest := usage.Ceiling{Percent: 100}
+	for _, rule := range t.Reserve.rules(a, l, endsAt, t.Settings) {
+		reserve := rule.kept.kind != ""
+		if (guarded || reserve) && rule.applies(endsAt, !l.ResetsAt.IsZero(), at) && rule.pause < lowest.Percent {
+			lowest = usage.Ceiling{Percent: rule.pause, Reserve: reserve}
+		}
 	}
-	return usage.Ceiling{Percent: rule.pause, Reserve: rule.pause < rule.usualPause}
+	return lowest
 }
 
 // Claimed implements usage.Terms.

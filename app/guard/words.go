@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 // longPause is longer than any pause for a 5-hour window.
@@ -78,15 +79,30 @@ func (s Status) StateWords(now time.Time) string {
 	}
 	words := []string{"guarded"}
 	if s.Phase == PhaseWarning {
-		words[0] = "near the limit"
+		words[0] = s.NearWords()
 	}
 	for _, limit := range s.Limits {
 		if limit.ResumeAt != nil && now.Before(*limit.ResumeAt) {
-			until := text.Clock(*limit.ResumeAt, now)
+			until := text.Clock(saidEnd(limit.ResetsAt, limit.ResumeAt, now), now)
 			words = append(words, "paused until "+until+" for the "+limitWords(limit.Name)+" only")
+		} else if limit.Reserve > 0 {
+			words = append(words, limit.ReserveWords())
 		}
 	}
 	return strings.Join(words, "; ")
+}
+
+// NearWords says what a warning is about.
+func (s Status) NearWords() string {
+	if s.NearReserve {
+		return "near the reserve"
+	}
+	return "near the limit"
+}
+
+// ReserveWords says when a reserve will pause work: "pauses at 40% of the 5-hour limit to keep the reserve".
+func (l LimitStatus) ReserveWords() string {
+	return "pauses at " + text.Percent(100-l.Reserve) + " of the " + limitWords(l.Name) + " to keep the reserve"
 }
 
 // UntilWords gives a pause's end and cause: "until 03:10 for the 5-hour limit".
@@ -95,7 +111,7 @@ func (s Status) UntilWords(now time.Time) string {
 	if s.ForReserve {
 		cause = " to keep the reserve on the "
 	}
-	return "until " + text.Clock(*s.ResumeAt, now) + cause + limitWords(s.PauseLimits...)
+	return "until " + text.Clock(s.Until(now), now) + cause + limitWords(s.PauseLimits...)
 }
 
 // PauseWords is UntilWords with the figures behind the pause, and the reason if it came under the threshold:
@@ -104,12 +120,14 @@ func (s Status) PauseWords(now time.Time) string {
 	var figures []string
 	for _, limit := range s.Limits {
 		if slices.Contains(s.PauseLimits, limit.Name) {
-			figures = append(figures, s.figure(limit))
+			figures = append(figures, limit.figure())
 		}
 	}
 	switch {
 	case len(figures) == 0:
 		return s.UntilWords(now)
+	case s.Early && s.ForReserve:
+		return s.UntilWords(now) + ", early at " + text.List(figures) + ", as the work under way could cut into it"
 	case s.Early:
 		return s.UntilWords(now) + ", early at " + text.List(figures) + ", as the work under way could overrun it"
 	}
@@ -125,23 +143,17 @@ func (s Status) WatchesNothing() bool {
 func (s Status) Figures() string {
 	var figures []string
 	for _, limit := range s.Limits {
-		figure := limit.Name + " " + text.Percent(limit.Percent)
+		figure := limit.Name + " " + limit.figure()
 		if s.Armed && !limit.Watched {
 			figure += " (not watched)"
 		}
 		figures = append(figures, figure)
 	}
-	if s.Estimated {
-		figures = append(figures, "estimated")
-	}
 	return text.Join(" · ", figures...)
 }
 
-func (s Status) figure(limit LimitStatus) string {
-	if s.Estimated {
-		return "~" + text.Percent(limit.Percent)
-	}
-	return text.Percent(limit.Percent)
+func (l LimitStatus) figure() string {
+	return usage.Figure{Percent: l.Percent, Basis: l.Basis}.String()
 }
 
 // holdWords is a notification's sentence about a pause.

@@ -17,7 +17,8 @@ type GuardSource interface {
 	HeldCalls() []guard.Held
 	HookRanAt(provider string) time.Time
 	HookCalled(session string) bool
-	TypedAt(session string) time.Time
+	// Caller describes a session. Without a model, that of its last logged reply counts.
+	Caller(control guard.Control, ref usage.AccountRef, session, model string) guard.Caller
 	// HookProblem and StatusLineProblem say why that part does not work in an agent's folder, with the fix, or "".
 	HookProblem(usage.AccountRef) string
 	StatusLineProblem(usage.AccountRef) string
@@ -95,11 +96,11 @@ func (g Guard) entry(account usage.NamedAccount) guard.Entry {
 // For is the state that one session must follow. A script's session is "".
 func (g Guard) For(ref usage.AccountRef, session string) GuardAccount {
 	own := g.control.EntryAt(ref)
-	caller := guard.Caller{AccountRef: ref, Session: session, TypedAt: g.source.TypedAt(session)}
+	caller := g.source.Caller(g.control, ref, session, "")
 	account, found := ref.Find(g.view.All)
 	if found {
 		own = g.entry(account)
-		caller.Model = account.Model
+		caller.Model = cmp.Or(caller.Model, account.Model)
 	}
 	refs := []usage.AccountRef{ref}
 	if g.arming.ShownToHold(session, own.Provider, own.Folders, g.view.Now) {

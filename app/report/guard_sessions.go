@@ -150,13 +150,17 @@ func (g Guard) heldSessions() []HeldSession {
 			held[i].Calls++
 			continue
 		}
-		held = append(held, HeldSession{
+		session := HeldSession{
 			NamedSession: NameSession(call.Session, call.Who()),
 			Account:      call.Account,
 			Calls:        1,
 			Since:        *stamp(call.Since),
-			Until:        g.control.Find(call.Account).ForModel(call.Model, g.view.Now).ResumeAt,
-		})
+		}
+		entry := g.control.Find(call.Account).ForModel(call.Model, g.view.Now)
+		if entry.ResumeAt != nil {
+			session.Until = stamp(entry.Until(g.view.Now))
+		}
+		held = append(held, session)
 	}
 	return held
 }
@@ -180,7 +184,7 @@ func (g Guard) checkLogged(logged spend.Session, found *GuardedSessions) {
 		found.Unhooked = append(found.Unhooked, UnhookedSession{NameSession(key, who), entry.Account})
 		return
 	}
-	caller := guard.Caller{Session: key, Model: logged.Model, TypedAt: g.source.TypedAt(key)}
+	caller := g.source.Caller(g.control, usage.AccountRef{}, key, logged.Model)
 	excuse := g.control.EffectiveFor(entry, g.arming, caller, now).Excuse
 	if excuse != nil && *excuse == guard.ExcuseTyped {
 		found.LetGo = append(found.LetGo, LetGoSession{NamedSession: NameSession(key, who), Why: *excuse})

@@ -35,6 +35,8 @@ type ReserveStatus struct {
 	KeepWeek float64    `json:"keep_week"`
 
 	Words string `json:"-"`
+	// Standing has a sentence for each account with a reserve of its own.
+	Standing []string `json:"-"`
 }
 
 // BudgetStatus is how the session's job stands against its budget.
@@ -53,7 +55,7 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	if status.Problem != nil && !slices.Contains(status.Problems, *status.Problem) {
 		status.Problems = slices.Insert(status.Problems, 0, *status.Problem)
 	}
-	status.Reserve = ReserveStatus{g.Reserve.Keep, stamp(g.Reserve.At), g.Reserve.KeepWeek, g.Reserve.Words(g.view.Now)}
+	status.Reserve = g.reserveStatus()
 	spending := g.control.Spending(g.arming, session)
 	if spending.Budget > 0 {
 		status.Budget = &BudgetStatus{spending.Budget, spending.Used}
@@ -79,6 +81,24 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	case status.Armed && slices.ContainsFunc(status.Limits, func(l guard.LimitStatus) bool { return !l.Watched }):
 		status.Advice = new("A limit that is not watched can be reached, and use past it may be charged. " +
 			"The cause is that " + g.unwatchedCause() + ".")
+	}
+	return status
+}
+
+func (g Guard) reserveStatus() ReserveStatus {
+	now := g.view.Now
+	status := ReserveStatus{
+		Keep: g.Reserve.Keep, At: stamp(g.Reserve.At), KeepWeek: g.Reserve.KeepWeek, Words: g.Reserve.Words(now),
+	}
+	for _, account := range g.view.Visible {
+		words := guard.Reserve{Keep: account.Keep, KeepWeek: account.KeepWeek}.Words(now)
+		if words == "" {
+			continue
+		}
+		if !g.arming.Watches(account.Provider, account.Folders, now) {
+			words += ", but that holds calls only while the guard is on"
+		}
+		status.Standing = append(status.Standing, account.Name+" keeps "+words)
 	}
 	return status
 }
@@ -111,20 +131,4 @@ func (s GuardStatus) Scope() string {
 		return text.Count(s.ArmedSessions, "session")
 	}
 	return "nothing; `brimline guard arm` turns the guard on"
-}
-
-// StatusLineFigures is short enough for an agent's status line: "5h 42% (resets 03:10) · week 18%".
-func StatusLineFigures(limits []usage.Limit, now time.Time) string {
-	var parts []string
-	for _, limit := range limits {
-		if !limit.Live(now) {
-			continue
-		}
-		part := limit.Title() + " " + text.Percent(*limit.Percent)
-		if len(parts) == 0 && !limit.ResetsAt.IsZero() {
-			part += " (resets " + text.Clock(limit.ResetsAt, now) + ")"
-		}
-		parts = append(parts, part)
-	}
-	return text.Join(" · ", parts...)
 }

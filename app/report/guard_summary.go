@@ -89,8 +89,8 @@ func (g Guard) pauseNews() string {
 	}
 	var until time.Time
 	for _, a := range paused {
-		if a.ResumeAt.After(until) {
-			until = *a.ResumeAt
+		if a.Until(g.view.Now).After(until) {
+			until = a.Until(g.view.Now)
 		}
 	}
 	var end string
@@ -109,7 +109,7 @@ func (g Guard) pauseNews() string {
 	case len(paused) > 0:
 		return text.Join(" ", g.which(paused), "paused", end)
 	case len(warned) > 0:
-		return text.Join(" ", g.which(warned), "near the limit")
+		return text.Join(" ", g.which(warned), warned[0].NearWords())
 	}
 	return ""
 }
@@ -147,7 +147,7 @@ func (g Guard) has(wanted func(GuardAccount) bool) bool {
 func (g Guard) Title(account string) string {
 	for _, a := range g.under(ProtectionPaused) {
 		if a.Account == account || a.Mock {
-			return "Paused " + text.Span(max(a.ResumeAt.Sub(g.view.Now), time.Minute))
+			return "Paused " + text.Span(max(a.Until(g.view.Now).Sub(g.view.Now), time.Minute))
 		}
 	}
 	return ""

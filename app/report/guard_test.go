@@ -20,12 +20,14 @@ type guardFiles struct {
 	held    []guard.Held
 }
 
-func (f guardFiles) Arming() (guard.Arming, error)           { return f.arming, nil }
-func (f guardFiles) GuardControl() (guard.Control, error)    { return f.control, nil }
-func (f guardFiles) HeldCalls() []guard.Held                 { return f.held }
-func (guardFiles) HookRanAt(string) time.Time                { return time.Time{} }
-func (guardFiles) HookCalled(string) bool                    { return true }
-func (guardFiles) TypedAt(string) time.Time                  { return time.Time{} }
+func (f guardFiles) Arming() (guard.Arming, error)        { return f.arming, nil }
+func (f guardFiles) GuardControl() (guard.Control, error) { return f.control, nil }
+func (f guardFiles) HeldCalls() []guard.Held              { return f.held }
+func (guardFiles) HookRanAt(string) time.Time             { return time.Time{} }
+func (guardFiles) HookCalled(string) bool                 { return true }
+func (guardFiles) Caller(guard.Control, usage.AccountRef, string, string) guard.Caller {
+	return guard.Caller{}
+}
 func (guardFiles) HookProblem(usage.AccountRef) string       { return "" }
 func (guardFiles) StatusLineProblem(usage.AccountRef) string { return "" }
 func (guardFiles) LoggedSessions() []spend.Session           { return nil }
@@ -55,7 +57,7 @@ func TestTheGuardsMenuLineAndTitle(t *testing.T) {
 			{
 				Seconds:  usage.FiveHours,
 				Percent:  &c.percent,
-				ResetsAt: now.Add(71 * time.Minute),
+				ResetsAt: now.Add(72 * time.Minute),
 				ReadAt:   now.Add(-c.age),
 			},
 		}}

@@ -67,7 +67,7 @@ func (s *Service) sessionToAllow(name string, held []report.HeldSession) (guard.
 		// An allowance that is not yet used up would hide the pause, and the new one replaces it.
 		arming.Allowed = nil
 		for _, session := range sessions {
-			caller := s.sessionCaller(control, session.AccountRef, session.ID, "")
+			caller := s.guardSource().Caller(control, session.AccountRef, guard.SessionKey(session.ID), "")
 			entry := control.EffectiveFor(control.EntryAt(session.AccountRef), arming, caller, s.Host.Now())
 			if entry.State == guard.StatePause || entry.Excuse != nil {
 				return guard.Held{

@@ -3,12 +3,15 @@ package service
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"brimline/app/agent"
+	"brimline/app/build"
 	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/setup/connect"
+	"brimline/app/shell"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/cache"
@@ -31,7 +34,7 @@ func (s *Service) GuardView() (report.View, error) {
 
 // GuardState is the guard's state for every account and session, with the health of the agents' hooks.
 func (s *Service) GuardState(v report.View) (report.Guard, error) {
-	return v.Guard(guardSource{Store: s.Guard, service: s, machine: s.Agents()})
+	return v.Guard(s.guardSource())
 }
 
 // AddTitles gives the sessions their titles, for a surface that a person reads. It reads the agents' files.
@@ -52,8 +55,13 @@ func (s *Service) AddTitles(v report.View, sessions report.GuardedSessions) {
 // GuardStatus is the state of the session that this process runs in or, in a terminal, of the main plan.
 func (s *Service) GuardStatus(v report.View) (report.GuardStatus, error) {
 	g, err := s.GuardState(v)
+	return s.OwnStatus(v, g), err
+}
+
+// OwnStatus is GuardStatus for a state that is already at hand.
+func (s *Service) OwnStatus(v report.View, g report.Guard) report.GuardStatus {
 	sessions := s.Sessions()
-	return g.Status(s.guardedAccount(v, sessions), keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter)), err
+	return g.Status(s.guardedAccount(v, sessions), keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter))
 }
 
 func (s *Service) guardedAccount(v report.View, sessions []agent.Session) usage.AccountRef {
@@ -77,35 +85,46 @@ func (s *Service) SessionEntry(
 	ref usage.AccountRef,
 	id, model string,
 ) guard.Entry {
-	return control.EffectiveFor(control.EntryAt(ref), arming, s.sessionCaller(control, ref, id, model), s.Host.Now())
+	caller := s.guardSource().Caller(control, ref, guard.SessionKey(id), model)
+	return control.EffectiveFor(control.EntryAt(ref), arming, caller, s.Host.Now())
 }
 
-// sessionCaller describes the session with that id. Without a model, that of its last logged reply counts.
-func (s *Service) sessionCaller(control guard.Control, ref usage.AccountRef, id, model string) guard.Caller {
-	if model == "" && control.EntryAt(ref).ModelMatters() {
-		logged := guardSource{service: s}.LoggedSessions()
-		i := slices.IndexFunc(logged, func(l spend.Session) bool { return l.Session == id })
-		if i >= 0 {
-			model = logged[i].Model
-		}
+// ShellName is how the user runs Brimline in a shell: by its name if that finds it, and otherwise by its path.
+func (s *Service) ShellName() string {
+	if _, found := s.Host.FindProgram(build.Name); found {
+		return build.Name
 	}
-	key := guard.SessionKey(id)
-	return guard.Caller{AccountRef: ref, Session: key, Model: model, TypedAt: s.Guard.TypedAt(key)}
+	return shell.QuotePath(s.Host.Abbreviate(s.Host.Executable))
 }
 
 // guardSource implements report.GuardSource.
 type guardSource struct {
 	guardstore.Store
 	service *Service
-	machine connect.Machine
+	machine func() connect.Machine
+}
+
+func (s *Service) guardSource() guardSource {
+	return guardSource{Store: s.Guard, service: s, machine: sync.OnceValue(s.Agents)}
+}
+
+func (g guardSource) Caller(control guard.Control, ref usage.AccountRef, session, model string) guard.Caller {
+	if model == "" && control.EntryAt(ref).ModelMatters() {
+		logged := g.LoggedSessions()
+		i := slices.IndexFunc(logged, func(l spend.Session) bool { return guard.SessionKey(l.Session) == session })
+		if i >= 0 {
+			model = logged[i].Model
+		}
+	}
+	return guard.Caller{AccountRef: ref, Session: session, Model: model, TypedAt: g.TypedAt(session)}
 }
 
 func (g guardSource) HookProblem(ref usage.AccountRef) string {
-	return g.machine.Guard(g.target(ref)).Sentence()
+	return g.machine().Guard(g.target(ref)).Sentence()
 }
 
 func (g guardSource) StatusLineProblem(ref usage.AccountRef) string {
-	return g.machine.StatusLine(g.target(ref)).Sentence()
+	return g.machine().StatusLine(g.target(ref)).Sentence()
 }
 
 func (g guardSource) target(ref usage.AccountRef) connect.Target {
@@ -114,7 +133,7 @@ func (g guardSource) target(ref usage.AccountRef) connect.Target {
 	if a.Folders.Variable == "" {
 		ref.Folder = ""
 	}
-	return g.machine.Target(a, ref.Folder)
+	return g.machine().Target(a, ref.Folder)
 }
 
 func (g guardSource) LoggedSessions() []spend.Session {

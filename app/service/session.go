@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/host"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -60,24 +64,43 @@ func (s *Service) Project() guard.Project {
 	return guard.ProjectAt(dir)
 }
 
-// Resume returns this project's newest checkpoint. A new session takes it over, so that its own steps add to the same
-// list.
-func (s *Service) Resume() (guard.Checkpoint, error) {
+// ProjectCheckpoints lists this project's checkpoints, newest first. It fails if there is none.
+func (s *Service) ProjectCheckpoints() ([]guard.Checkpoint, error) {
 	project := s.Project()
-	found, err := s.Guard.Checkpoints(project.ID, 1)
+	found, err := s.Guard.Checkpoints(project.ID, math.MaxInt)
 	if len(found) == 0 {
-		return guard.Checkpoint{}, errors.Join(
-			fmt.Errorf("there is no checkpoint for %s; `brimline guard checkpoint` saves one", project.Name),
-			err,
-		)
-	}
-	key := keyOfFirst(s.Sessions())
-	if key != "" && key != found[0].Session {
-		_, saveErr := s.SaveCheckpoint(found[0])
-		err = errors.Join(err, saveErr)
+		none := fmt.Errorf("there is no checkpoint for %s; `brimline guard checkpoint` saves one", project.Name)
+		return nil, errors.Join(none, err)
 	}
 	if err != nil {
 		s.Warn(err)
 	}
-	return found[0], nil
+	return found, nil
+}
+
+// Resume returns the project's checkpoint whose id starts with that text or, with "", the newest, and how many others
+// there are. A new session takes it over, so that its own steps add to the same list.
+func (s *Service) Resume(id string) (chosen guard.Checkpoint, others int, err error) {
+	found, err := s.ProjectCheckpoints()
+	if err != nil {
+		return chosen, 0, err
+	}
+	meant := slices.DeleteFunc(
+		slices.Clone(found),
+		func(c guard.Checkpoint) bool { return !strings.HasPrefix(c.ID(), id) },
+	)
+	if len(meant) == 0 || (id != "" && len(meant) > 1) {
+		return chosen, 0, usage.InputError(fmt.Sprintf(
+			"%q is not the id of one checkpoint of this project; `brimline guard resume --list` shows them",
+			text.Name(id),
+		))
+	}
+	chosen = meant[0]
+	key := keyOfFirst(s.Sessions())
+	if key != "" && key != chosen.Session {
+		if _, err := s.SaveCheckpoint(chosen); err != nil {
+			s.Warn(err)
+		}
+	}
+	return chosen, len(found) - 1, nil
 }

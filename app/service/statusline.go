@@ -19,7 +19,7 @@ func (s *Service) RecordStatusLine(
 	ctx context.Context,
 	client string,
 	input []byte,
-) (figures, pause string, err error) {
+) (figures, guardWords string, err error) {
 	info, reader, err := s.statusLineReader(client)
 	if err != nil {
 		return "", "", err
@@ -34,13 +34,24 @@ func (s *Service) RecordStatusLine(
 	}
 	s.Ledger.NameLog(line.Log)
 	now := s.Host.Now()
-	limits := usage.Account{}.Merge(line.Reading.Reading, now).WideLimits()
+	snapshot, _ := s.Limits.Snapshot() // Without the cache, the line shows the agent's own figures.
+	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), now, agent.Caller{})
+	own, guardable := agent.GuardableOn(info.ID)
+	var cached usage.NamedAccount
+	var ref usage.AccountRef
+	if guardable {
+		ref = own.SessionRef(s.Host, v.OwnFolders(info.ID), line.Log)
+		cached, _ = ref.Find(v.All)
+	}
 	// The figures of a session on a token of its own are not those of its folder's account.
-	own, _ := agent.GuardableOn(info.ID)
-	if len(line.Reading.Limits) > 0 && own.SessionRef(s.Host, nil, line.Log).Service != agent.ServiceToken {
+	if len(line.Reading.Limits) > 0 && ref.Service != agent.ServiceToken {
 		err = s.Limits.RecordStatusLine(line, now)
 	}
-	return report.StatusLineFigures(limits, now), s.pauseWords(ctx, info.ID, line, now), err
+	if guardable {
+		guardWords = s.statusLineWords(ctx, v, ref, guard.SessionKey(line.Session))
+	}
+	limits := report.StatusLineLimits(cached.Account, line.Reading.Reading, now)
+	return report.StatusLineFigures(limits, now), guardWords, err
 }
 
 func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {
@@ -53,31 +64,18 @@ func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.
 	return info, nil, cmp.Or(err, fmt.Errorf("%s has no status line that Brimline can read", info.Tool))
 }
 
-// pauseWords also starts a reader for a guarded session, if none runs.
-func (s *Service) pauseWords(ctx context.Context, providerID string, line provider.StatusLine, now time.Time) string {
-	client, ok := agent.GuardableOn(providerID)
-	arming, _ := s.Guard.Arming() // a file that cannot be read pauses nothing
-	if !ok || !arming.Covers(guard.SessionKey(line.Session), now) {
+// statusLineWords also starts a reader for a guarded session, if none runs.
+func (s *Service) statusLineWords(ctx context.Context, v report.View, ref usage.AccountRef, session string) string {
+	arming, _ := s.Guard.Arming() // A file that cannot be read pauses nothing, and `guard status` reports it.
+	if arming.Covers(session, v.Now) {
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		if err := s.EnsureReader(ctx); err != nil {
+			s.Warn(err)
+		}
+	} else if !arming.Damaged() {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	if err := s.EnsureReader(ctx); err != nil {
-		s.Warn(err)
-	}
-	control, _ := s.Guard.GuardControl()
-	entry := s.SessionEntry(
-		arming,
-		control,
-		client.SessionRef(s.Host, control.Folders(providerID), line.Log),
-		line.Session,
-		"",
-	)
-	switch {
-	case entry.State != guard.StatePause:
-		return ""
-	case entry.LongPause(now):
-		return "Brimline: " + entry.StateWords(now) + "; `brimline guard disarm` lifts it"
-	}
-	return "Brimline: " + entry.StateWords(now)
+	state, _ := s.GuardState(v)
+	return state.StatusLineWords(ref, session, s.ShellName())
 }

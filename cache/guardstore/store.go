@@ -75,7 +75,7 @@ func (s Store) DisarmAll(now time.Time) error {
 // GuardControl reads the guard's last decisions.
 func (s Store) GuardControl() (guard.Control, error) {
 	control, err := s.control().LoadOrReset()
-	control.NameLimits()
+	s.upgradeControl(control)
 	return control, err
 }
 
@@ -85,7 +85,7 @@ func (s Store) SaveGuardControl(c guard.Control) error { return s.control().Save
 // Pauses lists the guard's pauses, oldest first. The End of one that is running lies ahead.
 func (s Store) Pauses() ([]guard.Pause, error) {
 	record, err := s.pauses().LoadOrReset()
-	record.NameLimits()
+	upgradePauses(record.Pauses)
 	return record.Pauses, err
 }
 
@@ -94,13 +94,15 @@ func (s Store) RecordPause(pause guard.Pause) error {
 	return s.pauses().Update(func(p *guard.Pauses) { p.Record(pause) })
 }
 
-// GuardStamp changes whenever the arming, the decisions or the settings do. It costs far less than reading them.
-type GuardStamp [3]struct{ modified, size int64 }
+// GuardStamp changes whenever the arming, the decisions or the settings do, or a person types in the
+// session. It costs far less than reading them.
+type GuardStamp [4]struct{ modified, size int64 }
 
 // GuardStamp returns the current stamp.
-func (s Store) GuardStamp() GuardStamp {
+func (s Store) GuardStamp(session string) GuardStamp {
 	var stamp GuardStamp
-	for i, name := range []string{s.arming().Name, s.control().Name, settingsstore.File} {
+	names := []string{s.arming().Name, s.control().Name, settingsstore.File, filepath.Join(typedDir, session)}
+	for i, name := range names {
 		if info, err := os.Stat(s.dir.Path(name)); err == nil {
 			stamp[i].modified = info.ModTime().UnixNano()
 			stamp[i].size = info.Size()

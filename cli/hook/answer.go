@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -39,15 +40,41 @@ func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
 	case guard.ActionTellNoReadings:
 		h.reportNoReadings(e, now)
 	case guard.ActionTellPaused:
-		h.print(answer{Message: pauseText(e, now) + " " + guard.WayOn})
+		h.print(answer{Message: pauseText(e, now) + " The agent's next tool call will wait. " + h.wayOn()})
 	case guard.ActionStop:
-		h.stop(pauseText(e, now), guard.WayOn, "After that, run /usage-guard resume.")
+		h.stop(pauseText(e, now), h.wayOn(), "After the pause, run /usage-guard resume.")
 	case guard.ActionPass, guard.ActionHold:
+		h.reportDamage()
 	}
 }
 
 func pauseText(e guard.Entry, now time.Time) string {
-	return fmt.Sprintf("Brimline's guard has paused %s %s.", e.Name, e.UntilWords(now))
+	return fmt.Sprintf("Brimline's guard has paused %s %s.", e.Name, e.PauseWords(now))
+}
+
+// wayOn tells the person in front of the agent how this one session can go on.
+func (h *Hook) wayOn() string {
+	return fmt.Sprintf(
+		"To let this session go on for %d more points, type `! %s guard allow`.",
+		guard.DefaultAllowance,
+		h.ShellName(),
+	)
+}
+
+// reportDamage tells each session once that the guard was lost with its file. The first also notifies the user, who
+// may be away from every agent.
+func (h *Hook) reportDamage() {
+	if !h.arming.Damaged() {
+		return
+	}
+	now := h.Host.Now()
+	topic := fmt.Sprint("damage ", h.arming.DamagedAt.UnixNano())
+	if h.Guard.MarkOnce(topic, now) {
+		h.Notify(context.Background(), "The guard was lost", guard.DamageWords)
+	}
+	if h.Guard.MarkOnce(topic+h.session, now) {
+		h.print(answer{Message: "Brimline: " + guard.DamageWords})
+	}
 }
 
 // stop refuses the call and ends the turn. A background agent's report is not dropped, since that would lose it.
@@ -73,19 +100,26 @@ func (h *Hook) stop(why, wayOn, later string) {
 	h.print(a)
 }
 
-// warn tells the agent to save a checkpoint, once for each agent and window.
+// warn tells each agent once in a window to save a checkpoint, and tells the person once for the whole session.
 func (h *Hook) warn(e guard.Entry, now time.Time) {
-	topic := []any{"warning ", h.session, h.call.Agent}
-	for _, gauge := range e.All() {
-		topic = append(topic, gauge.WarnedFor.Unix())
+	topic := "warning " + h.session
+	for _, gauge := range e.Gauges {
+		if gauge.Warning && (gauge.Reserve != "") == e.NearReserve {
+			topic += fmt.Sprint(" ", gauge.Reserve, gauge.WarnedFor.Unix())
+		}
 	}
-	if !h.Guard.MarkOnce(fmt.Sprint(topic...), now) {
+	if !h.Guard.MarkOnce(topic+" agent "+h.call.Agent, now) {
 		return
 	}
-	h.print(answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(
-		"Brimline's usage guard: %s is near its limit (%s), and work will be paused soon. Save your progress now with "+
-			"`%s guard checkpoint --done '...' --next '...'`. Then carry on, but start nothing large, such as new subagents.",
-		e.Name, e.Figures(), shell.Quote(h.Host.Executable))}})
+	news := fmt.Sprintf("%s is %s (%s), and work will be paused soon.", e.Name, e.NearWords(), e.Figures())
+	a := answer{Specific: eventAnswer{Event: h.call.Event, Context: fmt.Sprintf(
+		"Brimline's usage guard: %s Save your progress now with `%s guard checkpoint --done '...' --next '...'`. "+
+			"Then carry on, but start nothing large, such as new subagents.",
+		news, shell.Quote(h.Host.Executable))}}
+	if h.Guard.MarkOnce(topic, now) {
+		a.Message = "Brimline: " + news + " The agent was asked to save its progress."
+	}
+	h.print(a)
 }
 
 // reportNoReadings tells the user once each time that the readings stop.
@@ -94,11 +128,7 @@ func (h *Hook) reportNoReadings(e guard.Entry, now time.Time) {
 		return
 	}
 	if h.Guard.MarkOnce(fmt.Sprint("blind ", h.session, e.ValidUntil), now) {
-		h.print(
-			answer{
-				Message: "Brimline's guard has no recent reading of this account, so work goes on and may reach the limit. " +
-					"`brimline guard status` says why.",
-			},
-		)
+		h.print(answer{Message: "Brimline's guard has no recent reading of this account, so work goes on and may " +
+			"reach the limit. `brimline guard status` says why."})
 	}
 }

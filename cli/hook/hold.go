@@ -37,7 +37,7 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 		}
 		now = h.Host.Now()
 		// Looking again also starts a reader that has died, so that an early reset is seen.
-		stamp := h.Guard.GuardStamp()
+		stamp := h.Guard.GuardStamp(h.session)
 		if stamp != seen || !entry.Paused(now) ||
 			time.Since(loaded) > guard.CallInterval {
 			seen = stamp
@@ -68,7 +68,8 @@ func (h *Hook) watchClient() clientWatch {
 	}
 	// A shell may stand between the client and the hook, but only the client reads its output.
 	if out, ok := h.Out.(*os.File); ok {
-		w.output = []unix.PollFd{{Fd: int32(out.Fd())}}
+		// Linux reports a hang-up unasked, but macOS only watches a descriptor for which some event is asked.
+		w.output = []unix.PollFd{{Fd: int32(out.Fd()), Events: unix.POLLHUP}}
 	}
 	return w
 }

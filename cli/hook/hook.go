@@ -47,7 +47,12 @@ func (h *Hook) Run(clientName string) {
 		h.Guard.NoteTyped(h.session, now)
 	}
 	h.Ledger.NameLog(h.call.Log)
-	if !h.load() && !h.arming.All {
+	guarded := h.load()
+	if h.refuseLoosening() {
+		return
+	}
+	if !guarded && !h.arming.All {
+		h.reportDamage()
 		return
 	}
 	ref := h.accountRef()
@@ -72,12 +77,10 @@ func (h *Hook) load() bool {
 	if !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
-	h.renew(
-		h.arming.Sessions[h.session].AccountRef,
-	) // first, or the daemon of a session that was long silent would end at once
-	_ = h.AwaitReader(
-		context.Background(),
-	) // without one the stored decisions stand, and the user hears when they are old
+	// Renew first, or the daemon of a session that was long silent would end at once.
+	h.renew(h.arming.Sessions[h.session].AccountRef)
+	// Without a reader the stored decisions stand, and the user hears when they are old.
+	_ = h.AwaitReader(context.Background())
 	h.control, _ = h.Guard.GuardControl()
 	return true
 }

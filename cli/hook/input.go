@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"brimline/app/build"
 	"brimline/app/shell"
 )
@@ -83,19 +85,30 @@ var idleCommands = []string{
 // own reports a call that only asks or tells Brimline, whose program is at executable.
 func (c call) own(executable string) bool {
 	const toolPrefix = "mcp__" + build.Name + "__"
-	var input struct{ Command, Query string }
-	_ = json.Unmarshal(c.Input, &input) // other tools' input has other shapes
 	switch c.Tool {
 	case "Bash":
-		commands := shell.Commands(input.Command)
+		commands := shell.Commands(c.shellLine())
 		other := func(words []string) bool {
 			// After a flag, another command could follow.
 			idle := len(words) > 1 && slices.Contains(idleCommands, words[1]) && (len(words) == 2 || words[1][0] != '-')
-			return !idle || (path.Base(words[0]) != build.Name && words[0] != executable)
+			return !idle || !isBrimline(words[0], executable)
 		}
 		return len(commands) > 0 && !slices.ContainsFunc(commands, other)
 	case "ToolSearch": // Claude Code looks an MCP tool up before its first use
-		return strings.Contains(input.Query, toolPrefix)
+		return strings.Contains(gjson.GetBytes(c.Input, "query").Str, toolPrefix)
 	}
 	return strings.HasPrefix(c.Tool, toolPrefix)
+}
+
+// shellLine is the command of a shell call, and "" for any other.
+func (c call) shellLine() string {
+	var input struct{ Command string }
+	if c.Tool != "Bash" || json.Unmarshal(c.Input, &input) != nil {
+		return ""
+	}
+	return input.Command
+}
+
+func isBrimline(word, executable string) bool {
+	return path.Base(word) == build.Name || word == executable
 }

@@ -1,6 +1,7 @@
 package menu
 
 import (
+	"fmt"
 	"slices"
 
 	"brimline/app/guard"
@@ -15,7 +16,7 @@ const maxHeld = 10
 // guardRows is empty when the guard is off and no account could be guarded.
 func (s State) guardRows() []Row {
 	g := s.Guard
-	if !g.Armed && (len(g.Accounts) == 0 || s.View.NeedsSetUp()) {
+	if !g.Armed && !g.Trouble() && (len(g.Accounts) == 0 || s.View.NeedsSetUp()) {
 		return nil
 	}
 	// The switches come first, so that they do not move under the pointer as sessions come and go.
@@ -30,7 +31,11 @@ func (s State) guardRows() []Row {
 	if g.Armed {
 		items = append(items, s.guardDetails()...)
 	}
-	if g.HookRanAt == nil {
+	problems := g.Problems()
+	for _, problem := range problems {
+		items = append(items, paragraph(problem)...)
+	}
+	if g.HookRanAt == nil && len(problems) == 0 {
 		items = append(
 			items,
 			paragraph(
@@ -74,10 +79,18 @@ func (s State) guardDetails() []Item {
 	}
 	held := s.Guard.Held
 	for _, session := range held[:min(len(held), maxHeld)] {
-		items = append(items, Item{Text: session.Words(s.View.Now)})
+		allow := Item{
+			Text:   fmt.Sprintf("Let It Go On for %d More Points", guard.DefaultAllowance),
+			Action: Action{Verb: AllowSession, Object: session.Session},
+		}
+		items = append(items, Item{Text: session.Words(s.View.Now)}, allow)
 	}
 	if len(held) > maxHeld {
 		items = append(items, item("and "+text.Count(len(held)-maxHeld, "more session"), OpenGuardSettings))
+	}
+	letGo := s.Guard.LetGo
+	for _, session := range letGo[:min(len(letGo), maxHeld)] {
+		items = append(items, Item{Text: session.Words(s.View.Now)})
 	}
 	return items
 }

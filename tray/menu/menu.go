@@ -52,7 +52,7 @@ type Item struct {
 // Action is a click's effect. The zero Action has none.
 type Action struct {
 	Verb Verb
-	// Object is the snippet to copy, the provider to turn on, or the account to show.
+	// Object is the snippet to copy, the provider to turn on, the account to show, or the session to allow.
 	Object string
 }
 
@@ -75,6 +75,7 @@ const (
 	FinishSetUp
 	ArmGuard
 	DisarmGuard
+	AllowSession
 	KeepForMorning
 	KeepOfWeek
 	KeepNothing

@@ -24,6 +24,10 @@ var hookTimeout = strconv.Itoa(int(guard.HookTimeout.Seconds()))
 // refusal.
 const orPass = " || true"
 
+// holdMessage is all that an agent shows while a hook runs. It also flashes by on a call that is not held, so it has to
+// be true then too.
+const holdMessage = "Brimline's guard holds this in a pause; to go on: brimline guard allow"
+
 // hooks is the part that installs the guard's hooks.
 type hooks struct {
 	identity
@@ -35,7 +39,6 @@ type hook struct {
 	event          string
 	group, handler int
 	program        string
-	failsOpen      bool // 0.1.0 wrote its hooks without orPass
 	value          *hujson.Value
 }
 
@@ -45,11 +48,11 @@ func (h hooks) find(f *jsonFile, event string) []hook {
 	var found []hook
 	for g, group := range jsonc.ItemsOf(f.at(eventKey(event))).All {
 		for i, handler := range jsonc.ItemsOf(jsonc.Member(group.Value, "hooks")).All {
-			line, failsOpen := strings.CutSuffix(jsonc.StringOf(jsonc.Member(handler.Value, "command")), orPass)
+			line := strings.TrimSuffix(jsonc.StringOf(jsonc.Member(handler.Value, "command")), orPass)
 			words := shell.Words(line)
 			if len(words) == 3 && words[1] == "hook" && words[2] == h.agent.ID &&
 				(h.owns(words[0]) || jsonc.RawText(jsonc.Member(handler.Value, "timeout")) == hookTimeout) {
-				found = append(found, hook{event, g, i, words[0], failsOpen, handler.Value})
+				found = append(found, hook{event, g, i, words[0], handler.Value})
 			}
 		}
 	}
@@ -85,12 +88,18 @@ func (h hooks) putEvent(f *jsonFile, event string, add bool) error {
 	line := shell.Line(h.command, "hook", h.agent.ID) + orPass
 	found := h.find(f, event)
 	for _, each := range found {
-		// A changed hook loses the user's trust in Codex, so one that works is rewritten only on request.
-		if each.program != h.command || (add && !each.failsOpen) ||
-			jsonc.RawText(jsonc.Member(each.value, "timeout")) != hookTimeout {
-			f.updated("%s hook: %s", event, line)
-			f.layout().Assign(each.value, handlerDepth, "command", Quote(line))
-			f.layout().Assign(each.value, handlerDepth, "timeout", hookTimeout)
+		// A changed hook loses the user's trust in Codex, so one that works is brought up to date only on request.
+		works := each.program == h.command && jsonc.RawText(jsonc.Member(each.value, "timeout")) == hookTimeout
+		hasMessage := jsonc.Member(each.value, "statusMessage") != nil
+		current := jsonc.StringOf(jsonc.Member(each.value, "command")) == line && hasMessage
+		if works && (current || !add) {
+			continue
+		}
+		f.updated("%s hook: %s", event, line)
+		f.layout().Assign(each.value, handlerDepth, "command", Quote(line))
+		f.layout().Assign(each.value, handlerDepth, "timeout", hookTimeout)
+		if !hasMessage {
+			f.layout().Assign(each.value, handlerDepth, "statusMessage", Quote(holdMessage))
 		}
 	}
 	if len(found) > 0 || !add {
@@ -137,7 +146,8 @@ func (h hooks) remove(f *jsonFile, which hook) {
 	case !left.Vacant():
 	case byPlace && which.group < len(jsonc.ItemsOf(groups).All)-1:
 		f.note(
-			"An empty " + which.event + " entry stays, so that your hooks below it keep their place, and with it your trust.",
+			"An empty " + which.event + " entry stays, so that your hooks below it keep their place, " +
+				"and with it your trust.",
 		)
 	default:
 		jsonc.RemoveItem(groups, which.group)

@@ -27,5 +27,6 @@ func (m Machine) WritePlugIn(a agent.Agent, dir string) error {
 }
 
 func hookGroup(line string) string {
-	return fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %s}]}`, Quote(line), hookTimeout)
+	const group = `{"hooks": [{"type": "command", "command": %s, "timeout": %s, "statusMessage": %s}]}`
+	return fmt.Sprintf(group, Quote(line), hookTimeout, Quote(holdMessage))
 }

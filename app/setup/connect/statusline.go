@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"brimline/app/agent"
 	"brimline/app/jsonc"
 	"brimline/app/shell"
@@ -15,6 +17,8 @@ const (
 	// orOwn runs the user's command a second way, so that it still shows if Brimline is gone or cannot start.
 	orOwn        = " || /bin/sh -c "
 	stackSetting = "stack_with_default"
+	// refreshSetting has the line redrawn every so many seconds. A held agent gets no reply that would redraw it.
+	refreshSetting, refreshSeconds = "refreshInterval", "5"
 )
 
 // statusLine is the part that sets the agent's only status line. The user's earlier
@@ -30,14 +34,12 @@ var statusLineKey = key{"statusLine"}
 type statusCommand struct {
 	program string // Brimline's; "" if the command is the user's
 	rawOwn  string // the user's command as a JSON string, spelled as they did; "" if none
-	// fallsBack is false for a chain that 0.1.0 wrote, without orOwn.
-	fallsBack bool
 }
 
 func (s statusLine) find(f *jsonFile) statusCommand {
 	value := f.at(statusLineKey.with("command"))
 	line := jsonc.StringOf(value)
-	words, fallsBack := statusWords(line)
+	words := statusWords(line)
 	chained := len(words) >= 4 && words[len(words)-2] == thenFlag
 	switch {
 	case len(words) < 2 || words[1] != "statusline" || (!s.owns(words[0]) && !chained):
@@ -51,7 +53,7 @@ func (s statusLine) find(f *jsonFile) statusCommand {
 	own := words[len(words)-1]
 	_, quoted, _ := strings.Cut(jsonc.RawText(value), " "+thenFlag+" '")
 	quoted = strings.TrimSuffix(quoted, `'"`)
-	if fallsBack {
+	if len(shell.Commands(line)) > 1 { // The user's command stands there twice.
 		quoted = quoted[:max(len(quoted)-len("'"+orOwn+"'"), 0)/2]
 	}
 	raw := `"` + strings.NewReplacer(`'\\''`, `'`, `'\\\u0027'`, `\u0027`).Replace(quoted) + `"`
@@ -59,17 +61,17 @@ func (s statusLine) find(f *jsonFile) statusCommand {
 	if json.Unmarshal([]byte(raw), &decoded) != nil || decoded != own {
 		raw = Quote(own) // the file has been rewritten since
 	}
-	return statusCommand{program: words[0], rawOwn: raw, fallsBack: fallsBack}
+	return statusCommand{program: words[0], rawOwn: raw}
 }
 
 // statusWords splits a line that is one command, or one and the fallback for its last word.
-func statusWords(line string) (words []string, fallsBack bool) {
+func statusWords(line string) []string {
 	commands := shell.Commands(line)
 	if len(commands) == 2 && len(commands[0]) > 0 &&
 		slices.Equal(commands[1], []string{"/bin/sh", "-c", commands[0][len(commands[0])-1]}) {
-		return commands[0], true
+		return commands[0]
 	}
-	return shell.Words(line), false
+	return shell.Words(line)
 }
 
 // rawCommand quotes the user's command for the shell inside its JSON string, so that its escapes survive.
@@ -88,22 +90,36 @@ func (s statusLine) line() string {
 
 func (s statusLine) put(d *draft, add bool) error {
 	return editJSON(d, func(f *jsonFile) error {
-		found := s.find(f)
-		command := statusLineKey.with("command")
-		switch {
-		case (found.program == s.command && (found.rawOwn == "" || found.fallsBack || !add)) || (found.program == "" && !add):
-			return nil
-		case found == statusCommand{}:
-			d.added("status line: %s", s.line())
-			return s.fillSlot(f)
-		case found.rawOwn == "":
-			d.updated("status line: %s", s.line())
-		default:
-			d.updated("status line: %s %s (your own command, which keeps showing)", s.line(), thenFlag)
+		if err := s.putCommand(f, add); err != nil {
+			return err
 		}
-		f.at(command).Value = jsonc.ParseValue(s.rawCommand(found.rawOwn))
-		return nil
+		refresh := statusLineKey.with(refreshSetting)
+		if !add || !s.agent.CanBeGuarded() || f.at(refresh) != nil {
+			return nil
+		}
+		d.added("%s = %s (so that a pause shows)", refresh, refreshSeconds)
+		return f.set(refresh, refreshSeconds)
 	})
+}
+
+func (s statusLine) putCommand(f *jsonFile, add bool) error {
+	found := s.find(f)
+	command := f.at(statusLineKey.with("command"))
+	wanted := jsonc.ParseValue(s.rawCommand(found.rawOwn))
+	current := found.rawOwn == "" || jsonc.StringOf(command) == jsonc.StringOf(&hujson.Value{Value: wanted})
+	switch {
+	case found.program == s.command && (current || !add), found.program == "" && !add:
+		return nil
+	case found == statusCommand{}:
+		f.added("status line: %s", s.line())
+		return s.fillSlot(f)
+	case found.rawOwn == "":
+		f.updated("status line: %s", s.line())
+	default:
+		f.updated("status line: %s %s (your own command, which keeps showing)", s.line(), thenFlag)
+	}
+	command.Value = wanted
+	return nil
 }
 
 func (s statusLine) fillSlot(f *jsonFile) error {
@@ -123,10 +139,15 @@ func (s statusLine) takeOut(d *draft) error {
 		found := s.find(f)
 		command := statusLineKey.with("command")
 		_, filled := d.undo[command.undoName()]
-		switch {
-		case found.program == "":
+		if found.program == "" {
 			return nil
-		case found.rawOwn != "":
+		}
+		refresh := statusLineKey.with(refreshSetting)
+		_, added := d.undo[refresh.undoName()]
+		if added && jsonc.RawText(f.at(refresh)) == refreshSeconds {
+			f.restore(refresh)
+		}
+		if found.rawOwn != "" {
 			d.updated("status line: your own command again")
 			f.at(command).Value = jsonc.ParseValue(found.rawOwn)
 			return nil
