@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"brimline/app/forecast"
 	"brimline/app/guard"
+	"brimline/app/guard/job"
 	"brimline/app/pick"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -24,7 +26,7 @@ type RunQuery struct {
 	// Need and Budget are 0 when not given.
 	Need, Budget float64
 	// Earlier are this project's runs, oldest first.
-	Earlier []guard.Run
+	Earlier []job.Record
 	Costs   forecast.Costs
 }
 
@@ -77,17 +79,17 @@ func (v View) Place(q RunQuery, arming guard.Arming, control guard.Control) (Pla
 }
 
 func (q RunQuery) job() pick.Job {
-	job := pick.Job{Need: q.Need, Budget: q.Budget}
-	job.PerUSD = func(a usage.NamedAccount) float64 {
+	sized := pick.Job{Need: q.Need, Budget: q.Budget}
+	sized.PerUSD = func(a usage.NamedAccount) float64 {
 		return q.Costs.Accounts[a.ID].Cost(a, usage.Limit{Seconds: usage.FiveHours}).PerUSD
 	}
 	for _, run := range q.Earlier {
-		job.EarlierUSD = append(job.EarlierUSD, run.Weight)
+		sized.EarlierUSD = append(sized.EarlierUSD, run.Weight)
 		if run.Rated {
-			job.EarlierPoints = append(job.EarlierPoints, run.Points)
+			sized.EarlierPoints = append(sized.EarlierPoints, run.Points)
 		}
 	}
-	return job
+	return sized
 }
 
 func (v View) allowedFor(q RunQuery) (func(usage.NamedAccount) bool, error) {
@@ -135,6 +137,12 @@ type unjudgeable struct{ NoReadings }
 
 func (e unjudgeable) Error() string { return "no account has a reading to go by. " + e.Advice }
 func (e unjudgeable) Unwrap() error { return e.NoReadings }
+
+// RoomAt is when an account is next due to have room for the job, or zero if that is not known.
+func (p Placement) RoomAt() time.Time {
+	_, at := pick.FirstToClear(p.Accounts, p.view.Now)
+	return at
+}
 
 // WaitWords says what a job that has no room is waiting for.
 func (p Placement) WaitWords(arming guard.Arming) string {

@@ -8,6 +8,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/guard"
+	"brimline/app/guard/job"
 	"brimline/app/host"
 	"brimline/app/setup/connect"
 	"brimline/app/usage"
@@ -58,7 +59,7 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 			if r.Budget > 0 {
 				arming.SetJob(
 					key,
-					guard.Job{
+					job.Job{
 						AccountRef: session.AccountRef,
 						Budget:     r.Budget,
 						Started:    now,
@@ -139,6 +140,11 @@ func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
 // session only undoes its own arming, and stays under one from a terminal.
 func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 	now := s.Host.Now()
+	arming, _ := s.Guard.Arming() // One that cannot be read guards no run.
+	if !onlyOwn && arming.InsideRun(s.Host.Getenv(job.Variable)) {
+		return usage.InputError("a job cannot lift the guard or the budget that `brimline run` gave it; " +
+			"a person can, with `brimline guard disarm` in another terminal")
+	}
 	if len(sessions) == 0 {
 		return s.Guard.DisarmAll(now)
 	}

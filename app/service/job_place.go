@@ -173,8 +173,12 @@ func (r *run) place(l *launch, arming guard.Arming) (o offer, need float64) {
 	case err != nil:
 		return offer{launch: l, err: err}, 0
 	case !place.Found:
-		o = offer{launch: l, unjudgeable: place.Unjudgeable(), wait: place.WaitWords(arming)}
-		return o, 0
+		return offer{
+			launch:      l,
+			unjudgeable: place.Unjudgeable(),
+			wait:        place.WaitWords(arming),
+			until:       place.RoomAt(),
+		}, 0
 	case l.stay && !l.shell.In(place.Room.Provider, place.Room.Folders):
 		refusal := "the conversation is not on " + place.Room.Name + ", and is never moved; leave out --account"
 		return offer{launch: l, err: usage.InputError(refusal)}, 0

@@ -134,12 +134,23 @@ func (r *run) register() error {
 	return fmt.Errorf("%w %q, which is under way", ErrSkipped, r.Name)
 }
 
-// work waits for room, and starts the command until the job has ended. Its error is why the job never started.
+// work waits for room, and does the job with the first command that can be started. Its error is why the job never
+// started.
 func (r *run) work(ctx context.Context, launches []*launch) (host.Ending, error) {
 	chosen, err := r.awaitRoom(ctx, launches)
 	if err != nil {
 		return host.Ending{}, err
 	}
+	ending, err := r.workOn(ctx, chosen)
+	if r.record.Start.IsZero() && len(launches) > 1 {
+		r.Warn(fmt.Errorf("%s is left out: %w", chosen.agent.Name, err))
+		return r.work(ctx, slices.DeleteFunc(launches, func(l *launch) bool { return l == chosen }))
+	}
+	return ending, err
+}
+
+// workOn starts the command, and starts it again after each limit.
+func (r *run) workOn(ctx context.Context, chosen *launch) (host.Ending, error) {
 	r.record.Agent = chosen.agent.ID
 	r.record.Account = chosen.account.ID
 	for {
