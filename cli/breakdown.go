@@ -116,6 +116,7 @@ func (s *screen) breakdown(b report.Breakdown, names map[string]report.SessionNa
 		s.linef("")
 		s.sessionTable("", alignRight(rows, 0, 2))
 	}
+	b.TitleCauses(names)
 	findings := b.Findings()
 	if len(findings) > 0 {
 		s.linef("\n%s", strings.Join(findings, "\n"))

@@ -52,6 +52,8 @@ type Store interface {
 	// SnapshotIntact is false once usage.json is gone or was changed by someone else.
 	SnapshotIntact(usage.Snapshot) bool
 	RecordHistory(account string, limits []usage.Limit) error
+	// FillHistory records past figures, oldest first, where the history has none.
+	FillHistory(account string, limits []usage.Limit) error
 	Budgets() (quota.All, error)
 	UpdateBudgets(func(*quota.All)) error
 	// PassiveReadings returns what status lines have left. TakePassiveReadings also removes it.

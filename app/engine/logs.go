@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"brimline/app/engine/observer"
 	"brimline/app/usage"
 )
 
@@ -26,6 +27,7 @@ type scanner struct {
 	thorough  bool
 	demand    demand
 	err       error
+	ledger    observer.Ledger
 	replies   []usage.Reply // not yet passed to the observers
 }
 
@@ -61,6 +63,10 @@ func (r *run) scan() {
 			s.rest = 0
 			if err != nil && s.err != nil {
 				s.rest = min(usage.Age(s.startedAt, r.Now()), longestRest/restFactor) * restFactor
+			}
+			if err == nil {
+				s.ledger.ScannedAt = r.Now()
+				s.ledger.Asked = s.ledger.Asked || thorough
 			}
 			s.running = false
 			s.err = err

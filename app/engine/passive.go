@@ -42,6 +42,9 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 	if account != nil && account.byAddress != nil && reading.Email != "" && !reading.At.Before(account.SignedInAt) {
 		account = r.switchByAddress(s, account, reading)
 	}
+	if account != nil {
+		r.backfill(account, reading)
+	}
 	if account != nil && account.owns(reading) {
 		account.Account = account.Merge(reading.Reading, now)
 		account.acceptTokenFree()
@@ -59,7 +62,9 @@ func (r *run) switchByAddress(s *source, account *tracked, reading usage.Passive
 	signIn.Email = reading.Email
 	next := newAccount(signIn, s.accounts, reading.At)
 	next.adopt([]provider.SignIn{signIn}, r.Now())
-	next.Folders, next.byAddress, next.Predecessor = account.Folders, &signIn, nil
+	next.Folders = account.Folders
+	next.byAddress = &signIn
+	next.Predecessor = nil
 	s.accounts[slices.Index(s.accounts, account)] = next
 	return next
 }

@@ -61,7 +61,10 @@ func (r *run) observe() {
 		Replies:  r.scanner.replies,
 	}
 	input.LogsReadAt = r.scanner.readAt
+	input.Ledger = r.scanner.ledger
 	r.scanner.replies = nil
+	r.scanner.ledger.Asked = false
+	r.scanner.ledger.Backfilled = false
 	r.readWithin = map[string]time.Duration{}
 	for _, each := range r.Observers {
 		output, err := each.Observe(input)

@@ -24,55 +24,42 @@ type AccountCosts struct {
 
 // Usual is what weeks of readings say.
 type Usual struct {
-	Factors Factors         `json:"factors,omitempty"`
-	Sizes   map[string]Size `json:"sizes,omitempty"` // by Limit.Key
+	Weights
+	Sizes map[string]Size `json:"sizes,omitempty"` // by Limit.Key
 }
 
-// Factors say, by model, how much more of a limit it uses than its API price suggests.
-// Use is weighed in API dollars times that factor, which averages 1 over the account's use.
-type Factors map[string]float64
-
-// Of is 1 for a model of which nothing is known.
-func (f Factors) Of(model string) float64 {
-	factor := f[model]
-	if factor > 0 {
-		return factor
+// Take records what the windows of a limit say. Their last rate stands in until a Meter has measured one.
+func (c *AccountCosts) Take(limit usage.Limit, fit Fit) {
+	if fit.Size.USD == 0 {
+		return
 	}
-	return 1
+	if c.Sizes == nil {
+		c.Sizes = map[string]Size{}
+	}
+	c.Sizes[limit.Key()] = fit.Size
+	c.seed(limit.Key(), fit.Recent)
 }
 
-// Size is how many API dollars one window of a limit holds. The zero Size is unknown.
-type Size struct {
-	USD float64 `json:"usd"`
-	// Doubt is the likely error of USD, as a share of it.
-	Doubt float64 `json:"doubt"`
-	// Sittings counts the 5-hour stretches of work that it rests on.
-	Sittings int `json:"sittings"`
-	// BeforeUSD is what it held until ChangedAt, when the evidence of a change is strong.
-	BeforeUSD float64   `json:"before_usd,omitempty"`
-	ChangedAt time.Time `json:"changed_at,omitzero"`
-}
-
-// PerUSD is the points that a dollar used at a time, or 0 when that is unknown.
-func (s Size) PerUSD(at time.Time) float64 {
-	usd := s.USD
-	if at.Before(s.ChangedAt) {
-		usd = s.BeforeUSD
+func (c *AccountCosts) seed(key string, rate Rate) {
+	if c.Recent[key] != (Rate{}) || rate == (Rate{}) {
+		return
 	}
-	if usd <= 0 {
-		return 0
+	if c.Recent == nil {
+		c.Recent = map[string]Rate{}
 	}
-	return 100 / usd
+	c.Recent[key] = rate
 }
 
 // Cost is what logged use costs of one limit now.
 type Cost struct {
-	// PerUSD is the points that one API dollar uses, or 0 while that is unknown.
+	// PerUSD is the points that one unit of weight uses, or 0 while that is unknown.
 	PerUSD float64
 	// Learned is false while PerUSD is unknown, or only derived from the 5-hour limit's.
 	Learned bool
-	// Doubt is the likely error of PerUSD, as a share of it: from 0.2 when settled to 1 when barely known.
-	Doubt float64
+	// StdErr is the standard error of PerUSD, as a share of it: from 0.2 when settled to 1 when barely known.
+	StdErr float64
+	// Allowance is how many times its estimate the use since a reading may turn out to be.
+	Allowance float64
 	// Most is the highest PerUSD that is plausible for the plan, and Typical a guess from the plan alone.
 	Most, Typical float64
 	// Unlogged is the points a second that rose lately with no log to explain them.
@@ -80,8 +67,8 @@ type Cost struct {
 }
 
 const (
-	// wander is how far the cost of the same work strays from its average within an hour, as a standard deviation.
-	wander = 0.2
+	// leastStdErr is the error that remains however much is known, since the cost of the same work keeps moving.
+	leastStdErr = 0.2
 	// typicalOverLeast is how many times the least plausible size a window usually holds.
 	typicalOverLeast = 5
 )
@@ -95,12 +82,12 @@ func (c AccountCosts) Cost(account usage.NamedAccount, limit usage.Limit) Cost {
 	if size.USD > 0 {
 		rate = Rate{Points: rate.Points + samplePoints, Weight: rate.Weight + samplePoints*size.USD/100}
 	}
-	cost := Cost{PerUSD: rate.perWeight(), Doubt: 1, Most: MostPerUSD(account, limit)}
+	cost := Cost{PerUSD: rate.perWeight(), StdErr: 1, Allowance: size.Allowance(), Most: MostPerUSD(account, limit)}
 	cost.Learned = cost.PerUSD > 0
 	if size.USD > 0 {
-		cost.Doubt = min(math.Hypot(wander, min(samplePoints/rate.Points, size.Doubt+wander)), 1)
+		cost.StdErr = min(math.Hypot(leastStdErr, min(samplePoints/rate.Points, size.StdErr+leastStdErr)), 1)
 	} else if cost.Learned {
-		cost.Doubt = min(math.Hypot(wander, samplePoints/rate.Points), 1)
+		cost.StdErr = min(math.Hypot(leastStdErr, samplePoints/rate.Points), 1)
 	} else if limit.Key() != fiveHours.Key() {
 		cost.PerUSD = c.Cost(account, fiveHours).PerUSD * usage.TypicalScale(limit)
 	}

@@ -19,13 +19,11 @@ const (
 	WindowSlack = time.Hour
 	// unknownReset is how long a figure with no reset time is believed.
 	unknownReset = 5 * time.Hour
-	// rateDoubt is the share by which use since the last reading may exceed its estimate.
-	rateDoubt = 0.5
 	// reactionTime is how long use goes on after a pause is due, beyond the requests under way: logs are read late.
 	reactionTime = 20 * time.Second
-	// An agent's request under way may cost roundDoubt times the usual reply, or newcomerDoubt times if it has yet to
-	// reply.
-	roundDoubt, newcomerDoubt = 1.9, 5
+	// A request under way may cost underWayFactor times the usual reply. If its agent has not replied lately, nothing
+	// shows how large its requests are, and it may cost firstReplyFactor times as much.
+	underWayFactor, firstReplyFactor = 1.9, 5
 	// longestWindow stands in for a length that the provider does not give.
 	longestWindow = 366 * 24 * time.Hour
 	// The rate of use is measured over a minute, to be steady, and over 10 seconds, to catch many agents starting.
@@ -49,9 +47,10 @@ type Estimate struct {
 	Burn, unlogged float64
 	// Braking is the use that would still follow a pause. Unsized means that it leaves out agents at work, since no
 	// reply is known.
-	Braking   float64
-	Unsized   bool
-	costDoubt float64
+	Braking float64
+	Unsized bool
+	// stdErr is that of the cost, and sinceHigh the most that Since may turn out to be.
+	stdErr, sinceHigh float64
 	// Unrated means that replies are being logged, but their effect is not known yet.
 	Unrated bool
 	// farFromFull is set while the cost is learned, and even the worst case leaves room.
@@ -62,13 +61,13 @@ type Estimate struct {
 func (e Estimate) Percent() float64 { return e.Read + e.Since }
 
 // BestCase is the least that the limit is likely to stand at.
-func (e Estimate) BestCase() float64 { return e.Read + e.Since/(1+2*e.costDoubt) }
+func (e Estimate) BestCase() float64 { return e.Read + e.Since/(1+2*e.stdErr) }
 
 // WorstCase is where the limit may end up if the guard waits any longer.
 func (e Estimate) WorstCase(now time.Time) float64 {
 	// Use that leaves no log shows only at the next reading, so allow for it until then.
 	unseen := e.unlogged * min(now.Sub(e.ReadAt)+ClosestReadings, SustainedReadings).Seconds()
-	return e.Read + e.Since*(1+rateDoubt) + unseen + e.Braking
+	return e.Read + e.sinceHigh + unseen + e.Braking
 }
 
 // Outlook is what every surface is told. An estimate is in whole points, and never says that a limit is spent.
@@ -81,9 +80,6 @@ func (e Estimate) Outlook() usage.Outlook {
 	}
 	return outlook
 }
-
-// Trusted is usage.Limit.Trusted.
-func Trusted(limit usage.Limit, now time.Time) usage.Limit { return limit.Trusted(now) }
 
 func lengthOf(limit usage.Limit) time.Duration {
 	return cmp.Or(limit.Length(), longestWindow)
@@ -125,6 +121,7 @@ func (m *Meter) Estimate(limit usage.Limit, agents int, now time.Time) Estimate 
 		return e
 	}
 	e.Since = replies.Between(from, now) * cost.PerUSD
+	e.sinceHigh = (e.Since + replies.surplusBetween(from, now)*cost.PerUSD) * cost.Allowance
 	e.unlogged = cost.Unlogged
 	e.Lagging = replies.Between(from, limit.ReadAt) * cost.PerUSD
 	e.Burn = recent/burnSpan.Seconds()*cost.PerUSD + e.unlogged
@@ -134,14 +131,12 @@ func (m *Meter) Estimate(limit usage.Limit, agents int, now time.Time) Estimate 
 	usualReply := max(replies.meanWeight(burnSpan, now), replies.meanWeight(replyLogSpan, now))
 	round := float64(agents) * usualReply
 	e.Unsized = agents > 0 && usualReply == 0
-	e.costDoubt = cost.Doubt
+	e.stdErr = cost.StdErr
 	replying := min(replies.Between(now.Add(-2*took), now), round)
-	underWay := max(flow*took.Seconds(), roundDoubt*replying+newcomerDoubt*(round-replying))
+	underWay := max(flow*took.Seconds(), underWayFactor*replying+firstReplyFactor*(round-replying))
 	// Until the cost is learned, what is typical for the plan stands in, but only here.
-	e.Braking = (underWay+flow*reactionTime.Seconds())*cmp.Or(
-		cost.PerUSD,
-		cost.Typical,
-	) + e.unlogged*(took+reactionTime).Seconds()
+	stillToCome := underWay + flow*reactionTime.Seconds()
+	e.Braking = stillToCome*cmp.Or(cost.PerUSD, cost.Typical) + e.unlogged*(took+reactionTime).Seconds()
 	e.farFromFull = cost.PerUSD > 0 && e.WorstCase(now) < 100
 	return e
 }

@@ -1,22 +1,50 @@
 package forecast
 
 import (
+	"slices"
 	"time"
 
 	"brimline/app/usage"
 )
 
 const (
-	// maxSamples covers at least ten windows.
-	maxSamples = 500
 	// scanLag is how long a logged reply can stay unread.
 	scanLag = 5 * time.Second
+	// attributionLife is how long a Meter keeps a span's attribution, and so bounds the length of a job.
+	attributionLife = 8 * 24 * time.Hour
 )
 
-// rise is what a limit rose by between two readings, for each unit of the weight that was logged meanwhile.
-type rise struct {
-	from, to  time.Time
-	perWeight float64
+// Attributed is the logged use of one span, and the points that Window.Attribute gave it.
+type Attributed struct {
+	From, To time.Time
+	USD      float64
+	Rate
+}
+
+// weightBeside is the span's weight in the units of a log of replies, which were weighed as they came. The log may lack
+// some, such as another machine's, and may have gained some since the span was attributed.
+func (s Attributed) weightBeside(log *ReplyLog) float64 {
+	weight := log.Between(s.From, s.To)
+	missingUSD := s.USD - (log.until(s.To).usd - log.until(s.From).usd)
+	if missingUSD > 0 && s.USD > 0 {
+		weight += s.Weight * missingUSD / s.USD
+	}
+	return weight
+}
+
+// SetAttribution tells the account what the logged use of a limit's latest spans cost. They are oldest first, and
+// replace all that was known from their start on.
+func (a *Account) SetAttribution(limit usage.Limit, spans []Attributed) {
+	if len(spans) == 0 {
+		return
+	}
+	if a.attributed == nil {
+		a.attributed = map[string][]Attributed{}
+	}
+	kept := slices.DeleteFunc(a.attributed[limit.Key()], func(s Attributed) bool { return s.To.After(spans[0].From) })
+	oldest := spans[len(spans)-1].To.Add(-attributionLife)
+	tooOld := func(s Attributed) bool { return s.To.Before(oldest) }
+	a.attributed[limit.Key()] = slices.DeleteFunc(append(kept, spans...), tooOld)
 }
 
 // JobCost is what some of an account's replies, such as one job's, have used of a limit.
@@ -30,61 +58,36 @@ type JobCost struct {
 	Rated bool
 }
 
-// CostOf shares each rise among the replies that caused it, and prices later ones at the learned cost.
-// latest is the limit's last reading.
+// CostOf gives some replies their part of each attributed span, as a breakdown does, and prices the later ones at the
+// learned rate. latest is the limit's last reading.
 func (m *Meter) CostOf(own *ReplyLog, latest usage.Limit, now time.Time) JobCost {
 	cost := m.Cost()
+	job := JobCost{Weight: own.Between(time.Time{}, now.Add(ClockSlack))}
+	unread := job.Weight
+	var read Rate
+	for _, span := range m.account.attributed[m.limit.Key()] {
+		weight := own.Between(span.From, span.To)
+		if weight > 0 {
+			read.Points += span.Points * weight / max(span.weightBeside(m.Replies), weight)
+			read.Weight += weight
+			unread -= weight
+		}
+	}
 	perWeight := cost.PerUSD
 	if perWeight == 0 {
-		perWeight = min(m.firstRate(latest), cost.Most)
+		perWeight = min(read.perWeight(), cost.Most)
 	}
-	job := JobCost{Weight: own.Between(time.Time{}, now.Add(ClockSlack)), Rated: perWeight > 0}
-	unread := job.Weight
+	job.Rated = perWeight > 0
 	if !job.Rated {
 		// Use that a reading has covered without rising was under a point.
 		perWeight = cost.Typical
 		unread = own.Between(m.Replies.AsOf(latest), now.Add(ClockSlack))
 	}
-	for _, r := range m.rises {
-		weight := own.Between(r.from, r.to)
-		job.Points = job.Points + weight*r.perWeight
-		unread = unread - weight
-	}
-	job.Points += max(unread, 0) * perWeight
+	job.Points = read.Points + max(unread, 0)*perWeight
 	flow := max(own.flow(burnSpan, now), own.flow(surgeSpan, now))
 	// The requests under way are finished, and the count moves in steps: of a scan, or of a reply.
-	step := max(flow*scanLag.Seconds(), own.meanWeight(requestMemory, now))
-	job.Ahead = (flow*own.RequestTime(now).Seconds() + step/2) * perWeight
+	stride := max(flow*scanLag.Seconds(), own.meanWeight(requestMemory, now))
+	job.Ahead = (flow*own.RequestTime(now).Seconds() + stride/2) * perWeight
 	job.Burn = flow * perWeight
 	return job
-}
-
-// firstRate is what the sample under way suggests, before it is large or old enough to learn from. It is 0 with no
-// rise.
-func (m *Meter) firstRate(latest usage.Limit) float64 {
-	start := m.mark
-	end := m.pointOf(latest)
-	if start.at.IsZero() {
-		start = m.pointOf(m.pending)
-	}
-	if start, continued := start.baseline(end); continued {
-		return Rate{Points: end.percent - start.percent, Weight: m.Replies.Between(start.at, end.at)}.perWeight()
-	}
-	return 0
-}
-
-func (m *Meter) pointOf(reading usage.Limit) point {
-	p := point{at: m.Replies.AsOf(reading), resetsAt: reading.ResetsAt}
-	if reading.Percent != nil {
-		p.percent = *reading.Percent
-	}
-	return p
-}
-
-// noteRise leaves out, as learning does, what is too much to have been logged here.
-func (m *Meter) noteRise(from, to time.Time, points, weight, expected float64) {
-	if expected > 0 {
-		points = min(points, maxSampleRatio*expected+samplePoints)
-	}
-	m.rises = append(m.rises[max(len(m.rises)-maxSamples+1, 0):], rise{from, to, points / weight})
 }

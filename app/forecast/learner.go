@@ -22,15 +22,23 @@ type Account struct {
 	named   usage.NamedAccount
 	costs   AccountCosts
 	unsaved bool
-	meters  map[string]*Meter // by Limit.Key
+	// These two are by Limit.Key.
+	meters     map[string]*Meter
+	attributed map[string][]Attributed
+	// followedFrom is when this process first saw the account.
+	followedFrom time.Time
 }
 
 // Costs is what was learned of the account. The caller must not change it.
 func (a *Account) Costs() AccountCosts { return a.costs }
 
-// SetUsual takes the result of Fit.
-func (a *Account) SetUsual(usual Usual) {
-	a.costs.Usual, a.unsaved = usual, a.unsaved || !reflect.DeepEqual(usual, a.costs.Usual)
+// SetUsual takes what the whole history says. Its recent rates count only where no Meter has measured one.
+func (a *Account) SetUsual(usual Usual, recent map[string]Rate) {
+	a.unsaved = a.unsaved || !reflect.DeepEqual(usual, a.costs.Usual)
+	a.costs.Usual = usual
+	for key, rate := range recent {
+		a.costs.seed(key, rate)
+	}
 }
 
 // Meter returns the meter of a limit. One for a model or pool has replies of its own. A nil account knows nothing.
@@ -55,27 +63,36 @@ func (a *Account) learn(limit usage.Limit, points, weight float64) {
 	if a.costs.Recent == nil {
 		a.costs.Recent = map[string]Rate{}
 	}
-	a.costs.Recent[limit.Key()], a.unsaved = a.costs.Recent[limit.Key()].with(points, weight), true
+	a.costs.Recent[limit.Key()] = a.costs.Recent[limit.Key()].with(points, weight)
+	a.unsaved = true
 }
 
 func (a *Account) log(account usage.NamedAccount, reply usage.Reply) {
 	if !(reply.Weight > 0) || math.IsInf(reply.Weight, 0) {
 		return
 	}
-	reply.Weight *= a.costs.Factors.Of(reply.Model)
 	logs := []*ReplyLog{&a.Replies}
 	for _, limit := range account.Limits {
 		if !limit.AccountWide() && account.Covers(limit, reply.Model) {
 			logs = append(logs, a.Meter(limit).Replies)
 		}
 	}
+	step := replyStep{
+		at:      reply.At,
+		usd:     reply.Weight,
+		weight:  a.costs.Weigh(reply),
+		surplus: a.costs.Surplus(useOf(reply)),
+	}
 	for _, log := range logs {
-		log.Add(reply.At, reply.Weight, reply.Took)
+		log.add(step, reply.Took)
 	}
 }
 
 func (a *Account) observe(account usage.NamedAccount, now time.Time) {
 	a.named = account
+	if a.followedFrom.IsZero() || now.Before(a.followedFrom) {
+		a.followedFrom = now
+	}
 	switch {
 	case account.Plan == "" || account.Plan == a.costs.Plan:
 	case a.costs.Plan == "":
@@ -89,7 +106,10 @@ func (a *Account) observe(account usage.NamedAccount, now time.Time) {
 	for _, limit := range account.Limits {
 		m := a.Meter(limit)
 		m.Replies.Forget(now)
-		m.observe(Trusted(limit, now), now)
+		// The replies that followed a stored reading went to an earlier process, so no rise is measured from it.
+		if !limit.ReadAt.Before(a.followedFrom.Add(-scanLag)) {
+			m.observe(limit.Trusted(now), now)
+		}
 	}
 }
 

@@ -27,11 +27,11 @@ func (w *watched) SaveCosts(costs forecast.Costs) error {
 
 func newWatched() *watched {
 	w := &watched{now: time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
-	w.account.ID, w.account.Plan, w.account.Info.PlanPrices = "a", "Small", map[string]float64{
-		"Small": 20,
-		"Large": 200,
-	}
-	w.reset, w.learner = w.now.Add(4*time.Hour), forecast.NewLearner(w)
+	w.account.ID = "a"
+	w.account.Plan = "Small"
+	w.account.Info.PlanPrices = map[string]float64{"Small": 20, "Large": 200}
+	w.reset = w.now.Add(4 * time.Hour)
+	w.learner = forecast.NewLearner(w)
 	w.minute(10)
 	return w
 }
@@ -39,7 +39,8 @@ func newWatched() *watched {
 // minute logs the replies, and ends with a reading that the learner has had time to use.
 func (w *watched) minute(percent float64, replies ...usage.Reply) {
 	for i := range replies {
-		replies[i].Account, replies[i].At = "a", w.now.Add(time.Second)
+		replies[i].Account = "a"
+		replies[i].At = w.now.Add(time.Second)
 	}
 	limit := usage.Limit{
 		Seconds:  usage.FiveHours,
@@ -74,8 +75,8 @@ func TestACostIsLearnedInAMinuteGrowsSurerAndOutlivesARestartButNotThePlan(t *te
 	w.learner = forecast.NewLearner(w)
 	w.minute(53)
 	later := w.cost(0)
-	if first.PerUSD != 2 || math.Abs(later.PerUSD-2) > 0.01 || first.Doubt < 0.6 ||
-		later.Doubt > 0.3 {
+	if first.PerUSD != 2 || math.Abs(later.PerUSD-2) > 0.01 || first.StdErr < 0.6 ||
+		later.StdErr > 0.3 {
 		t.Errorf("first %+v, later %+v", first, later)
 	}
 	w.account.Plan = "Large"

@@ -1,5 +1,3 @@
-// Package forecast learns what logged use costs of a limit, and estimates where
-// the limit stands between two readings. It is pure; each rule is given the time.
 package forecast
 
 import (
@@ -46,13 +44,14 @@ func (r Rate) with(points, weight float64) Rate {
 
 // point is one reading of a limit.
 type point struct {
-	at, resetsAt time.Time
-	percent      float64
+	// window is the usage.Limit.WindowID.
+	at, window, resetsAt time.Time
+	percent              float64
 }
 
 // baseline returns the reading to measure next against: p, or 0% at the reset if one lies between them.
 func (p point) baseline(next point) (point, bool) {
-	if !p.resetsAt.IsZero() && !usage.SameWindow(p.resetsAt, next.resetsAt) {
+	if !p.resetsAt.IsZero() && !usage.SameWindow(p.window, next.window) {
 		return point{at: p.resetsAt}, p.resetsAt.Before(next.at)
 	}
 	return p, !p.at.IsZero() && p.at.Before(next.at) && next.percent >= p.percent
@@ -69,7 +68,6 @@ type Meter struct {
 	mark     point
 	pending  usage.Limit
 	unlogged float64
-	rises    []rise
 }
 
 // Cost is what the meter has learned.
@@ -92,6 +90,14 @@ func (m *Meter) observe(limit usage.Limit, now time.Time) {
 		m.learn(m.pending)
 	}
 	m.pending = limit
+}
+
+func (m *Meter) pointOf(reading usage.Limit) point {
+	p := point{at: m.Replies.AsOf(reading), window: reading.WindowID(), resetsAt: reading.ResetsAt}
+	if reading.Percent != nil {
+		p.percent = *reading.Percent
+	}
+	return p
 }
 
 func (m *Meter) learn(reading usage.Limit) {
@@ -120,7 +126,6 @@ func (m *Meter) learn(reading usage.Limit) {
 	case explained && max(points, expected) >= samplePoints:
 		m.mark = end
 		m.unlogged = 0
-		m.noteRise(start.at, end.at, points, weight, expected)
 		m.account.learn(m.limit, points, weight)
 	}
 }

@@ -26,16 +26,21 @@ type ReplyLog struct {
 	dropped replyStep // the totals before the first step
 }
 
-// replyStep has the totals up to its second: of the replies, their weights, and each weight times its request's
-// seconds.
+// replyStep has the running totals up to its second.
 type replyStep struct {
-	at                     time.Time
-	count, weight, seconds float64
+	at                 time.Time
+	count, usd, weight float64
+	// surplus is as in Weights.Surplus, and seconds is each weight times the length of its request.
+	surplus, seconds float64
 }
 
 // Add counts a reply whose request took that long, or 0 if that is unknown.
 func (l *ReplyLog) Add(at time.Time, weight float64, took time.Duration) {
-	at = at.Truncate(time.Second)
+	l.add(replyStep{at: at, weight: weight}, took)
+}
+
+func (l *ReplyLog) add(reply replyStep, took time.Duration) {
+	at := reply.at.Truncate(time.Second)
 	took = min(cmp.Or(max(took, 0), usualRequest), longestRequest)
 	i := l.after(at)
 	if i == 0 || !l.steps[i-1].at.Equal(at) {
@@ -46,8 +51,10 @@ func (l *ReplyLog) Add(at time.Time, weight float64, took time.Duration) {
 	}
 	for i--; i < len(l.steps); i++ {
 		l.steps[i].count++
-		l.steps[i].weight += weight
-		l.steps[i].seconds += weight * took.Seconds()
+		l.steps[i].weight += reply.weight
+		l.steps[i].usd += reply.usd
+		l.steps[i].surplus += reply.surplus
+		l.steps[i].seconds += reply.weight * took.Seconds()
 	}
 }
 
@@ -74,6 +81,11 @@ func (l *ReplyLog) Between(from, to time.Time) float64 {
 	return max(l.until(to).weight-l.until(from).weight, 0)
 }
 
+// surplusBetween is how much more those replies may weigh, because they are of unfamiliar kinds.
+func (l *ReplyLog) surplusBetween(from, to time.Time) float64 {
+	return max(l.until(to).surplus-l.until(from).surplus, 0)
+}
+
 // meanWeight is that of the last span's replies, or 0 if there were none.
 func (l *ReplyLog) meanWeight(span time.Duration, now time.Time) float64 {
 	first := l.until(now.Add(-span))
@@ -93,10 +105,8 @@ func (l *ReplyLog) meanTime(from, to time.Time) (took time.Duration, logged bool
 	if last.weight <= first.weight {
 		return usualRequest, false
 	}
-	return min(
-		time.Duration((last.seconds-first.seconds)/(last.weight-first.weight)*float64(time.Second)),
-		longestRequest,
-	), true
+	seconds := (last.seconds - first.seconds) / (last.weight - first.weight)
+	return min(time.Duration(seconds*float64(time.Second)), longestRequest), true
 }
 
 // AsOf is the time that a figure describes. A status line or a log repeats a
@@ -119,7 +129,8 @@ func (l *ReplyLog) flow(span time.Duration, now time.Time) float64 {
 	before := l.until(from).weight
 	largest := 0.0
 	for _, step := range l.steps[l.after(from):l.after(now)] {
-		before, largest = step.weight, max(largest, step.weight-before)
+		largest = max(largest, step.weight-before)
+		before = step.weight
 	}
 	return max(l.Between(from, now)-largest, 0) / span.Seconds()
 }

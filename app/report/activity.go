@@ -47,6 +47,8 @@ type ActiveSession struct {
 	USDPerHour    *float64  `json:"usdPerHour" jsonschema:"The API value of its last hour."`
 	Window        *string   `json:"window" jsonschema:"Its plan's shortest window, if it used the running one."`
 	WindowPercent *float64  `json:"windowPercent" jsonschema:"The share of that window that it used."`
+	// WindowEstimated means that WindowPercent has no reading yet, or may hold use elsewhere.
+	WindowEstimated bool `json:"windowEstimated"`
 
 	// PlanName tells one tool's accounts apart: "Claude (team)".
 	PlanName string `json:"-"`

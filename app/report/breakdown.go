@@ -7,9 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"brimline/app/forecast"
 	"brimline/app/forecast/share"
-	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -25,39 +23,27 @@ type Breakdown struct {
 	EndsAt        *time.Time `json:"endsAt"`
 	Running       bool       `json:"running"`
 	ReadAt        *time.Time `json:"readAt"`
-	// UsedPercent is the sum of the rows' percent and ElsewherePercent.
-	UsedPercent      *float64         `json:"usedPercent"`
-	By               []string         `json:"by"`
-	Rows             []ShareRow       `json:"rows"`
-	ElsewherePercent *float64         `json:"elsewherePercent"`
-	Confidence       share.Confidence `json:"confidence"`
-	OwnSession       *ShareRow        `json:"ownSession"`
-	Causes           []ShareCause     `json:"causes"`
-	Size             *WindowSize      `json:"size"`
-	Notes            []string         `json:"notes"`
+	// UsedPercent is the sum of the rows' percent, ElsewherePercent and UnassignedPercent.
+	UsedPercent *float64 `json:"usedPercent"`
+	// SinceReadingPercent estimates what was logged after ReadAt. SinceReadingHighPercent is what the guard allows for.
+	SinceReadingPercent     *float64         `json:"sinceReadingPercent"`
+	SinceReadingHighPercent *float64         `json:"sinceReadingHighPercent"`
+	By                      []string         `json:"by"`
+	Rows                    []ShareRow       `json:"rows"`
+	ElsewherePercent        *float64         `json:"elsewherePercent"`
+	UnassignedPercent       float64          `json:"unassignedPercent"`
+	Confidence              share.Confidence `json:"confidence"`
+	OwnSession              *ShareRow        `json:"ownSession"`
+	Causes                  []ShareCause     `json:"causes"`
+	Size                    *WindowSize      `json:"size"`
+	SizeChange              SizeChange       `json:"sizeChange"`
+	Notes                   []string         `json:"notes"`
 
 	// Stored and Keys are what the page draws the window from.
 	Stored share.Window `json:"-"`
 	Keys   ShareKeys    `json:"-"`
 	noun   string
 	now    time.Time
-}
-
-// ShareCause is use that could have been avoided. It is part of the rows.
-type ShareCause struct {
-	Cause       share.Cause `json:"cause"`
-	Percent     float64     `json:"percent"`
-	APIValueUSD float64     `json:"apiValueUSD"`
-}
-
-// WindowSize is how much work, at API prices, one window holds.
-type WindowSize struct {
-	USD     float64 `json:"usd"`
-	LowUSD  float64 `json:"lowUSD"`
-	HighUSD float64 `json:"highUSD"`
-	// BeforeUSD and ChangedAt are null without strong evidence of a change.
-	BeforeUSD *float64   `json:"beforeUSD"`
-	ChangedAt *time.Time `json:"changedAt"`
 }
 
 // BreakdownQuery says which window to break down, and how. Every field is optional.
@@ -93,27 +79,34 @@ func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error)
 	}
 	w, err := v.findWindow(store, account, limit, q)
 	costs, costsErr := store.Costs()
+	size := costs.Accounts[account.ID].Sizes[limit.Key()]
 	b := Breakdown{
-		SchemaVersion:    SchemaVersion,
-		GeneratedAt:      v.generatedAt(),
-		Lane:             account.Handle,
-		LaneName:         account.Name,
-		Window:           limit.Title(),
-		StartsAt:         stamp(w.Start),
-		EndsAt:           stamp(w.End),
-		Running:          w.End.After(v.Now),
-		ReadAt:           stamp(w.ReadAt),
-		UsedPercent:      w.Used,
-		By:               keys.Names(),
-		Rows:             keys.rows(w, q.Most),
-		ElsewherePercent: w.Elsewhere,
-		Confidence:       cmp.Or(w.Confidence, share.ConfidenceLow),
-		Causes:           causesOf(w),
-		Size:             sizeOf(costs.Accounts[account.ID].Sizes[limit.Key()], w),
-		Stored:           w,
-		Keys:             keys,
-		noun:             windowNoun(limit),
-		now:              v.Now,
+		SchemaVersion:     SchemaVersion,
+		GeneratedAt:       v.generatedAt(),
+		Lane:              account.Handle,
+		LaneName:          account.Name,
+		Window:            limit.Title(),
+		StartsAt:          stamp(w.Start),
+		EndsAt:            stamp(w.End),
+		Running:           w.End.After(v.Now),
+		ReadAt:            stamp(w.ReadAt),
+		UsedPercent:       w.Used,
+		By:                keys.Names(),
+		Rows:              keys.rows(w, q.Most),
+		ElsewherePercent:  w.Elsewhere,
+		Confidence:        cmp.Or(w.Confidence, share.ConfidenceLow),
+		Causes:            causesOf(w),
+		Size:              sizeOf(size),
+		SizeChange:        sizeChangeOf(size.Change, limit, v.Now),
+		UnassignedPercent: w.Unassigned,
+		Stored:            w,
+		Keys:              keys,
+		noun:              windowNoun(limit),
+		now:               v.Now,
+	}
+	if w.Rated {
+		b.SinceReadingPercent = &w.Unread
+		b.SinceReadingHighPercent = &w.UnreadHigh
 	}
 	if w.Used == nil {
 		b.EndsAt = nil // a stretch without readings ends where the files do
@@ -125,14 +118,12 @@ func (v View) Breakdown(store share.Reader, q BreakdownQuery) (Breakdown, error)
 		b.EndsAt = stamp(limit.ResetsAt)
 		b.Running = true
 	}
-	own := slices.IndexFunc(
-		w.Rows,
-		func(r share.Row) bool { return r.Session == v.caller.Session },
-	)
-	if own >= 0 &&
-		v.caller.Session != "" {
-		rows := ShareKeys{shareKeys[0]}.rows(w, 0)
-		b.OwnSession = &rows[slices.IndexFunc(rows, func(r ShareRow) bool { return r.Session == v.caller.Session })]
+	if v.caller.Session != "" {
+		rows := bySession.rows(w, 0)
+		own := slices.IndexFunc(rows, func(r ShareRow) bool { return r.Session == v.caller.Session })
+		if own >= 0 {
+			b.OwnSession = &rows[own]
+		}
 	}
 	b.Notes = b.notes(account, limit, costs.Accounts[account.ID], latest)
 	return b, cmp.Or(err, costsErr)
@@ -150,14 +141,9 @@ func windowNamed(account usage.NamedAccount, name string) (usage.Limit, error) {
 		}
 		names = append(names, l.Title())
 	}
-	return usage.Limit{}, usage.InputError(
-		fmt.Sprintf(
-			"%s has no window called %q; choose from %s",
-			account.Name,
-			text.Name(name),
-			strings.Join(names, ", "),
-		),
-	)
+	choices := strings.Join(names, ", ")
+	problem := fmt.Sprintf("%s has no window called %q; choose from %s", account.Name, text.Name(name), choices)
+	return usage.Limit{}, usage.InputError(problem)
 }
 
 // findWindow gives the zero Window if none is stored.
@@ -178,38 +164,4 @@ func (v View) findWindow(
 		return share.Window{}, err
 	}
 	return store.Window(account.ID, refs[len(refs)-1-q.Back])
-}
-
-func causesOf(w share.Window) []ShareCause {
-	const leastPoints = 0.5
-	causes := []ShareCause{}
-	for _, cause := range share.Causes {
-		amount := w.Causes[cause]
-		if amount.Points >= leastPoints {
-			causes = append(causes, ShareCause{cause, spend.Round(amount.Points, 1), spend.Round(amount.USD, 2)})
-		}
-	}
-	slices.SortStableFunc(causes, func(a, b ShareCause) int { return cmp.Compare(b.Percent, a.Percent) })
-	return causes
-}
-
-// sizeOf is nil also for an early size that the window's own rows contradict, since either could be the wrong one.
-func sizeOf(size forecast.Size, w share.Window) *WindowSize {
-	low := size.USD / (1 + 2*size.Doubt)
-	high := size.USD * (1 + 2*size.Doubt)
-	if size.USD <= 0 {
-		return nil
-	}
-	read := w.USD - w.UnreadUSD
-	if !size.Settled() && w.Used != nil && read > 0 {
-		// A reading is rounded to whole points.
-		logged := *w.Used - *cmp.Or(w.Elsewhere, new(0.0))
-		if 100*read < low*(logged-1) || 100*read > high*(logged+1) {
-			return nil
-		}
-	}
-	return &WindowSize{
-		USD: size.USD, LowUSD: spend.Round(low, 2), HighUSD: spend.Round(high, 2),
-		BeforeUSD: orNull(size.BeforeUSD), ChangedAt: stamp(size.ChangedAt),
-	}
 }

@@ -26,7 +26,9 @@ type ShareRow struct {
 	// Percent is part of the reading, and SinceReadingPercent the estimate of what was logged after it.
 	Percent             *float64 `json:"percent"`
 	SinceReadingPercent *float64 `json:"sinceReadingPercent"`
-	APIValueUSD         *float64 `json:"apiValueUSD"`
+	// Estimated means that Percent may hold use that is not the row's.
+	Estimated   bool     `json:"estimated"`
+	APIValueUSD *float64 `json:"apiValueUSD"`
 
 	Slots []share.Slot `json:"-"`
 	// RanOn is the source that a session's requests came from, or "". Unpriced means that APIValueUSD leaves some out.
@@ -78,6 +80,9 @@ var shareKeys = ShareKeys{
 	},
 }
 
+// bySession and byProject are the keys of the answers that offer no choice.
+var bySession, byProject = shareKeys[:1], shareKeys[1:2]
+
 // ShareKeys are the keys of a breakdown's rows.
 type ShareKeys []shareKey
 
@@ -97,13 +102,9 @@ func ParseShareKeys(list string) (keys ShareKeys, err error) {
 	for name := range strings.SplitSeq(cmp.Or(strings.TrimSpace(list), shareKeys[0].name), ",") {
 		i := slices.Index(shareKeys.Names(), strings.ToLower(strings.TrimSpace(name)))
 		if i < 0 {
-			return nil, usage.InputError(
-				fmt.Sprintf(
-					"a window cannot be broken down by %q; choose from %s",
-					text.Name(name),
-					strings.Join(shareKeys.Names(), ", "),
-				),
-			)
+			choices := strings.Join(shareKeys.Names(), ", ")
+			problem := fmt.Sprintf("a window cannot be broken down by %q; choose from %s", text.Name(name), choices)
+			return nil, usage.InputError(problem)
 		}
 		if !slices.Contains(keys.Names(), shareKeys[i].name) {
 			keys = append(keys, shareKeys[i])
@@ -163,7 +164,8 @@ func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 		}
 		// Each row takes up the rounding of those before it, so that they add up.
 		exact += group.Points
-		if w.Used != nil {
+		if w.Used != nil && (group.Points > 0 || !group.Unrated) {
+			row.Estimated = w.Rough()
 			row.Percent = new(max(spend.Round(exact-shown, 1), 0))
 			shown += *row.Percent
 		}
@@ -172,16 +174,29 @@ func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 	return rows
 }
 
-// Share is "21%", with "+2%" for what is estimated since the reading, or "~2%" where there is no reading.
+// Share is "21%", or "~21%" for an estimate, with " +2%" for what is estimated since the reading.
 func (r ShareRow) Share() string {
 	since := *cmp.Or(r.SinceReadingPercent, new(0.0))
 	switch {
 	case r.Percent == nil && since > 0:
-		return "~" + text.Percent(since)
+		return marked(since, true)
 	case r.Percent == nil:
 		return "?"
-	case since >= 1:
-		return text.Percent(*r.Percent) + " +" + text.Percent(since)
+	case r.showsUnread():
+		return marked(*r.Percent, r.Estimated) + " +" + text.Percent(since)
 	}
-	return text.Percent(*r.Percent)
+	return marked(*r.Percent, r.Estimated)
+}
+
+func (r ShareRow) showsUnread() bool {
+	return r.SinceReadingPercent != nil && *r.SinceReadingPercent >= 1
+}
+
+// marked gives a percentage, with the mark of an estimate if it is one.
+func marked(percent float64, estimated bool) string {
+	figure := usage.Figure{Percent: percent, Basis: usage.BasisRead}
+	if estimated {
+		figure.Basis = usage.BasisEstimated
+	}
+	return figure.String()
 }

@@ -8,8 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"brimline/app/forecast"
 	"brimline/app/forecast/share"
 	"brimline/app/guard"
+	"brimline/app/guard/job"
 	"brimline/app/spend"
 	"brimline/app/usage"
 )
@@ -36,27 +38,23 @@ type PlanRecap struct {
 	ElsewherePercent *float64       `json:"elsewherePercent"`
 	APIValueUSD      *float64       `json:"apiValueUSD"`
 	Limits           []LimitRecap   `json:"limits"`
-	Runs             []RunRecap     `json:"runs"`
+	Runs             []Job          `json:"runs"`
 	Pauses           []Stretch      `json:"pauses"`
 	HeldSeconds      int64          `json:"heldSeconds"`
-	Charged          *Money         `json:"charged"`
-	PlanFit          *PlanFit       `json:"planFit"`
+	Unread           []Unread       `json:"unread"`
+	// ChargedSessions ran on a key or a cloud, which bills their API value. Charged is the plan's extra usage.
+	ChargedSessions []RecapSession `json:"chargedSessions"`
+	Charged         *Money         `json:"charged"`
+	PlanFit         *PlanFit       `json:"planFit"`
 
-	now time.Time
+	unreached []share.Unreached
+	now       time.Time
 }
 
-// RecapSession is a session's use within the report's time.
-type RecapSession struct {
-	Session      string     `json:"session"`
-	Project      string     `json:"project"`
-	StartedAt    *time.Time `json:"startedAt"`
-	LastActiveAt *time.Time `json:"lastActiveAt"`
-	Percent      *float64   `json:"percent"`
-	APIValueUSD  *float64   `json:"apiValueUSD"`
-
-	// RanOn and Unpriced are as in ShareRow.
-	RanOn    string `json:"-"`
-	Unpriced bool   `json:"-"`
+// Unread is a time of which no reading says whether a limit was hit. Used means that there is a sign of use in it.
+type Unread struct {
+	Stretch
+	Used bool `json:"used"`
 }
 
 // LimitRecap is what was used of one limit, over all its windows, and what is left.
@@ -64,7 +62,9 @@ type LimitRecap struct {
 	Window      string    `json:"window"`
 	UsedPercent *float64  `json:"usedPercent"`
 	Hits        []Stretch `json:"hits"`
-	LeftPercent *float64  `json:"leftPercent"`
+	// LeftPercent is 100 less the figure that every other answer gives, and Basis says what that rests on.
+	LeftPercent *float64    `json:"leftPercent"`
+	Basis       usage.Basis `json:"basis"`
 	// TodayPercent is what can be used until midnight, if the rest is spread evenly until the reset. It is null for a
 	// short window.
 	TodayPercent *float64   `json:"todayPercent"`
@@ -86,14 +86,16 @@ type Money struct {
 	Currency *string `json:"currency"`
 }
 
-// GuardRecord is what the guard remembers.
-type GuardRecord interface {
-	Runs() ([]guard.Run, error)
-	Pauses() ([]guard.Pause, error)
+// Records are what a report is made from.
+type Records struct {
+	Shares   share.Reader
+	Readings share.History
+	Jobs     []job.Record
+	Pauses   []guard.Pause
 }
 
 // Recap reports on the time from since to now.
-func (v View) Recap(store share.Reader, record GuardRecord, since time.Time) (Recap, error) {
+func (v View) Recap(records Records, since time.Time) (Recap, error) {
 	r := Recap{
 		SchemaVersion: SchemaVersion,
 		GeneratedAt:   v.generatedAt(),
@@ -101,159 +103,140 @@ func (v View) Recap(store share.Reader, record GuardRecord, since time.Time) (Re
 		Advice:        v.Room().Line,
 		now:           v.Now,
 	}
-	pauses, pausesErr := record.Pauses()
-	runs, err := record.Runs()
 	// The accounts are read side by side, since each can have a month of windows.
 	var reading errgroup.Group
 	reading.SetLimit(runtime.GOMAXPROCS(0))
 	r.Plans = make([]PlanRecap, len(v.Visible))
 	for i, account := range v.Visible {
 		reading.Go(func() (err error) {
-			r.Plans[i], err = v.planRecap(store, account, pauses, since)
-			r.Plans[i].Runs = runsOn(account.ID, runs, since)
+			r.Plans[i], err = v.planRecap(records.Shares, records.Readings, account, since)
+			r.Plans[i].addPauses(account.ID, records.Pauses, since)
+			r.Plans[i].Runs = v.runsOn(account.ID, records.Jobs, since)
 			return err
 		})
 	}
-	err = cmp.Or(err, reading.Wait(), pausesErr)
+	err := reading.Wait()
 	r.Plans = slices.DeleteFunc(r.Plans, func(p PlanRecap) bool {
-		return len(p.Runs)+len(p.Sessions)+len(p.Limits)+len(p.Pauses) == 0 && p.Charged == nil
+		return len(p.Runs)+len(p.Sessions)+len(p.Limits)+len(p.Pauses)+len(p.ChargedSessions) == 0 && p.Charged == nil
 	})
 	return r, err
 }
 
 func (v View) planRecap(
 	store share.Reader,
+	history share.History,
 	account usage.NamedAccount,
-	pauses []guard.Pause,
 	since time.Time,
 ) (PlanRecap, error) {
-	p := PlanRecap{
-		Lane:     account.Handle,
-		LaneName: account.Name,
-		Limits:   []LimitRecap{},
-		Pauses:   []Stretch{},
-		now:      v.Now,
-	}
 	limits := share.Limits(account.Account)
-	all, err := share.Between(store, account.ID, since, v.Now, limits...)
+	all, err := share.Between(store, account.ID, since, v.Now, append(limits, share.Charged)...)
 	if err != nil {
-		return p, err
+		return PlanRecap{}, err
 	}
+	first := windowsOf(all, limits[0])
+	p := PlanRecap{
+		Lane:             account.Handle,
+		LaneName:         account.Name,
+		Window:           limits[0].Title(),
+		Sessions:         sessionsIn(first, since),
+		ElsewherePercent: elsewhereIn(first, since),
+		Limits:           []LimitRecap{},
+		Unread:           []Unread{},
+		ChargedSessions:  sessionsIn(windowsOf(all, share.Charged), since),
+		now:              v.Now,
+	}
+	p.APIValueUSD, _ = valueOf(p.Sessions)
+	if len(first) > 0 {
+		p.unreached = first[len(first)-1].Unreached
+	}
+	var longer []share.Window
 	for i, limit := range limits {
-		windows := slices.DeleteFunc(
-			slices.Clone(all),
-			func(w share.Window) bool { return w.Limit().Key() != limit.Key() },
-		)
-		if i == 0 {
-			p.Window = limit.Title()
-			p.addSessions(windows, since)
+		recap := v.limitRecap(limit, windowsOf(all, limit), since)
+		if !limit.ReadAt.IsZero() || len(recap.windows) > 0 {
+			p.Limits = append(p.Limits, recap)
 		}
-		if !limit.ReadAt.IsZero() {
-			p.Limits = append(p.Limits, v.limitRecap(limit, windows, since))
+		if i > 0 && limit.AccountWide() {
+			longer = append(longer, recap.windows...)
 		}
 	}
-	for _, pause := range pauses {
-		if pause.Account == account.ID && pause.Scope == "" && pause.End.After(since) && pause.Start.Before(v.Now) {
-			p.Pauses = append(p.Pauses, Stretch{*stamp(pause.Start), *stamp(pause.End)})
+	// An account with neither a timed limit nor work on a plan has no limit that could have been hit unseen.
+	if len(p.Limits)+len(p.Sessions) > 0 {
+		// The last reading before the report's time says how long the silence at its start had lasted.
+		past, _ := history.History(account.ID, since.AddDate(0, 0, -1), v.Now) // a day that cannot be read is a gap
+		for _, silence := range share.Silences(past.Of(limits[0]).Times, first, longer, since, v.Now) {
+			p.Unread = append(p.Unread, Unread{Stretch{*stamp(silence.From), *stamp(silence.To)}, silence.Used})
 		}
 	}
-	p.HeldSeconds = int64(covered(p.Pauses, since, v.Now).Seconds())
-	var faults [2]error
-	if v.Now.Sub(since) >= fitSpan-time.Hour { // daylight saving can shorten a week
-		costs, err := store.Costs()
-		p.PlanFit = v.planFit(account, p.Limits, since, costs.Accounts[account.ID].PlanSince)
-		faults[0] = err
+	var costsErr, walletErr error
+	if v.Now.Sub(since) >= fitSpan-fitSlack {
+		var costs forecast.Costs
+		costs, costsErr = store.Costs()
+		p.PlanFit = p.planFit(account, costs.Accounts[account.ID], since)
 	}
 	if account.Wallet != nil && account.Wallet.Used != nil {
 		var wallet share.Wallet
-		wallet, faults[1] = store.Wallet(account.ID)
+		wallet, walletErr = store.Wallet(account.ID)
 		p.Charged = &Money{Amount: wallet.Since(since), Currency: account.Wallet.Currency}
 	}
-	return p, cmp.Or(faults[:]...)
+	return p, cmp.Or(costsErr, walletErr)
 }
 
-// addSessions counts the part of each window that lies after since.
-func (p *PlanRecap) addSessions(windows []share.Window, since time.Time) {
-	whole := share.Window{Used: new(0.0)}
-	unrated := map[string]bool{}
-	for _, w := range windows {
-		for _, row := range w.Rows {
-			if row.Last >= since.UnixMilli() {
-				row.Amount = w.After(row.Slots, since, time.UnixMilli(row.Started), time.UnixMilli(row.Last))
-				row.Unread = 0
-				row.Slots = nil
-				whole.Rows = append(whole.Rows, row)
-				unrated[row.Session] = unrated[row.Session] || (w.Used == nil && !w.Rated)
-			}
-		}
-		if w.Elsewhere != nil {
-			p.ElsewherePercent = new(
-				spend.Round(
-					*cmp.Or(p.ElsewherePercent, new(0.0))+w.After(w.ElsewhereSlots, since, w.Start, w.ReadAt).Points,
-					1,
-				),
-			)
+func windowsOf(all []share.Window, limit usage.Limit) (windows []share.Window) {
+	key := limit.Key()
+	for _, w := range all {
+		if w.Limit().Key() == key {
+			windows = append(windows, w)
 		}
 	}
-	p.Sessions = []RecapSession{}
-	for _, row := range (ShareKeys{shareKeys[0]}).rows(whole, 0) {
-		if unrated[row.Session] {
-			row.Percent = nil
-		}
-		p.Sessions = append(p.Sessions, RecapSession{
-			Session:      row.Session,
-			Project:      row.Project,
-			StartedAt:    row.StartedAt,
-			LastActiveAt: row.LastActiveAt,
-			Percent:      row.Percent,
-			APIValueUSD:  row.APIValueUSD,
-			RanOn:        row.RanOn,
-			Unpriced:     row.Unpriced,
-		})
-		if row.APIValueUSD != nil {
-			p.APIValueUSD = new(spend.Round(*cmp.Or(p.APIValueUSD, new(0.0))+*row.APIValueUSD, 6))
+	return windows
+}
+
+func (p *PlanRecap) addPauses(account string, pauses []guard.Pause, since time.Time) {
+	p.Pauses = []Stretch{}
+	for _, pause := range pauses {
+		if pause.Account == account && pause.Scope == "" && pause.End.After(since) && pause.Start.Before(p.now) {
+			p.Pauses = append(p.Pauses, Stretch{*stamp(pause.Start), *stamp(pause.End)})
 		}
 	}
+	p.HeldSeconds = int64(covered(p.Pauses, since, p.now).Seconds())
 }
 
 func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.Time) LimitRecap {
 	windows = slices.DeleteFunc(windows, func(w share.Window) bool { return w.Used == nil || len(w.Readings) == 0 })
-	l := LimitRecap{Window: limit.Title(), Hits: []Stretch{}, limit: limit, windows: windows}
+	figure := limit.Figure(v.Now)
+	l := LimitRecap{Window: limit.Title(), Hits: []Stretch{}, Basis: figure.Basis, limit: limit, windows: windows}
 	for _, w := range windows {
 		// A rise is known only between readings, so a window that was running counts from its figure then, or else from
 		// its first.
 		before := 0.0
-		for i, reading := range w.Readings {
-			if w.Start.Before(since) && (i == 0 || reading.At <= since.Unix()) {
-				before = reading.Points
-			}
+		if w.Start.Before(since) {
+			before = max(w.FigureAt(since), w.Readings[0].Points)
 		}
 		if w.ReadAt.After(since) {
-			l.UsedPercent = new(spend.Round(*cmp.Or(l.UsedPercent, new(0.0))+*w.Used-before, 1))
+			l.UsedPercent = sumOrNull(l.UsedPercent, *w.Used-before, 1)
 		}
-		last := w.Readings[len(w.Readings)-1]
 		if *w.Used >= usage.SpentPercent {
-			l.Hits = append(l.Hits, Stretch{time.Unix(last.At, 0).UTC(), w.End})
+			spentAt := w.Readings[len(w.Readings)-1].At
+			l.Hits = append(l.Hits, Stretch{time.Unix(spentAt, 0).UTC(), w.End})
 		}
 	}
-	current := limit.Current(v.Now)
-	if current != nil {
-		l.LeftPercent = new(spend.Round(max(100-*current, 0), 1))
+	if figure.Basis == usage.BasisUnknown {
+		return l
 	}
-	if l.LeftPercent != nil && limit.ResetsAt.After(v.Now) {
-		l.ResetsAt = stamp(limit.ResetsAt)
-		if !limit.Short() {
-			// Today counts as a whole day, since the hours of work are unknown.
-			days := float64(spend.DayOf(limit.ResetsAt.In(v.Now.Location()))-spend.DayOf(v.Now)) + 1
-			l.TodayPercent = new(spend.Round(*l.LeftPercent/days, 1))
-		}
+	l.LeftPercent = new(spend.Round(max(100-figure.Percent, 0), 1))
+	l.ResetsAt = stamp(limit.EndsAt(v.Now))
+	if l.ResetsAt != nil && !limit.Short() {
+		// Today counts as a whole day, since the hours of work are unknown.
+		days := float64(spend.DayOf(l.ResetsAt.In(v.Now.Location()))-spend.DayOf(v.Now)) + 1
+		l.TodayPercent = new(spend.Round(*l.LeftPercent/days, 1))
 	}
 	return l
 }
 
 // covered is the time between from and to that any of the stretches covers.
 func covered(stretches []Stretch, from, to time.Time) (total time.Duration) {
-	for _, s := range slices.SortedFunc(slices.Values(stretches), func(a, b Stretch) int { return a.From.Compare(b.From) }) {
+	byStart := func(a, b Stretch) int { return a.From.Compare(b.From) }
+	for _, s := range slices.SortedFunc(slices.Values(stretches), byStart) {
 		if s.From.After(from) {
 			from = s.From
 		}
@@ -261,7 +244,7 @@ func covered(stretches []Stretch, from, to time.Time) (total time.Duration) {
 			s.To = to
 		}
 		if s.To.After(from) {
-			total = total + s.To.Sub(from)
+			total += s.To.Sub(from)
 			from = s.To
 		}
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,24 +18,33 @@ type RecapLine struct {
 
 // Headline is "Since 22:00: 4 sessions, $31 of API value, 1 limit hit, held for 2h 10m."
 func (r Recap) Headline() string {
-	var sessions, hits int
-	var usd float64
+	var onPlans, charged []RecapSession
+	var hits int
 	var held int64
-	var unpriced bool
+	var unread bool
 	for _, p := range r.Plans {
-		sessions = sessions + len(p.Sessions)
-		hits = hits + p.hits()
-		usd = usd + *cmp.Or(p.APIValueUSD, new(0.0))
-		held = held + p.HeldSeconds
-		unpriced = unpriced || slices.ContainsFunc(p.Sessions, func(s RecapSession) bool { return s.Unpriced })
+		onPlans = append(onPlans, p.Sessions...)
+		charged = append(charged, p.ChargedSessions...)
+		hits += p.hits()
+		held += p.HeldSeconds
+		unread = unread || len(p.Unread) > 0
 	}
-	parts := []string{text.Count(sessions, "session")}
-	if usd > 0 {
-		parts = append(parts, text.MarkedValue(&usd, unpriced)+" of API value")
+	parts := []string{text.Count(len(onPlans)+len(charged), "session")}
+	usd, unpriced := valueOf(onPlans)
+	if usd != nil && *usd > 0 {
+		parts = append(parts, text.MarkedValue(usd, unpriced)+" of API value")
 	}
-	parts = append(parts, text.Count(hits, "limit")+" hit")
-	if hits == 0 {
-		parts[len(parts)-1] = "no limit hit"
+	usd, unpriced = valueOf(charged)
+	if usd != nil && *usd > 0 {
+		parts = append(parts, text.MarkedValue(usd, unpriced)+" charged")
+	}
+	switch {
+	case hits > 0:
+		parts = append(parts, text.Count(hits, "limit")+" hit")
+	case unread:
+		parts = append(parts, "limits hit not fully known")
+	default:
+		parts = append(parts, "no limit hit")
 	}
 	if held > 0 {
 		parts = append(parts, "held for "+text.Span(time.Duration(held)*time.Second))
@@ -63,20 +71,6 @@ func (p PlanRecap) Unlisted() string {
 		return ""
 	}
 	return fmt.Sprintf("And %d more, which `brimline report --json` lists.", len(p.Sessions)-sessionsListed)
-}
-
-// Share is the session's part of one window, or "?".
-func (s RecapSession) Share() string { return ShareRow{Percent: s.Percent}.Share() }
-
-// Value is the session's API value in words.
-func (s RecapSession) Value() string { return text.MarkedValue(s.APIValueUSD, s.Unpriced) }
-
-// Times is "22:10 to 01:45", or empty for sessions that were added up.
-func (s RecapSession) Times(now time.Time) string {
-	if s.StartedAt == nil {
-		return ""
-	}
-	return Stretch{*s.StartedAt, *s.LastActiveAt}.words(now)
 }
 
 func (s Stretch) words(now time.Time) string {
@@ -124,29 +118,63 @@ func (p PlanRecap) Lines() (lines []RecapLine) {
 	}
 	add("Used", false, used...)
 	if len(p.Runs) > 0 {
-		add("Runs", false, runWords(p.Runs, p.now))
+		add("Runs", false, runWords(p.Runs))
 	}
 	add("Hit", true, hits...)
 	if len(p.Pauses) > 0 {
 		add("Paused", false, text.Span(time.Duration(p.HeldSeconds)*time.Second)+": "+stretchWords(p.Pauses, p.now))
 	}
-	if p.Charged != nil && p.Charged.Amount > 0 {
-		add(
-			"Charged",
-			true,
-			text.Join(
-				" ",
-				fmt.Sprintf("%.2f", p.Charged.Amount),
-				*cmp.Or(p.Charged.Currency, new("")),
-				"of extra usage",
-			),
-		)
-	}
+	add("Charged", true, p.chargedWords()...)
+	add("Unknown", false, text.Join(" ", p.unreadWords(), p.unreachedWords()))
 	add("Left", false, left...)
 	if p.PlanFit != nil {
 		add("Fit", false, p.PlanFit.Words())
 	}
 	return lines
+}
+
+// chargedWords lists what was really billed: extra usage, and the largest sessions on a key or a cloud.
+func (p PlanRecap) chargedWords() (parts []string) {
+	if p.Charged != nil && p.Charged.Amount > 0 {
+		amount := fmt.Sprintf("%.2f", p.Charged.Amount)
+		parts = append(parts, text.Join(" ", amount, *cmp.Or(p.Charged.Currency, new("")), "of extra usage"))
+	}
+	listed := min(len(p.ChargedSessions), sessionsListed)
+	for _, s := range p.ChargedSessions[:listed] {
+		where := text.Join(", ", s.Project, s.Session, s.Times(p.now))
+		parts = append(parts, s.Value()+" by the token ("+where+")")
+	}
+	rest := p.ChargedSessions[listed:]
+	if len(rest) > 0 {
+		parts = append(parts, text.MarkedValue(valueOf(rest))+" in "+text.Count(len(rest), "more session"))
+	}
+	return parts
+}
+
+func (p PlanRecap) unreadWords() string {
+	const conclusion = ", so limits hit then are unknown."
+	var total time.Duration
+	var longest Stretch
+	for _, unread := range p.Unread {
+		total += unread.To.Sub(unread.From)
+		if unread.To.Sub(unread.From) > longest.To.Sub(longest.From) {
+			longest = unread.Stretch
+		}
+	}
+	switch len(p.Unread) {
+	case 0:
+		return ""
+	case 1:
+		return "No readings from " + longest.words(p.now) + conclusion
+	}
+	return "No readings for " + text.Span(total) + " in all, longest from " + longest.words(p.now) + conclusion
+}
+
+func (p PlanRecap) unreachedWords() string {
+	if len(p.unreached) == 0 {
+		return ""
+	}
+	return text.Sentence(unreachedWords(p.unreached, p.now) + ", so its sessions are missing")
 }
 
 func (l LimitRecap) usedWords() string {
@@ -161,16 +189,16 @@ func (l LimitRecap) usedWords() string {
 
 func (l LimitRecap) leftWords(now time.Time) string {
 	if l.LeftPercent == nil {
-		return ""
+		return "no reading of its present " + windowNoun(l.limit)
 	}
-	line := text.Percent(*l.LeftPercent) + " of its " + windowNoun(l.limit)
+	line := marked(*l.LeftPercent, l.Basis == usage.BasisEstimated) + " of its " + windowNoun(l.limit)
 	switch {
 	case l.TodayPercent != nil && *l.TodayPercent < *l.LeftPercent:
 		line += ", or " + text.Percent(*l.TodayPercent) + " for today"
 	case l.ResetsAt != nil:
 		line += " until " + text.Clock(*l.ResetsAt, now)
 	}
-	if usage.Age(l.limit.ReadAt, now) > time.Hour {
+	if l.Basis == usage.BasisOld {
 		line += " (read " + text.Ago(l.limit.ReadAt, now) + ")"
 	}
 	return line

@@ -9,17 +9,13 @@ import (
 	"brimline/app/text"
 )
 
-// RunRecap is a job in the answer of `report`.
-type RunRecap = Job
-
 // runsOn lists an account's jobs for `report`.
-func runsOn(account string, records []job.Record, since time.Time) []Job {
-	v := View{Now: since}
+func (v View) runsOn(account string, records []job.Record, since time.Time) []Job {
 	return slices.DeleteFunc(v.Jobs(records, since).Jobs, func(j Job) bool { return j.record.Account != account })
 }
 
 // runWords is "8 finished, 2 need you: hints tax.py (stopped at budget), hints user.py (3 calls were denied)".
-func runWords(runs []Job, _ time.Time) string {
+func runWords(runs []Job) string {
 	const named = 3
 	var troubled []string
 	for _, j := range runs {

@@ -25,9 +25,9 @@ func (v View) TopShares(store share.Reader, account usage.NamedAccount, window s
 		return ""
 	}
 	var parts []string
-	for _, row := range (ShareKeys{shareKeys[1]}).rows(w, 0) {
-		if *row.Percent >= 1 && len(parts) < shown {
-			parts = append(parts, text.Printable(row.Project, longestName)+" "+text.Percent(*row.Percent))
+	for _, row := range byProject.rows(w, 0) {
+		if row.points() >= 1 && len(parts) < shown {
+			parts = append(parts, text.Printable(row.Project, longestName)+" "+marked(*row.Percent, row.Estimated))
 		}
 	}
 	if w.Elsewhere != nil && *w.Elsewhere >= 1 {
@@ -48,15 +48,17 @@ func (v View) WithShares(a Activity, store share.Reader) Activity {
 			w = v.runningWindow(store, account, "")
 			windows[s.Account] = w
 		}
-		points := 0.0
+		var points, unread float64
 		for _, row := range w.Rows {
 			if row.Session == s.ID {
 				points += row.Points + row.Unread
+				unread += row.Unread
 			}
 		}
 		if w.Used != nil && points > 0 && !s.Charged {
 			s.Window = new(w.Limit().Title())
 			s.WindowPercent = new(spend.Round(points, 1))
+			s.WindowEstimated = w.Rough() || unread >= 1
 		}
 	}
 	for i := range a.Sessions {
@@ -73,5 +75,5 @@ func (s ActiveSession) Share() string {
 	if s.WindowPercent == nil {
 		return ""
 	}
-	return text.Percent(*s.WindowPercent) + " of " + *s.Window
+	return marked(*s.WindowPercent, s.WindowEstimated) + " of " + *s.Window
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"time"
 
 	"brimline/app/forecast"
@@ -20,7 +21,10 @@ func (s *Service) Breakdown(v report.View, query report.BreakdownQuery) (report.
 
 // Recap reports on the time from since to now.
 func (s *Service) Recap(v report.View, since time.Time) (report.Recap, error) {
-	return v.Recap(s.Shares, s.Guard, since)
+	jobs, jobsErr := s.JobRecords()
+	pauses, pausesErr := s.Guard.Pauses()
+	recap, err := v.Recap(report.Records{Shares: s.Shares, Readings: s.Limits, Jobs: jobs, Pauses: pauses}, since)
+	return recap, cmp.Or(jobsErr, err, pausesErr)
 }
 
 // WindowSizes are the samples of how much work an account's shortest window held, oldest first.

@@ -1,10 +1,9 @@
 package service
 
 import (
-	"context"
 	"errors"
+	"slices"
 	"sync"
-	"time"
 
 	"brimline/app/config"
 	"brimline/app/engine"
@@ -18,14 +17,39 @@ import (
 )
 
 func (s *Service) keeper(learner *forecast.Learner) *share.Keeper {
-	return &share.Keeper{Store: s.Shares, Ledger: ledger.Joined{Reader: s.Ledger}, History: s.Limits, Learner: learner}
+	return &share.Keeper{
+		Store:     s.Shares,
+		Ledger:    ledger.Joined{Reader: s.Ledger},
+		History:   s.Limits,
+		Learner:   learner,
+		Unreached: s.unreachedSources,
+	}
+}
+
+// unreachedSources lists, by account id, the machines whose last run failed, so that their later requests are missing.
+func (s *Service) unreachedSources(
+	settings config.Settings,
+	accounts []usage.NamedAccount,
+) map[string][]share.Unreached {
+	unreached := map[string][]share.Unreached{}
+	for _, state := range s.Sources.States(settings) {
+		for _, account := range accounts {
+			if state.Problem != "" && slices.Contains(account.Sources, state.Name) {
+				unreached[account.ID] = append(
+					unreached[account.ID],
+					share.Unreached{Name: state.Name, Since: state.ReadAt},
+				)
+			}
+		}
+	}
+	return unreached
 }
 
 // WorkOutShares takes in a history that was written past the engine, as the demo's is. No engine may be running.
 func (s *Service) WorkOutShares(accounts []usage.NamedAccount) error {
 	keeper := s.keeper(forecast.NewLearner(s.Shares))
 	in := observer.Input{Now: s.Host.Now(), Accounts: accounts}
-	keeper.Scanned(in.Now, true)
+	in.Ledger = observer.Ledger{ScannedAt: in.Now, Asked: true}
 	_, learnerErr := keeper.Learner.Observe(in)
 	_, err := keeper.Observe(in)
 	return errors.Join(learnerErr, err)
@@ -33,29 +57,7 @@ func (s *Service) WorkOutShares(accounts []usage.NamedAccount) error {
 
 // keepShares adds to an engine the observer that works out where each window went.
 func (s *Service) keepShares(e *engine.Engine, learner *forecast.Learner) {
-	keeper := s.keeper(learner)
-	e.Observers = append(e.Observers, keeper)
-	e.Logs = reportedScans{e.Logs, keeper, s.Host.Now}
-}
-
-// reportedScans tells the keeper whenever the ledger is complete.
-type reportedScans struct {
-	logs   engine.LogReader
-	keeper *share.Keeper
-	now    func() time.Time
-}
-
-func (r reportedScans) Scan(
-	ctx context.Context,
-	accounts []usage.Account,
-	settings config.Settings,
-	thorough bool,
-) (usage.LogUpdate, error) {
-	update, err := r.logs.Scan(ctx, accounts, settings, thorough)
-	if err == nil {
-		r.keeper.Scanned(r.now(), thorough)
-	}
-	return update, err
+	e.Observers = append(e.Observers, s.keeper(learner))
 }
 
 // whereItWent is a sentence for a notice about a limit that is running out, or "".

@@ -57,7 +57,7 @@ func (s Series) announcedFor(at int64) time.Time {
 
 func withReading(windows []PastWindow, l Limit) []PastWindow {
 	last := len(windows) - 1
-	if last < 0 || !SameWindow(windows[last].id, l.WindowID()) {
+	if last < 0 || !windows[last].holds(l) {
 		restarted := last >= 0 && SameWindow(windows[last].ResetsAt, l.ResetsAt)
 		windows = append(windows, PastWindow{id: l.WindowID(), Restarted: restarted})
 		last++
@@ -67,6 +67,13 @@ func withReading(windows []PastWindow, l Limit) []PastWindow {
 	w.Times = append(w.Times, l.ReadAt.Unix())
 	w.Percent = append(w.Percent, *l.Percent)
 	return windows
+}
+
+// holds reports whether a later reading is of the window. Readings that were judged apart, such as a log's and the
+// app's, can name one window differently, so under one reset only a fall begins another.
+func (w PastWindow) holds(l Limit) bool {
+	last := Limit{Percent: &w.Percent[len(w.Percent)-1]}
+	return SameWindow(w.id, l.WindowID()) || (SameWindow(w.ResetsAt, l.ResetsAt) && !last.fellTo(l))
 }
 
 func unixUTC(seconds int64) time.Time { return time.Unix(seconds, 0).UTC() }

@@ -22,6 +22,21 @@ func (s Store) historyOf(account string, day time.Time) cache.Document[usage.His
 
 // RecordHistory adds the limits' figures to the account's history.
 func (s Store) RecordHistory(account string, limits []usage.Limit) error {
+	return s.record(account, limits, func(_ usage.Series, _ usage.Limit) bool { return true })
+}
+
+// FillHistory adds past figures where the history has no reading near them. A refusal is always added, since it says
+// when the limit was hit.
+func (s Store) FillHistory(account string, limits []usage.Limit) error {
+	const near = 5 * time.Minute
+	return s.record(account, limits, func(stored usage.Series, l usage.Limit) bool {
+		i, _ := slices.BinarySearch(stored.Times, l.ReadAt.Add(-near).Unix())
+		return i == len(stored.Times) || stored.Times[i] > l.ReadAt.Add(near).Unix() || *l.Percent >= usage.SpentPercent
+	})
+}
+
+// record adds the figures that are wanted beside those already stored for their day.
+func (s Store) record(account string, limits []usage.Limit, wanted func(usage.Series, usage.Limit) bool) error {
 	byDay := map[time.Time][]usage.Limit{}
 	for _, l := range limits {
 		day := l.ReadAt.UTC().Truncate(24 * time.Hour)
@@ -33,6 +48,7 @@ func (s Store) RecordHistory(account string, limits []usage.Limit) error {
 		if err != nil && !errors.Is(err, cache.ErrDamaged) {
 			return err
 		}
+		limits = slices.DeleteFunc(limits, func(l usage.Limit) bool { return !wanted(*history.Of(l), l) })
 		changed := false
 		for _, l := range limits {
 			changed = recordInOrder(history.Of(l), l) || changed
@@ -127,8 +143,14 @@ func splitByDay(whole usage.History) map[int64]*usage.History {
 			if days[day] == nil {
 				days[day] = &usage.History{}
 			}
-			days[day].Of(series.Limit()).
-				Extend(usage.Series{Times: series.Times[from:to], Percent: series.Percent[from:to], Resets: resets[:announced]})
+			part := usage.Series{Times: series.Times[from:to], Percent: series.Percent[from:to]}
+			part.Resets = resets[:announced]
+			for _, window := range series.Windows {
+				if window.From <= series.Times[to-1] && window.To >= series.Times[from] {
+					part.Windows = append(part.Windows, window)
+				}
+			}
+			days[day].Of(series.Limit()).Extend(part)
 			from = to
 			resets = resets[announced:]
 		}

@@ -133,7 +133,7 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 		harness.Contains(
 			t,
 			results[len(results)-1],
-			fmt.Sprintf("This session, with its subagents, used %.0f%%", math.Round(largest.Get("percent").Num)),
+			fmt.Sprintf("This session, with its subagents, used ~%.0f%%", math.Round(largest.Get("percent").Num)),
 		)
 		harness.Lacks(t, home.Exec("", "grep", "-rl", "secret-prompt", home.Data()).Stdout, home.Data())
 	})

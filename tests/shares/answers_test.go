@@ -21,10 +21,11 @@ import (
 type plan struct {
 	*harness.Home
 	// start is that of the running window.
-	start   time.Time
-	series  usage.Series
-	logs    map[string]string
-	replies int
+	start    time.Time
+	series   usage.Series
+	believed usage.Account
+	logs     map[string]string
+	replies  int
 }
 
 func newPlan(t *testing.T) *plan {
@@ -68,10 +69,19 @@ func (p *plan) window(start time.Time, steps string) (percent float64) {
 			p.log(strings.ToLower(string(step)), at.Add(-time.Minute), `"output_tokens":50000`)
 		}
 		if step < 'A' || step > 'Z' {
-			p.series.Record(usage.Limit{Percent: &percent, ReadAt: at, ResetsAt: start.Add(5 * time.Hour)})
+			p.record(
+				at,
+				usage.Limit{Seconds: usage.FiveHours, Percent: new(percent), ResetsAt: start.Add(5 * time.Hour)},
+			)
 		}
 	}
 	return percent
+}
+
+// record adds a reading to the past, as far as Brimline would have believed it.
+func (p *plan) record(at time.Time, limit usage.Limit) {
+	p.believed = p.believed.Merge(usage.Reading{Source: usage.SourceEndpoint, At: at, Limits: []usage.Limit{limit}}, at)
+	p.series.Record(p.believed.Limits[0])
 }
 
 // usualDays gives the plan a window of 30 points on each of so many days before today.

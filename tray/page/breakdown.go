@@ -143,6 +143,7 @@ func (st *state) layers(b report.Breakdown, q report.BreakdownQuery) (layers []l
 		}
 	}
 	names := st.sessionNames(report.ListShareRows(slices.Concat(b.Rows, smallest)))
+	b.TitleCauses(names)
 	listed := func(row report.ShareRow, share report.RoundedShare) listRow {
 		name := sessionName{Name: b.Keys.Values(row)[0]}
 		if row.StartedAt != nil {

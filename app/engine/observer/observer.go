@@ -22,6 +22,17 @@ type Input struct {
 	Replies  []usage.Reply        // logged since the last call
 	// LogsReadAt is the time before which every logged reply has been passed on.
 	LogsReadAt time.Time
+	Ledger     Ledger
+}
+
+// Ledger says how far the record of logged requests can be relied on.
+type Ledger struct {
+	// ScannedAt is when the last good scan ended. It left the ledger complete from CompleteFrom on; zero means all of
+	// it.
+	ScannedAt, CompleteFrom time.Time
+	// Asked means that a user waits for a scan that has ended since the last call, and Backfilled that one has added
+	// past readings to the history.
+	Asked, Backfilled bool
 }
 
 // Output is what an observer wants done.

@@ -19,7 +19,8 @@ const (
 // Causes lists them in the order that they are taken off a request.
 var Causes = [...]Cause{CauseFastTier, CauseCacheRebuilt, CauseLongContext}
 
-type causeShares [len(Causes)]float64
+// causeShares has, for each cause, the share of a request's value and of its weight that the cause added.
+type causeShares [len(Causes)]struct{ value, weight float64 }
 
 const (
 	// cacheLife is the shortest break after which a provider drops a prompt from its cache.
@@ -37,15 +38,16 @@ type thread struct{ at, prompt int64 }
 func (t *thread) causes(r *request) (shares causeShares) {
 	last := *t
 	e := r.Event
-	left := r.weight
+	left := r.use
 	*t = thread{at: e.At, prompt: e.Prompt()}
-	if !r.priced || r.weight == 0 || e.ExtraCalls > 0 {
+	if !r.priced || r.use.USD == 0 || e.ExtraCalls > 0 {
 		return shares
 	}
 	without := func(cause int) {
-		rest := r.standard.Weight(e)
-		if rest < left {
-			shares[cause] = (left - rest) / r.weight
+		rest := useAt(r.standard, e)
+		if rest.USD < left.USD {
+			shares[cause].value = (left.USD - rest.USD) / r.use.USD
+			shares[cause].weight = (r.weights.Of(left) - r.weights.Of(rest)) / r.weights.Of(r.use)
 			left = rest
 		}
 	}

@@ -8,213 +8,203 @@ import (
 
 	"brimline/app/forecast"
 	"brimline/app/spend"
-	"brimline/app/usage"
 )
 
 const (
-	// leastElsewhere is the least use elsewhere that is reported. Less is rounding.
-	leastElsewhere = 1.5
-	// plainlyElsewhere is a rise with nothing logged, which is known without a settled size.
-	// Its span must outlast longestRequest, or it may be of a reply that is not logged yet.
-	plainlyElsewhere, longestRequest = 3, 3 * time.Minute
 	// gapPoints is a rise between two readings that is worth a warning.
 	gapPoints = 20
-	// Confidence is high with at most sureDoubt of the size, and logged use within sureStray of its usual cost.
-	sureDoubt, sureStray = 0.05, 0.25
-	// maxRows bounds a window's file. Smaller sessions are added up by project and model.
-	maxRows = 100
+	// Confidence is high if the size's standard error is at most sureStdErr, and the logged use cost within
+	// sureDeviation of what it usually does.
+	sureStdErr, sureDeviation = 0.1, 0.25
 )
 
 // frame is a window while it is worked out.
 type frame struct {
 	Window
-	run forecast.Run
+	spans forecast.Window
+	// unread is the use after the last span.
+	unread forecast.Uses
 	// uncounted means that a request was logged without its tokens.
 	uncounted bool
+	// parts divide each span's rise.
+	parts []forecast.Part
 	// rates are the points per weight in each span, and then after the last reading.
 	rates []float64
-	rows  map[*route]*Row // nil unless the window is to be stored anew
+	// rows and causes are nil unless the window is to be stored anew.
+	rows   map[*route]*Row
+	causes map[causeKey]Amount
 }
 
 // spanAt is the index of the span that holds a time, or the number of spans.
 func (f *frame) spanAt(at time.Time) int {
 	// Readings are stored in whole seconds.
 	second := at.Unix()
-	return sort.Search(len(f.run.Spans), func(i int) bool { return f.run.Spans[i].To.Unix() >= second })
+	return sort.Search(len(f.spans.Spans), func(i int) bool { return f.spans.Spans[i].To.Unix() >= second })
 }
 
 // measure adds a request to its span.
 func (f *frame) measure(r *request) {
-	f.USD = f.USD + r.weight
+	f.USD += r.use.USD
 	f.uncounted = f.uncounted || r.Sum() == 0
+	if r.use.USD == 0 {
+		return
+	}
 	i := f.spanAt(r.at)
-	switch {
-	case r.weight == 0:
-	case i == len(f.run.Spans):
-		f.UnreadUSD += r.weight
-	case f.run.Spans[i].USD == nil:
-		f.run.Spans[i].USD = map[string]float64{r.Label.Model: r.weight}
-	default:
-		f.run.Spans[i].USD[r.Label.Model] += r.weight
+	if i == len(f.spans.Spans) {
+		f.unread = f.unread.With(r.use)
+		return
+	}
+	span := &f.spans.Spans[i]
+	span.Uses = span.Uses.With(r.use)
+	if r.at.Unix() == span.To.Unix() {
+		span.LateUSD += r.use.USD
 	}
 }
 
-// explain divides the reading between the spans' logged use and use elsewhere. logged says whether the account has any
-// logs.
-func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, logged bool) {
-	size := costs.Sizes[f.Limit().Key()]
-	if f.Restarted || f.uncounted || f.Start.Before(costs.PlanSince) {
-		size = forecast.Size{}
-	}
-	spans := f.run.Spans
-	parts := f.run.Explain(costs.Factors, size, math.Inf(1))
-	var all forecast.Part
-	var weight, unlogged float64
-	for i, span := range spans {
-		own := span.Weight(costs.Factors)
-		all.Logged = all.Logged + parts[i].Logged
-		all.Elsewhere = all.Elsewhere + parts[i].Elsewhere
-		weight = weight + own
-		if own == 0 && span.Points >= spanPoints && span.To.Sub(span.From) >= longestRequest {
-			unlogged += span.Points
+// markIncomplete notes the spans of which an unreachable source's log is missing.
+func (f *frame) markIncomplete(sources []Unreached) {
+	for _, source := range sources {
+		for i := range f.spans.Spans {
+			span := &f.spans.Spans[i]
+			span.Incomplete = span.Incomplete || span.To.After(source.Since)
 		}
-		if span.Points >= gapPoints && span.To.Sub(span.From) > f.run.Length/spansPerWindow &&
-			(f.Gap == nil || span.To.Sub(span.From) > f.Gap.To.Sub(f.Gap.From)) {
-			f.Gap = &Gap{span.From, span.To}
+		if f.End.After(source.Since) {
+			f.Unreached = append(f.Unreached, source)
 		}
 	}
+}
+
+// comparable reports whether the window's use can be set against the usual size of the present plan.
+func (f *frame) comparable(costs forecast.AccountCosts) bool {
+	return !f.Restarted && !f.uncounted && !f.Start.Before(costs.PlanSince)
+}
+
+// explain divides the reading among the spans' logged use, use elsewhere and what cannot be assigned, and estimates the
+// use since. hasLogs says whether any log of the account has tokens.
+func (f *frame) explain(costs forecast.AccountCosts, cost forecast.Cost, hasLogs bool, now time.Time) {
+	var size forecast.Size
+	if f.comparable(costs) {
+		size = costs.Sizes[f.Limit().Key()]
+	}
+	f.Method = method
 	f.Confidence = ConfidenceLow
-	f.rates = make([]float64, len(spans)+1)
-	own := 0.0
-	if f.Used != nil {
-		own = *f.Used
-		if size.Settled() || (logged && unlogged >= plainlyElsewhere && !f.Restarted && !f.uncounted) {
-			own -= f.setElsewhere(parts, all.Elsewhere, weight > 0)
+	f.parts = f.spans.Attribute(costs.Weights, size, cost.Most)
+	f.rates = make([]float64, len(f.parts)+1)
+	var read forecast.Rate
+	var rest forecast.Part
+	for i, span := range f.spans.Spans {
+		weight := costs.Of(span.Uses...)
+		if weight > 0 {
+			f.rates[i] = f.parts[i].Logged / weight
 		}
-		usual := weight * size.PerUSD(f.Start)
-		if size.Settled() && size.Doubt <= sureDoubt && f.Gap == nil && math.Abs(own-usual) <= sureStray*usual+1 {
+		read.Points += f.parts[i].Logged
+		read.Weight += weight
+		rest.Elsewhere += f.parts[i].Elsewhere
+		rest.Unassigned += f.parts[i].Unassigned
+		f.noteGap(span)
+	}
+	f.Unassigned = spend.Round(rest.Unassigned, 2)
+	// Without tokens in the logs, a rise that they do not explain may still be this machine's.
+	blind := !hasLogs || f.uncounted
+	if f.Used != nil && (size.Settled() || (rest.Elsewhere > 0 && !blind)) {
+		f.setElsewhere(rest.Elsewhere)
+		usual := read.Weight * size.PerUSD(f.Start)
+		asUsual := math.Abs(read.Points-usual) <= sureDeviation*usual+1
+		if size.Settled() && size.StdErr <= sureStdErr && asUsual && f.Gap == nil && len(f.Unreached) == 0 {
 			f.Confidence = ConfidenceHigh
 		}
+	} else if rest.Elsewhere > 0 && read.Weight > 0 {
+		f.Unassigned = spend.Round(rest.Unassigned+rest.Elsewhere, 2)
 	}
-	for i, span := range spans {
-		w := span.Weight(costs.Factors)
-		if w > 0 && all.Logged > 0 {
-			f.rates[i] = own * parts[i].Logged / all.Logged / w
-		}
-	}
-	unread := cost.PerUSD
-	switch {
-	case f.Used != nil && *f.Used >= usage.SpentPercent:
-		unread = 0
-		f.Rated = true
-	case f.Start.Before(costs.PlanSince) && f.End.Before(costs.PlanSince):
-		unread = 0
-	case size.Settled():
-		unread = size.PerUSD(f.Start)
-	case own >= spanPoints && weight > 0:
-		unread = min(own/weight, cost.Most)
-	}
-	if f.Used != nil && f.UnreadUSD > 0 {
-		unread = min(unread, max(100-*f.Used, 0)/f.UnreadUSD)
-	}
-	f.rates[len(spans)], f.Rated = unread, f.Rated || unread > 0
-	f.USD, f.UnreadUSD = spend.Round(f.USD, 4), spend.Round(f.UnreadUSD, 4)
+	f.estimateUnread(costs, cost, size, read, now)
+	f.USD = spend.Round(f.USD, 4)
 }
 
-func (f *frame) setElsewhere(parts []forecast.Part, found float64, anyLogged bool) float64 {
-	elsewhere := min(spend.Round(found, 1), *f.Used)
-	if !anyLogged {
-		elsewhere = *f.Used
-	} else if elsewhere < leastElsewhere {
-		elsewhere = 0
+// noteGap keeps the longest large rise with no reading.
+func (f *frame) noteGap(span forecast.Span) {
+	took := span.To.Sub(span.From)
+	longest := f.spans.Length / spansPerWindow
+	if f.Gap != nil {
+		longest = f.Gap.To.Sub(f.Gap.From)
 	}
-	f.Elsewhere, f.Confidence = &elsewhere, ConfidenceMedium
-	for i, span := range f.run.Spans {
-		points := spend.Round(elsewhere*parts[i].Elsewhere/found, 2)
-		if points > 0 {
-			f.ElsewhereSlots = f.ElsewhereSlots.with(Slot{At: f.slotAt(span.To), Amount: Amount{Points: points}})
+	if span.Points >= gapPoints && took > longest {
+		f.Gap = &Gap{span.From, span.To}
+	}
+}
+
+func (f *frame) setElsewhere(points float64) {
+	f.Elsewhere = new(spend.Round(points, 2))
+	f.Confidence = ConfidenceMedium
+	for i, span := range f.spans.Spans {
+		if f.parts[i].Elsewhere > 0 {
+			slot := Slot{At: f.slotAt(span.To), Amount: Amount{Points: f.parts[i].Elsewhere}}
+			f.ElsewhereSlots = f.ElsewhereSlots.with(slot)
 		}
 	}
-	return elsewhere
+}
+
+// estimateUnread prices the use after the last reading. read is what the window's use cost until then.
+func (f *frame) estimateUnread(
+	costs forecast.AccountCosts,
+	cost forecast.Cost,
+	size forecast.Size,
+	read forecast.Rate,
+	now time.Time,
+) {
+	rate := 0.0
+	switch {
+	case f.Used != nil && f.End.After(now) && cost.PerUSD > 0:
+		rate = cost.PerUSD // as in every other estimate of the running window
+	case size.Settled():
+		rate = size.PerUSD(f.Start)
+	case read.Points >= spanPoints && read.Weight > 0:
+		rate = min(read.Points/read.Weight, cost.Most)
+	}
+	f.Rated = rate > 0
+	weight := costs.Of(f.unread...)
+	high := (weight + costs.Surplus(f.unread...)) * rate * cost.Allowance
+	if f.Used != nil && weight > 0 {
+		left := max(100-*f.Used, 0)
+		rate = min(rate, left/weight)
+		high = min(high, left)
+		f.Rated = f.Rated || left == 0
+	}
+	f.rates[len(f.parts)] = rate
+	f.UnreadUSD = spend.Round(f.unread.USD(), 4)
+	f.Unread = spend.Round(weight*rate, 2)
+	f.UnreadHigh = spend.Round(high, 2)
+}
+
+// attributed gives what each span's logged use cost, for the count of a job.
+func (f *frame) attributed(weights forecast.Weights) (spans []forecast.Attributed) {
+	for i, span := range f.spans.Spans {
+		if !f.unrated(i) {
+			rate := forecast.Rate{Points: f.parts[i].Logged, Weight: weights.Of(span.Uses...)}
+			spans = append(spans, forecast.Attributed{From: span.From, To: span.To, USD: span.Uses.USD(), Rate: rate})
+		}
+	}
+	return spans
+}
+
+// unrated reports a span in which nothing says how much of the rise was the logged use's.
+func (f *frame) unrated(span int) bool {
+	return span < len(f.parts) && f.parts[span].Unassigned > 0 && f.parts[span].Logged == 0
 }
 
 func (f *frame) slotAt(at time.Time) int64 { return at.Unix() / f.SlotSeconds * f.SlotSeconds }
 
-// differs reports whether a stored window is out of date. Small changes of the estimate are not worth a write.
+// differs reports whether a stored window is out of date. Small changes of an estimate are not worth a write.
 func (f *frame) differs(stored Window) bool {
 	apart := func(a, b *float64, by float64) bool {
 		return (a == nil) != (b == nil) || (a != nil && math.Abs(*a-*b) > by)
 	}
-	return stored.End.IsZero() || f.USD != stored.USD || f.UnreadUSD != stored.UnreadUSD || f.Rated != stored.Rated ||
-		f.Confidence != stored.Confidence ||
-		apart(f.Used, stored.Used, 0) ||
-		apart(f.Elsewhere, stored.Elsewhere, 1)
-}
-
-// credit adds a request to its row, once the window is explained.
-func (f *frame) credit(r *request, causes causeShares) {
-	row := f.rows[r.route]
-	if row == nil {
-		row = &Row{Label: r.row}
-		f.rows[r.route] = row
-	}
-	span := f.spanAt(r.at)
-	amount := Amount{Points: r.weight * r.factor * f.rates[span]}
-	if r.priced {
-		amount.USD = r.weight
-	}
-	if span < len(f.run.Spans) {
-		row.Points += amount.Points
-	} else {
-		row.Unread += amount.Points
-	}
-	row.USD = row.USD + amount.USD
-	row.Unpriced = row.Unpriced || !r.priced
-	row.Last = max(row.Last, r.At)
-	row.Slots = row.Slots.with(Slot{At: f.slotAt(r.at), Amount: amount})
-	for i, share := range causes {
-		if share > 0 && span < len(f.run.Spans) {
-			total := f.Causes[Causes[i]]
-			total.Add(Amount{Points: amount.Points * share, USD: amount.USD * share})
-			f.Causes[Causes[i]] = total
-		}
-	}
-}
-
-// finish gives the window as it is stored.
-func (f *frame) finish(started func(Row) int64) Window {
-	w := f.Window
-	for _, row := range f.rows {
-		row.Started = started(*row)
-		w.Rows = append(w.Rows, *row)
-	}
-	w.Rows = Group(w.Rows, func(l spend.Label) spend.Label { return l })
-	for _, forget := range []func(*spend.Label){
-		func(l *spend.Label) {
-			l.Session = ""
-			l.Agent = ""
-		},
-		func(l *spend.Label) {
-			l.Session = ""
-			l.Agent = ""
-			l.Project = ""
-		},
-	} {
-		if len(w.Rows) > maxRows+maxRows/4 {
-			w.Rows = slices.Concat(
-				w.Rows[:maxRows],
-				Group(w.Rows[maxRows:], func(l spend.Label) spend.Label { forget(&l); return l }),
-			)
-		}
-	}
-	for i := range w.Rows {
-		row := &w.Rows[i]
-		row.Amount = row.rounded()
-		row.Unread = spend.Round(row.Unread, 3)
-	}
-	return w
-}
-
-func (a Amount) rounded() Amount {
-	return Amount{Points: spend.Round(a.Points, 3), USD: spend.Round(a.USD, 6)}
+	sameSources := slices.EqualFunc(
+		f.Unreached,
+		stored.Unreached,
+		func(a, b Unreached) bool { return a.Name == b.Name },
+	)
+	return f.Method != stored.Method || f.USD != stored.USD || f.UnreadUSD != stored.UnreadUSD ||
+		f.Rated != stored.Rated || f.Confidence != stored.Confidence || !sameSources ||
+		len(f.Readings) != len(stored.Readings) || apart(f.Used, stored.Used, 0) ||
+		apart(f.Elsewhere, stored.Elsewhere, 1) || apart(&f.Unread, &stored.Unread, 1)
 }

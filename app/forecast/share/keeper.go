@@ -3,11 +3,10 @@ package share
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 	"time"
 
+	"brimline/app/config"
 	"brimline/app/engine/observer"
 	"brimline/app/forecast"
 	"brimline/app/spend"
@@ -20,11 +19,10 @@ const (
 	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be
 	// elsewhere.
 	scanLife = time.Minute
-	// A pass rests in proportion to its work, so that its share of a core does not grow with the history.
-	// A request takes about 0.5 µs to read, a label as long as 20 of them, and a window 1,000.
-	shortRest, longRest, wholeRest = 250 * time.Microsecond, 500 * time.Microsecond, 2 * time.Millisecond
-	labelWork, windowWork          = 20, 1000
-	// smallWork is a whole history that is worked out again whenever the user asks for a reading.
+	// restPerRequest throttles the passes: after reading a request, which takes about a microsecond, a pass of the
+	// same reach waits this long. Their share of a core then does not grow with the history.
+	restPerRequest = time.Millisecond
+	// smallWork is the size of a history, in requests read, that is worked out at once whenever the user asks.
 	smallWork = 200_000
 )
 
@@ -53,33 +51,57 @@ type Store interface {
 	SaveProgress(Progress) error
 }
 
-// Progress records the last pass over the whole history.
+// Progress records a pass.
 type Progress struct {
-	At   time.Time `json:"at"`
-	Work int64     `json:"work"`
-	// Stamp stands for the ledger, the prices and the figures that it read.
+	At time.Time `json:"at"`
+	// Work counts the requests and readings that it read.
+	Work int64 `json:"work"`
+	// Stamp is a checksum of the ledger, the prices and the figures that a pass over the whole history read.
 	Stamp uint64 `json:"stamp"`
 }
 
-// Keeper is the observer that keeps the windows up to date. The Learner must observe before it.
+// rested reports whether the throttle allows the next such pass.
+func (p Progress) rested(now time.Time) bool {
+	return usage.Age(p.At, now) >= time.Duration(p.Work)*restPerRequest
+}
+
+// reach says which of the windows under way a pass works out. The short ones are cheap, and so are kept fresher.
+type reach int
+
+const (
+	reachShort reach = iota
+	reachLong
+	reaches
+)
+
+func reachOf(limit usage.Limit) reach {
+	if limit.Short() {
+		return reachShort
+	}
+	return reachLong
+}
+
+// Keeper is the observer that keeps the windows up to date, and tells the Learner what they show. The Learner must
+// observe before it.
 type Keeper struct {
 	Store   Store
 	Ledger  Ledger
 	History History
 	Learner *forecast.Learner
+	// Unreached lists, by account id, the sources whose last run failed. It is optional.
+	Unreached func(config.Settings, []usage.NamedAccount) map[string][]Unreached
 
-	mu        sync.Mutex
-	scannedAt time.Time
-	asked     bool
-
-	followed    map[string]*followed // by account id
-	starts      map[string]int64     // of active sessions
-	checkedAt   time.Time
-	short, long pacing
-	// ledger is its stamp at the last check, and replied says whether replies have been seen since.
-	ledger  uint64
-	replied bool
-	fault   error
+	followed map[string]*followed // by account id
+	starts   map[string]int64     // of active sessions
+	passes   [reaches]Progress
+	// asked and backfilled wait here until the ledger is complete.
+	asked, backfilled bool
+	// The last check found this checksum of the ledger, and these sources. replied is set by any reply since.
+	checkedAt time.Time
+	ledger    uint64
+	unreached map[string][]Unreached
+	replied   bool
+	fault     error
 	// aside is set while a whole pass runs beside the engine, and gives what is left to do.
 	aside chan func() error
 }
@@ -88,46 +110,26 @@ type Keeper struct {
 type followed struct {
 	figures           string
 	readAt, repliedAt time.Time
-	// short and long are set while the windows of up to a day, and the longer ones, are out of date.
-	short, long bool
-	wallet      *float64
+	outdated          [reaches]bool
+	wallet            *float64
 }
 
-// pacing is the time and the work of the last pass of one kind.
-type pacing struct {
-	at   time.Time
-	work int64
-}
-
-func (p pacing) rested(perWork time.Duration, now time.Time) bool {
-	return usage.Age(p.at, now) >= time.Duration(p.work)*perWork
-}
-
-// Scanned says that the ledger holds all that was logged. asked means that a user waits for the result. Any goroutine
-// may call it.
-func (k *Keeper) Scanned(at time.Time, asked bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.scannedAt = at
-	k.asked = k.asked || asked
-}
+func (f *followed) setOutdated(outdated bool) { f.outdated = [reaches]bool{outdated, outdated} }
 
 // Observe implements observer.Observer.
 func (k *Keeper) Observe(in observer.Input) (observer.Output, error) {
 	walletErr := k.follow(in)
-	k.mu.Lock()
-	complete := usage.Age(k.scannedAt, in.Now) <= scanLife
-	asked := k.asked
-	k.asked = false
-	k.mu.Unlock()
-	due := asked || usage.Age(k.checkedAt, in.Now) >= checkInterval
+	k.asked = k.asked || in.Ledger.Asked
+	k.backfilled = k.backfilled || in.Ledger.Backfilled
+	due := k.asked || k.backfilled || usage.Age(k.checkedAt, in.Now) >= checkInterval
 	// After a fault, as on a full disk, it tries again only at each check.
-	if complete && (due || k.fault == nil) {
-		k.fault = k.update(in, due, asked)
+	if usage.Age(in.Ledger.ScannedAt, in.Now) <= scanLife && (due || k.fault == nil) {
+		k.fault = k.update(in, due)
 	}
 	return observer.Output{}, cmp.Or(k.fault, walletErr)
 }
 
+// follow notes which accounts' windows the input makes out of date.
 func (k *Keeper) follow(in observer.Input) (err error) {
 	if k.followed == nil {
 		k.followed = map[string]*followed{}
@@ -136,7 +138,8 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 	for _, account := range in.Accounts {
 		f := k.followed[account.ID]
 		if f == nil {
-			f = &followed{short: true, long: true}
+			f = new(followed)
+			f.setOutdated(true)
 			k.followed[account.ID] = f
 		}
 		var figures []byte
@@ -149,9 +152,9 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 		}
 		// An unchanged figure is news only if it covers replies that the last one did not.
 		if string(figures) != f.figures || (readAt.After(f.readAt) && f.repliedAt.After(f.readAt)) {
-			f.short = true
-			f.long = true
-			k.short = pacing{} // only replies wait for a rest, since a notice quotes the reading's shares
+			f.setOutdated(true)
+			// A reading is not throttled, since a notice quotes its shares and a job's budget goes by them.
+			k.passes[reachShort] = Progress{}
 		}
 		f.figures = string(figures)
 		f.readAt = readAt
@@ -160,8 +163,7 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 	for _, reply := range in.Replies {
 		f := k.followed[reply.Account]
 		if f != nil {
-			f.short = true
-			f.long = true
+			f.setOutdated(true)
 			f.repliedAt = latest(f.repliedAt, reply.At)
 			k.replied = true
 		}
@@ -169,14 +171,7 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 	return err
 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func (k *Keeper) update(in observer.Input, check, asked bool) error {
+func (k *Keeper) update(in observer.Input, checkDue bool) error {
 	select {
 	case finish := <-k.aside:
 		k.aside = nil
@@ -185,47 +180,38 @@ func (k *Keeper) update(in observer.Input, check, asked bool) error {
 		}
 	default:
 	}
-	if check {
-		if err := k.check(in, asked); err != nil {
+	asked := k.asked
+	// A first scan that has yet to reach the older logs gives nothing to learn from.
+	if checkDue && in.Ledger.CompleteFrom.IsZero() {
+		if err := k.check(in); err != nil {
 			return err
 		}
 	}
-	if asked || k.short.rested(shortRest, in.Now) {
-		if err := k.pass(in, &k.short, func(f *followed) *bool { return &f.short }); err != nil {
-			return err
+	for r := range reaches {
+		if asked || k.passes[r].rested(in.Now) {
+			if err := k.passRunning(in, r); err != nil {
+				return err
+			}
 		}
-	}
-	if asked || k.long.rested(longRest, in.Now) {
-		return k.pass(in, &k.long, func(f *followed) *bool { return &f.long })
 	}
 	return nil
 }
 
-// check works out the whole history if it has changed and the last such pass has rested.
-func (k *Keeper) check(in observer.Input, asked bool) error {
+// check works out the whole history if it has changed and the throttle allows.
+func (k *Keeper) check(in observer.Input) error {
 	first := k.checkedAt.IsZero()
+	urgent := k.asked || k.backfilled
 	k.checkedAt = in.Now
-	days, err := k.Ledger.DaysStamp()
+	k.asked = false
+	k.backfilled = false
+	stamp, err := k.takeStock(in, urgent)
 	last, progressErr := k.Store.Progress()
 	if err := cmp.Or(err, progressErr); err != nil {
 		return err
 	}
-	ledger := days ^ k.Ledger.PricesHash()
-	facts := fmt.Append(nil, ledger)
-	for _, account := range in.Accounts {
-		f := k.followed[account.ID]
-		facts = fmt.Append(facts, account.ID, account.Plan, f.figures)
-		// Requests that are counted late, such as another machine's, come with no reply.
-		if ledger != k.ledger && (asked || !k.replied) {
-			f.short = true
-			f.long = true
-		}
-	}
-	k.ledger = ledger
-	k.replied = false
-	next := Progress{At: in.Now.UTC(), Stamp: spend.Hash(facts)}
-	rested := next.Stamp != last.Stamp && pacing{last.At, last.Work}.rested(wholeRest, in.Now)
-	if len(in.Accounts) == 0 || k.aside != nil || (!rested && (!asked || last.Work > smallWork)) {
+	large := last.Work > smallWork
+	due := (stamp != last.Stamp && last.rested(in.Now)) || (urgent && !large)
+	if !due || len(in.Accounts) == 0 || k.aside != nil {
 		return nil
 	}
 	p := k.newPass(in, true)
@@ -233,11 +219,10 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 		if err := p.cover(in.Accounts, func(string, usage.Limit) bool { return true }); err != nil {
 			return err
 		}
-		next.Work = p.work
-		return k.Store.SaveProgress(next)
+		return k.Store.SaveProgress(Progress{At: in.Now.UTC(), Work: p.work, Stamp: stamp})
 	}
 	// A large history takes seconds, for which the guard must not wait. A process that takes only one reading does.
-	if last.Work > smallWork && !first {
+	if large && !first {
 		done := make(chan func() error, 1)
 		k.aside = done
 		go func() {
@@ -252,52 +237,61 @@ func (k *Keeper) check(in observer.Input, asked bool) error {
 	return k.adopt(p, false)
 }
 
+// takeStock gives a checksum of all that the shares depend on, and marks what changed without a reply or a reading.
+func (k *Keeper) takeStock(in observer.Input, urgent bool) (stamp uint64, err error) {
+	days, err := k.Ledger.DaysStamp()
+	ledger := days ^ k.Ledger.PricesHash()
+	before := k.unreached
+	if k.Unreached != nil {
+		k.unreached = k.Unreached(in.Settings, in.Accounts)
+	}
+	facts := fmt.Append(nil, method, " ", ledger)
+	for _, account := range in.Accounts {
+		f := k.followed[account.ID]
+		facts = fmt.Append(facts, account.ID, account.Plan, f.figures, len(k.unreached[account.ID]))
+		// Requests that are counted late, such as another machine's, come with no reply.
+		countedLate := ledger != k.ledger && (urgent || !k.replied)
+		if countedLate || len(before[account.ID]) != len(k.unreached[account.ID]) {
+			f.setOutdated(true)
+		}
+	}
+	k.ledger = ledger
+	k.replied = false
+	return spend.Hash(facts), err
+}
+
 // adopt hands what a whole pass has learned to the Learner. overtaken means that the windows under way may have moved
 // on since.
 func (k *Keeper) adopt(p *pass, overtaken bool) error {
 	for id, costs := range p.costs {
 		learned := k.Learner.Account(id)
 		if learned.Costs().PlanSince.Equal(costs.PlanSince) {
-			learned.SetUsual(costs.Usual)
+			learned.SetUsual(costs.Usual, costs.Recent)
 		}
-		k.followed[id].short, k.followed[id].long = overtaken, overtaken
+		k.followed[id].setOutdated(overtaken)
 	}
+	p.handOver()
 	clear(k.starts)
 	return k.Learner.Save()
 }
 
-func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
-	p := &pass{Keeper: k, now: in.Now, whole: whole, accounts: usage.Accounts(in.Accounts),
-		costs: map[string]forecast.AccountCosts{}, tracks: map[string][]*track{}, started: map[uint64]int64{}}
-	for _, account := range in.Accounts {
-		costs := k.Learner.Account(account.ID).Costs()
-		costs.Recent = maps.Clone(costs.Recent)
-		p.costs[account.ID] = costs
-	}
-	return p
-}
-
-// pass works out the short or the long windows that are under way, of the accounts where they are outdated.
-func (k *Keeper) pass(in observer.Input, kind *pacing, outdated func(*followed) *bool) error {
-	if !slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return *outdated(k.followed[a.ID]) }) {
+// passRunning works out the windows under way that have a reach, of the accounts where they are out of date.
+func (k *Keeper) passRunning(in observer.Input, r reach) error {
+	outdated := func(a usage.NamedAccount) bool { return k.followed[a.ID].outdated[r] }
+	if !slices.ContainsFunc(in.Accounts, outdated) {
 		return nil
 	}
 	p := k.newPass(in, false)
 	err := p.cover(in.Accounts, func(id string, l usage.Limit) bool {
-		return *outdated(k.followed[id]) && l.Short() == (kind == &k.short)
+		return k.followed[id].outdated[r] && reachOf(l) == r
 	})
-	*kind = pacing{in.Now, p.work}
-	for _, f := range k.followed {
-		*outdated(f) = *outdated(f) && err != nil
-	}
-	return err
-}
-
-func (p *pass) cover(accounts []usage.NamedAccount, wanted func(id string, l usage.Limit) bool) error {
-	for _, account := range accounts {
-		if err := p.plan(account, func(l usage.Limit) bool { return wanted(account.ID, l) }); err != nil {
-			return err
+	k.passes[r] = Progress{At: in.Now, Work: p.work}
+	p.handOver()
+	// The windows are worked out again once the older logs have been read.
+	if err == nil && in.Ledger.CompleteFrom.IsZero() {
+		for _, f := range k.followed {
+			f.outdated[r] = false
 		}
 	}
-	return p.run()
+	return err
 }

@@ -35,9 +35,9 @@ func (s Slots) MarshalText() ([]byte, error) {
 	var data []byte
 	var last int64
 	for _, slot := range s {
-		for _, n := range [...]int64{slot.At - last, int64(math.Round(slot.Points * perPoint)), int64(math.Round(slot.USD * perUSD))} {
-			data = binary.AppendVarint(data, n)
-		}
+		data = binary.AppendVarint(data, slot.At-last)
+		data = binary.AppendVarint(data, int64(math.Round(slot.Points*perPoint)))
+		data = binary.AppendVarint(data, int64(math.Round(slot.USD*perUSD)))
 		last = slot.At
 	}
 	return base64.StdEncoding.AppendEncode(nil, data), nil
@@ -59,10 +59,8 @@ func (s *Slots) UnmarshalText(text []byte) error {
 			data = data[size:]
 		}
 		at += numbers[0]
-		*s = append(
-			*s,
-			Slot{At: at, Amount: Amount{Points: float64(numbers[1]) / perPoint, USD: float64(numbers[2]) / perUSD}},
-		)
+		amount := Amount{Points: float64(numbers[1]) / perPoint, USD: float64(numbers[2]) / perUSD}
+		*s = append(*s, Slot{At: at, Amount: amount})
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"sort"
 	"time"
 
-	"brimline/app/forecast"
 	"brimline/app/usage"
 )
 
@@ -14,18 +13,23 @@ const (
 	settleTime = time.Hour
 	// startSlack is how far two readings may put the start of one window apart.
 	startSlack = 3 * time.Minute
-	// unreadDays is how far back work without readings is kept.
-	unreadDays = 31
 )
 
 // track is the windows of one limit that a pass works out.
 type track struct {
 	account usage.NamedAccount
 	limit   usage.Limit
-	frames  []*frame
-	stored  []Ref  // those that the frames replace
-	last    *frame // that of the last request, and most likely of the next
+	// floor is the earliest start of a window that the pass works out.
+	floor  time.Time
+	frames []*frame
+	// stored are the files that the frames replace.
+	stored []Ref
+	// last is the frame of the last request, and most likely of the next.
+	last *frame
 }
+
+// charged reports the track that holds use on a key, which belongs to no limit.
+func (t *track) charged() bool { return t.limit.Scope == Charged.Scope }
 
 func (t *track) frameAt(at time.Time) *frame {
 	if t.last != nil && !at.Before(t.last.Start) && at.Before(t.last.End) {
@@ -41,59 +45,34 @@ func (t *track) frameAt(at time.Time) *frame {
 
 // plan finds the windows of some of an account's limits.
 func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) error {
-	limits := Limits(account.Account)
-	from := p.now
+	limits := append(Limits(account.Account), Charged)
 	if !slices.ContainsFunc(limits, wanted) {
 		return nil
 	}
 	refs, err := p.Store.Windows(account.ID)
-	var tracks []*track
-	var floors []time.Time
-	for _, limit := range limits {
-		if !wanted(limit) {
-			continue
-		}
-		t := &track{
-			account: account,
-			limit:   limit,
-		}
-		id := LimitID(limit)
-		length := time.Duration(limit.Seconds) * time.Second
-		floor := p.now.Add(-length - settleTime - day).Truncate(day)
-		if p.whole {
-			floor = p.now.AddDate(0, 0, -usage.HistoryDays).Truncate(day)
-		}
-		for _, ref := range refs {
-			end := time.Unix(ref.End, 0)
-			if ref.Limit == id && !p.whole && end.After(floor) &&
-				p.now.Sub(end) > settleTime {
-				floor = end
-			}
-		}
-		t.stored = slices.DeleteFunc(slices.Clone(refs), func(r Ref) bool {
-			return r.Limit != id || (!p.whole && r.Start < floor.Add(-startSlack).Unix())
-		})
-		tracks = append(tracks, t)
-		floors = append(floors, floor)
-		from = slices.MinFunc([]time.Time{from, floor, p.now.Add(-length - settleTime)}, time.Time.Compare)
-	}
 	if err != nil {
 		return err
 	}
+	var tracks []*track
+	from := p.now
+	for _, limit := range limits {
+		if wanted(limit) {
+			t := p.newTrack(account, limit, refs)
+			tracks = append(tracks, t)
+			from = earliest(from, earliest(t.floor, p.now.Add(-limit.Length()-settleTime)))
+		}
+	}
 	history, _ := p.History.History(account.ID, from, p.now) // a day that cannot be read is a gap
-	for i, t := range tracks {
+	unreached := p.unreached[account.ID]
+	for _, t := range tracks {
 		series := history.Of(t.limit)
 		p.work += int64(len(series.Times))
-		t.frames = slices.DeleteFunc(split(withLatest(*series, forecast.Trusted(t.limit, p.now))), func(f *frame) bool {
-			return f.Start.Before(floors[i].Add(-startSlack)) || (*f.Used == 0 && !f.End.After(p.now))
-		})
+		t.frames = framesOf(withLatest(*series, t.limit.Trusted(p.now)), p.now)
+		t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.Start.Before(t.floor.Add(-startSlack)) })
 		slot := 6 * time.Hour
-		if t.limit.Key() == limits[0].Key() {
-			unreadFrom := slices.MaxFunc(
-				[]time.Time{floors[i], p.now.AddDate(0, 0, -unreadDays).Truncate(day)},
-				time.Time.Compare,
-			)
-			t.frames = withUnread(t.frames, t.limit, unreadFrom, p.now)
+		// The first limit holds every request on the plan, read or not.
+		if t.charged() || t.limit.Key() == limits[0].Key() {
+			t.frames = withUnread(t.frames, t.limit, t.floor, p.now)
 			slot = time.Hour
 		}
 		if t.limit.Short() {
@@ -101,22 +80,32 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		}
 		for _, f := range t.frames {
 			f.SlotSeconds = int64(slot.Seconds())
+			f.markIncomplete(unreached)
 		}
 	}
 	p.tracks[account.ID] = tracks
 	return nil
 }
 
-// withLatest adds the limit's reading, since history keeps one a minute and is written after the observers have run.
-func withLatest(series usage.Series, latest usage.Limit) usage.Series {
-	if latest.Percent == nil {
-		return series
+// newTrack starts a whole pass at the oldest reading, and any other after the last window that has settled.
+func (p *pass) newTrack(account usage.NamedAccount, limit usage.Limit, refs []Ref) *track {
+	t := &track{account: account, limit: limit}
+	id := LimitID(limit)
+	t.stored = slices.DeleteFunc(slices.Clone(refs), func(r Ref) bool { return r.Limit != id })
+	if p.whole {
+		t.floor = p.now.AddDate(0, 0, -usage.HistoryDays).Truncate(day)
+		return t
 	}
-	n, _ := slices.BinarySearch(series.Times, latest.ReadAt.Unix())
-	series.Times = append(series.Times[:n], latest.ReadAt.Unix())
-	series.Percent = append(series.Percent[:n], *latest.Percent)
-	if !latest.ResetsAt.IsZero() {
-		series.Resets = append(series.Resets, latest.ResetsAt.Unix())
+	t.floor = latest(p.now.Add(-limit.Length()-settleTime).Truncate(day), p.completeFrom)
+	if !t.charged() {
+		t.floor = latest(t.floor.Add(-day), p.completeFrom)
 	}
-	return series
+	for _, ref := range t.stored {
+		end := time.Unix(ref.End, 0)
+		if p.now.Sub(end) > settleTime {
+			t.floor = latest(t.floor, end)
+		}
+	}
+	t.stored = slices.DeleteFunc(t.stored, func(r Ref) bool { return r.Start < t.floor.Add(-startSlack).Unix() })
+	return t
 }

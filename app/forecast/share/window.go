@@ -12,8 +12,15 @@ import (
 	"brimline/app/usage"
 )
 
+// method rises when shares are worked out differently, so that the stored ones are worked out again.
+const method = 1
+
+// Charged stands in for a limit, to hold an account's use that was charged by the token. Its windows are UTC days.
+var Charged = usage.Limit{Seconds: usage.OneDay, Scope: "charged by the token"}
+
 // Window is one run of a limit. With no Used it is a stretch of work of which there is no reading.
 type Window struct {
+	Method  int       `json:"method,omitempty"`
 	Seconds int64     `json:"window_seconds"`
 	Scope   string    `json:"scope,omitempty"`
 	Start   time.Time `json:"start"`
@@ -28,18 +35,38 @@ type Window struct {
 	// USD is the value of all logged use, and UnreadUSD that of the part after ReadAt.
 	USD       float64 `json:"usd"`
 	UnreadUSD float64 `json:"unread_usd,omitempty"`
-	// Rated means that the cost of unread use could be estimated.
-	Rated bool `json:"rated,omitempty"`
+	// Rated means that the cost of unread use could be estimated. Unread is that estimate, and UnreadHigh the most
+	// that the guard allows for.
+	Rated      bool    `json:"rated,omitempty"`
+	Unread     float64 `json:"unread,omitempty"`
+	UnreadHigh float64 `json:"unread_high,omitempty"`
 	// Elsewhere is nil until it can be told. The rows then share all of Used.
 	Elsewhere      *float64   `json:"elsewhere"`
 	ElsewhereSlots Slots      `json:"elsewhere_slots,omitempty"`
 	Confidence     Confidence `json:"confidence"`
+	// Unassigned is the part of Used that may be the work of an Unreached source, or of requests logged without tokens.
+	Unassigned float64     `json:"unassigned,omitempty"`
+	Unreached  []Unreached `json:"unreached,omitempty"`
 	// Gap is the longest rise with no reading, if it was large.
 	Gap *Gap `json:"gap,omitempty"`
 
-	SlotSeconds int64            `json:"slot_seconds"`
-	Rows        []Row            `json:"rows,omitempty"`
-	Causes      map[Cause]Amount `json:"causes,omitempty"`
+	SlotSeconds int64                `json:"slot_seconds"`
+	Rows        []Row                `json:"rows,omitempty"`
+	Causes      map[Cause]CauseTotal `json:"causes,omitempty"`
+}
+
+// Unreached is a source whose requests are missing from a time on.
+type Unreached struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
+}
+
+// CauseTotal is what a cause added to a window, and the session that had the most of it.
+type CauseTotal struct {
+	Amount
+	Session       string  `json:"session,omitempty"`
+	Project       string  `json:"project,omitempty"`
+	SessionPoints float64 `json:"session_points,omitempty"`
 }
 
 // Confidence says how far a window's shares can be relied on.
@@ -66,8 +93,8 @@ type Amount struct {
 
 // Add adds another amount.
 func (a *Amount) Add(other Amount) {
-	a.Points = a.Points + other.Points
-	a.USD = a.USD + other.USD
+	a.Points += other.Points
+	a.USD += other.USD
 }
 
 // Row is the use of one label. Its Points are part of the reading, and Unread is the estimate of those since.
@@ -76,16 +103,19 @@ type Row struct {
 	Amount
 	Unread float64 `json:"unread,omitempty"`
 	// Unpriced means that some of the use is missing from USD.
-	Unpriced bool  `json:"unpriced,omitempty"`
-	Started  int64 `json:"started"` // the session's, in Unix milliseconds
-	Last     int64 `json:"last"`
-	Slots    Slots `json:"slots"`
+	Unpriced bool `json:"unpriced,omitempty"`
+	// Unrated means that some of the use is missing from Points, and is part of the window's Unassigned.
+	Unrated bool  `json:"unrated,omitempty"`
+	Started int64 `json:"started"` // the session's, in Unix milliseconds
+	Last    int64 `json:"last"`
+	Slots   Slots `json:"slots"`
 }
 
 // Add adds another row's use.
 func (r *Row) Add(other Row) {
 	r.Amount.Add(other.Amount)
-	r.Unread = r.Unread + other.Unread
+	r.Unread += other.Unread
+	r.Unrated = r.Unrated || other.Unrated
 	r.Unpriced = r.Unpriced || other.Unpriced
 	r.Started = min(cmp.Or(r.Started, other.Started), other.Started)
 	r.Last = max(r.Last, other.Last)
@@ -115,6 +145,9 @@ func Group(rows []Row, keep func(spend.Label) spend.Label) []Row {
 	})
 	return groups
 }
+
+// Rough reports that the rows' shares are estimates, since they may hold use that is not theirs.
+func (w Window) Rough() bool { return w.Elsewhere == nil || len(w.Unreached) > 0 }
 
 // Limit gives the window's length and scope.
 func (w Window) Limit() usage.Limit { return usage.Limit{Seconds: w.Seconds, Scope: w.Scope} }

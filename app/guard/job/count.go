@@ -140,7 +140,7 @@ func (t *tally) count(job Job, earlier Count, learner *forecast.Learner, in obse
 	}
 	for _, reply := range in.Replies {
 		if job.made(reply, in.Now) {
-			weight := reply.Weight * learner.Account(reply.Account).Costs().Factors.Of(reply.Model)
+			weight := learner.Account(reply.Account).Costs().Weigh(reply)
 			t.repliesOn(reply.Account).Add(reply.At, weight, reply.Took)
 		}
 	}

@@ -41,6 +41,7 @@ func (*folder) RecordPause(guard.Pause) error             { return nil }
 func (*folder) SnapshotIntact(usage.Snapshot) bool        { return true }
 func (*folder) RecordHistory(string, []usage.Limit) error { return nil }
 func (*folder) WaitsForSources(string) bool               { return false }
+func (*folder) FillHistory(string, []usage.Limit) error   { return nil }
 func (*folder) RefreshRequests() []string                 { return nil }
 func (*folder) AnswerRefresh([]string)                    {}
 func (*folder) Tidy(time.Time)                            {}

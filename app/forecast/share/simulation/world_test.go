@@ -32,8 +32,11 @@ var (
 type use struct {
 	at    time.Time
 	label *spend.Label // nil elsewhere
-	// points are what it would use at the account's first size, with no wander.
-	points, usd float64
+	// points are what it would use at the account's first size, with no noise.
+	points float64
+	tokens spend.Tokens
+	// alone marks use elsewhere while no session runs here.
+	alone bool
 }
 
 // truth is what one window really went to, up to its last reading.
@@ -41,13 +44,19 @@ type truth struct {
 	end       time.Time
 	sessions  map[string]float64
 	elsewhere float64
+	// alone is the part of elsewhere at which no session ran here.
+	alone float64
 }
 
 type world struct {
 	*rand.Rand
 	size    float64 // in API dollars
 	factors map[string]float64
-	cutAt   time.Time
+	// cacheWeight is the share of a cache read's price that the limit counts, and headless the factor of such use.
+	cacheWeight, headless float64
+	// The cost of the same work is log-normal, with these standard deviations between windows and within one.
+	windowNoise, stretchNoise float64
+	cutAt                     time.Time
 
 	events []spend.Event
 	series usage.Series
@@ -61,6 +70,7 @@ func (w *world) minutes(low, high float64) time.Duration {
 }
 
 // newWorld plays so many days. From cutDay on, unless that is 0, a window holds a third less.
+// The ranges of its noise and weights are those of the published logs that docs/contributing/simulations.md names.
 func newWorld(seed, days, cutDay int) *world {
 	w := &world{
 		Rand:    rand.New(rand.NewPCG(uint64(seed), 17)),
@@ -68,8 +78,13 @@ func newWorld(seed, days, cutDay int) *world {
 		series:  usage.Series{Seconds: usage.FiveHours},
 	}
 	w.size = 10 * math.Pow(20, w.Float64())
+	w.cacheWeight = w.between(0, 1)
+	w.headless = w.between(1, 2.1)
+	w.windowNoise = w.between(0.05, 0.4)
+	w.stretchNoise = w.between(0.1, 0.4)
 	w.cutAt = firstDay.AddDate(1, 0, 0)
 	if cutDay > 0 {
+		w.windowNoise = 0.1
 		w.cutAt = firstDay.AddDate(0, 0, cutDay).Add(w.minutes(0, 24*60))
 	}
 	for _, model := range models {
@@ -85,10 +100,28 @@ func newWorld(seed, days, cutDay int) *world {
 	return w
 }
 
+// tokens gives a request that costs so many points. cached is the share of its API price that is for cache reads.
+func (w *world) tokens(label *spend.Label, points, cached float64) spend.Tokens {
+	const outputPerUSD, cacheReadsPerUSD = 50_000, 5_000_000 // for a model with no price
+	usd := points / 100 * w.size / w.factors[label.Model] / (1 - cached + cached*w.cacheWeight)
+	if label.Headless {
+		usd /= w.headless
+	}
+	return spend.Tokens{
+		Output:    1 + int64(usd*(1-cached)*outputPerUSD),
+		CacheRead: int64(usd * cached * cacheReadsPerUSD),
+	}
+}
+
+func (w *world) logNormal(deviation float64) float64 {
+	return math.Exp(deviation*w.NormFloat64() - deviation*deviation/2)
+}
+
 // sitting is a window's work: 1 to 5 sessions that overlap, a third of them with subagents on another model.
 func (w *world) sitting(start time.Time) (uses []use) {
 	stream := func(label *spend.Label, from time.Time, length time.Duration, points float64) {
 		own := make([]use, max(int(length/(45*time.Second)), 5))
+		cached := w.between(0.2, 0.6)
 		total := 0.0
 		for i := range own {
 			own[i] = use{
@@ -101,7 +134,7 @@ func (w *world) sitting(start time.Time) (uses []use) {
 		for _, u := range own {
 			u.points *= points / total
 			if label != nil {
-				u.usd = u.points / 100 * w.size / w.factors[label.Model]
+				u.tokens = w.tokens(label, u.points, cached)
 			}
 			uses = append(uses, u)
 		}
@@ -117,14 +150,17 @@ func (w *world) sitting(start time.Time) (uses []use) {
 		total += sizes[i]
 	}
 	points := w.between(20, 80)
+	var busy [][2]time.Time
 	for i, size := range sizes {
 		label := spend.Label{
-			Source:  "claude",
-			Account: accountID,
-			Session: fmt.Sprint(start.Unix(), "-", i),
-			Model:   models[w.IntN(len(models))],
+			Source:   "claude",
+			Account:  accountID,
+			Session:  fmt.Sprint(start.Unix(), "-", i),
+			Model:    models[w.IntN(len(models))],
+			Headless: w.IntN(4) == 0,
 		}
 		from, length := stretch(20, 180)
+		busy = append(busy, [2]time.Time{from, from.Add(length)})
 		own := points * size / total
 		if w.IntN(3) == 0 {
 			sub := label
@@ -139,6 +175,10 @@ func (w *world) sitting(start time.Time) (uses []use) {
 		from, length := stretch(10, 120)
 		stream(nil, from, length, elsewherePoints)
 	}
+	for i, u := range uses {
+		during := func(b [2]time.Time) bool { return u.at.After(b[0]) && u.at.Before(b[1]) }
+		uses[i].alone = u.label == nil && !slices.ContainsFunc(busy, during)
+	}
 	slices.SortFunc(uses, func(a, b use) int { return a.at.Compare(b.at) })
 	return uses
 }
@@ -148,6 +188,7 @@ func (w *world) play(start time.Time, uses []use) {
 	end := start.Add(window).Truncate(time.Second)
 	running := truth{sessions: map[string]float64{}}
 	read := truth{}
+	level := w.logNormal(w.windowNoise)
 	var used, swing float64
 	var swingEnds, spellEnds time.Time
 	spellAt := end
@@ -158,29 +199,24 @@ func (w *world) play(start time.Time, uses []use) {
 		for ; len(uses) > 0 && !uses[0].at.After(at) && used < 100; uses = uses[1:] {
 			u := uses[0]
 			if u.at.After(swingEnds) {
-				swing = w.between(0.7, 1.3)
+				swing = level * w.logNormal(w.stretchNoise)
 				swingEnds = u.at.Add(w.minutes(2, 30))
 			}
 			if u.label == nil {
-				running.elsewhere = running.elsewhere + u.points
-				used = used + u.points
+				running.elsewhere += u.points
+				if u.alone {
+					running.alone += u.points
+				}
+				used += u.points
 				continue
 			}
 			u.points *= swing
 			if u.at.After(w.cutAt) {
 				u.points *= 1.5
 			}
-			running.sessions[u.label.Session] = running.sessions[u.label.Session] + u.points
-			used = used + u.points
-			w.events = append(
-				w.events,
-				spend.Event{
-					At:     u.at.UnixMilli(),
-					Label:  u.label,
-					Tokens: spend.Tokens{Output: 1},
-					Ticks:  1 + int64(u.usd*1e10),
-				},
-			)
+			running.sessions[u.label.Session] += u.points
+			used += u.points
+			w.events = append(w.events, spend.Event{At: u.at.UnixMilli(), Label: u.label, Tokens: u.tokens})
 		}
 		if at.After(spellAt) {
 			length := w.minutes(1, 10)
@@ -192,7 +228,12 @@ func (w *world) play(start time.Time, uses []use) {
 		}
 		if at.After(spellEnds) {
 			w.series.Record(usage.Limit{Percent: new(math.Floor(min(used, 100))), ReadAt: at, ResetsAt: end})
-			read = truth{end: end, sessions: maps.Clone(running.sessions), elsewhere: running.elsewhere}
+			read = truth{
+				end:       end,
+				sessions:  maps.Clone(running.sessions),
+				elsewhere: running.elsewhere,
+				alone:     running.alone,
+			}
 		}
 	}
 	w.truths = append(w.truths, &read)
