@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"brimline/app/host"
-	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -58,7 +57,7 @@ func agentCaller(provider, folder string, h host.Host) Caller {
 	run.Folder = cmp.Or(h.Expand(folder), run.Folder)
 	if a.Service != nil {
 		run.Log = a.logAround(run)
-		ref.Service = text.Name(a.Service(run))
+		ref = a.withService(ref, run)
 	}
 	return Caller{Accounts: []usage.AccountRef{ref}, IsAgent: true, Session: h.Getenv(a.SessionVariable)}
 }
@@ -112,7 +111,7 @@ func (a Agent) logAround(r Run) string {
 func (a Agent) SessionRef(h host.Host, known []usage.Folder, log string) usage.AccountRef {
 	ref := a.AccountRef(h, known)
 	if a.Service != nil {
-		ref.Service = text.Name(a.Service(a.Run(h, log)))
+		ref = a.withService(ref, a.Run(h, log))
 	}
 	return ref
 }

@@ -25,6 +25,7 @@ var table = []Agent{
 		SessionVariable: "CLAUDE_CODE_SESSION_ID",
 		PIDVariable:     "CLAUDE_PID",
 		Service:         claudeService,
+		Key:             claudeKey,
 		Unattended:      claudeUnattended,
 		FindLog:         claudeLog,
 		Server: Server{
@@ -69,6 +70,7 @@ var table = []Agent{
 		Traces:          []string{"."},
 		SessionVariable: "CODEX_SESSION_ID",
 		Service:         codexService,
+		Key:             codexKey,
 		Unattended:      codexUnattended,
 		FindLog:         codexLog,
 		Server: Server{

@@ -17,9 +17,10 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 	signIns = withFormerKeys(signIns, known, now)
 	for _, signIn := range signIns {
 		before := findByFolder(known, signIn.Folder.Path)
+		owner := lastOwner(signIn, signIns, known)
 		if signIn.ByAddress && before != nil {
 			signIn.ID = before.IDForAddress(signIn.ID, signIn.Email)
-		} else if owner := lastOwner(signIn, signIns, known); owner != nil {
+		} else if owner != nil {
 			signIn.Identity = owner.Identity
 		}
 		if byID[signIn.ID] == nil {

@@ -39,7 +39,7 @@ func NewOutgoing(credit spend.Credit) Outgoing {
 func (o Outgoing) accounts() []Account {
 	accounts := []Account{}
 	for _, a := range o.credit.Accounts {
-		if !a.EverSignedIn() || a.Imported() {
+		if !a.EverSignedIn() || a.Imported() || a.Former() {
 			continue
 		}
 		a.ID = cmp.Or(o.portable[a.ID], a.ID)
