@@ -44,7 +44,10 @@ func (r *Rollout) Reply(reply CodexReply) {
 	}
 	if r.Path == "" {
 		r.Path = r.home.Path(".codex", "sessions", reply.At.UTC().Format("2006/01/02"), "rollout-"+r.session+".jsonl")
-		r.home.Write(r.Path, line("session_meta", fmt.Sprintf(`{"id":"thread-%s","cwd":"/shop","model_provider":"openai"}`, r.session)))
+		r.home.Write(
+			r.Path,
+			line("session_meta", fmt.Sprintf(`{"id":"thread-%s","cwd":"/shop","model_provider":"openai"}`, r.session)),
+		)
 	}
 	var lines string
 	model := cmp.Or(reply.Model, "gpt-5.5")
@@ -62,7 +65,10 @@ func (r *Rollout) Reply(reply CodexReply) {
 			r.input, r.cached, r.output, reply.Fresh+reply.Cached, reply.Cached, reply.Output)
 	}
 	const event = `{"type":"token_count","info":%s,"rate_limits":{"limit_id":%q,"primary":%s,"secondary":%s}}`
-	lines += line("event_msg", fmt.Sprintf(event, info, cmp.Or(reply.Limit, "codex"), reply.Primary.json(), reply.Secondary.json()))
+	lines += line(
+		"event_msg",
+		fmt.Sprintf(event, info, cmp.Or(reply.Limit, "codex"), reply.Primary.json(), reply.Secondary.json()),
+	)
 	file, err := os.OpenFile(r.Path, os.O_APPEND|os.O_WRONLY, 0)
 	Must(r.home.T, err)
 	_, err = file.WriteString(lines)
@@ -73,5 +79,10 @@ func (w LoggedWindow) json() string {
 	if w.Minutes == 0 {
 		return "null"
 	}
-	return fmt.Sprintf(`{"used_percent":%g,"window_minutes":%d,"resets_at":%d}`, w.Percent, w.Minutes, w.ResetsAt.Unix())
+	return fmt.Sprintf(
+		`{"used_percent":%g,"window_minutes":%d,"resets_at":%d}`,
+		w.Percent,
+		w.Minutes,
+		w.ResetsAt.Unix(),
+	)
 }

@@ -33,7 +33,10 @@ func guard(h *harness.Home) {
 func statusLine(h *harness.Home, session string, short harness.Window) string {
 	const input = `{"session_id":%q,"cost":{"total_api_duration_ms":%d},` +
 		`"rate_limits":{"five_hour":{"used_percentage":%g,"resets_at":%d}}}`
-	return h.Pipe(fmt.Sprintf(input, session, time.Now().UnixMilli(), short.Percent, short.ResetsAt.Unix()), "statusline").Stdout
+	return h.Pipe(
+		fmt.Sprintf(input, session, time.Now().UnixMilli(), short.Percent, short.ResetsAt.Unix()),
+		"statusline",
+	).Stdout
 }
 
 func TestALateWindowGetsOneAnswer(t *testing.T) {
@@ -44,9 +47,21 @@ func TestALateWindowGetsOneAnswer(t *testing.T) {
 	harness.Lacks(t, h.OK("status"), "room to spare")
 
 	answer := callTool(h, "which_plan_has_room", "{}")
-	expect(t, answer, "[action,roomNow,left.#.[window,points,basis]]", `["keep_small",null,[["5h",18,"read"],["week",69,"read"]]]`)
+	expect(
+		t,
+		answer,
+		"[action,roomNow,left.#.[window,points,basis]]",
+		`["keep_small",null,[["5h",18,"read"],["week",69,"read"]]]`,
+	)
 	advice := gjson.Get(answer, "advice").Str
-	harness.Contains(t, advice, "18 points left of its 5h window until ", reset, "69 points of its week", "Keep it small")
+	harness.Contains(
+		t,
+		advice,
+		"18 points left of its 5h window until ",
+		reset,
+		"69 points of its week",
+		"Keep it small",
+	)
 	result := gjson.Get(h.Pipe(toolCall("which_plan_has_room", "{}"), "mcp").Stdout, "result")
 	for _, form := range []string{"content", "structuredContent"} {
 		if strings.Count(result.Get(form).Raw, "Keep it small") != 1 {
@@ -81,7 +96,10 @@ func TestAnOldReadingGivesNobodyRoom(t *testing.T) {
 func TestOneEmptyReplyIsNotBelieved(t *testing.T) {
 	h := withClaude(t, harness.ClaudeReply(harness.Used(88, time.Hour), calmWeek))
 	const empty = `{"five_hour":{"utilization":0,"resets_at":null},"seven_day":{"utilization":31,"resets_at":%q}}`
-	h.Providers.Handle(harness.ClaudeUsage, harness.Reply(200, fmt.Sprintf(empty, calmWeek.ResetsAt.Format(time.RFC3339))))
+	h.Providers.Handle(
+		harness.ClaudeUsage,
+		harness.Reply(200, fmt.Sprintf(empty, calmWeek.ResetsAt.Format(time.RFC3339))),
+	)
 	h.OK("refresh")
 	expectVerdict(h, t, "WATCH", "88%", "counts only if the next one agrees")
 	h.Expect(1, "room", "--need", "50")
@@ -162,7 +180,10 @@ func TestRoomEndsWhereTheGuardWouldPause(t *testing.T) {
 		`"primary_window":{"used_percent":85,"limit_window_seconds":86400,"reset_at":%d},` +
 		`"secondary_window":{"used_percent":80,"limit_window_seconds":604800,"reset_at":%d}}}`
 	now := time.Now()
-	h.Providers.Handle(harness.ChatGPTUsage, harness.Reply(200, fmt.Sprintf(reply, now.Add(time.Hour).Unix(), now.Add(day).Unix())))
+	h.Providers.Handle(
+		harness.ChatGPTUsage,
+		harness.Reply(200, fmt.Sprintf(reply, now.Add(time.Hour).Unix(), now.Add(day).Unix())),
+	)
 	h.OK("refresh")
 	left := func() string { return h.Run("room", "--provider", "codex", "--json").Stdout }
 	expect(t, left(), "left.#.[window,points]", `[["day",15],["week",20]]`)
@@ -177,7 +198,9 @@ func TestAThrottledAccountIsNotCalledFull(t *testing.T) {
 	h := newUser(t)
 	h.Configure(`{}`)
 	full := harness.ClaudeReply(harness.Used(96, 41*time.Minute), calmWeek)
-	h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(5, time.Hour), calmWeek), "work": full})
+	h.ServeClaude(
+		map[string]http.HandlerFunc{"dev": harness.ClaudeReply(harness.Used(5, time.Hour), calmWeek), "work": full},
+	)
 	h.OK("refresh")
 	ageReadings(h, 35*time.Minute)
 	h.ServeClaude(map[string]http.HandlerFunc{"dev": harness.Reply(429, "{}"), "work": full})
@@ -215,7 +238,11 @@ func TestTheVerdictIsAboutThePlanThatTheCommandReaches(t *testing.T) {
 	for _, shell := range []*harness.Home{h, h.With("CLAUDE_CONFIG_DIR=" + h.Path(".claude"))} {
 		expect(t, shell.OK("status", "--json"), "[verdict.mode,verdict.lane,roomNow]", `["STOP","zai",null]`)
 	}
-	harness.Contains(t, h.Expect(1, "room").Stdout, "Claude is within its limits, but no agent here is set up to use it.")
+	harness.Contains(
+		t,
+		h.Expect(1, "room").Stdout,
+		"Claude is within its limits, but no agent here is set up to use it.",
+	)
 }
 
 func TestNoResetIsFurtherOffThanItsWindowIsLong(t *testing.T) {
@@ -258,8 +285,17 @@ func TestAReplyJustAfterTheResetOpensNoWindow(t *testing.T) {
 		reply(reset.Add(after), fiveHours, old)
 		h.OK("refresh")
 	}
-	reply(reset.Add(9*time.Minute), fiveHours, harness.Window{Percent: 1, ResetsAt: reset.Add(5*time.Hour + 9*time.Second)})
+	reply(
+		reset.Add(9*time.Minute),
+		fiveHours,
+		harness.Window{Percent: 1, ResetsAt: reset.Add(5*time.Hour + 9*time.Second)},
+	)
 	h.OK("refresh")
 	harness.Contains(t, h.OK("breakdown"), " 1% of its 5h window", reset.Format("15:04"))
-	harness.Contains(t, h.OK("breakdown", "--back", "1"), "25% of its 5h window", reset.Add(-5*time.Hour).Format("15:04"))
+	harness.Contains(
+		t,
+		h.OK("breakdown", "--back", "1"),
+		"25% of its 5h window",
+		reset.Add(-5*time.Hour).Format("15:04"),
+	)
 }

@@ -67,12 +67,21 @@ func madeUpEvents() (events []loggedEvent) {
 	add := func(minute int, session string, short float64, shortEnds int, week float64, weekEnds int) {
 		at := func(minute int) time.Time { return start.Add(time.Duration(minute) * time.Minute) }
 		drift := time.Duration(len(events)) * time.Second
-		events = append(events, loggedEvent{session, harness.CodexReply{
-			At:        at(minute).Add(20 * time.Second),
-			Output:    100,
-			Primary:   harness.LoggedWindow{Window: harness.Window{Percent: short, ResetsAt: at(shortEnds).Add(drift)}, Minutes: 300},
-			Secondary: harness.LoggedWindow{Window: harness.Window{Percent: week, ResetsAt: at(weekEnds)}, Minutes: 10080},
-		}})
+		events = append(events, loggedEvent{
+			session,
+			harness.CodexReply{
+				At:     at(minute).Add(20 * time.Second),
+				Output: 100,
+				Primary: harness.LoggedWindow{
+					Window:  harness.Window{Percent: short, ResetsAt: at(shortEnds).Add(drift)},
+					Minutes: 300,
+				},
+				Secondary: harness.LoggedWindow{
+					Window:  harness.Window{Percent: week, ResetsAt: at(weekEnds)},
+					Minutes: 10080,
+				},
+			},
+		})
 	}
 	add(0, "a", 0, 300, 56, 3000)
 	add(10, "a", 9, 300, 58, 3000)
@@ -91,7 +100,8 @@ func TestTheTrayStatusAndMCPFollowGrowingLogs(t *testing.T) {
 	}
 	s := newSession(t)
 	program := filepath.Join(harness.Root(t), ".tools", "test", "clocked")
-	built, err := exec.Command("go", "build", "-ldflags=-w "+harness.Confined, "-o", program, "./testdata/clocked").CombinedOutput()
+	built, err := exec.Command("go", "build", "-ldflags=-w "+harness.Confined, "-o", program, "./testdata/clocked").
+		CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, built)
 	}
@@ -143,7 +153,13 @@ func TestTheTrayStatusAndMCPFollowGrowingLogs(t *testing.T) {
 				same++
 			}
 			if status[i].Get("usedPercent").Raw != want || overMCP[i].Get("usedPercent").Raw != want {
-				t.Errorf("at %d the log has %+v, so want %s; status has %s", event.At.Unix(), logged, want, status[i].Raw)
+				t.Errorf(
+					"at %d the log has %+v, so want %s; status has %s",
+					event.At.Unix(),
+					logged,
+					want,
+					status[i].Raw,
+				)
 				continue
 			}
 			estimate := status[i].Get("estimatedPercent").Raw
