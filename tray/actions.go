@@ -8,13 +8,11 @@ import (
 	"time"
 
 	"brimline/app/agent"
-	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/service"
 	"brimline/app/text"
 	"brimline/app/usage"
-	"brimline/cache/settingsstore"
 	"brimline/tray/desktop"
 	"brimline/tray/menu"
 	"brimline/tray/page"
@@ -33,16 +31,14 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 		a.openPage(ctx, page.Guard)
 	case menu.OpenAccounts:
 		a.openPage(ctx, page.Accounts)
+	case menu.OpenAgents:
+		a.openPage(ctx, page.Agents)
 	case menu.OpenBreakdown:
 		a.openPage(ctx, page.Breakdown)
 	case menu.OpenSpend:
 		a.openPage(ctx, page.Spend)
 	case menu.OpenSettingsFile:
-		a.attempt(
-			ctx,
-			"open config.json",
-			func() error { return desktop.Open(ctx, a.Desktop, a.Dir.Path(settingsstore.File)) },
-		)
+		a.attempt(ctx, "open config.json", func() error { return desktop.Open(ctx, a.Desktop, a.SettingsPath()) })
 	case menu.Copy:
 		a.copySnippet(ctx, action.Object)
 	case menu.Refresh:
@@ -127,6 +123,9 @@ func (a *App) armGuard(ctx context.Context) error {
 	if len(check.Problems) > 0 {
 		a.tell(ctx, "The guard is on, but cannot hold every agent", strings.Join(check.Problems, " "))
 	}
+	if check.NoneWorks {
+		_ = a.Page.Open(ctx, page.Guard) // it offers to add the hooks; with no browser, the notification has the fix
+	}
 	return err
 }
 
@@ -180,12 +179,12 @@ func (a *App) decide(ctx context.Context, id string, on bool) {
 		slices.Clone(a.notCounted),
 		func(p usage.ProviderInfo) bool { return id != "" && p.ID != id },
 	)
-	var changes []config.Change
+	choices := map[string]bool{}
 	for _, info := range chosen {
-		changes = append(changes, config.TurnProvider(info.ID, on))
+		choices[info.ID] = on
 	}
 	a.attempt(ctx, "save the settings", func() error {
-		err := a.Settings.Change(changes...)
+		err := a.TurnProviders(choices)
 		for _, info := range chosen {
 			if err == nil && on && info.Offer != "" {
 				a.tell(ctx, info.Name+" is on", info.Offer)

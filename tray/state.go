@@ -19,14 +19,12 @@ func (a *App) Menu() menu.Menu {
 		Refreshing: a.refreshing, Samples: a.Samples,
 	}
 	if main, found := v.Main(); found && !main.Hidden {
-		s.Shares = v.TopShares(a.Shares, main, "")
+		s.Shares = a.TopShares(v, main)
 	}
 	s.Snippets, s.NoSnippets = a.snippets()
 	if len(v.Settings.Warnings) > 0 {
-		s.Faults = append(
-			s.Faults,
-			a.fault("config.json has a setting that is ignored", strings.Join(v.Settings.Warnings, "; "), true),
-		)
+		warnings := strings.Join(v.Settings.Warnings, "; ")
+		s.Faults = append(s.Faults, a.fault("config.json has a setting that is ignored", warnings, true))
 	}
 	if v.Now.Before(a.failureEnds) {
 		s.Faults = append(s.Faults, a.failure)
@@ -51,7 +49,7 @@ func (a *App) reload() (v report.View, rows []menu.Fault) {
 	}
 	if faults.Snapshot != nil {
 		rows = append(rows, a.fault("usage.json cannot be used", faults.Snapshot.Error(), false))
-	} else if err := a.Dir.WriterFault(); err != nil {
+	} else if err := a.WriterFault(); err != nil {
 		rows = append(rows, a.fault("Some readings cannot be stored", err.Error(), false))
 	}
 	return v, rows
@@ -61,10 +59,9 @@ func (a *App) reload() (v report.View, rows []menu.Fault) {
 type spendBasis struct{ minute, scannedAt, readAt int64 }
 
 func (a *App) spend(v report.View) string {
-	overview, _, _ := a.Ledger.SpendOverview() // with an unreadable one there is no line
-	basis := (spendBasis{v.Now.Unix() / 60, overview.ScannedAt.UnixNano(), v.UpdatedAt.UnixNano()})
+	basis := spendBasis{v.Now.Unix() / 60, a.LogsScannedAt().UnixNano(), v.UpdatedAt.UnixNano()}
 	if basis != a.spendBasis {
-		a.spendLine = v.SpendLine(a.Ledger)
+		a.spendLine = a.SpendLine(v)
 		a.spendBasis = basis
 	}
 	return a.spendLine
@@ -74,7 +71,7 @@ func (a *App) spend(v report.View) string {
 func (a *App) fault(title, detail string, inSettingsFile bool) menu.Fault {
 	return menu.Fault{
 		Title:          title,
-		Detail:         strings.ReplaceAll(detail, a.Dir.Path()+"/", ""),
+		Detail:         strings.ReplaceAll(detail, a.FolderPath()+"/", ""),
 		InSettingsFile: inSettingsFile,
 	}
 }

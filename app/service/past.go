@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"brimline/app/guard"
+	"brimline/app/report"
 	"brimline/app/usage"
 )
 
@@ -18,4 +19,18 @@ func (s *Service) RecentCheckpoints(most int) ([]guard.Checkpoint, error) {
 // PastReadings gives an account's readings of the days that can be read, and an error for any others.
 func (s *Service) PastReadings(account string, from, to time.Time) (usage.History, error) {
 	return s.Limits.History(account, from, to)
+}
+
+// TopShares is the menu's line on where an account's running window went, or "".
+func (s *Service) TopShares(v report.View, account usage.NamedAccount) string {
+	return v.TopShares(s.Shares, account, "")
+}
+
+// SpendLine is the menu's line on today's spend, or "".
+func (s *Service) SpendLine(v report.View) string { return v.SpendLine(s.Ledger) }
+
+// LogsScannedAt is when the logs were last read into the ledger. It is zero if that is not known.
+func (s *Service) LogsScannedAt() time.Time {
+	overview, _, _ := s.Ledger.SpendOverview()
+	return overview.ScannedAt
 }

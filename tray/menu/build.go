@@ -151,7 +151,7 @@ func (s State) agentsRow() Row {
 	if s.NoSnippets != nil {
 		return submenu("Agents", paragraph(text.Sentence(s.NoSnippets.Error())))
 	}
-	var items []Item
+	items := []Item{item("Connect Agents…", OpenAgents)}
 	for _, snippet := range s.Snippets {
 		items = append(items, Item{Text: "Copy " + snippet.Title, Action: Action{Verb: Copy, Object: snippet.ID}})
 	}

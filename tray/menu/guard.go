@@ -36,11 +36,8 @@ func (s State) guardRows() []Row {
 		items = append(items, paragraph(problem)...)
 	}
 	if g.HookRanAt == nil && len(problems) == 0 {
-		items = append(
-			items,
-			paragraph(
-				"No agent has called the guard yet. It holds only those set up with `brimline connect --guard`.",
-			)...)
+		const advice = "No agent has called the guard yet. Guard Settings can add the hooks that it needs."
+		items = append(items, paragraph(advice)...)
 	}
 	return []Row{submenu(g.Line(), items)}
 }

@@ -66,6 +66,7 @@ const (
 	OpenSettings
 	OpenGuardSettings
 	OpenAccounts
+	OpenAgents
 	OpenSpend
 	OpenBreakdown
 	OpenSettingsFile

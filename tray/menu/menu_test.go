@@ -101,7 +101,10 @@ func TestLayout(t *testing.T) {
 		Currency: new("EUR"),
 	}
 	codex := account("chatgpt", limit(usage.OneWeek, 12, 6*day))
-	codex.Email, codex.Organization, codex.Plan, codex.Folders = "solo@example.com", "Example Org", "Plus", []usage.Folder{
+	codex.Email = "solo@example.com"
+	codex.Organization = "Example Org"
+	codex.Plan = "Plus"
+	codex.Folders = []usage.Folder{
 		{Path: "~/.codex"},
 	}
 	codex.Wallet = &usage.Wallet{Enabled: true, Used: new(0.0)} // not in use
@@ -132,11 +135,12 @@ func TestLayout(t *testing.T) {
 		t.Error(diff)
 	}
 	toCodex := menu.Action{Verb: menu.OpenDashboard, Object: codex.ID}
-	if diff := cmp.Diff([]menu.Item{
+	diff = cmp.Diff([]menu.Item{
 		{Text: "solo@example.com · Example Org · Plus", Action: toCodex},
 		{Text: "Week 12% used · resets in 6d", Action: toCodex},
 		{Text: "Read 2m ago · ~/.codex", Action: toCodex},
-	}, accountRow(m).Items); diff != "" {
+	}, accountRow(m).Items)
+	if diff != "" {
 		t.Error(diff)
 	}
 	for _, row := range m.Rows {
@@ -153,7 +157,10 @@ func TestLayout(t *testing.T) {
 }
 
 func TestBankedResetsComeForwardOnceThePlanIsSpent(t *testing.T) {
-	for percent, want := range map[float64]string{12: "Codex · week 12% · use next", 100: "Codex · week 100% · spent · 2 limit resets banked"} {
+	for percent, want := range map[float64]string{
+		12:  "Codex · week 12% · use next",
+		100: "Codex · week 100% · spent · 2 limit resets banked",
+	} {
 		codex := account("chatgpt", week(percent))
 		codex.BankedResets = 2
 		row := accountRow(menu.Build(state(account("claude", week(80)), codex)))
@@ -226,19 +233,29 @@ func TestAnAccountsRowAndTitle(t *testing.T) {
 		account                         usage.Account
 		title, verdict, asMain, asOther string
 	}{
-		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace", "Claude|Week 50% used · resets in 3d 12h", "Claude · week 50% · use next"},
-		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare", "Claude|Week 1% used · resets in 3d 12h", "Claude · week 1% · use next"},
-		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "5h 96%", "Claude is almost spent · no plan has room",
+		{with(usage.StatusOK, week(50)), "50%", "Claude is on pace",
+			"Claude|Week 50% used · resets in 3d 12h", "Claude · week 50% · use next"},
+		{with(usage.StatusOK, week(1)), "1%", "Claude has room to spare",
+			"Claude|Week 1% used · resets in 3d 12h", "Claude · week 1% · use next"},
+		{with(usage.StatusOK, limit(usage.FiveHours, 96, 72*time.Minute), week(50)), "5h 96%",
+			"Claude is almost spent · no plan has room",
 			"Claude|5h 96% used · almost spent · resets in 1h 12m", "Claude · 5h 96% · week 50% · almost spent"},
-		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago", "Claude · read 42m ago|Week 38% used · resets in 3d 12h", "Claude · week 38% · read 42m ago"},
+		{with(usage.StatusOK, old), "38%?", "Claude: last read 42m ago",
+			"Claude · read 42m ago|Week 38% used · resets in 3d 12h", "Claude · week 38% · read 42m ago"},
 		{with(usage.StatusOK, limit(usage.OneWeek, 99, -time.Minute)), "", "Claude: reset passed, not read since",
 			"Claude · reset passed, not read since|Week · reset passed", "Claude · reset passed, not read since"},
 		{with(usage.StatusPending), "", "Claude: not read yet", "Claude · not read yet|", "Claude · not read yet"},
-		{with(usage.StatusReconnect), "", "Claude: sign-in refused", "Claude · sign-in refused, sign in to Claude Code|", "Claude · sign-in refused, sign in to Claude Code"},
-		{throttled, "50%", "Claude is on pace", "Claude · unavailable, retry at 12:05|Week 50% used · resets in 3d 12h", "Claude · week 50% · use next"},
+		{with(usage.StatusReconnect), "", "Claude: sign-in refused",
+			"Claude · sign-in refused, sign in to Claude Code|",
+			"Claude · sign-in refused, sign in to Claude Code"},
+		{throttled, "50%", "Claude is on pace",
+			"Claude · unavailable, retry at 12:05|Week 50% used · resets in 3d 12h",
+			"Claude · week 50% · use next"},
 		{blocked, "50%", "Claude is blocked by the provider · no plan has room",
 			"Claude · blocked|Week 50% used · blocked by the provider · resets in 3d 12h", "Claude · week 50% · blocked"},
-		{walletOnly, "", "Claude: no limit reported", "Claude · no limit reported|Extra usage: 3.00 USD used, no cap", "Claude · extra usage 3.00 USD used, no cap"},
+		{walletOnly, "", "Claude: no limit reported",
+			"Claude · no limit reported|Extra usage: 3.00 USD used, no cap",
+			"Claude · extra usage 3.00 USD used, no cap"},
 	} {
 		m := menu.Build(state(c.account))
 		beside := state(c.account, account("chatgpt", week(100)))

@@ -28,13 +28,14 @@ type guardTab struct {
 	// Problems say why the guard, which is on, would let calls through. Offers mend what the page can.
 	Problems []step
 	Offers   []offer
-	// Disarm is offered while only single sessions are armed, which the switch does not show.
+	// Disarm is offered where the switch, which is off, cannot do that: as while only single sessions are armed.
 	Disarm *field
 	// RemoveHooks is offered while the guard is off.
 	RemoveHooks *field
 
 	Held                    []heldRow
 	LetGo, Accounts, Pauses []entry
+	Jobs                    jobList
 	Reserve                 reserveForm
 	Checkpoints             []checkpoint
 	// Settings is nil if config.json has been broken from the start.
@@ -80,6 +81,7 @@ func (st *state) guard() guardTab {
 		Arm:         st.armSwitch(state.AllSessions),
 		Problems:    st.guardProblems(state),
 		Held:        st.heldRows(state.Held),
+		Jobs:        st.jobs(),
 		Reserve:     st.reserveForm(),
 		Pauses:      st.pastPauses(),
 		Checkpoints: st.checkpoints(),
@@ -89,6 +91,12 @@ func (st *state) guard() guardTab {
 	}
 	if !state.Armed {
 		g.RemoveHooks = st.removeHooksButton()
+		if len(g.Problems) > 0 { // armed.json was damaged, and disarming is what acknowledges that
+			leaveOff := st.disarmButton()
+			leaveOff.Label = "Leave the guard off"
+			leaveOff.Help = "Or turn it on again with the switch above."
+			g.Disarm = &leaveOff
+		}
 		return g
 	}
 	g.Offers = st.guardOffers()

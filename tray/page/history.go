@@ -54,7 +54,7 @@ type line struct {
 
 // histories charts the accounts on all cores, since decoding their readings is most of the Overview's work.
 func (st *state) histories() []accountHistory {
-	pauses, err := st.Service.Guard.Pauses()
+	pauses, err := st.Service.Pauses()
 	st.note(err)
 	accounts := slices.DeleteFunc(
 		slices.Clone(st.Visible),
@@ -79,7 +79,7 @@ func (st *state) histories() []accountHistory {
 
 // history charts the days that can be read, and reports the others.
 func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (accountHistory, error) {
-	past, err := st.Service.Limits.History(account.ID, st.Now.Add(-7*day), st.Now)
+	past, err := st.Service.PastReadings(account.ID, st.Now.Add(-7*day), st.Now)
 	today := period{st.Now.Add(-day), st.Now}
 	week := period{st.Now.Add(-7 * day), st.Now}
 	h := accountHistory{ID: account.ID, Name: account.Name, Charts: []chart{
@@ -90,7 +90,8 @@ func (st *state) history(account usage.NamedAccount, pauses []guard.Pause) (acco
 	limits := withPast(account.Limits, past)
 	for i, p := range []period{today, week} {
 		h.Charts[i].addLimits(p, limits, past)
-		h.Charts[i].Thresholds, h.Charts[i].Pauses = thresholds, p.pauses(account.ID, pauses)
+		h.Charts[i].Thresholds = thresholds
+		h.Charts[i].Pauses = p.pauses(account.ID, pauses)
 	}
 	h.Legend = legend(limits, h.Charts)
 	return h, err

@@ -51,6 +51,8 @@ func (st *state) guardSettings() guardSettings {
 			st.numberSetting("guard.cooldown_margin_seconds", &g.CooldownMarginSeconds, field{
 				Label: "Wait after the reset", Help: "A margin for clocks that disagree.", Unit: "sec",
 			}),
+			st.switchSetting("keep_awake", st.Settings.KeepAwake, "Keep the computer awake",
+				"It does not go to sleep by itself while a job is under way."),
 		},
 	}
 }
