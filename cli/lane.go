@@ -57,7 +57,7 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 			details = text.Join(" · ", details, report.EmptyWords(account, l, v.Now))
 		}
 		if l.Known(v.Now) {
-			bar = s.bar(l.Used(v.Now)/100, barCells, colour)
+			bar = s.bar(l.Figure(v.Now).Shown()/100, barCells, colour)
 			percent = l.Figure(v.Now).String()
 		}
 		rows = append(

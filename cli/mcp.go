@@ -13,6 +13,7 @@ func mcpCommand(a *App) *cobra.Command {
 	}
 	folder := cmd.Flags().String("folder", "", "the account folder of the agent that asks, whose plan gets the verdict")
 	cmd.RunE = func(*cobra.Command, []string) error {
+		a.ForPrograms = true
 		server := mcp.Server{Service: a.Service, Folder: *folder}
 		return server.Serve(a.In, a.Out)
 	}

@@ -133,7 +133,10 @@ func (a *App) Execute(args []string) int {
 	root.SetArgs(append([]string{}, args...))
 	// Cobra's own errors come before a command starts, and are all about how it was called.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		started = true
+		a.ForPrograms, _ = cmd.Flags().GetBool("json") // false for a command without that flag
+	}
 	cmd, err := root.ExecuteC()
 	// Output for a program has no place for the note.
 	if a.notCounted != "" && !strings.Contains(fmt.Sprint(err), a.notCounted) {

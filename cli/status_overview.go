@@ -62,7 +62,7 @@ func (a *App) overviewFrame(v report.View) string {
 func (s *screen) everyWindow(v report.View) {
 	s.verdict(v)
 	pick, _ := v.Pick()
-	rows := [][]string{s.heading("", "", "│ even pace", "Used", "Reset", "")}
+	rows := [][]string{s.heading("", "", "│ even pace", text.Capital(string(v.Settings.Show)), "Reset", "")}
 	for _, account := range v.Visible {
 		name := s.paint(toneStrong, account.Name)
 		remark := report.AccountRemark(account, account.ID == pick.ID && len(v.Visible) > 1, v.Now)
@@ -133,9 +133,12 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 func (s *screen) pacedBar(l usage.Limit, t tone, now time.Time) string {
 	even, known := l.EvenPercent(now)
 	if !known {
-		return s.bar(l.Used(now)/100, overviewBarCells, t)
+		return s.bar(l.Figure(now).Shown()/100, overviewBarCells, t)
 	}
-	filled := math.Round(l.Used(now) / 100 * overviewBarCells)
+	if l.ShowLeft {
+		even = 100 - even
+	}
+	filled := math.Round(l.Figure(now).Shown() / 100 * overviewBarCells)
 	before := min(int(even/100*overviewBarCells), overviewBarCells-1)
 	after := overviewBarCells - before - 1
 	part := func(filled float64, cells int) string { return s.bar(filled/float64(max(cells, 1)), cells, t) }

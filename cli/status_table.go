@@ -16,7 +16,7 @@ func (s *screen) status(v report.View) {
 		return
 	}
 	s.linef("")
-	table := statusTable{screen: s, now: v.Now}
+	table := statusTable{screen: s, now: v.Now, counts: text.Capital(string(v.Settings.Show))}
 	main, _ := v.Main()
 	pick, _ := v.Pick()
 	for _, account := range v.Visible {
@@ -49,6 +49,9 @@ type statusTable struct {
 	*screen
 	now  time.Time
 	rows []statusRow
+	// counts is "Used" or "Left". The labels are those of the windows in each column, and make its heading.
+	counts                  string
+	shortLabels, longLabels []string
 }
 
 type statusRow struct {
@@ -63,7 +66,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	row := statusRow{name: account.Name, short: t.windowCells(account, short), long: t.windowCells(account, long)}
 	var remarks []string
 	for _, l := range []usage.Limit{short, long} {
-		if l.Known(t.now) && l.Title() != "5h" && l.Title() != "week" { // the headings would mislead
+		if l.Known(t.now) && l.Title() != "5h" && l.Title() != "week" { // a heading can name several kinds
 			remarks = append(remarks, t.paint(toneQuiet, l.Title()))
 		}
 	}
@@ -102,6 +105,11 @@ func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []s
 	if !l.Known(t.now) {
 		return []string{"", t.paint(toneQuiet, "-"), ""}
 	}
+	if l.Short() {
+		t.shortLabels = append(t.shortLabels, l.Label())
+	} else {
+		t.longLabels = append(t.longLabels, l.Label())
+	}
 	colour := paceTone(account.Pace(l, t.now))
 	reset := ""
 	if account.Stale(t.now) {
@@ -110,7 +118,21 @@ func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []s
 	if l.ResetsAt.After(t.now) {
 		reset = text.Span(l.ResetsAt.Sub(t.now))
 	}
-	return []string{t.bar(l.Used(t.now)/100, barCells, colour), t.paint(colour, l.Figure(t.now).String()), reset}
+	return []string{
+		t.bar(l.Figure(t.now).Shown()/100, barCells, colour),
+		t.paint(colour, l.Figure(t.now).String()),
+		reset,
+	}
+}
+
+// columnHeading names every kind of window in a column, the usual one first: "Week", "Month", "Week/month".
+func columnHeading(labels []string, usual string) string {
+	kinds := slices.Compact(slices.Sorted(slices.Values(labels)))
+	others := slices.DeleteFunc(slices.Clone(kinds), func(label string) bool { return label == usual })
+	if len(others) < len(kinds) || len(kinds) == 0 {
+		kinds = slices.Insert(others, 0, strings.Replace(usual, "5h", "5 hours", 1))
+	}
+	return text.Capital(strings.Join(kinds, "/"))
 }
 
 func (t *statusTable) draw() {
@@ -119,7 +141,9 @@ func (t *statusTable) draw() {
 		cells = append(cells, slices.Concat(row.short, row.long))
 	}
 	window := func(c []string) string { return text.Join("  ", text.Join(" ", c[:2]...), c[2]) }
-	table := [][]string{t.heading("Used", "5 hours", "Week", "")}
+	short := columnHeading(t.shortLabels, "5h")
+	long := columnHeading(t.longLabels, "week")
+	table := [][]string{t.heading(t.counts, short, long, "")}
 	for i, c := range alignRight(cells, 0, 6) {
 		table = append(table, []string{t.rows[i].name, window(c[:3]), window(c[3:]), ""})
 	}

@@ -19,12 +19,14 @@ func (s Settings) NameAccounts(catalog usage.Catalog, accounts []usage.Account) 
 		for _, account := range accounts {
 			if account.Provider == info.ID && s.Providers[info.ID] {
 				chosen := s.Accounts[account.ID]
+				account = account.WithSpendingCap()
+				account.Limits = s.Preferences().Applied(account.Limits)
 				if account.Former() {
 					chosen.Hidden = true
 					chosen.Label = cmp.Or(chosen.Label, "earlier key")
 				}
 				named = append(named, usage.NamedAccount{
-					Account:  account.WithSpendingCap(),
+					Account:  account,
 					Info:     info,
 					Label:    chosen.Label,
 					Hidden:   chosen.Hidden,

@@ -38,6 +38,8 @@ func TestDefaults(t *testing.T) {
 		RefreshMinutes: 5,
 		ReadTokens:     true,
 		NotifyAt:       []float64{80, 95},
+		Show:           "used",
+		KeepAwake:      true,
 		Switches:       map[string]bool{},
 		Decided:        map[string]bool{},
 		Guard: config.Guard{

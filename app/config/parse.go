@@ -76,6 +76,10 @@ func (p *parser) topLevel(n jsonc.Node) {
 		s.ReadTokens = p.Bool(n)
 	case "status_pages":
 		s.StatusPages = p.Bool(n)
+	case "show":
+		s.Show = p.show(n)
+	case "work_days":
+		s.WorkDays = p.workDays(n)
 	case "notify_at":
 		s.NotifyAt = []float64{}
 		p.List(n, func(level jsonc.Node) { s.NotifyAt = append(s.NotifyAt, p.Number(level, 1, 100)) })

@@ -20,6 +20,8 @@ type Settings struct {
 	ReadTokens     bool                `json:"read_tokens"`
 	StatusPages    bool                `json:"status_pages"`
 	Switches       map[string]bool     `json:"-"` // by the key of a usage.Switch
+	Show           Show                `json:"show"`
+	WorkDays       usage.WorkDays      `json:"work_days"`
 	NotifyAt       []float64           `json:"notify_at"`
 	Guard          Guard               `json:"guard"`
 	Sources        map[string]Source   `json:"sources"` // by name
@@ -81,6 +83,7 @@ func Defaults(catalog usage.Catalog) Settings {
 		RefreshMinutes: 5,
 		KeepAwake:      true,
 		ReadTokens:     true,
+		Show:           ShowUsed,
 		NotifyAt:       []float64{80, 95},
 		Guard: Guard{
 			ThresholdPause: 90, ThresholdWarn: 85,

@@ -88,7 +88,9 @@ type LimitStatus struct {
 	Name    string      `json:"name"`
 	Percent float64     `json:"percent"`
 	Basis   usage.Basis `json:"basis"`
-	Watched bool        `json:"watched"`
+	// ShowLeft is as in usage.Figure. It is not stored, so a hook tells its agent what is used.
+	ShowLeft bool `json:"-"`
+	Watched  bool `json:"watched"`
 	// Reserve is how many points of it are kept, or 0.
 	Reserve float64 `json:"reserve"`
 	// ResumeAt is set while the limit pauses the sessions that it covers. ResetsAt is that time without the margin.

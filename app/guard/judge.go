@@ -135,7 +135,7 @@ func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (vie
 
 func statusOf(limit usage.Limit, now time.Time) LimitStatus {
 	figure := limit.Figure(now)
-	return LimitStatus{Name: limit.Title(), Percent: figure.Percent, Basis: figure.Basis}
+	return LimitStatus{Name: limit.Title(), Percent: figure.Percent, Basis: figure.Basis, ShowLeft: figure.ShowLeft}
 }
 
 // add notes how the limit stands against one of its ceilings.

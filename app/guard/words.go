@@ -153,7 +153,7 @@ func (s Status) Figures() string {
 }
 
 func (l LimitStatus) figure() string {
-	return usage.Figure{Percent: l.Percent, Basis: l.Basis}.String()
+	return usage.Figure{Percent: l.Percent, Basis: l.Basis, ShowLeft: l.ShowLeft}.String()
 }
 
 // holdWords is a notification's sentence about a pause.

@@ -105,7 +105,8 @@ func standingOf(room Room, now time.Time) standing {
 			s.busy = max(s.busy, h.Used.Percent+h.Claimed)
 		case !h.Limit.Short() && h.Limit.Known(now):
 			passed, _ := h.Limit.EvenPercent(now)
-			s.spareRate = min(s.spareRate, (100-h.Used.Percent)/(100-passed))
+			toCome := max(100-passed, 0.001) // no working time may be left before the reset
+			s.spareRate = min(s.spareRate, (100-h.Used.Percent)/toCome)
 		}
 	}
 	if math.IsInf(s.spareRate, 1) {

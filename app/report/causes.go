@@ -111,6 +111,9 @@ func (s situation) hotShort() string {
 // tightLong is "82% of its 5h window used, 18 points left until 18:32".
 func (s situation) tightLong() string {
 	left := leftWords(s.account.Headroom(s.Limit, s.now)) + " left"
+	if s.Limit.ShowLeft { // these points leave out reserves and claims, so they need another word
+		left = leftWords(s.account.Headroom(s.Limit, s.now)) + " free"
+	}
 	return usedWords(s.Limit, s.now) + ", " + text.Join(" ", left, untilWords(s.Limit, s.now))
 }
 

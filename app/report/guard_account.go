@@ -41,6 +41,9 @@ type GuardAccount struct {
 func (g Guard) account(entry guard.Entry, refs []usage.AccountRef) GuardAccount {
 	a := GuardAccount{Status: entry.Status, Protection: ProtectionOff}
 	a.Limits = append([]guard.LimitStatus{}, entry.Limits...)
+	for i := range a.Limits {
+		a.Limits[i].ShowLeft = g.view.Settings.Preferences().ShowLeft && !g.view.asUsed
+	}
 	a.PauseLimits = append([]string{}, entry.PauseLimits...)
 	if entry.ResumeAt != nil {
 		a.SecondsUntilResume = wholeSeconds(entry.ResumeAt.Sub(g.view.Now) + time.Second - 1)

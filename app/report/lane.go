@@ -205,7 +205,7 @@ func (v View) Detail(account usage.NamedAccount) LaneDetail {
 	for _, l := range account.Limits {
 		figure := ""
 		if l.Known(v.Now) {
-			figure = l.Figure(v.Now).String() + " used, " + PaceWords(account, l, v.Now)
+			figure = l.Figure(v.Now).InFull() + ", " + PaceWords(account, l, v.Now)
 		}
 		windows = append(windows, l.Title()+" "+cmp.Or(text.Join(", ", figure, ResetWords(l, v.Now)), "unknown"))
 	}

@@ -211,7 +211,7 @@ func roomSentence(room pick.Room, now time.Time) string {
 	if room.Idle {
 		return fmt.Sprintf("%s: %s.", HasRoomWords(room), roomWords(room, now))
 	}
-	return fmt.Sprintf("%s, %s used.", HasRoomWords(room), room.Limit.Figure(now))
+	return fmt.Sprintf("%s, %s.", HasRoomWords(room), room.Limit.Figure(now).InFull())
 }
 
 // roomWords is "12% of its week used, on pace, resets in 6d 2h". A short window that is filling is given too.
@@ -228,7 +228,7 @@ func roomWords(room pick.Room, now time.Time) string {
 	short, _ := room.ShortAndLong(now)
 	figure := short.Figure(now)
 	if short.Key() != room.Limit.Key() && (figure.Basis == usage.BasisEstimated || figure.Percent >= pick.BusySession) {
-		used = fmt.Sprintf("%s of its %s and %s", figure, windowNoun(short), used)
+		used = fmt.Sprintf("%s of its %s and %s", figure.Number(), windowNoun(short), used)
 	}
 	if hot, found := room.FirstToEmpty(now); found {
 		return text.Join(

@@ -116,6 +116,7 @@ func EmptyWords(account usage.NamedAccount, l usage.Limit, now time.Time) string
 func ExpiryWords(l usage.Limit, now time.Time) string {
 	unused := l.Figure(now)
 	unused.Percent = l.Expiring(now)
+	unused.ShowLeft = false // the number is already what is left
 	if unused.Percent == 0 {
 		return ""
 	}
@@ -123,7 +124,8 @@ func ExpiryWords(l usage.Limit, now time.Time) string {
 }
 
 func usedWords(l usage.Limit, now time.Time) string {
-	return fmt.Sprintf("%s of its %s used", l.Figure(now), windowNoun(l))
+	figure := l.Figure(now)
+	return fmt.Sprintf("%s of its %s %s", figure.Number(), windowNoun(l), figure.Word())
 }
 
 func windowNoun(l usage.Limit) string {

@@ -29,6 +29,8 @@ type View struct {
 	Sources    []sources.State
 
 	caller Caller
+	// asUsed overrules the "show" setting.
+	asUsed bool
 	// need is the size of the job that is asked about, or 0.
 	need float64
 	// diverted gives, by an account's id, the id of the other plan that its agent is set up to use.
@@ -86,6 +88,21 @@ func NewView(
 // WithCaller makes the view that of one caller.
 func (v View) WithCaller(caller Caller) View {
 	v.caller = caller
+	return v
+}
+
+// AsUsed is the view for programs. Its sentences give what is used, whatever the user likes to be shown.
+func (v View) AsUsed() View {
+	if v.Settings.Show != config.ShowLeft {
+		return v
+	}
+	v.asUsed = true
+	preferences := usage.Preferences{WorkDays: v.Settings.WorkDays}
+	v.All = slices.Clone(v.All)
+	for i := range v.All {
+		v.All[i].Limits = preferences.Applied(v.All[i].Limits)
+	}
+	v.Visible = config.Visible(v.All)
 	return v
 }
 

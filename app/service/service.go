@@ -47,6 +47,8 @@ type Service struct {
 	Warn   func(error)
 	// ScanProgress is optional.
 	ScanProgress ledger.Progress
+	// ForPrograms is set where the answers are JSON, which the "show" setting must not change.
+	ForPrograms bool
 
 	lastSettings config.LastGood
 	lastSnapshot atomic.Pointer[usage.Snapshot]

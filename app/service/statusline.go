@@ -51,7 +51,7 @@ func (s *Service) RecordStatusLine(
 		guardWords = s.statusLineWords(ctx, v, ref, guard.SessionKey(line.Session))
 	}
 	limits := report.StatusLineLimits(cached.Account, line.Reading.Reading, now)
-	return report.StatusLineFigures(limits, now), guardWords, err
+	return report.StatusLineFigures(settings.Preferences().Applied(limits), now), guardWords, err
 }
 
 func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {

@@ -57,6 +57,9 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 // ViewOf is the view of readings that are already at hand.
 func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, caller agent.Caller) report.View {
 	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), caller)
+	if s.ForPrograms {
+		v = v.AsUsed()
+	}
 	v = v.WithCaller(s.resolve(caller, v))
 	v.Sources = s.Sources.States(settings)
 	// A file that cannot be read pauses nothing, and `guard status` reports it.

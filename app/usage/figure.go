@@ -32,19 +32,21 @@ type Estimate struct {
 type Figure struct {
 	Percent float64
 	Basis   Basis
+	// ShowLeft means that people are shown what is left. Percent is what is used either way.
+	ShowLeft bool
 }
 
 // Figure gives the limit's believed figure.
 func (l Limit) Figure(now time.Time) Figure {
 	switch {
 	case now.Before(l.Estimate.EndsAt):
-		return Figure{l.Estimate.Percent, BasisEstimated}
+		return Figure{l.Estimate.Percent, BasisEstimated, l.ShowLeft}
 	case !l.Live(now):
-		return Figure{Basis: BasisUnknown}
+		return Figure{0, BasisUnknown, l.ShowLeft}
 	case l.Stale(now):
-		return Figure{*l.Percent, BasisOld}
+		return Figure{*l.Percent, BasisOld, l.ShowLeft}
 	}
-	return Figure{*l.Percent, BasisRead}
+	return Figure{*l.Percent, BasisRead, l.ShowLeft}
 }
 
 // Known reports whether the running window has a figure, read or estimated.
@@ -64,15 +66,46 @@ func (l Limit) EndsAt(now time.Time) time.Time {
 	return time.Time{}
 }
 
-// String is "62%", or "~62%" for an estimate.
-func (f Figure) String() string {
+// Shown is the percentage that people see, to which a bar is filled.
+func (f Figure) Shown() float64 {
+	if f.ShowLeft {
+		return max(100-f.Percent, 0)
+	}
+	return f.Percent
+}
+
+// Number is "62%", or "~62%" for an estimate. It is for a sentence that gives the Word itself.
+func (f Figure) Number() string {
+	number := text.Percent(f.Percent)
+	if f.ShowLeft {
+		number = text.PercentLeft(f.Percent)
+	}
 	switch f.Basis {
 	case BasisUnknown:
 		return "unknown"
 	case BasisEstimated:
-		return "~" + text.Percent(f.Percent)
+		return "~" + number
 	}
-	return text.Percent(f.Percent)
+	return number
+}
+
+// Word says what the Number counts: "used" or "left".
+func (f Figure) Word() string {
+	if f.ShowLeft {
+		return "left"
+	}
+	return "used"
+}
+
+// InFull is "62% used" or "38% left".
+func (f Figure) InFull() string { return f.Number() + " " + f.Word() }
+
+// String is for tight places: "62%" or "38% left". A bare number always means what is used.
+func (f Figure) String() string {
+	if f.ShowLeft && f.Basis != BasisUnknown {
+		return f.InFull()
+	}
+	return f.Number()
 }
 
 // Stale reports a reading that is no longer fresh.
@@ -117,5 +150,6 @@ func (l Limit) AsRead() Limit {
 	l.Unconfirmed = Unconfirmed{}
 	l.Estimate = Estimate{}
 	l.FarFromFull = false
+	l.Preferences = Preferences{}
 	return l
 }

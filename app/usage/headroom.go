@@ -133,9 +133,7 @@ func (l Limit) comfortableAt(now time.Time) time.Time {
 	used := l.Used(now)
 	session := l.Window() == WindowSession
 	_, timed := l.EvenPercent(now)
-	whenEvenIs := func(percent float64) time.Time {
-		return latest(now, l.ResetsAt.Add(-time.Duration(float64(l.Length())*(100-percent)/100)))
-	}
+	whenEvenIs := func(percent float64) time.Time { return latest(now, l.schedule(now).whenEvenIs(percent)) }
 	switch {
 	case used >= almostSpentPercent, session && used >= FullSession, !session && !timed && used >= comfortablePercent:
 		return l.EndsAt(now)

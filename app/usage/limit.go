@@ -45,7 +45,7 @@ type Source string
 // The sources of a reading.
 const (
 	SourceEndpoint   Source = "endpoint"    // the provider's usage endpoint
-	SourceClientCopy Source = "client_copy" // that endpoint's whole answer, as the provider's client saved or printed it
+	SourceClientCopy Source = "client_copy" // that endpoint's whole answer, as the provider's client kept it
 	SourceStatusLine Source = "status_line"
 	SourceLog        Source = "log"
 	SourceImported   Source = "imported" // a plug-in or another machine
@@ -73,6 +73,8 @@ type Limit struct {
 	FarFromFull bool `json:"-"`
 	// SpendingCap marks the wallet's cap, where that is the account's only limit. It is never stored.
 	SpendingCap bool `json:"-"`
+	// Preferences come from the settings, and are never stored with the limit.
+	Preferences `json:"-"`
 }
 
 // Length is that of the window, and 0 when the provider gives none.

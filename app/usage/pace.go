@@ -66,12 +66,13 @@ func (a Account) Pace(l Limit, now time.Time) Pace {
 	return PaceOnPace
 }
 
-// EvenPercent is the share of the window's time that has passed.
+// EvenPercent is the share of the window's working time that has passed.
 func (l Limit) EvenPercent(now time.Time) (percent float64, known bool) {
 	if l.Seconds == 0 || l.ResetsAt.IsZero() || l.HasReset(now) {
 		return 0, false
 	}
-	return 100 * l.elapsed(now).Seconds() / float64(l.Seconds), true
+	s := l.schedule(now)
+	return 100 * s.elapsed.Seconds() / s.length.Seconds(), true
 }
 
 // BehindClock reports that a smaller share of the window is used than has passed.
@@ -89,22 +90,25 @@ func (l Limit) Expiring(now time.Time) (percent float64) {
 	return 100 - l.Used(now)
 }
 
-func (l Limit) elapsed(now time.Time) time.Duration {
-	return max(time.Duration(l.Seconds)*time.Second-l.ResetsAt.Sub(now), 0)
-}
-
-// EmptyAt is when a limit that is running hot reaches 100% at its average rate
-// so far. It is zero at any other pace, and for a stale figure, which says nothing of the use since.
+// EmptyAt is when a limit that is running hot reaches 100% at its average rate so far. It is zero at any other pace,
+// for a stale figure, which says nothing of the use since, and if the reset comes first.
 func (a Account) EmptyAt(l Limit, now time.Time) time.Time {
 	if a.Pace(l, now) != PaceRunningHot || l.Stale(now) {
 		return time.Time{}
 	}
-	return now.Add(l.lasts(now))
+	at := l.runsOut(now)
+	if at.After(l.ResetsAt) {
+		return time.Time{}
+	}
+	return at
 }
 
-// lasts is how long the rest of a limit in use lasts at its average rate.
-func (l Limit) lasts(now time.Time) time.Duration {
-	return time.Duration(float64(l.elapsed(now)) * (100 - l.Used(now)) / l.Used(now))
+// runsOut is when the rest of a limit in use is gone, at its average rate over the working time so far.
+func (l Limit) runsOut(now time.Time) time.Time {
+	s := l.schedule(now)
+	// In a window that began on days of rest, what was used then would otherwise seem to have taken no time.
+	taken := max(s.elapsed, min(now.Sub(s.start), 24*time.Hour))
+	return s.days.after(now, time.Duration(float64(taken)*(100-l.Used(now))/l.Used(now)))
 }
 
 // Severity is how much attention something needs. Each surface has a colour for each.

@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -137,7 +136,7 @@ func (a NamedAccount) FirstToEmpty(now time.Time) (Limit, bool) {
 	if len(hot) == 0 {
 		return Limit{}, false
 	}
-	return slices.MinFunc(hot, func(x, y Limit) int { return cmp.Compare(x.lasts(now), y.lasts(now)) }), true
+	return slices.MinFunc(hot, func(x, y Limit) int { return x.runsOut(now).Compare(y.runsOut(now)) }), true
 }
 
 // FullForOtherModel is the fullest limit at 90% or more that does not bind.

@@ -119,7 +119,7 @@ func windowLine(account usage.NamedAccount, l usage.Limit, now time.Time) string
 	if l.Stale(now) && !account.Stale(now) { // a status line renews some windows and not others
 		age = "read " + text.Ago(l.ReadAt, now)
 	}
-	return dotted(title+" "+l.Figure(now).String()+" used", phrase, reset, age)
+	return dotted(title+" "+l.Figure(now).InFull(), phrase, reset, age)
 }
 
 func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level {
@@ -127,7 +127,7 @@ func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level 
 	if l.Stale(now) {
 		tone = icon.Stale
 	}
-	return icon.NewLevel(l.Used(now), tone)
+	return icon.NewLevel(l.Figure(now).Shown(), tone)
 }
 
 // bars shows the fullest short and long limit that bind, so that the title's figure is always one of them.

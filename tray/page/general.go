@@ -11,14 +11,14 @@ import (
 )
 
 type generalTab struct {
-	Startup, Pinned, Readings, Notifications []field
+	Startup, Figures, Pinned, Readings, Notifications []field
 	// StatusLines are offered in token-free mode, which has few readings without them.
 	StatusLines           []offer
 	Version, SettingsFile string
 }
 
 func (g generalTab) fields() []field {
-	return slices.Concat(g.Startup, g.Pinned, g.Readings, g.Notifications)
+	return slices.Concat(g.Startup, g.Figures, g.Pinned, g.Readings, g.Notifications)
 }
 
 func (st *state) general() generalTab {
@@ -29,7 +29,8 @@ func (st *state) general() generalTab {
 			Label: "Open at login",
 			Help:  "Starts the menu-bar app when you log in.",
 		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Service.Host, on) })},
-		Pinned: st.pinSwitches(),
+		Figures: []field{st.showChoice(), st.workDays()},
+		Pinned:  st.pinSwitches(),
 		Readings: []field{
 			st.numberSetting("refresh_minutes", &st.Settings.RefreshMinutes, field{
 				Label: "Read limits every",

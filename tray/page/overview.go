@@ -49,10 +49,11 @@ type accountRow struct {
 // gauge is one limit's bar.
 type gauge struct {
 	Title, Reset, ResetClock, Forecast string
-	// Figure is Used in words, which mark an estimate.
-	Figure     string
-	Used, Even *float64
-	Tone       tone
+	// Figure is the number in words, which mark an estimate, and Word is "used" or "left".
+	Figure, Word string
+	// Filled is how far the bar is filled, and Even where it would be at an even pace.
+	Filled, Even *float64
+	Tone         tone
 }
 
 func (st *state) overview() overviewTab {
@@ -142,14 +143,16 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 		g.Forecast = "Waiting for a reading"
 		return g
 	}
-	g.Used = new(l.Used(st.Now))
-	g.Figure = l.Figure(st.Now).String()
+	figure := l.Figure(st.Now)
+	g.Filled = new(figure.Shown())
+	g.Figure = figure.Number()
+	g.Word = figure.Word()
 	if l.Stale(st.Now) {
 		return g
 	}
 	g.Tone = paceTone(account.Pace(l, st.Now))
 	if even, known := l.EvenPercent(st.Now); known {
-		g.Even = &even
+		g.Even = new(usage.Figure{Percent: even, ShowLeft: l.ShowLeft}.Shown())
 	}
 	g.Forecast = text.Join(" · ", g.Forecast, report.EmptyWords(account, l, st.Now), report.ExpiryWords(l, st.Now))
 	return g
@@ -158,7 +161,7 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 func walletGauge(w usage.Wallet) *gauge {
 	g := &gauge{Forecast: text.Capital(report.WalletWords(w))}
 	if w.Used != nil && w.Limit != nil && *w.Limit > 0 {
-		g.Used = new(100 * *w.Used / *w.Limit)
+		g.Filled = new(100 * *w.Used / *w.Limit)
 	}
 	return g
 }

@@ -96,7 +96,7 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 	}
 	o.told[key] = Told{Level: level, Window: limit.WindowID(), At: in.Now.UTC()}
 	notice := observer.Notice{
-		Title: fmt.Sprintf("%s: %s %s used", account.Name, limit.Title(), text.Percent(*limit.Percent)),
+		Title: fmt.Sprintf("%s: %s %s", account.Name, limit.Title(), limit.Figure(in.Now).InFull()),
 	}
 	notice.Window = limit.Title()
 	if level == spentLevel {
