@@ -32,8 +32,9 @@ func sit(t *testing.T, client agentcli.Client, body func(*sitting)) {
 	offline(t, func(t *testing.T) {
 		s := &sitting{client: client, window: harness.Used(40, time.Hour), replies: make(chan agentcli.Reply, 1)}
 		model := func(request agentcli.Request) agentcli.Reply {
-			// Claude Code also asks for titles and suggestions.
-			if !strings.Contains(request.Body, `"tools":[{`) || strings.Contains(request.Prompt, "SUGGESTION MODE") {
+			// The agents also ask for titles and suggestions.
+			aside := strings.Contains(request.Prompt, "SUGGESTION MODE") || strings.Contains(request.Body, `"json_schema"`)
+			if aside || !strings.Contains(request.Body, `"tools":[{`) {
 				return agentcli.Reply{Text: "Fix cart totals"}
 			}
 			select {
@@ -45,6 +46,7 @@ func sit(t *testing.T, client agentcli.Client, body func(*sitting)) {
 		}
 		agent, line := s.prepare(t, model)
 		s.home.Install("brimline", "exec "+harness.Executable(t)+` "$@"`)
+		s.home.Write(".profile", "PATH=~/bin:$PATH\n") // Codex runs what follows a "!" in a login shell.
 		s.use(40)
 		s.home.OK("guard", "arm")
 		s.Terminal = harness.NewTerminal(agent.Home, agent.Dir, 110)
@@ -52,6 +54,9 @@ func sit(t *testing.T, client agentcli.Client, body func(*sitting)) {
 		harness.Eventually(t, "the first request", func() bool {
 			if strings.Contains(s.Screen(), "Use existing model") {
 				s.Press("2")
+				harness.Eventually(t, "the question to go", func() bool {
+					return !strings.Contains(s.Screen(), "Use existing model")
+				})
 			}
 			return len(agent.Requests()) > 0
 		})
