@@ -143,12 +143,14 @@ func TestAPersonSitsThroughAWarningAPauseAndAnAllow(t *testing.T) {
 				paused := statusLine("5h 91%", "paused until", "! brimline guard allow")
 				s.read("the pause", append(paused, "Brimline's guard holds")...)
 
-				s.Press("Escape")
-				awaitHeld(s.home, 0)
+				// Claude Code queues what is typed during a call, and Codex runs it at once.
+				if client == agentcli.Claude {
+					s.Press("Escape")
+					awaitHeld(s.home, 0)
+				}
 				s.Press("!")
 				s.Prompt("brimline guard allow")
 				s.read("allowed in the agent", "may go on until the 5-hour limit reaches 96%")
-				s.Prompt("carry on now")
 				s.run("touch allowed", 91)
 				s.awaitFile("allowed")
 
@@ -163,8 +165,8 @@ func TestAPersonSitsThroughAWarningAPauseAndAnAllow(t *testing.T) {
 					"allowed from a terminal",
 					statusLine("this session may go on until the 5-hour limit reaches 99%")...)
 				harness.Lacks(s.home.T, s.home.OK("guard", "status"), "calls no hook")
-				if exists(s.home, "held") {
-					s.home.T.Error("the call that was interrupted ran")
+				if exists(s.home, "held") != (client == agentcli.Codex) {
+					s.home.T.Error("the first held call should run, unless it was interrupted")
 				}
 			})
 		})
