@@ -18,7 +18,7 @@ const WayOn = "To go on sooner, use an account with room (`brimline room`), let 
 
 // DamageWords tells the user that the record of what is guarded was lost.
 const DamageWords = "armed.json was damaged, so what it guarded is no longer guarded. " +
-	"Run `brimline guard arm` to turn the guard on again, or `brimline guard disarm` to leave it off."
+	"In a terminal, run `brimline guard arm` to turn the guard on again, or `brimline guard disarm` to leave it off."
 
 var adjectives = map[string]string{"5h": "5-hour", "1h": "1-hour", "day": "daily", "week": "weekly", "month": "monthly"}
 

@@ -46,10 +46,10 @@ func (g Guard) StatusLineWords(ref usage.AccountRef, session, command string) st
 	now := g.view.Now
 	state := g.For(ref, session)
 	switch {
-	case g.arming.Damaged():
-		return "Brimline: armed.json was damaged; `" + command + " guard arm` turns the guard on again"
 	case state.Protection == ProtectionPaused:
 		return "Brimline: paused " + state.PauseWords(now) + "\nTo go on: Esc, then type ! " + command + " guard allow"
+	case g.arming.Damaged():
+		return "Brimline: armed.json was damaged; `" + command + " guard status` says what to do"
 	case state.Protection == ProtectionWarning:
 		return "Brimline: " + state.NearWords() + "; work will pause soon"
 	case state.Protection != ProtectionOn && state.Problem != nil:
