@@ -33,7 +33,11 @@ func TestFolderIsFoundFromHomeAlone(t *testing.T) {
 	for want, h := range map[string]host.Host{
 		"/h/Library/Application Support/Brimline": {OS: "darwin", Home: "/h"},
 		"/h/.local/share/brimline":                {OS: "linux", Home: "/h", Environ: []string{"XDG_DATA_HOME=/x"}},
-		"/h/elsewhere":                            {OS: "linux", Home: "/h", Environ: []string{"BRIMLINE_HOME=~/elsewhere"}},
+		"/h/elsewhere": {
+			OS:      "linux",
+			Home:    "/h",
+			Environ: []string{"BRIMLINE_HOME=~/elsewhere"},
+		},
 	} {
 		got := cache.Open(h).Path()
 		if got != want {
@@ -43,7 +47,9 @@ func TestFolderIsFoundFromHomeAlone(t *testing.T) {
 }
 
 func TestADamagedSnapshotIsNamedAndCanBeRebuilt(t *testing.T) {
-	for _, content := range []string{"", `{"version":1,"accounts":[{"id":`, "<html>", "null", `{"accounts":[]}`, `{"version":1,"accounts":3}`} {
+	for _, content := range []string{
+		"", `{"version":1,"accounts":[{"id":`, "<html>", "null", `{"accounts":[]}`, `{"version":1,"accounts":3}`,
+	} {
 		f := scratchDir(t)
 		plant(t, f, limitstore.SnapshotFile, content)
 		if _, err := limitstore.New(f).
@@ -142,7 +148,9 @@ func TestHistoryKeepsNinetyDaysWhateverTheClockSays(t *testing.T) {
 		harness.Must(
 			t,
 			limitstore.New(f).
-				RecordHistory("claude:a", []usage.Limit{{Percent: new(float64(daysAgo)), ReadAt: today.AddDate(0, 0, -daysAgo)}}),
+				RecordHistory("claude:a", []usage.Limit{
+					{Percent: new(float64(daysAgo)), ReadAt: today.AddDate(0, 0, -daysAgo)},
+				}),
 		)
 	}
 	limitstore.New(f).Tidy(today.AddDate(5, 0, 0))

@@ -49,7 +49,8 @@ func (e NotAnswering) Error() string {
 		return "the Brimline process that takes readings does not answer; restart it"
 	}
 	return fmt.Sprintf(
-		"the Brimline process that takes readings (pid %d) does not answer; if it was stopped with Ctrl-Z, resume it with `fg` or `kill -CONT %[1]d`",
+		"the Brimline process that takes readings (pid %d) does not answer; if it was stopped with Ctrl-Z, "+
+			"resume it with `fg` or `kill -CONT %[1]d`",
 		e.PID,
 	)
 }

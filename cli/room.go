@@ -20,7 +20,8 @@ func roomCommand(a *App) *cobra.Command {
 		GroupID: groupAsk,
 		Args:    cobra.NoArgs,
 		Short:   "Which plan has room now; exits 1 if none has",
-		Example: "  brimline room --provider claude --model opus\n  brimline room --need 30\n  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
+		Example: "  brimline room --provider claude --model opus\n  brimline room --need 30\n" +
+			"  brimline room --wait --timeout 6h && ./start-the-long-job.sh",
 	}
 	asJSON := jsonFlag(cmd)
 	only := a.providerFlag(cmd, "look only at this provider's accounts")
@@ -93,7 +94,8 @@ func (a *App) waitForRoom(ctx context.Context, query report.RoomQuery, timeout t
 	}
 	fmt.Fprintln(
 		a.Err,
-		"brimline: nothing is taking readings, so there is nothing to wait for. Open Brimline, or run `brimline daemon`.",
+		"brimline: nothing is taking readings, so there is nothing to wait for. "+
+			"Open Brimline, or run `brimline daemon`.",
 	)
 	return exitStatus(exitNoReadings)
 }

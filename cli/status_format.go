@@ -131,7 +131,11 @@ func (p barPart) forTmux() string {
 		return words
 	}
 	// Reversed, amber and red can be read on tmux's green bar and on any other.
-	return "#[" + [...]string{usage.Warning: "fg=black,bg=yellow", usage.Critical: "fg=brightwhite,bg=red"}[p.severity] + "]" + words + "#[default]"
+	style := "fg=black,bg=yellow"
+	if p.severity == usage.Critical {
+		style = "fg=brightwhite,bg=red"
+	}
+	return "#[" + style + "]" + words + "#[default]"
 }
 
 // waybarLine escapes the text and the tooltip, which waybar reads as markup.
@@ -153,7 +157,10 @@ func waybarLine(v report.View, line string, parts []barPart) string {
 		Tooltip    string `json:"tooltip"`
 		Class      string `json:"class"`
 		Percentage *int   `json:"percentage,omitempty"`
-	}{Text: html.EscapeString(line), Tooltip: html.EscapeString(text.Join("\n", append(tooltip, v.NotCountedNote())...))}
+	}{
+		Text:    html.EscapeString(line),
+		Tooltip: html.EscapeString(text.Join("\n", append(tooltip, v.NotCountedNote())...)),
+	}
 	worst := usage.Calm
 	for _, part := range parts {
 		worst = max(worst, part.severity)

@@ -27,9 +27,10 @@ func (s *Server) accountTools() []tool {
 			}),
 		},
 		{
-			name:        "get_usage",
-			title:       "Limits by account",
-			description: "The limits of every account, of one provider's, or of one: percent used, reset time, extra usage and the age of the numbers.",
+			name:  "get_usage",
+			title: "Limits by account",
+			description: "The limits of every account, of one provider's, or of one: percent used, reset time, " +
+				"extra usage and the age of the numbers.",
 			inputs: []protocol.ToolOption{
 				protocol.WithString("provider", protocol.Description("Only this provider.")),
 				protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
@@ -45,9 +46,10 @@ func (s *Server) accountTools() []tool {
 			}),
 		},
 		{
-			name:        "best_account",
-			title:       "Account with the most room",
-			description: "Ranks one provider's accounts by the room left on the limit that decides. Call it once for each provider to compare. It switches nothing.",
+			name:  "best_account",
+			title: "Account with the most room",
+			description: "Ranks one provider's accounts by the room left on the limit that decides. " +
+				"Call it once for each provider to compare. It switches nothing.",
 			inputs: []protocol.ToolOption{
 				protocol.WithString("provider", protocol.Description("Default: "+s.Catalog[0].ID+".")),
 				protocol.WithString("window", protocol.Enum("any", "session", "day", "week", "month", "period"),

@@ -14,10 +14,12 @@ import (
 )
 
 // instructions name the tools, because some clients show the model nothing else at first.
-const instructions = `Brimline reports how much of each AI coding subscription is used, at once from a local cache.
-Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. Do what its advice says.
-Plans: usage_status, lane_detail. One provider's accounts: best_account, list_accounts, get_usage. Where it went: limit_breakdown, recent_activity, spend_summary (API value, not a bill).
-Percentages mean used, and ~ marks an estimate. Say when a reading is old.`
+const instructions = "Brimline reports how much of each AI coding subscription is used, at once from a local cache.\n" +
+	"Call which_plan_has_room before long, expensive or parallel work, and before starting subagents. " +
+	"Do what its advice says.\n" +
+	"Plans: usage_status, lane_detail. One provider's accounts: best_account, list_accounts, get_usage. " +
+	"Where it went: limit_breakdown, recent_activity, spend_summary (API value, not a bill).\n" +
+	"Percentages mean used, and ~ marks an estimate. Say when a reading is old."
 
 func (s *Server) laneTools() []tool {
 	type laneArguments struct {
@@ -25,11 +27,12 @@ func (s *Server) laneTools() []tool {
 	}
 	return []tool{
 		{
-			name:        "usage_status",
-			title:       "Usage of every plan",
-			description: "Every plan's percent used, pace against the clock, reset time, forecast and reading age, with the verdict for your own plan.",
-			output:      schemas.Status,
-			call:        plain(func(v report.View) (answer, error) { return v.Status(), nil }),
+			name:  "usage_status",
+			title: "Usage of every plan",
+			description: "Every plan's percent used, pace against the clock, reset time, forecast and reading age, " +
+				"with the verdict for your own plan.",
+			output: schemas.Status,
+			call:   plain(func(v report.View) (answer, error) { return v.Status(), nil }),
 		},
 		{
 			name:  "which_plan_has_room",

@@ -161,7 +161,13 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 		return struct {
 			protocol.InitializeResult
 			Capabilities capabilities `json:"capabilities"`
-		}{InitializeResult: protocol.InitializeResult{ProtocolVersion: s.negotiated, ServerInfo: identity(), Instructions: instructions}}, nil
+		}{
+			InitializeResult: protocol.InitializeResult{
+				ProtocolVersion: s.negotiated,
+				ServerInfo:      identity(),
+				Instructions:    instructions,
+			},
+		}, nil
 	case protocol.MethodServerDiscover:
 		return struct {
 			protocol.DiscoverResult

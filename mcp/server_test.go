@@ -17,7 +17,8 @@ import (
 	"brimline/tests/harness"
 )
 
-const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
+const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",` +
+	`"io.modelcontextprotocol/clientCapabilities":{}}`
 
 func newServer(t testing.TB) *mcp.Server {
 	h := host.Host{Home: t.TempDir(), Now: time.Now}
@@ -179,7 +180,10 @@ func TestBadArgumentsAreExplainedToTheModel(t *testing.T) {
 }
 
 func FuzzLines(f *testing.F) {
-	for _, seed := range []string{message("server/discover", modern), call("best_account", `{"model":"é 5"}`), call("lane_detail", `{"provider":":"}`), `{"id":{}}`} {
+	for _, seed := range []string{
+		message("server/discover", modern), call("best_account", `{"model":"é 5"}`),
+		call("lane_detail", `{"provider":":"}`), `{"id":{}}`,
+	} {
 		f.Add(seed)
 	}
 	s := newServer(f)

@@ -14,9 +14,10 @@ const sharesListed = 10
 func (s *Server) shareTools() []tool {
 	return []tool{
 		{
-			name:        "limit_breakdown",
-			title:       "Where a limit went",
-			description: "Each session's share of the running window in percent, your own session's share, use elsewhere, and avoidable causes.",
+			name:  "limit_breakdown",
+			title: "Where a limit went",
+			description: "Each session's share of the running window in percent, your own session's share, " +
+				"use elsewhere, and avoidable causes.",
 			inputs: []protocol.ToolOption{
 				protocol.WithString("provider", protocol.Description("A provider or lane id. Default: your own plan.")),
 				protocol.WithString("window", protocol.Description("5h (default) or week.")),

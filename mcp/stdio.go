@@ -27,8 +27,8 @@ func (s *Server) Serve(in io.Reader, out io.Writer) error {
 		var reply any
 		if tooLong {
 			reply = s.unreadable(protocol.INVALID_REQUEST, "The message is over 1 MiB.")
-		} else if line = bytes.TrimSpace(line); len(line) > 0 {
-			reply = s.replyTo(line)
+		} else if len(bytes.TrimSpace(line)) > 0 {
+			reply = s.replyTo(bytes.TrimSpace(line))
 		}
 		if reply != nil {
 			if err := replies.Encode(reply); err != nil {

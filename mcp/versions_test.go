@@ -38,7 +38,10 @@ func TestOnlyTheVersionOfMarch2025HasBatches(t *testing.T) {
 
 func TestAnErrorWithNoKnownIDHasTheFormOfItsVersion(t *testing.T) {
 	for first, id := range map[string]string{
-		initialize("2024-11-05"): "null", initialize("2025-06-18"): "null", initialize("2025-11-25"): "", message("server/discover", modern): "",
+		initialize("2024-11-05"):           "null",
+		initialize("2025-06-18"):           "null",
+		initialize("2025-11-25"):           "",
+		message("server/discover", modern): "",
 	} {
 		replies := exchange(
 			t,

@@ -37,7 +37,9 @@ func TestNoChangeOfAListLosesAComment(t *testing.T) {
 		var comments []string
 		gap := func() string {
 			comment := fmt.Sprintf("<%d>", len(comments))
-			chosen := []string{"", " ", "\n  ", " // " + comment + "\n  ", "/*" + comment + "*/", "\r\n// " + comment + "\r\n"}[random.IntN(6)]
+			chosen := []string{
+				"", " ", "\n  ", " // " + comment + "\n  ", "/*" + comment + "*/", "\r\n// " + comment + "\r\n",
+			}[random.IntN(6)]
 			if strings.Contains(chosen, comment) {
 				comments = append(comments, comment)
 			}

@@ -16,8 +16,9 @@ const afterReset = 20 * time.Second
 
 const (
 	pendingMessage   = "Waiting for the first reading."
-	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits come from the agent's status line or logs: run `brimline connect --statusline`, and keep Brimline running."
-	withheldMessage  = "Not asked again yet, because asking too often could get your agents throttled."
+	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits come from the agent's status line or logs: " +
+		"run `brimline connect --statusline`, and keep Brimline running."
+	withheldMessage = "Not asked again yet, because asking too often could get your agents throttled."
 )
 
 // tracked is an account together with what the engine needs to read it.
@@ -82,18 +83,23 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 	case tokensChanged:
 		a.demand = max(a.demand, demandEngine)
 		if a.Status == "" {
-			a.Status, a.Message = usage.StatusPending, pendingMessage
+			a.Status = usage.StatusPending
+			a.Message = pendingMessage
 		}
 	}
 }
 
 // explainNoToken sets the status of an account that has no token to send.
 func (a *tracked) explainNoToken(signIns []provider.SignIn) {
-	a.Status, a.Message, a.RetryAt, a.unbudgeted = usage.StatusPending, tokenFreeMessage, time.Time{}, nil
+	a.Status = usage.StatusPending
+	a.Message = tokenFreeMessage
+	a.RetryAt = time.Time{}
+	a.unbudgeted = nil
 	for _, signIn := range slices.Backward(signIns) {
 		// An expired sign-in in one folder is reported ahead of a missing one in another.
 		if signIn.Problem != nil && a.Status != usage.StatusExpired {
-			a.Status, a.Message = signIn.Problem.Status, signIn.Problem.Message
+			a.Status = signIn.Problem.Status
+			a.Message = signIn.Problem.Message
 		}
 	}
 	a.acceptTokenFree()
@@ -104,7 +110,8 @@ func (a *tracked) acceptTokenFree() {
 	tokenFree := slices.ContainsFunc(a.Limits, func(l usage.Limit) bool { return l.Source != usage.SourceEndpoint })
 	switch {
 	case tokenFree && (a.Status == usage.StatusPending || a.Status == usage.StatusNotReadable):
-		a.Status, a.Message = usage.StatusOK, ""
+		a.Status = usage.StatusOK
+		a.Message = ""
 	case a.Status == usage.StatusPending && a.WasRead():
 		a.Status = usage.StatusOK // its message still says why nothing newer comes
 	}
@@ -126,13 +133,17 @@ func (a *tracked) apply(outcome answer, now time.Time) {
 	a.RetryAt = outcome.retryAt.UTC()
 	switch {
 	case outcome.reading != nil:
-		a.Status, a.Message = usage.StatusOK, outcome.reading.Note
+		a.Status = usage.StatusOK
+		a.Message = outcome.reading.Note
 	case outcome.failure != quota.Failure{}:
-		a.Status, a.Message = outcome.failure.Status, outcome.failure.Message
+		a.Status = outcome.failure.Status
+		a.Message = outcome.failure.Message
 	case a.WasRead():
-		a.Status, a.Message = usage.StatusOK, withheldMessage
+		a.Status = usage.StatusOK
+		a.Message = withheldMessage
 	default:
-		a.Status, a.Message = usage.StatusPending, withheldMessage
+		a.Status = usage.StatusPending
+		a.Message = withheldMessage
 	}
 }
 

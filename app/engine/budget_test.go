@@ -45,7 +45,10 @@ func TestEveryProcessSharesABurstOfTenThenOneIn150Seconds(t *testing.T) {
 }
 
 func TestA429SilencesEveryProcess(t *testing.T) {
-	for retryAfter, silence := range map[time.Duration]time.Duration{0: 5 * time.Minute, 20 * time.Minute: 20 * time.Minute} {
+	for retryAfter, silence := range map[time.Duration]time.Duration{
+		0:                5 * time.Minute,
+		20 * time.Minute: 20 * time.Minute,
+	} {
 		t.Run(retryAfter.String(), func(t *testing.T) {
 			simulate(t, func(w *world) {
 				w.run(w.engine())

@@ -40,7 +40,8 @@ func (r *run) dispatch() {
 
 // findTools notes which tools are installed, so that answers from the cache need not look.
 func (r *run) findTools() {
-	r.installed, r.toolsFoundAt = map[string]bool{}, r.Now()
+	r.installed = map[string]bool{}
+	r.toolsFoundAt = r.Now()
 	for _, s := range r.sources {
 		if r.settings.Providers[s.info.ID] || r.settings.Undecided(s.info.ID) {
 			r.installed[s.info.ID] = provider.Found(s.Provider, r.settings)

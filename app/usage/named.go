@@ -55,7 +55,8 @@ func NameAccounts(accounts []NamedAccount) {
 		if suffix != "" {
 			account.Name += " (" + suffix + ")"
 		}
-		taken[account.Handle], taken[account.handleWith(suffix)] = true, true
+		taken[account.Handle] = true
+		taken[account.handleWith(suffix)] = true
 	}
 }
 

@@ -26,10 +26,11 @@ func TestAccountsAreNamedAfterWhatTellsTheirFoldersApart(t *testing.T) {
 	}
 	accounts := make([]usage.NamedAccount, len(cases))
 	for i, c := range cases {
-		accounts[i].Info, accounts[i].Folders = usage.ProviderInfo{
+		accounts[i].Info = usage.ProviderInfo{
 			Handle: "claude",
 			Name:   "Claude",
-		}, []usage.Folder{
+		}
+		accounts[i].Folders = []usage.Folder{
 			{Path: c[0]},
 		}
 	}
@@ -43,7 +44,9 @@ func TestAccountsAreNamedAfterWhatTellsTheirFoldersApart(t *testing.T) {
 
 func TestAccountNamesAreUnique(t *testing.T) {
 	var accounts []usage.NamedAccount
-	for _, l := range [][2]string{{"~/.claude", ""}, {"~/.claude-work", ""}, {"/srv/work", ""}, {"~/.claude-x", "Side Gig"}} {
+	for _, l := range [][2]string{
+		{"~/.claude", ""}, {"~/.claude-work", ""}, {"/srv/work", ""}, {"~/.claude-x", "Side Gig"},
+	} {
 		accounts = append(accounts, usage.NamedAccount{
 			Account: usage.Account{
 				Folders: []usage.Folder{{Path: l[0]}},
@@ -53,7 +56,10 @@ func TestAccountNamesAreUnique(t *testing.T) {
 		})
 	}
 	usage.NameAccounts(accounts)
-	for i, want := range []string{"claude Claude", "claude:work Claude (work)", "claude:work-2 Claude (work 2)", "claude:side-gig Claude (Side Gig)"} {
+	for i, want := range []string{
+		"claude Claude", "claude:work Claude (work)", "claude:work-2 Claude (work 2)",
+		"claude:side-gig Claude (Side Gig)",
+	} {
 		got := accounts[i].Handle + " " + accounts[i].Name
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

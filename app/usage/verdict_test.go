@@ -46,10 +46,12 @@ func TestForecastIsOnlyForAHotWindow(t *testing.T) {
 	if !got.Equal(now.Add(21 * time.Hour)) {
 		t.Errorf("empty at %v", got)
 	}
-	if got := account().EmptyAt(week(80), now.Add(time.Hour)); !got.IsZero() {
+	got = account().EmptyAt(week(80), now.Add(time.Hour))
+	if !got.IsZero() {
 		t.Errorf("a figure of an hour ago gives the forecast %s", got)
 	}
-	if got := account().EmptyAt(week(50), now); !got.IsZero() {
+	got = account().EmptyAt(week(50), now)
+	if !got.IsZero() {
 		t.Errorf("on pace, yet empty at %v", got)
 	}
 }
@@ -109,7 +111,10 @@ func TestLimitsOfDifferentLengthsStayApart(t *testing.T) {
 	for _, c := range []struct {
 		a, b int64
 		same bool
-	}{{3600, 18000, false}, {17940, 18000, true}, {14 * 86400, 3 * 86400, false}, {14 * 86400, 0, false}, {28 * 86400, 31 * 86400, true}, {604800, 608400, true}} {
+	}{
+		{3600, 18000, false}, {17940, 18000, true}, {14 * 86400, 3 * 86400, false}, {14 * 86400, 0, false},
+		{28 * 86400, 31 * 86400, true}, {604800, 608400, true},
+	} {
 		a := (usage.Limit{Seconds: c.a}).Key()
 		b := (usage.Limit{Seconds: c.b}).Key()
 		if (a == b) != c.same {
@@ -123,7 +128,10 @@ func TestUsingMoreNeverImprovesAVerdictOrMakesRoom(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before := named("", rapid.SampledFrom([]usage.Status{"ok", "expired", "unavailable"}).Draw(t, "status"))
 		before.Model = rapid.SampledFrom([]string{"", "opus", "sonnet"}).Draw(t, "model")
-		for _, l := range []usage.Limit{{Seconds: 3600}, {Seconds: usage.FiveHours}, {Seconds: usage.OneWeek}, {Seconds: usage.OneWeek, Scope: "Opus"}} {
+		for _, l := range []usage.Limit{
+			{Seconds: 3600}, {Seconds: usage.FiveHours}, {Seconds: usage.OneWeek},
+			{Seconds: usage.OneWeek, Scope: "Opus"},
+		} {
 			left := time.Duration(rapid.Int64Range(-60, l.Seconds).Draw(t, "left")) * time.Second
 			age := rapid.SampledFrom([]time.Duration{0, 0, 20 * time.Minute, time.Hour}).Draw(t, "age")
 			before.Limits = append(

@@ -47,7 +47,8 @@ func logReply(h *harness.Home, session, model string, ago time.Duration, output 
 	h.Write(
 		".claude/projects/shop/"+session+".jsonl",
 		fmt.Sprintf(`{"type":"assistant","sessionId":%[1]q,"cwd":"/shop","timestamp":%[2]q,"requestId":"req_%[1]s",`+
-			`"message":{"id":"msg_%[1]s","model":%[3]q,"usage":{"input_tokens":10,"output_tokens":%[4]d}}}`+"\n", session, time.Now().Add(-ago).UTC().Format(time.RFC3339), model, output),
+			`"message":{"id":"msg_%[1]s","model":%[3]q,"usage":{"input_tokens":10,`+
+			`"output_tokens":%[4]d}}}`+"\n", session, time.Now().Add(-ago).UTC().Format(time.RFC3339), model, output),
 	)
 }
 
@@ -129,7 +130,8 @@ func TestWithNoWindowsTheSpendingCapIsTheLimit(t *testing.T) {
 		t,
 		harness.Reply(
 			200,
-			`{"five_hour":null,"seven_day":null,"extra_usage":{"is_enabled":true,"monthly_limit":40000,"used_credits":40000,"currency":"USD"}}`,
+			`{"five_hour":null,"seven_day":null,"extra_usage":{"is_enabled":true,"monthly_limit":40000,`+
+				`"used_credits":40000,"currency":"USD"}}`,
 		),
 	)
 	expectVerdict(h, t, "STOP", "spending cap spent", "100%", "400.00 of 400.00 USD")
@@ -184,12 +186,17 @@ func TestAToolThatWasNeverTurnedOnIsNamedEverywhere(t *testing.T) {
 	h := newUser(t)
 	h.Configure(`{}`)
 	h.OK("refresh")
-	for _, command := range [][]string{{"status"}, {"room"}, {"best"}, {"accounts"}, {"lane", "claude"}, {"spend"}, {"activity"}} {
+	for _, command := range [][]string{
+		{"status"}, {"room"}, {"best"}, {"accounts"}, {"lane", "claude"}, {"spend"}, {"activity"},
+	} {
 		harness.Contains(t, h.Run(command...).Stdout, note)
 		harness.Contains(t, h.Run(append(command, "--json")...).Stderr, note)
 	}
 	expect(t, h.OK("status", "--json"), "notCounted", `["chatgpt"]`)
-	for _, tool := range []string{"usage_status", "which_plan_has_room", "best_account", "list_accounts", "get_usage", "spend_summary", "recent_activity"} {
+	for _, tool := range []string{
+		"usage_status", "which_plan_has_room", "best_account", "list_accounts", "get_usage", "spend_summary",
+		"recent_activity",
+	} {
 		harness.Contains(t, callTool(h, tool, "{}"), note)
 	}
 	expectVerdict(h.With("CODEX_SESSION_ID=a"), t, "CHECK", "brimline providers on chatgpt")

@@ -32,7 +32,9 @@ func drawAccount(t *rapid.T, name string, now time.Time) usage.Account {
 			Draw(t, "status"),
 	}
 	readAt := now.Add(-rapid.SampledFrom([]time.Duration{0, 0, 0, 20 * time.Minute, time.Hour}).Draw(t, "age"))
-	for _, l := range []usage.Limit{{Seconds: usage.FiveHours}, {Seconds: usage.OneWeek}, {Seconds: usage.OneWeek, Scope: "Opus"}} {
+	for _, l := range []usage.Limit{
+		{Seconds: usage.FiveHours}, {Seconds: usage.OneWeek}, {Seconds: usage.OneWeek, Scope: "Opus"},
+	} {
 		l.Percent = new(
 			float64(rapid.IntRange(0, 100).Draw(t, "used")),
 		)
@@ -76,7 +78,10 @@ func TestEverySurfaceGivesTheSameVerdictAndPick(t *testing.T) {
 		)
 		status := gjson.Parse(run("", "status", "--json"))
 		const advice = "[verdict.mode,verdict.lane,roomNow.lane,roomNow.command]"
-		for _, other := range []string{run("", "room", "--json"), gjson.Get(run(toolCall("which_plan_has_room", "{}"), "mcp"), "result.structuredContent").Raw} {
+		for _, other := range []string{
+			run("", "room", "--json"),
+			gjson.Get(run(toolCall("which_plan_has_room", "{}"), "mcp"), "result.structuredContent").Raw,
+		} {
 			got := gjson.Get(other, advice).Raw
 			if got != status.Get(advice).Raw {
 				r.Fatalf("%s, but status says %s", got, status.Get(advice).Raw)

@@ -34,14 +34,20 @@ func TestEverySurfaceShowsTheSameNumbers(t *testing.T) {
 	for _, room := range []string{h.OK("room", "--json"), callTool(h, "which_plan_has_room", "{}")} {
 		expect(t, room, "[roomNow.lane,usable.#.lane]", `["codex",["codex","claude"]]`)
 	}
-	for _, account := range []string{h.OK("lane", "ChatGPT", "--json"), callTool(h, "lane_detail", `{"provider":"codex"}`)} {
+	for _, account := range []string{
+		h.OK("lane", "ChatGPT", "--json"),
+		callTool(h, "lane_detail", `{"provider":"codex"}`),
+	} {
 		expect(t, account, "windows.#.[window,usedPercent,state]", `[["5h",4,"live"],["week",12,"live"]]`)
 	}
 	for _, accounts := range []string{h.OK("accounts", "--json"), callTool(h, "get_usage", "{}")} {
 		expect(t, accounts, "accounts.#.[provider,source,limits.#.percent]",
 			`[["claude","~/.claude",[37,62]],["claude","~/.claude-work",[96,30]],["chatgpt","~/.codex",[4,12]]]`)
 	}
-	for _, best := range []string{h.OK("best", "--window", "week", "--json"), callTool(h, "best_account", `{"window":"week"}`)} {
+	for _, best := range []string{
+		h.OK("best", "--window", "week", "--json"),
+		callTool(h, "best_account", `{"window":"week"}`),
+	} {
 		expect(
 			t,
 			best,
@@ -100,14 +106,21 @@ func TestAnswersFitTheirSchemas(t *testing.T) {
 	status := h.OK("refresh", "--json")
 	harness.Must(t, validate(t, schema, status))
 	harness.Must(t, validate(t, schema, strings.Replace(status, "{", `{"newField": 1,`, 1)))
-	for _, wrong := range []string{strings.Replace(status, `"stale"`, `"old"`, 1), strings.Replace(status, `"WATCH"`, `"MAYBE"`, 1)} {
+	for _, wrong := range []string{
+		strings.Replace(status, `"stale"`, `"old"`, 1),
+		strings.Replace(status, `"WATCH"`, `"MAYBE"`, 1),
+	} {
 		if validate(t, schema, wrong) == nil {
 			t.Error("the schema accepts a wrong document")
 		}
 	}
 
 	tools := gjson.Get(h.Pipe(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "mcp").Stdout, "result.tools")
-	for name, arguments := range map[string]string{"usage_status": "{}", "which_plan_has_room": "{}", "lane_detail": `{"provider":"claude:work"}`} {
+	for name, arguments := range map[string]string{
+		"usage_status":        "{}",
+		"which_plan_has_room": "{}",
+		"lane_detail":         `{"provider":"claude:work"}`,
+	} {
 		harness.Must(t, validate(t, tools.Get(`#(name=="`+name+`").outputSchema`).Raw, callTool(h, name, arguments)))
 	}
 }
@@ -123,8 +136,17 @@ func TestExitCodes(t *testing.T) {
 		}
 	}
 	for _, command := range [][]string{
-		{"nonesuch"}, {"status", "--nonesuch"}, {"status", "extra"}, {"lane"}, {"lane", "nonesuch"}, {"best", "--window", "month"},
-		{"status", "--provider", "nonesuch"}, {"room", "--timeout", "1m"}, {"providers", "on"}, {"status", "--live", "--watch"}, {"completion", "nonesuch"},
+		{"nonesuch"},
+		{"status", "--nonesuch"},
+		{"status", "extra"},
+		{"lane"},
+		{"lane", "nonesuch"},
+		{"best", "--window", "month"},
+		{"status", "--provider", "nonesuch"},
+		{"room", "--timeout", "1m"},
+		{"providers", "on"},
+		{"status", "--live", "--watch"},
+		{"completion", "nonesuch"},
 	} {
 		harness.Contains(t, h.Expect(2, command...).Stderr, "brimline: ")
 	}
@@ -155,13 +177,15 @@ func TestBestEnvSelectsTheAccountInARealShell(t *testing.T) {
 		t.Errorf("with the other account almost spent, selected %q", got)
 	}
 	serveWork(h, harness.ClaudeReply(harness.Used(5, time.Hour), harness.Used(30, 3*day)))
-	if got := selected(); got != h.Path(folder) {
+	got = selected()
+	if got != h.Path(folder) {
 		t.Errorf("selected %q", got)
 	}
 	h.Write("bin/claude", "#!/bin/sh\nprintf %s \"$CLAUDE_CONFIG_DIR\"")
 	harness.Must(t, os.Chmod(h.Path("bin/claude"), 0o700))
 	command := gjson.Get(h.OK("room", "--provider", "claude", "--json"), "roomNow.command").Str
-	if got := h.With("PATH="+h.Path("bin")).Exec("", "sh", "-c", command).Stdout; got != h.Path(folder) {
+	got = h.With("PATH="+h.Path("bin")).Exec("", "sh", "-c", command).Stdout
+	if got != h.Path(folder) {
 		t.Errorf("%s selected %q", command, got)
 	}
 }

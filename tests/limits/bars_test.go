@@ -32,7 +32,8 @@ func TestALabelStaysTextInEveryFormat(t *testing.T) {
 	if got != line+"\n" {
 		t.Errorf("short: %q", got)
 	}
-	if got := h.OK("status", "--format", "short", "--provider", "codex"); got != "Codex 12%\n" {
+	got = h.OK("status", "--format", "short", "--provider", "codex")
+	if got != "Codex 12%\n" {
 		t.Errorf("with --provider: %q", got)
 	}
 
@@ -126,7 +127,8 @@ func TestWatchIsTheOverviewAndFollowsTheReadings(t *testing.T) {
 func TestBankedResetsAreShownAndNeverRedeemed(t *testing.T) {
 	h := newUser(t)
 	h.Providers.Handle(harness.ChatGPTUsage, harness.Reply(200, `{"rate_limit_reset_credits": {"available_count": 2},
-		"rate_limit": {"primary_window": {"used_percent": 100, "limit_window_seconds": 18000, "reset_after_seconds": 900}}}`))
+		"rate_limit": {"primary_window":
+			{"used_percent": 100, "limit_window_seconds": 18000, "reset_after_seconds": 900}}}`))
 	harness.Contains(t, h.OK("refresh"), "2 limit resets banked, to redeem in Codex")
 	all := h.Providers.Requests("chatgpt.com")
 	if len(all) != 1 || all[0].Address != harness.ChatGPTUsage {
@@ -142,7 +144,10 @@ func TestABarShowsNoOldFigureAndNoError(t *testing.T) {
 		t.Helper()
 		module := h.OK("status", "--format", "waybar")
 		metrics := h.OK("status", "--format", "prometheus")
-		for _, got := range []string{h.OK("status", "--format", "short"), h.OK("status", "--format", "tmux"), gjson.Get(module, "text").Str + "\n"} {
+		for _, got := range []string{
+			h.OK("status", "--format", "short"), h.OK("status", "--format", "tmux"),
+			gjson.Get(module, "text").Str + "\n",
+		} {
 			if got != want+"\n" {
 				t.Errorf("got %q, want %q", got, want)
 			}

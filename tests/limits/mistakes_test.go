@@ -36,7 +36,8 @@ func TestSettingsThatNameNoAccountAreWarnedOf(t *testing.T) {
 	h := newUser(t)
 	h.OK("refresh")
 	h.Configure(
-		`{"main": "claude:home", "accounts": {"claude:work": {"hidden": true}, "claude:0123456789ab": {"label": "away"}}}`,
+		`{"main": "claude:home", "accounts": {"claude:work": {"hidden": true}, ` +
+			`"claude:0123456789ab": {"label": "away"}}}`,
 	)
 	warnings := h.Expect(0, "status").Stderr
 	harness.Contains(
@@ -58,7 +59,8 @@ func TestARowShowsBothWindowsOrTheWallet(t *testing.T) {
 		h,
 		harness.Reply(
 			200,
-			`{"five_hour": null, "extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "EUR"}}`,
+			`{"five_hour": null, "extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, `+
+				`"currency": "EUR"}}`,
 		),
 	)
 	harness.Contains(t, h.OK("refresh"), "7.63 of 20.00 EUR used")

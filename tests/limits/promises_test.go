@@ -30,7 +30,8 @@ var cachedCommands = [][]string{
 
 func everyToolCall() string {
 	calls := []string{toolCall("lane_detail", `{"provider":"claude"}`)}
-	for name := range strings.FieldsSeq("usage_status which_plan_has_room spend_summary recent_activity list_accounts get_usage best_account") {
+	for name := range strings.FieldsSeq("usage_status which_plan_has_room spend_summary recent_activity " +
+		"list_accounts get_usage best_account") {
 		calls = append(calls, toolCall(name, "{}"))
 	}
 	return strings.Join(calls, "")
@@ -56,7 +57,9 @@ func TestSignInsAreUntouchedAndNoTokenLeaks(t *testing.T) {
 	harness.Must(t, os.RemoveAll(h.Data()))
 	before := files(t, h.Dir)
 	serveWork(h, harness.Reply(401, `{"error": "`+harness.Secret+`"}`))
-	for _, command := range append([][]string{{"setup", "--yes"}, {"status", "--live", "--json"}, {"doctor"}}, cachedCommands...) {
+	for _, command := range append([][]string{
+		{"setup", "--yes"}, {"status", "--live", "--json"}, {"doctor"},
+	}, cachedCommands...) {
 		result := h.Pipe(everyToolCall(), command...)
 		harness.Lacks(t, result.Stdout+result.Stderr, harness.Secret)
 	}
@@ -135,7 +138,8 @@ func TestAProviderThatWasNeverTurnedOnIsOnlyLookedFor(t *testing.T) {
 func TestAProviderThatIsOffIsNotTouched(t *testing.T) {
 	h := newUser(t)
 	h.Configure(
-		`{"providers": {"claude": false, "chatgpt": true, "gemini": false, "grok": false, "cursor": false, "copilot": false, "local": false}}`,
+		`{"providers": {"claude": false, "chatgpt": true, "gemini": false, "grok": false, "cursor": false, ` +
+			`"copilot": false, "local": false}}`,
 	)
 	for _, command := range [][]string{{"refresh"}, {"status", "--live"}, {"spend", "--live"}} {
 		calls := trace(h, command...)

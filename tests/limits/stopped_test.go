@@ -22,7 +22,9 @@ func TestNothingWaitsForEverOnAStoppedDaemon(t *testing.T) {
 	harness.Eventually(t, "the first reading", func() bool { return strings.Contains(h.Run("status").Stdout, "47%") })
 	h.OK("refresh") // after which the daemon is idle, and holds no other lock
 	harness.Must(t, daemon.Signal(syscall.SIGSTOP))
-	for _, command := range []*harness.Process{h.Start("refresh"), h.Start("setup", "--yes"), h.Start("guard", "poll"), h.Start("doctor")} {
+	for _, command := range []*harness.Process{
+		h.Start("refresh"), h.Start("setup", "--yes"), h.Start("guard", "poll"), h.Start("doctor"),
+	} {
 		if command.Wait(t) == 0 {
 			t.Errorf("%q succeeded", command.Cmd.Args)
 		}

@@ -10,7 +10,10 @@ import (
 
 func TestTheMenuSaysWhenReadingsCannotBeStored(t *testing.T) {
 	t.Parallel()
-	for cause, spoil := range map[string]func(*disk.Disk) func(){"no space left": (*disk.Disk).Fill, "read-only": (*disk.Disk).Freeze} {
+	for cause, spoil := range map[string]func(*disk.Disk) func(){
+		"no space left": (*disk.Disk).Fill,
+		"read-only":     (*disk.Disk).Freeze,
+	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
 			s := newSession(t)

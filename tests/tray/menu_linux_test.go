@@ -214,7 +214,11 @@ func TestCopyAndOpen(t *testing.T) {
 	s.awaitNotice("Copied Claude Code Command")
 
 	id := gjson.Get(s.OK("accounts", "--json"), "accounts.0.id").Str
-	for label, tab := range map[string]string{"Dashboard…": "/overview", "Settings…": "/general", "Week 50%": "/overview#account-" + id} {
+	for label, tab := range map[string]string{
+		"Dashboard…": "/overview",
+		"Settings…":  "/general",
+		"Week 50%":   "/overview#account-" + id,
+	} {
 		s.click(label)
 		jar, _ := cookiejar.New(nil)
 		browser := http.Client{Jar: jar, Transport: &http.Transport{}}
@@ -252,7 +256,8 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	s.awaitTitle("Paused 1h 1")
 	hook := s.Command(t.Context(), harness.Executable(t), "hook", "claude")
 	hook.Stdin = strings.NewReader(
-		`{"session_id":"one","cwd":"/somewhere/my_shop","hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{}}`,
+		`{"session_id":"one","cwd":"/somewhere/my_shop","hook_event_name":"PreToolUse","tool_name":"Read",` +
+			`"tool_input":{}}`,
 	)
 	held := harness.Background(t, hook)
 	s.await("Guard on · 1 session held until ", "my_shop (Claude Code) · 1 call held")

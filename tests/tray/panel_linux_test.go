@@ -142,6 +142,13 @@ func (s *session) click(prefix string) {
 	s.T.Helper()
 	// No reply is awaited, since Quit may close the connection first.
 	call := s.item("/StatusNotifierItem/menu").
-		Call("com.canonical.dbusmenu.Event", dbus.FlagNoReplyExpected, s.row(prefix).id, "clicked", dbus.MakeVariant(""), uint32(0))
+		Call(
+			"com.canonical.dbusmenu.Event",
+			dbus.FlagNoReplyExpected,
+			s.row(prefix).id,
+			"clicked",
+			dbus.MakeVariant(""),
+			uint32(0),
+		)
 	harness.Must(s.T, call.Err)
 }

@@ -41,7 +41,8 @@ func newBareSession(t *testing.T) *session {
 	s := &session{address: "unix:path=" + filepath.Join(dir, "bus")}
 	s.Home = harness.NewHome(t).With("DBUS_SESSION_BUS_ADDRESS=" + s.address)
 	s.Write("bus.conf", `<busconfig><type>session</type><listen>`+s.address+`</listen><auth>EXTERNAL</auth>
-<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
+<policy context="default"><allow send_destination="*"/>
+<allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)
 	s.startBus()
 	return s
 }
@@ -137,7 +138,9 @@ func (s *session) registered() []string {
 func (s *session) startNotices() {
 	s.serve(noticesName, "/org/freedesktop/Notifications", map[string]any{
 		"GetCapabilities": func() ([]string, *dbus.Error) { return []string{"body"}, nil },
-		"Notify": func(_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+		"Notify": func(
+			_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32,
+		) (uint32, *dbus.Error) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.notices = append(s.notices, title+": "+body)

@@ -45,21 +45,41 @@ func TestEachNoticeComesOnce(t *testing.T) {
 	const hour = time.Hour
 	for name, steps := range map[string][]step{
 		"each level, then the reset": {
-			{0, hour, 79, ""}, {0, hour, 80, "Claude: 5h 80% used"}, {0, hour, 94, ""}, {0, hour, 96, "Claude: 5h 96% used"},
-			{0, hour, 100, "Claude: 5h is spent"}, {2 * hour, 0, 0, "Claude: 5h has reset"}, {2 * hour, 7 * hour, 1, ""},
+			{0, hour, 79, ""},
+			{0, hour, 80, "Claude: 5h 80% used"},
+			{0, hour, 94, ""},
+			{0, hour, 96, "Claude: 5h 96% used"},
+			{0, hour, 100, "Claude: 5h is spent"},
+			{2 * hour, 0, 0, "Claude: 5h has reset"},
+			{2 * hour, 7 * hour, 1, ""},
 			{3 * hour, 7 * hour, 85, "Claude: 5h 85% used"},
 		},
-		"the reset time drifts":        {{0, hour, 81, "Claude: 5h 81% used"}, {0, hour + 2*time.Second, 82, ""}, {0, hour - 2*time.Second, 83, ""}},
-		"one false zero":               {{0, hour, 100, "Claude: 5h is spent"}, {0, hour, 0, ""}, {0, hour, 100, ""}},
-		"a reset with no new reading":  {{0, hour, 99, "Claude: 5h 99% used"}, {2 * hour, hour, 99, "Claude: 5h has reset"}, {3 * hour, hour, 99, ""}},
-		"a reset that was not warned":  {{0, hour, 50, ""}, {2 * hour, 7 * hour, 1, ""}},
-		"the next window is high, too": {{0, hour, 81, "Claude: 5h 81% used"}, {5 * hour, 7 * hour, 82, "Claude: 5h 82% used"}, {5 * hour, 7 * hour, 83, ""}},
+		"the reset time drifts": {
+			{0, hour, 81, "Claude: 5h 81% used"}, {0, hour + 2*time.Second, 82, ""},
+			{0, hour - 2*time.Second, 83, ""},
+		},
+		"one false zero": {{0, hour, 100, "Claude: 5h is spent"}, {0, hour, 0, ""}, {0, hour, 100, ""}},
+		"a reset with no new reading": {
+			{0, hour, 99, "Claude: 5h 99% used"},
+			{2 * hour, hour, 99, "Claude: 5h has reset"},
+			{3 * hour, hour, 99, ""},
+		},
+		"a reset that was not warned": {{0, hour, 50, ""}, {2 * hour, 7 * hour, 1, ""}},
+		"the next window is high, too": {
+			{0, hour, 81, "Claude: 5h 81% used"},
+			{5 * hour, 7 * hour, 82, "Claude: 5h 82% used"},
+			{5 * hour, 7 * hour, 83, ""},
+		},
 	} {
 		store := &memoryStore{}
 		for i, s := range steps {
 			// A new observer at each step stands for a restart.
 			output, err := alert.NewObserver(store).
-				Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{accountAt("Claude", s)}})
+				Observe(observer.Input{
+					Now:      start.Add(s.at),
+					Settings: config.Defaults(nil),
+					Accounts: []usage.NamedAccount{accountAt("Claude", s)},
+				})
 			var titles []string
 			for _, notice := range output.Notices {
 				titles = append(titles, notice.Title)
@@ -102,7 +122,11 @@ func TestQuotaThatIsAboutToExpireIsToldOnce(t *testing.T) {
 		account := accountAt("Claude", s)
 		account.Limits[0].Seconds = usage.OneWeek
 		output, err := alert.NewObserver(store).
-			Observe(observer.Input{Now: start.Add(s.at), Settings: config.Defaults(nil), Accounts: []usage.NamedAccount{account}})
+			Observe(observer.Input{
+				Now:      start.Add(s.at),
+				Settings: config.Defaults(nil),
+				Accounts: []usage.NamedAccount{account},
+			})
 		var titles []string
 		for _, notice := range output.Notices {
 			titles = append(titles, notice.Title)

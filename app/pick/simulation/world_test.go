@@ -124,7 +124,8 @@ func play(seed uint64, choose rule, o *outcome) {
 			a.advance(now)
 		}
 		// Jobs that start in one step do not see each other's use.
-		for wait := random.ExpFloat64(); now.Hour() >= workFrom && now.Hour() < workUntil && wait < jobsInStep*today; wait += random.ExpFloat64() {
+		working := now.Hour() >= workFrom && now.Hour() < workUntil
+		for wait := random.ExpFloat64(); working && wait < jobsInStep*today; wait += random.ExpFloat64() {
 			size := min(medianJob*logNormal(jobSpread), largestJob)
 			readings := make([]usage.NamedAccount, len(accounts))
 			for i, a := range accounts {
