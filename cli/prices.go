@@ -54,7 +54,8 @@ func (s *screen) prices(list priceList) {
 	rows := [][]string{s.heading("Model", "Input", "Read", "Write", "1h write", "Output", "")}
 	for _, quote := range list.Models {
 		row := []string{quote.Model}
-		for _, rate := range []float64{quote.Input, quote.CacheRead, quote.CacheWrite, quote.CacheWrite1h, quote.Output} {
+		rates := []float64{quote.Input, quote.CacheRead, quote.CacheWrite, quote.CacheWrite1h, quote.Output}
+		for _, rate := range rates {
 			row = append(row, strconv.FormatFloat(rate, 'f', -1, 64))
 		}
 		remark := ""

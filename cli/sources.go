@@ -19,7 +19,8 @@ func sourcesCommand(a *App) *cobra.Command {
 		Use:     "sources",
 		GroupID: groupRun,
 		Short:   "Bring in another machine, or a plan that a script of yours reads",
-		Example: "  brimline sources add devbox ssh devbox brimline export\n  brimline sources add acme ~/bin/acme-usage",
+		Example: "  brimline sources add devbox ssh devbox brimline export\n" +
+			"  brimline sources add acme ~/bin/acme-usage",
 	}
 	add := &cobra.Command{Use: "add NAME PROGRAM [ARGUMENT...]", Short: "Test a command, save it, and read it"}
 	add.Flags().SetInterspersed(false) // the flags after the name are the program's

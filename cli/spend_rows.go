@@ -110,7 +110,8 @@ func writeSpendCSV(out io.Writer, rows []report.SpendRow, by []report.RowKey) er
 		for _, key := range by {
 			record = append(record, inertCell(row.Get(key)))
 		}
-		for _, n := range []int64{row.Requests, row.Input, row.CacheRead, row.CacheWrite, row.CacheWrite1h, row.Output} {
+		counts := []int64{row.Requests, row.Input, row.CacheRead, row.CacheWrite, row.CacheWrite1h, row.Output}
+		for _, n := range counts {
 			record = append(record, strconv.FormatInt(n, 10))
 		}
 		value := ""

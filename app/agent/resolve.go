@@ -59,7 +59,7 @@ func (d Directory) servedBy(ref usage.AccountRef) usage.NamedAccount {
 	}
 	info, _ := d.Catalog.Find(ref.Provider)
 	unread := unreadAccount(info, "This session uses no plan that Brimline reads.")
-	unread.Name = info.Tool + " on " + text.Name(ref.Service)
+	unread.Name = info.Tool + " on " + ServiceName(ref.Service)
 	unread.Status = usage.StatusNotReadable
 	if ref.Service != ServiceUnknown {
 		return unread

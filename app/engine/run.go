@@ -200,7 +200,9 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 // useSettings lists the providers anew, since settings can define one. A known one keeps its accounts.
 func (r *run) useSettings(settings config.Settings) {
 	known := r.sources
-	r.settings, r.sources, r.catalog = settings, nil, r.Providers.Catalog(settings)
+	r.settings = settings
+	r.sources = nil
+	r.catalog = r.Providers.Catalog(settings)
 	for _, p := range r.Providers(settings) {
 		info := p.Info()
 		s := &source{}
@@ -210,7 +212,9 @@ func (r *run) useSettings(settings config.Settings) {
 		} else {
 			s.accounts = track(slices.Concat(r.saved.Accounts, r.saved.TurnedOff), info.ID)
 		}
-		s.Provider, s.info, r.sources = p, info, append(r.sources, s)
+		s.Provider = p
+		s.info = info
+		r.sources = append(r.sources, s)
 	}
 	r.loadImports()
 }

@@ -19,15 +19,19 @@ const summarySessions = 10
 
 // Activity is the answer of `activity` and recent_activity.
 type Activity struct {
-	SchemaVersion     int             `json:"schemaVersion"`
-	GeneratedAt       time.Time       `json:"generatedAt"`
-	ReadingAgeSeconds *int64          `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
-	Sessions          []ActiveSession `json:"sessions" jsonschema:"Those active today or in the last 5 hours, newest first."`
-	Groups            []ToolGroup     `json:"groups"`
-	TopBurner         *ActiveSession  `json:"topBurner" jsonschema:"The session with the highest usdPerHour, or null when all are idle."`
-	TotalTokens       int64           `json:"totalTokens"`
-	TotalAPIValueUSD  *float64        `json:"totalAPIValueUSD"`
-	Billed            bool            `json:"billed" jsonschema:"Always false: API value is what the tokens would cost at API prices."`
+	SchemaVersion     int       `json:"schemaVersion"`
+	GeneratedAt       time.Time `json:"generatedAt"`
+	ReadingAgeSeconds *int64    `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
+
+	Sessions []ActiveSession `json:"sessions" jsonschema:"Those active today or in the last 5 hours, newest first."`
+
+	Groups []ToolGroup `json:"groups"`
+
+	TopBurner *ActiveSession `json:"topBurner" jsonschema:"The one with the highest usdPerHour; null if all are idle."`
+
+	TotalTokens      int64    `json:"totalTokens"`
+	TotalAPIValueUSD *float64 `json:"totalAPIValueUSD"`
+	Billed           bool     `json:"billed" jsonschema:"Always false: API value is the cost at API prices."`
 	LogHealth
 }
 

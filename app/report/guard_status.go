@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -67,7 +68,8 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	switch {
 	case !status.Armed && ref.Service != "":
 		status.Advice = new(
-			"This session does not use a plan that Brimline reads (" + ref.Service + "), so no pause holds it.",
+			"This session does not use a plan that Brimline reads (" + agent.ServiceName(ref.Service) +
+				"), so no pause holds it.",
 		)
 	case status.Armed && !reading:
 		status.Advice = new(

@@ -15,14 +15,16 @@ import (
 
 // Spend is the answer of `spend` and spend_summary.
 type Spend struct {
-	SchemaVersion     int             `json:"schemaVersion"`
-	GeneratedAt       time.Time       `json:"generatedAt"`
-	ReadingAgeSeconds *int64          `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
-	Billed            bool            `json:"billed" jsonschema:"Always false: API value is what the tokens would cost at API prices. See charged."`
-	Note              string          `json:"note"`
-	Providers         []ProviderSpend `json:"providers"`
-	Total             TotalSpend      `json:"total"`
-	Rows              []SpendRow      `json:"rows,omitzero"`
+	SchemaVersion     int       `json:"schemaVersion"`
+	GeneratedAt       time.Time `json:"generatedAt"`
+	ReadingAgeSeconds *int64    `json:"readingAgeSeconds" jsonschema:"Since the logs were last read."`
+
+	Billed bool `json:"billed" jsonschema:"Always false: API value is the cost at API prices. See charged."`
+
+	Note      string          `json:"note"`
+	Providers []ProviderSpend `json:"providers"`
+	Total     TotalSpend      `json:"total"`
+	Rows      []SpendRow      `json:"rows,omitzero"`
 	LogHealth
 
 	compared spend.Worth // what the multiples divide
@@ -41,15 +43,20 @@ func periods[T int64 | float64](t spend.PeriodTotals, figure func(spend.Total) *
 
 // ProviderSpend is the use of one provider, over all its accounts.
 type ProviderSpend struct {
-	Provider          string            `json:"provider"`
-	Name              string            `json:"name"`
-	APIValue          Periods[float64]  `json:"apiValue" jsonschema:"USD. Leaves out unpricedModels."`
-	Charged           *Periods[float64] `json:"charged" jsonschema:"The part of apiValue that an API key or a cloud does charge for; null if there is none."`
-	Tokens            Periods[int64]    `json:"tokens" jsonschema:"Cached tokens included."`
-	Plan              SpendPlan         `json:"plan"`
-	ValueMultiple     *float64          `json:"valueMultiple" jsonschema:"API value over the plan's price, for the last 30 days."`
-	UnpricedModels    []string          `json:"unpricedModels"`
-	UncountedRequests int64             `json:"uncountedRequests" jsonschema:"Requests of the last 30 days that were logged without their tokens."`
+	Provider string           `json:"provider"`
+	Name     string           `json:"name"`
+	APIValue Periods[float64] `json:"apiValue" jsonschema:"USD. Leaves out unpricedModels."`
+
+	Charged *Periods[float64] `json:"charged" jsonschema:"The part that an API key or a cloud bills, or null."`
+
+	Tokens Periods[int64] `json:"tokens" jsonschema:"Cached tokens included."`
+	Plan   SpendPlan      `json:"plan"`
+
+	ValueMultiple *float64 `json:"valueMultiple" jsonschema:"API value over the plan's price, for the last 30 days."`
+
+	UnpricedModels []string `json:"unpricedModels"`
+
+	UncountedRequests int64 `json:"uncountedRequests" jsonschema:"Those of 30 days that were logged without tokens."`
 
 	Unpriced        Unpriced `json:"-"`
 	ChargedUnpriced Unpriced `json:"-"`
@@ -76,13 +83,15 @@ type SpendPlan struct {
 
 // TotalSpend adds up the providers.
 type TotalSpend struct {
-	APIValue           Periods[float64]  `json:"apiValue"`
-	Charged            *Periods[float64] `json:"charged"`
-	Tokens             Periods[int64]    `json:"tokens"`
-	PlanMonthlyUSD     *float64          `json:"planMonthlyUSD"`
-	PaidWeekUSD        *float64          `json:"paidWeekUSD"`
-	ValueMultipleWeek  *float64          `json:"valueMultipleWeek" jsonschema:"Counts only plans that have both logs and a price."`
-	ValueMultipleMonth *float64          `json:"valueMultipleMonth"`
+	APIValue       Periods[float64]  `json:"apiValue"`
+	Charged        *Periods[float64] `json:"charged"`
+	Tokens         Periods[int64]    `json:"tokens"`
+	PlanMonthlyUSD *float64          `json:"planMonthlyUSD"`
+	PaidWeekUSD    *float64          `json:"paidWeekUSD"`
+
+	ValueMultipleWeek *float64 `json:"valueMultipleWeek" jsonschema:"Counts only plans with logs and a price."`
+
+	ValueMultipleMonth *float64 `json:"valueMultipleMonth"`
 
 	Unpriced        Unpriced `json:"-"`
 	ChargedUnpriced Unpriced `json:"-"`

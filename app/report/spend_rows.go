@@ -69,7 +69,9 @@ type RowKeys struct {
 
 // Get gives the value of one key.
 func (k RowKeys) Get(key RowKey) string {
-	return map[RowKey]string{ByDay: k.Day, ByModel: k.Model, ByProject: k.Project, ByAccount: k.Account, ByMachine: k.Machine}[key]
+	return map[RowKey]string{
+		ByDay: k.Day, ByModel: k.Model, ByProject: k.Project, ByAccount: k.Account, ByMachine: k.Machine,
+	}[key]
 }
 
 // SpendRow is the use that shares some keys.
@@ -78,7 +80,7 @@ type SpendRow struct {
 	Requests int64 `json:"requests"`
 	spend.Tokens
 	APIValueUSD    *float64 `json:"apiValueUSD" jsonschema:"Null when nothing in the row has a price."`
-	ChargedUSD     float64  `json:"chargedUSD" jsonschema:"The part of apiValueUSD that an API key or a cloud does charge for."`
+	ChargedUSD     float64  `json:"chargedUSD" jsonschema:"The part of apiValueUSD that an API key or a cloud bills."`
 	UnpricedTokens int64    `json:"unpricedTokens" jsonschema:"Tokens that apiValueUSD leaves out."`
 }
 

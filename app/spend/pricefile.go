@@ -96,7 +96,8 @@ func (p priceParser) price(entry jsonc.Node) (price Price) {
 		default:
 			p.Fail(
 				n,
-				"is an unknown key; choose from input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers",
+				"is an unknown key; choose from "+
+					"input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers",
 			)
 		}
 	})

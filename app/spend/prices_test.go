@@ -116,7 +116,8 @@ func FuzzParseTable(f *testing.F) {
 func FuzzParseModelsDev(f *testing.F) {
 	f.Add(
 		[]byte(
-			`{"openai":{"models":{"GPT-9":{"cost":{"input":2,"output":8,"context_over_200k":{"input":4,"output":12}}},"free":{"cost":{}}}}}`,
+			`{"openai":{"models":{"GPT-9":{"cost":{"input":2,"output":8,` +
+				`"context_over_200k":{"input":4,"output":12}}},"free":{"cost":{}}}}}`,
 		),
 	)
 	f.Fuzz(func(t *testing.T, data []byte) {

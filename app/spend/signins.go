@@ -106,7 +106,8 @@ func (p *Payers) Of(logged Requester, at int64) Payer {
 	)
 	sameOrganization := logged.Organization == "" || logged.Organization == here.Organization
 	switch {
-	case logged.Account == UnknownAccount && here.Organization == "" && !shared: // nobody is signed in, so the folder stands for its token
+	case logged.Account == UnknownAccount && here.Organization == "" && !shared:
+		// Nobody is signed in, so the folder stands for its token.
 		return Payer{Account: here.Account, APIKey: here.APIKey, Guessed: !known}
 	case logged.Account == UnknownAccount:
 		return Payer{Account: UnknownAccount}

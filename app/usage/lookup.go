@@ -12,7 +12,7 @@ type AccountRef struct {
 	// Service names what a session uses in place of the folder's plan: a key, a cloud or another endpoint.
 	Service string `json:"service,omitempty"`
 	// Key is the ShortHash of the key that a running session sends to that service, if it can be seen.
-	Key string `json:"-"`
+	Key string `json:"key,omitempty"`
 }
 
 // In reports whether the reference leads to one of a provider's folders. With a Service, only the plan behind that
@@ -27,6 +27,16 @@ func (r AccountRef) In(provider string, folders []Folder) bool {
 	}
 	inDefault := r.Folder == "" && slices.ContainsFunc(folders, func(f Folder) bool { return f.Default })
 	return r.Provider == provider && (inDefault || HasFolder(folders, r.Folder))
+}
+
+// KeyIn is the Key that the reference leads to among an account's folders, or "".
+func (r AccountRef) KeyIn(folders []Folder) string {
+	for _, f := range folders {
+		if f.Via != nil && r.Service != "" && r.In("", []Folder{f}) {
+			return f.Via.Key
+		}
+	}
+	return ""
 }
 
 // Find returns the account that is signed in there.

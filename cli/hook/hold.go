@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strconv"
@@ -29,6 +30,8 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 	})
 	defer release()
 	client := h.watchClient()
+	// Not every agent shows its key. The call then keeps the one that it was held for, whatever the settings say later.
+	heldKey := h.accountRef().KeyIn(entry.Folders)
 	var seen guardstore.GuardStamp
 	// The client's time-out counts neither sleep nor changes of the clock, so this does not either.
 	for started, loaded := time.Now(), time.Now(); time.Since(started) < longestHold; {
@@ -44,7 +47,9 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 			loaded = time.Now()
 			h.load()
 			var action guard.Action
-			entry, action = h.decide(h.accountRef())
+			ref := h.accountRef()
+			ref.Key = cmp.Or(ref.Key, heldKey)
+			entry, action = h.decide(ref)
 			if action == guard.ActionStop {
 				return entry, action
 			} else if action != guard.ActionHold {

@@ -33,21 +33,26 @@ func TestASessionThatStillHasAKeyStaysHeld(t *testing.T) {
 		const limit = `{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":%d,"nextResetTime":%d}`
 		fmt.Fprintf(w, `{"data":{"limits":[`+limit+`]}}`, percent, reset)
 	})
-	home.Write(settings, withKey("spent"))
+	// With a helper in the settings, a session that has no key in its environment still uses the endpoint.
+	save := func(content string) {
+		home.Write(settings, strings.Replace(content, "{", `{"apiKeyHelper": "print-key", `, 1))
+	}
+	save(withKey("spent"))
 	home.OK("guard", "arm")
 	held := startHook(sessionOn("spent"), shellCall("old", "make"))
-	awaitHeld(home, 1)
+	blind := startHook(sessionOn(""), shellCall("blind", "make"))
+	awaitHeld(home, 2)
 
 	for _, step := range []struct{ name, settings string }{
 		{"half-edited", withKey("spent")[:30]},
 		{"rotated", withKey("fresh")},
 		{"taken out", withoutKey},
 	} {
-		home.Write(settings, step.settings)
+		save(step.settings)
 		home.Run("guard", "arm", "--force") // a new daemon, which has only what is stored
 		home.Run("guard", "poll")
 		status := inSession(sessionOn("spent"), "old").Run("guard", "status", "--json").Stdout
-		if gjson.Get(status, "state").Str != "PAUSE" || held.Exited() {
+		if gjson.Get(status, "state").Str != "PAUSE" || held.Exited() || blind.Exited() {
 			t.Fatalf("%s: the session was let go:\n%s", step.name, status)
 		}
 		if step.name == "rotated" {
@@ -56,4 +61,5 @@ func TestASessionThatStillHasAKeyStaysHeld(t *testing.T) {
 	}
 	home.OK("guard", "disarm")
 	held.Wait(t)
+	blind.Wait(t)
 }

@@ -53,7 +53,8 @@ func logRequests(session string, count int, span time.Duration, homes ...*harnes
 		at := time.Now().Add(-span + span/time.Duration(count)*time.Duration(i))
 		fmt.Fprintf(
 			&log,
-			`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/work/%[2]s","message":{"id":"%[2]s-%d","model":"claude-opus-5-5",`+
+			`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/work/%[2]s",`+
+				`"message":{"id":"%[2]s-%d","model":"claude-opus-5-5",`+
 				`"usage":{"input_tokens":%d,"cache_read_input_tokens":50000,"output_tokens":1000}}}`+"\n",
 			at.UTC().Format(time.RFC3339Nano),
 			session,
@@ -130,7 +131,8 @@ echo '{"tier":"Gold","used":84,"allowed":200,"reset":%q}'`, harness.Used(0, time
 func TestABadSourceAffectsItselfAlone(t *testing.T) {
 	t.Parallel()
 	h := signedIn(t, "dev", 10)
-	const good = `{"accounts":[{"provider":"%s","plan":"\u001b[2J<b>Gold","limits":[{"window_seconds":18000,"percent":42}]}]}`
+	const good = `{"accounts":[{"provider":"%s","plan":"\u001b[2J<b>Gold",` +
+		`"limits":[{"window_seconds":18000,"percent":42}]}]}`
 	cases := map[string]struct{ script, why string }{
 		"fails":   {`printf 'no \033[2Jroute\n' >&2; exit 7`, "status 7: no [2Jroute"},
 		"junk":    {`echo Welcome to devbox`, "not the JSON document"},
@@ -194,7 +196,11 @@ func TestASourceCannotAlterThisMachinesRequests(t *testing.T) {
 func TestConfigSetCannotSetASource(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	for key, value := range map[string]string{"sources": `{"a":{"command":["true"]}}`, "Sources.a": `{"command":["true"]}`, "sources.a.command": "true"} {
+	for key, value := range map[string]string{
+		"sources":           `{"a":{"command":["true"]}}`,
+		"Sources.a":         `{"command":["true"]}`,
+		"sources.a.command": "true",
+	} {
 		harness.Contains(t, h.Expect(2, "config", "set", key, value).Stderr, "only config.json and `brimline sources`")
 	}
 	if _, err := os.Stat(h.Data("config.json")); err == nil {
