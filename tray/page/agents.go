@@ -67,15 +67,15 @@ func (st *state) agentCard(c connect.Connection) agentCard {
 	case len(problemSteps(c.Checks())) > 0:
 		card.State = "Needs attention"
 		card.Tone = toneWatch
-	case c.Server.Complete():
+	case c.Server().Complete():
 		card.State = "✓ Connected"
 		card.Tone = toneCalm
-	case c.Server.Present():
+	case c.Server().Present():
 		card.State = "Connected in some folders"
 	default:
 		card.State = "Not connected"
 	}
-	if c.Server.Has(connect.Missing) || c.Checks().Stale() {
+	if c.Server().Has(connect.Missing) || c.Checks().Stale() {
 		card.Buttons = append(card.Buttons, st.connectButton(c))
 	}
 	if c.Checks().Present() {

@@ -83,7 +83,13 @@ func (s *site) state() *state {
 	v, faults := s.Service.LastGoodView(agent.Caller{})
 	st := &state{site: s, View: v, broken: faults.Settings, noSettings: faults.NoSettings}
 	st.connections = sync.OnceValues(s.Service.Connections)
-	st.guardState = sync.OnceValues(func() (report.Guard, error) { return s.Service.GuardState(v) })
+	st.guardState = sync.OnceValues(func() (report.Guard, error) {
+		if !st.noSettings {
+			return s.Service.GuardState(v)
+		}
+		withDefaults, _ := s.Service.GuardView() // a pause holds without settings, whose fault has its own banner
+		return s.Service.GuardState(withDefaults)
+	})
 	st.note(cmp.Or(faults.Snapshot, s.Service.WriterFault()))
 	choices, err := s.Service.PageChoices()
 	st.hideAddresses = choices.HideAddresses || err != nil

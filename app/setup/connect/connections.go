@@ -2,6 +2,7 @@ package connect
 
 import (
 	"slices"
+	"sync"
 
 	"brimline/app/agent"
 )
@@ -10,8 +11,10 @@ import (
 type Connection struct {
 	Agent agent.Agent
 	// Folders have "~" for the home folder.
-	Folders                         []string
-	Server, Guard, StatusLine, Rule Coverage
+	Folders                 []string
+	Guard, StatusLine, Rule Coverage
+	// Server is checked only on demand, because Claude Code keeps its entry in a file that can have many megabytes.
+	Server func() Coverage
 	// Restart is set from a change to the agent's files until the user says that its sessions were restarted.
 	Restart *Restart
 }
@@ -37,24 +40,42 @@ func (c Coverage) Complete() bool { return c.Present() && !c.Has(Missing, Unread
 func (c Coverage) Stale() bool { return c.Has(Moved, Outdated) }
 
 // Checks lists the checks of all four parts.
-func (c Connection) Checks() Coverage { return slices.Concat(c.Server, c.Guard, c.StatusLine, c.Rule) }
+func (c Connection) Checks() Coverage {
+	return slices.Concat(c.Server(), c.Guard, c.StatusLine, c.Rule)
+}
 
 // Connections checks each installed agent. If config.json is broken, it returns both the agents and that fault.
 func (m Machine) Connections() ([]Connection, error) {
 	targets, err := m.Targets()
 	var all []Connection
-	for _, t := range targets {
-		if len(all) == 0 || all[len(all)-1].Agent.ID != t.Agent.ID {
-			all = append(all, Connection{Agent: t.Agent, Restart: m.record().Restarts[t.Agent.ID]})
+	for _, a := range agent.All() {
+		own := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return t.Agent.ID != a.ID })
+		if len(own) > 0 {
+			all = append(all, m.connection(a, own))
 		}
-		c := &all[len(all)-1]
-		c.Folders = append(c.Folders, m.Host.Abbreviate(t.Folder))
-		c.Server = append(c.Server, m.Server(t))
-		c.Guard = append(c.Guard, m.Guard(t))
-		c.StatusLine = append(c.StatusLine, m.StatusLine(t))
-		c.Rule = append(c.Rule, m.Rule(t))
 	}
 	return all, err
+}
+
+func (m Machine) connection(a agent.Agent, targets []Target) Connection {
+	each := func(check func(Target) Check) (coverage Coverage) {
+		for _, t := range targets {
+			coverage = append(coverage, check(t))
+		}
+		return coverage
+	}
+	c := Connection{
+		Agent:      a,
+		Guard:      each(m.Guard),
+		StatusLine: each(m.StatusLine),
+		Rule:       each(m.Rule),
+		Server:     sync.OnceValue(func() Coverage { return each(m.Server) }),
+		Restart:    m.record().Restarts[a.ID],
+	}
+	for _, t := range targets {
+		c.Folders = append(c.Folders, m.Host.Abbreviate(t.Folder))
+	}
+	return c
 }
 
 // NoteRestarted records that the user has restarted an agent's sessions.
