@@ -35,6 +35,9 @@ func FuzzLocalFiles(f *testing.F) {
 		{"minimax", ".codex/config.toml", "codex-config.toml"},
 		{"kimi", ".kimi-code/config.toml", "config.toml"},
 		{"opencode", openCodeSettings, "config.jsonc"},
+		{"copilot", ".copilot/config.json", `{"lastLoggedInUser":{"host":"https://acme.ghe.com"}}`},
+		{"claude", claudeSettings, "../zai/claude-settings-zai.json"},
+		{"chatgpt", ".codex/config.toml", "../minimax/codex-config.toml"},
 	}
 	for _, r := range routes {
 		files = append(files, struct{ id, name, sample string }{r.id, r.file, r.signIn})

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"encoding/json"
+	"github.com/bitrise-io/go-plist"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,8 +19,8 @@ type ManagedFile struct {
 	gjson.Result
 }
 
-// ClaudeManagedSettings lists the managed settings in force for a folder of Claude Code, weakest first. Those that the
-// organization's server sent, of which the folder has a copy, replace the machine's.
+// ClaudeManagedSettings lists the managed settings in force for a folder of Claude Code, weakest first. Only one source
+// counts: the organization's server, whose settings the folder has a copy of, then a Mac's profile, then files.
 func ClaudeManagedSettings(h host.Host, folder string) []ManagedFile {
 	fromServer := readManaged(filepath.Join(folder, "remote-settings.json"))
 	if len(fromServer) > 0 {
@@ -26,11 +28,29 @@ func ClaudeManagedSettings(h host.Host, folder string) []ManagedFile {
 	}
 	dir := "/etc/claude-code"
 	if h.OS == host.MacOS {
+		profile := readProfile(h)
+		if len(profile) > 0 {
+			return profile
+		}
 		dir = "/Library/Application Support/ClaudeCode"
 	}
 	dir = h.SystemPath(dir)
 	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "[^.]*.json")) // the pattern is valid
 	return readManaged(slices.Concat([]string{filepath.Join(dir, "managed-settings.json")}, dropIns)...)
+}
+
+// readProfile reads the settings that device management installed on a Mac, for this user or else for all.
+func readProfile(h host.Host) []ManagedFile {
+	for _, user := range []string{h.Getenv("USER"), ""} {
+		path := h.SystemPath(filepath.Join("/Library/Managed Preferences", user, "com.anthropic.claudecode.plist"))
+		data, _ := os.ReadFile(path)
+		var settings map[string]any
+		if _, err := plist.Unmarshal(data, &settings); err == nil && len(settings) > 0 {
+			asJSON, _ := json.Marshal(settings) // what JSON cannot hold is no setting of Claude Code's
+			return []ManagedFile{{path, gjson.ParseBytes(asJSON)}}
+		}
+	}
+	return nil
 }
 
 // readManaged leaves out the files that are missing or hold no setting.

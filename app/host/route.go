@@ -59,8 +59,10 @@ func (r Route) ProxyURL() (*url.URL, error) {
 		!slices.Contains([]string{"http", "https", "socks5", "socks5h"}, proxy.Scheme) {
 		return nil, ErrBadProxy
 	}
-	// A password with a bare "/", "?" or "#" ends the host early, and would be shown as a port.
-	if strings.Contains(address, "@") && proxy.User == nil {
+	// A password with a bare "/", "?" or "#" ends the host early, and a part of it would be taken for the host.
+	_, afterScheme, _ := strings.Cut(address, "://")
+	signIn := afterScheme[:max(strings.LastIndexByte(afterScheme, '@'), 0)]
+	if strings.ContainsAny(signIn, "/?#") {
 		return nil, ErrBadProxy
 	}
 	return proxy, nil
