@@ -14,14 +14,14 @@ const maxValue = 64 << 10
 // the quoted ones may span lines. A comment may follow.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=[ \t]*` +
-		`(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:[^\s\\'"#]|\\.)(?:[^\s\\'"]|\\.)*))?(?:[ \t]+#.*)?[ \t\r]*$`)
+		`(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:[^\s\\'"#]|\\.)(?:[^\s\\'"]|\\.)*))?(?:[ \t]+#.*)?[ \t]*$`)
 })
 
 // parseDotEnv reads a .env file as Codex does: a line that makes no sense is skipped, a later line wins, and outside
 // single quotes $NAME and ${NAME} stand for an earlier value or one of the environment.
 func parseDotEnv(file string, getenv func(string) string) map[string]string {
 	variables := map[string]string{}
-	for _, match := range assignment().FindAllStringSubmatch(file, -1) {
+	for _, match := range assignment().FindAllStringSubmatch(strings.ReplaceAll(file, "\r", "\n"), -1) {
 		size := 0
 		lookUp := func(name string) string {
 			value, earlier := variables[name]
