@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"brimline/app/host"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -74,6 +75,8 @@ type Hooks struct {
 	ZeroVariable string
 	// OffSetting is a key of the file that, when true, disables every hook.
 	OffSetting string
+	// Policy reads what an administrator forbids the agent in a folder. It is nil for an agent without such settings.
+	Policy func(h host.Host, folder string) Policy
 	// NeedTrust means that a hook runs only once the user's approval is recorded in Server.File.
 	NeedTrust bool
 	// EndsTurn means that a hook can end the turn. Codex ignores an answer that tries to, and runs the tool.

@@ -36,6 +36,7 @@ var table = []Agent{
 			File:       claudeSettings,
 			Events:     []string{"PreToolUse", "PostToolUse", "UserPromptSubmit"},
 			OffSetting: "disableAllHooks",
+			Policy:     claudePolicy,
 			EndsTurn:   true,
 			// Without this, `claude -p` ends held subagents after ten minutes.
 			ZeroVariable: "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS",
@@ -81,6 +82,7 @@ var table = []Agent{
 			File:      ConfigFile{Name: "hooks.json"},
 			Events:    []string{"PreToolUse", "UserPromptSubmit"},
 			NeedTrust: true,
+			Policy:    codexPolicy,
 		},
 		// Codex takes hooks for one process with -c, but skips them until they are approved, which is the user's to do.
 		Launch: Launch{

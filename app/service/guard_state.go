@@ -61,7 +61,18 @@ func (s *Service) GuardStatus(v report.View) (report.GuardStatus, error) {
 // OwnStatus is GuardStatus for a state that is already at hand.
 func (s *Service) OwnStatus(v report.View, g report.Guard) report.GuardStatus {
 	sessions := s.Sessions()
-	return g.Status(s.guardedAccount(v, sessions), keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter))
+	ref := s.guardedAccount(v, sessions)
+	status := g.Status(ref, keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter))
+	// The user should hear what an administrator forbids before relying on the guard, and not only once it is armed.
+	source := s.guardSource()
+	target := source.target(ref)
+	if !status.Armed && target.Agent.PolicyIn(s.Host, target.Folder) != (agent.Policy{}) {
+		problem := source.HookProblem(ref)
+		if problem != "" && !slices.Contains(status.Problems, problem) {
+			status.Problems = append(status.Problems, problem)
+		}
+	}
+	return status
 }
 
 func (s *Service) guardedAccount(v report.View, sessions []agent.Session) usage.AccountRef {

@@ -62,6 +62,9 @@ func (r *run) understand(ctx context.Context) ([]*launch, error) {
 		if err := r.findAccount(l, records); err != nil {
 			return nil, err
 		}
+		if err := r.checkPolicy(l); err != nil {
+			return nil, err
+		}
 		r.keepInOwnProcess(ctx, l)
 		l.earlier = slices.DeleteFunc(slices.Clone(records), func(past job.Record) bool {
 			return past.Project.ID != r.record.Project.ID || !past.Outcome.Ended() || past.Partial ||

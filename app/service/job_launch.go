@@ -83,30 +83,63 @@ func (r *run) equip(l *launch, plugIn string) (host.Program, error) {
 	}
 
 	machine := r.Agents()
-	check := machine.Guard(machine.Target(l.agent, selection.Value))
+	target := machine.Target(l.agent, selection.Value)
+	check := machine.Guard(target)
+	plugInCheck := machine.PlugIn(target)
+	mayPlugIn := plugInCheck.OK() && check.State != connect.Disabled
 	off, _ := l.flag(features.NoHooks)
 	skipped, _ := l.flag(features.NoUserHooks)
 	problem := check.Sentence()
 	switch {
 	case off != "":
 		problem = off + " turns hooks off. Leave it out."
-	case l.wrapped && features.PlugInVariable != "" && check.State != connect.Disabled:
+	case l.wrapped && features.PlugInVariable != "" && mayPlugIn:
 		// Installed hooks would not do: a wrapper may choose another folder, and the SDK may leave the user's out.
 		add(features.PlugInVariable, string(os.PathListSeparator), plugIn)
 		return program, machine.WritePlugIn(l.agent, plugIn)
 	case check.OK() && skipped == "":
+		if l.wrapped && !plugInCheck.OK() {
+			r.Warn(errors.New("only agents that load your own hooks are guarded. " + plugInCheck.Problem))
+		}
 		return program, nil
-	case features.PlugInFlag != "" && check.State != connect.Disabled:
+	case features.PlugInFlag != "" && mayPlugIn:
 		program.Args = slices.Insert(program.Args, 1, features.PlugInFlag+"="+plugIn)
 		return program, machine.WritePlugIn(l.agent, plugIn)
 	case skipped != "":
 		problem = text.Join(" ", problem, skipped+" leaves the guard's hooks out.")
 	}
 	if r.Budget > 0 {
-		return program, errors.New("the budget could not be kept, so nothing was started. " + problem)
+		return program, budgetError(problem)
 	}
 	r.Warn(errors.New("this run is not guarded. " + problem))
 	return program, nil
+}
+
+func budgetError(problem string) error {
+	return errors.New("the budget could not be kept, so nothing was started. " + problem)
+}
+
+// checkPolicy refuses a budget that managed settings rule out in every folder, before the job has waited for room.
+func (r *run) checkPolicy(l *launch) error {
+	if r.Budget == 0 {
+		return nil
+	}
+	machine := r.Agents()
+	targets, err := machine.Targets(l.agent.ID)
+	if err != nil {
+		return err
+	}
+	var problem string
+	for _, target := range targets {
+		check := machine.Guard(target)
+		plugInForbidden := !machine.PlugIn(target).OK()
+		forbidden := plugInForbidden || (check.State == connect.Forbidden && l.agent.Launch.PlugInFlag == "")
+		if check.OK() || !forbidden {
+			return nil
+		}
+		problem = cmp.Or(problem, check.Sentence())
+	}
+	return budgetError(problem)
 }
 
 // stragglers finds the job's agents that outlive its command, as when a wrapper starts one in the background.

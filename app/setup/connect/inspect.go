@@ -22,6 +22,7 @@ const (
 	Moved       State = "moved"      // it names a program that is gone
 	Outdated    State = "outdated"   // connect would write it differently now
 	Disabled    State = "disabled"   // the agent's own settings switch it off
+	Forbidden   State = "forbidden"  // an administrator's settings do
 	Untrusted   State = "untrusted"  // Codex skips a hook until the user approves it
 	Unreadable  State = "unreadable" // its file does not parse
 	Unsupported State = "unsupported"
@@ -64,7 +65,7 @@ func (m Machine) Guard(t Target) Check {
 	if t.Agent.Hooks.PlugIn {
 		return p.check(t.Agent.Hooks.File, p.checkPlugIn)
 	}
-	return p.check(t.Agent.Hooks.File, p.checkHooks)
+	return m.underPolicy(t, p.check(t.Agent.Hooks.File, p.checkHooks))
 }
 
 func (p probe) checkPlugIn(d *draft) (Check, error) {

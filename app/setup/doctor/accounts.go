@@ -99,7 +99,7 @@ func (e *examination) signIn(subject string, account usage.NamedAccount, unused 
 			subject,
 			"sign-in",
 			Info,
-			account.Info.Tool+" is not installed.",
+			account.Info.Tool+" was not found.",
 			"Run `brimline providers off "+account.Provider+"`.",
 		)
 	case !account.Status.CanWork():

@@ -208,6 +208,12 @@ func (e *examination) part(t connect.Target, name string, check connect.Check, m
 	case connect.Unsupported:
 	case connect.Connected:
 		e.add(e.machine.Label(t), name, OK, working, "")
+	case connect.Forbidden: // the user cannot mend it, so it fails only while the guard is relied on
+		level := Warn
+		if missing == Fail {
+			level = Fail
+		}
+		e.add(e.machine.Label(t), name, level, check.Problem, check.Fix)
 	case connect.Missing:
 		e.add(e.machine.Label(t), name, missing, check.Problem, check.Fix)
 	default:
