@@ -69,7 +69,7 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {
 		s.hanging("  ", "Extra usage: "+report.WalletWords(*account.Wallet))
 	}
-	banked := report.BankedWords(account)
+	banked := report.BankedLine(account, v.Now)
 	if banked != "" {
 		s.hanging("  ", banked)
 	}

@@ -28,12 +28,13 @@ type Account struct {
 // AccountUsage is an account with its numbers.
 type AccountUsage struct {
 	Account
-	FetchedAt  *time.Time    `json:"fetched_at"`
-	AgeSeconds *int64        `json:"age_seconds"`
-	Stale      bool          `json:"stale"`
-	Blocked    bool          `json:"blocked"`
-	ExtraUsage *usage.Wallet `json:"extra_usage"`
-	Limits     []Limit       `json:"limits"`
+	FetchedAt    *time.Time    `json:"fetched_at"`
+	AgeSeconds   *int64        `json:"age_seconds"`
+	Stale        bool          `json:"stale"`
+	Blocked      bool          `json:"blocked"`
+	ExtraUsage   *usage.Wallet `json:"extra_usage"`
+	BankedResets *BankedResets `json:"banked_resets"`
+	Limits       []Limit       `json:"limits"`
 }
 
 // Limit is one allowance in the accounts view.
@@ -144,13 +145,14 @@ func (v View) account(named usage.NamedAccount) Account {
 func (v View) accountUsage(account usage.NamedAccount) AccountUsage {
 	readAt, source := account.LastRead(v.Now)
 	out := AccountUsage{
-		Account:    v.account(account),
-		FetchedAt:  stamp(readAt),
-		AgeSeconds: v.provenance(readAt, source).ReadingAgeSeconds,
-		Stale:      account.Stale(v.Now),
-		Blocked:    account.IsBlocked(v.Now),
-		ExtraUsage: account.Wallet,
-		Limits:     []Limit{},
+		Account:      v.account(account),
+		FetchedAt:    stamp(readAt),
+		AgeSeconds:   v.provenance(readAt, source).ReadingAgeSeconds,
+		Stale:        account.Stale(v.Now),
+		Blocked:      account.IsBlocked(v.Now),
+		ExtraUsage:   account.Wallet,
+		BankedResets: bankedResets(account, v.Now),
+		Limits:       []Limit{},
 	}
 	for _, l := range account.Limits {
 		out.Limits = append(out.Limits, v.limit(l))

@@ -151,17 +151,9 @@ func Extras(account usage.NamedAccount, now time.Time) (lines []string) {
 	if w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {
 		lines = append(lines, "Extra usage: "+WalletWords(*w))
 	}
-	banked := BankedWords(account)
+	banked := BankedLine(account, now)
 	if banked != "" {
-		lines = append(lines, banked+", to redeem in "+account.Info.Tool)
+		lines = append(lines, banked)
 	}
 	return lines
-}
-
-// BankedWords is "2 limit resets banked", or "".
-func BankedWords(account usage.NamedAccount) string {
-	if account.BankedResets == 0 {
-		return ""
-	}
-	return text.Count(account.BankedResets, "limit reset") + " banked"
 }

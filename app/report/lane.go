@@ -43,10 +43,11 @@ type Lane struct {
 	Figure
 	Status string `json:"status" jsonschema:"The pace in capitals, PAUSED or NO DATA."`
 	Provenance
-	Stale       bool       `json:"stale" jsonschema:"The reading is missing or over 15 minutes old."`
-	PausedUntil *time.Time `json:"pausedUntil" jsonschema:"Set while the guard pauses the account."`
-	Note        *string    `json:"note" jsonschema:"What is wrong, and what to do about it."`
-	Windows     []Window   `json:"windows"`
+	Stale        bool          `json:"stale" jsonschema:"The reading is missing or over 15 minutes old."`
+	PausedUntil  *time.Time    `json:"pausedUntil" jsonschema:"Set while the guard pauses the account."`
+	Note         *string       `json:"note" jsonschema:"What is wrong, and what to do about it."`
+	Windows      []Window      `json:"windows"`
+	BankedResets *BankedResets `json:"bankedResets,omitempty" jsonschema:"Only the user may redeem them."`
 }
 
 // Window is one limit of a lane.
@@ -82,6 +83,7 @@ func (v View) Describe(account usage.NamedAccount) Lane {
 	headline, hasFigure := account.Headline(v.Now)
 	out := Lane{
 		Lane:          account.Handle,
+		BankedResets:  bankedResets(account, v.Now),
 		Provider:      account.Info.Handle,
 		Name:          account.Name,
 		Account:       orNull(account.ID),

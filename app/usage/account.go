@@ -143,6 +143,8 @@ type Account struct {
 	Wallet *Wallet `json:"extra_usage,omitempty"`
 	// BankedResets is how many resets of its limits the user may redeem with the provider. Brimline never does.
 	BankedResets int `json:"banked_resets,omitempty"`
+	// BankedLapses has the time at which each of them lapses, where that is known.
+	BankedLapses []time.Time `json:"banked_lapses,omitempty"`
 	// Blocked means the provider refuses work. When a full limit is the cause,
 	// BlockedUntil is its reset; otherwise only a new reading lifts the block.
 	Blocked      bool      `json:"blocked,omitempty"`

@@ -25,8 +25,9 @@ type Reading struct {
 	Wallet  *Wallet   `json:"extra_usage,omitempty"`
 	Blocked bool      `json:"blocked,omitempty"`
 	// Before are the figures of the same session's previous reply, each with its ReadAt.
-	Before       []Limit `json:"before,omitempty"`
-	BankedResets int     `json:"banked_resets,omitempty"`
+	Before       []Limit     `json:"before,omitempty"`
+	BankedResets int         `json:"banked_resets,omitempty"`
+	BankedLapses []time.Time `json:"banked_lapses,omitempty"`
 	// Email and Plan, when given, are newer than the sign-in's.
 	Email string `json:"email,omitempty"`
 	Plan  string `json:"plan,omitempty"`
@@ -68,6 +69,7 @@ func (a Account) Merge(r Reading, now time.Time) Account {
 		a.Limits = nil
 		a.Wallet = nil
 		a.BankedResets = 0
+		a.BankedLapses = nil
 		a.Plan = ""
 		a.PlanWasRead = false
 	}
@@ -111,6 +113,7 @@ func (a Account) withPlanOf(r Reading) Account {
 func (a Account) withAnswer(r Reading, seen []Limit) Account {
 	a.Wallet = r.Wallet
 	a.BankedResets = max(r.BankedResets, 0)
+	a.BankedLapses = r.BankedLapses
 	a.VerifiedAt = r.At
 	a.Blocked = r.Blocked
 	limits := []Limit{}

@@ -34,6 +34,7 @@ type Provider struct {
 	host     host.Host
 	keychain keychain.Reader
 	others   keys.Finder
+	banked   bankedLists
 }
 
 // New returns the provider for a machine.

@@ -23,12 +23,12 @@ func (p *Provider) fetch(ctx context.Context, a auth, advice signin.Advice) (usa
 		header["ChatGPT-Account-Id"] = a.workspace
 	}
 	request := endpoint.Request{Service: "ChatGPT", URL: usageURL, Header: header, Refused: advice.Refused()}
-	return endpoint.Read(
-		ctx,
-		p.host,
-		request,
-		func(reply gjson.Result) (usage.Reading, bool) { return parseUsage(reply, p.host.Now()) },
-	)
+	parse := func(reply gjson.Result) (usage.Reading, bool) { return parseUsage(reply, p.host.Now()) }
+	reading, err := endpoint.Read(ctx, p.host, request, parse)
+	if err == nil {
+		reading.BankedLapses = p.banked.lapses(ctx, p.host, request, a, reading.BankedResets)
+	}
+	return reading, err
 }
 
 // parseUsage is not ok when one of the plan's own windows cannot be read:

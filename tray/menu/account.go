@@ -51,7 +51,7 @@ func accountRow(v report.View, account usage.NamedAccount, picked bool) Row {
 	case !hasFigure && account.PaysByUse() && !account.IsBlocked(v.Now):
 		remark = "extra usage " + report.WalletWords(*account.Wallet)
 	case account.Judge(v.Now).Cause == usage.CauseFull:
-		remark = dotted(remark, report.BankedWords(account))
+		remark = dotted(remark, report.BankedWords(account, v.Now))
 	}
 	if fullest, ok := account.Fullest(v.Now); ok {
 		row.Gauge = level(account, fullest, v.Now)

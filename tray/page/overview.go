@@ -40,6 +40,7 @@ type accountRow struct {
 	ID, Name, Plan, Address string
 	Main, Stale, Paused     bool
 	Read, Source            string
+	Banked                  string
 	Problem, Note           string
 	NoteTone                tone
 	Wallet                  *gauge
@@ -101,6 +102,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 		ID:       account.ID,
 		Name:     account.Name,
 		Plan:     account.Plan,
+		Banked:   report.BankedLine(account, st.Now),
 		Problem:  report.StatusWords(account.Status),
 		NoteTone: toneQuiet,
 		Paused:   account.Paused(st.Now),

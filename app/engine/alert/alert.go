@@ -58,6 +58,9 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 	var output observer.Output
 	accounts := config.Visible(in.Accounts)
 	for _, account := range accounts {
+		if notice, due := o.bankedLapse(account, in); due {
+			output.Notices = append(output.Notices, notice)
+		}
 		for _, limit := range account.Limits {
 			if notice, due := o.judge(account, limit, in); due {
 				notice.Account = account.ID
