@@ -22,6 +22,11 @@ type LogHealth struct {
 
 func (v View) logHealth(result ledger.Result) LogHealth {
 	health := LogHealth{Warnings: append(append([]string{}, result.Warnings...), v.machineWarnings()...)}
+	from := result.Overview.CompleteFrom
+	if !from.IsZero() {
+		const incomplete = "Older logs are still being read, so the totals before %s are incomplete."
+		health.Warnings = append(health.Warnings, fmt.Sprintf(incomplete, text.Clock(from, v.Now)))
+	}
 	for _, info := range v.Catalog {
 		own := result.Overview.Health[info.ID]
 		if v.Settings.Providers[info.ID] {

@@ -24,6 +24,7 @@ const lockInterval = 2 * time.Second
 
 // quietEngine reads limits and logs, and raises no notices.
 func (s *Service) quietEngine() *engine.Engine {
+	scanner := &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress}
 	return &engine.Engine{
 		Providers: s.Providers,
 		Settings:  s.Settings.Load,
@@ -31,9 +32,9 @@ func (s *Service) quietEngine() *engine.Engine {
 		Now:       s.Host.Now,
 		Get:       s.Host.Get,
 		Warn:      s.Warn,
-		Logs:      &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress},
-		Imports:   s.Sources,
-		Sync:      s.sourceRunner().Sync,
+		Logs:      scanner,
+		Imports:   imports{s.Sources, scanner},
+		Sync:      s.sourceRunner(scanner).Sync,
 		Guarded:   s.guarded,
 	}
 }

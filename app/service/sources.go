@@ -10,14 +10,27 @@ import (
 
 	"brimline/app/config"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/spend/sources"
 	"brimline/app/text"
 	"brimline/app/usage"
 	"brimline/cache"
+	"brimline/cache/sourcestore"
 )
 
-func (s *Service) sourceRunner() sources.Runner {
-	return sources.Runner{Host: s.Host, BuiltIn: s.Catalog, Store: s.Sources}
+func (s *Service) sourceRunner(requests sources.Ledger) sources.Runner {
+	return sources.Runner{Host: s.Host, BuiltIn: s.Catalog, Store: s.Sources, Ledger: requests}
+}
+
+// imports tells the ledger which sources count, whenever the engine has read the settings.
+type imports struct {
+	sourcestore.Store
+	scanner *ledger.Scanner
+}
+
+func (i imports) Keep(settings config.Settings) error {
+	i.scanner.Follow(settings)
+	return nil
 }
 
 // AddSource runs the command, and saves it only if its output can be used.
@@ -31,7 +44,7 @@ func (s *Service) AddSource(ctx context.Context, name string, command []string) 
 			return err
 		}
 	}
-	if err := s.sourceRunner().Try(ctx, name, command); err != nil {
+	if err := s.sourceRunner(nil).Try(ctx, name, command); err != nil {
 		return fmt.Errorf("%s was not added: %w", name, err)
 	}
 	return s.changeSource(ctx, name, command)
@@ -73,7 +86,7 @@ func (s *Service) Export(ctx context.Context, cursor string) (sources.Document, 
 		return sources.Document{}, err
 	}
 	credit := spend.Credit{Catalog: s.Providers.Catalog(settings), Settings: settings, Accounts: snapshot.Accounts}
-	return sources.Export(sources.NewOutgoing(credit), s.Ledger, cursor, s.Host.Now())
+	return sources.Export(sources.NewOutgoing(credit), ledger.Joined{Reader: s.Ledger}, cursor, s.Host.Now())
 }
 
 // readForExport takes a reading if no other process does, but asks providers no more often than a daemon

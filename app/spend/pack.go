@@ -12,34 +12,26 @@ const (
 	keySize = 8
 	// LongestReply is how many milliseconds can lie between the lines of one reply.
 	LongestReply = 3600 * 1000
+	// RetiredRules are the last Rules that gave keys which the parsers now retire.
+	RetiredRules = 0
 )
 
 var errBadRecord = errors.New("a record is cut short or has no label")
 
-// ErrDamagedDay is a day file that fails its checksum.
-var ErrDamagedDay = errors.New("a day of the ledger is damaged")
+// UnixMilli is the day's midnight in UTC.
+func (d Day) UnixMilli() int64 { return int64(d) * daySeconds * 1000 }
 
-// DayReader reads one machine's day files.
-type DayReader interface {
-	// DayStamps has, for each day from the given one on, a number that changes when its file does.
-	DayStamps(from Day) (map[Day]uint64, error)
-	ReadDay(day Day, visit func(Event)) error
-}
-
-// Packed holds the events of one UTC day, at about 25 bytes each.
+// Packed holds the events of one UTC day on their way to the ledger. At about 25 bytes each, a log with a million
+// replies fits in memory.
 type Packed struct {
 	Labels []Label
 	// Records has, for each event, its key and then the varints that numbers lists.
 	Records []byte
 
-	// The rest is what a scan also passes on, and is not stored.
-
-	// Discarded keys turned out to be no request. Retired ones are none if earlier Rules counted them.
+	// Discarded keys turned out to be no request. Retired ones are none if they were counted by RetiredRules.
 	Discarded, Retired []uint64
 	// Took is by the key of a recent request.
 	Took map[uint64]time.Duration
-	// NearMidnight means that an event is within LongestReply of the day's start or end.
-	NearMidnight bool
 }
 
 func numbers(e *Event, label *int64) [10]*int64 {
@@ -91,7 +83,6 @@ type Packer struct {
 // Add appends an event, and copies its label.
 func (p *Packer) Add(e Event) {
 	index := p.labelIndex(e.Label)
-	p.NearMidnight = p.NearMidnight || UTCDay(e.At-LongestReply) != UTCDay(e.At+LongestReply)
 	e.At %= daySeconds * 1000
 	p.Records = appendRecord(p.Records, &e, index)
 }
@@ -105,7 +96,8 @@ func (p *Packer) labelIndex(label *Label) int64 {
 	index, known := p.indexOf[*label]
 	if !known {
 		index = int64(len(p.Labels))
-		p.indexOf[*label], p.Labels = index, append(p.Labels, *label)
+		p.indexOf[*label] = index
+		p.Labels = append(p.Labels, *label)
 	}
 	p.last = index
 	return index
@@ -120,36 +112,61 @@ func (p Packed) Each(day Day, visit func(Event)) error {
 			return errBadRecord
 		}
 		records = rest
-		e.At += int64(day) * daySeconds * 1000
+		e.At += day.UnixMilli()
 		e.Label = &p.Labels[index]
 		visit(e)
 	}
 	return nil
 }
 
-// EachAmended is Each for a day with an amendment, whose events replace those of the same key. Both are in order of
-// time, and so is the visit.
-func (p Packed) EachAmended(amendment Packed, day Day, visit func(Event)) error {
-	if len(amendment.Records) == 0 {
-		return p.Each(day, visit)
-	}
-	var newer DayFile
-	if err := amendment.Each(day, func(e Event) { newer.Add(e) }); err != nil {
-		return err
-	}
-	waiting := slices.Collect(newer.Events)
-	err := p.Each(day, func(e Event) {
-		for ; len(waiting) > 0 && byTime(&waiting[0], &e) < 0; waiting = waiting[1:] {
-			visit(waiting[0])
-		}
-		if newer.Find(e.Key).Label == nil {
-			visit(e)
-		}
-	})
-	for _, e := range waiting {
-		visit(e)
-	}
-	return err
+// Timeline puts the events of one UTC day in order of time. It keeps them packed, for the sake of a very large day.
+type Timeline struct {
+	day     Day
+	labels  []*Label
+	indexOf map[*Label]int64
+	// blocks hold the records, since one growing slice would need twice their memory.
+	blocks [][]byte
+	places []place
 }
 
-func byTime(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key)) }
+const blockSize, maxRecordSize = 1 << 15, keySize + 10*binary.MaxVarintLen64
+
+type place struct {
+	timeOfDay     uint32
+	block, offset uint16
+}
+
+// Add appends an event. Events of the same time keep the order in which they were added.
+func (t *Timeline) Add(e Event) {
+	index, known := t.indexOf[e.Label]
+	if !known {
+		if t.indexOf == nil {
+			t.indexOf = map[*Label]int64{}
+		}
+		index = int64(len(t.labels))
+		t.indexOf[e.Label] = index
+		t.labels = append(t.labels, e.Label)
+	}
+	last := len(t.blocks) - 1
+	if last < 0 || len(t.blocks[last]) > blockSize-maxRecordSize {
+		t.blocks = append(t.blocks, make([]byte, 0, blockSize))
+		last++
+	}
+	t.day = e.UTCDay()
+	e.At %= daySeconds * 1000
+	t.places = append(t.places, place{uint32(e.At), uint16(last), uint16(len(t.blocks[last]))})
+	t.blocks[last] = appendRecord(t.blocks[last], &e, index)
+}
+
+// Each visits the events in order of time.
+func (t *Timeline) Each(visit func(Event)) {
+	rank := func(p place) uint64 { return uint64(p.timeOfDay)<<32 | uint64(p.block)<<16 | uint64(p.offset) }
+	slices.SortFunc(t.places, func(a, b place) int { return cmp.Compare(rank(a), rank(b)) })
+	var e Event
+	for _, p := range t.places {
+		index, _, _ := readRecord(t.blocks[p.block][p.offset:], &e)
+		e.At += t.day.UnixMilli()
+		e.Label = t.labels[index]
+		visit(e)
+	}
+}

@@ -2,9 +2,6 @@ package spend
 
 import (
 	"cmp"
-	"hash/maphash"
-	"maps"
-	"slices"
 	"time"
 )
 
@@ -34,25 +31,24 @@ type Charge struct {
 	USD float64 `json:"usd"`
 }
 
-// quietPart is one day's total of an inactive session, kept in case the session is resumed.
-type quietPart struct {
-	key     uint64
-	started int64
-	total   Total
+// sessionSet joins the parts of each session.
+type sessionSet map[sessionKey]*Session
+
+// sessionKey keeps apart a session's use of another account or route.
+type sessionKey struct {
+	source, service, account, session string
+	route                             Route
 }
 
-// sessionSet joins the parts of each session. Use of another account or route stays apart.
-type sessionSet map[uint64]*Session
-
-func (s Session) key() uint64 {
-	return maphash.Comparable(memorySeed, [...]string{s.Source, string(s.Route), s.Service, s.Account, s.Session})
+func (s Session) key() sessionKey {
+	return sessionKey{source: s.Source, service: s.Service, account: s.Account, session: s.Session, route: s.Route}
 }
 
 func (s sessionSet) add(part Session) {
 	key := part.key()
 	whole := s[key]
 	if whole == nil {
-		whole = &Session{Started: part.Started}
+		whole = &Session{Label: part.Label, Started: part.Started}
 		s[key] = whole
 	}
 	if cmp.Or(cmp.Compare(part.Last, whole.Last), cmp.Compare(part.Model, whole.Model)) > 0 {
@@ -60,48 +56,19 @@ func (s sessionSet) add(part Session) {
 		whole.Last = part.Last
 	}
 	whole.Recent = append(whole.Recent, part.Recent...)
-	whole.join(part.Total, part.Started)
+	whole.Started = min(whole.Started, part.Started)
+	whole.Accrue(part.Total)
 }
 
-func (s *Session) join(total Total, started int64) {
-	s.Add(total)
-	s.Started = min(s.Started, started)
-}
-
-func (s sessionSet) split(activeSince int64) (active []Session, quiet []quietPart) {
-	for key, session := range s {
-		if session.Last >= activeSince {
-			active = append(active, *session)
-		} else {
-			quiet = append(quiet, quietPart{key: key, started: session.Started, total: session.Total})
-		}
-	}
-	return active, slices.Clone(quiet)
-}
-
-// activeSessions joins the parts of the sessions that were active when their day was digested, newest first.
-func activeSessions(digests []Digest) []Session {
+// JoinSessions makes one session of the parts that each has in the lists.
+func JoinSessions(lists ...[]Session) (sessions []Session) {
 	set := sessionSet{}
-	for _, digest := range digests {
-		for _, part := range digest.Active {
+	for _, list := range lists {
+		for _, part := range list {
 			set.add(part)
 		}
 	}
-	// A month can have tens of thousands of quiet parts. This filter spares nearly all of them the map.
-	var mayBeActive [1 << 15]bool
-	for key := range set {
-		mayBeActive[key%uint64(len(mayBeActive))] = true
-	}
-	for _, digest := range digests {
-		for i := range digest.Quiet {
-			part := &digest.Quiet[i]
-			if mayBeActive[part.key%uint64(len(mayBeActive))] && set[part.key] != nil {
-				set[part.key].join(part.total, part.started)
-			}
-		}
-	}
-	sessions := slices.Grow([]Session(nil), len(set))
-	for _, session := range slices.SortedFunc(maps.Values(set), newestFirst) {
+	for _, session := range set {
 		sessions = append(sessions, *session)
 	}
 	return sessions

@@ -44,6 +44,7 @@ type Listing struct {
 // LogFile is a log that has changed.
 type LogFile struct {
 	ID    uint64 // a hash of its path
+	Name  uint64 // a hash of its name alone, which a copy in another folder shares
 	Stamp uint64 // changes when the file does
 	Size  int64
 	// Changed is its modification time, in Unix nanoseconds.
@@ -75,6 +76,9 @@ type Cursor struct {
 	// Limits are the file's last figures, while their windows run.
 	Limits []usage.Limit `json:"limits,omitempty"`
 }
+
+// Faulty reports that the log has something which could not be counted.
+func (c Cursor) Faulty() bool { return c.Skipped > 0 || c.Torn || c.Replies.Unreadable() }
 
 // Replies tells whether a log's replies come with tokens that can be read.
 type Replies struct {

@@ -1,6 +1,7 @@
 package spend
 
 import (
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"maps"
@@ -24,8 +25,10 @@ type Overview struct {
 	ScannedAt time.Time `json:"scanned_at"`
 	// Health is by provider.
 	Health map[string]Health `json:"health"`
-	// Stamp is that of the day files, so that a deleted or restored one is noticed.
+	// Stamp is that of the database as the writer left it, so that the next writer notices a change from outside.
 	Stamp uint64 `json:"stamp"`
+	// CompleteFrom is set while older logs are still to be read. The totals are complete from this time on.
+	CompleteFrom time.Time `json:"complete_from,omitzero"`
 	// Rows have no project, and a model only where it is unpriced.
 	Rows []Row `json:"rows"`
 }
@@ -62,23 +65,81 @@ func (b Basis) Serves(from Day, zone *time.Location, prices uint64) bool {
 // FirstDay is the first of the last so many local days.
 func FirstDay(now time.Time, days int) Day { return DayOf(now) - Day(days) + 1 }
 
-// Summarize joins digests, leaving out the local days before from.
-func Summarize(digests map[Day]Digest, from Day) Summary {
-	var detail rowSet
-	var inOrder []Digest
-	for _, day := range slices.Sorted(maps.Keys(digests)) {
-		inOrder = append(inOrder, digests[day])
-		for _, row := range digests[day].Rows {
-			if row.Day >= from {
-				detail.add(row)
-			}
+// Totals are the rows from some local day on, and the sessions that are active. They follow the ledger by taking in
+// what each scan adds.
+type Totals struct {
+	from     Day
+	rows     rowSet
+	sessions sessionSet
+	names    map[string]bool // of the sessions that are held
+}
+
+// NewTotals starts with nothing, and will leave out the local days before from.
+func NewTotals(from Day) *Totals {
+	return &Totals{from: from, sessions: sessionSet{}, names: map[string]bool{}}
+}
+
+// From is the first local day.
+func (t *Totals) From() Day { return t.from }
+
+// AddRows adds rows, or differences to them.
+func (t *Totals) AddRows(rows []Row) {
+	for _, row := range rows {
+		if row.Day >= t.from {
+			t.rows.add(row)
 		}
 	}
-	return Summary{
-		Overview: Overview{Rows: OverviewRows(slices.Values(detail.rows))},
-		Detail:   detail.rows,
-		Sessions: activeSessions(inOrder),
+}
+
+// Holds reports whether the session with that id has been added.
+func (t *Totals) Holds(session string) bool { return t.names[session] }
+
+// AddSessions adds sessions, or differences to them.
+func (t *Totals) AddSessions(sessions []Session) {
+	for _, session := range sessions {
+		t.names[session.Session] = true
+		t.sessions.add(session)
 	}
+}
+
+// ForgetSessions drops the sessions with those ids.
+func (t *Totals) ForgetSessions(ids map[string]bool) {
+	maps.DeleteFunc(t.sessions, func(key sessionKey, _ *Session) bool { return ids[key.session] })
+	maps.DeleteFunc(t.names, func(id string, _ bool) bool { return ids[id] })
+}
+
+// Summary has the rows from a local day on, oldest first, and the sessions that are active, newest first.
+func (t *Totals) Summary(from Day, now time.Time) (s Summary) {
+	for _, row := range t.rows.rows {
+		if row.Day >= from && !row.Empty() {
+			s.Detail = append(s.Detail, row)
+		}
+	}
+	slices.SortStableFunc(s.Detail, func(a, b Row) int { return cmp.Compare(a.Day, b.Day) })
+	s.Overview.Rows = OverviewRows(slices.Values(s.Detail))
+	activeSince := ActiveSince(now)
+	recent := now.Add(-BurnWindow).UnixMilli()
+	for _, session := range slices.SortedFunc(maps.Values(t.sessions), newestFirst) {
+		if session.Last >= activeSince && !session.Empty() {
+			session.Recent = joinCharges(session.Recent, recent)
+			s.Sessions = append(s.Sessions, *session)
+		}
+	}
+	return s
+}
+
+// joinCharges drops the charges up to a time, and makes one of those that a growing reply has left.
+func joinCharges(charges []Charge, after int64) (joined []Charge) {
+	byTime := func(a, b Charge) int { return cmp.Compare(a.At, b.At) }
+	for _, charge := range slices.SortedStableFunc(slices.Values(charges), byTime) {
+		last := len(joined) - 1
+		if last >= 0 && joined[last].At == charge.At {
+			joined[last].USD += charge.USD
+		} else if charge.At > after {
+			joined = append(joined, charge)
+		}
+	}
+	return joined
 }
 
 // OverviewRows adds the detail up to the rows of an Overview.

@@ -19,4 +19,6 @@ type Reply struct {
 type LogUpdate struct {
 	Readings []PassiveReading
 	Replies  []Reply
+	// CompleteFrom is set if only the newest logs were read. The ledger is then complete from that time on.
+	CompleteFrom time.Time
 }

@@ -1,122 +1,71 @@
 package ledgerstore
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
+	"database/sql/driver"
 
+	"brimline/app/host"
 	"brimline/app/spend"
-	"brimline/app/spend/ledger"
-	"brimline/cache"
 )
 
-const (
-	cursorsDir    = ledgerDir + "/cursors"
-	cursorVersion = 1
-)
-
-// cursorLine is one line of an account folder's cursor file. A log's last line counts,
-// so reading on in one log appends one line. A damaged line counts as none.
-type cursorLine struct {
-	Version int64  `json:"version"`
-	ID      uint64 `json:"id"`
-	spend.Cursor
-}
-
-func cursorFileName(folder string) string {
-	return filepath.Join(cursorsDir, strings.ReplaceAll(folder, ":", "-")+".jsonl")
-}
-
-// Cursors visits an account folder's cursors, oldest first.
-func (s Store) Cursors(folder string, visit func(id uint64, cursor spend.Cursor, at ledger.Place)) error {
-	file, err := os.Open(s.dir.Path(cursorFileName(folder)))
-	if errors.Is(err, fs.ErrNotExist) {
+// readCursors runs a query on the database itself, since no copy's cursors can stand in for its own.
+func (s Store) readCursors(query string, args []driver.Value, visit func(*database, row) error) error {
+	if !host.Exists(s.dir.Path(databaseFile)) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	defer func() { _ = file.Close() }()
-	lines := bufio.NewScanner(file)
-	lines.Buffer(nil, cache.MaxDocumentSize)
-	for offset := int64(0); lines.Scan(); offset += int64(len(lines.Bytes())) + 1 {
-		var line cursorLine
-		if err := json.Unmarshal(lines.Bytes(), &line); line.Version > cursorVersion {
-			return cache.Document[cursorLine]{
-				Dir:     s.dir,
-				Name:    cursorFileName(folder),
-				Version: cursorVersion,
-			}.Newer(line.Version)
-		} else if err == nil {
-			visit(line.ID, line.Cursor, ledger.Place{Offset: offset, Size: len(lines.Bytes())})
+	return s.noting(readDatabase(s.dir.Path(databaseFile), func(db *database) error {
+		return db.query(query, args, func(r row) error { return visit(db, r) })
+	}))
+}
+
+// Cursors implements ledger.Reader. It parses only the few cursors that have a fault, since there can be 100,000.
+func (s Store) Cursors(folder string, visit func(id uint64, cursor spend.Cursor)) error {
+	const query = `SELECT log, stamp, checksum, iif(faulty, json, NULL) FROM cursors WHERE folder = ? AND rules = ?`
+	return s.readCursors(query, []driver.Value{folder, int64(spend.Rules)}, func(db *database, r row) error {
+		if r.text(3) == "" {
+			visit(uint64(r.int(0)), spend.Cursor{Stamp: uint64(r.int(1))})
+			return nil
+		}
+		var cursor spend.Cursor
+		if err := db.decode(r.int(2), r.text(3), &cursor); err != nil {
+			return err
+		}
+		visit(uint64(r.int(0)), cursor)
+		return nil
+	})
+}
+
+// WholeCursors implements ledger.Reader.
+func (s Store) WholeCursors(folder string, ids []uint64) (map[uint64]spend.Cursor, error) {
+	const query = `SELECT log, checksum, json FROM cursors
+		WHERE folder = ? AND rules = ? AND log IN (SELECT value FROM json_each(?))`
+	cursors := map[uint64]spend.Cursor{}
+	err := s.readCursors(query, []driver.Value{folder, int64(spend.Rules), list(ids)}, func(db *database, r row) error {
+		var cursor spend.Cursor
+		err := db.decode(r.int(1), r.text(2), &cursor)
+		cursors[uint64(r.int(0))] = cursor
+		return err
+	})
+	return cursors, err
+}
+
+// SaveCursors implements ledger.Tx.
+func (db *database) SaveCursors(folder string, cursors map[uint64]spend.Cursor, gone []uint64) error {
+	if len(gone) > 0 {
+		const forget = `DELETE FROM cursors WHERE folder = ? AND log IN (SELECT value FROM json_each(?))`
+		if err := db.exec(forget, folder, list(gone)); err != nil {
+			return err
+		}
+	}
+	for id, cursor := range cursors {
+		checksum, text, err := encode(cursor)
+		if err != nil {
+			return err
+		}
+		const put = `REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?, ?)`
+		err = db.exec(put, folder, int64(id), int64(cursor.Stamp), int64(cursor.Rules), cursor.Faulty(), checksum, text)
+		if err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-// Cursor reads one log's cursor. It is the zero Cursor if the file has been replaced since.
-func (s Store) Cursor(folder string, id uint64, at ledger.Place) spend.Cursor {
-	file, err := os.Open(s.dir.Path(cursorFileName(folder)))
-	if err != nil {
-		return spend.Cursor{}
-	}
-	defer func() { _ = file.Close() }()
-	data := make([]byte, at.Size)
-	var line cursorLine
-	if _, err := file.ReadAt(data, at.Offset); err != nil || json.Unmarshal(data, &line) != nil || line.ID != id {
-		return spend.Cursor{}
-	}
-	return line.Cursor
-}
-
-// AppendCursors stores cursors without waiting for the disk, since a lost one costs only time.
-func (s Store) AppendCursors(folder string, cursors map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
-	data := []byte{'\n'}
-	places := map[uint64]ledger.Place{} // the last line may have been cut short
-	for id, cursor := range cursors {
-		line, err := json.Marshal(cursorLine{Version: cursorVersion, ID: id, Cursor: cursor})
-		if err != nil {
-			return nil, err
-		}
-		places[id] = ledger.Place{Offset: int64(len(data)), Size: len(line)}
-		data = append(append(data, line...), '\n')
-	}
-	start, err := s.dir.Append(cursorFileName(folder), data)
-	for id, at := range places {
-		places[id] = ledger.Place{Offset: start + at.Offset, Size: at.Size}
-	}
-	return places, err
-}
-
-// KeepCursors drops every line of a folder's file but those in the given places.
-func (s Store) KeepCursors(folder string, places []ledger.Place) error {
-	file, err := os.Open(s.dir.Path(cursorFileName(folder)))
-	if err != nil {
-		return nil // it has been deleted
-	}
-	defer func() { _ = file.Close() }()
-	var kept bytes.Buffer
-	for _, at := range places {
-		if _, err := kept.ReadFrom(io.NewSectionReader(file, at.Offset, int64(at.Size)+1)); err != nil {
-			return err
-		}
-	}
-	return s.dir.WriteFile(cursorFileName(folder), kept.Bytes())
-}
-
-// ForgetCursors makes the next scan read every log again, unless a newer Brimline wrote the cursors.
-func (s Store) ForgetCursors() error {
-	files, _ := os.ReadDir(s.dir.Path(cursorsDir)) // RemoveAll reports any fault
-	for _, file := range files {
-		err := s.Cursors(strings.TrimSuffix(file.Name(), ".jsonl"), func(uint64, spend.Cursor, ledger.Place) {})
-		if errors.Is(err, cache.ErrNewer) {
-			return err
-		}
-	}
-	return os.RemoveAll(s.dir.Path(cursorsDir))
 }

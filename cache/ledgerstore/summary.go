@@ -2,14 +2,13 @@ package ledgerstore
 
 import (
 	"cmp"
-	"errors"
 	"math/rand/v2"
 
 	"brimline/app/spend"
 	"brimline/cache"
 )
 
-// These files are derived from the ledger and the logs, so a damaged one counts as none.
+// These files spare hooks and most answers the database. They are derived from it, so a damaged one counts as none.
 const (
 	// SummaryDir is the subfolder to Watch for new totals.
 	SummaryDir   = "spend"
@@ -18,7 +17,6 @@ const (
 	sessionsFile = SummaryDir + "/sessions.json"
 	// changesFile has what differs from those three, so that a reply does not rewrite the month.
 	changesFile = SummaryDir + "/changes.json"
-	dailyFile   = SummaryDir + "/daily.rows"
 )
 
 // summaryPart carries its own basis and edition, because the parts are replaced one by one.
@@ -92,24 +90,5 @@ func (s Store) SaveSpendChanges(changes spend.Summary, basis spend.Basis, editio
 
 // SummaryStamp changes when a part of the summary is written or deleted.
 func (s Store) SummaryStamp() uint64 {
-	return s.filesStamp(overviewFile, detailFile, sessionsFile, dailyFile)
-}
-
-// DailyRows reads the totals of the settled days. A file that cannot be used gives none.
-func (s Store) DailyRows() map[spend.Day]spend.DayRows {
-	file, _ := s.readPacked(dailyFile, "")
-	return file.packed().Rows()
-}
-
-// SaveDailyRows replaces them, unless a newer Brimline wrote the file.
-func (s Store) SaveDailyRows(days map[spend.Day]spend.DayRows) error {
-	if _, err := s.readPacked(dailyFile, ""); errors.Is(err, cache.ErrNewer) {
-		return err
-	}
-	rows := spend.PackRows(days)
-	parts, err := encode(header{Labels: rows.Labels}, rows.Records)
-	if err != nil {
-		return err
-	}
-	return s.dir.WriteFile(dailyFile, parts...)
+	return filesStamp(s.dir.Path(overviewFile), s.dir.Path(detailFile), s.dir.Path(sessionsFile))
 }

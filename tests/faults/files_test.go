@@ -154,14 +154,14 @@ func TestNotificationsOutliveANewerRecordOfThem(t *testing.T) {
 	})
 }
 
-func TestADayDeletedWhileAgentsWorkIsCountedAgain(t *testing.T) {
+func TestALedgerDeletedWhileAgentsWorkIsCountedAgain(t *testing.T) {
 	t.Parallel()
-	for _, day := range []string{"2027-03-25", "2027-03-27"} {
-		t.Run(day, func(t *testing.T) {
+	for _, name := range []string{"ledger", "ledger/ledger.db", "ledger/ledger.db-wal"} {
+		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w *world) {
 				appendTo(w.Home, transcript, reply("old", dawn.AddDate(0, 0, -2))+reply("first", dawn))
 				stop := w.start()
-				harness.Must(w.T, os.Remove(w.Data("ledger", day+".day")))
+				harness.Must(w.T, os.RemoveAll(w.Data(name)))
 				appendTo(w.Home, transcript, reply("second", dawn))
 				pass(10 * time.Second)
 				stop()

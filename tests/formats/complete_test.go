@@ -18,7 +18,7 @@ import (
 )
 
 // Files that mean nothing once their process has ended need no fixture.
-var transient = []string{"locks/*", "tmp/*", "inbox/refresh-*", "named/*", "guard/running/*"}
+var transient = []string{"ledger/ledger.db-*", "locks/*", "tmp/*", "inbox/refresh-*", "named/*", "guard/running/*"}
 
 // notDriven are written by the user, only by a release build, or only after days of work or with a wallet.
 var notDriven = []string{
@@ -26,8 +26,6 @@ var notDriven = []string{
 	"release.json",
 	"costs.json",
 	"wallets/*.json",
-	"ledger/*.day.new",
-	"spend/daily.rows",
 }
 
 // documentedFiles gives the patterns in the first column of the table of files.

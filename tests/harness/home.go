@@ -23,6 +23,8 @@ type Home struct {
 	Env []string
 	// Providers answers every HTTPS request, so that none can leave the machine.
 	Providers *StandIn
+	// Launcher, if set, is a command through which every program of this home is started.
+	Launcher []string
 }
 
 // NewHome returns an empty home. Its PATH has its own bin folder, which Install fills, and BasicPrograms.
@@ -118,7 +120,8 @@ type Result struct {
 
 // Command prepares any program to run in the home.
 func (h *Home) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
+	words := slices.Concat(h.Launcher, []string{program}, args)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Env = h.Env
 	cmd.Dir = h.Dir
 	return cmd

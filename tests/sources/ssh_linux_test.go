@@ -215,10 +215,7 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 		t.Errorf("one account on two machines is shown as %v", got)
 	}
 
-	harness.Must(
-		t,
-		os.Truncate(laptop.Data("sources/devbox", time.Now().AddDate(0, 0, -3).UTC().Format(time.DateOnly)+".day"), 40),
-	)
+	harness.Must(t, os.Truncate(laptop.Data("ledger/ledger.db"), 40))
 	laptop.OK("refresh")
 	sameTotals(laptop)
 	laptop.OK("sources", "remove", "devbox")

@@ -3,7 +3,6 @@ package spend_test
 import (
 	"encoding/csv"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -129,7 +128,7 @@ func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
 		m.add(transcript, reply{id: "by " + user, at: m.later(), output: 1 << i}.String())
 		m.scan()
 	}
-	harness.Must(t, os.RemoveAll(m.Data("ledger/cursors")))
+	m.forgetCursors()
 	same(t, m.tokensBy(report.ByAccount, "--live"), map[string]int64{
 		"claude " + usage.AccountID("claude", "uuid-solo", "org-solo"): 2,
 		"claude " + usage.AccountID("claude", "uuid-team", "org-team"): 1 + 4, // use by nobody known goes with the folder

@@ -152,12 +152,6 @@ func checkTotals(t *testing.T, m *machine, want truth) {
 	}
 }
 
-func dayFiles(m *machine) map[string]string {
-	files := filesIn(m.T, m.Data("ledger"))
-	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, ".day") })
-	return files
-}
-
 // checkPieces replays the logs in another home, cut at any byte, with restarts and lost cursors in between.
 func checkPieces(t *testing.T, whole *machine, random *rand.Rand) {
 	unwritten := filesIn(t, whole.Dir)
@@ -180,43 +174,41 @@ func checkPieces(t *testing.T, whole *machine, random *rand.Rand) {
 		}
 		switch random.IntN(5) {
 		case 0:
-			harness.Must(t, os.RemoveAll(m.Data("ledger", "cursors")))
-			m.scanner = nil
+			m.forgetCursors()
 		case 1, 2:
 			m.scanner = nil
 		}
 		_, err := m.tryScan(round == rounds-1 || random.IntN(2) == 0)
 		harness.Must(t, err)
 	}
-	got := dayFiles(m)
-	want := dayFiles(whole)
-	if len(want) == 0 || !maps.Equal(got, want) {
-		t.Error("the day files differ")
+	want := whole.requests()
+	if len(want) == 0 || !slices.Equal(m.requests(), want) {
+		t.Error("the requests differ")
 	}
 	same(t, m.spend("--by", "day,model,project"), whole.spend("--by", "day,model,project"))
 	same(t, m.activity(), whole.activity())
 }
 
 func checkKills(t *testing.T, m *machine, want truth) {
-	// A kill counts only if it left some days stored and no summary, which is written after the last day.
-	interrupted := 0
-	for attempt := 0; interrupted < 3; attempt++ {
+	// A kill counts only if it came after the write-ahead log was begun, and before the summary was written.
+	logged := func() bool {
+		info, err := os.Stat(m.Data(databaseFile + "-wal"))
+		return err == nil && info.Size() > 0
+	}
+	for attempt, interrupted := 0, 0; interrupted < 3; attempt++ {
 		if attempt == 200 {
-			t.Fatalf("only %d of %d kills landed while days were being stored", interrupted, attempt)
+			t.Fatalf("only %d of %d kills landed while requests were being stored", interrupted, attempt)
 		}
-		before, _ := filepath.Glob(m.Data("ledger", "*.day"))
+		harness.Must(t, errors.Join(os.RemoveAll(m.Data("ledger")), os.RemoveAll(m.Data("spend"))))
 		refresh := m.Start("refresh")
-		stored := before
-		for len(stored) == len(before) && !refresh.Exited() {
+		for !logged() && !refresh.Exited() {
 			time.Sleep(100 * time.Microsecond)
-			stored, _ = filepath.Glob(m.Data("ledger", "*.day"))
 		}
 		refresh.Signal(syscall.SIGKILL)
 		killed := refresh.Wait(t) == -1
-		if _, err := os.Stat(m.Data("spend", "overview.json")); killed && err != nil && len(stored) > len(before) {
+		if _, err := os.Stat(m.Data("spend", "overview.json")); killed && err != nil {
 			interrupted++
-		} else {
-			harness.Must(t, errors.Join(os.RemoveAll(m.Data("ledger")), os.RemoveAll(m.Data("spend"))))
+			want.check(t, harness.Decode[report.Spend](t, m.OK("spend", "--live", "--json", "--by", "day,model")).Rows)
 		}
 	}
 	m.Run("refresh")
@@ -225,7 +217,8 @@ func checkKills(t *testing.T, m *machine, want truth) {
 	same(t, answer.Warnings, []string{})
 }
 
-// Nine thousand logs are stored in three batches. Each repeats a reply of a log in another batch, as a resumed session
+// Nine thousand logs are stored in several batches. Each repeats a reply of a log in another batch, as a resumed
+// session
 // does.
 func TestAScanInSeveralBatchesCountsEachReplyOnce(t *testing.T) {
 	t.Parallel()

@@ -57,15 +57,13 @@ func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatWasAppendedIsReadAndOnlyItsDayIsWritten(t *testing.T) {
+func TestOnlyWhatWasAppendedIsRead(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
 	filler := strings.Repeat(`{"type":"user"}`+"\n", 20)
 	old := reply{id: "old", output: 1, at: "2026-12-25T10:00:00Z"}.String()
 	m.add(transcript, filler+old+filler)
 	m.scan()
-	before, err := os.Stat(m.Data("ledger/2026-12-25.day"))
-	harness.Must(t, err)
 
 	// A change in the middle shows whether those bytes are read again.
 	harness.Must(
@@ -79,9 +77,6 @@ func TestOnlyWhatWasAppendedIsReadAndOnlyItsDayIsWritten(t *testing.T) {
 	m.scanner = nil
 	m.scan()
 	same(t, m.total("claude").Output, 11)
-	after, err := os.Stat(m.Data("ledger/2026-12-25.day"))
-	harness.Must(t, err)
-	same(t, os.SameFile(before, after), true)
 }
 
 func TestAQuickLookFindsNewWorkAmongManyOldFiles(t *testing.T) {
@@ -176,35 +171,32 @@ func TestRepliesAreReportedOnceWithWhatTheyAdded(t *testing.T) {
 		}.String(),
 	)
 	same(t, weights(m.scan()), []string{"0.10", "1.00"})
-	harness.Must(t, os.RemoveAll(m.Data("ledger/cursors")))
-	m.scanner = nil
+	m.forgetCursors()
 	same(t, weights(m.scan()), nil)
 }
 
-const todaysFile = "ledger/2027-01-02.day"
-
-func TestADamagedDayIsKeptNamedAndCountedAgain(t *testing.T) {
+func TestADamagedLedgerIsKeptNamedAndCountedAgain(t *testing.T) {
 	t.Parallel()
 	for name, damage := range map[string]func(string) string{
-		"cut":     func(content string) string { return content[:len(content)-7] },
+		"cut":     func(content string) string { return content[:len(content)/2] },
 		"emptied": func(string) string { return "" },
-		"changed": func(content string) string { return strings.Replace(content, "shop", "chop", 1) },
+		"changed": func(content string) string { return strings.ReplaceAll(content, "shop", "chop") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, noon)
 			m.add(transcript, reply{id: "a", output: 1}.String())
 			m.scan()
-			damaged := damage(m.Read(m.Data(todaysFile)))
-			m.Write(m.Data(todaysFile), damaged)
-			harness.Contains(t, m.run(0, "spend", "--live").Stdout, "2027-01-02.day is damaged")
+			damaged := damage(m.Read(m.Data(databaseFile)))
+			m.Write(m.Data(databaseFile), damaged)
+			harness.Contains(t, m.run(0, "spend", "--live").Stdout, "ledger.db is damaged")
 			same(t, m.total("claude", "--live").Output, 1)
 
 			m.add(transcript, reply{id: "b", output: 10}.String())
 			m.scan()
 			same(t, m.total("claude").Output, 11)
-			same(t, m.Read(m.Data("ledger/2027-01-02.1.damaged")), damaged)
-			harness.Contains(t, m.run(0, "spend").Stdout, "2027-01-02.1.damaged")
+			same(t, m.Read(m.Data("ledger/ledger.db.1.damaged")), damaged)
+			harness.Contains(t, m.run(0, "spend").Stdout, "ledger.db.1.damaged")
 		})
 	}
 }
@@ -214,11 +206,11 @@ func TestWhatIsDeletedIsRebuilt(t *testing.T) {
 	m := newMachine(t, noon)
 	m.add(transcript, reply{id: "a", output: 1}.String())
 	m.scan()
-	for _, name := range []string{todaysFile, "ledger", "spend"} {
+	for _, name := range []string{databaseFile, "ledger", "spend"} {
 		harness.Must(t, os.RemoveAll(m.Data(name)))
 		m.scan()
 		same(t, m.total("claude").Output, 1)
-		same(t, len(dayFiles(m)), 1)
+		same(t, len(m.requests()), 1)
 	}
 	m.Write(m.Data("spend/sessions.json"), "{broken")
 	same(t, m.activity().TotalTokens, 1)
@@ -227,13 +219,15 @@ func TestWhatIsDeletedIsRebuilt(t *testing.T) {
 func TestANewerLedgerIsRefusedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
-	const newer = `{"version":2,"labels":"elsewhere"}` + "\n..."
-	m.Write(m.Data(todaysFile), newer)
 	m.add(transcript, reply{id: "a", output: 1}.String())
+	m.scan()
+	m.execute(`PRAGMA user_version = 3`)
+	newer := m.Read(m.Data(databaseFile))
+	m.add(transcript, reply{id: "b", output: 1}.String())
 	_, err := m.tryScan(true)
 	harness.Contains(t, fmt.Sprint(err), "newer Brimline")
-	harness.Contains(t, m.run(4, "spend").Stderr, "newer Brimline")
-	same(t, m.Read(m.Data(todaysFile)), newer)
+	harness.Contains(t, m.run(4, "spend", "--days", "60").Stderr, "newer Brimline")
+	same(t, m.Read(m.Data(databaseFile)), newer)
 }
 
 func TestBadLinesAreSkippedAndCounted(t *testing.T) {

@@ -78,7 +78,7 @@ func TestMendingKeepsRequestsWhoseLogsAreGoneAndSurvivesAKill(t *testing.T) {
 	m.scan()
 	same(t, m.total("claude").Sum(), 1169)
 
-	// A kill leaves any of the days as they were, and no cursors or summary.
+	// A kill in the migration leaves any of the day files, and no summary.
 	for _, day := range []string{"2027-01-01.day", "2027-01-02.day"} {
 		m.Write(m.Data("ledger", day), sample(t, old+day))
 		harness.Must(t, os.RemoveAll(m.Data("spend")))
@@ -149,7 +149,7 @@ func TestARestoredBackupIsBroughtUpToDate(t *testing.T) {
 	for name, c := range map[string]struct {
 		suffix  string
 		running bool
-	}{"day files": {".day", false}, "day files, running": {".day", true}, "everything": {"", false}, "everything, running": {"", true}} {
+	}{"database": {"ledger.db", false}, "database, running": {"ledger.db", true}, "everything": {"", false}, "everything, running": {"", true}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, noon)

@@ -16,7 +16,6 @@ import (
 	"brimline/app/report"
 	"brimline/app/spend"
 	"brimline/app/usage"
-	"brimline/cli"
 	"brimline/tests/agentcli"
 	"brimline/tests/harness"
 )
@@ -29,15 +28,7 @@ func claudeAccount(user string) string {
 // agents gives the ledger's tokens by "session/agent".
 func (m *machine) agents() map[string]int64 {
 	tokens := map[string]int64{}
-	store := m.app(cli.Streams{}).Ledger
-	days, _, err := store.Days()
-	harness.Must(m.T, err)
-	for _, day := range days {
-		harness.Must(
-			m.T,
-			store.ReadDay(day, func(e spend.Event) { tokens[e.Label.Session+"/"+e.Label.Agent] += e.Sum() }),
-		)
-	}
+	m.eachRequest(func(e spend.Event) { tokens[e.Label.Session+"/"+e.Label.Agent] += e.Sum() })
 	return tokens
 }
 

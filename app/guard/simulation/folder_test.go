@@ -50,25 +50,34 @@ func (*folder) PassiveReadings() []usage.PassiveReading   { return nil }
 // noLedger is a ledger's store that keeps nothing.
 type noLedger struct{ ledger.Store }
 
-func (noLedger) Days() ([]spend.Day, []string, error)                      { return nil, nil, nil }
-func (noLedger) SignIns() (map[string]spend.SignIns, error)                { return map[string]spend.SignIns{}, nil }
-func (noLedger) ReadDay(spend.Day, func(spend.Event)) error                { return nil }
-func (noLedger) PricesHash() uint64                                        { return 0 }
-func (noLedger) Prices() (p spend.Prices, _ error)                         { return p, nil }
-func (noLedger) SpendOverview() (o spend.Overview, b spend.Basis, _ error) { return o, b, nil }
-func (noLedger) DayStamps(spend.Day) (map[spend.Day]uint64, error) {
-	return map[spend.Day]uint64{}, nil
-}
-func (noLedger) DayStamp(spend.Day) uint64                                      { return 0 }
-func (noLedger) SummaryStamp() uint64                                           { return 0 }
-func (noLedger) TakeNamedLogs() []spend.NamedLog                                { return nil }
-func (noLedger) Cursors(string, func(uint64, spend.Cursor, ledger.Place)) error { return nil }
-func (noLedger) AppendCursors(string, map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
-	return nil, nil
-}
-func (noLedger) AmendDay(spend.Day, []spend.Event) (bool, error)             { return true, nil }
+func (noLedger) View(read func(ledger.Tables) error) (string, error)            { return "", read(noTables{}) }
+func (noLedger) Update(change func(ledger.Tx) error) error                      { return change(noTables{}) }
+func (noLedger) Stamp() uint64                                                  { return 0 }
+func (noLedger) Migrate(time.Time) (bool, error)                                { return false, nil }
+func (noLedger) KeepCopy(time.Time, bool) error                                 { return nil }
+func (noLedger) Cursors(string, func(uint64, spend.Cursor)) error               { return nil }
+func (noLedger) WholeCursors(string, []uint64) (map[uint64]spend.Cursor, error) { return nil, nil }
+
+func (noLedger) SignIns() (map[string]spend.SignIns, error)                  { return map[string]spend.SignIns{}, nil }
+func (noLedger) SaveSignIns(map[string]spend.SignIns) error                  { return nil }
+func (noLedger) PricesHash() uint64                                          { return 0 }
+func (noLedger) Prices() (p spend.Prices, _ error)                           { return p, nil }
+func (noLedger) SpendOverview() (o spend.Overview, b spend.Basis, _ error)   { return o, b, nil }
+func (noLedger) SummaryStamp() uint64                                        { return 0 }
+func (noLedger) TakeNamedLogs() []spend.NamedLog                             { return nil }
 func (noLedger) SaveSpendSummary(spend.Summary, spend.Basis) (uint64, error) { return 1, nil }
 func (noLedger) SaveSpendChanges(spend.Summary, spend.Basis, uint64) error   { return nil }
-func (noLedger) SaveDay(spend.Day, spend.Packed) error                       { return nil }
-func (noLedger) SaveSignIns(map[string]spend.SignIns) error                  { return nil }
-func (noLedger) ForgetCursors() error                                        { return nil }
+
+// noTables is a database that is always empty.
+type noTables struct{ ledger.Tx }
+
+func (noTables) State() ledger.State                                             { return ledger.State{} }
+func (noTables) Days() ([]spend.Day, error)                                      { return nil, nil }
+func (noTables) SessionsSince(int64) ([]string, error)                           { return nil, nil }
+func (noTables) SessionLabels([]string) ([]spend.Label, error)                   { return nil, nil }
+func (noTables) SessionRequests([]string, spend.Day, func(ledger.Request)) error { return nil }
+func (noTables) SaveState(ledger.State) error                                    { return nil }
+func (noTables) Put([]ledger.Request) error                                      { return nil }
+func (noTables) AddTotals([]spend.Row) error                                     { return nil }
+func (noTables) ClearTotals() error                                              { return nil }
+func (noTables) SaveCursors(string, map[uint64]spend.Cursor, []uint64) error     { return nil }

@@ -11,6 +11,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/service"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
 )
 
@@ -79,7 +80,7 @@ func loggedUse(s *service.Service, now time.Time) (map[string][]charge, error) {
 	charges := map[string][]charge{}
 	for day := spend.DayOf(now.Add(-historyLength).UTC()); err == nil && day <= spend.DayOf(now.UTC()); day++ {
 		tariff := prices.On(day)
-		err = s.Ledger.ReadDay(day, func(e spend.Event) {
+		err = ledger.Joined{Reader: s.Ledger}.ReadDay(day, func(e spend.Event) {
 			charges[e.Label.Account] = append(
 				charges[e.Label.Account],
 				charge{time.UnixMilli(e.At), e.Label.Model, tariff(e.Label).Weight(e)},

@@ -17,7 +17,7 @@ import (
 const (
 	maxProblems = 10
 	// batchSize is how much is read, going by weightOf, before it is stored. It bounds the memory of a first scan.
-	batchSize = 1 << 30
+	batchSize = 384 << 20
 )
 
 // accountLogs is the logs of one account folder, and how far they have been read.
@@ -41,7 +41,7 @@ func (f *accountLogs) look(scan *scanResult, now time.Time, thorough bool) {
 	listing := f.logs.Look(now, thorough, func(id, stamp uint64) bool {
 		offeredBefore := present[id]
 		present[id] = true
-		return !offeredBefore && f.cursors.files[id].stamp != stamp
+		return !offeredBefore && f.cursors.stamps[id] != stamp
 	})
 	if listing.Complete {
 		f.problems = nil
@@ -78,18 +78,17 @@ func (f *accountLogs) batches() (batches [][]spend.LogFile) {
 	for _, file := range files {
 		changed[file.ID] = file.Changed
 	}
-	session := func(file spend.LogFile) uint64 { return cmp.Or(file.Parent, file.ID) }
 	for i, file := range files {
 		files[i].Changed = cmp.Or(changed[file.Parent], file.Changed)
 	}
 	slices.SortFunc(files, func(a, b spend.LogFile) int {
-		return cmp.Or(cmp.Compare(a.Changed, b.Changed), cmp.Compare(session(a), session(b)))
+		return cmp.Or(cmp.Compare(a.Changed, b.Changed), cmp.Compare(sessionOf(a), sessionOf(b)))
 	})
 	first := 0
 	size := int64(0)
 	for i, file := range files {
 		size += weightOf(file)
-		if i == len(files)-1 || (size >= batchSize && session(files[i+1]) != session(file)) {
+		if i == len(files)-1 || (size >= batchSize && sessionOf(files[i+1]) != sessionOf(file)) {
 			batches = append(batches, files[first:i+1])
 			first = i + 1
 			size = 0
@@ -97,6 +96,9 @@ func (f *accountLogs) batches() (batches [][]spend.LogFile) {
 	}
 	return batches
 }
+
+// sessionOf is the id of a log or, for a subagent's, of its session's log.
+func sessionOf(file spend.LogFile) uint64 { return cmp.Or(file.Parent, file.ID) }
 
 // weightOf stands for the memory that a log's findings take, in bytes of a log.
 func weightOf(file spend.LogFile) int64 { return file.Size + 256<<10 }
@@ -109,9 +111,13 @@ func (f *accountLogs) read(
 	payers spend.Payers,
 	progress Progress,
 ) error {
-	readFile := func(_ int, file spend.LogFile) error {
+	if err := f.cursors.fetch(files); err != nil {
+		return err
+	}
+	defer func() { f.cursors.atHand = nil }()
+	readFile := func(file spend.LogFile) error {
 		scan.mu.Lock()
-		start := spend.Start{Payers: payers, Cursor: f.cursors.get(file.ID), Parent: f.cursors.get(file.Parent)}
+		start := spend.Start{Payers: payers, Cursor: f.cursors.atHand[file.ID], Parent: f.cursors.atHand[file.Parent]}
 		scan.mu.Unlock()
 		found, err := file.Read(ctx, start)
 

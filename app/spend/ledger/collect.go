@@ -1,12 +1,15 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/config"
 	"brimline/app/provider"
@@ -88,19 +91,42 @@ func (c *collector) look(
 	return scan, nil
 }
 
-// read goes folder by folder, so that a session copied to a second account stays with the first.
-// Between batches it calls store, if there is one, to take the events so far.
-func (c *collector) read(ctx context.Context, scan *scanResult, store func() error) error {
+// readBatch is what some logs held, and how far they have been read.
+type readBatch struct {
+	events  map[spend.Day][]spend.Packed
+	cursors []movedCursors
+}
+
+// read goes folder by folder, so that a session copied to a second account stays with the first. It hands each batch to
+// store, which runs while the next is read.
+func (c *collector) read(ctx context.Context, scan *scanResult, store func(readBatch) error) (err error) {
+	var storing errgroup.Group
+	defer func() { err = cmp.Or(storing.Wait(), err) }()
+	handOver := func() error {
+		batch := readBatch{events: scan.events}
+		for _, f := range scan.folders {
+			if moved, some := f.cursors.takeUnsaved(); some {
+				batch.cursors = append(batch.cursors, moved)
+			}
+		}
+		if len(batch.events)+len(batch.cursors) == 0 {
+			return nil
+		}
+		scan.events = map[spend.Day][]spend.Packed{}
+		scan.held = 0
+		if err := storing.Wait(); err != nil {
+			return err
+		}
+		storing.Go(func() error { return store(batch) })
+		return nil
+	}
 	for _, f := range scan.folders {
 		limits := spend.Limits{}
 		for _, batch := range f.batches() {
-			if scan.held >= batchSize && store != nil {
-				joinAcrossMidnight(c.store, scan.events)
-				if err := store(); err != nil {
+			if scan.held >= batchSize {
+				if err := handOver(); err != nil {
 					return err
 				}
-				scan.events = map[spend.Day][]spend.Packed{}
-				scan.held = 0
 			}
 			if err := f.read(ctx, batch, scan, limits, c.payers(f), c.progress); err != nil {
 				return err
@@ -108,8 +134,7 @@ func (c *collector) read(ctx context.Context, scan *scanResult, store func() err
 		}
 		scan.readings = append(scan.readings, f.readings(limits)...)
 	}
-	joinAcrossMidnight(c.store, scan.events)
-	return nil
+	return handOver()
 }
 
 // follow lists the account folders of the providers that are on, and forgets all others.

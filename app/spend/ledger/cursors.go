@@ -1,34 +1,29 @@
 package ledger
 
 import (
+	"maps"
 	"time"
 
 	"brimline/app/spend"
 )
 
-// spareCursors is how many outdated cursors a folder's file may hold beyond one for each log.
-const spareCursors = 200
-
-// Place is where a cursor is stored.
-type Place struct {
-	Offset int64
-	Size   int
-}
-
 // cursors knows how far each file of an account folder has been read. Between scans it
-// holds only a stamp for each, and leaves the rest on disk.
+// holds only a stamp for each, and leaves the rest in the database.
 type cursors struct {
-	store   Reader // nil to start from nothing
-	folder  string
-	files   map[uint64]fileState
-	faults  map[uint64]fileFaults // of the few files that have any
-	unsaved map[uint64]spend.Cursor
-	stored  int // outdated ones too
+	store  Reader // nil to start from nothing
+	folder string
+	stamps map[uint64]uint64
+	faults map[uint64]fileFaults // of the few files that have any
+	// atHand are the whole cursors of the batch that is being read.
+	atHand  map[uint64]spend.Cursor
+	unsaved movedCursors
 }
 
-type fileState struct {
-	stamp uint64
-	at    Place
+// movedCursors are one folder's cursors that have advanced, and the ids of its logs that no longer exist.
+type movedCursors struct {
+	folder  string
+	cursors map[uint64]spend.Cursor
+	gone    []uint64
 }
 
 type fileFaults struct {
@@ -37,81 +32,69 @@ type fileFaults struct {
 }
 
 func loadCursors(store Reader, folder string) (*cursors, error) {
-	c := &cursors{store: store, folder: folder, unsaved: map[uint64]spend.Cursor{}}
-	return c, c.load()
-}
-
-func (c *cursors) load() error {
-	c.files = map[uint64]fileState{}
-	c.faults = map[uint64]fileFaults{}
-	c.stored = 0
-	if c.store == nil {
-		return nil
+	c := &cursors{store: store, folder: folder, stamps: map[uint64]uint64{}, faults: map[uint64]fileFaults{}}
+	if store == nil {
+		return c, nil
 	}
-	return c.store.Cursors(c.folder, func(id uint64, cursor spend.Cursor, at Place) {
-		c.stored++
-		if cursor.Rules == spend.Rules {
-			c.note(id, cursor, at)
-		}
-	})
+	return c, store.Cursors(folder, c.note)
 }
 
-func (c *cursors) note(id uint64, cursor spend.Cursor, at Place) {
-	c.files[id] = (fileState{stamp: cursor.Stamp, at: at})
+func (c *cursors) note(id uint64, cursor spend.Cursor) {
+	c.stamps[id] = cursor.Stamp
 	if cursor.Torn {
 		cursor.Skipped++
 	}
 	delete(c.faults, id)
-	if cursor.Skipped > 0 || cursor.Replies.Unreadable() {
+	if cursor.Faulty() {
 		c.faults[id] = fileFaults{skipped: cursor.Skipped, replies: cursor.Replies}
 	}
 }
 
-func (c *cursors) get(id uint64) spend.Cursor {
-	if cursor, unsaved := c.unsaved[id]; unsaved || c.files[id].at.Size == 0 {
-		return cursor
+// fetch reads the whole cursors of some logs and of their parents.
+func (c *cursors) fetch(files []spend.LogFile) error {
+	var ids []uint64
+	for _, file := range files {
+		for _, id := range [...]uint64{file.ID, file.Parent} {
+			if _, known := c.stamps[id]; known {
+				ids = append(ids, id)
+			}
+		}
 	}
-	return c.store.Cursor(c.folder, id, c.files[id].at)
+	c.atHand = map[uint64]spend.Cursor{}
+	if len(ids) == 0 || c.store == nil {
+		return nil
+	}
+	stored, err := c.store.WholeCursors(c.folder, ids)
+	maps.Copy(c.atHand, stored)
+	return err
 }
 
 func (c *cursors) advance(id uint64, cursor spend.Cursor) {
-	c.unsaved[id] = cursor
-	c.note(id, cursor, Place{})
+	if c.unsaved.cursors == nil {
+		c.unsaved.cursors = map[uint64]spend.Cursor{}
+	}
+	c.unsaved.cursors[id] = cursor
+	c.atHand[id] = cursor
+	c.note(id, cursor)
 }
 
 // keepOnly forgets the files that are gone. What they held stays in the ledger.
 func (c *cursors) keepOnly(present map[uint64]bool) {
-	for id := range c.files {
+	for id := range c.stamps {
 		if !present[id] {
-			delete(c.files, id)
+			delete(c.stamps, id)
 			delete(c.faults, id)
+			c.unsaved.gone = append(c.unsaved.gone, id)
 		}
 	}
 }
 
-func (c *cursors) save(writer Writer) error {
-	if len(c.unsaved) > 0 {
-		places, err := writer.AppendCursors(c.folder, c.unsaved)
-		if err != nil {
-			return err
-		}
-		for id, at := range places {
-			c.files[id] = fileState{stamp: c.files[id].stamp, at: at}
-		}
-		c.stored = c.stored + len(places)
-		c.unsaved = map[uint64]spend.Cursor{}
-	}
-	if c.stored <= 2*len(c.files)+spareCursors {
-		return nil
-	}
-	var current []Place
-	for _, file := range c.files {
-		current = append(current, file.at)
-	}
-	if err := writer.KeepCursors(c.folder, current); err != nil {
-		return err
-	}
-	return c.load()
+// takeUnsaved hands over what must be stored, and reports whether there is anything.
+func (c *cursors) takeUnsaved() (movedCursors, bool) {
+	moved := c.unsaved
+	moved.folder = c.folder
+	c.unsaved = movedCursors{}
+	return moved, len(moved.cursors)+len(moved.gone) > 0
 }
 
 func (c *cursors) addHealth(health *spend.Health, now time.Time) {

@@ -1,15 +1,12 @@
 package ledger
 
 import (
-	"context"
 	"iter"
 	"slices"
+	"sort"
 	"time"
 
-	"brimline/app/config"
-	"brimline/app/provider"
 	"brimline/app/spend"
-	"brimline/app/usage"
 )
 
 // Need says which parts of the summary an answer is made from, beyond the overview.
@@ -38,36 +35,63 @@ func resultOf(s spend.Summary, warnings []string) Result {
 }
 
 // Read answers from the stored summary. When that is too short, or was made in
-// another zone or at other prices, it adds up the ledger instead. It writes nothing.
+// another zone or at other prices, it opens the database instead. It writes nothing.
 func Read(store Reader, need Need, now time.Time) (Result, error) {
-	if need.DetailDays > spend.MonthDays {
-		go func() { _, _ = store.Prices() }() // so that the built-in ones are parsed by the time today's rows need them
-	}
 	stored, serves, err := readStored(store, need, now)
 	if err != nil {
 		return Result{}, err
 	}
-	days, setAside, err := store.Days()
+	holdings, err := store.Holdings()
 	if err != nil {
 		return Result{}, err
 	}
-	result := resultOf(stored, nil)
-	if !serves && need.DetailDays > spend.MonthDays && !need.Sessions {
-		if result, err = readDaily(store, need.firstDay(now), now); err != nil {
-			return Result{}, err
-		}
+	// An earlier release that has run since the migration knows only the logs that remain, and so does its summary.
+	serves = serves && (!holdings.Database || !holdings.DayFiles)
+	exists := holdings.Database || holdings.DayFiles
+	result := resultOf(stored, holdings.Warnings)
+	if !serves && !exists {
+		result = resultOf(spend.Summary{}, holdings.Warnings)
 	} else if !serves {
-		totals, err := readTotals(context.Background(), store, need, days, now)
+		summary, warning, err := readDatabase(store, need, now)
 		if err != nil {
 			return Result{}, err
 		}
-		result = resultOf(spend.Summarize(totals.digests, totals.from), totals.damaged)
+		result = resultOf(summary, withWarning(holdings.Warnings, warning))
+		exists = len(summary.Detail) > 0
 	}
-	result.Found = len(days) > 0 || !stored.Overview.ScannedAt.IsZero()
+	result.Found = exists || !stored.Overview.ScannedAt.IsZero()
 	result.Overview.ScannedAt = stored.Overview.ScannedAt
 	result.Overview.Health = stored.Overview.Health
-	result.Warnings = append(result.Warnings, setAsideWarnings(setAside)...)
+	result.Overview.CompleteFrom = stored.Overview.CompleteFrom
 	return result, nil
+}
+
+func withWarning(warnings []string, warning string) []string {
+	if warning == "" {
+		return warnings
+	}
+	return append(warnings, warning)
+}
+
+func readDatabase(store Reader, need Need, now time.Time) (summary spend.Summary, warning string, err error) {
+	pricing, err := readPricing(store, now)
+	if err != nil {
+		return summary, "", err
+	}
+	warning, err = store.View(func(tables Tables) (err error) {
+		summary.Detail, err = pricing.rows(tables, need.firstDay(now))
+		if err != nil || !need.Sessions {
+			return err
+		}
+		totals := spend.NewTotals(need.firstDay(now))
+		err = pricing.loadActive(tables, totals)
+		summary.Sessions = totals.Summary(0, now).Sessions
+		return err
+	})
+	monthStart := spend.FirstDay(now, spend.MonthDays)
+	first := sort.Search(len(summary.Detail), func(i int) bool { return summary.Detail[i].Day >= monthStart })
+	summary.Overview.Rows = spend.OverviewRows(slices.Values(summary.Detail[first:]))
+	return summary, warning, err
 }
 
 func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves bool, err error) {
@@ -88,78 +112,4 @@ func readStored(store Reader, need Need, now time.Time) (s spend.Summary, serves
 		serves = partBasis == basis
 	}
 	return s, serves, err
-}
-
-func readTotals(ctx context.Context, store Reader, need Need, days []spend.Day, now time.Time) (*dayTotals, error) {
-	prices, err := store.Prices()
-	if err != nil {
-		return nil, err
-	}
-	totals := &dayTotals{store: store, prices: prices, from: need.firstDay(now), digests: map[spend.Day]spend.Digest{}}
-	return totals, totals.enter(ctx, nil, days, now)
-}
-
-// Live reads the logs itself. It adds what is new in them to the ledger, if
-// there is one, so that deleted logs still count; but only in memory.
-type Live struct {
-	Providers provider.List
-	Store     Reader
-	Progress  Progress // optional
-}
-
-// Read is like the function Read, and writes nothing either.
-func (l Live) Read(
-	ctx context.Context,
-	accounts []usage.Account,
-	settings config.Settings,
-	need Need,
-	now time.Time,
-) (Result, error) {
-	defer limitMemory()()
-	stored, _, err := l.Store.SpendOverview()
-	if err != nil {
-		return Result{}, err
-	}
-	days, setAside, err := l.Store.Days()
-	if err != nil {
-		return Result{}, err
-	}
-	totals, err := readTotals(ctx, l.Store, need, days, now)
-	if err != nil {
-		return Result{}, err
-	}
-	stamp, err := l.Store.DaysStamp()
-	if err != nil {
-		return Result{}, err
-	}
-	logs := &collector{
-		providers: l.Providers,
-		store:     l.Store,
-		progress:  l.Progress,
-		rereading: len(totals.damaged) > 0 || stamp != stored.Stamp,
-	}
-	found, err := logs.look(ctx, accounts, settings, now, true)
-	if err != nil {
-		return Result{}, err
-	}
-	if err := logs.read(ctx, found, nil); err != nil {
-		return Result{}, err
-	}
-	// The Scanner may have stored more after the days were read and before the cursors were.
-	var again []spend.Day
-	latest, _ := l.Store.DaysStamp()
-	if latest != stored.Stamp && !logs.rereading {
-		again, _, _ = l.Store.Days()
-	}
-	if err := totals.enter(ctx, found.events, again, now); err != nil {
-		return Result{}, err
-	}
-	result := resultOf(
-		spend.Summarize(totals.digests, totals.from),
-		append(totals.damaged, setAsideWarnings(setAside)...),
-	)
-	result.Found = true
-	result.Overview.ScannedAt = now
-	result.Overview.Health = logs.health(now)
-	return result, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"brimline/app/config"
@@ -15,50 +16,85 @@ import (
 )
 
 const (
-	// checkInterval is how often an idle Scanner checks that the day files are as it left them, and dates the summary
-	// anew.
+	// checkInterval is how often an idle Scanner looks after the verified copy, and dates the summary anew.
 	checkInterval = time.Minute
 	// After a scan larger than this, memory is handed back at once and not at the next check.
 	largeScanBytes = 32 << 20
 	largeScanFiles = 5000
 )
 
-// Scanner writes the ledger. It implements engine.LogReader.
+// Scanner writes the ledger. It implements engine.LogReader, and takes in what sources print. One scan may run at a
+// time, with any number of imports beside it.
 type Scanner struct {
 	Providers provider.List
 	Store     Store
 	Now       func() time.Time
 	Progress  Progress // optional
 
-	logs      *collector // nil before the first scan and after a failed one
-	totals    *dayTotals
-	basis     spend.Basis
-	pricesErr error
-	checkedAt time.Time
-	passedOn  map[uint64]spend.Event // see dayTotals
-	stamps    map[spend.Day]uint64   // of the day files, as this Scanner left them
-	summary   storedSummary
+	book    book
+	sources atomic.Pointer[map[string]config.Source]
+
+	logs       *collector // nil before the first scan and after a failed one
+	generation int        // that of the book when the cursors were loaded
+	checkedAt  time.Time
+	// stage is how many of a huge scan's stages are done, and guesses are what that scan has guessed so far.
+	stage   int
+	guesses guesses
 }
 
-// Scan counts what was appended to the logs, and stores it before it returns.
+// Scan counts what was appended to the logs, and stores it before it returns. If there is a great deal, it reads only
+// the newest logs, and says in CompleteFrom that it should be called again.
 func (s *Scanner) Scan(
 	ctx context.Context,
 	accounts []usage.Account,
 	settings config.Settings,
 	thorough bool,
-) (usage.LogUpdate, error) {
-	var update usage.LogUpdate
-	err := s.scan(ctx, accounts, settings, thorough, &update)
-	if errors.Is(err, errRecount) {
-		err = s.scan(ctx, accounts, settings, true, &update)
+) (update usage.LogUpdate, err error) {
+	err = againIfReplaced(func() error {
+		err := s.scan(ctx, accounts, settings, thorough || s.stage > 0, &update)
+		if err != nil {
+			s.logs = nil // the cursors in memory may be ahead of those that are stored
+		}
+		return err
+	})
+	s.book.mu.Lock()
+	defer s.book.mu.Unlock()
+	for _, r := range s.book.replies {
+		r.Account = spend.PlanAccount(accounts, r.label)
+		if r.Account != "" {
+			update.Replies = append(update.Replies, r.Reply)
+		}
 	}
-	if err != nil {
-		return update, err
-	}
-	return update, s.pricesErr
+	s.book.replies = nil
+	slices.SortStableFunc(update.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
+	return update, cmp.Or(err, s.book.pricesErr)
 }
 
-var errRecount = errors.New("a day of the ledger was damaged, deleted or restored; the logs will be read again")
+// againIfReplaced repeats work that met a damaged or replaced database, since opening the book repairs that.
+func againIfReplaced(work func() error) error {
+	err := work()
+	if errors.Is(err, errReplaced) || errors.Is(err, ErrDamaged) {
+		return work()
+	}
+	return err
+}
+
+// withBook opens the book, and holds it while use runs.
+func (s *Scanner) withBook(thorough bool, use func(*book) error) error {
+	b := &s.book
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.store = s.Store
+	var sources map[string]config.Source
+	known := s.sources.Load()
+	if known != nil {
+		sources = *known
+	}
+	if err := b.open(s.Now(), sources, thorough); err != nil {
+		return err
+	}
+	return use(b)
+}
 
 func (s *Scanner) scan(
 	ctx context.Context,
@@ -66,19 +102,20 @@ func (s *Scanner) scan(
 	settings config.Settings,
 	thorough bool,
 	update *usage.LogUpdate,
-) (err error) {
-	defer func() {
-		if err != nil { // what is in memory may be ahead of what is stored
-			s.logs = nil
-			s.totals = nil
-		}
-	}()
+) error {
 	now := s.Now()
 	due := thorough || usage.Age(s.checkedAt, now) >= checkInterval
-	if s.totals == nil { // a month of the ledger is read
+	if s.logs == nil { // day files may be migrated, or the totals added up again
 		defer limitMemory()()
 	}
-	if err := s.prepare(ctx, now, due); err != nil {
+	err := s.withBook(due, func(b *book) error {
+		if s.logs == nil || s.generation != b.generation {
+			s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
+			s.generation = b.generation
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	s.logs.named = s.Store.TakeNamedLogs()
@@ -99,107 +136,57 @@ func (s *Scanner) scan(
 		}
 		s.logs.signInsChanged = false
 	}
-	count := func() error { return s.count(ctx, found, accounts, now, update) }
-	if err := s.logs.read(ctx, found, count); err != nil {
-		return err
+	if s.stage == 0 {
+		s.guesses = guesses{}
 	}
+	completeFrom, stage := found.newestFirst(s.stage, now)
+	err = s.logs.read(ctx, found, s.commit)
 	update.Readings = append(update.Readings, found.readings...)
-	if err := count(); err != nil || (!due && found.total == 0 && len(s.totals.changed) == 0) {
-		return err
-	}
-	return s.saveSummary(ctx, now)
-}
-
-// count stores the events that were found, and only then the cursors.
-func (s *Scanner) count(
-	ctx context.Context,
-	found *scanResult,
-	accounts []usage.Account,
-	now time.Time,
-	update *usage.LogUpdate,
-) error {
-	// Storing a reply would change its day's stamp, and hide that someone else has.
-	for day := range found.events {
-		if s.Store.DayStamp(day) != s.stamps[day] {
-			return cmp.Or(s.Store.ForgetCursors(), errRecount)
-		}
-	}
-	err := s.totals.enter(ctx, found.events, nil, now)
-	for _, r := range s.totals.replies {
-		r.Account = spend.PlanAccount(accounts, r.label)
-		if r.Account != "" {
-			update.Replies = append(update.Replies, r.Reply)
-		}
-	}
-	slices.SortFunc(update.Replies, func(a, b usage.Reply) int { return a.At.Compare(b.At) })
-	for day := range found.events {
-		s.stamps[day] = s.Store.DayStamp(day)
-	}
-	s.totals.replies = nil
-	found.events = nil
-	if err == nil && len(s.totals.damaged) > 0 {
-		return errRecount
-	}
-	for _, f := range found.folders {
-		if err == nil {
-			err = f.cursors.save(s.Store)
-		}
-	}
-	return err
-}
-
-// prepare digests the stored ledger at the start, and again when the date, the zone or a price changes.
-func (s *Scanner) prepare(ctx context.Context, now time.Time, check bool) error {
-	basis := spend.NewBasis(spend.FirstDay(now, spend.MonthDays), now.Location(), s.Store.PricesHash())
-	if s.totals != nil && basis == s.basis && !check {
-		return nil
-	}
-	if err := s.checkDays(); err != nil {
-		return err
-	}
-	s.checkedAt = now
-	if s.logs == nil {
-		s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
-	}
-	if s.totals != nil && basis == s.basis {
-		return nil
-	}
-	days, _, err := s.Store.Days()
 	if err != nil {
 		return err
 	}
-	s.basis = basis
-	if s.passedOn == nil {
-		s.passedOn = map[uint64]spend.Event{}
-	}
-	s.totals = &dayTotals{
-		store:    s.Store,
-		writer:   s.Store,
-		from:     basis.From,
-		digests:  map[spend.Day]spend.Digest{},
-		passedOn: s.passedOn,
-	}
-	s.summary = storedSummary{}
-	// Counting goes on while a price file is broken; answers report the fault.
-	s.totals.prices, s.pricesErr = s.Store.Prices()
-	return s.totals.enter(ctx, nil, days, now)
+	s.stage = stage
+	update.CompleteFrom = completeFrom
+	return s.finish(now, due, found.total > 0, completeFrom)
 }
 
-// checkDays has every log read again, unless the day files are those that the cursors belong to.
-func (s *Scanner) checkDays() error {
-	known := JoinStamps(s.stamps)
-	if s.totals == nil {
-		stored, _, err := s.Store.SpendOverview()
-		if err != nil {
+// commit stores one batch of the logs' requests with the cursors that have passed them.
+func (s *Scanner) commit(read readBatch) error {
+	return s.withBook(false, func(b *book) error {
+		if b.generation != s.generation {
+			return errReplaced
+		}
+		return b.commit(Batch{Source: ThisMachine, Days: read.events}, &s.guesses, func(tx Tx) error {
+			for _, moved := range read.cursors {
+				if err := tx.SaveCursors(moved.folder, moved.cursors, moved.gone); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// finish brings the summary and the verified copy up to date.
+func (s *Scanner) finish(now time.Time, due, read bool, completeFrom time.Time) error {
+	b := &s.book
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.totals == nil || b.generation != s.generation {
+		return errReplaced
+	}
+	if due || read || b.summary.due() {
+		if err := b.saveSummary(s.logs.health(now), completeFrom); err != nil {
 			return err
 		}
-		known = stored.Stamp
 	}
-	var err error
-	if s.stamps, err = s.Store.DayStamps(0); err != nil || JoinStamps(s.stamps) == known {
+	if !due || !completeFrom.IsZero() {
+		return nil
+	}
+	s.checkedAt = now
+	if err := s.Store.KeepCopy(now, b.copyDue); err != nil {
 		return err
 	}
-	s.logs = nil
-	s.totals = nil
-	return s.Store.ForgetCursors()
+	b.copyDue = false
+	return nil
 }

@@ -70,8 +70,18 @@ func (s failingStore) write(do func() error) error {
 	}
 }
 
-func (s failingStore) SaveDay(day spend.Day, events spend.Packed) error {
-	return s.write(func() error { return s.Store.SaveDay(day, events) })
+// Update fails at the last moment, when the whole change has been made but not committed.
+func (s failingStore) Update(change func(ledger.Tx) error) error {
+	return s.Store.Update(func(tx ledger.Tx) error {
+		if err := change(tx); err != nil {
+			return err
+		}
+		return s.write(func() error { return nil })
+	})
+}
+
+func (s failingStore) KeepCopy(now time.Time, force bool) error {
+	return s.write(func() error { return s.Store.KeepCopy(now, force) })
 }
 
 func (s failingStore) SaveSpendSummary(summary spend.Summary, basis spend.Basis) (edition uint64, err error) {
@@ -81,26 +91,8 @@ func (s failingStore) SaveSpendSummary(summary spend.Summary, basis spend.Basis)
 	return s.Store.SaveSpendSummary(summary, basis)
 }
 
-func (s failingStore) AmendDay(day spend.Day, changed []spend.Event) (done bool, err error) {
-	if err := s.write(func() error { return nil }); err != nil {
-		return false, err
-	}
-	return s.Store.AmendDay(day, changed)
-}
-
 func (s failingStore) SaveSpendChanges(changes spend.Summary, basis spend.Basis, edition uint64) error {
 	return s.write(func() error { return s.Store.SaveSpendChanges(changes, basis, edition) })
-}
-
-func (s failingStore) SaveDailyRows(days map[spend.Day]spend.DayRows) error {
-	return s.write(func() error { return s.Store.SaveDailyRows(days) })
-}
-
-func (s failingStore) AppendCursors(folder string, cursors map[uint64]spend.Cursor) (map[uint64]ledger.Place, error) {
-	if err := s.write(func() error { return nil }); err != nil {
-		return nil, err
-	}
-	return s.Store.AppendCursors(folder, cursors)
 }
 
 type fixture struct {
@@ -114,6 +106,10 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
+	return fixtureFor(t)
+}
+
+func fixtureFor(t *testing.T) *fixture {
 	dir := cache.Open(host.Host{Home: t.TempDir()})
 	return &fixture{
 		T:     t,
@@ -199,7 +195,7 @@ func TestOnlyNewRepliesOfTheLastHourAreReported(t *testing.T) {
 }
 
 func TestAScanThatStopsAtAnyWriteLosesNothing(t *testing.T) {
-	const writes = 7 // two for each day, the cursors, the summary and the daily rows
+	const writes = 3 // the transaction, the summary and the copy
 	for allowed := range writes {
 		t.Run("", func(t *testing.T) {
 			f := newFixture(t)
@@ -214,11 +210,11 @@ func TestAScanThatStopsAtAnyWriteLosesNothing(t *testing.T) {
 	}
 }
 
-func TestADeletedDayIsCountedAgain(t *testing.T) {
+func TestADeletedDatabaseIsRestored(t *testing.T) {
 	f := newFixture(t)
 	f.logReply(1, time.Hour, 1)
 	f.scan()
-	if err := os.Remove(f.dir.Path("ledger", "2027-01-02.day")); err != nil {
+	if err := os.Remove(f.dir.Path("ledger", "ledger.db")); err != nil {
 		t.Fatal(err)
 	}
 	f.logReply(2, time.Hour, 10)

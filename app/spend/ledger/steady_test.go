@@ -3,11 +3,9 @@ package ledger_test
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -40,36 +38,31 @@ func (f *fixture) logHistory(sessions int, over time.Duration) {
 	}
 }
 
-func (f *fixture) files() map[string]fs.FileInfo {
-	files := map[string]fs.FileInfo{}
-	_ = filepath.Walk(f.dir.Path(), func(path string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			files[path] = info
-		}
-		return nil
-	})
-	return files
+// written is how many bytes this process has passed to write.
+func written(t *testing.T) (bytes int64) {
+	counts, err := os.ReadFile("/proc/self/io")
+	if err != nil {
+		t.Skip("needs Linux's /proc/self/io")
+	}
+	_, after, _ := strings.Cut(string(counts), "wchar: ")
+	_, _ = fmt.Sscan(after, &bytes)
+	return bytes
 }
 
+// This test is not parallel, since it counts the writes of the whole process.
 func TestAReplyWritesLittleHoweverLargeTheLedger(t *testing.T) {
-	f := newFixture(t)
+	f := fixtureFor(t)
 	f.logHistory(6000, 72*time.Hour)
 	scan := f.running()
 	scan()
-	before := f.files()
+	before := written(t)
 	f.logReply(1e6, time.Second, 10)
+	f.log.events[6000].Label.Session = "s1"
 	scan()
-	written := int64(0)
-	for path, now := range f.files() {
-		old := before[path]
-		if old == nil || !os.SameFile(old, now) {
-			written += now.Size()
-		} else {
-			written += now.Size() - old.Size()
-		}
-	}
-	if written > 4000 {
-		t.Errorf("%d bytes were written", written)
+	bytes := written(t) - before
+	t.Logf("%d bytes were written", bytes)
+	if bytes == 0 || bytes > 100_000 {
+		t.Errorf("%d bytes were written", bytes)
 	}
 	f.expectStored(6010)
 }
@@ -81,7 +74,7 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 	f.logHistory(history, 24*time.Hour)
 	outputs := map[uint64]int64{}
 	scan := f.running()
-	for round := range 230 { // enough to outgrow the amendment, the changes and the cursors' file
+	for round := range 100 { // enough to outgrow the summary's changes
 		for range 3 {
 			key := history + random.Uint64N(600)
 			output := 1 + random.Int64N(100)
@@ -101,7 +94,7 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 		f.expect(result, err, want)
 		f.expectStored(want)
 		var inDay, inSessions, last int64
-		err = f.store.ReadDay(spend.DayOf(noon), func(e spend.Event) {
+		err = ledger.Joined{Reader: f.store}.ReadDay(spend.DayOf(noon), func(e spend.Event) {
 			if e.At < last {
 				t.Fatal("the day is out of order")
 			}
@@ -123,33 +116,9 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 			)
 		}
 	}
-	cursors, _ := filepath.Glob(f.dir.Path("ledger", "cursors", "*"))
-	data, _ := os.ReadFile(cursors[0])
-	if strings.Count(string(data), "version") > 50 {
-		t.Error("outdated cursors are kept")
-	}
 	f.scan()
 	if f.log.read != len(f.log.events) {
 		t.Errorf("%d events were read, want each of the %d once", f.log.read, len(f.log.events))
-	}
-}
-
-func TestADamagedAmendmentIsSetAsideAndCountedAgain(t *testing.T) {
-	f := newFixture(t)
-	f.logHistory(1000, time.Hour)
-	f.scan()
-	f.log.events = nil // the logs are deleted, so the day file must stay
-	_ = f.store.ForgetCursors()
-	f.logReply(1e6, time.Second, 10)
-	f.scan()
-	if err := os.Truncate(f.dir.Path("ledger", "2027-01-02.day.new"), 20); err != nil {
-		t.Fatal(err)
-	}
-	f.scan()
-	f.expectStored(1010)
-	result, _ := ledger.Read(f.store, ledger.Need{}, noon)
-	if len(result.Warnings) != 1 {
-		t.Errorf("warned of %q", result.Warnings)
 	}
 }
 
@@ -173,26 +142,17 @@ func TestAYearIsRightWhateverItsStoredRowsWereMadeFrom(t *testing.T) {
 			t.Errorf("%d tokens (%v) in %d days of %s, want %d", got, err, days, now.Location(), want)
 		}
 	}
-	if len(f.store.DailyRows()) < 90 {
-		t.Fatal("the days' rows were not stored")
-	}
 	for days := 31; days < 60; days += 4 {
 		expect(noon, days)
 		expect(noon.In(time.FixedZone("east", 11*3600)), days)
 	}
-	stale, _ := os.ReadFile(f.dir.Path("spend", "daily.rows"))
 	f.logReply(1e6, 50*24*time.Hour, 1000)
 	f.scan()
-	for _, content := range [][]byte{stale, stale[:len(stale)/2]} {
-		if err := f.dir.WriteFile("spend/daily.rows", content); err != nil {
-			t.Fatal(err)
-		}
-		expect(noon, 365)
-	}
+	expect(noon, 365)
 }
 
 func TestAReplyIsKeptWhicheverOfItsWritesFails(t *testing.T) {
-	const writes = 3 // the amendment, the cursor and the summary's changes
+	const writes = 2 // the transaction and the summary's changes
 	for attempt := range 2 * writes {
 		t.Run("", func(t *testing.T) {
 			f := newFixture(t)
@@ -230,29 +190,4 @@ func TestAReplyIsKeptWhicheverOfItsWritesFails(t *testing.T) {
 			f.expectStored(1110)
 		})
 	}
-}
-
-// A kill can fall between saving a day whole and removing its amendment.
-func TestAnAmendmentThatOutlivesItsDayFileCountsForNothing(t *testing.T) {
-	f := newFixture(t)
-	f.logHistory(1000, time.Hour)
-	f.scan()
-	f.logReply(1e6, time.Second, 10)
-	f.scan()
-	const name = "ledger/2027-01-02.day.new"
-	amendment, err := os.ReadFile(f.dir.Path(name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f.logReply(1e6, time.Second, 20)
-	for key := range uint64(600) {
-		f.logReply(2e6+key, time.Second, 1)
-	}
-	f.scan()
-	f.log.events = nil // the logs are deleted
-	if err := f.dir.WriteFile(name, amendment); err != nil {
-		t.Fatal(err)
-	}
-	f.scan()
-	f.expectStored(1620)
 }

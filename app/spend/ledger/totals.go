@@ -1,272 +1,151 @@
 package ledger
 
 import (
-	"cmp"
-	"context"
-	"errors"
+	"fmt"
 	"maps"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"brimline/app/spend"
-	"brimline/app/usage"
 )
 
-// maxWorkers bounds memory; more would only wait for the disk.
-const maxWorkers = 6
+// totalsBasis stands for all that the stored totals depend on besides the requests.
+func totalsBasis(state State, prices uint64, zone *time.Location) uint64 {
+	facts := fmt.Append(nil, prices, state.machines())
+	// No request is older than 2020. Two zones are the same if their clocks change at the same times.
+	at := time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC).In(zone)
+	for !at.IsZero() && at.Year() < 2038 {
+		_, offset := at.Zone()
+		facts = fmt.Append(facts, at.Unix(), offset, " ")
+		_, at = at.ZoneBounds()
+	}
+	return spend.Hash(facts)
+}
 
-// dayTotals is the recent ledger, priced and added up day by day.
-type dayTotals struct {
-	store  Reader
-	writer Writer // nil when nothing may be written
+// pricing is what a request is worth, and on which local day it falls.
+type pricing struct {
 	prices spend.Prices
-	from   spend.Day // the first local day that is wanted
-
-	machines     []Machine
-	importStamps map[spend.Day]uint64
-	// passedOn are the other machines' recent requests that were given as replies. It is nil when none are wanted.
-	passedOn map[uint64]spend.Event
-
-	mu      sync.Mutex
-	digests map[spend.Day]spend.Digest
-	// changed are the days whose requests differ from those of the stored summary.
-	changed []spend.Day
-	damaged []string
-	replies []reply
+	hash   uint64 // 0 while a price file is broken
+	now    time.Time
 }
 
-// reply is plan use that was just counted.
-type reply struct {
-	label spend.Label
-	usage.Reply
-}
-
-// wants reports whether a UTC day can hold part of a wanted local day.
-func (t *dayTotals) wants(day spend.Day) bool { return day >= t.from-1 }
-
-// enter counts new events into their days, and digests those and the other given days.
-func (t *dayTotals) enter(
-	ctx context.Context,
-	events map[spend.Day][]spend.Packed,
-	others []spend.Day,
-	now time.Time,
-) error {
-	others = slices.Compact(slices.Sorted(slices.Values(slices.Concat(others, t.changedImports()))))
-	days := slices.DeleteFunc(others, func(day spend.Day) bool { return !t.wants(day) || events[day] != nil })
-	for day := range events {
-		if t.writer != nil || t.wants(day) {
-			days = append(days, day)
-		}
+func readPricing(store Reader, now time.Time) (pricing, error) {
+	hash := store.PricesHash()
+	prices, err := store.Prices()
+	if err != nil {
+		hash = 0
 	}
-	return t.enterDays(ctx, days, events, now)
+	return pricing{prices: prices, hash: hash, now: now}, err
 }
 
-func (t *dayTotals) enterDays(
-	ctx context.Context,
-	days []spend.Day,
-	events map[spend.Day][]spend.Packed,
-	now time.Time,
-) error {
-	files := make([]spend.DayFile, maxWorkers)
-	return inParallel(ctx, days, func(worker int, day spend.Day) error {
-		return t.enterDay(&files[worker], day, events[day], now)
-	})
-}
+func (p pricing) basis(state State) uint64 { return totalsBasis(state, p.hash, p.now.Location()) }
 
-func (t *dayTotals) enterDay(file *spend.DayFile, day spend.Day, events []spend.Packed, now time.Time) error {
-	if err := t.open(file, day); err != nil {
-		return err
-	}
-	change, replies, err := t.add(file, day, events, now)
+func (p pricing) tally() *spend.Tally { return spend.NewTally(p.prices, p.now) }
+
+// addUp prices the requests of each UTC day from the given one on.
+func (p pricing) addUp(tables Tables, from spend.Day, take func([]spend.Row) error) error {
+	days, err := tables.Days()
 	if err != nil {
 		return err
 	}
-	clear(events)
-	if change.any() && t.writer != nil { // saving needs their memory
-		if err := t.save(file, day, change); err != nil {
+	for _, day := range days {
+		if day < from {
+			continue
+		}
+		tally := p.tally()
+		if err := eachOfDay(tables, day, tally.Add); err != nil {
 			return err
 		}
-	}
-	var digest spend.Digest
-	if t.wants(day) {
-		addImported(file, t.machines, day)
-		digest = file.Digest(day, t.prices, now)
-		replies = append(replies, t.importedReplies(file, now)...)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.digests[day], t.replies = digest, append(t.replies, replies...)
-	if change.any() {
-		t.changed = append(t.changed, day)
+		if err := take(tally.Rows()); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// dayChange is what a scan did to one day.
-type dayChange struct {
-	keys  []uint64 // of the requests that are new or differ
-	whole bool     // requests were removed, or too many have changed to list them
+// rows are the totals from a local day on: the stored ones, unless those were made in another zone or at other prices.
+func (p pricing) rows(tables Tables, from spend.Day) ([]spend.Row, error) {
+	state := tables.State()
+	if state.Basis == p.basis(state) {
+		return tables.Totals(from)
+	}
+	totals := spend.NewTotals(from)
+	err := p.addUp(tables, from-1, func(rows []spend.Row) error {
+		totals.AddRows(rows)
+		return nil
+	})
+	return totals.Summary(from, p.now).Detail, err
 }
 
-const maxAmended = 500
-
-func (c *dayChange) any() bool { return c.whole || len(c.keys) > 0 }
-
-func (c *dayChange) note(key uint64) {
-	c.whole = c.whole || len(c.keys) == maxAmended
-	if !c.whole {
-		c.keys = append(c.keys, key)
+// load reads the totals from a local day on, and the active sessions if they are wanted.
+func (p pricing) load(tables Tables, from spend.Day, sessions bool) (*spend.Totals, error) {
+	rows, err := p.rows(tables, from)
+	if err != nil {
+		return nil, err
 	}
+	totals := spend.NewTotals(from)
+	totals.AddRows(rows)
+	if !sessions {
+		return totals, nil
+	}
+	return totals, p.loadActive(tables, totals)
 }
 
-func (t *dayTotals) save(file *spend.DayFile, day spend.Day, change dayChange) error {
-	if !change.whole {
-		var changed []spend.Event
-		for _, key := range change.keys {
-			changed = append(changed, file.Find(key))
-		}
-		if done, err := t.writer.AmendDay(day, changed); done || err != nil {
-			return err
-		}
-	}
-	return t.writer.SaveDay(day, file.Pack())
-}
-
-// add counts events into their day, and returns the use of the last hour that they added.
-func (t *dayTotals) add(
-	file *spend.DayFile,
-	day spend.Day,
-	events []spend.Packed,
-	now time.Time,
-) (change dayChange, replies []reply, err error) {
-	if len(events) == 0 {
-		return change, nil, nil
-	}
-	credited := creditedByEarlierRules(file)
-	discarded := map[uint64]bool{}
-	took := map[uint64]time.Duration{}
-	for _, packed := range events {
-		maps.Copy(took, packed.Took)
-		for _, key := range packed.Retired {
-			old := file.Find(key)
-			if old.Label != nil && old.Label.Rules < spend.Rules {
-				change.whole = file.Discard(key)
-			}
-		}
-		for _, key := range packed.Discarded {
-			discarded[key] = true
-			change.whole = file.Discard(key) || change.whole
-		}
-	}
-	recent := now.Add(-spend.BurnWindow).UnixMilli()
-	earlier := map[uint64]spend.Event{}
-	for _, packed := range events {
-		for i, label := range packed.Labels {
-			account := credited[[2]string{label.Folder, label.Session}]
-			if label.Guessed && account != "" {
-				packed.Labels[i].Account = account
-			}
-		}
-		err = cmp.Or(err, packed.Each(day, func(e spend.Event) {
-			if discarded[e.Key] {
-				return
-			}
-			before, after := file.Add(e)
-			if before != after {
-				change.note(e.Key)
-			}
-			if after.At > recent {
-				if _, seen := earlier[e.Key]; !seen {
-					earlier[e.Key] = before
-				}
-			}
-		}))
-	}
-	// Only now is it settled which copy of each reply names its account and route.
-	for key, before := range earlier {
-		e := file.Find(key)
-		if before.Label != nil && before.Label.Account == spend.UnknownAccount && e.Label != nil &&
-			e.Label.Account != spend.UnknownAccount {
-			before = spend.Event{} // no account has been told of it
-		}
-		if e.Sum() > before.Sum() {
-			replies = append(replies, t.reply(before, e, took[key]))
-		}
-	}
-	return change, replies, err
-}
-
-// creditedByEarlierRules has the account of each folder and session. For requests that
-// only newer rules find, that is a better guess than whoever is signed in by then.
-func creditedByEarlierRules(file *spend.DayFile) map[[2]string]string {
-	accounts := map[[2]string]string{}
-	for _, label := range file.Labels() {
-		if label.Rules < spend.Rules {
-			accounts[[2]string{label.Folder, label.Session}] = label.Account
-		}
-	}
-	return accounts
-}
-
-// reply reports only what was added, since a reply can grow between two scans.
-func (t *dayTotals) reply(before, after spend.Event, took time.Duration) reply {
-	tariff := t.prices.Tariff(after.Label, after.UTCDay())
-	weight := tariff.Weight(after) - tariff.Weight(before)
-	return reply{
-		label: *after.Label,
-		Reply: usage.Reply{
-			Model:     after.Label.Model,
-			Session:   after.Label.Session,
-			At:        time.UnixMilli(after.At),
-			Weight:    max(weight, 0),
-			CacheRead: max(tariff.CacheReadWeight(after)-tariff.CacheReadWeight(before), 0),
-			Headless:  after.Label.Headless,
-			Took:      took,
-		},
-	}
-}
-
-// open loads a day file. A damaged one is never overwritten: it is set aside, and
-// the cursors go first so that the logs are read again whatever happens next.
-func (t *dayTotals) open(file *spend.DayFile, day spend.Day) error {
-	file.Clear()
-	err := t.store.ReadDay(day, func(e spend.Event) { file.Add(e) })
-	if _, damaged := errors.AsType[*DamagedError](err); !damaged {
+func (p pricing) loadActive(tables Tables, totals *spend.Totals) error {
+	active, err := tables.SessionsSince(spend.ActiveSince(p.now))
+	if err != nil {
 		return err
 	}
-	file.Clear()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !slices.Contains(t.damaged, err.Error()) {
-		t.damaged = append(t.damaged, err.Error())
-	}
-	if t.writer == nil {
+	return p.loadSessions(tables, totals, active)
+}
+
+func (p pricing) loadSessions(tables Tables, totals *spend.Totals, ids []string) error {
+	if len(ids) == 0 {
 		return nil
 	}
-	if err := t.writer.ForgetCursors(); err != nil {
-		return err
-	}
-	return t.writer.SetDayAside(day)
+	tally := p.tally()
+	from := spend.FirstDay(p.now, spend.MonthDays) - 1
+	list := func(visit func(Request)) error { return tables.SessionRequests(ids, from, visit) }
+	err := eachCounted(tables.State(), list, tally.Add)
+	totals.AddSessions(tally.Sessions())
+	return err
 }
 
-// inParallel does each job on one of a few numbered workers, and stops at the first error.
-func inParallel[T any](ctx context.Context, jobs []T, do func(worker int, job T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for worker := range min(runtime.GOMAXPROCS(0), maxWorkers, len(jobs)) {
-		group.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(len(jobs)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if err := do(worker, jobs[i]); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
+// difference is what a batch does to the totals.
+type difference struct {
+	*spend.Tally
+	// shrunk are the sessions from which a request has gone, so that their first or last time may have changed.
+	shrunk map[string]bool
+}
+
+func (p pricing) difference() difference {
+	return difference{Tally: p.tally(), shrunk: map[string]bool{}}
+}
+
+func (d difference) note(before, after spend.Event) {
+	if after.Label != nil {
+		d.Add(after)
 	}
-	return group.Wait()
+	if before.Label == nil {
+		return
+	}
+	d.Remove(before)
+	if after.Label == nil || after.At != before.At || *after.Label != *before.Label {
+		d.shrunk[before.Label.Session] = true
+	}
+}
+
+// follow brings the sessions in memory up to date, once the tables hold the difference.
+func (p pricing) follow(tables Tables, totals *spend.Totals, d difference) error {
+	parts := d.Sessions()
+	reread := map[string]bool{}
+	for _, part := range parts {
+		held := totals.Holds(part.Session)
+		if (held && d.shrunk[part.Session]) || (!held && part.Last >= spend.ActiveSince(p.now)) {
+			reread[part.Session] = true
+		}
+	}
+	totals.ForgetSessions(reread)
+	totals.AddSessions(slices.DeleteFunc(parts, func(part spend.Session) bool { return !totals.Holds(part.Session) }))
+	return p.loadSessions(tables, totals, slices.Collect(maps.Keys(reread)))
 }

@@ -37,6 +37,9 @@ func checkBounds(document gjson.Result) error {
 			return fmt.Errorf("it prints over %d limits for one account", maxLimits)
 		}
 	}
+	if countEntries(document, "withdrawn", maxRequests) > maxRequests {
+		return fmt.Errorf("it withdraws over %d requests at once", maxRequests)
+	}
 	groups := 0
 	requests := 0
 	for group := range entries(document, "requests") {
@@ -97,6 +100,9 @@ func (p *pageCount) add(doc Document) error {
 		for _, row := range group.Rows {
 			checksum += spend.Hash(binary.AppendUvarint(nil, row[0]))
 		}
+	}
+	for _, withdrawn := range doc.Withdrawn {
+		checksum += spend.Hash(binary.AppendUvarint(nil, withdrawn[0]))
 	}
 	if doc.More && slices.Contains(p.checksums, checksum) {
 		return errors.New(`it keeps saying "more", but sends no new request`)

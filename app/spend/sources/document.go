@@ -31,9 +31,13 @@ type Document struct {
 	Version  int64     `json:"version"`
 	Now      time.Time `json:"now,omitzero"`
 	Accounts []Account `json:"accounts"`
-	// Requests are all that the source has from the time From, in Unix milliseconds, up to its Cursor.
+	// Requests are added, or correct the earlier ones with their keys. Leaving one out deletes nothing.
 	Requests []Requests `json:"requests,omitempty"`
-	From     int64      `json:"from,omitempty"`
+	// Withdrawn are requests that were sent before and turned out to be none.
+	Withdrawn []withdrawal `json:"withdrawn,omitempty"`
+	// From is not read. Brimline 0.2.0 deletes the requests after this time that a document leaves out, so an export
+	// gives the present.
+	From int64 `json:"from,omitempty"`
 	// Cursor is handed back at the next run, which comes at once if there is More.
 	Cursor string `json:"cursor,omitempty"`
 	More   bool   `json:"more,omitempty"`

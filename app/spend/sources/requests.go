@@ -25,6 +25,9 @@ type Requests struct {
 // row is a request's key, its time in Unix milliseconds, and then the numbers that counts lists.
 type row [10]uint64
 
+// withdrawal is a request's key and its time in Unix milliseconds.
+type withdrawal [2]uint64
+
 func counts(e *spend.Event) [8]*int64 {
 	return [...]*int64{
 		&e.Input,
@@ -61,8 +64,22 @@ func (r row) plausible(now time.Time) bool {
 }
 
 // events gives the document's requests by UTC day.
-func (doc Document) events(source string, now time.Time) (map[spend.Day][]spend.Event, error) {
-	days := map[spend.Day][]spend.Event{}
+func (doc Document) events(source string, now time.Time) (map[spend.Day][]spend.Packed, error) {
+	packers := map[spend.Day]*spend.Packer{}
+	packerAt := func(unixMilli uint64) *spend.Packer {
+		day := spend.UTCDay(int64(unixMilli))
+		if packers[day] == nil {
+			packers[day] = &spend.Packer{}
+		}
+		return packers[day]
+	}
+	for _, w := range doc.Withdrawn {
+		if !(row{w[0], w[1]}).plausible(now) {
+			return nil, errors.New("it withdraws a request with an impossible time")
+		}
+		packer := packerAt(w[1])
+		packer.Retired = append(packer.Retired, w[0])
+	}
 	for _, group := range doc.Requests {
 		// A folder would credit the request to whoever is signed in to the one of that name here.
 		l := group.Label
@@ -79,29 +96,12 @@ func (doc Document) events(source string, now time.Time) (map[spend.Day][]spend.
 			if !r.plausible(now) {
 				return nil, errors.New("it prints a request with an impossible time or size")
 			}
-			e := r.event(&l)
-			days[e.UTCDay()] = append(days[e.UTCDay()], e)
+			packerAt(r[1]).Add(r.event(&l))
 		}
+	}
+	days := map[spend.Day][]spend.Packed{}
+	for day, packer := range packers {
+		days[day] = []spend.Packed{packer.Packed}
 	}
 	return days, nil
-}
-
-// storeDay puts a source's requests from some time on into one of its days. A stored one that the source no longer has
-// was recounted there if its session is still listed. Otherwise it stays, so that a rebuilt container loses no history.
-func storeDay(days Days, day spend.Day, events []spend.Event, from int64) error {
-	var file spend.DayFile
-	listed := map[string]bool{}
-	for _, e := range events {
-		file.Add(e)
-		listed[e.Label.Session] = e.Label.Session != ""
-	}
-	err := days.ReadDay(day, func(e spend.Event) {
-		if file.Find(e.Key).Label == nil && (e.At < from || !listed[e.Label.Session]) {
-			file.Add(e)
-		}
-	})
-	if err != nil && !errors.Is(err, spend.ErrDamagedDay) {
-		return err
-	}
-	return days.SaveDay(day, file.Pack())
 }

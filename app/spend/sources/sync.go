@@ -27,23 +27,20 @@ type State struct {
 	ReadAt   time.Time `json:"read_at,omitzero"`
 	Problem  string    `json:"problem,omitempty"`
 	Accounts []Account `json:"accounts"`
-	// Cursor holds only while the source's day files have this Stamp.
+	// Cursor is what the last good run printed. The ledger has the one that the next run gets, with the requests.
 	Cursor string `json:"cursor,omitempty"`
-	Stamp  uint64 `json:"stamp,omitempty"`
 }
 
-// Days are the requests that one source has brought in, apart from this machine's own.
-type Days interface {
-	spend.DayReader
-	DaysStamp() (uint64, error)
-	SaveDay(spend.Day, spend.Packed) error
+// Ledger keeps the sources' requests and cursors.
+type Ledger interface {
+	Source(name string) (spend.Import, error)
+	Import(source spend.Import, days map[spend.Day][]spend.Packed, cursor string) error
 }
 
 // Store is the sources' part of Brimline's folder.
 type Store interface {
 	State(name string) State
 	SaveState(State) error
-	Days(name string) Days
 }
 
 // Runner runs sources.
@@ -51,21 +48,20 @@ type Runner struct {
 	Host    host.Host
 	BuiltIn usage.Catalog
 	Store   Store
+	Ledger  Ledger
 }
 
 // Sync runs a source and stores what it prints, or why that cannot be used. Only a failure to store is an error.
-// Requests are stored before their cursor, and storing one twice changes nothing, so it can be killed at any point.
+// Requests are committed with their cursor, so it can be killed at any point.
 func (r Runner) Sync(ctx context.Context, name string, command []string) error {
 	state := r.Store.State(name)
-	days := r.Store.Days(name)
-	stamp, _ := days.DaysStamp()
-	if stamp != state.Stamp {
-		state.Cursor = ""
-		state.Stamp = stamp
+	source, err := r.Ledger.Source(name)
+	if err != nil {
+		return err
 	}
 	pages := pageCount{startedAt: r.Host.Now()}
 	for {
-		doc, events, err := r.fetch(ctx, name, command, state.Cursor)
+		doc, events, err := r.fetch(ctx, source.FirstName, command, source.Cursor)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -76,16 +72,12 @@ func (r Runner) Sync(ctx context.Context, name string, command []string) error {
 			state.Problem = text.Printable(err.Error(), 300)
 			return r.Store.SaveState(state)
 		}
-		for day, own := range events {
-			if err := storeDay(days, day, own, doc.From); err != nil {
-				return err
-			}
+		if err := r.Ledger.Import(source, events, doc.Cursor); err != nil {
+			return err
 		}
+		source.Cursor = doc.Cursor
 		state = State{Name: name, ReadAt: r.Host.Now().UTC(), Accounts: doc.Accounts, Cursor: doc.Cursor}
-		if state.Stamp, err = days.DaysStamp(); err == nil {
-			err = r.Store.SaveState(state)
-		}
-		if err != nil || !doc.More {
+		if err := r.Store.SaveState(state); err != nil || !doc.More {
 			return err
 		}
 		state.Problem = pages.exhausted(r.Host.Now())
@@ -106,7 +98,7 @@ func (r Runner) fetch(
 	name string,
 	command []string,
 	cursor string,
-) (doc Document, events map[spend.Day][]spend.Event, err error) {
+) (doc Document, events map[spend.Day][]spend.Packed, err error) {
 	output, err := r.run(ctx, command, cursor)
 	if err != nil {
 		return doc, nil, err

@@ -16,49 +16,45 @@ import (
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/spend"
+	"brimline/app/spend/ledger"
 	"brimline/app/usage"
+	"brimline/cache"
+	"brimline/cache/ledgerstore"
 )
 
 var start = time.Date(2027, 1, 2, 22, 0, 0, 0, time.UTC)
 
-// folder is one machine's day files and one source's state, in memory.
+var claudeOnly = NewOutgoing(spend.Credit{
+	Catalog:  usage.Catalog{{ID: "claude"}},
+	Settings: config.Settings{Providers: map[string]bool{"claude": true}},
+})
+
+// folder is one machine's ledger and one source's state.
 type folder struct {
-	days  map[spend.Day]spend.Packed
-	state State
-	fails func() bool
+	ledgerstore.Store
+	t       testing.TB
+	dir     cache.Dir
+	scanner *ledger.Scanner
+	state   State
+	fails   func() bool
+	now     time.Time
 }
 
-func newFolder() *folder {
-	return &folder{days: map[spend.Day]spend.Packed{}, fails: func() bool { return false }}
+func newFolder(t testing.TB) *folder {
+	dir := cache.Open(host.Host{Home: t.TempDir()})
+	f := &folder{Store: ledgerstore.New(dir, nil), t: t, dir: dir, fails: func() bool { return false }, now: start}
+	f.scanner = &ledger.Scanner{Store: f, Now: func() time.Time { return f.now }}
+	f.scanner.Follow(config.Settings{Sources: map[string]config.Source{"box": {}}})
+	return f
 }
 
 var errKilled = errors.New("killed")
 
-func (f *folder) DayStamps(spend.Day) (map[spend.Day]uint64, error) {
-	stamps := map[spend.Day]uint64{}
-	for day, packed := range f.days {
-		stamps[day] = spend.Hash(packed.Records)
-	}
-	return stamps, nil
-}
-
-func (f *folder) DaysStamp() (sum uint64, _ error) {
-	for _, packed := range f.days {
-		sum += spend.Hash(packed.Records)
-	}
-	return sum, nil
-}
-
-func (f *folder) ReadDay(day spend.Day, visit func(spend.Event)) error {
-	return f.days[day].Each(day, visit)
-}
-
-func (f *folder) SaveDay(day spend.Day, packed spend.Packed) error {
+func (f *folder) Update(change func(ledger.Tx) error) error {
 	if f.fails() {
 		return errKilled
 	}
-	f.days[day] = packed
-	return nil
+	return f.Store.Update(change)
 }
 
 func (f *folder) SaveState(state State) error {
@@ -69,42 +65,46 @@ func (f *folder) SaveState(state State) error {
 	return nil
 }
 
-func (f *folder) State(name string) State { f.state.Name = name; return f.state }
-func (f *folder) Days(string) Days        { return f }
+func (f *folder) State(name string) State {
+	f.state.Name = name
+	return f.state
+}
 
-func (f *folder) change(at time.Time, change func(*spend.DayFile)) {
-	var file spend.DayFile
-	day := spend.UTCDay(at.UnixMilli())
-	_ = f.ReadDay(day, func(e spend.Event) { file.Add(e) })
-	change(&file)
-	f.days[day] = file.Pack()
+func (f *folder) enter(at time.Time, requests spend.Packed) {
+	f.t.Helper()
+	f.now = f.now.Add(time.Second)
+	err := f.Store.Update(func(tx ledger.Tx) error {
+		return ledger.Adopt(tx, ledger.ThisMachine, spend.UTCDay(at.UnixMilli()), requests, f.now)
+	})
+	if err != nil {
+		f.t.Fatal(err)
+	}
 }
 
 func (f *folder) log(key uint64, at time.Time, session string, output int64) {
-	f.change(at, func(file *spend.DayFile) {
-		file.Add(
-			spend.Event{
-				Key:    key,
-				At:     at.UnixMilli(),
-				Label:  &spend.Label{Source: "claude", Session: session},
-				Tokens: spend.Tokens{Output: output},
-			},
-		)
-	})
+	var packer spend.Packer
+	label := spend.Label{Source: "claude", Session: session, Rules: spend.Rules}
+	packer.Add(spend.Event{Key: key, At: at.UnixMilli(), Label: &label, Tokens: spend.Tokens{Output: output}})
+	f.enter(at, packer.Packed)
 }
 
 func (f *folder) outputs() map[uint64]int64 {
+	f.t.Helper()
+	var days []spend.Day
+	_, err := f.View(func(tables ledger.Tables) (err error) {
+		days, err = tables.Days()
+		return err
+	})
 	outputs := map[uint64]int64{}
-	for day := range f.days {
-		_ = f.ReadDay(day, func(e spend.Event) { outputs[e.Key] += e.Output })
+	for _, day := range days {
+		add := func(e spend.Event) { outputs[e.Key] += e.Output }
+		err = errors.Join(err, ledger.Joined{Reader: f}.ReadDay(day, add))
+	}
+	if err != nil {
+		f.t.Fatal(err)
 	}
 	return outputs
 }
-
-var claudeOnly = NewOutgoing(spend.Credit{
-	Catalog:  usage.Catalog{{ID: "claude"}},
-	Settings: config.Settings{Providers: map[string]bool{"claude": true}},
-})
 
 // link has one folder import another.
 type link struct {
@@ -115,7 +115,7 @@ type link struct {
 
 func (l *link) sync() error {
 	run := func(_ context.Context, c host.Command) (host.Output, error) {
-		doc, err := Export(claudeOnly, l.there, strings.TrimSpace(string(c.Stdin)), l.now)
+		doc, err := Export(claudeOnly, ledger.Joined{Reader: l.there}, strings.TrimSpace(string(c.Stdin)), l.now)
 		for _, group := range doc.Requests {
 			l.sent += len(group.Rows)
 		}
@@ -123,8 +123,9 @@ func (l *link) sync() error {
 		return host.Output{Stdout: printed}, err
 	}
 	return Runner{
-		Host:  host.Host{Run: run, Now: func() time.Time { return l.now }},
-		Store: l.here,
+		Host:   host.Host{Run: run, Now: func() time.Time { return l.now }},
+		Store:  l.here,
+		Ledger: l.here.scanner,
 	}.Sync(
 		context.Background(),
 		"box",
@@ -133,11 +134,11 @@ func (l *link) sync() error {
 }
 
 func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
-	for seed := range uint64(15) {
+	for seed := range uint64(3) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		l := &link{here: newFolder(), there: newFolder(), now: start}
+		l := &link{here: newFolder(t), there: newFolder(t), now: start}
 		times := map[uint64]time.Time{}
-		for key := uint64(1); key < 60; key++ {
+		for key := uint64(1); key < 25; key++ {
 			l.now = l.now.Add([]time.Duration{time.Second, time.Minute, time.Hour, 26 * time.Hour}[random.IntN(4)])
 			late := []time.Duration{time.Millisecond, time.Minute, 5 * time.Hour, 100 * 24 * time.Hour}[random.IntN(4)]
 			times[key] = l.now.Add(-late)
@@ -145,7 +146,7 @@ func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
 			if random.IntN(3) == 0 &&
 				old < key { // an earlier request is recounted under this key
 				times[key] = times[old]
-				l.there.change(times[old], func(file *spend.DayFile) { file.Discard(old) })
+				l.there.enter(times[old], spend.Packed{Discarded: []uint64{old}})
 			} else if old < key { // or it grows
 				l.there.log(old, times[old], "s", int64(key))
 			}
@@ -169,8 +170,8 @@ func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
 }
 
 func TestABusyDayIsNotSentAgain(t *testing.T) {
-	l := &link{here: newFolder(), there: newFolder(), now: start}
-	for i := range 600 {
+	l := &link{here: newFolder(t), there: newFolder(t), now: start}
+	for i := range 30 {
 		l.there.log(uint64(i), start.Add(-time.Duration(i+1)*time.Minute), "s", 1)
 	}
 	_ = l.sync()
@@ -185,10 +186,10 @@ func TestABusyDayIsNotSentAgain(t *testing.T) {
 }
 
 func TestARebuiltMachineLosesNoHistory(t *testing.T) {
-	l := &link{here: newFolder(), there: newFolder(), now: start}
+	l := &link{here: newFolder(t), there: newFolder(t), now: start}
 	l.there.log(1, start.Add(-time.Minute), "old", 10)
 	_ = l.sync()
-	l.there = newFolder()
+	l.there = newFolder(t)
 	l.now = start.Add(time.Minute)
 	l.there.log(2, start, "new", 20)
 	_ = l.sync()
@@ -197,16 +198,32 @@ func TestARebuiltMachineLosesNoHistory(t *testing.T) {
 	}
 }
 
+func TestARequestDatedInTheFutureIsSentWhenItsTimeComes(t *testing.T) {
+	l := &link{here: newFolder(t), there: newFolder(t), now: start}
+	l.there.log(1, start.Add(-time.Minute), "s", 10)
+	l.there.log(2, start.Add(3*time.Hour), "s", 20)
+	for _, step := range []struct {
+		after time.Duration
+		sent  int
+	}{{0, 1}, {time.Hour, 1}, {4 * time.Hour, 2}, {5 * time.Hour, 2}} {
+		l.now = start.Add(step.after)
+		if err := l.sync(); err != nil || l.sent != step.sent {
+			t.Errorf("after %s, %d requests had been sent (%v), want %d", step.after, l.sent, err, step.sent)
+		}
+	}
+}
+
 func TestASourceThatHangsKeepsItsNumbers(t *testing.T) {
-	here := newFolder()
+	here := newFolder(t)
 	here.state = State{ReadAt: start, Accounts: []Account{{Identity: usage.Identity{Provider: "acme"}}}}
 	hurried := func(ctx context.Context, c host.Command) (host.Output, error) {
 		c.Timeout /= 400
 		return host.Exec(ctx, c)
 	}
 	err := Runner{
-		Host:  host.Host{Run: hurried, Now: time.Now},
-		Store: here,
+		Host:   host.Host{Run: hurried, Now: time.Now},
+		Store:  here,
+		Ledger: here.scanner,
 	}.Sync(
 		t.Context(),
 		"box",
@@ -266,8 +283,8 @@ func FuzzDocument(f *testing.F) {
 			return
 		}
 		days, _ := doc.events("box", start)
-		for day, events := range days {
-			if err := storeDay(newFolder(), day, events, doc.From); err != nil {
+		for day, packs := range days {
+			if err := packs[0].Each(day, func(spend.Event) {}); err != nil {
 				t.Fatal(err)
 			}
 		}

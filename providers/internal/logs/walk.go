@@ -97,6 +97,7 @@ func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	stamp := spend.Hash(facts[:])
 	if w.wanted(id, stamp) {
 		file := spend.LogFile{ID: id, Stamp: stamp, Size: info.Size, Changed: p.changed, Read: w.reader(p, w.scan)}
+		file.Name = spend.Hash([]byte(p.path[strings.LastIndexByte(p.path, '/')+1:]))
 		if p.root.Parent != nil {
 			parent := p.root.Parent(p.path)
 			if parent != "" {

@@ -50,7 +50,16 @@ func Mount(h *harness.Home) *Disk {
 	}
 	harness.Must(h.T, os.MkdirAll(filepath.Dir(h.Data()), 0o700))
 	harness.Must(h.T, os.Mkdir(d.root+"/data", 0o700))
-	harness.Must(h.T, os.Symlink(d.root+"/data", h.Data()))
+	// Inside the namespace the disk covers the second link, which leads the test itself there from outside.
+	harness.Must(h.T, os.Symlink(h.Path("disk/data"), h.Data()))
+	harness.Must(h.T, os.Symlink(d.root+"/data", h.Path("disk/data")))
+	// SQLite resolves links itself, and so finds the disk only from inside the namespace. A second user namespace
+	// gives programs their own user id back.
+	h.Launcher = []string{
+		harness.Tool(h.T, "nsenter"), fmt.Sprint("--target=", shell.Process.Pid), "--user", "--mount",
+		"--preserve-credentials", harness.Tool(h.T, "unshare"), "--wd=" + h.Dir,
+		fmt.Sprint("--map-user=", os.Getuid()), fmt.Sprint("--map-group=", os.Getgid()),
+	}
 	return d
 }
 
