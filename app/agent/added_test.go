@@ -86,3 +86,13 @@ func TestAnAddedAgentIsFoundConnectedHeardAndDisconnected(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondAgentOnOnePlanIsKnownByItsOwnSession(t *testing.T) {
+	second := acme
+	second.Provider = "claude"
+	agent.Add(t, second)
+	caller := agent.ShellCaller(host.Host{Home: t.TempDir(), Environ: []string{"ACME_SESSION=one"}}, nil)
+	if !caller.IsAgent || caller.Session != "one" || caller.Accounts[0].Provider != "claude" {
+		t.Errorf("the caller is %+v", caller)
+	}
+}

@@ -25,7 +25,7 @@ type Caller struct {
 func ShellCaller(h host.Host, catalog usage.Catalog) (c Caller) {
 	for _, a := range table {
 		if h.Getenv(a.SessionVariable) != "" {
-			return agentCaller(a.Provider, h.Getenv(a.Folders.Variable), h)
+			return a.caller(h.Getenv(a.Folders.Variable), h)
 		}
 	}
 	for _, info := range catalog {
@@ -42,7 +42,9 @@ func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller
 	c := ShellCaller(h, catalog)
 	if info, err := catalog.Find(client); err == nil {
 		// A client inherits other agents' variables too, so only its own count.
-		c = agentCaller(info.ID, cmp.Or(folder, h.Getenv(info.FolderVariable)), h)
+		own, _ := Find(info.ID) // one that is not in the table has no session
+		own.Provider = info.ID
+		c = own.caller(cmp.Or(folder, h.Getenv(info.FolderVariable)), h)
 	}
 	if folder != "" && (!c.IsAgent || c.Accounts[0].Service == "") {
 		c.Accounts = slices.Insert(c.Accounts, 0, refTo("", folder, h))
@@ -50,9 +52,8 @@ func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller
 	return c
 }
 
-func agentCaller(provider, folder string, h host.Host) Caller {
-	a, _ := Find(provider) // one that is not in the table has no session
-	ref := refTo(provider, folder, h)
+func (a Agent) caller(folder string, h host.Host) Caller {
+	ref := refTo(a.Provider, folder, h)
 	run := a.Run(h, "")
 	run.Folder = cmp.Or(h.Expand(folder), run.Folder)
 	if a.Service != nil {

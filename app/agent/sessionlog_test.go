@@ -70,7 +70,7 @@ func TestASessionsServiceIsTheOneThatItsLogNamedLast(t *testing.T) {
 			}
 		}
 		hook := a.SessionRef(h, nil, filepath.Join(h.Home, logs[c.agent]))
-		command := agentCaller(a.Provider, "", h).Accounts[0]
+		command := a.caller("", h).Accounts[0]
 		if hook.Service != c.want || command.Service != c.want {
 			t.Errorf("%s: a hook finds %q and a command %q, want %q", name, hook.Service, command.Service, c.want)
 		}

@@ -227,7 +227,7 @@ func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.T
 	l.ResetsAt = stamp(limit.EndsAt(v.Now))
 	if l.ResetsAt != nil && !limit.Short() {
 		// Today counts as a whole day, since the hours of work are unknown.
-		days := float64(spend.DayOf(l.ResetsAt.In(v.Now.Location()))-spend.DayOf(v.Now)) + 1
+		days := float64(limit.DaysLeft(v.Now))
 		l.TodayPercent = new(spend.Round(*l.LeftPercent/days, 1))
 	}
 	return l

@@ -122,7 +122,7 @@ func (s schedule) whenEvenIs(percent float64) time.Time {
 func (l Limit) DaysLeft(now time.Time) int {
 	days := 1
 	for start := range l.WorkDays.stretches(nextDay(now)) {
-		if !start.Before(l.ResetsAt) {
+		if !start.Before(l.EndsAt(now)) {
 			break
 		}
 		days++
