@@ -25,27 +25,20 @@ type Room struct {
 
 // Next is the account that the next job should go to, if any has room. Every surface asks this.
 func Next(accounts []usage.NamedAccount, now time.Time) (Room, bool) {
-	rooms := Rooms(accounts, now)
-	if len(rooms) == 0 {
-		return Room{}, false
-	}
-	return rooms[0], true
-}
-
-// Rooms lists the accounts that have room, best first.
-func Rooms(accounts []usage.NamedAccount, now time.Time) []Room {
-	var found []standing
+	var best standing
+	found := false
 	for _, account := range accounts {
-		if room, ok := roomOn(account, now); ok {
-			found = append(found, standingOf(room, now))
+		room, ok := roomOn(account, now)
+		if !ok {
+			continue
+		}
+		next := standingOf(room, now)
+		if !found || next.compare(best) < 0 {
+			best = next
+			found = true
 		}
 	}
-	slices.SortStableFunc(found, standing.compare)
-	var rooms []Room
-	for _, s := range found {
-		rooms = append(rooms, s.Room)
-	}
-	return rooms
+	return best.Room, found
 }
 
 func roomOn(a usage.NamedAccount, now time.Time) (Room, bool) {

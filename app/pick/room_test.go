@@ -60,10 +60,10 @@ func TestTheOrderOfThePick(t *testing.T) {
 	}
 	given := slices.Clone(want)
 	slices.Reverse(given)
-	rooms := pick.Rooms(given, now)
 	for i, account := range want {
-		if rooms[i].Name != account.Name {
-			t.Errorf("place %d has %q, want %q", i+1, rooms[i].Name, account.Name)
+		got, _ := pick.Next(given[:len(given)-i], now)
+		if got.Name != account.Name {
+			t.Errorf("place %d has %q, want %q", i+1, got.Name, account.Name)
 		}
 	}
 }

@@ -67,7 +67,17 @@ func fullest(known []Limit, now time.Time) (Limit, bool) {
 }
 
 func atLeast(percent float64, limits []Limit, now time.Time) []Limit {
-	return slices.DeleteFunc(slices.Clone(limits), func(l Limit) bool { return l.Used(now) < percent })
+	return where(limits, func(l Limit) bool { return l.Used(now) >= percent })
+}
+
+// where copies only the limits that are wanted, which are usually none.
+func where(limits []Limit, wanted func(Limit) bool) (found []Limit) {
+	for _, l := range limits {
+		if wanted(l) {
+			found = append(found, l)
+		}
+	}
+	return found
 }
 
 // CompareResets counts an unknown reset as the latest.

@@ -2,6 +2,7 @@ package usage
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -73,7 +74,8 @@ func (a NamedAccount) Headroom(l Limit, now time.Time) Headroom {
 }
 
 // Headrooms are those of the limits that bind.
-func (a NamedAccount) Headrooms(now time.Time) (all []Headroom) {
+func (a NamedAccount) Headrooms(now time.Time) []Headroom {
+	all := make([]Headroom, 0, len(a.Limits))
 	for _, l := range a.Limits {
 		if a.Binds(l) {
 			all = append(all, a.Headroom(l, now))
@@ -83,13 +85,8 @@ func (a NamedAccount) Headrooms(now time.Time) (all []Headroom) {
 }
 
 // InTheWay lists the headrooms that are too small for the account's Need.
-func (a NamedAccount) InTheWay(now time.Time) (tight []Headroom) {
-	for _, h := range a.Headrooms(now) {
-		if h.InTheWay {
-			tight = append(tight, h)
-		}
-	}
-	return tight
+func (a NamedAccount) InTheWay(now time.Time) []Headroom {
+	return slices.DeleteFunc(a.Headrooms(now), func(h Headroom) bool { return !h.InTheWay })
 }
 
 // LargestJob is the most that fits now, in whole points of a 5-hour window.

@@ -102,9 +102,9 @@ func (a NamedAccount) warning(tight []Headroom, now time.Time) (Cause, Limit) {
 	if l, full := a.FullForOtherModel(now); full {
 		return CauseOtherModel, l
 	}
-	crowded := slices.DeleteFunc(a.Binding(now), func(l Limit) bool {
+	crowded := where(a.Limits, func(l Limit) bool {
 		used := l.Used(now)
-		return used <= comfortablePercent || (used < almostSpentPercent && l.BehindClock(now))
+		return used > comfortablePercent && (used >= almostSpentPercent || !l.BehindClock(now)) && a.Binds(l)
 	})
 	if l, found := fullest(crowded, now); found {
 		return CauseCrowded, l
@@ -132,7 +132,7 @@ func (a NamedAccount) Paused(now time.Time) bool { return now.Before(a.PausedUnt
 
 // FirstToEmpty is the limit that binds, is running hot, and runs out soonest.
 func (a NamedAccount) FirstToEmpty(now time.Time) (Limit, bool) {
-	hot := slices.DeleteFunc(a.Binding(now), func(l Limit) bool { return a.Pace(l, now) != PaceRunningHot })
+	hot := where(a.Limits, func(l Limit) bool { return a.Pace(l, now) == PaceRunningHot && a.Binds(l) })
 	if len(hot) == 0 {
 		return Limit{}, false
 	}
@@ -141,8 +141,7 @@ func (a NamedAccount) FirstToEmpty(now time.Time) (Limit, bool) {
 
 // FullForOtherModel is the fullest limit at 90% or more that does not bind.
 func (a NamedAccount) FullForOtherModel(now time.Time) (Limit, bool) {
-	others := slices.DeleteFunc(slices.Clone(a.Limits), a.Binds)
-	return fullest(atLeast(almostSpentPercent, others, now), now)
+	return fullest(slices.DeleteFunc(atLeast(almostSpentPercent, a.Limits, now), a.Binds), now)
 }
 
 // ModelMatters reports whether the verdict or the room could depend on Model, which is costly to find.
