@@ -67,8 +67,9 @@ func (a Agent) EndingOf(log string, offset int64) (ending Ending) {
 	}
 }
 
+// unixTime is zero for a number that cannot be a time in seconds.
 func unixTime(seconds gjson.Result) time.Time {
-	if seconds.Int() <= 0 {
+	if seconds.Num <= 0 || seconds.Num > math.MaxUint32 {
 		return time.Time{}
 	}
 	return time.Unix(seconds.Int(), 0).UTC()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/guard/job"
 	"brimline/app/usage"
 )
 
@@ -28,8 +29,8 @@ type Arming struct {
 	Sessions map[string]Session `json:"sessions"`       // by SessionKey
 	Mock     *Mock              `json:"mock,omitempty"`
 	// Jobs are by a run's id, or by SessionKey for a session's own budget.
-	Jobs    map[string]Job `json:"jobs,omitempty"`
-	Reserve Reserve        `json:"reserve,omitzero"`
+	Jobs    map[string]job.Job `json:"jobs,omitempty"`
+	Reserve Reserve            `json:"reserve,omitzero"`
 	// Allowed has the sessions that may go on during a pause, by SessionKey.
 	Allowed map[string]Allowance `json:"allowed,omitempty"`
 	// DamagedAt is set from the time that the file was found damaged until a person arms or disarms every session.
@@ -125,9 +126,9 @@ func (a *Arming) ArmAll(task string) {
 // DisarmAll guards nothing. Runs keep their claims, and are still counted.
 func (a *Arming) DisarmAll() {
 	*a = Arming{Restarts: a.Restarts, Jobs: a.Jobs}
-	maps.DeleteFunc(a.Jobs, func(_ string, j Job) bool { return !j.Run || !j.Ended.IsZero() })
+	maps.DeleteFunc(a.Jobs, func(_ string, j job.Job) bool { return !j.Run || (!j.Open() && !j.Unsettled) })
 	for id := range a.Jobs {
-		a.ChangeJob(id, func(j *Job) { j.Disarmed = true })
+		a.ChangeJob(id, func(j *job.Job) { j.Disarmed = j.Disarmed || j.Open() })
 	}
 }
 

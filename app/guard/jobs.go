@@ -6,29 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"brimline/app/engine/observer"
 	"brimline/app/guard/job"
 	"brimline/app/usage"
 )
 
-// These names are on their way out; use the job package's.
-type (
-	Job    = job.Job
-	JobUse = job.Count
-	Run    = job.Record
-)
-
-// GuessFrom is on its way out too.
-var GuessFrom = job.SizeFrom
-
-type jobLog = job.Counter
-
-func (o *Observer) countJobs(arming Arming, in observer.Input) (map[string]job.Count, bool) {
-	if o.jobs[""] == nil {
-		o.jobs[""] = job.NewCounter(o.learner)
-	}
-	return o.jobs[""].Count(arming.Jobs, o.control.Jobs, in)
-}
+// JobUse is on its way out; use job.Count.
+type JobUse = job.Count
 
 // SetJob stores a job, and forgets those that are over.
 func (a *Arming) SetJob(id string, next job.Job, now time.Time) {
@@ -54,17 +37,10 @@ func (a Arming) anyJob(wanted func(job.Job) bool) bool {
 }
 
 // Release ends a session's own budget and reserve. Those of a run were set from outside it, and so they stay.
-func (a *Arming) Release(session string, _ bool) {
+func (a *Arming) Release(session string) {
 	delete(a.Jobs, session)
 	if a.Reserve.Session == session {
 		a.Reserve = Reserve{}
-	}
-}
-
-// Join makes a session part of the runs with those ids.
-func (a *Arming) Join(ids []string, session string, ref usage.AccountRef) {
-	for _, id := range ids {
-		a.ChangeJob(id, func(j *job.Job) { j.Join(session, ref, job.Agent{}) })
 	}
 }
 

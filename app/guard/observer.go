@@ -11,6 +11,7 @@ import (
 	"brimline/app/agent"
 	"brimline/app/engine/observer"
 	"brimline/app/forecast"
+	"brimline/app/guard/job"
 	"brimline/app/usage"
 )
 
@@ -33,7 +34,7 @@ type Observer struct {
 	unsaved   bool
 	checkedAt time.Time
 	watches   map[string]*watch // by account id
-	jobs      map[string]*jobLog
+	counter   *job.Counter
 }
 
 // watch is what is kept in memory about one account.
@@ -47,7 +48,7 @@ const checkInterval = 30 * time.Second
 
 // NewObserver returns an observer that goes on from the stored decisions. The learner must observe first.
 func NewObserver(store Store, learner *forecast.Learner) *Observer {
-	return &Observer{store: store, learner: learner, watches: map[string]*watch{}, jobs: map[string]*jobLog{}}
+	return &Observer{store: store, learner: learner, watches: map[string]*watch{}, counter: job.NewCounter(learner)}
 }
 
 // Observe implements observer.Observer.
@@ -78,7 +79,7 @@ func (o *Observer) watch(account string) *watch {
 func (o *Observer) decide(arming Arming, in observer.Input) (next Control, output observer.Output) {
 	next.Accounts = []Entry{}
 	output.ReadWithin = map[string]time.Duration{}
-	next.Jobs, output.ReadLogs = o.countJobs(arming, in)
+	next.Jobs, output.ReadLogs = o.counter.Count(arming.Jobs, o.control.Jobs, in)
 	for _, account := range o.guardable(in) {
 		armed := arming.Watches(account.Provider, account.Folders, in.Now)
 		if armed {
@@ -88,9 +89,6 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		o.watch(account.ID).reserve = arming.Reserve.AsOf(in.Now)
 		decision := o.watch(account.ID).Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
 		next.Accounts = append(next.Accounts, decision.Entry)
-		if next.Jobs != nil {
-			next.Estimates = append(next.Estimates, decision.Estimates...)
-		}
 		within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account))
 		// A paused account needs no readings, unless a session that was allowed to go on is using it.
 		if arming.allowsOn(decision.Entry, in.Now) {

@@ -152,7 +152,7 @@ func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
 		for _, session := range sessions {
 			key := guard.SessionKey(session.ID)
-			arming.Release(key, onlyOwn)
+			arming.Release(key)
 			who := guard.Who{Client: session.Provider, Folder: project.Name}
 			arming.Set(key, guard.Session{AccountRef: session.AccountRef, Who: who}, now)
 			if onlyOwn {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"brimline/app/guard"
 	"brimline/app/guard/job"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -62,13 +61,12 @@ func (s Store) Stop(id string) job.Stop {
 	return job.Stop{Outcome: job.Outcome(outcome), Reason: text.Printable(reason, stopSize)}
 }
 
-// dropKilled marks the runs whose process and agents are gone, which ends their claims.
-func (s Store) dropKilled(arming *guard.Arming) (locks []string) {
-	for id, j := range arming.Jobs {
+// markLost marks the runs whose process and agents are gone, which ends their claims.
+func (s Store) markLost(jobs map[string]job.Job) {
+	for id, j := range jobs {
 		j.Lost = j.Run && j.Ended.IsZero() && !s.Running(id) && !j.AgentAlive()
-		arming.Jobs[id] = j
+		jobs[id] = j
 	}
-	return nil
 }
 
 // NoteEnded stops counting a session's own agent as at work. Otherwise a loop of short runs would look like a fleet.

@@ -43,7 +43,7 @@ func (s Store) Arming() (guard.Arming, error) {
 	if errors.Is(err, cache.ErrDamaged) {
 		return guard.Arming{DamagedAt: s.markedAt("", s.arming().Name).UTC()}, nil
 	}
-	s.dropKilled(&arming)
+	s.markLost(arming.Jobs)
 	return arming, err
 }
 
@@ -53,9 +53,7 @@ func (s Store) ChangeArming(change func(*guard.Arming)) error {
 		// Update starts afresh from a damaged file. Note the damage, or a hook's or a run's own write would hide it.
 		stored, _ := s.Arming()
 		arming.DamagedAt = stored.DamagedAt
-		for _, lock := range s.dropKilled(arming) {
-			_ = os.Remove(lock) // it is empty, and in nobody's way
-		}
+		s.markLost(arming.Jobs)
 		change(arming)
 	})
 }

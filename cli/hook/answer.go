@@ -42,6 +42,7 @@ func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
 	case guard.ActionTellPaused:
 		h.print(answer{Message: pauseText(e, now) + " The agent's next tool call will wait. " + h.wayOn()})
 	case guard.ActionStop:
+		h.notePaused()
 		h.stop(pauseText(e, now), h.wayOn(), "After the pause, run /usage-guard resume.")
 	case guard.ActionPass, guard.ActionHold:
 		h.reportDamage()

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"strconv"
@@ -29,6 +30,10 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 		Project: guard.ProjectAt(h.call.Dir).Name, Model: text.Name(h.call.Model), Since: now.UTC(),
 	})
 	defer release()
+	if len(h.runs()) == 0 && !entry.LongPause(now) { // A run keeps the machine awake itself.
+		allowSleep := h.KeepAwake(context.Background(), "A session is held")
+		defer allowSleep()
+	}
 	client := h.watchClient()
 	// Not every agent shows its key. The call then keeps the one that it was held for, whatever the settings say later.
 	heldKey := h.accountRef().KeyIn(entry.Folders)

@@ -48,7 +48,7 @@ func (h *Hook) Run(clientName string) {
 	}
 	h.Ledger.NameLog(h.call.Log)
 	guarded := h.load()
-	if h.refuseLoosening() {
+	if h.refuseLoosening() || h.refuseUncounted() {
 		return
 	}
 	if !guarded && !h.arming.All {
@@ -73,7 +73,7 @@ func (h *Hook) Run(clientName string) {
 // load reports whether the session is guarded. A file that cannot be read counts as empty, which pauses nothing.
 func (h *Hook) load() bool {
 	h.arming, _ = h.Guard.Arming()
-	h.joinRuns()
+	_ = h.joinRuns() // A budget looks into a failure, and otherwise the next call tries again.
 	if !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}

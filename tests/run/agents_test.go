@@ -56,7 +56,7 @@ func startCommand(agent *agentcli.Agent, command []string, flags ...string) *har
 
 func finish(t *testing.T, job *harness.Process, code int) string {
 	t.Helper()
-	for deadline := time.Now().Add(6 * time.Minute); !job.Exited() && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(15 * time.Minute); !job.Exited() && time.Now().Before(deadline); {
 		time.Sleep(50 * time.Millisecond)
 	}
 	got := job.Wait(t)

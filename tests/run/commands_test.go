@@ -52,7 +52,10 @@ func TestAnInteractiveCodexIsKeptOutOfItsSharedServer(t *testing.T) {
 	home, _ := newHome(t, 0, 0)
 	home = withStandIn(home)
 	for _, c := range []struct{ help, args, want string }{
-		{"--no-daemon", "go", "--no-daemon go"}, {"--no-daemon", "exec go", "exec go"}, {"--no-daemon", "go --no-daemon", "go --no-daemon"}, {"--model", "go", "go"},
+		{"--no-daemon", "go", "--no-daemon go"},
+		{"--no-daemon", "exec go", "exec go"},
+		{"--no-daemon", "go --no-daemon", "go --no-daemon"},
+		{"--model", "go", "go"},
 	} {
 		home.Exec(`#!/bin/sh
 if [ "$1" = --help ]; then echo `+c.help+`; else echo "$*"; fi`, "/bin/sh", "-c", "cat >bin/codex")
@@ -139,7 +142,8 @@ func TestReservesHoldWorkAndSteerThePick(t *testing.T) {
 
 	morning := in(2 * time.Hour)
 	home.Expect(4, "guard", "arm", "--keep", "50", "--at", morning)
-	if got := state(); got.Get("state").Str != "PAUSE" || !got.Get("pause_for_reserve").Bool() ||
+	got = state()
+	if got.Get("state").Str != "PAUSE" || !got.Get("pause_for_reserve").Bool() ||
 		got.Get("resume_at").Time().Format("15:04") != morning {
 		t.Errorf("in the morning's window: %s", got)
 	}

@@ -62,7 +62,8 @@ func TestCtrlCArrivesOnceAndEndsALoop(t *testing.T) {
 	// dash starts a foreground command with vfork, and never stops if Ctrl-Z comes during that.
 	home.Write(
 		"counts",
-		`n=0; trap 'n=$((n+1))' INT; trap 'echo resumed' CONT; echo waiting; while [ $n = 0 ]; do sleep 0.1 & wait; done; sleep 0.5; echo "got $n."`,
+		`n=0; trap 'n=$((n+1))' INT; trap 'echo resumed' CONT; echo waiting
+		while [ $n = 0 ]; do sleep 0.1 & wait; done; sleep 0.5; echo "got $n."`,
 	)
 	term := newTerminal(home, home.Dir)
 	run := harness.Executable(t) + " run claude "
@@ -85,33 +86,37 @@ func TestCtrlCArrivesOnceAndEndsALoop(t *testing.T) {
 	harness.Lacks(t, term.screen(), "job 2.")
 }
 
+// prepareForTerminal answers an agent's first questions, and returns the line that starts it. states are Claude Code's
+// files for each account.
+func prepareForTerminal(agent *agentcli.Agent, states ...string) []string {
+	home := agent.Home
+	line := agent.InteractiveLine()
+	answers := fmt.Sprintf(`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`, agent.Dir)
+	for _, state := range states {
+		home.Write(state, strings.Replace(home.Read(state), "{", answers, 1))
+	}
+	if line[0] != "codex" {
+		return line
+	}
+	// In a terminal, Codex first asks where its workspace is served.
+	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"accounts":[{"id":"acct-%s","plan_type":"plus",`+
+			`"workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`,
+			userOf(r.Header))
+	}))
+	home.T.Cleanup(backend.Close)
+	for _, config := range []string{".codex/config.toml", ".codex-b/config.toml"} {
+		home.Write(config, home.Read(config)+fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", agent.Dir))
+	}
+	return append(line, "-c", "chatgpt_base_url="+backend.URL+"/backend-api")
+}
+
 func TestAnInteractiveSessionIsAsWithoutRun(t *testing.T) {
 	eachAgent(t, 10, 95, func(client agentcli.Client, p *plans) agentcli.Script {
 		return p.charging(0.1, 0, agentcli.Steps(client.Shell("true")))
 	}, func(t *testing.T, agent *agentcli.Agent, _ *plans) {
 		home := agent.Home
-		line := agent.InteractiveLine()
-		home.Write(".claude.json", strings.Replace(
-			home.Read(".claude.json"),
-			"{",
-			fmt.Sprintf(
-				`{"hasCompletedOnboarding":true,"projects":{%q:{"hasTrustDialogAccepted":true}},`,
-				agent.Dir,
-			),
-			1,
-		))
-		if line[0] == "codex" { // in a terminal it first asks where its workspace is served
-			backend := httptest.NewServer(harness.Reply(
-				http.StatusOK,
-				`{"accounts":[{"id":"acct-ada","plan_type":"plus","workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`,
-			))
-			t.Cleanup(backend.Close)
-			line = append(line, "-c", "chatgpt_base_url="+backend.URL+"/backend-api")
-			home.Write(
-				".codex/config.toml",
-				home.Read(".codex/config.toml")+fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", agent.Dir),
-			)
-		}
+		line := prepareForTerminal(agent, ".claude.json")
 		term := newTerminal(home, agent.Dir)
 		term.enter(shell.Line(append([]string{harness.Executable(t), "run", "--"}, append(line, "--", "go")...)...))
 		harness.Eventually(t, "the first turn", func() bool {
