@@ -7,6 +7,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/report"
+	"brimline/app/service"
 	"brimline/app/setup/connect"
 	"brimline/tray/menu"
 )
@@ -32,6 +33,9 @@ func (a *App) Menu() menu.Menu {
 	var err error
 	if s.Guard, err = a.GuardState(v); err != nil {
 		s.Faults = append(s.Faults, a.fault("The guard's state cannot be read", err.Error(), false))
+	}
+	if s.Jobs, err = a.Jobs(v, v.Now.Add(-service.RecentJobs)); err != nil {
+		s.Faults = append(s.Faults, a.fault("The jobs cannot be read", err.Error(), false))
 	}
 	a.AddTitles(v, s.Guard.GuardedSessions)
 	return menu.Build(s)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"brimline/app/forecast"
+	"brimline/app/guard/job"
 	"brimline/app/usage"
 )
 
@@ -48,9 +49,8 @@ const MockAccount = "mock"
 // Control is the content of control.json: all that a hook needs to know.
 type Control struct {
 	Accounts []Entry `json:"accounts"`
-	// Jobs are by the ids of Arming.Jobs. Estimates are kept only while there is one.
-	Jobs      map[string]JobUse `json:"jobs,omitempty"`
-	Estimates []Estimate        `json:"estimates,omitempty"`
+	// Jobs are by the ids of Arming.Jobs.
+	Jobs map[string]job.Count `json:"jobs,omitempty"`
 }
 
 // Status is the part of an entry that is shown to people and scripts.

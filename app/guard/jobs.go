@@ -2,16 +2,12 @@ package guard
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"time"
 
 	"brimline/app/guard/job"
 	"brimline/app/usage"
 )
-
-// JobUse is on its way out; use job.Count.
-type JobUse = job.Count
 
 // SetJob stores a job, and forgets those that are over.
 func (a *Arming) SetJob(id string, next job.Job, now time.Time) {
@@ -117,32 +113,4 @@ func (c Control) budgetsReadWithin(arming Arming, account usage.Account) time.Du
 		}
 	}
 	return soonest
-}
-
-// Estimate is where a limit is thought to stand, when use since its last reading has raised it.
-type Estimate struct {
-	Account string    `json:"account"`
-	Limit   string    `json:"limit"` // as usage.Limit.Key
-	Percent float64   `json:"percent"`
-	EndsAt  time.Time `json:"ends_at"`
-}
-
-// EstimateOf is the zero Estimate for a limit that stands at its reading.
-func (c Control) EstimateOf(account string, limit usage.Limit, now time.Time) Estimate {
-	for _, e := range c.Estimates {
-		if e.Account == account && e.Limit == limit.Key() && now.Before(e.EndsAt) {
-			return e
-		}
-	}
-	return Estimate{}
-}
-
-func estimatesOf(account string, views []limitView) (estimates []Estimate) {
-	for _, view := range views {
-		if view.Known && view.Since > 0 {
-			percent := math.Round(view.Percent()*100) / 100
-			estimates = append(estimates, Estimate{account, view.limit.Key(), percent, view.EndsAt.UTC()})
-		}
-	}
-	return estimates
 }

@@ -43,7 +43,6 @@ func (j *Judge) InUse(now time.Time) bool { return j.use.Replies.Between(now.Add
 type Decision struct {
 	Entry
 	ReadWithin time.Duration // 0 for no sooner than usual
-	Estimates  []Estimate
 }
 
 // Decide works out the account's next entry from the last one and the current readings.
@@ -62,7 +61,7 @@ func (j *Judge) Decide(
 	views := j.look(last, account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
-		return Decision{Entry: e, Estimates: estimatesOf(account.ID, views)}
+		return Decision{Entry: e}
 	}
 	e.Armed = true
 	e.Since = cmp.Or(last.Since, now.UTC())
@@ -101,7 +100,7 @@ func (j *Judge) Decide(
 	if within == noHurry {
 		within = 0
 	}
-	return Decision{Entry: e, ReadWithin: within, Estimates: estimatesOf(account.ID, views)}
+	return Decision{Entry: e, ReadWithin: within}
 }
 
 // limitView is one limit's latest reading, and where it is estimated to stand.

@@ -157,7 +157,8 @@ func TestANightOfTwelveJobs(t *testing.T) {
 		n.pasteEachCommand(claude, codex)
 		finish(t, startLoop(), 0)
 		for _, j := range jobs {
-			if ranAgain := n.served[j.name] > 0; ranAgain != (j.outcome != "finished") {
+			ranAgain := n.served[j.name] > 0
+			if ranAgain != (j.outcome != "finished") {
 				t.Errorf("%s was %s, and ran again: %t", j.name, j.outcome, ranAgain)
 			}
 		}

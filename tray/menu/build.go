@@ -15,6 +15,7 @@ import (
 type State struct {
 	View  report.View
 	Guard report.Guard
+	Jobs  report.Jobs
 	// Spend is the line about today's API value, or "".
 	Spend string
 	// Shares says where the main plan's window went, or is "".
@@ -41,8 +42,14 @@ func Build(s State) Menu {
 	main, others := s.accountRows()
 	m := s.title()
 	m.Rows = leadTo(sections(
-		slices.Concat(s.noticeRows(), s.verdictRows()), main, others,
-		slices.Concat(s.spendRows(), leadTo(s.guardRows(), Action{Verb: OpenGuardSettings})), s.commandRows(),
+		slices.Concat(s.noticeRows(), s.verdictRows()),
+		main,
+		others,
+		slices.Concat(
+			s.spendRows(),
+			leadTo(slices.Concat(s.jobRows(), s.guardRows()), Action{Verb: OpenGuardSettings}),
+		),
+		s.commandRows(),
 	), Action{Verb: OpenDashboard})
 	return m
 }

@@ -15,7 +15,7 @@ import (
 	"brimline/app/engine/quota"
 	"brimline/app/forecast"
 	"brimline/app/guard"
-	"brimline/app/guard/job"
+	guardjob "brimline/app/guard/job"
 	"brimline/app/report"
 	"brimline/app/usage"
 )
@@ -70,7 +70,7 @@ type play struct {
 	observer   *guard.Observer
 	arming     guard.Arming
 	control    guard.Control
-	earlier    []job.Record
+	earlier    []guardjob.Record
 }
 
 func (p *play) Arming() (guard.Arming, error)          { return p.arming, nil }
@@ -102,7 +102,7 @@ func (s *score) add(t *testing.T, seed uint64, how way) {
 		len(p.accounts),
 	), make([]quota.Budget, len(p.accounts))
 	if how >= run {
-		p.arming.SetJob("waiting", job.Job{Run: true, Started: evening}, evening)
+		p.arming.SetJob("waiting", guardjob.Job{Run: true, Started: evening}, evening)
 	}
 	if how == runWithReserve {
 		p.arming.Reserve = guard.Reserve{Keep: p.keep, At: morning}
@@ -257,17 +257,20 @@ func (p *play) start(w *worker) bool {
 		choose(place.Room.ID)
 		p.arming.SetJob(
 			w.id,
-			job.Job{AccountRef: p.accounts[w.on].ref, Run: true, Need: place.Claim, Started: p.now},
+			guardjob.Job{AccountRef: p.accounts[w.on].ref, Run: true, Need: place.Claim, Started: p.now},
 			p.now,
 		)
-		p.arming.ChangeJob(w.id, func(j *job.Job) { j.Join(guard.SessionKey(w.id), j.AccountRef, job.Agent{}) })
+		p.arming.ChangeJob(
+			w.id,
+			func(j *guardjob.Job) { j.Join(guard.SessionKey(w.id), j.AccountRef, guardjob.Agent{}) },
+		)
 	}
 	return place.Found
 }
 
 func (p *play) finish(w *worker) {
-	p.earlier = append(p.earlier, job.Record{Use: p.control.Jobs[w.id].Use})
-	p.arming.ChangeJob(w.id, func(j *job.Job) { j.Ended = p.now })
+	p.earlier = append(p.earlier, guardjob.Record{Use: p.control.Jobs[w.id].Use})
+	p.arming.ChangeJob(w.id, func(j *guardjob.Job) { j.Ended = p.now })
 	w.id = ""
 	w.started = false
 }
