@@ -130,9 +130,22 @@ func TestBankedResetsAreShownAndNeverRedeemed(t *testing.T) {
 		"rate_limit": {"primary_window":
 			{"used_percent": 100, "limit_window_seconds": 18000, "reset_after_seconds": 900}}}`))
 	harness.Contains(t, h.OK("refresh"), "2 limit resets banked, to redeem in Codex")
-	all := h.Providers.Requests("chatgpt.com")
-	if len(all) != 1 || all[0].Address != harness.ChatGPTUsage {
-		t.Errorf("sent %v", all)
+	harness.Contains(t, h.OK("lane", "codex", "--json"), `"expiry": null`)
+
+	// Codex 0.177.4 asks this address, and understands this reply.
+	const list = "chatgpt.com/backend-api/wham/rate-limit-reset-credits"
+	h.Providers.Handle(list, harness.Reply(200, `{"available_count": 2, "credits": [
+		{"status": "redeemed", "expires_at": "2098-01-01T00:00:00Z"},
+		{"status": "available", "expires_at": null},
+		{"status": "available", "expires_at": "2098-03-05T08:00:00Z"}]}`))
+	harness.Contains(t, h.OK("refresh"), "2 limit resets banked, to redeem in Codex, the first by Mar 5")
+	for _, command := range []string{"status", "accounts"} {
+		harness.Contains(t, h.OK(command, "--json"), `"count": 2`, `"expiry": "2098-03-05T08:00:00Z"`)
+	}
+	for _, sent := range h.Providers.Requests("chatgpt.com") {
+		if sent.Address != harness.ChatGPTUsage && sent.Address != list {
+			t.Errorf("sent %v", sent.Address)
+		}
 	}
 	serveCodex(h, 0)
 	harness.Lacks(t, h.OK("refresh")+h.OK("lane", "codex"), "banked")
