@@ -32,6 +32,9 @@ func (s *screen) verdict(v report.View) {
 	if move != "" {
 		s.hanging(strings.Repeat(" ", len(mode)+2), move)
 	}
+	for _, problem := range v.GuardProblems() {
+		s.linef("%s", s.paint(toneWarning, problem))
+	}
 }
 
 func verdictTone(mode usage.Verdict) tone {

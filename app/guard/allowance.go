@@ -100,10 +100,15 @@ func (a Arming) allowsOn(e Entry, now time.Time) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(a.Allowed)), func(l Allowance) bool { return e.Lets(l, now) })
 }
 
+// typed reports whether a person has lately typed a prompt in the caller's session.
+func (c Caller) typed(now time.Time) bool {
+	return !now.Before(c.TypedAt) && now.Sub(c.TypedAt) < TypedFor
+}
+
 // excusing is the entry without the pauses and warnings that are not this caller's: a reserve's, if a person is typing
 // in the session, and those that its allowance covers.
 func (e Entry) excusing(caller Caller, allowance Allowance, now time.Time) Entry {
-	typed := !now.Before(caller.TypedAt) && now.Sub(caller.TypedAt) < TypedFor
+	typed := caller.typed(now)
 	applies := func(g Gauge) bool { return g.covers(caller.Model) && (!typed || g.Reserve == "") }
 	tripped := e.tripped(caller.Model, now)
 	holding := slices.DeleteFunc(slices.Clone(tripped), func(g Gauge) bool {

@@ -73,16 +73,6 @@ func (r Reserve) shares(account usage.NamedAccount, limit usage.Limit, endsAt ti
 	return shares
 }
 
-// Of is the points to leave of an account's window that ends then: the larger of this reserve and the account's
-// standing one. until is set if that reserve lapses before the window does.
-func (r Reserve) Of(account usage.NamedAccount, limit usage.Limit, endsAt time.Time) (points float64, until time.Time) {
-	for _, kept := range r.shares(account, limit, endsAt) {
-		points = kept.points
-		until = kept.until
-	}
-	return points, until
-}
-
 // rules are those that an account's window is judged by: the usual one first, and then one for each reserve.
 func (r Reserve) rules(account usage.NamedAccount, limit usage.Limit, endsAt time.Time, s config.Guard) []rule {
 	usual := ruleFor(limit, s)

@@ -3,9 +3,7 @@ package report
 import (
 	"slices"
 	"sync"
-	"time"
 
-	"brimline/app/guard"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -49,18 +47,4 @@ func (v View) ForModel(model string) View {
 			v.otherModels[a.Provider] = true
 		}
 	})
-}
-
-// WithPauses marks the accounts that the guard is pausing, for the model that each would use.
-func (v View) WithPauses(arming guard.Arming, control guard.Control) View {
-	v.pausedUntil = func(a usage.NamedAccount) time.Time {
-		entry := control.Find(a.ID).
-			ForModel(a.Model, v.Now)
-		if entry.Paused(v.Now) &&
-			arming.Watches(a.Provider, a.Folders, v.Now) {
-			return *entry.ResumeAt
-		}
-		return time.Time{}
-	}
-	return v.withEach(func(*usage.NamedAccount) {})
 }

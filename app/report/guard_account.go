@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -63,6 +64,9 @@ func (g Guard) account(entry guard.Entry, refs []usage.AccountRef) GuardAccount 
 	noHook := len(refs) > 0 && len(hookProblems) == len(refs) && !holding
 	readingProblem := g.readingProblem(entry)
 	a.HookProblem = orNull(text.Join(" ", hookProblems...))
+	if noHook {
+		hookProblems = slices.Insert(hookProblems, 0, cmp.Or(entry.Name, "This session")+" is not guarded.")
+	}
 	a.Problem = orNull(text.Join(" ", append(hookProblems, readingProblem, g.watchProblem(entry))...))
 	switch {
 	case noHook || entry.WatchesNothing():

@@ -122,6 +122,7 @@ func (v View) Room() Room {
 	if !strings.Contains(r.Advice, note) {
 		r.Advice += " " + note
 	}
+	r.Advice = text.Join(" ", append([]string{r.Advice}, v.GuardProblems()...)...)
 	return r
 }
 

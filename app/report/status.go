@@ -18,6 +18,7 @@ type Status struct {
 	RoomNow       *RoomLane `json:"roomNow" jsonschema:"The plan for the next job; null when none has room."`
 	Lanes         []Lane    `json:"lanes"`
 	NotCounted    []string  `json:"notCounted" jsonschema:"Installed providers that are neither on nor off."`
+	GuardProblems []string  `json:"-"`
 
 	// RoomLine is the second line of the text form.
 	RoomLine string `json:"-"`
@@ -42,6 +43,7 @@ func (v View) Status() Status {
 	s := Status{
 		SchemaVersion: SchemaVersion, GeneratedAt: v.generatedAt(), App: App{Name: "Brimline", Version: build.Version},
 		Verdict: v.Verdict(), Lanes: []Lane{}, NotCounted: append([]string{}, usage.Catalog(v.NotCounted).IDs()...),
+		GuardProblems: append([]string{}, v.GuardProblems()...),
 	}
 	if room, found := v.Pick(); found {
 		s.RoomNow = new(v.roomLane(room))
@@ -58,7 +60,13 @@ func (v View) Status() Status {
 
 // Summary says the same in a sentence.
 func (s Status) Summary() string {
-	return text.Join(" ", string(s.Verdict.Mode)+".", s.Verdict.Sentence, s.RoomLine)
+	return text.Join(
+		" ",
+		string(s.Verdict.Mode)+".",
+		s.Verdict.Sentence,
+		s.RoomLine,
+		text.Join(" ", s.GuardProblems...),
+	)
 }
 
 // Verdict judges the main plan, and names the pick if that is another.

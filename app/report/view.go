@@ -8,6 +8,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/guard"
 	"brimline/app/spend"
 	"brimline/app/spend/sources"
 	"brimline/app/usage"
@@ -39,7 +40,9 @@ type View struct {
 	// asked for.
 	notInstalled, otherModels map[string]bool
 	credit                    *spend.Credit
-	pausedUntil               func(usage.NamedAccount) time.Time // nil while nothing is armed
+	// pauseOf gives the state that the guard last stored for an account, and guard its whole state. Each may be nil.
+	pauseOf func(usage.NamedAccount) guard.Entry
+	guard   func() Guard
 }
 
 // Caller is whoever asks. The menu and the page are the zero Caller.
@@ -135,9 +138,7 @@ func (v View) withEach(change func(*usage.NamedAccount)) View {
 	for i := range v.All {
 		// A pause can depend on the model, which the change may have set.
 		change(&v.All[i])
-		if v.pausedUntil != nil {
-			v.All[i].PausedUntil = v.pausedUntil(v.All[i])
-		}
+		v.markPause(&v.All[i])
 	}
 	v.Visible = config.Visible(v.All)
 	return v

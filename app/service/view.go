@@ -42,9 +42,10 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 	found, settingsErr := s.Settings.Load()
 	settings, known := s.lastSettings.Update(found, settingsErr, s.Host.Now())
 	snapshot, snapshotErr := s.Limits.Snapshot()
+	last := s.lastSnapshot.Load()
 	if snapshotErr == nil {
 		s.lastSnapshot.Store(&snapshot)
-	} else if last := s.lastSnapshot.Load(); last != nil {
+	} else if last != nil {
 		snapshot = *last
 	}
 	return s.ViewOf(snapshot, settings, caller), Faults{
@@ -60,10 +61,15 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 	if s.ForPrograms {
 		v = v.AsUsed()
 	}
-	v = v.WithCaller(s.resolve(caller, v))
+	resolved := s.resolve(caller, v)
+	v = v.WithCaller(resolved)
 	v.Sources = s.Sources.States(settings)
+	v = v.WithPlanHistory(s.planHistory)
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
 	arming, _ := s.Guard.Arming()
+	if arming.Any(v.Now) || arming.Damaged() {
+		v = v.WithGuard(s.guardSource())
+	}
 	var control guard.Control
 	if arming.NeedsReadings(v.Now) {
 		control, _ = s.Guard.GuardControl()
@@ -76,6 +82,11 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 		Reserve:  arming.Reserve.AsOf(v.Now),
 		Costs:    s.lazyCosts(),
 		Now:      v.Now,
+	}
+	if resolved.Session != "" && resolved.Account != nil {
+		terms.CallersAccount = resolved.Account.ID
+		terms.Caller.Session = guard.SessionKey(resolved.Session)
+		terms.Caller.TypedAt = s.Guard.TypedAt(terms.Caller.Session)
 	}
 	return v.WithTerms(&terms).WithModels(s.recentModel(v))
 }
