@@ -67,6 +67,10 @@ func (r *run) scan() {
 			if err == nil {
 				s.ledger.ScannedAt = r.Now()
 				s.ledger.Asked = s.ledger.Asked || thorough
+				s.ledger.CompleteFrom = update.CompleteFrom
+			}
+			if err == nil && !update.CompleteFrom.IsZero() {
+				s.demand = max(s.demand, demandEngine) // the older logs are read next
 			}
 			s.running = false
 			s.err = err
