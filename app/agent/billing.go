@@ -70,7 +70,8 @@ func claudeUnattended(r Run) bool {
 // claudeService follows Claude Code's order: a cloud, a token or key, then the sign-in, which is the plan's also behind
 // a proxy.
 func claudeService(r Run) string {
-	for _, cloud := range []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"} {
+	clouds := []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"}
+	for _, cloud := range clouds {
 		if slices.Contains(
 			[]string{"1", "true", "yes", "on"},
 			strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_"+cloud)),

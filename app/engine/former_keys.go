@@ -37,6 +37,9 @@ func withFormerKeys(signIns []provider.SignIn, known []*tracked, now time.Time) 
 				all[i].Folder = folder
 				continue
 			}
+			if folder.Via.Key == "" {
+				continue // a sign-in is renewed from the agent's files, so no session outlives it for long
+			}
 			if !folder.Former() {
 				folder.Via = new(folder.Via.Ended(keyEnd(account, all[:len(signIns)], inFolder, now)))
 			}

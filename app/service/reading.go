@@ -47,6 +47,7 @@ func (s *Service) Engine() *engine.Engine {
 		learner,
 		forecast.Estimator{Learner: learner},
 		guard.NewObserver(s.Guard, learner),
+		&ledger.PlanRecorder{Store: s.Ledger},
 	}
 	e.Notify = s.notify
 	// The guard does not wait for the shares, and a notification quotes them.

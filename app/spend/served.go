@@ -20,6 +20,7 @@ func Settle(accounts []usage.Account, label Label, at int64) Label {
 	if !found || server.ID == UnknownAccount {
 		return label
 	}
+	label.Guessed = false // the guess was about the folder's sign-in, which no longer decides the account
 	return servedBy(server, label)
 }
 

@@ -94,10 +94,11 @@ func TestOpenCodesTokensCountForThePlansThatServedThem(t *testing.T) {
 		t.Errorf("%d rows were skipped, want 1", skipped)
 	}
 
-	// History follows today's entry, and a key is no ChatGPT plan.
+	// A key is no ChatGPT plan, but the earlier calls stay with the plan that served them.
 	execute(`UPDATE credential SET value = '{"type":"key","key":"sk-SAMPLE"}' WHERE integration_id = 'openai'`)
-	want["other gpt-5.5"] = want["codex gpt-5.5"]
-	delete(want, "codex gpt-5.5")
+	execute(`INSERT INTO session_message VALUES ('msg_11', 'ses_new', 'assistant', 5, 0, 0,
+		'{"model":{"providerID":"openai","id":"gpt-5.5"},"time":{"created":1794310600000},"tokens":{"input":4}}')`)
+	want["other gpt-5.5"] = 4
 	m.expectTokens(want)
 }
 
@@ -159,7 +160,6 @@ func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 	}
 
 	m.Configure(strings.Replace(plansOn, `"zai":true`, `"zai":false`, 1))
-	want["other glm-5.3"] = 100
 	delete(want, "zai glm-5.3")
 	m.expectTokens(want)
 }

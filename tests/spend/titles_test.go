@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"brimline/tests/agentcli"
 	"brimline/tests/harness"
 )
 
@@ -74,4 +75,14 @@ func TestSessionsAreShownByTitleWhichIsNeverKept(t *testing.T) {
 		return err
 	}))
 	harness.Lacks(t, kept, "Fix cart", "night job", "Round taxes", "fix/cart", "tax-rules")
+}
+
+func TestTheNameThatTheRealClaudeCodeRecordsIsShown(t *testing.T) {
+	t.Parallel()
+	agentcli.Offline(t, func(t *testing.T) {
+		h := harness.NewHome(t)
+		agentcli.New(h, agentcli.Claude, agentcli.Steps()).Run("go", "--name", "night job")
+		h.Run("refresh")
+		harness.Contains(t, h.OK("activity"), "night job")
+	})
 }

@@ -22,12 +22,13 @@ type book struct {
 	// stamp is that of the database as this process, or the writer before it, left it.
 	stamp uint64
 	// generation rises when the database turns out to be another one, for which cursors in memory do not hold.
-	generation int
-	migrated   bool // day files have been looked for
-	copyDue    bool
-	pricing    pricing
-	pricesErr  error
-	sources    map[string]config.Source // those that the stored state follows
+	generation  int
+	migrated    bool // day files have been looked for
+	copyDue     bool
+	settledKeys uint64 // State.Keys, once it has been read
+	pricing     pricing
+	pricesErr   error
+	sources     map[string]config.Source // those that the stored state follows
 	// totals follow the database. They are nil when they must be read from it again.
 	totals  *spend.Totals
 	basis   spend.Basis
@@ -57,6 +58,7 @@ func (b *book) open(now time.Time, sources map[string]config.Source, thorough bo
 		}
 		b.stamp = b.store.Stamp()
 		b.generation++
+		b.settledKeys = 0
 		b.totals = nil
 	}
 	if thorough || !b.migrated {

@@ -35,7 +35,8 @@ type collector struct {
 
 // scanResult is what one pass over the logs found.
 type scanResult struct {
-	folders []*accountLogs
+	folders  []*accountLogs
+	accounts []usage.Account
 
 	mu          sync.Mutex
 	events      map[spend.Day][]spend.Packed
@@ -64,7 +65,7 @@ func (c *collector) look(
 	if err != nil {
 		return nil, err
 	}
-	scan := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders}
+	scan := &scanResult{events: map[spend.Day][]spend.Packed{}, folders: folders, accounts: accounts}
 	var looking sync.WaitGroup
 	for _, f := range folders {
 		if logs, ok := f.logs.(spend.Noticer); ok {
@@ -103,6 +104,9 @@ func (c *collector) read(ctx context.Context, scan *scanResult, store func(readB
 	var storing errgroup.Group
 	defer func() { err = cmp.Or(storing.Wait(), err) }()
 	handOver := func() error {
+		if err := settleNew(scan.events, scan.accounts); err != nil {
+			return err
+		}
 		batch := readBatch{events: scan.events}
 		for _, f := range scan.folders {
 			if moved, some := f.cursors.takeUnsaved(); some {

@@ -36,7 +36,7 @@ func keepEarlierAccounts(tables Tables, batch Batch) error {
 	type folderSession struct{ folder, session string }
 	accounts := map[folderSession]string{}
 	for _, label := range stored {
-		if label.Rules < spend.Rules {
+		if label.Rules < spend.Rules && !label.Settled() {
 			accounts[folderSession{label.Folder, label.Session}] = label.Account
 		}
 	}

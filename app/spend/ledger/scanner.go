@@ -113,7 +113,9 @@ func (s *Scanner) scan(
 			s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
 			s.generation = b.generation
 		}
-		return nil
+		relabelled, err := b.settleStored(accounts)
+		due = due || relabelled
+		return err
 	})
 	if err != nil {
 		return err

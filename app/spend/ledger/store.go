@@ -52,6 +52,8 @@ type State struct {
 	// Basis stands for the prices, zone and sources with which the stored totals were added up.
 	Basis   uint64   `json:"basis"`
 	Sources []Source `json:"sources,omitempty"`
+	// Keys stands for the agents' keys by which the stored requests were last given to the plans that served them.
+	Keys uint64 `json:"keys,omitempty"`
 }
 
 // Tables is the database at one moment. Requests are visited in order of day, key and source.
