@@ -13,7 +13,7 @@ func TestCodexSignInStates(t *testing.T) {
 		{"auth-chatgpt.json", ``, "askable"},
 		{"auth-chatgpt.json", `cli_auth_credentials_store = "auto"`, "askable"},
 		{"auth-chatgpt.json", `not toml`, "askable"},
-		{"auth-chatgpt.json", "\ufeffcli_auth_credentials_store = 'keyring' # the file is left over\r\n", "not_readable"},
+		{"auth-chatgpt.json", "\ufeffcli_auth_credentials_store = 'keyring' # the file is stale\r\n", "not_readable"},
 		{"auth-chatgpt-expired.json", ``, "expired"},
 		{"auth-apikey.json", ``, "not_readable"},
 		{`{"auth_mode":"agent_identity"}`, ``, "not_readable"},

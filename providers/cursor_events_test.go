@@ -48,7 +48,8 @@ func (h *cursorHistory) scan(later time.Duration) (pages int, err error) {
 			harness.Must(h.t, packed.Each(day, func(e spend.Event) { h.events[e.Key] = e }))
 		}
 		if err == nil {
-			h.cursor, h.cursor.Stamp = found.Cursor, file.Stamp
+			h.cursor = found.Cursor
+			h.cursor.Stamp = file.Stamp
 		}
 	}
 	return len(h.requests), err

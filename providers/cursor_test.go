@@ -14,7 +14,8 @@ import (
 	"brimline/tests/harness"
 )
 
-const cursorToken = "eyJhbGciOiJub25lIiwidHlwIjoiSldUIn0.eyJzdWIiOiJhdXRoMHx1c2VyX1NBTVBMRTAwMDEiLCJleHAiOjE3OTc3MjQ4MDB9.c2FtcGxl"
+const cursorToken = "eyJhbGciOiJub25lIiwidHlwIjoiSldUIn0." +
+	"eyJzdWIiOiJhdXRoMHx1c2VyX1NBTVBMRTAwMDEiLCJleHAiOjE3OTc3MjQ4MDB9.c2FtcGxl"
 
 // untouched finds the only sign-in's state, and fails if that changed or created any file.
 func (m *machine) untouched() string {
@@ -29,7 +30,9 @@ func (m *machine) untouched() string {
 }
 
 func TestCursorDatabases(t *testing.T) {
-	for sample, want := range map[string]string{"state.sql": "askable", "state-utf16.sql": "askable", "state-encrypted.sql": "not_readable"} {
+	for sample, want := range map[string]string{
+		"state.sql": "askable", "state-utf16.sql": "askable", "state-encrypted.sql": "not_readable",
+	} {
 		m := newMachine(t, "cursor", november)
 		m.setenv("XDG_CONFIG_HOME=" + m.path("50% #1 é"))
 		m.writeDatabase(strings.Replace(cursorDatabase, ".config", "50% #1 é", 1), m.sample(sample))
@@ -121,7 +124,8 @@ func BenchmarkCursorSignIn(b *testing.B) {
 			m := newMachine(b, "cursor", november)
 			m.writeDatabase(cursorDatabase, m.sample("state.sql")+fmt.Sprintf(`PRAGMA journal_mode=OFF;
 				WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
-				INSERT INTO ItemTable SELECT 'chat/' || i, zeroblob(10000) FROM n; PRAGMA journal_mode=WAL;`, 100*megabytes))
+				INSERT INTO ItemTable SELECT 'chat/' || i, zeroblob(10000) FROM n;
+				PRAGMA journal_mode=WAL;`, 100*megabytes))
 			b.ReportAllocs()
 			for b.Loop() {
 				equal(b, "state", state(m.only()), "askable")

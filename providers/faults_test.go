@@ -103,7 +103,8 @@ func TestEveryProviderMeetsTheSameFaults(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					m := r.signedIn(t)
-					m.replies[r.address], m.replies[olderGoAddress] = fault.reply, fault.reply
+					m.replies[r.address] = fault.reply
+					m.replies[olderGoAddress] = fault.reply
 					_, problem := m.ask(m.only())
 					if problem == nil {
 						t.Fatal("got a reading")

@@ -96,3 +96,18 @@ func FuzzCursorEvents(f *testing.F) {
 		}
 	})
 }
+
+func FuzzBankedResets(f *testing.F) {
+	f.Add(`{"credits": [{"status": "available", "expires_at": "2027-01-31T00:00:00Z"}]}`)
+	f.Add(`{"credits": [{"status": "available", "expires_at": "9999-12-31T23:59:59-23:00"}]}`)
+	f.Fuzz(func(t *testing.T, list string) {
+		r := routeOf("chatgpt")
+		m := r.signedIn(t)
+		m.serve(r.address, `{"credits": {}, "rate_limit_reset_credits": {"available_count": 1}}`)
+		m.serve("chatgpt.com/backend-api/wham/rate-limit-reset-credits", list)
+		reading, problem := m.ask(m.only())
+		equal(t, "problem", problem, nil)
+		harness.Must(t, storable(reading, m.now))
+		equal(t, "requests, with the list asked for once", m.read() != "" && len(m.requests) == 3, true)
+	})
+}

@@ -31,11 +31,13 @@ func withAgy(t testing.TB, version, output string) *machine {
 func TestAgySamples(t *testing.T) {
 	const others = "Claude and GPT models 5h 0%; Claude and GPT models week 0%"
 	for name, want := range map[string]string{
-		"agy-usage.json":             "5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; " + others + "; Gemini 4 Argon week 70% to Jan 6 12:00",
+		"agy-usage.json": "5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; " + others +
+			"; Gemini 4 Argon week 70% to Jan 6 12:00",
 		"agy-usage-week-spent.json":  "week 100% to Jan 6 12:00; " + others,
 		"agy-usage-weekly-only.json": "week 55% to Jan 6 12:00",
 		`{"status":"SUCCESS","command":{"name":"usage","data":{"groups":[{"buckets":[{"id":"gemini-5h"}]},
-			{"name":"Argon","buckets":[{"id":"gemini-argon-weekly","remaining_fraction":0.5}]}]}}}`: "5h ?%; Argon week 50%",
+			{"name":"Argon","buckets":[{"id":"gemini-argon-weekly","remaining_fraction":0.5}]}
+		]}}}`: "5h ?%; Argon week 50%",
 	} {
 		equal(t, name, withAgy(t, "1.4.11", newMachine(t, "gemini", january).sample(name)).read(), want)
 	}
@@ -43,7 +45,8 @@ func TestAgySamples(t *testing.T) {
 
 func TestAgyRunsOnlyWhenThatIsHarmless(t *testing.T) {
 	for version, runs := range map[string]bool{
-		"1.1.11": true, "agy version v1.10.0 (abc)": true, "2.0.0\n": true, "1.1.10": false, "1.1.9": false, "0.9.99": false, "nightly": false, "": false,
+		"1.1.11": true, "agy version v1.10.0 (abc)": true, "2.0.0\n": true,
+		"1.1.10": false, "1.1.9": false, "0.9.99": false, "nightly": false, "": false,
 	} {
 		m := withAgy(t, version, "")
 		m.read()
@@ -69,13 +72,22 @@ func TestAgyIsNotRunAgainAfterAFailureThatCouldCost(t *testing.T) {
 		err  error
 		want usage.Status
 	}{
-		"signed out":       {out: host.Output{ExitCode: 1, Stderr: []byte(serverText)}, want: usage.StatusReconnect},
-		"wants a sign-in":  {out: host.Output{Stderr: []byte("Authentication required")}, want: usage.StatusReconnect},
-		"hangs":            {err: context.DeadlineExceeded, want: usage.StatusUnavailable},
-		"took a turn":      {out: printed(strings.Replace(good, `"num_turns": 0`, `"num_turns": 1`, 1)), want: usage.StatusFormatChanged},
-		"answered as chat": {out: printed(`{"status":"SUCCESS","response":"` + serverText + `"}`), want: usage.StatusFormatChanged},
-		"printed a page":   {out: printed("<html>" + serverText), want: usage.StatusFormatChanged},
-		"nulls":            {out: printed(`{"status":"SUCCESS","command":{"name":"usage","data":null}}`), want: usage.StatusFormatChanged},
+		"signed out":      {out: host.Output{ExitCode: 1, Stderr: []byte(serverText)}, want: usage.StatusReconnect},
+		"wants a sign-in": {out: host.Output{Stderr: []byte("Authentication required")}, want: usage.StatusReconnect},
+		"hangs":           {err: context.DeadlineExceeded, want: usage.StatusUnavailable},
+		"took a turn": {
+			out:  printed(strings.Replace(good, `"num_turns": 0`, `"num_turns": 1`, 1)),
+			want: usage.StatusFormatChanged,
+		},
+		"answered as chat": {
+			out:  printed(`{"status":"SUCCESS","response":"` + serverText + `"}`),
+			want: usage.StatusFormatChanged,
+		},
+		"printed a page": {out: printed("<html>" + serverText), want: usage.StatusFormatChanged},
+		"nulls": {
+			out:  printed(`{"status":"SUCCESS","command":{"name":"usage","data":null}}`),
+			want: usage.StatusFormatChanged,
+		},
 	} {
 		m := withAgy(t, "", "")
 		m.program = func(command host.Command) (host.Output, error) {
@@ -133,7 +145,8 @@ func TestAntigravityStatusLine(t *testing.T) {
 		t,
 		"reading",
 		m.describe(line.Reading.Reading),
-		"Pro; 5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; Claude and GPT models 5h 0%; Claude and GPT models week 0%",
+		"Pro; 5h 40% to Jan 2 09:30; week 14.88% to Jan 6 12:00; Claude and GPT models 5h 0%; "+
+			"Claude and GPT models week 0%",
 	)
 	equal(t, "email", line.Reading.Email, "dev@example.com")
 	equal(t, "folder", line.Reading.Folder, m.only().Folder.Path)

@@ -74,7 +74,10 @@ func TestGrokLogStandsInForALapsedToken(t *testing.T) {
 }
 
 func TestGroksFreshWeekIsUnusedOnAPaidPlan(t *testing.T) {
-	for settings, want := range map[string]string{"settings.json": "SuperGrok; week 0% to Jan 9 11:43", `{}`: "week ?% to Jan 9 11:43; note"} {
+	for settings, want := range map[string]string{
+		"settings.json": "SuperGrok; week 0% to Jan 9 11:43",
+		`{}`:            "week ?% to Jan 9 11:43; note",
+	} {
 		r := routeOf("grok")
 		m := r.signedIn(t)
 		m.serve(r.address, m.sample("billing-fresh-week.json"))

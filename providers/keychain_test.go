@@ -117,7 +117,8 @@ func TestAKeychainThatRefusedIsAskedAgainOnlyOnRefreshOrAChange(t *testing.T) {
 	m := withClaude(t)
 	m.remove(".claude/.credentials.json")
 	k := m.onMac()
-	k.items[claudeItem], k.refuses = claudeSecret("first"), true
+	k.items[claudeItem] = claudeSecret("first")
+	k.refuses = true
 	for range 5 {
 		equal(t, "state", state(m.only()), "unavailable")
 		m.now = m.now.Add(time.Hour)
@@ -144,7 +145,8 @@ func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
 		m.remove(".claude/.credentials.json")
 		m.settings.Folders["claude"] = []string{"/Users/dev/.claude-work"}
 		k := m.onMac()
-		k.items[claudeItem], k.items[claudeItem+"-4298c2ba"] = claudeSecret("personal"), claudeSecret("work")
+		k.items[claudeItem] = claudeSecret("personal")
+		k.items[claudeItem+"-4298c2ba"] = claudeSecret("work")
 		const answeredAfter = 3 * time.Minute
 		security := m.program
 		m.program = func(c host.Command) (host.Output, error) {
@@ -157,8 +159,8 @@ func TestALateApprovalCountsAndHoldsUpNoOtherAccount(t *testing.T) {
 		answered := make(chan struct{})
 		began := time.Now()
 		states := func() string {
-			found := m.source().
-				SignIns(provider.WithSearch(t.Context(), &provider.Search{Again: func() { close(answered) }}), m.settings)
+			search := &provider.Search{Again: func() { close(answered) }}
+			found := m.source().SignIns(provider.WithSearch(t.Context(), search), m.settings)
 			return state(found[0]) + " " + state(found[1])
 		}
 		equal(t, "with the dialog up", states()+", "+states(), "unavailable askable, unavailable askable")

@@ -11,8 +11,10 @@ import (
 // replies maps a sample's name, or a reply itself, to its reading.
 var replies = map[string]map[string]string{
 	"claude": {
-		"flat-old.json":              "5h 37% to Jan 2 09:00; week 62% to Jan 5 18:00; Opus week 71% to Jan 5 18:00; Sonnet week 8% to Jan 5 18:00",
-		"limits-max.json":            "5h 44% to Jan 2 09:00; week 58% to Jan 5 18:00; Fable week 81% to Jan 5 18:00; wallet 18.5 of 50 USD",
+		"flat-old.json": "5h 37% to Jan 2 09:00; week 62% to Jan 5 18:00; " +
+			"Opus week 71% to Jan 5 18:00; Sonnet week 8% to Jan 5 18:00",
+		"limits-max.json": "5h 44% to Jan 2 09:00; week 58% to Jan 5 18:00; " +
+			"Fable week 81% to Jan 5 18:00; wallet 18.5 of 50 USD",
 		"idle-zero.json":             "5h 0%; week 17% to Jan 5 18:00",
 		"idle-null-one-percent.json": "week 1% to Jan 5 18:00",
 		"team-no-week.json":          "5h 23% to Jan 2 09:00; Fable week 35% to Jan 5 18:00",
@@ -20,15 +22,18 @@ var replies = map[string]map[string]string{
 		"spent-uncapped-wallet.json": "5h 100% to Jan 2 09:00; week 74% to Jan 5 18:00; wallet 6.42 of ? EUR",
 		"odd-entries.json":           "5h 12% to Jan 2 09:00; week 29% to Jan 5 18:00; Fable week 90% to Jan 5 18:00",
 
-		`{"five_hour":null,"seven_day":null}`:                                                          "note",
-		`{"five_hour":null,"limits":[{"kind":"renamed","percent":97}]}`:                                "format_changed",
-		`{"five_hour":{"utilization":9},"limits":[{"kind":"session","percent":[]}],"spend":7}`:         "5h 9%",
-		`{"five_hour":{"utilization":-3},"seven_day":{"utilization":1779124800}}`:                      "format_changed",
-		`{"five_hour":{"utilization":4},"seven_day":{"utilization":1779124800}}`:                       "5h 4%",
-		`{"extra_usage":{"is_enabled":true,"used_credits":763,"monthly_limit":2000,"currency":"EUR"}}`: "wallet 7.63 of 20 EUR; note",
-		`{"extra_usage":{"is_enabled":true,"used_credits":763,"decimal_places":0,"currency":"JPY"}}`:   "wallet 763 of ? JPY; note",
+		`{"five_hour":null,"seven_day":null}`:                                                  "note",
+		`{"five_hour":null,"limits":[{"kind":"renamed","percent":97}]}`:                        "format_changed",
+		`{"five_hour":{"utilization":9},"limits":[{"kind":"session","percent":[]}],"spend":7}`: "5h 9%",
+		`{"five_hour":{"utilization":-3},"seven_day":{"utilization":1779124800}}`:              "format_changed",
+		`{"five_hour":{"utilization":4},"seven_day":{"utilization":1779124800}}`:               "5h 4%",
+		`{"extra_usage":{"is_enabled":true,"used_credits":763,"monthly_limit":2000,
+			"currency":"EUR"}}`: "wallet 7.63 of 20 EUR; note",
+		`{"extra_usage":{"is_enabled":true,"used_credits":763,
+			"decimal_places":0,"currency":"JPY"}}`: "wallet 763 of ? JPY; note",
 		`{"limits":[{"kind":"weekly_scoped","percent":12,"scope":{"model":{"display_name":"Opus"},"surface":"web"}},
-			{"kind":"weekly_scoped","percent":82,"is_active":false,"scope":{"model":{"display_name":"Opus"}}}]}`: "Opus week 82%",
+			{"kind":"weekly_scoped","percent":82,"is_active":false,
+			"scope":{"model":{"display_name":"Opus"}}}]}`: "Opus week 82%",
 	},
 	"chatgpt": {
 		"usage-two-windows.json":       "Plus; 5h 4% to Jan 2 10:00; week 12% to Jan 6 12:00",
@@ -42,7 +47,8 @@ var replies = map[string]map[string]string{
 		"usage-model-limits.json": "Pro 5x; 5h 9% to Jan 2 10:00; week 31% to Jan 6 12:00; " +
 			"GPT-5.3-Codex-Spark 5h 3% to Jan 2 10:16; GPT-5.3-Codex-Spark week 58% to Jan 7 05:33; wallet ? of ?",
 
-		`{"plan_type":"brand_new","rate_limit":{"primary_window":{"used_percent":7,"limit_window_seconds":86400,"reset_after_seconds":60}}}`: "Brand New; day 7% to Jan 2 07:01",
+		`{"plan_type":"brand_new","rate_limit":{"primary_window":{"used_percent":7,
+			"limit_window_seconds":86400,"reset_after_seconds":60}}}`: "Brand New; day 7% to Jan 2 07:01",
 
 		`{"rate_limit":null,"spend_control":{"individual_limit":{"limit":"unlimited","used_percent":0}},
 			"code_review_rate_limit":{"primary_window":{"used_percent":3}}}`: "note",
@@ -58,15 +64,20 @@ var replies = map[string]map[string]string{
 		"billing-zero-limit.json":     "note",
 		"billing-null.json":           "note",
 
-		`{"config":{"monthlyLimit":{"val":100},"billingPeriodEnd":"2026-12-01T00:00:00Z"}}`:  "period ?% to Dec 1 00:00; note",
-		`{"config":{"creditUsagePercent":104,"onDemandCap":{"val":2000},"onDemandUsed":{}}}`: "period 100%; wallet 0 of 20 USD",
-		`{"config":{"creditUsagePercent":1779124800}}`:                                       "format_changed",
-		`{"config":"gone"}`: "format_changed",
+		`{"config":{"monthlyLimit":{"val":100},
+			"billingPeriodEnd":"2026-12-01T00:00:00Z"}}`: "period ?% to Dec 1 00:00; note",
+		`{"config":{"creditUsagePercent":104,"onDemandCap":{"val":2000},
+			"onDemandUsed":{}}}`: "period 100%; wallet 0 of 20 USD",
+		`{"config":{"creditUsagePercent":1779124800}}`: "format_changed",
+		`{"config":"gone"}`:                            "format_changed",
 	},
 	"cursor": {
-		"summary-pro.json":                "Pro; month 30% to Nov 24 08:10; API month 48% to Nov 24 08:10; Auto month 12% to Nov 24 08:10; wallet 0 of 25 USD",
-		"summary-ultra-small.json":        "Ultra; month 0.27% to Nov 24 08:10; API month 0.72% to Nov 24 08:10; Auto month 0.05% to Nov 24 08:10",
-		"summary-free.json":               "Hobby; month 0% to Nov 24 08:10; API month 0% to Nov 24 08:10; Auto month 0% to Nov 24 08:10",
+		"summary-pro.json": "Pro; month 30% to Nov 24 08:10; API month 48% to Nov 24 08:10; " +
+			"Auto month 12% to Nov 24 08:10; wallet 0 of 25 USD",
+		"summary-ultra-small.json": "Ultra; month 0.27% to Nov 24 08:10; " +
+			"API month 0.72% to Nov 24 08:10; Auto month 0.05% to Nov 24 08:10",
+		"summary-free.json": "Hobby; month 0% to Nov 24 08:10; API month 0% to Nov 24 08:10; " +
+			"Auto month 0% to Nov 24 08:10",
 		"summary-enterprise-overall.json": "Enterprise; month 42% to Nov 24 08:10",
 		"summary-team-pooled.json":        "Teams; month 18% to Nov 24 08:10; wallet 40 of 2000 USD; note",
 		"summary-unlimited.json":          "Enterprise; note",
@@ -106,7 +117,8 @@ var replies = map[string]map[string]string{
 		"counts.json":  "5h 20% to Nov 10 15:00",
 		"bad-key.json": "reconnect",
 
-		`{"model_remains":[{"model_name":"general","current_interval_status":3,"current_weekly_status":3,"current_interval_remaining_percent":100}]}`: "not_readable",
+		`{"model_remains":[{"model_name":"general","current_interval_status":3,
+			"current_weekly_status":3,"current_interval_remaining_percent":100}]}`: "not_readable",
 	},
 	"opencode": {"go-usage.json": "5h 0%; week 100% to Nov 16 00:00; month 64% to Nov 24 00:00"},
 	"openrouter": {

@@ -19,7 +19,7 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 			Parser: func(string) logs.Parser { return &rollout{} },
 		}
 	}
-	// Codex locks each open thread in the first, and lists typed prompts in the second.
+	// The markers change with each session: one has a lock for each open thread, and the other the typed prompts.
 	return logs.Follow(p.host, rollouts("sessions"), rollouts("archived_sessions")).
 		WithMarkers(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, "history.jsonl"))
 }

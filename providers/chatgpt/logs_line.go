@@ -25,13 +25,15 @@ type rollout struct {
 	Service string      `json:"service,omitempty"` // the model provider's id
 	Label   spend.Label `json:"label"`
 	Version string      `json:"version,omitempty"`
-	// Creator began the thread. A running Codex keeps its sign-in, so another counts only from the next Turn.
+	// Creator is who began the thread. A running Codex keeps the sign-in that it has, so a new sign-in in its folder
+	// counts only from the next Turn.
 	Creator spend.Requester `json:"creator,omitzero"`
 	Turn    int64           `json:"turn,omitempty"` // when it began, in Unix milliseconds
 	// Reset is when the plan's longest window ends, in Unix seconds, as last logged in the Turn that is ResetTurn.
 	Reset     int64 `json:"reset,omitempty"`
 	ResetTurn int64 `json:"reset_turn,omitempty"`
-	// Unsettled are replies from before the turn's first limits, which tell whether Codex kept its sign-in.
+	// Unsettled are the turn's replies from before its first limits. Only those limits tell whose plan is in use, so
+	// the replies are counted again when they come.
 	Unsettled []record `json:"unsettled,omitempty"`
 	// HasRecords means that this turn's token_count lines only repeat its usage records.
 	HasRecords bool   `json:"records,omitempty"`
@@ -260,7 +262,8 @@ func (r *rollout) isOwnTurn(turn string, startedAt int64) bool {
 	if isV7(turn) && isV7(r.Thread) {
 		return turn > r.Thread
 	}
-	// A migration makes up a turn for replayed lines, and dates it by the replay.
+	// When Codex migrates an old file, it invents a turn around the parent's replayed lines, dated when they were
+	// replayed. That turn must not pass for the thread's own.
 	if strings.HasPrefix(turn, "rollout-") {
 		startedAt -= maxReplaySeconds
 	}

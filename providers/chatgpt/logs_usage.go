@@ -184,7 +184,8 @@ func (l *loggedLimits) read(j *logs.JSON) {
 
 func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
 	for key := range j.Keys {
-		switch n, err := strconv.ParseFloat(string(j.Raw()), 64); {
+		n, err := strconv.ParseFloat(string(j.Raw()), 64)
+		switch {
 		case err != nil:
 		case string(key) == "used_percent" && usage.PlausiblePercent(n):
 			window.Percent = new(n)

@@ -127,8 +127,7 @@ func usageWindows(rateLimit gjson.Result, scope string, now time.Time) (limits [
 			continue
 		}
 		limits = append(limits, usage.Limit{
-			Seconds: window.Get("limit_window_seconds").
-				Int(),
+			Seconds:  window.Get("limit_window_seconds").Int(),
 			Scope:    scope,
 			Percent:  percent,
 			ResetsAt: resetOf(window, now),

@@ -20,10 +20,12 @@ func (p *Provider) Logs(folder usage.Folder) spend.Logs {
 			settings = p.host.Expand("~/Library/Application Support")
 		}
 		desktop := transcripts(filepath.Join(settings, "Claude", "local-agent-mode-sessions"))
-		desktop.Match = func(path string) bool { return isTranscript(path) && strings.Contains(path, "/.claude/projects/") }
+		desktop.Match = func(path string) bool {
+			return isTranscript(path) && strings.Contains(path, "/.claude/projects/")
+		}
 		roots = append(roots, transcripts(filepath.Join(p.host.ConfigHome(), "claude", "projects")), desktop)
 	}
-	// Claude Code lists its running processes in the first, and typed prompts in the second.
+	// The markers change with each session: one lists the running processes, and the other the typed prompts.
 	return logs.Follow(p.host, roots...).
 		WithMarkers(filepath.Join(dir, "sessions"), filepath.Join(dir, "history.jsonl"))
 }

@@ -27,7 +27,8 @@ func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
 				return false
 			}
 		case string(kind) == "credential_org" && string(key) == "organizationUuid":
-			t.Organization, t.Left = spend.Fingerprint(string(j.Text())), false
+			t.Organization = spend.Fingerprint(string(j.Text()))
+			t.Left = false
 		case string(kind) == "credential_org" && string(key) == "thenUnnamed":
 			t.Left = string(j.Raw()) == "true" && !t.Charged
 		case string(kind) == "session_context" && string(key) == "context":

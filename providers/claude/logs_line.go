@@ -37,7 +37,8 @@ type lastReply struct {
 	Asked    int64  `json:"asked,omitempty"`
 	Output   int64  `json:"output,omitempty"`
 	Finished bool   `json:"finished,omitempty"`
-	// Message and Prompt are set behind a relay: hashes of the message's id, and of that with the prompt's size.
+	// Message and Prompt identify a reply that came through a relay. They are hashes of the message's id, without and
+	// with the prompt's size.
 	Message uint64 `json:"message,omitempty"`
 	Prompt  uint64 `json:"prompt,omitempty"`
 }
@@ -161,7 +162,7 @@ func (t *transcript) count(e *entry, out *logs.Output) bool {
 	at := logs.UnixMilli(e.stamp)
 	who := t.stretchAt(at, t.onToken(e))
 	out.Requester = who.Requester
-	// A fork's copy lies below the fork's own header, which may name another account or key.
+	// A fork copies its parent's replies below its own header, which may name another account or key than theirs.
 	copied := len(e.originalSession) > 0 && !bytes.Equal(e.originalSession, e.session)
 	if limit, hit := limitHit(e.quota); hit && !copied && !who.Charged {
 		limit.ReadAt = time.UnixMilli(at)

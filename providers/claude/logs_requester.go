@@ -13,7 +13,7 @@ const maxStretches = 64
 
 // requester follows what a transcript says of the sign-in or key that its requests use.
 type requester struct {
-	// Owner began the session. Claude Code goes on naming it after someone else continues.
+	// Owner is the account that began the session. The log still names it after another account has taken over.
 	Owner spend.Requester `json:"owner,omitzero"`
 	// Organization and Email are fingerprints of the latest that were logged.
 	Organization string `json:"organization,omitempty"`
@@ -24,7 +24,7 @@ type requester struct {
 	Routed bool `json:"routed,omitempty"`
 	// Left means that the session went on with a token of its own. A return to the same sign-in is not logged.
 	Left bool `json:"left,omitempty"`
-	// Stretches have the sign-in or key of the session's replies, for its subagents, whose logs say less.
+	// Stretches record which sign-in or key the session used when. Subagents need that, as their logs omit it.
 	Stretches []stretch `json:"stretches,omitempty"`
 
 	parent []stretch
@@ -80,10 +80,13 @@ func (r *requester) stretchAt(at int64, onToken bool) stretch {
 	}
 	onToken = onToken || (now.Account == spend.UnknownAccount && r.Organization == "")
 	if r.Organization != "" && r.Organization != now.Organization {
-		now.Account, now.Organization = "", r.Organization
+		now.Account = ""
+		now.Organization = r.Organization
 	}
 	if r.Email != "" && r.Email != now.Email {
-		now.Account, now.Email, now.Organization = "", r.Email, r.Organization
+		now.Account = ""
+		now.Email = r.Email
+		now.Organization = r.Organization
 	}
 	if onToken {
 		now.Requester = spend.Requester{Account: spend.UnknownAccount}

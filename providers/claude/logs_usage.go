@@ -117,7 +117,8 @@ func limitHit(quotaLimits []byte) (usage.Limit, bool) {
 	quota := gjson.ParseBytes(quotaLimits)
 	for _, w := range windows {
 		if quota.Get("status").Str == "rejected" && quota.Get("rateLimitType").Str == w.name {
-			w.Percent, w.ResetsAt = new(100.0), field.Unix(quota.Get("resetsAt"), time.Second)
+			w.Percent = new(100.0)
+			w.ResetsAt = field.Unix(quota.Get("resetsAt"), time.Second)
 			return w.Limit, !w.ResetsAt.IsZero()
 		}
 	}

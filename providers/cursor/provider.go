@@ -101,17 +101,20 @@ func (p *Provider) signIn(folder signin.Folder, stored session, advice signin.Ad
 	case stored.token == "":
 		return nil
 	case stored.encrypted():
-		s.ID, s.Email, s.Plan = usage.AccountID(id, folder.Path, stored.email), stored.email, planNames.Of(
-			stored.membership,
-		)
+		s.ID = usage.AccountID(id, folder.Path, stored.email)
+		s.Email = stored.email
+		s.Plan = planNames.Of(stored.membership)
 		s.Problem = signin.Problem(
 			usage.StatusNotReadable,
-			"Cursor keeps its sign-in encrypted, and Brimline leaves it so. Run `cursor-agent login` to add one that Brimline can read.",
+			"Cursor keeps its sign-in encrypted, and Brimline leaves it so. "+
+				"Run `cursor-agent login` to add one that Brimline can read.",
 		)
 	case user == "":
 		s.Problem = advice.Unreadable(signin.ErrDamaged)
 	default:
-		s.ID, s.Email, s.Plan = usage.AccountID(id, user), stored.email, planNames.Of(stored.membership)
+		s.ID = usage.AccountID(id, user)
+		s.Email = stored.email
+		s.Plan = planNames.Of(stored.membership)
 		s.TokenHash = usage.ShortHash(stored.token)
 		if signin.Lapsed(signin.Expiry(stored.token), p.host.Now()) {
 			s.Problem = advice.Expired()

@@ -54,7 +54,9 @@ func (p *Provider) fetch(ctx context.Context, s session, advice signin.Advice) (
 		reading.Note = ""
 	} else if err == nil {
 		p.billedByUsage.Store(tokenHash, true)
-	} else if problem, _ := errors.AsType[*provider.Problem](err); problem.Throttled || (problem.Status == usage.StatusUnavailable && !showsUse(reading)) {
+	}
+	problem, failed := errors.AsType[*provider.Problem](err)
+	if failed && (problem.Throttled || (problem.Status == usage.StatusUnavailable && !showsUse(reading))) {
 		return usage.Reading{}, problem
 	}
 	return reading, nil

@@ -49,7 +49,8 @@ func withFreshWeek(reading usage.Reading, config gjson.Result, now time.Time) us
 	paid := reading.Plan != "" && !strings.EqualFold(reading.Plan, "free")
 	weekly := config.Get("currentPeriod.type").Str == "USAGE_PERIOD_TYPE_WEEKLY" && !config.Get("monthlyLimit").Exists()
 	if paid && weekly && len(reading.Limits) > 0 && !hasFigure(reading) && !reading.Limits[0].HasReset(now) {
-		reading.Limits[0].Percent, reading.Note = new(0.0), ""
+		reading.Limits[0].Percent = new(0.0)
+		reading.Note = ""
 	}
 	return reading
 }

@@ -49,7 +49,8 @@ func readMiniMax(ctx context.Context, c call) (usage.Reading, error) {
 		case code == 1004 || code == 2049:
 			return c.refused
 		case code == 2062,
-			model.Get("current_interval_status").Int() == miniMaxNoLimit && model.Get("current_weekly_status").Int() == miniMaxNoLimit &&
+			model.Get("current_interval_status").Int() == miniMaxNoLimit &&
+				model.Get("current_weekly_status").Int() == miniMaxNoLimit &&
 				model.Get("current_interval_total_count").Int() == 0:
 			return c.noPlan()
 		case code != 0 && reply.Status == http.StatusOK:

@@ -43,10 +43,12 @@ var tables = [2]table{
 // query leaves the text of the conversation in the database. A row that is no call has only its id.
 func (t table) query(where string) string {
 	return fmt.Sprintf(`SELECT m.rowid, CASE WHEN NOT json_valid(m.data) THEN json_object('id', m.id, 'damaged', 1)
-		WHEN %s THEN json_object('id', m.id, 'call', 1, %s, 'tokens', m.data -> 'tokens', 'time', m.data -> 'time', 'agent', m.data ->> 'agent',
+		WHEN %s THEN json_object('id', m.id, 'call', 1, %s,
+			'tokens', m.data -> 'tokens', 'time', m.data -> 'time', 'agent', m.data ->> 'agent',
 			'session', m.session_id, 'parent', s.parent_id, 'directory', s.directory, 'opened', s.time_created)
 		ELSE json_object('id', m.id) END
-		FROM %s m LEFT JOIN %s s ON s.id = m.session_id WHERE %s ORDER BY m.rowid LIMIT %d`, t.isCall, t.model, t.calls, t.sessions, where, pageRows)
+		FROM %s m LEFT JOIN %s s ON s.id = m.session_id WHERE %s ORDER BY m.rowid LIMIT %d`,
+		t.isCall, t.model, t.calls, t.sessions, where, pageRows)
 }
 
 // database is how far each table has been read. It goes by row number,

@@ -32,7 +32,9 @@ func withStatusPages(t *testing.T, claudePage string) *harness.Home {
 		harness.ChatGPTReply(harness.Used(30, time.Hour), harness.Used(30, 72*time.Hour)),
 	)
 	for site, page := range map[string]string{
-		"status.claude.com": claudePage, "status.openai.com": statusSample(t, "openai-no-match"), "www.githubstatus.com": statusSample(t, "github"),
+		"status.claude.com":    claudePage,
+		"status.openai.com":    statusSample(t, "openai-no-match"),
+		"www.githubstatus.com": statusSample(t, "github"),
 	} {
 		h.Providers.Handle(site+"/api/v2/components.json", harness.Reply(http.StatusOK, page))
 	}
@@ -84,7 +86,8 @@ func TestOneRefreshCountsCursorsTokens(t *testing.T) {
 	h.Write(".config/cursor/auth.json", `{"accessToken": "`+harness.JWT(`{"sub": "auth0|ann"}`)+`"}`)
 	h.Providers.Handle("cursor.com/api/usage-summary", harness.Reply(http.StatusOK, `{"isUnlimited": true}`))
 	h.Providers.Handle("cursor.com/api/dashboard/get-filtered-usage-events", harness.Reply(http.StatusOK, fmt.Sprintf(
-		`{"usageEventsDisplay": [{"timestamp": "%d", "model": "auto", "tokenUsage": {"inputTokens": 500, "totalCents": 250}}]}`,
+		`{"usageEventsDisplay": [{"timestamp": "%d", "model": "auto",
+			"tokenUsage": {"inputTokens": 500, "totalCents": 250}}]}`,
 		time.Now().UnixMilli()-1000,
 	)))
 	h.OK("refresh")

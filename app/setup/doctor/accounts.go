@@ -113,7 +113,8 @@ func (e *examination) signIn(subject string, account usage.NamedAccount, unused 
 
 func (e *examination) endpoint(subject string, account usage.NamedAccount, started time.Time) {
 	now := e.Host.Now()
-	switch at, source := account.LastRead(now); {
+	at, source := account.LastRead(now)
+	switch {
 	case account.Status == usage.StatusUnavailable, account.Status == usage.StatusFormatChanged:
 		e.addAdvice(subject, "endpoint", Fail, account)
 	case account.Status == usage.StatusPending, account.Status == usage.StatusNotReadable:

@@ -32,7 +32,8 @@ func (e *examination) redactor() func(string) string {
 		}
 		count++
 		short := e.Host.Abbreviate(folder)
-		for _, spelling := range []string{folder, short, shell.Quote(folder), "~/" + shell.Quote(strings.TrimPrefix(short, "~/"))} {
+		quotedShort := "~/" + shell.Quote(strings.TrimPrefix(short, "~/"))
+		for _, spelling := range []string{folder, short, shell.Quote(folder), quotedShort} {
 			hidden[spelling] = fmt.Sprintf("<folder %d>", count)
 		}
 	}
@@ -46,7 +47,8 @@ func (e *examination) redactor() func(string) string {
 
 func longestFirst(replacements map[string]string) *strings.Replacer {
 	var pairs []string
-	for _, old := range slices.SortedFunc(maps.Keys(replacements), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+	byLength := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	for _, old := range slices.SortedFunc(maps.Keys(replacements), byLength) {
 		pairs = append(pairs, old, replacements[old])
 	}
 	return strings.NewReplacer(pairs...)

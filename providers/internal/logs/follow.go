@@ -31,7 +31,7 @@ const (
 	// A change to an activity marker is followed by 3 walks, because it comes before the log is written.
 	walksAfterMarker  = 3
 	markerWaitPerPath = time.Millisecond
-	// While the agent names its logs, such a walk is only for the sessions that do not.
+	// While hooks report which logs changed, those walks can be rarer: only sessions without hooks need them.
 	namingLasts, namingWaitPerPath = time.Hour, 10 * time.Millisecond
 )
 
@@ -68,7 +68,7 @@ type Follower struct {
 	// listed holds when each directory had last changed as it was listed, by the hash of its path.
 	listed                  map[uint64]int64
 	files, topDirs, subdirs recent
-	// sessionDirs hold the logs of sessions, and are by inode.
+	// sessionDirs are the directories that hold sessions' logs, by inode, which is how a hook names them.
 	sessionDirs map[uint64]logPath
 	named       []logPath // for the next Look
 	namedAt     time.Time // when a Look last had any

@@ -10,7 +10,8 @@ import (
 // FuzzJSON holds the walker to encoding/json: it finds the same members in every valid object.
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{
-		`{}`, `{"a":1,"b":"x\\","c":"\"}","d":[{"a":"]"},[]],"e":null}`, ` { "a" : { "b" : [ 1 , 2 ] } , "c" : -1.5e3 } `,
+		`{}`, `{"a":1,"b":"x\\","c":"\"}","d":[{"a":"]"},[]],"e":null}`,
+		` { "a" : { "b" : [ 1 , 2 ] } , "c" : -1.5e3 } `,
 		`{"a":1,"a":2,"\u0062":3,"":4}`, `{"a":"cut}`, `{"a":}`, `{"a":1,}`, `{"a":[}`, `{"a" 1}`, `{"a":1}{"b":2}`,
 	} {
 		f.Add([]byte(seed))
@@ -35,7 +36,9 @@ func FuzzJSON(f *testing.F) {
 }
 
 func TestBrokenObjectsAreRefused(t *testing.T) {
-	for _, line := range []string{``, `[]`, `{"a":"cut}`, `{"a":}`, `{"a":1,}`, `{"a":[}`, `{"a" 1}`, `{"a":1}{"b":2}`, `{"a":"cut{"b":"c"}`} {
+	for _, line := range []string{
+		``, `[]`, `{"a":"cut}`, `{"a":}`, `{"a":1,}`, `{"a":[}`, `{"a" 1}`, `{"a":1}{"b":2}`, `{"a":"cut{"b":"c"}`,
+	} {
 		j := Open([]byte(line))
 		for range j.Keys {
 			continue

@@ -17,7 +17,7 @@ const maxPathSize = 4096
 // projects finds the project name of each working directory, and remembers it for one scan.
 type projects struct {
 	home string
-	// private are folders that are not looked into.
+	// private are folders that are not looked into, because macOS would ask the user for permission.
 	private []string
 	names   sync.Map
 }
@@ -26,7 +26,10 @@ type projects struct {
 func newProjects(h host.Host) *projects {
 	p := &projects{home: h.Home}
 	if h.OS == host.MacOS {
-		for _, dir := range []string{"~/Desktop", "~/Documents", "~/Downloads", "~/Library/Mobile Documents", "~/Library/CloudStorage", "/Volumes"} {
+		for _, dir := range []string{
+			"~/Desktop", "~/Documents", "~/Downloads",
+			"~/Library/Mobile Documents", "~/Library/CloudStorage", "/Volumes",
+		} {
 			p.private = append(p.private, h.Expand(dir)+"/")
 		}
 	}
