@@ -82,6 +82,9 @@ func TestGroksFreshWeekIsUnusedOnAPaidPlan(t *testing.T) {
 		m := r.signedIn(t)
 		m.serve(r.address, m.sample("billing-fresh-week.json"))
 		m.serve(grokSettings, m.sample(settings))
-		equal(t, settings, m.read(), want)
+		signIn := m.only()
+		m.now = january.Add(6 * time.Hour) // inside the sample's week
+		reading, _ := m.ask(signIn)
+		equal(t, settings, m.describe(reading), want)
 	}
 }
