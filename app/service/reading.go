@@ -13,6 +13,7 @@ import (
 	"brimline/app/forecast"
 	"brimline/app/guard"
 	"brimline/app/host"
+	"brimline/app/report"
 	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -47,6 +48,7 @@ func (s *Service) Engine() *engine.Engine {
 		learner,
 		forecast.Estimator{Learner: learner},
 		guard.NewObserver(s.Guard, learner),
+		jobKeeper{s},
 		&ledger.PlanRecorder{Store: s.Ledger},
 	}
 	e.Notify = s.notify
@@ -58,9 +60,13 @@ func (s *Service) Engine() *engine.Engine {
 
 func (s *Service) notify(ctx context.Context, notice observer.Notice) {
 	v, _ := s.LastGoodView(agent.Caller{})
+	eventBody := notice.Body
 	if notice.Account != "" {
-		notice.Body = text.Join(" ", notice.Body, s.whereItWent(v, notice), v.RoomElsewhere(notice.Account))
+		elsewhere := v.RoomElsewhere(notice.Account)
+		eventBody = text.Join(" ", notice.Body, elsewhere) // Where the limit went may name a session by its title.
+		notice.Body = text.Join(" ", notice.Body, s.whereItWent(v, notice), elsewhere)
 	}
+	s.announce(report.NewEvent(report.EventNotification, notice.Title, eventBody, v.Now))
 	s.Notify(ctx, notice.Title, notice.Body)
 }
 

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -91,4 +92,28 @@ func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestABudgetHoldsWithCodex(t *testing.T) { tryBudgets(t, agentcli.Codex) }
+
+func TestABudgetSurvivesARestartOfTheDaemon(t *testing.T) {
+	t.Parallel()
+	for _, replies := range []int{4, 10, 20} {
+		t.Run(fmt.Sprint("after_", replies), func(t *testing.T) {
+			eachAgent(t, 10, 95, func(client agentcli.Client, p *plans) agentcli.Script {
+				return p.charging(0.4, 2*time.Second, agentcli.Steps(steps(client, 60)...))
+			}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
+				job := start(agent, "go", "--budget", "10")
+				harness.Eventually(t, "some work", func() bool { return len(agent.Requests()) > replies })
+				signalWriter(agent.Home, syscall.SIGKILL)
+				finish(t, job, 5)
+				served := p.of("ada") - 10
+				listed := *lastJob(agent.Home).Percent
+				t.Logf("%.1f points were served, and %.1f are listed", served, listed)
+				if math.Abs(served-10) > 2 || math.Abs(listed-served) > 2 {
+					t.Error("that is too far off")
+				}
+			})
+		})
+	}
 }

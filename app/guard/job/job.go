@@ -73,7 +73,7 @@ func (j Job) Guards(session string) bool {
 
 // Over reports a job that nothing needs any more.
 func (j Job) Over(now time.Time) bool {
-	if j.Unsettled && !j.Lost {
+	if j.Unsettled {
 		return !j.Ended.IsZero() && usage.Age(j.Ended, now) >= longestUnsettled
 	}
 	return j.Lost || (!j.Ended.IsZero() && usage.Age(j.Ended, now) >= linger)
