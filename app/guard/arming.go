@@ -70,7 +70,7 @@ func SessionKey(id string) string { return usage.ShortHash(id) }
 
 func (s Session) live(now time.Time) bool { return usage.Age(s.SeenAt, now) < sessionLife }
 
-// holds is false once a disarming has lapsed. An arming never does.
+// holds reports whether the session's choice still counts. A disarming lapses with time, but an arming never does.
 func (s Session) holds(now time.Time) bool { return s.Armed || s.live(now) }
 
 // Covers reports whether a session is guarded.

@@ -31,6 +31,9 @@ type Judge struct {
 // NewJudge returns a judge that goes by what is learned of the account's use.
 func NewJudge(use *forecast.Account) *Judge { return &Judge{use: use} }
 
+// Keep sets the reserve that the next decisions leave.
+func (j *Judge) Keep(reserve Reserve) { j.reserve = reserve }
+
 // countAgents takes the number of agents that called a hook lately enough to have a request under way.
 func (j *Judge) countAgents(calledSince func(time.Time) int, now time.Time) {
 	j.agents = calledSince(now.Add(-max(2*j.use.Replies.RequestTime(now), CallInterval*3/2)))

@@ -144,10 +144,8 @@ func weekly(percent float64, reset time.Time) usage.Limit {
 func (n *night) read(account string, limits ...usage.Limit) {
 	n.now = n.in(time.Second)
 	named := n.account(account)
-	named.Account, named.Status = named.Merge(
-		usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits},
-		n.now,
-	), usage.StatusOK
+	named.Account = named.Merge(usage.Reading{Source: usage.SourceEndpoint, At: n.now, Limits: limits}, n.now)
+	named.Status = usage.StatusOK
 	n.output()
 }
 

@@ -82,12 +82,12 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 	next.Jobs, output.ReadLogs = o.counter.Count(arming.Jobs, o.control.Jobs, in)
 	for _, account := range o.guardable(in) {
 		armed := arming.Watches(account.Provider, account.Folders, in.Now)
+		judge := o.watch(account.ID)
 		if armed {
-			o.watch(account.ID).
-				countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
+			judge.countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
 		}
-		o.watch(account.ID).reserve = arming.Reserve.AsOf(in.Now)
-		decision := o.watch(account.ID).Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
+		judge.Keep(arming.Reserve.AsOf(in.Now))
+		decision := judge.Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
 		next.Accounts = append(next.Accounts, decision.Entry)
 		within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account))
 		// A paused account needs no readings, unless a session that was allowed to go on is using it.

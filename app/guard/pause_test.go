@@ -24,7 +24,10 @@ func TestWarningPauseAndResumeAreEachToldOnce(t *testing.T) {
 	for _, step := range []struct {
 		percent float64
 		phase   guard.Phase
-	}{{84, guard.PhaseNormal}, {85, guard.PhaseWarning}, {89.9, guard.PhaseWarning}, {90, guard.PhaseCooldown}, {93, guard.PhaseCooldown}} {
+	}{
+		{84, guard.PhaseNormal}, {85, guard.PhaseWarning}, {89.9, guard.PhaseWarning},
+		{90, guard.PhaseCooldown}, {93, guard.PhaseCooldown},
+	} {
 		n.read(ada, fiveHour(step.percent, reset))
 		n.want(ada, step.phase)
 		n.restart()
@@ -122,7 +125,8 @@ func TestAReleaseBeforeTheResetTakesASecondReading(t *testing.T) {
 	reset := n.in(time.Hour)
 	week := weekly(10, n.in(30*time.Hour))
 	for _, odd := range [][]usage.Limit{
-		{fiveHour(0, time.Time{}), week}, {fiveHour(0, n.in(5*time.Hour)), week}, {fiveHour(97, n.in(-time.Hour)), week}, {fiveHour(97, n.in(10*time.Minute)), week}, {week},
+		{fiveHour(0, time.Time{}), week}, {fiveHour(0, n.in(5*time.Hour)), week},
+		{fiveHour(97, n.in(-time.Hour)), week}, {fiveHour(97, n.in(10*time.Minute)), week}, {week},
 	} {
 		n.read(ada, fiveHour(97, reset), week)
 		n.read(ada, odd...)
@@ -169,7 +173,8 @@ func TestAModelsLimitPausesOnlyThatModel(t *testing.T) {
 func TestASpendingCapIsWatched(t *testing.T) {
 	n := newNight(t)
 	account := n.account(ada)
-	account.Wallet, account.VerifiedAt = &usage.Wallet{Enabled: true, Used: new(99.0), Limit: new(100.0)}, n.now
+	account.Wallet = &usage.Wallet{Enabled: true, Used: new(99.0), Limit: new(100.0)}
+	account.VerifiedAt = n.now
 	account.Account = account.WithSpendingCap()
 	n.output()
 	n.want(ada, guard.PhaseCooldown)

@@ -91,3 +91,15 @@ func TestHeldSessionsAreGivenTheirOwnAccountsTime(t *testing.T) {
 	g.Held = []report.HeldSession{{Account: "claude:1"}}
 	same(t, g.Line(), "Guard on · 1 session held on claude:1 until 02:10")
 }
+
+func TestTheLineSaysWhichAccountIsPaused(t *testing.T) {
+	now := time.Date(2026, 3, 2, 2, 0, 0, 0, time.UTC)
+	g, err := report.View{Now: now}.Guard(guardFiles{arming: guard.Arming{All: true}})
+	same(t, err, nil)
+	paused := guard.Status{Name: "Claude (work)", ResumeAt: new(now.Add(time.Hour)), ForReserve: true}
+	g.Accounts = []report.GuardAccount{
+		{Status: guard.Status{Name: "Claude"}, Protection: report.ProtectionOn},
+		{Status: paused, Protection: report.ProtectionPaused},
+	}
+	same(t, g.Line(), "Guard on · Claude (work) paused until 03:00 for the reserve")
+}

@@ -39,41 +39,26 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 		return err
 	}
 	project := s.Project()
+	now := s.Host.Now().UTC()
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
 		if len(r.Sessions) == 0 {
 			arming.ArmAll(task)
 		}
 		for _, session := range r.Sessions {
 			key := guard.SessionKey(session.ID)
-			arming.Set(
-				key,
-				guard.Session{
-					AccountRef: session.AccountRef,
-					Armed:      true,
-					Task:       cmp.Or(task, arming.Sessions[key].Task),
-					Project:    project.ID,
-				},
-				s.Host.Now(),
-			)
-			now := s.Host.Now().UTC()
+			ref := session.AccountRef
+			ownTask := cmp.Or(task, arming.Sessions[key].Task)
+			arming.Set(key, guard.Session{AccountRef: ref, Armed: true, Task: ownTask, Project: project.ID}, now)
 			if r.Budget > 0 {
-				arming.SetJob(
-					key,
-					job.Job{
-						AccountRef: session.AccountRef,
-						Budget:     r.Budget,
-						Started:    now,
-						Sessions:   map[string]usage.AccountRef{key: session.AccountRef},
-					},
-					now,
-				)
+				members := map[string]usage.AccountRef{key: ref}
+				arming.SetJob(key, job.Job{AccountRef: ref, Budget: r.Budget, Started: now, Sessions: members}, now)
 			}
 		}
 		if r.Reserve != nil {
 			// A session's disarm must not take away a reserve that was there before it.
 			before := arming.Reserve
-			if before.Words(s.Host.Now()) == "" || len(r.Sessions) == 0 {
-				arming.Reserve = before.AsOf(s.Host.Now())
+			if before.Words(now) == "" || len(r.Sessions) == 0 {
+				arming.Reserve = before.AsOf(now)
 				arming.Reserve.Session = keyOfFirst(r.Sessions)
 			}
 			r.Reserve(&arming.Reserve)

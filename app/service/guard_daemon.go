@@ -62,7 +62,9 @@ func (s *Service) markStarting(ctx context.Context) {
 	go func() {
 		defer lock.Release()
 		defer s.Limits.AnswerRefresh([]string{request})
-		for started := time.Now(); err == nil && !s.Limits.RefreshAnswered(request) && time.Since(started) < startWait && host.Sleep(ctx, lookInterval); {
+		ctx, cancel := context.WithTimeout(ctx, startWait)
+		defer cancel()
+		for err == nil && !s.Limits.RefreshAnswered(request) && host.Sleep(ctx, lookInterval) {
 			continue
 		}
 	}()

@@ -21,7 +21,8 @@ func ownLine(line string) bool {
 
 func TestOnlyBrimlinesOwnCommandsGetThrough(t *testing.T) {
 	for _, line := range []string{
-		"brimline --version", " brimline guard status --json\n", "/opt/bl-dev guard disarm", "~/.local/bin/brimline room", `"$HOME/bin/brimline" status`,
+		"brimline --version", " brimline guard status --json\n", "/opt/bl-dev guard disarm",
+		"~/.local/bin/brimline room", `"$HOME/bin/brimline" status`,
 		`'/Applications/My Apps/Brimline.app/Contents/MacOS/brimline' guard resume`, `/My\ Apps/brimline status 2>&1`,
 		"brimline guard checkpoint --done 'a; b && $(c) `d`' \\\n --next \"it's #1 (of 2) | \\\"x\\\"\"",
 		"brimline guard checkpoint --next=x && brimline guard status >/dev/null",
@@ -31,10 +32,14 @@ func TestOnlyBrimlinesOwnCommandsGetThrough(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		"brimline run -- claude", "brimline --help run -- claude", "brimline statusline --then long-job", "brimline $COMMAND",
-		"", "echo brimline", "brimline status && long-job", "brimline status; long-job", "brimline status | long-job", "brimline status & long-job",
-		"brimline status\nlong-job", "brimline $(long-job)", "brimline \"`long-job`\"", `brimline "$(long-job)"`, "brimline <(long-job)",
-		"brimline-sync", "brimline/build.sh", "OUT=/tmp/brimline long-job", ">/tmp/brimline long-job", "cd brimline && make", "brimline 'open",
+		"brimline run -- claude", "brimline --help run -- claude",
+		"brimline statusline --then long-job", "brimline $COMMAND",
+		"", "echo brimline", "brimline status && long-job", "brimline status; long-job",
+		"brimline status | long-job", "brimline status & long-job",
+		"brimline status\nlong-job", "brimline $(long-job)", "brimline \"`long-job`\"",
+		`brimline "$(long-job)"`, "brimline <(long-job)",
+		"brimline-sync", "brimline/build.sh", "OUT=/tmp/brimline long-job",
+		">/tmp/brimline long-job", "cd brimline && make", "brimline 'open",
 		"brimline # it's\nlong-job # isn't", `brimline $'\'' ; long-job ; echo \'`, `brimline \>& long-job`,
 	} {
 		if ownLine(line) {
@@ -110,7 +115,8 @@ func TestALineThatGetsThroughRunsNothingElse(t *testing.T) {
 
 func FuzzCall(f *testing.F) {
 	f.Add(
-		`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"brimline 'a' \"b\\\" $c\" 2>&1"}}`,
+		`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash",` +
+			`"tool_input":{"command":"brimline 'a' \"b\\\" $c\" 2>&1"}}`,
 	)
 	f.Add(`{"session_id":1,"hook_event_name":"UserPromptSubmit","prompt":null}`)
 	f.Fuzz(func(t *testing.T, input string) {

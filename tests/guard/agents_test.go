@@ -219,8 +219,8 @@ func TestOnlyArmedSessionsOfThePausedAccountAreHeld(t *testing.T) {
 		held := agentcli.New(home, claude, agentcli.Steps(arm, claude.Shell("touch armed"))).OnPlan().Start("go")
 		awaitHeld(home, 1)
 		agentcli.New(home, claude, agentcli.Steps(claude.Shell("touch unarmed"))).OnPlan().Run("go")
-		work := agentcli.New(home.With("CLAUDE_CONFIG_DIR="+home.Path(".claude-work")), claude, agentcli.Steps(arm, claude.Shell("touch work"))).
-			OnPlan()
+		workHome := home.With("CLAUDE_CONFIG_DIR=" + home.Path(".claude-work"))
+		work := agentcli.New(workHome, claude, agentcli.Steps(arm, claude.Shell("touch work"))).OnPlan()
 		work.Run("go")
 		harness.Contains(t, work.Requests()[1].Results[0], "RUN", "Claude (work)")
 		if exists(home, "armed") || !exists(home, "unarmed") || !exists(home, "work") {

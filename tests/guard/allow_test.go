@@ -122,6 +122,7 @@ func TestAReserveSparesTheSessionThatAPersonTypesIn(t *testing.T) {
 
 	p.use(55)
 	harness.Lacks(t, passes(p.Home, shellCall("person", "make")), "paused")
+	harness.Lacks(t, inSession(p.Home, "person").Run("status").Stdout, "STOP", "paused")
 	script := startHook(p.With("CLAUDE_CODE_ENTRYPOINT=sdk-cli"), prompt("script"))
 	waiting := startHook(p.Home, shellCall("batch", "make"))
 	awaitHeld(p.Home, 2)

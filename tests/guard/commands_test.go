@@ -87,10 +87,14 @@ func TestAMockIsMarkedAndHidesNothingReal(t *testing.T) {
 
 	one.OK("guard", "arm", "--mock-percent", "5")
 	serve(home, harness.Used(95, time.Hour))
-	if got := harness.Decode[status](t, one.OK("guard", "poll", "--json")); got.State != "PAUSE" || got.Mock {
-		t.Errorf("a low mock hid a real pause: %+v", got)
+	polled := harness.Decode[status](t, one.OK("guard", "poll", "--json"))
+	if polled.State != "PAUSE" || polled.Mock {
+		t.Errorf("a low mock hid a real pause: %+v", polled)
 	}
-	for _, flags := range [][]string{{"--mock-percent", "101"}, {"--mock-percent", "NaN"}, {"--mock-reset-in", "1m"}, {"--mock-percent", "91", "--mock-reset-in", "6h"}} {
+	for _, flags := range [][]string{
+		{"--mock-percent", "101"}, {"--mock-percent", "NaN"}, {"--mock-reset-in", "1m"},
+		{"--mock-percent", "91", "--mock-reset-in", "6h"},
+	} {
 		home.Expect(2, append([]string{"guard", "arm"}, flags...)...)
 	}
 }

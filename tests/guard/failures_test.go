@@ -35,8 +35,8 @@ func TestSwitchingToStopEndsAHeldCall(t *testing.T) {
 		home := newHome(t)
 		claude := agentcli.Claude
 		serve(home, harness.Used(91, time.Hour))
-		run := agentcli.New(home, claude, agentcli.Steps(claude.Shell(harness.Executable(t)+" guard arm"), claude.Shell("touch ran"))).
-			OnPlan().
+		script := agentcli.Steps(claude.Shell(harness.Executable(t)+" guard arm"), claude.Shell("touch ran"))
+		run := agentcli.New(home, claude, script).OnPlan().
 			Start("go")
 		awaitHeld(home, 1)
 		home.Configure(`{"guard":{"mode":"stop"}}`)

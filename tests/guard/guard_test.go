@@ -97,7 +97,8 @@ func inSession(home *harness.Home, id string) *harness.Home {
 func shellCall(session, line string) string {
 	command, _ := json.Marshal(line)
 	return fmt.Sprintf(
-		`{"session_id":%q,"cwd":"/home/dev/private/shop","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%s}}`,
+		`{"session_id":%q,"cwd":"/home/dev/private/shop","hook_event_name":"PreToolUse",`+
+			`"tool_name":"Bash","tool_input":{"command":%s}}`,
 		session,
 		command,
 	)

@@ -126,7 +126,8 @@ func TestABrokenFileHoldsNobody(t *testing.T) {
 		good := home.Read(file)
 		for _, broken := range []string{
 			"", good[:len(good)/2], strings.Replace(good, `"version":1`, `"version":2`, 1),
-			`{"version":1,"accounts":[{"provider":"claude","folders":[{"default":true}],"armed":true,"state":"PAUSE"}]}`,
+			`{"version":1,"accounts":[{"provider":"claude","folders":[{"default":true}],` +
+				`"armed":true,"state":"PAUSE"}]}`,
 		} {
 			home.Write(file, broken)
 			harness.Lacks(t, passes(home, shellCall("a", "make")), "deny", "continue")

@@ -33,7 +33,8 @@ func sit(t *testing.T, client agentcli.Client, body func(*sitting)) {
 		s := &sitting{client: client, window: harness.Used(40, time.Hour), replies: make(chan agentcli.Reply, 1)}
 		model := func(request agentcli.Request) agentcli.Reply {
 			// The agents also ask for titles and suggestions.
-			aside := strings.Contains(request.Prompt, "SUGGESTION MODE") || strings.Contains(request.Body, `"json_schema"`)
+			aside := strings.Contains(request.Prompt, "SUGGESTION MODE") ||
+				strings.Contains(request.Body, `"json_schema"`)
 			if aside || !strings.Contains(request.Body, `"tools":[{`) {
 				return agentcli.Reply{Text: "Fix cart totals"}
 			}

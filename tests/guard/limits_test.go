@@ -44,7 +44,8 @@ func TestABatchStopsBeforeTheWeekIsBilled(t *testing.T) {
 			week.Percent = percent
 			serveBody(
 				home,
-				`{"five_hour":%s,"seven_day":%s,"extra_usage":{"is_enabled":true,"monthly_limit":5000,"used_credits":0}}`,
+				`{"five_hour":%s,"seven_day":%s,`+
+					`"extra_usage":{"is_enabled":true,"monthly_limit":5000,"used_credits":0}}`,
 				window(short),
 				window(week),
 			)
@@ -74,7 +75,8 @@ func TestAPlanWithOneLongLimitIsHeldAndAnotherProviderIsNot(t *testing.T) {
 		home, ownProvider := codexHome(t, agentcli.Steps(agentcli.Codex.Shell("true")))
 		for days, words := range map[int]string{7: "for the weekly limit", 30: "for the monthly limit"} {
 			home.Providers.Handle(harness.ChatGPTUsage, harness.Reply(http.StatusOK, fmt.Sprintf(
-				`{"plan_type":"free","rate_limit":{"primary_window":{"used_percent":100,"limit_window_seconds":%d,"reset_at":%d}}}`,
+				`{"plan_type":"free","rate_limit":{"primary_window":{"used_percent":100,`+
+					`"limit_window_seconds":%d,"reset_at":%d}}}`,
 				days*86400,
 				time.Now().AddDate(0, 0, days-1).Unix(),
 			)))
@@ -124,7 +126,9 @@ func TestASessionOffThePlanIsNotHeld(t *testing.T) {
 		)
 		onAKey.Run("go")
 		harness.Contains(t, onAKey.Requests()[1].Results[0], "IDLE", "does not use a plan")
-		for _, variable := range []string{"CLAUDE_CODE_USE_BEDROCK=1", "ANTHROPIC_AUTH_TOKEN=made-up", "ANTHROPIC_API_KEY=made-up"} {
+		for _, variable := range []string{
+			"CLAUDE_CODE_USE_BEDROCK=1", "ANTHROPIC_AUTH_TOKEN=made-up", "ANTHROPIC_API_KEY=made-up",
+		} {
 			out := passes(home.With(variable), shellCall("a", "make"))
 			if out != "" {
 				t.Errorf("%s: %s", variable, out)
@@ -135,7 +139,9 @@ func TestASessionOffThePlanIsNotHeld(t *testing.T) {
 			".claude.json",
 			strings.Replace(home.Read(".claude.json"), "{", `{"customApiKeyResponses":{"rejected":["declined"]},`, 1),
 		)
-		for _, variable := range []string{"CLAUDE_CODE_USE_BEDROCK=0", "ANTHROPIC_BASE_URL=http://127.0.0.1:1", "ANTHROPIC_API_KEY=declined"} {
+		for _, variable := range []string{
+			"CLAUDE_CODE_USE_BEDROCK=0", "ANTHROPIC_BASE_URL=http://127.0.0.1:1", "ANTHROPIC_API_KEY=declined",
+		} {
 			startHook(home.With(variable), shellCall("a", "make"))
 		}
 		awaitHeld(home, 3)

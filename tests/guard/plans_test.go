@@ -33,7 +33,8 @@ func zaiHome(t *testing.T) *harness.Home {
 
 func serveZai(home *harness.Home, w harness.Window) {
 	home.Providers.Handle("api.z.ai/api/monitor/usage/quota/limit", harness.Reply(http.StatusOK, fmt.Sprintf(
-		`{"success":true,"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,"percentage":%v,"nextResetTime":%d}]}}`,
+		`{"success":true,"data":{"limits":[{"type":"CREDIT_LIMIT","unit":3,"number":5,`+
+			`"percentage":%v,"nextResetTime":%d}]}}`,
 		w.Percent,
 		w.ResetsAt.UnixMilli(),
 	)))

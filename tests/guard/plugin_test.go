@@ -21,11 +21,13 @@ const call = { sessionID, tool: "read" }, parents = { child: "top" }, hooks = {}
 try {
   if (version === "2") {
     const hook = async (name, run) => void (hooks[name] = run)
-    await plugIn.setup({ location: { directory: "/shop" }, tool: { hook }, shell: { hook }, session: { hook, get: async (s) => ({ parentID: parents[s.sessionID] }) } })
+    await plugIn.setup({ location: { directory: "/shop" }, tool: { hook }, shell: { hook },
+      session: { hook, get: async (s) => ({ parentID: parents[s.sessionID] }) } })
     await hooks.context({ sessionID, model: { providerID } })
     await hooks["execute.before"](call)
   } else {
-    const own = await plugIn.server({ directory: "/shop", client: { session: { get: async (s) => ({ data: { parentID: parents[s.path.id] } }) } } })
+    const own = await plugIn.server({ directory: "/shop",
+      client: { session: { get: async (s) => ({ data: { parentID: parents[s.path.id] } }) } } })
     process.on("SIGUSR2", () => own.event({ event: { type: "session.idle", properties: { sessionID } } }))
     await own["chat.params"]({ sessionID, model: { providerID } })
     await own["tool.execute.before"](call, { args: {} })
@@ -100,6 +102,8 @@ func TestOpenCodeGetsTheVerdictOfThePlanItUses(t *testing.T) {
 	harness.Contains(t, verdict(), `["CHECK",null]`)
 	home.Exec("", harness.Tool(t, "sqlite3"), home.Path(".local/share/opencode/opencode.db"), fmt.Sprintf(`
 		CREATE TABLE session (id, parent_id, directory, time_created); CREATE TABLE message (id, session_id, data);
-		INSERT INTO message VALUES ('m', 'ses_main', '{"role":"assistant","providerID":"openai","tokens":{"input":1},"time":{"created":%d}}')`, time.Now().UnixMilli()))
+		INSERT INTO message VALUES ('m', 'ses_main',
+			'{"role":"assistant","providerID":"openai","tokens":{"input":1},"time":{"created":%d}}')`,
+		time.Now().UnixMilli()))
 	harness.Contains(t, verdict(), `["STOP","codex:opencode"]`)
 }

@@ -59,6 +59,7 @@ func TestADamagedArmingIsReportedEverywhere(t *testing.T) {
 	for _, answer := range append(answers(p.Home), held.Output(), passes(p.Home, shellCall("c", "make"))) {
 		harness.Contains(t, answer, "armed.json was damaged")
 	}
+	harness.Contains(t, p.Run("doctor").Stdout, "armed.json was damaged")
 	harness.Lacks(t, passes(p.Home, shellCall("c", "make")), "damaged")
 	harness.Lacks(t, p.OK("guard", "arm"), "damaged")
 }

@@ -25,7 +25,8 @@ func TestASessionOnATokenOfItsOwnIsNotJudgedByItsFoldersAccount(t *testing.T) {
 			client.Shell(harness.Executable(t)+" status --json"),
 			client.MCP("which_plan_has_room", `{}`),
 		)
-		agent := agentcli.New(home.With("CLAUDE_CODE_OAUTH_TOKEN=made-up"), client, func(request agentcli.Request) agentcli.Reply {
+		onToken := home.With("CLAUDE_CODE_OAUTH_TOKEN=made-up")
+		agent := agentcli.New(onToken, client, func(request agentcli.Request) agentcli.Reply {
 			<-paused
 			return steps(request)
 		}).

@@ -252,6 +252,8 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	s.await("5h 96% used", "Guard off")
 
 	s.click("Arm for All Sessions")
+	s.await("Guard on · Claude not guarded")
+	s.OK("connect", "claude", "--guard", "--yes")
 	s.await("Guard on · paused until ")
 	s.awaitTitle("Paused 1h 1")
 	hook := s.Command(t.Context(), harness.Executable(t), "hook", "claude")
@@ -262,11 +264,14 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	held := harness.Background(t, hook)
 	s.await("Guard on · 1 session held until ", "my_shop (Claude Code) · 1 call held")
 
-	s.click("Disarm")
+	s.click("Let It Go On for 5 More Points")
 	code := held.Wait(t)
 	if code != 0 {
 		t.Errorf("the held call ended with %d", code)
 	}
+	s.await("my_shop (Claude Code) may go on until the 5-hour limit reaches 99%")
+
+	s.click("Disarm")
 	s.awaitGone("Disarm", "Guard off")
 	s.awaitTitle("5h 96%")
 

@@ -8,6 +8,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/config"
+	"brimline/app/guard"
 	"brimline/app/service"
 	"brimline/app/setup/connect"
 	"brimline/app/text"
@@ -180,6 +181,9 @@ func (e *examination) agents() {
 		e.add("Agents", "mcp", Info, "No coding agent was found.", "")
 	}
 	arming, _ := e.Guard.Arming() // a guard that cannot be read is off
+	if arming.Damaged() {
+		e.add("Agents", "guard", Fail, guard.DamageWords, "")
+	}
 	for _, t := range targets {
 		if !t.Standard(e.Host) {
 			e.extraFolders = append(e.extraFolders, t.Folder)
