@@ -53,7 +53,10 @@ func TestASessionIsHeldExactlyWhileOneOfItsCeilingsIsReached(t *testing.T) {
 func TestAnEarlyPauseSaysWhy(t *testing.T) {
 	n := newNight(t)
 	n.learn(70)
-	n.work(45*time.Second, 15)
+	n.replies = []usage.Reply{{Account: ada, At: n.now, Weight: 9}}
+	n.output()
+	n.pass(2 * time.Minute)
+	n.work(15*time.Second, 15)
 	words := n.want(ada, guard.PhaseCooldown).PauseWords(n.now)
 	if !strings.Contains(words, "early at ~8") || !strings.Contains(words, "the work under way") {
 		t.Errorf("the pause is described as %q", words)

@@ -18,7 +18,7 @@ type Status struct {
 	RoomNow       *RoomLane `json:"roomNow" jsonschema:"The plan for the next job; null when none has room."`
 	Lanes         []Lane    `json:"lanes"`
 	NotCounted    []string  `json:"notCounted" jsonschema:"Installed providers that are neither on nor off."`
-	GuardProblems []string  `json:"-"`
+	GuardProblems []string  `json:"guardProblems" jsonschema:"What is armed but not guarded, with the fix."`
 
 	// RoomLine is the second line of the text form.
 	RoomLine string `json:"-"`
