@@ -54,9 +54,13 @@ func (e Entry) Act(call Call, mode config.GuardMode) Action {
 }
 
 // wouldBill reports that a limit behind the pause is spent, and that use beyond it is charged.
-func (e Entry) wouldBill() bool {
-	spent := func(l LimitStatus) bool { return l.Percent >= spentPercent && slices.Contains(e.PauseLimits, l.Name) }
-	return e.charges() && slices.ContainsFunc(e.Limits, spent)
+func (e Entry) wouldBill() bool { return e.charges() && e.spent() }
+
+// spent reports that a limit behind the pause has no room left for an allowance.
+func (s Status) spent() bool {
+	return slices.ContainsFunc(s.Limits, func(l LimitStatus) bool {
+		return l.Percent >= spentPercent && slices.Contains(s.PauseLimits, l.Name)
+	})
 }
 
 // charges reports that use beyond the account's limits is charged.

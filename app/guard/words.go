@@ -134,6 +134,14 @@ func (s Status) PauseWords(now time.Time) string {
 	return s.UntilWords(now) + ", at " + text.List(figures)
 }
 
+// AllowWords gives the aim and the arguments of the command that lets a paused session go on.
+func (s Status) AllowWords() (aim, arguments string) {
+	if s.spent() {
+		return "To go on past the limit, where use may be charged", "guard allow --paid"
+	}
+	return "To go on", "guard allow"
+}
+
 // WatchesNothing reports that the settings leave out every limit that the account has.
 func (s Status) WatchesNothing() bool {
 	return len(s.Limits) > 0 && !slices.ContainsFunc(s.Limits, func(l LimitStatus) bool { return l.Watched })

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"time"
 
 	"brimline/app/guard"
@@ -47,7 +48,14 @@ func (g Guard) StatusLineWords(ref usage.AccountRef, session, command string) st
 	state := g.For(ref, session)
 	switch {
 	case state.Protection == ProtectionPaused:
-		return "Brimline: paused " + state.PauseWords(now) + "\nTo go on: Esc, then type ! " + command + " guard allow"
+		aim, arguments := state.AllowWords()
+		return fmt.Sprintf(
+			"Brimline: paused %s\n%s: Esc, then type ! %s %s",
+			state.PauseWords(now),
+			aim,
+			command,
+			arguments,
+		)
 	case g.arming.Damaged():
 		return "Brimline: armed.json was damaged; `" + command + " guard status` says what to do"
 	case state.Protection == ProtectionWarning:

@@ -40,10 +40,10 @@ func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
 	case guard.ActionTellNoReadings:
 		h.reportNoReadings(e, now)
 	case guard.ActionTellPaused:
-		h.print(answer{Message: pauseText(e, now) + " The agent's next tool call will wait. " + h.wayOn()})
+		h.print(answer{Message: pauseText(e, now) + " The agent's next tool call will wait. " + h.wayOn(e)})
 	case guard.ActionStop:
 		h.notePaused()
-		h.stop(pauseText(e, now), h.wayOn(), "After the pause, run /usage-guard resume.")
+		h.stop(pauseText(e, now), h.wayOn(e), "After the pause, run /usage-guard resume.")
 	case guard.ActionPass, guard.ActionHold:
 		h.reportDamage()
 	}
@@ -54,12 +54,9 @@ func pauseText(e guard.Entry, now time.Time) string {
 }
 
 // wayOn tells the person in front of the agent how this one session can go on.
-func (h *Hook) wayOn() string {
-	return fmt.Sprintf(
-		"To let this session go on for %d more points, type `! %s guard allow`.",
-		guard.DefaultAllowance,
-		h.ShellName(),
-	)
+func (h *Hook) wayOn(e guard.Entry) string {
+	aim, arguments := e.AllowWords()
+	return fmt.Sprintf("%s, type `! %s %s`.", aim, h.ShellName(), arguments)
 }
 
 // reportDamage tells each session once that the guard was lost with its file. The first also notifies the user, who

@@ -264,7 +264,7 @@ func TestClaudeCodeIsWarnedOnce(t *testing.T) {
 		home.OK("guard", "arm")
 		agent := agentcli.New(home, claude, agentcli.Steps(claude.Shell("true"), claude.Shell("true"))).OnPlan()
 		agent.Run("go")
-		warnings := strings.Count(agent.Requests()[2].Body, "is near its limit (5h 86%")
+		warnings := strings.Count(agent.Requests()[2].Body, "is near the limit (5h 86%")
 		if warnings != 1 {
 			t.Errorf("the model saw %d warnings", warnings)
 		}

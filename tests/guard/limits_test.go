@@ -64,7 +64,7 @@ func TestABatchStopsBeforeTheWeekIsBilled(t *testing.T) {
 			t,
 			passes(home, sample(t, "user-prompt-submit")),
 			`"decision":"block"`,
-			"brimline guard disarm",
+			"brimline guard allow --paid",
 		)
 		finishesAfterADisarm(job, home)
 	})

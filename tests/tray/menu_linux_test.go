@@ -264,7 +264,7 @@ func TestTheGuardIsArmedAndDisarmed(t *testing.T) {
 	held := harness.Background(t, hook)
 	s.await("Guard on · 1 session held until ", "my_shop (Claude Code) · 1 call held")
 
-	s.click("Let It Go On for 5 More Points")
+	s.click("Let It Go On for up to 5 Points")
 	code := held.Wait(t)
 	if code != 0 {
 		t.Errorf("the held call ended with %d", code)

@@ -77,7 +77,7 @@ func (s State) guardDetails() []Item {
 	held := s.Guard.Held
 	for _, session := range held[:min(len(held), maxHeld)] {
 		allow := Item{
-			Text:   fmt.Sprintf("Let It Go On for %d More Points", guard.DefaultAllowance),
+			Text:   fmt.Sprintf("Let It Go On for up to %d Points", guard.DefaultAllowance),
 			Action: Action{Verb: AllowSession, Object: session.Session},
 		}
 		items = append(items, Item{Text: session.Words(s.View.Now)}, allow)
