@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	keySize = 8
+	keySize          = 8
+	numbersPerRecord = 10
 	// LongestReply is how many milliseconds can lie between the lines of one reply.
 	LongestReply = 3600 * 1000
 	// RetiredRules are the last Rules that gave keys which the parsers now retire.
@@ -34,7 +35,7 @@ type Packed struct {
 	Took map[uint64]time.Duration
 }
 
-func numbers(e *Event, label *int64) [10]*int64 {
+func numbers(e *Event, label *int64) [numbersPerRecord]*int64 {
 	return [...]*int64{&e.At, label, &e.Input, &e.CacheRead, &e.CacheWrite, &e.CacheWrite1h, &e.Output,
 		&e.ExtraCalls, &e.Searches, &e.Ticks}
 }
@@ -52,6 +53,15 @@ func readRecord(records []byte, e *Event) (label int64, rest []byte, ok bool) {
 	fields := numbers(e, &label)
 	rest, ok = readNumbers(records[keySize:], fields[:]...)
 	return label, rest, ok
+}
+
+// skipRecord counts the bytes that end a varint, which are those without the high bit.
+func skipRecord(records []byte) (rest []byte) {
+	end := keySize
+	for ended := 0; ended < numbersPerRecord && end < len(records); end++ {
+		ended += int(^records[end] >> 7)
+	}
+	return records[end:]
 }
 
 func appendNumbers(data []byte, numbers ...*int64) []byte {
@@ -105,8 +115,17 @@ func (p *Packer) labelIndex(label *Label) int64 {
 
 // Each visits the events, which belong to the given day.
 func (p Packed) Each(day Day, visit func(Event)) error {
+	return p.EachOf(day, func(uint64) bool { return true }, visit)
+}
+
+// EachOf is Each for the events with the wanted keys. It passes over the others without decoding them.
+func (p Packed) EachOf(day Day, wanted func(key uint64) bool, visit func(Event)) error {
 	var e Event
 	for records := p.Records; len(records) > 0; {
+		if len(records) > keySize && !wanted(binary.LittleEndian.Uint64(records)) {
+			records = skipRecord(records)
+			continue
+		}
 		index, rest, ok := readRecord(records, &e)
 		if !ok || uint64(index) >= uint64(len(p.Labels)) {
 			return errBadRecord
@@ -129,7 +148,7 @@ type Timeline struct {
 	places []place
 }
 
-const blockSize, maxRecordSize = 1 << 15, keySize + 10*binary.MaxVarintLen64
+const blockSize, maxRecordSize = 1 << 15, keySize + numbersPerRecord*binary.MaxVarintLen64
 
 type place struct {
 	timeOfDay     uint32

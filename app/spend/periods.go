@@ -69,7 +69,8 @@ func (t Total) Value() *float64 {
 	if t.UnpricedTokens == t.Sum() && t.Requests+t.Uncounted > 0 {
 		return nil
 	}
-	return new(Round(t.USD, 6))
+	// A sum often ends in exactly half a millionth. Its error goes first, or the order of adding would decide that.
+	return new(Round(Round(t.USD, 9), 6))
 }
 
 // Count is the total in tokens. It is nil, never 0, for requests that were all logged without their tokens.

@@ -1,12 +1,15 @@
 package ledgerstore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/host"
 	"brimline/app/spend"
@@ -61,47 +64,71 @@ func verifiedCopy(from, to string) (*database, error) {
 	return db, nil
 }
 
-// verify reads every record, and compares it with its checksum.
+// verify reads every record, and compares it with its checksum. A second connection shares the work.
 func (db *database) verify() error {
-	err := db.query(`PRAGMA integrity_check(1)`, nil, func(r row) error {
-		if r.text(0) != "ok" {
-			return db.damaged(r.text(0))
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
 	days, err := db.Days()
 	if err != nil {
 		return err
 	}
-	read := int64(0)
-	for _, day := range days {
-		if err := db.Day(day, func(ledger.Request) { read++ }); err != nil {
+	third := len(days) / 3
+	var other errgroup.Group
+	var readHere, readThere int64
+	other.Go(func() error {
+		return readDatabase(db.path, func(second *database) (err error) {
+			readThere, err = second.verifyDays(days[third:])
 			return err
+		})
+	})
+	stored, err := db.verifyTheRest()
+	if err == nil {
+		readHere, err = db.verifyDays(days[:third])
+	}
+	err = cmp.Or(err, other.Wait())
+	if err == nil && readHere+readThere != stored {
+		return db.damaged("a day is missing")
+	}
+	return err
+}
+
+func (db *database) verifyDays(days []spend.Day) (requests int64, err error) {
+	for _, day := range days {
+		if err := db.Day(day, func(ledger.Request) { requests++ }); err != nil {
+			return 0, err
 		}
 	}
-	checks := map[string]func(row) error{
-		`SELECT count(*) FROM requests`: func(r row) error {
-			if r.int(0) != read {
-				return db.damaged("a day is missing")
+	return requests, nil
+}
+
+// verifyTheRest checks all but the requests, which it only counts. It names each column, so that it also meets damage
+// to the schema.
+func (db *database) verifyTheRest() (requests int64, err error) {
+	checks := []struct {
+		query string
+		check func(row) error
+	}{
+		{`PRAGMA integrity_check(1)`, func(r row) error {
+			if r.text(0) != "ok" {
+				return db.damaged(r.text(0))
 			}
 			return nil
-		},
-		selectTotals + `true`: func(r row) error {
+		}},
+		{`SELECT count(*) FROM requests`, func(r row) error {
+			requests = r.int(0)
+			return nil
+		}},
+		{selectTotals + `true`, func(r row) error {
 			_, err := db.totalIn(r)
 			return err
-		},
-		`SELECT id, json, session, first_day FROM labels`:                       db.checkText,
-		`SELECT checksum, json, folder, log, stamp, rules, faulty FROM cursors`: db.checkText,
+		}},
+		{`SELECT id, json, session, first_day FROM labels`, db.checkText},
+		{`SELECT checksum, json, folder, log, stamp, rules, faulty FROM cursors`, db.checkText},
 	}
-	for query, check := range checks {
-		if err := db.query(query, nil, check); err != nil {
-			return err
+	for _, c := range checks {
+		if err := db.query(c.query, nil, c.check); err != nil {
+			return 0, err
 		}
 	}
-	return nil
+	return requests, nil
 }
 
 // checkText takes a row that begins with a checksum and its text.

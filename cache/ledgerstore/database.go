@@ -127,7 +127,7 @@ func openForWriting(path string) (*database, error) {
 	}
 	if err == nil {
 		err = c.script(`PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 0; PRAGMA wal_autocheckpoint = 0;
-			PRAGMA synchronous = NORMAL; PRAGMA checkpoint_fullfsync = ON; PRAGMA cache_size = -8000;
+			PRAGMA synchronous = NORMAL; PRAGMA checkpoint_fullfsync = ON; PRAGMA cache_size = -4000;
 			SELECT count(*) FROM state`)
 	}
 	if err != nil {

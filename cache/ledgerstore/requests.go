@@ -25,11 +25,16 @@ func columnsOf(r *ledger.Request, label int64) [requestColumns]int64 {
 	}
 }
 
-// requests visits those that a condition selects, in the order of the table.
-func (db *database) requests(condition string, args []driver.Value, visit func(ledger.Request)) error {
-	const columns = `SELECT key, source, at, label, input, cache_read, cache_write, cache_write_1h, output,
-		extra_calls, searches, ticks, status, revision FROM requests WHERE `
-	return db.query(columns+condition+` ORDER BY day, key, source`, args, func(c row) error {
+const (
+	// A request's day follows from its time.
+	selectRequests = `SELECT requests.key, source, at, label, input, cache_read, cache_write, cache_write_1h, output,
+		extra_calls, searches, ticks, status, revision FROM `
+	inOrder = ` ORDER BY day, key, source`
+)
+
+// requests visits those that a query selects, which begins with selectRequests.
+func (db *database) requests(query string, args []driver.Value, visit func(ledger.Request)) error {
+	return db.query(query, args, func(c row) error {
 		label, err := db.label(c.int(3))
 		if err != nil {
 			return err
@@ -86,10 +91,14 @@ func (db *database) Day(day spend.Day, visit func(ledger.Request)) error {
 		return err
 	}
 	var found daySum
-	err = db.requests(`day = ?`, []driver.Value{int64(day)}, func(r ledger.Request) {
-		found.add(&r, r.Checksum)
-		visit(r)
-	})
+	err = db.requests(
+		selectRequests+`requests WHERE day = ?`+inOrder,
+		[]driver.Value{int64(day)},
+		func(r ledger.Request) {
+			found.add(&r, r.Checksum)
+			visit(r)
+		},
+	)
 	if err == nil && found != stored {
 		return db.damaged("the requests of " + day.String() + " fail their checksum")
 	}
@@ -105,15 +114,20 @@ func (s *daySum) add(r *ledger.Request, checksum uint64) {
 
 // Find implements ledger.Tables.
 func (db *database) Find(day spend.Day, keys []uint64, visit func(ledger.Request)) error {
-	const condition = `day = ? AND key IN (SELECT value FROM json_each(?))`
-	return db.requests(condition, []driver.Value{int64(day), list(keys)}, visit)
+	// A join spares SQLite the temporary index that it would build for IN.
+	const query = selectRequests + `json_each(?2) AS wanted CROSS JOIN requests
+		ON day = ?1 AND requests.key = wanted.value`
+	keys = slices.Clone(keys)
+	slices.SortFunc(keys, func(a, b uint64) int { return cmp.Compare(int64(a), int64(b)) })
+	return db.requests(query, []driver.Value{int64(day), list(slices.Compact(keys))}, visit)
 }
 
 // SessionRequests implements ledger.Tables. It goes through only the days since the first of the sessions began.
 func (db *database) SessionRequests(sessions []string, from spend.Day, visit func(ledger.Request)) error {
 	const labels = `FROM labels WHERE session IN (SELECT value FROM json_each(?2))`
 	const condition = `day >= max(?1, (SELECT min(first_day) ` + labels + `)) AND label IN (SELECT id ` + labels + `)`
-	return db.requests(condition, []driver.Value{int64(from), sessionList(sessions)}, visit)
+	const query = selectRequests + `requests WHERE ` + condition + inOrder
+	return db.requests(query, []driver.Value{int64(from), sessionList(sessions)}, visit)
 }
 
 // Put implements ledger.Tx.

@@ -1,9 +1,13 @@
 package share
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/forecast"
 	"brimline/app/spend"
@@ -46,20 +50,41 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 			days[d] = true
 		}
 	})
+	// The ledger reads a day whole before it gives the first request. So the next days are read while one is visited.
+	const daysAtOnce = 3
+	var reading errgroup.Group
+	reading.SetLimit(daysAtOnce)
+	previous := make(chan error, 1)
+	previous <- nil
 	for _, d := range slices.Sorted(maps.Keys(days)) {
-		if err := p.walkDay(d, visit); err != nil {
+		turn := previous
+		done := make(chan error, 1)
+		previous = done
+		reading.Go(func() error {
+			wait := sync.OnceValue(func() error { return <-turn })
+			visitDay := p.visitorOf(d, visit)
+			err := p.Ledger.ReadDay(d, func(e spend.Event) {
+				if wait() == nil {
+					visitDay(e)
+				}
+			})
+			err = cmp.Or(wait(), err)
+			if err == nil {
+				dayDone((d + 1).Start(time.UTC))
+			}
+			done <- err
 			return err
-		}
-		dayDone((d + 1).Start(time.UTC))
+		})
 	}
-	return nil
+	return reading.Wait()
 }
 
-func (p *pass) walkDay(d spend.Day, visit func(*request)) error {
+// visitorOf routes and prices the requests of one day.
+func (p *pass) visitorOf(d spend.Day, visit func(*request)) func(spend.Event) {
 	routes := map[*spend.Label]*route{}
 	tariffs := p.prices.On(d)
 	var next request // reused, so that a request is not allocated
-	return p.Ledger.ReadDay(d, func(e spend.Event) {
+	return func(e spend.Event) {
 		p.work++
 		r := routes[e.Label]
 		if r == nil {
@@ -75,7 +100,7 @@ func (p *pass) walkDay(d spend.Day, visit func(*request)) error {
 			next = request{Event: e, route: r, at: time.UnixMilli(e.At), use: useAt(r.tariff, e), priced: priced}
 			visit(&next)
 		}
-	})
+	}
 }
 
 func (p *pass) route(label spend.Label, tariff func(*spend.Label) *spend.Tariff) *route {

@@ -9,7 +9,7 @@ import (
 )
 
 // partSize is about how many requests are unpacked at a time. maxParts bounds how often a batch is gone through.
-const partSize, maxParts = 16_000, 48
+const partSize, maxParts = 8000, 64
 
 // Batch is what one machine has found, by UTC day.
 type Batch struct {
@@ -18,23 +18,27 @@ type Batch struct {
 }
 
 // parts is into how many parts the batch is split, by key, so that all copies of a request fall in the same one.
-func (b Batch) parts() uint64 {
-	const recordSize = 25
-	size := 0
+func (b Batch) parts() uint64 { return uint64(min(1+b.size()/partSize, maxParts)) }
+
+// size is a little more than the number of the batch's events.
+func (b Batch) size() (events int) {
+	const smallRecord = 24
 	for _, packs := range b.Days {
 		for _, packed := range packs {
-			size += len(packed.Records)
+			events += len(packed.Records)/smallRecord + len(packed.Retired) + len(packed.Discarded) + 1
 		}
 	}
-	return uint64(min(1+size/recordSize/partSize, maxParts))
+	return events
 }
 
 // unpack gives one part's findings. The Status of each says whether its key is to be counted, retired or discarded.
 func (b Batch) unpack(part, parts uint64) (found []Request, err error) {
+	found = make([]Request, 0, b.size()/int(parts))
 	days := slices.Sorted(maps.Keys(b.Days))
+	wanted := func(key uint64) bool { return key%parts == part }
 	withdraw := func(day spend.Day, keys []uint64, status Status) {
 		for _, key := range keys {
-			if key%parts == part {
+			if wanted(key) {
 				e := spend.Event{Key: key, At: day.UnixMilli(), Label: &spend.Label{}}
 				found = append(found, Request{Event: e, Source: b.Source, Status: status})
 			}
@@ -48,10 +52,8 @@ func (b Batch) unpack(part, parts uint64) (found []Request, err error) {
 	}
 	for _, day := range days {
 		for _, packed := range b.Days[day] {
-			err = cmp.Or(err, packed.Each(day, func(e spend.Event) {
-				if e.Key%parts == part {
-					found = append(found, Request{Event: e, Source: b.Source})
-				}
+			err = cmp.Or(err, packed.EachOf(day, wanted, func(e spend.Event) {
+				found = append(found, Request{Event: e, Source: b.Source})
 			}))
 		}
 	}
