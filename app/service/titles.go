@@ -1,6 +1,8 @@
 package service
 
 import (
+	"slices"
+
 	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/spend"
@@ -15,7 +17,10 @@ func (s *Service) SessionTitles(v report.View, sessions ...string) map[string]sp
 		missing[session] = true
 	}
 	delete(missing, "")
-	wanted := func(id string) bool { return missing[id] || missing[guard.SessionKey(id)] }
+	// Hashing the name of every log is worth it only if some session is given by its key.
+	keyLength := len(guard.SessionKey(""))
+	byKey := slices.ContainsFunc(sessions, func(session string) bool { return len(session) == keyLength })
+	wanted := func(id string) bool { return missing[id] || (byKey && missing[guard.SessionKey(id)]) }
 	titles := map[string]spend.SessionTitle{}
 	for _, p := range s.Providers(v.Settings) {
 		titler, ok := p.(spend.Titler)

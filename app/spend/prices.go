@@ -178,8 +178,8 @@ func (t Tariff) Value(e Event) (usd float64, priced bool) {
 	output := float64(e.Output) * r.Output
 	long := t.price.LongContext
 	if long != nil && e.Prompt()/(1+e.ExtraCalls) > long.Over {
-		input = input * long.Input
-		output = output * long.Output
+		input *= long.Input
+		output *= long.Output
 	}
 	if t.factor == 0 {
 		return 0, false

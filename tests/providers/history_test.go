@@ -87,7 +87,7 @@ func TestALockedOpenCodeDatabaseMovesNoHistory(t *testing.T) {
 	h.Write(".local/share/opencode/auth.json", `{"zai-coding-plan": {"type": "api", "key": "secret-of-zai"}}`)
 	db, err := sql.Open("sqlite", h.Path(".local/share/opencode/opencode.db"))
 	harness.Must(t, err)
-	defer db.Close()
+	t.Cleanup(func() { _ = db.Close() })
 	db.SetMaxOpenConns(1)
 	_, err = db.Exec(`CREATE TABLE session (id, parent_id, directory, time_created);
 		CREATE TABLE message (id, session_id, data);

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	plansOn      = `{"providers":{"chatgpt":true,"copilot":true,"zai":true,"minimax":true,"opencode":true,"openrouter":true,"pi":true}}`
+	plansOn = `{"providers":{"chatgpt":true,"copilot":true,"zai":true,"minimax":true,"opencode":true,` +
+		`"openrouter":true,"pi":true}}`
 	openCodeData = ".local/share/opencode/"
 )
 
@@ -79,13 +80,16 @@ func TestOpenCodesTokensCountForThePlansThatServedThem(t *testing.T) {
 
 	// A running call is filled in, after which its row's number goes to a new call.
 	execute(
-		`UPDATE session_message SET data = json_set(data, '$.tokens', json('{"input":70,"output":7}')) WHERE id = 'msg_8'`,
+		`UPDATE session_message SET data = json_set(data, '$.tokens', json('{"input":70,"output":7}'))
+		WHERE id = 'msg_8'`,
 	)
 	want["opencode kimi-k3"] += 77
 	m.expectTokens(want)
 	execute(
-		`DELETE FROM session_message WHERE id = 'msg_8'; INSERT INTO session_message VALUES ('msg_9', 'ses_new', 'assistant', 3, 0, 0,
-		'{"model":{"providerID":"anthropic","id":"claude-opus-5"},"time":{"created":1794310500000},"tokens":{"input":9}}'), ('msg_10', 'ses_new', 'assistant', 4, 0, 0, '{')`,
+		`DELETE FROM session_message WHERE id = 'msg_8'; INSERT INTO session_message VALUES ('msg_9',
+		'ses_new', 'assistant', 3, 0, 0,
+		'{"model":{"providerID":"anthropic","id":"claude-opus-5"},
+		"time":{"created":1794310500000},"tokens":{"input":9}}'), ('msg_10', 'ses_new', 'assistant', 4, 0, 0, '{')`,
 	)
 	want["other claude-opus-5"] = 9
 	m.expectTokens(want)
@@ -105,14 +109,17 @@ func TestOpenCodesTokensCountForThePlansThatServedThem(t *testing.T) {
 func TestOpenCodesLongHistoryIsReadWhole(t *testing.T) {
 	m := plansMachine(t)
 	m.openCode()(m.providerSample("opencode/v1.sql") + `DELETE FROM message;
-		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5001) INSERT INTO message SELECT 'm' || i, 'ses_main', 0, 0,
-		'{"role":"assistant","providerID":"mine","modelID":"m1","tokens":{"input":2},"time":{"created":' || (1794308400000 + i) || '}}' FROM n`)
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5001)
+		INSERT INTO message SELECT 'm' || i, 'ses_main', 0, 0,
+		'{"role":"assistant","providerID":"mine","modelID":"m1","tokens":{"input":2},
+		"time":{"created":' || (1794308400000 + i) || '}}' FROM n`)
 	m.expectTokens(map[string]int64{"other m1": 10002})
 }
 
 func TestAFoldersEarlierPlanIsNotCreditedToItsPresentOne(t *testing.T) {
 	m := plansMachine(t)
-	reply := `{"type":"assistant","sessionId":"s","timestamp":"2026-11-10T11:59:00Z","message":{"id":"m%[1]d","model":%[2]q,"usage":{"input_tokens":%[1]d}}}` + "\n"
+	reply := `{"type":"assistant","sessionId":"s","timestamp":"2026-11-10T11:59:00Z","message":{"id":"m%[1]d",` +
+		`"model":%[2]q,"usage":{"input_tokens":%[1]d}}}` + "\n"
 	m.Write(".claude/projects/p/s.jsonl", fmt.Sprintf(reply, 100, "GLM-5.3")+fmt.Sprintf(reply, 20, "kimi-for-coding"))
 	m.Write(".claude/settings.json", m.providerSample("zai/claude-settings-zai.json"))
 	m.scan()
@@ -121,7 +128,8 @@ func TestAFoldersEarlierPlanIsNotCreditedToItsPresentOne(t *testing.T) {
 
 func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 	m := plansMachine(t)
-	reply := `{"type":"assistant","sessionId":"s","timestamp":"2026-11-10T11:59:00Z","requestId":"r%[1]d","message":{"id":"m%[1]d","model":%[2]q,"usage":{"input_tokens":%[1]d}}}` + "\n"
+	reply := `{"type":"assistant","sessionId":"s","timestamp":"2026-11-10T11:59:00Z","requestId":"r%[1]d",` +
+		`"message":{"id":"m%[1]d","model":%[2]q,"usage":{"input_tokens":%[1]d}}}` + "\n"
 	m.Write(".claude/projects/p/s.jsonl", fmt.Sprintf(reply, 100, "glm-5.3")+fmt.Sprintf(reply, 20, "claude-opus-5"))
 	m.Write(".claude/settings.json", m.providerSample("zai/claude-settings-zai.json"))
 	m.Write(".claude-or/.claude.json", "{}")
@@ -135,7 +143,9 @@ func TestAnAgentThatPointsAtAPlanIsCreditedToIt(t *testing.T) {
 		m.Write(".codex/sessions/2026/11/10/rollout-"+service+".jsonl", fmt.Sprintf(
 			`{"timestamp":"2026-11-10T11:00:00Z","type":"session_meta","payload":{"id":%[1]q,"model_provider":%[1]q}}
 {"timestamp":"2026-11-10T11:00:01Z","type":"turn_context","payload":{"model":"m"}}
-{"timestamp":"2026-11-10T11:59:02Z","type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":%[2]d,"total_tokens":%[2]d},"last_token_usage":{"input_tokens":%[2]d,"total_tokens":%[2]d}}}}
+{"timestamp":"2026-11-10T11:59:02Z","type":"event_msg","payload":{"type":"token_count",`+
+				`"info":{"total_token_usage":{"input_tokens":%[2]d,"total_tokens":%[2]d},`+
+				`"last_token_usage":{"input_tokens":%[2]d,"total_tokens":%[2]d}}}}
 `, service, tokens))
 	}
 	replies := map[string]int{}
@@ -196,7 +206,8 @@ func TestClaudeDesktopsLogsOnLinux(t *testing.T) {
 	m := plansMachine(t)
 	m.Write(
 		".config/Claude/local-agent-mode-sessions/a/b/local_1/.claude/projects/p/s.jsonl",
-		`{"type":"assistant","timestamp":"2026-11-10T11:00:00Z","message":{"id":"m","model":"claude-opus-5","usage":{"input_tokens":12}}}`+"\n",
+		`{"type":"assistant","timestamp":"2026-11-10T11:00:00Z","message":{"id":"m","model":"claude-opus-5",`+
+			`"usage":{"input_tokens":12}}}`+"\n",
 	)
 	m.expectTokens(map[string]int64{"claude claude-opus-5": 12})
 }

@@ -119,7 +119,7 @@ func (st *state) stack(rows []report.SpendRow, whole float64) []segment {
 	at := 0.0
 	for _, ink := range slices.Sorted(maps.Keys(sizes)) {
 		segments = append(segments, segment{at, sizes[ink], ink})
-		at = at + sizes[ink]
+		at += sizes[ink]
 	}
 	return segments
 }

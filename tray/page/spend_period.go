@@ -165,8 +165,8 @@ func (st *state) portion(name string, rows []report.SpendRow, largest float64) p
 func sumWords(rows []report.SpendRow) (value, tokens string) {
 	var count, unpriced int64
 	for _, row := range rows {
-		count = count + row.Sum()
-		unpriced = unpriced + row.UnpricedTokens
+		count += row.Sum()
+		unpriced += row.UnpricedTokens
 	}
 	if count > 0 && unpriced == count {
 		return text.Value(nil), text.Compact(count)

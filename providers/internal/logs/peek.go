@@ -2,8 +2,8 @@ package logs
 
 import (
 	"bytes"
-	"io"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/tidwall/gjson"
@@ -16,38 +16,48 @@ func Ends(path string, size int64) []byte {
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	part := func(offset, length int64) []byte {
-		data := make([]byte, length)
-		read, _ := io.ReadFull(io.NewSectionReader(file, offset, length), data)
-		return data[:read]
-	}
 	if info.Size() <= 2*size {
-		return part(0, info.Size())
+		whole := make([]byte, info.Size())
+		read, _ := file.ReadAt(whole, 0)
+		return whole[:read]
 	}
-	return bytes.Join([][]byte{part(0, size), part(info.Size()-size, size)}, []byte("\n"))
+	ends := make([]byte, 2*size+1)
+	head, _ := file.ReadAt(ends[:size], 0)
+	ends[head] = '\n'
+	tail, _ := file.ReadAt(ends[head+1:][:size], info.Size()-size)
+	return ends[:head+1+tail]
 }
 
 // LastValue is the value of a top-level key in the last whole line that has that key.
 func LastValue(lines []byte, key string) gjson.Result {
-	quoted := []byte(`"` + key + `"`)
-	for {
-		at := bytes.LastIndex(lines, quoted)
+	// Searching forwards is many times faster than bytes.LastIndex.
+	var found []int
+	for from := 0; ; {
+		at := bytes.Index(lines[from:], []byte(key))
 		if at < 0 {
-			return gjson.Result{}
+			break
 		}
-		start := bytes.LastIndexByte(lines[:at], '\n') + 1
-		line, _, _ := bytes.Cut(lines[start:], []byte("\n"))
+		found = append(found, from+at)
+		from += at + len(key)
+	}
+	checkedFrom := len(lines)
+	for _, at := range slices.Backward(found) {
+		if at >= checkedFrom {
+			continue
+		}
+		checkedFrom = bytes.LastIndexByte(lines[:at], '\n') + 1
+		line, _, _ := bytes.Cut(lines[checkedFrom:], []byte("\n"))
 		value := gjson.GetBytes(line, key)
 		if value.Exists() && gjson.ValidBytes(line) {
 			return value
 		}
-		lines = lines[:start]
 	}
+	return gjson.Result{}
 }
 
 // Names lists a directory in no order, which is faster than os.ReadDir. One that cannot be read is empty.
@@ -56,7 +66,7 @@ func Names(dir string) []string {
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	names, _ := file.Readdirnames(-1)
 	return names
 }
