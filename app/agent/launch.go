@@ -65,64 +65,6 @@ func (a Agent) Client(h host.Host) host.Process {
 	})
 }
 
-// claudeContinue puts the new prompt first, because Claude Code reads only the first. The old one then needs no
-// finding among the flags' values.
-func claudeContinue(args []string, session, prompt string) []string {
-	impossible, _ := FindFlag(args, []string{"--input-format", "--no-session-persistence"})
-	if impossible != "" {
-		return nil
-	}
-	continued := []string{prompt, "--resume", session}
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		name, _, hasValue := strings.Cut(args[i], "=")
-		switch name {
-		case "--continue", "-c", "--fork-session":
-		case "--resume", "-r", "--from-pr", "--session-id":
-			if !hasValue && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-				i++
-			}
-		default:
-			continued = append(continued, args[i])
-		}
-	}
-	return continued
-}
-
-// codexContinue appends the `resume` command, whose prompt wins over an earlier one. Flags such as --sandbox are only
-// accepted before it.
-func codexContinue(args []string, session, prompt string) []string {
-	if slices.Contains(args, "review") || slices.Contains(args, "--ephemeral") {
-		return nil
-	}
-	var continued []string
-	resumed := false
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		arg := args[i]
-		switch {
-		case arg == "resume" || arg == "fork":
-			resumed = true
-		case arg == "--last" || arg == "--all":
-		case arg == "-i" || arg == "--image":
-			// The session has the images, and their list would swallow the command.
-			for i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-				i++
-			}
-		case resumed && slices.Contains(codexResumeValues, arg) && i+1 < len(args):
-			continued = append(continued, arg, args[i+1])
-			i++
-		case !resumed || (strings.HasPrefix(arg, "-") && arg != "-"):
-			continued = append(continued, arg)
-		}
-	}
-	return append(continued, "resume", session, prompt)
-}
-
-// codexResumeValues are the flags of `codex exec resume` that take a value.
-var codexResumeValues = []string{
-	"-c", "--config", "--enable", "--disable", "--env", "--remote", "--remote-auth-token-env", "-m", "--model",
-	"--thread-source", "--cyber-access-program", "--output-schema", "-o", "--output-last-message",
-}
-
 // FindFlag looks for the last of some flags among a program's arguments. Its value follows "=", or is the next
 // argument.
 func FindFlag(args, flags []string) (flag, value string) {

@@ -54,12 +54,6 @@ func (l Layout) Owns(folder string) bool {
 	return slices.ContainsFunc(l.Marks, marked) || (l.IsSetUp != nil && l.IsSetUp(folder))
 }
 
-// claudePointsElsewhere reports whether a folder's settings name an endpoint. Any settings.json would not do, since
-// plug-ins keep one in folders such as ~/.claude-mem.
-func claudePointsElsewhere(folder string) bool {
-	return readSettings(filepath.Join(folder, claudeSettings.Name)).Get("env.ANTHROPIC_BASE_URL").Str != ""
-}
-
 // Selection is the environment that makes a tool use one account.
 type Selection struct {
 	Variable string

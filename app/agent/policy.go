@@ -1,14 +1,8 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tidwall/gjson"
 
 	"brimline/app/host"
 )
@@ -25,45 +19,6 @@ func (a Agent) PolicyIn(h host.Host, folder string) Policy {
 		return Policy{}
 	}
 	return a.Hooks.Policy(h, folder)
-}
-
-func claudePolicy(h host.Host, folder string) Policy {
-	files := ClaudeManagedSettings(h, folder)
-	forbids := func(setting string) string {
-		for _, file := range slices.Backward(files) {
-			value := file.Get(setting)
-			// strictPluginOnlyCustomization may list what it covers.
-			listsHooks := slices.ContainsFunc(
-				value.Array(),
-				func(item gjson.Result) bool { return item.Str == "hooks" },
-			)
-			if value.Type == gjson.True || listsHooks {
-				return describeSetting(setting, file.Path)
-			}
-			if value.Type == gjson.False {
-				break
-			}
-		}
-		return ""
-	}
-	all := cmp.Or(forbids("disableAllHooks"), forbids("allowManagedHooksOnly"))
-	return Policy{
-		UserHooks:   cmp.Or(all, forbids("strictPluginOnlyCustomization")),
-		PlugInHooks: cmp.Or(all, forbids("disableSideloadFlags")),
-	}
-}
-
-func codexPolicy(h host.Host, _ string) Policy {
-	var requirements struct {
-		ManagedOnly bool `toml:"allow_managed_hooks_only"`
-	}
-	path := h.SystemPath("/etc/codex/requirements.toml")
-	data, _ := os.ReadFile(path)
-	_ = toml.Unmarshal(data, &requirements) // Codex does not start with a broken one
-	if !requirements.ManagedOnly {
-		return Policy{}
-	}
-	return Policy{UserHooks: describeSetting("allow_managed_hooks_only", path)}
 }
 
 // describeSetting gives only the file's name, which tells an administrator where to look and survives the hiding of
