@@ -103,7 +103,8 @@ func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
 	stateTone := stateTones[status.State]
 	if status.Protection == report.ProtectionNone {
 		word = "NOT GUARDED"
-	} else if status.Protection == report.ProtectionNoReadings {
+	}
+	if status.Protection == report.ProtectionNoReadings {
 		word = string(guard.StateUnknown)
 	}
 	if status.Problem != nil && status.Protection != report.ProtectionPaused {

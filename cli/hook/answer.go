@@ -100,12 +100,13 @@ func (h *Hook) stop(why, wayOn, later string) {
 
 // warn tells each agent once in a window to save a checkpoint, and tells the person once for the whole session.
 func (h *Hook) warn(e guard.Entry, now time.Time) {
-	topic := "warning " + h.session
+	windows := []string{"warning", h.session}
 	for _, gauge := range e.Gauges {
 		if gauge.Warning && (gauge.Reserve != "") == e.NearReserve {
-			topic += fmt.Sprint(" ", gauge.Reserve, gauge.WarnedFor.Unix())
+			windows = append(windows, fmt.Sprint(gauge.Reserve, gauge.WarnedFor.Unix()))
 		}
 	}
+	topic := text.Join(" ", windows...)
 	if !h.Guard.MarkOnce(topic+" agent "+h.call.Agent, now) {
 		return
 	}

@@ -63,23 +63,17 @@ func TestTheGuardsHooksAndTheStatusLineAreAsAgreed(t *testing.T) {
 	h := newHome(t)
 	h.OK(everything...)
 	hook := func(agent string) string {
-		return `[{"hooks":[{"type":"command","command":"` + harness.Executable(
-			t,
-		) + ` hook ` + agent + ` || true","timeout":691200}]}]`
+		return `[{"hooks":[{"type":"command","command":"` + harness.Executable(t) + ` hook ` + agent + ` || true",` +
+			`"timeout":691200,` +
+			`"statusMessage":"Brimline's guard holds this in a pause; to go on: brimline guard allow"}]}]`
 	}
 	compact := func(name string) string { return gjson.Get(h.Read(name), "@ugly").Raw }
 	statusLine := `"statusLine":{"type":"command","command":"` + harness.Executable(t) + ` statusline`
 
-	expect(
-		t,
-		compact(".claude/settings.json"),
-		`{"permissions":{"allow":["mcp__brimline"]},"hooks":{"PreToolUse":`+hook("claude")+`,"PostToolUse":`+hook(
-			"claude",
-		)+
-			`,"UserPromptSubmit":`+hook(
-			"claude",
-		)+`},"env":{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":"0"},`+statusLine+`"}}`,
-	)
+	claude := hook("claude")
+	hooks := `"hooks":{"PreToolUse":` + claude + `,"PostToolUse":` + claude + `,"UserPromptSubmit":` + claude + `}`
+	expect(t, compact(".claude/settings.json"), `{"permissions":{"allow":["mcp__brimline"]},`+hooks+
+		`,"env":{"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":"0"},`+statusLine+`","refreshInterval":5}}`)
 	expect(
 		t,
 		compact(".codex/hooks.json"),
