@@ -20,6 +20,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test builds the earlier releases
       - run: git config --global --add safe.directory '*'
       - uses: actions/setup-go@v5
         with:

@@ -78,7 +78,7 @@ type Label struct {
 	Rules   int    `json:"rules,omitempty"`  // those that it was counted by
 	// Headless means that a program drove the agent, as with `claude -p`, an SDK or `codex exec`.
 	Headless bool `json:"headless,omitempty"`
-	// Machine is the source that brought the request in, or "". A day file's folder says it, not the file.
+	// Machine is the source that brought the request in, or "". It is set when the ledger is read.
 	Machine string `json:"machine,omitempty"`
 	// Guessed means that any other copy of the request knows its account better. It is not stored.
 	Guessed bool `json:"-"`
