@@ -72,8 +72,8 @@ func TestCursorsEventsGiveTheTokensOfItsExport(t *testing.T) {
 
 	var tokens, ticks, exported int64
 	for _, e := range h.events {
-		tokens = tokens + e.Sum()
-		ticks = ticks + e.Ticks
+		tokens += e.Sum()
+		ticks += e.Ticks
 	}
 	rows, err := csv.NewReader(strings.NewReader(h.sample("cursor-usage.csv"))).ReadAll()
 	harness.Must(t, err)

@@ -97,7 +97,7 @@ func (e *events) countShutdown(entry gjson.Result, out *logs.Output) bool {
 		e.Totals[model] = runningTotal{tokens, calls}
 		if increase, grew := tokens.Minus(before.Tokens); grew {
 			tokens = increase
-			calls = calls - before.Calls
+			calls -= before.Calls
 		}
 		event := spend.Event{Tokens: tokens, ExtraCalls: max(calls-1, 0)}
 		if !ok ||

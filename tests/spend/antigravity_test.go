@@ -161,6 +161,14 @@ func TestAnAntigravityConversationIsFollowedAsItChanges(t *testing.T) {
 	second.id = "b"
 	m.converse("c", "DELETE FROM steps; DELETE FROM gen_metadata;"+second.step()+second.generation(false))
 	m.expectTokens(map[string]int64{"gemini gemini-3.8-flash": 246})
+
+	third := first
+	third.id = "c"
+	m.converse("c", third.generation(false))
+	m.expectTokens(map[string]int64{"gemini gemini-3.8-flash": 246})
+	m.converse("c", third.step())
+	m.expectTokens(map[string]int64{"gemini gemini-3.8-flash": 369})
+	same(t, m.spend().Warnings, []string{})
 	harness.Contains(t, fmt.Sprint(m.tokensBy(report.ByProject)), "web shop")
 }
 

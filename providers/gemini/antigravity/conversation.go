@@ -156,16 +156,22 @@ func parseCalls(steps, generations []string, created int64) (calls []call, known
 		at := cmp.Or(step.unixMilli(stepCompleted), step.unixMilli(stepCreated))
 		joined.addAttempts(step.message(stepUsage), step.messages(stepRetries), at, "")
 	}
+	stepsHaveCalls := len(joined.calls) > 0
 	anyUsage := len(generations) == 0
-	for _, data := range generations {
+	for i, data := range generations {
 		generation := parseMessage([]byte(data)).message(rowGeneration)
 		anyUsage = anyUsage || generation.has(generationUsage)
 		at := generation.message(generationStart).unixMilli(startTime)
+		before := len(joined.calls)
 		model := modelName(generation.text(generationModel))
 		joined.addAttempts(generation.message(generationUsage), generation.messages(generationRetries), at, model)
+		if i == len(generations)-1 && at == 0 && stepsHaveCalls {
+			joined.calls = joined.calls[:before] // the newest call waits for its step, which will give its day
+		}
 	}
 	for i, each := range joined.calls {
 		joined.calls[i].At = cmp.Or(each.At, created)
+		joined.inconsistent = joined.inconsistent || joined.calls[i].At == 0
 		joined.calls[i].model = cmp.Or(each.model, joined.models[each.modelNumber])
 	}
 	return joined.calls, !joined.inconsistent && (anyUsage || len(joined.calls) > 0)

@@ -62,7 +62,7 @@ func (r *lineReader) run(ctx context.Context) error {
 			rest = rest[end+1:]
 		}
 		if dropped > 0 || len(rest) == bufferSize {
-			dropped = dropped + int64(len(rest))
+			dropped += int64(len(rest))
 			rest = nil
 		}
 		held = copy(buffer[:], rest)

@@ -51,10 +51,7 @@ func (w *walk) visit(p logPath) {
 // visitDir lists a directory only if entries have come or gone since it was last listed.
 func (w *walk) visitDir(p logPath, info *unix.Stat_t) {
 	id := spend.Hash([]byte(p.path))
-	identity := [2]uint64{
-		uint64(info.Dev),
-		info.Ino,
-	} //nolint:unconvert // Dev is an int32 on macOS
+	identity := [2]uint64{uint64(info.Dev), info.Ino} //nolint:unconvert // Dev is an int32 on macOS
 	if changed, known := w.listed[id]; (known && changed == p.changed) || w.seen[identity] {
 		return
 	}
@@ -87,7 +84,7 @@ func (w *walk) visitFile(p logPath, info *unix.Stat_t) {
 	var facts [24]byte
 	var log unix.Stat_t
 	if p.root.Database != nil && unix.Stat(p.path+"-wal", &log) == nil { // takes the writes while the database is open
-		info.Size = info.Size + log.Size
+		info.Size += log.Size
 		p.changed = max(p.changed, log.Mtim.Nano())
 	}
 	binary.LittleEndian.PutUint64(facts[0:], uint64(info.Size))
