@@ -41,7 +41,7 @@ func (r *run) loadImports() {
 		r.fault("sources", r.Imports.Keep(r.settings))
 	}
 	r.imports = r.Imports.States(r.settings)
-	for _, s := range r.sources {
+	for _, s := range r.providers {
 		r.join(s)
 	}
 	maps.DeleteFunc(
@@ -56,7 +56,7 @@ func (r *run) loadImports() {
 }
 
 // join adds the sources' figures to a provider's accounts.
-func (r *run) join(s *source) {
+func (r *run) join(s *providerState) {
 	s.imported = nil
 	for _, account := range joinImports(s.accounts, s.info.ID, r.imports, r.Now()) {
 		i := slices.IndexFunc(r.saved.Accounts, func(a usage.Account) bool { return a.ID == account.ID })

@@ -21,11 +21,11 @@ func (r *run) mergePassiveReadings() {
 
 // mergePassive merges or drops one reading. It reports false if the sign-ins must be read first.
 func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
-	i := slices.IndexFunc(r.sources, func(s *source) bool { return s.info.ID == reading.Provider })
+	i := slices.IndexFunc(r.providers, func(s *providerState) bool { return s.info.ID == reading.Provider })
 	if i < 0 || !r.settings.Providers[reading.Provider] {
 		return true
 	}
-	s := r.sources[i]
+	s := r.providers[i]
 	now := r.Now()
 	if s.lookedAt.IsZero() {
 		return false
@@ -53,7 +53,7 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 }
 
 // switchByAddress replaces the account with a new one, if the reading is another person's.
-func (r *run) switchByAddress(s *source, account *tracked, reading usage.PassiveReading) *tracked {
+func (r *run) switchByAddress(s *providerState, account *tracked, reading usage.PassiveReading) *tracked {
 	signIn := *account.byAddress
 	signIn.ID = account.IDForAddress(usage.AccountID(signIn.Provider, signIn.Folder.Path), reading.Email)
 	if signIn.ID == account.ID {

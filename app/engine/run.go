@@ -36,14 +36,14 @@ type run struct {
 	// lasting is false for a run that ends after one round.
 	lasting bool
 
-	settings config.Settings
-	lastGood config.LastGood
-	sources  []*source
-	catalog  usage.Catalog
-	scanner  scanner
-	imports  []sources.State
-	syncs    map[string]*syncing // by source name
-	saved    usage.Snapshot
+	settings  config.Settings
+	lastGood  config.LastGood
+	providers []*providerState
+	catalog   usage.Catalog
+	scanner   scanner
+	imports   []sources.State
+	syncs     map[string]*syncing // by source name
+	saved     usage.Snapshot
 	// earlier holds the budgets at start-up, until each one's LiveReading is merged into its account.
 	earlier quota.All
 	// passive readings wait here until their provider's accounts are known.
@@ -66,8 +66,8 @@ type run struct {
 	publishedAt time.Time
 }
 
-// source is one provider and its accounts.
-type source struct {
+// providerState is one provider and its accounts.
+type providerState struct {
 	provider.Provider
 	info     usage.ProviderInfo
 	accounts []*tracked
@@ -199,14 +199,14 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 
 // useSettings lists the providers anew, since settings can define one. A known one keeps its accounts.
 func (r *run) useSettings(settings config.Settings) {
-	known := r.sources
+	known := r.providers
 	r.settings = settings
-	r.sources = nil
+	r.providers = nil
 	r.catalog = r.Providers.Catalog(settings)
 	for _, p := range r.Providers(settings) {
 		info := p.Info()
-		s := &source{}
-		i := slices.IndexFunc(known, func(old *source) bool { return old.info.ID == info.ID })
+		s := &providerState{}
+		i := slices.IndexFunc(known, func(old *providerState) bool { return old.info.ID == info.ID })
 		if i >= 0 {
 			s = known[i]
 		} else {
@@ -214,7 +214,7 @@ func (r *run) useSettings(settings config.Settings) {
 		}
 		s.Provider = p
 		s.info = info
-		r.sources = append(r.sources, s)
+		r.providers = append(r.providers, s)
 	}
 	r.loadImports()
 }
@@ -258,7 +258,7 @@ func (r *run) readInbox() {
 }
 
 func (r *run) tracked() (all []*tracked) {
-	for _, s := range r.sources {
+	for _, s := range r.providers {
 		all = append(append(all, s.accounts...), s.imported...)
 	}
 	return all

@@ -12,7 +12,7 @@ import (
 const secondReading = 30 * time.Second
 
 func (r *run) demandAll(d demand) {
-	for _, s := range r.sources {
+	for _, s := range r.providers {
 		s.demand = max(s.demand, d)
 	}
 	for _, s := range r.syncs {
@@ -25,7 +25,7 @@ func (r *run) demandAll(d demand) {
 // dispatch starts whatever is demanded or due.
 func (r *run) dispatch() {
 	now := r.Now()
-	for _, s := range r.sources {
+	for _, s := range r.providers {
 		// Sign-ins are looked at just before asking, as a token may have lapsed or been renewed.
 		anyDue := slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.due(r.interval(a), now) })
 		if anyDue || usage.Age(s.lookedAt, now) >= signInInterval {
@@ -42,7 +42,7 @@ func (r *run) dispatch() {
 func (r *run) findTools() {
 	r.installed = map[string]bool{}
 	r.toolsFoundAt = r.Now()
-	for _, s := range r.sources {
+	for _, s := range r.providers {
 		if r.settings.Providers[s.info.ID] || r.settings.Undecided(s.info.ID) {
 			r.installed[s.info.ID] = provider.Found(s.Provider, r.settings)
 		}
@@ -53,7 +53,7 @@ func (r *run) dispatchDemanded() {
 	if usage.Age(r.toolsFoundAt, r.Now()) >= toolsInterval {
 		r.findTools()
 	}
-	for _, s := range r.sources {
+	for _, s := range r.providers {
 		if s.demand != demandNone {
 			r.look(s)
 		}
@@ -76,7 +76,7 @@ func (r *run) interval(a *tracked) time.Duration {
 }
 
 // look finds a provider's sign-ins, then asks for each account that is due.
-func (r *run) look(s *source) {
+func (r *run) look(s *providerState) {
 	if s.looking {
 		return
 	}
@@ -162,16 +162,16 @@ func (r *run) poll(account *tracked) {
 
 // settled reports that everything demanded has been read.
 func (r *run) settled() bool {
-	busy := func(s *source) bool {
+	busy := func(s *providerState) bool {
 		return s.looking || s.checking || s.demand != demandNone ||
 			slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.asking })
 	}
-	return !slices.ContainsFunc(r.sources, busy) && !r.scanner.busy() && !r.heldBySources()
+	return !slices.ContainsFunc(r.providers, busy) && !r.scanner.busy() && !r.heldBySources()
 }
 
 // accountsKnown reports that the sign-ins have been looked at under the current settings.
 func (r *run) accountsKnown() bool {
-	return !slices.ContainsFunc(r.sources, func(s *source) bool {
+	return !slices.ContainsFunc(r.providers, func(s *providerState) bool {
 		return r.settings.Providers[s.info.ID] && (s.lookedAt.IsZero() || s.demand != demandNone)
 	})
 }

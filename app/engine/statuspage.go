@@ -14,7 +14,7 @@ const statusPageInterval = 5 * time.Minute
 
 // checkStatusPage asks only for a provider that is in use. The time is kept with its accounts, so that it binds every
 // process.
-func (r *run) checkStatusPage(s *source) {
+func (r *run) checkStatusPage(s *providerState) {
 	page := s.info.StatusPage
 	now := r.Now().UTC()
 	record := func(state usage.ServiceState) {

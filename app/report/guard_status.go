@@ -112,12 +112,12 @@ func (g Guard) whyNoReadings(ref usage.AccountRef) string {
 		return account.Advice(v.Now)
 	}
 	if !v.Settings.Providers[info.ID] {
-		return offAdvice(info)
+		return info.OffAdvice()
 	}
 	if ref.Folder == "" {
 		return ""
 	}
-	return unknownFolderAdvice(info, ref.Folder)
+	return info.FolderAdvice(ref.Folder)
 }
 
 // Scope says what is armed.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"brimline/app/agent"
 	"brimline/app/spend"
 	"brimline/app/spend/ledger"
 	"brimline/app/usage"
@@ -197,7 +198,7 @@ func charged(rows []spend.Row, today spend.Day) (*Periods[float64], Unpriced) {
 func hasLogs(provider string, accounts []usage.NamedAccount, followed map[string]spend.Health) bool {
 	for tool := range followed {
 		if tool == provider ||
-			slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return reachedBy(tool, a.Folders) }) {
+			slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return agent.HoldsKey(tool, a.Folders) }) {
 			return true
 		}
 	}

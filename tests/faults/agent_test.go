@@ -113,7 +113,7 @@ func (u *user) expectWorkGoesOn() {
 	if hook.Code != 0 || line.Code != 0 {
 		u.T.Errorf("hook: %+v; statusline: %+v", hook, line)
 	}
-	harness.Contains(u.T, line.Stdout, "7%")
+	harness.Contains(u.T, line.Stdout, "5h ", "% (resets ")
 }
 
 func (u *user) folder() cache.Dir { return cache.Open(host.Host{Environ: u.Env}) }
