@@ -35,7 +35,10 @@ func (s *Service) AwaitCount(ctx context.Context, id, session string, join func(
 		case stateErr == nil && !j.Working():
 			return errors.New("its `brimline run` has ended; to work outside the job, unset " + job.Variable)
 		case fault == nil && joined && count.Fresh(s.Host.Now()):
-			return nil
+			if !count.Unsure {
+				return nil
+			}
+			began = time.Now() // The guard bounds this wait.
 		case time.Since(began) < countPatience:
 			_ = s.EnsureReader(ctx) // A failure is reported below, if it lasts.
 		case fault != nil:

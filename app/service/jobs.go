@@ -84,7 +84,9 @@ func (s *Service) concludeIfLost(r *job.Record, state jobState) bool {
 		r.TakeCount(j, count)
 	}
 	r.Conclude(s.evidence(r.ID, j, nil))
-	r.Reason = cmp.Or(r.Reason, "`run` was ended before it could record the job's end")
+	if r.Outcome == job.OutcomeUnknown {
+		r.Reason = "`run` was ended before it could record the job's end"
+	}
 	r.End = j.Ended
 	return true
 }

@@ -18,6 +18,9 @@ func Quote(s string) string {
 
 // QuotePath is Quote that lets the shell expand a leading "~/".
 func QuotePath(path string) string {
+	if path == "~" {
+		return path
+	}
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		return "~/" + Quote(rest)
 	}

@@ -27,7 +27,7 @@ import (
 var providerHosts = []string{
 	"api.anthropic.com", "chatgpt.com", "cli-chat-proxy.grok.com", "cursor.com", "api.github.com", "models.dev",
 	"api.z.ai", "api.minimax.io", "opencode.ai", "status.claude.com", "status.openai.com", "www.githubstatus.com",
-	"api.acme.ghe.com", "api.kimi.ai", "openrouter.ai",
+	"api.acme.ghe.com", "api.kimi.ai", "openrouter.ai", "ntfy.sh", "hooks.slack.com",
 }
 
 // StandIn plays the providers' servers. The program reaches it through the

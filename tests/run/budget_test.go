@@ -37,13 +37,13 @@ func (b budgetTrial) awaitWork() {
 	harness.Eventually(b.t, "the agent to work", func() bool { return len(b.Requests()) >= 2 })
 }
 
-// wantEnd checks that the job has that outcome, and left most of its work undone.
+// wantEnd checks that the job has that outcome, and kept within 2 points of its budget.
 func (b budgetTrial) wantEnd(outcome string) listed {
 	b.t.Helper()
 	got := awaitOutcome(b.Home, outcome)
 	served := float64(len(b.Requests())) * pointsPerReply
 	b.t.Logf("%.1f points were served\n%s", served, b.Home.OK("jobs"))
-	if len(b.Requests()) >= trialReplies*3/4 {
+	if served > 7 {
 		b.t.Errorf("%.1f points were served", served)
 	}
 	return got
@@ -54,8 +54,19 @@ var budgetTrials = map[string]func(budgetTrial){
 		job := start(b.Agent, "go", "--budget", "5")
 		b.awaitWork()
 		job.Signal(syscall.SIGKILL)
-		b.wantEnd("budget")
-		harness.Eventually(b.t, "the whole count", func() bool { return !lastJob(b.Home).Partial })
+		for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {
+			got := lastJob(b.Home)
+			if !got.Partial && !got.EndedAt.IsZero() {
+				break
+			}
+		}
+		outcome := "budget"
+		if b.Line("")[0] == "codex" {
+			outcome = "interrupted" // It ends when nothing reads its output any more.
+		}
+		if b.wantEnd(outcome).Partial {
+			b.t.Error("the count was never completed")
+		}
 	},
 	"run is terminated behind a wrapper": func(b budgetTrial) {
 		job := b.wrapped(`"$@"; echo done`, "go")
@@ -100,9 +111,9 @@ var budgetTrials = map[string]func(budgetTrial){
 	},
 }
 
-func tryBudgets(t *testing.T, client agentcli.Client) {
+func tryBudgets(t *testing.T, client agentcli.Client, names ...string) {
 	t.Parallel()
-	for name, trial := range budgetTrials {
+	for _, name := range names {
 		t.Run(strings.ReplaceAll(name, " ", "_"), func(t *testing.T) {
 			t.Parallel()
 			agentcli.Offline(t, func(t *testing.T) {
@@ -122,10 +133,13 @@ func tryBudgets(t *testing.T, client agentcli.Client) {
 				disarming := slices.Concat([]agentcli.Reply{client.Shell("sh tidy.sh")}, work)
 				script := agentcli.Steps(work...).When("DISARM", agentcli.Steps(disarming...))
 				b.Agent = newAgent(home, client, b.plans.charging(pointsPerReply, time.Second, script))
-				trial(b)
+				budgetTrials[name](b)
 			})
 		})
 	}
 }
 
-func TestABudgetHoldsWithClaudeCode(t *testing.T) { tryBudgets(t, agentcli.Claude) }
+// The other trials wait for readings, and so are among the paced tests.
+func TestABudgetIsNeverLeftUncounted(t *testing.T) {
+	tryBudgets(t, agentcli.Claude, "run is terminated behind a wrapper", "the disk fills")
+}

@@ -56,7 +56,7 @@ func (n *night) script(client agentcli.Client) agentcli.Script {
 			work = nil
 		case strings.HasPrefix(name, "limit") && len(request.Results) == 3:
 			// Someone uses the account up from elsewhere.
-			limit.Do(func() { n.plans.set(user, 100, time.Until(n.plans.window(user).ResetsAt)) })
+			limit.Do(func() { n.plans.set(user, 100, 30*time.Second) })
 		case strings.HasPrefix(name, "budget"):
 			work = steps(client, 60)
 		case name == "asleep":
@@ -99,7 +99,6 @@ func TestANightOfTwelveJobs(t *testing.T) {
 	t.Parallel()
 	agentcli.Offline(t, func(t *testing.T) {
 		home, p := newHome(t, 10, 70)
-		home.SignInClaude(".claude-c", "edsger", harness.Tomorrow())
 		home.SignInCodex(".codex", "linus", harness.Tomorrow())
 		home.SignInCodex(".codex-b", "ken", harness.Tomorrow())
 		home.OK("config", "set", "guard.cooldown_margin_seconds", "2")
@@ -109,19 +108,17 @@ func TestANightOfTwelveJobs(t *testing.T) {
 		user := claude.Home
 		harness.Must(t, os.MkdirAll(home.Path("bin"), 0o700))
 		harness.Must(t, os.Symlink(harness.Executable(t), home.Path("bin/brimline")))
-		p.set("edsger", 20, 50*time.Second)
-		p.set("ken", 20, 100*time.Second)
-		p.set("grace", 84, 200*time.Second)
+		p.set("grace", 84, 90*time.Second)
 
 		background := []string{"sh", "-c", `"$@" &`, "wrapper"}
 		jobs := []nightJob{
-			{"limit-claude", "--account c", "finished", claude.Line("JOB-limit-claude")},
-			{"limit-codex", "--account b", "finished", codex.Line("JOB-limit-codex")},
 			{"asleep", "--account b --need 2", "finished", claude.Line("JOB-asleep")},
 			{"plain-claude", "", "finished", claude.Line("JOB-plain-claude")},
 			{"plain-codex", "", "finished", codex.Line("JOB-plain-codex")},
-			{"budget-claude", "--budget 8", "budget", claude.Line("JOB-budget-claude")},
-			{"budget-codex", "--budget 8", "budget", codex.Line("JOB-budget-codex")},
+			{"budget-claude", "--account claude --budget 8", "budget", claude.Line("JOB-budget-claude")},
+			{"budget-codex", "--account codex --budget 8", "budget", codex.Line("JOB-budget-codex")},
+			{"limit-claude", "--account claude", "finished", claude.Line("JOB-limit-claude")},
+			{"limit-codex", "--account codex", "finished", codex.Line("JOB-limit-codex")},
 			{"denied", "", "denied", claude.Line("JOB-denied")},
 			{"wrapper", "--as claude", "finished", slices.Concat(background, claude.Line("JOB-wrapper"))},
 			{"sdk", "--as claude --budget 20", "finished", sdkCommand(user)},
@@ -185,7 +182,7 @@ func (n *night) suspendAcrossReset(loop *harness.Process) {
 // check compares `jobs` with what the model served.
 func (n *night) check(jobs []nightJob) {
 	accounts := map[string]string{
-		"ada": "claude", "grace": "claude:b", "edsger": "claude:c", "linus": "codex", "ken": "codex:b",
+		"ada": "claude", "grace": "claude:b", "linus": "codex", "ken": "codex:b",
 	}
 	for i, got := range jobsOf(n.Home) {
 		want := jobs[i]
@@ -206,7 +203,7 @@ func (n *night) check(jobs []nightJob) {
 
 // pasteEachCommand checks that each line of "go on" opens its session, in a terminal that selects no account.
 func (n *night) pasteEachCommand(claude, codex *agentcli.Agent) {
-	prepareForTerminal(claude, ".claude.json", ".claude-b/.claude.json", ".claude-c/.claude.json")
+	prepareForTerminal(claude, ".claude.json", ".claude-b/.claude.json")
 	for _, cut := range jobsOf(n.Home) {
 		if cut.GoOn == "" {
 			continue

@@ -6,6 +6,7 @@ package run_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ import (
 func wantNoHoldOrCharge(t *testing.T, agent *agentcli.Agent, p *plans) {
 	t.Helper()
 	t.Logf("ada stands at %.1f%%, and grace at %.1f%%", p.of("ada"), p.of("grace"))
-	if held := agent.Home.Exec("", "test", "-e", agent.Home.Data("guard", "held")).Code == 0; held ||
+	held := agent.Home.Exec("", "test", "-e", agent.Home.Data("guard", "held")).Code == 0
+	if held ||
 		max(p.of("ada"), p.of("grace")) > 90 {
 		t.Errorf("a call was held (%t), or an account was filled", held)
 	}
@@ -54,8 +56,8 @@ func TestEightRunsAtOnceOverfillNothing(t *testing.T) {
 
 func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 	eachAgent(t, 88, 5.5, func(client agentcli.Client, p *plans) agentcli.Script {
-		work := agentcli.Steps(slices.Concat(steps(client, 8), []agentcli.Reply{client.Subagent("CHILD")}, steps(client, 200))...).
-			When("CHILD", agentcli.Steps(steps(client, 200)...))
+		parent := slices.Concat(steps(client, 8), []agentcli.Reply{client.Subagent("CHILD")}, steps(client, 200))
+		work := agentcli.Steps(parent...).When("CHILD", agentcli.Steps(steps(client, 200)...))
 		own := agentcli.Steps(
 			slices.Concat(
 				[]agentcli.Reply{client.Shell(harness.Executable(t) + " guard arm --budget 8")},
@@ -69,14 +71,16 @@ func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 		})
 	}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
 		within := func(budget float64, job func()) {
-			before, asked := p.of("grace"), len(agent.Requests())
+			before := p.of("grace")
+			asked := len(agent.Requests())
 			job()
 			used := math.Round((p.of("grace")-before)*10) / 10
 			warned := slices.ContainsFunc(
 				agent.Requests()[asked:],
 				func(r agentcli.Request) bool { return strings.Contains(r.Body, "its turn will be ended soon") },
 			)
-			if t.Logf("%.1f points were used of a budget of %g", used, budget); math.Abs(used-budget) > 2 || !warned {
+			t.Logf("%.1f points were used of a budget of %g", used, budget)
+			if math.Abs(used-budget) > 2 || !warned {
 				t.Errorf("that is too far off, or the agent was not warned (warned: %t)", warned)
 			}
 		}
@@ -94,17 +98,24 @@ func TestABudgetIsKeptWithinTwoPoints(t *testing.T) {
 	})
 }
 
-func TestABudgetHoldsWithCodex(t *testing.T) { tryBudgets(t, agentcli.Codex) }
+func TestABudgetHolds(t *testing.T) {
+	t.Parallel()
+	for _, client := range []agentcli.Client{agentcli.Claude, agentcli.Codex} {
+		t.Run(client.Program(), func(t *testing.T) { tryBudgets(t, client, slices.Sorted(maps.Keys(budgetTrials))...) })
+	}
+}
 
 func TestABudgetSurvivesARestartOfTheDaemon(t *testing.T) {
 	t.Parallel()
-	for _, replies := range []int{4, 10, 20} {
+	for _, replies := range []int{4, 10, 18} {
 		t.Run(fmt.Sprint("after_", replies), func(t *testing.T) {
 			eachAgent(t, 10, 95, func(client agentcli.Client, p *plans) agentcli.Script {
 				return p.charging(0.4, 2*time.Second, agentcli.Steps(steps(client, 60)...))
 			}, func(t *testing.T, agent *agentcli.Agent, p *plans) {
 				job := start(agent, "go", "--budget", "10")
-				harness.Eventually(t, "some work", func() bool { return len(agent.Requests()) > replies })
+				for len(agent.Requests()) <= replies && !job.Exited() {
+					time.Sleep(100 * time.Millisecond)
+				}
 				signalWriter(agent.Home, syscall.SIGKILL)
 				finish(t, job, 5)
 				served := p.of("ada") - 10

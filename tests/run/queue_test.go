@@ -136,3 +136,29 @@ func TestEventsReachAProgramAndWaitForNone(t *testing.T) {
 	})
 	harness.Lacks(t, home.Read("events"), "@", home.Dir)
 }
+
+func TestAJobCannotDisarmButAPersonCan(t *testing.T) {
+	t.Parallel()
+	home, _ := newHome(t, 0, 0)
+	home = withStandIn(home)
+	line := harness.Executable(t) + ` guard disarm; echo "code $?"; until [ -e lifted ]; do sleep 0.05; done`
+	job := home.Start("run", "--as", "claude", "--", "sh", "-c", line)
+	harness.Eventually(t, "the refusal", func() bool { return strings.Contains(job.Output(), "code ") })
+	harness.Contains(t, job.Output(), "a job cannot lift", "code 2")
+	home.OK("guard", "disarm")
+	home.Write("lifted", "")
+	job.Wait(t)
+}
+
+func TestAHeldSessionKeepsTheMachineAwake(t *testing.T) {
+	t.Parallel()
+	home, _ := newHome(t, 95, 0)
+	home.Install("/usr/bin/caffeinate", `touch "$HOME/awake"`)
+	home.Install("systemd-inhibit", `touch "$HOME/awake"`)
+	home.Run("guard", "arm")
+	const call = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read"}`
+	cmd := home.Command(t.Context(), harness.Executable(t), "hook", "claude")
+	cmd.Stdin = strings.NewReader(call)
+	harness.Background(t, cmd)
+	harness.Eventually(t, "the request", func() bool { return home.Exec("", "test", "-e", "awake").Code == 0 })
+}

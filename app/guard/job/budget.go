@@ -49,6 +49,9 @@ func (c Count) Fresh(now time.Time) bool { return usage.Age(c.At, now) <= freshC
 
 // ReadWithin is how soon the job's budget needs a reading, since the count is exact only up to the last one.
 func (j Job) ReadWithin(count Count) (within time.Duration, needed bool) {
+	if count.Unsure {
+		return forecast.ClosestReadings, true
+	}
 	if j.Budget == 0 || j.Refused > 0 || count.Burn <= 0 || !j.Working() {
 		return 0, false
 	}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -18,6 +19,12 @@ const (
 	budgetScan = 2 * time.Second
 	// coarseTime is the precision of Count.At where no budget depends on it, so that it seldom has to be stored.
 	coarseTime = 10 * time.Minute
+	// certainEnough is the relative standard error of a cost above which a budget waits for a reading.
+	certainEnough = 0.5
+	// learningTime is how long after a reading the cost may still be learned from it.
+	learningTime = 15 * time.Second
+	// longestDoubt is how long a job waits for a reading to settle its cost. After that, the guess has to do.
+	longestDoubt = time.Minute
 )
 
 // Use is what a job has used.
@@ -45,6 +52,8 @@ type Count struct {
 	Ahead float64 `json:"ahead,omitempty"`
 	// Burn is in points per second.
 	Burn float64 `json:"-"`
+	// Unsure asks the job's calls to wait for a reading: its cost is uncertain, and its budget may be spent.
+	Unsure bool `json:"unsure,omitempty"`
 	// Final is set once the logs were read after the job's end.
 	Final bool `json:"final,omitempty"`
 	// Partial means that some of the use is missing, because nothing read the logs for long or no plan was found.
@@ -103,6 +112,8 @@ type tally struct {
 	base    Count
 	replies map[string]*forecast.ReplyLog // by account id
 	seenAt  time.Time
+	// unsureSince is when the budget came into doubt, or zero.
+	unsureSince time.Time
 }
 
 func newTally(job Job, earlier Count, now time.Time) *tally {
@@ -148,18 +159,33 @@ func (t *tally) count(job Job, earlier Count, learner *forecast.Learner, in obse
 	count.Ahead = 0
 	count.Burn = 0
 	most := t.base.Weight
+	worstCase := t.base.Points
+	uncertain := false
+	unread := false
+	justRead := false
 	for _, account := range in.Accounts {
 		if t.replies[account.ID] == nil {
 			continue
 		}
-		part := countOn(account, t.replies[account.ID], learner.Account(account.ID), in.Now)
+		part, risk := countOn(account, t.replies[account.ID], learner.Account(account.ID), in.Now)
 		count.add(part)
+		worstCase += part.Points + risk.points
+		uncertain = uncertain || risk.costUncertain
+		unread = unread || risk.points > 0
+		justRead = justRead || usage.Age(account.VerifiedAt, in.Now) < learningTime
 		if part.Weight > most {
 			most = part.Weight
 			count.Account = account.ID
 			count.Window = part.Window
 		}
 	}
+	inDoubt := (unread && worstCase+count.Ahead >= job.Budget) || (earlier.Unsure && justRead)
+	if job.Run && job.Budget > 0 && job.Working() && uncertain && inDoubt {
+		t.unsureSince = cmp.Or(t.unsureSince, in.Now)
+	} else {
+		t.unsureSince = time.Time{}
+	}
+	count.Unsure = usage.Age(t.unsureSince, in.Now) < longestDoubt
 	planFound, plansMissing := job.PlansIn(in.Accounts)
 	count.At = earlier.At
 	if job.Run && !plansMissing && !in.LogsReadAt.IsZero() {
@@ -203,8 +229,21 @@ func (c *Count) add(part Count) {
 	c.Burn += part.Burn
 }
 
+// risk is how far a count on one account may be too low.
+type risk struct {
+	// costUncertain means that the cost is a guess from the plan, or rests on a small rise.
+	costUncertain bool
+	// points is what the use since the last reading may then turn out to add.
+	points float64
+}
+
 // countOn prices a job's replies on one account.
-func countOn(account usage.NamedAccount, replies *forecast.ReplyLog, learned *forecast.Account, now time.Time) Count {
+func countOn(
+	account usage.NamedAccount,
+	replies *forecast.ReplyLog,
+	learned *forecast.Account,
+	now time.Time,
+) (Count, risk) {
 	limit := usage.Limit{Seconds: usage.FiveHours}
 	timed := slices.DeleteFunc(account.WideLimits(), func(l usage.Limit) bool { return l.Seconds == 0 })
 	if len(timed) > 0 {
@@ -227,7 +266,15 @@ func countOn(account usage.NamedAccount, replies *forecast.ReplyLog, learned *fo
 	if !client.Hooks.EndsTurn {
 		count.Ahead *= 2 // Each refusal costs one more request.
 	}
-	return count
+	rate := learned.Meter(limit).Cost()
+	unread := replies.Between(learned.Replies.AsOf(limit), now.Add(forecast.ClockSlack)) / scale
+	switch {
+	case unread > 0 && !cost.Rated:
+		return count, risk{costUncertain: true, points: unread * (rate.Most - rate.Typical)}
+	case unread > 0 && rate.StdErr > certainEnough:
+		return count, risk{costUncertain: true, points: unread * rate.StdErr * cost.Points / cost.Weight}
+	}
+	return count, risk{costUncertain: rate.StdErr > certainEnough}
 }
 
 func hundredths(n float64) float64 { return math.Round(n*100) / 100 }
