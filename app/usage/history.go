@@ -8,6 +8,9 @@ import (
 // HistoryDays is how long past readings are kept.
 const HistoryDays = 90
 
+// silenceSeconds is a gap that readings taken every minute never leave.
+const silenceSeconds = 120
+
 // Series is the past of one limit, in columns, oldest first.
 type Series struct {
 	Seconds int64     `json:"window_seconds"`
@@ -42,8 +45,12 @@ func (s *Series) Record(l Limit) bool {
 		if *l.Percent == s.Percent[last] {
 			return false
 		}
-		s.Times = s.Times[:last]
-		s.Percent = s.Percent[:last]
+		// A figure that follows a silence stays. Without it, all that rose in the silence would be put down to
+		// whatever ran in this minute.
+		if last > 0 && s.Times[last]-s.Times[last-1] < silenceSeconds {
+			s.Times = s.Times[:last]
+			s.Percent = s.Percent[:last]
+		}
 	}
 	s.Times = append(s.Times, at)
 	s.Percent = append(s.Percent, *l.Percent)
