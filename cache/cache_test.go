@@ -202,7 +202,7 @@ func TestHistoryKeepsTheLastReadingOfAMinute(t *testing.T) {
 	}
 	history, err := store.History("claude:a", minute, minute)
 	got := history.Series[0].Percent
-	if err != nil || len(got) != 2 || got[0] != 40 || got[1] != 110 {
+	if err != nil || len(got) != 3 || got[0] != 5 || got[1] != 40 || got[2] != 110 { // The day's first stays too.
 		t.Errorf("kept %v, %v", got, err)
 	}
 }
