@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"brimline/tests/agentcli"
 	"brimline/tests/harness"
 )
 
@@ -75,4 +76,16 @@ func TestAGuardThatCannotReadSaysWhy(t *testing.T) {
 	tokenFree := newHome(t)
 	tokenFree.Configure(`{"read_tokens":false}`)
 	harness.Contains(t, tokenFree.OK("guard", "arm"), "UNKNOWN", "brimline connect claude --statusline")
+}
+
+func TestRealClaudeCodeWithoutTheUsersSettingsIsNamed(t *testing.T) {
+	offline(t, func(t *testing.T) {
+		p := newPlan(t, 40)
+		agent := agentcli.New(p.Home, agentcli.Claude, agentcli.Steps(agentcli.Claude.Shell("true"))).OnPlan()
+		agent.Run("go")
+		agent.Run("go", "--setting-sources", "project")
+		harness.Eventually(t, "one of the two sessions to be named", func() bool {
+			return strings.Count(p.OK("guard", "poll"), "project (Claude Code) uses the plan but calls no hook") == 1
+		})
+	})
 }
