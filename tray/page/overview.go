@@ -24,6 +24,7 @@ type overviewTab struct {
 	Headline    string
 	RoomLine    string
 	Guard       string
+	GuardTone   tone
 	MenuBarHelp string
 	Accounts    []accountRow
 	// Columns is how many limits stand side by side.
@@ -54,6 +55,7 @@ type gauge struct {
 	Figure, Word string
 	// Filled is how far the bar is filled, and Even where it would be at an even pace.
 	Filled, Even *float64
+	Reserve      *reserveBand
 	Tone         tone
 }
 
@@ -75,9 +77,15 @@ func (st *state) overview() overviewTab {
 		o.Headline = main.Name + ": " + report.Reason(main, st.Now)
 		o.RoomLine = status.RoomLine
 	}
-	state, _ := st.Service.GuardState(st.View) // the Guard tab shows its faults
-	if state.Armed {
+	state, _ := st.guardState() // the Guard tab shows its faults
+	if state.Armed || state.Trouble() {
 		o.Guard = state.Line()
+		o.GuardTone = guardTone(state)
+	}
+	// A reserve may be for a window that has not begun, which no bar could show.
+	reserve := state.Reserve.Words(st.Now)
+	if state.Armed && reserve != "" {
+		o.Guard += " · keeping " + reserve
 	}
 	for _, account := range st.Visible {
 		row := st.accountRow(account)
@@ -114,7 +122,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 		row.Stale = described.Stale
 	}
 	if described.Note != nil {
-		row.Note = st.discreet(*described.Note)
+		row.Note = *described.Note
 	}
 	if slices.Contains(
 		[]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged},
@@ -157,6 +165,7 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 		g.Even = new(usage.Figure{Percent: even, ShowLeft: l.ShowLeft}.Shown())
 	}
 	g.Forecast = text.Join(" · ", g.Forecast, report.EmptyWords(account, l, st.Now), report.ExpiryWords(l, st.Now))
+	g.markReserve(account.Headroom(l, st.Now))
 	return g
 }
 
