@@ -51,11 +51,11 @@ func TestAReserveIsNamedBeforeDuringAndAfterItsPause(t *testing.T) {
 	harness.Contains(t, b.textOf(".gauge"), "the last 60% is a reserve")
 	harness.Lacks(t, b.textOf(".gauge"), "Room to spare")
 
-	// A timed reserve ends before the window does, but the standing one holds on until the reset and its margin.
+	// A timed reserve ends before the window does, but the standing one holds on until the reset.
 	b.open("guard")
 	b.enter("accounts."+accountID(h, "claude")+".keep", "60")
 	keep("70", clock(time.Now().Add(30*time.Minute)))
-	b.awaitText("Keeping 70%", "Claude is paused until "+clock(window.ResetsAt.Add(time.Minute)))
+	b.awaitText("Keeping 70%", "Claude is paused until "+clock(window.ResetsAt))
 
 	b.flip("armed")
 	b.await(element("pauses") + `.textContent.includes("reserve")`)

@@ -82,10 +82,9 @@ func (st *state) overview() overviewTab {
 		o.Guard = state.Line()
 		o.GuardTone = guardTone(state)
 	}
-	// A reserve may be for a window that has not begun, which no bar could show.
-	reserve := state.Reserve.Words(st.Now)
-	if state.Armed && reserve != "" {
-		o.Guard += " · keeping " + reserve
+	// A reserve with a time may be for a window that has not begun, which no bar could show.
+	if state.Armed && !state.Reserve.At.IsZero() {
+		o.Guard += " · keeping " + state.Reserve.Words(st.Now)
 	}
 	for _, account := range st.Visible {
 		row := st.accountRow(account)

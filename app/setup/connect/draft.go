@@ -27,6 +27,8 @@ type draft struct {
 	// undo says, for each place that was changed, what stood there before. It is stored in connections.json,
 	// so it must never hold the user's own text, which may be secret.
 	undo map[string]string
+	// recorded means that connections.json had something to undo in this file, before any part was taken out.
+	recorded bool
 
 	changes, notes []string
 }
@@ -35,6 +37,7 @@ func newDraft(c content, s agent.Syntax, undo map[string]string) *draft {
 	d := &draft{text: strings.TrimPrefix(c.text, byteOrderMark), syntax: s, undo: map[string]string{}}
 	d.mark = c.text[:len(c.text)-len(d.text)]
 	maps.Copy(d.undo, undo)
+	d.recorded = len(undo) > 0
 	return d
 }
 

@@ -44,7 +44,7 @@ func (p permission) put(d *draft, add bool) error {
 // counts as Brimline's when other entries of Brimline's were just taken out of the same file.
 func (p permission) takeOut(d *draft) error {
 	return editJSON(d, func(f *jsonFile) error {
-		recordLost := len(d.undo) == 0 && len(d.changes) > 0
+		recordLost := !d.recorded && len(d.changes) > 0
 		i := p.find(f)
 		if i >= 0 && (d.undo[undoPermission] != "" || recordLost) {
 			d.removed("%s: %s", allowKey(), allowRule)
