@@ -17,11 +17,13 @@ const sharesListed = 20
 
 func breakdownCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "breakdown [PLAN]",
-		GroupID:           groupAsk,
-		Args:              cobra.MaximumNArgs(1),
-		Short:             "Where a limit went: each session's share of a window",
-		Example:           "  brimline breakdown\n  brimline breakdown codex --window week --by project\n  brimline breakdown --at 03:00 --by session,agent",
+		Use:     "breakdown [PLAN]",
+		GroupID: groupAsk,
+		Args:    cobra.MaximumNArgs(1),
+		Short:   "Where a limit went: each session's share of a window",
+		Example: "  brimline breakdown\n" +
+			"  brimline breakdown codex --window week --by project\n" +
+			"  brimline breakdown --at 03:00 --by session,agent",
 		ValidArgsFunction: cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp),
 	}
 	var query report.BreakdownQuery

@@ -7,10 +7,14 @@ import (
 )
 
 const (
-	// An episode of use elsewhere counts if it has leastElsewhere points, and a probability of sureChance at some time.
-	leastElsewhere, sureChance = 1.5, 0.95
+	// An episode of use elsewhere counts if its probability reaches sureChance, and if some part of it rose by
+	// leastElsewhere points more than the logged use would at dearDeviations above its usual cost.
+	sureChance, leastElsewhere, dearDeviations = 0.95, 1.5, 3
 	// unsettledDeviation is that of a window's rate from its own median, which says little.
 	unsettledDeviation = 1
+	// unsettledDearest stands in for those deviations until the size is settled, so that only a rise while next to
+	// nothing ran here counts. A later, cheaper session then cannot take points from an earlier one.
+	unsettledDearest = 10
 )
 
 // Part divides the rise of one span.
@@ -24,12 +28,22 @@ type Part struct {
 // reading, except that a late or rounded point goes to the nearest logged use. Unless the size is settled, the window
 // is measured against itself.
 func (w Window) Attribute(weights Weights, size Size, mostPerUSD float64) []Part {
+	if size.Settled() {
+		return w.attribute(weights, size, mostPerUSD, size.dearest())
+	}
+	return w.attribute(weights, size, mostPerUSD, unsettledDearest)
+}
+
+// dearest is the most that logged use is believed to cost, as a multiple of what it usually does.
+func (s Size) dearest() float64 { return math.Exp(dearDeviations * s.forecastError()) }
+
+func (w Window) attribute(weights Weights, size Size, mostPerUSD, dearest float64) []Part {
 	steps := w.steps(weights, size, mostPerUSD)
 	deviation := float64(unsettledDeviation)
 	if size.Settled() {
 		deviation = math.Hypot(size.scatter(), size.StdErr)
 	}
-	elsewhere := episodes(infer(steps, deviation))
+	elsewhere := episodes(steps, infer(steps, deviation), dearest)
 	parts := make([]Part, len(w.Spans))
 	for i, span := range w.Spans {
 		switch {
@@ -98,20 +112,22 @@ func (w Window) medianRate(weights Weights) float64 {
 	return 0
 }
 
-// episodes gives each span's points elsewhere. An episode is a run of spans in which such use is more likely than not,
-// and one without strong evidence counts for nothing.
-func episodes(posteriors []posterior) []float64 {
+// episodes gives each span's points elsewhere. An episode is a run of spans in which such use is more likely than not.
+// Real costs have runs of dear spans that the model takes for one, so an episode counts only with direct evidence: a
+// rise that the logged use does not explain even at dearest times its cost.
+func episodes(steps []step, posteriors []posterior, dearest float64) []float64 {
 	points := make([]float64, len(posteriors))
 	for start := 0; start < len(posteriors); start++ {
 		end := start
-		total := 0.0
-		surest := 0.0
+		var surest, unexplained, mostUnexplained float64
 		for ; end < len(posteriors) && posteriors[end].chance > 0.5; end++ {
 			points[end] = posteriors[end].points / posteriors[end].chance
-			total += points[end]
 			surest = max(surest, posteriors[end].chance)
+			logged := max(steps[end].points-points[end], steps[end].expected)
+			unexplained = max(unexplained+steps[end].points-dearest*logged, 0)
+			mostUnexplained = max(mostUnexplained, unexplained)
 		}
-		if total < leastElsewhere || surest < sureChance {
+		if mostUnexplained < leastElsewhere || surest < sureChance {
 			clear(points[start:end])
 		}
 		start = end

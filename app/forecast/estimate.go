@@ -135,7 +135,9 @@ func (m *Meter) Estimate(limit usage.Limit, agents int, now time.Time) Estimate 
 	replying := min(replies.Between(now.Add(-2*took), now), round)
 	underWay := max(flow*took.Seconds(), underWayFactor*replying+firstReplyFactor*(round-replying))
 	// Until the cost is learned, what is typical for the plan stands in, but only here.
-	stillToCome := underWay + flow*reactionTime.Seconds()
+	// The factors above suit a steady account. A rougher one gets more, but less than its whole allowance.
+	roughness := math.Sqrt(cost.Allowance / leastAllowance)
+	stillToCome := (underWay + flow*reactionTime.Seconds()) * roughness
 	e.Braking = stillToCome*cmp.Or(cost.PerUSD, cost.Typical) + e.unlogged*(took+reactionTime).Seconds()
 	e.farFromFull = cost.PerUSD > 0 && e.WorstCase(now) < 100
 	return e

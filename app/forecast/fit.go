@@ -15,7 +15,7 @@ type observation struct {
 // observations measures each window against itself. Against the usual size, a cut would look like use elsewhere.
 func observations(windows []Window, weights Weights, mostPerUSD float64) (all []observation) {
 	for i, window := range windows {
-		for k, part := range window.Attribute(weights, Size{}, mostPerUSD) {
+		for k, part := range window.attribute(weights, Size{}, mostPerUSD, Size{}.dearest()) {
 			span := window.Spans[k]
 			if len(span.Uses) > 0 && !span.Incomplete {
 				span.Points = part.Logged
@@ -46,7 +46,8 @@ func FitWeights(windows []Window, mostPerUSD float64) Weights {
 type Fit struct {
 	Size    Size
 	Samples []Sample
-	// Recent is the rate at the end of the last window.
+	// Recent is the rate at the end of the last window. It is zero until more than one rise has been read, since a
+	// first rise often holds use elsewhere.
 	Recent Rate
 }
 
@@ -58,7 +59,10 @@ func FitSize(windows []Window, weights Weights, mostPerUSD float64) Fit {
 		return Fit{}
 	}
 	errors, recent := backtest(all, weights)
-	fit := Fit{Size: sizeOf(days, weights), Recent: recent}
+	fit := Fit{Size: sizeOf(days, weights)}
+	if len(errors) > 0 {
+		fit.Recent = recent
+	}
 	fit.Size.WorkPeriods = workPeriods(all)
 	fit.Size.ForecastError = round(shrunk(sumOfSquares(errors), len(errors), priorForecastError), 3)
 	for _, day := range days {

@@ -66,9 +66,10 @@ func (m *Meter) CostOf(own *ReplyLog, latest usage.Limit, now time.Time) JobCost
 	unread := job.Weight
 	var read Rate
 	for _, span := range m.account.attributed[m.limit.Key()] {
-		weight := own.Between(span.From, span.To)
+		all := span.weightBeside(m.Replies)
+		weight := min(own.Between(span.From, span.To), all)
 		if weight > 0 {
-			read.Points += span.Points * weight / max(span.weightBeside(m.Replies), weight)
+			read.Points += span.Points * weight / all
 			read.Weight += weight
 			unread -= weight
 		}

@@ -15,6 +15,8 @@ const (
 	priorScatter = 0.3
 	// widestOutlier is the furthest from the median that one sample counts towards the size.
 	widestOutlier = 0.25
+	// leastAllowance is that of the steadiest account.
+	leastAllowance = 1.5
 	// A size that rests on settledPeriods of work, each workPeriod or more after the last, is shown and relied on.
 	workPeriod, settledPeriods = 5 * time.Hour, 2
 )
@@ -52,11 +54,11 @@ func (s Size) scatter() float64 { return cmp.Or(s.Scatter, priorScatter) }
 
 func (s Size) forecastError() float64 { return cmp.Or(s.ForecastError, priorForecastError) }
 
-// Allowance is how many times its estimate the guard lets use since a reading turn out to be: two standard deviations
-// of the account's own forecasts, within bounds.
+// Allowance is how many times its estimate the guard lets use since a reading turn out to be. That is the 99th
+// percentile of the account's own forecast errors if they were log-normal, since real ones have longer tails.
 func (s Size) Allowance() float64 {
-	const least, most, deviations = 1.5, 3, 2
-	return min(max(math.Exp(deviations*s.ForecastError), least), most)
+	const most, deviations = 3, 2.33
+	return min(max(math.Exp(deviations*s.forecastError()), leastAllowance), most)
 }
 
 // Sample is the value that a window held, by the evidence of about one day.

@@ -22,11 +22,11 @@ func (n *night) learn(percent float64) (reset time.Time) {
 
 func TestHoursOf429(t *testing.T) {
 	n := newNight(t)
-	reset := n.learn(60)
+	reset := n.learn(50)
 	n.account(ada).Status = usage.StatusUnavailable
 	n.work(2*time.Hour+time.Minute, 1.0/6)
 	entry := n.want(ada, guard.PhaseLost)
-	if !entry.Estimated || *entry.FiveHourPercent != 80 {
+	if !entry.Estimated || *entry.FiveHourPercent != 70 {
 		t.Errorf("after 20 more dollars the figure is %v", *entry.FiveHourPercent)
 	}
 	n.restart()
@@ -165,9 +165,15 @@ func TestPollingTightensNearTheThreshold(t *testing.T) {
 	}
 	n.work(36*time.Minute, 1)
 	n.read(ada, fiveHour(70, reset))
-	n.work(17*time.Minute, 1)
+	for _, percent := range []float64{76, 82} {
+		n.work(6*time.Minute, 1)
+		n.read(ada, fiveHour(percent, reset))
+	}
+	n.work(3*time.Minute, 1)
+	n.read(ada, fiveHour(85, reset))
+	n.work(2*time.Minute, 1)
 	n.read(ada, fiveHour(87, reset))
-	n.work(90*time.Second, 1)
+	n.work(time.Minute, 1)
 	within := n.readWithin[ada]
 	if within < 30*time.Second || within > 90*time.Second {
 		t.Errorf("3 minutes from the threshold a reading is wanted within %s", within)

@@ -95,7 +95,10 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 			g.Trip.ResumeAt = r.kept.until
 		}
 	}
-	g.Warning = watched && (v.Read >= r.warn || (v.Percent() >= r.warn && r.believesEstimate(v, now)))
+	// A pause for the worst case is warned of as many points ahead as one at the threshold.
+	nearWorstCase := v.WorstCase(now) >= 100-r.kept.points-(r.pause-r.warn)
+	g.Warning = watched &&
+		(v.Read >= r.warn || ((v.Percent() >= r.warn || nearWorstCase) && r.believesEstimate(v, now)))
 	// A guessed end shifts with each reading, so it counts as a new window only once the old one has passed.
 	if g.Warning && !usage.SameWindow(v.EndsAt, g.WarnedFor) && (v.Timed || !now.Before(g.WarnedFor)) {
 		g.WarnedFor = v.EndsAt.UTC()

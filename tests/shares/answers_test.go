@@ -26,15 +26,19 @@ type plan struct {
 	believed usage.Account
 	logs     map[string]string
 	replies  int
+	// idPrefix begins the id of each reply, and tells a cloud's from the plan's.
+	idPrefix    string
+	weekPercent float64
 }
 
 func newPlan(t *testing.T) *plan {
 	t.Parallel()
 	p := &plan{
-		Home:   harness.NewHome(t),
-		start:  time.Now().Add(-3 * time.Hour).Truncate(time.Minute),
-		series: usage.Series{Seconds: usage.FiveHours},
-		logs:   map[string]string{},
+		Home:        harness.NewHome(t),
+		start:       time.Now().Add(-3 * time.Hour).Truncate(time.Minute),
+		series:      usage.Series{Seconds: usage.FiveHours},
+		logs:        map[string]string{},
+		weekPercent: 40,
 	}
 	p.SignInClaude(".claude", "dev", harness.Tomorrow())
 	return p
@@ -43,13 +47,10 @@ func newPlan(t *testing.T) *plan {
 // log adds a reply of Opus 5.5, whose output costs $20 a million tokens.
 func (p *plan) log(session string, at time.Time, tokens string) {
 	p.replies++
-	p.logs[session] += fmt.Sprintf(
-		`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/%[2]s-app","message":{"id":"m%d","model":"claude-opus-5-5","usage":{%s}}}`+"\n",
-		at.UTC().Format(time.RFC3339),
-		session,
-		p.replies,
-		tokens,
-	)
+	const line = `{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/%[2]s-app",` +
+		`"message":{"id":"%s%d","model":"claude-opus-5-5","usage":{%s}}}` + "\n"
+	stamp := at.UTC().Format(time.RFC3339)
+	p.logs[session] += fmt.Sprintf(line, stamp, session, p.idPrefix, p.replies, tokens)
 	p.Write(".claude/projects/p/"+session+".jsonl", p.logs[session])
 }
 
@@ -91,15 +92,15 @@ func (p *plan) usualDays(days int) {
 	}
 }
 
+// serve has the provider give a home that figure for the running window.
+func (p *plan) serve(home *harness.Home, percent float64) {
+	window := harness.Window{Percent: percent, ResetsAt: p.start.Add(5 * time.Hour)}
+	home.Providers.Handle(harness.ClaudeUsage, harness.ClaudeReply(window, harness.Used(p.weekPercent, 80*time.Hour)))
+}
+
 // read stores the past, and takes a reading of the running window.
 func (p *plan) read(percent float64) {
-	p.Providers.Handle(
-		harness.ClaudeUsage,
-		harness.ClaudeReply(
-			harness.Window{Percent: percent, ResetsAt: p.start.Add(5 * time.Hour)},
-			harness.Used(40, 80*time.Hour),
-		),
-	)
+	p.serve(p.Home, percent)
 	store := limitstore.New(cache.Open(host.Host{Environ: []string{"BRIMLINE_HOME=" + p.Data()}}))
 	harness.Must(
 		p.T,
@@ -189,10 +190,18 @@ func TestWhatCannotBeKnownIsSaid(t *testing.T) {
 		steps, note string
 		values      map[string]any
 	}{
-		"a first window": {0, "aaab", "cannot be told apart yet", map[string]any{"elsewherePercent": nil, "confidence": "low", "rows.0.percent": 3, "rows.1.percent": 1}},
-		"no logs":        {0, "++++", "No log on this machine", map[string]any{"usedPercent": 4, "elsewherePercent": nil, "rows.#": 0}},
-		"a gap":          {5, "aa" + strings.Repeat("AB", 12) + "..", "no reading from", map[string]any{"confidence": "medium", "rows.0.percent": 14, "rows.1.percent": 12}},
-		"an early reset": {5, "aaaaaaaa!.bbb", "The figure fell", map[string]any{"usedPercent": 3, "rows.#": 1, "rows.0.session": "b", "elsewherePercent": nil}},
+		"a first window": {0, "aaab", "cannot be told apart yet", map[string]any{
+			"elsewherePercent": nil, "confidence": "low", "rows.0.percent": 3, "rows.1.percent": 1,
+		}},
+		"no logs": {0, "++++", "No log on this machine", map[string]any{
+			"usedPercent": 4, "elsewherePercent": nil, "rows.#": 0,
+		}},
+		"a gap": {5, "aa" + strings.Repeat("AB", 12) + "..", "no reading from", map[string]any{
+			"confidence": "medium", "rows.0.percent": 14, "rows.1.percent": 12,
+		}},
+		"an early reset": {5, "aaaaaaaa!.bbb", "The figure fell", map[string]any{
+			"usedPercent": 3, "rows.#": 1, "rows.0.session": "b", "elsewherePercent": nil,
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPlan(t)
@@ -222,8 +231,13 @@ func TestWithoutReadingsOnlyTheValueIsGiven(t *testing.T) {
 	)
 	p.want("report", map[string]any{"plans.0.sessions.0.percent": nil, "plans.0.apiValueUSD": 1})
 	for command, advice := range map[string]string{
-		"breakdown --by title": "session, project, model, agent", "breakdown --window month": "choose from 5h", "breakdown nobody": "unknown provider",
-		"breakdown --back -1": "count of windows", "report --since soon": "22:00, 12h", "report --since 400d": "90 days", "room --need 120": "up to 100",
+		"breakdown --by title":     "session, project, model, agent",
+		"breakdown --window month": "choose from 5h",
+		"breakdown nobody":         "unknown provider",
+		"breakdown --back -1":      "count of windows",
+		"report --since soon":      "22:00, 12h",
+		"report --since 400d":      "90 days",
+		"room --need 120":          "up to 100",
 	} {
 		harness.Contains(t, p.Expect(2, strings.Fields(command)...).Stderr, advice)
 	}
@@ -256,7 +270,9 @@ func TestAvoidableCauses(t *testing.T) {
 		`causes.#(cause=="cache_rebuilt").percent`: 14,
 		`causes.#(cause=="long_context").percent`:  3,
 		`causes.#(cause=="fast_tier").percent`:     4,
+		`causes.#(cause=="fast_tier").session`:     "fast",
 	})
+	harness.Contains(t, p.OK("breakdown"), "after a break, in break (break-app). Compact before a break")
 }
 
 func TestPlanFit(t *testing.T) {
@@ -283,11 +299,10 @@ func TestPlanFit(t *testing.T) {
 func TestALimitHitAndAChargeAreReported(t *testing.T) {
 	p := newPlan(t)
 	serve := func(cents int) {
-		p.Providers.Handle(
-			harness.ClaudeUsage,
-			harness.Reply(http.StatusOK, fmt.Sprintf(`{"five_hour":{"utilization":100,"resets_at":%q},`+
-				`"extra_usage":{"is_enabled":true,"used_credits":%d,"monthly_limit":5000,"currency":"EUR"}}`, p.start.Add(5*time.Hour).Format(time.RFC3339), cents)),
-		)
+		const reply = `{"five_hour":{"utilization":100,"resets_at":%q},` +
+			`"extra_usage":{"is_enabled":true,"used_credits":%d,"monthly_limit":5000,"currency":"EUR"}}`
+		body := fmt.Sprintf(reply, p.start.Add(5*time.Hour).Format(time.RFC3339), cents)
+		p.Providers.Handle(harness.ClaudeUsage, harness.Reply(http.StatusOK, body))
 		p.OK("refresh")
 	}
 	serve(700)

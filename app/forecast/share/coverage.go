@@ -34,11 +34,11 @@ func Silences(readings []int64, short, long []Window, from, to time.Time) (silen
 			continue
 		}
 		rise, known := riseAcross(long, between)
-		if known && rise <= 1 {
+		if known && rise <= 1 && !workedIn(short, between) {
 			continue
 		}
 		for _, gap := range unspokenFor(Gap{latest(between.From, from), earliest(between.To, to)}, short) {
-			silences = append(silences, Silence{Gap: gap, Used: known || workedIn(short, gap)})
+			silences = append(silences, Silence{Gap: gap, Used: rise > 1 || workedIn(short, gap)})
 		}
 	}
 	return silences
@@ -46,10 +46,11 @@ func Silences(readings []int64, short, long []Window, from, to time.Time) (silen
 
 func (g Gap) length() time.Duration { return g.To.Sub(g.From) }
 
-// riseAcross is known if a window that began before a gap was read after it.
+// riseAcross is known if a window that began before a gap was read at its end.
 func riseAcross(windows []Window, gap Gap) (points float64, known bool) {
 	for _, w := range windows {
-		if w.Used != nil && !w.Start.After(gap.From) && !w.ReadAt.Before(gap.To) {
+		readBy := len(w.Readings) > 0 && w.Readings[0].At <= gap.To.Unix()
+		if readBy && !w.Start.After(gap.From) && !w.ReadAt.Before(gap.To) {
 			return w.FigureAt(gap.To) - w.FigureAt(gap.From), true
 		}
 	}

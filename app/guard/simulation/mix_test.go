@@ -5,6 +5,8 @@ package simulation_test
 import (
 	"math"
 	"math/rand/v2"
+
+	"brimline/tests/simulated"
 )
 
 // Times are in seconds from the start of the first window.
@@ -31,18 +33,23 @@ type class struct {
 	steady group
 	// Unlogged bursts come from another machine, whose agents no hook here holds.
 	bursts, unlogged bool
+	// lateEnough is the least true figure at the median first pause.
+	lateEnough float64
 }
+
+// A fleet has so many requests under way that it must be paused earlier than other work.
+const latePause, lateFleetPause = 85, 60
 
 var (
 	loner = group{span{1, 1}, span{3 * hour, 8 * hour}}
 	fleet = group{span{15, 40}, span{7 * minute, 20 * minute}}
 
 	classes = []class{
-		{name: "One slow agent", steady: loner},
-		{name: "2 to 4 agents", steady: group{span{2, 4}, span{1 * hour, 3 * hour}}},
-		{name: "5 to 10 agents", steady: group{span{5, 10}, span{20 * minute, hour}}},
-		{name: "Fleet of 15 to 40", steady: fleet},
-		{name: "One agent, fleet bursts", steady: loner, bursts: true},
+		{name: "One slow agent", steady: loner, lateEnough: latePause},
+		{name: "2 to 4 agents", steady: group{span{2, 4}, span{1 * hour, 3 * hour}}, lateEnough: latePause},
+		{name: "5 to 10 agents", steady: group{span{5, 10}, span{20 * minute, hour}}, lateEnough: latePause},
+		{name: "Fleet of 15 to 40", steady: fleet, lateEnough: lateFleetPause},
+		{name: "One agent, fleet bursts", steady: loner, bursts: true, lateEnough: lateFleetPause},
 	}
 	unloggedBursts = class{name: "One agent, unlogged bursts", steady: loner, bursts: true, unlogged: true}
 
@@ -52,7 +59,7 @@ var (
 	webGap, webPoints     = span{10 * minute, hour}, span{1, 5}
 	readerLife            = span{5 * minute, hour}
 	burstGap, burstLength = span{10 * minute, hour}, span{minute, 5 * minute}
-	priceSwing, priceLife = span{0.7, 1.3}, span{2 * minute, 30 * minute}
+	priceLife             = span{2 * minute, 30 * minute}
 	shortSpell, longSpell = span{minute, 10 * minute}, span{15 * minute, hour}
 )
 
@@ -74,6 +81,7 @@ type scenario struct {
 	requestTime span
 	crews       []crew
 	prices      []price
+	past        simulated.Past
 	spells      []interval      // of 429s
 	web         map[int]float64 // points used with no log, by second
 	kills       map[int]bool    // the seconds at which the reader is killed
@@ -119,10 +127,7 @@ func newScenario(n int, c class) scenario {
 	}
 	// A window holds from a fifth of the plan's monthly price to twice that price.
 	dollarsPercent := planPrices[s.plan] * 0.2 * math.Pow(10, r.Float64()) / 100
-	for t := s.start; t <= nightLength; {
-		t += priceLife.whole(r)
-		s.prices = append(s.prices, price{t, dollarsPercent * priceSwing.draw(r)})
-	}
+	s.drawPrices(r, dollarsPercent)
 	hire := func(g group, active interval, unlogged bool) crew {
 		agents := g.agents.whole(r)
 		replies := float64(agents) * g.emptiesIn.draw(r) / (s.requestTime.mean() + toolTime.mean())
@@ -135,6 +140,21 @@ func newScenario(n int, c class) scenario {
 	}
 	s.drawFaults(r)
 	return s
+}
+
+// drawPrices also gives two accounts in three some days of earlier use, at the same average price.
+func (s *scenario) drawPrices(r *rand.Rand, dollarsPercent float64) {
+	noise := simulated.DrawNoise(r)
+	s.past = simulated.Past{Account: account, Noise: noise, USDPerPoint: dollarsPercent, WeekSize: s.weekSize}
+	if r.IntN(3) > 0 {
+		s.past.Days = 1 + r.IntN(6)
+	}
+	levels := [...]float64{simulated.LogNormal(r, noise.Window), simulated.LogNormal(r, noise.Window)}
+	for t := s.start; t <= nightLength; {
+		cost := levels[min(t/windowLength, 1)] * simulated.LogNormal(r, noise.Stretch)
+		t += priceLife.whole(r)
+		s.prices = append(s.prices, price{t, dollarsPercent / cost})
+	}
 }
 
 func (s *scenario) drawFaults(r *rand.Rand) {

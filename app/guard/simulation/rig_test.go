@@ -2,6 +2,7 @@ package simulation_test
 
 import (
 	"context"
+	"math/rand/v2"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"brimline/app/spend"
 	"brimline/app/spend/ledger"
 	"brimline/app/usage"
+	"brimline/tests/simulated"
 )
 
 const account = "claude:simulated"
@@ -32,13 +34,18 @@ type rig struct {
 	// unread is what was logged since the last scan, and logged counts every reply.
 	unread map[spend.Day]*spend.Packer
 	logged uint64
+	// records are what the keeper of shares learns the sizes from.
+	records simulated.Records
 }
 
-// playBrimline arms the guard with the work, so it has learned nothing yet.
+// playBrimline arms the guard with the work. Brimline has learned only what the scenario's past shows.
 func playBrimline(t *testing.T, s scenario, statusLine bool) *world {
 	w := newWorld(s)
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{t: t, world: w, epoch: time.Now().Add(-seconds(s.start)), unread: map[spend.Day]*spend.Packer{}}
+		// The past ends before the night's week began.
+		s.past.Until = r.epoch.Add(seconds(s.week.resetsAt - weekLength))
+		r.records.AddPast(rand.New(rand.NewPCG(s.seed, 1<<32)), s.past)
 		for r.startReader(); !w.over(); {
 			skipped := w.skipRest()
 			if (skipped > 0 || w.kills[w.now]) && r.kill != nil {
@@ -84,6 +91,7 @@ func (r *rig) startReader() {
 			learner,
 			forecast.Estimator{Learner: learner},
 			guard.NewObserver(r, learner),
+			&simulated.Throttled{Observer: r.records.Keeper(learner), Every: 30 * time.Minute},
 		},
 		Warn: func(err error) { r.t.Error(err) },
 	}
@@ -95,6 +103,10 @@ func (r *rig) startReader() {
 		}
 	}()
 	synctest.Wait()
+}
+
+func (r *rig) RecordHistory(account string, limits []usage.Limit) error {
+	return r.records.RecordHistory(account, limits)
 }
 
 func (r *rig) hook() (holds bool) {
@@ -121,14 +133,14 @@ func (r *rig) statusLine(f figures) {
 }
 
 func (r *rig) log(done reply) {
-	const tokensPerDollar = 50_000 // of output, for a model with no price
 	r.logged++
 	event := spend.Event{
 		Key:    r.logged,
 		At:     time.Now().UnixMilli(),
 		Label:  &spend.Label{Account: account},
-		Tokens: spend.Tokens{Output: int64(done.dollars * tokensPerDollar)},
+		Tokens: simulated.Dollars(done.dollars),
 	}
+	r.records.Log(*event.Label, time.Now(), event.Tokens)
 	if r.unread[event.UTCDay()] == nil {
 		r.unread[event.UTCDay()] = &spend.Packer{Packed: spend.Packed{Took: map[uint64]time.Duration{}}}
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	windows = flag.Int("windows", 10, "the least number of five-hour windows with readings and logged use to simulate")
-	first   = flag.Int("first", 0, "the number of the first night, which is also its seed")
+	windows = flag.Int("windows", 15, "the least number of five-hour windows with readings and logged use to simulate")
+	first   = flag.Int("first", 20, "the number of the first night, which is also its seed")
 )
 
 // score is how one guard did on some windows.
@@ -111,9 +111,8 @@ func TestFewWindowsFillAndPausesComeLate(t *testing.T) {
 	}
 
 	var table strings.Builder
-	table.WriteString(
-		"| Work | Windows | With status line: full | Needless | First pause | Without: full | Needless | First pause | All-seeing: full | usage-guard: full |\n",
-	)
+	table.WriteString("| Work | Windows | With status line: full | Needless | First pause ")
+	table.WriteString("| Without: full | Needless | First pause | All-seeing: full | usage-guard: full |\n")
 	for i, c := range classes {
 		table.WriteString(byClass[i].line(c.name))
 	}
@@ -125,22 +124,26 @@ func TestFewWindowsFillAndPausesComeLate(t *testing.T) {
 		unlogged.line(unloggedBursts.name),
 	)
 
-	// A short run is allowed one window, since its share would round to none.
-	most := func(share float64) int { return max(int(share*float64(all.fed.windows)), 1) }
+	// The shares are rounded down, so a short run is allowed no such window at all. The default nights have none.
+	most := func(share float64) int { return int(share * float64(all.fed.windows)) }
 	if all.fed.full > most(0.005) || all.unfed.full > most(0.015) {
 		t.Errorf("%d windows reached 100%% with the status line, and %d without", all.fed.full, all.unfed.full)
 	}
-	late := 85.0
-	if all.fed.windows < 500 {
-		late = 70 // fleets are paused early, and can be most of a short run
+	if all.usageGuard.full <= most(0.1) {
+		t.Errorf("a guard that only polls let just %d windows fill, so these nights prove little", all.usageGuard.full)
 	}
-	for _, s := range []*score{&all.fed, &all.unfed} {
-		if s.needless > most(0.005) || median(s.longPauses) < late {
-			t.Errorf(
-				"%d windows were paused for nothing, and half of the pauses came by %.1f%%",
-				s.needless,
-				median(s.longPauses),
-			)
+	if all.fed.needless > most(0.005) || all.unfed.needless > most(0.005) {
+		t.Errorf("%d and %d windows were paused for nothing", all.fed.needless, all.unfed.needless)
+	}
+	// Each kind of work has its own goal, so that none depends on how many fleets a run happens to hold.
+	for i, c := range classes {
+		for _, s := range []score{byClass[i].fed, byClass[i].unfed} {
+			if len(s.longPauses) > 0 && median(s.longPauses) < c.lateEnough {
+				t.Errorf("%s: half of the pauses came by %.1f%%, not %g%%", c.name, median(s.longPauses), c.lateEnough)
+			}
 		}
+	}
+	if all.fed.windows >= 500 && min(median(all.fed.longPauses), median(all.unfed.longPauses)) < latePause {
+		t.Errorf("over all the work, half of the pauses came before %d%%", latePause)
 	}
 }

@@ -176,7 +176,8 @@ func (w *world) charge(points float64) {
 	if points > 0 && w.window.resetsAt == 0 {
 		w.window.resetsAt = w.now + windowLength
 	}
-	w.window.used, w.week.used = min(w.window.used+points, 100), min(w.week.used+points/w.weekSize, 100)
+	w.window.used = min(w.window.used+points, 100)
+	w.week.used = min(w.week.used+points/w.weekSize, 100)
 }
 
 func (w *world) notePause() {
@@ -241,7 +242,8 @@ func (w *world) skipRest() int {
 	}
 	for t := w.now + 1; t <= until; t++ {
 		for _, a := range w.due[t] {
-			a.took, w.held = 0, append(w.held, a)
+			a.took = 0
+			w.held = append(w.held, a)
 		}
 		delete(w.due, t)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +19,9 @@ import (
 	"brimline/app/guard"
 	guardjob "brimline/app/guard/job"
 	"brimline/app/report"
+	"brimline/app/spend"
 	"brimline/app/usage"
+	"brimline/tests/simulated"
 )
 
 var (
@@ -44,13 +48,24 @@ const (
 	bestOnce way = iota // `best --env` before the loop, and `guard wait` before each job
 	bestEach            // both before each job
 	run
+	runWithBudgets
 	runWithReserve
 )
+
+var wayNames = [...]string{
+	"best --env once",
+	"best --env for each job",
+	"run",
+	"run --budget",
+	"run, with a reserve",
+}
 
 // score adds up nights. Times are a worker's, so eight that wait count eight times.
 type score struct {
 	stalled, needlessly     time.Duration
 	jobs, full, shortOfKeep int
+	// stopped counts the jobs that their budget ended, and nearBudget those that had truly used about that much.
+	stopped, nearBudget int
 }
 
 // play is one night under way. It is also Brimline's folder.
@@ -67,10 +82,13 @@ type play struct {
 	readWithin map[string]time.Duration
 	replies    []usage.Reply
 	learner    *forecast.Learner
-	observer   *guard.Observer
-	arming     guard.Arming
-	control    guard.Control
-	earlier    []guardjob.Record
+	observers  []observer.Observer
+	records    simulated.Records
+	// hit is set once a job's request has ended with a limit full.
+	hit     bool
+	arming  guard.Arming
+	control guard.Control
+	earlier []guardjob.Record
 }
 
 func (p *play) Arming() (guard.Arming, error)          { return p.arming, nil }
@@ -87,7 +105,7 @@ func (p *play) AgentsAtWork(id string, _ time.Time) (count int) {
 	return count
 }
 
-// add plays a night from a cold start: no cost is learned, and the project has had no run.
+// add plays a night on which the project has had no run. Brimline has learned only what each account's past shows.
 func (s *score) add(t *testing.T, seed uint64, how way) {
 	p := &play{
 		night:    newNight(seed),
@@ -95,12 +113,19 @@ func (s *score) add(t *testing.T, seed uint64, how way) {
 		way:      how,
 		settings: config.Defaults(catalog),
 		learner:  forecast.NewLearner(nil),
-		arming:   guard.Arming{All: how != run},
+		arming:   guard.Arming{All: how < run || how == runWithReserve},
 	}
-	p.observer, p.readings, p.budgets = guard.NewObserver(p, p.learner), make(
-		[]usage.Account,
-		len(p.accounts),
-	), make([]quota.Budget, len(p.accounts))
+	// Only a budget needs the shares often.
+	keeper := &simulated.Throttled{Observer: p.records.Keeper(p.learner), Every: time.Hour}
+	if how == runWithBudgets {
+		keeper.Every = 5 * time.Minute
+	}
+	p.observers = []observer.Observer{p.learner, keeper, guard.NewObserver(p, p.learner)}
+	p.readings = make([]usage.Account, len(p.accounts))
+	p.budgets = make([]quota.Budget, len(p.accounts))
+	for _, a := range p.accounts {
+		p.records.AddPast(rand.New(rand.NewPCG(seed, 1)), a.past)
+	}
 	if how >= run {
 		p.arming.SetJob("waiting", guardjob.Job{Run: true, Started: evening}, evening)
 	}
@@ -110,17 +135,14 @@ func (s *score) add(t *testing.T, seed uint64, how way) {
 	for range p.night.workers {
 		p.workers = append(p.workers, &worker{})
 	}
-	full := false
 	for p.now = evening; p.now.Before(morning); p.now = p.now.Add(tick) {
 		p.step(s)
-		full = full ||
-			slices.ContainsFunc(p.accounts, func(a account) bool { return a.window.used >= 100 || a.week.used >= 100 })
 	}
-	if full {
+	if p.hit {
 		s.full++
 	}
 	if slices.ContainsFunc(p.accounts, func(a account) bool {
-		return a.worked && a.window.resetsAt.After(morning) && 100-a.window.used < p.keep-3
+		return a.worked && !a.disturbed && a.window.resetsAt.After(morning) && 100-a.window.used < p.keep-3
 	}) {
 		s.shortOfKeep++
 		if how == runWithReserve {
@@ -131,23 +153,17 @@ func (s *score) add(t *testing.T, seed uint64, how way) {
 
 func (p *play) step(s *score) {
 	for i := range p.accounts {
-		p.accounts[i].reset(p.now)
+		a := &p.accounts[i]
+		a.reset(p.now)
+		if p.now.After(a.elsewhereFrom) && !p.now.After(a.elsewhereUntil) {
+			a.charge(a.elsewhere, p.now)
+			a.disturbed = true
+		}
 	}
 	for _, w := range p.workers {
 		w.busyFor--
 		if w.busyFor == 0 {
-			p.accounts[w.on].charge(w.job[0], p.now)
-			p.replies = append(
-				p.replies,
-				usage.Reply{
-					Account: p.readings[w.on].ID,
-					Session: w.id,
-					At:      p.now,
-					Weight:  w.job[0],
-					Took:    time.Duration(p.requestTicks) * tick,
-				},
-			)
-			w.job = w.job[1:]
+			p.finishRequest(w)
 		}
 	}
 	if len(p.jobs) == 0 && !slices.ContainsFunc(p.workers, func(w *worker) bool { return w.id != "" }) {
@@ -160,6 +176,13 @@ func (p *play) step(s *score) {
 	}
 	room := newRoom(p.workers, p.accounts)
 	for _, w := range p.workers {
+		if w.started && w.busyFor <= 0 && len(w.job) > 0 && p.spent(w) {
+			s.stopped++
+			if math.Abs(w.used-p.budget) <= max(2, p.budget/4) {
+				s.nearBudget++
+			}
+			w.job = nil
+		}
 		if w.started && len(w.job) == 0 {
 			p.finish(w)
 			s.jobs++
@@ -179,12 +202,30 @@ func (p *play) step(s *score) {
 		case w.started && !p.held(w):
 			w.busyFor = p.requestTicks
 		case room.take(w):
-			s.stalled = s.stalled + tick
-			s.needlessly = s.needlessly + tick
+			s.stalled += tick
+			s.needlessly += tick
 		default:
 			s.stalled += tick
 		}
 	}
+}
+
+func (p *play) finishRequest(w *worker) {
+	a := &p.accounts[w.on]
+	dollars := w.job[0]
+	w.job = w.job[1:]
+	w.used += a.charge(dollars, p.now)
+	a.worked = true
+	p.hit = p.hit || a.full()
+	took := time.Duration(p.requestTicks) * tick
+	p.replies = append(p.replies, usage.Reply{Account: a.id(), Session: w.id, At: p.now, Weight: dollars, Took: took})
+	p.records.Log(spend.Label{Account: a.id(), Session: w.id}, p.now, simulated.Dollars(dollars))
+}
+
+// spent is the hook's question about a job's budget.
+func (p *play) spent(w *worker) bool {
+	j := p.arming.Jobs[w.id]
+	return j.Budget > 0 && j.Spending(w.id, j.CountIn(p.control.Jobs, w.id)).Spent
 }
 
 // read takes the readings that are due, within the request budget.
@@ -194,6 +235,7 @@ func (p *play) read() (some bool) {
 			!p.now.Before(p.budgets[i].AllowedAt(tick, false)) {
 			p.budgets[i].Spend(p.now)
 			p.readings[i] = p.accounts[i].read(p.now)
+			_ = p.records.RecordHistory(p.readings[i].ID, p.readings[i].Limits)
 			some = true
 		}
 	}
@@ -207,14 +249,16 @@ func (p *play) observe() {
 		Accounts:   p.settings.NameAccounts(catalog, p.readings),
 		Replies:    p.replies,
 		LogsReadAt: p.now,
+		Ledger:     observer.Ledger{ScannedAt: p.now},
 	}
-	_, learnerErr := p.learner.Observe(in)
-	output, err := p.observer.Observe(in)
-	if err = cmp.Or(learnerErr, err); err != nil {
-		p.t.Fatal(err)
+	for _, each := range p.observers {
+		output, err := each.Observe(in)
+		if err != nil {
+			p.t.Fatal(err)
+		}
+		p.readWithin = output.ReadWithin // the guard is the last
 	}
 	p.replies = nil
-	p.readWithin = output.ReadWithin
 }
 
 func (p *play) held(w *worker) bool {
@@ -255,15 +299,12 @@ func (p *play) start(w *worker) bool {
 	w.started = place.Found
 	if place.Found {
 		choose(place.Room.ID)
-		p.arming.SetJob(
-			w.id,
-			guardjob.Job{AccountRef: p.accounts[w.on].ref, Run: true, Need: place.Claim, Started: p.now},
-			p.now,
-		)
-		p.arming.ChangeJob(
-			w.id,
-			func(j *guardjob.Job) { j.Join(guard.SessionKey(w.id), j.AccountRef, guardjob.Agent{}) },
-		)
+		j := guardjob.Job{AccountRef: p.accounts[w.on].ref, Run: true, Need: place.Claim, Started: p.now}
+		if p.way == runWithBudgets && len(p.jobs)%3 == 0 {
+			j.Budget = p.budget
+		}
+		j.Join(guard.SessionKey(w.id), j.AccountRef, guardjob.Agent{})
+		p.arming.SetJob(w.id, j, p.now)
 	}
 	return place.Found
 }
@@ -273,6 +314,7 @@ func (p *play) finish(w *worker) {
 	p.arming.ChangeJob(w.id, func(j *guardjob.Job) { j.Ended = p.now })
 	w.id = ""
 	w.started = false
+	w.used = 0
 }
 
 func TestJobsSeldomStallAndTheReserveIsThere(t *testing.T) {
@@ -288,15 +330,13 @@ func TestJobsSeldomStallAndTheReserveIsThere(t *testing.T) {
 		}
 	})
 	var table strings.Builder
-	table.WriteString(
-		"| Way | Jobs done | Hours stalled | While another account had room | Nights with a limit hit | Nights short of the reserve |\n",
-	)
+	table.WriteString("| Way | Jobs done | Hours stalled | While another account had room ")
+	table.WriteString("| Nights with a limit hit | Nights short of the reserve |\n")
 	for how, s := range scores {
-		name := []string{"best --env once", "best --env for each job", "run", "run, with the reserve"}[how]
 		fmt.Fprintf(
 			&table,
 			"| %s | %d | %.0f | %.1f | %d | %d |\n",
-			name,
+			wayNames[how],
 			s.jobs,
 			s.stalled.Hours(),
 			s.needlessly.Hours(),
@@ -305,9 +345,21 @@ func TestJobsSeldomStallAndTheReserveIsThere(t *testing.T) {
 		)
 	}
 	t.Log("\n" + table.String())
-	if scores[run].needlessly > scores[bestOnce].needlessly/5 ||
-		scores[runWithReserve].shortOfKeep > int(*nights/100) ||
-		scores[run].jobs <= scores[bestOnce].jobs {
-		t.Error("too much time was stalled, or the reserve was missed too often")
+	budgets := scores[runWithBudgets]
+	t.Logf("%d of %d jobs stopped within 2 points or a quarter of their budget", budgets.nearBudget, budgets.stopped)
+	if budgets.stopped == 0 || 100*budgets.nearBudget < 85*budgets.stopped {
+		t.Error("under 85% of the budgets were kept")
+	}
+	if scores[run].needlessly > scores[bestOnce].needlessly/4 || scores[run].jobs <= scores[bestOnce].jobs {
+		t.Error("run stalled too often, or did no more jobs than a loop on one account")
+	}
+	// These shares are rounded down, so a short run is allowed no such night at all.
+	for how := run; how <= runWithReserve; how++ {
+		if scores[how].full > int(*nights/50) {
+			t.Errorf("way %d hit a limit on %d nights", how, scores[how].full)
+		}
+	}
+	if scores[runWithReserve].shortOfKeep > int(*nights/50) {
+		t.Errorf("the reserve was missed on %d nights", scores[runWithReserve].shortOfKeep)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"brimline/app/usage"
+	"brimline/tests/simulated"
 )
 
 const (
@@ -35,10 +36,15 @@ type account struct {
 	window, week limit
 	// dollarsPoint is what a point of the window holds on average, and weekSize how many windows the week does.
 	dollarsPoint, weekSize float64
-	// swings multiply dollarsPoint, each for 15 minutes.
-	swings []float64
-	// worked is set once the night's jobs have used the running window.
-	worked bool
+	// costs multiply what a dollar uses, each for 15 minutes.
+	costs []float64
+	past  simulated.Past
+	// elsewhere is what another machine or the web uses in each tick from elsewhereFrom until elsewhereUntil, in
+	// dollars.
+	elsewhere                     float64
+	elsewhereFrom, elsewhereUntil time.Time
+	// worked is set once the night's jobs have used the running window, and disturbed once anything else has.
+	worked, disturbed bool
 }
 
 // job lists the cost of its requests, in dollars.
@@ -59,6 +65,8 @@ type night struct {
 	// requestTicks is how long a request and its tool take.
 	requestTicks int
 	keep         float64
+	// budget is that of every third job, in points.
+	budget float64
 }
 
 func newNight(seed uint64) night {
@@ -67,7 +75,7 @@ func newNight(seed uint64) night {
 	within := func(d time.Duration) time.Time {
 		return evening.Add(time.Duration(between(0.02, 1) * float64(d))).Truncate(time.Minute)
 	}
-	logNormal := func(spread float64) float64 { return math.Exp(spread*r.NormFloat64() - spread*spread/2) }
+	logNormal := func(deviation float64) float64 { return simulated.LogNormal(r, deviation) }
 	n := night{
 		workers:      []int{1, 1, 1, 2, 4, 8}[r.IntN(6)],
 		requestTicks: 1 + r.IntN(3),
@@ -92,12 +100,29 @@ func newNight(seed uint64) night {
 		if r.IntN(3) > 0 {
 			a.window = limit{between(1, 85), within(window)}
 		}
-		for range 41 {
-			a.swings = append(a.swings, between(0.7, 1.3))
+		noise := simulated.DrawNoise(r)
+		levels := [...]float64{logNormal(noise.Window), logNormal(noise.Window)}
+		for i := range 41 {
+			a.costs = append(a.costs, levels[i/21]*logNormal(noise.Stretch))
+		}
+		a.past = simulated.Past{
+			Account:     a.id(),
+			Days:        []int{0, 2, 4}[r.IntN(3)],
+			Until:       a.week.resetsAt.Add(-week),
+			Noise:       noise,
+			USDPerPoint: a.dollarsPoint,
+			WeekSize:    a.weekSize,
+		}
+		if r.IntN(3) == 0 {
+			length := time.Duration(between(10, 60)) * time.Minute
+			a.elsewhere = between(5, 15) * a.dollarsPoint / float64(length/tick)
+			a.elsewhereFrom = within(8 * time.Hour)
+			a.elsewhereUntil = a.elsewhereFrom.Add(length)
 		}
 		n.accounts = append(n.accounts, a)
 	}
 	jobPoints := between(4, 25)
+	n.budget = math.Ceil(0.7 * jobPoints)
 	requestPoints := between(0.2, 0.8)
 	for total := between(100, 500); total > 0; {
 		points := jobPoints * logNormal(0.4)
@@ -106,7 +131,7 @@ func newNight(seed uint64) night {
 			j[i] = requestPoints * dollarsPoint * logNormal(0.6)
 		}
 		n.jobs = append(n.jobs, j)
-		total = total - points
+		total -= points
 	}
 	return n
 }
@@ -115,21 +140,27 @@ func (a *account) reset(now time.Time) {
 	if !a.window.resetsAt.IsZero() && !now.Before(a.window.resetsAt) {
 		a.window = limit{}
 		a.worked = false
+		a.disturbed = false
 	}
 	if !now.Before(a.week.resetsAt) {
 		a.week = limit{resetsAt: a.week.resetsAt.Add(week)}
 	}
 }
 
-func (a *account) charge(dollars float64, now time.Time) {
+func (a *account) id() string { return "claude:" + a.ref.Folder }
+
+// charge returns the points that the dollars used.
+func (a *account) charge(dollars float64, now time.Time) (points float64) {
 	if a.window.resetsAt.IsZero() {
 		a.window.resetsAt = now.Add(window)
 	}
-	points := dollars / a.dollarsPoint / a.swings[now.Sub(evening)/(15*time.Minute)]
-	a.window.used = a.window.used + points
-	a.week.used = a.week.used + points/a.weekSize
-	a.worked = true
+	points = dollars / a.dollarsPoint * a.costs[now.Sub(evening)/(15*time.Minute)]
+	a.window.used += points
+	a.week.used += points / a.weekSize
+	return points
 }
+
+func (a *account) full() bool { return a.window.used >= 100 || a.week.used >= 100 }
 
 // holds reports whether that much more work fits under the guard's thresholds.
 func (a *account) holds(dollars float64) bool {
@@ -150,7 +181,7 @@ func (a *account) read(now time.Time) usage.Account {
 	}
 	return usage.Account{
 		Identity: usage.Identity{
-			ID:       "claude:" + a.ref.Folder,
+			ID:       a.id(),
 			Provider: "claude",
 			Plan:     a.plan,
 		},
@@ -167,6 +198,8 @@ type worker struct {
 	job job    // the requests still to make
 	// size is the whole job's, in dollars.
 	size float64
+	// used is the points that the job has truly used.
+	used float64
 	// on is the index of its account. started is false while a run waits for one.
 	on      int
 	started bool

@@ -24,7 +24,9 @@ const (
 	// sampleElsewhere is the share of the first account's running window that no log explains.
 	sampleElsewhere = 0.2
 	// The first account's windows held sampleCut times as much until sampleCutAge ago.
-	sampleCut, sampleCutAge = 1.4, 13 * 24 * time.Hour
+	sampleCut, sampleCutAge = 1.6, 13 * 24 * time.Hour
+	// sampleScatter is how much the cost of the same work varies from day to day, as on the steadier real accounts.
+	sampleScatter = 0.13
 )
 
 // WriteHistory gives each account four weeks of sample readings that follow its logged use up to its
@@ -132,10 +134,17 @@ func (p *samplePast) readingAfter(at time.Time) int {
 func (p *samplePast) work(l usage.Limit, running int) []float64 {
 	work := make([]float64, len(p.readings))
 	now := p.readings[len(p.readings)-1]
+	// Every limit of an account meets the same days, and the last costs what its current figures say.
+	random := rand.New(rand.NewPCG(uint64(p.place), 11))
+	dayCosts := []float64{1}
+	for range historyLength / (24 * time.Hour) {
+		dayCosts = append(dayCosts, math.Exp(sampleScatter*random.NormFloat64()))
+	}
 	for _, c := range p.charges {
 		if p.place == 0 && now.Sub(c.at) > sampleCutAge {
 			c.usd /= sampleCut
 		}
+		c.usd *= dayCosts[min(int(usage.Age(c.at, now).Hours()/24), len(dayCosts)-1)]
 		i := p.readingAfter(c.at)
 		if i > 0 && i < len(work) && (l.AccountWide() || p.Covers(l, c.model)) {
 			work[i] += c.usd

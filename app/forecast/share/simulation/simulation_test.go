@@ -175,7 +175,7 @@ func TestACutIsReportedWithinTenDays(t *testing.T) {
 			dated.add(size.ChangedAt.Sub(w.cutAt).Abs() <= 2*day && math.Abs(size.AfterUSD/size.BeforeUSD-2.0/3) < 0.1)
 		}
 	}
-	reported.need(t, 75, "a cut of a third is reported")
+	reported.need(t, 85, "a cut of a third is reported")
 	dated.need(t, 80, "of those, with the date within 2 days and the size within 10 points")
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"brimline/app/spend"
 	"brimline/app/usage"
+	"brimline/tests/simulated"
 )
 
 const (
@@ -54,9 +55,8 @@ type world struct {
 	factors map[string]float64
 	// cacheWeight is the share of a cache read's price that the limit counts, and headless the factor of such use.
 	cacheWeight, headless float64
-	// The cost of the same work is log-normal, with these standard deviations between windows and within one.
-	windowNoise, stretchNoise float64
-	cutAt                     time.Time
+	noise                 simulated.Noise
+	cutAt                 time.Time
 
 	events []spend.Event
 	series usage.Series
@@ -80,11 +80,10 @@ func newWorld(seed, days, cutDay int) *world {
 	w.size = 10 * math.Pow(20, w.Float64())
 	w.cacheWeight = w.between(0, 1)
 	w.headless = w.between(1, 2.1)
-	w.windowNoise = w.between(0.05, 0.4)
-	w.stretchNoise = w.between(0.1, 0.4)
+	w.noise = simulated.DrawNoise(w.Rand)
 	w.cutAt = firstDay.AddDate(1, 0, 0)
 	if cutDay > 0 {
-		w.windowNoise = 0.1
+		w.noise = simulated.Noise{Window: 0.08, Stretch: 0.15} // together, windows vary by about 10%
 		w.cutAt = firstDay.AddDate(0, 0, cutDay).Add(w.minutes(0, 24*60))
 	}
 	for _, model := range models {
@@ -111,10 +110,6 @@ func (w *world) tokens(label *spend.Label, points, cached float64) spend.Tokens 
 		Output:    1 + int64(usd*(1-cached)*outputPerUSD),
 		CacheRead: int64(usd * cached * cacheReadsPerUSD),
 	}
-}
-
-func (w *world) logNormal(deviation float64) float64 {
-	return math.Exp(deviation*w.NormFloat64() - deviation*deviation/2)
 }
 
 // sitting is a window's work: 1 to 5 sessions that overlap, a third of them with subagents on another model.
@@ -188,7 +183,7 @@ func (w *world) play(start time.Time, uses []use) {
 	end := start.Add(window).Truncate(time.Second)
 	running := truth{sessions: map[string]float64{}}
 	read := truth{}
-	level := w.logNormal(w.windowNoise)
+	level := simulated.LogNormal(w.Rand, w.noise.Window)
 	var used, swing float64
 	var swingEnds, spellEnds time.Time
 	spellAt := end
@@ -199,7 +194,7 @@ func (w *world) play(start time.Time, uses []use) {
 		for ; len(uses) > 0 && !uses[0].at.After(at) && used < 100; uses = uses[1:] {
 			u := uses[0]
 			if u.at.After(swingEnds) {
-				swing = level * w.logNormal(w.stretchNoise)
+				swing = level * simulated.LogNormal(w.Rand, w.noise.Stretch)
 				swingEnds = u.at.Add(w.minutes(2, 30))
 			}
 			if u.label == nil {
