@@ -63,10 +63,11 @@ func (v View) WithTerms(terms usage.Terms) View {
 	return v.withEach(func(a *usage.NamedAccount) { a.Terms = terms })
 }
 
-// candidates are the accounts that may be picked.
+// candidates are the accounts that may be picked. Work is never moved to a key that is charged by the token.
 func (v View) candidates() []usage.NamedAccount {
+	main, _ := v.Main()
 	return slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool {
-		return v.otherModels[a.Provider] || !v.reachable(a)
+		return v.otherModels[a.Provider] || !v.reachable(a) || (a.APIKey && a.ID != main.ID)
 	})
 }
 

@@ -109,6 +109,14 @@ func TestWithNoRoomTheAdviceNamesWhatFitsAndWhenThereWillBe(t *testing.T) {
 	same(t, u.view().Room().Line, noRoom)
 }
 
+func TestWorkIsNeverMovedToAKeyThatIsCharged(t *testing.T) {
+	u := newUser()
+	u.accounts[2].APIKey = true
+	same(t, u.view().Room().RoomNow, nil)
+	asked, _ := u.view().Only("codex")
+	same(t, asked.Room().RoomNow.Lane, "codex")
+}
+
 func TestAfterAResetTheFigureIsUnknownExceptForRanking(t *testing.T) {
 	u := newUser()
 	u.now = u.now.Add(9 * time.Hour)

@@ -61,7 +61,8 @@ func (*Provider) Info() usage.ProviderInfo {
 			Key: runAgy, Label: "Run Antigravity's usage command",
 			Help: "Limits arrive even when Antigravity is closed. Brimline starts `agy` for each reading.",
 		}},
-		PlanPrices: map[string]float64{"Free": 0, "Pro": 19.99, "Ultra": 99.99},
+		// Ultra has two prices under one name, so its user must give theirs.
+		PlanPrices: map[string]float64{"Free": 0, "Pro": 19.99},
 	}
 }
 
