@@ -113,6 +113,7 @@ func TestDoctorSeesTheHooksThatARealClientRuns(t *testing.T) {
 }
 
 func TestThePipelineFromTheDocsIsRightEveryTime(t *testing.T) {
+	harness.Slow(t, "it starts 300 servers")
 	const runs = 300
 	h := newHome(t)
 	signIn(h)

@@ -41,6 +41,7 @@ func TestTheMacMenu(t *testing.T) {
 
 func TestTheMacScriptChecksTheMenuAndTidiesUp(t *testing.T) {
 	t.Parallel()
+	harness.Slow(t, "the script sleeps")
 	for text, code := range map[string]int{"Week 62% used": 0, "Week 63% used": 1} {
 		u := newUser(t)
 		u.Home = u.With("BRIMLINE_HOME=" + u.Data())

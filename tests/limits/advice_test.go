@@ -234,5 +234,6 @@ func TestAPlanWhoseLimitsCannotBeReadDoesNotLead(t *testing.T) {
 
 func TestActivityTellsOneToolsAccountsApart(t *testing.T) {
 	t.Parallel()
+	harness.Slow(t, "it builds the demo")
 	harness.Contains(t, harness.NewHome(t).OK("demo", "activity"), "Claude (")
 }

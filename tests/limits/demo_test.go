@@ -9,6 +9,7 @@ import (
 
 func TestTheDemoLeavesNothingWhenItsReaderHasGone(t *testing.T) {
 	t.Parallel()
+	harness.Slow(t, "it builds the demo several times")
 	for _, args := range [][]string{{"demo"}, {"demo", "--json"}, {"demo", "spend", "--csv"}} {
 		temp := t.TempDir()
 		reader, writer, err := os.Pipe()

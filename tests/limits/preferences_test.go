@@ -92,6 +92,7 @@ func TestWorkDaysSetThePaceOfAWeek(t *testing.T) {
 
 func TestAMonthStandsUnderItsOwnHeading(t *testing.T) {
 	t.Parallel()
+	harness.Slow(t, "it builds the demo three times")
 	h := harness.NewHome(t)
 	alone := h.OK("demo", "status", "--provider", "copilot")
 	harness.Contains(t, alone, "Month")

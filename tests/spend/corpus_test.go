@@ -222,6 +222,7 @@ func checkKills(t *testing.T, m *machine, want truth) {
 // does.
 func TestAScanInSeveralBatchesCountsEachReplyOnce(t *testing.T) {
 	t.Parallel()
+	harness.Slow(t, "it scans large logs")
 	const logs = 9000
 	m := newMachine(t, "2027-01-02T02:00:00Z")
 	line := func(i int, output int64) string {

@@ -93,6 +93,7 @@ func TestTheClipboardProgramSuitsTheDisplay(t *testing.T) {
 }
 
 func TestOpeningLeavesTheBrowserRunning(t *testing.T) {
+	harness.Slow(t, "it waits out a grace period")
 	m := newMachine(t, "linux", "DISPLAY=stand-in")
 	m.program("xdg-open", `while [ -e "$HOME/call" ]; do /bin/sleep 0.05; done; echo still here; : >"$HOME/survived"`)
 	ctx, cancel := context.WithCancel(t.Context())
