@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"brimline/app/guard/job"
+	"brimline/app/host"
 	"brimline/app/usage"
 )
 
@@ -47,6 +48,8 @@ type Session struct {
 	Task    string    `json:"task,omitempty"`
 	Project string    `json:"project,omitempty"` // as Project.ID
 	SeenAt  time.Time `json:"seen_at"`
+	// Process is its agent's, where one process has one session at a time.
+	Process host.Process `json:"process,omitzero"`
 }
 
 // Who is what it takes to show a session to a person.

@@ -48,7 +48,12 @@ func (s *Service) Arm(ctx context.Context, r ArmRequest) error {
 			key := guard.SessionKey(session.ID)
 			ref := session.AccountRef
 			ownTask := cmp.Or(task, arming.Sessions[key].Task)
-			arming.Set(key, guard.Session{AccountRef: ref, Armed: true, Task: ownTask, Project: project.ID}, now)
+			armed := guard.Session{AccountRef: ref, Armed: true, Task: ownTask, Project: project.ID}
+			client, _ := agent.GuardableOn(ref.Provider)
+			if s.Host.Getenv(client.PIDVariable) != "" {
+				armed.Process = client.Client(s.Host)
+			}
+			arming.Set(key, armed, now)
 			if r.Budget > 0 {
 				members := map[string]usage.AccountRef{key: ref}
 				arming.SetJob(key, job.Job{AccountRef: ref, Budget: r.Budget, Started: now, Sessions: members}, now)
@@ -137,6 +142,7 @@ func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 	return s.Guard.ChangeArming(func(arming *guard.Arming) {
 		for _, session := range sessions {
 			key := guard.SessionKey(session.ID)
+			arming.ReleaseProcess(key)
 			arming.Release(key)
 			who := guard.Who{Client: session.Provider, Folder: project.Name}
 			arming.Set(key, guard.Session{AccountRef: session.AccountRef, Who: who}, now)

@@ -5,10 +5,12 @@ package hook
 import (
 	"context"
 	"io"
+	"strconv"
 
 	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/guard"
+	"brimline/app/guard/job"
 	"brimline/app/service"
 	"brimline/app/usage"
 )
@@ -74,6 +76,7 @@ func (h *Hook) Run(clientName string) {
 func (h *Hook) load() bool {
 	h.arming, _ = h.Guard.Arming()
 	_ = h.joinRuns() // A budget looks into a failure, and otherwise the next call tries again.
+	h.followProcess()
 	if !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
@@ -83,6 +86,21 @@ func (h *Hook) load() bool {
 	_ = h.AwaitReader(context.Background())
 	h.control, _ = h.Guard.GuardControl()
 	return true
+}
+
+// followProcess keeps a session's own arming when its id or its process changes. Only an agent that names its process
+// is followed, because Codex runs many sessions in one.
+func (h *Hook) followProcess() {
+	pid, err := strconv.Atoi(h.Host.Getenv(h.client.PIDVariable))
+	session, known := h.arming.Sessions[h.session]
+	moved := known && session.Armed && session.Process.PID != pid
+	if err != nil || (!moved && (known || !h.arming.HasArmedIn(pid))) {
+		return
+	}
+	agent := job.Agent{ID: h.client.ID, Session: h.call.Session, Process: h.client.Client(h.Host)}
+	follow := func(a *guard.Arming) { a.Follow(h.session, agent, h.Host.Now()) }
+	follow(&h.arming)
+	_ = h.Guard.ChangeArming(follow) // The next call tries again.
 }
 
 func (h *Hook) renew(ref usage.AccountRef) {

@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -179,4 +180,18 @@ func TestResumeListsAndChoosesAmongCheckpoints(t *testing.T) {
 	harness.Contains(t, chosen, "the cart")
 	harness.Lacks(t, chosen, "the checkout")
 	harness.Contains(t, home.Expect(2, "guard", "resume", "nope").Stderr, "--list")
+}
+
+func TestAnArmingFollowsItsAgentToANewSessionID(t *testing.T) {
+	t.Parallel()
+	home := newHome(t)
+	serve(home, harness.Used(91, time.Hour))
+	agent := home.With(fmt.Sprint("CLAUDE_PID=", os.Getpid()))
+	inSession(agent, "before").OK("guard", "arm")
+	passes(home, shellCall("elsewhere", "make"))
+	held := startHook(agent, shellCall("after", "make"))
+	awaitHeld(home, 1)
+	inSession(agent, "after").OK("guard", "disarm")
+	held.Wait(t)
+	passes(agent, shellCall("after", "make"))
 }

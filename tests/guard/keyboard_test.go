@@ -173,3 +173,23 @@ func TestAPersonSitsThroughAWarningAPauseAndAnAllow(t *testing.T) {
 		})
 	}
 }
+
+func TestAnArmingFromInsideOutlastsClear(t *testing.T) {
+	sit(t, agentcli.Claude, func(s *sitting) {
+		s.home.OK("guard", "disarm")
+		s.run("brimline guard arm", 40)
+		s.replies <- agentcli.Reply{Text: agentcli.Finished}
+		s.Await(agentcli.Finished)
+		s.Prompt("/clear")
+		harness.Eventually(
+			t,
+			"an empty screen",
+			func() bool { return !strings.Contains(s.Screen(), agentcli.Finished) },
+		)
+		s.use(91)
+		s.Prompt("another task")
+		s.run("touch held", 91)
+		awaitHeld(s.home, 1)
+		s.read("held after /clear", "paused until")
+	})
+}
