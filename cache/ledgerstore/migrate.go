@@ -100,7 +100,7 @@ func (s Store) Migrate(now time.Time) (found bool, err error) {
 			return err
 		}
 		return db.transaction(func() (err error) {
-			damaged, err = s.takeIn(db, old, now)
+			damaged, err = s.takeIn(db, old, now, true)
 			return err
 		})
 	})
@@ -144,15 +144,15 @@ func (s Store) withDayFiles(stored *database, old []oldDay, read func(ledger.Tab
 	defer copied.close()
 	db := &database{connection: copied}
 	return db.transaction(func() error {
-		if _, err := s.takeIn(db, old, time.Time{}); err != nil {
+		if _, err := s.takeIn(db, old, time.Time{}, false); err != nil {
 			return err
 		}
 		return read(db)
 	})
 }
 
-// takeIn enters the days, and lists the files that are damaged.
-func (s Store) takeIn(db *database, old []oldDay, now time.Time) (damaged []string, err error) {
+// takeIn enters the days, compares their totals if asked to, and lists the files that are damaged.
+func (s Store) takeIn(db *database, old []oldDay, now time.Time, compare bool) (damaged []string, err error) {
 	for _, o := range old {
 		source, err := sourceID(db, o)
 		if err != nil {
@@ -167,7 +167,12 @@ func (s Store) takeIn(db *database, old []oldDay, now time.Time) (damaged []stri
 				return nil, err
 			}
 		}
-		if err := ledger.Adopt(db, source, o.day, amended(files[0], files[1], o.day), now); err != nil {
+		requests := amended(files[0], files[1], o.day)
+		err = ledger.Adopt(db, source, o.day, requests, now)
+		if err == nil && compare {
+			err = ledger.CompareTotals(db, source, o.day, requests)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("migrating %s: %w", s.dir.Path(o.name), err)
 		}
 	}

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -68,12 +70,18 @@ func (s Store) Holdings() (holdings ledger.Holdings, err error) {
 	return holdings, err
 }
 
-// View implements ledger.Reader. Day files that wait to be migrated are taken in too, but only in memory.
+// View implements ledger.Reader.
 func (s Store) View(read func(ledger.Tables) error) (warning string, err error) {
+	return s.ViewDays(0, math.MaxInt32, read)
+}
+
+// ViewDays implements ledger.Reader. Day files that wait to be migrated are taken in too, but only in memory.
+func (s Store) ViewDays(first, last spend.Day, read func(ledger.Tables) error) (warning string, err error) {
 	old, err := s.dayFiles()
 	if err != nil {
 		return "", err
 	}
+	old = slices.DeleteFunc(old, func(o oldDay) bool { return o.day < first || o.day > last })
 	view := func(name string) error {
 		return s.read(name, func(db *database) error {
 			if len(old) == 0 {

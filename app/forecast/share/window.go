@@ -4,8 +4,11 @@ package share
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/forecast"
 	"brimline/app/spend"
@@ -194,19 +197,25 @@ func Between(store Reader, account string, from, to time.Time, limits ...usage.L
 	for _, limit := range limits {
 		wanted[LimitID(limit)] = true
 	}
-	for _, ref := range refs {
-		if !wanted[ref.Limit] || ref.End <= from.Unix() || ref.Start > to.Unix() {
-			continue
-		}
-		w, err := store.Window(account, ref)
-		if err != nil {
-			return nil, err
-		}
-		if !w.End.IsZero() {
-			windows = append(windows, w)
-		}
+	refs = slices.DeleteFunc(refs, func(ref Ref) bool {
+		return !wanted[ref.Limit] || ref.End <= from.Unix() || ref.Start > to.Unix()
+	})
+	// A month has over a hundred windows, and parsing them is most of a report's time.
+	windows = make([]Window, len(refs))
+	workers := min(runtime.GOMAXPROCS(0), len(refs))
+	var reading errgroup.Group
+	for worker := range workers {
+		reading.Go(func() (err error) {
+			for i := worker; i < len(refs) && err == nil; i += workers {
+				windows[i], err = store.Window(account, refs[i])
+			}
+			return err
+		})
 	}
-	return windows, err
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(windows, func(w Window) bool { return w.End.IsZero() }), err
 }
 
 // Limits are those of an account whose windows are kept. The first is the shortest

@@ -10,8 +10,7 @@ import (
 func (s State) nextRevision(now time.Time) int64 { return max(s.Revision+1, now.UnixMilli()) }
 
 // Adopt enters one day's requests that were counted before: by an earlier release, or in a database that is damaged
-// elsewhere. It reads them back, and fails unless the ledger then holds all their tokens. The totals are left to be
-// added up again.
+// elsewhere. The totals are left to be added up again.
 func Adopt(tx Tx, source int64, day spend.Day, requests spend.Packed, now time.Time) error {
 	n, err := newEntry(tx)
 	if err != nil {
@@ -25,14 +24,14 @@ func Adopt(tx Tx, source int64, day spend.Day, requests spend.Packed, now time.T
 	if err != nil || !changed {
 		return err
 	}
-	if err := tx.SaveState(state); err != nil {
-		return err
-	}
-	return compareTotals(tx, batch)
+	return tx.SaveState(state)
 }
 
-// compareTotals allows for a request that the ledger has in a fuller form, or that newer rules have counted again.
-func compareTotals(tables Tables, batch Batch) error {
+// CompareTotals reads adopted requests back, and fails unless the ledger holds all their tokens. It allows for a
+// request
+// that the ledger has in a fuller form, or that newer rules have counted again.
+func CompareTotals(tables Tables, source int64, day spend.Day, requests spend.Packed) error {
+	batch := Batch{Source: source, Days: map[spend.Day][]spend.Packed{day: {requests}}}
 	n, err := newEntry(tables)
 	if err != nil {
 		return err

@@ -40,7 +40,9 @@ func (c exportCursor) String() string {
 func parseCursor(text string, state State) (c exportCursor) {
 	_, err := fmt.Sscanf(text, exportCursorFormat,
 		&c.ledger, &c.has.revision, &c.has.heldFrom, &c.round.revision, &c.round.heldFrom, &c.day, &c.key)
-	if err != nil || c.ledger != state.ID || max(c.has.revision, c.round.revision) > state.Revision {
+	// Day files that wait to be migrated have no lasting revisions, so each round sends them all.
+	unmigrated := state.ID == 0 && c.day == 0
+	if err != nil || unmigrated || c.ledger != state.ID || max(c.has.revision, c.round.revision) > state.Revision {
 		c = exportCursor{ledger: state.ID}
 	}
 	if c.day == 0 {

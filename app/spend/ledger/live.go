@@ -59,7 +59,7 @@ func (l Live) Read(
 			return result, "", err
 		}
 		var totals *spend.Totals
-		warning, err = l.Store.View(func(tables Tables) (err error) {
+		warning, err = l.Store.ViewDays(need.firstDay(now)-2, spend.DayOf(now)+1, func(tables Tables) (err error) {
 			totals, err = pricing.preview(ctx, tables, batch, need)
 			return err
 		})

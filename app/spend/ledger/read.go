@@ -78,7 +78,7 @@ func readDatabase(store Reader, need Need, now time.Time) (summary spend.Summary
 	if err != nil {
 		return summary, "", err
 	}
-	warning, err = store.View(func(tables Tables) (err error) {
+	warning, err = store.ViewDays(need.firstDay(now)-1, spend.DayOf(now)+1, func(tables Tables) (err error) {
 		summary.Detail, err = pricing.rows(tables, need.firstDay(now))
 		if err != nil || !need.Sessions {
 			return err

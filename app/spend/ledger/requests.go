@@ -85,7 +85,7 @@ func (j Joined) DaysStamp() (stamp uint64, err error) {
 // ReadDay visits every machine's requests of a UTC day, each once, in order of time.
 func (j Joined) ReadDay(day spend.Day, visit func(spend.Event)) error {
 	var timeline spend.Timeline
-	_, err := j.View(func(tables Tables) error {
+	_, err := j.ViewDays(day, day, func(tables Tables) error {
 		timeline = spend.Timeline{}
 		return eachOfDay(tables, day, timeline.Add)
 	})

@@ -189,7 +189,8 @@ func TestOnlyNewRepliesOfTheLastHourAreReported(t *testing.T) {
 		t.Errorf("got %+v, want Ann's reply of a minute ago", got)
 	}
 	f.logReply(2, time.Minute, 1)
-	if got := f.scan().Replies; len(got) != 0 {
+	got = f.scan().Replies
+	if len(got) != 0 {
 		t.Errorf("a copy was reported as %+v", got)
 	}
 }

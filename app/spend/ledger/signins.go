@@ -39,7 +39,8 @@ func (c *collector) noteSignIns(ctx context.Context, folders []*accountLogs, set
 			Account: signIn.ID, APIKey: signIn.APIKey, Since: cmp.Or(signIn.Since, now).UnixMilli(),
 			Organization: spend.Fingerprint(signIn.OrganizationID), Email: spend.Fingerprint(signIn.Email),
 		}, now)
-		c.signIns[f.id], c.signInsChanged = history, c.signInsChanged || changed
+		c.signIns[f.id] = history
+		c.signInsChanged = c.signInsChanged || changed
 	}
 }
 

@@ -91,6 +91,8 @@ type Reader interface {
 	// View calls read with the database. If that is damaged, read is called again with the verified copy, and the
 	// warning says so.
 	View(read func(Tables) error) (warning string, err error)
+	// ViewDays is View for a reader that needs only some UTC days. Until the ledger is migrated that is much quicker.
+	ViewDays(first, last spend.Day, read func(Tables) error) (warning string, err error)
 	// Holdings opens no database.
 	Holdings() (Holdings, error)
 	// Cursors visits the stamp and faults of each log that the present rules have read.

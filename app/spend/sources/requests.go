@@ -86,7 +86,10 @@ func (doc Document) events(source string, now time.Time) (map[spend.Day][]spend.
 		l.Folder = ""
 		l.Machine = ""
 		l.Route = spend.Route(text.Name(string(l.Route)))
-		for _, name := range []*string{&l.Source, &l.Runtime, &l.Service, &l.Plan, &l.Session, &l.Agent, &l.Project, &l.Model, &l.Tier, &l.Region} {
+		names := []*string{
+			&l.Source, &l.Runtime, &l.Service, &l.Plan, &l.Session, &l.Agent, &l.Project, &l.Model, &l.Tier, &l.Region,
+		}
+		for _, name := range names {
 			*name = text.Name(*name)
 		}
 		if l.Account != spend.UnknownAccount {
