@@ -63,7 +63,7 @@ func Compact(n int64) string {
 		if size < 999.95 {
 			break
 		}
-		size = size / 1000
+		size /= 1000
 		unit = larger
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + unit

@@ -9,7 +9,8 @@ import (
 // Levels from which a limit leaves no room for work of unknown size, in percent used.
 const (
 	// A 5-hour window has none from FullSession, and none from FullHotSession while it is running hot.
-	FullHotSession, FullSession = 70, 80
+	FullSession    = 80
+	FullHotSession = 70
 	// A longer window has none from here while it is ahead of the clock.
 	comfortablePercent = 60
 )
