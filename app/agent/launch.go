@@ -33,7 +33,8 @@ type Launch struct {
 	// Without them the hooks must be installed.
 	PlugInFlag, PlugInVariable string
 	// OwnProcessFlag keeps an interactive session out of a shared server, whose hooks would not know of the job.
-	OwnProcessFlag string
+	// HeadlessOwnProcessFlag does so after the Headless command, if that uses the server too.
+	OwnProcessFlag, HeadlessOwnProcessFlag string
 	// TokenVariable holds a sign-in that wins over the folder's.
 	TokenVariable string
 }

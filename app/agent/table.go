@@ -146,11 +146,12 @@ var table = []Agent{
 		},
 		Hooks: Hooks{File: ConfigFile{Name: "plugins/brimline.js"}, PlugIn: true},
 		Launch: Launch{
-			Model:      []string{"--model", "-m"},
-			NoAccounts: true,
-			Headless:   []string{"run"},
-			Resume:     []string{"--session", "-s", "--continue", "-c"},
-			NoHooks:    []string{"--pure"},
+			Model:                  []string{"--model", "-m"},
+			NoAccounts:             true,
+			HeadlessOwnProcessFlag: "--standalone",
+			Headless:               []string{"run"},
+			Resume:                 []string{"--session", "-s", "--continue", "-c"},
+			NoHooks:                []string{"--pure"},
 		},
 		// It has no Rule: a new AGENTS.md would stop it from reading the user's ~/.claude/CLAUDE.md.
 	},

@@ -200,9 +200,9 @@ func (j Job) Share() string {
 	case j.Percent == nil:
 		return "?"
 	case j.Partial && j.Outcome.Ended():
-		return "~" + text.Percent(*j.Percent) + "+"
+		return "~" + text.Percent(j.record.Percent) + "+"
 	}
-	return "~" + text.Percent(*j.Percent)
+	return "~" + text.Percent(j.record.Percent)
 }
 
 // Times is "22:04 to 22:31", or "since 22:04" while the end is not known.

@@ -20,11 +20,11 @@ func runWords(runs []Job) string {
 	var troubled []string
 	for _, j := range runs {
 		if j.NeedsYou() {
-			troubled = append(troubled, j.Name+" "+j.OutcomeWords())
+			troubled = append(troubled, j.Name+" ("+j.OutcomeWords()+")")
 		}
 	}
 	if len(troubled) > named {
 		troubled = append(troubled[:named], "`brimline jobs` has the rest")
 	}
-	return text.Join(": ", Jobs{Jobs: runs}.Tally(), strings.Join(troubled, "; "))
+	return text.Join(": ", Jobs{Jobs: runs}.Tally(), strings.Join(troubled, ", "))
 }

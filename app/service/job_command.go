@@ -162,16 +162,24 @@ func (r *run) folderWith(l *launch, session string) (folder string, found bool) 
 	return "", false
 }
 
-// keepInOwnProcess adds the agent's OwnProcessFlag. A version that does not list it has no shared server.
+// keepInOwnProcess adds the flag that keeps the agent out of its shared server. A version that does not list the flag
+// has no such server.
 func (r *run) keepInOwnProcess(ctx context.Context, l *launch) {
 	flag := l.agent.Launch.OwnProcessFlag
+	position := 0
+	headless, _ := l.flag(l.agent.Launch.Headless)
+	if headless != "" {
+		flag = l.agent.Launch.HeadlessOwnProcessFlag
+		position = slices.Index(l.args, headless) + 1
+	}
 	given, _ := l.flag([]string{flag})
-	if flag == "" || given != "" || l.wrapped || l.headless() {
+	if flag == "" || given != "" || l.wrapped {
 		return
 	}
-	askForHelp := host.Command{Path: l.path, Args: []string{"--help"}, Env: r.Host.Environ, Timeout: time.Minute}
-	help, _ := r.Host.Run(ctx, askForHelp) // Starting the job reports any fault.
+	args := slices.Concat(l.args[:position], []string{"--help"})
+	// Starting the job reports any fault.
+	help, _ := r.Host.Run(ctx, host.Command{Path: l.path, Args: args, Env: r.Host.Environ, Timeout: time.Minute})
 	if strings.Contains(string(help.Stdout), flag) {
-		l.args = slices.Concat([]string{flag}, l.args)
+		l.args = slices.Concat(l.args[:position], []string{flag}, l.args[position:])
 	}
 }

@@ -110,15 +110,8 @@ func (r *run) register() error {
 	var earlier job.Record
 	taken := false
 	err := r.Guard.ChangeRuns(func(history *job.History) {
+		current := job.History{Records: r.concludeLost(history.Records), Finished: history.Finished}
 		if r.Once {
-			state, _ := r.jobState() // Without it, only a job whose `run` lives counts as under way.
-			current := job.History{Records: slices.Clone(history.Records), Finished: history.Finished}
-			for i := range current.Records {
-				other := &current.Records[i]
-				if other.SameJob(r.record) && !other.Outcome.Ended() {
-					r.concludeIfLost(other, state)
-				}
-			}
 			earlier, taken = current.Taken(r.record)
 		}
 		if !taken {
@@ -132,6 +125,24 @@ func (r *run) register() error {
 		return fmt.Errorf("%w %q, which has finished", ErrSkipped, r.Name)
 	}
 	return fmt.Errorf("%w %q, which is under way", ErrSkipped, r.Name)
+}
+
+// concludeLost returns the records with an outcome for each job that was lost. It also changes those in place that
+// the jobKeeper will never complete, because their live state is gone.
+func (r *run) concludeLost(stored []job.Record) []job.Record {
+	current := slices.Clone(stored)
+	state, err := r.jobState()
+	for i := range current {
+		record := &current[i]
+		if record.Outcome.Ended() || !r.concludeIfLost(record, state) {
+			continue
+		}
+		if err == nil && !state.arming.Jobs[record.ID].Unsettled {
+			stored[i] = *record
+			r.Guard.ForgetRunning(record.ID)
+		}
+	}
+	return current
 }
 
 // work waits for room, and does the job with the first command that can be started. Its error is why the job never

@@ -13,7 +13,7 @@ import (
 )
 
 // patience is how many refused calls an agent whose turn no hook can end may make before it is interrupted.
-const patience = 2
+const patience = 1
 
 // runs are those that started this hook's agent.
 func (h *Hook) runs() []job.Member { return job.Memberships(h.Host.Getenv(job.Variable)) }
@@ -66,7 +66,7 @@ func (h *Hook) refuseUncounted() bool {
 		if err != nil {
 			h.Guard.NoteStop(run.ID, job.Stop{Outcome: job.OutcomeBudget, Reason: err.Error()})
 			h.stop("Brimline stopped this job, because its budget cannot be kept: "+err.Error()+".", "", "")
-			h.interrupt()
+			h.interrupt(syscall.SIGTERM)
 			return true
 		}
 		h.control, _ = h.Guard.GuardControl()
@@ -94,16 +94,20 @@ func (h *Hook) refuseOverBudget(s job.Spending) bool {
 		h.Guard.NoteStop(s.Job, job.Stop{Outcome: job.OutcomeBudget})
 	}
 	h.stop(why, wayOn, "")
-	if inRun && (err != nil || h.arming.Jobs[s.Job].Refused >= patience) {
-		h.interrupt()
+	refused := h.arming.Jobs[s.Job].Refused
+	switch {
+	case inRun && (err != nil || refused > patience):
+		h.interrupt(syscall.SIGTERM)
+	case inRun && refused == patience:
+		h.interrupt(syscall.SIGINT) // Unlike SIGTERM, this lets Codex log the tokens of its last reply.
 	}
 	return true
 }
 
-// interrupt ends a headless agent whose turn no hook can end. A background command ignores SIGINT, but not SIGTERM.
-func (h *Hook) interrupt() {
+// interrupt ends a headless agent whose turn no hook can end.
+func (h *Hook) interrupt(signal syscall.Signal) {
 	if !h.client.Hooks.EndsTurn && (h.client.Unattended == nil || h.unattended()) {
-		h.client.Client(h.Host).Signal(syscall.SIGTERM)
+		h.client.Client(h.Host).Signal(signal)
 	}
 }
 

@@ -162,3 +162,24 @@ func TestAHeldSessionKeepsTheMachineAwake(t *testing.T) {
 	harness.Background(t, cmd)
 	harness.Eventually(t, "the request", func() bool { return home.Exec("", "test", "-e", "awake").Code == 0 })
 }
+
+func TestAKillAtAnyMomentLeavesAQueueThatCanBeRunAgain(t *testing.T) {
+	t.Parallel()
+	home, _ := newHome(t, 0, 0)
+	home = withStandIn(home)
+	home.StartDaemon()
+	const jobs = 12
+	line := func(i int) []string {
+		return []string{"run", "--once", "--name", fmt.Sprint(i), "--need", "80", "claude", fmt.Sprint("touch did-", i)}
+	}
+	for i := range jobs {
+		job := home.Start(line(i)...)
+		time.Sleep(time.Duration(i*i) * time.Millisecond)
+		job.Signal(syscall.SIGKILL)
+	}
+	for i := range jobs {
+		home.OK(line(i)...) // A claim that outlived its job would keep this one waiting.
+		home.Read(fmt.Sprint("did-", i))
+	}
+	harness.Contains(t, home.OK("jobs"), ": 12 finished.")
+}

@@ -186,7 +186,16 @@ func lastJob(home *harness.Home) listed {
 
 func awaitOutcome(home *harness.Home, outcome string) listed {
 	home.T.Helper()
-	harness.Eventually(home.T, "the job to be "+outcome, func() bool { return lastJob(home).Outcome == outcome })
+	seen := ""
+	defer func() {
+		if seen != outcome {
+			home.T.Log(home.OK("jobs"))
+		}
+	}()
+	harness.Eventually(home.T, "the job to be "+outcome, func() bool {
+		seen = lastJob(home).Outcome
+		return seen == outcome
+	})
 	return lastJob(home)
 }
 

@@ -83,6 +83,7 @@ func BenchmarkInterfaces(b *testing.B) {
 	harness.Must(b, os.Chmod(h.Path("bin/claude"), 0o700))
 	launcher := bench{h.With("PATH=" + h.Path("bin")), h.brimline, h.empty}
 	b.Run("run", func(b *testing.B) { launcher.beside(b, fixed(""), "run", "--need", "1", "--", "claude", "-p", "go") })
+	b.Run("jobs", func(b *testing.B) { h.beside(b, fixed(""), "jobs") })
 	b.Run("menu update", h.menuUpdate)
 	h.pages(b)
 }
