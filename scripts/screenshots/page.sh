@@ -34,7 +34,7 @@ shoot() {
 		--window-size="$3" --screenshot="$4" "$address$1" >/dev/null 2>&1
 }
 
-shoot overview light 1280,1101 "$scratch/overview.png"
+shoot overview light 1280,1144 "$scratch/overview.png"
 convert "$scratch/overview.png" +dither -colors 255 -strip "PNG8:$root/docs/images/overview.png"
 
 [ -n "$gallery" ] || exit 0

@@ -128,9 +128,14 @@ func TestEveryTabFitsANarrowWindowAndNamesItsControls(t *testing.T) {
 		}
 	}
 
-	// The keyboard alone: past the tabs, past Refresh and the first switch, to the interval and the switch after it.
+	// The keyboard alone: past the tabs, on to the interval, and to the switch after it.
 	b.open("general")
-	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter), chromedp.KeyEvent(kb.Tab+kb.Tab+kb.Tab+"9"+kb.Tab+" "))
+	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
+	harness.Eventually(t, "the Tab key to reach the interval", func() bool {
+		b.do(chromedp.KeyEvent(kb.Tab))
+		return eval[string](b, "document.activeElement.id") == "refresh_minutes"
+	})
+	b.do(chromedp.KeyEvent("9" + kb.Tab + " "))
 	b.accepted("refresh_minutes", b.answer("refresh_minutes"))
 	b.accepted("read_tokens", b.answer("read_tokens"))
 	harness.Contains(t, h.Read(h.Data("config.json")), `"refresh_minutes": 9`, `"read_tokens": false`)
