@@ -50,7 +50,7 @@ func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
 		title = report.TitleFigure(account, now)
 		tip = name + " " + fullest.Figure(now).InFull()
 		if account.Stale(now) {
-			title = title + "?"
+			title += "?"
 			tip = tip + ", read " + text.Ago(fullest.ReadAt, now)
 		}
 	}

@@ -63,7 +63,7 @@ func TestThinningKeepsEveryPeakAndGap(t *testing.T) {
 			if step == 45 && i > 0 {
 				stretches++
 			}
-			minute = minute + step
+			minute += step
 			peak = max(peak, percent)
 			pairs = append(pairs, minute, percent)
 		}
