@@ -84,11 +84,12 @@ func (c AccountCosts) Cost(account usage.NamedAccount, limit usage.Limit) Cost {
 	}
 	cost := Cost{PerUSD: rate.perWeight(), StdErr: 1, Allowance: size.Allowance(), Most: MostPerUSD(account, limit)}
 	cost.Learned = cost.PerUSD > 0
-	if size.USD > 0 {
+	switch {
+	case size.USD > 0:
 		cost.StdErr = min(math.Hypot(leastStdErr, min(samplePoints/rate.Points, size.StdErr+leastStdErr)), 1)
-	} else if cost.Learned {
+	case cost.Learned:
 		cost.StdErr = min(math.Hypot(leastStdErr, samplePoints/rate.Points), 1)
-	} else if limit.Key() != fiveHours.Key() {
+	case limit.Key() != fiveHours.Key():
 		cost.PerUSD = c.Cost(account, fiveHours).PerUSD * usage.TypicalScale(limit)
 	}
 	cost.PerUSD = min(cost.PerUSD, cost.Most)

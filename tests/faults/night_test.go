@@ -83,7 +83,7 @@ const (
 func (u *nightUser) expectAll(steps int) {
 	u.T.Helper()
 	expectJSON(u.T, u.OK("spend", "--by", "machine", "--days", "60", "--json"), importedTokens, fmt.Sprint(steps))
-	expectJSON(u.T, u.OK("breakdown", "--json"), "rows.0.percent", "40")
+	expectJSON(u.T, u.OK("breakdown", "--json"), "confidence", "medium") // "low" without a stored window
 }
 
 func TestTheFilesOfANightCanBeDamagedOrNewer(t *testing.T) {

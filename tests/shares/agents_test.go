@@ -107,8 +107,8 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 				for i := range jobs {
 					var got, want float64
 					for _, suffix := range who {
-						got = got + found[fmt.Sprint("project-", i, suffix)]
-						want = want + m.points[fmt.Sprint("project-", i, suffix)]
+						got += found[fmt.Sprint("project-", i, suffix)]
+						want += m.points[fmt.Sprint("project-", i, suffix)]
 					}
 					if math.Abs(got-want) > 2 || (got > 0) != (want > 0) {
 						t.Errorf("%s, job %d %q: %.1f points, but it was charged %.1f", plan, i, who, got, want)

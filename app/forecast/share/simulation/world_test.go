@@ -161,7 +161,7 @@ func (w *world) sitting(start time.Time) (uses []use) {
 			sub := label
 			sub.Agent = "explore"
 			sub.Model = models[w.IntN(len(models))]
-			own = own * 0.7
+			own *= 0.7
 			stream(&sub, from, length/2, own*3/7)
 		}
 		stream(&label, from, length, own)
