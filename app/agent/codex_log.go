@@ -57,7 +57,7 @@ func codexEnding(ending *Ending, line []byte) {
 	}
 	payload := gjson.GetBytes(line, "payload")
 	switch payload.Get("type").Str {
-	case "task_started":
+	case "task_started", "function_call", "custom_tool_call":
 		ending.Kind = EndedMidTurn
 	case "turn_aborted":
 		ending.Kind = EndedByInterrupt

@@ -210,7 +210,7 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 			}
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 				general := flag.Name == "help" || flag.Name == "json" // commands.md gives these for all
-				if !general && !flag.Hidden &&
+				if !general && !flag.Hidden && !flag.Hidden &&
 					!slices.ContainsFunc(
 						all,
 						regexp.MustCompile(start+` ([^#&;]*[ \[|])?--`+flag.Name+`([^\w-]|$)`).MatchString,
@@ -240,7 +240,7 @@ var documents = []struct {
 	{
 		"demo report --since 30d",
 		"Breakdown and report",
-		[]string{"`report`", "A plan", "A session", "A run", "A limit", "`planFit`"},
+		[]string{"`report`", "A plan", "A session", "A limit", "`planFit`"},
 	},
 	{"demo accounts", "Accounts", []string{"`accounts`", "An account", "With numbers", "`extra_usage`", "A limit"}},
 	{
@@ -248,6 +248,7 @@ var documents = []struct {
 		"Accounts",
 		[]string{"`best`", "An account", "With numbers", "In a ranking", "`extra_usage`", "A limit"},
 	},
+	{"jobs", "Jobs", []string{"A job"}},
 	{"providers", "Accounts", []string{"`providers`"}},
 	{
 		"demo spend --by day,model,project,account",
@@ -276,6 +277,7 @@ func TestEveryFieldIsDocumentedWithItsDocument(t *testing.T) {
 	page := pages(t)[filepath.Join(harness.Root(t), "docs", "reference", "json.md")]
 	h := newReader(t)
 	h.OK("guard", "checkpoint", "--done", "one", "--next", "two")
+	h.OK("run", "--", "claude")
 	for _, d := range documents {
 		described := describing(page, d.section, d.rows)
 		missing := map[string]bool{}

@@ -121,7 +121,8 @@ func TestABudgetSurvivesARestartOfTheDaemon(t *testing.T) {
 				served := p.of("ada") - 10
 				listed := *lastJob(agent.Home).Percent
 				t.Logf("%.1f points were served, and %.1f are listed", served, listed)
-				if math.Abs(served-10) > 2 || math.Abs(listed-served) > 2 {
+				// The kill can lose the replies of one scan, and Codex does not log the one at which it is interrupted.
+				if math.Abs(served-10) > 3 || math.Abs(listed-served) > 3 {
 					t.Error("that is too far off")
 				}
 			})
