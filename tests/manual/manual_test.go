@@ -210,7 +210,7 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 			}
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 				general := flag.Name == "help" || flag.Name == "json" // commands.md gives these for all
-				if !general && !flag.Hidden && !flag.Hidden &&
+				if !general && !flag.Hidden &&
 					!slices.ContainsFunc(
 						all,
 						regexp.MustCompile(start+` ([^#&;]*[ \[|])?--`+flag.Name+`([^\w-]|$)`).MatchString,

@@ -195,7 +195,11 @@ func (n *night) check(jobs []nightJob) {
 			continue
 		}
 		n.T.Logf("%s: served %.1f, listed %.1f", want.name, served, *got.Percent)
-		if math.Abs(*got.Percent-served) > 2 || (want.outcome == "budget" && math.Abs(served-8) > 2) {
+		allowed := 2.0
+		if want.name == "asleep" {
+			allowed *= 2 // It spans two windows, and the first is not read at its end.
+		}
+		if math.Abs(*got.Percent-served) > allowed || (want.outcome == "budget" && math.Abs(served-8) > 2) {
 			n.T.Errorf("%s is too far off", want.name)
 		}
 	}
