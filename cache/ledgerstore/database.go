@@ -34,7 +34,8 @@ type database struct {
 	*connection
 	state ledger.State
 	// labels are those that have been read, by id.
-	labels map[int64]*spend.Label
+	labels  map[int64]*spend.Label
+	written map[*spend.Label]writtenLabel
 }
 
 func createDatabase(path string, state ledger.State) (*database, error) {

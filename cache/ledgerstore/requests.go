@@ -148,7 +148,6 @@ func (db *database) Put(requests []ledger.Request) error {
 		}
 		return cmp.Compare(a.key, b.key)
 	})
-	labelIDs := map[*spend.Label]int64{}
 	var values []driver.Value
 	for len(order) > 0 {
 		day := order[0].day
@@ -158,13 +157,9 @@ func (db *database) Put(requests []ledger.Request) error {
 		}
 		for ; len(order) > 0 && order[0].day == day; order = order[1:] {
 			r := &requests[order[0].index]
-			id, known := labelIDs[r.Label]
-			if !known {
-				id, err = db.putLabel(r.Label, day)
-				if err != nil {
-					return err
-				}
-				labelIDs[r.Label] = id
+			id, err := db.labelID(r.Label, day)
+			if err != nil {
+				return err
 			}
 			columns := columnsOf(r, id)
 			sum.add(r, checksumOf(columns[:]...)-r.Checksum)
@@ -193,6 +188,26 @@ func (db *database) Put(requests []ledger.Request) error {
 		}
 	}
 	return nil
+}
+
+// writtenLabel is a label's id, and the first day for which this connection has stored it.
+type writtenLabel struct {
+	id  int64
+	day spend.Day
+}
+
+// labelID stores a label only once, although every part of a batch has it.
+func (db *database) labelID(label *spend.Label, day spend.Day) (int64, error) {
+	known, written := db.written[label]
+	if written && known.day <= day {
+		return known.id, nil
+	}
+	if db.written == nil || len(db.written) > maxLabels {
+		db.written = map[*spend.Label]writtenLabel{}
+	}
+	id, err := db.putLabel(label, day)
+	db.written[label] = writtenLabel{id: id, day: day}
+	return id, err
 }
 
 const (

@@ -1,12 +1,15 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"brimline/app/config"
 	"brimline/app/provider"
@@ -94,33 +97,37 @@ func (p pricing) preview(ctx context.Context, tables Tables, batch Batch, need N
 			return nil, err
 		}
 	}
-	var mu sync.Mutex
-	var sessions []spend.Session
-	count := batch.parts()
-	parts := make([]uint64, count)
-	for i := range parts {
-		parts[i] = uint64(i)
-	}
-	err = inParallel(ctx, parts, func(part uint64) error {
-		d := p.difference()
+	// Each worker keeps one tally for all its parts, since every part has most of the labels.
+	parts := batch.parts()
+	differences := make([]difference, min(uint64(workers()), parts))
+	var entering errgroup.Group
+	for worker := range differences {
+		differences[worker] = p.difference()
 		n := shared
 		n.chooser = newChooser(tables.State())
-		n.changed = d.note
-		found, err := batch.unpack(part, count)
-		if err == nil {
-			err = n.enter(found)
-		}
-		rows := d.Rows()
-		mu.Lock()
-		defer mu.Unlock()
-		totals.AddRows(rows)
+		n.changed = differences[worker].note
+		entering.Go(func() error {
+			for part := uint64(worker); part < parts; part += uint64(len(differences)) {
+				found, err := batch.unpack(part, parts)
+				if err == nil {
+					err = cmp.Or(n.enter(found), ctx.Err())
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	if err := entering.Wait(); err != nil {
+		return nil, err
+	}
+	var sessions []spend.Session
+	for _, d := range differences {
+		totals.AddRows(d.Rows())
 		if need.Sessions {
 			sessions = spend.JoinSessions(sessions, d.Sessions())
 		}
-		return err
-	})
-	if err != nil {
-		return nil, err
 	}
 	resumed := map[string]bool{}
 	for _, session := range sessions {
