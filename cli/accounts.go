@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/spf13/cobra"
+
+	"brimline/app/report/limits"
 )
 
 func accountsCommand(a *App) *cobra.Command {
@@ -23,11 +25,11 @@ func accountsCommand(a *App) *cobra.Command {
 		if v, err = v.Only(*only); err != nil {
 			return err
 		}
-		accounts, err := v.Select(*account, *hidden)
+		accounts, err := limits.Of(v).Select(*account, *hidden)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.show(*asJSON, v.Usage(accounts), func(s *screen) {
+		return cmp.Or(a.show(*asJSON, limits.Of(v).Usage(accounts), func(s *screen) {
 			for i, named := range accounts {
 				if i > 0 {
 					s.linef("")

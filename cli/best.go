@@ -8,6 +8,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -32,8 +33,8 @@ func bestCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		best, err := v.Best(
-			report.BestQuery{Provider: cmp.Or(*only, cmd.Flags().Arg(0)), Window: *window, Model: *model},
+		best, err := limits.Of(v).Best(
+			limits.BestQuery{Provider: cmp.Or(*only, cmd.Flags().Arg(0)), Window: *window, Model: *model},
 		)
 		if err != nil {
 			return err
@@ -53,7 +54,7 @@ func bestCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (s *screen) best(v report.View, best report.Best) {
+func (s *screen) best(v report.View, best limits.Best) {
 	s.linef("%s", best.Summary())
 	if len(best.Ranked) < 2 {
 		return
@@ -63,14 +64,14 @@ func (s *screen) best(v report.View, best report.Best) {
 	for _, r := range best.Ranked {
 		rows = append(
 			rows,
-			[]string{r.Name, text.Join(" · ", report.BindingWords(r, v.Now), report.StatusWords(r.Status))},
+			[]string{r.Name, text.Join(" · ", limits.BindingWords(r, v.Now), report.StatusWords(r.Status))},
 		)
 	}
 	s.table(rows)
 }
 
 // printSelection keeps standard output to the one line, since a shell evaluates it.
-func (a *App) printSelection(best report.Best) error {
+func (a *App) printSelection(best limits.Best) error {
 	remark := text.Join(" ", best.NoRoom, best.ModelNote)
 	if remark != "" {
 		fmt.Fprintln(a.Err, "brimline:", remark)

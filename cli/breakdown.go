@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -26,17 +27,17 @@ func breakdownCommand(a *App) *cobra.Command {
 			"  brimline breakdown --at 03:00 --by session,agent",
 		ValidArgsFunction: cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp),
 	}
-	var query report.BreakdownQuery
+	var query breakdown.Query
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().
 		StringVar(&query.Window, "window", "", "5h, week, or another of the plan's windows (default: its shortest)")
-	cmd.Flags().StringVar(&query.By, "by", "session", "one or more of "+strings.Join(report.ShareKeyNames(), ", "))
+	cmd.Flags().StringVar(&query.By, "by", "session", "one or more of "+strings.Join(breakdown.ShareKeyNames(), ", "))
 	cmd.Flags().IntVar(&query.Back, "back", 0, "the window this many before the latest")
 	at := cmd.Flags().String("at", "", "the window that was running then, such as 03:00 or 2d")
 	oneOf(cmd, "at", "back")
 	_ = cmd.RegisterFlagCompletionFunc(
 		"by",
-		cobra.FixedCompletions(report.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp),
+		cobra.FixedCompletions(breakdown.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp),
 	)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if query.Back < 0 {
@@ -58,13 +59,13 @@ func breakdownCommand(a *App) *cobra.Command {
 			return err
 		}
 		return a.show(*asJSON, b, func(s *screen) {
-			s.breakdown(b, a.NameSessions(v, report.ListShareRows(b.Rows)), v.Now)
+			s.breakdown(b, a.NameSessions(v, breakdown.ListShareRows(b.Rows)), v.Now)
 		})
 	}
 	return cmd
 }
 
-func (s *screen) breakdown(b report.Breakdown, names map[string]report.SessionName, now time.Time) {
+func (s *screen) breakdown(b breakdown.Breakdown, names map[string]report.SessionName, now time.Time) {
 	const barCells = 10
 	s.linef("%s", s.paint(toneStrong, b.Headline()))
 	heading := []string{"Share", "Value", ""}
@@ -111,7 +112,7 @@ func (s *screen) breakdown(b report.Breakdown, names map[string]report.SessionNa
 		cells := make([]string, len(heading))
 		cells[0] = shares[len(b.Rows)].Words
 		cells[2] = bar(elsewhere)
-		cells[len(cells)-1] = "elsewhere: " + report.ElsewhereWords
+		cells[len(cells)-1] = "elsewhere: " + breakdown.ElsewhereWords
 		rows = append(rows, cells)
 	}
 	if len(rows) > 1 {

@@ -83,7 +83,7 @@ func (a *App) closingLine(request connect.Request, outcome connect.Outcome) stri
 	if outcome.Changed() {
 		line = "Restart open agent sessions, so that they see the changes."
 	}
-	arming, _ := a.Guard.Arming()
+	arming, _ := a.Arming()
 	if request.Guard && !arming.All {
 		line += "\nThe guard is not on yet. " +
 			"Run `brimline guard arm` to guard every session, or type /usage-guard in one."

@@ -139,7 +139,7 @@ func (a *App) turnOffUnsampled() error {
 			off = append(off, config.TurnProvider(account.Provider, false))
 		}
 	}
-	return errors.Join(err, a.Settings.Change(off...))
+	return errors.Join(err, a.ChangeSettings(off...))
 }
 
 func (a *App) tour() error {

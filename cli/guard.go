@@ -11,7 +11,7 @@ import (
 	"brimline/app/agent"
 	"brimline/app/guard"
 	"brimline/app/host"
-	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/text"
 )
 
@@ -48,7 +48,7 @@ func guardReportCommand(a *App, use, short string, first func(context.Context) e
 func (a *App) waitOutPause(ctx context.Context) error {
 	v, _ := a.GuardView() // showGuard reports the fault
 	for first := true; ; first = false {
-		arming, _ := a.Guard.Arming()
+		arming, _ := a.Arming()
 		if arming.Any(a.Host.Now()) {
 			_ = a.AwaitReader(ctx) // showGuard says if nothing takes readings
 		}
@@ -85,7 +85,7 @@ func (a *App) showGuard(asJSON bool) error {
 	}
 	status := a.OwnStatus(v, state)
 	// An unreadable checkpoint must not hide the state; `guard resume` reports it.
-	found, _ := a.Guard.Checkpoints(a.Project().ID, 1)
+	found, _ := a.ProjectCheckpoints()
 	if len(found) > 0 {
 		status.Checkpoint = &found[0]
 	}
@@ -98,16 +98,16 @@ var stateTones = map[guard.State]tone{
 	guard.StateRun:     toneStrong,
 }
 
-func (s *screen) guardStatus(status report.GuardStatus, now time.Time) {
+func (s *screen) guardStatus(status guarding.GuardStatus, now time.Time) {
 	word := string(status.State)
 	stateTone := stateTones[status.State]
-	if status.Protection == report.ProtectionNone {
+	if status.Protection == guarding.ProtectionNone {
 		word = "NOT GUARDED"
 	}
-	if status.Protection == report.ProtectionNoReadings {
+	if status.Protection == guarding.ProtectionNoReadings {
 		word = string(guard.StateUnknown)
 	}
-	if status.Problem != nil && status.Protection != report.ProtectionPaused {
+	if status.Problem != nil && status.Protection != guarding.ProtectionPaused {
 		stateTone = toneWarning
 	}
 	s.hanging(s.paint(stateTone, word)+"  ", text.Join(": ", status.Name, status.Words(now)))

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/jobs"
 	"brimline/app/service"
 	"brimline/app/text"
 )
@@ -36,7 +37,7 @@ func jobsCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (s *screen) jobs(all report.Jobs) {
+func (s *screen) jobs(all jobs.Jobs) {
 	s.linef("%s", s.paint(toneStrong, all.Headline()))
 	if len(all.Jobs) == 0 {
 		return

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -27,7 +28,11 @@ func laneCommand(a *App) *cobra.Command {
 		if _, unread := errors.AsType[report.NoReadings](err); err != nil && (!unread || !*asJSON) {
 			return err
 		}
-		return cmp.Or(a.show(*asJSON, v.Detail(account), func(s *screen) { s.lane(v, account) }), err, v.Ready())
+		return cmp.Or(
+			a.show(*asJSON, limits.Of(v).Detail(account), func(s *screen) { s.lane(v, account) }),
+			err,
+			v.Ready(),
+		)
 	}
 	return cmd
 }
@@ -45,7 +50,7 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 			account.Folder().Path,
 		),
 	)
-	described := v.Describe(account)
+	described := limits.Of(v).Describe(account)
 	var rows [][]string
 	for _, l := range account.Limits {
 		colour := toneQuiet

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend/ledger"
 	"brimline/app/text"
 )
@@ -32,7 +33,7 @@ func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (repo
 
 // showLedger prints an answer. Before the first scan it fails, and prints only if asJSON.
 func (a *App) showLedger(result ledger.Result, asJSON bool, document any, draw func(*screen)) error {
-	missing := report.LogsReady(result)
+	missing := spending.LogsReady(result)
 	if missing == nil || asJSON {
 		if err := a.show(asJSON, document, draw); err != nil {
 			return err
@@ -87,15 +88,15 @@ func activityCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		answer := v.WithShares(v.ActivityFrom(result), a.Shares)
+		answer := a.ActivityFrom(v, result)
 		return a.showLedger(result, *asJSON, answer, func(s *screen) {
-			s.activity(answer, a.NameSessions(v, report.ListActiveSessions(answer.Sessions)))
+			s.activity(answer, a.NameSessions(v, spending.ListActiveSessions(answer.Sessions)))
 		})
 	}
 	return cmd
 }
 
-func (s *screen) activity(answer report.Activity, names map[string]report.SessionName) {
+func (s *screen) activity(answer spending.Activity, names map[string]report.SessionName) {
 	s.linef("%s", s.paint(toneStrong, answer.Headline()))
 	if len(answer.Sessions) > 0 {
 		rows := [][]string{s.heading("", "Project", "Model", "Idle", "Tokens", "Value", "Burn", "Limit")}

@@ -11,7 +11,6 @@ import (
 	"brimline/app/report"
 	"brimline/app/spend"
 	"brimline/app/text"
-	"brimline/cache/ledgerstore"
 )
 
 // priceList is the answer of `prices`.
@@ -29,7 +28,7 @@ func pricesCommand(a *App) *cobra.Command {
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
-		prices, err := a.Ledger.Prices()
+		prices, err := a.Prices()
 		if err != nil {
 			return err
 		}
@@ -43,7 +42,7 @@ func pricesCommand(a *App) *cobra.Command {
 		}
 		return a.show(*asJSON, list, func(s *screen) {
 			s.prices(list)
-			s.linef("Add your own in %s.", a.Host.Abbreviate(a.Dir.Path(ledgerstore.PricesFile)))
+			s.linef("Add your own in %s.", a.Host.Abbreviate(a.PricesPath()))
 		})
 	}
 	cmd.AddCommand(pricesUpdateCommand(a))

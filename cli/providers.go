@@ -23,7 +23,7 @@ func providersCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		settings, err := a.Settings.Load()
+		settings, err := a.LoadSettings()
 		if err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ func (a *App) switchProviders(args []string) (turnedOn []usage.ProviderInfo, err
 	if (state != "on" && state != "off") || len(args) < 2 {
 		return nil, usage.InputError("say `providers on NAME...` or `providers off NAME...`")
 	}
-	settings, err := a.Settings.Load()
+	settings, err := a.LoadSettings()
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (a *App) switchProviders(args []string) (turnedOn []usage.ProviderInfo, err
 			turnedOn = append(turnedOn, info)
 		}
 	}
-	return turnedOn, a.Settings.Change(changes...)
+	return turnedOn, a.ChangeSettings(changes...)
 }
 
 func (s *screen) providers(list report.ProviderList) {

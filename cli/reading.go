@@ -33,14 +33,14 @@ func daemonCommand(a *App) *cobra.Command {
 		Use: "daemon", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Keep taking readings with no menu, as on a server",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := a.Settings.Load()
+			settings, err := a.LoadSettings()
 			if err != nil {
 				return err
 			}
 			a.showWarnings(settings.Warnings)
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			fmt.Fprintf(a.Err, "brimline: keeping readings in %s\n", a.Host.Abbreviate(a.Dir.Path()))
+			fmt.Fprintf(a.Err, "brimline: keeping readings in %s\n", a.Host.Abbreviate(a.FolderPath()))
 			return a.KeepReading(ctx, func() {
 				fmt.Fprintln(
 					a.Err,

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
 )
 
 func reportCommand(a *App) *cobra.Command {
@@ -45,7 +46,7 @@ func reportCommand(a *App) *cobra.Command {
 		draw := func(s *screen) {
 			var listed []report.ListedSession
 			for _, plan := range recap.Plans {
-				listed = append(listed, report.ListRecapSessions(plan.Listed())...)
+				listed = append(listed, breakdown.ListRecapSessions(plan.Listed())...)
 			}
 			s.recap(recap, a.NameSessions(v, listed), v.Now)
 		}
@@ -54,7 +55,7 @@ func reportCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (s *screen) recap(r report.Recap, names map[string]report.SessionName, now time.Time) {
+func (s *screen) recap(r breakdown.Recap, names map[string]report.SessionName, now time.Time) {
 	s.linef("%s", s.paint(toneStrong, r.Headline()))
 	for _, plan := range r.Plans {
 		s.linef("\n%s", s.paint(toneStrong, plan.LaneName))

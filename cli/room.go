@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/usage"
-	"brimline/cache"
 )
 
 func roomCommand(a *App) *cobra.Command {
@@ -56,7 +56,7 @@ func (a *App) showRoom(v report.View, asJSON bool) error {
 	if v.Ready() != nil && !asJSON {
 		return v.Ready()
 	}
-	room := v.Room()
+	room := limits.Of(v).Room()
 	err := cmp.Or(a.show(asJSON, room, func(s *screen) { s.linef("%s", room.Line) }), v.Ready())
 	if err == nil && room.RoomNow == nil {
 		return exitStatus(exitNo)
@@ -80,7 +80,7 @@ func (a *App) waitForRoom(ctx context.Context, query report.RoomQuery, timeout t
 		if _, found := last.Pick(); found || err != nil {
 			return true, err
 		}
-		if a.Dir.Taken(cache.RoleWriter) {
+		if a.ReadingsAreTaken() {
 			readerSeen = v.Now
 		}
 		abandoned = usage.Age(readerSeen, v.Now) > restartGrace

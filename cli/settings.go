@@ -27,7 +27,7 @@ func settingsCommand(a *App) *cobra.Command {
 			return err
 		}
 		// A guard that was armed meanwhile relied on this process's readings.
-		if arming, err := a.Guard.Arming(); err != nil || !arming.Any(a.Host.Now()) {
+		if arming, err := a.Arming(); err != nil || !arming.Any(a.Host.Now()) {
 			return err
 		}
 		return a.EnsureReader(cmd.Context())

@@ -48,7 +48,7 @@ func setupCommand(a *App) *cobra.Command {
 }
 
 func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err error) {
-	settings, err := a.Settings.Load()
+	settings, err := a.LoadSettings()
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (a *App) chooseProviders(yes bool) (turnedOn []usage.ProviderInfo, err erro
 			fmt.Fprintf(a.Out, "Left off. `brimline providers on %s` turns it on.\n", p.ID)
 		}
 	}
-	return turnedOn, a.Settings.Change(changes...)
+	return turnedOn, a.ChangeSettings(changes...)
 }
 
 // confirm takes Enter for yes, and the end of input for no.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/text"
 )
@@ -31,12 +31,12 @@ func spendCommand(a *App) *cobra.Command {
 		),
 	)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		var query report.RowQuery
+		var query spending.RowQuery
 		if len(*by) == 0 && (*asCSV || cmd.Flags().Changed("days")) {
-			*by = []string{string(report.ByDay)}
+			*by = []string{string(spending.ByDay)}
 		}
 		if len(*by) > 0 {
-			if query, err = report.NewRowQuery(*by, *days); err != nil {
+			if query, err = spending.NewRowQuery(*by, *days); err != nil {
 				return err
 			}
 		}
@@ -44,7 +44,7 @@ func spendCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		answer := v.SpendFrom(result, query)
+		answer := spending.Of(v).SpendFrom(result, query)
 		if *asCSV && result.Found {
 			a.showWarnings(answer.Caveats(answer.ReadingAgeSeconds))
 			return writeSpendCSV(a.Out, answer.Rows, query.By)
@@ -54,7 +54,7 @@ func spendCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-func (s *screen) spend(answer report.Spend, query report.RowQuery) {
+func (s *screen) spend(answer spending.Spend, query spending.RowQuery) {
 	if query.Days > 0 {
 		s.spendRows(answer.Rows, query)
 		s.linef("")
@@ -75,7 +75,7 @@ func (s *screen) spend(answer report.Spend, query report.RowQuery) {
 		if charged != nil {
 			rows = append(
 				rows,
-				slices.Concat([]string{"  " + report.ChargedName}, charged, []string{"", "API key or cloud"}),
+				slices.Concat([]string{"  " + spending.ChargedName}, charged, []string{"", "API key or cloud"}),
 			)
 		}
 	}

@@ -7,18 +7,18 @@ import (
 	"strconv"
 	"strings"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/text"
 )
 
 const dayBarCells = 20
 
-func (s *screen) spendRows(rows []report.SpendRow, query report.RowQuery) {
+func (s *screen) spendRows(rows []spending.SpendRow, query spending.RowQuery) {
 	if len(rows) == 0 {
 		s.linef("No use was logged in the last %s.", text.Count(query.Days, "day"))
 		return
 	}
-	if s.terminal && slices.Equal(query.By, []report.RowKey{report.ByDay}) {
+	if s.terminal && slices.Equal(query.By, []spending.RowKey{spending.ByDay}) {
 		s.dayBars(rows)
 		return
 	}
@@ -47,12 +47,12 @@ func (s *screen) spendRows(rows []report.SpendRow, query report.RowQuery) {
 }
 
 // dayBars draws one line a day, over all providers.
-func (s *screen) dayBars(rows []report.SpendRow) {
-	var days []report.SpendRow
+func (s *screen) dayBars(rows []spending.SpendRow) {
+	var days []spending.SpendRow
 	var most float64
 	for _, row := range rows {
 		if len(days) == 0 || days[len(days)-1].Day != row.Day {
-			days = append(days, report.SpendRow{RowKeys: report.RowKeys{Day: row.Day}})
+			days = append(days, spending.SpendRow{RowKeys: spending.RowKeys{Day: row.Day}})
 		}
 		day := &days[len(days)-1]
 		day.Input = day.Input + row.Sum()
@@ -87,7 +87,7 @@ func alignRight(rows [][]string, first, end int) [][]string {
 	return rows
 }
 
-func writeSpendCSV(out io.Writer, rows []report.SpendRow, by []report.RowKey) error {
+func writeSpendCSV(out io.Writer, rows []spending.SpendRow, by []spending.RowKey) error {
 	header := []string{"provider"}
 	for _, key := range by {
 		header = append(header, string(key))

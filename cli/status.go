@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/usage"
 )
 
@@ -63,7 +64,7 @@ func (a *App) showStatus(v report.View, asJSON bool) error {
 	if len(v.All) == 0 && !asJSON {
 		return v.Ready()
 	}
-	return cmp.Or(a.show(asJSON, v.Status(), func(s *screen) { s.status(v) }), v.Ready())
+	return cmp.Or(a.show(asJSON, limits.Of(v).Status(), func(s *screen) { s.status(v) }), v.Ready())
 }
 
 // watchStatus draws the overview on a terminal. Elsewhere it prints the answer again at each new reading.
@@ -77,7 +78,7 @@ func (a *App) watchStatus(ctx context.Context, only string, asJSON bool) error {
 			return false, err
 		}
 		shown = &v.UpdatedAt
-		return false, a.show(asJSON, v.Status(), func(s *screen) {
+		return false, a.show(asJSON, limits.Of(v).Status(), func(s *screen) {
 			s.status(v)
 			s.linef("")
 		})

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"brimline/app/report"
+	"brimline/app/report/guarding"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -140,10 +142,10 @@ func (p barPart) forTmux() string {
 
 // waybarLine escapes the text and the tooltip, which waybar reads as markup.
 func waybarLine(v report.View, line string, parts []barPart) string {
-	lead, move := v.Lead()
+	lead, move := limits.Of(v).Lead()
 	tooltip := []string{text.Join(" ", lead, move)}
 	for _, account := range v.Visible {
-		figures := report.StatusLineFigures(
+		figures := guarding.StatusLineFigures(
 			slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Stale(v.Now) }),
 			v.Now,
 		)

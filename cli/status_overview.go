@@ -12,6 +12,8 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"brimline/app/report"
+	"brimline/app/report/guarding"
+	"brimline/app/report/spending"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -43,8 +45,8 @@ func (a *App) watchOverview(ctx context.Context, only string) error {
 
 // overviewFrame falls back on the table of `status` where a row for each window does not fit.
 func (a *App) overviewFrame(v report.View) string {
-	guard, _ := a.GuardState(v)                   // `guard status` reports its faults
-	activity, _ := v.Activity(a.Ledger, a.Shares) // and `activity` its own
+	guard, _ := a.GuardState(v)  // `guard status` reports its faults
+	activity, _ := a.Activity(v) // and `activity` its own
 	var lines []string
 	for _, limits := range []func(*screen, report.View){(*screen).everyWindow, (*screen).status} {
 		s := a.newScreen()
@@ -145,7 +147,7 @@ func (s *screen) pacedBar(l usage.Limit, t tone, now time.Time) string {
 	return part(filled, before) + "│" + part(filled-float64(before+1), after)
 }
 
-func (s *screen) guardAndSessions(v report.View, guard report.Guard, activity report.Activity) {
+func (s *screen) guardAndSessions(v report.View, guard guarding.Guard, activity spending.Activity) {
 	note := v.NotCountedNote()
 	if note != "" && len(v.All) > 0 {
 		s.linef("%s", s.paint(toneWarning, note))
@@ -156,11 +158,11 @@ func (s *screen) guardAndSessions(v report.View, guard report.Guard, activity re
 	}
 	busy := slices.DeleteFunc(
 		slices.Clone(activity.Sessions),
-		func(a report.ActiveSession) bool { return a.Burn() == "" },
+		func(a spending.ActiveSession) bool { return a.Burn() == "" },
 	)
 	slices.SortStableFunc(
 		busy,
-		func(a, b report.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) },
+		func(a, b spending.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) },
 	)
 	var rows [][]string
 	lead := "Busiest"

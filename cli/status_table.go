@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -26,8 +27,8 @@ func (s *screen) status(v report.View) {
 }
 
 func (s *screen) verdict(v report.View) {
-	mode := v.Verdict().Mode
-	sentences, move := v.Lead()
+	mode := limits.Of(v).Verdict().Mode
+	sentences, move := limits.Of(v).Lead()
 	s.hanging(s.paint(verdictTone(mode), string(mode))+"  ", sentences)
 	if move != "" {
 		s.hanging(strings.Repeat(" ", len(mode)+2), move)
@@ -81,7 +82,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	}
 	row.remark = text.Join(" · ", remarks...)
 	if !isMain || account.Status.CanWork() { // else the verdict has the advice
-		row.advice = text.Join(" ", account.Advice(t.now), report.UnconfirmedNote(account))
+		row.advice = text.Join(" ", account.Advice(t.now), limits.UnconfirmedNote(account))
 	}
 	if account.PaysByUse() || account.Judge(t.now).Verdict == usage.VerdictStop { // they are the ways to go on
 		row.advice = text.Join(" ", row.advice, text.Sentence(strings.Join(report.Extras(account, t.now), ". ")))

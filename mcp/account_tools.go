@@ -4,6 +4,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 )
 
 func (s *Server) accountTools() []tool {
@@ -22,8 +23,8 @@ func (s *Server) accountTools() []tool {
 			description: "Each account's provider, address, organization, plan and state, without numbers.",
 			inputs:      []protocol.ToolOption{includeHidden},
 			call: taking(func(v report.View, a listArguments) (answer, error) {
-				accounts, err := v.Select("", a.IncludeHidden)
-				return v.ListAccounts(accounts), err
+				accounts, err := limits.Of(v).Select("", a.IncludeHidden)
+				return limits.Of(v).ListAccounts(accounts), err
 			}),
 		},
 		{
@@ -41,8 +42,8 @@ func (s *Server) accountTools() []tool {
 				if err != nil {
 					return nil, err
 				}
-				accounts, err := v.Select(a.Account, a.IncludeHidden)
-				return v.Usage(accounts), err
+				accounts, err := limits.Of(v).Select(a.Account, a.IncludeHidden)
+				return limits.Of(v).Usage(accounts), err
 			}),
 		},
 		{
@@ -56,7 +57,7 @@ func (s *Server) accountTools() []tool {
 					protocol.Description("The limit to rank by. Default: any, for every account-wide limit.")),
 				protocol.WithString("model", protocol.Description("Also count this model's own limit, such as opus.")),
 			},
-			call: taking(func(v report.View, q report.BestQuery) (answer, error) { return v.Best(q) }),
+			call: taking(func(v report.View, q limits.BestQuery) (answer, error) { return limits.Of(v).Best(q) }),
 		},
 	}
 }

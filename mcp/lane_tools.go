@@ -9,6 +9,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/usage"
 	"brimline/assets/schemas"
 )
@@ -32,7 +33,7 @@ func (s *Server) laneTools() []tool {
 			description: "Every plan's percent used, pace against the clock, reset time, forecast and reading age, " +
 				"with the verdict for your own plan.",
 			output: schemas.Status,
-			call:   plain(func(v report.View) (answer, error) { return v.Status(), nil }),
+			call:   plain(func(v report.View) (answer, error) { return limits.Of(v).Status(), nil }),
 		},
 		{
 			name:  "which_plan_has_room",
@@ -64,7 +65,7 @@ func (s *Server) laneTools() []tool {
 				if err != nil {
 					return nil, err
 				}
-				return v.Detail(account), nil
+				return limits.Of(v).Detail(account), nil
 			}),
 		},
 	}
@@ -91,7 +92,7 @@ func whichPlanHasRoom(v report.View, raw json.RawMessage) (answer, error) {
 		}
 	}
 	v, err = v.For(query)
-	return v.Room(), err
+	return limits.Of(v).Room(), err
 }
 
 func (s *Server) providerNames() string { return strings.Join(s.Catalog.IDs(), ", ") }

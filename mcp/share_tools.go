@@ -6,6 +6,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
 )
 
 // sharesListed bounds what a model has to read.
@@ -23,12 +24,12 @@ func (s *Server) shareTools() []tool {
 				protocol.WithString("window", protocol.Description("5h (default) or week.")),
 				protocol.WithString(
 					"by",
-					protocol.Description(strings.Join(report.ShareKeyNames(), ", ")+". Default: session."),
+					protocol.Description(strings.Join(breakdown.ShareKeyNames(), ", ")+". Default: session."),
 				),
 			},
-			call: taking(func(v report.View, query report.BreakdownQuery) (answer, error) {
+			call: taking(func(v report.View, query breakdown.Query) (answer, error) {
 				query.Most = sharesListed
-				return v.Breakdown(s.Shares, query)
+				return s.Breakdown(v, query)
 			}),
 		},
 	}

@@ -13,6 +13,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 )
 
@@ -151,7 +152,7 @@ func (s *Server) run(t tool, arguments json.RawMessage) (encoded, error) {
 		return encoded{}, err
 	}
 	// Agents ask for room often, so each form of that answer has its sentence only once.
-	if room, ok := a.(report.Room); ok {
+	if room, ok := a.(limits.Room); ok {
 		facts, err := json.Marshal(room.RoomFacts)
 		return encoded{sentence: room.Advice, text: facts, structured: fields}, err
 	}

@@ -49,6 +49,9 @@ var causes = map[usage.Cause]wording{
 	usage.CauseNone:       {long: situation.calm, short: situation.expiry, ofWindow: true},
 }
 
+// Noted reports a cause that the figures do not show, so that it must be said in words.
+func Noted(cause usage.Cause) bool { return causes[cause].noted }
+
 func fixed(words string) func(situation) string { return func(situation) string { return words } }
 
 func (s situation) pace() usage.Pace { return s.account.Pace(s.Limit, s.now) }
@@ -81,7 +84,7 @@ func (s situation) noFigure() string {
 
 // fullLong is "5h window almost spent (94%), resets in 47m".
 func (s situation) fullLong() string {
-	state := fmt.Sprintf("%s %s (%s)", windowNoun(s.Limit), s.pace().Words(), s.Limit.Figure(s.now))
+	state := fmt.Sprintf("%s %s (%s)", WindowNoun(s.Limit), s.pace().Words(), s.Limit.Figure(s.now))
 	return text.Join(", ", state, ResetWords(s.Limit, s.now))
 }
 
@@ -92,16 +95,16 @@ func (s situation) oldLong() string { return "last read " + text.AgoExact(s.Limi
 func (s situation) oldShort() string { return "read " + text.Ago(s.Limit.ReadAt, s.now) }
 
 func (s situation) tooBig() string {
-	return s.tightLong() + ", and the job needs " + pointsWords(s.account.Cost(s.Limit, s.account.Need))
+	return s.tightLong() + ", and the job needs " + PointsWords(s.account.Cost(s.Limit, s.account.Need))
 }
 
 func (s situation) reserveLong() string {
 	reserve := 100 - s.account.Headroom(s.Limit, s.now).Ceiling.Percent
-	return usedWords(s.Limit, s.now) + ", and the last " + text.Percent(reserve) + " is a reserve"
+	return UsedWords(s.Limit, s.now) + ", and the last " + text.Percent(reserve) + " is a reserve"
 }
 
 func (s situation) hotLong() string {
-	return text.Join(", ", windowNoun(s.Limit)+" running hot", EmptyWords(s.account, s.Limit, s.now))
+	return text.Join(", ", WindowNoun(s.Limit)+" running hot", EmptyWords(s.account, s.Limit, s.now))
 }
 
 func (s situation) hotShort() string {
@@ -110,19 +113,19 @@ func (s situation) hotShort() string {
 
 // tightLong is "82% of its 5h window used, 18 points left until 18:32".
 func (s situation) tightLong() string {
-	left := leftWords(s.account.Headroom(s.Limit, s.now)) + " left"
+	left := LeftWords(s.account.Headroom(s.Limit, s.now)) + " left"
 	if s.Limit.ShowLeft { // these points leave out reserves and claims, so they need another word
-		left = leftWords(s.account.Headroom(s.Limit, s.now)) + " free"
+		left = LeftWords(s.account.Headroom(s.Limit, s.now)) + " free"
 	}
-	return usedWords(s.Limit, s.now) + ", " + text.Join(" ", left, untilWords(s.Limit, s.now))
+	return UsedWords(s.Limit, s.now) + ", " + text.Join(" ", left, UntilWords(s.Limit, s.now))
 }
 
 func (s situation) crowded() string {
-	return text.Join(", ", usedWords(s.Limit, s.now), ResetWords(s.Limit, s.now))
+	return text.Join(", ", UsedWords(s.Limit, s.now), ResetWords(s.Limit, s.now))
 }
 
 func (s situation) calm() string {
-	return usedWords(s.Limit, s.now) + ", " + cmp.Or(s.expiry(), s.pace().Words())
+	return UsedWords(s.Limit, s.now) + ", " + cmp.Or(s.expiry(), s.pace().Words())
 }
 
 func (s situation) expiry() string { return ExpiryWords(s.Limit, s.now) }

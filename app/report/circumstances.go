@@ -14,10 +14,10 @@ import (
 func (v View) WithModels(recent func(account, session string) string) View {
 	main, _ := v.Main()
 	callers := sync.OnceValue(func() string {
-		if v.caller.Model != "" {
-			return v.caller.Model
+		if v.Caller.Model != "" {
+			return v.Caller.Model
 		}
-		return recent(main.ID, v.caller.Session)
+		return recent(main.ID, v.Caller.Session)
 	})
 	return v.withEach(func(a *usage.NamedAccount) {
 		switch {
@@ -37,7 +37,7 @@ func (v View) ForModel(model string) View {
 	if model == "" {
 		return v
 	}
-	makers := spend.MakersOf(model, v.credit.Catalog)
+	makers := spend.MakersOf(model, v.Credit.Catalog)
 	v.otherModels = map[string]bool{}
 	return v.withEach(func(a *usage.NamedAccount) {
 		a.Model = model

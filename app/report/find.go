@@ -42,7 +42,7 @@ func (v View) Main() (usage.NamedAccount, bool) {
 
 // callersAccount reports false if the caller has none, or the view was narrowed to another provider.
 func (v View) callersAccount() (usage.NamedAccount, bool) {
-	own := v.caller.Account
+	own := v.Caller.Account
 	switch {
 	case own == nil:
 		return usage.NamedAccount{}, false

@@ -73,54 +73,6 @@ func StateWords(account usage.NamedAccount, now time.Time) string {
 	return account.Name + " is on pace"
 }
 
-// Lead is what stands above a table of figures, and so repeats none: "Claude's week runs out
-// on Monday at this pace. Codex has room." move gives the command that starts work on the pick.
-func (v View) Lead() (sentences, move string) {
-	main, found := v.Main()
-	if !found {
-		return v.noAccounts(), ""
-	}
-	sentences = v.plainJudgement(main)
-	room, found := v.Pick()
-	switch {
-	case found && room.ID != main.ID:
-		return sentences + " " + HasRoomWords(room) + ".", v.moveAdvice(room)
-	case !found && len(v.Visible) > 0:
-		return sentences + " " + v.noRoom(), ""
-	}
-	return sentences, ""
-}
-
-func (v View) plainJudgement(account usage.NamedAccount) string {
-	j := account.Judge(v.Now)
-	window := account.Name + "'s " + windowNoun(j.Limit)
-	switch j.Cause {
-	case usage.CauseHot:
-		at := account.EmptyAt(j.Limit, v.Now)
-		if !at.IsZero() {
-			return window + " runs out " + whenWords(at, v.Now) + " at this pace."
-		}
-	case usage.CauseFull, usage.CauseOtherModel:
-		return text.Join(", and ", window+" is "+account.Pace(j.Limit, v.Now).Words(), ResetWords(j.Limit, v.Now)) + "."
-	case usage.CauseNone:
-		return StateWords(account, v.Now) + "."
-	}
-	return v.Judgement(account)
-}
-
-// whenWords is "in 2h 10m" within a day, then "on Monday", and from six days "on Jan 9".
-func whenWords(t, now time.Time) string {
-	const day = 24 * time.Hour
-	ahead := t.Sub(now)
-	switch {
-	case ahead < day:
-		return "in " + text.Span(ahead)
-	case ahead < 6*day:
-		return "on " + t.In(now.Location()).Format("Monday")
-	}
-	return "on " + t.In(now.Location()).Format("Jan 2")
-}
-
 // WindowTitle starts a line about a window: "Week", "5h", "Opus week". A model's name keeps its spelling.
 func WindowTitle(l usage.Limit) string {
 	if l.AccountWide() {

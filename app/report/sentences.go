@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"time"
 
 	"brimline/app/text"
@@ -44,8 +46,8 @@ func SourceWords(source usage.Source) string {
 	return "the provider"
 }
 
-// sourceName is the same as JSON gives it.
-func sourceName(source usage.Source) string {
+// SourceName is the same as JSON gives it.
+func SourceName(source usage.Source) string {
 	switch source {
 	case usage.SourceClientCopy:
 		return "official API, through the client"
@@ -123,14 +125,89 @@ func ExpiryWords(l usage.Limit, now time.Time) string {
 	return unused.String() + " expires in " + text.Span(l.ResetsAt.Sub(now))
 }
 
-func usedWords(l usage.Limit, now time.Time) string {
+func UsedWords(l usage.Limit, now time.Time) string {
 	figure := l.Figure(now)
-	return fmt.Sprintf("%s of its %s %s", figure.Number(), windowNoun(l), figure.Word())
+	return fmt.Sprintf("%s of its %s %s", figure.Number(), WindowNoun(l), figure.Word())
 }
 
-func windowNoun(l usage.Limit) string {
+func WindowNoun(l usage.Limit) string {
 	if l.Window() == usage.WindowSession {
 		return l.Title() + " window"
 	}
 	return l.Title()
+}
+
+// LeftWords is "18 points", or "~18 points" by an estimate. It rounds down, so that what it offers is there.
+func LeftWords(h usage.Headroom) string {
+	if h.Used.Basis == usage.BasisEstimated {
+		return "~" + PointsWords(math.Floor(h.Left()))
+	}
+	return PointsWords(math.Floor(h.Left()))
+}
+
+func PointsWords(points float64) string {
+	if points == 1 {
+		return "1 point"
+	}
+	return strconv.FormatFloat(math.Round(points*10)/10, 'f', -1, 64) + " points"
+}
+
+// UntilWords is "until 18:32", or "" for a window with no known reset.
+func UntilWords(l usage.Limit, now time.Time) string {
+	if !l.ResetsAt.After(now) {
+		return ""
+	}
+	return "until " + text.Clock(l.ResetsAt, now)
+}
+
+// Judgement is the verdict on one account in a sentence, with the fix if it cannot be used or read.
+func (v View) Judgement(account usage.NamedAccount) string {
+	sentence := fmt.Sprintf("%s: %s.", account.Name, Reason(account, v.Now))
+	if account.ID == "" || !account.Status.CanWork() {
+		return text.Join(" ", sentence, account.Message)
+	}
+	return sentence
+}
+
+func (v View) NoAccounts() string {
+	if err := v.Ready(); err != nil {
+		return text.Sentence(err.Error())
+	}
+	if len(v.Visible) > 0 {
+		return v.Judgement(v.Visible[0])
+	}
+	return "Every account is hidden."
+}
+
+// BankedWords is "2 limit resets banked", or "".
+func BankedWords(account usage.NamedAccount, now time.Time) string {
+	count, _ := account.Banked(now)
+	if count == 0 {
+		return ""
+	}
+	return text.Count(count, "limit reset") + " banked"
+}
+
+// BankedLine adds where they are redeemed and when the first lapses.
+func BankedLine(account usage.NamedAccount, now time.Time) string {
+	count, lapse := account.Banked(now)
+	line := BankedWords(account, now) + ", to redeem in " + account.Info.Tool
+	switch {
+	case count == 0:
+		return ""
+	case lapse.IsZero():
+		return line
+	case count == 1:
+		return line + " by " + text.Clock(lapse, now)
+	}
+	return line + ", the first by " + text.Clock(lapse, now)
+}
+
+// Marked gives a percentage, with the mark of an estimate if it is one.
+func Marked(percent float64, estimated bool) string {
+	figure := usage.Figure{Percent: percent, Basis: usage.BasisRead}
+	if estimated {
+		figure.Basis = usage.BasisEstimated
+	}
+	return figure.String()
 }

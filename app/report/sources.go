@@ -8,8 +8,8 @@ import (
 	"brimline/app/usage"
 )
 
-// thisMachine stands beside the sources' names, which have no space.
-const thisMachine = "this machine"
+// ThisMachine stands beside the sources' names, which have no space.
+const ThisMachine = "this machine"
 
 // SourceList is the answer of `sources list`.
 type SourceList struct {
@@ -34,7 +34,7 @@ func (v View) ListSources() SourceList {
 			Name:     state.Name,
 			Command:  v.Settings.Sources[state.Name].Command,
 			Plans:    []string{},
-			Problem:  orNull(state.Problem),
+			Problem:  OrNull(state.Problem),
 			Warnings: v.uncounted(state),
 		}
 		if !state.ReadAt.IsZero() {
@@ -65,8 +65,8 @@ func (v View) uncounted(state sources.State) []string {
 	return warnings
 }
 
-// machineWarnings say which other machines' requests are missing.
-func (v View) machineWarnings() (warnings []string) {
+// MachineWarnings say which other machines' requests are missing.
+func (v View) MachineWarnings() (warnings []string) {
 	for _, state := range v.Sources {
 		if state.Problem != "" && (state.Cursor != "" || state.ReadAt.IsZero()) {
 			warnings = append(warnings, state.Trouble(v.Now))

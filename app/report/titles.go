@@ -59,31 +59,3 @@ func NameSessions(listed []ListedSession, titles map[string]spend.SessionTitle) 
 	}
 	return names
 }
-
-// ListShareRows lists the rows that are a session's.
-func ListShareRows(rows []ShareRow) (listed []ListedSession) {
-	for _, row := range rows {
-		if row.StartedAt != nil {
-			listed = append(listed, ListedSession{row.Session, row.Project, row.RanOn})
-		}
-	}
-	return listed
-}
-
-// ListRecapSessions does the same for a report.
-func ListRecapSessions(sessions []RecapSession) (listed []ListedSession) {
-	for _, session := range sessions {
-		if session.StartedAt != nil {
-			listed = append(listed, ListedSession{session.Session, session.Project, session.RanOn})
-		}
-	}
-	return listed
-}
-
-// ListActiveSessions does the same for the active sessions.
-func ListActiveSessions(sessions []ActiveSession) (listed []ListedSession) {
-	for _, session := range sessions {
-		listed = append(listed, ListedSession{session.ID, session.Place(), session.RanOn})
-	}
-	return listed
-}

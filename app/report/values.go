@@ -1,9 +1,13 @@
 package report
 
-import "time"
+import (
+	"time"
 
-// orNull makes an unknown value null in JSON.
-func orNull[T comparable](value T) *T {
+	"brimline/app/text"
+)
+
+// OrNull makes an unknown value null in JSON.
+func OrNull[T comparable](value T) *T {
 	var zero T
 	if value == zero {
 		return nil
@@ -11,14 +15,31 @@ func orNull[T comparable](value T) *T {
 	return &value
 }
 
-// stamp gives a time as JSON shows it: UTC, in whole seconds, and null when unknown.
-func stamp(t time.Time) *time.Time {
+// Stamp gives a time as JSON shows it: UTC, in whole seconds, and null when unknown.
+func Stamp(t time.Time) *time.Time {
 	if t.IsZero() {
 		return nil
 	}
 	return new(t.UTC().Truncate(time.Second))
 }
 
-func (v View) generatedAt() time.Time { return v.Now.UTC().Truncate(time.Second) }
+func (v View) GeneratedAt() time.Time { return v.Now.UTC().Truncate(time.Second) }
 
-func wholeSeconds(d time.Duration) *int64 { return new(int64(d / time.Second)) }
+func WholeSeconds(d time.Duration) *int64 { return new(int64(d / time.Second)) }
+
+// Stretch is a pause, or the time for which a limit was spent.
+type Stretch struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+const UnknownName = "(unknown)"
+
+func (s Stretch) Words(now time.Time) string {
+	from := s.From.In(now.Location())
+	to := s.To.In(now.Location())
+	if from.Format(time.DateOnly) == to.Format(time.DateOnly) {
+		return text.Clock(from, now) + " to " + to.Format("15:04")
+	}
+	return text.Clock(from, now) + " to " + text.Clock(to, now)
+}

@@ -4,6 +4,7 @@ package report
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"brimline/app/agent"
@@ -29,20 +30,20 @@ type View struct {
 	NotCounted []usage.ProviderInfo
 	Sources    []sources.State
 
-	caller Caller
-	// asUsed overrules the "show" setting.
-	asUsed bool
-	// need is the size of the job that is asked about, or 0.
-	need float64
+	Caller Caller
+	// ForPrograms overrules the "show" setting.
+	ForPrograms bool
+	// Need is the size of the job that is asked about, or 0.
+	Need float64
 	// diverted gives, by an account's id, the id of the other plan that its agent is set up to use.
 	diverted map[string]string
 	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model
 	// asked for.
 	notInstalled, otherModels map[string]bool
-	credit                    *spend.Credit
+	Credit                    *spend.Credit
 	// pauseOf gives the state that the guard last stored for an account, and guard its whole state. Each may be nil.
 	pauseOf func(usage.NamedAccount) guard.Entry
-	guard   func() Guard
+	guard   func() GuardState
 }
 
 // Caller is whoever asks. The menu and the page are the zero Caller.
@@ -60,7 +61,6 @@ func NewView(
 	settings config.Settings,
 	catalog usage.Catalog,
 	now time.Time,
-	_ agent.Caller,
 ) View {
 	all := settings.NameAccounts(catalog, slices.Concat(snapshot.Accounts, snapshot.TurnedOff))
 	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
@@ -83,14 +83,14 @@ func NewView(
 		All:       all,
 		Visible:   config.Visible(all),
 		diverted:  diverted,
-		credit:    &spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
+		Credit:    &spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
 	}
 	return v.withTools(snapshot.Installed)
 }
 
 // WithCaller makes the view that of one caller.
 func (v View) WithCaller(caller Caller) View {
-	v.caller = caller
+	v.Caller = caller
 	return v
 }
 
@@ -99,7 +99,7 @@ func (v View) AsUsed() View {
 	if v.Settings.Show != config.ShowLeft {
 		return v
 	}
-	v.asUsed = true
+	v.ForPrograms = true
 	preferences := usage.Preferences{WorkDays: v.Settings.WorkDays}
 	v.All = slices.Clone(v.All)
 	for i := range v.All {
@@ -172,3 +172,11 @@ func (v View) Ready() error {
 
 // NeedsSetUp reports that there is no account to show, or only ones that nobody ever signed in to.
 func (v View) NeedsSetUp() bool { return !slices.ContainsFunc(v.All, usage.NamedAccount.EverSignedIn) }
+
+// WithPlanHistory lets the view price each earlier day at the plan that it had. read is called at most once.
+func (v View) WithPlanHistory(read func() spend.PlanHistory) View {
+	credit := *v.Credit
+	credit.Plans = sync.OnceValue(read)
+	v.Credit = &credit
+	return v
+}

@@ -16,7 +16,7 @@ import (
 
 	"brimline/app/guard/job"
 	"brimline/app/host"
-	"brimline/app/report"
+	"brimline/app/report/jobs"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -31,12 +31,12 @@ const (
 )
 
 func (s *Service) announceEnd(record job.Record) {
-	s.announce(s.viewOfJobs().Job(record).EndEvent())
+	s.announce(jobs.Of(s.viewOfJobs()).Job(record).EndEvent())
 }
 
 // announce hands an event to a process of its own, so that nothing waits for the user's program, and the event still
 // arrives when this process ends first.
-func (s *Service) announce(event report.Event) {
+func (s *Service) announce(event jobs.Event) {
 	settings, err := s.Settings.Load()
 	if err != nil || settings.OnEvent == nil {
 		return
@@ -46,7 +46,7 @@ func (s *Service) announce(event report.Event) {
 	}
 }
 
-func (s *Service) startDelivery(event report.Event) error {
+func (s *Service) startDelivery(event jobs.Event) error {
 	document, err := json.Marshal(event)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s *Service) startDelivery(event report.Event) error {
 
 // SendTestEvent runs the program of the setting on_event, and reports how it failed.
 func (s *Service) SendTestEvent(ctx context.Context) error {
-	document, err := json.Marshal(report.NewEvent(report.EventTest, "Brimline's events reach you", "", s.Host.Now()))
+	document, err := json.Marshal(jobs.NewEvent(jobs.EventTest, "Brimline's events reach you", "", s.Host.Now()))
 	if err != nil {
 		return err
 	}

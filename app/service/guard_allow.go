@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"brimline/app/guard"
-	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -25,41 +25,41 @@ type AllowRequest struct {
 }
 
 // Allow lets one paused session go on, and says how far. Its held calls go on within two seconds.
-func (s *Service) Allow(r AllowRequest) (report.LetGoSession, error) {
+func (s *Service) Allow(r AllowRequest) (guarding.LetGoSession, error) {
 	v, _ := s.GuardView() // A pause holds without settings or readings, so it can be lifted without them too.
 	state, err := s.GuardState(v)
 	if err != nil {
-		return report.LetGoSession{}, err
+		return guarding.LetGoSession{}, err
 	}
 	s.AddTitles(v, state.GuardedSessions)
 	call, err := s.sessionToAllow(r.Session, state.Held)
 	if err != nil {
-		return report.LetGoSession{}, err
+		return guarding.LetGoSession{}, err
 	}
 	control, err := s.Guard.GuardControl()
 	if err != nil {
-		return report.LetGoSession{}, err
+		return guarding.LetGoSession{}, err
 	}
 	entry := control.Find(call.Account)
 	allowance := entry.Allowance(call.Model, cmp.Or(r.Points, guard.DefaultAllowance), r.Paid, v.Now)
 	allowance.Who = call.Who()
 	switch {
 	case len(allowance.Ceilings) == 0:
-		return report.LetGoSession{}, errNotPaused
+		return guarding.LetGoSession{}, errNotPaused
 	case !entry.Frees(allowance, call.Model, v.Now):
-		return report.LetGoSession{}, fmt.Errorf(
+		return guarding.LetGoSession{}, fmt.Errorf(
 			"going on could take %s past its limit (%s), where use may be charged; "+
 				"`brimline guard allow --paid` allows that", entry.Name, entry.Figures())
 	}
 	err = s.Guard.ChangeArming(func(a *guard.Arming) { a.Allow(call.Session, allowance, v.Now) })
-	named := report.NameSession(call.Session, allowance.Who)
-	return report.LetGoSession{NamedSession: named, Why: guard.ExcuseAllowed, Ceilings: allowance.Ceilings}, err
+	named := guarding.NameSession(call.Session, allowance.Who)
+	return guarding.LetGoSession{NamedSession: named, Why: guard.ExcuseAllowed, Ceilings: allowance.Ceilings}, err
 }
 
 var errNotPaused = errors.New("this session is not paused, so there is nothing to allow")
 
 // sessionToAllow describes the session that a request means as one of its calls, whether or not any is held.
-func (s *Service) sessionToAllow(name string, held []report.HeldSession) (guard.Held, error) {
+func (s *Service) sessionToAllow(name string, held []guarding.HeldSession) (guard.Held, error) {
 	sessions := s.Sessions()
 	if name == "" && len(sessions) > 0 {
 		arming, _ := s.Guard.Arming() // Allow has read both files.
@@ -78,7 +78,7 @@ func (s *Service) sessionToAllow(name string, held []report.HeldSession) (guard.
 		}
 		return guard.Held{}, errNotPaused
 	}
-	meant := slices.DeleteFunc(slices.Clone(held), func(h report.HeldSession) bool {
+	meant := slices.DeleteFunc(slices.Clone(held), func(h guarding.HeldSession) bool {
 		byID := strings.HasPrefix(h.Session, name) || h.Session == guard.SessionKey(name)
 		return !byID && !strings.EqualFold(h.Project, name) && !strings.EqualFold(h.Title, name)
 	})
@@ -101,7 +101,7 @@ func (s *Service) sessionToAllow(name string, held []report.HeldSession) (guard.
 }
 
 // severalHeld lists the sessions that a request could mean.
-func severalHeld(meant []report.HeldSession) error {
+func severalHeld(meant []guarding.HeldSession) error {
 	message := fmt.Sprintf(
 		"%d sessions are held; name one, as in `brimline guard allow %s`",
 		len(meant),

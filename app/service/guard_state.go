@@ -10,6 +10,7 @@ import (
 	"brimline/app/config"
 	"brimline/app/guard"
 	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/setup/connect"
 	"brimline/app/shell"
 	"brimline/app/spend"
@@ -33,12 +34,12 @@ func (s *Service) GuardView() (report.View, error) {
 }
 
 // GuardState is the guard's state for every account and session, with the health of the agents' hooks.
-func (s *Service) GuardState(v report.View) (report.Guard, error) {
-	return v.Guard(s.guardSource())
+func (s *Service) GuardState(v report.View) (guarding.Guard, error) {
+	return guarding.Of(v).Guard(s.guardSource())
 }
 
 // AddTitles gives the sessions their titles, for a surface that a person reads. It reads the agents' files.
-func (s *Service) AddTitles(v report.View, sessions report.GuardedSessions) {
+func (s *Service) AddTitles(v report.View, sessions guarding.GuardedSessions) {
 	var keys []string
 	for _, session := range sessions.Named() {
 		keys = append(keys, session.Session)
@@ -53,13 +54,13 @@ func (s *Service) AddTitles(v report.View, sessions report.GuardedSessions) {
 }
 
 // GuardStatus is the state of the session that this process runs in or, in a terminal, of the main plan.
-func (s *Service) GuardStatus(v report.View) (report.GuardStatus, error) {
+func (s *Service) GuardStatus(v report.View) (guarding.GuardStatus, error) {
 	g, err := s.GuardState(v)
 	return s.OwnStatus(v, g), err
 }
 
 // OwnStatus is GuardStatus for a state that is already at hand.
-func (s *Service) OwnStatus(v report.View, g report.Guard) report.GuardStatus {
+func (s *Service) OwnStatus(v report.View, g guarding.Guard) guarding.GuardStatus {
 	sessions := s.Sessions()
 	ref := s.guardedAccount(v, sessions)
 	status := g.Status(ref, keyOfFirst(sessions), s.Dir.Taken(cache.RoleWriter))

@@ -6,6 +6,7 @@ import (
 
 	"brimline/app/forecast"
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
 	"brimline/app/spend/ledger"
 )
 
@@ -15,15 +16,16 @@ func (s *Service) ReadLedger(v report.View, need ledger.Need) (ledger.Result, er
 }
 
 // Breakdown says where one window of a limit went.
-func (s *Service) Breakdown(v report.View, query report.BreakdownQuery) (report.Breakdown, error) {
-	return v.Breakdown(s.Shares, query)
+func (s *Service) Breakdown(v report.View, query breakdown.Query) (breakdown.Breakdown, error) {
+	return breakdown.Of(v).Breakdown(s.Shares, query)
 }
 
 // Recap reports on the time from since to now.
-func (s *Service) Recap(v report.View, since time.Time) (report.Recap, error) {
+func (s *Service) Recap(v report.View, since time.Time) (breakdown.Recap, error) {
 	jobs, jobsErr := s.JobRecords()
 	pauses, pausesErr := s.Guard.Pauses()
-	recap, err := v.Recap(report.Records{Shares: s.Shares, Readings: s.Limits, Jobs: jobs, Pauses: pauses}, since)
+	recap, err := breakdown.Of(v).
+		Recap(breakdown.Records{Shares: s.Shares, Readings: s.Limits, Jobs: jobs, Pauses: pauses}, since)
 	return recap, cmp.Or(jobsErr, err, pausesErr)
 }
 

@@ -12,6 +12,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/guard/job"
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -155,7 +156,7 @@ func (r *run) place(l *launch, arming guard.Arming) (o offer, need float64) {
 	if l.agent.Launch.NoAccounts {
 		return offer{launch: l, found: true}, 0
 	}
-	query := report.RunQuery{
+	query := limits.RunQuery{
 		Shell:   l.shell,
 		Stay:    l.stay,
 		Account: r.Account,
@@ -168,7 +169,7 @@ func (r *run) place(l *launch, arming guard.Arming) (o offer, need float64) {
 	query.Costs, _ = r.Shares.Costs()    // Without them, typical sizes stand in.
 	control, _ := r.Guard.GuardControl() // Without it, the readings stand.
 	v, _ := r.LastGoodView(agent.Caller{Accounts: []usage.AccountRef{l.shell}, IsAgent: true})
-	place, err := v.Place(query, arming, control)
+	place, err := limits.Of(v).Place(query, arming, control)
 	switch {
 	case err != nil:
 		return offer{launch: l, err: err}, 0

@@ -15,6 +15,7 @@ import (
 	"brimline/app/guard/job"
 	"brimline/app/host"
 	"brimline/app/report"
+	"brimline/app/report/jobs"
 	"brimline/app/text"
 )
 
@@ -54,7 +55,7 @@ type RunRequest struct {
 
 // RunResult is how a job went.
 type RunResult struct {
-	Job report.Job
+	Job jobs.Job
 	// Ending is that of the command's last start.
 	Ending host.Ending
 }
@@ -101,7 +102,7 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (RunResult, error
 		r.abandon(ctx, err)
 		return RunResult{}, err
 	}
-	return RunResult{Job: r.viewOfJobs().Job(r.record), Ending: ending}, nil
+	return RunResult{Job: jobs.Of(r.viewOfJobs()).Job(r.record), Ending: ending}, nil
 }
 
 // register stores the record. It looks for an earlier run under the same lock, so that of two that start together only

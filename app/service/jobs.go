@@ -13,15 +13,16 @@ import (
 	"brimline/app/guard/job"
 	"brimline/app/host"
 	"brimline/app/report"
+	"brimline/app/report/jobs"
 )
 
 // RecentJobs is how far back the menu, the page and `jobs` look, unless they are told otherwise.
 const RecentJobs = 24 * time.Hour
 
 // Jobs lists the jobs that are under way, and those that ended after since.
-func (s *Service) Jobs(v report.View, since time.Time) (report.Jobs, error) {
+func (s *Service) Jobs(v report.View, since time.Time) (jobs.Jobs, error) {
 	records, err := s.JobRecords()
-	return v.Jobs(records, since), err
+	return jobs.Of(v).Jobs(records, since), err
 }
 
 // JobRecords are the stored records, with those that had not ended brought up to date.

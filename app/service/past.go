@@ -5,6 +5,8 @@ import (
 
 	"brimline/app/guard"
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
+	"brimline/app/report/spending"
 	"brimline/app/usage"
 )
 
@@ -23,11 +25,11 @@ func (s *Service) PastReadings(account string, from, to time.Time) (usage.Histor
 
 // TopShares is the menu's line on where an account's running window went, or "".
 func (s *Service) TopShares(v report.View, account usage.NamedAccount) string {
-	return v.TopShares(s.Shares, account, "")
+	return breakdown.Of(v).TopShares(s.Shares, account, "")
 }
 
 // SpendLine is the menu's line on today's spend, or "".
-func (s *Service) SpendLine(v report.View) string { return v.SpendLine(s.Ledger) }
+func (s *Service) SpendLine(v report.View) string { return spending.Of(v).SpendLine(s.Ledger) }
 
 // LogsScannedAt is when the logs were last read into the ledger. It is zero if that is not known.
 func (s *Service) LogsScannedAt() time.Time {

@@ -13,7 +13,8 @@ import (
 	"brimline/app/forecast"
 	"brimline/app/guard"
 	"brimline/app/host"
-	"brimline/app/report"
+	"brimline/app/report/jobs"
+	"brimline/app/report/limits"
 	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -62,11 +63,11 @@ func (s *Service) notify(ctx context.Context, notice observer.Notice) {
 	v, _ := s.LastGoodView(agent.Caller{})
 	eventBody := notice.Body
 	if notice.Account != "" {
-		elsewhere := v.RoomElsewhere(notice.Account)
+		elsewhere := limits.Of(v).RoomElsewhere(notice.Account)
 		eventBody = text.Join(" ", notice.Body, elsewhere) // Where the limit went may name a session by its title.
 		notice.Body = text.Join(" ", notice.Body, s.whereItWent(v, notice), elsewhere)
 	}
-	s.announce(report.NewEvent(report.EventNotification, notice.Title, eventBody, v.Now))
+	s.announce(jobs.NewEvent(jobs.EventNotification, notice.Title, eventBody, v.Now))
 	s.Notify(ctx, notice.Title, notice.Body)
 }
 

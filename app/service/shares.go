@@ -11,6 +11,7 @@ import (
 	"brimline/app/forecast"
 	"brimline/app/forecast/share"
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
 	"brimline/app/spend/ledger"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -66,7 +67,7 @@ func (s *Service) whereItWent(v report.View, notice observer.Notice) string {
 	if !found || notice.Window == "" {
 		return ""
 	}
-	return text.Sentence(v.TopShares(s.Shares, account, notice.Window))
+	return text.Sentence(breakdown.Of(v).TopShares(s.Shares, account, notice.Window))
 }
 
 // lazyCosts reads costs.json at most once, and only if it is needed. Without it, typical sizes stand in.

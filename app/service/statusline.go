@@ -11,6 +11,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/provider"
 	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/usage"
 )
 
@@ -35,7 +36,7 @@ func (s *Service) RecordStatusLine(
 	s.Ledger.NameLog(line.Log)
 	now := s.Host.Now()
 	snapshot, _ := s.Limits.Snapshot() // Without the cache, the line shows the agent's own figures.
-	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), now, agent.Caller{})
+	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), now)
 	own, guardable := agent.GuardableOn(info.ID)
 	var cached usage.NamedAccount
 	var ref usage.AccountRef
@@ -50,8 +51,8 @@ func (s *Service) RecordStatusLine(
 	if guardable {
 		guardWords = s.statusLineWords(ctx, v, ref, guard.SessionKey(line.Session))
 	}
-	limits := report.StatusLineLimits(cached.Account, line.Reading.Reading, now)
-	return report.StatusLineFigures(settings.Preferences().Applied(limits), now), guardWords, err
+	limits := guarding.StatusLineLimits(cached.Account, line.Reading.Reading, now)
+	return guarding.StatusLineFigures(settings.Preferences().Applied(limits), now), guardWords, err
 }
 
 func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.StatusLineReader, error) {

@@ -12,6 +12,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/provider"
 	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/spend"
 	"brimline/app/spend/ledger"
 	"brimline/app/usage"
@@ -57,7 +58,7 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 
 // ViewOf is the view of readings that are already at hand.
 func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, caller agent.Caller) report.View {
-	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now(), caller)
+	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), s.Host.Now())
 	if s.ForPrograms {
 		v = v.AsUsed()
 	}
@@ -68,7 +69,10 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
 	arming, _ := s.Guard.Arming()
 	if arming.Any(v.Now) || arming.Damaged() {
-		v = v.WithGuard(s.guardSource())
+		v = v.WithGuard(func(plain report.View) report.GuardState {
+			state, _ := guarding.Of(plain).Guard(s.guardSource()) // `guard status` reports a file that cannot be read.
+			return state
+		})
 	}
 	var control guard.Control
 	if arming.NeedsReadings(v.Now) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/usage"
 	"brimline/tests/harness"
 )
@@ -21,9 +21,9 @@ var update = flag.Bool("update", false, "write the schemas again")
 
 func TestSchemasMatchTheReportTypes(t *testing.T) {
 	for file, want := range map[string][]byte{
-		"status.json": derive[report.Status](t),
-		"room.json":   derive[report.Room](t),
-		"lane.json":   derive[report.LaneDetail](t),
+		"status.json": derive[limits.Status](t),
+		"room.json":   derive[limits.Room](t),
+		"lane.json":   derive[limits.LaneDetail](t),
 	} {
 		if *update {
 			harness.Must(t, os.WriteFile(file, want, 0o644))
@@ -41,11 +41,11 @@ func TestSchemasMatchTheReportTypes(t *testing.T) {
 func derive[Answer any](t *testing.T) []byte {
 	schema, err := jsonschema.For[Answer](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[time.Time](): {Type: "string", Format: "date-time"},
-		reflect.TypeFor[report.Confidence](): oneOf(
-			report.ConfidenceOfficial,
-			report.ConfidenceMeasured,
-			report.ConfidenceEstimated,
-			report.ConfidenceUnknown,
+		reflect.TypeFor[limits.Confidence](): oneOf(
+			limits.ConfidenceOfficial,
+			limits.ConfidenceMeasured,
+			limits.ConfidenceEstimated,
+			limits.ConfidenceUnknown,
 		),
 		reflect.TypeFor[usage.Basis](): oneOf(
 			usage.BasisRead,
@@ -53,14 +53,14 @@ func derive[Answer any](t *testing.T) []byte {
 			usage.BasisOld,
 			usage.BasisUnknown,
 		),
-		reflect.TypeFor[report.Action](): oneOf(
-			report.ActionGoOn,
-			report.ActionKeepSmall,
-			report.ActionWait,
-			report.ActionHandOver,
-			report.ActionCheck,
+		reflect.TypeFor[limits.Action](): oneOf(
+			limits.ActionGoOn,
+			limits.ActionKeepSmall,
+			limits.ActionWait,
+			limits.ActionHandOver,
+			limits.ActionCheck,
 		),
-		reflect.TypeFor[report.WindowState](): oneOf(report.StateLive, report.StateResetPassed, report.StateUnknown),
+		reflect.TypeFor[limits.WindowState](): oneOf(limits.StateLive, limits.StateResetPassed, limits.StateUnknown),
 		reflect.TypeFor[usage.Verdict](): oneOf(
 			usage.VerdictGo,
 			usage.VerdictWatch,

@@ -67,10 +67,10 @@ func (h *Hook) reportDamage() {
 	}
 	now := h.Host.Now()
 	topic := fmt.Sprint("damage ", h.arming.DamagedAt.UnixNano())
-	if h.Guard.MarkOnce(topic, now) {
+	if h.HookRecords().MarkOnce(topic, now) {
 		h.Notify(context.Background(), "The guard was lost", guard.DamageWords)
 	}
-	if h.Guard.MarkOnce(topic+h.session, now) {
+	if h.HookRecords().MarkOnce(topic+h.session, now) {
 		h.print(answer{Message: "Brimline: " + guard.DamageWords})
 	}
 }
@@ -107,7 +107,7 @@ func (h *Hook) warn(e guard.Entry, now time.Time) {
 		}
 	}
 	topic := text.Join(" ", windows...)
-	if !h.Guard.MarkOnce(topic+" agent "+h.call.Agent, now) {
+	if !h.HookRecords().MarkOnce(topic+" agent "+h.call.Agent, now) {
 		return
 	}
 	news := fmt.Sprintf("%s is %s (%s), and work will be paused soon.", e.Name, e.NearWords(), e.Figures())
@@ -115,7 +115,7 @@ func (h *Hook) warn(e guard.Entry, now time.Time) {
 		"Brimline's usage guard: %s Save your progress now with `%s guard checkpoint --done '...' --next '...'`. "+
 			"Then carry on, but start nothing large, such as new subagents.",
 		news, shell.Quote(h.Host.Executable))}}
-	if h.Guard.MarkOnce(topic, now) {
+	if h.HookRecords().MarkOnce(topic, now) {
 		a.Message = "Brimline: " + news + " The agent was asked to save its progress."
 	}
 	h.print(a)
@@ -126,7 +126,7 @@ func (h *Hook) reportNoReadings(e guard.Entry, now time.Time) {
 	if e.Phase == guard.PhaseWaiting && usage.Age(e.Since, now) < guard.FirstReadingWait {
 		return
 	}
-	if h.Guard.MarkOnce(fmt.Sprint("blind ", h.session, e.ValidUntil), now) {
+	if h.HookRecords().MarkOnce(fmt.Sprint("blind ", h.session, e.ValidUntil), now) {
 		h.print(answer{Message: "Brimline's guard has no recent reading of this account, so work goes on and may " +
 			"reach the limit. `brimline guard status` says why."})
 	}

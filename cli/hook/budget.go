@@ -26,7 +26,7 @@ func (h *Hook) joinRuns() error {
 	if len(unjoined) == 0 {
 		return nil
 	}
-	h.control, _ = h.Guard.GuardControl()
+	h.control, _ = h.HookRecords().GuardControl()
 	ref := h.accountRef()
 	if ref.Service == "" && h.control.EntryAt(ref).Account == "" {
 		// A wrapper has chosen a folder whose logs are not read yet. If this fails, a budget stops the job.
@@ -48,14 +48,14 @@ func (h *Hook) joinRuns() error {
 		}
 	}
 	join(&h.arming)
-	return h.Guard.ChangeArming(join)
+	return h.HookRecords().ChangeArming(join)
 }
 
 // refuseUncounted holds the call of a run with a budget until its use is counted. It reports whether it has refused
 // the call, because that cannot be done.
 func (h *Hook) refuseUncounted() bool {
 	rejoin := func() error {
-		h.arming, _ = h.Guard.Arming()
+		h.arming, _ = h.HookRecords().Arming()
 		return h.joinRuns()
 	}
 	for _, run := range h.runs() {
@@ -64,12 +64,12 @@ func (h *Hook) refuseUncounted() bool {
 		}
 		err := h.AwaitCount(context.Background(), run.ID, h.session, rejoin)
 		if err != nil {
-			h.Guard.NoteStop(run.ID, job.Stop{Outcome: job.OutcomeBudget, Reason: err.Error()})
+			h.HookRecords().NoteStop(run.ID, job.Stop{Outcome: job.OutcomeBudget, Reason: err.Error()})
 			h.stop("Brimline stopped this job, because its budget cannot be kept: "+err.Error()+".", "", "")
 			h.interrupt(syscall.SIGTERM)
 			return true
 		}
-		h.control, _ = h.Guard.GuardControl()
+		h.control, _ = h.HookRecords().GuardControl()
 	}
 	return false
 }
@@ -89,9 +89,9 @@ func (h *Hook) refuseOverBudget(s job.Spending) bool {
 		h.print(answer{Message: why + " " + wayOn})
 		return true
 	}
-	err := h.Guard.ChangeArming(func(a *guard.Arming) { a.ChangeJob(s.Job, func(j *job.Job) { j.Refused++ }) })
+	err := h.HookRecords().ChangeArming(func(a *guard.Arming) { a.ChangeJob(s.Job, func(j *job.Job) { j.Refused++ }) })
 	if err != nil {
-		h.Guard.NoteStop(s.Job, job.Stop{Outcome: job.OutcomeBudget})
+		h.HookRecords().NoteStop(s.Job, job.Stop{Outcome: job.OutcomeBudget})
 	}
 	h.stop(why, wayOn, "")
 	refused := h.arming.Jobs[s.Job].Refused
@@ -114,7 +114,8 @@ func (h *Hook) interrupt(signal syscall.Signal) {
 // notePaused tells the session's runs that a pause has ended the turn, so that they go on when it is over.
 func (h *Hook) notePaused() {
 	for _, run := range h.runs() {
-		h.Guard.NoteStop(run.ID, job.Stop{Outcome: job.OutcomeLimit, Reason: "the guard ended its turn for a pause"})
+		h.HookRecords().
+			NoteStop(run.ID, job.Stop{Outcome: job.OutcomeLimit, Reason: "the guard ended its turn for a pause"})
 	}
 }
 
@@ -124,7 +125,7 @@ func (h *Hook) warnOfBudget(s job.Spending) bool {
 		return false
 	}
 	topic := fmt.Sprint("budget ", s.Job, s.Started.UnixNano(), h.session, h.call.Agent)
-	if !h.Guard.MarkOnce(topic, h.Host.Now()) {
+	if !h.HookRecords().MarkOnce(topic, h.Host.Now()) {
 		return false
 	}
 	warning := fmt.Sprintf(

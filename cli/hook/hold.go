@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"brimline/app/guard"
+	"brimline/app/service"
 	"brimline/app/text"
-	"brimline/cache/guardstore"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // hold waits until there is something else to do with the call.
 func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 	now := h.Host.Now()
-	release := h.Guard.MarkHeld(guard.Held{
+	release := h.HookRecords().MarkHeld(guard.Held{
 		Session: h.session, Account: entry.Account, Provider: h.client.Provider,
 		Project: guard.ProjectAt(h.call.Dir).Name, Model: text.Name(h.call.Model), Since: now.UTC(),
 	})
@@ -37,7 +37,7 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 	client := h.watchClient()
 	// Not every agent shows its key. The call then keeps the one that it was held for, whatever the settings say later.
 	heldKey := h.accountRef().KeyIn(entry.Folders)
-	var seen guardstore.GuardStamp
+	var seen service.GuardStamp
 	// The client's time-out counts neither sleep nor changes of the clock, so this does not either.
 	for started, loaded := time.Now(), time.Now(); time.Since(started) < longestHold; {
 		if client.leftWithin(max(min(lookInterval, entry.ResumeAt.Sub(now)+time.Millisecond), 0)) {
@@ -45,7 +45,7 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 		}
 		now = h.Host.Now()
 		// Looking again also starts a reader that has died, so that an early reset is seen.
-		stamp := h.Guard.GuardStamp(h.session)
+		stamp := h.HookRecords().GuardStamp(h.session)
 		if stamp != seen || !entry.Paused(now) ||
 			time.Since(loaded) > guard.CallInterval {
 			seen = stamp

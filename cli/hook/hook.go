@@ -43,12 +43,12 @@ func (h *Hook) Run(clientName string) {
 	h.client = clients[0]
 	h.session = guard.SessionKey(h.call.Session)
 	now := h.Host.Now()
-	h.Guard.NoteHookRan(h.client.Provider, now)
-	h.Guard.NoteCalled(h.session, now)
+	h.HookRecords().NoteHookRan(h.client.Provider, now)
+	h.HookRecords().NoteCalled(h.session, now)
 	if h.call.fromUser() && !h.unattended() {
-		h.Guard.NoteTyped(h.session, now)
+		h.HookRecords().NoteTyped(h.session, now)
 	}
-	h.Ledger.NameLog(h.call.Log)
+	h.NoteLog(h.call.Log)
 	guarded := h.load()
 	if h.refuseLoosening() || h.refuseUncounted() {
 		return
@@ -74,7 +74,7 @@ func (h *Hook) Run(clientName string) {
 
 // load reports whether the session is guarded. A file that cannot be read counts as empty, which pauses nothing.
 func (h *Hook) load() bool {
-	h.arming, _ = h.Guard.Arming()
+	h.arming, _ = h.HookRecords().Arming()
 	_ = h.joinRuns() // A budget looks into a failure, and otherwise the next call tries again.
 	h.followProcess()
 	if !h.arming.Covers(h.session, h.Host.Now()) {
@@ -84,7 +84,7 @@ func (h *Hook) load() bool {
 	h.renew(h.arming.Sessions[h.session].AccountRef)
 	// Without a reader the stored decisions stand, and the user hears when they are old.
 	_ = h.AwaitReader(context.Background())
-	h.control, _ = h.Guard.GuardControl()
+	h.control, _ = h.HookRecords().GuardControl()
 	return true
 }
 
@@ -100,14 +100,16 @@ func (h *Hook) followProcess() {
 	agent := job.Agent{ID: h.client.ID, Session: h.call.Session, Process: h.client.Client(h.Host)}
 	follow := func(a *guard.Arming) { a.Follow(h.session, agent, h.Host.Now()) }
 	follow(&h.arming)
-	_ = h.Guard.ChangeArming(follow) // The next call tries again.
+	_ = h.HookRecords().ChangeArming(follow) // The next call tries again.
 }
 
 func (h *Hook) renew(ref usage.AccountRef) {
 	now := h.Host.Now()
 	if h.arming.NeedsRenewal(h.session, ref, now) {
 		h.arming.Renew(h.session, ref, now)
-		_ = h.Guard.ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) }) // the next call tries again
+		_ = h.HookRecords().
+			ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) })
+		// the next call tries again
 	}
 }
 
@@ -118,13 +120,13 @@ func (h *Hook) accountRef() usage.AccountRef {
 func (h *Hook) decide(ref usage.AccountRef) (guard.Entry, guard.Action) {
 	entry := h.SessionEntry(h.arming, h.control, ref, h.call.Session, h.call.Model)
 	if entry.Armed && entry.Account != "" {
-		h.Guard.NoteWorking(entry.Account, h.call.worker(), h.Host.Now())
+		h.HookRecords().NoteWorking(entry.Account, h.call.worker(), h.Host.Now())
 	}
 	kind := guard.CallWork
 	mode := config.ModeHold
 	// Only a pause depends on these two, and they take time to find.
 	if entry.State == guard.StatePause {
-		if settings, err := h.Settings.Load(); err == nil {
+		if settings, err := h.LoadSettings(); err == nil {
 			mode = settings.Guard.Mode
 		}
 		kind = h.kind()

@@ -18,7 +18,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/tests/agentcli"
 	"brimline/tests/harness"
 )
@@ -185,7 +185,7 @@ func (r *run) logged(logs map[string]string) (tokens int64) {
 }
 
 func counted(home *harness.Home) (tokens int64) {
-	answer := harness.Decode[report.Spend](
+	answer := harness.Decode[spending.Spend](
 		home.T,
 		home.OK("spend", "--live", "--json", "--by", "day", "--days", "3660"),
 	)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"brimline/app/forecast"
-	"brimline/app/report"
+	"brimline/app/report/breakdown"
 	"brimline/tests/harness"
 	"brimline/tests/simulated"
 )
@@ -52,7 +52,7 @@ var steady, rough = simulated.Noise{Window: 0.03, Stretch: 0.08}, simulated.Nois
 func TestANewUserHasTheHistoryThatTheLogsHold(t *testing.T) {
 	t.Parallel()
 	home := generated(1, steady, 20, 49, 25, 1).install(t)
-	var recap report.Recap
+	var recap breakdown.Recap
 	harness.Must(t, json.Unmarshal([]byte(home.OK("report", "--since", "7d", "--json")), &recap))
 	plan := recap.Plans[0]
 	if plan.PlanFit.Peaks[0].Percent != 49 || math.Abs(plan.PlanFit.Peaks[1].Percent-29) > 1 {
@@ -64,7 +64,7 @@ func TestANewUserHasTheHistoryThatTheLogsHold(t *testing.T) {
 		}
 	}
 	// Cache reads add as much again to the value, and a week is 3.3 windows.
-	var b report.Breakdown
+	var b breakdown.Breakdown
 	harness.Must(t, json.Unmarshal([]byte(home.OK("breakdown", "codex", "--window", "week", "--json")), &b))
 	if b.Size == nil || math.Abs(b.Size.USD/(2*16*3.3)-1) > 0.2 {
 		t.Errorf("a week holds about $106, not %+v", b.Size)

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/breakdown"
 	"brimline/tests/harness"
 )
 
@@ -144,7 +144,7 @@ func (f figure) logged(shift time.Duration) string {
 }
 
 // breakdown installs the trace in a home that lasts only as long as the call, and asks where its last window went.
-func (tr trace) breakdown(t *testing.T) (b report.Breakdown) {
+func (tr trace) breakdown(t *testing.T) (b breakdown.Breakdown) {
 	t.Helper()
 	t.Run("install", func(t *testing.T) {
 		harness.Must(t, json.Unmarshal([]byte(tr.install(t).OK("breakdown", "codex", "--json")), &b))

@@ -9,7 +9,7 @@ import (
 	_ "time/tzdata" // the zones below, on a machine without them
 
 	"brimline/app/agent"
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/setup/demo"
 	"brimline/app/spend"
 	"brimline/app/text"
@@ -65,7 +65,7 @@ func TestDaysAreLocalInAnyZone(t *testing.T) {
 		harness.Must(t, err)
 		m.now = m.now.In(location)
 		for range 2 { // before and after the app has noticed the change
-			same(t, m.tokensBy(report.ByDay), want)
+			same(t, m.tokensBy(spending.ByDay), want)
 			same(t, *m.spend().Total.Tokens.Today, want["claude 2026-11-02"])
 			m.scan()
 		}
@@ -90,12 +90,12 @@ func TestPeriodsPlansAndMultiples(t *testing.T) {
 
 	answer := m.spend()
 	claude := providerNamed(t, answer, "claude")
-	same(t, claude.APIValue, report.Periods[float64]{Today: new(1060.0), Week: new(1080.0), Month: new(1120.0)})
-	same(t, claude.Plan, report.SpendPlan{Name: new("2 × Max 5x"), MonthlyUSD: new(125.0), Source: "user"})
+	same(t, claude.APIValue, spending.Periods[float64]{Today: new(1060.0), Week: new(1080.0), Month: new(1120.0)})
+	same(t, claude.Plan, spending.SpendPlan{Name: new("2 × Max 5x"), MonthlyUSD: new(125.0), Source: "user"})
 	same(
 		t,
 		providerNamed(t, answer, "codex").Plan,
-		report.SpendPlan{Name: new("Plus"), MonthlyUSD: new(20.0), Source: "detected"},
+		spending.SpendPlan{Name: new("Plus"), MonthlyUSD: new(20.0), Source: "detected"},
 	)
 	// $80 and $120 of plan use, over $125 a month for 7 and 30 of 30.4375 days.
 	total := answer.Total
@@ -110,7 +110,7 @@ func TestPeriodsPlansAndMultiples(t *testing.T) {
 	same(
 		t,
 		providerNamed(t, m.spend(), "claude").APIValue,
-		report.Periods[float64]{Today: new(0.0), Week: new(1060.0), Month: new(1100.0)},
+		spending.Periods[float64]{Today: new(0.0), Week: new(1060.0), Month: new(1100.0)},
 	)
 	harness.Contains(t, m.run(0, "spend").Stdout, "last read 1d ago")
 
@@ -129,7 +129,7 @@ func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
 		m.scan()
 	}
 	m.forgetCursors()
-	same(t, m.tokensBy(report.ByAccount, "--live"), map[string]int64{
+	same(t, m.tokensBy(spending.ByAccount, "--live"), map[string]int64{
 		"claude " + usage.AccountID("claude", "uuid-solo", "org-solo"): 2,
 		"claude " + usage.AccountID("claude", "uuid-team", "org-team"): 1 + 4, // use by nobody known goes with the folder
 	})
@@ -152,7 +152,7 @@ func TestActivity(t *testing.T) {
 		m.add(transcript, r.String())
 	}
 	m.scan()
-	describe := func(a report.Activity) (lines []string) {
+	describe := func(a spending.Activity) (lines []string) {
 		for _, s := range a.Sessions {
 			lines = append(
 				lines,
@@ -186,15 +186,15 @@ func TestActivity(t *testing.T) {
 	same(
 		t,
 		m.activity().Groups,
-		[]report.ToolGroup{
+		[]spending.ToolGroup{
 			{Provider: "claude", ToolName: "Claude", Sessions: 3, Tokens: 2182007, APIValueUSD: new(43.64)},
 		},
 	)
-	same(t, m.tokensBy(report.ByProject)["claude shop"], 1182000)
+	same(t, m.tokensBy(spending.ByProject)["claude shop"], 1182000)
 	app := m.app(cli.Streams{})
 	view, err := app.View(agent.Caller{})
 	harness.Must(t, err)
-	same(t, view.SpendLine(app.Ledger), "Today $3.64+ API value · shop $3.64/h")
+	same(t, spending.Of(view).SpendLine(app.Ledger), "Today $3.64+ API value · shop $3.64/h")
 
 	m.now = m.now.Add(40 * time.Minute) // with the app closed
 	same(t, describe(m.activity())[1:], []string{"busy shop 30 1182000 $24 $1.64"})
@@ -227,7 +227,7 @@ func TestQuestionsThatCannotBeAnswered(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)
 	harness.Contains(t, m.run(3, "activity").Stderr, "--live")
-	same(t, harness.Decode[report.Spend](t, m.run(3, "spend", "--json").Stdout).Total.Tokens.Today, nil)
+	same(t, harness.Decode[spending.Spend](t, m.run(3, "spend", "--json").Stdout).Total.Tokens.Today, nil)
 	same(t, m.run(3, "spend", "--csv").Stdout, "")
 	harness.Contains(t, m.run(2, "spend", "--by", "week").Stderr, `"week"`, "day, model")
 	m.run(2, "spend", "--days", "0")

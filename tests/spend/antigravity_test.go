@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/tests/harness"
 )
 
@@ -115,7 +115,7 @@ func TestAntigravitysTokensAreCountedOnTheirDays(t *testing.T) {
 	m := agyMachine(t)
 	want := writeAgyHistory(m, 1)
 	m.scan()
-	same(t, m.tokensBy(report.ByDay), want)
+	same(t, m.tokensBy(spending.ByDay), want)
 }
 
 func TestCcusageAgreesOnAntigravitysTokens(t *testing.T) {
@@ -133,7 +133,7 @@ func TestCcusageAgreesOnAntigravitysTokens(t *testing.T) {
 			for _, day := range gjson.Get(theirs.Stdout, "daily").Array() {
 				days["gemini "+day.Get("date").Str] = day.Get("totalTokens").Int()
 			}
-			same(t, m.tokensBy(report.ByDay), days)
+			same(t, m.tokensBy(spending.ByDay), days)
 			ours := m.total("gemini", "--days", "30")
 			want := gjson.Get(theirs.Stdout, "totals.[inputTokens,cacheReadTokens]").Raw
 			same(t, fmt.Sprintf("[%d,%d]", ours.Input, ours.CacheRead), want)
@@ -169,7 +169,7 @@ func TestAnAntigravityConversationIsFollowedAsItChanges(t *testing.T) {
 	m.converse("c", third.step())
 	m.expectTokens(map[string]int64{"gemini gemini-3.8-flash": 369})
 	same(t, m.spend().Warnings, []string{})
-	harness.Contains(t, fmt.Sprint(m.tokensBy(report.ByProject)), "web shop")
+	harness.Contains(t, fmt.Sprint(m.tokensBy(spending.ByProject)), "web shop")
 }
 
 func TestAnUnknownLayoutOfAntigravityGivesAWarningAndNoCount(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/tests/harness"
 )
@@ -65,13 +65,13 @@ func (b served) dollars() float64 {
 	return usd
 }
 
-func (want truth) check(t *testing.T, rows []report.SpendRow) {
+func (want truth) check(t *testing.T, rows []spending.SpendRow) {
 	t.Helper()
-	got := map[report.RowKeys]spend.Total{}
-	daily := map[report.RowKeys]spend.Total{}
-	usd := map[report.RowKeys]float64{}
+	got := map[spending.RowKeys]spend.Total{}
+	daily := map[spending.RowKeys]spend.Total{}
+	usd := map[spending.RowKeys]float64{}
 	for _, b := range want.Daily {
-		daily[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{
+		daily[spending.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] = spend.Total{
 			Requests: b.Requests,
 			Tokens: spend.Tokens{
 				Input:        b.Input,
@@ -83,7 +83,7 @@ func (want truth) check(t *testing.T, rows []report.SpendRow) {
 		}
 	}
 	for _, b := range want.Buckets {
-		usd[report.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] += b.dollars()
+		usd[spending.RowKeys{Provider: b.Provider, Day: b.Day, Model: b.Model}] += b.dollars()
 	}
 	for _, row := range rows {
 		got[row.RowKeys] = spend.Total{Requests: row.Requests, Tokens: row.Tokens}
@@ -208,11 +208,14 @@ func checkKills(t *testing.T, m *machine, want truth) {
 		killed := refresh.Wait(t) == -1
 		if _, err := os.Stat(m.Data("spend", "overview.json")); killed && err != nil {
 			interrupted++
-			want.check(t, harness.Decode[report.Spend](t, m.OK("spend", "--live", "--json", "--by", "day,model")).Rows)
+			want.check(
+				t,
+				harness.Decode[spending.Spend](t, m.OK("spend", "--live", "--json", "--by", "day,model")).Rows,
+			)
 		}
 	}
 	m.Run("refresh")
-	answer := harness.Decode[report.Spend](t, m.OK("spend", "--json", "--by", "day,model"))
+	answer := harness.Decode[spending.Spend](t, m.OK("spend", "--json", "--by", "day,model"))
 	want.check(t, answer.Rows)
 	same(t, answer.Warnings, []string{})
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cli"
@@ -298,5 +298,5 @@ func TestAProviderThatIsOffIsNeitherReadNorShown(t *testing.T) {
 		harness.Lacks(t, strings.ToLower(m.run(0, append(flags, "--json")...).Stdout), "gemini", "23650")
 	}
 	m.Configure(allOn)
-	same(t, m.tokensBy(report.ByProject), map[string]int64{"gemini storefront": 23650})
+	same(t, m.tokensBy(spending.ByProject), map[string]int64{"gemini storefront": 23650})
 }

@@ -16,7 +16,7 @@ import (
 
 	"brimline/app/engine"
 	"brimline/app/host"
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/spend/ledger"
 	"brimline/app/usage"
@@ -89,18 +89,18 @@ func (m *machine) run(code int, args ...string) harness.Result {
 	return harness.Result{Stdout: out.String(), Stderr: errs.String()}
 }
 
-func (m *machine) spend(flags ...string) report.Spend {
+func (m *machine) spend(flags ...string) spending.Spend {
 	m.T.Helper()
-	return harness.Decode[report.Spend](m.T, m.run(0, append([]string{"spend", "--json"}, flags...)...).Stdout)
+	return harness.Decode[spending.Spend](m.T, m.run(0, append([]string{"spend", "--json"}, flags...)...).Stdout)
 }
 
-func (m *machine) activity(flags ...string) report.Activity {
+func (m *machine) activity(flags ...string) spending.Activity {
 	m.T.Helper()
-	return harness.Decode[report.Activity](m.T, m.run(0, append([]string{"activity", "--json"}, flags...)...).Stdout)
+	return harness.Decode[spending.Activity](m.T, m.run(0, append([]string{"activity", "--json"}, flags...)...).Stdout)
 }
 
 // tokensBy gives the month's tokens by "provider key".
-func (m *machine) tokensBy(key report.RowKey, flags ...string) map[string]int64 {
+func (m *machine) tokensBy(key spending.RowKey, flags ...string) map[string]int64 {
 	m.T.Helper()
 	tokens := map[string]int64{}
 	for _, row := range m.spend(append(flags, "--by", string(key))...).Rows {
@@ -198,7 +198,7 @@ func (r reply) String() string {
 
 const noon = "2027-01-02T12:00:00Z"
 
-func providerNamed(t testing.TB, answer report.Spend, name string) report.ProviderSpend {
+func providerNamed(t testing.TB, answer spending.Spend, name string) spending.ProviderSpend {
 	t.Helper()
 	for _, p := range answer.Providers {
 		if p.Provider == name {
@@ -206,5 +206,5 @@ func providerNamed(t testing.TB, answer report.Spend, name string) report.Provid
 		}
 	}
 	t.Fatalf("no provider %s in %+v", name, answer.Providers)
-	return report.ProviderSpend{}
+	return spending.ProviderSpend{}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/cli"
 	"brimline/tests/harness"
@@ -98,7 +98,7 @@ func TestMendingKeepsTheAccountWhereTheLogNamesNobody(t *testing.T) {
 		".local/share/brimline/ledger",
 	) // counted while Ann was signed in
 	m.scan()
-	same(t, m.tokensBy(report.ByAccount), map[string]int64{claudeAccount("ann"): 2250})
+	same(t, m.tokensBy(spending.ByAccount), map[string]int64{claudeAccount("ann"): 2250})
 }
 
 func TestGroksSubagentIsPartOfItsParentsSessionAndValue(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/tests/harness"
 )
 
@@ -59,7 +59,7 @@ func TestPricesUpdateFillsGapsOnly(t *testing.T) {
 		}.String(),
 	)
 	value := func() float64 {
-		return *harness.Decode[report.Spend](t, home.OK("spend", "--live", "--json")).Total.APIValue.Week
+		return *harness.Decode[spending.Spend](t, home.OK("spend", "--live", "--json")).Total.APIValue.Week
 	}
 	serve := func(status int, body string) {
 		home.Providers.Handle("models.dev/api.json", harness.Reply(status, body))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/tests/agentcli"
 	"brimline/tests/harness"
 )
@@ -54,7 +54,7 @@ func TestRealAgentsAreCountedAsTheirModelServedThem(t *testing.T) {
 				agent := agentcli.New(home, client, agentcli.Delegate(client, nil, nil))
 				agent.Run("PARENT")
 
-				activity := harness.Decode[report.Activity](t, home.OK("activity", "--live", "--json"))
+				activity := harness.Decode[spending.Activity](t, home.OK("activity", "--live", "--json"))
 				same(t, activity.TotalTokens, 15*int64(len(agent.Requests())))
 				same(t, activity.SkippedLines, 0)
 				if len(activity.Sessions) != 1 || activity.Sessions[0].Place() != "project" {

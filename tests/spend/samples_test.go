@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/tests/harness"
@@ -23,7 +23,7 @@ const samplesNow = "2027-01-02T07:05:00Z"
 
 func same[T any](t testing.TB, got, want T) {
 	t.Helper()
-	diff := cmp.Diff(want, got, cmp.AllowUnexported(report.Spend{}))
+	diff := cmp.Diff(want, got, cmp.AllowUnexported(spending.Spend{}))
 	if diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
@@ -87,10 +87,10 @@ func TestCodexSamples(t *testing.T) {
 	same(t, total.Tokens, spend.Tokens{Input: 63000, CacheRead: 50400, CacheWrite: 12600, Output: 6300})
 	same(
 		t,
-		m.tokensBy(report.ByModel),
+		m.tokensBy(spending.ByModel),
 		map[string]int64{"codex gpt-6.1-sol": 97650, "codex gpt-6.1-terra": 3150, "codex gpt-6.3-astra": 31500},
 	)
-	same(t, m.tokensBy(report.ByProject), map[string]int64{"codex storefront": 29400, "codex mobile-app": 102900})
+	same(t, m.tokensBy(spending.ByProject), map[string]int64{"codex storefront": 29400, "codex mobile-app": 102900})
 	// Per 1,000 input tokens sol costs $0.00179 and terra half that; 12,000 were at twice the price.
 	// Astra costs $0.00716, and had 30,000.
 	same(t, total.USD, 0.405435)
@@ -174,15 +174,15 @@ func TestGeminiSamples(t *testing.T) {
 	same(t, m.total("gemini").Tokens, spend.Tokens{Input: 22000 - 8800 + 110, CacheRead: 8800, Output: 1100 + 440})
 	same(
 		t,
-		m.tokensBy(report.ByModel),
+		m.tokensBy(spending.ByModel),
 		map[string]int64{"gemini gemini-2.5-pro": 16125, "gemini gemini-3.8-flash": 7525},
 	)
-	same(t, m.tokensBy(report.ByProject), map[string]int64{"gemini storefront": 23650})
+	same(t, m.tokensBy(spending.ByProject), map[string]int64{"gemini storefront": 23650})
 	same(t, len(m.activity().Sessions), 2)
 
 	m.Write(".gemini/tmp/storefront/chats/session-old.json", sample(t, "gemini/legacy-session.json"))
 	m.scan()
-	same(t, m.tokensBy(report.ByDay), map[string]int64{"gemini 2027-01-01": 950, "gemini 2027-01-02": 23650})
+	same(t, m.tokensBy(spending.ByDay), map[string]int64{"gemini 2027-01-01": 950, "gemini 2027-01-02": 23650})
 }
 
 const november = "2026-11-10T12:00:00Z"
@@ -199,8 +199,8 @@ func TestGrokSamples(t *testing.T) {
 		m.total("grok"),
 		spend.Total{Requests: 11, USD: 0.173, Tokens: spend.Tokens{Input: 48000, CacheRead: 160000, Output: 6500}},
 	)
-	same(t, m.tokensBy(report.ByDay), map[string]int64{"grok 2026-11-09": 52000, "grok 2026-11-10": 162500})
-	same(t, m.tokensBy(report.ByProject), map[string]int64{"grok my shop": 214500})
+	same(t, m.tokensBy(spending.ByDay), map[string]int64{"grok 2026-11-09": 52000, "grok 2026-11-10": 162500})
+	same(t, m.tokensBy(spending.ByProject), map[string]int64{"grok my shop": 214500})
 }
 
 func TestLocalServerSamples(t *testing.T) {
@@ -241,7 +241,7 @@ func TestLocalModelsInAgentsCountOnceAndForNoPlan(t *testing.T) {
 	same(t, len(m.scan().Replies), 0)
 	same(
 		t,
-		m.tokensBy(report.ByModel),
+		m.tokensBy(spending.ByModel),
 		map[string]int64{"local qwen3-coder:30b": 1850, "other gpt-oss:120b-cloud": 5250},
 	)
 
@@ -251,7 +251,7 @@ func TestLocalModelsInAgentsCountOnceAndForNoPlan(t *testing.T) {
 	m.scan()
 	same(
 		t,
-		m.tokensBy(report.ByModel),
+		m.tokensBy(spending.ByModel),
 		map[string]int64{"local qwen3-coder:30b": 3350, "local gemma3:4b": 4500, "other gpt-oss:120b-cloud": 5250},
 	)
 
@@ -261,5 +261,5 @@ func TestLocalModelsInAgentsCountOnceAndForNoPlan(t *testing.T) {
 	same(t, m.total("codex").Sum()+m.total("claude").Sum(), 0)
 
 	m.Configure(`{"providers":{"chatgpt":true}}`)
-	same(t, m.tokensBy(report.ByModel), map[string]int64{"other gpt-oss:120b-cloud": 5250})
+	same(t, m.tokensBy(spending.ByModel), map[string]int64{"other gpt-oss:120b-cloud": 5250})
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/usage"
 	"brimline/tests/agentcli"
 	"brimline/tests/harness"
@@ -39,7 +39,7 @@ func TestASessionOnATokenOfItsOwnIsNotTheFoldersAccounts(t *testing.T) {
 		same(t, len(replies)+len(spent), 0)
 		same(
 			t,
-			m.tokensBy(report.ByAccount),
+			m.tokensBy(spending.ByAccount),
 			map[string]int64{"claude " + usage.AccountID("claude", "uuid-ann", organization): 15, unknownClaude: 60},
 		)
 	})
@@ -66,7 +66,7 @@ func TestALogWithoutAnOwnerIsTheFoldersWhereThatShowsNothing(t *testing.T) {
 			)+reply{id: "a", output: 7}.String()[1:],
 		)
 		m.scan()
-		same(t, m.tokensBy(report.ByAccount), map[string]int64{c.want: 7})
+		same(t, m.tokensBy(spending.ByAccount), map[string]int64{c.want: 7})
 	}
 }
 
@@ -112,10 +112,10 @@ func TestATurnsFirstReplyGoesToTheAccountThatItsLimitsShow(t *testing.T) {
 			ask("bob", 10)
 			if scanBetween {
 				m.scan()
-				same(t, m.tokensBy(report.ByAccount), map[string]int64{ann: 1, "codex unknown": 10})
+				same(t, m.tokensBy(spending.ByAccount), map[string]int64{ann: 1, "codex unknown": 10})
 			}
 			limits(laterWeek, 10)
-			same(t, m.tokensBy(report.ByAccount), want)
+			same(t, m.tokensBy(spending.ByAccount), want)
 		}
 	}
 }

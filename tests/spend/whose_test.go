@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/tests/agentcli"
@@ -97,7 +97,7 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 				same(t, spent, []string{claudeAccount("bob")})
 				same(
 					t,
-					m.tokensBy(report.ByAccount),
+					m.tokensBy(spending.ByAccount),
 					map[string]int64{claudeAccount("ann"): 15, claudeAccount("bob"): 15},
 				)
 			})
@@ -116,7 +116,7 @@ func TestASessionThatAnotherAccountContinuesIsTheirs(t *testing.T) {
 			bob := usage.AccountID("chatgpt", "user-bob", "acct-bob")
 			_, spent := whose(m.scanNow())
 			same(t, spent, []string{"chatgpt " + bob})
-			same(t, m.tokensBy(report.ByAccount), map[string]int64{"codex " + ann: 15, "codex " + bob: 15})
+			same(t, m.tokensBy(spending.ByAccount), map[string]int64{"codex " + ann: 15, "codex " + bob: 15})
 			same(t, m.activity().Sessions[0].ID, thread)
 
 			agent.Home = agent.Home.With("CODEX_API_KEY=made-up")
@@ -149,7 +149,7 @@ func TestACodexThatWasLeftOpenStaysOnItsAccount(t *testing.T) {
 		time.Sleep(20 * time.Millisecond)
 		m.SignInCodex(".codex", "bob", harness.Tomorrow())
 		turn(laterWeek, 10, 11)
-		same(t, m.tokensBy(report.ByAccount), want)
+		same(t, m.tokensBy(spending.ByAccount), want)
 	}
 }
 
@@ -166,7 +166,7 @@ func TestASubagentsRefusalInSharedLogsIsItsOwnAccounts(t *testing.T) {
 		replies, spent := whose(m.scanNow())
 		same(t, replies, []string{bob, bob})
 		same(t, slices.Compact(spent), []string{bob})
-		same(t, m.tokensBy(report.ByAccount), map[string]int64{bob: 30, "claude unknown": 7})
+		same(t, m.tokensBy(spending.ByAccount), map[string]int64{bob: 30, "claude unknown": 7})
 	})
 }
 
@@ -179,7 +179,7 @@ func TestASubagentFirstReadAfterAChangeOfAccountIsTheEarlierOnes(t *testing.T) {
 		).Str
 		m.SignInClaude(".claude", "bob", harness.Tomorrow())
 		m.scanNow()
-		same(t, m.tokensBy(report.ByAccount), map[string]int64{claudeAccount("ann"): 45})
+		same(t, m.tokensBy(spending.ByAccount), map[string]int64{claudeAccount("ann"): 45})
 		same(t, m.agents(), map[string]int64{session + "/": 30, session + "/general-purpose": 15})
 	})
 }
@@ -274,7 +274,7 @@ func TestMembersOfOneTeamAreToldApart(t *testing.T) {
 	m.add(transcript, reply{id: "b", at: m.later(), output: 10}.String())
 	signIn("ann")
 	m.add(transcript, reply{id: "c", at: m.later(), output: 100}.String())
-	same(t, m.tokensBy(report.ByAccount, "--live"), map[string]int64{
+	same(t, m.tokensBy(spending.ByAccount, "--live"), map[string]int64{
 		"claude " + usage.AccountID("claude", "ann", "team"): 101,
 		"claude " + usage.AccountID("claude", "bob", "team"): 10,
 	})

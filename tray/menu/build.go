@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"brimline/app/report"
+	"brimline/app/report/guarding"
+	"brimline/app/report/jobs"
 	"brimline/app/setup/connect"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -14,8 +16,8 @@ import (
 // State is all that the menu shows.
 type State struct {
 	View  report.View
-	Guard report.Guard
-	Jobs  report.Jobs
+	Guard guarding.Guard
+	Jobs  jobs.Jobs
 	// Spend is the line about today's API value, or "".
 	Spend string
 	// Shares says where the main plan's window went, or is "".

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"brimline/app/guard"
-	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -92,7 +92,7 @@ func (s State) guardDetails() []Item {
 	return items
 }
 
-func (s State) nameOf(account report.GuardAccount) (name string, visible bool) {
+func (s State) nameOf(account guarding.GuardAccount) (name string, visible bool) {
 	if account.Account == guard.MockAccount {
 		return "Mock", true
 	}

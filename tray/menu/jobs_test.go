@@ -8,6 +8,7 @@ import (
 
 	"brimline/app/guard/job"
 	"brimline/app/report"
+	"brimline/app/report/jobs"
 	"brimline/tray/menu"
 )
 
@@ -21,7 +22,7 @@ func TestJobsUnderWayAndInTroubleComeFirst(t *testing.T) {
 	}
 	v := report.View{Now: now}
 	var got []string
-	for _, row := range menu.Build(menu.State{View: v, Jobs: v.Jobs(records, now.Add(-day))}).Rows {
+	for _, row := range menu.Build(menu.State{View: v, Jobs: jobs.Of(v).Jobs(records, now.Add(-day))}).Rows {
 		if row.Text == "Jobs: 1 finished, 1 needs you, 1 running" {
 			for _, item := range row.Items {
 				got = append(got, item.Text)

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/report"
 	"brimline/app/usage"
@@ -21,7 +20,7 @@ func TestTheMenuCanShowWhatIsLeft(t *testing.T) {
 		account("claude", limit(usage.FiveHours, 85, time.Hour), week(45)),
 		account("chatgpt", week(12)),
 	}}
-	m := menu.Build(menu.State{View: report.NewView(snapshot, settings, catalog, now, agent.Caller{})})
+	m := menu.Build(menu.State{View: report.NewView(snapshot, settings, catalog, now)})
 
 	shown := strings.Join(append(lines(m), m.Title, m.Tooltip), "\n")
 	harness.Contains(t, shown, "\n5h 15% left\n", "Week 55% left", "week 88% left", "Claude 15% left")

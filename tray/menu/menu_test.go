@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/host"
 	"brimline/app/report"
@@ -74,7 +73,6 @@ func state(accounts ...usage.Account) menu.State {
 			config.Defaults(catalog),
 			catalog,
 			clock.Now(),
-			agent.Caller{},
 		),
 	}
 }

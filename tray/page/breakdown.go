@@ -8,6 +8,7 @@ import (
 
 	shares "brimline/app/forecast/share"
 	"brimline/app/report"
+	"brimline/app/report/breakdown"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -17,11 +18,11 @@ const layersShown = 7
 
 type breakdownTab struct {
 	Plans, Windows, Groupings, Steps, Periods []viewLink
-	report.Breakdown
+	breakdown.Breakdown
 	Layers []layer
 	Ticks  []tick
 	Trend  *sizeChart
-	Recap  report.Recap
+	Recap  breakdown.Recap
 	Recaps []planRecap
 }
 
@@ -42,7 +43,7 @@ type listRow struct {
 
 // planRecap is one plan's part of the report, with its sessions ready to draw.
 type planRecap struct {
-	report.PlanRecap
+	breakdown.PlanRecap
 	Largest, Others []listRow
 	Opener          *opener
 }
@@ -71,7 +72,7 @@ func (st *state) breakdown() (t breakdownTab) {
 	if len(accounts) == 0 {
 		return t
 	}
-	var q report.BreakdownQuery
+	var q breakdown.Query
 	var ids, names, windows []string
 	for _, account := range accounts {
 		ids = append(ids, account.ID)
@@ -83,7 +84,7 @@ func (st *state) breakdown() (t breakdownTab) {
 		windows = append(windows, l.Title())
 	}
 	t.Windows, q.Window = st.options("window", windows, windows)
-	t.Groupings, q.By = st.options("by", report.ShareKeyNames(), report.ShareKeyNames())
+	t.Groupings, q.By = st.options("by", breakdown.ShareKeyNames(), breakdown.ShareKeyNames())
 	back, _ := strconv.Atoi(st.query.Get("back"))
 	q.Back = max(back, 0)
 	q.Most = layersShown
@@ -130,8 +131,8 @@ func (st *state) steps(back int, hasEarlier bool) []viewLink {
 }
 
 // layers gives the breakdown's rows, and then any use elsewhere.
-func (st *state) layers(b report.Breakdown, q report.BreakdownQuery) (layers []layer) {
-	var smallest []report.ShareRow
+func (st *state) layers(b breakdown.Breakdown, q breakdown.Query) (layers []layer) {
+	var smallest []breakdown.ShareRow
 	var more *opener
 	q.Most = 0
 	whole, _ := st.Service.Breakdown(st.View, q) // its fault was noted with the first answer
@@ -142,9 +143,9 @@ func (st *state) layers(b report.Breakdown, q report.BreakdownQuery) (layers []l
 			smallest = nil
 		}
 	}
-	names := st.sessionNames(report.ListShareRows(slices.Concat(b.Rows, smallest)))
+	names := st.sessionNames(breakdown.ListShareRows(slices.Concat(b.Rows, smallest)))
 	b.TitleCauses(names)
-	listed := func(row report.ShareRow, share report.RoundedShare) listRow {
+	listed := func(row breakdown.ShareRow, share breakdown.RoundedShare) listRow {
 		name := sessionName{Name: b.Keys.Values(row)[0]}
 		if row.StartedAt != nil {
 			name = nameOf(names[row.Session], row.Project, "started "+text.Clock(*row.StartedAt, st.Now), row.Session)
@@ -158,18 +159,18 @@ func (st *state) layers(b report.Breakdown, q report.BreakdownQuery) (layers []l
 	if more != nil {
 		last := &layers[layersShown-1]
 		last.Opener = more
-		for i, share := range report.RoundShares(smallest, rounded[layersShown-1].Points) {
+		for i, share := range breakdown.RoundShares(smallest, rounded[layersShown-1].Points) {
 			last.Parts = append(last.Parts, listed(smallest[i], share))
 		}
 	}
 	if b.ElsewherePercent != nil && *b.ElsewherePercent > 0 {
-		name := sessionName{"Elsewhere", text.Capital(report.ElsewhereWords)}
+		name := sessionName{"Elsewhere", text.Capital(breakdown.ElsewhereWords)}
 		layers = append(layers, layer{listRow: listRow{name, rounded[len(b.Rows)].Words, "–"}, Style: "elsewhere"})
 	}
 	return layers
 }
 
-func (st *state) planRecap(plan report.PlanRecap) planRecap {
+func (st *state) planRecap(plan breakdown.PlanRecap) planRecap {
 	p := planRecap{PlanRecap: plan}
 	sessions := plan.Listed()
 	largest := len(sessions)
@@ -179,7 +180,7 @@ func (st *state) planRecap(plan report.PlanRecap) planRecap {
 			sessions = plan.Sessions
 		}
 	}
-	names := st.sessionNames(report.ListRecapSessions(sessions))
+	names := st.sessionNames(breakdown.ListRecapSessions(sessions))
 	var rows []listRow
 	for _, s := range sessions {
 		name := nameOf(names[s.Session], cmp.Or(s.Project, "Others"), s.Times(st.Now), s.Session)
@@ -236,7 +237,7 @@ func (t *breakdownTab) draw(now time.Time) {
 }
 
 // sizeChart is nil until there are a few days to draw.
-func (st *state) sizeChart(account usage.NamedAccount, size *report.WindowSize) *sizeChart {
+func (st *state) sizeChart(account usage.NamedAccount, size *breakdown.WindowSize) *sizeChart {
 	const fewest = 3
 	samples, err := st.Service.WindowSizes(account.ID)
 	st.note(err)

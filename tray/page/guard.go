@@ -8,7 +8,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/guard"
-	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/service"
 	"brimline/app/setup/connect"
 	"brimline/app/text"
@@ -110,7 +110,7 @@ func (st *state) guard() guardTab {
 	return g
 }
 
-func guardTone(state report.Guard) tone {
+func guardTone(state guarding.Guard) tone {
 	switch {
 	case state.Trouble():
 		return toneWatch
@@ -120,7 +120,7 @@ func guardTone(state report.Guard) tone {
 	return toneQuiet
 }
 
-func (st *state) guardRemark(state report.Guard) string {
+func (st *state) guardRemark(state guarding.Guard) string {
 	switch {
 	case !state.Armed:
 		return "Turn it on to pause " + text.List(agent.Names(agent.Guardable())) + " just before a limit."
@@ -131,7 +131,7 @@ func (st *state) guardRemark(state report.Guard) string {
 }
 
 // guardProblems leaves out the commands that a button below them would run.
-func (st *state) guardProblems(state report.Guard) (steps []step) {
+func (st *state) guardProblems(state guarding.Guard) (steps []step) {
 	for _, problem := range state.Problems() {
 		for _, c := range st.guardableConnections() {
 			for _, check := range slices.Concat(c.Guard, c.StatusLine) {
@@ -145,7 +145,7 @@ func (st *state) guardProblems(state report.Guard) (steps []step) {
 	return steps
 }
 
-func (st *state) heldRows(sessions []report.HeldSession) (rows []heldRow) {
+func (st *state) heldRows(sessions []guarding.HeldSession) (rows []heldRow) {
 	for _, held := range sessions {
 		remark := held.Tool + " · " + text.Count(held.Calls, "call") + " held for " + text.Span(st.Now.Sub(held.Since))
 		if held.Until != nil {
@@ -156,7 +156,7 @@ func (st *state) heldRows(sessions []report.HeldSession) (rows []heldRow) {
 	return rows
 }
 
-func (st *state) allowButton(held report.HeldSession) field {
+func (st *state) allowButton(held guarding.HeldSession) field {
 	return field{
 		Name:    "allow." + held.Session,
 		Label:   held.Name(),
@@ -173,11 +173,11 @@ func (st *state) allowButton(held report.HeldSession) field {
 	}
 }
 
-func (st *state) guardAccounts(accounts []report.GuardAccount) (rows []entry) {
+func (st *state) guardAccounts(accounts []guarding.GuardAccount) (rows []entry) {
 	for _, account := range accounts {
 		row := entry{Title: account.Name, Remark: account.Figures(), Value: text.Capital(account.StateWords(st.Now))}
-		if account.Problem != nil || account.Protection == report.ProtectionPaused ||
-			account.Protection == report.ProtectionWarning {
+		if account.Problem != nil || account.Protection == guarding.ProtectionPaused ||
+			account.Protection == guarding.ProtectionWarning {
 			row.Tone = toneWatch
 		}
 		rows = append(rows, row)

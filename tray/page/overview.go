@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
 )
@@ -19,7 +20,7 @@ const (
 )
 
 type overviewTab struct {
-	Verdict     report.Verdict
+	Verdict     limits.Verdict
 	Tone        tone
 	Headline    string
 	RoomLine    string
@@ -61,7 +62,7 @@ type gauge struct {
 
 func (st *state) overview() overviewTab {
 	const mostColumns = 3
-	status := st.Status()
+	status := limits.Of(st.View).Status()
 	o := overviewTab{
 		Verdict:     status.Verdict,
 		Tone:        verdictTone(status.Verdict.Mode),
@@ -104,7 +105,7 @@ func (st *state) overview() overviewTab {
 }
 
 func (st *state) accountRow(account usage.NamedAccount) accountRow {
-	described := st.Describe(account)
+	described := limits.Of(st.View).Describe(account)
 	row := accountRow{
 		ID:       account.ID,
 		Name:     account.Name,

@@ -12,6 +12,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/setup/connect"
 	assets "brimline/assets/page"
 )
@@ -74,7 +75,7 @@ type state struct {
 	// connections checks the agents' files, once for each request that needs them.
 	connections func() ([]connect.Connection, error)
 	// guardState reads the guard's state, likewise once.
-	guardState func() (report.Guard, error)
+	guardState func() (guarding.Guard, error)
 	// done is what a change has to say of itself, if more than that it was saved.
 	done string
 }
@@ -83,7 +84,7 @@ func (s *site) state() *state {
 	v, faults := s.Service.LastGoodView(agent.Caller{})
 	st := &state{site: s, View: v, broken: faults.Settings, noSettings: faults.NoSettings}
 	st.connections = sync.OnceValues(s.Service.Connections)
-	st.guardState = sync.OnceValues(func() (report.Guard, error) {
+	st.guardState = sync.OnceValues(func() (guarding.Guard, error) {
 		if !st.noSettings {
 			return s.Service.GuardState(v)
 		}

@@ -3,7 +3,7 @@ package page
 import (
 	"slices"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/spend/ledger"
 	"brimline/app/text"
@@ -38,7 +38,7 @@ type providerSpend struct {
 }
 
 type activeSession struct {
-	report.ActiveSession
+	spending.ActiveSession
 	Name   sessionName
 	Active string
 	Ink    int
@@ -50,9 +50,9 @@ func (st *state) spend() spendTab {
 	if err != nil {
 		return spendTab{Unknown: true}
 	}
-	daily := st.SpendFrom(
+	daily := spending.Of(st.View).SpendFrom(
 		result,
-		report.RowQuery{By: []report.RowKey{report.ByDay}, Days: spend.MonthDays},
+		spending.RowQuery{By: []spending.RowKey{spending.ByDay}, Days: spend.MonthDays},
 	)
 	chosen := st.chosenDays()
 	s := spendTab{
@@ -78,14 +78,14 @@ func (st *state) spend() spendTab {
 			NoLogs:   p.Tokens.Month == nil && p.UncountedRequests == 0,
 		})
 	}
-	sessions := st.ActivityFrom(result).Sessions
+	sessions := spending.Of(st.View).ActivityFrom(result).Sessions
 	if len(sessions) > sessionsShown {
 		s.MoreSessions = st.opener("sessions", andMore(len(sessions)-sessionsShown))
 		if !s.MoreSessions.Open {
 			sessions = sessions[:sessionsShown]
 		}
 	}
-	names := st.sessionNames(report.ListActiveSessions(sessions))
+	names := st.sessionNames(spending.ListActiveSessions(sessions))
 	for _, session := range sessions {
 		s.Sessions = append(s.Sessions, activeSession{
 			ActiveSession: session,
@@ -100,7 +100,7 @@ func (st *state) spend() spendTab {
 	return s
 }
 
-func tiles(total report.TotalSpend) []entry {
+func tiles(total spending.TotalSpend) []entry {
 	period := func(title string, usd *float64, tokens *int64, unpriced int64) entry {
 		tile := entry{Title: title, Value: text.PartValue(usd, unpriced), Remark: "Tokens not logged"}
 		if tokens != nil {
@@ -124,7 +124,7 @@ func tiles(total report.TotalSpend) []entry {
 	}
 }
 
-func multiple(times *float64, unpriced report.Unpriced) string {
+func multiple(times *float64, unpriced spending.Unpriced) string {
 	if times == nil {
 		return "–"
 	}

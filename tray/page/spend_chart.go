@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -38,7 +38,7 @@ type column struct {
 	Stack            []segment // from the bottom
 }
 
-func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
+func (st *state) dayChart(daily spending.Spend, chosen dayRange) dayChart {
 	var c dayChart
 	names := map[string]string{}
 	for _, p := range daily.Providers {
@@ -47,7 +47,7 @@ func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
 			c.Legend = append(c.Legend, inkName{p.Name, st.ink(p.Provider)})
 		}
 	}
-	days := map[string][]report.SpendRow{}
+	days := map[string][]spending.SpendRow{}
 	highest := 0.0
 	for _, row := range daily.Rows {
 		days[row.Day] = append(days[row.Day], row)
@@ -77,7 +77,7 @@ func (st *state) dayChart(daily report.Spend, chosen dayRange) dayChart {
 			Link:     own.link(spend.DayOf(st.Now)),
 			Stack:    st.stack(rows, top),
 			Chosen:   date >= chosen.first && date <= chosen.last && chosen.last-chosen.first+1 < spend.MonthDays,
-			Unpriced: slices.ContainsFunc(rows, func(row report.SpendRow) bool { return row.UnpricedTokens > 0 }),
+			Unpriced: slices.ContainsFunc(rows, func(row spending.SpendRow) bool { return row.UnpricedTokens > 0 }),
 		})
 		if (spend.MonthDays-1-i)%7 == 0 {
 			c.Ticks = append(c.Ticks, tick{at + width/2, start.Format("Jan 2")})
@@ -108,7 +108,7 @@ func axis(highest float64) (top float64, levels []tick) {
 }
 
 // stack lays the providers' values end to end, always in the same order.
-func (st *state) stack(rows []report.SpendRow, whole float64) []segment {
+func (st *state) stack(rows []spending.SpendRow, whole float64) []segment {
 	sizes := map[int]float64{}
 	for _, row := range rows {
 		if row.USD() > 0 {
@@ -124,7 +124,7 @@ func (st *state) stack(rows []report.SpendRow, whole float64) []segment {
 	return segments
 }
 
-func sumUSD(rows []report.SpendRow) (usd float64) {
+func sumUSD(rows []spending.SpendRow) (usd float64) {
 	for _, row := range rows {
 		usd += row.USD()
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"brimline/app/report"
+	"brimline/app/report/spending"
 	"brimline/app/spend"
 	"brimline/app/spend/ledger"
 	"brimline/app/text"
@@ -82,26 +82,26 @@ type segment struct {
 
 func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 	today := spend.DayOf(st.Now)
-	rowsBy := func(key report.RowKey) []report.SpendRow {
-		query := report.RowQuery{By: []report.RowKey{key}, Days: int(today-chosen.first) + 1}
+	rowsBy := func(key spending.RowKey) []spending.SpendRow {
+		query := spending.RowQuery{By: []spending.RowKey{key}, Days: int(today-chosen.first) + 1}
 		if chosen.last == today {
-			return st.SpendFrom(result, query).Rows
+			return spending.Of(st.View).SpendFrom(result, query).Rows
 		}
-		query.By = append(query.By, report.ByDay)
+		query.By = append(query.By, spending.ByDay)
 		last := chosen.last.String()
 		return slices.DeleteFunc(
-			st.SpendFrom(result, query).Rows,
-			func(row report.SpendRow) bool { return row.Day > last },
+			spending.Of(st.View).SpendFrom(result, query).Rows,
+			func(row spending.SpendRow) bool { return row.Day > last },
 		)
 	}
-	models := rowsBy(report.ByModel)
+	models := rowsBy(spending.ByModel)
 	b := periodUse{
 		Title:    chosen.title(),
-		Models:   st.portions(models, report.ByModel),
-		Projects: st.portions(rowsBy(report.ByProject), report.ByProject),
+		Models:   st.portions(models, spending.ByModel),
+		Projects: st.portions(rowsBy(spending.ByProject), spending.ByProject),
 	}
 	if slices.ContainsFunc(slices.Collect(result.Detail), func(row spend.Row) bool { return row.Machine != "" }) {
-		b.Machines = new(st.portions(rowsBy(report.ByMachine), report.ByMachine))
+		b.Machines = new(st.portions(rowsBy(spending.ByMachine), spending.ByMachine))
 	}
 	b.Value, b.Tokens = sumWords(models)
 	offer := func(id, title string, first, last spend.Day) {
@@ -125,8 +125,8 @@ func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 }
 
 // portions joins the providers' rows of each name, dearest first.
-func (st *state) portions(rows []report.SpendRow, key report.RowKey) portionList {
-	var groups [][]report.SpendRow
+func (st *state) portions(rows []spending.SpendRow, key spending.RowKey) portionList {
+	var groups [][]spending.SpendRow
 	places := map[string]int{}
 	for _, row := range rows {
 		name := row.Get(key)
@@ -136,7 +136,7 @@ func (st *state) portions(rows []report.SpendRow, key report.RowKey) portionList
 		}
 		groups[places[name]] = append(groups[places[name]], row)
 	}
-	slices.SortStableFunc(groups, func(a, b []report.SpendRow) int { return cmp.Compare(sumUSD(b), sumUSD(a)) })
+	slices.SortStableFunc(groups, func(a, b []spending.SpendRow) int { return cmp.Compare(sumUSD(b), sumUSD(a)) })
 	shown := len(groups)
 	if shown > portionsShown {
 		shown = portionsShown - 1
@@ -155,14 +155,14 @@ func (st *state) portions(rows []report.SpendRow, key report.RowKey) portionList
 	}
 }
 
-func (st *state) portion(name string, rows []report.SpendRow, largest float64) portion {
+func (st *state) portion(name string, rows []spending.SpendRow, largest float64) portion {
 	p := portion{Name: name, Bar: st.stack(rows, largest)}
 	p.Value, p.Tokens = sumWords(rows)
 	return p
 }
 
 // sumWords adds up rows. Their value is "unpriced" if none has a price, and is marked if some tokens have none.
-func sumWords(rows []report.SpendRow) (value, tokens string) {
+func sumWords(rows []spending.SpendRow) (value, tokens string) {
 	var count, unpriced int64
 	for _, row := range rows {
 		count += row.Sum()

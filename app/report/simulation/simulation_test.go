@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"brimline/app/agent"
 	"brimline/app/config"
 	"brimline/app/engine/observer"
 	"brimline/app/engine/quota"
@@ -19,6 +18,7 @@ import (
 	"brimline/app/guard"
 	guardjob "brimline/app/guard/job"
 	"brimline/app/report"
+	"brimline/app/report/limits"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/tests/simulated"
@@ -270,11 +270,11 @@ func (p *play) held(w *worker) bool {
 
 // start reports whether the job has started.
 func (p *play) start(w *worker) bool {
-	v := report.NewView(usage.Snapshot{Accounts: p.readings}, p.settings, catalog, p.now, agent.Caller{}).
+	v := report.NewView(usage.Snapshot{Accounts: p.readings}, p.settings, catalog, p.now).
 		WithPauses(p.arming, p.control)
 	choose := func(id string) { w.on = slices.IndexFunc(p.readings, func(a usage.Account) bool { return a.ID == id }) }
 	if p.way < run {
-		best, err := v.Best(report.BestQuery{Window: "any"})
+		best, err := limits.Of(v).Best(limits.BestQuery{Window: "any"})
 		if err != nil {
 			p.t.Fatal(err)
 		}
@@ -284,7 +284,7 @@ func (p *play) start(w *worker) bool {
 		w.started = true
 		return true
 	}
-	query := report.RunQuery{
+	query := limits.RunQuery{
 		Shell:   p.accounts[0].ref,
 		Earlier: p.earlier,
 		Costs:   forecast.Costs{Accounts: map[string]forecast.AccountCosts{}},
@@ -292,7 +292,7 @@ func (p *play) start(w *worker) bool {
 	for _, a := range p.readings {
 		query.Costs.Accounts[a.ID] = p.learner.Account(a.ID).Costs()
 	}
-	place, err := v.Place(query, p.arming, p.control)
+	place, err := limits.Of(v).Place(query, p.arming, p.control)
 	if err != nil {
 		p.t.Fatal(err)
 	}

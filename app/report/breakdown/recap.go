@@ -1,0 +1,258 @@
+package breakdown
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"brimline/app/forecast"
+	"brimline/app/forecast/share"
+	"brimline/app/guard"
+	"brimline/app/guard/job"
+	"brimline/app/report"
+	"brimline/app/report/jobs"
+	"brimline/app/report/limits"
+	"brimline/app/spend"
+	"brimline/app/usage"
+)
+
+// Recap is the answer of `report`.
+type Recap struct {
+	SchemaVersion int         `json:"schemaVersion"`
+	GeneratedAt   time.Time   `json:"generatedAt"`
+	Since         time.Time   `json:"since"`
+	Plans         []PlanRecap `json:"plans"`
+	// Advice names the plan that has room now.
+	Advice string `json:"advice"`
+
+	now time.Time
+}
+
+// PlanRecap is what happened on one account.
+type PlanRecap struct {
+	Lane     string `json:"lane"`
+	LaneName string `json:"laneName"`
+	// Window is the shortest. The sessions' percent and ElsewherePercent are of one such window, and so can pass 100.
+	Window           string           `json:"window"`
+	Sessions         []RecapSession   `json:"sessions"`
+	ElsewherePercent *float64         `json:"elsewherePercent"`
+	APIValueUSD      *float64         `json:"apiValueUSD"`
+	Limits           []LimitRecap     `json:"limits"`
+	Runs             []jobs.Job       `json:"runs"`
+	Pauses           []report.Stretch `json:"pauses"`
+	HeldSeconds      int64            `json:"heldSeconds"`
+	Unread           []Unread         `json:"unread"`
+	// ChargedSessions ran on a key or a cloud, which bills their API value. Charged is the plan's extra usage.
+	ChargedSessions []RecapSession `json:"chargedSessions"`
+	Charged         *Money         `json:"charged"`
+	PlanFit         *PlanFit       `json:"planFit"`
+
+	unreached []share.Unreached
+	now       time.Time
+}
+
+// Unread is a time of which no reading says whether a limit was hit. Used means that there is a sign of use in it.
+type Unread struct {
+	report.Stretch
+	Used bool `json:"used"`
+}
+
+// LimitRecap is what was used of one limit, over all its windows, and what is left.
+type LimitRecap struct {
+	Window      string           `json:"window"`
+	UsedPercent *float64         `json:"usedPercent"`
+	Hits        []report.Stretch `json:"hits"`
+	// LeftPercent is 100 less the figure that every other answer gives, and Basis says what that rests on.
+	LeftPercent *float64    `json:"leftPercent"`
+	Basis       usage.Basis `json:"basis"`
+	// TodayPercent is what can be used until midnight, if the rest is spread evenly until the reset. It is null for a
+	// short window.
+	TodayPercent *float64   `json:"todayPercent"`
+	ResetsAt     *time.Time `json:"resetsAt"`
+
+	limit   usage.Limit
+	windows []share.Window
+}
+
+// Money is an amount that was really charged.
+type Money struct {
+	Amount   float64 `json:"amount"`
+	Currency *string `json:"currency"`
+}
+
+// Records are what a report is made from.
+type Records struct {
+	Shares   share.Reader
+	Readings share.History
+	Jobs     []job.Record
+	Pauses   []guard.Pause
+}
+
+// Recap reports on the time from since to now.
+func (v View) Recap(records Records, since time.Time) (Recap, error) {
+	r := Recap{
+		SchemaVersion: report.SchemaVersion,
+		GeneratedAt:   v.GeneratedAt(),
+		Since:         *report.Stamp(since),
+		Advice:        limits.Of(v.View).Room().Line,
+		now:           v.Now,
+	}
+	// The accounts are read side by side, since each can have a month of windows.
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	r.Plans = make([]PlanRecap, len(v.Visible))
+	for i, account := range v.Visible {
+		reading.Go(func() (err error) {
+			r.Plans[i], err = v.planRecap(records.Shares, records.Readings, account, since)
+			r.Plans[i].addPauses(account.ID, records.Pauses, since)
+			r.Plans[i].Runs = jobs.Of(v.View).RunsOn(account.ID, records.Jobs, since)
+			return err
+		})
+	}
+	err := reading.Wait()
+	r.Plans = slices.DeleteFunc(r.Plans, func(p PlanRecap) bool {
+		return len(p.Runs)+len(p.Sessions)+len(p.Limits)+len(p.Pauses)+len(p.ChargedSessions) == 0 && p.Charged == nil
+	})
+	return r, err
+}
+
+func (v View) planRecap(
+	store share.Reader,
+	history share.History,
+	account usage.NamedAccount,
+	since time.Time,
+) (PlanRecap, error) {
+	limits := share.Limits(account.Account)
+	all, err := share.Between(store, account.ID, since, v.Now, append(limits, share.Charged)...)
+	if err != nil {
+		return PlanRecap{}, err
+	}
+	first := windowsOf(all, limits[0])
+	p := PlanRecap{
+		Lane:             account.Handle,
+		LaneName:         account.Name,
+		Window:           limits[0].Title(),
+		Sessions:         sessionsIn(first, since),
+		ElsewherePercent: elsewhereIn(first, since),
+		Limits:           []LimitRecap{},
+		Unread:           []Unread{},
+		ChargedSessions:  sessionsIn(windowsOf(all, share.Charged), since),
+		now:              v.Now,
+	}
+	p.APIValueUSD, _ = valueOf(p.Sessions)
+	if len(first) > 0 {
+		p.unreached = first[len(first)-1].Unreached
+	}
+	var longer []share.Window
+	for i, limit := range limits {
+		recap := v.limitRecap(limit, windowsOf(all, limit), since)
+		if !limit.ReadAt.IsZero() || len(recap.windows) > 0 {
+			p.Limits = append(p.Limits, recap)
+		}
+		if i > 0 && limit.AccountWide() {
+			longer = append(longer, recap.windows...)
+		}
+	}
+	// An account with neither a timed limit nor work on a plan has no limit that could have been hit unseen.
+	if len(p.Limits)+len(p.Sessions) > 0 {
+		// The last reading before the report's time says how long the silence at its start had lasted.
+		past, _ := history.History(account.ID, since.AddDate(0, 0, -1), v.Now) // a day that cannot be read is a gap
+		for _, silence := range share.Silences(past.Of(limits[0]).Times, first, longer, since, v.Now) {
+			p.Unread = append(
+				p.Unread,
+				Unread{report.Stretch{From: *report.Stamp(silence.From), To: *report.Stamp(silence.To)}, silence.Used},
+			)
+		}
+	}
+	var costsErr, walletErr error
+	if v.Now.Sub(since) >= fitSpan-fitSlack {
+		var costs forecast.Costs
+		costs, costsErr = store.Costs()
+		p.PlanFit = p.planFit(account, costs.Accounts[account.ID], since)
+	}
+	if account.Wallet != nil && account.Wallet.Used != nil {
+		var wallet share.Wallet
+		wallet, walletErr = store.Wallet(account.ID)
+		p.Charged = &Money{Amount: wallet.Since(since), Currency: account.Wallet.Currency}
+	}
+	return p, cmp.Or(costsErr, walletErr)
+}
+
+func windowsOf(all []share.Window, limit usage.Limit) (windows []share.Window) {
+	key := limit.Key()
+	for _, w := range all {
+		if w.Limit().Key() == key {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}
+
+func (p *PlanRecap) addPauses(account string, pauses []guard.Pause, since time.Time) {
+	p.Pauses = []report.Stretch{}
+	for _, pause := range pauses {
+		if pause.Account == account && pause.Scope == "" && pause.End.After(since) && pause.Start.Before(p.now) {
+			p.Pauses = append(p.Pauses, report.Stretch{From: *report.Stamp(pause.Start), To: *report.Stamp(pause.End)})
+		}
+	}
+	p.HeldSeconds = int64(covered(p.Pauses, since, p.now).Seconds())
+}
+
+func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.Time) LimitRecap {
+	windows = slices.DeleteFunc(windows, func(w share.Window) bool { return w.Used == nil || len(w.Readings) == 0 })
+	figure := limit.Figure(v.Now)
+	l := LimitRecap{
+		Window:  limit.Title(),
+		Hits:    []report.Stretch{},
+		Basis:   figure.Basis,
+		limit:   limit,
+		windows: windows,
+	}
+	for _, w := range windows {
+		// A rise is known only between readings, so a window that was running counts from its figure then, or else from
+		// its first.
+		before := 0.0
+		if w.Start.Before(since) {
+			before = max(w.FigureAt(since), w.Readings[0].Points)
+		}
+		if w.ReadAt.After(since) {
+			l.UsedPercent = sumOrNull(l.UsedPercent, *w.Used-before, 1)
+		}
+		if *w.Used >= usage.SpentPercent {
+			spentAt := w.Readings[len(w.Readings)-1].At
+			l.Hits = append(l.Hits, report.Stretch{From: time.Unix(spentAt, 0).UTC(), To: w.End})
+		}
+	}
+	if figure.Basis == usage.BasisUnknown {
+		return l
+	}
+	l.LeftPercent = new(spend.Round(max(100-figure.Percent, 0), 1))
+	l.ResetsAt = report.Stamp(limit.EndsAt(v.Now))
+	if l.ResetsAt != nil && !limit.Short() {
+		// Today counts as a whole day, since the hours of work are unknown.
+		days := float64(limit.DaysLeft(v.Now))
+		l.TodayPercent = new(spend.Round(*l.LeftPercent/days, 1))
+	}
+	return l
+}
+
+// covered is the time between from and to that any of the stretches covers.
+func covered(stretches []report.Stretch, from, to time.Time) (total time.Duration) {
+	byStart := func(a, b report.Stretch) int { return a.From.Compare(b.From) }
+	for _, s := range slices.SortedFunc(slices.Values(stretches), byStart) {
+		if s.From.After(from) {
+			from = s.From
+		}
+		if s.To.After(to) {
+			s.To = to
+		}
+		if s.To.After(from) {
+			total += s.To.Sub(from)
+			from = s.To
+		}
+	}
+	return total
+}

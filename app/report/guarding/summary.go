@@ -1,0 +1,154 @@
+package guarding
+
+import (
+	"slices"
+	"time"
+
+	"brimline/app/guard"
+	"brimline/app/text"
+)
+
+// Problems are what keeps work from being guarded, each with its fix.
+func (g Guard) Problems() (problems []string) {
+	if g.arming.Damaged() {
+		problems = append(problems, guard.DamageWords)
+	}
+	for _, a := range g.Accounts {
+		if a.Problem != nil && !slices.Contains(problems, *a.Problem) {
+			problems = append(problems, *a.Problem)
+		}
+	}
+	for _, session := range g.unhookedBesideHooks() {
+		problems = append(problems, session.Words(g.view.Now))
+	}
+	return problems
+}
+
+// unhookedBesideHooks leaves out the sessions of an account that has no hooks at all, since their fix is the account's.
+func (g Guard) unhookedBesideHooks() []UnhookedSession {
+	return slices.DeleteFunc(slices.Clone(g.Unhooked), func(u UnhookedSession) bool {
+		return g.has(func(a GuardAccount) bool { return a.Account == u.Account && a.Protection == ProtectionNone })
+	})
+}
+
+// Trouble reports whether the guard should be drawn in amber: it has a problem, has paused, or is about to.
+func (g Guard) Trouble() bool {
+	return len(g.Problems()) > 0 || len(g.under(ProtectionPaused))+len(g.under(ProtectionWarning)) > 0
+}
+
+// Line sums the guard up for the menu: "Guard on · 4 sessions held until 03:10".
+func (g Guard) Line() string { return g.summary(g.pauseNews()) }
+
+// Headline is Line with each pause's cause and figure, for a surface that has the room.
+func (g Guard) Headline() string {
+	var pauses []string
+	for _, a := range g.under(ProtectionPaused) {
+		pauses = append(pauses, a.Name+" is paused "+a.PauseWords(g.view.Now))
+	}
+	if len(pauses) == 0 {
+		return g.Line()
+	}
+	return g.summary(text.Join(" · ", pauses...))
+}
+
+func (g Guard) summary(news string) string {
+	var damage, mock, unhooked string
+	if g.arming.Damaged() {
+		damage = "armed.json was damaged"
+	}
+	if !g.Armed {
+		return text.Join(" · ", "Guard off", damage)
+	}
+	lead := "Guard on"
+	if !g.AllSessions && len(g.Held) == 0 {
+		lead += " for " + text.Count(g.ArmedSessions, "session")
+	}
+	if g.has(func(a GuardAccount) bool { return a.Mock }) {
+		mock = "mock"
+	}
+	count := len(g.unhookedBesideHooks())
+	if count > 0 {
+		unhooked = text.Count(count, "session") + " not guarded"
+	}
+	unread := slices.DeleteFunc(g.under(ProtectionNoReadings), func(a GuardAccount) bool { return a.Problem == nil })
+	if news == "" && len(unread) == 0 && len(g.under(ProtectionOn))+len(g.under(ProtectionNone)) == 0 {
+		news = "no readings"
+	}
+	unguarded := namesThen(g.under(ProtectionNone), " not guarded")
+	return text.Join(" · ", lead, news, namesThen(unread, " cannot be read"), unguarded, unhooked, damage, mock)
+}
+
+// pauseNews names the accounts only where there is more than one that it could mean.
+func (g Guard) pauseNews() string {
+	paused := g.under(ProtectionPaused)
+	if len(g.Held) > 0 {
+		// Beside a count of held sessions, only their own accounts belong.
+		paused = slices.DeleteFunc(paused, func(a GuardAccount) bool {
+			return !slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == a.Account })
+		})
+	}
+	var until time.Time
+	for _, a := range paused {
+		if a.Until(g.view.Now).After(until) {
+			until = a.Until(g.view.Now)
+		}
+	}
+	var end string
+	if !until.IsZero() {
+		end = "until " + text.Clock(until, g.view.Now)
+	}
+	if len(paused) > 0 && !slices.ContainsFunc(paused, func(a GuardAccount) bool { return !a.ForReserve }) {
+		end += " for the reserve"
+	}
+	warned := g.under(ProtectionWarning)
+	switch {
+	case len(g.Held) > 0 && g.which(paused) != "":
+		return text.Join(" ", text.Count(len(g.Held), "session"), "held on", g.which(paused), end)
+	case len(g.Held) > 0:
+		return text.Join(" ", text.Count(len(g.Held), "session"), "held", end)
+	case len(paused) > 0:
+		return text.Join(" ", g.which(paused), "paused", end)
+	case len(warned) > 0:
+		return text.Join(" ", g.which(warned), warned[0].NearWords())
+	}
+	return ""
+}
+
+// which names some accounts, or gives "" if there is only one account, or they are only the mock.
+func (g Guard) which(some []GuardAccount) string {
+	isMock := func(a GuardAccount) bool { return a.Mock }
+	if len(slices.DeleteFunc(slices.Clone(g.Accounts), isMock)) < 2 {
+		return ""
+	}
+	return namesThen(slices.DeleteFunc(slices.Clone(some), isMock), "")
+}
+
+// namesThen lists the accounts' names before some words, or gives "" for no accounts.
+func namesThen(accounts []GuardAccount, words string) string {
+	if len(accounts) == 0 {
+		return ""
+	}
+	var names []string
+	for _, a := range accounts {
+		names = append(names, a.Name)
+	}
+	return text.List(names) + words
+}
+
+func (g Guard) under(protection Protection) []GuardAccount {
+	return slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return a.Protection != protection })
+}
+
+func (g Guard) has(wanted func(GuardAccount) bool) bool {
+	return slices.ContainsFunc(g.Accounts, wanted)
+}
+
+// Title is the menu bar's title while that account, or the mock, is paused: "Paused 1h 12m". Otherwise it is "".
+func (g Guard) Title(account string) string {
+	for _, a := range g.under(ProtectionPaused) {
+		if a.Account == account || a.Mock {
+			return "Paused " + text.Span(max(a.Until(g.view.Now).Sub(g.view.Now), time.Minute))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,10 @@
+// Package spending builds the answers about tokens and their value: spend and activity.
+package spending
+
+import "brimline/app/report"
+
+// View adds this package's answers to a view of the cache.
+type View struct{ report.View }
+
+// Of returns those answers for a view.
+func Of(v report.View) View { return View{v} }
