@@ -136,6 +136,25 @@ func TestSettingsAndPriceExamplesAreValid(t *testing.T) {
 	}
 }
 
+func TestEverySettingIsDocumented(t *testing.T) {
+	page := pages(t)[filepath.Join(harness.Root(t), "docs", "reference", "settings.md")]
+	defaults := gjson.Parse(blocks(page, "jsonc")[0])
+	settings := gjson.Parse(harness.NewHome(t).OK("config", "get", "--json")).Map()
+	if len(settings) == 0 {
+		t.Fatal("config get gave no settings")
+	}
+	for key, value := range settings {
+		if !strings.Contains(page, "\n| `"+key+"` |") {
+			t.Errorf("%s has no row in settings.md", key)
+		}
+		for inner := range value.Map() {
+			if !defaults.Get(key + "." + inner).Exists() {
+				t.Errorf("%s.%s is not among the defaults in settings.md", key, inner)
+			}
+		}
+	}
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	all := pages(t)
 	link := regexp.MustCompile(`(?:\]\(|src=")([^)"#:]*)(?:#([^)]+))?[)"]`)
@@ -234,13 +253,17 @@ var documents = []struct {
 		"Lanes",
 		[]string{"Document", "`status`", "`verdict`", "`roomNow`", "A lane", "A window", "A figure", "An origin"},
 	},
-	{"demo room", "Lanes", []string{"Document", "`room`", "`verdict`", "`roomNow`", "A figure", "An origin"}},
+	{
+		"demo room",
+		"Lanes",
+		[]string{"Document", "`room`", "`verdict`", "Each of `left`", "`roomNow`", "A figure", "An origin"},
+	},
 	{"demo lane claude", "Lanes", []string{"Document", "`lane`", "A lane", "A window", "A figure", "An origin"}},
-	{"demo breakdown", "Breakdown and report", []string{"`breakdown`", "A share", "A cause", "`size`"}},
+	{"demo breakdown", "Breakdown and report", []string{"`breakdown`", "A share", "A cause", "`size`", "`sizeChange`"}},
 	{
 		"demo report --since 30d",
 		"Breakdown and report",
-		[]string{"`report`", "A plan", "A session", "A limit", "`planFit`"},
+		[]string{"`report`", "A plan", "A session", "A limit", "`planFit`", "`sizeChange`"},
 	},
 	{"demo accounts", "Accounts", []string{"`accounts`", "An account", "With numbers", "`extra_usage`", "A limit"}},
 	{
@@ -256,7 +279,7 @@ var documents = []struct {
 		[]string{"`spend`", "A provider", "`plan`", "`total`", "A row"},
 	},
 	{"demo activity", "Spend and activity", []string{"`activity`", "A session", "A group"}},
-	{"guard status", "Guard", []string{"An entry", "The rest", "A held session", "A checkpoint"}},
+	{"guard status", "Guard", []string{"An entry", "The rest", "A session", "A checkpoint"}},
 }
 
 // describing gives a section's opening paragraph, and the cells after the first of the named rows.
