@@ -37,7 +37,8 @@ type App struct {
 // New wires the commands to a machine. It reads and writes nothing.
 func New(h host.Host, providersFor func(host.Host) provider.List, streams Streams) *App {
 	a := &App{Streams: streams, Service: service.New(h, providersFor), Desktop: h}
-	a.Warn, a.ScanProgress = func(err error) { fmt.Fprintln(a.Err, "brimline:", err) }, a.scanProgress()
+	a.Warn = func(err error) { fmt.Fprintln(a.Err, "brimline:", err) }
+	a.ScanProgress = a.scanProgress()
 	// A missing desktop is no fault. Any other failure to notify is reported once.
 	var warned sync.Once
 	a.Notify = func(ctx context.Context, title, body string) {

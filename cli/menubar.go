@@ -13,7 +13,8 @@ import (
 func (a *App) runMenuBar(ctx context.Context) error {
 	if err := tray.Available(ctx, a.Desktop); err != nil {
 		return fmt.Errorf("cannot show the menu: %w\n"+
-			"hint: `brimline daemon` keeps taking readings with no menu, and `brimline status --live` takes one now", err)
+			"hint: `brimline daemon` keeps taking readings with no menu, "+
+			"and `brimline status --live` takes one now", err)
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()

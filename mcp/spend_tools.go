@@ -12,7 +12,8 @@ func (s *Server) spendTools() []tool {
 			name:  "spend_summary",
 			title: "API value of each plan",
 			description: "What each plan's tokens would cost at API prices today and in the last 7 and 30 days, " +
-				"the plan's price, and the ratio of the two. A subscription does not bill this value: say so when quoting it.",
+				"the plan's price, and the ratio of the two. A subscription does not bill this value: say so when " +
+				"quoting it.",
 			call: plain(func(v report.View) (answer, error) { return s.Spend(v, spending.RowQuery{}) }),
 		},
 		{

@@ -59,7 +59,8 @@ func TestClaudeFolders(t *testing.T) {
 		t,
 		"folders",
 		folderStates(found),
-		"~/.claude askable, ~/.claude-work signed_out, ~/clients/it's mine signed_out, ~/typo signed_out, ~/from-shell signed_out",
+		"~/.claude askable, ~/.claude-work signed_out, ~/clients/it's mine signed_out, ~/typo signed_out, "+
+			"~/from-shell signed_out",
 	)
 	equal(t, "default", found[0].Folder.Default && !found[1].Folder.Default, true)
 	equal(t, "ids differ", found[1].ID != found[2].ID, true)
@@ -186,7 +187,8 @@ func TestClaudesProfileIsNewerThanItsToken(t *testing.T) {
 	} {
 		m.write(
 			".claude/.credentials.json",
-			`{"claudeAiOauth":{"accessToken":"made-up","rateLimitTier":"default_claude_max_5x","subscriptionType":"`+c[1]+`"}}`,
+			`{"claudeAiOauth":{"accessToken":"made-up","rateLimitTier":"default_claude_max_5x",`+
+				`"subscriptionType":"`+c[1]+`"}}`,
 		)
 		m.write(".claude.json", `{"oauthAccount":{"accountUuid":"ann",`+c[0]+`}}`)
 		equal(t, c[0], m.only().Plan, c[2])

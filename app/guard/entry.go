@@ -111,10 +111,12 @@ func (e *Entry) clearPause() {
 	e.Early = false
 }
 
-// fresh reports whether the last reading can still be relied on. A ValidUntil that is more than FreshFor ahead means
+// fresh reports whether the last reading can still be relied on. A ValidUntil that is more than usage.FreshFor ahead
+// means
 // that the clock was set back, so that reading is not trusted either.
 func (e Entry) fresh(now time.Time) bool {
-	return e.ValidUntil != nil && now.Before(*e.ValidUntil) && e.ValidUntil.Sub(now) <= FreshFor+forecast.ClockSlack
+	return e.ValidUntil != nil && now.Before(*e.ValidUntil) &&
+		e.ValidUntil.Sub(now) <= usage.FreshFor+forecast.ClockSlack
 }
 
 // At returns the entry as it stands now, however long ago it was written.

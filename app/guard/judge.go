@@ -15,8 +15,6 @@ const (
 	FirstReadingWait = 45 * time.Second
 	// CallInterval is how often a held call says that its agent is still there.
 	CallInterval = time.Minute
-	// FreshFor is how long a reading is relied on.
-	FreshFor = usage.FreshFor
 )
 
 // Judge follows one account. It does so while the account is not guarded too,
@@ -40,7 +38,9 @@ func (j *Judge) countAgents(calledSince func(time.Time) int, now time.Time) {
 }
 
 // InUse reports whether replies were logged lately.
-func (j *Judge) InUse(now time.Time) bool { return j.use.Replies.Between(now.Add(-FreshFor), now) > 0 }
+func (j *Judge) InUse(now time.Time) bool {
+	return j.use.Replies.Between(now.Add(-usage.FreshFor), now) > 0
+}
 
 // Decision is an account's next entry, and how soon after its last reading it should be read again.
 type Decision struct {
@@ -97,7 +97,7 @@ func (j *Judge) Decide(
 		}
 	}
 	if !readAt.IsZero() {
-		e.ValidUntil = new(readAt.Add(FreshFor).UTC().Truncate(time.Second))
+		e.ValidUntil = new(readAt.Add(usage.FreshFor).UTC().Truncate(time.Second))
 	}
 	e.settle(last, now)
 	if within == noHurry {

@@ -110,7 +110,7 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 // that is under a minute old does, and any recent one while a new one can be had.
 func (r rule) believesEstimate(v limitView, now time.Time) bool {
 	age := usage.Age(v.ReadAt, now)
-	readingStands := (age < time.Minute && v.Lagging < 1) || (age < FreshFor && !v.unreadable)
+	readingStands := (age < time.Minute && v.Lagging < 1) || (age < usage.FreshFor && !v.unreadable)
 	return v.Read >= r.far || (!readingStands && v.BestCase() >= r.far)
 }
 

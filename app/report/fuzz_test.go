@@ -10,7 +10,9 @@ import (
 
 // FuzzTypedValues gives the same text to every flag that takes a time or a size. What is accepted must be in range.
 func FuzzTypedValues(f *testing.F) {
-	for _, typed := range []string{"22:00", "8am", "12h", "30d", "yesterday", "2026-03-01", "20%", "NaN", "9999999999d"} {
+	for _, typed := range []string{
+		"22:00", "8am", "12h", "30d", "yesterday", "2026-03-01", "20%", "NaN", "9999999999d",
+	} {
 		f.Add(typed)
 	}
 	now := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)

@@ -119,7 +119,7 @@ func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
 		// The refresh is answered only after the first log scan, which can be long, so with the guard's own
 		// daemon a fresh reading is enough. Any other writer may be a `refresh` that is about to end.
 		read := s.Dir.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting &&
-			!status.ValidUntil.Before(asked.Add(guard.FreshFor))
+			!status.ValidUntil.Before(asked.Add(usage.FreshFor))
 		if err != nil || status.Mock || answered || (read && r.Mock == nil) || !host.Sleep(ctx, lookInterval) {
 			return err
 		}

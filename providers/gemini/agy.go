@@ -59,7 +59,8 @@ func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error
 	if !knowsUsageCommand(string(version.Stdout)) {
 		return usage.Reading{}, stopped(
 			usage.StatusNotReadable,
-			"This agy may send /usage to a model as a prompt, so it was not asked. Update Antigravity to 1.1.11 or later",
+			"This agy may send /usage to a model as a prompt, so it was not asked. "+
+				"Update Antigravity to 1.1.11 or later",
 		)
 	}
 	out, err := run(usageTimeout, "--print", "/usage", "--output-format", "json")
@@ -79,7 +80,8 @@ func (p *Provider) askAgy(ctx context.Context, agy string) (usage.Reading, error
 	if !ok {
 		return usage.Reading{}, stopped(
 			usage.StatusFormatChanged,
-			"agy did not answer with its limits, and may have taken /usage for a prompt. Update Antigravity and Brimline",
+			"agy did not answer with its limits, and may have taken /usage for a prompt. "+
+				"Update Antigravity and Brimline",
 		)
 	}
 	return reading, nil

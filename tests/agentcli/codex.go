@@ -37,7 +37,11 @@ func (codex) WaitForSubagent() Reply { return call("collaboration", "wait_agent"
 func (codex) prepare(home *harness.Home, url string) (env, flags []string) {
 	harness.Must(home.T, os.MkdirAll(home.Path(".codex"), 0o700))
 	for _, setting := range []string{
-		`model="gpt-5.5"`, `model_provider="mock"`, `features.plugins=false`, `features.multi_agent_v2=true`, `analytics.enabled=false`,
+		`model="gpt-5.5"`,
+		`model_provider="mock"`,
+		`features.plugins=false`,
+		`features.multi_agent_v2=true`,
+		`analytics.enabled=false`,
 		fmt.Sprintf(`model_providers.mock={name="mock",base_url="%s/v1",wire_api="responses"}`, url),
 		`sandbox_mode="danger-full-access"`, // its own sandbox needs namespaces that CI may not nest
 	} {
@@ -86,7 +90,8 @@ func (codex) stream(id string, reply Reply) []rawJSON {
 			fmt.Sprintf("call_%s_%d", id, i), namespace, c.Name, c.Arguments))
 	}
 	return append(events, jsonf(`{"type":"response.completed","response":{"id":%s,`+
-		`"usage":{"input_tokens":%d,"output_tokens":5,"total_tokens":%d}}}`, "resp_"+id, reply.input(), reply.input()+5))
+		`"usage":{"input_tokens":%d,"output_tokens":5,`+
+		`"total_tokens":%d}}}`, "resp_"+id, reply.input(), reply.input()+5))
 }
 
 // TrustHooks does what a person does with /hooks in Codex, which skips a hook
@@ -124,7 +129,8 @@ func (a *Agent) askAppServer(method string) gjson.Result {
 	}()
 	fmt.Fprintf(
 		input,
-		`{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"0"},"capabilities":{"experimentalApi":true}}}
+		`{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"0"},`+
+			`"capabilities":{"experimentalApi":true}}}
 {"method":"initialized"}
 {"id":2,"method":%q,"params":{}}
 `,

@@ -68,5 +68,6 @@ func (gemini) stream(id string, reply Reply) []rawJSON {
 	}
 	return []rawJSON{jsonf(`{"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP","index":0}],`+
 		`"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":5,"totalTokenCount":%d},`+
-		`"modelVersion":"gemini-2.5-pro","responseId":%s}`, rawJSON(strings.Join(parts, ",")), reply.input(), reply.input()+5, id)}
+		`"modelVersion":"gemini-2.5-pro",`+
+		`"responseId":%s}`, rawJSON(strings.Join(parts, ",")), reply.input(), reply.input()+5, id)}
 }

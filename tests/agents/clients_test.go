@@ -119,8 +119,10 @@ func TestThePipelineFromTheDocsIsRightEveryTime(t *testing.T) {
 	signIn(h)
 	replies := strings.Split(strings.TrimSpace(run(h, "/bin/sh", "-c", `for i in $(seq "$1"); do
 printf '%s\n' \
-  '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"try","version":"0"}}}' \
-  '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"best_account","arguments":{"provider":"claude","window":"week"}}}' \
+  '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",`+
+		`"capabilities":{},"clientInfo":{"name":"try","version":"0"}}}' \
+  '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"best_account",`+
+		`"arguments":{"provider":"claude","window":"week"}}}' \
   | "$0" mcp | tail -n 1
 done`, harness.Executable(t), strconv.Itoa(runs))), "\n")
 	if len(replies) != runs {

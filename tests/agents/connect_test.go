@@ -25,7 +25,10 @@ func TestConnectAddsOnlyTheServerToEveryFolderOfInstalledAgents(t *testing.T) {
 	h.With("CLAUDE_CONFIG_DIR="+h.Path("selected")).OK("connect", "claude")
 
 	for file, folder := range map[string]string{
-		".claude.json": ".claude", ".claude-work/.claude.json": ".claude-work", "listed/.claude.json": "listed", "selected/.claude.json": "selected",
+		".claude.json":              ".claude",
+		".claude-work/.claude.json": ".claude-work",
+		"listed/.claude.json":       "listed",
+		"selected/.claude.json":     "selected",
 	} {
 		expect(t, gjson.Get(h.Read(file), "mcpServers.brimline|@ugly").Raw,
 			`{"command":"`+harness.Executable(t)+`","args":["mcp","--folder","`+h.Path(folder)+`"]}`)

@@ -43,16 +43,40 @@ func TestDoctorGivesAFixForEachFailure(t *testing.T) {
 		harm         func(*harness.Home)
 		check, words string
 	}{
-		"refused":       {func(h *harness.Home) { serveClaude(h, harness.Reply(401, `{}`)) }, "sign-in", "sign in again"},
-		"throttled":     {func(h *harness.Home) { serveClaude(h, harness.Reply(429, `{}`)) }, "endpoint", "Next try in"},
-		"odd reply":     {func(h *harness.Home) { serveClaude(h, harness.Reply(200, `<html>`)) }, "endpoint", "Brimline"},
-		"settings":      {func(h *harness.Home) { h.Configure(`{"refresh_minutes": 99}`) }, "settings", "refresh_minutes"},
-		"cache":         {func(h *harness.Home) { h.Write(h.Data("usage.json"), `{`) }, "cache", "brimline refresh"},
-		"nothing reads": {func(h *harness.Home) { harness.Must(h.T, os.Remove(h.Data("usage.json"))) }, "app", "brimline daemon"},
+		"refused": {
+			func(h *harness.Home) { serveClaude(h, harness.Reply(401, `{}`)) },
+			"sign-in",
+			"sign in again",
+		},
+		"throttled": {
+			func(h *harness.Home) { serveClaude(h, harness.Reply(429, `{}`)) },
+			"endpoint",
+			"Next try in",
+		},
+		"odd reply": {
+			func(h *harness.Home) { serveClaude(h, harness.Reply(200, `<html>`)) },
+			"endpoint",
+			"Brimline",
+		},
+		"settings": {
+			func(h *harness.Home) { h.Configure(`{"refresh_minutes": 99}`) },
+			"settings",
+			"refresh_minutes",
+		},
+		"cache": {func(h *harness.Home) { h.Write(h.Data("usage.json"), `{`) }, "cache", "brimline refresh"},
+		"nothing reads": {
+			func(h *harness.Home) { harness.Must(h.T, os.Remove(h.Data("usage.json"))) },
+			"app",
+			"brimline daemon",
+		},
 		"hooks off": {func(h *harness.Home) {
 			edit(h, ".claude/settings.json", "{", `{"disableAllHooks": true,`)
 		}, "hook", "disableAllHooks"},
-		"agent's file": {func(h *harness.Home) { h.Write(".codex/config.toml", secret+"=1\n"+secret+"=2") }, "mcp", "connect codex --dry-run"},
+		"agent's file": {
+			func(h *harness.Home) { h.Write(".codex/config.toml", secret+"=1\n"+secret+"=2") },
+			"mcp",
+			"connect codex --dry-run",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

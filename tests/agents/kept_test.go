@@ -14,7 +14,12 @@ func TestALineAppendedToCodexsSettingsOutlivesDisconnect(t *testing.T) {
 	const file = ".codex/config.toml"
 	for _, c := range []struct{ before, appended, after, said string }{
 		{"", "model = \"x\"\n", "model = \"x\"\n", "`model` stays"},
-		{"a = 1\n", "startup_timeout_sec = 9\nnotify = [\n  'x',\n] # mine", "a = 1\nnotify = [\n  'x',\n] # mine", "its setting startup_timeout_sec"},
+		{
+			"a = 1\n",
+			"startup_timeout_sec = 9\nnotify = [\n  'x',\n] # mine",
+			"a = 1\nnotify = [\n  'x',\n] # mine",
+			"its setting startup_timeout_sec",
+		},
 		{"model = 'y'\r\n", "model = [\r\n'x']\r\n", "model = 'y'\r\n# model = [\r\n# 'x']\r\n", "now a comment"},
 	} {
 		h.Write(file, c.before)
@@ -55,7 +60,10 @@ func TestAHookThatWouldLoseItsTrustIsNamedBeforehand(t *testing.T) {
 func TestCodexSeesTheRuleBesideAnOverride(t *testing.T) {
 	eachClient(t, func(h *harness.Home, client agentcli.Client) {
 		h.Write(".codex/AGENTS.md", "The usual words.\n")
-		for override, seen := range map[string]string{"The overriding words.\n": "The overriding words.", "\n": "The usual words."} {
+		for override, seen := range map[string]string{
+			"The overriding words.\n": "The overriding words.",
+			"\n":                      "The usual words.",
+		} {
 			h.Write(".codex/AGENTS.override.md", override)
 			h.OK("connect", "codex", "--rule")
 			agent := agentcli.New(h, client, agentcli.Steps())

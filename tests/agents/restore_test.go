@@ -14,10 +14,12 @@ const secret = harness.Secret
 
 // livedIn is a home whose owner has set up every agent their own way.
 var livedIn = map[string]string{
-	".claude.json": `{"numStartups":12,"big":12345678901234567890,"mcpServers":{"db":{"command":"db","env":{"KEY":"` + secret + `"}}}}`,
+	".claude.json": `{"numStartups":12,"big":12345678901234567890,"mcpServers":{"db":{"command":"db",` +
+		`"env":{"KEY":"` + secret + `"}}}}`,
 	".claude/settings.json": `{
     "env": {"API_KEY": "` + secret + `", "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS": "5000"},
-    "statusLine": {"type": "command", "command": "printf '%s' \"it\u0027s ` + secret + `\" \u0026\u0026 cat", "padding": 2},
+    "statusLine": {"type": "command", "command": "printf '%s' \"it\u0027s ` + secret +
+		`\" \u0026\u0026 cat", "padding": 2},
     "hooks": {
         "PreToolUse": [
             {"matcher": "Bash", "hooks": [{"type": "command", "command": "rtk hook claude"}]}
@@ -26,12 +28,14 @@ var livedIn = map[string]string{
     }
 }
 `,
-	".claude/CLAUDE.md":                     "# Mine\n\nNo final newline",
-	".claude-work/.claude.json":             "{\n}\n",
-	".codex/config.toml":                    "# mine\nmodel = 'x'\n\n[mcp_servers.db] # why\ncommand = \"db\"\nenv = { KEY = \"" + secret + "\" }\n# last",
-	".codex/hooks.json":                     `{"hooks": null}`,
-	".codex/AGENTS.md":                      "Be brief.\n\n\n",
-	".gemini/settings.json":                 "// mine\n{\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"db\"} // why\n\t} /* end */\n}\n// last",
+	".claude/CLAUDE.md":         "# Mine\n\nNo final newline",
+	".claude-work/.claude.json": "{\n}\n",
+	".codex/config.toml": "# mine\nmodel = 'x'\n\n[mcp_servers.db] # why\ncommand = \"db\"\n" +
+		"env = { KEY = \"" + secret + "\" }\n# last",
+	".codex/hooks.json": `{"hooks": null}`,
+	".codex/AGENTS.md":  "Be brief.\n\n\n",
+	".gemini/settings.json": "// mine\n{\n\t\"mcpServers\": {\n" +
+		"\t\t\"db\": {\"command\": \"db\"} // why\n\t} /* end */\n}\n// last",
 	".gemini/config/mcp_config.json":        "",
 	".gemini/antigravity-cli/settings.json": `{"statusLine": {"type": "command", "command": "ccusage statusline"},}`,
 	".cursor/mcp.json":                      "{\n  \"mcpServers\": {\n    // none yet\n  },\n}\n",
@@ -80,9 +84,18 @@ func TestDisconnectRestoresEveryByte(t *testing.T) {
 			link(h, ".cursor/mcp.json", "../dotfiles/cursor/mcp.json")
 		},
 		"added by hand": func(h *harness.Home) {
-			h.Write(".claude.json", `{"mcpServers":{"brimline":{"type":"stdio","command":"brimline","args":[ "mcp" ],"env":{}}}}`)
-			h.Write(".codex/config.toml", "[mcp_servers.'brimline']\nargs = [\n  'mcp', # only\n]\ncommand='/old/brimline' # mine\n")
-			h.Write(".cursor/mcp.json", `{"mcpServers":{"brimline":{"command":"`+harness.Executable(h.T)+`","args":["mcp"]}}}`)
+			h.Write(
+				".claude.json",
+				`{"mcpServers":{"brimline":{"type":"stdio","command":"brimline","args":[ "mcp" ],"env":{}}}}`,
+			)
+			h.Write(
+				".codex/config.toml",
+				"[mcp_servers.'brimline']\nargs = [\n  'mcp', # only\n]\ncommand='/old/brimline' # mine\n",
+			)
+			h.Write(
+				".cursor/mcp.json",
+				`{"mcpServers":{"brimline":{"command":"`+harness.Executable(h.T)+`","args":["mcp"]}}}`,
+			)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -30,7 +30,8 @@ const transcript = ".claude/projects/-work-shop/one.jsonl"
 // reply is a line of a Claude transcript with 1,000 tokens.
 func reply(id string, at time.Time) string {
 	return fmt.Sprintf(
-		`{"message":{"id":%q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}},"requestId":"req","type":"assistant",`+
+		`{"message":{"id":%q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}},"requestId":"req",`+
+			`"type":"assistant",`+
 			`"timestamp":%q,"cwd":"/src/shop","sessionId":"s-%s"}`+"\n",
 		id,
 		at.UTC().Format(time.RFC3339),
@@ -50,7 +51,8 @@ func appendTo(h *harness.Home, name, content string) {
 // statusInput is what Claude Code passes to its status line after its nth reply.
 func statusInput(session string, n int, fiveHour harness.Window) string {
 	return fmt.Sprintf(
-		`{"session_id":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":%g,"resets_at":%d}}}`,
+		`{"session_id":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":%g,`+
+			`"resets_at":%d}}}`,
 		session,
 		n,
 		fiveHour.Percent,
@@ -58,7 +60,8 @@ func statusInput(session string, n int, fiveHour harness.Window) string {
 	)
 }
 
-const toolCall = `{"session_id":"a","hook_event_name":"PreToolUse","cwd":"/src/shop","tool_name":"Bash","tool_input":{"command":"make"}}`
+const toolCall = `{"session_id":"a","hook_event_name":"PreToolUse","cwd":"/src/shop","tool_name":"Bash",` +
+	`"tool_input":{"command":"make"}}`
 
 func expectJSON(t testing.TB, document, path, want string) {
 	t.Helper()

@@ -21,7 +21,9 @@ const year = 365 * 24 * time.Hour
 
 func forEachJump(t *testing.T, test func(w *world, jump time.Duration)) {
 	t.Parallel()
-	for _, jump := range []time.Duration{-3 * year, -7 * time.Hour, -90 * time.Second, 2 * time.Hour, 7 * time.Hour, 3 * year} {
+	for _, jump := range []time.Duration{
+		-3 * year, -7 * time.Hour, -90 * time.Second, 2 * time.Hour, 7 * time.Hour, 3 * year,
+	} {
 		t.Run(jump.String(), func(t *testing.T) { simulate(t, func(w *world) { test(w, jump) }) })
 	}
 }
@@ -192,7 +194,10 @@ func TestDaylightSavingAndANewZoneMoveTheDayAndNothingElse(t *testing.T) {
 		w.setSkew(110 * time.Minute)
 		w.start()
 		for _, stop := range []struct{ zone, today, resume string }{
-			{"Europe/Berlin", "1000", "05:01"}, {"Asia/Tokyo", "2000", "12:01"}, {"America/Los_Angeles", "2000", "20:01"}, {"UTC", "0", "03:01"},
+			{"Europe/Berlin", "1000", "05:01"},
+			{"Asia/Tokyo", "2000", "12:01"},
+			{"America/Los_Angeles", "2000", "20:01"},
+			{"UTC", "0", "03:01"},
 		} {
 			w.moveTo(stop.zone)
 			w.expect("spend", todayTokens, stop.today) // before the engine has noticed

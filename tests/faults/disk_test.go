@@ -13,7 +13,10 @@ import (
 
 func TestABadDiskLosesNothingAndIsNeverTakenForSuccess(t *testing.T) {
 	t.Parallel()
-	for cause, spoil := range map[string]func(*disk.Disk) func(){"no space left on device": (*disk.Disk).Fill, "read-only file system": (*disk.Disk).Freeze} {
+	for cause, spoil := range map[string]func(*disk.Disk) func(){
+		"no space left on device": (*disk.Disk).Fill,
+		"read-only file system":   (*disk.Disk).Freeze,
+	} {
 		for _, writer := range []string{"refresh", "daemon"} {
 			t.Run(cause+" under "+writer, func(t *testing.T) {
 				t.Parallel()
@@ -32,7 +35,9 @@ func TestABadDiskLosesNothingAndIsNeverTakenForSuccess(t *testing.T) {
 				u.serve(60)
 				appendTo(home, transcript, reply("second", time.Now()))
 				sent := len(u.Providers.Requests(harness.ClaudeUsage))
-				for _, command := range []string{"refresh", "guard poll", "providers on chatgpt", "guard checkpoint --done checkout"} {
+				for _, command := range []string{
+					"refresh", "guard poll", "providers on chatgpt", "guard checkpoint --done checkout",
+				} {
 					harness.Contains(t, u.Expect(4, strings.Fields(command)...).Stderr, cause)
 				}
 				harness.Contains(t, u.OK("status", "--live", "--json"), cause, `"usedPercent": 40`)

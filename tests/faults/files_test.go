@@ -32,7 +32,9 @@ func newSettledUser(t *testing.T) *user {
 	u := newUser(harness.NewHome(t))
 	u.Configure(`{"refresh_minutes": 10}`)
 	u.Write(u.Data("prices.json"), `{"version":1,"models":{}}`)
-	for _, name := range []string{"prices-fetched.json", "page.json", "release.json", "connections.json", "costs.json"} {
+	for _, name := range []string{
+		"prices-fetched.json", "page.json", "release.json", "connections.json", "costs.json",
+	} {
 		u.Write(u.Data(name), `{"version":1}`)
 	}
 	u.pause()
@@ -48,8 +50,13 @@ func newSettledUser(t *testing.T) *user {
 func (u *user) expectRightOrRefused(name string) {
 	u.T.Helper()
 	for _, q := range []struct{ command, path, want string }{
-		{"accounts", firstPercent, "40"}, {"spend", monthTokens, "1000"}, {"spend --live --by model", "rows.0.output", "1000"},
-		{"spend --by day", "rows.0.output", "1000"}, {"activity", "totalTokens", "1000"}, {"guard status", "state", "IDLE"}, {"guard resume", "done.0", "the cart"},
+		{"accounts", firstPercent, "40"},
+		{"spend", monthTokens, "1000"},
+		{"spend --live --by model", "rows.0.output", "1000"},
+		{"spend --by day", "rows.0.output", "1000"},
+		{"activity", "totalTokens", "1000"},
+		{"guard status", "state", "IDLE"},
+		{"guard resume", "done.0", "the cart"},
 	} {
 		result := u.Run(append(strings.Fields(q.command), "--json")...)
 		right := result.Code == 0 && gjson.Get(result.Stdout, q.path).String() == q.want

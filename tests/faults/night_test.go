@@ -24,7 +24,8 @@ import (
 // withWallet is Claude's answer for a plan with extra usage on.
 func withWallet(fiveHour harness.Window, cents int) string {
 	return fmt.Sprintf(
-		`{"five_hour":{"utilization":%g,"resets_at":%q},"extra_usage":{"is_enabled":true,"monthly_limit":100000,"used_credits":%d}}`,
+		`{"five_hour":{"utilization":%g,"resets_at":%q},"extra_usage":{"is_enabled":true,"monthly_limit":100000,`+
+			`"used_credits":%d}}`,
 		fiveHour.Percent,
 		fiveHour.ResetsAt.Format(time.RFC3339),
 		cents,
@@ -100,7 +101,10 @@ func TestTheFilesOfANightCanBeDamagedOrNewer(t *testing.T) {
 				u := &nightUser{user: settled.copyFor(t)}
 				path := u.folder().Path(name)
 				u.Write(path, bad)
-				for _, command := range []string{"breakdown", "report", "room --need 5", "sources list", "spend --by machine --days 60", "refresh"} {
+				for _, command := range []string{
+					"breakdown", "report", "room --need 5", "sources list", "spend --by machine --days 60",
+					"refresh",
+				} {
 					result := u.Run(
 						strings.Fields(command)...)
 					if result.Code != 0 &&
@@ -143,7 +147,10 @@ func TestAFullDiskLosesNothingOfANightAndStartsNoJob(t *testing.T) {
 	u := newNightUser(home)
 	u.step()
 	mend := d.Fill()
-	for _, command := range []string{"refresh", "run -- " + u.Path("claude"), "guard arm --keep 50", "config set refresh_minutes 4", "sources remove devbox"} {
+	for _, command := range []string{
+		"refresh", "run -- " + u.Path("claude"), "guard arm --keep 50", "config set refresh_minutes 4",
+		"sources remove devbox",
+	} {
 		result := u.Expect(4, strings.Fields(command)...)
 		harness.Contains(t, result.Stderr, "no space left on device")
 		harness.Lacks(t, result.Stdout, "ran\n")

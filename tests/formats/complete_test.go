@@ -63,7 +63,8 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	h.Write(
 		".claude/projects/shop/s.jsonl",
 		fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop",`+
-			`"message":{"id":"m","model":"claude-opus-5-5","usage":{"output_tokens":1000}}}`+"\n", now.UTC().Format(time.RFC3339)),
+			`"message":{"id":"m","model":"claude-opus-5-5",`+
+			`"usage":{"output_tokens":1000}}}`+"\n", now.UTC().Format(time.RFC3339)),
 	)
 	const call = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Read"}`
 	step := func(input, command string) {

@@ -72,10 +72,23 @@ func TestCommandsAnswerFromVersion1(t *testing.T) {
 			"accounts.0.limits.#.percent": "[92,10]", "accounts.0.limits.#.kind": `["session","weekly"]`,
 			"accounts.0.limits.0.resets_in_seconds": "7200", "accounts.0.stale": "false",
 		},
-		"spend":                    {"total.tokens.today": "1000", "total.tokens.month": "2000", "total.apiValue.month": "0.04"},
+		"spend": {
+			"total.tokens.today":   "1000",
+			"total.tokens.month":   "2000",
+			"total.apiValue.month": "0.04",
+		},
 		"spend --by day --days 60": {"rows.#.output": "[1000,1000]", `rows.#(day=="2026-12-31").apiValueUSD`: "0.02"},
-		"activity":                 {"sessions.#.project": `["shop"]`, "sessions.0.model": "claude-opus-5-5", "totalTokens": "1000"},
-		"guard status":             {"armed": "true", "state": "PAUSE", "pause_reason": "five_hour", "resume_at": "2027-01-02T10:42:00Z"},
+		"activity": {
+			"sessions.#.project": `["shop"]`,
+			"sessions.0.model":   "claude-opus-5-5",
+			"totalTokens":        "1000",
+		},
+		"guard status": {
+			"armed":        "true",
+			"state":        "PAUSE",
+			"pause_reason": "five_hour",
+			"resume_at":    "2027-01-02T10:42:00Z",
+		},
 	} {
 		var out, errs strings.Builder
 		a := open(t)

@@ -22,16 +22,19 @@ var released = flag.String("released", "", "the executable of an earlier release
 
 const (
 	installed = "bin/brimline"
-	toolCall  = `{"session_id":"s","hook_event_name":"PreToolUse","cwd":"/src/shop","tool_name":"Bash","tool_input":{"command":"make"}}`
+	toolCall  = `{"session_id":"s","hook_event_name":"PreToolUse","cwd":"/src/shop","tool_name":"Bash",` +
+		`"tool_input":{"command":"make"}}`
 	connected = "connect --guard --statusline --rule"
 )
 
 // ownFiles are the agents' files before any Brimline changed them.
 var ownFiles = map[string]string{
-	".claude.json": `{"oauthAccount":{"accountUuid":"uuid-dev","emailAddress":"dev@example.com","organizationUuid":"org-dev"}}`,
+	".claude.json": `{"oauthAccount":{"accountUuid":"uuid-dev","emailAddress":"dev@example.com",` +
+		`"organizationUuid":"org-dev"}}`,
 	".claude/settings.json": "{\n    \"permissions\": {\"allow\": [\"Bash(make)\"]},\n" +
 		"    \"statusLine\": {\"type\": \"command\", \"command\": \"echo 'my line'\"},\n" +
-		"    \"hooks\": {\"PreToolUse\": [{\"matcher\": \"Edit\", \"hooks\": [{\"type\": \"command\", \"command\": \"lint\"}]}]}\n}\n",
+		"    \"hooks\": {\"PreToolUse\": [{\"matcher\": \"Edit\", \"hooks\": [{\"type\": \"command\", " +
+		"\"command\": \"lint\"}]}]}\n}\n",
 	".claude/CLAUDE.md":     "# Mine\r\n\r\nBe brief.",
 	".codex/config.toml":    "model = \"gpt-5.5\" # mine\n",
 	".gemini/settings.json": "{\n\t// mine\n\t\"ui\": {\"theme\": \"dark\"}\n}\n",
@@ -150,7 +153,9 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 		h.Write(
 			".claude/projects/shop/"+name+".jsonl",
 			fmt.Sprintf(`{"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":"/src/shop",`+
-				`"message":{"id":%[2]q,"model":"claude-opus-5-5","usage":{"output_tokens":1000}}}`+"\n", time.Now().AddDate(0, 0, -daysAgo).UTC().Format(time.RFC3339), name),
+				`"message":{"id":%[2]q,"model":"claude-opus-5-5",`+
+				`"usage":{"output_tokens":1000}}}`+"\n",
+				time.Now().AddDate(0, 0, -daysAgo).UTC().Format(time.RFC3339), name),
 		)
 	}
 	logReply("s", 0)
@@ -160,7 +165,14 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 
 	install(h, *released)
 	t.Cleanup(func() { h.Run("guard", "disarm") })
-	for _, command := range []string{"providers on codex", "providers off gemini", connected, "refresh", "guard checkpoint --done cart --next checkout", "guard arm --task shop"} {
+	for _, command := range []string{
+		"providers on codex",
+		"providers off gemini",
+		connected,
+		"refresh",
+		"guard checkpoint --done cart --next checkout",
+		"guard arm --task shop",
+	} {
 		runInstalled(h, command)
 	}
 	harness.Must(t, os.Remove(h.Path(".claude/projects/shop/deleted.jsonl")))
@@ -176,8 +188,12 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 	holdOneMore(".claude/settings.json")
 	answers := func() (values []string) {
 		for _, q := range [][2]string{
-			{"accounts", "accounts.#.[id,email,plan,limits.#.[percent,resets_at]]"}, {"spend --by day,model,project,account --days 60", "rows.#.[day,model,project,account,output,apiValueUSD]"},
-			{"spend", "total.tokens"}, {"activity", "sessions.#.project"}, {"guard status", "[state,resume_at,pause_reason]"}, {"guard resume", "[done,next]"},
+			{"accounts", "accounts.#.[id,email,plan,limits.#.[percent,resets_at]]"},
+			{"spend --by day,model,project,account --days 60", "rows.#.[day,model,project,account,output,apiValueUSD]"},
+			{"spend", "total.tokens"},
+			{"activity", "sessions.#.project"},
+			{"guard status", "[state,resume_at,pause_reason]"},
+			{"guard resume", "[done,next]"},
 		} {
 			values = append(values, gjson.Get(runInstalled(h, q[0]+" --json"), q[1]+"|@ugly").Raw)
 		}
@@ -196,11 +212,15 @@ func TestAnUpgradeInTheMiddleOfAPause(t *testing.T) {
 	)
 
 	install(h, harness.Executable(t))
-	for _, step := range []string{"refresh", "guard arm --force"} { // through the release's daemon, and then in its place
+	for _, step := range []string{
+		"refresh", "guard arm --force",
+	} { // through the release's daemon, and then in its place
 		same(t, answers(), before)
 		holdOneMore(".claude/settings.json")
 		holdOneMore(".codex/hooks.json")
-		for _, command := range []string{"status", "room", "best", "lane claude", "breakdown", "report", "prices", "config get", "doctor", step} {
+		for _, command := range []string{
+			"status", "room", "best", "lane claude", "breakdown", "report", "prices", "config get", "doctor", step,
+		} {
 			runInstalled(h, command)
 		}
 	}

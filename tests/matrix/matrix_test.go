@@ -242,7 +242,8 @@ func TestMatrix(t *testing.T) {
 				)
 				if got != served && got != logged {
 					t.Error("Brimline's count is not exact")
-				} else if os.Getenv("BRIMLINE_MATRIX_RECORD") != "" && scenario.name != "plain" && scenario.name != "resume" {
+				} else if os.Getenv("BRIMLINE_MATRIX_RECORD") != "" &&
+					scenario.name != "plain" && scenario.name != "resume" {
 					record(home, release+"-"+scenario.name, logs, got)
 				}
 			})

@@ -24,9 +24,11 @@ func TestEachClientsDefaultModelHasAPrice(t *testing.T) {
 				asked := make(chan string, 100)
 				server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 					body, _ := io.ReadAll(r.Body)
-					if model, isGemini := strings.CutSuffix(path.Base(r.URL.Path), ":streamGenerateContent"); isGemini {
-						asked <- model
-					} else if model := gjson.GetBytes(body, "model").Str; model != "" {
+					model, isGemini := strings.CutSuffix(path.Base(r.URL.Path), ":streamGenerateContent")
+					if !isGemini {
+						model = gjson.GetBytes(body, "model").Str
+					}
+					if model != "" {
 						asked <- model
 					}
 					w.WriteHeader(http.StatusBadRequest)

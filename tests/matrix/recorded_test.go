@@ -22,7 +22,8 @@ const fileMark = "\n-- "
 
 var (
 	bulkyLine = regexp.MustCompile(
-		`(?m)^.*(?:"type":"(api-request-shape|api-request-blob|world_state|queue-operation|item_completed)"|"attachment":\{"type":"(?:[^m]|m[^o])).*\n`,
+		`(?m)^.*(?:"type":"(api-request-shape|api-request-blob|world_state|queue-operation|item_completed)"|` +
+			`"attachment":\{"type":"(?:[^m]|m[^o])).*\n`,
 	)
 	jsonText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
@@ -46,7 +47,12 @@ func record(home *harness.Home, name string, logs map[string]string, tokens int6
 	for _, path := range slices.Sorted(maps.Keys(logs)) {
 		content += fileMark + path + "\n" + bulkyLine.ReplaceAllString(logs[path], "")
 	}
-	content = strings.NewReplacer(home.Dir, "/home/dev", regexp.MustCompile(`\W`).ReplaceAllString(home.Dir, "-"), "-home-dev").
+	content = strings.NewReplacer(
+		home.Dir,
+		"/home/dev",
+		regexp.MustCompile(`\W`).ReplaceAllString(home.Dir, "-"),
+		"-home-dev",
+	).
 		Replace(content)
 	content = jsonText.ReplaceAllStringFunc(content, func(text string) string {
 		if len(text) > 60 {

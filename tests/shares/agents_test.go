@@ -81,7 +81,11 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 				steps = append(steps, j.client.Shell("true"))
 			}
 			project := fmt.Sprint("project-", i)
-			agent := agentcli.New(home, j.client, meters[j.client.Program()].charging(project, j.tokens, agentcli.Delegate(j.client, steps, steps))).
+			agent := agentcli.New(
+				home,
+				j.client,
+				meters[j.client.Program()].charging(project, j.tokens, agentcli.Delegate(j.client, steps, steps)),
+			).
 				OnPlan()
 			home.Write(project+"/.keep", "")
 			agent.Dir = home.Path(project)
@@ -96,7 +100,10 @@ func TestRealSessionsGetTheirTrueShare(t *testing.T) {
 
 		for plan, m := range meters {
 			found := map[string]float64{}
-			for _, row := range gjson.Get(home.OK("breakdown", plan, "--by", "session,agent", "--json"), "rows").Array() {
+			for _, row := range gjson.Get(
+				home.OK("breakdown", plan, "--by", "session,agent", "--json"),
+				"rows",
+			).Array() {
 				payer := row.Get("project").Str
 				if row.Get("agent").Str != "main" {
 					payer += " subagent"

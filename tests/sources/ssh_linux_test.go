@@ -91,7 +91,8 @@ func serveSSH(t *testing.T, from, to *harness.Home, name string) *sshLink {
 	to.Write(
 		keys+"/sshd_config",
 		fmt.Sprintf(
-			"HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/user.pub\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv %s\n",
+			"HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/user.pub\nStrictModes no\nUsePAM no\n"+
+				"PasswordAuthentication no\nSetEnv %s\n",
 			keys,
 			strings.Join(to.Env, " "),
 		),
@@ -99,7 +100,8 @@ func serveSSH(t *testing.T, from, to *harness.Home, name string) *sshLink {
 	to.Write(
 		keys+"/ssh_config",
 		fmt.Sprintf(
-			"Host %[2]s\nHostName 127.0.0.1\nPort %[3]d\nUser dev\nHostKeyAlias %[2]s\nIdentityFile %[1]s/user\nIdentitiesOnly yes\n"+
+			"Host %[2]s\nHostName 127.0.0.1\nPort %[3]d\nUser dev\nHostKeyAlias %[2]s\nIdentityFile %[1]s/user\n"+
+				"IdentitiesOnly yes\n"+
 				"UserKnownHostsFile %[1]s/known\nGlobalKnownHostsFile none\nBatchMode yes\n",
 			keys,
 			name,
@@ -188,7 +190,8 @@ func TestTwoHomesOverSSHGiveTheTotalsOfOne(t *testing.T) {
 	link.moved.Store(0)
 	laptop.OK("refresh")
 	t.Logf("a sync with nothing new moved %d bytes", link.moved.Load())
-	if moved := link.moved.Load(); moved == 0 || moved >= 10_000 {
+	moved = link.moved.Load()
+	if moved == 0 || moved >= 10_000 {
 		t.Errorf("a sync with nothing new moved %d bytes", moved)
 	}
 

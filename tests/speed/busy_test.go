@@ -28,7 +28,8 @@ func BenchmarkBusyAgent(b *testing.B) {
 		harness.Must(b, err)
 		_, err = fmt.Fprintf(
 			file,
-			"\n"+`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop","message":{"id":"m%d","model":"claude-opus-5-5","usage":{"output_tokens":500}}}`+"\n",
+			"\n"+`{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/shop","message":{"id":"m%d",`+
+				`"model":"claude-opus-5-5","usage":{"output_tokens":500}}}`+"\n",
 			time.Now().UTC().Format(time.RFC3339),
 			time.Now().UnixNano(),
 		)

@@ -56,17 +56,34 @@ func BenchmarkInterfaces(b *testing.B) {
 	h.run(b, "", h.brimline, "refresh")
 
 	for _, command := range []string{
-		"status", "status --json", "room", "lane claude", "accounts", "best", "spend", "spend --by day,model", "activity",
+		"status",
+		"status --json",
+		"room",
+		"lane claude",
+		"accounts",
+		"best",
+		"spend",
+		"spend --by day,model",
+		"activity",
 		"breakdown", "breakdown --window week", "report --since 12h", "report --since 28d",
-		"status --format short", "status --format tmux", "status --format waybar", "status --format prometheus", "room --need 20", "sources list", "config get",
+		"status --format short",
+		"status --format tmux",
+		"status --format waybar",
+		"status --format prometheus",
+		"room --need 20",
+		"sources list",
+		"config get",
 		"providers", "prices", "schema", "prompt", "guard status",
 	} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
-	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity limit_breakdown list_accounts get_usage best_account") {
+	for tool := range strings.FieldsSeq("usage_status which_plan_has_room lane_detail spend_summary recent_activity " +
+		"limit_breakdown list_accounts get_usage best_account") {
 		b.Run("mcp "+tool, func(b *testing.B) { h.beside(b, fixed(mcpSession(tool)), "mcp") })
 	}
-	for _, command := range []string{"spend --live", "spend --days 365", "spend --by project --days 365", "status --live", "refresh", "export"} {
+	for _, command := range []string{
+		"spend --live", "spend --days 365", "spend --by project --days 365", "status --live", "refresh", "export",
+	} {
 		b.Run(command, func(b *testing.B) { h.beside(b, fixed(""), strings.Fields(command)...) })
 	}
 
@@ -145,7 +162,8 @@ func mcpSession(tool string) string {
 
 func (h bench) hookInput(int) string {
 	return fmt.Sprintf(
-		`{"session_id":"s","transcript_path":%q,"cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`,
+		`{"session_id":"s","transcript_path":%q,"cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash",`+
+			`"tool_input":{"command":"make"}}`,
 		h.Path(".claude/projects/p/s.jsonl"),
 		h.Dir,
 	)
@@ -153,7 +171,8 @@ func (h bench) hookInput(int) string {
 
 func (h bench) statusInput(round int) string {
 	return fmt.Sprintf(
-		`{"session_id":"s","transcript_path":%q,"cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":38,"resets_at":%d}}}`,
+		`{"session_id":"s","transcript_path":%q,"cost":{"total_api_duration_ms":%d},`+
+			`"rate_limits":{"five_hour":{"used_percentage":38,"resets_at":%d}}}`,
 		h.Path(".claude/projects/p/s.jsonl"),
 		round,
 		harness.Used(0, 3*time.Hour).ResetsAt.Unix(),

@@ -26,18 +26,33 @@ func TestClaudeRulesThatTheGeneratorLacks(t *testing.T) {
 		want  spend.Total
 	}{
 		"a reply on three lines, across midnight": {
-			reply{id: "a", output: 9, at: "2027-01-01T23:59:59Z"}.String() + reply{id: "a", output: 9, at: "2027-01-02T00:00:01Z"}.String() +
+			reply{
+				id: "a", output: 9, at: "2027-01-01T23:59:59Z",
+			}.String() + reply{id: "a", output: 9, at: "2027-01-02T00:00:01Z"}.String() +
 				reply{id: "a", output: 159, at: "2027-01-02T00:00:02Z"}.String(),
 			spend.Total{Requests: 1, Tokens: spend.Tokens{Output: 159}, USD: 0.00318}},
 		"a relay that gives every reply one id": {
-			relayed(reply{id: "a", output: 5, usage: `"input_tokens":1000,`}) + relayed(reply{id: "a", output: 50, usage: `"input_tokens":1000,`}) +
+			relayed(reply{id: "a", output: 5, usage: `"input_tokens":1000,`}) + relayed(reply{
+				id:     "a",
+				output: 50,
+				usage:  `"input_tokens":1000,`,
+			}) +
 				relayed(reply{id: "a", output: 50, usage: `"input_tokens":2000,`}),
 			spend.Total{Requests: 2, Tokens: spend.Tokens{Input: 3000, Output: 100}, USD: 0.014}},
 		"a compaction is extra, a message is not": {
-			reply{id: "a", output: 100, usage: `"iterations":[{"type":"compaction","output_tokens":900},{"type":"message","output_tokens":100}],`}.String(),
+			reply{
+				id:     "a",
+				output: 100,
+				usage: `"iterations":[{"type":"compaction","output_tokens":900},{"type":"message",` +
+					`"output_tokens":100}],`,
+			}.String(),
 			spend.Total{Requests: 2, Tokens: spend.Tokens{Output: 1000}, USD: 0.02}},
 		"fast, in the US, with searches": {
-			reply{id: "a", output: 1000, usage: `"speed":"fast","inference_geo":"us","server_tool_use":{"web_search_requests":3},`}.String(),
+			reply{
+				id:     "a",
+				output: 1000,
+				usage:  `"speed":"fast","inference_geo":"us","server_tool_use":{"web_search_requests":3},`,
+			}.String(),
 			spend.Total{Requests: 1, Tokens: spend.Tokens{Output: 1000}, USD: 0.074}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +67,10 @@ func TestClaudeRulesThatTheGeneratorLacks(t *testing.T) {
 func TestDaysAreLocalInAnyZone(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "2026-11-02T12:00:00Z")
-	for i, stamp := range []string{"2026-11-01T03:59:00Z", "2026-11-01T18:14:59Z", "2026-11-01T18:15:00Z", "2026-11-01T18:30:00Z", "2026-11-02T04:59:00Z"} {
+	for i, stamp := range []string{
+		"2026-11-01T03:59:00Z", "2026-11-01T18:14:59Z", "2026-11-01T18:15:00Z", "2026-11-01T18:30:00Z",
+		"2026-11-02T04:59:00Z",
+	} {
 		m.add(transcript, reply{id: stamp, at: stamp, output: 1 << i}.String())
 	}
 	m.scan()
@@ -131,7 +149,11 @@ func TestUseStaysWithWhoeverWasSignedIn(t *testing.T) {
 	m.forgetCursors()
 	same(t, m.tokensBy(spending.ByAccount, "--live"), map[string]int64{
 		"claude " + usage.AccountID("claude", "uuid-solo", "org-solo"): 2,
-		"claude " + usage.AccountID("claude", "uuid-team", "org-team"): 1 + 4, // use by nobody known goes with the folder
+		"claude " + usage.AccountID(
+			"claude",
+			"uuid-team",
+			"org-team",
+		): 1 + 4, // use by nobody known goes with the folder
 	})
 }
 

@@ -41,11 +41,17 @@ func (b served) dollars() float64 {
 		input, read, write, hour, output float64
 		longOver                         int64
 	}{
-		"claude-opus-5-6": {4, 0.2, 5, 8, 20, 0}, "claude-opus-5-5": {4, 0.2, 5, 8, 20, 0}, "claude-opus-5": {5, 0.5, 6.25, 10, 25, 0},
-		"claude-sonnet-5": {2, 0.2, 2.5, 4, 10, 0}, "claude-sonnet-5-5": {2, 0.1, 2.5, 4, 10, 0}, "claude-haiku-4-5-20251001": {1, 0.1, 1.25, 2, 5, 0},
-		"gpt-6-sol": {2, 0.2, 2.5, 0, 10, 272_000}, "gpt-6.1-sol": {2, 0.1, 2.5, 0, 10, 272_000},
+		"claude-opus-5-6":           {4, 0.2, 5, 8, 20, 0},
+		"claude-opus-5-5":           {4, 0.2, 5, 8, 20, 0},
+		"claude-opus-5":             {5, 0.5, 6.25, 10, 25, 0},
+		"claude-sonnet-5":           {2, 0.2, 2.5, 4, 10, 0},
+		"claude-sonnet-5-5":         {2, 0.1, 2.5, 4, 10, 0},
+		"claude-haiku-4-5-20251001": {1, 0.1, 1.25, 2, 5, 0},
+		"gpt-6-sol":                 {2, 0.2, 2.5, 0, 10, 272_000}, "gpt-6.1-sol": {2, 0.1, 2.5, 0, 10, 272_000},
 		"gpt-6-astra": {10, 1, 12.5, 0, 50, 272_000}, "gpt-5.6-terra": {2, 0.2, 2.5, 0, 12, 272_000},
-		"gemini-3.1-pro-preview": {2, 0.2, 0, 0, 12, 200_000}, "gemini-3.5-flash": {1.5, 0.15, 0, 0, 9, 0}, "gemini-3.8-flash": {1.5, 0.15, 0, 0, 7.5, 0},
+		"gemini-3.1-pro-preview": {2, 0.2, 0, 0, 12, 200_000},
+		"gemini-3.5-flash":       {1.5, 0.15, 0, 0, 9, 0},
+		"gemini-3.8-flash":       {1.5, 0.15, 0, 0, 7.5, 0},
 	}[b.Model]
 	in := float64(b.Input)*rates.input + float64(b.CacheRead)*rates.read + float64(b.CacheWrite)*rates.write + float64(
 		b.CacheWrite1h,
@@ -142,7 +148,8 @@ func checkTotals(t *testing.T, m *machine, want truth) {
 	same(t, len(m.spend("--by", "day,model,project,account").Rows), len(live.Rows))
 
 	stored := filesIn(t, m.Data())
-	stored["spend"], stored["activity"] = m.run(0, "spend", "--by", "project").Stdout, m.run(
+	stored["spend"] = m.run(0, "spend", "--by", "project").Stdout
+	stored["activity"] = m.run(
 		0,
 		"activity",
 		"--json",

@@ -12,9 +12,15 @@ import (
 // fail, and what they count must be fit to show.
 func FuzzLogParsers(f *testing.F) {
 	for _, name := range []string{
-		"local/claude-transcript.jsonl", "local/codex-rollout.jsonl", "local/ollama-server.log", "local/lmstudio-server.log",
+		"local/claude-transcript.jsonl",
+		"local/codex-rollout.jsonl",
+		"local/ollama-server.log",
+		"local/lmstudio-server.log",
 		"local/1794297600000.conversation.json", "grok/updates.jsonl", "gemini/legacy-session.json", codexParent,
-		"plans/copilot-events.jsonl", "plans/copilot-records.jsonl", "plans/copilot-shutdowns.jsonl", "plans/pi-session.jsonl",
+		"plans/copilot-events.jsonl",
+		"plans/copilot-records.jsonl",
+		"plans/copilot-shutdowns.jsonl",
+		"plans/pi-session.jsonl",
 	} {
 		f.Add(sample(f, name))
 	}
@@ -22,8 +28,15 @@ func FuzzLogParsers(f *testing.F) {
 		m := newMachine(t, samplesNow)
 		m.Configure(strings.Replace(allOn, `"local"`, `"copilot":true,"pi":true,"local"`, 1))
 		for _, path := range []string{
-			transcript, ".codex/sessions/a.jsonl", ".codex/sessions/a.jsonl.zst", ".gemini/tmp/a/chats/a.jsonl", ".gemini/tmp/a/chats/a.json",
-			".grok/sessions/a/b/updates.jsonl", ".ollama/logs/server.log", ".lmstudio/server-logs/a.log", ".lmstudio/conversations/a.conversation.json",
+			transcript,
+			".codex/sessions/a.jsonl",
+			".codex/sessions/a.jsonl.zst",
+			".gemini/tmp/a/chats/a.jsonl",
+			".gemini/tmp/a/chats/a.json",
+			".grok/sessions/a/b/updates.jsonl",
+			".ollama/logs/server.log",
+			".lmstudio/server-logs/a.log",
+			".lmstudio/conversations/a.conversation.json",
 			".copilot/session-state/a/events.jsonl", ".pi/agent/sessions/a/a.jsonl",
 		} {
 			m.add(path, content)
@@ -34,10 +47,12 @@ func FuzzLogParsers(f *testing.F) {
 
 func FuzzOpenCodeCalls(f *testing.F) {
 	f.Add(
-		`{"role":"assistant","providerID":"mine","modelID":"m","tokens":{"input":2,"output":3,"reasoning":1,"cache":{"read":4}},"time":{"created":1794308400000}}`,
+		`{"role":"assistant","providerID":"mine","modelID":"m","tokens":{"input":2,"output":3,"reasoning":1,` +
+			`"cache":{"read":4}},"time":{"created":1794308400000}}`,
 	)
 	f.Add(
-		`{"role":"assistant","tokens":{"output":9223372036854775807,"reasoning":9223372036854775807,"input":5},"time":{"created":1794308400000}}`,
+		`{"role":"assistant","tokens":{"output":9223372036854775807,"reasoning":9223372036854775807,"input":5},` +
+			`"time":{"created":1794308400000}}`,
 	)
 	f.Fuzz(func(t *testing.T, data string) {
 		m := plansMachine(t)

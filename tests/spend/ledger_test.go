@@ -44,7 +44,11 @@ func TestTotalsSurviveWhateverHappensToTheFile(t *testing.T) {
 		{"cut short", func() { inPlace(a) }, 3},
 		{"rewritten longer, in place", func() { inPlace(strings.Replace(c, "one", "two", 1) + b + a) }, 7},
 		{"replaced", func() { m.Write(transcript, e+a+b+c) }, 15},
-		{"copied to another account", func() { m.Write(".claude-work/.claude.json", "{}"); m.Write(".claude-work/projects/x/y.jsonl", a+b) }, 15},
+		{
+			"copied to another account",
+			func() { m.Write(".claude-work/.claude.json", "{}"); m.Write(".claude-work/projects/x/y.jsonl", a+b) },
+			15,
+		},
 		{"deleted", func() { harness.Must(t, os.RemoveAll(m.Path(".claude/projects"))) }, 15},
 	} {
 		step.change()

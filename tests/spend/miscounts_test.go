@@ -133,8 +133,11 @@ func TestNewModelsAndTiersArePriced(t *testing.T) {
 	harness.Must(t, err)
 	for name, want := range map[string]float64{ // a million output tokens, on 2026-07-01
 		"gpt-6.3-astra": 40, "gpt-5.2": 14, "gpt-5.6-sol": 30, "gpt-5.6-terra": 15, "gpt-5.6-luna": 6,
-		"claude-opus-4-8 fast": 50, "claude-opus-5-6 fast": 40, "claude-mythos-5-2 fast": 80, "claude-opus-4-6 fast": 150,
-		"claude-mythos-5-1": 50, "claude-mythos-5": 50, "claude-sonnet-4-20250514": 15,
+		"claude-opus-4-8 fast":   50,
+		"claude-opus-5-6 fast":   40,
+		"claude-mythos-5-2 fast": 80,
+		"claude-opus-4-6 fast":   150,
+		"claude-mythos-5-1":      50, "claude-mythos-5": 50, "claude-sonnet-4-20250514": 15,
 		"gemini-4-hydrogen": 7.5, "gemini-3.1-pro-preview-customtools": 12,
 	} {
 		model, tier, _ := strings.Cut(name, " ")
@@ -149,7 +152,12 @@ func TestARestoredBackupIsBroughtUpToDate(t *testing.T) {
 	for name, c := range map[string]struct {
 		suffix  string
 		running bool
-	}{"database": {"ledger.db", false}, "database, running": {"ledger.db", true}, "everything": {"", false}, "everything, running": {"", true}} {
+	}{
+		"database":            {"ledger.db", false},
+		"database, running":   {"ledger.db", true},
+		"everything":          {"", false},
+		"everything, running": {"", true},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, noon)
@@ -208,13 +216,17 @@ func TestAReplyIsReportedWithHowLongItTook(t *testing.T) {
 	t.Parallel()
 	const asked, answered = `"timestamp":"2027-01-02T11:48:30Z"`, `"timestamp":"2027-01-02T11:50:00Z"`
 	for log, lines := range map[string]string{
-		transcript: `{"type":"user",` + asked + "}\n" + reply{id: "a", output: 1, at: "2027-01-02T11:48:40Z"}.String() + reply{id: "a", output: 1}.String(),
+		transcript: `{"type":"user",` + asked + "}\n" + reply{
+			id: "a", output: 1, at: "2027-01-02T11:48:40Z",
+		}.String() + reply{id: "a", output: 1}.String(),
 		".codex/sessions/a.jsonl": `{` + asked + `,"type":"response_item","payload":{"type":"function_call_output"}}
 {` + answered + `,"type":"response_item","payload":{"type":"function_call"}}
 {"timestamp":"2027-01-02T11:55:00Z","type":"response_item","payload":{"type":"function_call_output"}}
-{"timestamp":"2027-01-02T11:55:00Z","type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"output_tokens":1},"last_token_usage":{"output_tokens":1}}}}
+{"timestamp":"2027-01-02T11:55:00Z","type":"event_msg","payload":{"type":"token_count",` +
+			`"info":{"total_token_usage":{"output_tokens":1},"last_token_usage":{"output_tokens":1}}}}
 `,
-		".gemini/tmp/a/chats/a.jsonl": `{"id":"u",` + asked + `,"type":"user"}` + "\n" + `{"id":"g",` + answered + `,"type":"gemini","tokens":{"output":1},"model":"m"}` + "\n",
+		".gemini/tmp/a/chats/a.jsonl": `{"id":"u",` + asked + `,"type":"user"}` + "\n" +
+			`{"id":"g",` + answered + `,"type":"gemini","tokens":{"output":1},"model":"m"}` + "\n",
 	} {
 		m := newMachine(t, noon)
 		m.add(log, lines)

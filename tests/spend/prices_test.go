@@ -65,7 +65,8 @@ func TestPricesUpdateFillsGapsOnly(t *testing.T) {
 		home.Providers.Handle("models.dev/api.json", harness.Reply(status, body))
 	}
 	const list = `{"reseller":{"models":{"claude-new-9":{"cost":{"input":1,"output":99}}}},"anthropic":{"models":{
-		"claude-new-9":{"cost":{"input":1,"output":%d}},"claude-opus-5-5":{"cost":{"input":1,"output":99}},"odd":{"cost":"free"}}}}`
+		"claude-new-9":{"cost":{"input":1,"output":%d}},
+		"claude-opus-5-5":{"cost":{"input":1,"output":99}},"odd":{"cost":"free"}}}}`
 	same(t, value(), 20)
 	same(t, len(home.Providers.Requests("")), 0)
 

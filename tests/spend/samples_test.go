@@ -48,7 +48,8 @@ func TestClaudeSamples(t *testing.T) {
 	m := newMachine(t, samplesNow)
 	m.Write(
 		".claude.json",
-		`{"oauthAccount":{"accountUuid":"11111111-1111-4111-8111-111111111111","organizationUuid":"22222222-2222-4222-8222-222222222222"}}`,
+		`{"oauthAccount":{"accountUuid":"11111111-1111-4111-8111-111111111111",`+
+			`"organizationUuid":"22222222-2222-4222-8222-222222222222"}}`,
 	)
 	m.copySamples("claude", ".claude/projects/-home-dev-shop")
 	update := m.scan()
@@ -118,7 +119,8 @@ func TestCodexRefusalGivesLimitsAndHeaderlessRepliesGiveNone(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, samplesNow)
 	m.add(".codex/sessions/a.jsonl", sample(t, codexParent)+`{"timestamp":"2027-01-02T07:00:00Z","type":"event_msg",`+
-		`"payload":{"type":"token_count","info":null,"rate_limits":{"limit_id":"codex","primary":null,"secondary":null}}}`+"\n")
+		`"payload":{"type":"token_count","info":null,"rate_limits":{"limit_id":"codex","primary":null,`+
+		`"secondary":null}}}`+"\n")
 	limits := strings.Join(loggedLimits(m.scan()), "\n")
 	harness.Contains(t, limits, "5h 100 1798876595@06:56:", "week 40.5 1799236800@06:56:")
 	same(t, m.total("codex").Sum(), 17850)
@@ -210,10 +212,22 @@ func TestLocalServerSamples(t *testing.T) {
 		want      spend.Total
 		uncounted int64
 	}{
-		"ollama-server.log":               {".ollama/logs/server.log", spend.Total{Requests: 3, Tokens: spend.Tokens{Input: 5350, CacheRead: 1500, Output: 1000}}, 1},
-		"ollama-server-no-counts.log":     {".ollama/logs/server-1.log", spend.Total{}, 2},
-		"lmstudio-server.log":             {".lmstudio/server-logs/2026-11/a.log", spend.Total{Requests: 3, Tokens: spend.Tokens{Input: 2900, CacheRead: 1400, Output: 480}}, 0},
-		"1794297600000.conversation.json": {".lmstudio/conversations/1.conversation.json", spend.Total{Requests: 2, Tokens: spend.Tokens{Input: 80, Output: 370}}, 0},
+		"ollama-server.log": {
+			".ollama/logs/server.log",
+			spend.Total{Requests: 3, Tokens: spend.Tokens{Input: 5350, CacheRead: 1500, Output: 1000}},
+			1,
+		},
+		"ollama-server-no-counts.log": {".ollama/logs/server-1.log", spend.Total{}, 2},
+		"lmstudio-server.log": {
+			".lmstudio/server-logs/2026-11/a.log",
+			spend.Total{Requests: 3, Tokens: spend.Tokens{Input: 2900, CacheRead: 1400, Output: 480}},
+			0,
+		},
+		"1794297600000.conversation.json": {
+			".lmstudio/conversations/1.conversation.json",
+			spend.Total{Requests: 2, Tokens: spend.Tokens{Input: 80, Output: 370}},
+			0,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -139,8 +139,10 @@ func TestACodexThatWasLeftOpenStaysOnItsAccount(t *testing.T) {
 			m.add(
 				".codex/sessions/a.jsonl",
 				fmt.Sprintf(`{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"task_started"}}
-{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":%d},"last_token_usage":{"input_tokens":%d}},`+
-					`"rate_limits":{"secondary":{"used_percent":9,"window_minutes":10080,"resets_at":%d}}}}`+"\n", time.Now().Format(time.RFC3339Nano), total, tokens, week),
+{"timestamp":%[1]q,"type":"event_msg","payload":{"type":"token_count",`+
+					`"info":{"total_token_usage":{"input_tokens":%d},"last_token_usage":{"input_tokens":%d}},`+
+					`"rate_limits":{"secondary":{"used_percent":9,"window_minutes":10080,`+
+					`"resets_at":%d}}}}`+"\n", time.Now().Format(time.RFC3339Nano), total, tokens, week),
 			)
 			m.scanNow()
 		}
@@ -288,7 +290,15 @@ func TestAnotherPersonInGeminisFolderIsANewAccount(t *testing.T) {
 		},
 		"Antigravity": func(h *harness.Home, address string) {
 			h.Write(".gemini/antigravity-cli/settings.json", "{}")
-			h.Pipe(fmt.Sprintf(`{"email":%q,"session_id":"%d","quota":{"gemini-weekly":{"remaining_fraction":0.5}}}`, address, time.Now().UnixNano()), "statusline", "antigravity")
+			h.Pipe(
+				fmt.Sprintf(
+					`{"email":%q,"session_id":"%d","quota":{"gemini-weekly":{"remaining_fraction":0.5}}}`,
+					address,
+					time.Now().UnixNano(),
+				),
+				"statusline",
+				"antigravity",
+			)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -360,12 +370,15 @@ func TestUseThatFallsWithinAWindowIsBelievedAtTheSecondReply(t *testing.T) {
 	t.Parallel()
 	for name, report := range map[string]func(h *harness.Home, n int, percent float64){
 		"status line": func(h *harness.Home, n int, percent float64) {
-			h.Pipe(fmt.Sprintf(`{"session_id":"s","cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":%g,"resets_at":%s}}}`,
+			h.Pipe(fmt.Sprintf(`{"session_id":"s","cost":{"total_api_duration_ms":%d},`+
+				`"rate_limits":{"five_hour":{"used_percentage":%g,"resets_at":%s}}}`,
 				n, percent, inThreeHours), "statusline")
 		},
 		"Codex's log": func(h *harness.Home, _ int, percent float64) {
-			(&machine{Home: h}).add(".codex/sessions/a.jsonl", fmt.Sprintf(`{"timestamp":%q,"type":"event_msg","payload":{"type":"token_count","rate_limits":`+
-				`{"primary":{"used_percent":%g,"window_minutes":300,"resets_at":%s}}}}`+"\n", time.Now().Format(time.RFC3339Nano), percent, inThreeHours))
+			(&machine{Home: h}).add(".codex/sessions/a.jsonl", fmt.Sprintf(`{"timestamp":%q,"type":"event_msg",`+
+				`"payload":{"type":"token_count","rate_limits":`+
+				`{"primary":{"used_percent":%g,"window_minutes":300,`+
+				`"resets_at":%s}}}}`+"\n", time.Now().Format(time.RFC3339Nano), percent, inThreeHours))
 			time.Sleep(2 * time.Millisecond)
 		},
 	} {

@@ -29,11 +29,8 @@ var importRules = []struct {
 	{why: "MCP and the app do not go through the commands",
 		from: []string{"tray", "mcp"}, reaches: []string{"cli"}},
 	{
-		why: "rules touch no file of Brimline's",
-		from: []string{
-			"app",
-			"providers",
-		},
+		why:     "rules touch no file of Brimline's",
+		from:    []string{"app", "providers"},
 		except:  useCases,
 		reaches: append([]string{"cache", "assets"}, useCases...),
 	},
@@ -52,19 +49,15 @@ var importRules = []struct {
 		reaches: []string{"app/engine.", "app/report", "app/service"},
 	},
 	{
-		why: "the engine takes readings, and its observers decide",
-		from: []string{
-			"app/engine.",
-		},
+		why:     "the engine takes readings, and its observers decide",
+		from:    []string{"app/engine."},
 		reaches: []string{"app/report", "app/guard", "app/engine/alert", "app/spend/ledger"},
 	},
 	{why: "reports take no readings",
 		from: []string{"app/report"}, reaches: []string{"app/engine."}},
 	{
-		why: "the file primitives know no format",
-		from: []string{
-			"cache",
-		},
+		why:  "the file primitives know no format",
+		from: []string{"cache"},
 		except: []string{
 			"cache/limitstore",
 			"cache/guardstore",
@@ -77,6 +70,8 @@ var importRules = []struct {
 	},
 	{why: "the rules about limits are pure",
 		from: []string{"app/usage"}, reaches: []string{"app/host", "app/config", "app/spend"}},
+	{why: "the pick goes by headroom alone",
+		from: []string{"app/pick"}, reaches: []string{"app/host", "app/config", "app/guard", "app/report"}},
 	{why: "assets are embedded files only",
 		from: []string{"assets"}, reaches: []string{"app", "cache", "providers"}},
 }

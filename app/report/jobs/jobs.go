@@ -47,6 +47,8 @@ type Job struct {
 	Partial bool     `json:"partial"`
 	Window  *string  `json:"window"`
 	Budget  *float64 `json:"budget"`
+	// BudgetSpent is true for the outcome "budget".
+	BudgetSpent bool `json:"budgetSpent"`
 
 	AskedAt   time.Time  `json:"askedAt"`
 	StartedAt *time.Time `json:"startedAt"`
@@ -99,12 +101,13 @@ func (v View) Job(r job.Record) Job {
 		Name:          cmp.Or(r.Name, r.Project.Name),
 		Project:       r.Project.Name,
 		Outcome:       r.Outcome,
-		Reason:        unlessZero(r.Reason),
-		Agent:         unlessZero(r.Agent),
-		Session:       unlessZero(r.Session),
+		Reason:        report.OrNull(r.Reason),
+		Agent:         report.OrNull(r.Agent),
+		Session:       report.OrNull(r.Session),
 		Partial:       r.Partial,
-		Window:        unlessZero(r.Window),
-		Budget:        unlessZero(r.Budget),
+		Window:        report.OrNull(r.Window),
+		Budget:        report.OrNull(r.Budget),
+		BudgetSpent:   r.Outcome == job.OutcomeBudget,
 		AskedAt:       r.Asked.UTC().Truncate(time.Second),
 		StartedAt:     report.Stamp(r.Start),
 		EndedAt:       report.Stamp(r.End),
@@ -114,7 +117,7 @@ func (v View) Job(r job.Record) Job {
 		Resumes:       r.Resumes,
 		DeniedCalls:   r.Denied,
 		ExitCode:      r.ExitCode,
-		GoOn:          unlessZero(goOnLine(r)),
+		GoOn:          report.OrNull(goOnLine(r)),
 		record:        r,
 		now:           v.Now,
 	}
@@ -128,14 +131,6 @@ func (v View) Job(r job.Record) Job {
 		j.Percent = new(spend.Round(r.Percent, 1))
 	}
 	return j
-}
-
-func unlessZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }
 
 // goOnLine opens the session of a job that was cut short. It is "" for any other job.

@@ -56,12 +56,14 @@ func signInFiles(expires time.Time) map[string]string {
 
 		".gemini/antigravity-cli/settings.json": `{}`,
 
-		".grok/auth.json": `{"https://auth.x.ai::sample": {"key": "sample-grok", "user_id": "sample-user", "email": "dev@example.com"}}`,
+		".grok/auth.json": `{"https://auth.x.ai::sample": {"key": "sample-grok", "user_id": "sample-user", ` +
+			`"email": "dev@example.com"}}`,
 
 		".cursor/cli-config.json":  `{"authInfo": {"email": "dev@example.com"}}`,
 		".config/cursor/auth.json": fmt.Sprintf(`{"accessToken": %q}`, unsignedJWT(`{"sub": "auth0|sample-user"}`)),
 
-		".config/github-copilot/apps.json": `{"github.com:sample": {"user": "example-dev", "oauth_token": "sample-copilot"}}`,
+		".config/github-copilot/apps.json": `{"github.com:sample": {"user": "example-dev", ` +
+			`"oauth_token": "sample-copilot"}}`,
 	}
 }
 
@@ -103,7 +105,8 @@ func (e Endpoints) reply(r *http.Request) string {
 	case "api.anthropic.com/api/oauth/usage":
 		if r.Header.Get("Authorization") == "Bearer sample-work" {
 			return fmt.Sprintf(
-				`{"five_hour": {"utilization": 96, "resets_at": %q}, "seven_day": {"utilization": 48, "resets_at": %q}}`,
+				`{"five_hour": {"utilization": 96, "resets_at": %q}, "seven_day": {"utilization": 48, `+
+					`"resets_at": %q}}`,
 				date(0.8),
 				date(3*day+5),
 			)
@@ -133,17 +136,20 @@ func (e Endpoints) reply(r *http.Request) string {
 		return `{"subscription_tier_display": "SuperGrok"}`
 	case "cursor.com/api/usage-summary":
 		return fmt.Sprintf(`{"membershipType": "pro", "billingCycleStart": %q, "billingCycleEnd": %q,
-			"individualUsage": {"plan": {"totalPercentUsed": 53, "autoPercentUsed": 31, "apiPercentUsed": 74}}}`, date(-17*day-4), date(12*day+20))
+			"individualUsage": {"plan": {"totalPercentUsed": 53, "autoPercentUsed": 31, "apiPercentUsed": 74}}}`,
+			date(-17*day-4), date(12*day+20))
 	case "cursor.com/api/usage":
 		return `{}`
 	case "cursor.com/api/dashboard/get-filtered-usage-events":
 		return fmt.Sprintf(
-			`{"usageEventsDisplay": [{"timestamp": "%d000", "model": "composer-1", "tokenUsage": {"inputTokens": 2400000, "totalCents": 310}}]}`,
+			`{"usageEventsDisplay": [{"timestamp": "%d000", "model": "composer-1", `+
+				`"tokenUsage": {"inputTokens": 2400000, "totalCents": 310}}]}`,
 			unix(-2*day),
 		)
 	case "api.github.com/copilot_internal/user":
 		return fmt.Sprintf(
-			`{"login": "example-dev", "copilot_plan": "individual", "token_based_billing": true, "quota_reset_date_utc": %q,
+			`{"login": "example-dev", "copilot_plan": "individual", "token_based_billing": true,
+			"quota_reset_date_utc": %q,
 			"quota_snapshots": {"premium_interactions": {"entitlement": 1500, "percent_remaining": 61}}}`,
 			date(19*day+6),
 		)

@@ -161,7 +161,8 @@ func (s sampleSession) takeBreak(before int, length time.Duration) {
 		s.replies[i].at = s.replies[i].at.Add(-length)
 	}
 	reply := &s.replies[before]
-	reply.Input, reply.CacheRead = reply.Prompt(), 0
+	reply.Input = reply.Prompt()
+	reply.CacheRead = 0
 }
 
 func sampleReplies(random *rand.Rand) int { return 40 + random.IntN(70) }
@@ -201,7 +202,8 @@ func claudeTranscript(s sampleSession) map[string]string {
 	return map[string]string{name + ".jsonl": s.lines("", func(r sampleReply) string {
 		return fmt.Sprintf(
 			`{`+agent+`"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":%q,"message":{"id":%q,"model":%q,`+
-				`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d}}}`,
+				`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,`+
+				`"output_tokens":%d}}}`,
 			r.stamp(),
 			s.id,
 			s.folder,
@@ -258,7 +260,8 @@ func grokUpdates(s sampleSession) map[string]string {
 	name := "sessions/" + url.PathEscape(s.folder) + "/" + s.id + "/updates.jsonl"
 	return map[string]string{name: s.lines("", func(r sampleReply) string {
 		return fmt.Sprintf(`{"params":{"update":{"sessionUpdate":"turn_completed","usage":{"modelUsage":{%q:`+
-			`{"inputTokens":%d,"cachedReadTokens":%d,"outputTokens":%d}}}},"_meta":{"eventId":%q,"agentTimestampMs":%d}}}`,
+			`{"inputTokens":%d,"cachedReadTokens":%d,"outputTokens":%d}}}},"_meta":{"eventId":%q,`+
+			`"agentTimestampMs":%d}}}`,
 			s.model, r.Prompt(), r.CacheRead, r.Output, r.id, r.at.UnixMilli())
 	})}
 }

@@ -115,7 +115,9 @@ func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) err
 	if !config.IsName(a.Provider) || a.Provider == spend.OtherEndpoints.ID {
 		return fmt.Errorf("%q cannot name a provider, which takes %s", text.Name(a.Provider), config.NameRule)
 	}
-	a.Email, a.Organization, a.Plan = text.Name(a.Email), text.Name(a.Organization), text.Name(a.Plan)
+	a.Email = text.Name(a.Email)
+	a.Organization = text.Name(a.Organization)
+	a.Plan = text.Name(a.Plan)
 	if a.ID == "" && a.Email != "" {
 		a.ID = usage.IDByAddress(a.Provider, a.Email)
 	}

@@ -154,9 +154,12 @@ func TestAnImportFollowsEveryChangeThroughKills(t *testing.T) {
 
 			killed := random.IntN(3) == 0
 			l.here.fails = func() bool { return killed && random.IntN(2) == 0 }
-			if err := l.sync(); killed {
+			err := l.sync()
+			if killed {
 				continue
-			} else if diff := cmp.Diff(l.there.outputs(), l.here.outputs()); diff != "" || err != nil {
+			}
+			diff := cmp.Diff(l.there.outputs(), l.here.outputs())
+			if diff != "" || err != nil {
 				t.Fatalf("seed %d, step %d: %v %s\n%s", seed, key, err, l.here.state.Problem, diff)
 			}
 			l.sent = 0
@@ -253,10 +256,30 @@ func TestASourceCannotLowerAFigureReadHere(t *testing.T) {
 		ours, theirs []usage.Limit
 		want         float64
 	}{
-		{"higher", limit(50, time.Hour, time.Minute, usage.SourceEndpoint), limit(60, time.Hour, 0, usage.SourceImported), 60},
-		{"lower", limit(95, time.Hour, time.Minute, usage.SourceEndpoint), limit(5, time.Hour, 0, usage.SourceImported), 95},
-		{"a later reset", limit(95, time.Hour, time.Minute, usage.SourceEndpoint), limit(5, 4*time.Hour, 0, usage.SourceImported), 95},
-		{"the next window", limit(95, -time.Minute, time.Hour, usage.SourceEndpoint), limit(5, 4*time.Hour, 0, usage.SourceImported), 5},
+		{
+			"higher",
+			limit(50, time.Hour, time.Minute, usage.SourceEndpoint),
+			limit(60, time.Hour, 0, usage.SourceImported),
+			60,
+		},
+		{
+			"lower",
+			limit(95, time.Hour, time.Minute, usage.SourceEndpoint),
+			limit(5, time.Hour, 0, usage.SourceImported),
+			95,
+		},
+		{
+			"a later reset",
+			limit(95, time.Hour, time.Minute, usage.SourceEndpoint),
+			limit(5, 4*time.Hour, 0, usage.SourceImported),
+			95,
+		},
+		{
+			"the next window",
+			limit(95, -time.Minute, time.Hour, usage.SourceEndpoint),
+			limit(5, 4*time.Hour, 0, usage.SourceImported),
+			5,
+		},
 	} {
 		id := usage.Identity{ID: "claude:0123456789ab", Provider: "claude"}
 		account := &usage.Account{Identity: id, Folders: []usage.Folder{{Path: "~/.claude"}}, Limits: c.ours}
