@@ -115,8 +115,8 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 	if err = errors.Join(
 		err,
 		demo.WriteLogs(home, now),
-		sample.Settings.Change(allOn...),
-		sample.Limits.LeavePassiveReading("demo", reading),
+		sample.ChangeSettings(allOn...),
+		sample.LeaveReading("demo", reading),
 	); err != nil {
 		return nil, err
 	}

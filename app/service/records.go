@@ -7,6 +7,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/guard/job"
 	"brimline/app/spend"
+	"brimline/app/usage"
 	"brimline/cache"
 	"brimline/cache/guardstore"
 	"brimline/cache/ledgerstore"
@@ -34,6 +35,11 @@ func (s *Service) PricesPath() string { return s.Dir.Path(ledgerstore.PricesFile
 
 // NoteLog tells the writer which log is about to grow, so that it looks there first.
 func (s *Service) NoteLog(path string) { s.Ledger.NameLog(path) }
+
+// LeaveReading hands the writer a reading that needed no token. It replaces the sender's last.
+func (s *Service) LeaveReading(sender string, reading usage.PassiveReading) error {
+	return s.Limits.LeavePassiveReading(sender, reading)
+}
 
 // GuardStamp changes whenever a held call may have to be judged again.
 type GuardStamp = guardstore.GuardStamp
