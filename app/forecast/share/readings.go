@@ -66,8 +66,12 @@ func newFrame(w Window, readings []reading) *frame {
 		highest = r.percent
 		// A span also ends before a leap or a silence, so that what follows is not mixed with what was already read.
 		due := i == len(readings)-1 || apart(mark, r) || apart(r, readings[i+1]) || r.percent >= usage.SpentPercent
-		// A spent limit stays at 100% whatever is used, so what follows has no span.
-		if due && mark.percent < usage.SpentPercent {
+		switch {
+		case mark.percent >= usage.SpentPercent:
+			// A spent limit hardly moves whatever is used, so what follows has no span of its own.
+			f.spans.Spans[len(f.spans.Spans)-1].Points += r.percent - mark.percent
+			mark = r
+		case due:
 			span := forecast.Span{From: mark.at, To: r.at, Points: r.percent - mark.percent}
 			f.spans.Spans = append(f.spans.Spans, span)
 			mark = r
