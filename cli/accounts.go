@@ -29,7 +29,7 @@ func accountsCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.show(*asJSON, limits.Of(v).Usage(accounts), func(s *screen) {
+		draw := func(s *screen) {
 			for i, named := range accounts {
 				if i > 0 {
 					s.linef("")
@@ -37,7 +37,8 @@ func accountsCommand(a *App) *cobra.Command {
 				s.lane(v, named)
 				s.hanging("  ", s.paint(toneQuiet, "id "+named.ID))
 			}
-		}), v.Ready())
+		}
+		return cmp.Or(a.show(*asJSON, limits.Of(v).Usage(accounts), draw), v.Ready())
 	}
 	return cmd
 }

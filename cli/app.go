@@ -30,8 +30,10 @@ type App struct {
 	// Desktop is the machine whose desktop the user sees. It differs from Host only in the demo.
 	Desktop host.Host
 
-	sampleNotice string // "" outside the demo
-	notCounted   string // the note, until it has been shown
+	// sampleNotice labels the demo's data as made up. It is empty outside the demo.
+	sampleNotice string
+	// notCounted is the note about installed tools that are not counted. It is cleared once it has been shown.
+	notCounted string
 }
 
 // New wires the commands to a machine. It reads and writes nothing.
@@ -42,15 +44,15 @@ func New(h host.Host, providersFor func(host.Host) provider.List, streams Stream
 	// A missing desktop is no fault. Any other failure to notify is reported once.
 	var warned sync.Once
 	a.Notify = func(ctx context.Context, title, body string) {
-		if err := desktop.Notify(ctx, h, title, body); err != nil && !errors.Is(err, desktop.ErrAbsent) &&
-			ctx.Err() == nil {
+		err := desktop.Notify(ctx, h, title, body)
+		if err != nil && !errors.Is(err, desktop.ErrAbsent) && ctx.Err() == nil {
 			warned.Do(func() { a.Warn(fmt.Errorf("showing a notification: %w", err)) })
 		}
 	}
 	return a
 }
 
-// view reads the cache for a command that answers once,.
+// view reads the cache for a command that answers once, and prints the settings' warnings.
 func (a *App) view() (report.View, error) {
 	v, err := a.View(a.ShellCaller())
 	a.remarkOn(v)
@@ -91,7 +93,7 @@ func (a *App) show(asJSON bool, document any, draw func(*screen)) error {
 	return err
 }
 
-// follow is view for a command that keeps looking.
+// follow prints the settings' warnings once, and then calls look with fresh views until it is done or fails.
 func (a *App) follow(ctx context.Context, look func(report.View) (done bool, err error)) error {
 	if _, err := a.view(); err != nil {
 		return err

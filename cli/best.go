@@ -33,9 +33,8 @@ func bestCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		best, err := limits.Of(v).Best(
-			limits.BestQuery{Provider: cmp.Or(*only, cmd.Flags().Arg(0)), Window: *window, Model: *model},
-		)
+		query := limits.BestQuery{Provider: cmp.Or(*only, cmd.Flags().Arg(0)), Window: *window, Model: *model}
+		best, err := limits.Of(v).Best(query)
 		if err != nil {
 			return err
 		}
@@ -62,10 +61,8 @@ func (s *screen) best(v report.View, best limits.Best) {
 	s.linef("")
 	var rows [][]string
 	for _, r := range best.Ranked {
-		rows = append(
-			rows,
-			[]string{r.Name, text.Join(" · ", limits.BindingWords(r, v.Now), report.StatusWords(r.Status))},
-		)
+		details := text.Join(" · ", limits.BindingWords(r, v.Now), report.StatusWords(r.Status))
+		rows = append(rows, []string{r.Name, details})
 	}
 	s.table(rows)
 }

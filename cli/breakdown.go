@@ -29,16 +29,14 @@ func breakdownCommand(a *App) *cobra.Command {
 	}
 	var query breakdown.Query
 	asJSON := jsonFlag(cmd)
-	cmd.Flags().
-		StringVar(&query.Window, "window", "", "5h, week, or another of the plan's windows (default: its shortest)")
-	cmd.Flags().StringVar(&query.By, "by", "session", "one or more of "+strings.Join(breakdown.ShareKeyNames(), ", "))
-	cmd.Flags().IntVar(&query.Back, "back", 0, "the window this many before the latest")
-	at := cmd.Flags().String("at", "", "the window that was running then, such as 03:00 or 2d")
+	flags := cmd.Flags()
+	flags.StringVar(&query.Window, "window", "", "5h, week, or another of the plan's windows (default: its shortest)")
+	flags.StringVar(&query.By, "by", "session", "one or more of "+strings.Join(breakdown.ShareKeyNames(), ", "))
+	flags.IntVar(&query.Back, "back", 0, "the window this many before the latest")
+	at := flags.String("at", "", "the window that was running then, such as 03:00 or 2d")
 	oneOf(cmd, "at", "back")
-	_ = cmd.RegisterFlagCompletionFunc(
-		"by",
-		cobra.FixedCompletions(breakdown.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp),
-	)
+	completions := cobra.FixedCompletions(breakdown.ShareKeyNames(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("by", completions)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if query.Back < 0 {
 			return usage.InputError("--back takes a count of windows, such as 1")

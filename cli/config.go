@@ -36,7 +36,7 @@ func configCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-// showSetting prints text without its quotes, for scripts.
+// showSetting prints a setting as JSON. Unless JSON was asked for, a string loses its quotes, which suits scripts.
 func (a *App) showSetting(key string, asJSON bool) error {
 	value, err := a.Setting(key)
 	if err != nil {

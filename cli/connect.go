@@ -33,7 +33,7 @@ func connectCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-// changeAgentsCommand completes connect and disconnect, which differ only in their request.
+// changeAgentsCommand adds the flags and the action that connect and disconnect share. Only their requests differ.
 func (a *App) changeAgentsCommand(request *connect.Request, cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID = groupAgents
 	cmd.ValidArgs = agent.IDs(agent.All())

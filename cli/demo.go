@@ -43,7 +43,7 @@ func demoCommand(a *App) *cobra.Command {
 			return fmt.Errorf("making the demo's folder: %w", err)
 		}
 		defer func() { _ = os.RemoveAll(home) }()
-		// Unless it is caught, this ends `demo | head` on the spot, with the folder left behind.
+		// An uncaught SIGPIPE, as in `demo | head`, would end the process before it removes the folder.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
@@ -79,7 +79,7 @@ func demoCommand(a *App) *cobra.Command {
 	return cmd
 }
 
-// checkDemoCommand allows the commands that only ask, since the samples are gone when the demo ends.
+// checkDemoCommand allows only the commands that change nothing, since the samples are gone when the demo ends.
 func checkDemoCommand(cmd *cobra.Command, args []string) error {
 	allowed := []string{"mcp"}
 	for _, sibling := range cmd.Root().Commands() {
@@ -96,7 +96,7 @@ func checkDemoCommand(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// sampleApp is Brimline on a made-up machine that runs no program and has no network, after its first reading.
+// sampleApp builds an App on a made-up machine that runs no program and has no network, and takes its first reading.
 func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*App, error) {
 	now := a.Host.Now()
 	sample := New(host.Host{
@@ -112,12 +112,13 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 		allOn = append(allOn, config.TurnProvider(p.ID, p.HasLimits()))
 	}
 	reading, err := demo.WriteAccounts(home, now)
-	if err = errors.Join(
+	err = errors.Join(
 		err,
 		demo.WriteLogs(home, now),
 		sample.ChangeSettings(allOn...),
 		sample.LeaveReading("demo", reading),
-	); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	if err := sample.Refresh(ctx); err != nil {

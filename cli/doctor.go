@@ -15,8 +15,8 @@ func doctorCommand(a *App) *cobra.Command {
 			"The output is safe to paste into a bug report. The exit code is 1 if a check fails.",
 	}
 	asJSON := jsonFlag(cmd)
-	showFolders := cmd.Flags().
-		Bool("show-folders", false, "name extra account folders, which may give away who you are")
+	flags := cmd.Flags()
+	showFolders := flags.Bool("show-folders", false, "name extra account folders, which may give away who you are")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report := doctor.Doctor{
 			Service:     a.Service,

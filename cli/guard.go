@@ -31,6 +31,7 @@ func guardCommand(a *App) *cobra.Command {
 	return cmd
 }
 
+// guardReportCommand builds a command that runs first, unless it is nil, and then shows the guard's state.
 func guardReportCommand(a *App, use, short string, first func(context.Context) error) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
@@ -79,7 +80,7 @@ func (a *App) showGuard(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	// What a command prints in an agent goes to its model, which has no business with other sessions' titles.
+	// Inside an agent the output goes to the model, which must not see the titles of other sessions.
 	if !asJSON && len(a.Sessions()) == 0 {
 		a.AddTitles(v, state.GuardedSessions)
 	}

@@ -45,9 +45,8 @@ func armCommand(a *App) *cobra.Command {
 			return err
 		}
 		if request.Budget > 0 && len(request.Sessions) == 0 {
-			return usage.InputError(
-				"a budget is for one job: give it inside an agent's session, or use `brimline run --budget`",
-			)
+			const problem = "a budget is for one job: give it inside an agent's session, or use `brimline run --budget`"
+			return usage.InputError(problem)
 		}
 		if err := a.Arm(cmd.Context(), request); err != nil {
 			return err
@@ -70,9 +69,8 @@ func mockFlags(cmd *cobra.Command, now time.Time) (mock *guard.Mock, err error) 
 	resetIn, _ := flags.GetDuration("mock-reset-in")
 	valid := flags.Changed("mock-percent") && percent >= 0 && percent <= 100 && resetIn > 0 && resetIn <= maxMockReset
 	if !valid {
-		return nil, usage.InputError(
-			"a mock takes --mock-percent from 0 to 100, and --mock-reset-in above 0 and up to 5h",
-		)
+		const problem = "a mock takes --mock-percent from 0 to 100, and --mock-reset-in above 0 and up to 5h"
+		return nil, usage.InputError(problem)
 	}
 	return &guard.Mock{Percent: percent, At: now, ResetsAt: now.Add(resetIn + time.Second).Truncate(time.Second)}, nil
 }
@@ -114,9 +112,8 @@ func reserveFlags(cmd *cobra.Command, now time.Time) (change func(*guard.Reserve
 func (a *App) reportHooks(request service.ArmRequest) error {
 	check, err := a.CheckHooks(request.Sessions)
 	if check.NoneWorks {
-		return errors.New(
-			"the guard is armed for scripts, but no agent will be held.\n" + strings.Join(check.Problems, "\n"),
-		)
+		problems := strings.Join(check.Problems, "\n")
+		return errors.New("the guard is armed for scripts, but no agent will be held.\n" + problems)
 	}
 	a.showWarnings(check.Problems)
 	return err

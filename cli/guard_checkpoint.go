@@ -31,11 +31,9 @@ func checkpointCommand(a *App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(
-			*asJSON,
-			saved,
-			func(s *screen) { s.linef("Checkpoint saved for %s: %d done.", saved.Project.Name, len(saved.Done)) },
-		)
+		return a.show(*asJSON, saved, func(s *screen) {
+			s.linef("Checkpoint saved for %s: %d done.", saved.Project.Name, len(saved.Done))
+		})
 	}
 	return cmd
 }
@@ -60,10 +58,8 @@ func resumeCommand(a *App) *cobra.Command {
 		return a.show(*asJSON, checkpoint, func(s *screen) {
 			s.checkpoint(checkpoint, a.Host.Now())
 			if others > 0 && len(args) == 0 {
-				s.linef(
-					"This project has %s; `brimline guard resume --list` shows them.",
-					text.Count(others, "older checkpoint"),
-				)
+				older := text.Count(others, "older checkpoint")
+				s.linef("This project has %s; `brimline guard resume --list` shows them.", older)
 			}
 		})
 	}
@@ -81,23 +77,17 @@ func (a *App) listCheckpoints(asJSON bool) error {
 	return a.show(asJSON, document, func(s *screen) {
 		var rows [][]string
 		for _, c := range found {
-			rows = append(
-				rows,
-				[]string{c.ID(), text.Join(" · ", text.Printable(c.Task, 100), progressWords(c, a.Host.Now()))},
-			)
+			summary := text.Join(" · ", text.Printable(c.Task, 100), progressWords(c, a.Host.Now()))
+			rows = append(rows, []string{c.ID(), summary})
 		}
 		s.table(rows)
 	})
 }
 
-// progressWords is "3m ago · 2 done · next: Port the checkout tests".
+// progressWords sums up a checkpoint, as in "3m ago · 2 done · next: Port the checkout tests".
 func progressWords(c guard.Checkpoint, now time.Time) string {
-	return fmt.Sprintf(
-		"%s · %d done · next: %s",
-		text.AgoExact(c.UpdatedAt, now),
-		len(c.Done),
-		text.Printable(c.Next, 200),
-	)
+	age := text.AgoExact(c.UpdatedAt, now)
+	return fmt.Sprintf("%s · %d done · next: %s", age, len(c.Done), text.Printable(c.Next, 200))
 }
 
 func (s *screen) checkpoint(c guard.Checkpoint, now time.Time) {

@@ -32,7 +32,7 @@ func CalledByAgent(args []string) func(a *App, args []string) {
 	return nil
 }
 
-// hookCommand only carries the help.
+// hookCommand exists only for its help text. The hook itself runs through CalledByAgent.
 func hookCommand(*App) *cobra.Command {
 	return &cobra.Command{
 		Use: "hook " + strings.Join(agent.IDs(agent.Guardable()), "|"), GroupID: groupAgents, Run: showHelp,
@@ -59,7 +59,7 @@ const (
 	ownLineTimeout = 30 * time.Second
 )
 
-// statusLineCommand only carries the help and the flags.
+// statusLineCommand holds only the help text and the flags. The status line itself runs through CalledByAgent.
 func statusLineCommand(*App) *cobra.Command {
 	clients := agent.IDs(agent.Where(agent.Agent.HasStatusLine))
 	cmd := &cobra.Command{
@@ -85,12 +85,9 @@ func (a *App) runStatusLine(args []string) {
 		a.Execute([]string{"help", "statusline"})
 		return
 	}
-	input, _ := io.ReadAll(io.LimitReader(a.In, maxStatusInput)) // what was cut off fails to parse
-	figures, guardWords, err := a.RecordStatusLine(
-		context.Background(),
-		cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID),
-		input,
-	)
+	input, _ := io.ReadAll(io.LimitReader(a.In, maxStatusInput)) // Truncated input fails to parse, which is reported.
+	client := cmp.Or(cmd.Flags().Arg(0), agent.All()[0].ID)
+	figures, guardWords, err := a.RecordStatusLine(context.Background(), client, input)
 	if err != nil {
 		a.Warn(err)
 	}
@@ -114,16 +111,13 @@ func (a *App) runStatusLine(args []string) {
 func (a *App) ownStatusLine(shellLine string, input []byte) []byte {
 	ctx, stop := interruptible(context.Background())
 	defer stop()
-	output, err := a.Host.Run(
-		ctx,
-		host.Command{
-			Path:    "/bin/sh",
-			Args:    []string{"-c", shellLine},
-			Env:     a.Host.Environ,
-			Stdin:   input,
-			Timeout: ownLineTimeout,
-		},
-	)
+	output, err := a.Host.Run(ctx, host.Command{
+		Path:    "/bin/sh",
+		Args:    []string{"-c", shellLine},
+		Env:     a.Host.Environ,
+		Stdin:   input,
+		Timeout: ownLineTimeout,
+	})
 	if err != nil {
 		a.Warn(err)
 	}

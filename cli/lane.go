@@ -25,31 +25,20 @@ func laneCommand(a *App) *cobra.Command {
 			return err
 		}
 		account, err := v.Find(args[0])
-		if _, unread := errors.AsType[report.NoReadings](err); err != nil && (!unread || !*asJSON) {
+		_, unread := errors.AsType[report.NoReadings](err)
+		if err != nil && (!unread || !*asJSON) {
 			return err
 		}
-		return cmp.Or(
-			a.show(*asJSON, limits.Of(v).Detail(account), func(s *screen) { s.lane(v, account) }),
-			err,
-			v.Ready(),
-		)
+		draw := func(s *screen) { s.lane(v, account) }
+		return cmp.Or(a.show(*asJSON, limits.Of(v).Detail(account), draw), err, v.Ready())
 	}
 	return cmd
 }
 
 // lane draws one account with every window.
 func (s *screen) lane(v report.View, account usage.NamedAccount) {
-	s.linef(
-		"%s",
-		text.Join(
-			" · ",
-			s.paint(toneStrong, account.Name),
-			account.Email,
-			account.Organization,
-			account.Plan,
-			account.Folder().Path,
-		),
-	)
+	name := s.paint(toneStrong, account.Name)
+	s.linef("%s", text.Join(" · ", name, account.Email, account.Organization, account.Plan, account.Folder().Path))
 	described := limits.Of(v).Describe(account)
 	var rows [][]string
 	for _, l := range account.Limits {
@@ -65,10 +54,8 @@ func (s *screen) lane(v report.View, account usage.NamedAccount) {
 			bar = s.bar(l.Figure(v.Now).Shown()/100, barCells, colour)
 			percent = l.Figure(v.Now).String()
 		}
-		rows = append(
-			rows,
-			[]string{"  " + l.Title(), bar, percent, s.paint(colour, report.PaceWords(account, l, v.Now)), details},
-		)
+		pace := s.paint(colour, report.PaceWords(account, l, v.Now))
+		rows = append(rows, []string{"  " + l.Title(), bar, percent, pace, details})
 	}
 	s.table(alignRight(rows, 2, 3))
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {

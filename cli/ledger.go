@@ -18,7 +18,7 @@ func liveLogsFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("live", false, "read the logs now, and write nothing")
 }
 
-// readLedger gives the counted tokens from the cache or, if live, with what is new in the logs.
+// readLedger returns the token counts from the cache. If live is set, it adds what is new in the logs.
 func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (report.View, ledger.Result, error) {
 	v, err := a.view()
 	if err != nil {
@@ -31,7 +31,7 @@ func (a *App) readLedger(ctx context.Context, live bool, need ledger.Need) (repo
 	return a.LiveLedger(ctx, v, need)
 }
 
-// showLedger prints an answer. Before the first scan it fails, and prints only if asJSON.
+// showLedger prints an answer. Before the first scan of the logs it returns an error, and prints only JSON answers.
 func (a *App) showLedger(result ledger.Result, asJSON bool, document any, draw func(*screen)) error {
 	missing := spending.LogsReady(result)
 	if missing == nil || asJSON {
@@ -44,7 +44,11 @@ func (a *App) showLedger(result ledger.Result, asJSON bool, document any, draw f
 
 // scanProgress draws a bar on a terminal once a scan proves long, and erases it at the end.
 func (a *App) scanProgress() ledger.Progress {
-	const patience, frame, cells = 400 * time.Millisecond, 80 * time.Millisecond, 24
+	const (
+		initialDelay  = 400 * time.Millisecond
+		frameInterval = 80 * time.Millisecond
+		cells         = 24
+	)
 	if !isTerminal(a.Err) || a.Host.Getenv("TERM") == "dumb" {
 		return nil
 	}
@@ -60,17 +64,13 @@ func (a *App) scanProgress() ledger.Progress {
 			nextFrame = time.Time{}
 			drawn = false
 		case nextFrame.IsZero():
-			nextFrame = now.Add(patience)
+			nextFrame = now.Add(initialDelay)
 		case now.After(nextFrame):
 			bar := (&screen{terminal: true}).bar(float64(done)/float64(total), cells, tonePlain)
-			fmt.Fprintf(
-				a.Err,
-				"\r\x1b[KReading logs %s %s of %s MB",
-				bar,
-				text.Grouped(done>>20),
-				text.Grouped(total>>20),
-			)
-			nextFrame = now.Add(frame)
+			doneMB := text.Grouped(done >> 20)
+			totalMB := text.Grouped(total >> 20)
+			fmt.Fprintf(a.Err, "\r\x1b[KReading logs %s %s of %s MB", bar, doneMB, totalMB)
+			nextFrame = now.Add(frameInterval)
 			drawn = true
 		}
 	}
@@ -101,24 +101,21 @@ func (s *screen) activity(answer spending.Activity, names map[string]report.Sess
 	if len(answer.Sessions) > 0 {
 		rows := [][]string{s.heading("", "Project", "Model", "Idle", "Tokens", "Value", "Burn", "Limit")}
 		for _, session := range answer.Sessions {
-			rows = append(
-				rows,
-				[]string{
-					session.PlanName,
-					session.Place(),
-					session.ModelName(),
-					text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
-					text.Compact(session.Tokens),
-					session.Value(),
-					session.Burn(),
-					session.Share(),
-				},
-			)
+			rows = append(rows, []string{
+				session.PlanName,
+				session.Place(),
+				session.ModelName(),
+				text.Span(answer.GeneratedAt.Sub(session.LastActiveAt)),
+				text.Compact(session.Tokens),
+				session.Value(),
+				session.Burn(),
+				session.Share(),
+			})
 		}
 		alignRight(rows, 3, 7)
 		if s.terminal && !s.fits(alignLeads(rows)[0]+"100% of week") {
 			for i := range rows {
-				rows[i] = slices.Delete(rows[i], 4, 5) // the value says more than the tokens
+				rows[i] = slices.Delete(rows[i], 4, 5) // Tokens is the column that is missed least.
 			}
 		}
 		s.linef("")

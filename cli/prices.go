@@ -100,10 +100,8 @@ func pricesUpdateCommand(a *App) *cobra.Command {
 		}
 		slices.Sort(update.Models)
 		return a.show(*asJSON, update, func(s *screen) {
-			s.linef(
-				"Fetched prices now cover %s that the built-in table lacks. Past days use them too.",
-				text.Count(len(update.Models), "model"),
-			)
+			models := text.Count(len(update.Models), "model")
+			s.linef("Fetched prices now cover %s that the built-in table lacks. Past days use them too.", models)
 		})
 	}
 	return cmd

@@ -41,12 +41,8 @@ func daemonCommand(a *App) *cobra.Command {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			fmt.Fprintf(a.Err, "brimline: keeping readings in %s\n", a.Host.Abbreviate(a.FolderPath()))
-			return a.KeepReading(ctx, func() {
-				fmt.Fprintln(
-					a.Err,
-					"brimline: another Brimline process is taking readings; this one takes over when it ends",
-				)
-			})
+			const waiting = "brimline: another Brimline process is taking readings; this one takes over when it ends"
+			return a.KeepReading(ctx, func() { fmt.Fprintln(a.Err, waiting) })
 		},
 	}
 }

@@ -64,10 +64,8 @@ func (s *screen) recap(r breakdown.Recap, names map[string]report.SessionName, n
 			rows := [][]string{s.heading("Of "+plan.Window, "Value", "Ran", "Project", "Session")}
 			for _, session := range listed {
 				name := s.sessionCell(names[session.Session], session.Session)
-				rows = append(
-					rows,
-					[]string{session.Share(), session.Value(), session.Times(now), session.Project, name},
-				)
+				row := []string{session.Share(), session.Value(), session.Times(now), session.Project, name}
+				rows = append(rows, row)
 			}
 			s.sessionTable("  ", alignRight(rows, 0, 2))
 			more := plan.Unlisted()

@@ -70,7 +70,7 @@ func (a *App) waitForRoom(ctx context.Context, query report.RoomQuery, timeout t
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	// An app that restarts, as at an upgrade, is gone for a moment only.
+	// The wait is abandoned only after this long without a reader, so that it survives a restart of the app.
 	const restartGrace = 10 * time.Second
 	var last report.View
 	var readerSeen time.Time
@@ -89,13 +89,11 @@ func (a *App) waitForRoom(ctx context.Context, query report.RoomQuery, timeout t
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if err = a.showRoom(last, asJSON); !abandoned {
+	err = a.showRoom(last, asJSON)
+	if !abandoned {
 		return err
 	}
-	fmt.Fprintln(
-		a.Err,
-		"brimline: nothing is taking readings, so there is nothing to wait for. "+
-			"Open Brimline, or run `brimline daemon`.",
-	)
+	const advice = "Open Brimline, or run `brimline daemon`."
+	fmt.Fprintln(a.Err, "brimline: nothing is taking readings, so there is nothing to wait for. "+advice)
 	return exitStatus(exitNoReadings)
 }

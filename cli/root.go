@@ -92,17 +92,13 @@ With no command it starts the menu-bar app. "brimline demo" gives a tour on samp
 // Root returns the tree of commands.
 func (a *App) Root() *cobra.Command {
 	cobra.EnableCommandSorting = false
+	mcpVersions := strings.Join(mcp.Versions(), ", ")
 	root := &cobra.Command{
-		Use:   "brimline",
-		Short: "See which AI coding plan has room, and pause agents before a limit",
-		Long:  introduction,
-		Version: fmt.Sprintf(
-			"%s (schema %d; MCP %s)",
-			build.Version,
-			report.SchemaVersion,
-			strings.Join(mcp.Versions(), ", "),
-		),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context()) },
+		Use:     "brimline",
+		Short:   "See which AI coding plan has room, and pause agents before a limit",
+		Long:    introduction,
+		Version: fmt.Sprintf("%s (schema %d; MCP %s)", build.Version, report.SchemaVersion, mcpVersions),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runMenuBar(cmd.Context()) },
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -138,7 +134,7 @@ func (a *App) Execute(args []string) int {
 		a.ForPrograms, _ = cmd.Flags().GetBool("json") // false for a command without that flag
 	}
 	cmd, err := root.ExecuteC()
-	// Output for a program has no place for the note.
+	// If the answer had no place for the note about uncounted tools, as JSON has none, it goes to standard error.
 	if a.notCounted != "" && !strings.Contains(fmt.Sprint(err), a.notCounted) {
 		fmt.Fprintln(a.Err, "brimline:", a.notCounted)
 	}
@@ -168,7 +164,7 @@ func exitCode(err error) int {
 	return ExitFailure
 }
 
-// interruptible is for commands that must tidy up when they are stopped.
+// interruptible returns a context that a signal cancels, for commands that must clean up when they are stopped.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
@@ -188,9 +184,7 @@ func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false,
 
 func (a *App) providerFlag(cmd *cobra.Command, help string) *string {
 	name := cmd.Flags().String("provider", "", help)
-	_ = cmd.RegisterFlagCompletionFunc(
-		"provider",
-		cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp),
-	)
+	completions := cobra.FixedCompletions(a.Catalog.IDs(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("provider", completions)
 	return name
 }

@@ -14,8 +14,8 @@ import (
 	"brimline/app/usage"
 )
 
-// orWord parts the commands that could each do a job.
-const orWord = "--or"
+// commandSeparator stands between alternative commands for the same job.
+const commandSeparator = "--or"
 
 func runCommand(a *App) *cobra.Command {
 	programs := strings.Join(agent.IDs(agent.Runnable()), "|")
@@ -75,7 +75,7 @@ func runCommand(a *App) *cobra.Command {
 
 func splitCommands(args []string) (commands [][]string) {
 	for {
-		end := slices.Index(args, orWord)
+		end := slices.Index(args, commandSeparator)
 		if end < 0 {
 			return append(commands, args)
 		}

@@ -45,7 +45,7 @@ func (a *App) newScreen() *screen {
 
 func (s *screen) linef(format string, args ...any) { s.hanging("", fmt.Sprintf(format, args...)) }
 
-// hanging writes body after lead, and wraps it under its own start.
+// hanging writes lead and then body. On a terminal it wraps body with a hanging indent as wide as lead.
 func (s *screen) hanging(lead, body string) {
 	indent := cellWidth(lead)
 	if s.terminal {
@@ -62,6 +62,7 @@ func (s *screen) table(rows [][]string) {
 	}
 }
 
+// alignLeads returns the lead of each row: all of its cells but the last, padded into columns and joined.
 func alignLeads(rows [][]string) []string {
 	leads := make([]string, len(rows))
 	for column := 0; len(rows) > 0 && column < len(rows[0])-1; column++ {
@@ -78,7 +79,8 @@ func alignLeads(rows [][]string) []string {
 	return leads
 }
 
-// cellWidth passes over plain ASCII, since finding graphemes would take a tenth of a long table's time.
+// cellWidth returns the width of text on screen. Plain ASCII takes a fast path, because splitting it into graphemes
+// would take a tenth of the time that a long table needs.
 func cellWidth(cell string) int {
 	if strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return lipgloss.Width(cell)
@@ -113,7 +115,7 @@ func (s *screen) paint(t tone, content string) string {
 	return style.Render(content)
 }
 
-// bar draws a share from 0 to 1. It is empty off a terminal.
+// bar draws a share from 0 to 1. It returns "" when the output is not a terminal.
 func (s *screen) bar(share float64, cells int, t tone) string {
 	if !s.terminal {
 		return ""

@@ -7,7 +7,7 @@ import (
 	"brimline/app/text"
 )
 
-// shortID is how much of a session's id is shown beside its name where the whole has no room.
+// shortID is how many characters of a session's id are shown where there is no room for all of it.
 const shortID = 8
 
 // sessionCell is a table's last cell: the session's name, and the id by which its agent resumes it. In a terminal the
@@ -22,7 +22,7 @@ func (s *screen) sessionCell(name report.SessionName, id string) string {
 	return name.String() + "\n" + s.paint(toneQuiet, id)
 }
 
-// innerSessionCell is sessionCell for a column that others follow.
+// innerSessionCell names a session in a column that is not the last, so it shortens both the name and the id.
 func innerSessionCell(name report.SessionName, id string) string {
 	const longestName = 32
 	if name.String() == "" {
@@ -31,7 +31,7 @@ func innerSessionCell(name report.SessionName, id string) string {
 	return text.Printable(name.String(), longestName) + " · " + text.Printable(id, shortID)
 }
 
-// sessionTable is table for rows that end in a sessionCell. It wraps words, but never an id.
+// sessionTable draws a table whose rows end in a sessionCell. It wraps names, but never an id.
 func (s *screen) sessionTable(indent string, rows [][]string) {
 	for i, lead := range alignLeads(rows) {
 		lead = indent + lead

@@ -26,7 +26,7 @@ func settingsCommand(a *App) *cobra.Command {
 		if err := a.servePage(ctx, !*noOpen); err != nil {
 			return err
 		}
-		// A guard that was armed meanwhile relied on this process's readings.
+		// A guard that was armed while the page was open relied on this process's readings, so another must take over.
 		if arming, err := a.Arming(); err != nil || !arming.Any(a.Host.Now()) {
 			return err
 		}

@@ -69,21 +69,16 @@ func (a *App) showSources(asJSON bool) error {
 			for _, word := range source.Command {
 				words = append(words, shell.Quote(word))
 			}
-			s.linef(
-				"%s  %s",
-				s.paint(toneStrong, source.Name),
-				s.paint(toneQuiet, text.Printable(strings.Join(words, " "), 500)),
-			)
+			commandLine := text.Printable(strings.Join(words, " "), 500)
+			s.linef("%s  %s", s.paint(toneStrong, source.Name), s.paint(toneQuiet, commandLine))
 			switch {
 			case source.Problem != nil:
 				s.hanging("  ", s.paint(toneWarning, v.Sources[i].Trouble(v.Now)))
 			case source.ReadAt == nil:
 				s.hanging("  ", "Not run yet. `brimline refresh` runs it.")
 			default:
-				s.hanging(
-					"  ",
-					text.Join(": ", "Read "+text.Ago(*source.ReadAt, v.Now), strings.Join(source.Plans, ", ")),
-				)
+				read := "Read " + text.Ago(*source.ReadAt, v.Now)
+				s.hanging("  ", text.Join(": ", read, strings.Join(source.Plans, ", ")))
 			}
 			for _, warning := range source.Warnings {
 				s.hanging("  ", s.paint(toneWarning, warning))

@@ -23,13 +23,8 @@ func spendCommand(a *App) *cobra.Command {
 	days := cmd.Flags().Int("days", spend.MonthDays, "how many days the rows cover")
 	asCSV := cmd.Flags().Bool("csv", false, "print the rows as CSV")
 	oneOf(cmd, "json", "csv")
-	_ = cmd.RegisterFlagCompletionFunc(
-		"by",
-		cobra.FixedCompletions(
-			[]string{"day", "model", "project", "account", "machine"},
-			cobra.ShellCompDirectiveNoFileComp,
-		),
-	)
+	rowKeys := []string{"day", "model", "project", "account", "machine"}
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(rowKeys, cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		var query spending.RowQuery
 		if len(*by) == 0 && (*asCSV || cmd.Flags().Changed("days")) {
@@ -67,16 +62,12 @@ func (s *screen) spend(answer spending.Spend, query spending.RowQuery) {
 		if p.ValueMultiple != nil {
 			multiple = text.Multiple(*p.ValueMultiple, p.Unpriced.Multiple)
 		}
-		rows = append(
-			rows,
-			[]string{p.Name, cells[0], cells[1], cells[2], multiple, cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))},
-		)
+		plan := cmp.Or(p.Plan.Words(), s.paint(toneQuiet, "-"))
+		rows = append(rows, []string{p.Name, cells[0], cells[1], cells[2], multiple, plan})
 		charged := p.ChargedCells()
 		if charged != nil {
-			rows = append(
-				rows,
-				slices.Concat([]string{"  " + spending.ChargedName}, charged, []string{"", "API key or cloud"}),
-			)
+			row := slices.Concat([]string{"  " + spending.ChargedName}, charged, []string{"", "API key or cloud"})
+			rows = append(rows, row)
 		}
 	}
 	s.table(alignRight(rows, 1, 5))

@@ -33,15 +33,9 @@ func (s *screen) spendRows(rows []spending.SpendRow, query spending.RowQuery) {
 		for _, key := range query.By {
 			cells = append(cells, row.Get(key))
 		}
-		table = append(
-			table,
-			append(
-				cells,
-				text.Grouped(row.Requests),
-				text.Compact(row.Sum()),
-				text.PartValue(row.APIValueUSD, row.UnpricedTokens),
-			),
-		)
+		cells = append(cells, text.Grouped(row.Requests), text.Compact(row.Sum()))
+		cells = append(cells, text.PartValue(row.APIValueUSD, row.UnpricedTokens))
+		table = append(table, cells)
 	}
 	s.table(alignRight(table, len(titles), len(titles)+3))
 }
@@ -55,8 +49,8 @@ func (s *screen) dayBars(rows []spending.SpendRow) {
 			days = append(days, spending.SpendRow{RowKeys: spending.RowKeys{Day: row.Day}})
 		}
 		day := &days[len(days)-1]
-		day.Input = day.Input + row.Sum()
-		day.UnpricedTokens = day.UnpricedTokens + row.UnpricedTokens
+		day.Input += row.Sum() // Only the total is shown, so every kind of token is added to one field.
+		day.UnpricedTokens += row.UnpricedTokens
 		if row.APIValueUSD != nil {
 			day.APIValueUSD = new(day.USD() + row.USD())
 		}
@@ -65,10 +59,8 @@ func (s *screen) dayBars(rows []spending.SpendRow) {
 	table := [][]string{s.heading("Day", "", "API value", "Tokens")}
 	for _, day := range days {
 		bar := s.bar(day.USD()/max(most, 0.01), dayBarCells, tonePlain)
-		table = append(
-			table,
-			[]string{day.Day, bar, text.PartValue(day.APIValueUSD, day.UnpricedTokens), text.Compact(day.Sum())},
-		)
+		value := text.PartValue(day.APIValueUSD, day.UnpricedTokens)
+		table = append(table, []string{day.Day, bar, value, text.Compact(day.Sum())})
 	}
 	s.table(alignRight(table, 2, 4))
 }
@@ -92,19 +84,9 @@ func writeSpendCSV(out io.Writer, rows []spending.SpendRow, by []spending.RowKey
 	for _, key := range by {
 		header = append(header, string(key))
 	}
-	records := [][]string{
-		append(
-			header,
-			"requests",
-			"input",
-			"cacheRead",
-			"cacheWrite",
-			"cacheWrite1h",
-			"output",
-			"apiValueUSD",
-			"unpricedTokens",
-		),
-	}
+	header = append(header, "requests", "input", "cacheRead", "cacheWrite", "cacheWrite1h", "output")
+	header = append(header, "apiValueUSD", "unpricedTokens")
+	records := [][]string{header}
 	for _, row := range rows {
 		record := []string{row.Provider}
 		for _, key := range by {
@@ -123,7 +105,8 @@ func writeSpendCSV(out io.Writer, rows []spending.SpendRow, by []spending.RowKey
 	return csv.NewWriter(out).WriteAll(records)
 }
 
-// inertCell keeps a spreadsheet from running a name as a formula, also one that splits cells at semicolons.
+// inertCell escapes a name so that a spreadsheet does not run it as a formula. Some spreadsheets split cells at
+// semicolons, so each part between semicolons is escaped.
 func inertCell(name string) string {
 	parts := strings.Split(name, ";")
 	for i, part := range parts {

@@ -24,10 +24,8 @@ func statusCommand(a *App) *cobra.Command {
 	watch := cmd.Flags().Bool("watch", false, "keep every window, the guard and the busiest sessions on screen")
 	format := new(statusFormat)
 	cmd.Flags().Var(format, "format", "for a status bar or a monitor: "+strings.Join(statusFormats, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(
-		"format",
-		cobra.FixedCompletions(statusFormats, cobra.ShellCompDirectiveNoFileComp),
-	)
+	completions := cobra.FixedCompletions(statusFormats, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", completions)
 	oneOf(cmd, "live", "watch")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *format != "" {

@@ -132,7 +132,7 @@ func (p barPart) forTmux() string {
 	if p.severity == usage.Calm {
 		return words
 	}
-	// Reversed, amber and red can be read on tmux's green bar and on any other.
+	// As background colours, amber and red can be read on tmux's green bar and on any other.
 	style := "fg=black,bg=yellow"
 	if p.severity == usage.Critical {
 		style = "fg=brightwhite,bg=red"
@@ -145,10 +145,8 @@ func waybarLine(v report.View, line string, parts []barPart) string {
 	lead, move := limits.Of(v).Lead()
 	tooltip := []string{text.Join(" ", lead, move)}
 	for _, account := range v.Visible {
-		figures := guarding.StatusLineFigures(
-			slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Stale(v.Now) }),
-			v.Now,
-		)
+		fresh := slices.DeleteFunc(slices.Clone(account.Limits), func(l usage.Limit) bool { return l.Stale(v.Now) })
+		figures := guarding.StatusLineFigures(fresh, v.Now)
 		if figures == "" {
 			figures = report.Reason(account, v.Now)
 		}

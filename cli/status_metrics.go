@@ -28,7 +28,8 @@ func (g *gauge) addBool(labels string, holds bool) {
 	g.add(labels, map[bool]float64{true: 1}[holds])
 }
 
-// metrics gives no figure for a stale limit, so that a graph shows a gap and not a flat line.
+// metrics renders the view in Prometheus's text format. A stale limit gets no sample of its use, so that a graph shows
+// a gap and not a flat line.
 func metrics(v report.View) string {
 	used := &gauge{
 		name: "brimline_limit_used_ratio",
@@ -43,10 +44,11 @@ func metrics(v report.View) string {
 	stale := &gauge{name: "brimline_reading_stale", help: "1 if the reading is missing or over 15 minutes old."}
 	paused := &gauge{name: "brimline_guard_paused", help: "1 while the guard pauses the account."}
 	for _, account := range v.Visible {
-		labels := metricLabel("provider", account.Info.Handle) + "," + metricLabel(
-			"account",
-			account.ID,
-		) + "," + metricLabel("name", nameWithoutAddress(account))
+		labels := strings.Join([]string{
+			metricLabel("provider", account.Info.Handle),
+			metricLabel("account", account.ID),
+			metricLabel("name", nameWithoutAddress(account)),
+		}, ",")
 		stale.addBool(labels, account.Stale(v.Now))
 		paused.addBool(labels, account.Paused(v.Now))
 		at, _ := account.LastRead(v.Now)
@@ -68,18 +70,16 @@ func metrics(v report.View) string {
 		}
 	}
 	var all strings.Builder
-	fmt.Fprintf(
-		&all,
-		"# HELP brimline_accounts Accounts that are shown.\n# TYPE brimline_accounts gauge\nbrimline_accounts %d\n",
-		len(v.Visible),
-	)
+	all.WriteString("# HELP brimline_accounts Accounts that are shown.\n# TYPE brimline_accounts gauge\n")
+	fmt.Fprintf(&all, "brimline_accounts %d\n", len(v.Visible))
 	for _, g := range []*gauge{used, estimated, reset, read, stale, paused} {
 		fmt.Fprintf(&all, "# HELP %[1]s %[2]s\n# TYPE %[1]s gauge\n%[3]s", g.name, g.help, g.samples.String())
 	}
 	return all.String()
 }
 
-// nameWithoutAddress drops a label or folder name that is an address, since metrics leave the machine.
+// nameWithoutAddress replaces an account name that holds an email address with the provider's name, because metrics
+// leave the machine.
 func nameWithoutAddress(account usage.NamedAccount) string {
 	if strings.Contains(account.Name, "@") {
 		return account.Info.Name

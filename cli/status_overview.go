@@ -20,7 +20,7 @@ import (
 
 const (
 	overviewBarCells = 14
-	// overviewTitleWidth is that of "Sonnet week". A longer title goes to the last column.
+	// overviewTitleWidth is the width of "Sonnet week". A longer title goes to the last column.
 	overviewTitleWidth = 11
 	overviewSessions   = 3
 )
@@ -29,7 +29,7 @@ const (
 func (a *App) watchOverview(ctx context.Context, only string) error {
 	const home, clearLine, clearBelow = "\x1b[H", "\x1b[K", "\x1b[J"
 	var shown string
-	defer func() { a.notCounted = "" }() // every frame has the note
+	defer func() { a.notCounted = "" }() // Every frame shows the note, so it is not repeated on exit.
 	return a.follow(ctx, func(v report.View) (done bool, err error) {
 		if v, err = v.Only(only); err != nil {
 			return false, err
@@ -45,12 +45,13 @@ func (a *App) watchOverview(ctx context.Context, only string) error {
 
 // overviewFrame falls back on the table of `status` where a row for each window does not fit.
 func (a *App) overviewFrame(v report.View) string {
-	guard, _ := a.GuardState(v)  // `guard status` reports its faults
-	activity, _ := a.Activity(v) // and `activity` its own
+	// Errors are left for `guard status` and `activity` to report.
+	guard, _ := a.GuardState(v)
+	activity, _ := a.Activity(v)
 	var lines []string
-	for _, limits := range []func(*screen, report.View){(*screen).everyWindow, (*screen).status} {
+	for _, drawLimits := range []func(*screen, report.View){(*screen).everyWindow, (*screen).status} {
 		s := a.newScreen()
-		limits(s, v)
+		drawLimits(s, v)
 		s.guardAndSessions(v, guard, activity)
 		lines = strings.Split(strings.TrimRight(s.String(), "\n"), "\n")
 		if s.height == 0 || len(lines) <= s.height {
@@ -80,10 +81,9 @@ func (s *screen) everyWindow(v report.View) {
 	if len(v.Visible) > 0 {
 		s.linef("")
 		for i, lead := range alignLeads(alignRight(rows, 3, 5)) {
-			s.hanging(
-				lipgloss.NewStyle().MaxWidth(s.width).Render(lead+rows[i][5]),
-				"",
-			) // a row that wrapped would part the bars
+			// A long row is cut off, because wrapping it would put a line of text between the bars.
+			row := lipgloss.NewStyle().MaxWidth(s.width).Render(lead + rows[i][5])
+			s.hanging(row, "")
 		}
 	}
 	for _, account := range v.Visible {
@@ -131,7 +131,7 @@ func (s *screen) windowRow(name, remark string, account usage.NamedAccount, l us
 	}
 }
 
-// pacedBar has a tick where an even pace would be by now.
+// pacedBar draws a limit's bar, with a tick where use at an even pace would have reached by now.
 func (s *screen) pacedBar(l usage.Limit, t tone, now time.Time) string {
 	even, known := l.EvenPercent(now)
 	if !known {
@@ -156,26 +156,16 @@ func (s *screen) guardAndSessions(v report.View, guard guarding.Guard, activity 
 	for _, held := range guard.Held[:min(len(guard.Held), overviewSessions)] {
 		s.hanging("  ", held.Words(v.Now))
 	}
-	busy := slices.DeleteFunc(
-		slices.Clone(activity.Sessions),
-		func(a spending.ActiveSession) bool { return a.Burn() == "" },
-	)
-	slices.SortStableFunc(
-		busy,
-		func(a, b spending.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) },
-	)
+	idle := func(a spending.ActiveSession) bool { return a.Burn() == "" }
+	fastestFirst := func(a, b spending.ActiveSession) int { return cmp.Compare(*b.USDPerHour, *a.USDPerHour) }
+	busy := slices.DeleteFunc(slices.Clone(activity.Sessions), idle)
+	slices.SortStableFunc(busy, fastestFirst)
 	var rows [][]string
 	lead := "Busiest"
 	for _, session := range busy[:min(len(busy), overviewSessions)] {
-		rows = append(
-			rows,
-			[]string{
-				lead,
-				session.Place(),
-				session.PlanName,
-				session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now),
-			},
-		)
+		row := []string{lead, session.Place(), session.PlanName}
+		burn := session.Burn() + " API value · " + text.Ago(session.LastActiveAt, v.Now)
+		rows = append(rows, append(row, burn))
 		lead = ""
 	}
 	s.table(rows)

@@ -70,7 +70,8 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	row := statusRow{name: account.Name, short: t.windowCells(account, short), long: t.windowCells(account, long)}
 	var remarks []string
 	for _, l := range []usage.Limit{short, long} {
-		if l.Known(t.now) && l.Title() != "5h" && l.Title() != "week" { // a heading can name several kinds
+		// A column can mix several kinds of window, so the remark names any unusual one.
+		if l.Known(t.now) && l.Title() != "5h" && l.Title() != "week" {
 			remarks = append(remarks, t.paint(toneQuiet, l.Title()))
 		}
 	}
@@ -81,16 +82,18 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 		remarks = append(remarks, t.paint(toneQuiet, "from "+report.SourceWords(source)))
 	}
 	row.remark = text.Join(" · ", remarks...)
-	if !isMain || account.Status.CanWork() { // else the verdict has the advice
+	// When the main account cannot work, the verdict above the table already gives its advice.
+	if !isMain || account.Status.CanWork() {
 		row.advice = text.Join(" ", account.Advice(t.now), limits.UnconfirmedNote(account))
 	}
-	if account.PaysByUse() || account.Judge(t.now).Verdict == usage.VerdictStop { // they are the ways to go on
+	// Extras, such as paid use, are shown only where they are the way to keep working.
+	if account.PaysByUse() || account.Judge(t.now).Verdict == usage.VerdictStop {
 		row.advice = text.Join(" ", row.advice, text.Sentence(strings.Join(report.Extras(account, t.now), ". ")))
 	}
 	t.rows = append(t.rows, row)
 	for _, l := range account.Limits {
-		if l.Key() == short.Key() || l.Key() == long.Key() || account.Pace(l, t.now).Severity() == usage.Calm ||
-			!l.Known(t.now) {
+		inMainRow := l.Key() == short.Key() || l.Key() == long.Key()
+		if inMainRow || account.Pace(l, t.now).Severity() == usage.Calm || !l.Known(t.now) {
 			continue
 		}
 		extra := statusRow{name: "  " + l.Title(), short: make([]string, 3), long: t.windowCells(account, l)}
@@ -104,7 +107,7 @@ func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	}
 }
 
-// windowCells are the bar, the percentage and the time to the reset.
+// windowCells returns a window's three cells: the bar, the percentage and the time to the reset.
 func (t *statusTable) windowCells(account usage.NamedAccount, l usage.Limit) []string {
 	if !l.Known(t.now) {
 		return []string{"", t.paint(toneQuiet, "-"), ""}

@@ -22,7 +22,7 @@ func (s *Server) accountTools() []tool {
 			name: "list_accounts", title: "Accounts",
 			description: "Each account's provider, address, organization, plan and state, without numbers.",
 			inputs:      []protocol.ToolOption{includeHidden},
-			call: taking(func(v report.View, a listArguments) (answer, error) {
+			call: withArguments(func(v report.View, a listArguments) (answer, error) {
 				accounts, err := limits.Of(v).Select("", a.IncludeHidden)
 				return limits.Of(v).ListAccounts(accounts), err
 			}),
@@ -37,7 +37,7 @@ func (s *Server) accountTools() []tool {
 				protocol.WithString("account", protocol.Description("Only this account, by address or id.")),
 				includeHidden,
 			},
-			call: taking(func(v report.View, a usageArguments) (answer, error) {
+			call: withArguments(func(v report.View, a usageArguments) (answer, error) {
 				v, err := v.Only(a.Provider)
 				if err != nil {
 					return nil, err
@@ -57,7 +57,9 @@ func (s *Server) accountTools() []tool {
 					protocol.Description("The limit to rank by. Default: any, for every account-wide limit.")),
 				protocol.WithString("model", protocol.Description("Also count this model's own limit, such as opus.")),
 			},
-			call: taking(func(v report.View, q limits.BestQuery) (answer, error) { return limits.Of(v).Best(q) }),
+			call: withArguments(func(v report.View, q limits.BestQuery) (answer, error) {
+				return limits.Of(v).Best(q)
+			}),
 		},
 	}
 }

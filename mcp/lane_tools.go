@@ -33,7 +33,7 @@ func (s *Server) laneTools() []tool {
 			description: "Every plan's percent used, pace against the clock, reset time, forecast and reading age, " +
 				"with the verdict for your own plan.",
 			output: schemas.Status,
-			call:   plain(func(v report.View) (answer, error) { return limits.Of(v).Status(), nil }),
+			call:   withoutArguments(func(v report.View) (answer, error) { return limits.Of(v).Status(), nil }),
 		},
 		{
 			name:  "which_plan_has_room",
@@ -43,10 +43,8 @@ func (s *Server) laneTools() []tool {
 			inputs: []protocol.ToolOption{
 				protocol.WithNumber("need", protocol.Description("The job's size, in points of a 5-hour window.")),
 				protocol.WithString("provider", protocol.Description("Only this provider's plans.")),
-				protocol.WithString(
-					"model",
-					protocol.Description("Only plans with room for this model, such as opus."),
-				),
+				protocol.WithString("model",
+					protocol.Description("Only plans with room for this model, such as opus.")),
 			},
 			output: schemas.Room,
 			call:   whichPlanHasRoom,
@@ -57,7 +55,7 @@ func (s *Server) laneTools() []tool {
 			inputs: []protocol.ToolOption{protocol.WithString("provider", protocol.Required(),
 				protocol.Description("A provider ("+s.providerNames()+"), or a lane id such as claude:work."))},
 			output: schemas.Lane,
-			call: taking(func(v report.View, a laneArguments) (answer, error) {
+			call: withArguments(func(v report.View, a laneArguments) (answer, error) {
 				if a.Provider == "" {
 					return nil, errors.New("name a provider: " + s.providerNames())
 				}

@@ -17,7 +17,7 @@ import (
 	"brimline/app/text"
 )
 
-// The tool list changes only with the executable.
+// listLifetime is how long a client may cache the tool list, which changes only with the executable.
 const listLifetime = time.Hour
 
 // Versions lists the protocol versions that are served, newest first.
@@ -30,11 +30,13 @@ type Server struct {
 	// Folder is the account folder that `connect` registered the server for, or "".
 	Folder string
 
-	client string // the name of the client whose request is being answered
-	turn   turn   // of that request
+	// client is the name of the client that sent the request being answered, and turn is the turn that it came from.
+	client string
+	turn   turn
 
-	// What initialize settled, for the versions that have it.
-	negotiated, introduced string
+	// negotiated is the protocol version that initialize agreed on, and initialClient is the name that the client gave
+	// there. Both stay empty in the versions that have no initialize request.
+	negotiated, initialClient string
 }
 
 type request struct {
@@ -82,8 +84,8 @@ func failure(id json.RawMessage, code int, message string) *response {
 	}
 }
 
-// unreadable refuses a message whose id is unknown. JSON-RPC then sends a null id, and MCP from 2025-11-25 on sends
-// none.
+// unreadable refuses a message whose id could not be read. JSON-RPC asks for a null id in the response, but from
+// version 2025-11-25 on, MCP leaves the id out.
 func (s *Server) unreadable(code int, message string) *response {
 	if s.negotiated != "" && s.negotiated < protocol.ProtocolVersion20251125 {
 		return failure(json.RawMessage("null"), code, message)
@@ -91,7 +93,7 @@ func (s *Server) unreadable(code int, message string) *response {
 	return failure(nil, code, message)
 }
 
-// validID is true of a string or an integer.
+// validID reports whether id is a string or an integer.
 func validID(id json.RawMessage) bool {
 	number, err := strconv.ParseFloat(string(id), 64)
 	return bytes.HasPrefix(id, []byte(`"`)) || (err == nil && number == math.Trunc(number))
@@ -137,7 +139,7 @@ func (s *Server) answer(req request) *response {
 	s.client = p.Meta.Client.Name
 	s.turn = p.Meta.Turn
 	if !stateless {
-		s.client = cmp.Or(s.client, s.introduced)
+		s.client = cmp.Or(s.client, s.initialClient)
 	}
 	result, fault := s.dispatch(req.Method, p)
 	return &response{JSONRPC: protocol.JSONRPC_VERSION, ID: req.ID, Result: result, Error: fault}
@@ -154,10 +156,9 @@ func (s *Server) dispatch(method string, p params) (any, *protocol.JSONRPCErrorD
 	version := cmp.Or(p.Meta.Version, s.negotiated, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
 	switch protocol.MCPMethod(method) {
 	case protocol.MethodInitialize:
-		s.introduced = p.ClientInfo.Name
-		s.negotiated = protocol.NegotiateLegacyVersion(
-			cmp.Or(p.ProtocolVersion, protocol.LATEST_LEGACY_PROTOCOL_VERSION),
-		)
+		s.initialClient = p.ClientInfo.Name
+		requested := cmp.Or(p.ProtocolVersion, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
+		s.negotiated = protocol.NegotiateLegacyVersion(requested)
 		return struct {
 			protocol.InitializeResult
 			Capabilities capabilities `json:"capabilities"`

@@ -22,12 +22,10 @@ func (s *Server) shareTools() []tool {
 			inputs: []protocol.ToolOption{
 				protocol.WithString("provider", protocol.Description("A provider or lane id. Default: your own plan.")),
 				protocol.WithString("window", protocol.Description("5h (default) or week.")),
-				protocol.WithString(
-					"by",
-					protocol.Description(strings.Join(breakdown.ShareKeyNames(), ", ")+". Default: session."),
-				),
+				protocol.WithString("by",
+					protocol.Description(strings.Join(breakdown.ShareKeyNames(), ", ")+". Default: session.")),
 			},
-			call: taking(func(v report.View, query breakdown.Query) (answer, error) {
+			call: withArguments(func(v report.View, query breakdown.Query) (answer, error) {
 				query.Most = sharesListed
 				return s.Breakdown(v, query)
 			}),

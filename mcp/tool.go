@@ -33,8 +33,8 @@ func (s *Server) tools() []tool {
 	return slices.Concat(s.laneTools(), s.spendTools(), s.shareTools(), s.accountTools())
 }
 
-// taking gives a tool its arguments as a struct, and refuses any that do not fit.
-func taking[Arguments any](
+// withArguments decodes a tool's arguments into a struct, and refuses any that do not fit it.
+func withArguments[Arguments any](
 	call func(report.View, Arguments) (answer, error),
 ) func(report.View, json.RawMessage) (answer, error) {
 	return func(v report.View, raw json.RawMessage) (answer, error) {
@@ -61,8 +61,8 @@ func argumentError(err error) error {
 	return fmt.Errorf("the argument %q must be a %s", wrongType.Field, wrongType.Type.Kind())
 }
 
-// plain is for a tool without inputs. It ignores arguments, as some clients add a placeholder.
-func plain(call func(report.View) (answer, error)) func(report.View, json.RawMessage) (answer, error) {
+// withoutArguments adapts a tool that has no inputs. It ignores arguments, as some clients add a placeholder.
+func withoutArguments(call func(report.View) (answer, error)) func(report.View, json.RawMessage) (answer, error) {
 	return func(v report.View, _ json.RawMessage) (answer, error) { return call(v) }
 }
 
@@ -114,9 +114,7 @@ func (s *Server) callTool(name string, arguments json.RawMessage, version string
 	reply, err := s.run(tools[i], arguments)
 	if err != nil {
 		result.IsError = true
-		result.Content = []protocol.TextContent{
-			protocol.NewTextContent(text.Sentence(err.Error())),
-		}
+		result.Content = []protocol.TextContent{protocol.NewTextContent(text.Sentence(err.Error()))}
 		return result, nil
 	}
 	result.Content = []protocol.TextContent{
@@ -151,7 +149,7 @@ func (s *Server) run(t tool, arguments json.RawMessage) (encoded, error) {
 	if err != nil {
 		return encoded{}, err
 	}
-	// Agents ask for room often, so each form of that answer has its sentence only once.
+	// Agents ask for room often, so to save tokens the JSON text leaves out the advice that the sentence gives.
 	if room, ok := a.(limits.Room); ok {
 		facts, err := json.Marshal(room.RoomFacts)
 		return encoded{sentence: room.Advice, text: facts, structured: fields}, err

@@ -30,7 +30,7 @@ type eventAnswer struct {
 }
 
 func (h *Hook) print(a answer) {
-	_ = json.NewEncoder(h.Out).Encode(a) // the client has gone
+	_ = json.NewEncoder(h.Out).Encode(a) // This fails only if the client has gone, and then nobody can be told.
 }
 
 func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
@@ -59,8 +59,8 @@ func (h *Hook) wayOn(e guard.Entry) string {
 	return fmt.Sprintf("%s, type `! %s %s`.", aim, h.ShellName(), arguments)
 }
 
-// reportDamage tells each session once that the guard was lost with its file. The first also notifies the user, who
-// may be away from every agent.
+// reportDamage tells each session once that the guard is off because its file was damaged. The first session to notice
+// also sends a desktop notification, since the user may be away from every agent.
 func (h *Hook) reportDamage() {
 	if !h.arming.Damaged() {
 		return

@@ -12,10 +12,11 @@ import (
 	"brimline/app/shell"
 )
 
-// patience is how many refused calls an agent whose turn no hook can end may make before it is interrupted.
-const patience = 1
+// refusalsBeforeInterrupt is how many calls are only refused before the agent is also sent a signal. It applies to
+// agents whose turn a hook cannot end.
+const refusalsBeforeInterrupt = 1
 
-// runs are those that started this hook's agent.
+// runs lists the jobs of `brimline run` that this hook's agent was started under.
 func (h *Hook) runs() []job.Member { return job.Memberships(h.Host.Getenv(job.Variable)) }
 
 // joinRuns makes the session part of the runs that started its agent. After a failure, the next call tries again.
@@ -51,8 +52,8 @@ func (h *Hook) joinRuns() error {
 	return h.HookRecords().ChangeArming(join)
 }
 
-// refuseUncounted holds the call of a run with a budget until its use is counted. It reports whether it has refused
-// the call, because that cannot be done.
+// refuseUncounted waits until the session's use is being counted against the budget of each of its runs. If it cannot
+// be counted, the budget cannot be enforced, so the call is refused and the result is true.
 func (h *Hook) refuseUncounted() bool {
 	rejoin := func() error {
 		h.arming, _ = h.HookRecords().Arming()
@@ -96,9 +97,9 @@ func (h *Hook) refuseOverBudget(s job.Spending) bool {
 	h.stop(why, wayOn, "")
 	refused := h.arming.Jobs[s.Job].Refused
 	switch {
-	case inRun && (err != nil || refused > patience):
+	case inRun && (err != nil || refused > refusalsBeforeInterrupt):
 		h.interrupt(syscall.SIGTERM)
-	case inRun && refused == patience:
+	case inRun && refused == refusalsBeforeInterrupt:
 		h.interrupt(syscall.SIGINT) // Unlike SIGTERM, this lets Codex log the tokens of its last reply.
 	}
 	return true
@@ -114,8 +115,8 @@ func (h *Hook) interrupt(signal syscall.Signal) {
 // notePaused tells the session's runs that a pause has ended the turn, so that they go on when it is over.
 func (h *Hook) notePaused() {
 	for _, run := range h.runs() {
-		h.HookRecords().
-			NoteStop(run.ID, job.Stop{Outcome: job.OutcomeLimit, Reason: "the guard ended its turn for a pause"})
+		stop := job.Stop{Outcome: job.OutcomeLimit, Reason: "the guard ended its turn for a pause"}
+		h.HookRecords().NoteStop(run.ID, stop)
 	}
 }
 

@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// lookInterval frees a call within two seconds of a disarm.
-	lookInterval = 1500 * time.Millisecond
-	// longestHold ends before the client's time-out does, because that would let the tool run.
+	// pollInterval is short enough to release a held call within two seconds of a disarm.
+	pollInterval = 1500 * time.Millisecond
+	// longestHold is shorter than the client's time-out for hooks, because a hook that times out lets the tool run.
 	longestHold = guard.HookTimeout - time.Hour
 )
 
-// hold waits until there is something else to do with the call.
+// hold blocks while the guard pauses the call. It then says whether the call goes ahead or the turn ends.
 func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 	now := h.Host.Now()
 	release := h.HookRecords().MarkHeld(guard.Held{
@@ -35,19 +35,20 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 		defer allowSleep()
 	}
 	client := h.watchClient()
-	// Not every agent shows its key. The call then keeps the one that it was held for, whatever the settings say later.
+	// Not every agent reveals its API key. If this one does not, keep the key that the call was first held for, so that
+	// a later change to the settings does not move the call to another account.
 	heldKey := h.accountRef().KeyIn(entry.Folders)
 	var seen service.GuardStamp
 	// The client's time-out counts neither sleep nor changes of the clock, so this does not either.
 	for started, loaded := time.Now(), time.Now(); time.Since(started) < longestHold; {
-		if client.leftWithin(max(min(lookInterval, entry.ResumeAt.Sub(now)+time.Millisecond), 0)) {
+		untilResume := entry.ResumeAt.Sub(now) + time.Millisecond
+		if client.leftWithin(max(min(pollInterval, untilResume), 0)) {
 			return entry, guard.ActionPass
 		}
 		now = h.Host.Now()
-		// Looking again also starts a reader that has died, so that an early reset is seen.
+		// Reloading also restarts the process that takes readings if it has died, so that an early reset is seen.
 		stamp := h.HookRecords().GuardStamp(h.session)
-		if stamp != seen || !entry.Paused(now) ||
-			time.Since(loaded) > guard.CallInterval {
+		if stamp != seen || !entry.Paused(now) || time.Since(loaded) > guard.CallInterval {
 			seen = stamp
 			loaded = time.Now()
 			h.load()
@@ -84,7 +85,7 @@ func (h *Hook) watchClient() clientWatch {
 	return w
 }
 
-// leftWithin waits for d, or until the client has gone.
+// leftWithin waits for up to d, and reports whether the client has gone.
 func (w clientWatch) leftWithin(d time.Duration) bool {
 	ready, err := unix.Poll(w.output, int(d.Milliseconds()))
 	if err == nil && ready > 0 {

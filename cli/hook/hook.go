@@ -72,17 +72,18 @@ func (h *Hook) Run(clientName string) {
 	h.answer(entry, action, h.Host.Now())
 }
 
-// load reports whether the session is guarded. A file that cannot be read counts as empty, which pauses nothing.
+// load reads the guard's files, and reports whether the session is guarded. A file that cannot be read counts as
+// empty, which pauses nothing.
 func (h *Hook) load() bool {
 	h.arming, _ = h.HookRecords().Arming()
-	_ = h.joinRuns() // A budget looks into a failure, and otherwise the next call tries again.
+	_ = h.joinRuns() // For a run with a budget, refuseUncounted handles a failure. Otherwise the next call tries again.
 	h.followProcess()
 	if !h.arming.Covers(h.session, h.Host.Now()) {
 		return false
 	}
 	// Renew first, or the daemon of a session that was long silent would end at once.
 	h.renew(h.arming.Sessions[h.session].AccountRef)
-	// Without a reader the stored decisions stand, and the user hears when they are old.
+	// If nothing takes readings, the stored decisions still apply, and the user is told once they are out of date.
 	_ = h.AwaitReader(context.Background())
 	h.control, _ = h.HookRecords().GuardControl()
 	return true
@@ -107,9 +108,8 @@ func (h *Hook) renew(ref usage.AccountRef) {
 	now := h.Host.Now()
 	if h.arming.NeedsRenewal(h.session, ref, now) {
 		h.arming.Renew(h.session, ref, now)
-		_ = h.HookRecords().
-			ChangeArming(func(a *guard.Arming) { a.Renew(h.session, ref, now) })
-		// the next call tries again
+		renew := func(a *guard.Arming) { a.Renew(h.session, ref, now) }
+		_ = h.HookRecords().ChangeArming(renew) // After a failure, the next call tries again.
 	}
 }
 
@@ -124,7 +124,7 @@ func (h *Hook) decide(ref usage.AccountRef) (guard.Entry, guard.Action) {
 	}
 	kind := guard.CallWork
 	mode := config.ModeHold
-	// Only a pause depends on these two, and they take time to find.
+	// The mode and the kind of call are slow to find and matter only during a pause.
 	if entry.State == guard.StatePause {
 		if settings, err := h.LoadSettings(); err == nil {
 			mode = settings.Guard.Mode

@@ -67,8 +67,8 @@ func (c call) fromUser() bool {
 		!strings.HasPrefix(strings.TrimSpace(c.Prompt), "<task-notification>")
 }
 
-// worker tells apart the agents that send requests. A new subagent sends
-// its first before it calls a hook, so the call that starts it stands in.
+// worker identifies the agent or subagent that is about to send a request. A new subagent sends its first request
+// before it calls any hook, so the id of the tool call that starts it is used instead.
 func (c call) worker() string {
 	if c.Event == beforeTool && (c.Tool == "Agent" || c.Tool == "Task" || strings.HasSuffix(c.Tool, "spawn_agent")) {
 		return c.ToolUse
@@ -76,24 +76,25 @@ func (c call) worker() string {
 	return c.Session + c.Agent
 }
 
-// idleCommands are those of Brimline's that start no other program's work. Any that is not listed is held.
-var idleCommands = []string{
+// passiveCommands are the Brimline commands that start no other program's work, and so may run during a pause.
+var passiveCommands = []string{
 	"accounts", "activity", "best", "breakdown", "doctor", "guard", "help", "lane", "prices", "providers", "refresh",
 	"report", "room", "schema", "spend", "status", "--help", "-h", "--version", "-v",
 }
 
-// own reports a call that only asks or tells Brimline, whose program is at executable.
+// own reports whether the call does nothing but use Brimline, through an MCP tool or a passive command.
 func (c call) own(executable string) bool {
 	const toolPrefix = "mcp__" + build.Name + "__"
 	switch c.Tool {
 	case "Bash":
 		commands := shell.Commands(c.shellLine())
-		other := func(words []string) bool {
-			// After a flag, another command could follow.
-			idle := len(words) > 1 && slices.Contains(idleCommands, words[1]) && (len(words) == 2 || words[1][0] != '-')
-			return !idle || !isBrimline(words[0], executable)
+		doesOtherWork := func(words []string) bool {
+			listed := len(words) > 1 && slices.Contains(passiveCommands, words[1])
+			// A flag such as --help passes only by itself, because any command could follow it.
+			passive := listed && (len(words) == 2 || words[1][0] != '-')
+			return !passive || !isBrimline(words[0], executable)
 		}
-		return len(commands) > 0 && !slices.ContainsFunc(commands, other)
+		return len(commands) > 0 && !slices.ContainsFunc(commands, doesOtherWork)
 	case "ToolSearch": // Claude Code looks an MCP tool up before its first use
 		return strings.Contains(gjson.GetBytes(c.Input, "query").Str, toolPrefix)
 	}
