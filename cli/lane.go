@@ -25,8 +25,11 @@ func laneCommand(a *App) *cobra.Command {
 			return err
 		}
 		account, err := v.Find(args[0])
-		_, unread := errors.AsType[report.NoReadings](err)
-		if err != nil && (!unread || !*asJSON) {
+		// Before the first reading, --json still prints a document, so that a program has something to parse.
+		// The error is then returned after it, and sets the exit code.
+		_, noReadings := errors.AsType[report.NoReadings](err)
+		printAnyway := noReadings && *asJSON
+		if err != nil && !printAnyway {
 			return err
 		}
 		draw := func(s *screen) { s.lane(v, account) }

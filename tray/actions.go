@@ -44,9 +44,9 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.Refresh:
 		a.refreshNow(ctx)
 	case menu.TurnOn:
-		a.decide(ctx, action.Object, true)
+		a.switchFoundTools(ctx, action.Object, true)
 	case menu.FinishSetUp:
-		a.decide(ctx, "", false)
+		a.switchFoundTools(ctx, "", false)
 	case menu.ArmGuard:
 		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
@@ -54,7 +54,7 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.AllowSession:
 		a.attempt(ctx, "let the session go on", func() error { return a.allow(ctx, action.Object) })
 	case menu.KeepForMorning, menu.KeepOfWeek, menu.KeepNothing:
-		a.attempt(ctx, "set the reserve", func() error { return a.keep(action.Verb) })
+		a.attempt(ctx, "set the reserve", func() error { return a.setReserve(action.Verb) })
 	case menu.Quit:
 		a.quit()
 	}
@@ -65,7 +65,7 @@ func (a *App) attempt(ctx context.Context, what string, work func() error) {
 	a.workers.Go(func() {
 		err := work()
 		if err == nil || ctx.Err() != nil {
-			a.post(ctx, func() {})
+			a.post(ctx, func() {}) // An empty event makes the menu be built again.
 			return
 		}
 		title := "Could not " + what
@@ -74,11 +74,13 @@ func (a *App) attempt(ctx context.Context, what string, work func() error) {
 	})
 }
 
-// tell is for news that is also in the menu or on stderr, or that can be missed.
+// tell shows a notification and ignores a failure. Use it only for news that is also in the menu or on standard error,
+// or that the user can afford to miss.
 func (a *App) tell(ctx context.Context, title, body string) {
 	_ = desktop.Notify(ctx, a.Desktop, title, body)
 }
 
+// tellUnseen tells the user that the app is running although no panel shows its menu.
 func (a *App) tellUnseen(ctx context.Context) {
 	const advice = "no panel shows tray items, so the menu is hidden until one does " +
 		"(GNOME needs its AppIndicator extension). " +
@@ -124,7 +126,8 @@ func (a *App) armGuard(ctx context.Context) error {
 		a.tell(ctx, "The guard is on, but cannot hold every agent", strings.Join(check.Problems, " "))
 	}
 	if check.NoneWorks {
-		_ = a.Page.Open(ctx, page.Guard) // it offers to add the hooks; with no browser, the notification has the fix
+		// The Guard tab offers to add the hooks. If no browser opens, the notification has already given the fix.
+		_ = a.Page.Open(ctx, page.Guard)
 	}
 	return err
 }
@@ -137,8 +140,9 @@ func (a *App) allow(ctx context.Context, session string) error {
 	return err
 }
 
-func (a *App) keep(verb menu.Verb) error {
-	morning, _ := report.ParseAhead("", menu.Morning, a.Host.Now()) // clocks do not change at that hour
+func (a *App) setReserve(verb menu.Verb) error {
+	// This cannot fail, because daylight saving never skips that hour.
+	morning, _ := report.ParseAhead("", menu.Morning, a.Host.Now())
 	return a.ChangeReserve(func(r *guard.Reserve) {
 		switch verb {
 		case menu.KeepForMorning:
@@ -173,12 +177,10 @@ func (a *App) refreshNow(ctx context.Context) {
 	})
 }
 
-// decide turns a tool that was found on or off or, with no id, all of them.
-func (a *App) decide(ctx context.Context, id string, on bool) {
-	chosen := slices.DeleteFunc(
-		slices.Clone(a.notCounted),
-		func(p usage.ProviderInfo) bool { return id != "" && p.ID != id },
-	)
+// switchFoundTools turns on or off one of the tools that were found but are not counted. An empty id means all of them.
+func (a *App) switchFoundTools(ctx context.Context, id string, on bool) {
+	notChosen := func(p usage.ProviderInfo) bool { return id != "" && p.ID != id }
+	chosen := slices.DeleteFunc(slices.Clone(a.notCounted), notChosen)
 	choices := map[string]bool{}
 	for _, info := range chosen {
 		choices[info.ID] = on

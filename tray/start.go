@@ -10,8 +10,8 @@ import (
 	"brimline/tray/page"
 )
 
-// OpenBundle has macOS start Brimline.app, if this process was started through a link into it. Run from
-// here, the app would have no bundle id, go by the terminal's menu-bar permission, and end with the terminal.
+// OpenBundle has macOS start Brimline.app, if this process was started through a link into it. If this process showed
+// the menu itself, it would have no bundle id, depend on the terminal's menu-bar permission, and end with the terminal.
 func (a *App) OpenBundle(ctx context.Context) (opened bool, err error) {
 	target, _ := filepath.EvalSymlinks(a.Desktop.Executable) // "" is in no bundle
 	bundle := host.BundleOf(target)
@@ -46,7 +46,7 @@ func (a *App) wantPage() error {
 }
 
 func (a *App) openWantedPage(ctx context.Context) {
-	choices, _ := a.PageChoices() // a damaged file wants nothing
+	choices, _ := a.PageChoices() // A damaged file counts as no request.
 	if choices.Wanted && a.ChangePageChoices(func(c *service.PageChoices) { c.Wanted = false }) == nil {
 		a.openPage(ctx, page.Overview)
 	}

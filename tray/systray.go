@@ -13,6 +13,7 @@ import (
 	"brimline/tray/menu"
 )
 
+// panelCatchUp is how long a Linux panel is given to fetch new rows before their submenus are added.
 const panelCatchUp = 300 * time.Millisecond
 
 // errUnsupported says why this build has no menu.
@@ -22,13 +23,13 @@ var errUnsupported error
 type drawing struct {
 	shown   menu.Menu
 	rows    []*slot
-	kinds   []menu.Kind // of rows
+	kinds   []menu.Kind // the kind of each slot in rows
 	clicked chan *slot
 	// retire has a function for each native item, which stops listening for its clicks.
 	retire []func()
 }
 
-// slot is a native item, which shows one row after another of its kind. A separator has none.
+// slot is a native menu item that is reused for different rows of the same kind. For a separator, native is nil.
 type slot struct {
 	native *systray.MenuItem
 	item   menu.Item
@@ -175,7 +176,7 @@ func setIcon(bars icon.Bars) {
 	systray.SetTemplateIcon(bars.Template(), bars.Coloured())
 }
 
-// label keeps underscores, which Linux menus take for keyboard shortcuts.
+// label escapes underscores on Linux, where menus would take them for keyboard shortcuts.
 func label(text string) string {
 	if runtime.GOOS == "linux" {
 		return strings.ReplaceAll(text, "_", "__")

@@ -84,11 +84,9 @@ WantedBy=default.target
 	if err = u.systemctl(ctx, "enable", "--now", unitName); err == nil {
 		return nil
 	}
-	err = fmt.Errorf(
-		"%w\nhint: the service needs a systemd user session: run `loginctl enable-linger` and log in again. "+
-			"Without systemd, start `brimline daemon` yourself",
-		err,
-	)
+	const hint = "the service needs a systemd user session: run `loginctl enable-linger` and log in again. " +
+		"Without systemd, start `brimline daemon` yourself"
+	err = fmt.Errorf("%w\nhint: %s", err, hint)
 	if wasThere {
 		return err
 	}
@@ -111,7 +109,8 @@ func (u userUnit) systemctl(ctx context.Context, args ...string) error {
 	return run(ctx, u.Host, path, append([]string{"--user"}, args...)...)
 }
 
-// commandLine goes through env, because both formats allow fewer characters in a program's path than in an argument.
+// commandLine builds the command of a desktop entry or a systemd unit. It starts the program through env, because both
+// formats allow fewer characters in a program's path than in an argument.
 func commandLine(h host.Host, program string, escape *strings.Replacer) (string, error) {
 	if strings.Contains(program, "=") {
 		return "", fmt.Errorf("a login item cannot name the path %q, which holds an equals sign", program)

@@ -35,17 +35,14 @@ func (l launchAgent) enabled() bool {
 	return host.Exists(l.file()) && !l.switchedOff(context.Background())
 }
 
-// switchedOff reports the switch in System Settings, which leaves the file in place.
+// switchedOff reports whether the item was turned off in System Settings, which leaves its file in place.
 func (l launchAgent) switchedOff(ctx context.Context) bool {
-	out, _ := l.Run(
-		ctx,
-		host.Command{
-			Path:    l.launchctl(),
-			Args:    []string{"print-disabled", userDomain()},
-			Env:     l.Environ,
-			Timeout: 5 * time.Second,
-		},
-	)
+	out, _ := l.Run(ctx, host.Command{
+		Path:    l.launchctl(),
+		Args:    []string{"print-disabled", userDomain()},
+		Env:     l.Environ,
+		Timeout: 5 * time.Second,
+	})
 	entry := `"` + l.label() + `" => `
 	return strings.Contains(string(out.Stdout), entry+"disabled") ||
 		strings.Contains(string(out.Stdout), entry+"true") // as macOS 12 prints it
@@ -58,9 +55,8 @@ func (l launchAgent) enable(ctx context.Context, program string) error {
 	if l.switchedOff(ctx) {
 		err := run(ctx, l.Host, l.launchctl(), "enable", l.service())
 		if err != nil || l.switchedOff(ctx) {
-			return errors.New(
-				"macOS has it switched off; turn Brimline on under System Settings > General > Login Items",
-			)
+			const problem = "macOS has it switched off; turn Brimline on under System Settings > General > Login Items"
+			return errors.New(problem)
 		}
 	}
 	if l.item == App || run(ctx, l.Host, l.launchctl(), "print", l.service()) == nil {

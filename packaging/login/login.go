@@ -63,9 +63,8 @@ func (i Item) Set(ctx context.Context, h host.Host, on bool) error {
 	}
 	program, err := connect.CommandPath(h)
 	if errors.Is(err, connect.ErrTemporary) {
-		return errors.New(
-			"this copy of Brimline is a temporary file; install it with scripts/install.sh, and run that copy",
-		)
+		const advice = "install it with scripts/install.sh, and run that copy"
+		return errors.New("this copy of Brimline is a temporary file; " + advice)
 	}
 	if err != nil {
 		return err
@@ -106,10 +105,6 @@ func run(ctx context.Context, h host.Host, program string, args ...string) error
 	if err != nil || out.ExitCode == 0 {
 		return err
 	}
-	return fmt.Errorf(
-		"`%s %s` failed: %s",
-		filepath.Base(program),
-		strings.Join(args, " "),
-		text.Printable(string(out.Stderr), 300),
-	)
+	stderr := text.Printable(string(out.Stderr), 300)
+	return fmt.Errorf("`%s %s` failed: %s", filepath.Base(program), strings.Join(args, " "), stderr)
 }

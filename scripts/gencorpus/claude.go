@@ -6,6 +6,7 @@ import (
 	"strings"
 )
 
+// claude writes the log of one Claude Code session or subagent.
 type claude struct {
 	session
 	version, agentID, lastUUID, promptID string
@@ -15,6 +16,7 @@ type claude struct {
 	mirror                               *claude // the parent, if it wants progress lines
 }
 
+// claudeTorn is a line that stops in mid-write, for the torn-line trap.
 const claudeTorn = `{"parentUuid":null,"isSidechain":false,"message":{"model":"claude-opus-5-5","id":"msg_torn",` +
 	`"content":[{"type":"text","text":"cut o`
 
@@ -71,23 +73,13 @@ func (c *claude) entry(body, extra string) {
 	c.linef(
 		`{"parentUuid":%s,"isSidechain":%s,%s,"uuid":"%s","timestamp":"%s",%s"userType":"external",`+
 			`"entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"%s","gitBranch":"main"}`,
-		parent,
-		chain,
-		body,
-		c.lastUUID,
-		c.stamp(),
-		extra,
-		c.cwd(),
-		c.id,
-		c.version,
+		parent, chain, body, c.lastUUID, c.stamp(), extra, c.cwd(), c.id, c.version,
 	)
 }
 
 func (c *claude) user(content, extra string) {
-	c.entry(
-		fmt.Sprintf(`"promptId":"%s","type":"user","message":{"role":"user","content":%s}`, c.promptID, content),
-		extra,
-	)
+	body := fmt.Sprintf(`"promptId":"%s","type":"user","message":{"role":"user","content":%s}`, c.promptID, content)
+	c.entry(body, extra)
 }
 
 func (c *claude) converse() {
@@ -96,14 +88,11 @@ func (c *claude) converse() {
 		c.promptID = c.uuid()
 		prompt := c.prompt()
 		c.user(`"`+prompt+`"`, `"permissionMode":"default",`)
-		c.entry(
-			fmt.Sprintf(
-				`"attachment":{"type":"edited_text_file","filename":"%s/main.go","snippet":"%s"},"type":"attachment"`,
-				c.cwd(),
-				c.text(c.code, 600),
-			),
-			"",
+		attachment := fmt.Sprintf(
+			`"attachment":{"type":"edited_text_file","filename":"%s/main.go","snippet":"%s"},"type":"attachment"`,
+			c.cwd(), c.text(c.code, 600),
 		)
+		c.entry(attachment, "")
 		for n := c.between(0, 24); n > 0 && c.running(); n-- {
 			c.toolCall()
 		}
@@ -131,12 +120,7 @@ func (c *claude) converse() {
 		c.linef(
 			`{"type":"cost-state","sessionId":"%s","modelUsage":{"%s":{"inputTokens":%d,"outputTokens":%d,`+
 				`"cacheReadInputTokens":%d,"cacheCreationInputTokens":%d}}}`,
-			c.id,
-			c.model,
-			t.Input,
-			t.Output,
-			t.CacheRead,
-			t.writes(),
+			c.id, c.model, t.Input, t.Output, t.CacheRead, t.writes(),
 		)
 	}
 }

@@ -37,10 +37,8 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 	earlyCall := ""
 	if stopReason == "tool_use" && c.trap("claude-parallel", 8) {
 		earlyCall = "toolu_01" + c.chars(idChars, 22)
-		blocks = append(
-			blocks,
-			`{"type":"tool_use","id":"`+earlyCall+`","name":"Bash","input":{"command":"git status"}}`,
-		)
+		block := `{"type":"tool_use","id":"` + earlyCall + `","name":"Bash","input":{"command":"git status"}}`
+		blocks = append(blocks, block)
 	}
 	blocks = append(blocks, lastBlock)
 	growing := len(blocks) > 1 && c.trap("claude-growing", 3)
@@ -74,23 +72,14 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 		message := fmt.Sprintf(
 			`{%s,"content":[%s],"container":null,"stop_reason":%s,"stop_sequence":null,"stop_details":null,`+
 				`"usage":%s,"context_management":null}`,
-			head,
-			block,
-			stop,
-			usage,
+			head, block, stop, usage,
 		)
 		c.clock = c.clock.Add(c.millis(50, 2_000))
-		c.entry(
-			fmt.Sprintf(
-				`"message":%s,%s"apiBlockIndex":%d,%s%s,"type":"assistant"`,
-				message,
-				wire,
-				i,
-				requestID,
-				requested,
-			),
-			`"effort":"high","perTurnEffort":"high","madeBy":"model",`,
+		body := fmt.Sprintf(
+			`"message":%s,%s"apiBlockIndex":%d,%s%s,"type":"assistant"`,
+			message, wire, i, requestID, requested,
 		)
+		c.entry(body, `"effort":"high","perTurnEffort":"high","madeBy":"model",`)
 		if earlyCall != "" && i == len(blocks)-2 {
 			c.user(
 				`[{"tool_use_id":"`+earlyCall+`","type":"tool_result","content":"clean"}]`,
@@ -99,18 +88,12 @@ func (c *claude) respond(lastBlock, stopReason, wireInputs string) {
 		}
 		if c.mirror != nil {
 			c.mirror.clock = c.clock
-			c.mirror.entry(
-				fmt.Sprintf(
-					`"type":"progress","data":{"message":{"type":"assistant","timestamp":"%s","message":%s,`+
-						`%s"uuid":"%s"},"type":"agent_progress","agentId":"%s"}`,
-					c.stamp(),
-					message,
-					requestID,
-					c.lastUUID,
-					c.agentID,
-				),
-				"",
+			progress := fmt.Sprintf(
+				`"type":"progress","data":{"message":{"type":"assistant","timestamp":"%s","message":%s,`+
+					`%s"uuid":"%s"},"type":"agent_progress","agentId":"%s"}`,
+				c.stamp(), message, requestID, c.lastUUID, c.agentID,
 			)
+			c.mirror.entry(progress, "")
 		}
 	}
 	c.lastReply = c.log[start:]
@@ -122,13 +105,7 @@ func claudeIteration(t tokens, kind string) string {
 	return fmt.Sprintf(
 		`{"input_tokens":%d,"output_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,`+
 			`"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},%s}`,
-		t.Input,
-		t.Output,
-		t.CacheRead,
-		t.writes(),
-		t.CacheWrite,
-		t.CacheWrite1h,
-		kind,
+		t.Input, t.Output, t.CacheRead, t.writes(), t.CacheWrite, t.CacheWrite1h, kind,
 	)
 }
 
@@ -136,16 +113,12 @@ func claudeIteration(t tokens, kind string) string {
 func (c *claude) usage(t tokens, iterations string) string {
 	counts := fmt.Sprintf(
 		`"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d`,
-		t.Input,
-		t.writes(),
-		t.CacheRead,
-		t.Output,
+		t.Input, t.writes(), t.CacheRead, t.Output,
 	)
 	cache := fmt.Sprintf(
 		`"service_tier":"standard","cache_creation":{"ephemeral_1h_input_tokens":%d,"ephemeral_5m_input_tokens":%d},`+
 			`"inference_geo":"global"`,
-		t.CacheWrite1h,
-		t.CacheWrite,
+		t.CacheWrite1h, t.CacheWrite,
 	)
 	switch {
 	case c.gateway:
@@ -156,10 +129,6 @@ func (c *claude) usage(t tokens, iterations string) string {
 	return fmt.Sprintf(
 		`{%s,"output_tokens_details":{"thinking_tokens":%d},"server_tool_use":{"web_search_requests":0,`+
 			`"web_fetch_requests":0},%s,"iterations":[%s],"speed":"%s"}`,
-		counts,
-		t.Reasoning,
-		cache,
-		iterations,
-		c.tier,
+		counts, t.Reasoning, cache, iterations, c.tier,
 	)
 }

@@ -16,13 +16,15 @@ const (
 	codexPaginated                    // adds ordinals; a fork points at its parent
 )
 
+// codex writes the log of one Codex thread.
 type codex struct {
 	session
 	format         codexFormat
 	rootID, turnID string
 	ordinal        int
 	items          []codexItem
-	// counted is token_count's running total; recorded and turn are token_usage_record's.
+	// counted is the running total that token_count lines give. recorded and turn are the totals for the thread and for
+	// the turn that token_usage_record lines give.
 	counted, recorded, turn tokens
 	lastUsage               string
 }
@@ -86,16 +88,7 @@ func (c *codex) meta(lineage, source, history string) {
 		`{"session_id":"%s","id":"%s",%s"timestamp":"%s","cwd":"%s","originator":"codex-tui","cli_version":"%s",`+
 			`"source":%s,"model_provider":"openai","base_instructions":{"text":"%s"},"history_mode":"%s",`+
 			`%s"git":{"branch":"main"}}`,
-		c.rootID,
-		c.id,
-		lineage,
-		c.stamp(),
-		c.cwd(),
-		version,
-		source,
-		c.text(c.prose, 17*kb),
-		mode,
-		history,
+		c.rootID, c.id, lineage, c.stamp(), c.cwd(), version, source, c.text(c.prose, 17*kb), mode, history,
 	)
 }
 
@@ -127,16 +120,12 @@ func (c *codex) fork() {
 		f.continueAfter(c.items)
 		return
 	}
-	f.meta(
-		fmt.Sprintf(`%s"forked_from_ordinal_exclusive":%d,`, lineage, c.ordinal),
-		`"cli"`,
-		fmt.Sprintf(
-			`"history_base":{"thread_id":"%s","end_ordinal_exclusive":%d,"end_byte_offset":%d},`,
-			c.id,
-			c.ordinal,
-			len(c.log),
-		),
+	lineage = fmt.Sprintf(`%s"forked_from_ordinal_exclusive":%d,`, lineage, c.ordinal)
+	history := fmt.Sprintf(
+		`"history_base":{"thread_id":"%s","end_ordinal_exclusive":%d,"end_byte_offset":%d},`,
+		c.id, c.ordinal, len(c.log),
 	)
+	f.meta(lineage, `"cli"`, history)
 	f.continueAfter(nil)
 }
 

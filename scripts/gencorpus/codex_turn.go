@@ -20,17 +20,13 @@ func (c *codex) startTurn() {
 		"event_msg",
 		`{"type":"task_started","turn_id":"%s","started_at":%d,"model_context_window":475000,`+
 			`"collaboration_mode_kind":"default"}`,
-		c.turnID,
-		c.clock.Unix(),
+		c.turnID, c.clock.Unix(),
 	)
 	c.emitf(
 		"turn_context",
 		`{"turn_id":"%s","cwd":"%s","current_date":"%s","timezone":"UTC","approval_policy":"on-request",`+
 			`"sandbox_policy":{"type":"workspace-write"},"model":"%s","effort":"high","summary":"auto"}`,
-		c.turnID,
-		c.cwd(),
-		c.clock.Format(time.DateOnly),
-		c.model,
+		c.turnID, c.cwd(), c.clock.Format(time.DateOnly), c.model,
 	)
 	if first {
 		c.settings()
@@ -43,18 +39,14 @@ func (c *codex) startTurn() {
 	c.emitf(
 		"response_item",
 		`{"type":"message","role":"user","content":[{"type":"input_text","text":"%s"}%s]}`,
-		prompt,
-		image,
+		prompt, image,
 	)
 	if c.format == codexPaginated {
 		c.emitf(
 			"event_msg",
 			`{"type":"item_completed","thread_id":"%s","turn_id":"%s","item":{"type":"UserMessage","id":"%s",`+
 				`"content":[{"type":"text","text":"%s"}]}}`,
-			c.id,
-			c.turnID,
-			c.uuid(),
-			prompt,
+			c.id, c.turnID, c.uuid(), prompt,
 		)
 	} else {
 		c.emitf("event_msg", `{"type":"user_message","message":"%s","images":[]}`, prompt)
@@ -73,10 +65,7 @@ func (c *codex) settings() {
 		"event_msg",
 		`{"type":"thread_settings_applied","thread_id":"%s","thread_settings":{"model":"%s",`+
 			`"model_provider_id":"openai",%s"cwd":"%s"}}`,
-		c.id,
-		c.model,
-		tier,
-		c.cwd(),
+		c.id, c.model, tier, c.cwd(),
 	)
 }
 
@@ -100,8 +89,7 @@ func (c *codex) respond(callsTool bool) {
 			"response_item",
 			`{"type":"function_call","name":"exec_command","arguments":"{\"cmd\":\"rg -n TODO\",\"workdir\":\"%s\"}",`+
 				`"call_id":"%s"}`,
-			c.cwd(),
-			callID,
+			c.cwd(), callID,
 		)
 	} else {
 		c.emitf(
@@ -133,15 +121,7 @@ func (c *codex) record(t tokens) (id, record string) {
 	record = fmt.Sprintf(
 		`{"thread_id":"%s","turn_id":"%s","session_id":"%s","root_turn_id":"%s","response_id":"%s","model":"%s",`+
 			`"usage":%s,"turn_token_usage":%s,"thread_token_usage":%s}`,
-		c.id,
-		c.turnID,
-		c.rootID,
-		c.turnID,
-		id,
-		c.model,
-		c.usage(t),
-		c.usage(c.turn),
-		c.usage(c.recorded),
+		c.id, c.turnID, c.rootID, c.turnID, id, c.model, c.usage(t), c.usage(c.turn), c.usage(c.recorded),
 	)
 	if c.format != codexOld {
 		c.emit("token_usage_record", record)
@@ -157,9 +137,7 @@ func (c *codex) compact() {
 		"compacted",
 		`{"message":"","replacement_history":[{"type":"message","role":"user","content":[{"type":"input_text",`+
 			`"text":"%s"}]}],"compaction_response_id":"%s","latest_token_usage_record":%s}`,
-		c.prompt(),
-		id,
-		record,
+		c.prompt(), id, record,
 	)
 	c.context = 0
 	c.lastUsage = strings.Replace(c.usage(tokens{}), `"total_tokens":0`, `"total_tokens":13750`, 1)
@@ -172,8 +150,7 @@ func (c *codex) tokenCount() {
 		info = fmt.Sprintf(
 			`{"total_token_usage":%s,"last_token_usage":%s,"last_usage_includes_reasoning":true,`+
 				`"model_context_window":475000}`,
-			c.usage(c.counted),
-			c.lastUsage,
+			c.usage(c.counted), c.lastUsage,
 		)
 	}
 	window := func(length time.Duration) string {
@@ -185,9 +162,7 @@ func (c *codex) tokenCount() {
 		"event_msg",
 		`{"type":"token_count","info":%s,"rate_limits":{"limit_id":"codex","limit_name":null,"primary":%s,`+
 			`"secondary":%s,"credits":null,"plan_type":"plus"}}`,
-		info,
-		window(5*time.Hour),
-		window(7*day),
+		info, window(5*time.Hour), window(7*day),
 	)
 }
 
@@ -195,11 +170,6 @@ func (c *codex) usage(t tokens) string {
 	return fmt.Sprintf(
 		`{"input_tokens":%d,"cached_input_tokens":%d,"cache_write_input_tokens":%d,"output_tokens":%d,`+
 			`"reasoning_output_tokens":%d,"total_tokens":%d}`,
-		t.prompt(),
-		t.CacheRead,
-		t.CacheWrite,
-		t.Output,
-		t.Reasoning,
-		t.prompt()+t.Output,
+		t.prompt(), t.CacheRead, t.CacheWrite, t.Output, t.Reasoning, t.prompt()+t.Output,
 	)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 )
 
+// gemini writes the log of one Gemini CLI session.
 type gemini struct {
 	session
 	messages []string // the newest version of each message
@@ -59,14 +60,8 @@ func (m *gemini) header(kind string) string {
 func (m *gemini) writeLegacy(name string) {
 	m.converse(false)
 	var doc bytes.Buffer
-	check(
-		json.Indent(
-			&doc,
-			fmt.Appendf(nil, `{%s,"messages":[%s]}`, m.header("main"), strings.Join(m.messages, ",")),
-			"",
-			"  ",
-		),
-	)
+	compact := fmt.Appendf(nil, `{%s,"messages":[%s]}`, m.header("main"), strings.Join(m.messages, ","))
+	check(json.Indent(&doc, compact, "", "  "))
 	m.log = doc.Bytes()
 	m.save(name+".json", "")
 }
@@ -81,14 +76,8 @@ func (m *gemini) converse(canRewind bool) {
 	for ok := true; ok; ok = m.running() {
 		m.pause()
 		promptID := m.uuid()
-		m.add(
-			fmt.Sprintf(
-				`{"id":"%s","timestamp":"%s","type":"user","content":[{"text":"%s"}]}`,
-				promptID,
-				m.stamp(),
-				m.prompt(),
-			),
-		)
+		const userMessage = `{"id":"%s","timestamp":"%s","type":"user","content":[{"text":"%s"}]}`
+		m.add(fmt.Sprintf(userMessage, promptID, m.stamp(), m.prompt()))
 		for n := m.between(0, 16); n > 0 && m.running(); n-- {
 			m.respond(true)
 		}
@@ -134,12 +123,7 @@ func (m *gemini) respond(callsTool bool) {
 		message := fmt.Sprintf(
 			`{%s,"toolCalls":[{"id":"%s","name":"read_file","args":{"file_path":"%s/main.go"},"status":"%s",`+
 				`"timestamp":"%s","displayName":"ReadFile"%s}]}`,
-			fields,
-			callID,
-			m.cwd(),
-			status,
-			m.stamp(),
-			result,
+			fields, callID, m.cwd(), status, m.stamp(), result,
 		)
 		m.messages[len(m.messages)-1] = message
 		m.linef("%s", message)
@@ -148,8 +132,7 @@ func (m *gemini) respond(callsTool bool) {
 	m.clock = m.clock.Add(m.millis(20, 4_000))
 	response := fmt.Sprintf(
 		`[{"functionResponse":{"id":"%s","name":"read_file","response":{"output":"%s"}}}]`,
-		callID,
-		m.toolOutput(),
+		callID, m.toolOutput(),
 	)
 	update("success", `,"result":`+response)
 	m.add(fmt.Sprintf(`{"id":"%s","timestamp":"%s","type":"user","content":%s}`, m.uuid(), m.stamp(), response))

@@ -24,7 +24,8 @@ func (r *rng) millis(lo, hi int) time.Duration {
 	return time.Duration(r.between(lo, hi)) * time.Millisecond
 }
 
-// skewed is roughly log-normal: lo, doubled once for every head in n tosses.
+// skewed returns a roughly log-normal number. It doubles lo for each head in n coin tosses, and then picks a number
+// between the result and twice that.
 func (r *rng) skewed(lo, n int) int {
 	for range n {
 		lo <<= r.next() & 1

@@ -6,6 +6,7 @@ import (
 	"time"
 )
 
+// session is the state that the log writers of all agents share.
 type session struct {
 	*generator
 	provider, id, project, model, tier string
@@ -35,21 +36,19 @@ func (g *generator) fill(provider string, share int, write func(session)) {
 	}
 }
 
-// fillShort writes sessions of one turn until there are so many files.
+// fillShort writes sessions of one turn until the total number of files reaches files.
 func (g *generator) fillShort(provider string, files int, write func(session)) {
 	for g.files < files {
 		start := g.now.Add(-time.Duration(g.between(600, g.days*86400)) * time.Second)
-		write(
-			session{
-				generator: g,
-				provider:  provider,
-				project:   g.pick(projects...),
-				tier:      "standard",
-				budget:    4 * kb,
-				started:   start,
-				clock:     start,
-			},
-		)
+		write(session{
+			generator: g,
+			provider:  provider,
+			project:   g.pick(projects...),
+			tier:      "standard",
+			budget:    4 * kb,
+			started:   start,
+			clock:     start,
+		})
 	}
 }
 

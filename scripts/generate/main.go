@@ -66,11 +66,8 @@ func writeShare(folder string) error {
 	if err != nil {
 		return err
 	}
-	if err := doc.GenManTree(
-		root,
-		&doc.GenManHeader{Source: "Brimline", Manual: "Brimline Manual"},
-		manFolder,
-	); err != nil {
+	header := &doc.GenManHeader{Source: "Brimline", Manual: "Brimline Manual"}
+	if err := doc.GenManTree(root, header, manFolder); err != nil {
 		return err
 	}
 	return writeFiles(folder, map[string][]byte{

@@ -65,11 +65,8 @@ func Notify(ctx context.Context, h host.Host, title, body string) error {
 	body = text.Printable(body, maxNoticeLength)
 	if h.OS != host.MacOS {
 		// Each notice connects afresh: they are rare, and the bus may have been restarted.
-		return onBus(
-			ctx,
-			h,
-			func(ctx context.Context, bus *dbus.Conn) error { return notifyOnBus(ctx, bus, title, body) },
-		)
+		notify := func(ctx context.Context, bus *dbus.Conn) error { return notifyOnBus(ctx, bus, title, body) }
+		return onBus(ctx, h, notify)
 	}
 	return run(ctx, h, host.Command{Path: h.SystemPath("/usr/bin/osascript"), Env: utf8Env(h), Args: []string{
 		"-e", "on run argv",
@@ -84,8 +81,8 @@ func notifyOnBus(ctx context.Context, bus *dbus.Conn, title, body string) error 
 
 	var capabilities []string
 	err := service.CallWithContext(ctx, notificationService+".GetCapabilities", 0).Store(&capabilities)
-	if refusal, ok := errors.AsType[dbus.Error](err); ok &&
-		refusal.Name == "org.freedesktop.DBus.Error.ServiceUnknown" {
+	refusal, ok := errors.AsType[dbus.Error](err)
+	if ok && refusal.Name == "org.freedesktop.DBus.Error.ServiceUnknown" {
 		return fmt.Errorf("%w (no notification service)", ErrAbsent)
 	}
 	if err != nil {

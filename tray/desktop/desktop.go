@@ -45,19 +45,15 @@ func Check(ctx context.Context, h host.Host) error {
 	})
 }
 
-// run turns a program's failure into an error that quotes its complaint.
+// run runs a program, and turns a non-zero exit into an error that quotes its standard error.
 func run(ctx context.Context, h host.Host, c host.Command) error {
 	c.Timeout = callTimeout
 	out, err := h.Run(ctx, c)
 	if err != nil || out.ExitCode == 0 {
 		return err
 	}
-	return fmt.Errorf(
-		"%s ended with status %d: %s",
-		filepath.Base(c.Path),
-		out.ExitCode,
-		text.Printable(string(out.Stderr), 200),
-	)
+	stderr := text.Printable(string(out.Stderr), 200)
+	return fmt.Errorf("%s ended with status %d: %s", filepath.Base(c.Path), out.ExitCode, stderr)
 }
 
 // copiers are the Linux programs that fill the clipboard, each with the variable that names its display.
@@ -120,7 +116,7 @@ func Open(ctx context.Context, h host.Host, target string) error {
 	}
 }
 
-// launch sets no deadline and lends no pipe, so that the browser outlives Brimline.
+// launch runs the opener with no deadline and with its output discarded, so that the browser can outlive Brimline.
 func launch(ctx context.Context, h host.Host, opener, target string) error {
 	out, err := h.Run(ctx, host.Command{
 		Path: "/bin/sh", Args: []string{"-c", `exec "$0" "$1" >/dev/null 2>&1`, opener, target}, Env: h.ProgramEnv(),

@@ -9,7 +9,7 @@ import (
 	"math"
 )
 
-// Shape gives a point's distance from its edge, which is negative inside.
+// Shape is a signed distance function: it gives a point's distance from the shape's edge, which is negative inside.
 type Shape func(x, y float64) float64
 
 // Box is a rectangle with rounded corners.

@@ -32,7 +32,7 @@ var (
 	}
 )
 
-// steps is as many levels as an icon has pixels to tell apart.
+// steps is the number of fill levels that an icon has enough pixels to show.
 const steps = 24
 
 // Level is how full a bar or gauge is. Levels that look the same are equal, so
@@ -81,7 +81,7 @@ type Bars struct {
 	Paused bool
 }
 
-// InTrouble reports amber or red, which a template cannot show.
+// InTrouble reports whether the icon needs amber or red, which a monochrome macOS template image cannot show.
 func (b Bars) InTrouble() bool {
 	troubled := func(l Level) bool { return l.Tone == Warning || l.Tone == Critical }
 	return b.Paused || troubled(b.Short) || troubled(b.Long)
@@ -97,8 +97,9 @@ func (b Bars) Template() []byte {
 	})
 }
 
-// Coloured draws the bars for a Linux panel, and for trouble on macOS. On Linux systray garbles
-// the colour of translucent pixels, so there are none, and the panel smooths it by scaling down.
+// Coloured draws the bars for a Linux panel, and for trouble on macOS. On Linux, systray garbles the colour of
+// translucent pixels. The icon is therefore drawn at double size with hard edges, and the panel smooths it as it scales
+// it down.
 func (b Bars) Coloured() []byte {
 	c := NewCanvas(2*units, units)
 	c.hardEdges = true

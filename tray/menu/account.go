@@ -93,11 +93,8 @@ func accountItems(account usage.NamedAccount, now time.Time) []Item {
 	for _, l := range account.Limits {
 		items = append(items, lines(windowLine(account, l, now))...)
 	}
-	return slices.Concat(
-		items,
-		details(account, now),
-		lines(dotted(text.Capital(report.ReadWords(account, now)), account.Folder().Path)),
-	)
+	source := lines(dotted(text.Capital(report.ReadWords(account, now)), account.Folder().Path))
+	return slices.Concat(items, details(account, now), source)
 }
 
 func details(account usage.NamedAccount, now time.Time) []Item {
@@ -130,7 +127,8 @@ func level(account usage.NamedAccount, l usage.Limit, now time.Time) icon.Level 
 	return icon.NewLevel(l.Figure(now).Shown(), tone)
 }
 
-// bars shows the fullest short and long limit that bind, so that the title's figure is always one of them.
+// bars draws the fullest short limit and the fullest long limit among those that restrict work, so that the figure in
+// the title always matches one of the bars.
 func bars(account usage.NamedAccount, now time.Time) (b icon.Bars) {
 	binding := account.Binding(now)
 	slices.SortStableFunc(binding, func(x, y usage.Limit) int { return cmp.Compare(x.Used(now), y.Used(now)) })

@@ -39,20 +39,15 @@ type Fault struct {
 	InSettingsFile bool
 }
 
-// Build lays out the menu. What comes and goes shares a section with rows that stay, since separators cannot be hidden.
+// Build lays out the menu. Separators cannot be hidden, so rows that come and go share a section with rows that stay.
 func Build(s State) Menu {
 	main, others := s.accountRows()
 	m := s.title()
-	m.Rows = leadTo(sections(
-		slices.Concat(s.noticeRows(), s.verdictRows()),
-		main,
-		others,
-		slices.Concat(
-			s.spendRows(),
-			leadTo(slices.Concat(s.jobRows(), s.guardRows()), Action{Verb: OpenGuardSettings}),
-		),
-		s.commandRows(),
-	), Action{Verb: OpenDashboard})
+	header := slices.Concat(s.noticeRows(), s.verdictRows())
+	spend := s.spendRows()
+	work := leadTo(slices.Concat(s.jobRows(), s.guardRows()), Action{Verb: OpenGuardSettings})
+	rows := sections(header, main, others, slices.Concat(spend, work), s.commandRows())
+	m.Rows = leadTo(rows, Action{Verb: OpenDashboard})
 	return m
 }
 
@@ -167,7 +162,8 @@ func (s State) agentsRow() Row {
 	return submenu("Agents", items)
 }
 
-// refreshLabel gives the age of the newest reading. The file's own date also moves when a request fails.
+// refreshLabel shows the age of the newest reading. It does not use the date of usage.json, which also changes when a
+// request fails.
 func (s State) refreshLabel() string {
 	var newest time.Time
 	for _, account := range s.View.Visible {

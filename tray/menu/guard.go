@@ -42,7 +42,7 @@ func (s State) guardRows() []Row {
 	return []Row{submenu(g.Line(), items)}
 }
 
-// The menu's reserves. The Guard tab takes any others.
+// The menu offers these reserves, in percent. Any other can be set on the Guard tab.
 const (
 	MorningKeep = 50
 	WeekKeep    = 30
@@ -96,10 +96,7 @@ func (s State) nameOf(account guarding.GuardAccount) (name string, visible bool)
 	if account.Account == guard.MockAccount {
 		return "Mock", true
 	}
-	i := slices.IndexFunc(
-		s.View.Visible,
-		func(a usage.NamedAccount) bool { return a.ID == account.Account },
-	)
+	i := slices.IndexFunc(s.View.Visible, func(a usage.NamedAccount) bool { return a.ID == account.Account })
 	if i >= 0 {
 		return s.View.Visible[i].Name, true
 	}

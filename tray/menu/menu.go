@@ -113,7 +113,7 @@ func leadTo(rows []Row, action Action) []Row {
 	return rows
 }
 
-// lines leaves out the empty ones.
+// lines makes an item of each text that is not empty.
 func lines(texts ...string) (items []Item) {
 	for _, line := range texts {
 		if line != "" {

@@ -2,7 +2,8 @@ package menu
 
 import "slices"
 
-// spareSlots end each section but the last, in the order in which sections have their kinds.
+// spareSlots are the hidden items that are added before each separator. Their kinds are in the order in which those
+// kinds appear within a section.
 var spareSlots = []Kind{Account, Account, Window, Window, Window, Plain, Plain, Plain, Plain, Submenu}
 
 // Slots lays out native items for the rows, with hidden ones to spare. Items can only be added

@@ -10,7 +10,8 @@ import (
 	"brimline/app/usage"
 )
 
-// title is the menu without its rows. The icon is the main plan's, and the text the pinned plans' or else the same.
+// title builds the menu without its rows. The icon shows the main plan. The text shows the pinned plans or, if none is
+// pinned, the main plan.
 func (s State) title() Menu {
 	main, _ := s.View.Main()
 	m := Menu{Icon: bars(main, s.View.Now)}
@@ -40,8 +41,8 @@ func (s State) title() Menu {
 
 func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
 	now := s.View.Now
-	// Some panels read a tooltip as markup and others do not, so a name that could be either gives way to the
-	// provider's.
+	// Some panels read a tooltip as markup and others do not, so no escaping suits them all. A name that would need
+	// escaping is replaced by the provider's name.
 	name := account.Name
 	if html.EscapeString(name) != name {
 		name = account.Info.Name

@@ -56,7 +56,7 @@ func (st *state) mainPlan() field {
 
 func (st *state) accountSettings(account usage.NamedAccount) accountSettings {
 	key := "accounts." + account.ID + "."
-	address, organization := st.whose(account)
+	address, organization := st.owner(account)
 	price := field{Label: "Monthly price of " + account.Name, Unit: "USD", Placeholder: "–"}
 	if listed, known := account.Info.PlanPrices[account.Plan]; known {
 		price.Placeholder = formatNumber(listed)

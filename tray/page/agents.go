@@ -26,7 +26,7 @@ func (agentsTab) Known() string { return text.List(agent.Names(agent.All())) }
 type agentCard struct {
 	ID, Name, Folders, State string
 	Tone                     tone
-	// Buttons connect and disconnect it, and Parts are the switches of what a connected agent can have besides.
+	// Buttons connect and disconnect the agent. Parts are the switches for its optional extras, such as the hooks.
 	Buttons, Parts []field
 	Steps          []step
 }
@@ -40,8 +40,8 @@ type step struct {
 func (st *state) agents() agentsTab {
 	var tab agentsTab
 	connections, err := st.connections()
-	if st.broken == nil { // otherwise it is that same fault, which has a banner of its own
-		st.note(err)
+	if st.broken == nil { // Otherwise err is the fault in the settings, which has a banner of its own.
+		st.noteFault(err)
 	}
 	for _, c := range connections {
 		tab.Agents = append(tab.Agents, st.agentCard(c))
@@ -159,7 +159,7 @@ func (st *state) partSwitches(c connect.Connection) (fields []field) {
 	return fields
 }
 
-// problemSteps says, once each, why a part that is set up would not run, and what mends it.
+// problemSteps lists, without repeats, why each part that is set up would not run, and how to fix it.
 func problemSteps(checks connect.Coverage) (steps []step) {
 	for _, check := range checks {
 		fails := !check.OK() && check.State != connect.Missing && check.State != connect.Unsupported

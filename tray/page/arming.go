@@ -28,7 +28,7 @@ func (st *state) armSwitch(on bool) field {
 	})
 }
 
-// turnGuardOn first offers the hooks to the agents that lack them, since the guard holds nothing without.
+// turnGuardOn arms the guard. It first offers to add any missing hooks, because the guard holds agents through them.
 func (st *state) turnGuardOn(ctx context.Context, reserve guard.Reserve) error {
 	lacking := st.agentsLackingHooks()
 	if len(lacking) > 0 {
@@ -63,8 +63,10 @@ func (st *state) guardableConnections() (guardable []connect.Connection) {
 	for _, c := range connections {
 		ofAgent := func(ref usage.AccountRef) bool { return ref.Provider == c.Agent.Provider }
 		usedByAgent := func(a usage.NamedAccount) bool { return slices.ContainsFunc(agent.HeldOn(a.Account), ofAgent) }
-		if c.Guard.Supported() &&
-			(st.Settings.Providers[c.Agent.Provider] || slices.ContainsFunc(st.All, usedByAgent)) {
+		if !c.Guard.Supported() {
+			continue
+		}
+		if st.Settings.Providers[c.Agent.Provider] || slices.ContainsFunc(st.All, usedByAgent) {
 			guardable = append(guardable, c)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"brimline/app/usage"
 )
 
-// layersShown is how many rows have a colour of their own. The last adds up the rest.
+// layersShown is how many rows have a colour of their own. If there are more, the last one shown sums the rest.
 const layersShown = 7
 
 type breakdownTab struct {
@@ -30,7 +30,7 @@ type breakdownTab struct {
 type layer struct {
 	listRow
 	Style, Path string
-	// Opener is set on the row that adds up the smallest, and Parts are those once it is open.
+	// Opener is set on the row that sums the smallest rows. Parts holds those rows while it is open.
 	Opener *opener
 	Parts  []listRow
 }
@@ -61,10 +61,8 @@ type sizeDot struct {
 
 func (st *state) breakdown() (t breakdownTab) {
 	main, _ := st.Main()
-	accounts := slices.DeleteFunc(
-		slices.Clone(st.Visible),
-		func(a usage.NamedAccount) bool { return !a.Info.HasLimits() || !a.EverSignedIn() },
-	)
+	noWindows := func(a usage.NamedAccount) bool { return !a.Info.HasLimits() || !a.EverSignedIn() }
+	accounts := slices.DeleteFunc(slices.Clone(st.Visible), noWindows)
 	i := slices.IndexFunc(accounts, func(a usage.NamedAccount) bool { return a.ID == main.ID })
 	if i > 0 {
 		accounts = slices.Insert(slices.Delete(accounts, i, i+1), 0, main)
@@ -91,7 +89,7 @@ func (st *state) breakdown() (t breakdownTab) {
 
 	var err error
 	t.Breakdown, err = st.Service.Breakdown(st.View, q)
-	st.note(err)
+	st.noteFault(err)
 	if t.StartsAt != nil {
 		t.Layers = st.layers(t.Breakdown, q)
 		t.draw(st.Now)
@@ -104,21 +102,20 @@ func (st *state) breakdown() (t breakdownTab) {
 	}
 
 	var chosen string
-	t.Periods, chosen = st.options(
-		"since",
-		[]string{"12h", "yesterday", "7d", "30d"},
-		[]string{"12 hours", "Since yesterday", "7 days", "30 days"},
-	)
+	periods := []string{"12h", "yesterday", "7d", "30d"}
+	periodLabels := []string{"12 hours", "Since yesterday", "7 days", "30 days"}
+	t.Periods, chosen = st.options("since", periods, periodLabels)
 	since, _ := report.ParsePast("since", chosen, st.Now)
 	t.Recap, err = st.Service.Recap(st.View, since)
-	st.note(err)
+	st.noteFault(err)
 	for _, plan := range t.Recap.Plans {
 		t.Recaps = append(t.Recaps, st.planRecap(plan))
 	}
 	return t
 }
 
-// steps always has both links, so that neither moves under the pointer. One that leads nowhere stays where it is.
+// steps returns the links to the earlier and the later window. Both are always there, so that neither moves under the
+// pointer. A link with no window to go to is disabled, and points at the current one.
 func (st *state) steps(back int, hasEarlier bool) []viewLink {
 	step := func(label string, to int, possible bool) viewLink {
 		if !possible {
@@ -240,7 +237,7 @@ func (t *breakdownTab) draw(now time.Time) {
 func (st *state) sizeChart(account usage.NamedAccount, size *breakdown.WindowSize) *sizeChart {
 	const fewest = 3
 	samples, err := st.Service.WindowSizes(account.ID)
-	st.note(err)
+	st.noteFault(err)
 	if len(samples) < fewest || size == nil {
 		return nil
 	}

@@ -33,12 +33,12 @@ func (s *site) serveChange(w http.ResponseWriter, r *http.Request) {
 	case needsReview:
 		st.serveHTML(w, http.StatusAccepted, "review", question)
 	case err != nil:
-		http.Error(w, st.discreet(text.Sentence(err.Error())), http.StatusUnprocessableEntity)
+		http.Error(w, st.redact(text.Sentence(err.Error())), http.StatusUnprocessableEntity)
 	case st.done == "":
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		fmt.Fprint(w, st.discreet(st.done))
+		fmt.Fprint(w, st.redact(st.done))
 	}
 }
 
@@ -83,10 +83,8 @@ func (st *state) fieldNamed(name string) (field, bool) {
 }
 
 func (st *state) hideSwitch() field {
-	return toggle(
-		field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses},
-		func(_ context.Context, on bool) error {
-			return st.Service.ChangePageChoices(func(c *service.PageChoices) { c.HideAddresses = on })
-		},
-	)
+	f := field{Name: "hide_addresses", Label: "Hide addresses", On: st.hideAddresses}
+	return toggle(f, func(_ context.Context, on bool) error {
+		return st.Service.ChangePageChoices(func(c *service.PageChoices) { c.HideAddresses = on })
+	})
 }

@@ -55,11 +55,9 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	http.Error(
-		w,
-		"This address is not valid, or no longer. Open the page from Brimline's menu, or run: brimline settings",
-		http.StatusForbidden,
-	)
+	const refusal = "This address is not valid, or no longer. " +
+		"Open the page from Brimline's menu, or run: brimline settings"
+	http.Error(w, refusal, http.StatusForbidden)
 }
 
 // fromHere refuses other sites, and other names that resolve to this machine.

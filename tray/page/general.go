@@ -22,13 +22,15 @@ func (g generalTab) fields() []field {
 }
 
 func (st *state) general() generalTab {
+	openAtLogin := field{
+		Name:  "open_at_login",
+		On:    login.App.Enabled(st.Service.Host),
+		Label: "Open at login",
+		Help:  "Starts the menu-bar app when you log in.",
+	}
+	setOpenAtLogin := func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Service.Host, on) }
 	return generalTab{
-		Startup: []field{toggle(field{
-			Name:  "open_at_login",
-			On:    login.App.Enabled(st.Service.Host),
-			Label: "Open at login",
-			Help:  "Starts the menu-bar app when you log in.",
-		}, func(ctx context.Context, on bool) error { return login.App.Set(ctx, st.Service.Host, on) })},
+		Startup: []field{toggle(openAtLogin, setOpenAtLogin)},
 		Figures: []field{st.showChoice(), st.workDays()},
 		Pinned:  st.pinSwitches(),
 		Readings: []field{

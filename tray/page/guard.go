@@ -25,10 +25,10 @@ type guardTab struct {
 	Line, Remark string
 	Tone         tone
 	Arm          field
-	// Problems say why the guard, which is on, would let calls through. Offers mend what the page can.
+	// Problems say why the guard would let calls through although it is on. Offers are the page's fixes for them.
 	Problems []step
 	Offers   []offer
-	// Disarm is offered where the switch, which is off, cannot do that: as while only single sessions are armed.
+	// Disarm is offered when there is something to disarm although the switch is off, such as single sessions.
 	Disarm *field
 	// RemoveHooks is offered while the guard is off.
 	RemoveHooks *field
@@ -70,8 +70,8 @@ func (st *state) guardFields() []field {
 
 func (st *state) guard() guardTab {
 	state, err := st.guardState()
-	st.note(err)
-	if !st.hideAddresses { // a title tells of the work, which someone who shares a screen may not want
+	st.noteFault(err)
+	if !st.hideAddresses { // Titles reveal the user's work, which someone who shares a screen may want hidden.
 		st.Service.AddTitles(st.View, state.GuardedSessions)
 	}
 	g := guardTab{
@@ -91,7 +91,7 @@ func (st *state) guard() guardTab {
 	}
 	if !state.Armed {
 		g.RemoveHooks = st.removeHooksButton()
-		if len(g.Problems) > 0 { // armed.json was damaged, and disarming is what acknowledges that
+		if len(g.Problems) > 0 { // armed.json was damaged, and disarming acknowledges that.
 			leaveOff := st.disarmButton()
 			leaveOff.Label = "Leave the guard off"
 			leaveOff.Help = "Or turn it on again with the switch above."
@@ -130,7 +130,7 @@ func (st *state) guardRemark(state guarding.Guard) string {
 	return "A hook last ran " + text.Ago(*state.HookRanAt, st.Now) + "."
 }
 
-// guardProblems leaves out the commands that a button below them would run.
+// guardProblems lists the guard's problems. It removes any advice to run a command that a button below would run.
 func (st *state) guardProblems(state guarding.Guard) (steps []step) {
 	for _, problem := range state.Problems() {
 		for _, c := range st.guardableConnections() {
@@ -187,7 +187,7 @@ func (st *state) guardAccounts(accounts []guarding.GuardAccount) (rows []entry) 
 
 func (st *state) pastPauses() []entry {
 	pauses, err := st.Service.Pauses()
-	st.note(err)
+	st.noteFault(err)
 	var rows []entry
 	for _, pause := range slices.Backward(pauses) {
 		if !pause.End.After(st.Now) && len(rows) < pausesShown {
@@ -201,7 +201,7 @@ func (st *state) pastPauses() []entry {
 	return rows
 }
 
-// pausedName is the provider's name for an account that is no longer listed, as while its provider is off.
+// pausedName names the account of a past pause. If it is no longer listed, the provider's name is used.
 func (st *state) pausedName(id string) string {
 	if id == guard.MockAccount {
 		return "Mock"
@@ -214,7 +214,7 @@ func (st *state) pausedName(id string) string {
 
 func (st *state) checkpoints() []checkpoint {
 	saved, err := st.Service.RecentCheckpoints(checkpointsShown)
-	st.note(err)
+	st.noteFault(err)
 	var rows []checkpoint
 	for _, c := range saved {
 		c.Task = cmp.Or(c.Task, "Unnamed task")

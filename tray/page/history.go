@@ -25,7 +25,7 @@ type accountHistory struct {
 // legendEntry names a line. Its style is a class.
 type legendEntry struct{ Title, Style string }
 
-// chart is a stretch of history. Its places are percentages of the plot, from the left and from the top.
+// chart plots a period of history. Its coordinates are percentages of the plot, from the left and from the top.
 type chart struct {
 	Title      string
 	Ticks      []tick
@@ -55,11 +55,9 @@ type line struct {
 // histories charts the accounts on all cores, since decoding their readings is most of the Overview's work.
 func (st *state) histories() []accountHistory {
 	pauses, err := st.Service.Pauses()
-	st.note(err)
-	accounts := slices.DeleteFunc(
-		slices.Clone(st.Visible),
-		func(a usage.NamedAccount) bool { return len(a.Limits) == 0 },
-	)
+	st.noteFault(err)
+	noLimits := func(a usage.NamedAccount) bool { return len(a.Limits) == 0 }
+	accounts := slices.DeleteFunc(slices.Clone(st.Visible), noLimits)
 	all := make([]accountHistory, len(accounts))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -70,9 +68,10 @@ func (st *state) histories() []accountHistory {
 			return nil
 		})
 	}
-	_ = group.Wait() // the faults are kept in the accounts' order, so that their banners stand still
+	// The errors are collected in the accounts' order, so that their banners do not swap places between redraws.
+	_ = group.Wait()
 	for _, fault := range faults {
-		st.note(fault)
+		st.noteFault(fault)
 	}
 	return all
 }
@@ -117,7 +116,7 @@ func (c *chart) addLimits(p period, limits []usage.Limit, past usage.History) {
 			continue
 		}
 		c.Lines = append(c.Lines, line{lineStyle(l, i), drawn})
-		// Dozens of 5-hour resets would hide a week's one.
+		// On the week's chart, dozens of 5-hour resets would hide the weekly one.
 		if l.AccountWide() && (p.to.Sub(p.from) <= day || l.Window() != usage.WindowSession) {
 			c.Resets = append(c.Resets, p.resets(series)...)
 		}

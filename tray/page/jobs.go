@@ -28,7 +28,7 @@ type jobRow struct {
 
 func (st *state) jobs() jobList {
 	jobs, err := st.Service.Jobs(st.View, st.Now.Add(-service.RecentJobs))
-	st.note(err)
+	st.noteFault(err)
 	list := jobList{Tally: jobs.Tally()}
 	for i, j := range jobs.Pressing(jobsShown) {
 		row := jobRow{

@@ -33,7 +33,7 @@ type overviewTab struct {
 	History []accountHistory
 	// Welcome, AllHidden and Found explain a page with no figures.
 	Welcome, AllHidden bool
-	// Asking means that the first run's question stands in their place.
+	// Asking means that the first run's question, about which tools to count, is shown instead of those.
 	Asking bool
 	Found  []providerSettings
 }
@@ -96,10 +96,8 @@ func (st *state) overview() overviewTab {
 	if st.Ready() != nil {
 		o.Welcome = !o.AllHidden && st.NeedsSetUp()
 		o.Asking = o.Welcome && len(st.NotCounted) > 0
-		o.Found = slices.DeleteFunc(
-			st.providers(),
-			func(p providerSettings) bool { return !p.Installed || len(st.NotCounted) > 0 },
-		)
+		unlisted := func(p providerSettings) bool { return !p.Installed || len(st.NotCounted) > 0 }
+		o.Found = slices.DeleteFunc(st.providers(), unlisted)
 	}
 	return o
 }
@@ -115,7 +113,7 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 		NoteTone: toneQuiet,
 		Paused:   account.Paused(st.Now),
 	}
-	row.Address, _ = st.whose(account)
+	row.Address, _ = st.owner(account)
 	if at, source := account.LastRead(st.Now); !at.IsZero() {
 		row.Read = text.Ago(at, st.Now)
 		row.Source = report.SourceWords(source)
@@ -124,10 +122,8 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 	if described.Note != nil {
 		row.Note = *described.Note
 	}
-	if slices.Contains(
-		[]usage.Status{usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged},
-		account.Status,
-	) {
+	switch account.Status {
+	case usage.StatusReconnect, usage.StatusUnavailable, usage.StatusFormatChanged:
 		row.NoteTone = toneWatch
 	}
 	if account.Wallet != nil && account.Wallet.Enabled && !account.PaysByUse() {

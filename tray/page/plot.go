@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// longestStep is the most seconds between two readings that are joined by a line.
+	// longestStep is the longest gap, in seconds, between two readings that are still joined by a line.
 	longestStep = 30 * 60
 	// plotSize is the width and the height of the space that paths are drawn in.
 	plotSize = 1000
@@ -79,7 +79,7 @@ func (p period) runs(series usage.Series) [][]point {
 	return runs
 }
 
-// extend adds a point, dropping the one before it if that lies on a level or upright line between its neighbours.
+// extend adds a point. It drops the previous one if that lies on a horizontal or vertical line between its neighbours.
 func extend(run []point, next point) []point {
 	n := len(run)
 	if n >= 2 {
@@ -104,10 +104,8 @@ func (p period) resets(series usage.Series) []tick {
 	for _, reset := range series.Resets {
 		at := time.Unix(reset, 0)
 		if p.holds(at) {
-			ticks = append(
-				ticks,
-				tick{p.place(at), report.WindowTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)},
-			)
+			label := report.WindowTitle(series.Limit()) + " reset, " + text.Clock(at, p.to)
+			ticks = append(ticks, tick{p.place(at), label})
 		}
 	}
 	return ticks
@@ -119,14 +117,8 @@ func (p period) pauses(account string, pauses []guard.Pause) []band {
 		from := max(p.place(pause.Start), 0)
 		to := min(p.place(pause.End), 100)
 		if pause.Account == account && pause.Scope == "" && from < to {
-			bands = append(
-				bands,
-				band{
-					from,
-					to - from,
-					"Paused from " + text.Clock(pause.Start, p.to) + " to " + text.Clock(pause.End, p.to),
-				},
-			)
+			label := "Paused from " + text.Clock(pause.Start, p.to) + " to " + text.Clock(pause.End, p.to)
+			bands = append(bands, band{At: from, Width: to - from, Label: label})
 		}
 	}
 	return bands

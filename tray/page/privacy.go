@@ -8,16 +8,16 @@ import (
 	"brimline/app/usage"
 )
 
-// whose names the owner of an account. An organization is often named after an address, so it is hidden too.
-func (st *state) whose(account usage.NamedAccount) (address, organization string) {
+// owner says whose an account is. An organization is often named after an address, so both are hidden together.
+func (st *state) owner(account usage.NamedAccount) (address, organization string) {
 	if st.hideAddresses {
 		return "", ""
 	}
 	return account.Email, account.Organization
 }
 
-// discreet masks the addresses in a message or in drawn HTML, if the user has chosen to hide them.
-func (st *state) discreet(shown string) string {
+// redact masks the addresses in a message or in drawn HTML, if the user has chosen to hide them.
+func (st *state) redact(shown string) string {
 	if !st.hideAddresses || !strings.Contains(shown, "@") {
 		return shown
 	}

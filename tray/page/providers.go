@@ -17,7 +17,7 @@ import (
 type providerSettings struct {
 	Switch    field
 	Installed bool
-	// RoutesNote introduces StatusLines and Switches, where limits arrive only by those.
+	// RoutesNote introduces StatusLines and Switches, for a provider whose limits arrive only through those.
 	RoutesNote  string
 	StatusLines []offer
 	Switches    []field
@@ -54,10 +54,8 @@ func (st *state) providers() []providerSettings {
 			p.StatusLines = st.statusLineOffers(info)
 		}
 		for _, own := range info.Switches {
-			p.Switches = append(
-				p.Switches,
-				st.switchSetting(own.Key, st.Settings.Switches[own.Key], own.Label, own.Help),
-			)
+			on := st.Settings.Switches[own.Key]
+			p.Switches = append(p.Switches, st.switchSetting(own.Key, on, own.Label, own.Help))
 		}
 		if info.FolderVariable != "" {
 			p.Folders = st.folderList(info)
@@ -71,10 +69,8 @@ func (st *state) providers() []providerSettings {
 func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	paths := st.Settings.Folders[info.ID]
 	save := func(paths []string) error {
-		return st.Service.ChangeSetting(
-			st.View,
-			config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)},
-		)
+		change := config.Change{Key: []string{"folders", info.ID}, Value: append([]string{}, paths...)}
+		return st.Service.ChangeSetting(st.View, change)
 	}
 	return &folderList{
 		Paths: paths,
@@ -93,7 +89,7 @@ func (st *state) folderList(info usage.ProviderInfo) *folderList {
 				if err != nil {
 					return err
 				}
-				if err := st.questionFolder(ctx, info, path); err != nil {
+				if err := st.confirmFolder(ctx, info, path); err != nil {
 					return err
 				}
 				return save(append(slices.Clone(paths), path))
@@ -111,31 +107,31 @@ func (st *state) folderList(info usage.ProviderInfo) *folderList {
 	}
 }
 
-// questionFolder refuses, the first time, a folder that the tool has not used, since `connect` would write into it.
-func (st *state) questionFolder(ctx context.Context, info usage.ProviderInfo, path string) error {
-	asked := info.ID + ":" + st.place(path)
-	before := st.questioned.Swap(asked)
-	if before == asked ||
-		st.Service.IsToolFolder(ctx, st.Settings, info.ID, st.place(path)) {
+// confirmFolder refuses a folder that the tool has never used, since `connect` would write into it. Adding the same
+// folder a second time in a row confirms it.
+func (st *state) confirmFolder(ctx context.Context, info usage.ProviderInfo, path string) error {
+	attempt := info.ID + ":" + st.expandPath(path)
+	previous := st.lastFolderTried.Swap(attempt)
+	if previous == attempt || st.Service.IsToolFolder(ctx, st.Settings, info.ID, st.expandPath(path)) {
 		return nil
 	}
 	return fmt.Errorf("that folder has none of %s's files. If it is the right one, add it again", info.Tool)
 }
 
-func (st *state) place(path string) string { return filepath.Clean(st.Service.Host.Expand(path)) }
+func (st *state) expandPath(path string) string { return filepath.Clean(st.Service.Host.Expand(path)) }
 
 // newFolder checks a path as typed, or as pasted with a file manager's quotes.
 func (st *state) newFolder(typed string, listed []string) (string, error) {
 	if strings.ContainsAny(typed[:1], `'"`) {
 		typed = strings.Trim(typed, typed[:1])
 	}
-	if !filepath.IsAbs(st.place(typed)) {
+	if !filepath.IsAbs(st.expandPath(typed)) {
 		return "", errors.New("enter a full path, such as ~/clients/acme")
 	}
-	if slices.ContainsFunc(listed, func(path string) bool { return st.place(path) == st.place(typed) }) {
+	if slices.ContainsFunc(listed, func(path string) bool { return st.expandPath(path) == st.expandPath(typed) }) {
 		return "", errors.New("that folder is listed already")
 	}
-	if info, err := os.Stat(st.place(typed)); err != nil || !info.IsDir() {
+	if info, err := os.Stat(st.expandPath(typed)); err != nil || !info.IsDir() {
 		return "", errors.New("there is no folder at that path")
 	}
 	return typed, nil

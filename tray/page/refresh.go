@@ -29,7 +29,7 @@ func (st *state) unread() (sentences []string) {
 	began := st.refreshedAt.Load()
 	if began != nil && usage.Age(*began, st.Now) < 2*time.Minute {
 		for _, sentence := range st.RefreshedSince(*began).Unread {
-			sentences = append(sentences, st.discreet(sentence))
+			sentences = append(sentences, st.redact(sentence))
 		}
 	}
 	return sentences

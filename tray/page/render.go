@@ -14,7 +14,7 @@ import (
 	assets "brimline/assets/page"
 )
 
-// tab is an entry of the sidebar. Its template has its id for a name.
+// tab is an entry of the sidebar. Its template is named after its id.
 type tab struct {
 	ID      Tab
 	Title   string
@@ -95,7 +95,7 @@ func (st *state) serveHTML(w http.ResponseWriter, status int, name string, data 
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, st.discreet(html.String())) // the tab may be gone
+	_, _ = io.WriteString(w, st.redact(html.String())) // the tab may be gone
 }
 
 // share is a length in a drawing, as a percentage of the whole. Drawings are
@@ -113,7 +113,7 @@ type span struct {
 // spans finds the commands in a message, which stand between backticks.
 func spans(message string) []span {
 	if strings.Count(message, "`")%2 == 1 {
-		return []span{{Text: message}} // one is part of a name
+		return []span{{Text: message}} // An odd count means that a name holds a backtick, so pairs cannot be trusted.
 	}
 	var all []span
 	for i, part := range strings.Split(message, "`") {

@@ -21,7 +21,7 @@ type review struct {
 	Plan connect.Outcome
 	// Fault says why there is no plan.
 	Fault error
-	// Checksum of the plan is the answer that confirms it, so that only what was shown is ever written.
+	// Checksum identifies the plan. The browser sends it back to confirm, so that only what was shown is ever written.
 	Checksum string
 }
 

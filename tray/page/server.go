@@ -128,7 +128,8 @@ func (s *Server) stop(which *serving) {
 // arrivalTime leaves room to paste the address into a browser, or to forward the port first.
 const arrivalTime = 10 * time.Minute
 
-// presence calls back once no tab is open. An open tab keeps a request for events running.
+// presence counts running requests, and calls back once there have been none for a while. An open tab always counts,
+// because it keeps a request for events running.
 type presence struct {
 	linger time.Duration
 

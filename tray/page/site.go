@@ -17,7 +17,7 @@ import (
 	assets "brimline/assets/page"
 )
 
-// eventGap gathers a burst of changes, as from ten accounts, into one redraw.
+// eventGap is the pause after a change, which lets a burst of changes, as from ten accounts, cause a single redraw.
 const eventGap = 200 * time.Millisecond
 
 // site serves the requests that the gate lets in.
@@ -25,8 +25,8 @@ type site struct {
 	Backend
 	// refreshedAt is when Refresh was last pressed.
 	refreshedAt atomic.Pointer[time.Time]
-	// questioned is the folder that the user last tried to add, as a string.
-	questioned atomic.Value
+	// lastFolderTried is a string that names the provider and the folder that the user last tried to add.
+	lastFolderTried atomic.Value
 }
 
 func (s *site) routes() http.Handler {
@@ -64,7 +64,7 @@ type state struct {
 	*site
 	report.View
 	hideAddresses bool
-	// broken is why config.json cannot be used. Without earlier settings there is then nothing to show.
+	// broken is why config.json cannot be used. noSettings means that there is no earlier good version to fall back on.
 	broken     error
 	noSettings bool
 	faults     []error
@@ -74,9 +74,9 @@ type state struct {
 	form url.Values
 	// connections checks the agents' files, once for each request that needs them.
 	connections func() ([]connect.Connection, error)
-	// guardState reads the guard's state, likewise once.
+	// guardState reads the guard's state, also at most once for each request.
 	guardState func() (guarding.Guard, error)
-	// done is what a change has to say of itself, if more than that it was saved.
+	// done is the message that confirms a change. It is empty if there is no more to say than that it was saved.
 	done string
 }
 
@@ -88,20 +88,23 @@ func (s *site) state() *state {
 		if !st.noSettings {
 			return s.Service.GuardState(v)
 		}
-		withDefaults, _ := s.Service.GuardView() // a pause holds without settings, whose fault has its own banner
+		// A pause holds even without settings. The error is dropped because the settings' fault has its own banner.
+		withDefaults, _ := s.Service.GuardView()
 		return s.Service.GuardState(withDefaults)
 	})
-	st.note(cmp.Or(faults.Snapshot, s.Service.WriterFault()))
+	st.noteFault(cmp.Or(faults.Snapshot, s.Service.WriterFault()))
 	choices, err := s.Service.PageChoices()
 	st.hideAddresses = choices.HideAddresses || err != nil
 	return st
 }
 
-// note keeps a fault to show above a tab, whose other parts are still of use.
-func (st *state) note(err error) {
+// noteFault records an error for a banner above the tab, so that the rest of the tab can still be shown.
+func (st *state) noteFault(err error) {
 	const most = 3
-	if err != nil && len(st.faults) < most &&
-		!slices.ContainsFunc(st.faults, func(known error) bool { return known.Error() == err.Error() }) {
+	if err == nil || len(st.faults) >= most {
+		return
+	}
+	if !slices.ContainsFunc(st.faults, func(known error) bool { return known.Error() == err.Error() }) {
 		st.faults = append(st.faults, err)
 	}
 }

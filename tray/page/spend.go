@@ -17,13 +17,13 @@ type spendTab struct {
 	Unknown bool
 	// LogsRead is false before the first scan. Used is false while the last 30 days have no use.
 	LogsRead, Used bool
-	// Charged is set when some of that was on an API key or a cloud.
+	// Charged is set when some of the use was billed to an API key or a cloud account.
 	Charged   bool
 	Tiles     []entry
 	Days      dayChart
 	Providers []providerSpend
 	Period    periodUse
-	// Sessions has the newest, and OlderSessions those that MoreSessions opens below itself.
+	// Sessions holds the newest sessions. OlderSessions holds the rest, once MoreSessions has been opened.
 	Sessions, OlderSessions []activeSession
 	MoreSessions            *opener
 	Notes                   []string
@@ -34,7 +34,7 @@ type providerSpend struct {
 	Ink                  int
 	NoLogs               bool
 	Cells                [3]string
-	Charged              []string // like Cells; nil if nothing was
+	Charged              []string // the charged part of Cells, or nil if nothing was charged
 }
 
 type activeSession struct {
@@ -46,14 +46,12 @@ type activeSession struct {
 
 func (st *state) spend() spendTab {
 	result, err := st.Service.ReadLedger(st.View, ledger.Need{DetailDays: spend.MonthDays, Sessions: true})
-	st.note(err)
+	st.noteFault(err)
 	if err != nil {
 		return spendTab{Unknown: true}
 	}
-	daily := spending.Of(st.View).SpendFrom(
-		result,
-		spending.RowQuery{By: []spending.RowKey{spending.ByDay}, Days: spend.MonthDays},
-	)
+	byDay := spending.RowQuery{By: []spending.RowKey{spending.ByDay}, Days: spend.MonthDays}
+	daily := spending.Of(st.View).SpendFrom(result, byDay)
 	chosen := st.chosenDays()
 	s := spendTab{
 		LogsRead: result.Found,

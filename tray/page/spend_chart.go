@@ -17,7 +17,7 @@ import (
 	"brimline/app/usage"
 )
 
-// dayChart is the month's value, a column a day. Places are percentages of the plot.
+// dayChart plots the month's value with a column for each day. Its coordinates are percentages of the plot.
 type dayChart struct {
 	Legend  []inkName
 	Levels  []tick // from the top
@@ -33,7 +33,8 @@ type inkName struct {
 type column struct {
 	band
 	Day, Link string
-	// Chosen marks the days of a period shorter than the chart. Unpriced marks a column that is too short.
+	// Chosen marks the days of the selected period, unless that is the whole chart. Unpriced marks a column that
+	// understates its day, because some tokens have no price.
 	Chosen, Unpriced bool
 	Stack            []segment // from the bottom
 }
@@ -68,11 +69,7 @@ func (st *state) dayChart(daily spending.Spend, chosen dayRange) dayChart {
 			lines = append(lines, names[row.Provider]+" "+text.PartValue(row.APIValueUSD, row.UnpricedTokens))
 		}
 		c.Columns = append(c.Columns, column{
-			band: band{
-				at,
-				width,
-				strings.Join(lines, "\n"),
-			},
+			band:     band{At: at, Width: width, Label: strings.Join(lines, "\n")},
 			Day:      date.String(),
 			Link:     own.link(spend.DayOf(st.Now)),
 			Stack:    st.stack(rows, top),

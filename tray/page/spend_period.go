@@ -62,7 +62,7 @@ type periodLink struct {
 	Chosen          bool
 }
 
-// portionList keeps its smallest rows under one, which can be opened.
+// portionList folds its smallest rows into one sum, which can be opened to show them.
 type portionList struct {
 	Largest, Others []portion
 	OthersSum       portion
@@ -89,10 +89,8 @@ func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 		}
 		query.By = append(query.By, spending.ByDay)
 		last := chosen.last.String()
-		return slices.DeleteFunc(
-			spending.Of(st.View).SpendFrom(result, query).Rows,
-			func(row spending.SpendRow) bool { return row.Day > last },
-		)
+		rows := spending.Of(st.View).SpendFrom(result, query).Rows
+		return slices.DeleteFunc(rows, func(row spending.SpendRow) bool { return row.Day > last })
 	}
 	models := rowsBy(spending.ByModel)
 	b := periodUse{
@@ -124,7 +122,7 @@ func (st *state) periodUse(result ledger.Result, chosen dayRange) periodUse {
 	return b
 }
 
-// portions joins the providers' rows of each name, dearest first.
+// portions groups the rows of all providers by model, project or machine, with the highest value first.
 func (st *state) portions(rows []spending.SpendRow, key spending.RowKey) portionList {
 	var groups [][]spending.SpendRow
 	places := map[string]int{}
@@ -145,7 +143,7 @@ func (st *state) portions(rows []spending.SpendRow, key spending.RowKey) portion
 	largest := sumUSD(others)
 	var all []portion
 	for _, group := range groups {
-		largest = max(largest, sumUSD(group)) // the first is the dearest
+		largest = max(largest, sumUSD(group)) // The groups are sorted, so only the first can raise it.
 		all = append(all, st.portion(group[0].Get(key), group, largest))
 	}
 	return portionList{

@@ -40,8 +40,8 @@ func (st *state) queryWith(key string, values ...string) string {
 	return "?" + query.Encode()
 }
 
-// opener shows and hides the rest of a list, below itself. The rest is drawn only while it is open, because each
-// session in it costs a file to name.
+// opener is a link that shows or hides the rest of a list. The rest is rendered only while it is open, because naming
+// each session in it means reading a file.
 type opener struct {
 	ID, Label, Query string
 	Open             bool

@@ -107,30 +107,26 @@ func (e Endpoints) reply(r *http.Request) string {
 			return fmt.Sprintf(
 				`{"five_hour": {"utilization": 96, "resets_at": %q}, "seven_day": {"utilization": 48, `+
 					`"resets_at": %q}}`,
-				date(0.8),
-				date(3*day+5),
+				date(0.8), date(3*day+5),
 			)
 		}
 		return fmt.Sprintf(
 			`{"five_hour": {"utilization": 37, "resets_at": %q}, "seven_day": {"utilization": 62, "resets_at": %[2]q},
 			"seven_day_opus": {"utilization": 71, "resets_at": %[2]q},
 			"extra_usage": {"is_enabled": true, "used_credits": 763, "monthly_limit": 2000, "currency": "USD"}}`,
-			date(2.7),
-			date(4*day+9),
+			date(2.7), date(4*day+9),
 		)
 	case "chatgpt.com/backend-api/wham/usage":
 		return fmt.Sprintf(
 			`{"plan_type": "plus", "rate_limit_reset_credits": {"available_count": 1}, "rate_limit": {"allowed": true,
 			"primary_window": {"used_percent": 4, "limit_window_seconds": 18000, "reset_at": %d},
 			"secondary_window": {"used_percent": 12, "limit_window_seconds": 604800, "reset_at": %d}}}`,
-			unix(3.4),
-			unix(4*day+2),
+			unix(3.4), unix(4*day+2),
 		)
 	case "cli-chat-proxy.grok.com/v1/billing":
 		return fmt.Sprintf(
 			`{"config": {"creditUsagePercent": 44, "currentPeriod": {"start": %q, "end": %q}}}`,
-			date(-3*day-13),
-			date(3*day+11),
+			date(-3*day-13), date(3*day+11),
 		)
 	case "cli-chat-proxy.grok.com/v1/settings":
 		return `{"subscription_tier_display": "SuperGrok"}`

@@ -18,13 +18,16 @@ import (
 const (
 	historyLength = 28 * 24 * time.Hour
 	historyStep   = 10 * time.Minute
-	// Last night the first account ran on to sampleOverrun, and the guard held the second at samplePause.
-	sampleOverrun, samplePause = 106, 90
-	sampleCharge               = 2.4
+	// Last night the first account's use went past its limit to sampleOverrun percent, and was charged sampleCharge.
+	// The guard paused the second account at samplePause percent.
+	sampleOverrun = 106
+	sampleCharge  = 2.4
+	samplePause   = 90
 	// sampleElsewhere is the share of the first account's running window that no log explains.
 	sampleElsewhere = 0.2
-	// The first account's windows held sampleCut times as much until sampleCutAge ago.
-	sampleCut, sampleCutAge = 1.6, 13 * 24 * time.Hour
+	// The first account's limits were cut by a factor of sampleCut, sampleCutAge ago.
+	sampleCut    = 1.6
+	sampleCutAge = 13 * 24 * time.Hour
 	// sampleScatter is how much the cost of the same work varies from day to day, as on the steadier real accounts.
 	sampleScatter = 0.13
 )
@@ -39,7 +42,7 @@ func WriteHistory(s *service.Service, accounts []usage.NamedAccount, now time.Ti
 	for i, account := range accounts {
 		past := samplePast{
 			NamedAccount: account,
-			place:        i,
+			index:        i,
 			charges:      charges[account.ID],
 			random:       rand.New(rand.NewPCG(uint64(i), 7)),
 		}
@@ -54,13 +57,9 @@ func WriteHistory(s *service.Service, accounts []usage.NamedAccount, now time.Ti
 			err = s.Guard.RecordPause(past.pause)
 		}
 		if err == nil && !past.overrunAt.IsZero() && account.Wallet != nil {
-			err = s.Shares.SaveWallet(
-				account.ID,
-				share.Wallet{
-					Used:    account.Wallet.Used,
-					Charges: []share.Charge{{At: past.overrunAt, Amount: sampleCharge}},
-				},
-			)
+			overrun := share.Charge{At: past.overrunAt, Amount: sampleCharge}
+			wallet := share.Wallet{Used: account.Wallet.Used, Charges: []share.Charge{overrun}}
+			err = s.Shares.SaveWallet(account.ID, wallet)
 		}
 		if err != nil {
 			return err
@@ -76,17 +75,15 @@ type charge struct {
 	usd   float64
 }
 
-// loggedUse is by account id.
+// loggedUse returns the value of each logged request, grouped by account id.
 func loggedUse(s *service.Service, now time.Time) (map[string][]charge, error) {
 	prices, err := s.Ledger.Prices()
 	charges := map[string][]charge{}
 	for day := spend.DayOf(now.Add(-historyLength).UTC()); err == nil && day <= spend.DayOf(now.UTC()); day++ {
 		tariff := prices.On(day)
 		err = ledger.Joined{Reader: s.Ledger}.ReadDay(day, func(e spend.Event) {
-			charges[e.Label.Account] = append(
-				charges[e.Label.Account],
-				charge{time.UnixMilli(e.At), e.Label.Model, tariff(e.Label).Weight(e)},
-			)
+			request := charge{at: time.UnixMilli(e.At), model: e.Label.Model, usd: tariff(e.Label).Weight(e)}
+			charges[e.Label.Account] = append(charges[e.Label.Account], request)
 		})
 	}
 	return charges, err
@@ -95,10 +92,11 @@ func loggedUse(s *service.Service, now time.Time) (map[string][]charge, error) {
 // samplePast is one account's made-up history.
 type samplePast struct {
 	usage.NamedAccount
-	place   int
+	index   int // the account's position in the list
 	charges []charge
 	random  *rand.Rand
-	// readings are their times. madeUp is the work before each, for a limit with no logged use.
+	// readings holds the time of each reading. madeUp holds an invented amount of work before each one, for a limit
+	// that has no logged use.
 	readings []time.Time
 	madeUp   []float64
 
@@ -106,7 +104,7 @@ type samplePast struct {
 	overrunAt time.Time
 }
 
-// planReadings leaves out the nights, in which the computer sleeps, but for the last one.
+// planReadings chooses the times of the readings. It skips every night but the last, as if the computer had slept.
 func (p *samplePast) planReadings(now time.Time) {
 	last, _ := p.LastRead(now)
 	if last.IsZero() {
@@ -130,18 +128,20 @@ func (p *samplePast) readingAfter(at time.Time) int {
 	return sort.Search(len(p.readings), func(i int) bool { return !p.readings[i].Before(at) })
 }
 
-// work is what the limit counted before each reading. The running window starts at the reading with that index.
+// work returns how much use the limit counted between each reading and the one before it. running is the index of the
+// first reading in the current window.
 func (p *samplePast) work(l usage.Limit, running int) []float64 {
 	work := make([]float64, len(p.readings))
 	now := p.readings[len(p.readings)-1]
-	// Every limit of an account meets the same days, and the last costs what its current figures say.
-	random := rand.New(rand.NewPCG(uint64(p.place), 11))
+	// The seed depends only on the account, so all its limits get the same cost factor for each day. The latest day's
+	// factor is 1, so that it agrees with the current figures.
+	random := rand.New(rand.NewPCG(uint64(p.index), 11))
 	dayCosts := []float64{1}
 	for range historyLength / (24 * time.Hour) {
 		dayCosts = append(dayCosts, math.Exp(sampleScatter*random.NormFloat64()))
 	}
 	for _, c := range p.charges {
-		if p.place == 0 && now.Sub(c.at) > sampleCutAge {
+		if p.index == 0 && now.Sub(c.at) > sampleCutAge {
 			c.usd /= sampleCut
 		}
 		c.usd *= dayCosts[min(int(usage.Age(c.at, now).Hours()/24), len(dayCosts)-1)]
@@ -154,7 +154,7 @@ func (p *samplePast) work(l usage.Limit, running int) []float64 {
 	if current == 0 {
 		return p.madeUp
 	}
-	if p.place == 0 && l.Short() {
+	if p.index == 0 && l.Short() {
 		work[running+1] += current * sampleElsewhere / (1 - sampleElsewhere)
 	}
 	return work
@@ -167,7 +167,8 @@ func sum(values []float64) (total float64) {
 	return total
 }
 
-// fill cuts the past into the limit's windows, counted back from its reset. Work costs what it does in the running one.
+// fill writes a limit's readings into series. It divides the past into windows, counting back from the limit's reset,
+// and converts work to percent at the rate of the current window.
 func (p *samplePast) fill(series *usage.Series, l usage.Limit) {
 	length := time.Duration(l.Seconds) * time.Second
 	reset := l.ResetsAt
@@ -185,8 +186,8 @@ func (p *samplePast) fill(series *usage.Series, l usage.Limit) {
 		total := sum(work[from:to])
 		peak := min(rate*total, max(*l.Percent, 85))
 		lastNight := earlier == 1 && l.Short() && len(p.charges) > 0
-		if lastNight && p.place < 2 {
-			peak = []float64{sampleOverrun, samplePause}[p.place]
+		if lastNight && p.index < 2 {
+			peak = []float64{sampleOverrun, samplePause}[p.index]
 		}
 		for i := from; i < to; i++ {
 			percent := math.Round(min(peak*sum(work[from:i+1])/max(total, 1e-9), 100))

@@ -24,8 +24,8 @@ type sampleTool struct {
 	projects, models []string
 	sessionsPerDay   int           // at most
 	lastActive       time.Duration // before now, in its first project
-	// alongside more sessions have just ended. So many and one, of nightReplies each, ran last night until nightEnd
-	// before now.
+	// alongside is how many other sessions have just ended. Last night alongside+1 sessions ran, with nightReplies
+	// replies each, and the last of them ended nightEnd before now.
 	alongside, nightReplies int
 	nightEnd                time.Duration
 	write                   func(sampleSession) (files map[string]string)
@@ -34,54 +34,51 @@ type sampleTool struct {
 func sampleTools() []sampleTool {
 	return []sampleTool{
 		{
-			".claude",
-			[]string{"storefront", "storefront", "api-server", "design-system"},
-			[]string{
-				"claude-opus-5-5",
-				"claude-opus-5-5",
-				"claude-sonnet-5-5",
-			},
-			4,
-			20 * time.Second,
-			2,
-			190,
-			200 * time.Minute,
-			claudeTranscript,
+			folder:         ".claude",
+			projects:       []string{"storefront", "storefront", "api-server", "design-system"},
+			models:         []string{"claude-opus-5-5", "claude-opus-5-5", "claude-sonnet-5-5"},
+			sessionsPerDay: 4,
+			lastActive:     20 * time.Second,
+			alongside:      2,
+			nightReplies:   190,
+			nightEnd:       200 * time.Minute,
+			write:          claudeTranscript,
 		},
 		{
-			".claude-work",
-			[]string{"billing", "data-pipeline"},
-			[]string{"claude-sonnet-5-5", "claude-opus-5-5"},
-			3,
-			4 * time.Minute,
-			2,
-			108,
-			6 * time.Hour,
-			claudeTranscript,
+			folder:         ".claude-work",
+			projects:       []string{"billing", "data-pipeline"},
+			models:         []string{"claude-sonnet-5-5", "claude-opus-5-5"},
+			sessionsPerDay: 3,
+			lastActive:     4 * time.Minute,
+			alongside:      2,
+			nightReplies:   108,
+			nightEnd:       6 * time.Hour,
+			write:          claudeTranscript,
 		},
 		{
-			".codex",
-			[]string{"mobile-app", "api-server"},
-			[]string{"gpt-6.1-sol", "gpt-6.1-sol", "gpt-6.2-astra"},
-			3,
-			9 * time.Minute,
-			0,
-			0,
-			0,
-			codexRollout,
+			folder:         ".codex",
+			projects:       []string{"mobile-app", "api-server"},
+			models:         []string{"gpt-6.1-sol", "gpt-6.1-sol", "gpt-6.2-astra"},
+			sessionsPerDay: 3,
+			lastActive:     9 * time.Minute,
+			write:          codexRollout,
 		},
 		{
-			".gemini",
-			[]string{"docs-site"},
-			[]string{"gemini-3.8-flash", "gemini-3.1-pro-preview"},
-			1,
-			20 * time.Minute,
-			0,
-			0,
-			0,
-			geminiChat,
+			folder:         ".gemini",
+			projects:       []string{"docs-site"},
+			models:         []string{"gemini-3.8-flash", "gemini-3.1-pro-preview"},
+			sessionsPerDay: 1,
+			lastActive:     20 * time.Minute,
+			write:          geminiChat,
 		},
-		{".grok", []string{"infra"}, []string{"grok-4.7"}, 1, 3 * time.Hour, 0, 0, 0, grokUpdates},
+		{
+			folder:         ".grok",
+			projects:       []string{"infra"},
+			models:         []string{"grok-4.7"},
+			sessionsPerDay: 1,
+			lastActive:     3 * time.Hour,
+			write:          grokUpdates,
+		},
 	}
 }
 
@@ -126,7 +123,7 @@ func WriteLogs(home string, now time.Time) error {
 	return nil
 }
 
-// latest are the sessions of the running window and of last night.
+// latest makes up the sessions of the running window and of last night.
 func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession {
 	sessions := []sampleSession{
 		newSampleSession(random, tool.projects[0], tool.models[0], now.Add(-tool.lastActive), 100),
@@ -147,15 +144,13 @@ func (tool sampleTool) latest(random *rand.Rand, now time.Time) []sampleSession 
 	}
 	for i := 0; i <= tool.alongside && tool.nightReplies > 0; i++ {
 		end := now.Add(-tool.nightEnd - time.Duration(20*i)*time.Minute)
-		sessions = append(
-			sessions,
-			newSampleSession(random, tool.projects[(i+1)%len(tool.projects)], tool.models[0], end, tool.nightReplies),
-		)
+		project := tool.projects[(i+1)%len(tool.projects)]
+		sessions = append(sessions, newSampleSession(random, project, tool.models[0], end, tool.nightReplies))
 	}
 	return sessions
 }
 
-// takeBreak moves the replies before one back, so that it finds its prompt gone from the cache.
+// takeBreak inserts an idle gap before the reply with that index, and makes that reply miss the prompt cache.
 func (s sampleSession) takeBreak(before int, length time.Duration) {
 	for i := range before {
 		s.replies[i].at = s.replies[i].at.Add(-length)
@@ -193,25 +188,15 @@ func claudeTranscript(s sampleSession) map[string]string {
 	name := "projects/" + strings.ReplaceAll(s.folder, "/", "-") + "/" + s.id
 	agent := ""
 	if s.subagent != "" {
-		name = name + "/subagents/agent-1"
-		agent = fmt.Sprintf(
-			`"isSidechain":true,"agentId":"1","attributionAgent":%q,`,
-			s.subagent,
-		)
+		name += "/subagents/agent-1"
+		agent = fmt.Sprintf(`"isSidechain":true,"agentId":"1","attributionAgent":%q,`, s.subagent)
 	}
 	return map[string]string{name + ".jsonl": s.lines("", func(r sampleReply) string {
 		return fmt.Sprintf(
 			`{`+agent+`"type":"assistant","timestamp":%q,"sessionId":%q,"cwd":%q,"message":{"id":%q,"model":%q,`+
 				`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,`+
 				`"output_tokens":%d}}}`,
-			r.stamp(),
-			s.id,
-			s.folder,
-			r.id,
-			s.model,
-			r.Input,
-			r.CacheRead,
-			r.Output,
+			r.stamp(), s.id, s.folder, r.id, s.model, r.Input, r.CacheRead, r.Output,
 		)
 	})}
 }
@@ -220,22 +205,14 @@ func codexRollout(s sampleSession) map[string]string {
 	start := s.replies[0]
 	meta := fmt.Sprintf(
 		`{"timestamp":%q,"type":"session_meta","payload":{"id":%q,"cwd":%q,"model_provider":"openai"}}`,
-		start.stamp(),
-		s.id,
-		s.folder,
+		start.stamp(), s.id, s.folder,
 	)
 	name := start.at.Format("sessions/2006/01/02/rollout-2006-01-02T15-04-05-") + s.id + ".jsonl"
 	return map[string]string{name: s.lines(meta, func(r sampleReply) string {
 		return fmt.Sprintf(
 			`{"timestamp":%q,"type":"token_usage_record","payload":{"thread_id":%q,"response_id":%q,"model":%q,`+
 				`"usage":{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":%d}}}`,
-			r.stamp(),
-			s.id,
-			r.id,
-			s.model,
-			r.Prompt(),
-			r.CacheRead,
-			r.Output,
+			r.stamp(), s.id, r.id, s.model, r.Prompt(), r.CacheRead, r.Output,
 		)
 	})}
 }
@@ -245,12 +222,7 @@ func geminiChat(s sampleSession) map[string]string {
 	chat := s.lines(fmt.Sprintf(`{"sessionId":%q}`, s.id), func(r sampleReply) string {
 		return fmt.Sprintf(
 			`{"id":%q,"timestamp":%q,"type":"gemini","tokens":{"input":%d,"cached":%d,"output":%d},"model":%q}`,
-			r.id,
-			r.stamp(),
-			r.Prompt(),
-			r.CacheRead,
-			r.Output,
-			s.model,
+			r.id, r.stamp(), r.Prompt(), r.CacheRead, r.Output, s.model,
 		)
 	})
 	return map[string]string{project + "/.project_root": s.folder, project + "/chats/session-" + s.id + ".jsonl": chat}

@@ -17,45 +17,28 @@ import (
 func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 	providers := report.ListProviders(e.Providers, settings)
 	for _, p := range providers.Unused() {
-		e.add(
-			brimline,
-			"provider",
-			Info,
-			p.Tool+" is installed, but its provider is turned off.",
-			"Run `brimline providers on "+p.ID+"`.",
-		)
+		fix := "Run `brimline providers on " + p.ID + "`."
+		e.add(brimline, "provider", Info, p.Tool+" is installed, but its provider is turned off.", fix)
 	}
 	started := e.Host.Now()
 	live, err := e.LiveView(ctx, agent.Caller{}, "")
 	if err != nil {
-		e.add(
-			brimline,
-			"reading",
-			Fail,
-			err.Error(),
-			"Check that Brimline's folder can be written, and that this is the newest Brimline you have run.",
-		)
+		const fix = "Check that Brimline's folder can be written, and that this is the newest Brimline you have run."
+		e.add(brimline, "reading", Fail, err.Error(), fix)
 		return
 	}
 	for _, state := range live.Sources {
 		if state.Problem != "" {
-			e.add(
-				"Source "+state.Name,
-				"source",
-				Fail,
-				state.Trouble(live.Now),
-				"Run its command in a terminal; `brimline sources list` shows it.",
-			)
+			const fix = "Run its command in a terminal; `brimline sources list` shows it."
+			e.add("Source "+state.Name, "source", Fail, state.Trouble(live.Now), fix)
 		}
 	}
 	named := live.All
 	if len(named) == 0 {
 		e.add(brimline, "provider", Fail, "No provider that is on has an account.", "Run `brimline setup`.")
 	}
-	anySignedIn := slices.ContainsFunc(
-		named,
-		func(a usage.NamedAccount) bool { return a.Status != usage.StatusSignedOut },
-	)
+	signedIn := func(a usage.NamedAccount) bool { return a.Status != usage.StatusSignedOut }
+	anySignedIn := slices.ContainsFunc(named, signedIn)
 	signIns := e.signIns(ctx, settings)
 	for _, account := range slices.DeleteFunc(slices.Clone(named), usage.NamedAccount.Imported) {
 		for _, folder := range account.Folders {
@@ -63,21 +46,15 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 				e.extraFolders = append(e.extraFolders, e.Host.Expand(folder.Path))
 			}
 		}
-		installed := slices.ContainsFunc(
-			providers.Providers,
-			func(p report.ProviderState) bool { return p.ID == account.Provider && p.Installed },
-		)
-		// The provider's name is used, because the account's holds the user's label.
+		installed := slices.ContainsFunc(providers.Providers, func(p report.ProviderState) bool {
+			return p.ID == account.Provider && p.Installed
+		})
+		// The provider's name is used because the account's name holds the user's label, which may be private.
 		subject := account.Info.Name + " account"
 		first := account.Folder().Path
 		if first != account.WorkingFolder().Path {
-			e.add(
-				subject+" ("+first+")",
-				"sign-in",
-				Warn,
-				"This folder's sign-in is missing, lapsed or refused; the account was read through another.",
-				reopen(account),
-			)
+			const detail = "This folder's sign-in is missing, lapsed or refused; the account was read through another."
+			e.add(subject+" ("+first+")", "sign-in", Warn, detail, reopen(account))
 		}
 		path := account.WorkingFolder().Path
 		if path != "" {
@@ -90,18 +67,13 @@ func (e *examination) accounts(ctx context.Context, settings config.Settings) {
 	}
 }
 
-// signIn checks an account's sign-in. unused marks a provider that is on by default but not installed, which is no
-// failure.
+// signIn checks an account's sign-in. unused means that the provider's tool is not installed and another account is
+// signed in. Being signed out is then not a failure.
 func (e *examination) signIn(subject string, account usage.NamedAccount, unused bool) {
 	switch {
 	case unused && account.Status == usage.StatusSignedOut:
-		e.add(
-			subject,
-			"sign-in",
-			Info,
-			account.Info.Tool+" was not found.",
-			"Run `brimline providers off "+account.Provider+"`.",
-		)
+		fix := "Run `brimline providers off " + account.Provider + "`."
+		e.add(subject, "sign-in", Info, account.Info.Tool+" was not found.", fix)
 	case !account.Status.CanWork():
 		e.addAdvice(subject, "sign-in", Fail, account)
 	case account.Status == usage.StatusExpired:
@@ -125,17 +97,9 @@ func (e *examination) endpoint(subject string, account usage.NamedAccount, start
 	case !account.VerifiedAt.Before(started):
 		e.add(subject, "endpoint", OK, "The provider answered with "+text.Count(len(account.Limits), "limit")+".", "")
 	default:
-		e.add(
-			subject,
-			"endpoint",
-			Info,
-			fmt.Sprintf(
-				"The provider was not asked now. The last reading (%s) is %s old.",
-				source,
-				text.Span(now.Sub(at)),
-			),
-			"",
-		)
+		age := text.Span(now.Sub(at))
+		detail := fmt.Sprintf("The provider was not asked now. The last reading (%s) is %s old.", source, age)
+		e.add(subject, "endpoint", Info, detail, "")
 	}
 }
 
@@ -156,21 +120,11 @@ func (e *examination) wallet(subject string, w *usage.Wallet) {
 	case !w.Enabled:
 		e.add(subject, "wallet", OK, "Extra usage is off, so reaching a limit costs nothing.", "")
 	case w.Used != nil && w.Limit != nil && *w.Used >= *w.Limit:
-		e.add(
-			subject,
-			"wallet",
-			Warn,
-			"Extra usage is spent: "+report.WalletWords(*w)+".",
-			"Raise it with the provider, or expect work to stop at the plan's limit.",
-		)
+		const fix = "Raise it with the provider, or expect work to stop at the plan's limit."
+		e.add(subject, "wallet", Warn, "Extra usage is spent: "+report.WalletWords(*w)+".", fix)
 	default:
-		e.add(
-			subject,
-			"wallet",
-			Info,
-			"Extra usage is on, so work past a limit is billed: "+report.WalletWords(*w)+".",
-			"",
-		)
+		detail := "Extra usage is on, so work past a limit is billed: " + report.WalletWords(*w) + "."
+		e.add(subject, "wallet", Info, detail, "")
 	}
 }
 

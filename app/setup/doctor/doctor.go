@@ -112,13 +112,8 @@ func (e *examination) add(subject, name string, level Level, detail, fix string)
 func (e *examination) settings() (config.Settings, bool) {
 	settings, err := e.Settings.Load()
 	if err != nil {
-		e.add(
-			brimline,
-			"settings",
-			Fail,
-			err.Error(),
-			"Mend the file, or delete it to get the defaults. The other checks need it.",
-		)
+		const fix = "Mend the file, or delete it to get the defaults. The other checks need it."
+		e.add(brimline, "settings", Fail, err.Error(), fix)
 		return settings, false
 	}
 	snapshot, _ := e.Limits.Snapshot() // the app's check reports its fault
@@ -132,8 +127,8 @@ func (e *examination) settings() (config.Settings, bool) {
 	return settings, true
 }
 
-// app checks that readings are being taken. With fresh ones a stopped app only warns: some people run `refresh` on a
-// timer.
+// app checks that readings are being taken. If the readings are fresh, a stopped app is only a warning, because some
+// people run `refresh` on a timer.
 func (e *examination) app(ctx context.Context, settings config.Settings) {
 	const start = "Open Brimline, or run `brimline daemon` on a server. `brimline autostart on` starts it at login."
 	snapshot, err := e.Limits.Snapshot()
@@ -141,18 +136,11 @@ func (e *examination) app(ctx context.Context, settings config.Settings) {
 		e.add(brimline, "cache", Fail, err.Error(), "Do as that says, or delete the file.")
 	}
 	if err := e.Dir.WriterFault(); err != nil {
-		e.add(
-			brimline,
-			"app",
-			Fail,
-			"Some readings cannot be stored: "+err.Error(),
-			"Free some space, or mend the file or folder that it names.",
-		)
+		const fix = "Free some space, or mend the file or folder that it names."
+		e.add(brimline, "app", Fail, "Some readings cannot be stored: "+err.Error(), fix)
 	}
-	fresh := slices.ContainsFunc(
-		e.ViewOf(snapshot, settings, agent.Caller{}).All,
-		func(a usage.NamedAccount) bool { return !a.Stale(e.Host.Now()) },
-	)
+	accounts := e.ViewOf(snapshot, settings, agent.Caller{}).All
+	fresh := slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return !a.Stale(e.Host.Now()) })
 	switch {
 	case e.Dir.Taken(cache.RoleWriter):
 		if err := e.Dir.PingWriter(ctx); err != nil {
@@ -163,13 +151,8 @@ func (e *examination) app(ctx context.Context, settings config.Settings) {
 	case fresh:
 		e.add(brimline, "app", Warn, "Neither the app nor the daemon is running, so the readings will grow old.", start)
 	default:
-		e.add(
-			brimline,
-			"app",
-			Fail,
-			"Neither the app nor the daemon is running, and agents have no fresh reading.",
-			start,
-		)
+		const detail = "Neither the app nor the daemon is running, and agents have no fresh reading."
+		e.add(brimline, "app", Fail, detail, start)
 	}
 }
 
@@ -206,7 +189,8 @@ func (e *examination) lastHook(t connect.Target) string {
 	return "one last ran " + text.AgoExact(at, e.Host.Now())
 }
 
-// part reports one part of a connection. A broken one fails; one that was never set up gets the level missing.
+// part reports on one part of an agent's connection, such as its hooks. A broken part fails. One that was never set up
+// is reported at the level given as missing, and one that works is described by working.
 func (e *examination) part(t connect.Target, name string, check connect.Check, missing Level, working string) {
 	switch check.State {
 	case connect.Unsupported:

@@ -49,13 +49,8 @@ func (e *examination) release(ctx context.Context) {
 	case latest == "":
 		e.add(brimline, "release", Info, "GitHub did not say which release is the newest.", "")
 	case semver.Compare(latest, withV(e.Version)) > 0:
-		e.add(
-			brimline,
-			"release",
-			Warn,
-			"A newer release exists: "+latest+".",
-			"Get it from https://github.com/"+e.Repository+"/releases/latest",
-		)
+		fix := "Get it from https://github.com/" + e.Repository + "/releases/latest"
+		e.add(brimline, "release", Warn, "A newer release exists: "+latest+".", fix)
 	default:
 		e.add(brimline, "release", OK, "No newer release exists.", "")
 	}

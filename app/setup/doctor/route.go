@@ -23,7 +23,7 @@ func (e *examination) signIns(ctx context.Context, settings config.Settings) (fo
 	return found
 }
 
-// route says how an account's requests travel, where its agent does not simply connect.
+// route reports the proxy and the extra certificates that an account's requests use, if there are any.
 func (e *examination) route(subject string, account usage.NamedAccount, signIns []provider.SignIn) {
 	i := slices.IndexFunc(signIns, func(s provider.SignIn) bool {
 		return s.Provider == account.Provider && s.Folder.Path == account.WorkingFolder().Path && s.Route != nil
