@@ -17,6 +17,11 @@ const (
 // Watch signals when a file in the folder, or in the named subfolders, may have
 // changed. Events can be missed, so callers keep a timer too. It writes nothing.
 func (d Dir) Watch(ctx context.Context, subfolders ...string) <-chan struct{} {
+	return d.WatchOnly(ctx, append([]string{""}, subfolders...)...)
+}
+
+// WatchOnly is Watch for the named subfolders alone.
+func (d Dir) WatchOnly(ctx context.Context, subfolders ...string) <-chan struct{} {
 	changed := make(chan struct{}, 1)
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -24,8 +29,8 @@ func (d Dir) Watch(ctx context.Context, subfolders ...string) <-chan struct{} {
 	}
 	// Folders, not files: a watch on a file ends at its first replacement.
 	rewatch := func() {
-		if len(watcher.WatchList()) <= len(subfolders) {
-			for _, name := range append([]string{""}, subfolders...) {
+		if len(watcher.WatchList()) < len(subfolders) {
+			for _, name := range subfolders {
 				_ = watcher.Add(d.Path(name)) // it may not exist yet
 			}
 		}

@@ -101,7 +101,7 @@ func (a *App) post(ctx context.Context, event func()) {
 
 // follow keeps the newest menu in menus, whether or not the tray can draw it now.
 func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
-	changed := a.Watch(ctx)
+	changed := a.WatchWithSpend(ctx)
 	ticker := time.NewTicker(menuInterval)
 	defer ticker.Stop()
 	for {
@@ -113,6 +113,7 @@ func (a *App) follow(ctx context.Context, menus chan menu.Menu) {
 		}
 		menus <- next
 		builtAt := time.Now()
+		ticker.Reset(menuInterval)
 		select {
 		case <-ctx.Done():
 			return

@@ -24,6 +24,8 @@ type Engine struct {
 	Get       func(context.Context, host.Request) (host.Response, error)
 	Logs      LogReader
 	Observers []observer.Observer
+	// LogNamed signals that a hook or the status line has named a log. It is optional.
+	LogNamed <-chan struct{}
 	// Without Sync no source is run, and the Imports stand as they are.
 	Imports Imports
 	Sync    SyncFunc

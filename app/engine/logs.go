@@ -10,6 +10,15 @@ import (
 const (
 	// scanInterval is under the tick, so that every tick starts a scan.
 	scanInterval = tickInterval - time.Second
+	// A named log grows when the model has answered, which can take a while and brings no hook at the end of a turn.
+	// So for quickScansLast after a log is named, scans start every quickScanInterval.
+	quickScanInterval = 1500 * time.Millisecond
+	quickScansLast    = time.Minute
+	// A scan looks into every account's folders. Once no agent has replied for quietAfter, scans are at least
+	// quietWaitPerAccount apart for each account, so that many accounts cost no more than ten.
+	quietAfter          = 10 * time.Minute
+	quietWaitPerAccount = 400 * time.Millisecond
+	longestQuietWait    = 30 * time.Second
 	// A scan that cannot store its result reads the same logs again. After two failures
 	// in a row, the next waits 100 times as long as the last one took, up to 30 minutes.
 	restFactor  = 100
@@ -22,6 +31,7 @@ type scanner struct {
 	startedAt time.Time
 	readAt    time.Time // the start of the last scan that has ended
 	repliedAt time.Time // when a scan last found a reply
+	namedAt   time.Time // when a hook or the status line last named a log
 	rest      time.Duration
 	running   bool
 	thorough  bool
@@ -31,7 +41,33 @@ type scanner struct {
 	replies   []usage.Reply // not yet passed to the observers
 }
 
-func (s scanner) due(now time.Time) bool { return usage.Age(s.startedAt, now) >= scanInterval+s.rest }
+func (s scanner) quick(now time.Time) bool {
+	return s.err == nil && usage.Age(s.namedAt, now) < quickScansLast
+}
+
+func (s scanner) due(now time.Time) bool {
+	if s.quick(now) {
+		return usage.Age(s.startedAt, now) >= quickScanInterval
+	}
+	return usage.Age(s.startedAt, now) >= scanInterval+s.rest
+}
+
+// nextQuickScan signals when a scan is due between two ticks. It is nil if none is.
+func (s scanner) nextQuickScan(now time.Time) <-chan time.Time {
+	// A scan that is due and not running waits for the accounts, whose arrival wakes the loop.
+	if !s.quick(now) || s.running || s.due(now) {
+		return nil
+	}
+	return time.After(quickScanInterval - usage.Age(s.startedAt, now))
+}
+
+// scanCanWait reports that a scan is due, but that nothing suggests an agent at work.
+func (r *run) scanCanWait(now time.Time) bool {
+	s := r.scanner
+	wait := min(time.Duration(len(r.tracked()))*quietWaitPerAccount, longestQuietWait)
+	quiet := usage.Age(s.repliedAt, now) >= quietAfter && usage.Age(s.namedAt, now) >= quietAfter
+	return quiet && usage.Age(s.startedAt, now) < wait && r.Guarded != nil && !r.Guarded()
+}
 
 func (s scanner) busy() bool { return s.demand != demandNone || (s.running && s.thorough) }
 

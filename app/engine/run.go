@@ -92,13 +92,17 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 	defer ticker.Stop()
 	r.readInbox()
 	for {
-		r.dispatch()
+		now := r.Now()
+		r.dispatch(now)
 		r.releaseAwaitingSources()
 		gathered := r.publishIfDue()
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-gathered:
+		case <-r.LogNamed:
+			r.scanner.namedAt = r.Now()
+		case <-r.scanner.nextQuickScan(now):
 		case <-r.patience:
 			r.patience = nil
 		case apply := <-r.results:

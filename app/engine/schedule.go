@@ -23,8 +23,7 @@ func (r *run) demandAll(d demand) {
 }
 
 // dispatch starts whatever is demanded or due.
-func (r *run) dispatch() {
-	now := r.Now()
+func (r *run) dispatch(now time.Time) {
 	for _, s := range r.providers {
 		// Sign-ins are looked at just before asking, as a token may have lapsed or been renewed.
 		anyDue := slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.due(r.interval(a), now) })
@@ -33,7 +32,7 @@ func (r *run) dispatch() {
 		}
 	}
 	r.dispatchDemanded()
-	if r.scanner.due(now) {
+	if r.scanner.due(now) && !r.scanCanWait(now) {
 		r.scan()
 	}
 }

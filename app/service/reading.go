@@ -117,6 +117,7 @@ func (s *Service) readWhileHolding(ctx context.Context, lock *cache.Lock) error 
 	e := s.Engine()
 	e.Failing = flag.Set
 	e.Store = lockedStore{e.Store, lock, cancel}
+	e.LogNamed = s.Ledger.WatchNamedLogs(ctx)
 	return e.Run(ctx, s.Dir.Watch(ctx, cache.InboxDir))
 }
 

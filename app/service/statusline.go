@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"brimline/app/agent"
@@ -14,6 +15,9 @@ import (
 	"brimline/app/report/guarding"
 	"brimline/app/usage"
 )
+
+// logInUse is how long after its last change the status line names a log.
+const logInUse = time.Minute
 
 // RecordStatusLine hands a new reply's limits to the engine, and returns the words to show.
 func (s *Service) RecordStatusLine(
@@ -33,8 +37,11 @@ func (s *Service) RecordStatusLine(
 	if err != nil {
 		return "", "", err
 	}
-	s.Ledger.NameLog(line.Log)
 	now := s.Host.Now()
+	// An idle session draws its status line too, and must not keep the writer scanning quickly.
+	if info, err := os.Stat(line.Log); err == nil && now.Sub(info.ModTime()) < logInUse {
+		s.Ledger.NameLog(line.Log)
+	}
 	snapshot, _ := s.Limits.Snapshot() // Without the cache, the line shows the agent's own figures.
 	v := report.NewView(snapshot, settings, s.Providers.Catalog(settings), now)
 	own, guardable := agent.GuardableOn(info.ID)

@@ -1,6 +1,7 @@
 package ledgerstore
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,6 +25,12 @@ func (s Store) NameLog(path string) {
 	}
 	// Without the name, the writer's next whole walk finds the log.
 	_ = os.WriteFile(s.dir.Path(namedDir, fmt.Sprintf("%d-%s", dir.Ino, filepath.Base(path))), nil, cache.FileMode)
+}
+
+// WatchNamedLogs signals when NameLog may have left a name.
+func (s Store) WatchNamedLogs(ctx context.Context) <-chan struct{} {
+	_ = s.dir.MakeDirs(namedDir) // Otherwise the watch begins a few seconds after NameLog makes the folder.
+	return s.dir.WatchOnly(ctx, namedDir)
 }
 
 // TakeNamedLogs removes and returns the names that NameLog left.

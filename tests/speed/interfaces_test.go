@@ -81,6 +81,9 @@ func BenchmarkInterfaces(b *testing.B) {
 		"limit_breakdown list_accounts get_usage best_account") {
 		b.Run("mcp "+tool, func(b *testing.B) { h.beside(b, fixed(mcpSession(tool)), "mcp") })
 	}
+	b.Run("mcp which_plan_has_room need", func(b *testing.B) {
+		h.beside(b, fixed(strings.Replace(mcpSession("which_plan_has_room"), "{}", `{"need":20}`, 1)), "mcp")
+	})
 	for _, command := range []string{
 		"spend --live", "spend --days 365", "spend --by project --days 365", "status --live", "refresh", "export",
 	} {
@@ -103,6 +106,29 @@ func BenchmarkInterfaces(b *testing.B) {
 	b.Run("jobs", func(b *testing.B) { h.beside(b, fixed(""), "jobs") })
 	b.Run("menu update", h.menuUpdate)
 	h.pages(b)
+	b.Run("guard allow", h.allow)
+}
+
+// allow pauses the first account, and lets one of its sessions go on again and again.
+func (h bench) allow(b *testing.B) {
+	nearlyFull := strings.Replace(h.statusInput(-1), `"used_percentage":38`, `"used_percentage":93`, 1)
+	h.run(b, nearlyFull, h.brimline, "statusline")
+	session := bench{h.With("CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID=s"), h.brimline, h.empty}
+	harness.Eventually(b, "the pause", func() bool {
+		return session.Exec("", h.brimline, "guard", "allow").Code == 0
+	})
+	session.beside(b, fixed(""), "guard", "allow")
+}
+
+// growClaudeJSON gives ~/.claude.json the 5 MB that a long-time user's can have.
+func (h bench) growClaudeJSON() {
+	var projects []string
+	for i := range 8000 {
+		prompts := strings.Repeat(`{"display":"Make the failing test pass","pastedContents":{}},`, 10)
+		projects = append(projects, fmt.Sprintf(`"/code/%d":{"history":[%s{}]}`, i, prompts))
+	}
+	others := strings.TrimPrefix(h.Read(".claude.json"), "{")
+	h.Write(".claude.json", `{"projects":{`+strings.Join(projects, ",")+"},"+others)
 }
 
 func fixed(input string) func(int) string { return func(int) string { return input } }
@@ -124,21 +150,20 @@ func (h bench) run(b *testing.B, input, program string, args ...string) (time.Du
 
 // beside alternates the command with the empty program, so that both meet the same load.
 func (h bench) beside(b *testing.B, input func(round int) string, args ...string) {
-	var ours, cpu, yardstick []time.Duration
+	var clock, cpu, emptyClock, emptyCPU []time.Duration
 	for round := 0; b.Loop(); round++ {
 		took, process := h.run(b, input(round), h.brimline, args...)
-		bare, _ := h.run(b, "", h.empty)
-		ours = append(ours, took)
-		cpu = append(
-			cpu,
-			process.UserTime()+process.SystemTime(),
-		)
-		yardstick = append(yardstick, bare)
+		clock = append(clock, took)
+		cpu = append(cpu, process.UserTime()+process.SystemTime())
+		took, process = h.run(b, "", h.empty)
+		emptyClock = append(emptyClock, took)
+		emptyCPU = append(emptyCPU, process.UserTime()+process.SystemTime())
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(ours), "ms")
+	b.ReportMetric(median(clock), "ms")
 	b.ReportMetric(median(cpu), "ms-cpu")
-	b.ReportMetric(median(ours)/median(yardstick), "x-empty")
+	b.ReportMetric(median(clock)/median(emptyClock), "x-empty")
+	b.ReportMetric(median(cpu)/median(emptyCPU), "x-empty-cpu")
 }
 
 func median(times []time.Duration) (milliseconds float64) {
@@ -228,22 +253,28 @@ func (h bench) pages(b *testing.B) {
 		return found
 	})
 	for tab := range strings.FieldsSeq("overview breakdown spend accounts guard agents general") {
-		b.Run("page "+tab, func(b *testing.B) {
-			var times []time.Duration
-			for b.Loop() {
-				start := time.Now()
-				reply, err := http.Get(base + tab)
-				harness.Must(b, err)
-				_, err = io.Copy(io.Discard, reply.Body)
-				_ = reply.Body.Close()
-				if err != nil || reply.StatusCode != http.StatusOK {
-					b.Fatal(reply.Status, err)
-				}
-				times = append(times, time.Since(start))
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(times[0].Seconds()*1000, "ms-first")
-			b.ReportMetric(median(times), "ms")
-		})
+		b.Run("page "+tab, func(b *testing.B) { timePage(b, base+tab) })
 	}
+	usual := h.Read(".claude.json")
+	h.growClaudeJSON()
+	b.Run("page agents 5MB", func(b *testing.B) { timePage(b, base+"agents") })
+	h.Write(".claude.json", usual)
+}
+
+func timePage(b *testing.B, address string) {
+	var times []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		reply, err := http.Get(address)
+		harness.Must(b, err)
+		_, err = io.Copy(io.Discard, reply.Body)
+		_ = reply.Body.Close()
+		if err != nil || reply.StatusCode != http.StatusOK {
+			b.Fatal(reply.Status, err)
+		}
+		times = append(times, time.Since(start))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[0].Seconds()*1000, "ms-first")
+	b.ReportMetric(median(times), "ms")
 }

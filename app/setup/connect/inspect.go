@@ -1,10 +1,13 @@
 package connect
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"brimline/app/agent"
 	"brimline/app/guard"
@@ -44,6 +47,7 @@ func (c Check) Sentence() string { return strings.TrimSpace(c.Problem + " " + c.
 func (m Machine) Server(t Target) Check {
 	p := probe{m, t, t.serverPath, "The MCP server", ""}
 	return p.check(t.Agent.Server.File, func(d *draft) (check Check, err error) {
+		d.text = onlyServers(d.text)
 		err = server{format: t.Agent.Server}.edit(d, func(list serverList) error {
 			switch entry, found := list.find(); {
 			case !found || !entry.isBrimline():
@@ -57,6 +61,22 @@ func (m Machine) Server(t Target) Check {
 		})
 		return check, err
 	})
+}
+
+// onlyServers cuts plain JSON down to its lists of MCP servers, and returns any other text as it is. Claude Code's
+// file can have many megabytes, and the parser that keeps a file's layout is ten times slower than this.
+func onlyServers(text string) string {
+	root := gjson.Parse(text)
+	if !root.IsObject() || !json.Valid([]byte(text)) {
+		return text
+	}
+	var members []string
+	for name, value := range root.ForEach {
+		if name.Str == serverKey()[0] || name.Str == listServerKey()[0] {
+			members = append(members, name.Raw+":"+value.Raw)
+		}
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }
 
 // Guard checks that the agent would run the guard's hooks.
