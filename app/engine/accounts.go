@@ -44,9 +44,11 @@ const (
 	demandUser          // may skip a back-off
 )
 
+// adopt updates the account from its current sign-ins: its folders, its details and the tokens to ask with.
 func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
+	// The clock was set back. Without this, every passive reading would seem older than the sign-in.
 	if a.SignedInAt.After(now) {
-		a.SignedInAt = now.UTC() // else, after the clock is set back, every passive reading would predate the sign-in
+		a.SignedInAt = now.UTC()
 	}
 	a.Folders = nil
 	for _, signIn := range slices.Backward(signIns) {
@@ -66,11 +68,8 @@ func (a *tracked) adopt(signIns []provider.SignIn, now time.Time) {
 	}
 
 	askable := slices.DeleteFunc(slices.Clone(signIns), func(s provider.SignIn) bool { return s.Ask == nil })
-	tokensChanged := !slices.EqualFunc(
-		askable,
-		a.signIns,
-		func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash },
-	)
+	sameToken := func(x, y provider.SignIn) bool { return x.TokenHash == y.TokenHash }
+	tokensChanged := !slices.EqualFunc(askable, a.signIns, sameToken)
 	// The plan named in a token is as old as the token, so a plan from a reading wins.
 	i := slices.IndexFunc(signIns, func(s provider.SignIn) bool { return s.Plan != "" })
 	if i >= 0 && !a.PlanWasRead {

@@ -28,7 +28,7 @@ type answer struct {
 	failure quota.Failure
 	// retryAt is set when the budget, not the schedule, decides the next request.
 	retryAt time.Time
-	// unbudgeted is why the budget could not be stored, and so nothing was sent.
+	// unbudgeted is why the request budget could not be stored. Nothing was sent in that case.
 	unbudgeted error
 }
 
@@ -89,8 +89,7 @@ func (e *Engine) reserve(
 		signIn = signIns[i]
 		now := e.Now()
 		allowedAt := b.AllowedAt(max(signIn.MinInterval, e.MinInterval), userAsked)
-		if now.Before(allowedAt) ||
-			(b.UntilAsked && !userAsked) {
+		if now.Before(allowedAt) || (b.UntilAsked && !userAsked) {
 			withheld = &answer{account: account, failure: b.Failure, retryAt: b.RetryAt(signIn)}
 			return
 		}
@@ -117,10 +116,11 @@ func (e *Engine) changeBudget(account string, change func(*quota.Budget)) error 
 // reports that a connection was wanted under the returned context, and none was made.
 func watchConnections(ctx context.Context) (traced context.Context, offline func() bool) {
 	var wanted, made atomic.Bool
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+	traced = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn: func(string) { wanted.Store(true) },
 		GotConn: func(httptrace.GotConnInfo) { made.Store(true) },
-	}), func() bool { return wanted.Load() && !made.Load() }
+	})
+	return traced, func() bool { return wanted.Load() && !made.Load() }
 }
 
 func (e *Engine) request(ctx context.Context, signIn provider.SignIn) (usage.Reading, *provider.Problem) {

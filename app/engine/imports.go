@@ -44,10 +44,9 @@ func (r *run) loadImports() {
 	for _, s := range r.providers {
 		r.join(s)
 	}
-	maps.DeleteFunc(
-		r.syncs,
-		func(name string, s *syncing) bool { return r.settings.Sources[name].Command == nil && !s.running },
-	)
+	maps.DeleteFunc(r.syncs, func(name string, s *syncing) bool {
+		return r.settings.Sources[name].Command == nil && !s.running
+	})
 	for name := range r.settings.Sources {
 		if r.syncs[name] == nil && r.Sync != nil {
 			r.syncs[name] = &syncing{}
@@ -83,8 +82,8 @@ func joinImports(local []*tracked, providerID string, states []sources.State, no
 	return imported
 }
 
-// syncDue reports whether a source is to run. Another machine's requests are also fetched after each
-// reading of an account that it shares, or the rise that they caused would be put down to this one's.
+// syncDue reports whether a source should run now. Another machine's requests are also fetched after each reading of
+// an account that both machines use. Otherwise the rise that they caused would be attributed to this machine.
 func (r *run) syncDue(state sources.State, s *syncing) bool {
 	age := usage.Age(s.startedAt, r.Now())
 	if s.demanded || !slices.Equal(s.command, r.settings.Sources[state.Name].Command) ||
@@ -134,8 +133,6 @@ func (r *run) sourceFailed(name string) bool {
 }
 
 func (r *run) syncsBusy() bool {
-	return slices.ContainsFunc(
-		slices.Collect(maps.Values(r.syncs)),
-		func(s *syncing) bool { return s.running || s.demanded },
-	)
+	busy := func(s *syncing) bool { return s.running || s.demanded }
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.syncs)), busy)
 }

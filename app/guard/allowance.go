@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// DefaultAllowance is how many points `guard allow` gives unless it is told otherwise.
+	// DefaultAllowance is how many points `guard allow` gives by default.
 	DefaultAllowance = 5
-	// TypedFor is how long after a typed prompt a session counts as the person's own, which no reserve holds.
+	// TypedFor is how long after a person types a prompt no reserve pauses that session.
 	TypedFor = 15 * time.Minute
 )
 
@@ -38,8 +38,8 @@ type Ceiling struct {
 	Until   time.Time `json:"until"`
 }
 
-// Allowance gives so many more points of each limit that pauses a session on that model. Unless paid is set, it stops
-// short of the figure from which a request may be charged.
+// Allowance raises the ceiling of each limit that pauses a session on the model by the given points. Unless paid is
+// set, no ceiling goes above the figure from which a request may be charged.
 func (e Entry) Allowance(model string, points float64, paid bool, now time.Time) Allowance {
 	allowance := Allowance{Account: e.Account, Paid: paid}
 	for _, g := range e.tripped(model, now) {
@@ -59,7 +59,7 @@ func (e Entry) Allowance(model string, points float64, paid bool, now time.Time)
 	return allowance
 }
 
-// live reports whether any of the pauses that the allowance was given for is still to end.
+// live reports whether any pause that the allowance was given for has not yet ended.
 func (a Allowance) live(now time.Time) bool {
 	return slices.ContainsFunc(a.Ceilings, func(c Ceiling) bool { return now.Before(c.Until) })
 }
@@ -80,7 +80,8 @@ func (e Entry) Frees(a Allowance, model string, now time.Time) bool {
 	return !slices.ContainsFunc(e.tripped(model, now), func(g Gauge) bool { return !a.excuses(e, g, now) })
 }
 
-// Lets reports whether an allowance is in use: a limit that it was given for still pauses, and it is not used up.
+// Lets reports whether an allowance is in effect: a limit that it was given for still pauses the account, and the
+// session has not reached its ceiling.
 func (e Entry) Lets(a Allowance, now time.Time) bool {
 	inUse := slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Trip.holds(now) && a.excuses(e, g, now) })
 	return inUse && e.Frees(a, "", now)
@@ -100,13 +101,13 @@ func (a Arming) allowsOn(e Entry, now time.Time) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(a.Allowed)), func(l Allowance) bool { return e.Lets(l, now) })
 }
 
-// typed reports whether a person has lately typed a prompt in the caller's session.
+// typed reports whether a person has recently typed a prompt in the caller's session.
 func (c Caller) typed(now time.Time) bool {
 	return !now.Before(c.TypedAt) && now.Sub(c.TypedAt) < TypedFor
 }
 
-// excusing is the entry without the pauses and warnings that are not this caller's: a reserve's, if a person is typing
-// in the session, and those that its allowance covers.
+// excusing returns the entry without the pauses and warnings that do not apply to this caller. A reserve does not
+// apply while a person is typing in the session, and neither does a limit that the session's allowance covers.
 func (e Entry) excusing(caller Caller, allowance Allowance, now time.Time) Entry {
 	typed := caller.typed(now)
 	applies := func(g Gauge) bool { return g.covers(caller.Model) && (!typed || g.Reserve == "") }

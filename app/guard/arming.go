@@ -15,8 +15,9 @@ import (
 const (
 	// HookTimeout is the time-out that the hooks are installed with. It outlasts a weekly pause, but not a monthly one.
 	HookTimeout = 8 * 24 * time.Hour
-	// A session that makes no call for sessionLife (9 days) needs no readings, but is guarded if it calls again,
-	// as after a jump of the clock. A call renews it once a day, so it cannot lapse during the longest hold (8 days).
+	// A session that makes no call for sessionLife (9 days) no longer keeps readings going. It is still guarded if it
+	// calls again, as it may after the clock jumps. A call renews the session once a day, so it cannot lapse during
+	// the longest hold (8 days).
 	renewAfter  = 24 * time.Hour
 	sessionLife = HookTimeout + renewAfter
 	maxSessions = 500
@@ -29,7 +30,7 @@ type Arming struct {
 	Task     string             `json:"task,omitempty"` // given with All
 	Sessions map[string]Session `json:"sessions"`       // by SessionKey
 	Mock     *Mock              `json:"mock,omitempty"`
-	// Jobs are by a run's id, or by SessionKey for a session's own budget.
+	// Jobs is keyed by a run's id, or by SessionKey for a budget that a session gave itself.
 	Jobs    map[string]job.Job `json:"jobs,omitempty"`
 	Reserve Reserve            `json:"reserve,omitzero"`
 	// Allowed has the sessions that may go on during a pause, by SessionKey.
@@ -48,11 +49,11 @@ type Session struct {
 	Task    string    `json:"task,omitempty"`
 	Project string    `json:"project,omitempty"` // as Project.ID
 	SeenAt  time.Time `json:"seen_at"`
-	// Process is its agent's, where one process has one session at a time.
+	// Process is the agent's process. It is set only for agents that run one session at a time in a process.
 	Process host.Process `json:"process,omitzero"`
 }
 
-// Who is what it takes to show a session to a person.
+// Who holds the details by which a person recognizes a session.
 type Who struct {
 	// Client is the id of its agent's provider.
 	Client string `json:"client,omitempty"`
@@ -95,10 +96,8 @@ func (a Arming) Any(now time.Time) bool { return a.All || len(a.ArmedSessions(no
 
 // ArmedSessions lists the sessions that armed themselves, and those of runs.
 func (a Arming) ArmedSessions(now time.Time) []Session {
-	armed := slices.DeleteFunc(
-		slices.Collect(maps.Values(a.Sessions)),
-		func(s Session) bool { return !s.Armed || !s.live(now) },
-	)
+	sessions := slices.Collect(maps.Values(a.Sessions))
+	armed := slices.DeleteFunc(sessions, func(s Session) bool { return !s.Armed || !s.live(now) })
 	return append(armed, a.runSessions()...)
 }
 
@@ -126,7 +125,7 @@ func (a *Arming) ArmAll(task string) {
 	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.Armed })
 }
 
-// DisarmAll guards nothing. Runs keep their claims, and are still counted.
+// DisarmAll stops guarding every session. Runs keep the room that they claimed, and their use is still counted.
 func (a *Arming) DisarmAll() {
 	*a = Arming{Restarts: a.Restarts, Jobs: a.Jobs}
 	maps.DeleteFunc(a.Jobs, func(_ string, j job.Job) bool { return !j.Run || (!j.Open() && !j.Unsettled) })
@@ -147,9 +146,10 @@ func (a *Arming) Set(key string, session Session, now time.Time) {
 	}
 	maps.DeleteFunc(a.Sessions, func(_ string, s Session) bool { return !s.holds(now) || (!s.Armed && !a.All) })
 	for len(a.Sessions) > maxSessions {
-		delete(a.Sessions, slices.MinFunc(slices.Collect(maps.Keys(a.Sessions)), func(x, y string) int {
+		oldest := slices.MinFunc(slices.Collect(maps.Keys(a.Sessions)), func(x, y string) int {
 			return a.Sessions[x].SeenAt.Compare(a.Sessions[y].SeenAt)
-		}))
+		})
+		delete(a.Sessions, oldest)
 	}
 }
 

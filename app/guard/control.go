@@ -52,14 +52,14 @@ func (c Control) first(wanted func(Entry) bool) Entry {
 // Caller is whoever asks what to do.
 type Caller struct {
 	usage.AccountRef
-	// Session is as SessionKey, and "" for a script. Model is "" if unknown.
+	// Session is a SessionKey, or "" for a script. Model is "" if it is unknown.
 	Session, Model string
 	// TypedAt is when a person last typed a prompt in the session, or zero.
 	TypedAt time.Time
 }
 
-// EffectiveFor picks the entry that a caller must follow: its account's or the mock's.
-// The account's wins during a real pause, and once the mock has reset.
+// EffectiveFor picks the entry that a caller must follow. That is the mock's entry if a mock applies to the caller,
+// except that the account's own entry wins during a real pause, and after the mock has reset.
 func (c Control) EffectiveFor(own Entry, arming Arming, caller Caller, now time.Time) Entry {
 	session := caller.Session
 	// A script has no session, and follows its account whenever that is guarded.
@@ -67,11 +67,11 @@ func (c Control) EffectiveFor(own Entry, arming Arming, caller Caller, now time.
 	onAPlan := caller.Service == "" || own.Account != ""
 	own = own.ForModel(caller.Model, now).excusing(caller, arming.Allowed[session], now).At(armed && onAPlan, now)
 	mock := c.Find(MockAccount)
-	made := arming.Mock
-	if made == nil || !armed || !mock.Since.Equal(made.At) || (made.Session != "" && made.Session != session) {
+	mocked := arming.Mock
+	if mocked == nil || !armed || !mock.Since.Equal(mocked.At) || (mocked.Session != "" && mocked.Session != session) {
 		return own
 	}
-	if own.State == StatePause || (own.ValidUntil != nil && !now.Before(made.ResetsAt)) {
+	if own.State == StatePause || (own.ValidUntil != nil && !now.Before(mocked.ResetsAt)) {
 		return own
 	}
 	return mock.excusing(caller, arming.Allowed[session], now).At(armed, now)

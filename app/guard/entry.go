@@ -16,9 +16,9 @@ type Entry struct {
 	// Since is when the account was armed, or the mock set.
 	Since    time.Time `json:"since,omitzero"`
 	PausedAt time.Time `json:"paused_at,omitzero"`
-	// Gauges has only those with something to remember. It is not nil in an armed entry.
+	// Gauges lists only the gauges that have tripped or warned. It is never nil in an armed entry.
 	Gauges []Gauge `json:"gauges"`
-	// ToldLost is set once the user has heard that the readings stopped.
+	// ToldLost is set once the user has been notified that the readings stopped.
 	ToldLost bool `json:"told_lost,omitempty"`
 }
 
@@ -29,7 +29,7 @@ func (e Entry) Paused(now time.Time) bool {
 		slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Trip != nil && !now.Before(g.Trip.StartsAt) })
 }
 
-// ForModel adds the limits of one model, which the stored state leaves out. With "" it changes nothing.
+// ForModel applies the limits of one model, which the stored state leaves out. An empty model changes nothing.
 func (e Entry) ForModel(model string, now time.Time) Entry {
 	if !slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Scope != "" && g.covers(model) }) {
 		return e
@@ -65,7 +65,7 @@ func (e Entry) percentOf(g Gauge) float64 {
 	return e.Limits[i].Percent
 }
 
-// ModelMatters reports whether some model's limit is paused or near that.
+// ModelMatters reports whether a limit of one model has tripped or has a warning.
 func (e Entry) ModelMatters() bool {
 	return slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Scope != "" && (g.Warning || g.Trip != nil) })
 }
@@ -111,9 +111,8 @@ func (e *Entry) clearPause() {
 	e.Early = false
 }
 
-// fresh reports whether the last reading can still be relied on. A ValidUntil that is more than usage.FreshFor ahead
-// means
-// that the clock was set back, so that reading is not trusted either.
+// fresh reports whether the last reading can still be relied on. If ValidUntil is more than usage.FreshFor ahead,
+// the clock was set back, and the reading is not trusted either.
 func (e Entry) fresh(now time.Time) bool {
 	return e.ValidUntil != nil && now.Before(*e.ValidUntil) &&
 		e.ValidUntil.Sub(now) <= usage.FreshFor+forecast.ClockSlack
@@ -141,10 +140,8 @@ func (e Entry) At(armed bool, now time.Time) Entry {
 	// The figure of a window that has reset since it tripped is no longer known.
 	for _, g := range e.Gauges {
 		if g.Trip != nil && !now.Before(g.Trip.EndsAt) {
-			e.Limits = slices.DeleteFunc(
-				slices.Clone(e.Limits),
-				func(l LimitStatus) bool { return l.Name == g.limit().Title() },
-			)
+			isReset := func(l LimitStatus) bool { return l.Name == g.limit().Title() }
+			e.Limits = slices.DeleteFunc(slices.Clone(e.Limits), isReset)
 			e.setWidePercent(g.limit(), nil)
 		}
 	}

@@ -47,12 +47,12 @@ type Trip struct {
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
-// holds is false for no trip.
+// holds reports whether the trip pauses work now. A nil trip does not.
 func (t *Trip) holds(now time.Time) bool {
 	return t != nil && !now.Before(t.StartsAt) && now.Before(t.ResumeAt)
 }
 
-// until is the end that people are told: the reset as every surface shows it, without the margin.
+// until is the end of the pause as people are told it: the limit's reset, without the safety margin.
 func (t *Trip) until() time.Time {
 	if t.ResumeAt.Before(t.EndsAt) {
 		return t.ResumeAt
@@ -71,7 +71,7 @@ func (e Entry) gauge(limit usage.Limit, reserve ReserveKind) Gauge {
 	return Gauge{Seconds: limit.Seconds, Scope: limit.Scope, SpendingCap: limit.SpendingCap, Reserve: reserve}
 }
 
-// gaugesWhere lists some of the entry's gauges.
+// gaugesWhere returns the entry's gauges for which wanted is true.
 func (e Entry) gaugesWhere(wanted func(Gauge) bool) []Gauge {
 	return slices.DeleteFunc(slices.Clone(e.Gauges), func(g Gauge) bool { return !wanted(g) })
 }
@@ -81,7 +81,7 @@ func (e Entry) tripped(model string, now time.Time) []Gauge {
 	return e.gaugesWhere(func(g Gauge) bool { return g.covers(model) && g.Trip.holds(now) })
 }
 
-// modelPauses has, for each model whose own limit has tripped, the entry as it stands for that limit alone.
+// modelPauses returns, by scope, the entry as it would stand if only that model's tripped limits paused it.
 func (e Entry) modelPauses() map[string]Entry {
 	byScope := map[string]Entry{}
 	for _, first := range e.Gauges {

@@ -64,9 +64,10 @@ func (a Arming) runSessions() (sessions []Session) {
 	return sessions
 }
 
-// ShownToHold reports that hooks have called for all that a caller's answer is about: its own run or, from
-// a terminal, the runs that alone guard the account. Such hooks need not be installed.
-func (a Arming) ShownToHold(session, provider string, folders []usage.Folder, now time.Time) bool {
+// HooksHaveCalled reports whether the guard's hooks are known to work, because they have already called. That is so
+// for a session that is part of a run. For a terminal (an empty session), it is so if only runs guard the account,
+// and a hook has called in each. A run can bring its own hooks, so these need not be installed.
+func (a Arming) HooksHaveCalled(session, provider string, folders []usage.Folder, now time.Time) bool {
 	rest := a
 	rest.Jobs = maps.Clone(a.Jobs)
 	maps.DeleteFunc(rest.Jobs, func(_ string, j job.Job) bool { return len(j.Sessions) > 0 })
@@ -74,12 +75,12 @@ func (a Arming) ShownToHold(session, provider string, folders []usage.Folder, no
 		(session == "" && !rest.Watches(provider, folders, now) && a.Watches(provider, folders, now))
 }
 
-// NeedsReadings is Any that also holds while a run waits, and shortly after one.
+// NeedsReadings reports whether anything is guarded, or a run is waiting, working or has only just ended.
 func (a Arming) NeedsReadings(now time.Time) bool {
 	return a.Any(now) || a.anyJob(func(j job.Job) bool { return j.Run && !j.Over(now) })
 }
 
-// Claimed is the points of a 5-hour window that an account's runs are expected to use yet.
+// Claimed returns the points of a 5-hour window that an account's runs are still expected to use.
 func (c Control) Claimed(arming Arming, account usage.Account) (points float64) {
 	for id, j := range arming.Jobs {
 		if j.Working() && j.In(account.Provider, account.Folders) {
@@ -89,7 +90,7 @@ func (c Control) Claimed(arming Arming, account usage.Account) (points float64) 
 	return points
 }
 
-// Spending is that of the session's job with the least budget left.
+// Spending returns the spending of whichever of the session's jobs has the least budget left.
 func (c Control) Spending(arming Arming, session string) (tightest job.Spending) {
 	for id, j := range arming.Jobs {
 		if j.Budget == 0 || !j.Guards(session) {

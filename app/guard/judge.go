@@ -17,8 +17,8 @@ const (
 	CallInterval = time.Minute
 )
 
-// Judge follows one account. It does so while the account is not guarded too,
-// so that it is ready when it is.
+// Judge makes the guard's decisions for one account. It also follows an account that is not guarded, so that its
+// estimates are ready as soon as the guard is armed.
 type Judge struct {
 	use    *forecast.Account
 	agents int
@@ -29,15 +29,15 @@ type Judge struct {
 // NewJudge returns a judge that goes by what is learned of the account's use.
 func NewJudge(use *forecast.Account) *Judge { return &Judge{use: use} }
 
-// Keep sets the reserve that the next decisions leave.
+// Keep sets the reserve that later decisions must leave unused.
 func (j *Judge) Keep(reserve Reserve) { j.reserve = reserve }
 
-// countAgents takes the number of agents that called a hook lately enough to have a request under way.
+// countAgents records how many agents called a hook so recently that they may have a request under way.
 func (j *Judge) countAgents(calledSince func(time.Time) int, now time.Time) {
 	j.agents = calledSince(now.Add(-max(2*j.use.Replies.RequestTime(now), CallInterval*3/2)))
 }
 
-// InUse reports whether replies were logged lately.
+// InUse reports whether replies were logged recently.
 func (j *Judge) InUse(now time.Time) bool {
 	return j.use.Replies.Between(now.Add(-usage.FreshFor), now) > 0
 }
@@ -61,7 +61,7 @@ func (j *Judge) Decide(
 		Folders:  account.Folders,
 		Status:   Status{Account: account.ID, Name: account.Name, State: StateIdle, Phase: PhaseIdle},
 	}
-	views := j.look(last, account, now)
+	views := j.limitViews(last, account, now)
 	if !armed {
 		// An unarmed entry holds no figures, or control.json would be rewritten at each reading.
 		return Decision{Entry: e}
@@ -75,7 +75,7 @@ func (j *Judge) Decide(
 	within := noHurry
 	for _, view := range views {
 		status := statusOf(view.limit, now)
-		wish := noHurry
+		needed := noHurry
 		for _, rule := range j.reserve.rules(account, view.limit, view.EndsAt, settings) {
 			gauge := rule.judge(last.gauge(view.limit, rule.kept.kind), view, now)
 			gauge.Families = account.Info.Pools[gauge.Scope]
@@ -83,7 +83,7 @@ func (j *Judge) Decide(
 				e.Gauges = append(e.Gauges, gauge)
 			}
 			status.add(rule, gauge, view, now)
-			wish = min(wish, rule.readWithin(gauge, view, now))
+			needed = min(needed, rule.readWithin(gauge, view, now))
 		}
 		if view.limit.Known(now) {
 			e.list(view.limit, status)
@@ -91,9 +91,10 @@ func (j *Judge) Decide(
 		if view.limit.AccountWide() && view.limit.ReadAt.After(readAt) {
 			readAt = view.limit.ReadAt
 		}
-		// A recent reading from a status line or log makes an early request needless, unless it has missed much.
-		if now.Sub(view.limit.ReadAt) >= wish || view.Lagging >= 2 {
-			within = min(within, wish)
+		// A recent reading from a status line or a log makes an early request needless, unless that reading is
+		// estimated to have missed 2 points or more.
+		if now.Sub(view.limit.ReadAt) >= needed || view.Lagging >= 2 {
+			within = min(within, needed)
 		}
 	}
 	if !readAt.IsZero() {
@@ -114,8 +115,8 @@ type limitView struct {
 	unreadable bool
 }
 
-// look follows each limit that the account has, and any other that still pauses it.
-func (j *Judge) look(last Entry, account usage.NamedAccount, now time.Time) (views []limitView) {
+// limitViews estimates each limit that the account has, and each limit that it no longer lists but is paused for.
+func (j *Judge) limitViews(last Entry, account usage.NamedAccount, now time.Time) (views []limitView) {
 	limits := j.use.Limits(account.Account, now)
 	for _, g := range last.Gauges {
 		limit := g.limit()
@@ -150,6 +151,7 @@ func (l *LimitStatus) add(r rule, g Gauge, view limitView, now time.Time) {
 	}
 }
 
+// list adds a limit to the status.
 func (s *Status) list(limit usage.Limit, status LimitStatus) {
 	s.Estimated = s.Estimated || status.Basis == usage.BasisEstimated
 	s.Limits = append(s.Limits, status)

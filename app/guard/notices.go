@@ -23,7 +23,7 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	newWarning := func(g Gauge) bool {
 		return g.Warning && !g.WarnedFor.Equal(last.gauge(g.limit(), g.Reserve).WarnedFor)
 	}
-	// A pause is news again when a second limit makes it longer, or when it no longer spares the person's own session.
+	// A pause is announced again when a second limit makes it longer, or when it is no longer only for a reserve.
 	longer := e.State == StatePause && last.ResumeAt != nil && len(e.PauseLimits) > len(last.PauseLimits) &&
 		e.ResumeAt.After(*last.ResumeAt)
 	wider := last.ForReserve && !e.ForReserve
@@ -65,7 +65,8 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	return []observer.Notice{{Title: e.Name + ": " + title, Body: body, Account: e.Account}}
 }
 
-// newlyLost returns the entry's account, once, after a minute without readings, unless it is not in use.
+// newlyLost returns the entry's account when it has had no readings for a minute, so that the user can be told. It
+// does so only once for each outage, and never for an account that is not in use.
 func (o *Observer) newlyLost(e *Entry, arming Arming, in observer.Input) *usage.NamedAccount {
 	account, found := usage.WithID(in.Accounts, e.Account)
 	if !found {

@@ -99,10 +99,8 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		}
 	}
 	if arming.Mock != nil && arming.Any(in.Now) {
-		next.Accounts = append(
-			next.Accounts,
-			DecideMock(o.control.Find(MockAccount), *arming.Mock, in.Settings.Guard, in.Now),
-		)
+		mock := DecideMock(o.control.Find(MockAccount), *arming.Mock, in.Settings.Guard, in.Now)
+		next.Accounts = append(next.Accounts, mock)
 	}
 	return next, output
 }
@@ -116,22 +114,15 @@ func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 	for _, e := range o.control.Accounts {
 		if e.Paused(in.Now) && in.Settings.Providers[e.Provider] &&
 			!slices.ContainsFunc(in.Accounts, func(a usage.NamedAccount) bool { return a.Provider == e.Provider }) {
-			accounts = append(
-				accounts,
-				usage.NamedAccount{
-					Name: e.Name,
-					Account: usage.Account{
-						Identity: usage.Identity{ID: e.Account, Provider: e.Provider},
-						Folders:  e.Folders,
-					},
-				},
-			)
+			identity := usage.Identity{ID: e.Account, Provider: e.Provider}
+			paused := usage.Account{Identity: identity, Folders: e.Folders}
+			accounts = append(accounts, usage.NamedAccount{Name: e.Name, Account: paused})
 		}
 	}
 	return accounts
 }
 
-// pauses lists those of whole accounts, and those of one model's limit.
+// pauses lists the pauses in force, both of whole accounts and of single models.
 func (c Control) pauses() (all []Pause) {
 	for _, e := range c.Accounts {
 		if e.PauseReason != nil && e.ResumeAt != nil {
@@ -170,10 +161,11 @@ func (o *Observer) recordPauses(next Control, now time.Time) error {
 	return errors.Join(faults...)
 }
 
-// save writes nothing for someone who does not use the guard. A write that fails is tried again.
+// save stores the decisions if they have changed, and tries again after a failed write. It writes nothing for
+// someone who does not use the guard.
 func (o *Observer) save(next Control, now time.Time) error {
-	if (next.Armed() || o.control.Armed() || len(next.Jobs)+len(o.control.Jobs) > 0) &&
-		!reflect.DeepEqual(next, o.control) {
+	inUse := next.Armed() || o.control.Armed() || len(next.Jobs)+len(o.control.Jobs) > 0
+	if inUse && !reflect.DeepEqual(next, o.control) {
 		o.unsaved = true
 	}
 	o.control = next

@@ -115,7 +115,7 @@ type Pauses struct {
 	Pauses []Pause `json:"pauses"`
 }
 
-// same reports two states of one pause.
+// same reports whether two records describe the same pause, though its end or cause may have changed.
 func (p Pause) same(other Pause) bool {
 	return p.Account == other.Account && p.Scope == other.Scope && p.Start.Equal(other.Start)
 }

@@ -24,7 +24,7 @@ const (
 
 // Reserve is what guarded work leaves unused on every account, in percent.
 type Reserve struct {
-	// Keep is of the 5-hour window that is running at At or, with no At, of each.
+	// Keep applies to the 5-hour window that is running at the time At, or to every such window if At is zero.
 	Keep     float64   `json:"keep,omitempty"`
 	At       time.Time `json:"at,omitzero"`
 	KeepWeek float64   `json:"keep_week,omitempty"`
@@ -32,7 +32,7 @@ type Reserve struct {
 	Session string `json:"session,omitempty"`
 }
 
-// AsOf drops a Keep whose time has come: from then on it is the user's to use.
+// AsOf returns the reserve in force now. Once At has passed, the points that Keep saved are free to use.
 func (r Reserve) AsOf(now time.Time) Reserve {
 	if !r.At.IsZero() && !now.Before(r.At) {
 		r.Keep = 0
@@ -48,7 +48,7 @@ type share struct {
 	until  time.Time
 }
 
-// shares lists the reserves on an account's window that ends then, the larger one last.
+// shares lists the reserves that apply to the window that ends at endsAt, with the larger one last.
 func (r Reserve) shares(account usage.NamedAccount, limit usage.Limit, endsAt time.Time) (shares []share) {
 	standing := share{kind: ReserveStanding}
 	armed := share{kind: ReserveArmed}
@@ -78,7 +78,7 @@ func (r Reserve) rules(account usage.NamedAccount, limit usage.Limit, endsAt tim
 	usual := ruleFor(limit, s)
 	rules := []rule{usual}
 	for _, kept := range r.shares(account, limit, endsAt) {
-		rules = append(rules, usual.keeping(kept))
+		rules = append(rules, usual.forReserve(kept))
 	}
 	return rules
 }
@@ -99,8 +99,8 @@ func (r Reserve) Words(now time.Time) string {
 	return text.Join(" and ", window, week)
 }
 
-// keeping turns the usual rule into that of a reserve, which holds even on a limit that the settings leave out.
-func (r rule) keeping(kept share) rule {
+// forReserve derives a reserve's rule from the usual one. It applies even to a limit that the settings leave out.
+func (r rule) forReserve(kept share) rule {
 	r.enabled = true
 	r.withinHours = nil
 	r.kept = kept

@@ -13,16 +13,18 @@ const (
 	approachSteps = 3
 	// noHurry is longer than any refresh interval, so it asks for no early reading.
 	noHurry = time.Hour
-	// No estimate pauses a short or a long window that stands under these. A tenth of a week holds half a 5-hour window
-	// or more.
+	// An estimate never pauses a short window under farShort percent, or a long one under farLong. The second is
+	// higher because the last tenth of a week still holds at least half a 5-hour window.
 	farShort, farLong = 60, 90
-	// releaseMargin is the share of the braking that is kept free as well, so that a release is not undone at once.
+	// releaseMargin is extra room that a release needs, as a share of the points that the agents' next requests would
+	// use. Without it, released agents would be paused again at once.
 	releaseMargin = 0.25
 )
 
 // rule is one ceiling of one limit: the user's thresholds, or a reserve.
 type rule struct {
-	enabled          bool
+	enabled bool
+	// pause and warn are the thresholds, in percent. Under far, only a reading can cause a pause or a warning.
 	pause, warn, far float64
 	// withinHours, if set, applies the rule only that close to the reset.
 	withinHours *float64
@@ -53,7 +55,8 @@ func ruleFor(limit usage.Limit, s config.Guard) rule {
 	}
 }
 
-// applies is true when the reset time is unknown, since it may be close.
+// applies reports whether the rule is in force for a window that ends at endsAt. If timed is false, the reset time is
+// unknown, and is treated as close.
 func (r rule) applies(endsAt time.Time, timed bool, now time.Time) bool {
 	return r.enabled && (r.withinHours == nil || !timed || endsAt.Sub(now).Hours() <= *r.withinHours)
 }
@@ -95,7 +98,7 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 			g.Trip.ResumeAt = r.kept.until
 		}
 	}
-	// A pause for the worst case is warned of as many points ahead as one at the threshold.
+	// An early pause, made for the worst case, gets its warning as many points ahead as a pause at the threshold does.
 	nearWorstCase := v.WorstCase(now) >= 100-r.kept.points-(r.pause-r.warn)
 	g.Warning = watched &&
 		(v.Read >= r.warn || ((v.Percent() >= r.warn || nearWorstCase) && r.believesEstimate(v, now)))
@@ -106,8 +109,9 @@ func (r rule) judge(g Gauge, v limitView, now time.Time) Gauge {
 	return g
 }
 
-// believesEstimate is false while the readings say that the limit is far: one
-// that is under a minute old does, and any recent one while a new one can be had.
+// believesEstimate reports whether the estimate may cause a pause or a warning. It may not while a current reading
+// puts the limit under r.far. A reading is current if it is under a minute old and has missed little use, or if it is
+// fresh and the account can still be read.
 func (r rule) believesEstimate(v limitView, now time.Time) bool {
 	age := usage.Age(v.ReadAt, now)
 	readingStands := (age < time.Minute && v.Lagging < 1) || (age < usage.FreshFor && !v.unreadable)
@@ -125,8 +129,8 @@ func (r rule) uphold(trip Trip, limit usage.Limit, now time.Time) *Trip {
 	case limit.ReadAt.IsZero() || limit.ReadAt.Equal(trip.SeenAt):
 		return &trip
 	}
-	// A fall was confirmed when it was merged. Only a trip that an estimate caused waits for a second reading,
-	// because the first may predate the work under way.
+	// A lower figure was already confirmed when it was merged, so one low reading ends the trip. A trip that an
+	// estimate caused needs two, because the first may have been taken before the requests under way were counted.
 	low := limit.Idle() || (limit.Percent != nil && *limit.Percent < trip.ClearBelow)
 	if low && (!trip.Estimated || trip.Low || !limit.ReadAt.Before(trip.EndsAt)) {
 		return nil

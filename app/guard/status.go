@@ -85,11 +85,11 @@ type LimitStatus struct {
 	ResetsAt *time.Time `json:"resets_at"`
 }
 
-// Until is when a pause is said to end. That is the reset, so that every surface shows one time, until only the margin
-// is left.
-func (s Status) Until(now time.Time) time.Time { return saidEnd(s.ResetsAt, s.ResumeAt, now) }
+// Until returns the end of the pause as it is shown. That is the limit's reset, so that every surface shows the same
+// time. Once the reset has passed, it is the end of the safety margin.
+func (s Status) Until(now time.Time) time.Time { return shownEnd(s.ResetsAt, s.ResumeAt, now) }
 
-func saidEnd(resetsAt, resumeAt *time.Time, now time.Time) time.Time {
+func shownEnd(resetsAt, resumeAt *time.Time, now time.Time) time.Time {
 	if resetsAt != nil && now.Before(*resetsAt) {
 		return *resetsAt
 	}

@@ -20,8 +20,8 @@ func (a Arming) HasArmedIn(pid int) bool {
 	return false
 }
 
-// Follow notes the process of a session that armed itself. Any other session takes over the arming and the budget of
-// the earlier ones in its process.
+// Follow records the process of a session that is already known. A new session instead inherits the arming and the
+// budget of the earlier sessions in its process.
 func (a *Arming) Follow(key string, agent job.Agent, now time.Time) {
 	if session, known := a.Sessions[key]; known {
 		session.Process = agent.Process

@@ -83,7 +83,7 @@ func (s Status) StateWords(now time.Time) string {
 	}
 	for _, limit := range s.Limits {
 		if limit.ResumeAt != nil && now.Before(*limit.ResumeAt) {
-			until := text.Clock(saidEnd(limit.ResetsAt, limit.ResumeAt, now), now)
+			until := text.Clock(shownEnd(limit.ResetsAt, limit.ResumeAt, now), now)
 			words = append(words, "paused until "+until+" for the "+limitWords(limit.Name)+" only")
 		} else if limit.Reserve > 0 {
 			words = append(words, limit.ReserveWords())

@@ -32,14 +32,14 @@ func (s *Service) resolve(caller agent.Caller, v report.View) report.Caller {
 	return resolved
 }
 
-// withService names the service of a caller that cannot tell, if its logged sessions leave no doubt.
+// withService fills in which service a caller uses, if the caller does not say and its recent logged sessions agree.
 func (s *Service) withService(caller agent.Caller) agent.Caller {
 	if len(caller.Accounts) != 1 || caller.Accounts[0].Service != agent.ServiceUnknown {
 		return caller
 	}
 	ref := caller.Accounts[0]
 	since := s.Host.Now().Add(-recentSession).UnixMilli()
-	logged, _, _ := s.Ledger.SpendSessions() // newest first; one that cannot be read names none
+	logged, _, _ := s.Ledger.SpendSessions() // The newest is first. After an error the list is empty.
 	logged = slices.DeleteFunc(logged, func(l spend.Session) bool {
 		return l.Source != ref.Provider || l.Last < since || (caller.Session != "" && l.Session != caller.Session)
 	})

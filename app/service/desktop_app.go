@@ -63,8 +63,8 @@ func (m MenuLock) Hold(ctx context.Context, renewed func()) {
 	}
 }
 
-// PageChoices is what the dashboard remembers. The browser cannot, because the
-// page has another port, and so another origin, at each start.
+// PageChoices is what the dashboard remembers between starts. The browser cannot store it, because the page gets a
+// new port, and so a new origin, at each start.
 type PageChoices struct {
 	HideAddresses bool `json:"hide_addresses"`
 	// Welcomed is set once the app has opened the page by itself.

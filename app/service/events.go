@@ -26,7 +26,7 @@ const (
 	DeliverFlag = "deliver"
 	// eventTimeout ends a program that hangs.
 	eventTimeout = 30 * time.Second
-	// maxEvent is more than any event, and less than any pipe holds.
+	// maxEvent is larger than any event, and small enough to be written to a pipe without blocking.
 	maxEvent = 8 << 10
 )
 

@@ -31,20 +31,16 @@ func (s *Service) IsToolFolder(ctx context.Context, settings config.Settings, pr
 	})
 }
 
-// warnOfForeignFolders names each folder that has entered the settings since the view was taken, and is not its tool's.
+// warnOfForeignFolders warns about each folder that was added to the settings since the view was taken, if its
+// provider's tool has never used it.
 func (s *Service) warnOfForeignFolders(ctx context.Context, before report.View) {
 	settings, _ := s.Settings.Load() // a file that has broken since has no folders to warn of
 	for _, info := range before.Catalog {
 		for _, path := range settings.Folders[info.ID] {
 			if !slices.Contains(before.Settings.Folders[info.ID], path) &&
 				!s.IsToolFolder(ctx, settings, info.ID, filepath.Clean(s.Host.Expand(path))) {
-				s.Warn(
-					fmt.Errorf(
-						"%s has none of %s's files; take it out again if it is the wrong folder",
-						path,
-						info.Tool,
-					),
-				)
+				const warning = "%s has none of %s's files; take it out again if it is the wrong folder"
+				s.Warn(fmt.Errorf(warning, path, info.Tool))
 			}
 		}
 	}

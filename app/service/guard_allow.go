@@ -58,7 +58,8 @@ func (s *Service) Allow(r AllowRequest) (guarding.LetGoSession, error) {
 
 var errNotPaused = errors.New("this session is not paused, so there is nothing to allow")
 
-// sessionToAllow describes the session that a request means as one of its calls, whether or not any is held.
+// sessionToAllow finds the session that a request means. It returns one of the session's held calls or, for the
+// session that this process runs in, a description in the same form.
 func (s *Service) sessionToAllow(name string, held []guarding.HeldSession) (guard.Held, error) {
 	sessions := s.Sessions()
 	if name == "" && len(sessions) > 0 {
@@ -91,10 +92,8 @@ func (s *Service) sessionToAllow(name string, held []guarding.HeldSession) (guar
 	case len(meant) > 1:
 		return guard.Held{}, severalHeld(meant)
 	case name != "":
-		return guard.Held{}, fmt.Errorf(
-			"no held session is called %q; `brimline guard status` lists them",
-			text.Name(name),
-		)
+		const notHeld = "no held session is called %q; `brimline guard status` lists them"
+		return guard.Held{}, fmt.Errorf(notHeld, text.Name(name))
 	}
 	return guard.Held{}, errors.New(
 		"no session is held; for one whose turn has ended, type `! brimline guard allow` in that agent")
@@ -102,12 +101,8 @@ func (s *Service) sessionToAllow(name string, held []guarding.HeldSession) (guar
 
 // severalHeld lists the sessions that a request could mean.
 func severalHeld(meant []guarding.HeldSession) error {
-	message := fmt.Sprintf(
-		"%d sessions are held; name one, as in `brimline guard allow %s`",
-		len(meant),
-		meant[0].Session,
-	)
-	lines := []string{message}
+	const heading = "%d sessions are held; name one, as in `brimline guard allow %s`"
+	lines := []string{fmt.Sprintf(heading, len(meant), meant[0].Session)}
 	for _, held := range meant {
 		lines = append(lines, "  "+held.Session+"  "+held.NameAndTool())
 	}

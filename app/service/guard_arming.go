@@ -21,7 +21,7 @@ type ArmRequest struct {
 	Sessions []agent.Session
 	Task     string
 	Mock     *guard.Mock
-	// Budget, unless it is 0, starts a new one for the Sessions.
+	// Budget, unless it is 0, starts a new budget of that many points for each of the Sessions.
 	Budget float64
 	// Reserve, if set, edits the reserve.
 	Reserve func(*guard.Reserve)
@@ -130,7 +130,7 @@ func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
 // session only undoes its own arming, and stays under one from a terminal.
 func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
 	now := s.Host.Now()
-	arming, _ := s.Guard.Arming() // One that cannot be read guards no run.
+	arming, _ := s.Guard.Arming() // If the file cannot be read, no run is guarded.
 	if !onlyOwn && arming.InsideRun(s.Host.Getenv(job.Variable)) {
 		return usage.InputError("a job cannot lift the guard or the budget that `brimline run` gave it; " +
 			"a person can, with `brimline guard disarm` in another terminal")
@@ -174,10 +174,7 @@ func (s *Service) CheckHooks(sessions []agent.Session) (check HookCheck, err err
 			return check, err
 		}
 	}
-	targets = slices.DeleteFunc(
-		targets,
-		func(t connect.Target) bool { return !t.Agent.CanBeGuarded() },
-	)
+	targets = slices.DeleteFunc(targets, func(t connect.Target) bool { return !t.Agent.CanBeGuarded() })
 	if len(targets) == 0 {
 		targets = append(targets, machine.Target(agent.Guardable()[0], ""))
 	}

@@ -82,6 +82,7 @@ func (s *Service) AwaitReader(ctx context.Context) error {
 	return nil
 }
 
+// guardDaemonDone reports whether the daemon should end: nothing needs readings, or a restart was asked for.
 func (s *Service) guardDaemonDone(ctx context.Context, restarts int) bool {
 	// After a disarm the engine gets a moment to put that in control.json.
 	for deadline := time.Now().Add(lockInterval); ; host.Sleep(ctx, lookInterval) {

@@ -141,7 +141,7 @@ func (g guardSource) StatusLineProblem(ref usage.AccountRef) string {
 
 func (g guardSource) target(ref usage.AccountRef) connect.Target {
 	a, _ := agent.GuardableOn(ref.Provider)
-	// Such an agent has its hooks in one place, wherever its keys are.
+	// An agent with no folder variable has its hooks in one place, whichever folder its keys are in.
 	if a.Folders.Variable == "" {
 		ref.Folder = ""
 	}

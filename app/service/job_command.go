@@ -22,7 +22,7 @@ type launch struct {
 	args       []string
 	// wrapped means that the program is not the agent, so nothing can be read from its arguments or added to them.
 	wrapped bool
-	// shell is the account that the shell selects. With stay, only it will do.
+	// shell is the account that the shell selects. If stay is set, the job may run on no other.
 	shell usage.AccountRef
 	stay  bool
 	// earlier are the project's runs of this agent, oldest first.
@@ -31,7 +31,7 @@ type launch struct {
 	account usage.NamedAccount
 }
 
-// flag finds one of some flags among the agent's own arguments.
+// flag returns whichever of the named flags is among the agent's own arguments, with its value.
 func (l *launch) flag(names []string) (flag, value string) {
 	if l.wrapped {
 		return "", ""
@@ -44,8 +44,8 @@ func (l *launch) headless() bool {
 	return flag != ""
 }
 
-// understand checks each of the request's commands, and works out where it may run.
-func (r *run) understand(ctx context.Context) ([]*launch, error) {
+// prepareLaunches checks each of the request's commands, and works out where it may run.
+func (r *run) prepareLaunches(ctx context.Context) ([]*launch, error) {
 	if err := r.RememberSelectedFolders(ctx); err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	// watchInterval is how often a run looks whether its job is held.
 	watchInterval = time.Second
-	// agentStartWait is how long what a wrapper left running is given to start an agent, and call a hook.
+	// agentStartWait is how long a process that a wrapper left running has to start an agent and call a hook.
 	agentStartWait = 30 * time.Second
 	// silentWrapper is how long a wrapper may run before the user hears that no hook has called.
 	silentWrapper = 2 * time.Minute
@@ -33,13 +33,13 @@ func (r *run) start(ctx context.Context, l *launch, afterwards func(host.Ending)
 		return host.Ending{}, err
 	}
 	defer func() { _ = os.RemoveAll(plugIn) }()
-	program, err := r.equip(l, plugIn)
+	program, err := r.buildProgram(l, plugIn)
 	if err != nil {
 		return host.Ending{}, err
 	}
 	before := r.record.Start
 	r.record.Start = cmp.Or(before, r.Host.Now().UTC())
-	r.show(job.OutcomeRunning, time.Time{})
+	r.saveProgress(job.OutcomeRunning, time.Time{})
 
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
@@ -60,8 +60,9 @@ func (r *run) start(ctx context.Context, l *launch, afterwards func(host.Ending)
 	return ending, err
 }
 
-// equip gives the command its account and the guard's hooks, unless those are installed. plugIn is an empty folder.
-func (r *run) equip(l *launch, plugIn string) (host.Program, error) {
+// buildProgram sets up the command to run on its account, and adds the guard's hooks unless they are installed.
+// plugIn is an empty folder in which those hooks can be written.
+func (r *run) buildProgram(l *launch, plugIn string) (host.Program, error) {
 	program := host.Program{Path: l.path, Args: slices.Concat([]string{l.name}, l.args), Env: r.Host.Environ}
 	add := func(variable, separator, value string) {
 		joined := text.Join(separator, r.Host.Getenv(variable), value)

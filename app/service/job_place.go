@@ -26,12 +26,12 @@ type offer struct {
 	found bool
 	// err is set if waiting could not help, and unjudgeable if no account has a reading to go by.
 	err, unjudgeable error
-	// wait says what the command is waiting for, and until when that is due to end.
+	// wait says what the command is waiting for, and until is when that wait is due to end.
 	wait  string
 	until time.Time
 }
 
-// awaitRoom returns the first of the commands that has a claim on an account.
+// awaitRoom waits until one of the commands has claimed room on an account, and returns that command.
 func (r *run) awaitRoom(ctx context.Context, launches []*launch) (*launch, error) {
 	// A waiting job keeps the readings coming, and has the guard publish its estimates.
 	waiting := job.Job{Run: true, Budget: r.Budget, Started: r.Host.Now().UTC(), Unsettled: true}
@@ -70,7 +70,7 @@ func (r *run) awaitClaim(ctx context.Context, launches []*launch) (chosen *launc
 			r.tellWait(offers)
 		}
 		told = true
-		r.show(job.OutcomeWaiting, soonest(hopeful))
+		r.saveProgress(job.OutcomeWaiting, soonest(hopeful))
 		if r.timedOut(time.Time{}) {
 			return true, ErrNoRoom
 		}
@@ -107,7 +107,7 @@ func (r *run) tellWait(offers []offer) {
 	}
 }
 
-// askEach goes through the commands until one has its claim.
+// askEach tries to claim room for each command in turn, and stops at the first that gets it.
 func (r *run) askEach(launches []*launch) (offers []offer) {
 	for _, l := range launches {
 		o := r.claim(l)
@@ -215,7 +215,7 @@ func (r *run) awaitReset(ctx context.Context, l *launch) error {
 	until := cmp.Or(r.record.Until, began.Add(unknownReset)).Add(margin).UTC()
 	r.Warn(fmt.Errorf("%s is at a limit; the job goes on in the same session after %s",
 		l.account.Name, text.Clock(until, began)))
-	r.show(job.OutcomeWaiting, until)
+	r.saveProgress(job.OutcomeWaiting, until)
 	r.Guard.NoteStop(r.record.ID, job.Stop{})
 	err := r.Guard.ChangeArming(func(a *guard.Arming) { a.ChangeJob(r.record.ID, func(j *job.Job) { j.Need = 0 }) })
 	if err != nil {

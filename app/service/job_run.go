@@ -67,8 +67,8 @@ type run struct {
 	record job.Record
 }
 
-// Run starts an agent on an account that has room, guards it, and has it go on after a limit. Once the agent has
-// started, faults are only warned of.
+// Run starts an agent on an account that has room, guards it, and resumes it after a limit. Once the agent has
+// started, a fault gives a warning and not an error.
 func (s *Service) Run(ctx context.Context, request RunRequest) (RunResult, error) {
 	r := &run{Service: s, RunRequest: request}
 	dir, _ := os.Getwd() // Without it, only the command that goes on with the job is wrong.
@@ -80,7 +80,7 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (RunResult, error
 		Asked:   s.Host.Now().UTC(),
 		Budget:  request.Budget,
 	}
-	launches, err := r.understand(ctx)
+	launches, err := r.prepareLaunches(ctx)
 	if err != nil {
 		return RunResult{}, err
 	}
@@ -128,8 +128,8 @@ func (r *run) register() error {
 	return fmt.Errorf("%w %q, which is under way", ErrSkipped, r.Name)
 }
 
-// concludeLost returns the records with an outcome for each job that was lost. It also changes those in place that
-// the jobKeeper will never complete, because their live state is gone.
+// concludeLost returns a copy of the records in which each lost job has an outcome. If a lost job's live state is
+// gone, the jobKeeper can never complete its record, so that record is also updated in stored.
 func (r *run) concludeLost(stored []job.Record) []job.Record {
 	current := slices.Clone(stored)
 	state, err := r.jobState()
@@ -232,7 +232,7 @@ func (r *run) timedOut(later time.Time) bool {
 	return r.Timeout > 0 && (!r.Host.Now().Before(deadline) || later.After(deadline))
 }
 
-// abandon ends a job that never started. Only one that waited in vain is worth a record.
+// abandon records the end of a job that never started.
 func (r *run) abandon(ctx context.Context, cause error) {
 	if errors.Is(cause, ErrNoRoom) {
 		r.record.Outcome = job.OutcomeLimit
@@ -244,8 +244,8 @@ func (r *run) abandon(ctx context.Context, cause error) {
 	r.finish(ctx)
 }
 
-// finish ends the claim, and stores the record once the last replies are counted. If they are not in time, the
-// jobKeeper adds them later.
+// finish gives up the job's claim, and stores the record once the last replies are counted. If the count takes too
+// long, the jobKeeper adds it later.
 func (r *run) finish(ctx context.Context) {
 	id := r.record.ID
 	r.record.End = r.Host.Now().UTC()
@@ -278,8 +278,8 @@ func (r *run) save() error {
 	return r.Guard.ChangeRuns(func(history *job.History) { history.Put(r.record) })
 }
 
-// show stores how a job that has not ended stands. A failure only leaves `jobs` behind the times.
-func (r *run) show(outcome job.Outcome, until time.Time) {
+// saveProgress stores the state of a job that has not ended. If that fails, `jobs` only shows an older state.
+func (r *run) saveProgress(outcome job.Outcome, until time.Time) {
 	if r.record.Outcome == outcome && r.record.Until.Equal(until) {
 		return
 	}
@@ -295,7 +295,7 @@ func (r *run) awaitCount(ctx context.Context, j job.Job, ready func(job.Count) b
 	ctx, cancel := context.WithTimeout(ctx, countWait)
 	defer cancel()
 	for {
-		control, _ := r.Guard.GuardControl() // One that cannot be read has no count.
+		control, _ := r.Guard.GuardControl() // If the file cannot be read, there is no count yet.
 		count := j.CountIn(control.Jobs, r.record.ID)
 		if (!count.Started.IsZero() && ready(count)) || !host.Sleep(ctx, lookInterval) {
 			return count

@@ -92,7 +92,7 @@ func (s *Service) concludeIfLost(r *job.Record, state jobState) bool {
 	return true
 }
 
-// evidence reads how a job's sessions ended. Those that a person attended end as that person chose.
+// evidence reads how a job's unattended sessions ended. The others are left out, because a person ended them.
 func (s *Service) evidence(id string, j job.Job, exit *host.Ending) job.Evidence {
 	evidence := job.Evidence{Job: j, Stop: s.Guard.Stop(id), Exit: exit}
 	for _, session := range j.Agents {

@@ -22,7 +22,7 @@ func (s *Service) UpdatePrices(ctx context.Context) (spend.Table, error) {
 	if err != nil {
 		return table, fmt.Errorf("fetching %s: %w; the prices are unchanged", priceListURL, err)
 	}
-	known, _ := s.Ledger.Prices() // a broken price file is no reason to stop: this may be what mends it
+	known, _ := s.Ledger.Prices() // A broken price file is no reason to stop, since the update may mend it.
 	table = table.FillingGapsOf(known, spend.DayOf(s.Host.Now().UTC()))
 	return table, s.Ledger.SaveFetchedPrices(table)
 }

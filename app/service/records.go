@@ -24,7 +24,7 @@ func (s *Service) ChangeSettings(changes ...config.Change) error {
 // Arming reads which sessions are guarded.
 func (s *Service) Arming() (guard.Arming, error) { return s.Guard.Arming() }
 
-// ReadingsAreTaken reports whether the app or a daemon is running.
+// ReadingsAreTaken reports whether the app or a daemon is running, and so keeps the readings current.
 func (s *Service) ReadingsAreTaken() bool { return s.Dir.Taken(cache.RoleWriter) }
 
 // Prices are those in force, the user's own included.
@@ -59,5 +59,5 @@ type HookRecords interface {
 	NoteStop(id string, stop job.Stop)
 }
 
-// HookRecords returns those of Brimline's folder.
+// HookRecords returns the guard's files in Brimline's folder.
 func (s *Service) HookRecords() HookRecords { return s.Guard }

@@ -101,10 +101,8 @@ func (s *Service) RememberSelectedFolders(ctx context.Context) error {
 			continue
 		}
 		path := s.Host.Abbreviate(filepath.Clean(selected))
-		if slices.ContainsFunc(
-			p.SignIns(ctx, settings),
-			func(found provider.SignIn) bool { return usage.HasFolder([]usage.Folder{found.Folder}, path) },
-		) {
+		inFolder := func(found provider.SignIn) bool { return usage.HasFolder([]usage.Folder{found.Folder}, path) }
+		if slices.ContainsFunc(p.SignIns(ctx, settings), inFolder) {
 			continue
 		}
 		folders := slices.Concat(settings.Folders[info.ID], []string{s.Host.Abbreviate(selected)})

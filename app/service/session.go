@@ -85,10 +85,8 @@ func (s *Service) Resume(id string) (chosen guard.Checkpoint, others int, err er
 	if err != nil {
 		return chosen, 0, err
 	}
-	meant := slices.DeleteFunc(
-		slices.Clone(found),
-		func(c guard.Checkpoint) bool { return !strings.HasPrefix(c.ID(), id) },
-	)
+	isOther := func(c guard.Checkpoint) bool { return !strings.HasPrefix(c.ID(), id) }
+	meant := slices.DeleteFunc(slices.Clone(found), isOther)
 	if len(meant) == 0 || (id != "" && len(meant) > 1) {
 		return chosen, 0, usage.InputError(fmt.Sprintf(
 			"%q is not the id of one checkpoint of this project; `brimline guard resume --list` shows them",

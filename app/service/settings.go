@@ -34,10 +34,9 @@ func (s *Service) Setting(name string) (json.RawMessage, error) {
 
 // SetSetting stores a value as a person types it. An empty one means the default, or for a list no entries.
 func (s *Service) SetSetting(name, typed string) error {
-	return s.changeSetting(
-		name,
-		func(v report.View, key []string) (any, error) { return typedValue(v, key, strings.TrimSpace(typed)) },
-	)
+	return s.changeSetting(name, func(v report.View, key []string) (any, error) {
+		return typedValue(v, key, strings.TrimSpace(typed))
+	})
 }
 
 // UnsetSetting returns a setting to its default.
@@ -70,7 +69,8 @@ func (s *Service) changeSetting(name string, valueOf func(report.View, []string)
 	return err
 }
 
-// ChangeSetting makes one change. If that could rename an account, the settings that name one go on meaning the same.
+// ChangeSetting makes one change. If the change could rename an account, settings that refer to accounts by name are
+// first rewritten to use ids, so that they keep their meaning.
 func (s *Service) ChangeSetting(v report.View, change config.Change) error {
 	if err := checkLabel(v, change); err != nil {
 		return err
@@ -98,12 +98,8 @@ func checkLabel(v report.View, change config.Change) error {
 }
 
 func unknownSetting(name string) error {
-	return usage.InputError(
-		fmt.Sprintf(
-			"%q names a setting that does not exist; `brimline config get` shows those that do",
-			text.Name(name),
-		),
-	)
+	const message = "%q names a setting that does not exist; `brimline config get` shows those that do"
+	return usage.InputError(fmt.Sprintf(message, text.Name(name)))
 }
 
 // findSetting splits a dotted key, and puts the id in place of a provider's or an account's name.
@@ -186,7 +182,7 @@ func typedList(v report.View, name, typed string) ([]any, error) {
 	return values, nil
 }
 
-// jsonOrText allows a unit beside a number, as the page does.
+// jsonOrText reads a typed value as JSON if it can, and otherwise as text. A number may have a $ or % beside it.
 func jsonOrText(typed string) any {
 	bare := []byte(strings.Trim(typed, "$% "))
 	if json.Valid(bare) {

@@ -36,17 +36,16 @@ func (s *Service) unreachedSources(
 	for _, state := range s.Sources.States(settings) {
 		for _, account := range accounts {
 			if state.Problem != "" && slices.Contains(account.Sources, state.Name) {
-				unreached[account.ID] = append(
-					unreached[account.ID],
-					share.Unreached{Name: state.Name, Since: state.ReadAt},
-				)
+				source := share.Unreached{Name: state.Name, Since: state.ReadAt}
+				unreached[account.ID] = append(unreached[account.ID], source)
 			}
 		}
 	}
 	return unreached
 }
 
-// WorkOutShares takes in a history that was written past the engine, as the demo's is. No engine may be running.
+// WorkOutShares computes the shares of a history that the engine did not write, such as the demo's. No engine may be
+// running at the time.
 func (s *Service) WorkOutShares(accounts []usage.NamedAccount) error {
 	keeper := s.keeper(forecast.NewLearner(s.Shares))
 	in := observer.Input{Now: s.Host.Now(), Accounts: accounts}

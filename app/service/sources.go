@@ -58,9 +58,8 @@ func (s *Service) RemoveSource(ctx context.Context, name string) error {
 		return err
 	}
 	if _, known := settings.Sources[name]; !known {
-		return usage.InputError(
-			fmt.Sprintf("no source is called %q; `brimline sources list` shows them", text.Name(name)),
-		)
+		message := fmt.Sprintf("no source is called %q; `brimline sources list` shows them", text.Name(name))
+		return usage.InputError(message)
 	}
 	return s.changeSource(ctx, name, nil)
 }
@@ -100,8 +99,8 @@ func (s *Service) readForExport(ctx context.Context, settings config.Settings) e
 		return err
 	}
 	e := s.Engine()
-	// Half a minute less, so that a caller with the same interval never comes just too early.
 	e.Sync = nil
+	// Take off half a minute, so that a caller with the same interval never comes just too early.
 	e.MinInterval = time.Duration((settings.RefreshMinutes - 0.5) * float64(time.Minute))
 	return s.refreshWhileHolding(ctx, lock, e)
 }

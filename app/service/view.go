@@ -49,11 +49,8 @@ func (s *Service) LastGoodView(caller agent.Caller) (report.View, Faults) {
 	} else if last != nil {
 		snapshot = *last
 	}
-	return s.ViewOf(snapshot, settings, caller), Faults{
-		Settings:   settingsErr,
-		Snapshot:   snapshotErr,
-		NoSettings: !known,
-	}
+	faults := Faults{Settings: settingsErr, Snapshot: snapshotErr, NoSettings: !known}
+	return s.ViewOf(snapshot, settings, caller), faults
 }
 
 // ViewOf is the view of readings that are already at hand.
@@ -95,7 +92,8 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 	return v.WithTerms(&terms).WithModels(s.recentModel(v))
 }
 
-// recentModel reads each summary at most once, and only if it is needed. One that cannot be read names no model.
+// recentModel returns a function that finds the model which a session or an account last used. It reads each summary
+// at most once, and only when needed. If a summary cannot be read, the model is unknown.
 func (s *Service) recentModel(v report.View) func(account, session string) string {
 	sessions := sync.OnceValue(func() []spend.Session {
 		sessions, _, _ := s.Ledger.SpendSessions()
@@ -139,17 +137,8 @@ func (s *Service) LiveView(ctx context.Context, caller agent.Caller, only string
 func (s *Service) LiveLedger(ctx context.Context, v report.View, need ledger.Need) (report.View, ledger.Result, error) {
 	accounts := s.quietEngine().Accounts(ctx, v.Settings, usage.Accounts(v.All))
 	v = s.ViewOf(usage.Snapshot{Accounts: accounts}, v.Settings, agent.Caller{})
-	result, err := ledger.Live{
-		Providers: s.Providers,
-		Store:     s.Ledger,
-		Progress:  s.ScanProgress,
-	}.Read(
-		ctx,
-		accounts,
-		v.Settings,
-		need,
-		v.Now,
-	)
+	live := ledger.Live{Providers: s.Providers, Store: s.Ledger, Progress: s.ScanProgress}
+	result, err := live.Read(ctx, accounts, v.Settings, need, v.Now)
 	return v, result, err
 }
 

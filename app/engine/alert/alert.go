@@ -80,6 +80,7 @@ func (o *Observer) Observe(in observer.Input) (observer.Output, error) {
 	return output, err
 }
 
+// judge returns a notice if the limit has reached a new level, or has reset since the last notice about it.
 func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in observer.Input) (observer.Notice, bool) {
 	key := account.ID + " " + limit.Key()
 	told, wasTold := o.told[key]
@@ -106,16 +107,14 @@ func (o *Observer) judge(account usage.NamedAccount, limit usage.Limit, in obser
 		notice.Title = fmt.Sprintf("%s: %s is spent", account.Name, limit.Title())
 	}
 	if !limit.ResetsAt.IsZero() {
-		notice.Body = fmt.Sprintf(
-			"It resets in %s, at %s.",
-			text.Span(limit.ResetsAt.Sub(in.Now)),
-			text.Clock(limit.ResetsAt, in.Now),
-		)
+		left := text.Span(limit.ResetsAt.Sub(in.Now))
+		notice.Body = fmt.Sprintf("It resets in %s, at %s.", left, text.Clock(limit.ResetsAt, in.Now))
 	}
 	return notice, true
 }
 
-// expiry tells, once for each week, of more than a quarter that has under a day left. An empty notify_at turns it off.
+// expiry returns a notice if more than a quarter of a weekly limit is unused and it resets within a day. It does so
+// once a week. An empty notify_at turns it off.
 func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in observer.Input) (observer.Notice, bool) {
 	const quarter = 25
 	key := account.ID + " " + limit.Key() + " expiring"
@@ -129,14 +128,10 @@ func (o *Observer) expiry(account usage.NamedAccount, limit usage.Limit, in obse
 		return observer.Notice{}, false
 	}
 	o.told[key] = Told{Window: limit.WindowID(), At: in.Now.UTC()}
+	left := text.Span(limit.ResetsAt.Sub(in.Now))
 	return observer.Notice{
-		Title: fmt.Sprintf(
-			"%s: %s of the week expires in %s",
-			account.Name,
-			text.Percent(unused),
-			text.Span(limit.ResetsAt.Sub(in.Now)),
-		),
-		Body: fmt.Sprintf("Use it before the reset at %s, or it is lost.", text.Clock(limit.ResetsAt, in.Now)),
+		Title: fmt.Sprintf("%s: %s of the week expires in %s", account.Name, text.Percent(unused), left),
+		Body:  fmt.Sprintf("Use it before the reset at %s, or it is lost.", text.Clock(limit.ResetsAt, in.Now)),
 	}, true
 }
 
@@ -148,7 +143,7 @@ func levelReached(account usage.NamedAccount, limit usage.Limit, in observer.Inp
 	if !limit.Live(in.Now) {
 		return 0
 	}
-	// A block marks every window as spent; the headline speaks for them.
+	// A blocked account has every window marked as spent, so only its headline limit is announced.
 	headline, _ := account.Headline(in.Now)
 	if *limit.Percent >= usage.SpentPercent ||
 		(limit.Key() == headline.Key() && account.Pace(limit, in.Now) == usage.PaceSpent) {

@@ -9,7 +9,7 @@ import (
 	"brimline/app/usage"
 )
 
-// bankedWarning leaves time to use up a window, and so to have something to reset.
+// bankedWarning is how long before a banked reset lapses the user is told. It leaves time to use up a window first.
 const bankedWarning = 48 * time.Hour
 
 // bankedLapse tells once of each banked reset that will soon lapse. An empty notify_at turns it off.

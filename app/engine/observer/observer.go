@@ -27,11 +27,11 @@ type Input struct {
 
 // Ledger says how far the record of logged requests can be relied on.
 type Ledger struct {
-	// ScannedAt is when the last good scan ended. It left the ledger complete from CompleteFrom on; zero means all of
-	// it.
+	// ScannedAt is when the last successful scan ended. The ledger is complete from CompleteFrom on, or throughout if
+	// CompleteFrom is zero.
 	ScannedAt, CompleteFrom time.Time
-	// Asked means that a user waits for a scan that has ended since the last call, and Backfilled that one has added
-	// past readings to the history.
+	// Asked means that a scan which a user is waiting for has ended since the last call. Backfilled means that a scan
+	// has added past readings to the history.
 	Asked, Backfilled bool
 }
 

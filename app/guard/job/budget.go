@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A job is warned when the larger of these is left of its budget: a share of it, or some points.
+	// A job is warned when its remaining budget falls to warnShare of the whole or to warnPoints, whichever is more.
 	warnShare  = 0.15
 	warnPoints = 2
 	// freshCount is the age up to which a budget can rely on a count. The logs are read about every 5 seconds.
@@ -22,12 +22,12 @@ type Spending struct {
 	Job          string
 	Started      time.Time
 	Budget, Used float64
-	// Left allows for the requests that are under way.
+	// Left is the remaining budget, less the expected cost of the requests that are under way.
 	Left        float64
 	Near, Spent bool
 }
 
-// Spending is for a job that has a budget.
+// Spending compares a job's count with its budget. The job must have a budget.
 func (j Job) Spending(id string, count Count) Spending {
 	left := j.Budget - count.Points - count.Ahead
 	if j.Refused > 0 {

@@ -19,12 +19,12 @@ const (
 	budgetScan = 2 * time.Second
 	// coarseTime is the precision of Count.At where no budget depends on it, so that it seldom has to be stored.
 	coarseTime = 10 * time.Minute
-	// certainEnough is the relative standard error of a cost above which a budget waits for a reading.
-	certainEnough = 0.5
+	// maxStdErr is the relative standard error of a cost above which a job with a budget waits for a reading.
+	maxStdErr = 0.5
 	// learningTime is how long after a reading the cost may still be learned from it.
 	learningTime = 15 * time.Second
-	// longestDoubt is how long a job waits for a reading to settle its cost. After that, the guess has to do.
-	longestDoubt = time.Minute
+	// maxUnsureWait is how long a job waits for a reading to confirm its cost. After that, it relies on the guess.
+	maxUnsureWait = time.Minute
 )
 
 // Use is what a job has used.
@@ -44,13 +44,13 @@ type Count struct {
 	Use
 	// Account is the id of the account that took most of the use.
 	Account string `json:"account,omitempty"`
-	// Started is the job's, since a session can take a new budget.
+	// Started is when the job started. It tells apart the counts of a session that takes a new budget.
 	Started time.Time `json:"started"`
 	// At is the time up to which a run's replies are counted.
 	At time.Time `json:"at,omitzero"`
-	// Ahead is the points that would still follow if the job were stopped now.
+	// Ahead is the points that the requests under way would still add if the job were stopped now.
 	Ahead float64 `json:"ahead,omitempty"`
-	// Burn is in points per second.
+	// Burn is the rate of use, in points per second.
 	Burn float64 `json:"-"`
 	// Unsure asks the job's calls to wait for a reading: its cost is uncertain, and its budget may be spent.
 	Unsure bool `json:"unsure,omitempty"`
@@ -112,7 +112,7 @@ type tally struct {
 	base    Count
 	replies map[string]*forecast.ReplyLog // by account id
 	seenAt  time.Time
-	// unsureSince is when the budget came into doubt, or zero.
+	// unsureSince is when the job began to wait for a reading, or zero if it is not waiting.
 	unsureSince time.Time
 }
 
@@ -128,7 +128,8 @@ func newTally(job Job, earlier Count, now time.Time) *tally {
 	return t
 }
 
-// missesReplies reports a gap in a run's count that is too long: a scan passes on only recent replies.
+// missesReplies reports whether a run has gone uncounted for so long that replies are lost. A scan of the logs passes
+// on only the replies of the last spend.BurnWindow.
 func missesReplies(job Job, earlier Count, now time.Time) bool {
 	countedTo := job.Started
 	if earlier.At.After(countedTo) {
@@ -144,6 +145,7 @@ func (t *tally) repliesOn(account string) *forecast.ReplyLog {
 	return t.replies[account]
 }
 
+// count adds the job's new replies to the tally, and prices all of them at the costs that are known now.
 func (t *tally) count(job Job, earlier Count, learner *forecast.Learner, in observer.Input) Count {
 	t.seenAt = in.Now
 	if !job.Ended.IsZero() && missesReplies(job, earlier, in.Now) {
@@ -185,7 +187,7 @@ func (t *tally) count(job Job, earlier Count, learner *forecast.Learner, in obse
 	} else {
 		t.unsureSince = time.Time{}
 	}
-	count.Unsure = usage.Age(t.unsureSince, in.Now) < longestDoubt
+	count.Unsure = usage.Age(t.unsureSince, in.Now) < maxUnsureWait
 	planFound, plansMissing := job.PlansIn(in.Accounts)
 	count.At = earlier.At
 	if job.Run && !plansMissing && !in.LogsReadAt.IsZero() {
@@ -233,7 +235,7 @@ func (c *Count) add(part Count) {
 type risk struct {
 	// costUncertain means that the cost is a guess from the plan, or rests on a small rise.
 	costUncertain bool
-	// points is what the use since the last reading may then turn out to add.
+	// points is how much more the use since the last reading could cost, if the cost is uncertain.
 	points float64
 }
 
@@ -271,10 +273,10 @@ func countOn(
 	switch {
 	case unread > 0 && !cost.Rated:
 		return count, risk{costUncertain: true, points: unread * (rate.Most - rate.Typical)}
-	case unread > 0 && rate.StdErr > certainEnough:
+	case unread > 0 && rate.StdErr > maxStdErr:
 		return count, risk{costUncertain: true, points: unread * rate.StdErr * cost.Points / cost.Weight}
 	}
-	return count, risk{costUncertain: rate.StdErr > certainEnough}
+	return count, risk{costUncertain: rate.StdErr > maxStdErr}
 }
 
 func hundredths(n float64) float64 { return math.Round(n*100) / 100 }

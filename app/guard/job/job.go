@@ -13,11 +13,12 @@ import (
 )
 
 const (
-	// linger keeps readings going after a run, so that a loop's next one finds its use counted and its cost learned.
+	// linger is how long readings go on after a run ends, so that the next run of a loop finds the earlier use
+	// counted and its cost learned.
 	linger = 2 * time.Minute
 	// longestUnsettled is how long an ended run waits for its record to be completed before it is forgotten.
 	longestUnsettled = 24 * time.Hour
-	// leastClaim is the share of its need that a run still claims when it has used more than the rest.
+	// leastClaim is the smallest share of its need that a run claims, however much it has already used.
 	leastClaim = 0.25
 )
 
@@ -28,7 +29,7 @@ type Job struct {
 	// Run is false for a session that gave itself a budget.
 	Run  bool    `json:"run,omitempty"`
 	Need float64 `json:"need,omitempty"`
-	// A Budget of 0 is none.
+	// Budget is 0 if the job has none.
 	Budget  float64   `json:"budget,omitempty"`
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
@@ -59,10 +60,10 @@ type Agent struct {
 	LogStart int64  `json:"log_start,omitempty"`
 }
 
-// Open reports a job that is waiting or at work.
+// Open reports whether the job is waiting or at work.
 func (j Job) Open() bool { return !j.Started.IsZero() && j.Ended.IsZero() && !j.Lost }
 
-// Working reports a job that has its account, and has not ended.
+// Working reports whether the job has been given an account and has not ended.
 func (j Job) Working() bool { return j.Provider != "" && j.Open() }
 
 // Guards reports whether the job's guard and budget apply to a session.
@@ -71,7 +72,7 @@ func (j Job) Guards(session string) bool {
 	return has && j.Working() && !j.Disarmed
 }
 
-// Over reports a job that nothing needs any more.
+// Over reports whether the job's state is no longer needed, and can be deleted.
 func (j Job) Over(now time.Time) bool {
 	if j.Unsettled {
 		return !j.Ended.IsZero() && usage.Age(j.Ended, now) >= longestUnsettled
@@ -119,10 +120,10 @@ func (j Job) Accounts() []usage.AccountRef {
 	return refs
 }
 
-// Claim is the points that the job is expected to use yet.
+// Claim returns the points that the job is still expected to use.
 func (j Job) Claim(count Count) float64 { return max(j.Need-count.Points, leastClaim*j.Need) }
 
-// Variable tells an agent's hooks which runs it is part of, as words that Member.String gives.
+// Variable tells an agent's hooks which runs it is part of. It holds one Member.String for each, between spaces.
 const Variable = "BRIMLINE_RUN"
 
 // budgetMark follows the id of a run that has a budget.

@@ -31,7 +31,7 @@ func (o Outcome) Ended() bool { return o != OutcomeWaiting && o != OutcomeRunnin
 // ExitBudget is the exit code of a run that its budget stopped.
 const ExitBudget = 5
 
-// signalledCodes are what `timeout` exits with, and what a shell makes of SIGHUP, SIGINT, SIGKILL and SIGTERM.
+// signalledCodes are the exit code of `timeout`, and those that a shell gives for SIGHUP, SIGINT, SIGKILL and SIGTERM.
 var signalledCodes = []int{124, 129, 130, 137, 143}
 
 // Stop is why a hook ended a job's turn. The zero Stop means that none did.
@@ -56,17 +56,17 @@ type Session struct {
 	agent.Ending
 }
 
-// Conclude sets the outcome, and names the session to go on with.
+// Conclude sets the record's outcome from the evidence, and names the session that the user should resume.
 func (r *Record) Conclude(e Evidence) {
 	var decisive Session
 	r.Denied = 0
 	for _, s := range e.Sessions {
 		r.Denied += s.Denied
-		if s.trouble() > decisive.trouble() {
+		if s.severity() > decisive.severity() {
 			decisive = s
 		}
 	}
-	if decisive.trouble() > 0 {
+	if decisive.severity() > 0 {
 		r.Agent = decisive.ID
 		r.Session = decisive.Session
 	}
@@ -88,8 +88,8 @@ func (r *Record) Conclude(e Evidence) {
 	}
 }
 
-// trouble ranks sessions, so that one that was cut short decides the outcome of a job that had several.
-func (s Session) trouble() int {
+// severity ranks sessions by how badly they ended. In a job that had several, the worst decides the outcome.
+func (s Session) severity() int {
 	switch {
 	case s.Kind == agent.EndedAtLimit:
 		return 3
@@ -101,7 +101,7 @@ func (s Session) trouble() int {
 	return 0
 }
 
-// outcome takes the ending of the session that had the most trouble.
+// outcome decides how the job ended. kind is the ending of the session with the highest severity.
 func (e Evidence) outcome(kind agent.EndingKind, denied int) Outcome {
 	var exit host.Ending
 	if e.Exit != nil {

@@ -26,7 +26,7 @@ func CleanName(given string) (string, error) {
 	return name, nil
 }
 
-// Project names a folder of work by a hash of its path, and by its last name.
+// Project identifies a working folder by a hash of its path, and by the path's last element.
 type Project struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -148,7 +148,7 @@ func (h *History) Put(record Record) {
 
 func (r Record) nameHash() string { return usage.ShortHash(r.Project.ID + " " + r.Name) }
 
-// SameJob reports two runs under one name in one project.
+// SameJob reports whether two runs have the same name and the same project.
 func (r Record) SameJob(other Record) bool {
 	return r.Name != "" && r.Name == other.Name && r.Project.ID == other.Project.ID
 }

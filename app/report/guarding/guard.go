@@ -71,7 +71,7 @@ func (v View) Guard(source GuardSource) (Guard, error) {
 		}
 		entry := g.entry(account).At(arming.Watches(account.Provider, account.Folders, v.Now), v.Now)
 		var refs []usage.AccountRef
-		if account.EverSignedIn() && !arming.ShownToHold("", account.Provider, account.Folders, v.Now) {
+		if account.EverSignedIn() && !arming.HooksHaveCalled("", account.Provider, account.Folders, v.Now) {
 			refs = agent.HeldOn(account.Account)
 		}
 		g.Accounts = append(g.Accounts, g.account(entry, refs))
@@ -104,7 +104,7 @@ func (g Guard) For(ref usage.AccountRef, session string) GuardAccount {
 		caller.Model = cmp.Or(caller.Model, account.Model)
 	}
 	refs := []usage.AccountRef{ref}
-	if g.arming.ShownToHold(session, own.Provider, own.Folders, g.view.Now) {
+	if g.arming.HooksHaveCalled(session, own.Provider, own.Folders, g.view.Now) {
 		refs = nil
 	}
 	state := g.account(g.control.EffectiveFor(own, g.arming, caller, g.view.Now), refs)
