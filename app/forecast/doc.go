@@ -15,13 +15,14 @@
 //
 //	rise = weight × usual rate × window's deviation × span's deviation + use elsewhere + rounding
 //
-// The parts are estimated in this order:
+// The usual rate is the account's long-run average. The two deviations are factors near 1, by which one window, and
+// one span within it, cost more or less than that. The parts are estimated in this order:
 //
 //   - The weights come from a Poisson regression with a random effect for each window (regression.go). The weight of
 //     cache reads is chosen by the error of one-step-ahead forecasts, which also measures the span's deviation
 //     (backtest.go).
-//   - The size is the mean of daily samples, on a log scale. A change in it is found by binary segmentation and a
-//     t-test (size.go, change.go).
+//   - The size is the mean, on a log scale, of what each day's use implies it to be. A change in it is found by
+//     binary segmentation and a t-test (size.go, change.go).
 //   - Use elsewhere is the hidden state of a Markov model, and counts only where its posterior probability is high
 //     (hmm.go). What is left of each rise belongs to the requests of that span (attribution.go).
 //   - After the last reading, the rate is an exponentially weighted mean of the recent spans (meter.go), and the guard
@@ -30,8 +31,8 @@
 // # Assumptions
 //
 //   - Readings are whole percents, and may leave out the request that they came with.
-//   - Deviations are log-normal and independent from day to day. An account is taken to be as unsteady as the roughest
-//     published logs until its own history shows otherwise.
+//   - Deviations are log-normal and independent from day to day. Until an account has a history of its own, they are
+//     taken to be as large as the largest seen in the real logs that simulations.md describes.
 //   - Use elsewhere comes in episodes. If it always keeps step with the work here, it looks like a smaller window.
 //   - A change of size that comes together with a change of models or client cannot be told from that change.
 //

@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -97,9 +98,7 @@ func TestHooksAreGivenOnceAndHoldOnlyTheRun(t *testing.T) {
 		home, _ := newHome(t, 10, 95)
 		claude := agentcli.Claude
 		agent := agentcli.New(home, claude, agentcli.Delegate(claude, nil, []agentcli.Reply{
-			claude.Shell(
-				harness.Executable(t) + " config set guard.threshold_pause 5; " + harness.Executable(t) + " guard poll",
-			),
+			claude.Shell("touch ~/working; until rm ~/lowered; do sleep 0.1; done"),
 			claude.Shell("true"),
 		}).When("BESIDE", agentcli.Steps(claude.Shell("true")))).OnPlan()
 		held := func() int64 { return gjson.Get(home.OK("guard", "status", "--json"), "held_sessions.0.calls").Int() }
@@ -108,6 +107,10 @@ func TestHooksAreGivenOnceAndHoldOnlyTheRun(t *testing.T) {
 				home.OK("connect", "claude", "--guard", "--yes")
 			}
 			job := start(agent, "PARENT")
+			harness.Eventually(t, "the subagent to work", func() bool { return os.Remove(home.Path("working")) == nil })
+			home.OK("config", "set", "guard.threshold_pause", "5")
+			home.OK("guard", "poll")
+			home.Write("lowered", "")
 			harness.Eventually(t, "the subagent to be held", func() bool { return held() > 0 })
 			agent.Run("BESIDE")
 			if held() != 1 {

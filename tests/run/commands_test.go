@@ -156,6 +156,8 @@ func TestReservesHoldWorkAndSteerThePick(t *testing.T) {
 	wantOn(home, ".claude-b", "--need", "5")
 
 	home.Expect(4, "guard", "arm", "--keep", "0", "--keep-week", "92")
+	harness.Contains(t, home.OK("guard", "poll"), "NOT GUARDED")
+	home.OK("connect", "claude", "--guard", "--yes")
 	harness.Contains(t, home.OK("guard", "poll"), "PAUSE", "to keep the reserve on the weekly limit", "92% of the week")
 	home.OK("guard", "disarm")
 	home.OK("config", "set", "accounts."+accountID(home, "grace")+".keep", "50%")
