@@ -44,7 +44,8 @@ func (d Dir) Take(role Role) (*Lock, error) {
 	file := flock.New(d.Path(locksDir, string(role)), flock.SetPermissions(FileMode))
 	ctx, cancel := context.WithTimeout(context.Background(), probeGrace)
 	defer cancel()
-	switch _, err := file.TryLockContext(ctx, probeGrace/10); {
+	_, err := file.TryLockContext(ctx, probeGrace/10)
+	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, ErrTaken
 	case err != nil:

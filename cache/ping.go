@@ -48,9 +48,7 @@ func (e NotAnswering) Error() string {
 	if e.PID == 0 {
 		return "the Brimline process that takes readings does not answer; restart it"
 	}
-	return fmt.Sprintf(
-		"the Brimline process that takes readings (pid %d) does not answer; if it was stopped with Ctrl-Z, "+
-			"resume it with `fg` or `kill -CONT %[1]d`",
-		e.PID,
-	)
+	const message = "the Brimline process that takes readings (pid %d) does not answer; " +
+		"if it was stopped with Ctrl-Z, resume it with `fg` or `kill -CONT %[1]d`"
+	return fmt.Sprintf(message, e.PID)
 }

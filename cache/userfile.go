@@ -13,7 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// CheckWritable respects a read-only file, which a rename would replace all the same.
+// CheckWritable fails for a read-only file. The check is needed because a rename would replace the file regardless.
 func CheckWritable(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
 		return errors.New("the file is read-only")
@@ -21,7 +21,7 @@ func CheckWritable(path string) error {
 	return nil
 }
 
-// WriteUserFile writes a file that people edit, and keeps its permissions and its links of either kind.
+// WriteUserFile writes a file that people edit. It keeps the file's permissions, symbolic links and hard links.
 func WriteUserFile(path string, data []byte) error {
 	if err := CheckWritable(path); err != nil {
 		return err

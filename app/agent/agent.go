@@ -130,16 +130,13 @@ func Find(name string) (Agent, error) {
 	spelled := strings.ReplaceAll(strings.TrimSpace(name), "-", " ")
 	for _, a := range table {
 		names := append([]string{a.ID, a.Name, a.Provider}, a.Programs...)
-		if slices.ContainsFunc(
-			names,
-			func(n string) bool { return strings.EqualFold(n, name) || strings.EqualFold(n, spelled) },
-		) {
+		matches := func(n string) bool { return strings.EqualFold(n, name) || strings.EqualFold(n, spelled) }
+		if slices.ContainsFunc(names, matches) {
 			return a, nil
 		}
 	}
-	return Agent{}, usage.InputError(
-		fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(table), ", ")),
-	)
+	message := fmt.Sprintf("unknown agent %q; choose from %s", text.Name(name), strings.Join(IDs(table), ", "))
+	return Agent{}, usage.InputError(message)
 }
 
 // CanBeGuarded reports whether the agent has hooks that can hold a tool call.
@@ -166,8 +163,8 @@ func GuardableOn(provider string) (Agent, bool) {
 	return Agent{}, false
 }
 
-// HeldOn lists the sessions on an account that the guard can hold: its own agent's, and those of others that have its
-// key.
+// HeldOn lists the kinds of session on an account that the guard can hold: those of the account's own agent, and those
+// of any other agent that has its key.
 func HeldOn(account usage.Account) (refs []usage.AccountRef) {
 	own, guardable := GuardableOn(account.Provider)
 	for _, f := range account.Folders {

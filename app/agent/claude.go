@@ -17,15 +17,13 @@ func claudeUnattended(r Run) bool {
 	return r.Host.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }
 
-// claudeService follows Claude Code's order: a cloud, a token or key, then the sign-in, which is the plan's also behind
-// a proxy.
+// claudeService finds what a session sends its requests to, in Claude Code's own order: a cloud, then a token or key,
+// then the folder's sign-in. The sign-in gives "", because it uses the plan even behind a proxy.
 func claudeService(r Run) string {
 	clouds := []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"}
 	for _, cloud := range clouds {
-		if slices.Contains(
-			[]string{"1", "true", "yes", "on"},
-			strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_"+cloud)),
-		) {
+		value := strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_" + cloud))
+		if slices.Contains([]string{"1", "true", "yes", "on"}, value) {
 			return strings.ToLower(cloud)
 		}
 	}
@@ -48,8 +46,8 @@ func claudeKey(r Run, _ string) string {
 	return cmp.Or(r.Host.Getenv("ANTHROPIC_AUTH_TOKEN"), r.Host.Getenv("ANTHROPIC_API_KEY"))
 }
 
-// claudeUsesKey is false for a key that the user declined in a terminal session. Claude Code records a key by its last
-// 20 characters.
+// claudeUsesKey reports whether the session uses ANTHROPIC_API_KEY. An interactive session does not if the user has
+// declined that key. Claude Code records a declined key by its last 20 characters.
 func claudeUsesKey(r Run) bool {
 	key := strings.TrimSpace(r.Host.Getenv("ANTHROPIC_API_KEY"))
 	if key == "" || claudeUnattended(r) {
@@ -68,8 +66,8 @@ func claudeState(r Run) []byte {
 	return state
 }
 
-// claudeContinue puts the new prompt first, because Claude Code reads only the first. The old one then needs no
-// finding among the flags' values.
+// claudeContinue returns the arguments that resume a session with a new prompt. Claude Code reads only the first
+// prompt, so the new one goes first, and the old one need not be found and removed.
 func claudeContinue(args []string, session, prompt string) []string {
 	impossible, _ := FindFlag(args, []string{"--input-format", "--no-session-persistence"})
 	if impossible != "" {
@@ -103,10 +101,9 @@ func claudePolicy(h host.Host, folder string) Policy {
 		for _, file := range slices.Backward(files) {
 			value := file.Get(setting)
 			// strictPluginOnlyCustomization may list what it covers.
-			listsHooks := slices.ContainsFunc(
-				value.Array(),
-				func(item gjson.Result) bool { return item.Str == "hooks" },
-			)
+			listsHooks := slices.ContainsFunc(value.Array(), func(item gjson.Result) bool {
+				return item.Str == "hooks"
+			})
 			if value.Type == gjson.True || listsHooks {
 				return describeSetting(setting, file.Path)
 			}

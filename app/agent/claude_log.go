@@ -22,13 +22,14 @@ func claudeLog(folder, session string) string {
 	return ""
 }
 
-// ClaudeIsOwnClient is false for apps such as Claude Desktop, which may hand Claude Code the folder's own sign-in as a
-// token.
+// ClaudeIsOwnClient reports whether Claude Code was started from its own command line or an SDK. Other apps, such as
+// Claude Desktop, may hand it the folder's own sign-in as a token.
 func ClaudeIsOwnClient(entrypoint string) bool {
 	return entrypoint == "cli" || strings.HasPrefix(entrypoint, "sdk-")
 }
 
-// claudeOnToken is false where nobody is signed in, since the folder's account then stands for the token's.
+// claudeOnToken reports whether the session uses a token of another account than the folder's. It is false if nobody
+// is signed in, since the folder's account then stands for the token's.
 func claudeOnToken(r Run) bool {
 	organization := ""
 	unowned := r.Host.Getenv(claudeTokenVariable) != ""
@@ -42,8 +43,8 @@ func claudeOnToken(r Run) bool {
 	return signedIn != "" && signedIn != organization
 }
 
-// claudeUnowned reports a log that names a route but no owner, or has left its owner, and the organization that it
-// names instead, if any.
+// claudeUnowned reports whether the session's log shows that it does not use the folder's sign-in: it records requests
+// but no session owner, or a later change of credentials. It also returns the organization that the log names, if any.
 func claudeUnowned(r Run) (organization string, unowned bool) {
 	if !ClaudeIsOwnClient(r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT")) {
 		return "", false
@@ -58,8 +59,7 @@ func claudeUnowned(r Run) (organization string, unowned bool) {
 			onKey = gjson.GetBytes(line, "credential").Str != "login"
 		case hasType(line, "credential_org"):
 			organization = gjson.GetBytes(line, "attachment.organizationUuid").Str
-			left = !onKey &&
-				gjson.GetBytes(line, "attachment.thenUnnamed").Bool()
+			left = !onKey && gjson.GetBytes(line, "attachment.thenUnnamed").Bool()
 		}
 	}
 	if left {

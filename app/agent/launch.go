@@ -20,7 +20,8 @@ type Launch struct {
 	NoAccounts bool
 	// Headless are the flags or commands that make the agent work without a person.
 	Headless []string
-	// Resume continue a conversation, which exists only in the folder where it began. The first takes a session's id.
+	// Resume lists the flags that continue a conversation, which exists only in the folder where it began. The first
+	// flag takes a session's id.
 	Resume []string
 	// Continue turns a headless command's arguments into those that give its session another prompt. It returns nil if
 	// that cannot be done.
@@ -66,8 +67,8 @@ func (a Agent) Client(h host.Host) host.Process {
 	})
 }
 
-// FindFlag looks for the last of some flags among a program's arguments. Its value follows "=", or is the next
-// argument.
+// FindFlag returns the last of the given flags that is among a program's arguments, and its value. The value follows
+// "=", or is the next argument.
 func FindFlag(args, flags []string) (flag, value string) {
 	for i, arg := range args {
 		name, joined, hasValue := strings.Cut(arg, "=")
@@ -86,12 +87,10 @@ func FindFlag(args, flags []string) (flag, value string) {
 	return flag, value
 }
 
-// Apply gives an environment the selection.
+// Apply returns a copy of an environment with the selection's variable set, or removed if it has no value.
 func (s Selection) Apply(environ []string) []string {
-	environ = slices.DeleteFunc(
-		slices.Clone(environ),
-		func(entry string) bool { return strings.HasPrefix(entry, s.Variable+"=") },
-	)
+	setsVariable := func(entry string) bool { return strings.HasPrefix(entry, s.Variable+"=") }
+	environ = slices.DeleteFunc(slices.Clone(environ), setsVariable)
 	if s.Value == "" {
 		return environ
 	}

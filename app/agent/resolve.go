@@ -106,7 +106,8 @@ func (d Directory) signedInNow(account usage.NamedAccount, ref usage.AccountRef)
 	return unread
 }
 
-// whyUnread reports false for a shell's variable that is no sign of what its user works with.
+// whyUnread returns a placeholder account that says why the caller's account has no reading. It reports false if the
+// reference came only from a shell's variable, and says nothing about which account the user works with.
 func (d Directory) whyUnread(ref usage.AccountRef, isAgent bool) (usage.NamedAccount, bool) {
 	info, err := d.Catalog.Find(ref.Provider)
 	unread := unreadAccount(info, "")

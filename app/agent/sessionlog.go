@@ -11,8 +11,8 @@ import (
 // A hook reads only so much of a log's start and end, so that its cost has a bound.
 const logStart, logEnd = 256 << 10, 2 << 20
 
-// lines yields the lines at the start and the end of the session's log. One that is longer than logStart comes in
-// pieces.
+// lines yields the lines at the start and the end of the session's log. A line that is longer than logStart is yielded
+// in pieces.
 func (r Run) lines(yield func([]byte) bool) {
 	info, err := os.Stat(r.Log)
 	if err != nil || !info.Mode().IsRegular() {
@@ -34,7 +34,7 @@ func (r Run) lines(yield func([]byte) bool) {
 	}
 }
 
-// hasType looks only where both agents put the type of a line or of its content.
+// hasType reports whether a log line has that type. Both agents put the type in a line's first 256 bytes.
 func hasType(line []byte, kind string) bool {
 	return bytes.Contains(line[:min(len(line), 256)], []byte(`"type":"`+kind+`"`))
 }

@@ -62,24 +62,18 @@ func (s Settings) StrayAccounts(catalog usage.Catalog, accounts []usage.NamedAcc
 		meant, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(key) })
 		switch {
 		case found && meant.ID != key:
-			warnings = append(
-				warnings,
-				fmt.Sprintf("config.json: accounts.%s is ignored; use the account's id, %s", text.Name(key), meant.ID),
-			)
+			const warning = "config.json: accounts.%s is ignored; use the account's id, %s"
+			warnings = append(warnings, fmt.Sprintf(warning, text.Name(key), meant.ID))
 		case !found && !catalog.IsAccountID(key):
-			warnings = append(
-				warnings,
-				fmt.Sprintf("config.json: accounts.%s is ignored; `brimline accounts` shows the ids", text.Name(key)),
-			)
+			const warning = "config.json: accounts.%s is ignored; `brimline accounts` shows the ids"
+			warnings = append(warnings, fmt.Sprintf(warning, text.Name(key)))
 		}
 	}
 	check := func(what, name string) {
 		_, found := usage.First(accounts, func(a usage.NamedAccount) bool { return a.GoesBy(name) })
 		if !found && name != "" && len(accounts) > 0 && !catalog.IsAccountID(name) {
-			warnings = append(
-				warnings,
-				fmt.Sprintf("config.json: %s is ignored; no account is called %q", what, text.Name(name)),
-			)
+			const warning = "config.json: %s is ignored; no account is called %q"
+			warnings = append(warnings, fmt.Sprintf(warning, what, text.Name(name)))
 		}
 	}
 	check("main", s.Main)

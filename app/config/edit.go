@@ -45,10 +45,8 @@ func Edit(data []byte, catalog usage.Catalog, changes ...Change) ([]byte, error)
 			target = e.member(target, key, depth)
 		}
 		if change.setsSource && change.Value == nil {
-			jsonc.RemoveItem(
-				parent,
-				slices.IndexFunc(jsonc.ItemsOf(parent).All, func(item jsonc.Item) bool { return item.Value == target }),
-			)
+			isTarget := func(item jsonc.Item) bool { return item.Value == target }
+			jsonc.RemoveItem(parent, slices.IndexFunc(jsonc.ItemsOf(parent).All, isTarget))
 		} else {
 			e.layout.Replace(target, len(change.Key), string(encoded))
 		}

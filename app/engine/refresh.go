@@ -9,7 +9,7 @@ import (
 // A source is someone else's program, and must not hold up the guard or a job.
 const sourcePatience = 2 * time.Second
 
-// startRound has everything read, at the user's request.
+// startRound asks for every account and source to be read, at the user's request.
 func (r *run) startRound() {
 	r.demandAll(demandUser)
 	r.patience = time.After(sourcePatience)
@@ -34,7 +34,8 @@ func (r *run) takeRefreshRequests() {
 	}
 }
 
-// releaseAwaitingSources has the callers that wait for the sources answered with the round, once none is running.
+// releaseAwaitingSources moves the callers that wait for the sources into the current round, once no source is
+// running. They are answered when the round ends.
 func (r *run) releaseAwaitingSources() {
 	if !r.syncsBusy() {
 		r.refreshing = append(r.refreshing, r.awaitingSources...)

@@ -12,8 +12,8 @@ import (
 
 const statusPageInterval = 5 * time.Minute
 
-// checkStatusPage asks only for a provider that is in use. The time is kept with its accounts, so that it binds every
-// process.
+// checkStatusPage reads the status page of a provider that is in use. The time of the last check is stored with the
+// provider's accounts, so that the interval holds across processes.
 func (r *run) checkStatusPage(s *providerState) {
 	page := s.info.StatusPage
 	now := r.Now().UTC()
@@ -26,12 +26,10 @@ func (r *run) checkStatusPage(s *providerState) {
 		record(usage.ServiceState{})
 		return
 	}
-	recent := slices.ContainsFunc(
-		s.accounts,
-		func(a *tracked) bool { return usage.Age(a.Service.ReadAt, now) < statusPageInterval },
-	)
-	if r.live || recent || s.checking ||
-		!slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.EverSignedIn() }) {
+	checkedRecently := func(a *tracked) bool { return usage.Age(a.Service.ReadAt, now) < statusPageInterval }
+	signedIn := func(a *tracked) bool { return a.EverSignedIn() }
+	recent := slices.ContainsFunc(s.accounts, checkedRecently)
+	if r.live || recent || s.checking || !slices.ContainsFunc(s.accounts, signedIn) {
 		return
 	}
 	s.checking = true

@@ -14,8 +14,7 @@ func (r *run) save() error {
 	accounts := r.accounts()
 	off := r.accountsWhere(false)
 	if !r.saved.UpdatedAt.IsZero() && reflect.DeepEqual(accounts, r.saved.Accounts) &&
-		len(off) == len(r.saved.TurnedOff) &&
-		maps.Equal(r.installed, r.saved.Installed) {
+		len(off) == len(r.saved.TurnedOff) && maps.Equal(r.installed, r.saved.Installed) {
 		return nil
 	}
 	// History is written first, because the next run assumes that it has all that usage.json holds.
@@ -38,8 +37,9 @@ func (r *run) save() error {
 	return nil
 }
 
-// unrecorded lists the limits that were read since the history was written. A ReadAt that moved back
-// counts only within 30 seconds of now (the clock was set back), since Merge also backdates future ones.
+// unrecorded lists the limits that were read since the history was written. A ReadAt that is earlier than the recorded
+// one can mean that the clock was set back, or that Merge backdated a reading from the future. Only the first is a new
+// reading, so such a ReadAt counts only if it is within 30 seconds of now.
 func (a *tracked) unrecorded(now time.Time) []usage.Limit {
 	return slices.DeleteFunc(slices.Clone(a.Limits), func(l usage.Limit) bool {
 		return slices.ContainsFunc(a.recorded, func(old usage.Limit) bool {
@@ -59,7 +59,7 @@ func (r *run) unbudgeted() error {
 	return nil
 }
 
-// reportFailing passes on each change in why readings do not reach the store.
+// reportFailing reports why readings cannot be stored, each time that the cause changes or clears.
 func (r *run) reportFailing(err error) {
 	failing := ""
 	if err != nil {

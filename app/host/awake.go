@@ -41,15 +41,8 @@ func (h Host) KeepAwake(ctx context.Context, why string) {
 			unplugged()
 		}()
 		// GNOME suspends an idle machine unless "sleep" is blocked too.
-		args := []string{
-			"--what=idle:sleep",
-			"--who=Brimline",
-			"--why=" + why,
-			"tail",
-			"--pid=" + pid,
-			"-f",
-			os.DevNull,
-		}
+		untilExit := []string{"tail", "--pid=" + pid, "-f", os.DevNull}
+		args := append([]string{"--what=idle:sleep", "--who=Brimline", "--why=" + why}, untilExit...)
 		_, _ = h.Run(onMains, Command{Path: inhibit, Args: args, Env: h.Environ})
 		<-onMains.Done()
 	}

@@ -83,13 +83,14 @@ func endingSignal(s os.Signal) syscall.Signal {
 // start also returns the reading end of a pipe. The program and what it starts inherit the other end, so the pipe
 // closes when the last of them has ended.
 func (p Program) start() (process *os.Process, lifeline *os.File, err error) {
-	const aboveShellsOwn = 64
+	// The pipe gets a high descriptor, so that it does not clash with the low ones that a shell script uses.
+	const lowestDescriptor = 64
 	lifeline, held, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = held.Close() }()
-	inherited, err := unix.FcntlInt(held.Fd(), unix.F_DUPFD, aboveShellsOwn)
+	inherited, err := unix.FcntlInt(held.Fd(), unix.F_DUPFD, lowestDescriptor)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -151,7 +152,8 @@ func killedBy(s syscall.Signal) Ending { return Ending{Code: signalExit + int(s)
 func awaitEnd(pid int, ending *Ending) error {
 	for {
 		var status unix.WaitStatus
-		switch _, err := unix.Wait4(pid, &status, unix.WUNTRACED, nil); {
+		_, err := unix.Wait4(pid, &status, unix.WUNTRACED, nil)
+		switch {
 		case errors.Is(err, unix.EINTR):
 		case err != nil:
 			return err
@@ -167,8 +169,8 @@ func awaitEnd(pid int, ending *Ending) error {
 	}
 }
 
-// sentToBoth reports a signal that the terminal or its shell gives the whole group. Passing it on would make one Ctrl-C
-// two.
+// sentToBoth reports whether the terminal or its shell sends a signal to the whole process group. The program then
+// gets it directly, and passing it on would turn one Ctrl-C into two.
 func sentToBoth(s os.Signal) bool {
 	return (s == unix.SIGINT || s == unix.SIGQUIT || s == unix.SIGTSTP || s == unix.SIGCONT) && ownsTerminal()
 }

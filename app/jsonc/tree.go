@@ -162,10 +162,8 @@ func (l Layout) Append(container *hujson.Value, depth int, name, raw string) {
 		v.Elements = append(v.Elements, value)
 	case *hujson.Object:
 		value.BeforeExtra = hujson.Extra(" ")
-		v.Members = append(
-			v.Members,
-			hujson.ObjectMember{Name: hujson.Value{BeforeExtra: lead, Value: hujson.String(name)}, Value: value},
-		)
+		key := hujson.Value{BeforeExtra: lead, Value: hujson.String(name)}
+		v.Members = append(v.Members, hujson.ObjectMember{Name: key, Value: value})
 	}
 }
 

@@ -58,10 +58,8 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 	providerName, suffix, _ := strings.Cut(name, ":")
 	info, unknown := v.Catalog.Find(providerName)
 	handle := strings.TrimSuffix(info.Handle+":"+suffix, ":")
-	if account, ok := usage.First(
-		v.Visible,
-		func(a usage.NamedAccount) bool { return a.GoesBy(name) || a.GoesBy(handle) },
-	); ok {
+	named := func(a usage.NamedAccount) bool { return a.GoesBy(name) || a.GoesBy(handle) }
+	if account, ok := usage.First(v.Visible, named); ok {
 		return account, nil
 	}
 	if unknown != nil {
@@ -70,9 +68,10 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 	if !v.Settings.Providers[info.ID] {
 		return usage.NamedAccount{}, usage.InputError(info.OffAdvice())
 	}
-	if account, ok := usage.First(v.Visible, func(l usage.NamedAccount) bool {
-		return l.Provider == info.ID && (suffix == "" || strings.EqualFold(l.Label, suffix))
-	}); ok {
+	labelled := func(a usage.NamedAccount) bool {
+		return a.Provider == info.ID && (suffix == "" || strings.EqualFold(a.Label, suffix))
+	}
+	if account, ok := usage.First(v.Visible, labelled); ok {
 		return account, nil
 	}
 	own, _ := v.Only(info.ID)
@@ -88,7 +87,7 @@ func (v View) Find(name string) (usage.NamedAccount, error) {
 	for _, account := range v.Visible {
 		handles = append(handles, account.Handle)
 	}
-	return usage.NamedAccount{}, usage.InputError(
-		fmt.Sprintf("no visible plan is called %q; the plans are: %s", text.Name(name), strings.Join(handles, ", ")),
-	)
+	const unknownPlan = "no visible plan is called %q; the plans are: %s"
+	message := fmt.Sprintf(unknownPlan, text.Name(name), strings.Join(handles, ", "))
+	return usage.NamedAccount{}, usage.InputError(message)
 }

@@ -86,8 +86,8 @@ func (r Refreshed) Words() string {
 	return fmt.Sprintf("Read %d of %d plans", len(r.Read), len(r.Read)+len(r.Unread))
 }
 
-// PaceWords is a limit's pace, for beside its figure. A block is no sign that the limit is spent, and an old figure has
-// no pace now.
+// PaceWords describes a limit's pace, to show beside its figure. It does not call a limit spent only because the
+// account is blocked. For an old figure it gives the age, unless the limit is nearly out.
 func PaceWords(account usage.NamedAccount, l usage.Limit, now time.Time) string {
 	pace := account.Pace(l, now)
 	switch {

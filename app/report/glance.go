@@ -28,8 +28,8 @@ func (v View) InTitle() []usage.NamedAccount {
 	return pinned
 }
 
-// TitleFigure is the fullest limit that binds, named unless it is the longest: "62%", "5h 85%". It is "" if there is
-// none.
+// TitleFigure is the figure of the fullest limit that applies, such as "62%" or "5h 85%", or "" if there is none. The
+// limit is named unless it is the account's longest.
 func TitleFigure(account usage.NamedAccount, now time.Time) string {
 	fullest, found := account.Fullest(now)
 	if !found {
@@ -92,13 +92,11 @@ func WindowPhrase(account usage.NamedAccount, l usage.Limit, now time.Time) stri
 	return text.Join("", EmptyWords(account, l, now), ExpiryWords(l, now))
 }
 
-// Extras tell of what lies beyond an account's windows: paid use, if it has begun or would begin now, and banked
-// resets.
+// Extras returns a line for each thing that an account has beyond its windows: paid use, if it has begun or would
+// begin now, and banked resets.
 func Extras(account usage.NamedAccount, now time.Time) (lines []string) {
-	spent := slices.ContainsFunc(
-		account.Binding(now),
-		func(l usage.Limit) bool { return l.Used(now) >= usage.SpentPercent },
-	)
+	isSpent := func(l usage.Limit) bool { return l.Used(now) >= usage.SpentPercent }
+	spent := slices.ContainsFunc(account.Binding(now), isSpent)
 	w := account.Wallet
 	if w != nil && w.Enabled && (spent || account.PaysByUse() || (w.Used != nil && *w.Used > 0)) {
 		lines = append(lines, "Extra usage: "+WalletWords(*w))

@@ -58,6 +58,8 @@ func (v View) NarrowedByModel() bool { return len(v.otherModels) > 0 }
 // Pick is the account that the next job should go to.
 func (v View) Pick() (pick.Room, bool) { return pick.Next(v.Candidates(), v.Now) }
 
+// StartCommand is the shell line that starts work on an account. It is "" if there is none, or if the account's agent
+// is set up to use another plan.
 func (v View) StartCommand(account usage.NamedAccount) string {
 	if v.diverted[account.ID] != "" {
 		return ""

@@ -61,8 +61,8 @@ func SourceName(source usage.Source) string {
 	return "official API"
 }
 
-// ReadWords is "read 4m ago", with the source if that is not the provider's own answer. It is "" before the first
-// reading.
+// ReadWords is "read 4m ago", followed by the source if that is not the provider's own answer. Before the first
+// reading it is "".
 func ReadWords(account usage.NamedAccount, now time.Time) string {
 	at, source := account.LastRead(now)
 	switch {
@@ -125,11 +125,13 @@ func ExpiryWords(l usage.Limit, now time.Time) string {
 	return unused.String() + " expires in " + text.Span(l.ResetsAt.Sub(now))
 }
 
+// UsedWords is "82% of its 5h window used", or what is left if the user prefers that.
 func UsedWords(l usage.Limit, now time.Time) string {
 	figure := l.Figure(now)
 	return fmt.Sprintf("%s of its %s %s", figure.Number(), WindowNoun(l), figure.Word())
 }
 
+// WindowNoun names a limit in a sentence: "5h window" or "week".
 func WindowNoun(l usage.Limit) string {
 	if l.Window() == usage.WindowSession {
 		return l.Title() + " window"
@@ -145,6 +147,7 @@ func LeftWords(h usage.Headroom) string {
 	return PointsWords(math.Floor(h.Left()))
 }
 
+// PointsWords is "1 point" or "2.5 points".
 func PointsWords(points float64) string {
 	if points == 1 {
 		return "1 point"
@@ -169,6 +172,7 @@ func (v View) Judgement(account usage.NamedAccount) string {
 	return sentence
 }
 
+// NoAccounts says why there is no account to answer about.
 func (v View) NoAccounts() string {
 	if err := v.Ready(); err != nil {
 		return text.Sentence(err.Error())

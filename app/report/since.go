@@ -19,20 +19,13 @@ func ParsePast(what, given string, now time.Time) (time.Time, error) {
 	at := pastTime(strings.ToLower(strings.TrimSpace(given)), now)
 	switch {
 	case at.IsZero():
-		return at, usage.InputError(
-			fmt.Sprintf(
-				"%s takes a time such as 22:00, 12h, 30d, yesterday or %s, not %q",
-				what,
-				now.Format(time.DateOnly),
-				text.Name(given),
-			),
-		)
+		const message = "%s takes a time such as 22:00, 12h, 30d, yesterday or %s, not %q"
+		return at, usage.InputError(fmt.Sprintf(message, what, now.Format(time.DateOnly), text.Name(given)))
 	case at.After(now):
 		return at, usage.InputError(fmt.Sprintf("%s %s is in the future", what, text.Name(given)))
 	case at.Before(now.AddDate(0, 0, -usage.HistoryDays-1)):
-		return at, usage.InputError(
-			fmt.Sprintf("%s reaches back %d days at most, as readings are kept no longer", what, usage.HistoryDays),
-		)
+		const message = "%s reaches back %d days at most, as readings are kept no longer"
+		return at, usage.InputError(fmt.Sprintf(message, what, usage.HistoryDays))
 	}
 	return at, nil
 }
@@ -82,23 +75,12 @@ func ParseAhead(what, given string, now time.Time) (time.Time, error) {
 			at = time.Date(now.Year(), now.Month(), now.Day()+1, clock.Hour(), clock.Minute(), 0, 0, now.Location())
 		}
 		hour := clock.Hour()
-		if at.Hour() != hour || at.Add(time.Hour).Hour() == hour ||
-			at.Add(-time.Hour).Hour() == hour {
-			return at, usage.InputError(
-				fmt.Sprintf(
-					"%s %s is ambiguous, because the clocks change then; choose an hour later",
-					what,
-					text.Name(given),
-				),
-			)
+		if at.Hour() != hour || at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour {
+			const message = "%s %s is ambiguous, because the clocks change then; choose an hour later"
+			return at, usage.InputError(fmt.Sprintf(message, what, text.Name(given)))
 		}
 		return at, nil
 	}
-	return time.Time{}, usage.InputError(
-		fmt.Sprintf(
-			"%s takes a time of day that cannot be mistaken, such as 08:00, 20:00 or 8am, not %q",
-			what,
-			text.Name(given),
-		),
-	)
+	const message = "%s takes a time of day that cannot be mistaken, such as 08:00, 20:00 or 8am, not %q"
+	return time.Time{}, usage.InputError(fmt.Sprintf(message, what, text.Name(given)))
 }

@@ -56,10 +56,8 @@ func (v View) uncounted(state sources.State) []string {
 	for _, info := range v.Catalog {
 		if v.Settings.Undecided(info.ID) &&
 			slices.ContainsFunc(state.Accounts, func(a sources.Account) bool { return a.Provider == info.ID }) {
-			warnings = append(
-				warnings,
-				"The source "+state.Name+" also has "+info.Name+". `brimline providers on "+info.ID+"` counts it.",
-			)
+			fix := "`brimline providers on " + info.ID + "` counts it."
+			warnings = append(warnings, "The source "+state.Name+" also has "+info.Name+". "+fix)
 		}
 	}
 	return warnings

@@ -42,9 +42,6 @@ func (v View) NotCountedNote() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(
-		"Found but not counted: %s. Run `brimline providers on %s` (or `off`).",
-		strings.Join(names, ", "),
-		strings.Join(ids, " "),
-	)
+	const note = "Found but not counted: %s. Run `brimline providers on %s` (or `off`)."
+	return fmt.Sprintf(note, strings.Join(names, ", "), strings.Join(ids, " "))
 }

@@ -23,8 +23,10 @@ func Stamp(t time.Time) *time.Time {
 	return new(t.UTC().Truncate(time.Second))
 }
 
+// GeneratedAt is the view's time as JSON shows it.
 func (v View) GeneratedAt() time.Time { return v.Now.UTC().Truncate(time.Second) }
 
+// WholeSeconds gives a duration as JSON shows it.
 func WholeSeconds(d time.Duration) *int64 { return new(int64(d / time.Second)) }
 
 // Stretch is a pause, or the time for which a limit was spent.
@@ -33,8 +35,10 @@ type Stretch struct {
 	To   time.Time `json:"to"`
 }
 
+// UnknownName stands in for a project or a model that the logs do not name.
 const UnknownName = "(unknown)"
 
+// Words is "22:10 to 01:45". The day is not repeated if both ends fall on the same one.
 func (s Stretch) Words(now time.Time) string {
 	from := s.From.In(now.Location())
 	to := s.To.In(now.Location())

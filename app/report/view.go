@@ -37,8 +37,8 @@ type View struct {
 	Need float64
 	// diverted gives, by an account's id, the id of the other plan that its agent is set up to use.
 	diverted map[string]string
-	// notInstalled and otherModels are providers, by id: those without their tool, and those that cannot run the model
-	// asked for.
+	// notInstalled has the ids of the providers whose tool is not installed, and otherModels those that cannot run
+	// the model that was asked for.
 	notInstalled, otherModels map[string]bool
 	Credit                    *spend.Credit
 	// pauseOf gives the state that the guard last stored for an account, and guard its whole state. Each may be nil.
@@ -56,12 +56,7 @@ type Caller struct {
 }
 
 // NewView names the accounts in a snapshot.
-func NewView(
-	snapshot usage.Snapshot,
-	settings config.Settings,
-	catalog usage.Catalog,
-	now time.Time,
-) View {
+func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, now time.Time) View {
 	all := settings.NameAccounts(catalog, slices.Concat(snapshot.Accounts, snapshot.TurnedOff))
 	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
 	diverted := map[string]string{}
@@ -119,10 +114,8 @@ func (v View) Only(name string) (View, error) {
 		return v, err
 	}
 	v.Catalog = usage.Catalog{info}
-	v.NotCounted = slices.DeleteFunc(
-		slices.Clone(v.NotCounted),
-		func(p usage.ProviderInfo) bool { return p.ID != info.ID },
-	)
+	isOther := func(p usage.ProviderInfo) bool { return p.ID != info.ID }
+	v.NotCounted = slices.DeleteFunc(slices.Clone(v.NotCounted), isOther)
 	return v.without(func(a usage.NamedAccount) bool { return a.Provider != info.ID }), nil
 }
 
@@ -151,10 +144,8 @@ func (e NoReadings) Error() string { return "no readings yet. " + e.Advice }
 
 // Ready fails with NoReadings until some account has been read.
 func (v View) Ready() error {
-	if slices.ContainsFunc(
-		v.All,
-		func(a usage.NamedAccount) bool { return a.WasRead() || a.Status == usage.StatusOK },
-	) {
+	hasReading := func(a usage.NamedAccount) bool { return a.WasRead() || a.Status == usage.StatusOK }
+	if slices.ContainsFunc(v.All, hasReading) {
 		return nil
 	}
 	switch {

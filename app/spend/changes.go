@@ -19,7 +19,7 @@ func (s Summary) ChangesSince(earlier Summary) (changes Summary, few bool) {
 	return changes, overview && detail && sessions
 }
 
-// ChangedRows puts the rows that ChangesSince gave in the place of the earlier ones.
+// ChangedRows applies the changed rows from ChangesSince to the earlier rows.
 func ChangedRows(earlier, changes []Row) []Row { return replaced(earlier, changes, Row.key) }
 
 // ChangedSessions is ChangedRows for sessions.
@@ -45,10 +45,11 @@ func replaced[T any, K comparable](earlier, changes []T, key func(T) K) []T {
 		return earlier
 	}
 	newer := indexBy(changes, key)
-	return append(slices.DeleteFunc(earlier, func(item T) bool {
+	unchanged := slices.DeleteFunc(earlier, func(item T) bool {
 		_, changed := newer[key(item)]
 		return changed
-	}), changes...)
+	})
+	return append(unchanged, changes...)
 }
 
 func indexBy[T any, K comparable](items []T, key func(T) K) map[K]int {
@@ -59,7 +60,7 @@ func indexBy[T any, K comparable](items []T, key func(T) K) map[K]int {
 	return index
 }
 
-// sameTotal allows for dollars that were added up in another order.
+// sameTotal compares totals, and allows for the rounding error of dollars that were added in another order.
 func sameTotal(a, b Total) bool {
 	near := math.Abs(a.USD-b.USD) < 1e-9
 	a.USD = b.USD
@@ -69,6 +70,6 @@ func sameTotal(a, b Total) bool {
 func sameRow(a, b Row) bool { return sameTotal(a.Total, b.Total) }
 
 func sameSession(a, b Session) bool {
-	// Charges that have only grown old are left in, as readers go by their times.
+	// Recent is not compared. A charge that has aged out can stay in it, because readers check each charge's time.
 	return a.Label == b.Label && a.Started == b.Started && a.Last == b.Last && sameTotal(a.Total, b.Total)
 }

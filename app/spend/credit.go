@@ -21,10 +21,10 @@ type Credit struct {
 	Plans func() PlanHistory
 }
 
-// noProvider stands for one that the catalog lacks.
+// noProvider stands in for a provider that is not in the catalog.
 var noProvider usage.ProviderInfo
 
-// providerWhere passes pointers, as it is called for each of a year's rows.
+// providerWhere finds the first provider that is wanted. It avoids copies, as it runs for each row of a year.
 func (c *Credit) providerWhere(wanted func(*usage.ProviderInfo) bool) *usage.ProviderInfo {
 	for i := range c.Catalog {
 		if wanted(&c.Catalog[i]) {
@@ -63,8 +63,8 @@ func (c *Credit) On(label Label) bool {
 func (c *Credit) Assign(label *Label) (visible bool) {
 	logged := label.Account
 	*label = Resolve(c.Accounts, *label)
-	if label.Plan == "" &&
-		c.Settings.Accounts[logged].Hidden { // also once someone else has its folder
+	// Check the account as logged, so that its use stays hidden after another account has taken over its folder.
+	if label.Plan == "" && c.Settings.Accounts[logged].Hidden {
 		return false
 	}
 	if !c.On(*label) {

@@ -32,7 +32,8 @@ func (d Day) Start(zone *time.Location) time.Time {
 
 func (d Day) String() string { return d.Start(time.UTC).Format(time.DateOnly) }
 
-// calendar finds local dates quickly: in every zone they change on a quarter of an hour.
+// calendar converts times to local dates. It caches the last answer for a quarter of an hour, because in every zone
+// the date changes on such a boundary.
 type calendar struct {
 	zone    *time.Location
 	quarter int64

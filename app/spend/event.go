@@ -39,8 +39,8 @@ func (t Tokens) Minus(u Tokens) (rest Tokens, fits bool) {
 	return rest, min(rest.Input, rest.CacheRead, rest.CacheWrite, rest.CacheWrite1h, rest.Output) >= 0
 }
 
-// Rules is the version of the rules by which logs are counted. When it rises, every log is read again, and
-// each request replaces what earlier rules made of it. A parser retires the keys that it no longer gives.
+// Rules is the version of the rules by which logs are counted. When it rises, every log is read again, and each
+// request replaces the one that the earlier rules stored. A parser that stops giving a key must retire that key.
 const Rules = 2
 
 // Route says who served a request, and so who is credited with it.
@@ -63,8 +63,8 @@ type Label struct {
 	Source  string `json:"source"` // the provider whose log it is
 	Route   Route  `json:"route,omitempty"`
 	Runtime string `json:"runtime,omitempty"` // the local server, where it may log the request too
-	// Service is the logging agent's name for some other service, and Plan that service's provider, where either is
-	// known.
+	// Service is the logging agent's name for another service that it sent the request to, and Plan is the id of that
+	// service's provider. Each is "" if it is unknown.
 	Service string `json:"service,omitempty"`
 	Plan    string `json:"plan,omitempty"`
 	Account string `json:"account,omitempty"`
@@ -80,7 +80,7 @@ type Label struct {
 	Headless bool `json:"headless,omitempty"`
 	// Machine is the source that brought the request in, or "". It is set when the ledger is read.
 	Machine string `json:"machine,omitempty"`
-	// Guessed means that any other copy of the request knows its account better. It is not stored.
+	// Guessed means that the account is a guess, so any other copy of the request overrides it. It is not stored.
 	Guessed bool `json:"-"`
 }
 
@@ -109,16 +109,15 @@ func (e Event) Merge(other Event) Event {
 		return e
 	}
 	other.At = e.At
-	if e.Label.Settled() &&
-		(other.Label.Settled() || other.Label.Route == RouteOther || other.Label.Route == RouteKey) {
+	billedElsewhere := other.Label.Route == RouteOther || other.Label.Route == RouteKey
+	if e.Label.Settled() && (other.Label.Settled() || billedElsewhere) {
 		// The copy was read later, when the agent may have had another key or none.
 		label := *other.Label
 		label.Plan = e.Label.Plan
 		label.Account = e.Label.Account
 		label.Route = e.Label.Route
 		other.Label = &label
-	} else if other.Label.Guessed &&
-		*other.Label != *e.Label {
+	} else if other.Label.Guessed && *other.Label != *e.Label {
 		label := *other.Label
 		label.Account = e.Label.Account
 		label.Folder = e.Label.Folder
@@ -136,8 +135,8 @@ func (l *Label) outranks(other *Label) bool {
 	case (l.Model == "") != (other.Model == ""): // a log may name a reply's model only later
 		return l.Model != ""
 	case (l.Agent == "") != (other.Agent == ""):
-		// A subagent may repeat a reply of its session, and a parent may claim the replies of a session that it
-		// started.
+		// Within one session, the main thread wins, since a subagent may repeat its reply. Across sessions, the
+		// subagent's label wins, since a parent may claim the replies of a session that it started.
 		return (l.Agent == "") == (l.Session == other.Session)
 	case l.Session != other.Session:
 		return l.Session < other.Session

@@ -1,6 +1,6 @@
 package spend
 
-// Page is a part of this machine's own requests that another machine lacks.
+// Page is a batch of this machine's own requests that another machine does not have yet.
 type Page struct {
 	Requests []Event
 	// Withdrawn are requests that no longer count, and that the other machine may have been sent before.
@@ -9,7 +9,7 @@ type Page struct {
 	More      bool
 }
 
-// Import is where the ledger stands with one source.
+// Import records how far the ledger has imported one source.
 type Import struct {
 	ID int64 `json:"id"`
 	// FirstName goes into the ids of the source's own accounts, so that they outlast a new name.

@@ -35,10 +35,8 @@ func ParseModelsDev(data []byte, catalog usage.Catalog) (Table, error) {
 		models := makers[provider.PriceList.Maker].Models
 		for _, name := range slices.Sorted(maps.Keys(models)) { // a model's plain name sorts before its dated ones
 			id := ModelID(text.Name(name))
-			if price, ok := models[name].Cost.price(
-				provider.PriceList.HourWriteFactor,
-			); ok && table.Models[id] == nil &&
-				id == ModelID(id) {
+			price, ok := models[name].Cost.price(provider.PriceList.HourWriteFactor)
+			if ok && table.Models[id] == nil && id == ModelID(id) {
 				table.Models[id] = []Price{price}
 			}
 		}

@@ -13,7 +13,7 @@ const (
 	numbersPerRecord = 10
 	// LongestReply is how many milliseconds can lie between the lines of one reply.
 	LongestReply = 3600 * 1000
-	// RetiredRules are the last Rules that gave keys which the parsers now retire.
+	// RetiredRules is the last version of Rules that stored keys which the parsers now retire.
 	RetiredRules = 0
 )
 
@@ -29,9 +29,10 @@ type Packed struct {
 	// Records has, for each event, its key and then the varints that numbers lists.
 	Records []byte
 
-	// Discarded keys turned out to be no request. Retired ones are none if they were counted by RetiredRules.
+	// Discarded keys turned out not to be requests. Retired keys are removed only if they were counted under
+	// RetiredRules.
 	Discarded, Retired []uint64
-	// Took is by the key of a recent request.
+	// Took is how long each recent request took, by its key.
 	Took map[uint64]time.Duration
 }
 
@@ -55,7 +56,8 @@ func readRecord(records []byte, e *Event) (label int64, rest []byte, ok bool) {
 	return label, rest, ok
 }
 
-// skipRecord counts the bytes that end a varint, which are those without the high bit.
+// skipRecord passes over one record without decoding it. A varint ends at a byte whose high bit is clear, so it counts
+// such bytes.
 func skipRecord(records []byte) (rest []byte) {
 	end := keySize
 	for ended := 0; ended < numbersPerRecord && end < len(records); end++ {

@@ -69,7 +69,7 @@ func (t Total) Value() *float64 {
 	if t.UnpricedTokens == t.Sum() && t.Requests+t.Uncounted > 0 {
 		return nil
 	}
-	// A sum often ends in exactly half a millionth. Its error goes first, or the order of adding would decide that.
+	// A sum often ends in exactly half a millionth. Round off the float error first, or it would decide the tie.
 	return new(Round(Round(t.USD, 9), 6))
 }
 

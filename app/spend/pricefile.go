@@ -48,11 +48,8 @@ func ParseTable(data []byte) (Table, error) {
 		}
 	})
 	if version > TableVersion {
-		return table, fmt.Errorf(
-			"was written for a newer Brimline (format %g; this one reads %d)",
-			version,
-			TableVersion,
-		)
+		const tooNew = "was written for a newer Brimline (format %g; this one reads %d)"
+		return table, fmt.Errorf(tooNew, version, TableVersion)
 	}
 	return table, p.Err
 }
@@ -72,10 +69,7 @@ func (p priceParser) addModel(table Table, n jsonc.Node) {
 		prices = []Price{p.price(n)}
 	}
 	slices.SortFunc(prices, func(a, b Price) int { return cmp.Compare(a.From, b.From) })
-	table.Models[id] = slices.CompactFunc(
-		prices,
-		func(a, b Price) bool { return a.From == b.From },
-	)
+	table.Models[id] = slices.CompactFunc(prices, func(a, b Price) bool { return a.From == b.From })
 	if len(table.Models[id]) < len(prices) {
 		p.Fail(n, `has two prices with the same "from"`)
 	}
@@ -94,11 +88,8 @@ func (p priceParser) price(entry jsonc.Node) (price Price) {
 		case "long_context":
 			price.LongContext = p.longContext(n)
 		default:
-			p.Fail(
-				n,
-				"is an unknown key; choose from "+
-					"input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers",
-			)
+			const keys = "input, cache_read, cache_write, cache_write_1h, output, from, long_context, tiers"
+			p.Fail(n, "is an unknown key; choose from "+keys)
 		}
 	})
 	firstOf := func(keys ...string) float64 {

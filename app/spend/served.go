@@ -97,8 +97,8 @@ func serverOf(accounts []usage.Account, label Label, at int64) (server usage.Ide
 	return server, found
 }
 
-// keyHolder finds the account whose key the agent had at that time. If it had none, a session was still running
-// with the last.
+// keyHolder finds the account whose key the agent had at that time. If the agent had no key then, the request came
+// from a session that was still running with the last one.
 func keyHolder(accounts []usage.Account, label Label, at int64) (holder usage.Identity, found bool) {
 	var holderEnd int64
 	for i := range accounts {
@@ -115,7 +115,7 @@ func keyHolder(accounts []usage.Account, label Label, at int64) (holder usage.Id
 			if folder.Former() {
 				end = folder.Via.Until.UnixMilli()
 			}
-			// The first key to end after the request had it. Failing that, the last to end before it did.
+			// Prefer the first key that ended after the request. Failing that, take the last that ended before it.
 			endsSooner := end > at && end < holderEnd
 			endsLater := holderEnd <= at && end > holderEnd
 			if !found || endsSooner || endsLater {

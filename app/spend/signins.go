@@ -28,11 +28,11 @@ type Requester struct {
 	Email        string `json:"email,omitempty"`        // a Fingerprint
 	APIKey       bool   `json:"api_key,omitempty"`
 	Since        int64  `json:"since,omitempty"` // Unix milliseconds
-	// OrAt is another time at which the client may have taken up its sign-in, while its log has not said which.
+	// OrAt is a second time at which the client may have read its sign-in. It is set while the log leaves that open.
 	OrAt int64 `json:"-"`
 }
 
-// SignIn is one account's stay in a folder.
+// SignIn records a period in which one account was signed in to a folder.
 type SignIn struct {
 	Requester
 	Seen int64 `json:"seen"` // when it was last found there, to the minute
@@ -82,11 +82,12 @@ type Payers struct {
 	// Current is the folder's account, for when it has no SignIns.
 	Current usage.Identity
 	Own     SignIns
-	// Sharing are the other folders that are linked to the same logs, and All every folder there has been.
+	// Sharing has the sign-ins of the other folders that are linked to the same logs. All has those of every folder
+	// that was ever seen.
 	Sharing, All []SignIns
 }
 
-// Of weighs what a log says against who was signed in at the time of the request.
+// Of finds the payer of a request, from what its log says and who was signed in at that time.
 func (p *Payers) Of(logged Requester, at int64) Payer {
 	other := logged.OrAt
 	if other != 0 {
@@ -100,10 +101,8 @@ func (p *Payers) Of(logged Requester, at int64) Payer {
 	if here.Account == "" {
 		here = Requester{Account: p.Current.ID, APIKey: p.Current.APIKey}
 	}
-	shared := slices.ContainsFunc(
-		p.Sharing,
-		func(other SignIns) bool { return len(other) > 0 && other.at(at).Account != here.Account },
-	)
+	hadAnotherAccount := func(s SignIns) bool { return len(s) > 0 && s.at(at).Account != here.Account }
+	shared := slices.ContainsFunc(p.Sharing, hadAnotherAccount)
 	sameOrganization := logged.Organization == "" || logged.Organization == here.Organization
 	switch {
 	case logged.Account == UnknownAccount && here.Organization == "" && !shared:
@@ -167,8 +166,7 @@ func FolderID(provider string, folder usage.Folder) string {
 func Owner(accounts []usage.Account, label Label) string {
 	for i := range accounts { // by index, since an account is large to copy for each of a year's rows
 		account := &accounts[i]
-		if account.ID == label.Account ||
-			(label.Machine != "" && account.HasID(label.Account)) {
+		if account.ID == label.Account || (label.Machine != "" && account.HasID(label.Account)) {
 			return account.ID
 		}
 	}

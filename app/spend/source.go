@@ -27,7 +27,7 @@ type NamedLog struct {
 	Name string
 }
 
-// Noticer is Logs whose next Look also checks a named log, if that is one of its own.
+// Noticer is implemented by Logs that can be told of a log. If it is one of theirs, the next Look checks it too.
 type Noticer interface{ Notice(NamedLog) }
 
 // Listing is the result of a Look.
@@ -56,7 +56,7 @@ type LogFile struct {
 	Read func(context.Context, Start) (Findings, error)
 }
 
-// Start is what reading a file goes on from.
+// Start holds what is needed to resume reading a file.
 type Start struct {
 	Cursor, Parent Cursor
 	Payers         Payers
@@ -83,7 +83,8 @@ func (c Cursor) Faulty() bool { return c.Skipped > 0 || c.Torn || c.Replies.Unre
 // Replies tells whether a log's replies come with tokens that can be read.
 type Replies struct {
 	Counted bool `json:"counted,omitempty"` // some did
-	// Unmeasured is how many have not since then, Version the client that wrote the last, and At the file's date.
+	// Unmeasured counts the replies without tokens since the last one that had them. Version is the client that wrote
+	// the latest of those, and At is the file's date.
 	Unmeasured int    `json:"unmeasured,omitempty"`
 	Version    string `json:"version,omitempty"`
 	At         int64  `json:"at,omitempty"`

@@ -25,7 +25,8 @@ type Overview struct {
 	ScannedAt time.Time `json:"scanned_at"`
 	// Health is by provider.
 	Health map[string]Health `json:"health"`
-	// Stamp is that of the database as the writer left it, so that the next writer notices a change from outside.
+	// Stamp identifies the state in which the writer left the database. It lets the next writer notice an outside
+	// change, such as a restored backup.
 	Stamp uint64 `json:"stamp"`
 	// CompleteFrom is set while older logs are still to be read. The totals are complete from this time on.
 	CompleteFrom time.Time `json:"complete_from,omitzero"`
@@ -128,7 +129,7 @@ func (t *Totals) Summary(from Day, now time.Time) (s Summary) {
 	return s
 }
 
-// joinCharges drops the charges up to a time, and makes one of those that a growing reply has left.
+// joinCharges drops the charges made at or before after, and merges those of one reply that was logged in parts.
 func joinCharges(charges []Charge, after int64) (joined []Charge) {
 	byTime := func(a, b Charge) int { return cmp.Compare(a.At, b.At) }
 	for _, charge := range slices.SortedStableFunc(slices.Values(charges), byTime) {

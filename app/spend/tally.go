@@ -23,8 +23,8 @@ func (t *Total) Add(other Total) {
 	t.Uncounted += other.Uncounted
 }
 
-// Accrue is Add for a total that is kept. It rounds away the error of floating point, so that the result does not
-// depend on the order in which requests came and went.
+// Accrue is Add for a long-lived total. It rounds off the floating-point error, so that the result does not depend on
+// the order in which requests were added and removed.
 func (t *Total) Accrue(other Total) {
 	t.Add(other)
 	t.USD = Round(t.USD, 10)

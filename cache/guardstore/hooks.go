@@ -57,7 +57,8 @@ func (s Store) AgentsAtWork(account string, since time.Time) (count int) {
 	markers, _ := os.ReadDir(s.dir.Path(workingDir))
 	prefix := usage.ShortHash(account)
 	for _, marker := range markers {
-		switch info, err := marker.Info(); {
+		info, err := marker.Info()
+		switch {
 		case err != nil:
 		case usage.Age(info.ModTime(), since) > workingLife:
 			_ = os.Remove(s.dir.Path(workingDir, marker.Name())) // the next count tries again

@@ -61,8 +61,8 @@ func (s Store) ChangeArming(change func(*guard.Arming)) error {
 // DisarmAll turns the guard off, which frees every held call.
 func (s Store) DisarmAll(now time.Time) error {
 	// A full disk must not keep agents held, and deleting the file needs no room.
-	if err := s.ChangeArming((*guard.Arming).DisarmAll); errors.Is(err, cache.ErrNewer) ||
-		(err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
+	err := s.ChangeArming((*guard.Arming).DisarmAll)
+	if errors.Is(err, cache.ErrNewer) || (err != nil && os.Remove(s.dir.Path(s.arming().Name)) != nil) {
 		return err
 	}
 	// The record of pauses is only history, so a failure here keeps nobody held.

@@ -12,9 +12,11 @@ import (
 )
 
 const (
+	// The budget is a token bucket: it holds burstRequests requests, and regains one every requestSpacing.
 	burstRequests  = 10
 	requestSpacing = 150 * time.Second
-	throttleFloor  = 5 * time.Minute
+	// throttleFloor is the shortest wait after a 429, whatever its Retry-After says.
+	throttleFloor = 5 * time.Minute
 	// firstOfflineWait is short because Wi-Fi returns some seconds after a laptop wakes.
 	firstOfflineWait = 15 * time.Second
 	firstBackoff     = 2 * time.Minute
@@ -40,10 +42,11 @@ type Budget struct {
 	// wait after any other failure, which a user who asks for a reading skips.
 	SilenceSeconds float64 `json:"silence_seconds,omitempty"`
 	BackoffSeconds float64 `json:"backoff_seconds,omitempty"`
-	// WaitedSeconds is the part of the back-off that had passed at AskedAt, so that a user's try does not start it
-	// again.
+	// WaitedSeconds is how much of the back-off had passed at AskedAt. It keeps a request that the user asked for
+	// from restarting the back-off.
 	WaitedSeconds float64 `json:"waited_seconds,omitempty"`
-	UntilAsked    bool    `json:"until_asked,omitempty"`
+	// UntilAsked means that polling has stopped, and only the user can ask for a reading.
+	UntilAsked bool `json:"until_asked,omitempty"`
 	// Offline means that the last attempt got no connection. The next then
 	// waits only for OfflineSeconds, which doubles up to the first back-off.
 	Offline        bool    `json:"offline,omitempty"`
@@ -79,9 +82,10 @@ func (all *All) Change(account string, now time.Time, change func(*Budget)) {
 	}
 	change(&budget)
 	if _, known := all.Accounts[account]; !known && len(all.Accounts) >= keptAccounts {
-		delete(all.Accounts, slices.MinFunc(slices.Collect(maps.Keys(all.Accounts)), func(a, b string) int {
+		oldest := slices.MinFunc(slices.Collect(maps.Keys(all.Accounts)), func(a, b string) int {
 			return all.Accounts[a].AskedAt.Compare(all.Accounts[b].AskedAt)
-		}))
+		})
+		delete(all.Accounts, oldest)
 	}
 	all.Accounts[account] = budget
 }
@@ -104,7 +108,7 @@ func (b Budget) AllowedAt(minInterval time.Duration, userAsked bool) time.Time {
 	return b.AskedAt.Add(wait)
 }
 
-// Spend takes one request.
+// Spend takes one request from the budget.
 func (b *Budget) Spend(now time.Time) {
 	if !b.Offline || now.Sub(b.AskedAt) > 2*firstBackoff { // a longer gap is sleep, and starts a new outage
 		b.OfflineSeconds = 0
@@ -154,10 +158,7 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, us
 	}
 	switch {
 	case !userAsked:
-		b.BackoffSeconds = min(
-			max(2*b.BackoffSeconds, firstBackoff.Seconds()),
-			lastBackoff.Seconds(),
-		)
+		b.BackoffSeconds = min(max(2*b.BackoffSeconds, firstBackoff.Seconds()), lastBackoff.Seconds())
 		b.WaitedSeconds = 0
 	case b.WaitedSeconds >= b.BackoffSeconds: // no wait was running
 		b.BackoffSeconds = max(b.BackoffSeconds, firstBackoff.Seconds())
@@ -165,21 +166,21 @@ func (b *Budget) Settle(tokenHash string, problem *provider.Problem, offline, us
 	}
 }
 
-// Refuses reports a token that the provider has turned down.
+// Refuses reports whether the provider has rejected the sign-in's token.
 func (b Budget) Refuses(signIn provider.SignIn) bool {
 	return slices.Contains(b.Refused, signIn.TokenHash)
 }
 
 // Pick chooses the token to send, and is -1 when all are refused.
 func (b Budget) Pick(signIns []provider.SignIn) int {
-	i := slices.IndexFunc(signIns, b.promising)
+	i := slices.IndexFunc(signIns, b.mayHavePlan)
 	if i >= 0 {
 		return i
 	}
 	return slices.IndexFunc(signIns, func(s provider.SignIn) bool { return !b.Refuses(s) })
 }
 
-func (b Budget) promising(signIn provider.SignIn) bool {
+func (b Budget) mayHavePlan(signIn provider.SignIn) bool {
 	return !b.Refuses(signIn) && !slices.Contains(b.Planless, signIn.TokenHash)
 }
 
@@ -187,7 +188,7 @@ func (b Budget) promising(signIn provider.SignIn) bool {
 // If none is, the marks are cleared, since a plan can be bought without a new token.
 func (b *Budget) PassOver(signIn provider.SignIn, signIns []provider.SignIn) bool {
 	b.Planless = keepHash(b.Planless, signIn.TokenHash)
-	if !slices.ContainsFunc(signIns, b.promising) {
+	if !slices.ContainsFunc(signIns, b.mayHavePlan) {
 		b.Planless = nil
 	}
 	return b.Planless != nil

@@ -52,10 +52,10 @@ type Query struct {
 	Provider string `json:"provider"`
 	Window   string `json:"window"`
 	By       string `json:"by"`
-	// At asks for the window that was running then, and Back for the one so many before the latest.
+	// At asks for the window that was running at that time. Back asks for the window that many before the latest.
 	At   time.Time `json:"-"`
 	Back int       `json:"-"`
-	// Most, unless 0, adds up the rows from that one on.
+	// Most, unless it is 0, is the greatest number of rows. The last row then adds up all that did not fit.
 	Most int `json:"-"`
 }
 
@@ -157,10 +157,9 @@ func (v View) findWindow(
 	refs, err := store.Windows(account.ID)
 	id := share.LimitID(limit)
 	at := cmp.Or(q.At, v.Now).Unix()
-	refs = slices.DeleteFunc(
-		refs,
-		func(r share.Ref) bool { return r.Limit != id || r.Start > at || (!q.At.IsZero() && r.End <= at) },
-	)
+	refs = slices.DeleteFunc(refs, func(r share.Ref) bool {
+		return r.Limit != id || r.Start > at || (!q.At.IsZero() && r.End <= at)
+	})
 	if err != nil || q.Back >= len(refs) {
 		return share.Window{}, err
 	}

@@ -18,8 +18,8 @@ const (
 	fitSpan = 7 * 24 * time.Hour
 	// fitSlack allows for a week that daylight saving shortens.
 	fitSlack = time.Hour
-	// longestIdleSilence is how long a time without readings may be and still pass for idle, if nothing shows use in
-	// it.
+	// longestIdleSilence is the longest gap in the readings that is taken for idle time, provided that nothing shows
+	// any use during it.
 	longestIdleSilence = 24 * time.Hour
 )
 
@@ -111,7 +111,8 @@ func (l LimitRecap) expired(now time.Time) *float64 {
 	return new(spend.Round(unused/ended, 1))
 }
 
-// planBelow needs only one window to say no, but a week in which no use went unread to say yes.
+// planBelow judges whether the next smaller plan would have been enough. One window that would have filled shows that
+// it would not. To show that it would takes a week in which all use was read.
 func (p PlanRecap) planBelow(account usage.NamedAccount, since, planSince time.Time) *PlanBelow {
 	below := &PlanBelow{}
 	sizes := account.Info.PlanSizes
@@ -183,17 +184,12 @@ func (f PlanFit) belowWords() string {
 	case below == nil:
 		return "No smaller plan has a known size to compare with."
 	case below.WouldHaveDone == nil:
-		return fmt.Sprintf(
-			"Whether %s would do cannot be told yet: that takes a week of readings without a gap, so until %s.",
-			below.Plan,
-			text.Clock(*below.KnownAt, f.now),
-		)
+		const words = "Whether %s would do cannot be told yet: " +
+			"that takes a week of readings without a gap, so until %s."
+		return fmt.Sprintf(words, below.Plan, text.Clock(*below.KnownAt, f.now))
 	case *below.WouldHaveDone:
-		return fmt.Sprintf(
-			"By its advertised size, %s would have done since %s.",
-			below.Plan,
-			text.Clock(below.ReadSince, f.now),
-		)
+		since := text.Clock(below.ReadSince, f.now)
+		return fmt.Sprintf("By its advertised size, %s would have done since %s.", below.Plan, since)
 	}
 	over := fmt.Sprintf("%d of %s", below.WindowsOver, text.Count(below.Windows, "window"))
 	return fmt.Sprintf("%s would not have done: %s would have filled.", below.Plan, over)

@@ -111,14 +111,12 @@ func (s RecapSession) Times(now time.Time) string {
 	return report.Stretch{From: *s.StartedAt, To: *s.LastActiveAt}.Words(now)
 }
 
-// ListRecapSessions does the same for a report.
+// ListRecapSessions lists a report's sessions, so that they can be named. It leaves out rows that add up several.
 func ListRecapSessions(sessions []RecapSession) (listed []report.ListedSession) {
 	for _, session := range sessions {
 		if session.StartedAt != nil {
-			listed = append(
-				listed,
-				report.ListedSession{ID: session.Session, Project: session.Project, Machine: session.RanOn},
-			)
+			row := report.ListedSession{ID: session.Session, Project: session.Project, Machine: session.RanOn}
+			listed = append(listed, row)
 		}
 	}
 	return listed

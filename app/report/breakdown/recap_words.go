@@ -75,7 +75,7 @@ func (p PlanRecap) Unlisted() string {
 	return fmt.Sprintf("And %d more, which `brimline report --json` lists.", len(p.Sessions)-sessionsListed)
 }
 
-// stretchWords lists the last few.
+// stretchWords lists the last three stretches of time, and counts any earlier ones.
 func stretchWords(stretches []report.Stretch, now time.Time) string {
 	const listed = 3
 	var parts []string
@@ -90,7 +90,7 @@ func stretchWords(stretches []report.Stretch, now time.Time) string {
 	return strings.Join(parts, ", ")
 }
 
-// Lines gives all but the sessions.
+// Lines gives every fact about the plan except its list of sessions.
 func (p PlanRecap) Lines() (lines []RecapLine) {
 	add := func(title string, trouble bool, parts ...string) {
 		line := text.Join("; ", parts...)
@@ -107,10 +107,8 @@ func (p PlanRecap) Lines() (lines []RecapLine) {
 		}
 	}
 	if p.ElsewherePercent != nil && *p.ElsewherePercent >= 1 && len(p.Limits) > 0 {
-		used = append(
-			used,
-			"elsewhere, "+text.Percent(*p.ElsewherePercent)+" of one "+report.WindowNoun(p.Limits[0].limit),
-		)
+		window := report.WindowNoun(p.Limits[0].limit)
+		used = append(used, "elsewhere, "+text.Percent(*p.ElsewherePercent)+" of one "+window)
 	}
 	add("Used", false, used...)
 	if len(p.Runs) > 0 {

@@ -122,7 +122,8 @@ func (keys ShareKeys) Values(row ShareRow) (values []string) {
 	return values
 }
 
-// rows groups a window's rows, largest first. With most above 0, those from that one on are added up.
+// rows groups a window's rows, largest first. If most is above 0, there are at most that many rows, and the last one
+// adds up the rest.
 func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 	groups := share.Group(w.Rows, func(l spend.Label) (kept spend.Label) {
 		for _, key := range keys {

@@ -11,8 +11,8 @@ import (
 	"brimline/app/usage"
 )
 
-// runningWindow is the zero Window if its file cannot be read. These answers are about more, and `breakdown` reports
-// the fault.
+// runningWindow returns the zero Window if its file cannot be read. The shares are only a part of the answers that use
+// it, and `breakdown` reports the fault.
 func (v View) runningWindow(store share.Reader, account usage.NamedAccount, name string) share.Window {
 	limit, _ := windowNamed(account, name)
 	w, _ := v.findWindow(store, account, limit, Query{At: v.Now})
@@ -29,10 +29,8 @@ func (v View) TopShares(store share.Reader, account usage.NamedAccount, window s
 	var parts []string
 	for _, row := range byProject.rows(w, 0) {
 		if row.points() >= 1 && len(parts) < shown {
-			parts = append(
-				parts,
-				text.Printable(row.Project, longestName)+" "+report.Marked(*row.Percent, row.Estimated),
-			)
+			name := text.Printable(row.Project, longestName)
+			parts = append(parts, name+" "+report.Marked(*row.Percent, row.Estimated))
 		}
 	}
 	if w.Elsewhere != nil && *w.Elsewhere >= 1 {

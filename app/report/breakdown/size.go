@@ -82,25 +82,17 @@ func sizeChangeOf(c forecast.Change, limit usage.Limit, now time.Time) SizeChang
 		answer.Text = fmt.Sprintf("Your mix of work changed around %s, %s: %s. That need not be a change of the limit.",
 			date, moveWords(c.MovedFrom, c.MovedTo), held)
 	case forecast.VerdictSteady:
-		answer.Text = fmt.Sprintf(
-			"No cut shows in %s of use, and one of a third would have.",
-			text.Count(c.Days, "day"),
-		)
+		days := text.Count(c.Days, "day")
+		answer.Text = fmt.Sprintf("No cut shows in %s of use, and one of a third would have.", days)
 	case forecast.VerdictTooRecent:
 		answer.Text = fmt.Sprintf("%s: the latest days are out of line, and %s will tell.", open, more)
 	case forecast.VerdictTooNoisy:
-		answer.Text = fmt.Sprintf(
-			"%s: what one %s holds varies too much from day to day. About %s would show a cut of a third.",
-			open,
-			noun,
-			more,
-		)
+		const noisy = "%s: what one %s holds varies too much from day to day. About %s would show a cut of a third."
+		answer.Text = fmt.Sprintf(noisy, open, noun, more)
 		if c.Days+c.DaysNeeded > usage.HistoryDays {
 			answer.DaysNeeded = nil
-			answer.Text = fmt.Sprintf(
-				"Whether the limit was cut cannot be told: what one %s holds varies too much from day to day.",
-				noun,
-			)
+			const never = "Whether the limit was cut cannot be told: what one %s holds varies too much from day to day."
+			answer.Text = fmt.Sprintf(never, noun)
 		}
 	case forecast.VerdictTooFewDays:
 		answer.Text = fmt.Sprintf("%s: that takes %s.", open, more)

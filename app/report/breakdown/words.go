@@ -26,12 +26,8 @@ func (b Breakdown) Headline() string {
 	case b.StartsAt == nil || b.EndsAt == nil:
 		return line + "."
 	case b.Running:
-		return fmt.Sprintf(
-			"%s since %s; it resets at %s.",
-			line,
-			text.Clock(*b.StartsAt, b.now),
-			text.Clock(*b.EndsAt, b.now),
-		)
+		start := text.Clock(*b.StartsAt, b.now)
+		return fmt.Sprintf("%s since %s; it resets at %s.", line, start, text.Clock(*b.EndsAt, b.now))
 	}
 	return fmt.Sprintf("%s from %s to %s.", line, text.Clock(*b.StartsAt, b.now), text.Clock(*b.EndsAt, b.now))
 }

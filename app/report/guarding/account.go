@@ -94,9 +94,8 @@ func (g Guard) readingProblem(entry guard.Entry) string {
 	lost := entry.Phase == guard.PhaseLost
 	client, _ := agent.GuardableOn(account.Provider)
 	if !g.view.Settings.ReadTokens && client.HasStatusLine() {
-		problem := g.source.StatusLineProblem(
-			usage.AccountRef{Provider: account.Provider, Folder: account.Folder().Path},
-		)
+		ref := usage.AccountRef{Provider: account.Provider, Folder: account.Folder().Path}
+		problem := g.source.StatusLineProblem(ref)
 		if problem != "" && entry.State == guard.StateUnknown {
 			return lead + ": with read_tokens off, it needs the status line. " + problem
 		}

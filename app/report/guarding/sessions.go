@@ -28,8 +28,8 @@ type GuardedSessions struct {
 type NamedSession struct {
 	// Session is its key, which `guard allow` takes.
 	Session string `json:"session"`
-	// Title is "" until it is looked up, or if its agent has none for it. It tells of the work, so it is only ever
-	// drawn.
+	// Title is "" until it is looked up, or if the agent gave the session none. It can reveal what the user works on,
+	// so it is shown on screen but never put in JSON.
 	Title   string `json:"-"`
 	Project string `json:"project"`
 	Tool    string `json:"tool"` // "Claude Code"

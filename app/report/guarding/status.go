@@ -62,21 +62,16 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	if spending.Budget > 0 {
 		status.Budget = &BudgetStatus{spending.Budget, spending.Used}
 	}
-	status.Others = slices.DeleteFunc(
-		slices.Clone(g.Accounts),
-		func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account },
-	)
+	isOwnOrUnarmed := func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account }
+	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), isOwnOrUnarmed)
 	switch {
 	case !status.Armed && ref.Service != "":
-		status.Advice = new(
-			"This session does not use a plan that Brimline reads (" + agent.ServiceName(ref.Service) +
-				"), so no pause holds it.",
-		)
+		service := agent.ServiceName(ref.Service)
+		advice := "This session does not use a plan that Brimline reads (" + service + "), so no pause holds it."
+		status.Advice = &advice
 	case status.Armed && !reading:
-		status.Advice = new(
-			"Nothing is taking readings. A guarded agent's next call starts that again, " +
-				"and so does `brimline guard arm`.",
-		)
+		status.Advice = new("Nothing is taking readings. A guarded agent's next call starts that again, " +
+			"and so does `brimline guard arm`.")
 	case status.State == guard.StateUnknown:
 		status.Advice = report.OrNull(g.whyNoReadings(ref))
 	case status.Protection == ProtectionPaused:

@@ -49,13 +49,8 @@ func (g Guard) StatusLineWords(ref usage.AccountRef, session, command string) st
 	switch {
 	case state.Protection == ProtectionPaused:
 		aim, arguments := state.AllowWords()
-		return fmt.Sprintf(
-			"Brimline: paused %s\n%s: Esc, then type ! %s %s",
-			state.PauseWords(now),
-			aim,
-			command,
-			arguments,
-		)
+		const words = "Brimline: paused %s\n%s: Esc, then type ! %s %s"
+		return fmt.Sprintf(words, state.PauseWords(now), aim, command, arguments)
 	case g.arming.Damaged():
 		return "Brimline: armed.json was damaged; `" + command + " guard status` says what to do"
 	case state.Protection == ProtectionWarning:

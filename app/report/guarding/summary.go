@@ -18,14 +18,15 @@ func (g Guard) Problems() (problems []string) {
 			problems = append(problems, *a.Problem)
 		}
 	}
-	for _, session := range g.unhookedBesideHooks() {
+	for _, session := range g.unhookedDespiteHooks() {
 		problems = append(problems, session.Words(g.view.Now))
 	}
 	return problems
 }
 
-// unhookedBesideHooks leaves out the sessions of an account that has no hooks at all, since their fix is the account's.
-func (g Guard) unhookedBesideHooks() []UnhookedSession {
+// unhookedDespiteHooks lists the sessions that call no hook although their account has working hooks. An account with
+// no hooks at all is reported once, and not for each session.
+func (g Guard) unhookedDespiteHooks() []UnhookedSession {
 	return slices.DeleteFunc(slices.Clone(g.Unhooked), func(u UnhookedSession) bool {
 		return g.has(func(a GuardAccount) bool { return a.Account == u.Account && a.Protection == ProtectionNone })
 	})
@@ -33,7 +34,7 @@ func (g Guard) unhookedBesideHooks() []UnhookedSession {
 
 // Trouble reports whether the guard should be drawn in amber: it has a problem, has paused, or is about to.
 func (g Guard) Trouble() bool {
-	return len(g.Problems()) > 0 || len(g.under(ProtectionPaused))+len(g.under(ProtectionWarning)) > 0
+	return len(g.Problems()) > 0 || len(g.accountsWith(ProtectionPaused))+len(g.accountsWith(ProtectionWarning)) > 0
 }
 
 // Line sums the guard up for the menu: "Guard on · 4 sessions held until 03:10".
@@ -42,7 +43,7 @@ func (g Guard) Line() string { return g.summary(g.pauseNews()) }
 // Headline is Line with each pause's cause and figure, for a surface that has the room.
 func (g Guard) Headline() string {
 	var pauses []string
-	for _, a := range g.under(ProtectionPaused) {
+	for _, a := range g.accountsWith(ProtectionPaused) {
 		pauses = append(pauses, a.Name+" is paused "+a.PauseWords(g.view.Now))
 	}
 	if len(pauses) == 0 {
@@ -66,21 +67,24 @@ func (g Guard) summary(news string) string {
 	if g.has(func(a GuardAccount) bool { return a.Mock }) {
 		mock = "mock"
 	}
-	count := len(g.unhookedBesideHooks())
+	count := len(g.unhookedDespiteHooks())
 	if count > 0 {
 		unhooked = text.Count(count, "session") + " not guarded"
 	}
-	unread := slices.DeleteFunc(g.under(ProtectionNoReadings), func(a GuardAccount) bool { return a.Problem == nil })
-	if news == "" && len(unread) == 0 && len(g.under(ProtectionOn))+len(g.under(ProtectionNone)) == 0 {
+	unread := slices.DeleteFunc(
+		g.accountsWith(ProtectionNoReadings),
+		func(a GuardAccount) bool { return a.Problem == nil },
+	)
+	if news == "" && len(unread) == 0 && len(g.accountsWith(ProtectionOn))+len(g.accountsWith(ProtectionNone)) == 0 {
 		news = "no readings"
 	}
-	unguarded := namesThen(g.under(ProtectionNone), " not guarded")
+	unguarded := namesThen(g.accountsWith(ProtectionNone), " not guarded")
 	return text.Join(" · ", lead, news, namesThen(unread, " cannot be read"), unguarded, unhooked, damage, mock)
 }
 
-// pauseNews names the accounts only where there is more than one that it could mean.
+// pauseNews describes the pauses or, failing that, the warnings. It names accounts only if there are several.
 func (g Guard) pauseNews() string {
-	paused := g.under(ProtectionPaused)
+	paused := g.accountsWith(ProtectionPaused)
 	if len(g.Held) > 0 {
 		// Beside a count of held sessions, only their own accounts belong.
 		paused = slices.DeleteFunc(paused, func(a GuardAccount) bool {
@@ -100,22 +104,22 @@ func (g Guard) pauseNews() string {
 	if len(paused) > 0 && !slices.ContainsFunc(paused, func(a GuardAccount) bool { return !a.ForReserve }) {
 		end += " for the reserve"
 	}
-	warned := g.under(ProtectionWarning)
+	warned := g.accountsWith(ProtectionWarning)
 	switch {
-	case len(g.Held) > 0 && g.which(paused) != "":
-		return text.Join(" ", text.Count(len(g.Held), "session"), "held on", g.which(paused), end)
+	case len(g.Held) > 0 && g.distinguishingNames(paused) != "":
+		return text.Join(" ", text.Count(len(g.Held), "session"), "held on", g.distinguishingNames(paused), end)
 	case len(g.Held) > 0:
 		return text.Join(" ", text.Count(len(g.Held), "session"), "held", end)
 	case len(paused) > 0:
-		return text.Join(" ", g.which(paused), "paused", end)
+		return text.Join(" ", g.distinguishingNames(paused), "paused", end)
 	case len(warned) > 0:
-		return text.Join(" ", g.which(warned), warned[0].NearWords())
+		return text.Join(" ", g.distinguishingNames(warned), warned[0].NearWords())
 	}
 	return ""
 }
 
-// which names some accounts, or gives "" if there is only one account, or they are only the mock.
-func (g Guard) which(some []GuardAccount) string {
+// distinguishingNames names some accounts. It is "" if there is only one account, or they are only the mock.
+func (g Guard) distinguishingNames(some []GuardAccount) string {
 	isMock := func(a GuardAccount) bool { return a.Mock }
 	if len(slices.DeleteFunc(slices.Clone(g.Accounts), isMock)) < 2 {
 		return ""
@@ -135,7 +139,7 @@ func namesThen(accounts []GuardAccount, words string) string {
 	return text.List(names) + words
 }
 
-func (g Guard) under(protection Protection) []GuardAccount {
+func (g Guard) accountsWith(protection Protection) []GuardAccount {
 	return slices.DeleteFunc(slices.Clone(g.Accounts), func(a GuardAccount) bool { return a.Protection != protection })
 }
 
@@ -145,7 +149,7 @@ func (g Guard) has(wanted func(GuardAccount) bool) bool {
 
 // Title is the menu bar's title while that account, or the mock, is paused: "Paused 1h 12m". Otherwise it is "".
 func (g Guard) Title(account string) string {
-	for _, a := range g.under(ProtectionPaused) {
+	for _, a := range g.accountsWith(ProtectionPaused) {
 		if a.Account == account || a.Mock {
 			return "Paused " + text.Span(max(a.Until(g.view.Now).Sub(g.view.Now), time.Minute))
 		}

@@ -6,7 +6,8 @@ import (
 	"brimline/app/usage"
 )
 
-// WouldHold is false for a paused account whose agent has no hook, and for the caller's own if that was let go.
+// WouldHold reports whether a pause of the account would really hold the caller. It would not if the account's agent
+// has no hook, or if the caller's own session was let go.
 func (g Guard) WouldHold(account usage.NamedAccount, caller report.Caller) bool {
 	if g.has(func(a GuardAccount) bool { return a.Account == account.ID && a.Protection == ProtectionNone }) {
 		return false

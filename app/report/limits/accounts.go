@@ -109,10 +109,8 @@ func (v View) Usage(accounts []usage.NamedAccount) Usage {
 		account := v.accountUsage(named)
 		u.Accounts = append(u.Accounts, account)
 		u.AgeSeconds = older(u.AgeSeconds, account.AgeSeconds)
-		lines = append(
-			lines,
-			Who(named)+": "+text.Join(", ", report.Reason(named, v.Now), report.ReadWords(named, v.Now)),
-		)
+		state := text.Join(", ", report.Reason(named, v.Now), report.ReadWords(named, v.Now))
+		lines = append(lines, Who(named)+": "+state)
 	}
 	u.summary = v.listSummary(lines)
 	return u
@@ -144,14 +142,12 @@ func (v View) account(named usage.NamedAccount) Account {
 		Provider:     named.Provider,
 		Email:        report.OrNull(named.Email),
 		Organization: report.OrNull(named.Organization),
-		Label: report.OrNull(
-			named.Label,
-		),
-		Plan:    report.OrNull(named.Plan),
-		Source:  named.Folder().Path,
-		Hidden:  named.Hidden,
-		Status:  named.Status,
-		Message: report.OrNull(named.Advice(v.Now)),
+		Label:        report.OrNull(named.Label),
+		Plan:         report.OrNull(named.Plan),
+		Source:       named.Folder().Path,
+		Hidden:       named.Hidden,
+		Status:       named.Status,
+		Message:      report.OrNull(named.Advice(v.Now)),
 	}
 }
 
@@ -175,9 +171,7 @@ func (v View) accountUsage(account usage.NamedAccount) AccountUsage {
 
 func (v View) limit(l usage.Limit) Limit {
 	out := Limit{
-		Kind: windowKind(
-			l.Window(),
-		),
+		Kind:           windowKind(l.Window()),
 		Model:          report.OrNull(l.Scope),
 		Percent:        l.Percent,
 		CurrentPercent: l.Current(v.Now),

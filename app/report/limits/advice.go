@@ -187,11 +187,8 @@ func (v View) unchecked() (sentences []string) {
 		at, _ := a.LastRead(v.Now)
 		words := fmt.Sprintf("%s had room %s", a.Name, text.AgoExact(at, v.Now))
 		if len(a.Binding(v.Now)) < len(a.Headrooms(v.Now)) {
-			words = fmt.Sprintf(
-				"%s may have room, as a window has reset since it was read %s",
-				a.Name,
-				text.AgoExact(at, v.Now),
-			)
+			const wasReset = "%s may have room, as a window has reset since it was read %s"
+			words = fmt.Sprintf(wasReset, a.Name, text.AgoExact(at, v.Now))
 		}
 		if a.Status == usage.StatusOK {
 			sentences = append(sentences, words+"; `brimline refresh` reads it again.")

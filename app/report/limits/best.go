@@ -92,10 +92,8 @@ func (v View) Best(q BestQuery) (Best, error) {
 }
 
 func (v View) defaultProvider() string {
-	if account, found := usage.First(
-		v.All,
-		func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() },
-	); found {
+	inUse := func(a usage.NamedAccount) bool { return a.Info.HasLimits() && a.EverSignedIn() }
+	if account, found := usage.First(v.All, inUse); found {
 		return account.Provider
 	}
 	return v.Catalog[0].ID
@@ -137,8 +135,7 @@ func (v View) bestWords(r pick.Ranked) string {
 		name += " (" + where + ")"
 	}
 	words := fmt.Sprintf("%s %s: %s.", name, claim, BindingWords(r, v.Now))
-	if j.Cause == usage.CausePaused ||
-		(j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
+	if j.Cause == usage.CausePaused || (j.Cause == usage.CauseFull && j.Limit.Key() != r.Binding.Key()) {
 		words += fmt.Sprintf(" But for now: %s.", report.Reason(r.NamedAccount, v.Now))
 	}
 	return words
@@ -169,7 +166,6 @@ func findWindow(info usage.ProviderInfo, name string) (usage.Window, error) {
 		}
 		names = append(names, string(window))
 	}
-	return "", usage.InputError(
-		fmt.Sprintf("%s has no window %q; choose from %s", info.Name, text.Name(name), strings.Join(names, ", ")),
-	)
+	message := fmt.Sprintf("%s has no window %q; choose from %s", info.Name, text.Name(name), strings.Join(names, ", "))
+	return "", usage.InputError(message)
 }

@@ -36,11 +36,8 @@ func (v View) plainJudgement(account usage.NamedAccount) string {
 			return window + " runs out " + whenWords(at, v.Now) + " at this pace."
 		}
 	case usage.CauseFull, usage.CauseOtherModel:
-		return text.Join(
-			", and ",
-			window+" is "+account.Pace(j.Limit, v.Now).Words(),
-			report.ResetWords(j.Limit, v.Now),
-		) + "."
+		state := window + " is " + account.Pace(j.Limit, v.Now).Words()
+		return text.Join(", and ", state, report.ResetWords(j.Limit, v.Now)) + "."
 	case usage.CauseNone:
 		return report.StateWords(account, v.Now) + "."
 	}

@@ -17,7 +17,7 @@ import (
 
 // RunQuery asks where a job should start.
 type RunQuery struct {
-	// Shell is the account that the shell selects now, whose pool the job stays in. With Stay, only it will do.
+	// Shell is the account that the shell selects. The job stays in its pool or, if Stay is set, on that very account.
 	Shell usage.AccountRef
 	Stay  bool
 	// Account and Any are the flags of those names.
@@ -50,7 +50,7 @@ func (v View) Place(q RunQuery, arming guard.Arming, control guard.Control) (Pla
 	if err != nil {
 		return Placement{}, err
 	}
-	// The job keeps off a reserve whose time has come too, until that window ends.
+	// A job must not use a reserve until its window ends, even after the time that it was kept for.
 	v.View = v.WithTerms(guard.Terms{
 		Settings: v.Settings.Guard,
 		Arming:   arming,
@@ -99,7 +99,8 @@ func (v View) allowedFor(q RunQuery) (func(usage.NamedAccount) bool, error) {
 	switch {
 	case q.Account != "":
 		named, err := v.Find(q.Account)
-		if bySuffix, suffixErr := v.Find(v.Catalog[0].Handle + ":" + q.Account); err != nil {
+		bySuffix, suffixErr := v.Find(v.Catalog[0].Handle + ":" + q.Account)
+		if err != nil {
 			named = bySuffix
 			err = suffixErr
 		}
@@ -119,15 +120,11 @@ func (p Placement) Unjudgeable() error {
 	for _, a := range p.Accounts {
 		switch {
 		case !a.Status.CanWork() || (a.Stale(v.Now) && a.Status != usage.StatusExpired):
-			reasons = append(
-				reasons,
-				a.Name+": "+cmp.Or(a.Advice(v.Now), "its reading is old. Run `brimline refresh`."),
-			)
+			advice := cmp.Or(a.Advice(v.Now), "its reading is old. Run `brimline refresh`.")
+			reasons = append(reasons, a.Name+": "+advice)
 		case len(a.Limits) == 0:
-			reasons = append(
-				reasons,
-				a.Name+": "+cmp.Or(a.Advice(v.Now), "it reports no limit, so start its agent without `run`."),
-			)
+			advice := cmp.Or(a.Advice(v.Now), "it reports no limit, so start its agent without `run`.")
+			reasons = append(reasons, a.Name+": "+advice)
 		default:
 			return nil
 		}

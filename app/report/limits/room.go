@@ -170,15 +170,9 @@ func roomWords(room pick.Room, now time.Time) string {
 		used = fmt.Sprintf("%s of its %s and %s", figure.Number(), report.WindowNoun(short), used)
 	}
 	if hot, found := room.FirstToEmpty(now); found {
-		return text.Join(
-			", ",
-			used,
-			"but its "+report.WindowNoun(hot)+" is running hot",
-			report.EmptyWords(room.NamedAccount, hot, now),
-		)
+		warning := "but its " + report.WindowNoun(hot) + " is running hot"
+		return text.Join(", ", used, warning, report.EmptyWords(room.NamedAccount, hot, now))
 	}
-	return used + ", " + cmp.Or(
-		expiry,
-		text.Join(", ", room.Pace(room.Limit, now).Words(), report.ResetWords(room.Limit, now)),
-	)
+	pace := text.Join(", ", room.Pace(room.Limit, now).Words(), report.ResetWords(room.Limit, now))
+	return used + ", " + cmp.Or(expiry, pace)
 }

@@ -65,13 +65,8 @@ func (v View) Status() Status {
 
 // Summary says the same in a sentence.
 func (s Status) Summary() string {
-	return text.Join(
-		" ",
-		string(s.Verdict.Mode)+".",
-		s.Verdict.Sentence,
-		s.RoomLine,
-		text.Join(" ", s.GuardProblems...),
-	)
+	problems := text.Join(" ", s.GuardProblems...)
+	return text.Join(" ", string(s.Verdict.Mode)+".", s.Verdict.Sentence, s.RoomLine, problems)
 }
 
 // Verdict judges the main plan, and names the pick if that is another.

@@ -97,17 +97,14 @@ func (v View) ActivityFrom(result ledger.Result) Activity {
 		}
 		if _, known := places[s.Provider]; !known {
 			places[s.Provider] = len(a.Groups)
-			a.Groups = append(
-				a.Groups,
-				ToolGroup{Provider: s.Provider, ToolName: s.ToolName},
-			)
+			a.Groups = append(a.Groups, ToolGroup{Provider: s.Provider, ToolName: s.ToolName})
 		}
 		total := totals[s.Provider]
 		group := &a.Groups[places[s.Provider]]
 		total.Add(session.Total)
 		all.Add(session.Total)
 		totals[s.Provider] = total
-		group.Sessions = group.Sessions + 1
+		group.Sessions++
 		group.Tokens = total.Sum()
 		group.APIValueUSD = total.Value()
 	}
@@ -223,7 +220,7 @@ func (s ActiveSession) Share() string {
 	return report.Marked(*s.WindowPercent, s.WindowEstimated) + " of " + *s.Window
 }
 
-// ListActiveSessions does the same for the active sessions.
+// ListActiveSessions lists the active sessions, so that they can be named.
 func ListActiveSessions(sessions []ActiveSession) (listed []report.ListedSession) {
 	for _, session := range sessions {
 		listed = append(listed, report.ListedSession{ID: session.ID, Project: session.Place(), Machine: session.RanOn})

@@ -45,14 +45,10 @@ const UnreadableLogsFix = "Update Brimline, which then counts them. If this last
 // UnreadableLogs has a sentence for each version of a client whose logs hold replies but no tokens.
 func UnreadableLogs(info usage.ProviderInfo, health spend.Health) (problems []string) {
 	for _, version := range slices.Sorted(maps.Keys(health.Unreadable)) {
-		problems = append(
-			problems,
-			fmt.Sprintf(
-				"Replies with no tokens that Brimline can read are in %s of %s, so the totals are too low.",
-				text.Count(health.Unreadable[version], "log"),
-				text.Join(" ", info.Tool, cmp.Or(version, "(version not logged)")),
-			),
-		)
+		const problem = "Replies with no tokens that Brimline can read are in %s of %s, so the totals are too low."
+		logs := text.Count(health.Unreadable[version], "log")
+		client := text.Join(" ", info.Tool, cmp.Or(version, "(version not logged)"))
+		problems = append(problems, fmt.Sprintf(problem, logs, client))
 	}
 	return problems
 }

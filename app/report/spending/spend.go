@@ -113,9 +113,7 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 		SchemaVersion: report.SchemaVersion, GeneratedAt: v.GeneratedAt(), ReadingAgeSeconds: v.logAge(result),
 		Providers: []ProviderSpend{}, Rows: v.spendRows(result.Detail, query), LogHealth: v.logHealth(result),
 	}
-	rows := slices.Collect(
-		v.Credit.VisibleRows(slices.Values(result.Overview.Rows), spend.MonthDays, v.Now),
-	)
+	rows := slices.Collect(v.Credit.VisibleRows(slices.Values(result.Overview.Rows), spend.MonthDays, v.Now))
 	today := spend.DayOf(v.Now)
 	var all spend.PeriodTotals
 	var worth spend.Worth
@@ -127,10 +125,8 @@ func (v View) SpendFrom(result ledger.Result, query RowQuery) Spend {
 	}
 	for _, info := range append(slices.Clone(v.Catalog), spend.OtherEndpoints) {
 		own := byProvider[info.ID]
-		accounts := slices.DeleteFunc(
-			slices.Clone(v.Visible),
-			func(a usage.NamedAccount) bool { return a.Provider != info.ID },
-		)
+		ofOtherProvider := func(a usage.NamedAccount) bool { return a.Provider != info.ID }
+		accounts := slices.DeleteFunc(slices.Clone(v.Visible), ofOtherProvider)
 		if len(own) == 0 && len(accounts) == 0 {
 			continue
 		}

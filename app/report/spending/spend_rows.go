@@ -43,9 +43,8 @@ func NewRowQuery(by []string, days int) (RowQuery, error) {
 	for _, name := range by {
 		key := RowKey(strings.ToLower(strings.TrimSpace(name)))
 		if !slices.Contains([]RowKey{ByDay, ByModel, ByProject, ByAccount, ByMachine}, key) {
-			return query, usage.InputError(
-				fmt.Sprintf("cannot split by %q; choose from day, model, project, account, machine", text.Name(name)),
-			)
+			const message = "cannot split by %q; choose from day, model, project, account, machine"
+			return query, usage.InputError(fmt.Sprintf(message, text.Name(name)))
 		}
 		if !slices.Contains(query.By, key) {
 			query.By = append(query.By, key)
@@ -149,8 +148,8 @@ func (r SpendRow) USD() float64 {
 	return *r.APIValueUSD
 }
 
-// rowGroup is RowKeys before the day and the account are put into words, which is too slow to do for each of a year's
-// rows.
+// rowGroup is RowKeys with the day and the account's name not yet formatted. Formatting them for each row of a year
+// would be too slow, so it is done once for each group.
 type rowGroup struct {
 	RowKeys
 	day spend.Day

@@ -69,12 +69,8 @@ func (s Spend) Headline() string {
 			part = ""
 		}
 		cost := text.Dollars(s.compared.WeekUSD)
-		line += fmt.Sprintf(
-			", %son plans that cost %s a week (%s)",
-			part,
-			cost,
-			text.Multiple(*t.ValueMultipleWeek, s.compared.Used.Week.UnpricedTokens),
-		)
+		multiple := text.Multiple(*t.ValueMultipleWeek, s.compared.Used.Week.UnpricedTokens)
+		line += fmt.Sprintf(", %son plans that cost %s a week (%s)", part, cost, multiple)
 	case t.PaidWeekUSD != nil:
 		line += " · your plans cost " + text.Dollars(*t.PaidWeekUSD) + " a week"
 	}

@@ -23,9 +23,9 @@ var statusWords = map[usage.Status]string{
 	usage.StatusNotReadable:   "has no limits that can be read",
 }
 
-// Join adds what the sources say of one provider to the accounts that are signed in here, in place, and returns the
-// other accounts.
-// A source can raise a figure that was read here, and start the next window once this machine has no current figure.
+// Join merges the sources' figures for one provider into the accounts that are signed in here, and returns the
+// accounts that only the sources know. A source can raise a figure that was read here. It can start the next window
+// only once this machine has no current figure.
 func Join(local []*usage.Account, providerID string, states []State, now time.Time) (imported []*usage.Account) {
 	for _, account := range local {
 		account.Sources = nil
@@ -111,14 +111,14 @@ func PlugInInfo(id string) usage.ProviderInfo {
 	}
 }
 
-// plugIn is such a provider. It has no sign-in here.
+// plugIn is a provider that only a source knows. It has no sign-in here.
 type plugIn string
 
 func (p plugIn) Info() usage.ProviderInfo                                 { return PlugInInfo(string(p)) }
 func (plugIn) Installed() bool                                            { return true }
 func (plugIn) SignIns(context.Context, config.Settings) []provider.SignIn { return nil }
 
-// WithPlugIns lists those providers after the built-in ones.
+// WithPlugIns lists the plug-ins' providers after the built-in ones.
 func WithPlugIns(builtIn provider.List) provider.List {
 	return func(settings config.Settings) []provider.Provider {
 		all := slices.Clip(builtIn(settings))

@@ -46,11 +46,9 @@ func checkBounds(document gjson.Result) error {
 		groups++
 		requests += countEntries(group, "rows", maxRequests)
 		if groups > maxGroups || requests > maxRequests {
-			return fmt.Errorf(
-				`it prints over %d requests or %d groups at once; send them in parts, with "cursor" and "more"`,
-				maxRequests,
-				maxGroups,
-			)
+			const tooMany = `it prints over %d requests or %d groups at once; ` +
+				`send them in parts, with "cursor" and "more"`
+			return fmt.Errorf(tooMany, maxRequests, maxGroups)
 		}
 	}
 	return nil
@@ -116,8 +114,6 @@ func (p *pageCount) exhausted(now time.Time) string {
 	if len(p.checksums) < maxPages && usage.Age(p.startedAt, now) < timeout {
 		return ""
 	}
-	return "it still had more to send after " + text.Count(
-		len(p.checksums),
-		"run",
-	) + "; the next reading goes on from there"
+	runs := text.Count(len(p.checksums), "run")
+	return "it still had more to send after " + runs + "; the next reading goes on from there"
 }

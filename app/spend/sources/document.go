@@ -35,8 +35,8 @@ type Document struct {
 	Requests []Requests `json:"requests,omitempty"`
 	// Withdrawn are requests that were sent before and turned out to be none.
 	Withdrawn []withdrawal `json:"withdrawn,omitempty"`
-	// From is not read. Brimline 0.2.0 deletes the requests after this time that a document leaves out, so an export
-	// gives the present.
+	// From is only for Brimline 0.2.0, which deletes any request after this time that a document leaves out. An
+	// export sets it to the present, so that nothing is deleted.
 	From int64 `json:"from,omitempty"`
 	// Cursor is handed back at the next run, which comes at once if there is More.
 	Cursor string `json:"cursor,omitempty"`
@@ -64,11 +64,8 @@ func parse(output []byte, name string, builtIn usage.Catalog, now time.Time) (do
 	printed := gjson.ParseBytes(output)
 	version := printed.Get("version").Int()
 	if version > documentVersion {
-		return doc, fmt.Errorf(
-			"it prints format %d, and this Brimline reads %d; upgrade Brimline here",
-			version,
-			documentVersion,
-		)
+		const tooNew = "it prints format %d, and this Brimline reads %d; upgrade Brimline here"
+		return doc, fmt.Errorf(tooNew, version, documentVersion)
 	}
 	if err := checkBounds(printed); err != nil {
 		return doc, err
@@ -150,8 +147,8 @@ func (a *Account) clean(source string, builtIn usage.Catalog, now time.Time) err
 	return nil
 }
 
-// accountID keeps an id of usage.json's form, which is the same on every machine. Any other holds only within its
-// source.
+// accountID keeps an id that has the form used in usage.json, since that is the same on every machine. Any other id is
+// unique only within its source, so it is hashed with the source's name.
 func accountID(provider, source, id string) string {
 	if (usage.Catalog{{ID: provider}}).IsAccountID(id) {
 		return id

@@ -23,7 +23,7 @@ func Export(out Outgoing, own OwnRequests, cursor string, now time.Time) (doc Do
 	if !inScope {
 		cursor = ""
 	}
-	// A page that holds only what is not sent is passed over, or the importer would take it for a stuck source.
+	// Skip a page whose requests are all withheld, or the importer would take this source to be stuck.
 	for {
 		doc, err = exportPage(out, own, cursor, now)
 		if err != nil || !doc.More || len(doc.Requests)+len(doc.Withdrawn) > 0 {

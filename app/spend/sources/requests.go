@@ -58,9 +58,8 @@ func (r row) event(label *spend.Label) spend.Event {
 }
 
 func (r row) plausible(now time.Time) bool {
-	return r[1] >= earliestRequest && r[1] <= uint64(now.Add(clockTolerance).UnixMilli()) &&
-		slices.Max(r[2:9]) < largestNumber &&
-		r[9] < largestNumber<<10
+	inRange := r[1] >= earliestRequest && r[1] <= uint64(now.Add(clockTolerance).UnixMilli())
+	return inRange && slices.Max(r[2:9]) < largestNumber && r[9] < largestNumber<<10
 }
 
 // events gives the document's requests by UTC day.

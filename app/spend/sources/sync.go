@@ -23,11 +23,11 @@ const (
 // State is what is kept of a source between its runs.
 type State struct {
 	Name string `json:"-"`
-	// ReadAt is the time of the last good run, and Problem why none has been good since.
+	// ReadAt is the time of the last successful run. Problem says why the latest run failed, or is "".
 	ReadAt   time.Time `json:"read_at,omitzero"`
 	Problem  string    `json:"problem,omitempty"`
 	Accounts []Account `json:"accounts"`
-	// Cursor is what the last good run printed. The ledger has the one that the next run gets, with the requests.
+	// Cursor is what the last successful run printed. The next run gets the ledger's copy, stored with the requests.
 	Cursor string `json:"cursor,omitempty"`
 }
 
