@@ -33,10 +33,10 @@ type Agent struct {
 	// PIDVariable gives the agent's process id to its hooks.
 	PIDVariable string
 	// Service gives a session's usage.AccountRef.Service, and Unattended says that a script gave its prompt.
-	Service    func(Run) string
-	Unattended func(Run) bool
+	Service    func(RunningSession) string
+	Unattended func(RunningSession) bool
 	// Key, if set, gives the key that a session sends to that service, or "" if it cannot be seen.
-	Key func(r Run, service string) string
+	Key func(r RunningSession, service string) string
 	// FindLog gives the path of a session's log in the agent's folder, or "".
 	FindLog func(folder, session string) string
 

@@ -8,8 +8,8 @@ import (
 	"brimline/app/usage"
 )
 
-// Run is what can be seen of one running session, from a hook or a command of its own.
-type Run struct {
+// RunningSession is what can be seen of one running session, from a hook or a command of its own.
+type RunningSession struct {
 	Host host.Host
 	// Folder is the agent's folder, in full. Log is the path of the session's log, or "".
 	Folder, Log string
@@ -39,7 +39,7 @@ func ServiceName(service string) string {
 }
 
 // withService adds to a reference what the session uses in place of its folder's plan, and with which key.
-func (a Agent) withService(ref usage.AccountRef, r Run) usage.AccountRef {
+func (a Agent) withService(ref usage.AccountRef, r RunningSession) usage.AccountRef {
 	service := a.Service(r)
 	ref.Service = text.Name(service)
 	if service == "" || service == ServiceKey || a.Key == nil {

@@ -54,7 +54,7 @@ func MCPCaller(client, folder string, h host.Host, catalog usage.Catalog) Caller
 
 func (a Agent) caller(folder string, h host.Host) Caller {
 	ref := refTo(a.Provider, folder, h)
-	run := a.Run(h, "")
+	run := a.RunningSession(h, "")
 	run.Folder = cmp.Or(h.Expand(folder), run.Folder)
 	if a.Service != nil {
 		run.Log = a.logAround(run)
@@ -90,9 +90,9 @@ func throughLinks(ref usage.AccountRef, h host.Host, known []usage.Folder) usage
 	return ref
 }
 
-// Run is the session that this process belongs to. log is the path of its log, or "".
-func (a Agent) Run(h host.Host, log string) Run {
-	return Run{
+// RunningSession is the session that this process belongs to. log is the path of its log, or "".
+func (a Agent) RunningSession(h host.Host, log string) RunningSession {
+	return RunningSession{
 		Host:   h,
 		Log:    log,
 		Folder: h.Expand(cmp.Or(h.Getenv(a.Folders.Variable), filepath.Join(h.Home, a.Folders.Default))),
@@ -100,7 +100,7 @@ func (a Agent) Run(h host.Host, log string) Run {
 }
 
 // logAround finds the log of the session that a command runs in. Only hooks and status lines are told its path.
-func (a Agent) logAround(r Run) string {
+func (a Agent) logAround(r RunningSession) string {
 	session := r.Host.Getenv(a.SessionVariable)
 	if session != "" && a.FindLog != nil {
 		return a.FindLog(r.Folder, session)
@@ -112,7 +112,7 @@ func (a Agent) logAround(r Run) string {
 func (a Agent) SessionRef(h host.Host, known []usage.Folder, log string) usage.AccountRef {
 	ref := a.AccountRef(h, known)
 	if a.Service != nil {
-		ref = a.withService(ref, a.Run(h, log))
+		ref = a.withService(ref, a.RunningSession(h, log))
 	}
 	return ref
 }
@@ -129,7 +129,9 @@ func Sessions(h host.Host, known func(provider string) []usage.Folder) (sessions
 	for _, a := range table {
 		id := h.Getenv(a.SessionVariable)
 		if id != "" {
-			sessions = append(sessions, Session{a.SessionRef(h, known(a.Provider), a.logAround(a.Run(h, ""))), id})
+			folders := known(a.Provider)
+			log := a.logAround(a.RunningSession(h, ""))
+			sessions = append(sessions, Session{a.SessionRef(h, folders, log), id})
 		}
 	}
 	return sessions

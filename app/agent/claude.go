@@ -13,13 +13,13 @@ import (
 	"brimline/app/host"
 )
 
-func claudeUnattended(r Run) bool {
+func claudeUnattended(r RunningSession) bool {
 	return r.Host.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }
 
 // claudeService finds what a session sends its requests to, in Claude Code's own order: a cloud, then a token or key,
 // then the folder's sign-in. The sign-in gives "", because it uses the plan even behind a proxy.
-func claudeService(r Run) string {
+func claudeService(r RunningSession) string {
 	clouds := []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"}
 	for _, cloud := range clouds {
 		value := strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_" + cloud))
@@ -42,13 +42,13 @@ func claudeService(r Run) string {
 }
 
 // claudeKey is the key that a session sends to another endpoint. Claude Code hands its own environment to hooks.
-func claudeKey(r Run, _ string) string {
+func claudeKey(r RunningSession, _ string) string {
 	return cmp.Or(r.Host.Getenv("ANTHROPIC_AUTH_TOKEN"), r.Host.Getenv("ANTHROPIC_API_KEY"))
 }
 
 // claudeUsesKey reports whether the session uses ANTHROPIC_API_KEY. An interactive session does not if the user has
 // declined that key. Claude Code records a declined key by its last 20 characters.
-func claudeUsesKey(r Run) bool {
+func claudeUsesKey(r RunningSession) bool {
 	key := strings.TrimSpace(r.Host.Getenv("ANTHROPIC_API_KEY"))
 	if key == "" || claudeUnattended(r) {
 		return key != ""
@@ -57,7 +57,7 @@ func claudeUsesKey(r Run) bool {
 	return !slices.ContainsFunc(declined, func(end gjson.Result) bool { return end.Str == key[max(len(key)-20, 0):] })
 }
 
-func claudeState(r Run) []byte {
+func claudeState(r RunningSession) []byte {
 	dir := r.Folder
 	if r.Host.Getenv("CLAUDE_CONFIG_DIR") == "" {
 		dir = r.Host.Home

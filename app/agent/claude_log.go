@@ -30,7 +30,7 @@ func ClaudeIsOwnClient(entrypoint string) bool {
 
 // claudeOnToken reports whether the session uses a token of another account than the folder's. It is false if nobody
 // is signed in, since the folder's account then stands for the token's.
-func claudeOnToken(r Run) bool {
+func claudeOnToken(r RunningSession) bool {
 	organization := ""
 	unowned := r.Host.Getenv(claudeTokenVariable) != ""
 	if !unowned { // all but early releases keep the variable from what they start
@@ -45,7 +45,7 @@ func claudeOnToken(r Run) bool {
 
 // claudeUnowned reports whether the session's log shows that it does not use the folder's sign-in: it records requests
 // but no session owner, or a later change of credentials. It also returns the organization that the log names, if any.
-func claudeUnowned(r Run) (organization string, unowned bool) {
+func claudeUnowned(r RunningSession) (organization string, unowned bool) {
 	if !ClaudeIsOwnClient(r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT")) {
 		return "", false
 	}

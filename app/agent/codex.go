@@ -13,7 +13,7 @@ import (
 )
 
 // codexKey is the key in the variable that the service's settings name.
-func codexKey(r Run, service string) string {
+func codexKey(r RunningSession, service string) string {
 	return r.Host.Getenv(readCodexConfig(r).Providers[service].KeyVariable)
 }
 
@@ -26,13 +26,13 @@ type codexConfig struct {
 	} `toml:"model_providers"`
 }
 
-func readCodexConfig(r Run) (config codexConfig) {
+func readCodexConfig(r RunningSession) (config codexConfig) {
 	data, _ := os.ReadFile(filepath.Join(r.Folder, "config.toml"))
 	_ = toml.Unmarshal(data, &config) // Codex does not start with a broken one
 	return config
 }
 
-func codexService(r Run) string {
+func codexService(r RunningSession) string {
 	const own = "openai"
 	name := codexProvider(r)
 	var config codexConfig

@@ -27,7 +27,7 @@ func codexLog(folder, session string) string {
 	return ""
 }
 
-func codexUnattended(r Run) bool {
+func codexUnattended(r RunningSession) bool {
 	for header := range r.lines {
 		return gjson.GetBytes(header, "payload.source").Str == "exec"
 	}
@@ -35,7 +35,7 @@ func codexUnattended(r Run) bool {
 }
 
 // codexProvider is the model provider that the log named last, which also shows what was chosen on the command line.
-func codexProvider(r Run) (name string) {
+func codexProvider(r RunningSession) (name string) {
 	for line := range r.lines {
 		if name == "" && hasType(line, "session_meta") {
 			name = gjson.GetBytes(line, "payload.model_provider").Str

@@ -5,4 +5,6 @@ import (
 )
 
 // openCodeService is set by the guard's plug-in.
-func openCodeService(r Run) string { return cmp.Or(r.Host.Getenv("BRIMLINE_SERVICE"), ServiceUnknown) }
+func openCodeService(r RunningSession) string {
+	return cmp.Or(r.Host.Getenv("BRIMLINE_SERVICE"), ServiceUnknown)
+}

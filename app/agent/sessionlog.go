@@ -13,7 +13,7 @@ const logStart, logEnd = 256 << 10, 2 << 20
 
 // lines yields the lines at the start and the end of the session's log. A line that is longer than logStart is yielded
 // in pieces.
-func (r Run) lines(yield func([]byte) bool) {
+func (r RunningSession) lines(yield func([]byte) bool) {
 	info, err := os.Stat(r.Log)
 	if err != nil || !info.Mode().IsRegular() {
 		return

@@ -32,7 +32,7 @@ type tracked struct {
 	demand   demand
 	recorded []usage.Limit // as last written to the history
 
-	unbudgeted error // why the last attempt could not store its budget
+	budgetErr error // why the last attempt could not store its budget
 }
 
 // demand is a reason to read ahead of the schedule.
@@ -93,7 +93,7 @@ func (a *tracked) explainNoToken(signIns []provider.SignIn) {
 	a.Status = usage.StatusPending
 	a.Message = tokenFreeMessage
 	a.RetryAt = time.Time{}
-	a.unbudgeted = nil
+	a.budgetErr = nil
 	for _, signIn := range slices.Backward(signIns) {
 		// An expired sign-in in one folder is reported ahead of a missing one in another.
 		if signIn.Problem != nil && a.Status != usage.StatusExpired {
@@ -118,7 +118,7 @@ func (a *tracked) acceptTokenFree() {
 
 func (a *tracked) apply(outcome answer, now time.Time) {
 	a.asking = false
-	a.unbudgeted = outcome.unbudgeted
+	a.budgetErr = outcome.budgetErr
 	if outcome.reading != nil {
 		a.Account = a.Merge(*outcome.reading, now)
 		a.ReadFrom = outcome.folder

@@ -28,8 +28,8 @@ type answer struct {
 	failure quota.Failure
 	// retryAt is set when the budget, not the schedule, decides the next request.
 	retryAt time.Time
-	// unbudgeted is why the request budget could not be stored. Nothing was sent in that case.
-	unbudgeted error
+	// budgetErr is why the request budget could not be stored. Nothing was sent in that case.
+	budgetErr error
 }
 
 // ask tries the account's tokens in order, within its budget.
@@ -99,10 +99,10 @@ func (e *Engine) reserve(
 		// A request that cannot be counted could end in a 429 for the agent itself.
 		message := "Brimline cannot keep count of its requests, so it sends nothing: " + err.Error() + "."
 		return signIn, &answer{
-			account:    account,
-			failure:    quota.Failure{Status: usage.StatusUnavailable, Message: message},
-			retryAt:    e.Now().Add(budgetRetry),
-			unbudgeted: err,
+			account:   account,
+			failure:   quota.Failure{Status: usage.StatusUnavailable, Message: message},
+			retryAt:   e.Now().Add(budgetRetry),
+			budgetErr: err,
 		}
 	}
 	return signIn, withheld

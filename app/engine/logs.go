@@ -14,25 +14,25 @@ const (
 	// So for quickScansLast after a log is named, scans start every quickScanInterval.
 	quickScanInterval = 1500 * time.Millisecond
 	quickScansLast    = time.Minute
-	// A scan looks into every account's folders. Once no agent has replied for quietAfter, scans are at least
-	// quietWaitPerAccount apart for each account, so that many accounts cost no more than ten.
+	// A scan looks into every account's folders. Once no agent has replied for quietAfter, the wait between scans is
+	// at least quietWaitPerAccount times the number of accounts, so that many accounts cost no more than ten.
 	quietAfter          = 10 * time.Minute
 	quietWaitPerAccount = 400 * time.Millisecond
 	longestQuietWait    = 30 * time.Second
 	// A scan that cannot store its result reads the same logs again. After two failures
 	// in a row, the next waits 100 times as long as the last one took, up to 30 minutes.
-	restFactor  = 100
-	longestRest = 30 * time.Minute
+	backoffFactor  = 100
+	longestBackoff = 30 * time.Minute
 )
 
 // scanner is the state of log reading, which runs beside polling so that
 // limits never wait for it.
 type scanner struct {
 	startedAt time.Time
-	readAt    time.Time // the start of the last scan that has ended
-	repliedAt time.Time // when a scan last found a reply
-	namedAt   time.Time // when a hook or the status line last named a log
-	rest      time.Duration
+	readAt    time.Time     // the start of the last scan that has ended
+	repliedAt time.Time     // when a scan last found a reply
+	namedAt   time.Time     // when a hook or the status line last named a log
+	backoff   time.Duration // added to the wait after failed scans
 	running   bool
 	thorough  bool
 	demand    demand
@@ -41,6 +41,7 @@ type scanner struct {
 	replies   []usage.Reply // not yet passed to the observers
 }
 
+// quick reports whether scans are running at the faster rate that follows the naming of a log.
 func (s scanner) quick(now time.Time) bool {
 	return s.err == nil && usage.Age(s.namedAt, now) < quickScansLast
 }
@@ -49,7 +50,7 @@ func (s scanner) due(now time.Time) bool {
 	if s.quick(now) {
 		return usage.Age(s.startedAt, now) >= quickScanInterval
 	}
-	return usage.Age(s.startedAt, now) >= scanInterval+s.rest
+	return usage.Age(s.startedAt, now) >= scanInterval+s.backoff
 }
 
 // nextQuickScan signals when a scan is due between two ticks. It is nil if none is.
@@ -61,7 +62,7 @@ func (s scanner) nextQuickScan(now time.Time) <-chan time.Time {
 	return time.After(quickScanInterval - usage.Age(s.startedAt, now))
 }
 
-// scanCanWait reports that a scan is due, but that nothing suggests an agent at work.
+// scanCanWait reports whether a scan that is due can be put off, because nothing suggests that an agent is at work.
 func (r *run) scanCanWait(now time.Time) bool {
 	s := r.scanner
 	wait := min(time.Duration(len(r.tracked()))*quietWaitPerAccount, longestQuietWait)
@@ -88,17 +89,17 @@ func (r *run) scan() {
 	s.running = true
 	s.thorough = thorough
 	s.demand = demandNone
-	// Most scans find nothing, and so are no news.
+	// This does not use r.background, which marks every result as a change. Most scans find nothing.
 	r.workers.Go(func() {
 		update, err := r.Logs.Scan(r.ctx, accounts, settings, thorough)
 		r.send(func() {
-			r.news = r.news || thorough || err != nil || s.err != nil
+			r.dirty = r.dirty || thorough || err != nil || s.err != nil
 			if len(update.Replies) > 0 {
 				s.repliedAt = r.Now()
 			}
-			s.rest = 0
+			s.backoff = 0
 			if err != nil && s.err != nil {
-				s.rest = min(usage.Age(s.startedAt, r.Now()), longestRest/restFactor) * restFactor
+				s.backoff = min(usage.Age(s.startedAt, r.Now()), longestBackoff/backoffFactor) * backoffFactor
 			}
 			if err == nil {
 				s.ledger.ScannedAt = r.Now()

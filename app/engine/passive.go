@@ -14,7 +14,7 @@ func (r *run) takePassiveReadings() {
 
 // mergePassiveReadings merges each waiting passive reading into its account.
 func (r *run) mergePassiveReadings() {
-	r.news = r.news || len(r.passive) > 0
+	r.dirty = r.dirty || len(r.passive) > 0
 	slices.SortStableFunc(r.passive, func(a, b usage.PassiveReading) int { return a.At.Compare(b.At) })
 	r.passive = slices.DeleteFunc(r.passive, r.mergePassive)
 }
@@ -36,7 +36,7 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 	}
 	// Someone unknown may have signed in since the last look.
 	if account == nil && s.lookedAt.Before(reading.At) && !reading.At.After(now) {
-		r.look(s)
+		r.checkSignIns(s)
 		return false
 	}
 	if account != nil && account.byAddress != nil && reading.Email != "" && !reading.At.Before(account.SignedInAt) {

@@ -10,14 +10,15 @@ import (
 )
 
 const (
-	// idleInterval is how often the observers run while nothing is guarded, and no agent has replied for as long.
+	// idleInterval is how often the observers run while nothing is guarded and no agent has replied in that time.
 	idleInterval = time.Minute
-	// gatherTime is how long news waits for other requests that are under way, so that fifty readings are not stored
-	// fifty times.
+	// gatherTime is how long a change waits for other requests that are under way, so that fifty readings are stored
+	// together and not in fifty writes.
 	gatherTime = 500 * time.Millisecond
 )
 
-// publishIfDue has the readings observed and stored. If that must wait, it returns the signal to call it again.
+// publishIfDue passes the readings to the observers, and stores them. If that must wait, it returns a channel that
+// signals when to call it again.
 func (r *run) publishIfDue() (again <-chan time.Time) {
 	now := r.Now()
 	age := usage.Age(r.publishedAt, now)
@@ -27,10 +28,10 @@ func (r *run) publishIfDue() (again <-chan time.Time) {
 	if age < gatherTime && r.requestsUnderWay() > 1 {
 		return time.After(gatherTime - age)
 	}
-	r.news = false
+	r.dirty = false
 	r.publishedAt = now
 	r.observe()
-	r.reportFailing(cmp.Or(r.save(), r.unbudgeted(), r.scanner.err))
+	r.reportFailing(cmp.Or(r.save(), r.budgetErr(), r.scanner.err))
 	if r.refreshing != nil && r.settled() {
 		r.Store.AnswerRefresh(r.refreshing)
 		r.refreshing = nil
@@ -39,8 +40,8 @@ func (r *run) publishIfDue() (again <-chan time.Time) {
 }
 
 func (r *run) idle(now time.Time) bool {
-	waitedFor := r.news || r.refreshing != nil || len(r.faults) > 0
-	return !waitedFor && usage.Age(r.scanner.repliedAt, now) >= idleInterval && r.Guarded != nil && !r.Guarded()
+	hasWork := r.dirty || r.refreshing != nil || len(r.faults) > 0
+	return !hasWork && usage.Age(r.scanner.repliedAt, now) >= idleInterval && r.Guarded != nil && !r.Guarded()
 }
 
 func (r *run) requestsUnderWay() (count int) {
@@ -69,9 +70,9 @@ func (r *run) observe() {
 	for _, each := range r.Observers {
 		output, err := each.Observe(input)
 		r.fault(fmt.Sprintf("%T", each), err)
-		for account, wish := range output.ReadWithin {
-			if earlier, ok := r.readWithin[account]; !ok || wish < earlier {
-				r.readWithin[account] = wish
+		for account, within := range output.ReadWithin {
+			if earlier, ok := r.readWithin[account]; !ok || within < earlier {
+				r.readWithin[account] = within
 			}
 		}
 		r.takeOutlooks(output.Outlooks)

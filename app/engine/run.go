@@ -59,10 +59,10 @@ type run struct {
 	installed    map[string]bool // by provider id
 	toolsFoundAt time.Time
 	tidiedAt     time.Time
-	faults       map[string]string // the words of each that lasts, by topic
+	faults       map[string]string // the message of each fault that persists, by topic
 	failing      string            // the error last passed to Failing
-	// news is set when something may have changed since the observers and the store were last told, at publishedAt.
-	news        bool
+	// dirty is set when something may have changed since the observers and the store were last told, at publishedAt.
+	dirty       bool
 	publishedAt time.Time
 }
 
@@ -108,7 +108,7 @@ func (e *Engine) Run(ctx context.Context, changed <-chan struct{}) error {
 		case apply := <-r.results:
 			apply()
 		case <-changed:
-			r.news = true
+			r.dirty = true
 			r.readInbox()
 		case <-ticker.C:
 			r.readInbox()
@@ -132,7 +132,7 @@ func (e *Engine) Refresh(ctx context.Context) error {
 	r.observe()
 	r.tidy()
 	r.workers.Wait() // for notices
-	return cmp.Or(r.unbudgeted(), r.scanner.err)
+	return cmp.Or(r.budgetErr(), r.scanner.err)
 }
 
 // Live asks the providers and returns the result without storing it.
@@ -151,7 +151,8 @@ func (e *Engine) Live(ctx context.Context) (usage.Snapshot, error) {
 	return usage.Snapshot{UpdatedAt: e.Now().UTC(), Accounts: r.accounts(), Installed: r.installed}, err
 }
 
-// Accounts finds the accounts of the providers that are on, going on from the known ones. It sends and stores nothing.
+// Accounts finds the current accounts of the providers that are on, and carries over the figures of the known ones. It
+// sends no request and stores nothing.
 func (e *Engine) Accounts(ctx context.Context, settings config.Settings, known []usage.Account) []usage.Account {
 	var accounts []usage.Account
 	var imports []sources.State
@@ -188,7 +189,7 @@ func (e *Engine) start(ctx context.Context) (r *run, stop func(), err error) {
 	if r.saved, err = e.Store.ResumeSnapshot(); err != nil {
 		return nil, nil, err
 	}
-	r.earlier, _ = e.Store.Budgets() // asking reports any fault
+	r.earlier, _ = e.Store.Budgets() // The first request to a provider reports any fault.
 	r.lastGood.Update(settings, nil, e.Now())
 	r.useSettings(settings)
 	ctx, cancel := context.WithCancel(ctx)
@@ -230,7 +231,7 @@ func (r *run) backgroundIn(group *sync.WaitGroup, work func() (apply func())) {
 	group.Go(func() {
 		apply := work()
 		r.send(func() {
-			r.news = true
+			r.dirty = true
 			apply()
 		})
 	})
@@ -249,7 +250,7 @@ func (r *run) reloadSettings() {
 	settings, _ := r.lastGood.Update(found, err, r.Now())
 	if !reflect.DeepEqual(settings, r.settings) {
 		r.useSettings(settings)
-		r.news = true
+		r.dirty = true
 		r.demandAll(demandEngine)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"brimline/app/usage"
 )
 
-// secondReading is how soon a reading that was out of line is followed by another.
+// secondReading is how soon an implausible reading is checked with another.
 const secondReading = 30 * time.Second
 
 func (r *run) demandAll(d demand) {
@@ -28,7 +28,7 @@ func (r *run) dispatch(now time.Time) {
 		// Sign-ins are looked at just before asking, as a token may have lapsed or been renewed.
 		anyDue := slices.ContainsFunc(s.accounts, func(a *tracked) bool { return a.due(r.interval(a), now) })
 		if anyDue || usage.Age(s.lookedAt, now) >= signInInterval {
-			r.look(s)
+			r.checkSignIns(s)
 		}
 	}
 	r.dispatchDemanded()
@@ -54,7 +54,7 @@ func (r *run) dispatchDemanded() {
 	}
 	for _, s := range r.providers {
 		if s.demand != demandNone {
-			r.look(s)
+			r.checkSignIns(s)
 		}
 	}
 	r.syncSources()
@@ -68,14 +68,14 @@ func (r *run) interval(a *tracked) time.Duration {
 	if slices.ContainsFunc(a.Limits, usage.Limit.Disputed) {
 		interval = secondReading
 	}
-	if wish, ok := r.readWithin[a.ID]; ok {
-		return min(wish, interval)
+	if within, ok := r.readWithin[a.ID]; ok {
+		return min(within, interval)
 	}
 	return interval
 }
 
-// look finds a provider's sign-ins, then asks for each account that is due.
-func (r *run) look(s *providerState) {
+// checkSignIns finds a provider's sign-ins, then asks for a reading of each account that is due.
+func (r *run) checkSignIns(s *providerState) {
 	if s.looking {
 		return
 	}
@@ -87,7 +87,7 @@ func (r *run) look(s *providerState) {
 		// Its accounts keep their last readings, for when it is turned on again.
 		for _, account := range s.accounts {
 			account.signIns = nil
-			account.unbudgeted = nil
+			account.budgetErr = nil
 		}
 		s.lookedAt = time.Time{}
 		return
@@ -159,7 +159,7 @@ func (r *run) poll(account *tracked) {
 	})
 }
 
-// settled reports that everything demanded has been read.
+// settled reports whether everything that was demanded has been read.
 func (r *run) settled() bool {
 	busy := func(s *providerState) bool {
 		return s.looking || s.checking || s.demand != demandNone ||
@@ -168,7 +168,7 @@ func (r *run) settled() bool {
 	return !slices.ContainsFunc(r.providers, busy) && !r.scanner.busy() && !r.heldBySources()
 }
 
-// accountsKnown reports that the sign-ins have been looked at under the current settings.
+// accountsKnown reports whether every provider's sign-ins have been checked under the current settings.
 func (r *run) accountsKnown() bool {
 	return !slices.ContainsFunc(r.providers, func(s *providerState) bool {
 		return r.settings.Providers[s.info.ID] && (s.lookedAt.IsZero() || s.demand != demandNone)

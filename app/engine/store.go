@@ -49,11 +49,11 @@ func (a *tracked) unrecorded(now time.Time) []usage.Limit {
 	})
 }
 
-// unbudgeted returns the first failure to store a budget, which stops that account's requests.
-func (r *run) unbudgeted() error {
+// budgetErr returns the first failure to store a budget, which stops that account's requests.
+func (r *run) budgetErr() error {
 	for _, account := range r.tracked() {
-		if account.unbudgeted != nil {
-			return account.unbudgeted
+		if account.budgetErr != nil {
+			return account.budgetErr
 		}
 	}
 	return nil
@@ -84,7 +84,7 @@ func (r *run) tidy() {
 	}
 	if !r.Store.SnapshotIntact(r.saved) {
 		r.saved = usage.Snapshot{}
-		r.news = true
+		r.dirty = true
 	}
 }
 

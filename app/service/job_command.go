@@ -145,7 +145,7 @@ func (r *run) folderWith(l *launch, session string) (folder string, found bool) 
 		return "", false
 	}
 	has := func(path string) bool { return l.agent.FindLog(r.Host.Expand(path), session) != "" }
-	if has(l.agent.Run(r.Host, "").Folder) {
+	if has(l.agent.RunningSession(r.Host, "").Folder) {
 		return l.shell.Folder, true
 	}
 	for _, account := range r.viewOfJobs().All {

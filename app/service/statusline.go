@@ -16,7 +16,7 @@ import (
 	"brimline/app/usage"
 )
 
-// logInUse is how long after its last change the status line names a log.
+// logInUse is how recently a log must have changed for the status line to tell the writer to scan it.
 const logInUse = time.Minute
 
 // RecordStatusLine hands a new reply's limits to the engine, and returns the words to show.
@@ -72,7 +72,8 @@ func (s *Service) statusLineReader(client string) (usage.ProviderInfo, provider.
 	return info, nil, cmp.Or(err, fmt.Errorf("%s has no status line that Brimline can read", info.Tool))
 }
 
-// statusLineWords also starts a reader for a guarded session, if none runs.
+// statusLineWords returns what the status line says about the guard. For a guarded session, it also starts the guard's
+// daemon if no process takes readings.
 func (s *Service) statusLineWords(ctx context.Context, v report.View, ref usage.AccountRef, session string) string {
 	arming, _ := s.Guard.Arming() // A file that cannot be read pauses nothing, and `guard status` reports it.
 	if arming.Covers(session, v.Now) {

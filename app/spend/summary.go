@@ -44,7 +44,8 @@ type Health struct {
 
 // Basis is what a summary depends on besides the ledger.
 type Basis struct {
-	From      Day    `json:"from"` // its first local day
+	From Day `json:"from"` // its first local day
+	// Prices is a hash of the price tables, and Midnights a hash of the times at which the local days begin.
 	Prices    uint64 `json:"prices"`
 	Midnights uint64 `json:"midnights"`
 }
@@ -69,15 +70,15 @@ func FirstDay(now time.Time, days int) Day { return DayOf(now) - Day(days) + 1 }
 // Totals are the rows from some local day on, and the sessions that are active. They follow the ledger by taking in
 // what each scan adds.
 type Totals struct {
-	from     Day
-	rows     rowSet
-	sessions sessionSet
-	names    map[string]bool // of the sessions that are held
+	from       Day
+	rows       rowSet
+	sessions   sessionSet
+	sessionIDs map[string]bool // the ids of the sessions that have been added
 }
 
 // NewTotals starts with nothing, and will leave out the local days before from.
 func NewTotals(from Day) *Totals {
-	return &Totals{from: from, sessions: sessionSet{}, names: map[string]bool{}}
+	return &Totals{from: from, sessions: sessionSet{}, sessionIDs: map[string]bool{}}
 }
 
 // From is the first local day.
@@ -93,12 +94,12 @@ func (t *Totals) AddRows(rows []Row) {
 }
 
 // Holds reports whether the session with that id has been added.
-func (t *Totals) Holds(session string) bool { return t.names[session] }
+func (t *Totals) Holds(session string) bool { return t.sessionIDs[session] }
 
 // AddSessions adds sessions, or differences to them.
 func (t *Totals) AddSessions(sessions []Session) {
 	for _, session := range sessions {
-		t.names[session.Session] = true
+		t.sessionIDs[session.Session] = true
 		t.sessions.add(session)
 	}
 }
@@ -106,7 +107,7 @@ func (t *Totals) AddSessions(sessions []Session) {
 // ForgetSessions drops the sessions with those ids.
 func (t *Totals) ForgetSessions(ids map[string]bool) {
 	maps.DeleteFunc(t.sessions, func(key sessionKey, _ *Session) bool { return ids[key.session] })
-	maps.DeleteFunc(t.names, func(id string, _ bool) bool { return ids[id] })
+	maps.DeleteFunc(t.sessionIDs, func(id string, _ bool) bool { return ids[id] })
 }
 
 // Summary has the rows from a local day on, oldest first, and the sessions that are active, newest first.

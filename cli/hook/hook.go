@@ -145,5 +145,5 @@ func (h *Hook) kind() guard.Call {
 }
 
 func (h *Hook) unattended() bool {
-	return h.client.Unattended != nil && h.client.Unattended(h.client.Run(h.Host, h.call.Log))
+	return h.client.Unattended != nil && h.client.Unattended(h.client.RunningSession(h.Host, h.call.Log))
 }

@@ -176,6 +176,9 @@ func (keys ShareKeys) rows(w share.Window, most int) []ShareRow {
 	return rows
 }
 
+// unknownShare is shown for a share that has neither a reading nor an estimate.
+const unknownShare = "?"
+
 // Share is "21%", or "~21%" for an estimate, with " +2%" for what is estimated since the reading.
 func (r ShareRow) Share() string {
 	since := *cmp.Or(r.SinceReadingPercent, new(0.0))
@@ -183,7 +186,7 @@ func (r ShareRow) Share() string {
 	case r.Percent == nil && since > 0:
 		return report.Marked(since, true)
 	case r.Percent == nil:
-		return "?"
+		return unknownShare
 	case r.showsUnread():
 		return report.Marked(*r.Percent, r.Estimated) + " +" + text.Percent(since)
 	}

@@ -64,12 +64,8 @@ func sizeChangeOf(c forecast.Change, limit usage.Limit, now time.Time) SizeChang
 	}
 	noun := report.WindowNoun(limit)
 	date := c.ChangedAt.In(now.Location()).Format("2 January")
-	held := fmt.Sprintf(
-		"one %s held %s before, and %s since",
-		noun,
-		text.Dollars(c.BeforeUSD),
-		text.Dollars(c.AfterUSD),
-	)
+	before := text.Dollars(c.BeforeUSD)
+	held := fmt.Sprintf("one %s held %s before, and %s since", noun, before, text.Dollars(c.AfterUSD))
 	more := text.Count(c.DaysNeeded, "more day") + " of use"
 	switch c.Verdict {
 	case forecast.VerdictChanged:

@@ -35,7 +35,7 @@ func (b Breakdown) Headline() string {
 // Findings are the sentences about the caller's share, the avoidable causes and the window's size.
 func (b Breakdown) Findings() (lines []string) {
 	own := b.OwnSession
-	if own != nil && own.Share() != "?" {
+	if own != nil && own.Share() != unknownShare {
 		lines = append(lines, "This session, with its subagents, used "+own.Share()+".")
 	}
 	for _, cause := range b.Causes {
@@ -61,7 +61,7 @@ func unreachedWords(sources []share.Unreached, now time.Time) string {
 	return text.List(parts)
 }
 
-// Summary says the same in a few lines.
+// Summary gives the answer as a few lines of plain text, in place of its JSON fields.
 func (b Breakdown) Summary() string {
 	const listed = 5
 	lines := []string{b.Headline()}

@@ -71,10 +71,8 @@ func (g Guard) summary(news string) string {
 	if count > 0 {
 		unhooked = text.Count(count, "session") + " not guarded"
 	}
-	unread := slices.DeleteFunc(
-		g.accountsWith(ProtectionNoReadings),
-		func(a GuardAccount) bool { return a.Problem == nil },
-	)
+	hasNoProblem := func(a GuardAccount) bool { return a.Problem == nil }
+	unread := slices.DeleteFunc(g.accountsWith(ProtectionNoReadings), hasNoProblem)
 	if news == "" && len(unread) == 0 && len(g.accountsWith(ProtectionOn))+len(g.accountsWith(ProtectionNone)) == 0 {
 		news = "no readings"
 	}

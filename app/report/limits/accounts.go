@@ -72,7 +72,7 @@ func (v View) ListAccounts(accounts []usage.NamedAccount) AccountList {
 	return list
 }
 
-// Summary says the same in a sentence.
+// Summary gives the answer as plain text, in place of its JSON fields.
 func (l AccountList) Summary() string { return l.summary }
 
 // Usage is the answer of `accounts` and get_usage.
@@ -116,7 +116,7 @@ func (v View) Usage(accounts []usage.NamedAccount) Usage {
 	return u
 }
 
-// Summary says the same in a sentence.
+// Summary gives the answer as plain text, in place of its JSON fields.
 func (u Usage) Summary() string { return u.summary }
 
 func (v View) listSummary(lines []string) string {

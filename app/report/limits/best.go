@@ -117,7 +117,7 @@ func (v View) addPick(b *Best, model string) {
 	}
 }
 
-// Summary says the same in a sentence.
+// Summary gives the answer as plain text, in place of its JSON fields.
 func (b Best) Summary() string { return text.Join(" ", b.summary, b.ModelNote) }
 
 func (v View) bestWords(r pick.Ranked) string {

@@ -222,5 +222,5 @@ func (v View) Detail(account usage.NamedAccount) LaneDetail {
 	}
 }
 
-// Summary says the same in a sentence.
+// Summary gives the answer as plain text, in place of its JSON fields.
 func (d LaneDetail) Summary() string { return d.summary }

@@ -82,7 +82,7 @@ func (v View) Room() Room {
 	return r
 }
 
-// Summary says the same in a sentence.
+// Summary gives the answer as plain text, in place of its JSON fields.
 func (r Room) Summary() string { return r.Advice }
 
 func (v View) pickWords(room pick.Room) string {

@@ -63,7 +63,7 @@ func (v View) Status() Status {
 	return s
 }
 
-// Summary says the same in a sentence.
+// Summary gives the answer as plain text, in place of its JSON fields.
 func (s Status) Summary() string {
 	problems := text.Join(" ", s.GuardProblems...)
 	return text.Join(" ", string(s.Verdict.Mode)+".", s.Verdict.Sentence, s.RoomLine, problems)

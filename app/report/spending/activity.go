@@ -199,7 +199,7 @@ func (a Activity) Footer() string {
 	return line + " · " + value + " API value (a plan does not bill it; an API key does)"
 }
 
-// Summary says the same in a few lines.
+// Summary gives the answer as a few lines of plain text, in place of its JSON fields.
 func (a Activity) Summary() string {
 	lines := []string{a.Headline()}
 	for _, s := range a.Sessions[:min(len(a.Sessions), summarySessions)] {

@@ -135,7 +135,7 @@ func (p SpendPlan) Words() (words string) {
 	return strings.TrimSpace(words)
 }
 
-// Summary says the same in a few lines.
+// Summary gives the answer as a few lines of plain text, in place of its JSON fields.
 func (s Spend) Summary() string {
 	lines := []string{s.Headline()}
 	for _, p := range s.Providers {
