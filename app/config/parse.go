@@ -16,8 +16,8 @@ import (
 // MaxSize is the largest settings file that is read.
 const MaxSize = 1 << 20
 
-// Parse reads the text of config.json, which is nil when there is no file. An invalid value is reported as a
-// *jsonc.KeyError.
+// Parse reads the text of config.json, which is nil when there is no file.
+// An invalid value is reported as a *jsonc.KeyError.
 func Parse(data []byte, catalog usage.Catalog) (Settings, error) {
 	source, err := sourceOf(data)
 	if err != nil {

@@ -30,8 +30,8 @@ func (v View) WithModels(recent func(account, session string) string) View {
 	})
 }
 
-// ForModel judges every account for work with that model, and picks only those that can run it. With "" it changes
-// nothing.
+// ForModel judges every account for work with that model, and picks only those that can run it.
+// An empty model changes nothing.
 func (v View) ForModel(model string) View {
 	model = text.Name(model)
 	if model == "" {

@@ -146,8 +146,8 @@ func (r *run) concludeLost(stored []job.Record) []job.Record {
 	return current
 }
 
-// work waits for room, and does the job with the first command that can be started. Its error is why the job never
-// started.
+// work waits for room, and does the job with the first command that can be started.
+// Its error is why the job never started.
 func (r *run) work(ctx context.Context, launches []*launch) (host.Ending, error) {
 	chosen, err := r.awaitRoom(ctx, launches)
 	if err != nil {

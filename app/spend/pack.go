@@ -29,8 +29,8 @@ type Packed struct {
 	// Records has, for each event, its key and then the varints that numbers lists.
 	Records []byte
 
-	// Discarded keys turned out not to be requests. Retired keys are removed only if they were counted under
-	// RetiredRules.
+	// Discarded keys turned out not to be requests.
+	// Retired keys are removed only if they were counted under RetiredRules.
 	Discarded, Retired []uint64
 	// Took is how long each recent request took, by its key.
 	Took map[uint64]time.Duration

@@ -1,5 +1,5 @@
-// Package breakdown builds the answers about where a limit went: the breakdown of a window, and the report on a
-// period.
+// Package breakdown builds the answers about where a limit went: the breakdown of a window,
+// and the report on a period.
 package breakdown
 
 import "brimline/app/report"

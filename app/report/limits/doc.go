@@ -1,5 +1,5 @@
-// Package limits builds the answers about limits: status, lanes, accounts, room, the best account, and where a job
-// starts.
+// Package limits builds the answers about limits: status, lanes, accounts, room, the best account,
+// and where a job starts.
 package limits
 
 import "brimline/app/report"
