@@ -54,11 +54,13 @@ func (d Dir) Path(name ...string) string {
 
 // ReadFile refuses a file over limit bytes without reading it.
 func (d Dir) ReadFile(name string, limit int64) ([]byte, error) {
-	file, err := os.OpenFile(
-		d.Path(name),
-		os.O_RDONLY|syscall.O_NONBLOCK,
-		0,
-	) // or Go would set and clear that flag, in four more calls
+	return d.readInto(nil, name, limit)
+}
+
+// readInto is ReadFile that uses the buffer if the file fits.
+func (d Dir) readInto(buffer []byte, name string, limit int64) ([]byte, error) {
+	// Without O_NONBLOCK, Go would set and clear that flag in four more calls.
+	file, err := os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,10 @@ func (d Dir) ReadFile(name string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, fmt.Errorf("%s %w: it is over %d MiB", d.Path(name), ErrDamaged, limit>>20)
 	}
-	data := make([]byte, info.Size())
+	if buffer == nil || int64(len(buffer)) < info.Size() {
+		buffer = make([]byte, info.Size())
+	}
+	data := buffer[:info.Size()]
 	_, err = io.ReadFull(file, data)
 	return data, err
 }

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -26,20 +28,36 @@ type Document[T any] struct {
 	Version int64
 	// Unsynced skips waiting for the disk, for content that a power cut may lose.
 	Unsynced bool
+	// Decode, if set, stands in for json.Unmarshal, for files that are read by the hundred. It must keep no part of
+	// data.
+	Decode func(data []byte, value *T) error
 }
+
+// buffers spare a command that reads many files the cost of fresh memory for each. A larger file gets its own.
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 64<<10)) }}
 
 // Load returns the zero T when the file does not exist.
 func (doc Document[T]) Load() (T, error) {
 	var value, none T
-	data, err := doc.Dir.ReadOptional(doc.Name, MaxDocumentSize)
-	if data == nil || err != nil {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	data, err := doc.Dir.readInto(*buffer, doc.Name, MaxDocumentSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return none, nil
+	}
+	if err != nil {
 		return none, err
 	}
 	version := gjson.GetBytes(data, "version").Int()
 	if version > doc.Version {
 		return none, doc.Newer(version)
 	}
-	if err := json.Unmarshal(data, &value); err != nil {
+	if doc.Decode != nil {
+		err = doc.Decode(data, &value)
+	} else {
+		err = json.Unmarshal(data, &value)
+	}
+	if err != nil {
 		return none, fmt.Errorf("%s %w: %w", doc.Dir.Path(doc.Name), ErrDamaged, err)
 	}
 	if version < 1 {

@@ -8,16 +8,21 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"brimline/app/usage"
 	"brimline/cache"
 )
 
-const historyDir = "history"
+const (
+	historyDir     = "history"
+	historyVersion = 1
+)
 
 // historyOf is one account's file for one UTC day, which keeps each rewrite small.
 func (s Store) historyOf(account string, day time.Time) cache.Document[usage.History] {
 	name := filepath.Join(historyDir, day.UTC().Format(time.DateOnly), usage.ShortHash(account)+".json")
-	return cache.Document[usage.History]{Dir: s.dir, Name: name, Version: 1}
+	return cache.Document[usage.History]{Dir: s.dir, Name: name, Version: historyVersion}
 }
 
 // RecordHistory adds the limits' figures to the account's history.
@@ -42,24 +47,34 @@ func (s Store) record(account string, limits []usage.Limit, wanted func(usage.Se
 		day := l.ReadAt.UTC().Truncate(24 * time.Hour)
 		byDay[day] = append(byDay[day], l)
 	}
+	// Days that are written side by side share their wait for the disk.
+	const daysAtOnce = 8
+	var writing errgroup.Group
+	writing.SetLimit(daysAtOnce)
 	for day, limits := range byDay {
-		file := s.historyOf(account, day)
-		history, err := loadHistory(file)
-		if err != nil && !errors.Is(err, cache.ErrDamaged) {
-			return err
-		}
-		limits = slices.DeleteFunc(limits, func(l usage.Limit) bool { return !wanted(*history.Of(l), l) })
-		changed := false
-		for _, l := range limits {
-			changed = recordInOrder(history.Of(l), l) || changed
-		}
-		if changed {
-			if err := file.Save(history); err != nil {
-				return err
-			}
-		}
+		writing.Go(func() error { return recordDay(s.historyOf(account, day), limits, wanted) })
 	}
-	return nil
+	return writing.Wait()
+}
+
+func recordDay(
+	file cache.Document[usage.History],
+	limits []usage.Limit,
+	wanted func(usage.Series, usage.Limit) bool,
+) error {
+	history, err := loadHistory(file)
+	if err != nil && !errors.Is(err, cache.ErrDamaged) {
+		return err
+	}
+	limits = slices.DeleteFunc(limits, func(l usage.Limit) bool { return !wanted(*history.Of(l), l) })
+	changed := false
+	for _, l := range limits {
+		changed = recordInOrder(history.Of(l), l) || changed
+	}
+	if !changed {
+		return nil
+	}
+	return file.Save(history)
 }
 
 // recordInOrder inserts a figure by its time, which can precede the series' end after the clock was set back.

@@ -27,7 +27,9 @@ func accountFile[T any](s Store, account, name string) cache.Document[T] {
 }
 
 func (s Store) window(account string, ref share.Ref) cache.Document[share.Window] {
-	return accountFile[share.Window](s, account, fmt.Sprintf("%s-%d-%d", ref.Limit, ref.Start, ref.End))
+	file := accountFile[share.Window](s, account, fmt.Sprintf("%s-%d-%d", ref.Limit, ref.Start, ref.End))
+	file.Decode = decodeWindow
+	return file
 }
 
 // Windows lists an account's windows, oldest first.

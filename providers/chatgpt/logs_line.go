@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/logs"
@@ -57,7 +58,7 @@ type rollout struct {
 // Line implements logs.Parser.
 func (r *rollout) Line(line []byte, out *logs.Output) bool {
 	var stamp, kind, payload []byte
-	j := logs.Open(line)
+	j := jsonwalk.Open(line)
 	for key := range j.Keys {
 		switch string(key) {
 		case "timestamp":
@@ -75,11 +76,11 @@ func (r *rollout) Line(line []byte, out *logs.Output) bool {
 	if !j.Whole() || kind == nil {
 		return false
 	}
-	j = logs.Open(payload)
+	j = jsonwalk.Open(payload)
 	return payload == nil || r.payload(kind, stamp, &j, out)
 }
 
-func (r *rollout) payload(kind, stamp []byte, j *logs.JSON, out *logs.Output) bool {
+func (r *rollout) payload(kind, stamp []byte, j *jsonwalk.JSON, out *logs.Output) bool {
 	out.Requester = r.Creator
 	out.SignedInAt = r.Turn
 	switch string(kind) {
@@ -97,7 +98,7 @@ func (r *rollout) payload(kind, stamp []byte, j *logs.JSON, out *logs.Output) bo
 	return j.OK()
 }
 
-func (r *rollout) readMeta(stamp []byte, j *logs.JSON, out *logs.Output) {
+func (r *rollout) readMeta(stamp []byte, j *jsonwalk.JSON, out *logs.Output) {
 	var meta rollout
 	var user, workspace, parent, originator string
 	var source gjson.Result
@@ -172,7 +173,7 @@ func (r *rollout) placeInSession(parent string, subagent gjson.Result) {
 }
 
 // readItem notes whose turn it is to speak: the model's, or the user's and the tools'.
-func (r *rollout) readItem(stamp []byte, j *logs.JSON, out *logs.Output) {
+func (r *rollout) readItem(stamp []byte, j *jsonwalk.JSON, out *logs.Output) {
 	var kind, role []byte
 	for key := range j.Keys {
 		switch string(key) {
@@ -198,7 +199,7 @@ func (r *rollout) readItem(stamp []byte, j *logs.JSON, out *logs.Output) {
 	}
 }
 
-func (r *rollout) readTurn(j *logs.JSON, out *logs.Output) {
+func (r *rollout) readTurn(j *jsonwalk.JSON, out *logs.Output) {
 	for key := range j.Keys {
 		switch string(key) {
 		case "model":
@@ -209,7 +210,7 @@ func (r *rollout) readTurn(j *logs.JSON, out *logs.Output) {
 	}
 }
 
-func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
+func (r *rollout) readEvent(stamp []byte, j *jsonwalk.JSON, out *logs.Output) bool {
 	var kind, turn []byte
 	var startedAt int64
 	var count tokenCount
@@ -236,7 +237,7 @@ func (r *rollout) readEvent(stamp []byte, j *logs.JSON, out *logs.Output) bool {
 		case "rate_limits":
 			count.limits = &r.limits
 			if j.Changed(&r.limitsText) {
-				text := logs.Open(r.limitsText)
+				text := jsonwalk.Open(r.limitsText)
 				r.limits = loggedLimits{}
 				r.limits.read(&text)
 			}
@@ -270,7 +271,7 @@ func (r *rollout) isOwnTurn(turn string, startedAt int64) bool {
 	return startedAt >= r.Creator.Since/1000
 }
 
-func (r *rollout) readSettings(j *logs.JSON) {
+func (r *rollout) readSettings(j *jsonwalk.JSON) {
 	r.Label.Tier = ""
 	for key := range j.Keys {
 		switch string(key) {

@@ -5,13 +5,14 @@ import (
 	"strconv"
 	"time"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/providers/internal/logs"
 )
 
 // readTokens reads a usage object. Its total is ignored: after a compaction that holds a context size.
-func readTokens(j *logs.JSON) spend.Tokens {
+func readTokens(j *jsonwalk.JSON) spend.Tokens {
 	var input, cached, written, output int64
 	j.AddCounts(
 		[]string{"input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"},
@@ -33,7 +34,7 @@ type record struct {
 
 const maxUnsettled = 8
 
-func (r *rollout) countRecord(stamp []byte, j *logs.JSON, out *logs.Output) bool {
+func (r *rollout) countRecord(stamp []byte, j *jsonwalk.JSON, out *logs.Output) bool {
 	var thread, response, model []byte
 	var tokens spend.Tokens
 	for key := range j.Keys {
@@ -96,7 +97,7 @@ type tokenCount struct {
 	limits     *loggedLimits // nil without any
 }
 
-func (c *tokenCount) readInfo(j *logs.JSON) {
+func (c *tokenCount) readInfo(j *jsonwalk.JSON) {
 	for key := range j.Keys {
 		switch string(key) {
 		case "total_token_usage":
@@ -156,8 +157,8 @@ func (r *rollout) keepSignIn(limits *loggedLimits, out *logs.Output) {
 
 // repeats reports whether a total_token_usage shows no new request. Versions write equal totals differently.
 func (r *rollout) repeats(total []byte) bool {
-	now := logs.Open(total)
-	before := logs.Open(r.Total)
+	now := jsonwalk.Open(total)
+	before := jsonwalk.Open(r.Total)
 	return readTokens(&now) == readTokens(&before) || (r.InheritsTotal && r.Waiting && r.Answered == 0)
 }
 
@@ -167,7 +168,7 @@ type loggedLimits struct {
 	windows  [2]usage.Limit // with no Percent where the reply had no such header
 }
 
-func (l *loggedLimits) read(j *logs.JSON) {
+func (l *loggedLimits) read(j *jsonwalk.JSON) {
 	for key := range j.Keys {
 		switch string(key) {
 		case "limit_id":
@@ -182,7 +183,7 @@ func (l *loggedLimits) read(j *logs.JSON) {
 	}
 }
 
-func readLoggedWindow(j *logs.JSON) (window usage.Limit) {
+func readLoggedWindow(j *jsonwalk.JSON) (window usage.Limit) {
 	for key := range j.Keys {
 		n, err := strconv.ParseFloat(string(j.Raw()), 64)
 		switch {

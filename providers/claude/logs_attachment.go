@@ -5,16 +5,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/providers/internal/field"
-	"brimline/providers/internal/logs"
 )
 
 const maxCallSources = 32
 
 // readAttachment takes the few kinds that matter: two that Claude Code writes when
 // the sign-in changes, and its own calls of the model, such as compactions.
-func (t *transcript) readAttachment(j *logs.JSON, e *entry) (matters bool) {
+func (t *transcript) readAttachment(j *jsonwalk.JSON, e *entry) (matters bool) {
 	var kind, source []byte
 	for key := range j.Keys {
 		switch {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/providers/internal/logs"
@@ -26,7 +27,7 @@ type transcript struct {
 // countedUsage is that of the latest reply with a request id. A line that only repeats it is not read to its end.
 type countedUsage struct{ messageID, text []byte }
 
-func (c *countedUsage) repeatedBy(messageID []byte, usage *logs.JSON) bool {
+func (c *countedUsage) repeatedBy(messageID []byte, usage *jsonwalk.JSON) bool {
 	return c != nil && len(c.text) > 0 && bytes.Equal(c.messageID, messageID) && bytes.HasPrefix(usage.Rest(), c.text)
 }
 
@@ -62,7 +63,7 @@ type entry struct {
 // Line implements logs.Parser.
 func (t *transcript) Line(line []byte, out *logs.Output) bool {
 	var e entry
-	j := logs.Open(line)
+	j := jsonwalk.Open(line)
 	for key := range j.Keys {
 		switch string(key) {
 		case "type":
@@ -119,7 +120,7 @@ func matters(kind []byte, out *logs.Output) bool {
 	return false
 }
 
-func (e *entry) read(key []byte, j *logs.JSON) {
+func (e *entry) read(key []byte, j *jsonwalk.JSON) {
 	switch string(key) {
 	case "timestamp":
 		e.stamp = j.Text()

@@ -6,10 +6,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/providers/internal/field"
-	"brimline/providers/internal/logs"
 )
 
 // attempt is a usage object: a reply's own, or one of its iterations.
@@ -21,7 +21,7 @@ type attempt struct {
 }
 
 // readMessage stops early at a usage that only repeats the counted one.
-func (e *entry) readMessage(j *logs.JSON, counted *countedUsage) (repeats bool) {
+func (e *entry) readMessage(j *jsonwalk.JSON, counted *countedUsage) (repeats bool) {
 	for key := range j.Keys {
 		switch string(key) {
 		case "id":
@@ -43,7 +43,7 @@ func (e *entry) readMessage(j *logs.JSON, counted *countedUsage) (repeats bool) 
 }
 
 // read returns the iterations that the usage's own counts leave out.
-func (a *attempt) read(j *logs.JSON) (extras []attempt) {
+func (a *attempt) read(j *jsonwalk.JSON) (extras []attempt) {
 	var written int64
 	for key := range j.Keys {
 		switch string(key) {
@@ -82,7 +82,7 @@ func (a *attempt) read(j *logs.JSON) (extras []attempt) {
 	return extras
 }
 
-func readExtras(j *logs.JSON) (extras []attempt) {
+func readExtras(j *jsonwalk.JSON) (extras []attempt) {
 	var attempts, abandoned []attempt
 	for range j.Items {
 		iteration := attempt{nested: true}

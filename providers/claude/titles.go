@@ -19,12 +19,13 @@ const titleReach = 128 << 10
 // SessionTitles implements spend.Titler.
 func (p *Provider) SessionTitles(folder usage.Folder, wanted func(id string) bool) map[string]spend.SessionTitle {
 	titles := map[string]spend.SessionTitle{}
+	var peeker logs.Peeker
 	projects := filepath.Join(p.host.Expand(folder.Path), "projects")
 	for _, project := range logs.Names(projects) {
 		for _, name := range logs.Names(filepath.Join(projects, project)) {
 			id, isLog := strings.CutSuffix(name, ".jsonl")
 			if isLog && titles[id].Title == "" && wanted(id) {
-				titles[id] = titleOf(filepath.Join(projects, project, id))
+				titles[id] = titleOf(&peeker, filepath.Join(projects, project, id))
 			}
 		}
 	}
@@ -32,8 +33,8 @@ func (p *Provider) SessionTitles(folder usage.Folder, wanted func(id string) boo
 }
 
 // titleOf takes a transcript's path without its extension. A name that the user gave outranks a generated one.
-func titleOf(session string) spend.SessionTitle {
-	lines := logs.Ends(session+".jsonl", titleReach)
+func titleOf(peeker *logs.Peeker, session string) spend.SessionTitle {
+	lines := peeker.Ends(session+".jsonl", titleReach)
 	renamed, _ := signin.ReadObject(filepath.Join(session, "custom-title.json")) // only /rename writes it
 	title := spend.SessionTitle{
 		Title: cmp.Or(

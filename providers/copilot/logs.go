@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -50,7 +51,7 @@ type runningTotal struct {
 // Line implements logs.Parser.
 func (e *events) Line(line []byte, out *logs.Output) bool {
 	if !bytes.Contains(line, []byte(`"session.`)) {
-		j := logs.Open(line)
+		j := jsonwalk.Open(line)
 		return j.OK()
 	}
 	entry, ok := field.Object(line)
@@ -124,7 +125,7 @@ func (e *events) count(event spend.Event, name string, label spend.Label, entry 
 
 func readTokens(used gjson.Result) (spend.Tokens, bool) {
 	var input, cached, written, output int64
-	j := logs.Open([]byte(used.Raw))
+	j := jsonwalk.Open([]byte(used.Raw))
 	j.AddCounts(
 		[]string{"inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"},
 		&input,

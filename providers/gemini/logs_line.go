@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/providers/internal/logs"
@@ -29,7 +30,7 @@ type message struct {
 func (c *chat) Line(line []byte, out *logs.Output) bool {
 	var own message
 	var listed []message
-	j := logs.Open(line)
+	j := jsonwalk.Open(line)
 	for key := range j.Keys {
 		switch string(key) {
 		case "sessionId":
@@ -57,7 +58,7 @@ func (c *chat) Line(line []byte, out *logs.Output) bool {
 	return ok
 }
 
-func readMessages(j *logs.JSON) (messages []message) {
+func readMessages(j *jsonwalk.JSON) (messages []message) {
 	for range j.Items {
 		var m message
 		for key := range j.Keys {
@@ -70,7 +71,7 @@ func readMessages(j *logs.JSON) (messages []message) {
 	return messages
 }
 
-func (m *message) read(key []byte, j *logs.JSON) {
+func (m *message) read(key []byte, j *jsonwalk.JSON) {
 	switch string(key) {
 	case "id":
 		m.id = j.Text()
@@ -92,7 +93,7 @@ func (m *message) known() bool {
 }
 
 // readTokens adds thoughts to the output and tool tokens to the input, which leave them out.
-func readTokens(j *logs.JSON) spend.Tokens {
+func readTokens(j *jsonwalk.JSON) spend.Tokens {
 	var input, cached, output int64
 	j.AddCounts([]string{"input", "tool", "cached", "output", "thoughts"}, &input, &input, &cached, &output, &output)
 	return logs.Inclusive(input, cached, 0, output)

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"brimline/app/host"
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -66,7 +67,7 @@ type modelUse struct {
 // Line implements logs.Parser.
 func (u *updates) Line(line []byte, out *logs.Output) bool {
 	if !bytes.Contains(line, []byte(`"turn_completed"`)) && !bytes.Contains(line, []byte(`"subagent_`)) {
-		j := logs.Open(line)
+		j := jsonwalk.Open(line)
 		return j.OK()
 	}
 	object, ok := field.Object(line)
@@ -177,7 +178,7 @@ func (u *updates) projectOf(session string) string {
 
 func readUsage(used gjson.Result) (e spend.Event, valid bool) {
 	var input, cached, written, output, calls int64
-	j := logs.Open([]byte(used.Raw))
+	j := jsonwalk.Open([]byte(used.Raw))
 	j.AddCounts(
 		[]string{
 			"inputTokens",

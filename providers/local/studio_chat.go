@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/logs"
@@ -35,7 +36,7 @@ func countStep(step gjson.Result, out *logs.Output) bool {
 	if !info.Get("stats").IsObject() {
 		return true
 	}
-	stats := logs.Open([]byte(info.Get("stats").Raw))
+	stats := jsonwalk.Open([]byte(info.Get("stats").Raw))
 	stats.AddCounts([]string{"promptTokensCount", "predictedTokensCount"}, &event.Input, &event.Output)
 	started, _, _ := strings.Cut(stepID, "-")
 	event.At, _ = strconv.ParseInt(started, 10, 64)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"time"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/providers/internal/logs"
 )
@@ -37,7 +38,7 @@ func (s *studioLog) Line(line []byte, out *logs.Output) bool {
 		if len(bytes.TrimSpace(body)) == 0 {
 			return true
 		}
-		j := logs.Open(line[len(head)+len(": "):]) // all on one line
+		j := jsonwalk.Open(line[len(head)+len(": "):]) // all on one line
 		return s.Reply.read(&j) && s.finish(out)
 	}
 	if s.Reply == nil {
@@ -62,7 +63,7 @@ func (r *studioReply) readLine(line []byte) bool {
 	if !isScalar || (!topLevel && !r.InUsage) {
 		return true
 	}
-	j := logs.Open(append(append([]byte("{"), member...), '}'))
+	j := jsonwalk.Open(append(append([]byte("{"), member...), '}'))
 	if topLevel {
 		return r.read(&j)
 	}
@@ -70,7 +71,7 @@ func (r *studioReply) readLine(line []byte) bool {
 	return j.OK()
 }
 
-func (r *studioReply) read(j *logs.JSON) bool {
+func (r *studioReply) read(j *jsonwalk.JSON) bool {
 	for key := range j.Keys {
 		switch string(key) {
 		case "id":
@@ -84,7 +85,7 @@ func (r *studioReply) read(j *logs.JSON) bool {
 	return j.OK()
 }
 
-func (r *studioReply) readUsage(j *logs.JSON, withDetails bool) {
+func (r *studioReply) readUsage(j *jsonwalk.JSON, withDetails bool) {
 	for key := range j.Keys {
 		switch string(key) {
 		case "prompt_tokens", "input_tokens":

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/providers/internal/field"
 	"brimline/providers/internal/logs"
@@ -26,7 +27,7 @@ type session struct {
 // Line implements logs.Parser.
 func (s *session) Line(line []byte, out *logs.Output) bool {
 	if s.ID != "" && !bytes.Contains(line, []byte(`"usage"`)) && !bytes.Contains(line, []byte(`"model_change"`)) {
-		j := logs.Open(line)
+		j := jsonwalk.Open(line)
 		return j.OK()
 	}
 	entry, ok := field.Object(line)
@@ -60,7 +61,7 @@ func (s *session) count(entry, call gjson.Result, out *logs.Output) bool {
 		Key: spend.Hash([]byte(id), []byte(entry.Get("id").Str), []byte(entry.Get("timestamp").Str)),
 		At:  field.Time(entry.Get("timestamp")).UnixMilli(),
 	}
-	used := logs.Open([]byte(call.Get("usage").Raw))
+	used := jsonwalk.Open([]byte(call.Get("usage").Raw))
 	used.AddCounts(
 		[]string{"input", "output", "cacheRead", "cacheWrite", "cacheWrite1h"},
 		&e.Input, &e.Output, &e.CacheRead, &e.CacheWrite, &e.CacheWrite1h,

@@ -45,9 +45,14 @@ func (s Slots) MarshalText() ([]byte, error) {
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Slots) UnmarshalText(text []byte) error {
-	data, err := base64.StdEncoding.AppendDecode(nil, text)
-	const usualSize = 5
-	*s = make(Slots, 0, len(data)/usualSize)
+	var space [1024]byte
+	data, err := base64.StdEncoding.AppendDecode(space[:0], text)
+	// Each varint has one byte without the high bit.
+	varints := 0
+	for _, b := range data {
+		varints += int(^b >> 7)
+	}
+	*s = make(Slots, 0, varints/3)
 	for at := int64(0); err == nil && len(data) > 0; {
 		var numbers [3]int64
 		for i := range numbers {

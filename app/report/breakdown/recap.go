@@ -83,10 +83,15 @@ type Money struct {
 	Currency *string `json:"currency"`
 }
 
+// Readings says when a limit was read, in Unix seconds. A day that cannot be read is a gap.
+type Readings interface {
+	ReadingTimes(account string, limit usage.Limit, from, to time.Time) []int64
+}
+
 // Records are what a report is made from.
 type Records struct {
 	Shares   share.Reader
-	Readings share.History
+	Readings Readings
 	Jobs     []job.Record
 	Pauses   []guard.Pause
 }
@@ -121,7 +126,7 @@ func (v View) Recap(records Records, since time.Time) (Recap, error) {
 
 func (v View) planRecap(
 	store share.Reader,
-	history share.History,
+	readings Readings,
 	account usage.NamedAccount,
 	since time.Time,
 ) (PlanRecap, error) {
@@ -130,7 +135,8 @@ func (v View) planRecap(
 	if err != nil {
 		return PlanRecap{}, err
 	}
-	first := windowsOf(all, limits[0])
+	byLimit := groupByLimit(all)
+	first := byLimit[limits[0].Key()]
 	p := PlanRecap{
 		Lane:             account.Handle,
 		LaneName:         account.Name,
@@ -139,7 +145,7 @@ func (v View) planRecap(
 		ElsewherePercent: elsewhereIn(first, since),
 		Limits:           []LimitRecap{},
 		Unread:           []Unread{},
-		ChargedSessions:  sessionsIn(windowsOf(all, share.Charged), since),
+		ChargedSessions:  sessionsIn(byLimit[share.Charged.Key()], since),
 		now:              v.Now,
 	}
 	p.APIValueUSD, _ = valueOf(p.Sessions)
@@ -148,7 +154,7 @@ func (v View) planRecap(
 	}
 	var longer []share.Window
 	for i, limit := range limits {
-		recap := v.limitRecap(limit, windowsOf(all, limit), since)
+		recap := v.limitRecap(limit, byLimit[limit.Key()], since)
 		if !limit.ReadAt.IsZero() || len(recap.windows) > 0 {
 			p.Limits = append(p.Limits, recap)
 		}
@@ -159,8 +165,8 @@ func (v View) planRecap(
 	// An account with neither a timed limit nor work on a plan has no limit that could have been hit unseen.
 	if len(p.Limits)+len(p.Sessions) > 0 {
 		// The last reading before the report's time says how long the silence at its start had lasted.
-		past, _ := history.History(account.ID, since.AddDate(0, 0, -1), v.Now) // a day that cannot be read is a gap
-		for _, silence := range share.Silences(past.Of(limits[0]).Times, first, longer, since, v.Now) {
+		times := readings.ReadingTimes(account.ID, limits[0], since.AddDate(0, 0, -1), v.Now)
+		for _, silence := range share.Silences(times, first, longer, since, v.Now) {
 			p.Unread = append(
 				p.Unread,
 				Unread{report.Stretch{From: *report.Stamp(silence.From), To: *report.Stamp(silence.To)}, silence.Used},
@@ -181,14 +187,22 @@ func (v View) planRecap(
 	return p, cmp.Or(costsErr, walletErr)
 }
 
-func windowsOf(all []share.Window, limit usage.Limit) (windows []share.Window) {
-	key := limit.Key()
-	for _, w := range all {
-		if w.Limit().Key() == key {
-			windows = append(windows, w)
-		}
+// groupByLimit sorts windows by their limit's key. It copies each only once, since there can be hundreds.
+func groupByLimit(all []share.Window) map[string][]share.Window {
+	keys := make([]string, len(all))
+	counts := map[string]int{}
+	for i := range all {
+		keys[i] = all[i].Limit().Key()
+		counts[keys[i]]++
 	}
-	return windows
+	groups := map[string][]share.Window{}
+	for i, key := range keys {
+		if groups[key] == nil {
+			groups[key] = make([]share.Window, 0, counts[key])
+		}
+		groups[key] = append(groups[key], all[i])
+	}
+	return groups
 }
 
 func (p *PlanRecap) addPauses(account string, pauses []guard.Pause, since time.Time) {
@@ -202,7 +216,10 @@ func (p *PlanRecap) addPauses(account string, pauses []guard.Pause, since time.T
 }
 
 func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.Time) LimitRecap {
-	windows = slices.DeleteFunc(windows, func(w share.Window) bool { return w.Used == nil || len(w.Readings) == 0 })
+	unread := func(w share.Window) bool { return w.Used == nil || len(w.Readings) == 0 }
+	if slices.ContainsFunc(windows, unread) {
+		windows = slices.DeleteFunc(slices.Clone(windows), unread)
+	}
 	figure := limit.Figure(v.Now)
 	l := LimitRecap{
 		Window:  limit.Title(),

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"brimline/app/jsonwalk"
 	"brimline/app/spend"
 	"brimline/app/usage"
 	"brimline/providers/internal/signin"
@@ -191,7 +192,7 @@ func (o *Output) Include(path string, parser Parser) {
 func (o *Output) Project(written []byte) string {
 	if o.workDir != string(written) {
 		o.workDir = string(written)
-		o.project = o.ProjectAt(unescape(written))
+		o.project = o.ProjectAt(jsonwalk.Unescape(written))
 	}
 	return o.project
 }

@@ -1,4 +1,4 @@
-package logs
+package jsonwalk
 
 import (
 	"encoding/json"
@@ -20,7 +20,7 @@ func FuzzJSON(f *testing.F) {
 		got := map[string]string{}
 		j := Open(line)
 		for key := range j.Keys {
-			got[unescape(key)] = string(j.Raw())
+			got[Unescape(key)] = string(j.Raw())
 		}
 		var want map[string]json.RawMessage
 		if json.Unmarshal(line, &want) != nil || want == nil || !utf8.Valid(line) {

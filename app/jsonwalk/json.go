@@ -1,14 +1,13 @@
-package logs
+// Package jsonwalk reads JSON where encoding/json would be most of the work: in logs, and in a month of stored files.
+package jsonwalk
 
 import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"math"
 	"math/bits"
 	"strconv"
-	"time"
-
-	"brimline/app/text"
 )
 
 // maxNumber is above any count or Unix time in milliseconds, and far from overflow.
@@ -233,7 +232,7 @@ func (j *JSON) Text() []byte {
 // Count reads a whole number, with null as 0. Any other value spoils the line.
 func (j *JSON) Count() (n int64) {
 	for i, c := range j.data[j.pos:] {
-		if i > 0 && (c == ',' || c == '}') {
+		if i > 0 && (c == ',' || c == '}' || c == ']') {
 			j.pos += i
 			return n
 		}
@@ -243,6 +242,25 @@ func (j *JSON) Count() (n int64) {
 		}
 	}
 	return j.unusualCount(j.Raw())
+}
+
+// Null passes a null, and reports false if the next value is none.
+func (j *JSON) Null() bool {
+	null := j.peek() == 'n' && bytes.HasPrefix(j.Rest(), []byte("null"))
+	if null {
+		j.pos += len("null")
+	}
+	return null
+}
+
+// Float reads a number. Any other value spoils the line.
+func (j *JSON) Float() float64 {
+	x, err := strconv.ParseFloat(string(j.Raw()), 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		j.fail()
+		return 0
+	}
+	return x
 }
 
 // AddCounts reads an object, and adds the Count under keys[i] to sums[i].
@@ -269,24 +287,8 @@ func (j *JSON) unusualCount(raw []byte) int64 {
 	return int64(n)
 }
 
-// UnixMilli converts an RFC 3339 time, and gives 0 for anything else.
-func UnixMilli(stamp []byte) int64 {
-	var t time.Time
-	if t.UnmarshalText(stamp) != nil {
-		return 0
-	}
-	return t.UnixMilli()
-}
-
-// SetName stores a string from Text as a short, printable name. Names seldom
-// change from line to line, and then this costs only a comparison.
-func SetName(name *string, written []byte) {
-	if *name != string(written) {
-		*name = text.Name(unescape(written))
-	}
-}
-
-func unescape(written []byte) string {
+// Unescape gives the value of a string from Text.
+func Unescape(written []byte) string {
 	s := string(written)
 	if bytes.IndexByte(written, '\\') >= 0 {
 		_ = json.Unmarshal([]byte(`"`+s+`"`), &s) // a bad escape stays as written
