@@ -5,9 +5,11 @@ import (
 	"maps"
 	"math"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"brimline/app/host"
@@ -119,6 +121,10 @@ func (f *Follower) checkMarkers() {
 func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint64) bool) spend.Listing {
 	w := walk{Follower: f, now: now, wanted: wanted, seen: map[[2]uint64]bool{},
 		scan: &scan{now: now, recent: now.Add(-spend.BurnWindow).UnixMilli(), projects: newProjects(f.host)}}
+	if thorough {
+		w.listers = new(errgroup.Group)
+		w.listers.SetLimit(min(runtime.GOMAXPROCS(0), maxListers))
+	}
 	f.checkMarkers()
 	if f.named != nil {
 		f.namedAt = now
@@ -146,6 +152,7 @@ func (f *Follower) Look(now time.Time, thorough bool, wanted func(id, stamp uint
 	for _, p := range f.watched {
 		w.visit(p)
 	}
+	slices.Sort(w.Problems)
 	return w.Listing
 }
 
@@ -187,11 +194,18 @@ type logPath struct {
 type recent struct {
 	limit  int
 	byPath map[string]logPath
+	// oldest is when the last path within the limit had changed, as of the latest trim.
+	oldest int64
 }
 
-func newRecent(limit int) recent { return recent{limit: limit, byPath: map[string]logPath{}} }
+func newRecent(limit int) recent {
+	return recent{limit: limit, byPath: map[string]logPath{}, oldest: math.MinInt64}
+}
 
 func (r *recent) add(p logPath) {
+	if p.changed < r.oldest {
+		return
+	}
 	r.byPath[p.path] = p
 	if len(r.byPath) > 4*r.limit {
 		r.trim()
@@ -214,6 +228,7 @@ func (r *recent) appendTo(list []logPath, since int64) []logPath {
 func (r *recent) trim() {
 	paths := slices.Collect(maps.Values(r.byPath))
 	slices.SortFunc(paths, func(a, b logPath) int { return cmp.Compare(b.changed, a.changed) })
+	r.oldest = paths[r.limit-1].changed
 	for _, p := range paths[r.limit:] {
 		delete(r.byPath, p.path)
 	}
