@@ -178,7 +178,10 @@ func (s *Service) refreshWhileHolding(ctx context.Context, lock *cache.Lock, e *
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go s.answerPings(ctx, lock)
-	return e.Refresh(ctx)
+	scanner := e.Logs.(*ledger.Scanner)
+	scanner.Brief = true
+	err := e.Refresh(ctx)
+	return cmp.Or(err, scanner.Wait())
 }
 
 // requestRefresh asks the running writer for a reading, and waits for as long as it shows signs

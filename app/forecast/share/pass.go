@@ -15,8 +15,8 @@ import (
 // windowWork is how many requests could be read in the time that it takes to explain a window.
 const windowWork = 500
 
-// pass reads the ledger twice: to measure each span, and then to credit the rows of the windows that changed. So it
-// holds no request in memory, and the rows of only the windows that it has reached.
+// pass goes through the ledger twice: to measure each span, and then to credit the rows of the windows that changed. So
+// it holds a bounded number of requests in memory, and the rows of only the windows that it has reached.
 type pass struct {
 	*Keeper
 	now, completeFrom time.Time
@@ -30,6 +30,7 @@ type pass struct {
 	tracks    map[string][]*track
 	// started is when each session's first request was made, by idOf the session.
 	started map[uint64]int64
+	days    dayCache
 	// work counts what was read, in units of about one request.
 	work int64
 }

@@ -63,7 +63,7 @@ func (p *pass) walk(wanted func(*frame) bool, visit func(*request), dayDone func
 		reading.Go(func() error {
 			wait := sync.OnceValue(func() error { return <-turn })
 			visitDay := p.visitorOf(d, visit)
-			err := p.Ledger.ReadDay(d, func(e spend.Event) {
+			err := p.days.read(p.Ledger, d, func(e spend.Event) {
 				if wait() == nil {
 					visitDay(e)
 				}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"brimline/app/spend"
@@ -20,6 +21,13 @@ type Batch struct {
 // parts is into how many parts the batch is split, by key, so that all copies of a request fall in the same one.
 func (b Batch) parts() uint64 { return uint64(min(1+b.size()/partSize, maxParts)) }
 
+// partOf gives each part one range of keys. The database keeps a day's requests in order of key, so a part then reaches
+// only its own share of the day's pages. Keys are signed there.
+func partOf(key, parts uint64) uint64 {
+	part, _ := bits.Mul64(key^1<<63, parts)
+	return part
+}
+
 // size is a little more than the number of the batch's events.
 func (b Batch) size() (events int) {
 	const smallRecord = 24
@@ -35,7 +43,7 @@ func (b Batch) size() (events int) {
 func (b Batch) unpack(part, parts uint64) (found []Request, err error) {
 	found = make([]Request, 0, b.size()/int(parts))
 	days := slices.Sorted(maps.Keys(b.Days))
-	wanted := func(key uint64) bool { return key%parts == part }
+	wanted := func(key uint64) bool { return partOf(key, parts) == part }
 	withdraw := func(day spend.Day, keys []uint64, status Status) {
 		for _, key := range keys {
 			if wanted(key) {
