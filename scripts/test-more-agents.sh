@@ -13,7 +13,10 @@ for client in opencode1=opencode-ai@1.19.5 opencode2=@opencode/cli@2.2.5 copilot
 	name=${client%%=*}
 	if [ ! -d "$folder/$name/node_modules" ]; then
 		mkdir -p "$folder/$name"
-		npm install --prefix "$folder/$name" --save-exact --no-audit --no-fund --loglevel error "${client#*=}"
+		# OpenCode runs itself as it is installed, and would make its folders in the user's home.
+		own=$folder/$name/installing
+		XDG_CONFIG_HOME=$own XDG_DATA_HOME=$own XDG_STATE_HOME=$own XDG_CACHE_HOME=$own \
+			npm install --prefix "$folder/$name" --save-exact --no-audit --no-fund --loglevel error "${client#*=}"
 	fi
 	BRIMLINE_TEST_CLIENT=$name BRIMLINE_TEST_AGENTS="$folder/$name" go test -count=1 \
 		./tests/guard ./tests/spend -run 'TestRealOpenCode|TestRealCopilotCLI|TestRealPi'

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"path/filepath"
 	"syscall"
 
+	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -188,6 +190,11 @@ func (c *connection) explain(err error) error {
 		return fmt.Errorf("writing %s: %w", c.path, syscall.ENOSPC)
 	case sqlite3.SQLITE_READONLY_RECOVERY, sqlite3.SQLITE_READONLY_CANTINIT, sqlite3.SQLITE_PROTOCOL:
 		return fmt.Errorf("%s %w", c.path, errStarting)
+	}
+	// SQLite says only that it cannot open or write the file, and the system knows why.
+	unwritable := unix.Access(filepath.Dir(c.path), unix.W_OK)
+	if unwritable != nil {
+		return fmt.Errorf("%s: %w: %w", c.path, err, unwritable)
 	}
 	return fmt.Errorf("%s: %w", c.path, err)
 }

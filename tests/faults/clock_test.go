@@ -188,23 +188,25 @@ func TestDaylightSavingAndANewZoneMoveTheDayAndNothingElse(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.moveTo("Europe/Berlin")
 		w.serve(92)
+		w.Install("brimline", "")
+		w.ask("connect", "claude", "--guard")
 		// 23:30 and 00:00 in Berlin; 07:30 and 08:00 in Tokyo.
 		appendTo(w.Home, transcript, reply("late", dawn.Add(-30*time.Minute))+reply("early", dawn))
 		harness.Must(w.T, w.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{}))
 		w.setSkew(110 * time.Minute)
 		w.start()
-		for _, stop := range []struct{ zone, today, resume string }{
-			{"Europe/Berlin", "1000", "05:01"},
-			{"Asia/Tokyo", "2000", "12:01"},
-			{"America/Los_Angeles", "2000", "20:01"},
-			{"UTC", "0", "03:01"},
+		for _, stop := range []struct{ zone, today, reset string }{
+			{"Europe/Berlin", "1000", "05:00"},
+			{"Asia/Tokyo", "2000", "12:00"},
+			{"America/Los_Angeles", "2000", "20:00"},
+			{"UTC", "0", "03:00"},
 		} {
 			w.moveTo(stop.zone)
 			w.expect("spend", todayTokens, stop.today) // before the engine has noticed
 			pass(15 * time.Minute)
 			w.expect("spend", todayTokens, stop.today)
 			w.expect("spend", monthTokens, "2000")
-			harness.Contains(w.T, w.ask("guard", "status"), "PAUSE", stop.resume)
+			harness.Contains(w.T, w.ask("guard", "status"), "PAUSE", stop.reset)
 		}
 		w.expect("accounts", "accounts.0.limits.0.resets_in_seconds", "4200")
 		points := len(w.history(dawn, w.clock()).Times)

@@ -107,7 +107,9 @@ func (u *user) suffer(name, bad string, newer bool) {
 	u.Write(path, bad)
 	u.expectRightOrRefused(name)
 	hook := u.Pipe(toolCall, "hook", "claude")
-	if hook.Code != 0 || hook.Stdout != "" {
+	// Only the loss of the arming is worth a word to the person, since it lets held calls go.
+	mustTell := name == "armed.json" && !newer
+	if hook.Code != 0 || (hook.Stdout != "") != mustTell || strings.Contains(hook.Stdout, "deny") {
 		u.T.Errorf("hook: %+v", hook)
 	}
 	refresh := u.Run("refresh")

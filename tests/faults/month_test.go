@@ -39,8 +39,8 @@ func (w *world) footprint() footprint {
 	f := footprint{heap: int(memory.HeapAlloc), goroutines: runtime.NumGoroutine(), descriptors: len(open)}
 	harness.Must(w.T, filepath.Walk(w.Data(), func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
-			f.files = f.files + 1
-			f.bytes = f.bytes + int(info.Size())
+			f.files++
+			f.bytes += int(info.Size())
 		}
 		return err
 	}))

@@ -118,7 +118,8 @@ func (w *world) dial(context.Context, string, string) (net.Conn, error) {
 
 func (w *world) app(streams cli.Streams) *cli.App {
 	return cli.New(host.Host{
-		OS: "linux", Home: w.Dir, Now: w.clock, Transport: &http.Transport{DialTLSContext: w.dial},
+		OS: "linux", Home: w.Dir, Executable: w.Path("bin", "brimline"),
+		Now: w.clock, Transport: &http.Transport{DialTLSContext: w.dial},
 		Run: func(context.Context, host.Command) (host.Output, error) {
 			return host.Output{}, errors.New("no programs here")
 		},

@@ -122,7 +122,11 @@ type Result struct {
 func (h *Home) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	words := slices.Concat(h.Launcher, []string{program}, args)
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	// With no Env at all a program would inherit the test's, and with it the user's own home.
 	cmd.Env = h.Env
+	if len(h.Env) == 0 {
+		cmd.Env = []string{"HOME=" + h.Dir}
+	}
 	cmd.Dir = h.Dir
 	return cmd
 }

@@ -190,9 +190,9 @@ func compareSurfaces(r *rapid.T, app *cli.App, pageAddress string) {
 		}
 	}
 
-	var menu string
+	var menu strings.Builder
 	for _, row := range (&tray.App{Service: app.Service, Desktop: app.Host}).Menu().Rows {
-		menu += row.Text + "\n"
+		menu.WriteString(row.Text + "\n")
 	}
 	response, err := http.Get(pageAddress)
 	if err != nil {
@@ -201,7 +201,7 @@ func compareSurfaces(r *rapid.T, app *cli.App, pageAddress string) {
 	body, _ := io.ReadAll(response.Body)
 	_ = response.Body.Close()
 	for _, surface := range [][3]string{
-		{"the menu", menu, "\n5h " + words + " used"},
+		{"the menu", menu.String(), "\n5h " + words + " used"},
 		{"the page", html.UnescapeString(string(body)), "<b>" + words + "</b> used"},
 		{"the page", string(body), "</svg>" + mode + "</div>"},
 		{"the table", run("", "status"), " " + words + " "},

@@ -35,7 +35,7 @@ func TestALoopThatIsRunAgainDoesOnlyWhatIsLeft(t *testing.T) {
 	if got != "a\nb\nc\nagain b\nagain c\n" {
 		t.Errorf("the jobs did %q", got)
 	}
-	harness.Contains(t, home.OK("jobs"), ": 3 finished.", "run again later")
+	harness.Contains(t, home.OK("jobs"), ": 3 finished.", "tried again since")
 
 	home.Write("other/.git/HEAD", "")
 	line := `cd other && "$0" run --name a --once claude 'echo another project'`

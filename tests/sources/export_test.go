@@ -45,7 +45,7 @@ func TestAProviderThatIsOffIsExportedOnlyOnceItIsOnAgain(t *testing.T) {
 	devbox.OK("refresh")
 	devbox.OK("providers", "off", "claude")
 	harness.Lacks(t, devbox.OK("export"), "private", "work@example.com", "claude")
-	addHome(laptop, "devbox", devbox)
+	addDevbox(laptop, devbox)
 	expectMachines(laptop, map[string]int64{})
 
 	devbox.OK("providers", "on", "claude")
@@ -62,8 +62,8 @@ func TestASpendingCapIsTheSameOnBothMachines(t *testing.T) {
 	elsewhere := signedIn(t, "dev", 10)
 	tokenFree := signedIn(t, "work", 0)
 	tokenFree.Configure(`{"read_tokens": false}`)
-	addHome(elsewhere, "devbox", devbox)
-	addHome(tokenFree, "devbox", devbox)
+	addDevbox(elsewhere, devbox)
+	addDevbox(tokenFree, devbox)
 	for _, lane := range []string{
 		devbox.OK("lane", "claude"),
 		elsewhere.OK("lane", "claude:devbox"),

@@ -96,14 +96,10 @@ func example(t *testing.T, holding string) string {
 	return ""
 }
 
-// addHome makes one home a source of another.
-func addHome(h *harness.Home, name string, other *harness.Home) string {
-	return h.OK(
-		slices.Concat(
-			[]string{"sources", "add", name, "--", "env", "-i"},
-			other.Env,
-			[]string{"brimline", "export"},
-		)...)
+// addDevbox makes one home a source of another.
+func addDevbox(h, devbox *harness.Home) string {
+	add := []string{"sources", "add", "devbox", "--", "env", "-i"}
+	return h.OK(slices.Concat(add, devbox.Env, []string{"brimline", "export"})...)
 }
 
 func TestTheManualsPlugInIsAPlan(t *testing.T) {
@@ -216,7 +212,7 @@ func TestAnAccountOnAnotherMachineIsShownButNotPicked(t *testing.T) {
 	devbox.Providers.Handle(harness.ChatGPTUsage, harness.ChatGPTReply(fiveHours, week))
 	devbox.OK("providers", "on", "chatgpt")
 	logRequests("there", 5, time.Hour, devbox)
-	harness.Contains(t, addHome(laptop, "devbox", devbox), "claude:devbox", "brimline providers on chatgpt")
+	harness.Contains(t, addDevbox(laptop, devbox), "claude:devbox", "brimline providers on chatgpt")
 	harness.Contains(t, laptop.OK("status"), "Claude (devbox)", "Signed in only on devbox")
 	harness.Contains(t, laptop.OK("spend", "--live", "--by", "account"), "Claude (devbox)")
 	laptop.Expect(1, "room")
@@ -233,7 +229,7 @@ func TestTheGuardCountsAnotherMachinesUse(t *testing.T) {
 	devbox := signedIn(t, "dev", 80)
 	devbox.Configure(`{"read_tokens": false}`) // so only its requests can tell
 	laptop.OK("connect", "claude", "--guard")
-	addHome(laptop, "devbox", devbox)
+	addDevbox(laptop, devbox)
 	id := gjson.Get(laptop.Read(laptop.Data("usage.json")), "accounts.0.id").Raw
 	laptop.Write(
 		laptop.Data("costs.json"),
@@ -263,7 +259,7 @@ func TestBreakdownByMachine(t *testing.T) {
 	devbox := signedIn(t, "dev", 40)
 	logRequests("here", 100, time.Hour, laptop, devbox)
 	logRequests("there", 300, time.Hour, devbox)
-	addHome(laptop, "devbox", devbox)
+	addDevbox(laptop, devbox)
 	answer := laptop.OK("breakdown", "--by", "machine", "--json")
 	for machine, want := range map[string]float64{"this machine": 10, "devbox": 30} {
 		got := gjson.Get(answer, `rows.#(machine=="`+machine+`").percent`).Float()

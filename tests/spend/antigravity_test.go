@@ -88,7 +88,8 @@ func writeAgyHistory(m *machine, seed uint64) map[string]int64 {
 	models := []string{"gemini-3.8-flash", "gemini-3.1-pro-preview", "claude-sonnet-5"}
 	days := map[string]int64{}
 	for conversation := range 6 {
-		script := agyTables
+		var script strings.Builder
+		script.WriteString(agyTables)
 		oldLayout := conversation%3 == 0
 		at := m.now.Add(-time.Duration(48+random.IntN(200)) * time.Hour)
 		for i := range 40 {
@@ -99,14 +100,14 @@ func writeAgyHistory(m *machine, seed uint64) map[string]int64 {
 				thinking: random.IntN(900), answer: 1 + random.IntN(900),
 			}
 			if !oldLayout {
-				script += c.step()
+				script.WriteString(c.step())
 			}
 			if oldLayout || i%7 != 6 { // a background call has only a step
-				script += c.generation(oldLayout)
+				script.WriteString(c.generation(oldLayout))
 			}
 			days["gemini "+at.Format(time.DateOnly)] += int64(c.input + c.cached + c.thinking + c.answer)
 		}
-		m.converse(fmt.Sprint("c", conversation), script)
+		m.converse(fmt.Sprint("c", conversation), script.String())
 	}
 	return days
 }

@@ -58,8 +58,8 @@ func (b served) dollars() float64 {
 	)*rates.hour
 	out := float64(b.Output) * rates.output
 	if rates.longOver > 0 && b.PromptOver >= rates.longOver {
-		in = in * 2
-		out = out * 1.5
+		in *= 2
+		out *= 1.5
 	}
 	usd := (in + out) / 1e6
 	if b.Tier != "standard" {

@@ -181,13 +181,13 @@ func TestCopilotCLIsTokens(t *testing.T) {
 		"copilot-shutdowns.jsonl": {"copilot claude-sonnet-5": 82000 + 51500},
 	} {
 		m := plansMachine(t)
-		log := ""
+		var log strings.Builder
 		for line := range strings.Lines(m.planSample(sample)) {
-			log += line
-			m.Write(".copilot/session-state/s1/events.jsonl", log)
+			log.WriteString(line)
+			m.Write(".copilot/session-state/s1/events.jsonl", log.String())
 			m.scan()
 		}
-		m.Write(".copilot/session-state/copy/events.jsonl", log)
+		m.Write(".copilot/session-state/copy/events.jsonl", log.String())
 		m.expectTokens(want)
 	}
 }

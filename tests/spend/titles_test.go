@@ -61,20 +61,23 @@ func TestSessionsAreShownByTitleWhichIsNeverKept(t *testing.T) {
 	harness.Contains(t, alone, "Round taxes", thread)
 	harness.Lacks(t, alone, "tax-rules") // it tells no rows apart
 
-	kept := h.OK("export") + h.OK("activity", "--json") + h.OK("report", "--json") + h.OK("breakdown", "--json")
+	var kept strings.Builder
+	kept.WriteString(
+		h.OK("export") + h.OK("activity", "--json") + h.OK("report", "--json") + h.OK("breakdown", "--json"),
+	)
 	for _, tool := range []string{"recent_activity", "limit_breakdown"} {
 		call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + tool + `","arguments":{}}}`
 		answer := h.Pipe(call+"\n", "mcp").Stdout
 		harness.Contains(t, answer, "generated")
-		kept += answer
+		kept.WriteString(answer)
 	}
 	harness.Must(t, filepath.WalkDir(h.Data(), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			kept += h.Read(path)
+			kept.WriteString(h.Read(path))
 		}
 		return err
 	}))
-	harness.Lacks(t, kept, "Fix cart", "night job", "Round taxes", "fix/cart", "tax-rules")
+	harness.Lacks(t, kept.String(), "Fix cart", "night job", "Round taxes", "fix/cart", "tax-rules")
 }
 
 func TestTheNameThatTheRealClaudeCodeRecordsIsShown(t *testing.T) {

@@ -160,7 +160,7 @@ func levelReached(account usage.NamedAccount, limit usage.Limit, in observer.Inp
 // over reports that the window which was announced has ended. A limit with no reset time shows that only by its level.
 func (t Told) over(limit usage.Limit, level float64, now time.Time) bool {
 	if t.Window.IsZero() || limit.WindowID().IsZero() {
-		return level == 0 && limit.Percent != nil
+		return level == 0 && limit.Live(now)
 	}
 	return limit.HasReset(now) || !usage.SameWindow(t.Window, limit.WindowID())
 }

@@ -1,6 +1,7 @@
 package alert_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -28,12 +29,12 @@ func TestEachBankedResetIsAnnouncedOnceBeforeItLapses(t *testing.T) {
 			Settings: config.Defaults(nil),
 			Accounts: []usage.NamedAccount{account},
 		})
-		var got string
+		var got strings.Builder
 		for _, notice := range out.Notices {
-			got += notice.Title
+			got.WriteString(notice.Title)
 		}
-		if err != nil || got != want {
-			t.Errorf("day %d: %q, %v", days, got, err)
+		if err != nil || got.String() != want {
+			t.Errorf("day %d: %q, %v", days, got.String(), err)
 		}
 	}
 	count, lapse := account.Banked(start.Add(9 * day))

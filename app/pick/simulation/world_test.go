@@ -53,8 +53,8 @@ func (a *account) use(points float64, now time.Time) bool {
 	if a.sessionEnds.IsZero() {
 		a.sessionEnds = now.Add(5 * time.Hour)
 	}
-	a.session = a.session + points
-	a.week = a.week + points/a.windowsInWeek
+	a.session += points
+	a.week += points / a.windowsInWeek
 	return true
 }
 
@@ -135,7 +135,7 @@ func play(seed uint64, choose rule, o *outcome) {
 			i := choose(readings, now)
 			if i >= 0 {
 				running = append(running, &job{accounts[i], size})
-				o.started = o.started + 1
+				o.started++
 			} else {
 				o.turnedAway += size
 			}

@@ -227,7 +227,7 @@ func (j Job) Remarks() string {
 		remarks = append(remarks, "went on after "+text.Count(j.Resumes, "limit"))
 	}
 	if j.Superseded {
-		remarks = append(remarks, "run again later")
+		remarks = append(remarks, "tried again since")
 	}
 	return text.Join(", ", remarks...)
 }

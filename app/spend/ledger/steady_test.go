@@ -98,7 +98,7 @@ func TestAnswersFollowRepliesThatComeGrowAndMove(t *testing.T) {
 			if e.At < last {
 				t.Fatal("the day is out of order")
 			}
-			inDay = inDay + e.Output
+			inDay += e.Output
 			last = e.At
 		})
 		for _, session := range result.Sessions {
