@@ -124,7 +124,8 @@ type LimitKey struct {
 func (l Limits) Keep(payer Payer, limit LoggedLimit) {
 	key := LimitKey{Payer: payer, Scope: limit.Scope, Seconds: limit.Seconds}
 	kept := l[key]
-	past := append(kept.Past, limit.Past...)
+	past := kept.Past
+	past = append(past, limit.Past...)
 	if len(limit.Past) == 0 && limit.Percent != nil {
 		figure := usage.LoggedFigure{
 			At:       limit.ReadAt.UnixMilli(),

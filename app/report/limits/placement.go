@@ -154,7 +154,7 @@ func (p Placement) WaitWords(arming guard.Arming) string {
 	var waits []string
 	next, at := pick.FirstToClear(p.Accounts, v.Now)
 	if !at.IsZero() {
-		waits = append(waits, fmt.Sprintf("until %s, when %s will", text.Clock(at, v.Now), next.Name))
+		waits = append(waits, fmt.Sprintf("until %s, when %s will have room", text.Clock(at, v.Now), next.Name))
 	}
 	if slices.ContainsFunc(p.Accounts, func(a usage.NamedAccount) bool { return a.Terms.Claimed(a) > 0 }) {
 		waits = append(waits, "until a running job ends")
