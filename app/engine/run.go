@@ -130,9 +130,10 @@ func (e *Engine) Refresh(ctx context.Context) error {
 		return err
 	}
 	r.observe()
+	err = r.save() // The estimates are stored too, so that the answers agree with the guard.
 	r.tidy()
 	r.workers.Wait() // for notices
-	return cmp.Or(r.budgetErr(), r.scanner.err)
+	return cmp.Or(err, r.budgetErr(), r.scanner.err)
 }
 
 // Live asks the providers and returns the result without storing it.

@@ -52,7 +52,7 @@ func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
 		tip = name + " " + fullest.Figure(now).InFull()
 		if account.Stale(now) {
 			title += "?"
-			tip = tip + ", read " + text.Ago(fullest.ReadAt, now)
+			tip += ", read " + text.Ago(fullest.ReadAt, now)
 		}
 	}
 	paused := s.Guard.Title(account.ID)
