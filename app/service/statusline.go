@@ -85,6 +85,6 @@ func (s *Service) statusLineWords(ctx context.Context, v report.View, ref usage.
 	} else if !arming.Damaged() {
 		return ""
 	}
-	state, _ := s.GuardState(v)
+	state, _ := guarding.Of(v).SessionsGuard(s.guardSource())
 	return state.StatusLineWords(ref, session, s.ShellName())
 }

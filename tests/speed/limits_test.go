@@ -65,7 +65,7 @@ func duringPause(input func() string) func(*harness.Home) {
 		)
 		h.Configure(`{"guard": {"mode": "stop"}}`)
 		h.Write(h.Data("armed.json"), `{"version": 1, "all": true}`)
-		harness.Contains(h.T, h.OK("guard", "poll"), "PAUSE")
+		harness.Contains(h.T, h.OK("guard", "poll"), "5h 95%")
 		h.Write("stdin", input())
 	}
 }

@@ -12,8 +12,11 @@ import (
 	"brimline/app/usage"
 )
 
-// windowWork is how many requests could be read in the time that it takes to explain a window.
-const windowWork = 500
+// These say how many requests could be read in the time that it takes to explain a window, and to look a label up.
+const (
+	windowWork = 500
+	labelWork  = 30
+)
 
 // pass goes through the ledger twice: to measure each span, and then to credit the rows of the windows that changed. So
 // it holds a bounded number of requests in memory, and the rows of only the windows that it has reached.

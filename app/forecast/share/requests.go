@@ -88,6 +88,7 @@ func (p *pass) visitorOf(d spend.Day, visit func(*request)) func(spend.Event) {
 		p.work++
 		r := routes[e.Label]
 		if r == nil {
+			p.work += labelWork
 			r = p.route(*e.Label, tariffs)
 			routes[e.Label] = r
 			session := idOf(r.row.Session, "")

@@ -47,21 +47,9 @@ type Guard struct {
 
 // Guard reads the guard's state. It writes nothing.
 func (v View) Guard(source GuardSource) (Guard, error) {
-	arming, armingErr := source.Arming()
-	control, err := source.GuardControl()
-	g := Guard{
-		Armed:         arming.Any(v.Now),
-		AllSessions:   arming.All,
-		ArmedSessions: len(arming.ArmedSessions(v.Now)),
-		Accounts:      []GuardAccount{},
-		Reserve:       arming.Reserve.AsOf(v.Now),
-		view:          v,
-		source:        source,
-		arming:        arming,
-		control:       control,
-	}
-	g.GuardedSessions = g.sessions()
-	mock := control.Find(guard.MockAccount)
+	g, err := v.SessionsGuard(source)
+	arming := g.arming
+	mock := g.control.Find(guard.MockAccount)
 	if arming.Mock != nil && mock.Mock && v.Now.Before(arming.Mock.ResetsAt) {
 		g.Accounts = append(g.Accounts, g.account(mock.At(g.Armed, v.Now), nil))
 	}
@@ -82,6 +70,25 @@ func (v View) Guard(source GuardSource) (Guard, error) {
 			g.HookRanAt = report.Stamp(at)
 		}
 	}
+	return g, err
+}
+
+// SessionsGuard is Guard without its list of accounts, for which each folder's hooks are checked. For still works.
+func (v View) SessionsGuard(source GuardSource) (Guard, error) {
+	arming, armingErr := source.Arming()
+	control, err := source.GuardControl()
+	g := Guard{
+		Armed:         arming.Any(v.Now),
+		AllSessions:   arming.All,
+		ArmedSessions: len(arming.ArmedSessions(v.Now)),
+		Accounts:      []GuardAccount{},
+		Reserve:       arming.Reserve.AsOf(v.Now),
+		view:          v,
+		source:        source,
+		arming:        arming,
+		control:       control,
+	}
+	g.GuardedSessions = g.sessions()
 	return g, cmp.Or(armingErr, err)
 }
 
