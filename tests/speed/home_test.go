@@ -25,6 +25,9 @@ var (
 	keptLogs  = flag.String("logs", "", "folder to keep the generated logs in, and to take them from next time")
 )
 
+// fiveHourWindow is that of every Claude account. A status line must give the same reset, or its figure is doubted.
+var fiveHourWindow = harness.Used(37, 3*time.Hour)
+
 func goTool(b *testing.B, args ...string) {
 	b.Helper()
 	cmd := exec.Command("go", args...)
@@ -83,7 +86,7 @@ func newHome(b *testing.B) *harness.Home {
 	replies := map[string]http.HandlerFunc{}
 	for i := range *accounts {
 		h.SignInClaude(folderOf(i), userOf(i), harness.Tomorrow())
-		replies[userOf(i)] = harness.ClaudeReply(harness.Used(37, 3*time.Hour), harness.Used(42, 90*time.Hour))
+		replies[userOf(i)] = harness.ClaudeReply(fiveHourWindow, harness.Used(42, 90*time.Hour))
 	}
 	h.ServeClaude(replies)
 	h.SignInCodex(".codex", "dev", harness.Tomorrow())

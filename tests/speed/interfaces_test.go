@@ -200,7 +200,7 @@ func (h bench) statusInput(round int) string {
 			`"rate_limits":{"five_hour":{"used_percentage":38,"resets_at":%d}}}`,
 		h.Path(".claude/projects/p/s.jsonl"),
 		round,
-		harness.Used(0, 3*time.Hour).ResetsAt.Unix(),
+		fiveHourWindow.ResetsAt.Unix(),
 	)
 }
 
