@@ -178,10 +178,7 @@ func (s *Service) refreshWhileHolding(ctx context.Context, lock *cache.Lock, e *
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go s.answerPings(ctx, lock)
-	scanner := e.Logs.(*ledger.Scanner)
-	scanner.Brief = true
-	err := e.Refresh(ctx)
-	return cmp.Or(err, scanner.Wait())
+	return e.Refresh(ctx)
 }
 
 // requestRefresh asks the running writer for a reading, and waits for as long as it shows signs

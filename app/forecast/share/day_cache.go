@@ -7,8 +7,12 @@ import (
 	"brimline/app/spend"
 )
 
-// cachedRequests is how many requests a pass keeps for its second walk, in about 5 MB.
-const cachedRequests = 150_000
+const (
+	// cachedRequests is how many requests a pass keeps for its second walk, in about 6 MB.
+	cachedRequests = 180_000
+	// labelWeight is how many requests take the memory of one label.
+	labelWeight = 15
+)
 
 // dayCache spares a pass the second reading of as many days as fit. Several days may be read at once.
 type dayCache struct {
@@ -24,8 +28,14 @@ func (c *dayCache) read(ledger Ledger, day spend.Day, visit func(spend.Event)) e
 		return nil
 	}
 	timeline := new(spend.Timeline)
+	labels := map[*spend.Label]bool{}
 	err := ledger.ReadDay(day, func(e spend.Event) {
-		if c.requests.Add(1) > cachedRequests {
+		weight := int64(1)
+		if !labels[e.Label] {
+			labels[e.Label] = true
+			weight += labelWeight
+		}
+		if c.requests.Add(weight) > cachedRequests {
 			timeline = nil
 		} else {
 			timeline.Add(e)

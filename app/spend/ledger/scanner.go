@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"brimline/app/config"
 	"brimline/app/provider"
 	"brimline/app/spend"
@@ -32,9 +30,6 @@ type Scanner struct {
 	Store     Store
 	Now       func() time.Time
 	Progress  Progress // optional
-	// Brief is for a process that takes one reading. It hands no memory back, and has a new ledger's first copy made
-	// while it goes on. It must call Wait before it gives up the writer's lock.
-	Brief bool
 
 	book    book
 	sources atomic.Pointer[map[string]config.Source]
@@ -45,9 +40,6 @@ type Scanner struct {
 	// stage is how many of a huge scan's stages are done, and guesses are what that scan has guessed so far.
 	stage   int
 	guesses guesses
-	// isNew means that there was no database before the first scan.
-	isNew   bool
-	copying errgroup.Group
 }
 
 // Scan counts what was appended to the logs, and stores it before it returns. If there is a great deal, it reads only
@@ -116,10 +108,6 @@ func (s *Scanner) scan(
 	if s.logs == nil { // day files may be migrated, or the totals added up again
 		defer limitMemory()()
 	}
-	if s.Brief && s.logs == nil {
-		holdings, err := s.Store.Holdings()
-		s.isNew = err == nil && !holdings.Database
-	}
 	err := s.withBook(due, func(b *book) error {
 		if s.logs == nil || s.generation != b.generation {
 			s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
@@ -138,7 +126,7 @@ func (s *Scanner) scan(
 		return err
 	}
 	large := found.total > largeScanBytes || found.looked > largeScanFiles
-	if (due || large) && !s.Brief {
+	if due || large {
 		defer debug.FreeOSMemory()
 	}
 	if large {
@@ -198,24 +186,7 @@ func (s *Scanner) finish(now time.Time, due, read bool, completeFrom time.Time) 
 		return nil
 	}
 	s.checkedAt = now
-	// The copy of an older ledger may find damage, which this scan must then repair.
-	if !s.isNew {
-		return b.keepCopy(now)
-	}
-	s.isNew = false
-	s.copying.Go(func() error {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		return b.keepCopy(now)
-	})
-	return nil
-}
-
-// Wait returns once a Brief Scanner's copy is stored.
-func (s *Scanner) Wait() error { return s.copying.Wait() }
-
-func (b *book) keepCopy(now time.Time) error {
-	if err := b.store.KeepCopy(now, b.copyDue); err != nil {
+	if err := s.Store.KeepCopy(now, b.copyDue); err != nil {
 		return err
 	}
 	b.copyDue = false
