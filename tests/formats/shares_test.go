@@ -37,5 +37,5 @@ func TestTheSharesOfVersion1(t *testing.T) {
 		[]float64{12, 1.2, 50, 50},
 	)
 	same(t, read(store.Wallet(dev)).Since(now.Add(-time.Hour)), 2.5)
-	same(t, read(store.Progress()).Work, 1003)
+	same(t, read(store.Progress()).Stamp, 1)
 }

@@ -14,16 +14,17 @@ import (
 )
 
 const (
-	// checkInterval is how often the Keeper looks whether the whole history is due to be worked out again.
+	// replyInterval is how often replies alone bring the short windows up to date. A new reading does so at once.
+	replyInterval = 10 * time.Second
+	// checkInterval is how often the long windows follow, which cost more.
 	checkInterval = time.Minute
+	// historyInterval is how often the whole history is worked out again, if it has changed.
+	historyInterval = 15 * time.Minute
 	// scanLife is how long after a scan the ledger counts as complete. With an older one, logged use would seem to be
 	// elsewhere.
 	scanLife = time.Minute
-	// restPerRequest throttles the passes: after reading a request, which takes about a microsecond, a pass of the
-	// same reach waits this long. Their share of a core then does not grow with the history.
-	restPerRequest = time.Millisecond
-	// smallWork is the size of a history, in requests read, that is worked out at once whenever the user asks.
-	smallWork = 200_000
+	// largeHistory is the number of requests from which a history takes too long for the engine or a user to wait.
+	largeHistory = 150_000
 )
 
 // Ledger is the record of logged requests.
@@ -51,34 +52,12 @@ type Store interface {
 	SaveProgress(Progress) error
 }
 
-// Progress records a pass.
+// Progress records the last pass over the whole history.
 type Progress struct {
-	At time.Time `json:"at"`
-	// Work counts the requests and readings that it read.
-	Work int64 `json:"work"`
-	// Stamp is a checksum of the ledger, the prices and the figures that a pass over the whole history read.
+	At       time.Time `json:"at"`
+	Requests int64     `json:"requests"`
+	// Stamp is a checksum of the ledger, the prices and the figures that the pass read.
 	Stamp uint64 `json:"stamp"`
-}
-
-// rested reports whether the throttle allows the next such pass.
-func (p Progress) rested(now time.Time) bool {
-	return usage.Age(p.At, now) >= time.Duration(p.Work)*restPerRequest
-}
-
-// reach says which of the windows under way a pass works out. The short ones are cheap, and so are kept fresher.
-type reach int
-
-const (
-	reachShort reach = iota
-	reachLong
-	reaches
-)
-
-func reachOf(limit usage.Limit) reach {
-	if limit.Short() {
-		return reachShort
-	}
-	return reachLong
 }
 
 // Keeper is the observer that keeps the windows up to date, and tells the Learner what they show. The Learner must
@@ -93,7 +72,7 @@ type Keeper struct {
 
 	followed map[string]*followed // by account id
 	starts   map[string]int64     // of active sessions
-	passes   [reaches]Progress
+	passedAt time.Time            // when windows under way were last worked out
 	// asked and backfilled wait here until the ledger is complete.
 	asked, backfilled bool
 	// The last check found this checksum of the ledger, and these sources. replied is set by any reply since.
@@ -110,11 +89,15 @@ type Keeper struct {
 type followed struct {
 	figures           string
 	readAt, repliedAt time.Time
-	outdated          [reaches]bool
-	wallet            *float64
+	// These say which of its windows under way are out of date.
+	shortOutdated, longOutdated bool
+	wallet                      *float64
 }
 
-func (f *followed) setOutdated(outdated bool) { f.outdated = [reaches]bool{outdated, outdated} }
+func (f *followed) setOutdated(outdated bool) {
+	f.shortOutdated = outdated
+	f.longOutdated = outdated
+}
 
 // Observe implements observer.Observer.
 func (k *Keeper) Observe(in observer.Input) (observer.Output, error) {
@@ -153,8 +136,8 @@ func (k *Keeper) follow(in observer.Input) (err error) {
 		// An unchanged figure is news only if it covers replies that the last one did not.
 		if string(figures) != f.figures || (readAt.After(f.readAt) && f.repliedAt.After(f.readAt)) {
 			f.setOutdated(true)
-			// A reading is not throttled, since a notice quotes its shares and a job's budget goes by them.
-			k.passes[reachShort] = Progress{}
+			// A reading does not wait, since a notice quotes its shares and a job's budget goes by them.
+			k.passedAt = time.Time{}
 		}
 		f.figures = string(figures)
 		f.readAt = readAt
@@ -180,24 +163,19 @@ func (k *Keeper) update(in observer.Input, checkDue bool) error {
 		}
 	default:
 	}
-	asked := k.asked
 	// A first scan that has yet to reach the older logs gives nothing to learn from.
 	if checkDue && in.Ledger.CompleteFrom.IsZero() {
 		if err := k.check(in); err != nil {
 			return err
 		}
 	}
-	for r := range reaches {
-		if asked || k.passes[r].rested(in.Now) {
-			if err := k.passRunning(in, r); err != nil {
-				return err
-			}
-		}
+	if !checkDue && usage.Age(k.passedAt, in.Now) < replyInterval {
+		return nil
 	}
-	return nil
+	return k.passRunning(in, checkDue)
 }
 
-// check works out the whole history if it has changed and the throttle allows.
+// check works out the whole history if it is due.
 func (k *Keeper) check(in observer.Input) error {
 	first := k.checkedAt.IsZero()
 	urgent := k.asked || k.backfilled
@@ -209,17 +187,17 @@ func (k *Keeper) check(in observer.Input) error {
 	if err := cmp.Or(err, progressErr); err != nil {
 		return err
 	}
-	large := last.Work > smallWork
-	due := (stamp != last.Stamp && last.rested(in.Now)) || (urgent && !large)
+	large := last.Requests > largeHistory
+	due := (stamp != last.Stamp && usage.Age(last.At, in.Now) >= historyInterval) || (urgent && !large)
 	if !due || len(in.Accounts) == 0 || k.aside != nil {
 		return nil
 	}
 	p := k.newPass(in, true)
 	whole := func() error {
-		if err := p.cover(in.Accounts, func(string, usage.Limit) bool { return true }); err != nil {
+		if err := p.cover(in.Accounts, func(usage.Limit) bool { return true }); err != nil {
 			return err
 		}
-		return k.Store.SaveProgress(Progress{At: in.Now.UTC(), Work: p.work, Stamp: stamp})
+		return k.Store.SaveProgress(Progress{At: in.Now.UTC(), Requests: p.requests, Stamp: stamp})
 	}
 	// A large history takes seconds, for which the guard must not wait. A process that takes only one reading does.
 	if large && !first {
@@ -275,22 +253,24 @@ func (k *Keeper) adopt(p *pass, overtaken bool) error {
 	return k.Learner.Save()
 }
 
-// passRunning works out the windows under way that have a reach, of the accounts where they are out of date.
-func (k *Keeper) passRunning(in observer.Input, r reach) error {
-	outdated := func(a usage.NamedAccount) bool { return k.followed[a.ID].outdated[r] }
-	if !slices.ContainsFunc(in.Accounts, outdated) {
+// passRunning works out the windows under way that are out of date: the short ones, and if asked the long ones too.
+func (k *Keeper) passRunning(in observer.Input, long bool) error {
+	accounts := slices.DeleteFunc(slices.Clone(in.Accounts), func(a usage.NamedAccount) bool {
+		f := k.followed[a.ID]
+		return !f.shortOutdated && (!long || !f.longOutdated)
+	})
+	if len(accounts) == 0 {
 		return nil
 	}
+	k.passedAt = in.Now
 	p := k.newPass(in, false)
-	err := p.cover(in.Accounts, func(id string, l usage.Limit) bool {
-		return k.followed[id].outdated[r] && reachOf(l) == r
-	})
-	k.passes[r] = Progress{At: in.Now, Work: p.work}
+	err := p.cover(accounts, func(l usage.Limit) bool { return long || l.Short() })
 	p.handOver()
 	// The windows are worked out again once the older logs have been read.
 	if err == nil && in.Ledger.CompleteFrom.IsZero() {
 		for _, f := range k.followed {
-			f.outdated[r] = false
+			f.shortOutdated = false
+			f.longOutdated = f.longOutdated && !long
 		}
 	}
 	return err

@@ -12,12 +12,6 @@ import (
 	"brimline/app/usage"
 )
 
-// These say how many requests could be read in the time that it takes to explain a window, and to look a label up.
-const (
-	windowWork = 500
-	labelWork  = 30
-)
-
 // pass goes through the ledger twice: to measure each span, and then to credit the rows of the windows that changed. So
 // it holds a bounded number of requests in memory, and the rows of only the windows that it has reached.
 type pass struct {
@@ -34,8 +28,8 @@ type pass struct {
 	// started is when each session's first request was made, by idOf the session.
 	started map[uint64]int64
 	days    dayCache
-	// work counts what was read, in units of about one request.
-	work int64
+	// requests counts those that were measured.
+	requests int64
 }
 
 func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
@@ -69,9 +63,9 @@ func (p *pass) eachFrame(visit func(*track, *frame)) {
 }
 
 // cover works out the windows of the wanted limits, and stores those that changed.
-func (p *pass) cover(accounts []usage.NamedAccount, wanted func(id string, l usage.Limit) bool) error {
+func (p *pass) cover(accounts []usage.NamedAccount, wanted func(usage.Limit) bool) error {
 	for _, account := range accounts {
-		if err := p.plan(account, func(l usage.Limit) bool { return wanted(account.ID, l) }); err != nil {
+		if err := p.plan(account, wanted); err != nil {
 			return err
 		}
 	}
@@ -110,6 +104,7 @@ func (p *pass) measure() (err error) {
 		return err
 	}
 	visit := func(r *request) {
+		p.requests++
 		for _, t := range r.tracks {
 			f := t.frameAt(r.at)
 			if f != nil {
@@ -150,7 +145,6 @@ func (p *pass) explain(t *track) error {
 	costs := p.costs[t.account.ID]
 	hasLogs := len(costs.Sizes) > 0 || slices.ContainsFunc(t.frames, func(f *frame) bool { return f.USD > 0 })
 	t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.Used == nil && f.USD == 0 })
-	p.work += windowWork * int64(len(t.frames))
 	for _, f := range t.frames {
 		f.explain(costs, costs.Cost(t.account, t.limit), hasLogs, p.now)
 		stored, err := p.Store.Window(t.account.ID, f.Ref())

@@ -85,10 +85,8 @@ func (p *pass) visitorOf(d spend.Day, visit func(*request)) func(spend.Event) {
 	tariffs := p.prices.On(d)
 	var next request // reused, so that a request is not allocated
 	return func(e spend.Event) {
-		p.work++
 		r := routes[e.Label]
 		if r == nil {
-			p.work += labelWork
 			r = p.route(*e.Label, tariffs)
 			routes[e.Label] = r
 			session := idOf(r.row.Session, "")

@@ -66,7 +66,6 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 	unreached := p.unreached[account.ID]
 	for _, t := range tracks {
 		series := history.Of(t.limit)
-		p.work += int64(len(series.Times))
 		t.frames = framesOf(withLatest(*series, t.limit.Trusted(p.now)), p.now)
 		t.frames = slices.DeleteFunc(t.frames, func(f *frame) bool { return f.Start.Before(t.floor.Add(-startSlack)) })
 		slot := 6 * time.Hour

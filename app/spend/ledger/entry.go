@@ -10,7 +10,7 @@ import (
 )
 
 // partSize is about how many requests are unpacked at a time. maxParts bounds how often a batch is gone through.
-const partSize, maxParts = 8000, 64
+const partSize, maxParts = 16_000, 64
 
 // Batch is what one machine has found, by UTC day.
 type Batch struct {
