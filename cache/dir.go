@@ -135,23 +135,21 @@ func (d Dir) write(name string, sync bool, parts ...[]byte) error {
 
 // replaceFile is as atomic without sync, but then a power cut may leave the file empty.
 func replaceFile(path, scratch string, parts [][]byte, sync bool) error {
-	pending, err := renameio.NewPendingFile(
-		path,
-		renameio.WithTempDir(scratch),
-		renameio.WithStaticPermissions(FileMode),
-	)
-	if err == nil {
-		defer func() { _ = pending.Cleanup() }()
-		for i := 0; i < len(parts) && err == nil; i++ {
-			_, err = pending.Write(parts[i])
-		}
-		if err == nil && sync {
-			err = pending.CloseAtomicallyReplace()
-		} else if err == nil {
-			err = os.Rename(pending.Name(), path)
+	private := renameio.WithStaticPermissions(FileMode)
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(scratch), private)
+	if err != nil {
+		return writeError(path, err)
+	}
+	defer func() { _ = pending.Cleanup() }()
+	for _, part := range parts {
+		if _, err := pending.Write(part); err != nil {
+			return writeError(path, err)
 		}
 	}
-	return writeError(path, err)
+	if sync {
+		return writeError(path, pending.CloseAtomicallyReplace())
+	}
+	return writeError(path, os.Rename(pending.Name(), path))
 }
 
 func writeError(path string, err error) error {
@@ -198,10 +196,8 @@ func (d Dir) Exclusively(name string, do func() error) error {
 			return fmt.Errorf("locking %s: %w", lock.Path(), err)
 		}
 	case <-time.After(lockPatience):
-		return fmt.Errorf(
-			"another Brimline process keeps %s locked; if it was stopped with Ctrl-Z, resume or end it",
-			name,
-		)
+		const remedy = "if it was stopped with Ctrl-Z, resume or end it"
+		return fmt.Errorf("another Brimline process keeps %s locked; %s", name, remedy)
 	}
 	defer func() { _ = lock.Close() }()
 	return do()

@@ -16,8 +16,8 @@ const afterReset = 20 * time.Second
 
 const (
 	pendingMessage   = "Waiting for the first reading."
-	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits come from the agent's status line or logs: " +
-		"run `brimline connect --statusline`, and keep Brimline running."
+	tokenFreeMessage = "Tokens are not read (read_tokens is off). Limits come with the agent's next reply, " +
+		"while the app or `brimline daemon` runs. Claude Code needs `brimline connect --statusline` once."
 	withheldMessage = "Not asked again yet, because asking too often could get your agents throttled."
 )
 

@@ -99,12 +99,20 @@ func soonest(offers []offer) (until time.Time) {
 
 func (r *run) tellWait(offers []offer) {
 	for _, o := range offers {
-		words := cmp.Or(o.err, o.unjudgeable, errors.New(o.wait))
+		words := cmp.Or(o.err, o.unjudgeable, errors.New(o.wait+r.giveUpWords(o.until)))
 		if len(offers) > 1 {
 			words = fmt.Errorf("%s: %w", o.agent.Name, words)
 		}
 		r.Warn(words)
 	}
+}
+
+// giveUpWords names the time-out, unless the wait is due to end before it.
+func (r *run) giveUpWords(until time.Time) string {
+	if r.Timeout == 0 || (!until.IsZero() && !r.timedOut(until)) {
+		return ""
+	}
+	return "; --timeout ends the wait at " + text.Clock(r.record.Asked.Add(r.Timeout), r.Host.Now())
 }
 
 // askEach tries to claim room for each command in turn, and stops at the first that gets it.

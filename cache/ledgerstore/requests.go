@@ -173,12 +173,8 @@ func (db *database) Put(requests []ledger.Request) error {
 				values = values[:0]
 			}
 		}
-		if err := db.exec(
-			`REPLACE INTO days VALUES (?, ?, ?)`,
-			int64(day),
-			int64(sum.checksum),
-			sum.revision,
-		); err != nil {
+		err = db.exec(`REPLACE INTO days VALUES (?, ?, ?)`, int64(day), int64(sum.checksum), sum.revision)
+		if err != nil {
 			return err
 		}
 	}

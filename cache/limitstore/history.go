@@ -91,11 +91,8 @@ func recordInOrder(series *usage.Series, l usage.Limit) bool {
 func loadHistory(file cache.Document[usage.History]) (usage.History, error) {
 	history, err := file.Load()
 	if slices.ContainsFunc(history.Series, func(s usage.Series) bool { return len(s.Times) != len(s.Percent) }) {
-		return usage.History{}, fmt.Errorf(
-			"%s %w: its times and figures differ in number",
-			file.Dir.Path(file.Name),
-			cache.ErrDamaged,
-		)
+		path := file.Dir.Path(file.Name)
+		return usage.History{}, fmt.Errorf("%s %w: its times and figures differ in number", path, cache.ErrDamaged)
 	}
 	return history, err
 }

@@ -76,6 +76,7 @@ func TestAClaimEndsWithItsProcess(t *testing.T) {
 	harness.Contains(
 		t,
 		home.Expect(1, "run", "--need", "20", "--timeout", "1ms", "--", "claude", where).Stderr,
+		"--timeout ends the wait at",
 		"nothing was started",
 	)
 

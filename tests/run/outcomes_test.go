@@ -43,6 +43,7 @@ func TestExitCodeZeroIsNotTakenForSuccess(t *testing.T) {
 		if got.Name != "notes" || got.Outcome != "denied" || got.DeniedCalls != 2 || got.Session == "" {
 			t.Errorf("got %+v", got)
 		}
+		harness.Contains(t, said, "brimline: notes: ran on ")
 		harness.Contains(t, said, "2 calls were denied", "go on: cd ~/project && brimline run -- ", got.Session)
 		harness.Lacks(t, home.Exec("", "grep", "-rl", "secret prompt", home.Data()).Stdout, home.Data())
 

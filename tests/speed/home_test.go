@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,21 +61,8 @@ func newHome(b *testing.B) *harness.Home {
 		logs = b.TempDir()
 	}
 	if _, err := os.Stat(filepath.Join(logs, "truth.json")); err != nil {
-		goTool(
-			b,
-			"run",
-			"./scripts/gencorpus",
-			"-home",
-			logs,
-			"-mb",
-			strconv.Itoa(*megabytes),
-			"-logs",
-			strconv.Itoa(*files),
-			"-days",
-			strconv.Itoa(*days),
-			"-seed",
-			strconv.Itoa(*seed),
-		)
+		size := fmt.Sprintf("-mb %d -logs %d -days %d -seed %d", *megabytes, *files, *days, *seed)
+		goTool(b, append([]string{"run", "./scripts/gencorpus", "-home", logs}, strings.Fields(size)...)...)
 	}
 	for _, folder := range []string{".claude/projects", ".codex/sessions", ".codex/archived_sessions", ".gemini/tmp"} {
 		harness.Must(b, os.MkdirAll(filepath.Dir(h.Path(folder)), 0o700))

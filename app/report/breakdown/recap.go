@@ -167,10 +167,8 @@ func (v View) planRecap(
 		// The last reading before the report's time says how long the silence at its start had lasted.
 		times := readings.ReadingTimes(account.ID, limits[0], since.AddDate(0, 0, -1), v.Now)
 		for _, silence := range share.Silences(times, first, longer, since, v.Now) {
-			p.Unread = append(
-				p.Unread,
-				Unread{report.Stretch{From: *report.Stamp(silence.From), To: *report.Stamp(silence.To)}, silence.Used},
-			)
+			stretch := report.Stretch{From: *report.Stamp(silence.From), To: *report.Stamp(silence.To)}
+			p.Unread = append(p.Unread, Unread{Stretch: stretch, Used: silence.Used})
 		}
 	}
 	var costsErr, walletErr error

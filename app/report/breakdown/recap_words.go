@@ -44,7 +44,7 @@ func (r Recap) Headline() string {
 	case hits > 0:
 		parts = append(parts, text.Count(hits, "limit")+" hit")
 	case unread:
-		parts = append(parts, "limits hit not fully known")
+		parts = append(parts, "too few readings to rule out a limit hit")
 	default:
 		parts = append(parts, "no limit hit")
 	}
@@ -107,8 +107,7 @@ func (p PlanRecap) Lines() (lines []RecapLine) {
 		}
 	}
 	if p.ElsewherePercent != nil && *p.ElsewherePercent >= 1 && len(p.Limits) > 0 {
-		window := report.WindowNoun(p.Limits[0].limit)
-		used = append(used, "elsewhere, "+text.Percent(*p.ElsewherePercent)+" of one "+window)
+		used = append(used, "elsewhere, "+amountOf(p.Limits[0].limit, *p.ElsewherePercent))
 	}
 	add("Used", false, used...)
 	if len(p.Runs) > 0 {
@@ -172,13 +171,18 @@ func (p PlanRecap) unreachedWords() string {
 }
 
 func (l LimitRecap) usedWords() string {
-	switch {
-	case l.UsedPercent == nil || *l.UsedPercent == 0:
+	if l.UsedPercent == nil || *l.UsedPercent == 0 {
 		return ""
-	case *l.UsedPercent > 100:
-		return fmt.Sprintf("%.1f × its %s", *l.UsedPercent/100, report.WindowNoun(l.limit))
 	}
-	return text.Percent(*l.UsedPercent) + " of its " + report.WindowNoun(l.limit)
+	return amountOf(l.limit, *l.UsedPercent)
+}
+
+// amountOf is "40% of its week" or, for more than one window holds, "2.5 × its 5h window".
+func amountOf(limit usage.Limit, percent float64) string {
+	if percent > 100 {
+		return fmt.Sprintf("%.1f × its %s", percent/100, report.WindowNoun(limit))
+	}
+	return text.Percent(percent) + " of its " + report.WindowNoun(limit)
 }
 
 func (l LimitRecap) leftWords(now time.Time) string {

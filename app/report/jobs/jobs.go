@@ -250,8 +250,11 @@ func (j Job) Line() string {
 	return text.Join(" · ", j.Name, state, share)
 }
 
-// Summary is what `run` says at the end: "ran on Claude (b) and used about 12% of its 5h limit".
-func (j Job) Summary() string {
+// Summary is what `run` says at the end: "ran on Claude (b) and used about 12% of its 5h limit". A job with a name
+// begins with it, since several may share a terminal.
+func (j Job) Summary() string { return text.Join(": ", j.record.Name, j.endWords()) }
+
+func (j Job) endWords() string {
 	ran := "ran"
 	if j.AccountName != nil {
 		ran += " on " + *j.AccountName
