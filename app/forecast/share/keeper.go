@@ -24,7 +24,7 @@ const (
 	// elsewhere.
 	scanLife = time.Minute
 	// largeHistory is the number of requests from which a history takes too long for the engine or a user to wait.
-	largeHistory = 150_000
+	largeHistory = 50_000
 )
 
 // Ledger is the record of logged requests.
