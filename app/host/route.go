@@ -53,19 +53,30 @@ func (r Route) ProxyURL() (*url.URL, error) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
-	// The parser's error quotes the address, password included, so it is not passed on.
-	proxy, err := url.Parse(address)
-	if err != nil || proxy.Hostname() == "" ||
+	// Agents take a password as it is typed, where Go's parser would refuse a "^" or a lone "%". So it is split off.
+	scheme, rest, _ := strings.Cut(address, "://")
+	at := strings.LastIndexByte(rest, '@')
+	signIn := rest[:max(at, 0)]
+	proxy, err := url.Parse(scheme + "://" + rest[at+1:])
+	// For the agents, a bare "/", "?" or "#" in a password ends the host early.
+	if err != nil || proxy.Hostname() == "" || strings.ContainsAny(signIn, "/?#") ||
 		!slices.Contains([]string{"http", "https", "socks5", "socks5h"}, proxy.Scheme) {
 		return nil, ErrBadProxy
 	}
-	// A password with a bare "/", "?" or "#" ends the host early, and a part of it would be taken for the host.
-	_, afterScheme, _ := strings.Cut(address, "://")
-	signIn := afterScheme[:max(strings.LastIndexByte(afterScheme, '@'), 0)]
-	if strings.ContainsAny(signIn, "/?#") {
-		return nil, ErrBadProxy
+	if signIn != "" {
+		user, password, _ := strings.Cut(signIn, ":")
+		proxy.User = url.UserPassword(unescaped(user), unescaped(password))
 	}
 	return proxy, nil
+}
+
+// unescaped leaves a text as it is if its percent signs are no escapes.
+func unescaped(typed string) string {
+	plain, err := url.PathUnescape(typed)
+	if err != nil {
+		return typed
+	}
+	return plain
 }
 
 // Bypasses reports whether the route's NoProxy sends an address around the proxy.

@@ -26,7 +26,13 @@ const lockInterval = 2 * time.Second
 
 // quietEngine reads limits and logs, and raises no notices.
 func (s *Service) quietEngine() *engine.Engine {
-	scanner := &ledger.Scanner{Providers: s.Providers, Store: s.Ledger, Now: s.Host.Now, Progress: s.ScanProgress}
+	scanner := &ledger.Scanner{
+		Providers: s.Providers,
+		Store:     s.Ledger,
+		Now:       s.Host.Now,
+		Progress:  s.ScanProgress,
+		Earlier:   s.storedAccounts(),
+	}
 	return &engine.Engine{
 		Providers: s.Providers,
 		Settings:  s.Settings.Load,
@@ -41,6 +47,12 @@ func (s *Service) quietEngine() *engine.Engine {
 	}
 }
 
+// storedAccounts are those of usage.json. The engine reports a fault of that file when it starts.
+func (s *Service) storedAccounts() []usage.Account {
+	snapshot, _ := s.Limits.ResumeSnapshot()
+	return snapshot.Accounts
+}
+
 // Engine also runs the notifications and the guard. Its user must hold the writer's lock.
 func (s *Service) Engine() *engine.Engine {
 	e := s.quietEngine()
@@ -50,7 +62,7 @@ func (s *Service) Engine() *engine.Engine {
 		forecast.Estimator{Learner: learner},
 		guard.NewObserver(s.Guard, learner),
 		jobKeeper{s},
-		&ledger.PlanRecorder{Store: s.Ledger},
+		&ledger.PlanRecorder{Store: s.Ledger, Earlier: s.storedAccounts()},
 	}
 	e.Notify = s.notify
 	// The guard does not wait for the shares, and a notification quotes them.

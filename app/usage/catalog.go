@@ -27,6 +27,8 @@ type ProviderInfo struct {
 	PeriodIsBillingCycle bool
 	// Pools lists, by a limit's scope, the model families that its name does not spell out.
 	Pools map[string][]string
+	// Models is how the names of the plan's models begin, in lower case, for a plan that other agents use with a key.
+	Models string
 	// FolderVariable selects an account folder, for providers that have several.
 	FolderVariable string
 	// Command starts work on the plan from a shell: "claude".

@@ -112,8 +112,11 @@ func (a Account) withPlanOf(r Reading) Account {
 // withAnswer takes what only the provider's whole answer tells, such as which limits the account lacks.
 func (a Account) withAnswer(r Reading, seen []Limit) Account {
 	a.Wallet = r.Wallet
+	// Their times come from a request of their own, which can fail.
+	if r.BankedLapses != nil || r.BankedResets != a.BankedResets {
+		a.BankedLapses = r.BankedLapses
+	}
 	a.BankedResets = max(r.BankedResets, 0)
-	a.BankedLapses = r.BankedLapses
 	a.VerifiedAt = r.At
 	a.Blocked = r.Blocked
 	limits := []Limit{}

@@ -19,6 +19,9 @@ import (
 // formatVersion is the database's user_version. Version 1 was the day files.
 const formatVersion = 2
 
+// lastPlausibleVersion tells a flipped bit from the format of a later release.
+const lastPlausibleVersion = 64
+
 //go:embed schema.sql
 var schema string
 
@@ -142,6 +145,8 @@ func (db *database) checkVersion() error {
 	return db.query(`PRAGMA user_version`, nil, func(r row) error {
 		version := r.int(0)
 		switch {
+		case version > lastPlausibleVersion:
+			return db.damaged("its format version makes no sense")
 		case version > formatVersion:
 			return fmt.Errorf("%s %w (format %d; this one reads %d); upgrade Brimline to use it",
 				db.path, cache.ErrNewer, version, formatVersion)

@@ -19,7 +19,12 @@ import (
 func (s Store) Repair(now time.Time) error {
 	var err error
 	if host.Exists(s.dir.Path(databaseFile)) {
-		err = writeDatabase(s.dir.Path(databaseFile), func(db *database) error { return db.transaction(db.verify) })
+		err = writeDatabase(s.dir.Path(databaseFile), func(db *database) error {
+			if err := db.transaction(db.verify); err != nil {
+				return err
+			}
+			return s.catchUpWithCopy(db, now)
+		})
 	} else if host.Exists(s.dir.Path(copyFile)) {
 		err = ledger.ErrDamaged
 	}
@@ -30,6 +35,19 @@ func (s Store) Repair(now time.Time) error {
 		s.suspect.Store(false)
 	}
 	return err
+}
+
+// catchUpWithCopy takes in the verified copy if the database is an older backup, which would else replace that copy.
+func (s Store) catchUpWithCopy(db *database, now time.Time) error {
+	var copied ledger.State
+	_ = readDatabase(s.dir.Path(copyFile), func(c *database) error { // a copy that cannot be read is soon replaced
+		copied = c.State()
+		return nil
+	})
+	if copied.ID != db.State().ID || copied.Revision <= db.State().Revision {
+		return nil
+	}
+	return db.transaction(func() error { return salvage(s.dir.Path(copyFile), db, now) })
 }
 
 // restore builds a database from the verified copy, or from nothing, and adds the days that are intact in the damaged
@@ -55,6 +73,7 @@ func (s Store) restore(now time.Time) error {
 	if err != nil {
 		return err
 	}
+	wasDeleted := !host.Exists(s.dir.Path(databaseFile)) && host.Exists(s.dir.Path(copyFile))
 	if host.Exists(s.dir.Path(databaseFile)) {
 		damaged = append(damaged, databaseFile)
 	}
@@ -70,6 +89,9 @@ func (s Store) restore(now time.Time) error {
 		err = db.script(`PRAGMA journal_mode = WAL`)
 	}
 	db.close()
+	if err == nil && wasDeleted {
+		err = s.dir.WriteFile(deletedNote)
+	}
 	if err != nil {
 		return err
 	}
@@ -167,12 +189,16 @@ func (s Store) keepAside(name, base string) error {
 }
 
 func setAsideWarning(path string) string {
-	const dismiss = " Delete the file to dismiss this."
+	const dismiss = " Move or delete that file to dismiss this."
+	const shortfall = " Requests that none of these hold are missing, so totals may be too low."
 	name := filepath.Base(path)
 	switch {
+	case name == filepath.Base(deletedNote):
+		return "The ledger's database was missing, as " + path + " records. It was restored from its daily copy, and " +
+			"the logs and sources that remain." + shortfall + dismiss
 	case strings.HasPrefix(name, filepath.Base(databaseFile)):
-		return "The ledger was damaged, and was kept as " + path + ". It was restored from its verified copy, and " +
-			"brought up to date from the logs and sources." + dismiss
+		return "The ledger was damaged, and was kept as " + path + ". It was restored from its intact days, its daily " +
+			"copy if there was one, and the logs and sources that remain." + shortfall + dismiss
 	case strings.HasPrefix(name, filepath.Base(copyFile)):
 		return "The ledger's copy was damaged too, and was kept as " + path + ". A day that was damaged in both " +
 			"may be too low." + dismiss

@@ -29,6 +29,8 @@ const (
 	databaseFile  = ledgerDir + "/ledger.db"
 	copyFile      = ledgerDir + "/verified-copy.db"
 	damagedSuffix = ".damaged"
+	// deletedNote is an empty file that records the restoring of a database that was gone.
+	deletedNote = ledgerDir + "/was-missing"
 	// SourcesDir has a folder for each source.
 	SourcesDir = "sources"
 )
@@ -63,7 +65,7 @@ func (s Store) Holdings() (holdings ledger.Holdings, err error) {
 			holdings.Database = true
 		case isDayFile(name):
 			holdings.DayFiles = true
-		case strings.HasSuffix(name, damagedSuffix):
+		case strings.HasSuffix(name, damagedSuffix) || name == deletedNote:
 			holdings.Warnings = append(holdings.Warnings, setAsideWarning(s.dir.Path(name)))
 		}
 	}

@@ -39,7 +39,11 @@ type Provider struct {
 }
 
 // Info implements provider.Provider.
-func (p *Provider) Info() usage.ProviderInfo { return p.info }
+func (p *Provider) Info() usage.ProviderInfo {
+	info := p.info
+	info.Models = p.finder.Models
+	return info
+}
 
 // Installed implements provider.Provider.
 func (p *Provider) Installed() bool {

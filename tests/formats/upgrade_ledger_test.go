@@ -87,3 +87,26 @@ func TestAnUpgradeKeepsTheWholeLedger(t *testing.T) {
 		same(t, output(), want+100)
 	}
 }
+
+func TestAnUpgradeKeepsThePlanOfAKeyThatWasTakenOutBeforeIt(t *testing.T) {
+	if *released == "" {
+		t.Skip("needs -released; scripts/test-upgrade.sh gives it")
+	}
+	h := harness.NewHome(t)
+	install(h, *released)
+	h.Write(".claude/settings.json",
+		`{"env": {"ANTHROPIC_BASE_URL": "https://api.z.ai/api/anthropic", "ANTHROPIC_AUTH_TOKEN": "made-up"}}`)
+	h.Write(".claude/projects/p/s.jsonl", fmt.Sprintf(
+		`{"type":"assistant","timestamp":%q,"message":{"id":"m","model":"glm-5","usage":{"output_tokens":10}}}`+"\n",
+		time.Now().Add(-time.Hour).UTC().Format(time.RFC3339)))
+	h.Exec("", h.Path(installed), "providers", "on", "zai") // 0.1.0 has no such plan
+	owners := func() string {
+		h.Exec("", h.Path(installed), "refresh") // no limit can be read
+		return gjson.Get(runInstalled(h, "spend --by account --json"), "rows.#.account").Raw
+	}
+	before := owners()
+
+	h.Write(".claude/settings.json", "{}")
+	install(h, harness.Executable(t))
+	same(t, owners(), before)
+}

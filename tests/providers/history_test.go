@@ -120,7 +120,36 @@ func TestEachDayIsPricedAtThePlanThatItHad(t *testing.T) {
 	expect(t, answer, "providers.0.[plan.name,plan.monthlyUSD,valueMultiple]", `["Pro",20,6.05]`)
 	harness.Contains(t, answer, "each day at the plan that it had")
 
+	h.Write(h.Data("ledger/plans.json"), `{"version":1,"acc`)
+	expect(t, h.OK("spend", "--json"), "providers.0.valueMultiple", "6.05")
+	h.OK("refresh")
+	harness.Must(t, os.Remove(h.Data("ledger/plans-copy.json")))
+	expect(t, h.OK("spend", "--json"), "providers.0.valueMultiple", "6.05")
+
 	// A price that is set now is the present plan's.
 	h.OK("config", "set", "accounts.claude.plan_usd", "100")
 	expect(t, h.OK("spend", "--json"), "providers.0.valueMultiple", "5.88")
+}
+
+func TestThePlanOfARecordlessReleaseIsTakenFromItsReadings(t *testing.T) {
+	h := withClaude(t).AtMidday()
+	logReply(h, "work", "claude-haiku-4-5", time.Now().Add(-72*time.Hour), 580_000_000)
+	h.OK("refresh")
+	harness.Must(t, os.Remove(h.Data("ledger/plans.json")))
+	harness.Must(t, os.Remove(h.Data("ledger/plans-copy.json")))
+	toPro := strings.NewReplacer(`"max"`, `"pro"`, "default_claude_max_5x", "default_claude_ai")
+	h.Write(".claude/.credentials.json", toPro.Replace(h.Read(".claude/.credentials.json")))
+	h.OK("refresh")
+	expect(t, h.OK("spend", "--json"), "providers.0.[plan.name,valueMultiple]", `["Pro",6.05]`)
+}
+
+func TestTheRequestsOfAPlanThatIsTurnedOffAreNotExported(t *testing.T) {
+	h := withClaude(t)
+	h.Write(".claude/settings.json", zaiSettings)
+	h.OK("providers", "off", "zai")
+	logReply(h, "on-zai", "glm-5", time.Now(), 1)
+	logReply(h, "on-claude", "claude-haiku-4-5", time.Now(), 1)
+	export := h.OK("export")
+	harness.Contains(t, export, "on-claude")
+	harness.Lacks(t, export, "on-zai", "glm")
 }

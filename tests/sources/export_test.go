@@ -21,6 +21,7 @@ func TestAnExportNamesAModelWithoutItsPathOrCloudAccount(t *testing.T) {
 		"/home/dev/a-very-long-folder-name/and-one-more-of-them/x/acme-corp/s.gguf",
 		"arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3",
 		"arn:aws:bedrock:us-east-1:123456789012:provisioned-model/d4e5",
+		"arn%3Aaws%3Abedrock%3Aus-east-1%3A123456789012%3Amodel%2Fd4e5",
 		"projects/acme/models/claude-opus-5-5",
 	} {
 		const line = `{"type":"assistant","timestamp":%q,"sessionId":"s","cwd":"/work/shop",` +
@@ -32,8 +33,8 @@ func TestAnExportNamesAModelWithoutItsPathOrCloudAccount(t *testing.T) {
 	harness.Lacks(t, export, "acme", "/home", "123456789012", "arn:")
 	harness.Contains(t, export, `"q.gguf"`, `"r.gguf"`, `"claude-opus-5-5"`)
 	sent := len(gjson.Get(export, "requests.#.rows|@flatten").Array())
-	if sent != 6 {
-		t.Errorf("%d requests were sent, want all 6:\n%s", sent, export)
+	if sent != 7 {
+		t.Errorf("%d requests were sent, want all 7:\n%s", sent, export)
 	}
 }
 

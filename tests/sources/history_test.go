@@ -116,3 +116,18 @@ func TestAPlugInThatSendsOnlyNewRowsKeepsThemAll(t *testing.T) {
 	}
 	expectMachines(h, map[string]int64{"renamed": 2})
 }
+
+func TestANameThatPassesToAnotherMachineTakesNoHistoryAlong(t *testing.T) {
+	t.Parallel()
+	h := signedIn(t, "dev", 10)
+	at := time.Now().Add(-time.Minute).UnixMilli()
+	for key, file := range []string{"a", "b"} {
+		h.Write(file, fmt.Sprintf(`{"accounts":[],"requests":[{"source":"claude","rows":[[%d,%d,0,0,0,0,9,0,0,0]]}]}`,
+			key, at))
+	}
+	h.OK("sources", "add", "box", "cat", "a")
+	h.Write("a", `{"accounts":[]}`)
+	h.Configure(`{"sources": {"oldbox": {"command": ["cat", "a"]}, "box": {"command": ["cat", "b"]}}}`)
+	sync(h)
+	expectMachines(h, map[string]int64{"oldbox": 1, "box": 1})
+}

@@ -220,6 +220,31 @@ func TestWhatIsDeletedIsRebuilt(t *testing.T) {
 	same(t, m.activity().TotalTokens, 1)
 }
 
+func TestADatabaseThatIsDeletedOrGoesBackIsRestoredFromTheCopy(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, noon)
+	m.add(transcript, reply{id: "a", output: 1}.String())
+	m.scan()
+	backup := m.Read(m.Data(databaseFile))
+	m.add(transcript, reply{id: "b", output: 10}.String())
+	m.now = m.now.Add(25 * time.Hour)
+	m.scan()
+	harness.Must(t, os.Remove(m.Path(transcript)))
+
+	m.Write(m.Data(databaseFile), backup)
+	m.scan()
+	same(t, m.total("claude").Output, 11)
+
+	m.execute(`PRAGMA user_version = 2097154`)
+	m.scan()
+	same(t, m.total("claude").Output, 11)
+
+	harness.Must(t, os.Remove(m.Data(databaseFile)))
+	m.scan()
+	same(t, m.total("claude").Output, 11)
+	harness.Contains(t, m.run(0, "spend").Stdout, "was missing", "may be too low")
+}
+
 func TestANewerLedgerIsRefusedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, noon)

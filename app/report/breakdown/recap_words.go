@@ -189,7 +189,9 @@ func (l LimitRecap) leftWords(now time.Time) string {
 	if l.LeftPercent == nil {
 		return "no reading of its present " + report.WindowNoun(l.limit)
 	}
-	line := report.Marked(*l.LeftPercent, l.Basis == usage.BasisEstimated) + " of its " + report.WindowNoun(l.limit)
+	figure := l.limit.Figure(now)
+	figure.ShowLeft = true
+	line := figure.Number() + " of its " + report.WindowNoun(l.limit)
 	switch {
 	case l.TodayPercent != nil && *l.TodayPercent < *l.LeftPercent:
 		line += ", or " + text.Percent(*l.TodayPercent) + " for today"

@@ -28,8 +28,7 @@ func Adopt(tx Tx, source int64, day spend.Day, requests spend.Packed, now time.T
 }
 
 // CompareTotals reads adopted requests back, and fails unless the ledger holds all their tokens. It allows for a
-// request
-// that the ledger has in a fuller form, or that newer rules have counted again.
+// request that the ledger has in a fuller form, or that newer rules have counted again.
 func CompareTotals(tables Tables, source int64, day spend.Day, requests spend.Packed) error {
 	batch := Batch{Source: source, Days: map[spend.Day][]spend.Packed{day: {requests}}}
 	n, err := newEntry(tables)

@@ -30,6 +30,8 @@ type Scanner struct {
 	Store     Store
 	Now       func() time.Time
 	Progress  Progress // optional
+	// Earlier are the accounts as the last writer left them. Their keys served the requests that it stored.
+	Earlier []usage.Account
 
 	book    book
 	sources atomic.Pointer[map[string]config.Source]
@@ -113,6 +115,10 @@ func (s *Scanner) scan(
 			s.logs = &collector{providers: s.Providers, store: s.Store, progress: s.Progress}
 			s.generation = b.generation
 		}
+		if _, err := b.settleStored(s.Earlier); err != nil {
+			return err
+		}
+		s.Earlier = nil
 		relabelled, err := b.settleStored(accounts)
 		due = due || relabelled
 		return err

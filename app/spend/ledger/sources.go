@@ -35,23 +35,23 @@ func (s *State) Named(name string) *Source {
 	return &s.Sources[len(s.Sources)-1]
 }
 
-// following makes the sources in the settings count, and no others. A source whose name has gone takes the name of the
-// one that has its command.
+// following makes the sources in the settings count, and no others. A source is known by its command before its name,
+// since a name can pass to another machine.
 func (s State) following(settings map[string]config.Source) State {
 	s.Sources = slices.Clone(s.Sources)
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		words, _ := json.Marshal(settings[name].Command)
-		command := spend.Hash(words)
-		for i, source := range s.Sources {
-			_, kept := settings[source.Name]
-			if !kept && source.Command == command {
-				s.Sources[i].Name = name
-			}
+	names := slices.Sorted(maps.Keys(settings))
+	for i, source := range s.Sources {
+		hasItsCommand := func(name string) bool { return commandHash(settings[name]) == source.Command }
+		renamed := slices.IndexFunc(names, hasItsCommand)
+		if renamed >= 0 && !hasItsCommand(source.Name) {
+			s.Sources[i].Name = names[renamed]
 		}
+	}
+	for _, name := range names {
 		s.Named(name)
 		for i, source := range s.Sources {
 			if source.Name == name {
-				s.Sources[i].Command = command
+				s.Sources[i].Command = commandHash(settings[name])
 			}
 		}
 	}
@@ -60,6 +60,11 @@ func (s State) following(settings map[string]config.Source) State {
 		s.Sources[i].Removed = !kept
 	}
 	return s
+}
+
+func commandHash(source config.Source) uint64 {
+	words, _ := json.Marshal(source.Command) // strings always encode
+	return spend.Hash(words)
 }
 
 // machines has the name of each source that counts, by its id.

@@ -69,7 +69,15 @@ func (o Outgoing) label(stored spend.Label) (label spend.Label, sent bool) {
 	label.Account = cmp.Or(o.portable[label.Account], label.Account)
 	label.Folder = ""
 	label.Model = bareModel(label.Model)
-	return label, o.credit.On(label)
+	return label, o.credit.On(label) && !o.mayBeOfAPlanTurnedOff(label)
+}
+
+// mayBeOfAPlanTurnedOff goes by the model's name, since the key of a plan that is off is not read.
+func (o Outgoing) mayBeOfAPlanTurnedOff(label spend.Label) bool {
+	return label.Route == spend.RouteOther && slices.ContainsFunc(o.credit.Catalog, func(p usage.ProviderInfo) bool {
+		return o.credit.Settings.TurnedOff(p.ID) && p.Models != "" &&
+			strings.HasPrefix(strings.ToLower(label.Model), p.Models)
+	})
 }
 
 // scope names the providers that are on. A cursor holds only within one scope, so that the earlier requests of a
@@ -85,7 +93,8 @@ func bareModel(model string) string {
 	bare := model[strings.LastIndexAny(model, `/\`)+1:]
 	// A name that was cut short when it was logged may end in a folder's name. The cut drops a space at its end.
 	cutShort := bare != model && utf8.RuneCountInString(model) >= text.MaxName-1
-	if cutShort || strings.HasPrefix(bare, "arn:") {
+	// A name with percent escapes can hide its slashes and colons.
+	if cutShort || strings.HasPrefix(bare, "arn:") || strings.Contains(bare, "%") {
 		return ""
 	}
 	return bare

@@ -80,13 +80,15 @@ func TestAFilesNoProxyAndCertificates(t *testing.T) {
 }
 
 const dotEnv = "# A=comment\r\n export A = one # why\r\nB=\"two ${A}\\$A\"\nC='$A\nHIDDEN=1'\nnonsense\n" +
-	"D=http://ann:p#ss@proxy\nE=$HOME/ca.pem\nF=\nG=two words\nA=last"
+	"D=http://ann:p#ss@proxy\nE=$HOME/ca.pem\nF=\nG=two words\nA=last\n" +
+	"H=http://bob:\"p w\"@'$A'$A\nI=pa$$word\nJ=#comment"
 
 func TestDotEnv(t *testing.T) {
 	got := parseDotEnv(dotEnv, func(name string) string { return map[string]string{"HOME": "/home/ann"}[name] })
 	want := map[string]string{
 		"A": "last", "B": "two one$A", "C": "$A\nHIDDEN=1",
 		"D": "http://ann:p#ss@proxy", "E": "/home/ann/ca.pem", "F": "",
+		"H": "http://bob:p w@$Alast", "I": "pa", "J": "",
 	}
 	if !maps.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -103,6 +105,18 @@ func FuzzDotEnv(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Claude Code 2.1.358 and Codex 0.177.4 were seen to send such passwords as they are typed.
+func TestAProxysPasswordNeedsNoEscapes(t *testing.T) {
+	for typed, want := range map[string]string{"pass^1": "pass^1", "100%pw": "100%pw", "a%40b": "a@b"} {
+		proxy, err := host.Route{Proxy: host.Variable{Value: "http://ann:" + typed + "@proxy:3128"}}.ProxyURL()
+		harness.Must(t, err)
+		got, _ := proxy.User.Password()
+		if got != want || proxy.Host != "proxy:3128" {
+			t.Errorf("%s gives %q at %s", typed, got, proxy.Host)
+		}
+	}
 }
 
 // FuzzProxyPasswords checks that what `doctor` shows of a proxy never holds its password.

@@ -1,7 +1,6 @@
 package agentenv
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -10,12 +9,24 @@ import (
 // maxValue ends the doubling that a file of references to itself would cause.
 const maxValue = 64 << 10
 
-// assignment matches NAME=VALUE at the start of a line. The value is in single quotes, in double quotes or bare, and
-// the quoted ones may span lines. A comment may follow.
+// quoted matches a part of a value in single or double quotes, which may span lines.
+const quoted = `'[^']*'|"(?:[^"\\]|\\.)*"`
+
+// assignment matches NAME=VALUE at the start of a line. The value joins quoted and bare parts, and a comment may
+// follow.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=[ \t]*` +
-		`(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|((?:[^\s\\'"#]|\\.)(?:[^\s\\'"]|\\.)*))?(?:[ \t]+#.*)?[ \t]*$`)
+		`(?:#.*|((?:` + quoted + `|\\.|[^\s\\'"])*)(?:[ \t]+#.*)?)[ \t]*$`)
 })
+
+// special matches what does not stand for itself: an escaped character, a reference, or a quoted part.
+var special = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(escapeOrReference + `|` + quoted) })
+
+// specialInQuotes is the same between double quotes.
+var specialInQuotes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(escapeOrReference) })
+
+// escapeOrReference ends a name without braces at an underscore, as Codex does.
+const escapeOrReference = `\\.|\$\{[^}]*\}|\$[\pL\pN]*`
 
 // parseDotEnv reads a .env file as Codex does: a line that makes no sense is skipped, a later line wins, and outside
 // single quotes $NAME and ${NAME} stand for an earlier value or one of the environment.
@@ -34,21 +45,22 @@ func parseDotEnv(file string, getenv func(string) string) map[string]string {
 			}
 			return value
 		}
-		literal := match[2]
-		variables[match[1]] = literal + expand(match[3]+match[4], lookUp)
+		variables[match[1]] = expand(match[2], special(), lookUp)
 	}
 	return variables
 }
 
-// expand replaces the references in a value, and keeps the character after each backslash as it is.
-func expand(value string, lookUp func(string) string) string {
-	var expanded strings.Builder
-	for value != "" {
-		plain, rest, _ := strings.Cut(value, `\`)
-		expanded.WriteString(os.Expand(plain, lookUp))
-		escaped := min(len(rest), 1)
-		expanded.WriteString(rest[:escaped])
-		value = rest[escaped:]
-	}
-	return expanded.String()
+// expand takes away a value's quotes and backslashes, and replaces its references.
+func expand(value string, parts *regexp.Regexp, lookUp func(string) string) string {
+	return parts.ReplaceAllStringFunc(value, func(part string) string {
+		switch part[0] {
+		case '\'':
+			return part[1 : len(part)-1]
+		case '"':
+			return expand(part[1:len(part)-1], specialInQuotes(), lookUp)
+		case '$':
+			return lookUp(strings.Trim(part, "${}"))
+		}
+		return part[1:]
+	})
 }
