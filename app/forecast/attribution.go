@@ -95,9 +95,9 @@ func (w Window) medianRate(weights Weights) float64 {
 	total := 0.0
 	for _, span := range w.Spans {
 		weight := weights.Of(span.Uses...)
-		if weight > 0 && !span.Incomplete {
-			// A span that did not rise may have used up to a point.
-			rates = append(rates, Rate{Points: max(span.Points, 0.5), Weight: weight})
+		// A span that did not rise gives no rate, since its reading may only be lagging.
+		if weight > 0 && span.Points > 0 && !span.Incomplete {
+			rates = append(rates, Rate{Points: span.Points, Weight: weight})
 			total += weight
 		}
 	}

@@ -137,7 +137,7 @@ func TestAReleaseBeforeTheResetTakesASecondReading(t *testing.T) {
 			t.Errorf("after %v the second reading is wanted within %s", odd, n.readWithin[ada])
 		}
 	}
-	n.read(ada, week)
+	n.read(ada, fiveHour(0, time.Time{}), week)
 	n.want(ada, guard.PhaseNormal)
 }
 

@@ -136,11 +136,12 @@ func (l Limit) precededBy(before Limit) Limit {
 }
 
 // omittedAt takes an answer that leaves the limit out. It reports false once the limit is believed to be gone.
+// An absent figure says less than a low one, so a running window stays until its last figure is old.
 func (l Limit) omittedAt(at time.Time) (Limit, bool) {
 	switch {
 	case l.ReadAt.After(at):
 		return l, true
-	case !l.running(at), l.awaits(Limit{ReadAt: at}) && !l.Unconfirmed.Full:
+	case !l.running(at), l.awaits(Limit{ReadAt: at}) && l.Stale(at):
 		return l, false
 	}
 	l.Unconfirmed = Unconfirmed{At: at}

@@ -59,13 +59,17 @@ func TestMerge(t *testing.T) {
 		line(1, session(2, 5*time.Hour)))
 	check("an older window does not", unchanged, line(1, session(99, -4*time.Hour)))
 	check("one answer neither lowers nor removes", unchanged, endpoint(1, week(3)))
-	check("two answers do", "week 3 endpoint 1", endpoint(2, week(3)), endpoint(1, week(3)))
+	check("two answers lower", "5h 40 endpoint 10, week 3 endpoint 1", endpoint(2, week(3)), endpoint(1, week(3)))
+	gone := merged(endpoint(20, short(40), week(50)), endpoint(2, week(50)), endpoint(1, week(50)))
+	if describe(gone) != "week 50 endpoint 1" {
+		t.Errorf("two answers do not remove a window whose figure is old: %s", describe(gone))
+	}
 	check("one answer offered twice is one", unchanged, endpoint(1, week(3)), endpoint(1, week(3)))
 	check("a good reading between two odd ones", "5h 41 endpoint 2, week 50 endpoint 1",
 		endpoint(3, session(0, 0), week(50)), endpoint(2, short(41), week(50)), endpoint(1, week(50)))
 	check("a truncated figure confirms a rounded one", "5h 41 endpoint 1, week 50 endpoint 1",
 		line(2, short(41)), endpoint(1, short(40), week(50)))
-	check("an old log line brings nothing back", "week 3 endpoint 1",
+	check("an old log line brings nothing back", "5h 40 endpoint 10, week 3 endpoint 1",
 		endpoint(2, week(3)), endpoint(1, week(3)), logged(5, short(90), week(90)))
 	check("an old saved copy changes nothing", unchanged, reading(usage.SourceClientCopy, day, week(1)))
 	check("a slow answer keeps what was seen meanwhile", "5h 60 status_line 1, week 50 endpoint 2",

@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +14,8 @@ import (
 
 func TestTheSharesOfVersion1(t *testing.T) {
 	store := sharestore.New(cache.Open(host.Host{Environ: []string{"BRIMLINE_HOME=testdata/v0.2.0"}}))
-	w := read(share.Between(store, dev, now, now, usage.Limit{Seconds: usage.FiveHours}))[0]
+	windows := read(share.Between(store, dev, now, now))
+	w := windows[slices.IndexFunc(windows, func(w share.Window) bool { return w.Seconds == usage.FiveHours })]
 	same(
 		t,
 		[]any{

@@ -3,6 +3,7 @@ package shares_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -193,4 +194,57 @@ func TestTheUseOfAnUnreachableSourceIsLeftUnassigned(t *testing.T) {
 	p.want("breakdown", map[string]any{"usedPercent": 24, "unassignedPercent": 15})
 	harness.Contains(t, p.OK("breakdown"), "The source box has not answered", "15% is left unassigned")
 	harness.Contains(t, p.OK("report"), "The source box has not answered")
+}
+
+func TestALaggingReadingTakesNoShareFromAnEarlierSession(t *testing.T) {
+	p := newPlan(t)
+	p.readAt(10*time.Minute, 35)
+	p.spend("first", 20*time.Minute, 8)
+	p.readAt(30*time.Minute, 45)
+	p.spend("batch", 100*time.Minute, 14)
+	p.read(45)
+	p.want("breakdown", map[string]any{`rows.#(session=="first").percent`: 10})
+	lacks(t, p.OK("breakdown"), " 0%")
+}
+
+func TestAHitStaysInTheReportWhenTheProviderLeavesItsWindowOut(t *testing.T) {
+	p := newPlan(t)
+	p.spend("night", 10*time.Minute, 50)
+	p.read(100)
+	const reply = `{"five_hour":null,"seven_day":{"utilization":%g,"resets_at":%q}}`
+	weekEnd := time.Now().Add(80 * time.Hour).UTC().Format(time.RFC3339)
+	p.Providers.Handle(harness.ClaudeUsage, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, reply, p.weekPercent, weekEnd)
+	})
+	p.OK("refresh")
+	p.OK("refresh")
+	harness.Contains(t, p.Run("status").Stdout, "STOP", "100%")
+
+	// Brimline no longer knows the window, as after its reset.
+	harness.Must(t, os.Remove(p.Data("usage.json")))
+	p.OK("refresh")
+	harness.Contains(t, p.OK("report"), "1 limit hit")
+}
+
+func TestTheReportGivesWhatIsLeftOfASpendingCap(t *testing.T) {
+	p := newPlan(t)
+	p.Providers.Handle(harness.ClaudeUsage, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"five_hour":null,"seven_day":null,`+
+			`"extra_usage":{"is_enabled":true,"monthly_limit":10000,"used_credits":9300,"utilization":93}}`)
+	})
+	p.OK("refresh")
+	harness.Contains(t, p.OK("report"), "7% of its")
+	lacks(t, p.OK("report"), "no limit hit")
+}
+
+func TestALateReplyDoesNotStretchItsWindow(t *testing.T) {
+	p := newPlan(t)
+	earlier := usage.Limit{Seconds: usage.FiveHours, Percent: new(48.0), ResetsAt: p.start}
+	p.record(p.start.Add(-time.Hour), earlier)
+	p.record(p.start.Add(16*time.Minute), earlier)
+	p.spend("next", 10*time.Minute, 3)
+	p.read(3)
+	reset := p.start.UTC().Format(time.RFC3339)
+	p.want("breakdown --back 1", map[string]any{"endsAt": reset})
+	p.want("breakdown", map[string]any{"startsAt": reset, "rows.0.percent": 3})
 }

@@ -22,8 +22,11 @@ const (
 type frame struct {
 	Window
 	spans forecast.Window
-	// unread is the use after the last span.
+	// unread is the use that the last reading does not cover.
 	unread forecast.Uses
+	// asOf is set if that reading describes an earlier time than it came at. The requests in between then count as
+	// unread too, as they do in every other estimate.
+	asOf time.Time
 	// uncounted means that a request was logged without its tokens.
 	uncounted bool
 	// parts divide each span's rise.
@@ -42,6 +45,10 @@ func (f *frame) spanAt(at time.Time) int {
 	return sort.Search(len(f.spans.Spans), func(i int) bool { return f.spans.Spans[i].To.Unix() >= second })
 }
 
+func (f *frame) isUnread(at time.Time) bool {
+	return f.spanAt(at) == len(f.spans.Spans) || (!f.asOf.IsZero() && at.After(f.asOf))
+}
+
 // measure adds a request to its span.
 func (f *frame) measure(r *request) {
 	f.USD += r.use.USD
@@ -49,9 +56,11 @@ func (f *frame) measure(r *request) {
 	if r.use.USD == 0 {
 		return
 	}
+	if f.isUnread(r.at) {
+		f.unread = f.unread.With(r.use)
+	}
 	i := f.spanAt(r.at)
 	if i == len(f.spans.Spans) {
-		f.unread = f.unread.With(r.use)
 		return
 	}
 	span := &f.spans.Spans[i]

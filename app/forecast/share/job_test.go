@@ -2,6 +2,7 @@ package share_test
 
 import (
 	"math"
+	"slices"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -46,7 +47,8 @@ func TestAJobIsCountedAsTheBreakdownCountsIt(t *testing.T) {
 			}
 		}
 	}
-	windows, _ := share.Between(&records, id, limit.ReadAt, limit.ReadAt, limit)
+	windows, _ := share.Between(&records, id, limit.ReadAt, limit.ReadAt)
+	windows = slices.DeleteFunc(windows, func(w share.Window) bool { return w.Seconds != limit.Seconds })
 	shown := windows[0].Rows[0].Points
 	counted := learner.Account(id).Meter(limit).CostOf(&own, limit, limit.ReadAt).Points
 	if math.Abs(counted-12) > 1.5 || math.Abs(counted-shown) > 0.05 {

@@ -25,12 +25,17 @@ type pass struct {
 	costs     map[string]forecast.AccountCosts
 	unreached map[string][]Unreached
 	tracks    map[string][]*track
+	// asOf is the time that a limit's figure describes, where replies have been logged between then and its arrival.
+	asOf map[limitOf]time.Time
 	// started is when each session's first request was made, by idOf the session.
 	started map[uint64]int64
 	days    dayCache
 	// requests counts those that were measured.
 	requests int64
 }
+
+// limitOf names one limit of one account.
+type limitOf struct{ account, key string }
 
 func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
 	p := &pass{
@@ -42,12 +47,20 @@ func (k *Keeper) newPass(in observer.Input, whole bool) *pass {
 		costs:        map[string]forecast.AccountCosts{},
 		unreached:    k.unreached,
 		tracks:       map[string][]*track{},
+		asOf:         map[limitOf]time.Time{},
 		started:      map[uint64]int64{},
 	}
 	for _, account := range in.Accounts {
-		costs := k.Learner.Account(account.ID).Costs()
+		learned := k.Learner.Account(account.ID)
+		costs := learned.Costs()
 		costs.Recent = maps.Clone(costs.Recent)
 		p.costs[account.ID] = costs
+		for _, limit := range account.Limits {
+			asOf := learned.Replies.AsOf(limit)
+			if learned.Replies.Between(asOf, limit.ReadAt) > 0 {
+				p.asOf[limitOf{account.ID, limit.Key()}] = asOf
+			}
+		}
 	}
 	return p
 }

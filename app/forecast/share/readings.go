@@ -29,17 +29,22 @@ func framesOf(series usage.Series, now time.Time) (frames []*frame) {
 		if !running && past.Percent[len(past.Percent)-1] == 0 {
 			continue
 		}
+		lastSecond := past.ResetsAt.Add(-time.Second)
 		readings := make([]reading, len(past.Times))
 		for k, at := range past.Times {
-			readings[k] = reading{time.Unix(at, 0).UTC(), past.Percent[k]}
+			// A slow reply can carry a window's figure well after its reset.
+			readings[k] = reading{earliest(time.Unix(at, 0).UTC(), lastSecond), past.Percent[k]}
 		}
 		w := Window{Seconds: series.Seconds, Scope: series.Scope, Restarted: past.Restarted}
 		w.Start = earliest(past.ResetsAt.Add(-length), readings[0].at)
-		w.End = latest(past.ResetsAt, readings[len(readings)-1].at.Add(time.Second))
+		w.End = past.ResetsAt
 		if len(frames) > 0 {
 			// A window that was reset early ends where the next begins, which is after its own last reading.
 			before := frames[len(frames)-1]
 			w.Start = latest(w.Start, before.ReadAt.Add(time.Second))
+			if !w.Start.Before(w.End) {
+				continue // it was over by the other's last reading, so it has no time of its own
+			}
 			before.End = earliest(before.End, w.Start)
 		}
 		frames = append(frames, newFrame(w, readings))

@@ -26,20 +26,25 @@ func (f *frame) credit(r *request, causes causeShares) {
 	}
 	span := f.spanAt(r.at)
 	read := span < len(f.spans.Spans)
-	amount := Amount{Points: r.weights.Of(r.use) * f.rates[span]}
+	weight := r.weights.Of(r.use)
+	var amount Amount
 	if r.priced {
 		amount.USD = r.use.USD
 	}
+	unread := 0.0
 	if read {
-		row.Points += amount.Points
-	} else {
-		row.Unread += amount.Points
+		amount.Points = weight * f.rates[span]
 	}
+	if f.isUnread(r.at) {
+		unread = weight * f.rates[len(f.parts)]
+	}
+	row.Points += amount.Points
+	row.Unread += unread
 	row.USD += amount.USD
 	row.Unpriced = row.Unpriced || !r.priced
 	row.Unrated = row.Unrated || f.unrated(span)
 	row.Last = max(row.Last, r.At)
-	row.Slots = row.Slots.with(Slot{At: f.slotAt(r.at), Amount: amount})
+	row.Slots = row.Slots.with(Slot{At: f.slotAt(r.at), Amount: Amount{amount.Points + unread, amount.USD}})
 	for i, share := range causes {
 		if share.weight > 0 && read {
 			key := causeKey{Causes[i], r.row.Session, r.row.Project}

@@ -80,6 +80,9 @@ func (p *pass) plan(account usage.NamedAccount, wanted func(usage.Limit) bool) e
 		for _, f := range t.frames {
 			f.SlotSeconds = int64(slot.Seconds())
 			f.markIncomplete(unreached)
+			if f.Used != nil && f.End.After(p.now) {
+				f.asOf = p.asOf[limitOf{account.ID, t.limit.Key()}]
+			}
 		}
 	}
 	p.tracks[account.ID] = tracks

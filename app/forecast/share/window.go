@@ -16,7 +16,7 @@ import (
 )
 
 // method rises when shares are worked out differently, so that the stored ones are worked out again.
-const method = 1
+const method = 2
 
 // Charged stands in for a limit, to hold an account's use that was charged by the token. Its windows are UTC days.
 var Charged = usage.Limit{Seconds: usage.OneDay, Scope: "charged by the token"}
@@ -190,16 +190,10 @@ type Reader interface {
 	Wallet(account string) (Wallet, error)
 }
 
-// Between loads the windows of some limits that overlap a time, oldest first.
-func Between(store Reader, account string, from, to time.Time, limits ...usage.Limit) (windows []Window, err error) {
+// Between loads the windows that overlap a time, oldest first.
+func Between(store Reader, account string, from, to time.Time) (windows []Window, err error) {
 	refs, err := store.Windows(account)
-	wanted := map[string]bool{}
-	for _, limit := range limits {
-		wanted[LimitID(limit)] = true
-	}
-	refs = slices.DeleteFunc(refs, func(ref Ref) bool {
-		return !wanted[ref.Limit] || ref.End <= from.Unix() || ref.Start > to.Unix()
-	})
+	refs = slices.DeleteFunc(refs, func(ref Ref) bool { return ref.End <= from.Unix() || ref.Start > to.Unix() })
 	// A month has over a hundred windows, and parsing them is most of a report's time.
 	windows = make([]Window, len(refs))
 	workers := min(runtime.GOMAXPROCS(0), len(refs))

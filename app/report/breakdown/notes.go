@@ -54,6 +54,8 @@ func (b Breakdown) missingNote(account usage.NamedAccount, limit usage.Limit, la
 		return "Brimline has no reading or logged use from that time."
 	case b.UsedPercent == nil:
 		return account.Name + " has neither a reading of it nor logged use."
+	case *b.UsedPercent == 0:
+		return "It has not been used yet."
 	case limit.ResetsAt.IsZero():
 		return "It has no reset time, so which use belongs to it cannot be told."
 	}

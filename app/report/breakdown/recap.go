@@ -130,11 +130,11 @@ func (v View) planRecap(
 	account usage.NamedAccount,
 	since time.Time,
 ) (PlanRecap, error) {
-	limits := share.Limits(account.Account)
-	all, err := share.Between(store, account.ID, since, v.Now, append(limits, share.Charged)...)
+	all, err := share.Between(store, account.ID, since, v.Now)
 	if err != nil {
 		return PlanRecap{}, err
 	}
+	limits := limitsIn(account.Account, all)
 	byLimit := groupByLimit(all)
 	first := byLimit[limits[0].Key()]
 	p := PlanRecap{
@@ -162,10 +162,14 @@ func (v View) planRecap(
 			longer = append(longer, recap.windows...)
 		}
 	}
-	// An account with neither a timed limit nor work on a plan has no limit that could have been hit unseen.
+	// An account with neither a limit nor work on a plan has nothing that could have been hit unseen.
 	if len(p.Limits)+len(p.Sessions) > 0 {
+		watched := limits[0]
+		if len(p.Limits) > 0 {
+			watched = p.Limits[0].limit
+		}
 		// The last reading before the report's time says how long the silence at its start had lasted.
-		times := readings.ReadingTimes(account.ID, limits[0], since.AddDate(0, 0, -1), v.Now)
+		times := readings.ReadingTimes(account.ID, watched, since.AddDate(0, 0, -1), v.Now)
 		for _, silence := range share.Silences(times, first, longer, since, v.Now) {
 			stretch := report.Stretch{From: *report.Stamp(silence.From), To: *report.Stamp(silence.To)}
 			p.Unread = append(p.Unread, Unread{Stretch: stretch, Used: silence.Used})
@@ -183,6 +187,28 @@ func (v View) planRecap(
 		p.Charged = &Money{Amount: wallet.Since(since), Currency: account.Wallet.Currency}
 	}
 	return p, cmp.Or(costsErr, walletErr)
+}
+
+// limitsIn are the limits whose windows are kept, then those with no window, such as a spending cap, and last those
+// that
+// were read in the windows and that the provider no longer reports.
+func limitsIn(account usage.Account, windows []share.Window) []usage.Limit {
+	limits := share.Limits(account)
+	add := func(limit usage.Limit) {
+		same := func(l usage.Limit) bool { return l.Seconds == limit.Seconds && l.Scope == limit.Scope }
+		if !slices.ContainsFunc(limits, same) {
+			limits = append(limits, limit)
+		}
+	}
+	for _, limit := range account.Limits {
+		add(limit)
+	}
+	for i := range windows {
+		if windows[i].Used != nil {
+			add(windows[i].Limit())
+		}
+	}
+	return limits
 }
 
 // groupByLimit sorts windows by their limit's key. It copies each only once, since there can be hundreds.
@@ -243,6 +269,11 @@ func (v View) limitRecap(limit usage.Limit, windows []share.Window, since time.T
 	}
 	if figure.Basis == usage.BasisUnknown {
 		return l
+	}
+	// A spending cap has no windows, so its figure is all that shows a hit.
+	if limit.Seconds == 0 && figure.Percent >= usage.SpentPercent {
+		end := cmp.Or(limit.ResetsAt, v.Now)
+		l.Hits = append(l.Hits, report.Stretch{From: *report.Stamp(limit.ReadAt), To: *report.Stamp(end)})
 	}
 	l.LeftPercent = new(spend.Round(max(100-figure.Percent, 0), 1))
 	l.ResetsAt = report.Stamp(limit.EndsAt(v.Now))

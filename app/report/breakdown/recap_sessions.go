@@ -97,7 +97,7 @@ func elsewhereIn(windows []share.Window, since time.Time) (percent *float64) {
 
 // Share is the session's part of one window, or "?".
 func (s RecapSession) Share() string {
-	return ShareRow{Percent: s.Percent, Estimated: s.Estimated}.Share()
+	return ShareRow{Percent: s.Percent, Estimated: s.Estimated, APIValueUSD: s.APIValueUSD}.Share()
 }
 
 // Value is the session's API value in words.

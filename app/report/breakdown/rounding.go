@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"brimline/app/text"
 )
@@ -53,8 +52,8 @@ func RoundShares(rows []ShareRow, total float64) []RoundedShare {
 			row.Percent = &shares[i].Points
 		}
 		shares[i].Words = row.Share()
-		if used && shares[i].Points == 0 {
-			shares[i].Words = strings.Replace(shares[i].Words, "0%", "<1%", 1)
+		if used && shares[i].Points == 0 && !row.showsUnread() {
+			shares[i].Words = underOnePoint
 		}
 	}
 	return shares

@@ -189,9 +189,14 @@ func (r ShareRow) Share() string {
 		return unknownShare
 	case r.showsUnread():
 		return report.Marked(*r.Percent, r.Estimated) + " +" + text.Percent(since)
+	case *r.Percent == 0 && *cmp.Or(r.APIValueUSD, new(0.0)) > 0:
+		return underOnePoint
 	}
 	return report.Marked(*r.Percent, r.Estimated)
 }
+
+// underOnePoint is the share of use that was too small to move a whole percent.
+const underOnePoint = "<1%"
 
 func (r ShareRow) showsUnread() bool {
 	return r.SinceReadingPercent != nil && *r.SinceReadingPercent >= 1

@@ -19,7 +19,7 @@ func (b Breakdown) Headline() string {
 	case b.UsedPercent == nil && b.StartsAt == nil:
 		return fmt.Sprintf("%s: nothing is known of that %s.", b.LaneName, b.noun)
 	case b.UsedPercent == nil:
-		return fmt.Sprintf("%s: work with no reading, from %s.", b.LaneName, text.Clock(*b.StartsAt, b.now))
+		return fmt.Sprintf("%s: no reading from %s on, only logged work.", b.LaneName, text.Clock(*b.StartsAt, b.now))
 	}
 	line := fmt.Sprintf("%s: %s of its %s used", b.LaneName, text.Percent(*b.UsedPercent), b.noun)
 	switch {
