@@ -200,3 +200,19 @@ func TestAReadingOfAnotherPersonStartsAfresh(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTheLapsesOfBankedResetsOutliveAFailedRequestForThem(t *testing.T) {
+	answer := func(ago time.Duration, count int, lapses ...time.Time) usage.Reading {
+		r := reading(usage.SourceEndpoint, ago, week(50))
+		r.BankedResets = count
+		r.BankedLapses = lapses
+		return r
+	}
+	listed := answer(time.Hour, 2, now.Add(day))
+	if len(merged(listed, answer(time.Minute, 2)).BankedLapses) != 1 {
+		t.Error("the time was forgotten")
+	}
+	if len(merged(listed, answer(time.Minute, 1)).BankedLapses) != 0 {
+		t.Error("the time was kept, though it may be that of the reset that is gone")
+	}
+}
