@@ -24,8 +24,10 @@ const (
 // tracked is an account together with what the engine needs to read it.
 type tracked struct {
 	usage.Account
-	signIns   []provider.SignIn // those that can be asked
-	byAddress *provider.SignIn  // set when only an address tells its people apart
+	signIns []provider.SignIn // those that can be asked
+	// emailSignIn is set for a folder whose files name nobody, so that only the email in its readings tells who is
+	// there.
+	emailSignIn *provider.SignIn
 
 	askedAt  time.Time
 	asking   bool
@@ -101,11 +103,11 @@ func (a *tracked) explainNoToken(signIns []provider.SignIn) {
 			a.Message = signIn.Problem.Message
 		}
 	}
-	a.acceptTokenFree()
+	a.okOnceItHasFigures()
 }
 
-// acceptTokenFree turns "pending" or "not readable" into "ok" once the account has figures.
-func (a *tracked) acceptTokenFree() {
+// okOnceItHasFigures turns "pending" or "not readable" into "ok" once the account has figures.
+func (a *tracked) okOnceItHasFigures() {
 	tokenFree := slices.ContainsFunc(a.Limits, func(l usage.Limit) bool { return l.Source != usage.SourceEndpoint })
 	switch {
 	case tokenFree && (a.Status == usage.StatusPending || a.Status == usage.StatusNotReadable):

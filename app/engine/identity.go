@@ -32,7 +32,7 @@ func regroup(known []*tracked, signIns []provider.SignIn, now time.Time) []*trac
 		account.adopt(byID[account.ID], now)
 		first := byID[account.ID][0]
 		if first.ByAddress {
-			account.byAddress = &first
+			account.emailSignIn = &first
 		}
 	}
 	return accounts
@@ -69,7 +69,7 @@ func newAccount(signIn provider.SignIn, known []*tracked, now time.Time) *tracke
 		}
 		limits := before.WideLimits()
 		if len(limits) > 0 {
-			account.Predecessor = &limits[len(limits)-1]
+			account.PreviousOwnersLimit = &limits[len(limits)-1]
 		}
 	}
 	return account

@@ -76,7 +76,7 @@ func joinImports(local []*tracked, providerID string, states []sources.State, no
 	}
 	for _, account := range local {
 		if account.Sources != nil {
-			account.acceptTokenFree()
+			account.okOnceItHasFigures()
 		}
 	}
 	return imported

@@ -7,6 +7,7 @@ import (
 	"brimline/app/usage"
 )
 
+// takePassiveReadings empties the inbox of the readings that came unasked, such as a status line's.
 func (r *run) takePassiveReadings() {
 	r.passive = append(r.passive, r.Store.TakePassiveReadings()...)
 	r.mergePassiveReadings()
@@ -16,7 +17,13 @@ func (r *run) takePassiveReadings() {
 func (r *run) mergePassiveReadings() {
 	r.dirty = r.dirty || len(r.passive) > 0
 	slices.SortStableFunc(r.passive, func(a, b usage.PassiveReading) int { return a.At.Compare(b.At) })
-	r.passive = slices.DeleteFunc(r.passive, r.mergePassive)
+	var waiting []usage.PassiveReading
+	for _, reading := range r.passive {
+		if !r.mergePassive(reading) {
+			waiting = append(waiting, reading)
+		}
+	}
+	r.passive = waiting
 }
 
 // mergePassive merges or drops one reading. It reports false if the sign-ins must be read first.
@@ -34,27 +41,28 @@ func (r *run) mergePassive(reading usage.PassiveReading) (done bool) {
 	if reading.AccountID != "" {
 		account = find(s.accounts, reading.AccountID)
 	}
-	// Someone unknown may have signed in since the last look.
+	// Someone unknown may have signed in since the last look. The reading is tried again after the next.
 	if account == nil && s.lookedAt.Before(reading.At) && !reading.At.After(now) {
 		r.checkSignIns(s)
 		return false
 	}
-	if account != nil && account.byAddress != nil && reading.Email != "" && !reading.At.Before(account.SignedInAt) {
-		account = r.switchByAddress(s, account, reading)
+	if account == nil {
+		return true
 	}
-	if account != nil {
-		r.backfill(account, reading)
+	if account.emailSignIn != nil && reading.Email != "" && !reading.At.Before(account.SignedInAt) {
+		account = r.switchByEmail(s, account, reading)
 	}
-	if account != nil && account.owns(reading) {
+	r.backfill(account, reading)
+	if account.owns(reading) {
 		account.Account = account.Merge(reading.Reading, now)
-		account.acceptTokenFree()
+		account.okOnceItHasFigures()
 	}
 	return true
 }
 
-// switchByAddress replaces the account with a new one, if the reading is another person's.
-func (r *run) switchByAddress(s *providerState, account *tracked, reading usage.PassiveReading) *tracked {
-	signIn := *account.byAddress
+// switchByEmail replaces the account with a new one, if the reading is another person's.
+func (r *run) switchByEmail(s *providerState, account *tracked, reading usage.PassiveReading) *tracked {
+	signIn := *account.emailSignIn
 	signIn.ID = account.IDForAddress(usage.AccountID(signIn.Provider, signIn.Folder.Path), reading.Email)
 	if signIn.ID == account.ID {
 		return account
@@ -63,8 +71,8 @@ func (r *run) switchByAddress(s *providerState, account *tracked, reading usage.
 	next := newAccount(signIn, s.accounts, reading.At)
 	next.adopt([]provider.SignIn{signIn}, r.Now())
 	next.Folders = account.Folders
-	next.byAddress = &signIn
-	next.Predecessor = nil
+	next.emailSignIn = &signIn
+	next.PreviousOwnersLimit = nil // the email says whose each reading is
 	s.accounts[slices.Index(s.accounts, account)] = next
 	return next
 }
@@ -75,7 +83,7 @@ func (a *tracked) owns(reading usage.PassiveReading) bool {
 	if reading.AccountID == "" && reading.At.Before(a.SignedInAt) {
 		return false
 	}
-	theirs := a.Predecessor
+	theirs := a.PreviousOwnersLimit
 	if theirs == nil || theirs.Percent == nil || theirs.ResetsAt.IsZero() {
 		return true
 	}
@@ -86,5 +94,6 @@ func (a *tracked) owns(reading usage.PassiveReading) bool {
 	couldBeTheirs := func(l usage.Limit) bool {
 		return inTheirWindow(l) && l.Percent != nil && *l.Percent+1 > *theirs.Percent
 	}
+	// If both accounts have the same window, it tells them apart no longer.
 	return slices.ContainsFunc(a.Limits, inTheirWindow) || !slices.ContainsFunc(reading.Limits, couldBeTheirs)
 }

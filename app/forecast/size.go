@@ -11,11 +11,11 @@ const (
 	dayPoints = 8
 	// sizeSamples is how many of the latest samples give the size.
 	sizeSamples = 14
-	// priorScatter is the standard deviation of the samples of an account with no history.
+	// priorScatter is the standard deviation of the samples' logarithms, for an account with no history.
 	priorScatter = 0.3
 	// widestOutlier is the furthest from the median that one sample counts towards the size.
 	widestOutlier = 0.25
-	// leastAllowance is that of the steadiest account.
+	// leastAllowance is the floor of Size.Allowance.
 	leastAllowance = 1.5
 	// A size that rests on settledPeriods of work, each workPeriod or more after the last, is shown and relied on.
 	workPeriod, settledPeriods = 5 * time.Hour, 2
@@ -38,7 +38,8 @@ type Size struct {
 // Settled reports whether the size is sure enough to show, and to judge a window by.
 func (s Size) Settled() bool { return s.USD > 0 && s.WorkPeriods >= settledPeriods }
 
-// PerUSD is the points that a unit of weight used at a time, or 0 when that is unknown.
+// PerUSD is the points that one weighted dollar cost as of a time, or 0 if that is unknown. Before a change of size it
+// was another figure.
 func (s Size) PerUSD(at time.Time) float64 {
 	usd := s.USD
 	if at.Before(s.ChangedAt) {
@@ -54,8 +55,8 @@ func (s Size) scatter() float64 { return cmp.Or(s.Scatter, priorScatter) }
 
 func (s Size) forecastError() float64 { return cmp.Or(s.ForecastError, priorForecastError) }
 
-// Allowance is how many times its estimate the guard lets use since a reading turn out to be. That is the 99th
-// percentile of the account's own forecast errors if they were log-normal, since real ones have longer tails.
+// Allowance is the guard's safety factor: true use since a reading may be this multiple of its estimate. It is the 99th
+// percentile of a log-normal error. So high a percentile is taken because real errors have longer tails than that.
 func (s Size) Allowance() float64 {
 	const most, deviations = 3, 2.33
 	return min(max(math.Exp(deviations*s.forecastError()), leastAllowance), most)
@@ -110,7 +111,7 @@ func levelOf(logs []float64) float64 {
 	return round(math.Exp(winsorizedMean(latestSamples(logs), widestOutlier)), 2)
 }
 
-// sizeOf needs at least one day.
+// sizeOf needs at least one day. It leaves WorkPeriods and ForecastError for its caller to set.
 func sizeOf(days []day, weights Weights) Size {
 	logs := logSizes(days, weights)
 	_, start := lastChange(logs)

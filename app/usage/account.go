@@ -152,8 +152,8 @@ type Account struct {
 	// SignedInAt is when the account was first seen in another one's folder. What
 	// the folder's logs say of earlier times is about that other account.
 	SignedInAt time.Time `json:"signed_in_at,omitzero"`
-	// Predecessor is that other account's longest limit, by which its late replies are known.
-	Predecessor *Limit `json:"predecessor,omitempty"`
+	// PreviousOwnersLimit is that other account's longest limit, by which its late replies are known.
+	PreviousOwnersLimit *Limit `json:"predecessor,omitempty"`
 	// FirstUser is a hash of the address that has the folder's own id, once a second person has signed in there.
 	FirstUser string `json:"first_user,omitempty"`
 	// VerifiedAt is the time of the last official reading.

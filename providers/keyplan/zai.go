@@ -31,33 +31,37 @@ func Zai(h host.Host) *Provider {
 			Windows:   []usage.Window{usage.WindowSession, usage.WindowWeek},
 		},
 		finder: keys.Finder{Models: "glm"},
-		hosts:  map[string][]string{"api.z.ai": {"zai-coding-plan"}, "open.bigmodel.cn": {"zhipuai-coding-plan"}},
+		// Each of its servers, with the names that OpenCode has for it.
+		hosts: map[string][]string{"api.z.ai": {"zai-coding-plan"}, "open.bigmodel.cn": {"zhipuai-coding-plan"}},
 	}
 }
 
 func readZai(ctx context.Context, c call) (usage.Reading, error) {
-	return endpoint.Read(
-		ctx,
-		c.host,
-		c.request("/api/monitor/usage/quota/limit", func(reply endpoint.Reply) *provider.Problem {
-			body, _ := field.Object(reply.Body)
-			code := body.Get("code").Int()
-			switch {
-			case body.Get("success").Type != gjson.False:
-			case code == http.StatusUnauthorized || (code >= 1000 && code <= 1005):
-				return c.refused
-			case strings.Contains(strings.ToLower(body.Get("msg").Str), "coding plan"):
-				return c.noPlan()
-			case reply.Status == http.StatusOK:
-				return c.fault(code)
-			}
-			return nil
-		}),
-		parseZai,
-	)
+	problemIn := func(reply endpoint.Reply) *provider.Problem { return zaiProblem(c, reply) }
+	return endpoint.Read(ctx, c.host, c.request("/api/monitor/usage/quota/limit", problemIn), parseZai)
 }
 
-// zaiUnits are seconds, by Z.ai's code for a unit. What the other codes mean is disputed.
+// zaiProblem finds a failure in a reply's body, where Z.ai reports it even under status 200. With nil, the status
+// decides.
+func zaiProblem(c call, reply endpoint.Reply) *provider.Problem {
+	const firstAuthCode, lastAuthCode = 1000, 1005
+	body, _ := field.Object(reply.Body)
+	failed := body.Get("success").Type == gjson.False
+	code := body.Get("code").Int()
+	switch {
+	case !failed:
+		return nil
+	case code == http.StatusUnauthorized || (code >= firstAuthCode && code <= lastAuthCode):
+		return c.refused
+	case strings.Contains(strings.ToLower(body.Get("msg").Str), "coding plan"):
+		return c.noPlan()
+	case reply.Status == http.StatusOK:
+		return c.fault(code)
+	}
+	return nil
+}
+
+// zaiUnits are seconds, by Z.ai's code for a unit. Any other code leaves the window's length unknown.
 var zaiUnits = map[int64]int64{3: 3600, 6: usage.OneWeek}
 
 // parseZai leaves out TIME_LIMIT, the month's web searches, since coding goes on without them.
@@ -78,7 +82,7 @@ func parseZai(reply gjson.Result) (reading usage.Reading, ok bool) {
 		}
 	}
 	if limits.IsArray() && len(limits.Array()) == 0 {
-		reading.Note = "Z.ai gives no figures for this key, as it does for a BigModel team."
+		reading.Note = "Z.ai gives no figures for this key. It gives none for the key of a BigModel team."
 	}
 	return reading, len(reading.Limits) > 0 || reading.Note != ""
 }

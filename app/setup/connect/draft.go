@@ -21,9 +21,9 @@ type part interface {
 
 // draft is a file that is being changed.
 type draft struct {
-	text   string // without the byte-order mark
-	mark   string // the byte-order mark, if the file has one
-	syntax agent.Syntax
+	text          string // without the byte-order mark
+	byteOrderMark string // "" if the file has none
+	syntax        agent.Syntax
 	// undo says, for each place that was changed, what stood there before. It is stored in connections.json,
 	// so it must never hold the user's own text, which may be secret.
 	undo map[string]string
@@ -35,7 +35,7 @@ type draft struct {
 
 func newDraft(c content, s agent.Syntax, undo map[string]string) *draft {
 	d := &draft{text: strings.TrimPrefix(c.text, byteOrderMark), syntax: s, undo: map[string]string{}}
-	d.mark = c.text[:len(c.text)-len(d.text)]
+	d.byteOrderMark = c.text[:len(c.text)-len(d.text)]
 	maps.Copy(d.undo, undo)
 	d.recorded = len(undo) > 0
 	return d

@@ -55,7 +55,7 @@ func editJSON(d *draft, edit func(*jsonFile) error) error {
 }
 
 func parseJSON(d *draft) (*jsonFile, error) {
-	if d.mark != "" && !d.syntax.ByteOrderMark {
+	if d.byteOrderMark != "" && !d.syntax.ByteOrderMark {
 		return nil, errors.New("line 1: a byte-order mark, which the agent cannot read; save it as plain UTF-8")
 	}
 	if strings.TrimSpace(d.text) == "" {

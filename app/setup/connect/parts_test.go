@@ -55,21 +55,27 @@ func roundTrip(t failer, original string, parts []part) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	d, ok := put(first.mark+first.text, first.undo)
+	d, ok := put(first.byteOrderMark+first.text, first.undo)
 	if !ok || d.text != first.text || len(d.changes) > 0 || !maps.Equal(d.undo, first.undo) {
 		t.Fatalf("a second run on %q gives %q, %q", first.text, d.text, d.changes)
 	}
 	// The page takes parts out one by one, so any of them may go first.
 	for i, early := range parts {
-		d := newDraft(content{text: first.mark + first.text}, agent.AnySyntax, first.undo)
+		d := newDraft(content{text: first.byteOrderMark + first.text}, agent.AnySyntax, first.undo)
 		order := slices.Concat(parts[:i], parts[i+1:], []part{early})
 		for _, p := range slices.Backward(order) {
 			if err := p.takeOut(d); err != nil {
 				t.Fatalf("taking out of %q: %v", first.text, err)
 			}
 		}
-		if d.mark+d.text != original {
-			t.Fatalf("part %d first\nwas      %q\nrestored %q\nbetween  %q", i, original, d.mark+d.text, first.text)
+		if d.byteOrderMark+d.text != original {
+			t.Fatalf(
+				"part %d first\nwas      %q\nrestored %q\nbetween  %q",
+				i,
+				original,
+				d.byteOrderMark+d.text,
+				first.text,
+			)
 		}
 	}
 	return first.text, true

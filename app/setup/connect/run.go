@@ -16,8 +16,8 @@ type run struct {
 	Request
 	identity
 	targets []Target
-	// changed is connections.json as this run leaves it.
-	changed Record
+	// record is connections.json as this run leaves it.
+	record Record
 	// preview holds the files as a dry run would leave them, since two agents can share one. It is nil in a real run.
 	preview map[string]content
 }
@@ -33,26 +33,28 @@ func (m Machine) run(request Request, preview map[string]content) (Outcome, erro
 	if r.targets, err = m.findTargets(request.Agents, settings.Folders); err != nil {
 		return outcome, err
 	}
-	if r.changed, err = RecordFile(m.Dir).LoadOrReset(); err != nil {
+	if r.record, err = RecordFile(m.Dir).LoadOrReset(); err != nil {
 		return outcome, err
 	}
 	if r.command, err = CommandPath(m.Host); err != nil && !request.Disconnect {
 		return outcome, err
 	}
-	r.earlier = append(slices.Clone(r.changed.Commands), m.Host.Executable)
-	if r.changed.Files == nil || r.changed.Folders == nil {
-		r.changed.Files = map[string]ConnectedFile{}
-		r.changed.Folders = map[string][]string{}
+	r.earlier = append(slices.Clone(r.record.Commands), m.Host.Executable)
+	if r.record.Files == nil {
+		r.record.Files = map[string]ConnectedFile{}
 	}
-	if r.changed.Restarts == nil {
-		r.changed.Restarts = map[string]*Restart{}
+	if r.record.Folders == nil {
+		r.record.Folders = map[string][]string{}
+	}
+	if r.record.Restarts == nil {
+		r.record.Restarts = map[string]*Restart{}
 	}
 	for _, t := range r.targets {
 		outcome.Targets = append(outcome.Targets, r.target(t))
 	}
 	if request.Disconnect && preview == nil {
 		r.removeCreatedDirs()
-		err = RecordFile(m.Dir).Save(r.changed)
+		err = RecordFile(m.Dir).Save(r.record)
 	}
 	return outcome, err
 }
@@ -88,8 +90,8 @@ func (r *run) target(t Target) TargetOutcome {
 		}
 	}
 	if r.removesAll() && !failed {
-		delete(r.changed.Restarts, t.Agent.ID)
-		r.changed.Folders[t.Agent.ID] = without(r.changed.Folders[t.Agent.ID], t.Folder)
+		delete(r.record.Restarts, t.Agent.ID)
+		r.record.Folders[t.Agent.ID] = without(r.record.Folders[t.Agent.ID], t.Folder)
 	}
 	return outcome
 }
@@ -98,7 +100,7 @@ func (r *run) adds(e edit) bool { return !r.Disconnect && e.anyChosen() }
 
 // recorded returns a file's entry in connections.json, even if the file has since been moved and replaced by a link.
 func (r *run) recorded(path string) (recordedAs string, file ConnectedFile) {
-	for recordedAs, file := range r.changed.Files {
+	for recordedAs, file := range r.record.Files {
 		if resolve(recordedAs) == path {
 			file.Created = file.Created && recordedAs == path
 			return recordedAs, file
@@ -133,8 +135,9 @@ func (r *run) file(t Target, e edit) (*draft, error) {
 func (r *run) connectFile(t Target, e edit, path string, before content) (*draft, error) {
 	recordedAs, file := r.recorded(path)
 	d := newDraft(before, e.Syntax, file.Undo)
-	for _, c := range e.parts {
-		if err := c.put(d, c.chosen); err != nil {
+	// A part that was not chosen is only brought up to date, if the file already has it.
+	for _, part := range e.parts {
+		if err := part.put(d, part.chosen); err != nil {
 			return nil, err
 		}
 	}
@@ -147,23 +150,23 @@ func (r *run) connectFile(t Target, e edit, path string, before content) (*draft
 		return nil, err
 	}
 	// The record is written first, so that no change is ever without one.
-	r.changed.Files[recordedAs] = ConnectedFile{
+	r.record.Files[recordedAs] = ConnectedFile{
 		Created: file.Created || !before.exists,
 		Agents:  with(file.Agents, t.Agent.ID),
 		Undo:    d.undo,
 	}
-	r.changed.Commands = with(r.changed.Commands, r.command)
-	r.changed.Folders[t.Agent.ID] = with(r.changed.Folders[t.Agent.ID], t.Folder)
-	r.changed.CreatedDirs = with(r.changed.CreatedDirs, missingDirs(path)...)
+	r.record.Commands = with(r.record.Commands, r.command)
+	r.record.Folders[t.Agent.ID] = with(r.record.Folders[t.Agent.ID], t.Folder)
+	r.record.CreatedDirs = with(r.record.CreatedDirs, missingDirs(path)...)
 	if len(d.changes) > 0 {
-		r.changed.Restarts[t.Agent.ID] = &Restart{Since: r.Host.Now().UTC(), ForHooks: r.Request.Guard}
+		r.record.Restarts[t.Agent.ID] = &Restart{Since: r.Host.Now().UTC(), ForHooks: r.Request.Guard}
 	}
 	if r.preview == nil {
-		if err := RecordFile(r.Dir).Save(r.changed); err != nil {
+		if err := RecordFile(r.Dir).Save(r.record); err != nil {
 			return nil, err
 		}
 	}
-	return d, r.store(path, before, content{d.mark + d.text, true})
+	return d, r.store(path, before, content{text: d.byteOrderMark + d.text, exists: true})
 }
 
 func (r *run) disconnectFile(t Target, e edit, path string, before content) (*draft, error) {
@@ -177,14 +180,14 @@ func (r *run) disconnectFile(t Target, e edit, path string, before content) (*dr
 			d.note("It stays as it is, because " + strings.Join(others, " and ") + " reads it too.")
 		}
 		file.Agents = others
-		r.changed.Files[recordedAs] = file
+		r.record.Files[recordedAs] = file
 		return d, nil
 	}
-	for _, c := range slices.Backward(e.parts) {
-		if !c.chosen {
+	for _, part := range slices.Backward(e.parts) {
+		if !part.chosen {
 			continue
 		}
-		if err := c.takeOut(d); err != nil {
+		if err := part.takeOut(d); err != nil {
 			return nil, err
 		}
 	}
@@ -194,18 +197,18 @@ func (r *run) disconnectFile(t Target, e edit, path string, before content) (*dr
 		}
 		// Without a record, a file that is left empty counts as Brimline's own, unless it is reached by a link.
 		created := file.Created || (file.Agents == nil && path == e.path)
-		gone := created && d.mark+d.text == ""
-		if err := r.store(path, before, content{d.mark + d.text, !gone}); err != nil {
+		gone := created && d.byteOrderMark+d.text == ""
+		if err := r.store(path, before, content{text: d.byteOrderMark + d.text, exists: !gone}); err != nil {
 			return nil, err
 		}
 	}
 	if e.allChosen() || file.Agents == nil {
-		delete(r.changed.Files, recordedAs)
+		delete(r.record.Files, recordedAs)
 		return d, nil
 	}
 	// The file keeps other parts of Brimline's, which a later disconnect must still be able to undo.
 	file.Undo = d.undo
-	r.changed.Files[recordedAs] = file
+	r.record.Files[recordedAs] = file
 	return d, nil
 }
 
@@ -220,13 +223,13 @@ func (r *run) store(path string, before, after content) error {
 
 // removeCreatedDirs removes the folders that `connect` made, if they are empty.
 func (r *run) removeCreatedDirs() {
-	slices.Sort(r.changed.CreatedDirs)
-	for _, dir := range slices.Backward(r.changed.CreatedDirs) {
+	slices.Sort(r.record.CreatedDirs)
+	for _, dir := range slices.Backward(r.record.CreatedDirs) {
 		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 			_ = os.Remove(dir)
 		}
 	}
-	r.changed.CreatedDirs = slices.DeleteFunc(r.changed.CreatedDirs, func(dir string) bool { return !host.Exists(dir) })
+	r.record.CreatedDirs = slices.DeleteFunc(r.record.CreatedDirs, func(dir string) bool { return !host.Exists(dir) })
 }
 
 func with(set []string, more ...string) []string {

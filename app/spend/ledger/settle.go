@@ -15,15 +15,8 @@ func settleNew(events map[spend.Day][]spend.Packed, accounts []usage.Account) er
 		for i, packed := range packs {
 			// On most days each label has one server, and the requests need not be unpacked.
 			keyChanged := func(label spend.Label) bool {
-				return spend.Settle(
-					accounts,
-					label,
-					day.UnixMilli(),
-				) != spend.Settle(
-					accounts,
-					label,
-					(day+1).UnixMilli(),
-				)
+				atStart := spend.Settle(accounts, label, day.UnixMilli())
+				return atStart != spend.Settle(accounts, label, (day+1).UnixMilli())
 			}
 			if !slices.ContainsFunc(packed.Labels, keyChanged) {
 				for j, label := range packed.Labels {

@@ -23,26 +23,31 @@ func ParsePast(what, given string, now time.Time) (time.Time, error) {
 		return at, usage.InputError(fmt.Sprintf(message, what, now.Format(time.DateOnly), text.Name(given)))
 	case at.After(now):
 		return at, usage.InputError(fmt.Sprintf("%s %s is in the future", what, text.Name(given)))
-	case at.Before(now.AddDate(0, 0, -usage.HistoryDays-1)):
+	case at.Before(now.AddDate(0, 0, -usage.HistoryDays-1)): // the oldest day counts from its midnight
 		const message = "%s reaches back %d days at most, as readings are kept no longer"
 		return at, usage.InputError(fmt.Sprintf(message, what, usage.HistoryDays))
 	}
 	return at, nil
 }
 
+// pastTime is zero for what it does not understand.
 func pastTime(s string, now time.Time) time.Time {
-	on := func(daysAgo int, clock time.Time) time.Time {
-		return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, clock.Hour(), clock.Minute(), 0, 0, now.Location())
+	on := func(daysAgo, hour, minute int) time.Time {
+		return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, hour, minute, 0, 0, now.Location())
 	}
 	if daysAgo, named := map[string]int{"today": 0, "yesterday": 1}[s]; named {
-		return on(daysAgo, time.Time{})
+		return on(daysAgo, 0, 0)
 	}
 	for _, layout := range clockLayouts {
-		if clock, err := time.Parse(layout, s); err == nil && on(0, clock).After(now) {
-			return on(1, clock)
-		} else if err == nil {
-			return on(0, clock)
+		clock, err := time.Parse(layout, strings.ReplaceAll(s, " ", ""))
+		if err != nil {
+			continue
 		}
+		today := on(0, clock.Hour(), clock.Minute())
+		if today.After(now) {
+			return on(1, clock.Hour(), clock.Minute())
+		}
+		return today
 	}
 	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.RFC3339} {
 		if at, err := time.ParseInLocation(layout, strings.ToUpper(s), now.Location()); err == nil {
@@ -50,8 +55,9 @@ func pastTime(s string, now time.Time) time.Time {
 		}
 	}
 	for unit, days := range map[string]int{"d": 1, "w": 7} {
-		if n, err := strconv.ParseUint(strings.TrimSuffix(s, unit), 10, 16); err == nil && n > 0 &&
-			strings.HasSuffix(s, unit) {
+		number, hasUnit := strings.CutSuffix(s, unit)
+		n, err := strconv.ParseUint(number, 10, 16)
+		if hasUnit && err == nil && n > 0 {
 			return now.AddDate(0, 0, -days*int(n))
 		}
 	}
@@ -65,8 +71,8 @@ func pastTime(s string, now time.Time) time.Time {
 func ParseAhead(what, given string, now time.Time) (time.Time, error) {
 	s := strings.ToLower(strings.ReplaceAll(given, " ", ""))
 	for _, layout := range clockLayouts {
-		// "8:00" could be morning or evening.
 		clock, err := time.Parse(layout, s)
+		// "8:00" could be morning or evening, so a 24-hour time needs both digits of its hour.
 		if err != nil || (layout == "15:04" && len(s) < len(layout)) {
 			continue
 		}
@@ -75,7 +81,9 @@ func ParseAhead(what, given string, now time.Time) (time.Time, error) {
 			at = time.Date(now.Year(), now.Month(), now.Day()+1, clock.Hour(), clock.Minute(), 0, 0, now.Location())
 		}
 		hour := clock.Hour()
-		if at.Hour() != hour || at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour {
+		skipped := at.Hour() != hour
+		repeated := at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour
+		if skipped || repeated {
 			const message = "%s %s is ambiguous, because the clocks change then; choose an hour later"
 			return at, usage.InputError(fmt.Sprintf(message, what, text.Name(given)))
 		}
