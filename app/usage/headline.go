@@ -32,10 +32,8 @@ func (a NamedAccount) Headline(now time.Time) (Limit, bool) {
 	for _, level := range []float64{SpentPercent, almostSpentPercent} {
 		full := atLeast(level, binding, now)
 		if len(full) > 0 {
-			return slices.MaxFunc(
-				full,
-				func(a, b Limit) int { return CompareResets(a.EndsAt(now), b.EndsAt(now)) },
-			), true
+			byReset := func(a, b Limit) int { return CompareResets(a.EndsAt(now), b.EndsAt(now)) }
+			return slices.MaxFunc(full, byReset), true
 		}
 	}
 	if len(binding) == 0 {

@@ -111,11 +111,8 @@ func (p *Provider) readKeychain(ctx context.Context, spelling string) ([]byte, e
 		service = fmt.Sprintf("%s-%x", service, sum[:4])
 	}
 	for _, account := range slices.Compact([]string{p.host.Getenv("USER"), ""}) {
-		if secret, err := p.keychain.Read(
-			ctx,
-			p.host,
-			keychain.Item{Service: service, Account: account},
-		); !signin.Absent(err) {
+		secret, err := p.keychain.Read(ctx, p.host, keychain.Item{Service: service, Account: account})
+		if !signin.Absent(err) {
 			return secret, err
 		}
 	}

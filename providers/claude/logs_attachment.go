@@ -20,10 +20,8 @@ func (t *transcript) readAttachment(j *jsonwalk.JSON, e *entry) (matters bool) {
 		switch {
 		case string(key) == "type":
 			kind = j.Text()
-			if !slices.Contains(
-				[]string{"credential_org", "session_context", "model_call"},
-				string(kind),
-			) {
+			wanted := []string{"credential_org", "session_context", "model_call"}
+			if !slices.Contains(wanted, string(kind)) {
 				return false
 			}
 		case string(kind) == "credential_org" && string(key) == "organizationUuid":

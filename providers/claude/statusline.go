@@ -48,16 +48,10 @@ func (p *Provider) profileIsUnder(size int64, folder signin.Folder) bool {
 func statusLimits(limits gjson.Result) (found []usage.Limit) {
 	for _, w := range windows {
 		entry := limits.Get(w.name)
-		if percent, ok := field.Number(entry.Get("used_percentage")); ok && w.AccountWide() &&
-			usage.PlausiblePercent(percent) {
-			found = append(
-				found,
-				usage.Limit{
-					Seconds:  w.Seconds,
-					Percent:  &percent,
-					ResetsAt: field.Unix(entry.Get("resets_at"), time.Second),
-				},
-			)
+		percent, ok := field.Number(entry.Get("used_percentage"))
+		if ok && w.AccountWide() && usage.PlausiblePercent(percent) {
+			resetsAt := field.Unix(entry.Get("resets_at"), time.Second)
+			found = append(found, usage.Limit{Seconds: w.Seconds, Percent: &percent, ResetsAt: resetsAt})
 		}
 	}
 	return found

@@ -101,14 +101,8 @@ func (e *events) countShutdown(entry gjson.Result, out *logs.Output) bool {
 			calls -= before.Calls
 		}
 		event := spend.Event{Tokens: tokens, ExtraCalls: max(calls-1, 0)}
-		if !ok ||
-			!e.count(
-				event,
-				fmt.Sprint(entry.Get("id").Str, entry.Get("timestamp").Str, model),
-				spend.Label{Model: model},
-				entry,
-				out,
-			) {
+		key := fmt.Sprint(entry.Get("id").Str, entry.Get("timestamp").Str, model)
+		if !ok || !e.count(event, key, spend.Label{Model: model}, entry, out) {
 			return false
 		}
 	}

@@ -179,22 +179,10 @@ func (u *updates) projectOf(session string) string {
 func readUsage(used gjson.Result) (e spend.Event, valid bool) {
 	var input, cached, written, output, calls int64
 	j := jsonwalk.Open([]byte(used.Raw))
-	j.AddCounts(
-		[]string{
-			"inputTokens",
-			"cachedReadTokens",
-			"cacheCreationTokens",
-			"outputTokens",
-			"modelCalls",
-			"costUsdTicks",
-		},
-		&input,
-		&cached,
-		&written,
-		&output,
-		&calls,
-		&e.Ticks,
-	)
+	keys := []string{
+		"inputTokens", "cachedReadTokens", "cacheCreationTokens", "outputTokens", "modelCalls", "costUsdTicks",
+	}
+	j.AddCounts(keys, &input, &cached, &written, &output, &calls, &e.Ticks)
 	e.Tokens = logs.Inclusive(input, cached, written, output)
 	e.ExtraCalls = max(calls-1, 0)
 	return e, j.Whole()

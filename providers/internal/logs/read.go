@@ -36,11 +36,8 @@ type scan struct {
 
 // read parses a file from the cursor on. With an error it still returns what it found.
 func (s *scan) read(ctx context.Context, path string, parser Parser, start spend.Start) (spend.Findings, error) {
-	file, err := os.OpenFile(
-		path,
-		os.O_RDONLY|syscall.O_NONBLOCK,
-		0,
-	) // or Go would set and clear that flag, in four more calls
+	// Without O_NONBLOCK, Go would set and clear that flag in four more calls.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return spend.Findings{}, err
 	}
