@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -49,7 +50,7 @@ func (s *screen) linef(format string, args ...any) { s.hanging("", fmt.Sprintf(f
 func (s *screen) hanging(lead, body string) {
 	indent := cellWidth(lead)
 	if s.terminal {
-		body = lipgloss.Wrap(body, max(s.width-indent, minLastColumn), "")
+		body = text.Wrap(body, max(s.width-indent, minLastColumn))
 		body = strings.ReplaceAll(body, "\n", "\n"+strings.Repeat(" ", indent))
 	}
 	s.WriteString(strings.TrimRight(lead+body, " ") + "\n")

@@ -57,7 +57,7 @@ func TestSharesReachANotificationAndABudget(t *testing.T) {
 	var shown string
 	s.Notify = func(_ context.Context, _, body string) { shown = body }
 	s.notify(t.Context(), observer.Notice{Body: "It resets in 4h.", Account: account.ID, Window: "5h"})
-	want := "It resets in 4h. 5h: shop 60%, docs 20%, elsewhere 12%."
+	want := "It resets in 4h. Used of 5h: shop 60%, docs 20%, elsewhere 12%."
 	if shown != want {
 		t.Errorf("got %q, want %q", shown, want)
 	}

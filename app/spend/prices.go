@@ -62,8 +62,8 @@ type Quote struct {
 // Quote finds the price of exactly that model; one with a similar name may cost something else.
 func (p Prices) Quote(model string, day Day) (Quote, bool) {
 	id := ModelID(model)
-	// Grok's client adds "-build" to the names of ordinary models.
-	for _, id := range []string{id, strings.TrimSuffix(id, "-build")} {
+	// Grok's client adds "-build" to the names of ordinary models, and Antigravity leaves "-preview" out.
+	for _, id := range []string{id, strings.TrimSuffix(id, "-build"), id + "-preview"} {
 		if quote, found := p.quote(id, day.String()); found {
 			return quote, true
 		}

@@ -42,6 +42,7 @@ func TestValue(t *testing.T) {
 		{"us.anthropic.claude-haiku-4-5-20251001-v1:0", "", "2027-01-02", million, "5"},
 		{"claude-haiku-4-5@20251001", "", "2027-01-02", million, "5"},
 		{"gpt-5.5-2026-04-23", "priority", "2027-01-02", million, "75"},
+		{"gemini-3-flash", "", "2027-01-02", million, "3"},
 		{"gpt-5.2-codex", "", "2026-01-29", million, "14"},
 		{"gpt-5.1-codex-max", "", "2026-01-29", million, "10"},
 		{"gpt-5.1-codex-mini", "", "2026-01-29", million, "2"},

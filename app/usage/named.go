@@ -68,6 +68,14 @@ func (a NamedAccount) handleWith(suffix string) string {
 // last part of the path that is neither the tool's name nor shared with another of its provider's paths.
 func (a NamedAccount) folderSuffix(paths []string) string {
 	own := a.Folder().Path
+	// One folder can hold the sign-ins of two sites, and then says nothing about either.
+	first := slices.Index(paths, own)
+	if own != "" && slices.Contains(paths[first+1:], own) && a.Folder().Via == nil {
+		if a.Organization != "" {
+			return "work"
+		}
+		return "personal"
+	}
 	nameOf := func(dir string) string {
 		return strings.TrimPrefix(strings.TrimPrefix(path.Base(dir), "."), a.Info.Handle+"-")
 	}

@@ -253,3 +253,15 @@ func TestABrokenConfigStillShowsTheAgents(t *testing.T) {
 	b.reply("disconnect.claude", "confirm")
 	harness.Lacks(t, h.Read(".claude.json"), "brimline")
 }
+
+func TestADisconnectionThatLeavesAFileSaysSo(t *testing.T) {
+	t.Parallel()
+	h := signedIn(t)
+	h.OK("connect", "claude", "--guard")
+	h.Write(".claude/settings.json", h.Read(".claude/settings.json")+"}")
+	b := newBrowser(t, serve(h))
+	b.open("agents")
+	b.review("disconnect.claude")
+	b.reply("disconnect.claude", "confirm")
+	b.awaitText("Done only in part: ~/.claude/settings.json was left untouched")
+}

@@ -94,6 +94,9 @@ func TestCopilotIsReadFromACompanysSite(t *testing.T) {
 	if len(h.Providers.Requests("api.github.com")) > 0 {
 		t.Error("the company's token went to github.com")
 	}
+
+	h.Write(".config/gh/hosts.yml", h.Read(".config/gh/hosts.yml")+"github.com:\n  user: sam\n  oauth_token: gho_own\n")
+	harness.Contains(t, h.Run("refresh").Stdout, "Copilot (personal)")
 }
 
 func TestKimisWeekIsAWeek(t *testing.T) {

@@ -27,7 +27,7 @@ func TestManagedSettingsThatStopHooksAreNamedBeforehand(t *testing.T) {
 	// No account has room, so a refusal that came only after the wait would never come.
 	home := managedHome(t, 100, `{"allowManagedHooksOnly": true}`)
 	home.Write("etc/codex/requirements.toml", "allow_managed_hooks_only = true\n")
-	home.OK("connect", "claude", "codex", "--guard")
+	harness.Contains(t, home.OK("connect", "claude", "codex", "--guard"), "allowManagedHooksOnly")
 	home.OK("refresh")
 	for program, setting := range map[string]string{
 		"claude": "allowManagedHooksOnly in managed-settings.json",

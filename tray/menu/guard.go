@@ -36,7 +36,7 @@ func (s State) guardRows() []Row {
 		items = append(items, paragraph(problem)...)
 	}
 	if g.HookRanAt == nil && len(problems) == 0 {
-		const advice = "No agent has called the guard yet. Guard Settings can add the hooks that it needs."
+		const advice = "No agent has called the guard yet. Guard Settings shows whether its hooks are in place."
 		items = append(items, paragraph(advice)...)
 	}
 	return []Row{submenu(g.Line(), items)}

@@ -23,7 +23,7 @@ func TestTheMenuCanShowWhatIsLeft(t *testing.T) {
 	m := menu.Build(menu.State{View: report.NewView(snapshot, settings, catalog, now)})
 
 	shown := strings.Join(append(lines(m), m.Title, m.Tooltip), "\n")
-	harness.Contains(t, shown, "\n5h 15% left\n", "Week 55% left", "week 88% left", "Claude 15% left")
+	harness.Contains(t, shown, "\n5h 15% left\n", "Week 55% left", "week 88% left", "Claude: 5h 15% left")
 	harness.Lacks(t, shown, "85%", "45%", "12%", "used")
 	if accountRow(m).Gauge != icon.NewLevel(88, icon.Calm) {
 		t.Errorf("the gauge is %+v", accountRow(m).Gauge)

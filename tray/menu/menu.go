@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"brimline/app/text"
 	"brimline/tray/icon"
 )
@@ -126,7 +124,7 @@ func lines(texts ...string) (items []Item) {
 // paragraph spreads a message over lines, since menus do not wrap.
 func paragraph(message string) []Item {
 	var items []Item
-	for line := range strings.Lines(lipgloss.Wrap(text.Printable(message, maxText), wrapWidth, "")) {
+	for line := range strings.Lines(text.Wrap(text.Printable(message, maxText), wrapWidth)) {
 		items = append(items, Item{Text: strings.TrimSpace(line)})
 	}
 	return items

@@ -49,7 +49,7 @@ func (s State) titleOf(account usage.NamedAccount) (title, tip string) {
 	}
 	if fullest, found := account.Fullest(now); found {
 		title = report.TitleFigure(account, now)
-		tip = name + " " + fullest.Figure(now).InFull()
+		tip = name + ": " + fullest.Title() + " " + fullest.Figure(now).InFull()
 		if account.Stale(now) {
 			title += "?"
 			tip += ", read " + text.Ago(fullest.ReadAt, now)

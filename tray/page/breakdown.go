@@ -150,14 +150,18 @@ func (st *state) layers(b breakdown.Breakdown, q breakdown.Query) (layers []laye
 		return listRow{name, share.Words, row.Value()}
 	}
 	rounded := b.RoundedShares()
+	var parts []breakdown.RoundedShare
+	if more != nil {
+		rounded, parts = whole.FoldedShares(layersShown - 1)
+	}
 	for i, row := range b.Rows {
 		layers = append(layers, layer{listRow: listed(row, rounded[i]), Style: "layer-" + strconv.Itoa(i)})
 	}
 	if more != nil {
 		last := &layers[layersShown-1]
 		last.Opener = more
-		for i, share := range breakdown.RoundShares(smallest, rounded[layersShown-1].Points) {
-			last.Parts = append(last.Parts, listed(smallest[i], share))
+		for i, row := range smallest {
+			last.Parts = append(last.Parts, listed(row, parts[i]))
 		}
 	}
 	if b.ElsewherePercent != nil && *b.ElsewherePercent > 0 {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"brimline/app/setup/connect"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -41,8 +42,13 @@ func (st *state) changeAgents(ctx context.Context, request connect.Request, r re
 		return &r
 	}
 	outcome, err := st.Service.ChangeAgents(ctx, request)
-	if err != nil || r.Plan.Failed() { // the review has named the files that are left untouched
+	if err != nil {
 		return err
+	}
+	// The review has named the files that are left untouched, so they are no error. But the change is not complete.
+	if r.Plan.Failed() && outcome.Failed() {
+		st.done = text.Sentence("done only in part: " + outcome.Refusals().Error())
+		return nil
 	}
 	return outcome.Refusals()
 }

@@ -23,7 +23,7 @@ func (r Recap) Headline() string {
 	var onPlans, charged []RecapSession
 	var hits int
 	var held int64
-	var unread bool
+	unread := len(r.Plans) == 0
 	for _, p := range r.Plans {
 		onPlans = append(onPlans, p.Sessions...)
 		charged = append(charged, p.ChargedSessions...)

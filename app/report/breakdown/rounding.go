@@ -27,6 +27,29 @@ func (b Breakdown) RoundedShares() []RoundedShare {
 	return RoundShares(rows, text.WholePercent(total))
 }
 
+// FoldedShares is RoundedShares for a list that adds up all but its first rows in one. parts are the shares within
+// that row. All are rounded together, so that no part shows more than a larger row above it.
+func (b Breakdown) FoldedShares(first int) (shares, parts []RoundedShare) {
+	all := b.RoundedShares()
+	parts = all[first:len(b.Rows)]
+	var folded ShareRow
+	for i, part := range parts {
+		row := b.Rows[first+i]
+		folded.Estimated = folded.Estimated || row.Estimated
+		if row.Percent != nil {
+			folded.Percent = sumOrNull(folded.Percent, part.Points, 0)
+		}
+		if row.SinceReadingPercent != nil {
+			folded.SinceReadingPercent = sumOrNull(folded.SinceReadingPercent, *row.SinceReadingPercent, 1)
+		}
+		if row.APIValueUSD != nil {
+			folded.APIValueUSD = sumOrNull(folded.APIValueUSD, *row.APIValueUSD, 6)
+		}
+	}
+	sum := RoundedShare{Points: folded.points(), Words: folded.Share()}
+	return slices.Concat(all[:first], []RoundedShare{sum}, all[len(b.Rows):]), parts
+}
+
 // RoundShares divides a whole number of points among rows. Each is rounded down, and the points that are left go to
 // those that lost the most.
 func RoundShares(rows []ShareRow, total float64) []RoundedShare {

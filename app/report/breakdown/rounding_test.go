@@ -42,3 +42,14 @@ func TestRoundedSharesAddUpToTheHeadline(t *testing.T) {
 		}
 	})
 }
+
+func TestAFoldedShareNeverShowsMoreThanALargerOne(t *testing.T) {
+	b := Breakdown{UsedPercent: new(4.0)}
+	for _, percent := range []float64{0.7, 0.7, 0.7, 0.7, 0.6, 0.6} {
+		b.Rows = append(b.Rows, ShareRow{Percent: &percent})
+	}
+	shares, parts := b.FoldedShares(2)
+	if shares[1].Words != "1%" || shares[2].Words != "2%" || parts[1].Words != "1%" || parts[2].Words != "<1%" {
+		t.Errorf("the list is %v, and the parts of its last row %v", shares, parts)
+	}
+}

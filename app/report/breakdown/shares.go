@@ -19,7 +19,7 @@ func (v View) runningWindow(store share.Reader, account usage.NamedAccount, name
 	return w
 }
 
-// TopShares is "5h: storefront 21%, api-server 9%, elsewhere 7%" for the running window with that name, or empty.
+// TopShares is "Used of 5h: storefront 21%, elsewhere 7%" for the running window with that name, or empty.
 func (v View) TopShares(store share.Reader, account usage.NamedAccount, window string) string {
 	const shown, longestName = 2, 20
 	w := v.runningWindow(store, account, window)
@@ -39,7 +39,7 @@ func (v View) TopShares(store share.Reader, account usage.NamedAccount, window s
 	if len(parts) == 0 {
 		return ""
 	}
-	return text.Capital(w.Limit().Title()) + ": " + strings.Join(parts, ", ")
+	return "Used of " + w.Limit().Title() + ": " + strings.Join(parts, ", ")
 }
 
 // WithShares gives each session its share of its account's running shortest window, where that is known.

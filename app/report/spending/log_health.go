@@ -45,7 +45,7 @@ const UnreadableLogsFix = "Update Brimline, which then counts them. If this last
 // UnreadableLogs has a sentence for each version of a client whose logs hold replies but no tokens.
 func UnreadableLogs(info usage.ProviderInfo, health spend.Health) (problems []string) {
 	for _, version := range slices.Sorted(maps.Keys(health.Unreadable)) {
-		const problem = "Replies with no tokens that Brimline can read are in %s of %s, so the totals are too low."
+		const problem = "Brimline cannot read the tokens in %s of %s, so the totals are too low."
 		logs := text.Count(health.Unreadable[version], "log")
 		client := text.Join(" ", info.Tool, cmp.Or(version, "(version not logged)"))
 		problems = append(problems, fmt.Sprintf(problem, logs, client))

@@ -184,7 +184,10 @@ func charged(rows []spend.Row, today spend.Day) (*Periods[float64], Unpriced) {
 
 // hasLogs reports whether the logs of a provider's own tool are read, or those of an agent that has its key.
 func hasLogs(provider string, accounts []usage.NamedAccount, followed map[string]spend.Health) bool {
-	for tool := range followed {
+	for tool, health := range followed {
+		if len(health.Unreadable) > 0 {
+			continue // what could not be read is not zero
+		}
 		if tool == provider ||
 			slices.ContainsFunc(accounts, func(a usage.NamedAccount) bool { return agent.HoldsKey(tool, a.Folders) }) {
 			return true
