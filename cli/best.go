@@ -39,7 +39,7 @@ func bestCommand(a *App) *cobra.Command {
 			return err
 		}
 		if *asEnv && best.Best != nil {
-			return a.printSelection(best)
+			return a.printSelection(v, best)
 		}
 		if *asJSON || best.Best != nil {
 			err = a.show(*asJSON, best, func(s *screen) { s.best(v, best) })
@@ -68,7 +68,7 @@ func (s *screen) best(v report.View, best limits.Best) {
 }
 
 // printSelection keeps standard output to the one line, since a shell evaluates it.
-func (a *App) printSelection(best limits.Best) error {
+func (a *App) printSelection(v report.View, best limits.Best) error {
 	remark := text.Join(" ", best.NoRoom, best.ModelNote)
 	if remark != "" {
 		fmt.Fprintln(a.Err, "brimline:", remark)
@@ -78,7 +78,7 @@ func (a *App) printSelection(best limits.Best) error {
 	}
 	selection, err := agent.Select(*best.ToSelect, a.Host)
 	if err == nil {
-		fmt.Fprintln(a.Out, selection.ShellLine())
+		fmt.Fprintln(a.Out, selection.ShellLine(v.Route(*best.ToSelect).Unset...))
 	}
 	return err
 }

@@ -47,9 +47,7 @@ func demoCommand(a *App) *cobra.Command {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		withHistory := !*asJSON &&
-			(len(args) == 0 || slices.Contains([]string{"breakdown", "report", "activity", "mcp"}, args[0]))
-		sample, err := a.sampleApp(ctx, home, withHistory)
+		sample, err := a.sampleApp(ctx, home)
 		if err != nil {
 			return err
 		}
@@ -97,7 +95,7 @@ func checkDemoCommand(cmd *cobra.Command, args []string) error {
 }
 
 // sampleApp builds an App on a made-up machine that runs no program and has no network, and takes its first reading.
-func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*App, error) {
+func (a *App) sampleApp(ctx context.Context, home string) (*App, error) {
 	now := a.Host.Now()
 	sample := New(host.Host{
 		OS: "linux", Home: home, Executable: a.Host.Executable, Now: a.Host.Now, Transport: demo.Endpoints{Start: now},
@@ -124,9 +122,10 @@ func (a *App) sampleApp(ctx context.Context, home string, withHistory bool) (*Ap
 	if err := sample.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	if err := sample.turnOffUnsampled(); err != nil || !withHistory {
+	if err := sample.turnOffUnsampled(); err != nil {
 		return sample, err
 	}
+	// What a job costs is learned from the history, so every answer depends on it.
 	v, err := sample.View(agent.Caller{})
 	return sample, errors.Join(err, demo.WriteHistory(sample.Service, v.All, now))
 }

@@ -61,23 +61,20 @@ type statusTable struct {
 type statusRow struct {
 	name        string
 	short, long []string // as windowCells gives them
-	remark      string
-	advice      string // on a line of its own
+	// shortLimit and longLimit are those behind an account's cells. One that it lacks is not Known.
+	shortLimit, longLimit usage.Limit
+	remark                string
+	advice                string // on a line of its own
 }
 
 func (t *statusTable) add(account usage.NamedAccount, picked, isMain bool) {
 	short, long := account.ShortAndLong(t.now)
 	row := statusRow{name: account.Name, short: t.windowCells(account, short), long: t.windowCells(account, long)}
-	var remarks []string
-	for _, l := range []usage.Limit{short, long} {
-		// A column can mix several kinds of window, so the remark names any unusual one.
-		if l.Known(t.now) && l.Title() != "5h" && l.Title() != "week" {
-			remarks = append(remarks, t.paint(toneQuiet, l.Title()))
-		}
-	}
+	row.shortLimit = short
+	row.longLimit = long
 	wide := account
 	wide.Limits = account.WideLimits() // a model's limit that is in trouble gets a row of its own
-	remarks = append(remarks, report.Remark(wide, picked, t.now))
+	remarks := []string{report.Remark(wide, picked, t.now)}
 	if at, source := account.LastRead(t.now); !at.IsZero() && !source.Official() {
 		remarks = append(remarks, t.paint(toneQuiet, "from "+report.SourceWords(source)))
 	}
@@ -142,6 +139,14 @@ func columnHeading(labels []string, usual string) string {
 	return text.Capital(strings.Join(kinds, "/"))
 }
 
+// kind names an unusual window, unless the heading of its column says exactly that.
+func (t *statusTable) kind(l usage.Limit, heading string) string {
+	if !l.Known(t.now) || l.Title() == "5h" || l.Title() == "week" || strings.EqualFold(l.Title(), heading) {
+		return ""
+	}
+	return t.paint(toneQuiet, l.Title())
+}
+
 func (t *statusTable) draw() {
 	var cells [][]string
 	for _, row := range t.rows {
@@ -157,6 +162,7 @@ func (t *statusTable) draw() {
 	leads := alignLeads(table)
 	t.hanging(leads[0], "")
 	for i, row := range t.rows {
+		row.remark = text.Join(" · ", t.kind(row.shortLimit, short), t.kind(row.longLimit, long), row.remark)
 		if !t.terminal || t.fits(leads[i+1]+row.remark) {
 			t.hanging(leads[i+1]+row.remark, "")
 		} else {

@@ -35,6 +35,10 @@ type Agent struct {
 	// Service gives a session's usage.AccountRef.Service, and Unattended says that a script gave its prompt.
 	Service    func(RunningSession) string
 	Unattended func(RunningSession) bool
+	// ServiceVariables are those by which the environment takes a new session off its folder's plan.
+	ServiceVariables []string
+	// OwnEnviron, if set, gives the variables that a folder's settings set over the inherited ones.
+	OwnEnviron func(folder string) []string
 	// Key, if set, gives the key that a session sends to that service, or "" if it cannot be seen.
 	Key func(r RunningSession, service string) string
 	// FindLog gives the path of a session's log in the agent's folder, or "".

@@ -18,6 +18,8 @@ type Caller struct {
 	IsAgent bool
 	// Session is the agent's session id, and Model the model that it says it uses. Each may be "".
 	Session, Model string
+	// Environ is what an agent that it starts would inherit.
+	Environ []string
 }
 
 // ShellCaller is a command's caller: the agent in whose session it runs, or else
@@ -28,6 +30,7 @@ func ShellCaller(h host.Host, catalog usage.Catalog) (c Caller) {
 			return a.caller(h.Getenv(a.Folders.Variable), h)
 		}
 	}
+	c.Environ = h.Environ
 	for _, info := range catalog {
 		folder := h.Getenv(info.FolderVariable)
 		if folder != "" {
@@ -60,7 +63,12 @@ func (a Agent) caller(folder string, h host.Host) Caller {
 		run.Log = a.logAround(run)
 		ref = a.withService(ref, run)
 	}
-	return Caller{Accounts: []usage.AccountRef{ref}, IsAgent: true, Session: h.Getenv(a.SessionVariable)}
+	return Caller{
+		Accounts: []usage.AccountRef{ref},
+		IsAgent:  true,
+		Session:  h.Getenv(a.SessionVariable),
+		Environ:  h.Environ,
+	}
 }
 
 func refTo(provider, folder string, h host.Host) usage.AccountRef {

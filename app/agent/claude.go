@@ -13,6 +13,24 @@ import (
 	"brimline/app/host"
 )
 
+var claudeClouds = []string{
+	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+	"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_MANTLE",
+}
+
+// claudeServiceVariables leaves out CLAUDE_CODE_OAUTH_TOKEN, which may well be a token of the folder's own plan.
+var claudeServiceVariables = slices.Concat(
+	[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"},
+	claudeClouds,
+)
+
+func claudeEnviron(folder string) (environ []string) {
+	for name, value := range readSettings(filepath.Join(folder, claudeSettings.Name)).Get("env").Map() {
+		environ = append(environ, name+"="+value.String())
+	}
+	return environ
+}
+
 func claudeUnattended(r RunningSession) bool {
 	return r.Host.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || r.Host.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }
@@ -20,16 +38,15 @@ func claudeUnattended(r RunningSession) bool {
 // claudeService finds what a session sends its requests to, in Claude Code's own order: a cloud, then a token or key,
 // then the folder's sign-in. The sign-in gives "", because it uses the plan even behind a proxy.
 func claudeService(r RunningSession) string {
-	clouds := []string{"BEDROCK", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "MANTLE"}
-	for _, cloud := range clouds {
-		value := strings.ToLower(r.Host.Getenv("CLAUDE_CODE_USE_" + cloud))
+	for _, cloud := range claudeClouds {
+		value := strings.ToLower(r.Host.Getenv(cloud))
 		if slices.Contains([]string{"1", "true", "yes", "on"}, value) {
-			return strings.ToLower(cloud)
+			return strings.ToLower(strings.TrimPrefix(cloud, "CLAUDE_CODE_USE_"))
 		}
 	}
-	settings, _ := os.ReadFile(filepath.Join(r.Folder, claudeSettings.Name))
+	settings := readSettings(filepath.Join(r.Folder, claudeSettings.Name))
 	if r.Host.Getenv("ANTHROPIC_AUTH_TOKEN") == "" && !claudeUsesKey(r) &&
-		gjson.GetBytes(settings, "apiKeyHelper").Str == "" {
+		settings.Get("apiKeyHelper").Str == "" {
 		if claudeOnToken(r) {
 			return ServiceToken
 		}

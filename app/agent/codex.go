@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -27,8 +28,11 @@ type codexConfig struct {
 }
 
 func readCodexConfig(r RunningSession) (config codexConfig) {
-	data, _ := os.ReadFile(filepath.Join(r.Folder, "config.toml"))
-	_ = toml.Unmarshal(data, &config) // Codex does not start with a broken one
+	data := readText(filepath.Join(r.Folder, "config.toml"))
+	// Every answer asks this, and most files name no provider, so they need not be parsed.
+	if bytes.Contains(data, []byte("model_provider")) {
+		_ = toml.Unmarshal(data, &config) // Codex does not start with a broken one
+	}
 	return config
 }
 

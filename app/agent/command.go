@@ -2,6 +2,8 @@ package agent
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"brimline/app/shell"
 	"brimline/app/usage"
@@ -9,7 +11,8 @@ import (
 
 // StartCommand is the shell line that starts work on an account, or "" if there is none.
 // several says that the provider has other accounts, one of which the shell may select now.
-func StartCommand(account usage.NamedAccount, several bool) string {
+// unset names the variables that would lead the agent to another plan.
+func StartCommand(account usage.NamedAccount, several bool, unset ...string) string {
 	command := account.Info.Command
 	variable := account.Info.FolderVariable
 	folder := account.WorkingFolder()
@@ -24,11 +27,17 @@ func StartCommand(account usage.NamedAccount, several bool) string {
 			command += " " + a.ServiceFlag + shell.Quote(via.Services[0])
 		}
 	}
+	// The assignment goes before env, since not every shell expands a tilde in an argument.
+	var assignment string
 	switch {
 	case command == "" || variable == "" || (folder.Default && !several):
-		return command
 	case folder.Default:
-		return "env -u " + variable + " " + command
+		unset = slices.Concat([]string{variable}, unset)
+	default:
+		assignment = variable + "=" + shell.QuotePath(cmp.Or(folder.Spelling, folder.Path)) + " "
 	}
-	return variable + "=" + shell.QuotePath(cmp.Or(folder.Spelling, folder.Path)) + " " + command
+	if len(unset) > 0 {
+		command = "env -u " + strings.Join(unset, " -u ") + " " + command
+	}
+	return assignment + command
 }

@@ -83,10 +83,14 @@ func Select(account usage.NamedAccount, h host.Host) (Selection, error) {
 	return s, nil
 }
 
-// ShellLine applies the selection to a shell.
-func (s Selection) ShellLine() string {
+// ShellLine applies the selection to a shell. unset names the variables that would lead the agent to another plan.
+func (s Selection) ShellLine(unset ...string) string {
 	if s.Value == "" {
-		return "unset " + s.Variable
+		return "unset " + strings.Join(slices.Concat([]string{s.Variable}, unset), " ")
 	}
-	return "export " + s.Variable + "=" + shell.Quote(s.Value)
+	line := "export " + s.Variable + "=" + shell.Quote(s.Value)
+	if len(unset) > 0 {
+		line += "; unset " + strings.Join(unset, " ")
+	}
+	return line
 }

@@ -64,14 +64,16 @@ func readManaged(paths ...string) (files []ManagedFile) {
 	return files
 }
 
-// readSettings gives nothing for a file that cannot be read. Opening a pipe could block for ever, so that is not tried.
-func readSettings(path string) gjson.Result {
+func readSettings(path string) gjson.Result { return gjson.ParseBytes(readText(path)) }
+
+// readText gives nothing for a file that cannot be read. Opening a pipe could block for ever, so that is not tried.
+func readText(path string) []byte {
 	const maxSettings = 4 << 20
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSettings {
-		return gjson.Result{}
+		return nil
 	}
 	data, _ := os.ReadFile(path)
 	data, _ = text.Decode(data)
-	return gjson.ParseBytes(data)
+	return data
 }

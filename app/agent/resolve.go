@@ -36,12 +36,18 @@ func (d Directory) AccountOf(c Caller) (usage.NamedAccount, bool) {
 			return d.servedBy(ref), true
 		}
 		// A session says what it uses. A shell's next agent will use what its folder is set up for.
-		if plan, diverted := divertedTo(ref, d.Accounts); diverted && !c.IsAgent {
+		if plan, diverted := selectedAt(ref, d.Accounts); diverted && !c.IsAgent {
 			return plan, true
 		}
 		account, found := usage.First(d.Accounts, func(a usage.NamedAccount) bool {
 			return usage.HasFolder(a.Folders, ref.Folder) || (ref.Folder == "" && a.Provider == ref.Provider)
 		})
+		if found && !c.IsAgent {
+			route := d.RouteOf(inFolder(account, ref), c)
+			if route.Instead != nil {
+				return *route.Instead, true
+			}
+		}
 		if found {
 			return d.signedInNow(account, ref), true
 		}
@@ -52,15 +58,22 @@ func (d Directory) AccountOf(c Caller) (usage.NamedAccount, bool) {
 	return usage.NamedAccount{}, false
 }
 
+// inFolder returns the account with the folder that the reference names as its working folder.
+func inFolder(account usage.NamedAccount, ref usage.AccountRef) usage.NamedAccount {
+	for _, folder := range account.Folders {
+		if usage.HasFolder([]usage.Folder{folder}, ref.Folder) {
+			account.ReadFrom = folder.Path
+		}
+	}
+	return account
+}
+
 // servedBy is the plan of a session that does not use its folder's.
 func (d Directory) servedBy(ref usage.AccountRef) usage.NamedAccount {
 	if account, ok := ref.Find(d.Accounts); ok {
 		return account
 	}
-	info, _ := d.Catalog.Find(ref.Provider)
-	unread := unreadAccount(info, "This session uses no plan that Brimline reads.")
-	unread.Name = info.Tool + " on " + ServiceName(ref.Service)
-	unread.Status = usage.StatusNotReadable
+	unread := d.unreadService(ref, text.Join(" ", "This session uses no plan that Brimline reads.", d.keyAdvice(ref)))
 	if ref.Service != ServiceUnknown {
 		return unread
 	}
@@ -128,33 +141,4 @@ func (d Directory) whyUnread(ref usage.AccountRef, isAgent bool) (usage.NamedAcc
 func unreadAccount(info usage.ProviderInfo, message string) usage.NamedAccount {
 	account := usage.Account{Identity: usage.Identity{Provider: info.ID}, Status: usage.StatusPending, Message: message}
 	return usage.NamedAccount{Account: account, Info: info, Name: info.Name}
-}
-
-// DivertedTo finds the other plan that the agent in the account's working folder is set up to use.
-func DivertedTo(account usage.NamedAccount, all []usage.NamedAccount) (usage.NamedAccount, bool) {
-	folder := account.WorkingFolder()
-	if folder.Via != nil || folder.Path == "" {
-		return usage.NamedAccount{}, false
-	}
-	return divertedTo(usage.AccountRef{Provider: account.Provider, Folder: folder.Path}, all)
-}
-
-func divertedTo(ref usage.AccountRef, all []usage.NamedAccount) (usage.NamedAccount, bool) {
-	selects := func(f usage.Folder) bool {
-		return f.Via != nil && f.Via.Selected && f.Via.Provider == ref.Provider &&
-			usage.HasFolder([]usage.Folder{f}, ref.Folder)
-	}
-	return usage.First(all, func(a usage.NamedAccount) bool { return slices.ContainsFunc(a.Folders, selects) })
-}
-
-// InOwnFolder returns the account with a working folder whose agent really uses it, if it has one.
-func InOwnFolder(account usage.NamedAccount, all []usage.NamedAccount) usage.NamedAccount {
-	moved := account
-	for _, folder := range append([]usage.Folder{account.WorkingFolder()}, account.Folders...) {
-		moved.ReadFrom = folder.Path
-		if _, diverted := DivertedTo(moved, all); !diverted {
-			return moved
-		}
-	}
-	return account
 }

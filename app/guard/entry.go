@@ -20,6 +20,9 @@ type Entry struct {
 	Gauges []Gauge `json:"gauges"`
 	// ToldLost is set once the user has been notified that the readings stopped.
 	ToldLost bool `json:"told_lost,omitempty"`
+	// Unheld is set during a warning or a pause for which no hook would hold an agent. HeldFrom is when one came to.
+	Unheld   bool      `json:"unheld,omitempty"`
+	HeldFrom time.Time `json:"held_from,omitzero"`
 }
 
 // Paused reports whether a pause is in force. It needs only the clock, so a

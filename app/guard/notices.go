@@ -18,6 +18,9 @@ const lostGrace = time.Minute
 // notices returns the notification, if any, for an entry's change. Entries are stored, so none repeats after a restart.
 func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observer.Notice {
 	last := o.control.Find(e.Account)
+	if last.Unheld && !e.Unheld {
+		last = Entry{} // No warning or pause was announced, so one that still stands is news, and none is over.
+	}
 	figures := func() string { return text.Sentence(e.Figures()) }
 	var title, body string
 	newWarning := func(g Gauge) bool {
@@ -35,6 +38,15 @@ func (o *Observer) notices(e *Entry, arming Arming, in observer.Input) []observe
 	switch {
 	case !e.Armed:
 		return nil
+	case e.Unheld && last.Unheld && (e.State != StatePause || last.State == StatePause):
+		return nil
+	case e.Unheld:
+		title = "not guarded"
+		body = text.Join(
+			" ",
+			figures(),
+			"No hook holds its agent, so work goes on. `brimline guard status` has the fix.",
+		)
 	case e.State == StatePause && (longer || wider || !e.PausedAt.Equal(last.PausedAt)):
 		title = "agents paused"
 		body = text.Join(" ", figures(), e.holdWords(in.Now))

@@ -27,6 +27,9 @@ type Store interface {
 
 // Observer runs the guard inside the engine: it judges each reading, stores the decisions and tells the user of them.
 type Observer struct {
+	// WouldHold reports whether a pause of an account would hold any agent. If it is nil, every pause would.
+	WouldHold func(observer.Input, usage.NamedAccount) bool
+
 	store     Store
 	learner   *forecast.Learner
 	loaded    bool
@@ -41,6 +44,7 @@ type Observer struct {
 type watch struct {
 	*Judge
 	lostAt time.Time // when this process first found it without readings
+	heldAt time.Time // when it last found that a pause would hold an agent
 }
 
 // checkInterval is how often an unchanged control.json is looked at, in case it was deleted or damaged.
@@ -88,6 +92,7 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		}
 		judge.Keep(arming.Reserve.AsOf(in.Now))
 		decision := judge.Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
+		o.checkHold(&decision.Entry, account, in)
 		next.Accounts = append(next.Accounts, decision.Entry)
 		within := min(cmp.Or(decision.ReadWithin, noHurry), next.budgetsReadWithin(arming, account.Account))
 		// A paused account needs no readings, unless a session that was allowed to go on is using it.
@@ -103,6 +108,28 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		next.Accounts = append(next.Accounts, mock)
 	}
 	return next, output
+}
+
+// checkHold notes whether an entry's warning or pause reaches an agent. That takes reading the agents' files, so a
+// good answer is kept for a while.
+func (o *Observer) checkHold(e *Entry, account usage.NamedAccount, in observer.Input) {
+	if o.WouldHold == nil || !slices.ContainsFunc(e.Gauges, func(g Gauge) bool { return g.Warning || g.Trip != nil }) {
+		return
+	}
+	last := o.control.Find(e.Account)
+	w := o.watch(e.Account)
+	e.HeldFrom = last.HeldFrom
+	if !last.Unheld && last.Phase == e.Phase && usage.Age(w.heldAt, in.Now) < checkInterval {
+		return
+	}
+	e.Unheld = !o.WouldHold(in, account)
+	if e.Unheld {
+		return
+	}
+	w.heldAt = in.Now
+	if last.Unheld {
+		e.HeldFrom = in.Now.UTC()
+	}
 }
 
 // guardable lists the accounts whose agents can be held. A paused one stays
@@ -122,9 +149,12 @@ func (o *Observer) guardable(in observer.Input) []usage.NamedAccount {
 	return accounts
 }
 
-// pauses lists the pauses in force, both of whole accounts and of single models.
+// pauses lists the pauses that can hold an agent, both of whole accounts and of single models.
 func (c Control) pauses() (all []Pause) {
 	for _, e := range c.Accounts {
+		if e.Unheld {
+			continue
+		}
 		if e.PauseReason != nil && e.ResumeAt != nil {
 			all = append(all, e.record(""))
 		}
@@ -137,9 +167,13 @@ func (c Control) pauses() (all []Pause) {
 
 // record describes the pause of a paused entry.
 func (e Entry) record(scope string) Pause {
+	start := e.PausedAt
+	if e.HeldFrom.After(start) {
+		start = e.HeldFrom
+	}
 	return Pause{
 		Account: e.Account, Reason: *e.PauseReason, Limits: e.PauseLimits, ForReserve: e.ForReserve,
-		Scope: scope, Start: e.PausedAt, End: *e.ResumeAt,
+		Scope: scope, Start: start, End: *e.ResumeAt, ResetsAt: e.ResetsAt,
 	}
 }
 

@@ -108,6 +108,16 @@ type Pause struct {
 	Start time.Time `json:"start"`
 	// End is when it was released or, until then, when it is due to be.
 	End time.Time `json:"end"`
+	// ResetsAt is the End that it was due to have, without the margin.
+	ResetsAt *time.Time `json:"resets_at,omitempty"`
+}
+
+// Until is the end of the pause as it is shown. While the pause lasts, that is Status.Until.
+func (p Pause) Until(now time.Time) time.Time {
+	if !p.End.After(now) {
+		return p.End
+	}
+	return shownEnd(p.ResetsAt, &p.End, now)
 }
 
 // Pauses is the record of pauses, oldest first.

@@ -77,7 +77,9 @@ type LimitStatus struct {
 	Basis   usage.Basis `json:"basis"`
 	// ShowLeft is as in usage.Figure. It is not stored, so a hook tells its agent what is used.
 	ShowLeft bool `json:"-"`
-	Watched  bool `json:"watched"`
+	// Age is that of an old figure's reading. It is not stored, since it changes all the time.
+	Age     time.Duration `json:"-"`
+	Watched bool          `json:"watched"`
 	// Reserve is how many points of it are kept, or 0.
 	Reserve float64 `json:"reserve"`
 	// ResumeAt is set while the limit pauses the sessions that it covers. ResetsAt is that time without the margin.

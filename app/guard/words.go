@@ -152,6 +152,12 @@ func (s Status) Figures() string {
 	var figures []string
 	for _, limit := range s.Limits {
 		figure := limit.Name + " " + limit.figure()
+		switch {
+		case limit.Age > 0:
+			figure += " (read " + text.Span(limit.Age) + " ago)"
+		case limit.Basis == usage.BasisOld:
+			figure += " (an old reading)"
+		}
 		if s.Armed && !limit.Watched {
 			figure += " (not watched)"
 		}

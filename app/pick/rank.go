@@ -38,12 +38,18 @@ func Rank(accounts []usage.NamedAccount, window usage.Window, model string, now 
 	}
 	slices.SortStableFunc(ranking, func(a, b Ranked) int {
 		return cmp.Or(
+			// An account that may have room goes before one that surely has next to none.
+			usage.CompareBools(a.nearlyOut(now), b.nearlyOut(now)),
 			usage.CompareBools(a.unreadable(), b.unreadable()),
 			cmp.Compare(b.Left, a.Left),
 			usage.CompareResets(a.Binding.ResetsAt, b.Binding.ResetsAt),
 		)
 	})
 	return ranking
+}
+
+func (r Ranked) nearlyOut(now time.Time) bool {
+	return r.Left == 0 || r.Pace(r.Binding, now).NearlyOut()
 }
 
 // unreadable reports an account whose numbers could not be brought up to date.

@@ -32,12 +32,24 @@ func (v View) Main() (usage.NamedAccount, bool) {
 		if !ok {
 			continue
 		}
-		if inUse, diverted := usage.WithID(v.Visible, v.diverted[account.ID]); diverted {
-			return inUse, true
-		}
-		return account, true
+		return v.usedFrom(account), true
 	}
 	return usage.NamedAccount{}, false
+}
+
+// usedFrom is the plan that an agent in the account's folder would use, unless the view leaves that plan out.
+func (v View) usedFrom(account usage.NamedAccount) usage.NamedAccount {
+	instead := v.Route(account).Instead
+	switch {
+	case instead == nil:
+		return account
+	case instead.ID == "":
+		return *instead
+	}
+	if plan, found := usage.WithID(v.All, instead.ID); found {
+		return plan
+	}
+	return account
 }
 
 // callersAccount reports false if the caller has none, or the view was narrowed to another provider.

@@ -26,6 +26,31 @@ func (v View) WithTerms(terms usage.Terms) View {
 	return v.withEach(func(a *usage.NamedAccount) { a.Terms = terms })
 }
 
+// WithRoutes notes where each account's agent would really send its work. An account with several folders gets one
+// that leads to it as its working folder, if it has any.
+func (v View) WithRoutes(routeOf func(usage.NamedAccount) agent.Route) View {
+	routes := map[string]agent.Route{}
+	v.routes = routes
+	return v.withEach(func(a *usage.NamedAccount) {
+		route := routeOf(*a)
+		for i := 0; i < len(a.Folders) && !route.Reachable(); i++ {
+			moved := *a
+			moved.ReadFrom = a.Folders[i].Path
+			other := routeOf(moved)
+			if other.Reachable() {
+				*a = moved
+				route = other
+			}
+		}
+		if route.Instead != nil {
+			routes[a.ID] = route
+		}
+	})
+}
+
+// Route is where an agent that the caller starts in the account's folder would send its work.
+func (v View) Route(account usage.NamedAccount) agent.Route { return v.routes[account.ID] }
+
 // Candidates are the accounts that may be picked. Work is never moved to a key that is charged by the token.
 func (v View) Candidates() []usage.NamedAccount {
 	main, _ := v.Main()
@@ -40,7 +65,7 @@ func (v View) Reachable(a usage.NamedAccount) bool {
 	switch {
 	case a.Info.PlugIn, v.Caller.Account != nil && v.Caller.Account.ID == a.ID && v.Caller.IsAgent:
 		return true
-	case v.diverted[a.ID] != "":
+	case !v.Route(a).Reachable():
 		return false
 	case agent.StartCommand(a, false) != "":
 		return true
@@ -61,13 +86,14 @@ func (v View) Pick() (pick.Room, bool) { return pick.Next(v.Candidates(), v.Now)
 // StartCommand is the shell line that starts work on an account. It is "" if there is none, or if the account's agent
 // is set up to use another plan.
 func (v View) StartCommand(account usage.NamedAccount) string {
-	if v.diverted[account.ID] != "" {
+	route := v.Route(account)
+	if !route.Reachable() {
 		return ""
 	}
 	several := slices.ContainsFunc(v.All, func(a usage.NamedAccount) bool {
 		return a.Provider == account.Provider && a.ID != account.ID
 	})
-	return agent.StartCommand(account, several)
+	return agent.StartCommand(account, several, route.Unset...)
 }
 
 // HasRoomWords is "Codex has room".
@@ -76,4 +102,20 @@ func HasRoomWords(room pick.Room) string {
 		return room.Name + " probably has room"
 	}
 	return room.Name + " has room"
+}
+
+// LacksRoomWords follows "No plan" while there is no pick. It is "has room" only if the figures rule out the main plan
+// and every candidate.
+func (v View) LacksRoomWords() string {
+	plans := v.Candidates()
+	if main, found := v.Main(); found {
+		plans = append(plans, main)
+	}
+	mayHaveRoom := func(a usage.NamedAccount) bool {
+		return a.Judge(v.Now).Verdict == usage.VerdictCheck && len(a.InTheWay(v.Now)) == 0
+	}
+	if slices.ContainsFunc(plans, mayHaveRoom) {
+		return "is known to have room"
+	}
+	return "has room"
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"brimline/app/agent"
 	"brimline/app/usage"
 )
 
@@ -23,7 +24,10 @@ func (v View) withTools(installed map[string]bool) View {
 	}
 	// A provider that is only on by default gets no row from someone who uses other tools.
 	used := v.without(func(a usage.NamedAccount) bool {
-		onlyServesOthers := a.Folder().LogsOnly || (!a.EverSignedIn() && v.diverted[a.ID] != "")
+		onlyServesOthers := a.Folder().LogsOnly
+		if !onlyServesOthers && !a.EverSignedIn() {
+			_, onlyServesOthers = agent.SelectedIn(a, v.All)
+		}
 		return (v.notInstalled[a.Provider] && !a.WasRead() && !v.Settings.Decided[a.Provider]) || onlyServesOthers
 	})
 	if len(used.All)+len(v.NotCounted) > 0 {

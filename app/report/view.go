@@ -35,8 +35,8 @@ type View struct {
 	ForPrograms bool
 	// Need is the size of the job that is asked about, or 0.
 	Need float64
-	// diverted gives, by an account's id, the id of the other plan that its agent is set up to use.
-	diverted map[string]string
+	// routes has, by id, those of the accounts whose agent would use another plan.
+	routes map[string]agent.Route
 	// notInstalled has the ids of the providers whose tool is not installed, and otherModels those that cannot run
 	// the model that was asked for.
 	notInstalled, otherModels map[string]bool
@@ -59,16 +59,8 @@ type Caller struct {
 func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Catalog, now time.Time) View {
 	all := settings.NameAccounts(catalog, slices.Concat(snapshot.Accounts, snapshot.TurnedOff))
 	settings.Warnings = slices.Concat(settings.Warnings, settings.StrayAccounts(catalog, all))
-	diverted := map[string]string{}
-	keyPlans := slices.DeleteFunc(slices.Clone(all), func(a usage.NamedAccount) bool {
-		return !slices.ContainsFunc(a.Folders, func(f usage.Folder) bool { return f.Via != nil })
-	})
 	for i := range all {
-		all[i] = agent.InOwnFolder(all[i], keyPlans)
 		all[i].Account = all[i].Trusted(now)
-		if plan, found := agent.DivertedTo(all[i], keyPlans); found {
-			diverted[all[i].ID] = plan.ID
-		}
 	}
 	v := View{
 		Now:       now,
@@ -77,7 +69,6 @@ func NewView(snapshot usage.Snapshot, settings config.Settings, catalog usage.Ca
 		Settings:  settings,
 		All:       all,
 		Visible:   config.Visible(all),
-		diverted:  diverted,
 		Credit:    &spend.Credit{Catalog: catalog, Settings: settings, Accounts: usage.Accounts(all)},
 	}
 	return v.withTools(snapshot.Installed)

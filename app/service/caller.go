@@ -14,8 +14,8 @@ import (
 // recentSession is how long a session counts as one that may be asking.
 const recentSession = 15 * time.Minute
 
-// resolve is the one place that decides whose account a question is about.
-func (s *Service) resolve(caller agent.Caller, v report.View) report.Caller {
+// resolve is the one place that decides whose account a question is about, and which plans the caller can reach.
+func (s *Service) resolve(caller agent.Caller, v report.View) report.View {
 	resolved := report.Caller{IsAgent: caller.IsAgent, Session: caller.Session, Model: caller.Model}
 	directory := agent.Directory{Host: s.Host, Catalog: v.Catalog, Settings: v.Settings, Accounts: v.All}
 	directory.SignedIn = func(id string, folder usage.Folder) []string {
@@ -29,7 +29,8 @@ func (s *Service) resolve(caller agent.Caller, v report.View) report.Caller {
 	if account, found := directory.AccountOf(s.withService(caller)); found {
 		resolved.Account = &account
 	}
-	return resolved
+	routeOf := func(account usage.NamedAccount) agent.Route { return directory.RouteOf(account, caller) }
+	return v.WithCaller(resolved).WithRoutes(routeOf)
 }
 
 // withService fills in which service a caller uses, if the caller does not say and its recent logged sessions agree.

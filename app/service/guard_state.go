@@ -8,6 +8,7 @@ import (
 	"brimline/app/agent"
 	"brimline/app/build"
 	"brimline/app/config"
+	"brimline/app/engine/observer"
 	"brimline/app/guard"
 	"brimline/app/report"
 	"brimline/app/report/guarding"
@@ -36,6 +37,14 @@ func (s *Service) GuardView() (report.View, error) {
 // GuardState is the guard's state for every account and session, with the health of the agents' hooks.
 func (s *Service) GuardState(v report.View) (guarding.Guard, error) {
 	return guarding.Of(v).Guard(s.guardSource())
+}
+
+// wouldHold gives the guard the answer that every surface shows. It goes by the engine's accounts, which may not have
+// been stored yet.
+func (s *Service) wouldHold(in observer.Input, account usage.NamedAccount) bool {
+	v := s.ViewOf(usage.Snapshot{Accounts: usage.Accounts(in.Accounts)}, in.Settings, agent.Caller{})
+	state, _ := s.GuardState(v) // `guard status` reports a file that cannot be read.
+	return state.WouldHold(account, report.Caller{})
 }
 
 // AddTitles gives the sessions their titles, for a surface that a person reads. It reads the agents' files.

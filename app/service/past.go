@@ -10,8 +10,15 @@ import (
 	"brimline/app/usage"
 )
 
-// Pauses lists the guard's pauses, oldest first. The last may not have ended.
-func (s *Service) Pauses() ([]guard.Pause, error) { return s.Guard.Pauses() }
+// Pauses lists the guard's pauses, oldest first, each with the end that is shown. The last may not have ended.
+func (s *Service) Pauses() ([]guard.Pause, error) {
+	pauses, err := s.Guard.Pauses()
+	now := s.Host.Now()
+	for i := range pauses {
+		pauses[i].End = pauses[i].Until(now)
+	}
+	return pauses, err
+}
 
 // RecentCheckpoints lists the newest checkpoints of all projects.
 func (s *Service) RecentCheckpoints(most int) ([]guard.Checkpoint, error) {

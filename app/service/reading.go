@@ -57,10 +57,12 @@ func (s *Service) storedAccounts() []usage.Account {
 func (s *Service) Engine() *engine.Engine {
 	e := s.quietEngine()
 	learner := forecast.NewLearner(s.Shares)
+	guardian := guard.NewObserver(s.Guard, learner)
+	guardian.WouldHold = s.wouldHold
 	e.Observers = []observer.Observer{
 		learner,
 		forecast.Estimator{Learner: learner},
-		guard.NewObserver(s.Guard, learner),
+		guardian,
 		jobKeeper{s},
 		&ledger.PlanRecorder{Store: s.Ledger, Earlier: s.storedAccounts()},
 	}

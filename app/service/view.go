@@ -59,8 +59,7 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 	if s.ForPrograms {
 		v = v.AsUsed()
 	}
-	resolved := s.resolve(caller, v)
-	v = v.WithCaller(resolved)
+	v = s.resolve(caller, v)
 	v.Sources = s.Sources.States(settings)
 	v = v.WithPlanHistory(s.planHistory)
 	// A file that cannot be read pauses nothing, and `guard status` reports it.
@@ -84,9 +83,9 @@ func (s *Service) ViewOf(snapshot usage.Snapshot, settings config.Settings, call
 		Costs:    s.lazyCosts(),
 		Now:      v.Now,
 	}
-	if resolved.Session != "" && resolved.Account != nil {
-		terms.CallersAccount = resolved.Account.ID
-		terms.Caller.Session = guard.SessionKey(resolved.Session)
+	if v.Caller.Session != "" && v.Caller.Account != nil {
+		terms.CallersAccount = v.Caller.Account.ID
+		terms.Caller.Session = guard.SessionKey(v.Caller.Session)
 		terms.Caller.TypedAt = s.Guard.TypedAt(terms.Caller.Session)
 	}
 	return v.WithTerms(&terms).WithModels(s.recentModel(v))

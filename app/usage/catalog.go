@@ -29,6 +29,8 @@ type ProviderInfo struct {
 	Pools map[string][]string
 	// Models is how the names of the plan's models begin, in lower case, for a plan that other agents use with a key.
 	Models string
+	// Hosts are the endpoints at which another maker's agent uses the plan with a key.
+	Hosts []string
 	// FolderVariable selects an account folder, for providers that have several.
 	FolderVariable string
 	// Command starts work on the plan from a shell: "claude".

@@ -8,8 +8,9 @@ import (
 
 // Levels from which a limit leaves no room for work of unknown size, in percent used.
 const (
-	// A 5-hour window has none from FullSession, and none from FullHotSession while it is running hot.
-	FullSession    = 80
+	// A window of up to a day has none from FullShort, wherever the clock stands.
+	FullShort = 80
+	// A 5-hour window has none from FullHotSession while it is running hot.
 	FullHotSession = 70
 	// A longer window has none from here while it is ahead of the clock.
 	comfortablePercent = 60
@@ -133,7 +134,7 @@ func (l Limit) comfortableAt(now time.Time) time.Time {
 	_, timed := l.EvenPercent(now)
 	whenEvenIs := func(percent float64) time.Time { return latest(now, l.schedule(now).whenEvenIs(percent)) }
 	switch {
-	case used >= almostSpentPercent, session && used >= FullSession, !session && !timed && used >= comfortablePercent:
+	case used >= almostSpentPercent, l.Short() && used >= FullShort, !session && !timed && used >= comfortablePercent:
 		return l.EndsAt(now)
 	case session && timed && used >= FullHotSession:
 		return whenEvenIs(used - paceTolerance)

@@ -4,6 +4,7 @@ package keyplan
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,6 +43,7 @@ type Provider struct {
 func (p *Provider) Info() usage.ProviderInfo {
 	info := p.info
 	info.Models = p.finder.Models
+	info.Hosts = slices.Sorted(maps.Keys(p.hosts))
 	return info
 }
 

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"brimline/tests/agentcli"
 	"brimline/tests/harness"
@@ -29,6 +30,26 @@ func TestArmedWithNoHookIsNotGuardedAnywhere(t *testing.T) {
 		harness.Lacks(t, answer, "paused by", "paused until", "PAUSE")
 	}
 	harness.Contains(t, p.OK("guard", "status", "--json"), `"protection": "not_guarded"`, `"state": "PAUSE"`)
+}
+
+func TestAPauseWithNoHookIsNeitherAnnouncedNorRecorded(t *testing.T) {
+	t.Parallel()
+	home := newHome(t)
+	home.OK("disconnect")
+	home.Install("tell", `cat >> "$HOME/events"`)
+	home.Write("events", "")
+	home.Configure(`{"on_event": {"command": ["tell"]}}`)
+	serve(home, harness.Used(93, time.Hour))
+	told := func(words string) {
+		harness.Eventually(t, words, func() bool { return strings.Contains(home.Read("events"), words) })
+	}
+	home.Expect(4, "guard", "arm")
+	told("Claude: not guarded")
+	harness.Lacks(t, home.Read("events")+home.OK("report"), "agents paused", "Held until", "held for", "Paused")
+
+	connect(home, "claude")
+	told("Claude: agents paused")
+	harness.Contains(t, home.OK("report"), "Paused")
 }
 
 func TestASessionThatCallsNoHookIsNamed(t *testing.T) {

@@ -161,6 +161,7 @@ func TestTwoRoundingsMakeOneSteadyPauseUntilOneTime(t *testing.T) {
 		h.Run("guard", "status").Stdout,
 		statusLine(h, "s", short),
 		h.OK("status", "--format", "short"),
+		strings.Replace(regexp.MustCompile(`Paused .*`).FindString(h.OK("report")), " to ", " until ", 1),
 	} {
 		times := clock.FindAllStringSubmatch(surface, -1)
 		for _, match := range times {
@@ -207,6 +208,8 @@ func TestAThrottledAccountIsNotCalledFull(t *testing.T) {
 	h.Run("refresh")
 	harness.Contains(t, h.Expect(1, "room").Stdout, "is known to have room now.",
 		"Claude had room 35m ago, and cannot be checked", "Claude (work) will have room in 41m")
+	harness.Contains(t, h.OK("best"), "Claude (dev@example.com in ~/.claude) had the most left")
+	harness.Contains(t, h.OK("best", "--env"), "unset CLAUDE_CONFIG_DIR")
 }
 
 func TestAFolderIsFoundThroughALink(t *testing.T) {

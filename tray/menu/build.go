@@ -77,7 +77,7 @@ func (s State) verdictRows() []Row {
 	case found && room.ID != main.ID:
 		elsewhere = report.HasRoomWords(room)
 	case !found && main.Judge(s.View.Now).Verdict == usage.VerdictStop:
-		elsewhere = "no plan has room"
+		elsewhere = "no plan " + s.View.LacksRoomWords()
 	}
 	return []Row{plain(dotted(report.StateWords(main, s.View.Now), elsewhere), OpenDashboard)}
 }

@@ -43,8 +43,16 @@ type GuardAccount struct {
 func (g Guard) account(entry guard.Entry, refs []usage.AccountRef) GuardAccount {
 	a := GuardAccount{Status: entry.Status, Protection: ProtectionOff}
 	a.Limits = append([]guard.LimitStatus{}, entry.Limits...)
+	account, _ := usage.WithID(g.view.All, entry.Account)
 	for i := range a.Limits {
 		a.Limits[i].ShowLeft = g.view.Settings.Preferences().ShowLeft && !g.view.ForPrograms
+		// A stored entry does not age by itself, so the view says which figures are old.
+		for _, l := range account.Limits {
+			if l.Title() == a.Limits[i].Name && l.Figure(g.view.Now).Basis == usage.BasisOld {
+				a.Limits[i].Basis = usage.BasisOld
+				a.Limits[i].Age = usage.Age(l.ReadAt, g.view.Now)
+			}
+		}
 	}
 	a.PauseLimits = append([]string{}, entry.PauseLimits...)
 	if entry.ResumeAt != nil {

@@ -65,7 +65,7 @@ func (g Guard) Status(ref usage.AccountRef, session string, reading bool) GuardS
 	isOwnOrUnarmed := func(a GuardAccount) bool { return !a.Armed || a.Account == status.Account }
 	status.Others = slices.DeleteFunc(slices.Clone(g.Accounts), isOwnOrUnarmed)
 	switch {
-	case !status.Armed && ref.Service != "":
+	case !status.Armed && ref.Service != "" && status.Account == "":
 		service := agent.ServiceName(ref.Service)
 		advice := "This session does not use a plan that Brimline reads (" + service + "), so no pause holds it."
 		status.Advice = &advice

@@ -104,19 +104,20 @@ func (v View) left(main usage.NamedAccount) []Left {
 // It leads with the cause of the verdict where those figures do not show it.
 func (v View) standing(main usage.NamedAccount) string {
 	j := main.Judge(v.Now)
-	var parts []string
+	var parts, unknown []string
 	for _, h := range ownWindows(main, v.Now) {
+		if h.Used.Basis == usage.BasisUnknown {
+			unknown = append(unknown, unknownWords(h.Limit, v.Now))
+			continue
+		}
 		amount := report.LeftWords(h)
 		if len(parts) == 0 {
 			amount += " left"
 		}
 		part := text.Join(" ", amount+" of its "+report.WindowNoun(h.Limit), report.UntilWords(h.Limit, v.Now))
-		if h.Used.Basis == usage.BasisUnknown {
-			part = "an unread " + report.WindowNoun(h.Limit)
-		}
 		parts = append(parts, part)
 	}
-	figures := strings.Join(parts, ", and ") + "."
+	figures := text.Join(" ", strings.Join(parts, ", and ")+".", strings.Join(unknown, " "))
 	switch {
 	case len(parts) == 0 || j.Cause == usage.CauseSignIn || j.Cause == usage.CauseNoFigure:
 		return v.Judgement(main)
@@ -132,14 +133,22 @@ func (v View) standing(main usage.NamedAccount) string {
 	return main.Name + " has " + figures
 }
 
+// unknownWords says why a window has no figure.
+func unknownWords(l usage.Limit, now time.Time) string {
+	if l.HasReset(now) {
+		return "Its " + report.WindowNoun(l) + " has reset, and no reading has given a figure for it since."
+	}
+	return "The last reading gave no current figure for its " + report.WindowNoun(l) + "."
+}
+
 // noRoom says that there is no pick, what would fit, and when there will be one.
 func (v View) noRoom() string {
 	candidates := v.Candidates()
-	unchecked := v.unchecked()
-	sentence := v.noPlan() + " has room"
-	if len(unchecked) > 0 {
-		sentence = v.noPlan() + " is known to have room"
+	sentence := v.noPlan()
+	if slices.ContainsFunc(v.Visible, v.outOfReach) {
+		sentence += " that can be used here"
 	}
+	sentence += " " + v.LacksRoomWords()
 	small := v.smallJob()
 	switch {
 	case v.Need > 0:
@@ -147,7 +156,7 @@ func (v View) noRoom() string {
 	case small != "":
 		sentence += " for long work"
 	}
-	sentences := slices.Concat([]string{sentence + " now.", small}, unchecked)
+	sentences := slices.Concat([]string{sentence + " now.", small}, v.unchecked())
 	next, at := pick.FirstToClear(candidates, v.Now)
 	if !at.IsZero() {
 		when := fmt.Sprintf("in %s, at %s", text.Span(at.Sub(v.Now)), text.Clock(at, v.Now))
@@ -175,7 +184,20 @@ func (v View) smallJob() string {
 		return ""
 	}
 	best := slices.MaxFunc(usable, func(a, b pick.Room) int { return int(a.LargestJob(v.Now) - b.LargestJob(v.Now)) })
-	return fmt.Sprintf("A job of up to %s fits on %s.", report.PointsWords(best.LargestJob(v.Now)), best.Name)
+	size := report.PointsWords(best.LargestJob(v.Now))
+	// Beside the points that are left of a day, a bare number would seem to count the same thing.
+	if !slices.ContainsFunc(best.Limits, func(l usage.Limit) bool { return l.Window() == usage.WindowSession }) {
+		size += " of a 5-hour window"
+	}
+	return fmt.Sprintf("A job of up to %s fits on %s.", size, best.Name)
+}
+
+// nextReading says what brings an account a new reading. A refresh does only if it can ask the provider or a source.
+func (v View) nextReading(a usage.NamedAccount) string {
+	if a.Imported() || (v.Settings.ReadTokens && !a.VerifiedAt.IsZero()) {
+		return "`brimline refresh` reads it again"
+	}
+	return "the next reply in " + a.Info.Tool + " brings a new reading"
 }
 
 // unchecked has a sentence for each plan that may have room, but has no fresh figure to show it.
@@ -191,12 +213,17 @@ func (v View) unchecked() (sentences []string) {
 			words = fmt.Sprintf(wasReset, a.Name, text.AgoExact(at, v.Now))
 		}
 		if a.Status == usage.StatusOK {
-			sentences = append(sentences, words+"; `brimline refresh` reads it again.")
+			sentences = append(sentences, words+"; "+v.nextReading(a)+".")
 		} else {
 			sentences = append(sentences, words+", and cannot be checked now.")
 		}
 	}
 	return sentences
+}
+
+// outOfReach reports a plan that would have room if a command led to it.
+func (v View) outOfReach(a usage.NamedAccount) bool {
+	return v.OffersModel(a) && !v.Reachable(a) && a.Judge(v.Now).Room && !a.OnlyElsewhere()
 }
 
 // leftOut names the plans that could not be picked although nothing is known to be wrong with their limits.
@@ -207,7 +234,7 @@ func (v View) leftOut() (sentences []string) {
 		case !v.OffersModel(a):
 		case a.Status == usage.StatusOK && len(a.Limits) == 0 && !a.Stale(v.Now) && !a.IsBlocked(v.Now):
 			unlimited = append(unlimited, a.Name)
-		case !v.Reachable(a) && a.Judge(v.Now).Room && !a.OnlyElsewhere():
+		case v.outOfReach(a):
 			sentences = append(sentences, a.Name+" is within its limits, but no agent here is set up to use it.")
 		}
 	}

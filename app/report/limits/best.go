@@ -63,6 +63,9 @@ func (v View) Best(q BestQuery) (Best, error) {
 	}
 	b := Best{Provider: info.ID, Window: window, Model: report.OrNull(text.Name(q.Model)), Ranking: []RankedAccount{}}
 	b.Ranked = pick.Rank(v.Visible, window, q.Model, v.Now)
+	slices.SortStableFunc(b.Ranked, func(x, y pick.Ranked) int {
+		return usage.CompareBools(v.Reachable(y.NamedAccount), v.Reachable(x.NamedAccount))
+	})
 	for _, r := range b.Ranked {
 		entry := RankedAccount{
 			AccountUsage:    v.accountUsage(r.NamedAccount),
@@ -75,7 +78,7 @@ func (v View) Best(q BestQuery) (Best, error) {
 	switch {
 	case len(b.Ranking) > 0:
 		b.Best = &b.Ranking[0]
-		b.summary = v.bestWords(b.Ranked[0])
+		b.summary = v.bestWords(b.Ranked)
 		v.addPick(&b, q.Model)
 		if b.Model != nil &&
 			!slices.ContainsFunc(v.Visible, func(a usage.NamedAccount) bool { return a.LimitsModel(q.Model) }) {
@@ -114,18 +117,29 @@ func (v View) addPick(b *Best, model string) {
 	reachable := slices.DeleteFunc(slices.Clone(v.Visible), func(a usage.NamedAccount) bool { return !v.Reachable(a) })
 	if account, found := pick.LeastBad(reachable, model, v.Now); found {
 		b.ToSelect = &account
+		if account.ID != b.Best.ID {
+			b.summary += fmt.Sprintf(" For work that cannot wait, use %s.", account.Name)
+		}
 	}
 }
 
 // Summary gives the answer as plain text, in place of its JSON fields.
 func (b Best) Summary() string { return text.Join(" ", b.summary, b.ModelNote) }
 
-func (v View) bestWords(r pick.Ranked) string {
+// bestWords describes the first of the ranking, and claims no more for it than the figures bear out.
+func (v View) bestWords(ranking []pick.Ranked) string {
+	r := ranking[0]
 	claim := "has the most room"
 	j := r.Judge(v.Now)
 	switch {
 	case r.Left == 0:
 		claim = "comes first, but has no room"
+	case !v.Reachable(r.NamedAccount):
+		claim = "comes first, but cannot be used here"
+	case slices.ContainsFunc(ranking, func(other pick.Ranked) bool { return other.Left > r.Left }):
+		claim = "comes first"
+	case j.Cause == usage.CauseOldFigure:
+		claim = "had the most left"
 	case !j.Room:
 		claim = "has the most left"
 	}

@@ -120,7 +120,7 @@ func (p Placement) Unjudgeable() error {
 	for _, a := range p.Accounts {
 		switch {
 		case !a.Status.CanWork() || (a.Stale(v.Now) && a.Status != usage.StatusExpired):
-			advice := cmp.Or(a.Advice(v.Now), "its reading is old. Run `brimline refresh`.")
+			advice := cmp.Or(a.Advice(v.Now), "its reading is old; "+v.nextReading(a)+".")
 			reasons = append(reasons, a.Name+": "+advice)
 		case len(a.Limits) == 0:
 			advice := cmp.Or(a.Advice(v.Now), "it reports no limit, so start its agent without `run`.")

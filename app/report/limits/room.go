@@ -94,7 +94,7 @@ func (v View) pickWords(room pick.Room) string {
 		part := report.LeftWords(h) + " left of its " + report.WindowNoun(h.Limit)
 		switch {
 		case h.Used.Basis == usage.BasisUnknown:
-			part = "its " + report.WindowNoun(h.Limit) + " has not been read"
+			part = "an unknown amount of its " + report.WindowNoun(h.Limit)
 		case h.Limit.Window() != usage.WindowSession:
 			part += " (the job takes about " + report.PointsWords(room.Cost(h.Limit, v.Need)) + ")"
 		}
@@ -167,7 +167,8 @@ func roomWords(room pick.Room, now time.Time) string {
 	short, _ := room.ShortAndLong(now)
 	figure := short.Figure(now)
 	if short.Key() != room.Limit.Key() && (figure.Basis == usage.BasisEstimated || figure.Percent >= pick.BusySession) {
-		used = fmt.Sprintf("%s of its %s and %s", figure.Number(), report.WindowNoun(short), used)
+		// The pace and the reset that follow are the long window's, so the short one gets its own end.
+		used = text.Join(" ", report.UsedWords(short, now), report.UntilWords(short, now)) + ", and " + used
 	}
 	if hot, found := room.FirstToEmpty(now); found {
 		warning := "but its " + report.WindowNoun(hot) + " is running hot"
