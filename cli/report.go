@@ -37,7 +37,7 @@ func reportCommand(a *App) *cobra.Command {
 			return err
 		}
 		var missing error
-		if len(recap.Plans) == 0 {
+		if len(recap.Plans)+len(recap.UnplacedRuns) == 0 {
 			missing = v.Ready()
 		}
 		if missing != nil && !*asJSON {
@@ -79,6 +79,10 @@ func (s *screen) recap(r breakdown.Recap, names map[string]report.SessionName, n
 			}
 			s.hanging("  "+s.paint(toneQuiet, fmt.Sprintf("%-9s", line.Title)), line.Text)
 		}
+	}
+	unplaced := r.Unplaced()
+	if unplaced != "" {
+		s.linef("\n%s", unplaced)
 	}
 	s.linef("\n%s", r.Advice)
 }

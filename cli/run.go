@@ -25,7 +25,7 @@ func runCommand(a *App) *cobra.Command {
 		Short:   "Start an agent on an account where its job can finish, and guard it",
 		Long: "Picks an account with room for the job, waiting if there is none, and starts the command on it.\n" +
 			"With --or between commands, it starts the first that has room. A headless job that meets a limit\n" +
-			"goes on after the reset. The exit code is the agent's, or 5 if its budget stopped it.\n" +
+			"goes on after the reset. The exit code is the agent's, 1 after the time-out, or 5 at its budget.\n" +
 			"Sizes are in points of a 5-hour window. `brimline jobs` shows how each job went.",
 		Example: `  brimline run --name "hints cart.py" --once --budget 20 -- claude -p "Add type hints to cart.py"
   brimline run -- claude -p "$task" --or codex exec "$task"
@@ -41,7 +41,7 @@ func runCommand(a *App) *cobra.Command {
 	flags.StringVar(&request.Account, "account", "", "use only this account")
 	flags.BoolVar(&request.Any, "any", false, "pick among personal and organizations' accounts alike")
 	flags.StringVar(&request.As, "as", "", "the agent that the command starts, if it is a wrapper or a script")
-	flags.DurationVar(&request.Timeout, "timeout", 0, "wait for room or a reset no longer than this, such as 90m")
+	flags.DurationVar(&request.Timeout, "timeout", 0, "give up waiting, or being held, after this long, such as 90m")
 	oneOf(cmd, "account", "any")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Commands = splitCommands(args)
@@ -66,6 +66,9 @@ func runCommand(a *App) *cobra.Command {
 		}
 		if result.Job.Outcome == job.OutcomeBudget && result.Ending.Asked == 0 {
 			return exitStatus(job.ExitBudget)
+		}
+		if result.TimedOut && result.Ending.Asked == 0 {
+			return exitStatus(exitNo)
 		}
 		result.Ending.Repeat()
 		return exitStatus(result.Ending.Code)

@@ -39,6 +39,12 @@ type Ending struct {
 // maxEndingLine is the longest line that is looked at. Only a tool's large output makes a longer one.
 const maxEndingLine = 8 << 20
 
+// Unlogged reports that an agent which has a log for each session has written nothing to this one past an offset.
+func (a Agent) Unlogged(log string, offset int64) bool {
+	info, err := os.Stat(log)
+	return a.Launch.ReadEnding != nil && (err != nil || info.Size() == offset)
+}
+
 // EndingOf reads a session's log from an offset to its end.
 func (a Agent) EndingOf(log string, offset int64) (ending Ending) {
 	info, err := os.Stat(log)

@@ -30,6 +30,8 @@ type Launch struct {
 	ReadEnding func(ending *Ending, line []byte)
 	// NoHooks turn off every hook, and NoUserHooks may turn off the installed ones.
 	NoHooks, NoUserHooks []string
+	// NoLog are the flags with which the agent keeps no log, from which alone its use is counted.
+	NoLog []string
 	// PlugInFlag loads a folder with hooks for one process, and PlugInVariable for every process that inherits it.
 	// Without them the hooks must be installed.
 	PlugInFlag, PlugInVariable string

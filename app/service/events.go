@@ -31,7 +31,9 @@ const (
 )
 
 func (s *Service) announceEnd(record job.Record) {
-	s.announce(jobs.Of(s.viewOfJobs()).Job(record).EndEvent())
+	if record.Outcome != job.OutcomeNone {
+		s.announce(jobs.Of(s.viewOfJobs()).Job(record).EndEvent())
+	}
 }
 
 // announce hands an event to a process of its own, so that nothing waits for the user's program, and the event still

@@ -22,7 +22,7 @@ func (s *Service) Breakdown(v report.View, query breakdown.Query) (breakdown.Bre
 
 // Recap reports on the time from since to now.
 func (s *Service) Recap(v report.View, since time.Time) (breakdown.Recap, error) {
-	jobs, jobsErr := s.JobRecords()
+	jobs, jobsErr := s.jobRecords(v, since)
 	pauses, pausesErr := s.Pauses()
 	recap, err := breakdown.Of(v).
 		Recap(breakdown.Records{Shares: s.Shares, Readings: s.Limits, Jobs: jobs, Pauses: pauses}, since)

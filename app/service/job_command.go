@@ -25,6 +25,8 @@ type launch struct {
 	// shell is the account that the shell selects. If stay is set, the job may run on no other.
 	shell usage.AccountRef
 	stay  bool
+	// resumes means that the command opens a session that exists.
+	resumes bool
 	// earlier are the project's runs of this agent, oldest first.
 	earlier []job.Record
 	// account is set once the job has room there.
@@ -62,7 +64,7 @@ func (r *run) prepareLaunches(ctx context.Context) ([]*launch, error) {
 		if err := r.findAccount(l, records); err != nil {
 			return nil, err
 		}
-		if err := r.checkPolicy(l); err != nil {
+		if err := r.checkBudget(l); err != nil {
 			return nil, err
 		}
 		r.keepInOwnProcess(ctx, l)
@@ -126,14 +128,17 @@ func (r *run) findAccount(l *launch, records []job.Record) error {
 			l.stay = true
 		}
 	}
+	l.resumes = l.stay
 	return nil
 }
 
-// takeOverName gives a job that resumes a session the name of the job that began it.
+// takeOverName gives a job that resumes a session the name of the job that began it. It takes that job's project
+// too, in which `--once` looks for the name, since the session may be in another folder.
 func (r *run) takeOverName(session string, records []job.Record) {
 	for _, past := range records {
 		if r.Name == "" && past.Session != "" && past.Session == session {
 			r.record.Name = past.Name
+			r.record.Project = past.Project
 		}
 	}
 }

@@ -91,6 +91,7 @@ func (r *run) buildProgram(l *launch, plugIn string) (host.Program, error) {
 	off, _ := l.flag(features.NoHooks)
 	skipped, _ := l.flag(features.NoUserHooks)
 	problem := check.Sentence()
+	r.record.Reopened = l.resumes
 	switch {
 	case off != "":
 		problem = off + " turns hooks off. Leave it out."
@@ -112,6 +113,9 @@ func (r *run) buildProgram(l *launch, plugIn string) (host.Program, error) {
 	if r.Budget > 0 {
 		return program, budgetError(problem)
 	}
+	// Without hooks, nothing would tell whether this run did the earlier job's work.
+	r.record.Reopened = false
+	r.record.Name = r.Name
 	r.Warn(errors.New("this run is not guarded. " + problem))
 	return program, nil
 }
@@ -120,10 +124,16 @@ func budgetError(problem string) error {
 	return errors.New("the budget could not be kept, so nothing was started. " + problem)
 }
 
-// checkPolicy refuses a budget that managed settings rule out in every folder, before the job has waited for room.
-func (r *run) checkPolicy(l *launch) error {
+// checkBudget refuses a budget that the command's flags rule out, or managed settings do in every folder, before the
+// job has waited for room.
+func (r *run) checkBudget(l *launch) error {
 	if r.Budget == 0 {
 		return nil
+	}
+	// These flags are the agent's even behind a wrapper such as `timeout`.
+	unlogged, _ := agent.FindFlag(l.args, l.agent.Launch.NoLog)
+	if unlogged != "" {
+		return budgetError(unlogged + " turns off the log from which use is counted. Leave it out.")
 	}
 	machine := r.Agents()
 	targets, err := machine.Targets(l.agent.ID)

@@ -34,7 +34,7 @@ type offer struct {
 // awaitRoom waits until one of the commands has claimed room on an account, and returns that command.
 func (r *run) awaitRoom(ctx context.Context, launches []*launch) (*launch, error) {
 	// A waiting job keeps the readings coming, and has the guard publish its estimates.
-	waiting := job.Job{Run: true, Budget: r.Budget, Started: r.Host.Now().UTC(), Unsettled: true}
+	waiting := r.newJob()
 	err := r.Guard.ChangeArming(func(a *guard.Arming) { a.SetJob(r.record.ID, waiting, waiting.Started) })
 	if err != nil {
 		return nil, err
@@ -44,6 +44,15 @@ func (r *run) awaitRoom(ctx context.Context, launches []*launch) (*launch, error
 	}
 	r.awaitCount(ctx, waiting, func(job.Count) bool { return true })
 	return r.awaitClaim(ctx, launches)
+}
+
+// newJob is the live state of the run's job, counted from now.
+func (r *run) newJob() job.Job {
+	j := job.Job{Run: true, Name: r.record.Name, Budget: r.Budget, Started: r.Host.Now().UTC(), Unsettled: true}
+	if r.Timeout > 0 {
+		j.Deadline = r.record.Asked.Add(r.Timeout)
+	}
+	return j
 }
 
 func (r *run) awaitClaim(ctx context.Context, launches []*launch) (chosen *launch, err error) {
@@ -70,6 +79,7 @@ func (r *run) awaitClaim(ctx context.Context, launches []*launch) (chosen *launc
 			r.tellWait(offers)
 		}
 		told = true
+		r.waited = true
 		r.saveProgress(job.OutcomeWaiting, soonest(hopeful))
 		if r.timedOut(time.Time{}) {
 			return true, ErrNoRoom
@@ -144,14 +154,13 @@ func (r *run) claim(l *launch) offer {
 		if !o.found {
 			return
 		}
-		now := r.Host.Now().UTC()
 		claimed := a.Jobs[r.record.ID]
 		if claimed.Provider == "" {
-			claimed = job.Job{Run: true, Budget: r.Budget, Started: now, Unsettled: true}
+			claimed = r.newJob()
 		}
 		claimed.AccountRef = l.ref()
 		claimed.Need = need
-		a.SetJob(r.record.ID, claimed, now)
+		a.SetJob(r.record.ID, claimed, r.Host.Now())
 	})
 	if err != nil {
 		return offer{launch: l, err: err}

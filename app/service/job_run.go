@@ -17,6 +17,7 @@ import (
 	"brimline/app/report"
 	"brimline/app/report/jobs"
 	"brimline/app/text"
+	"brimline/app/usage"
 )
 
 const (
@@ -47,7 +48,7 @@ type RunRequest struct {
 	Account      string
 	Any          bool
 	Need, Budget float64
-	// Timeout, unless it is 0, ends any wait for room or for a reset that long after the job was asked for.
+	// Timeout, unless it is 0, ends any hold or wait for room or a reset that long after the job was asked for.
 	Timeout time.Duration
 	// SharedTerminal means that warnings would be drawn over an interactive agent's screen.
 	SharedTerminal bool
@@ -58,6 +59,8 @@ type RunResult struct {
 	Job jobs.Job
 	// Ending is that of the command's last start.
 	Ending host.Ending
+	// TimedOut means that the job was cut short, and the time-out kept it from going on.
+	TimedOut bool
 }
 
 // run is one job, from the wait for room to its record.
@@ -65,6 +68,8 @@ type run struct {
 	*Service
 	RunRequest
 	record job.Record
+	// waited is set once the job has had to wait for room, and gaveUp once the time-out has ended it after its start.
+	waited, gaveUp bool
 }
 
 // Run starts an agent on an account that has room, guards it, and resumes it after a limit. Once the agent has
@@ -102,7 +107,7 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (RunResult, error
 		r.abandon(ctx, err)
 		return RunResult{}, err
 	}
-	return RunResult{Job: jobs.Of(r.viewOfJobs()).Job(r.record), Ending: ending}, nil
+	return RunResult{Job: jobs.Of(r.viewOfJobs()).Job(r.record), Ending: ending, TimedOut: r.gaveUp}, nil
 }
 
 // register stores the record. It looks for an earlier run under the same lock, so that of two that start together only
@@ -197,7 +202,7 @@ func (r *run) conclude(ending host.Ending) {
 	j, count := state.of(r.record.ID)
 	r.record.TakeCount(j, count)
 	r.record.Conclude(r.evidence(r.record.ID, j, &ending))
-	if j.Disarmed && r.Budget > 0 {
+	if r.record.Lifted {
 		r.Warn(errors.New("`brimline guard disarm` lifted this job's budget while it ran"))
 	}
 }
@@ -208,11 +213,13 @@ func (r *run) continuation(l *launch) (args []string) {
 	switch {
 	case record.Outcome != job.OutcomeLimit:
 		return nil
-	case record.Resumes >= maxResumes:
-		record.Reason = "it has already gone on " + text.Count(maxResumes, "time")
-		return nil
 	case r.timedOut(record.Until):
 		record.Reason = "the reset comes after the time-out"
+		record.ExitCode = new(1)
+		r.gaveUp = true
+		return nil
+	case record.Resumes >= maxResumes:
+		record.Reason = "it has already gone on " + text.Count(maxResumes, "time")
 		return nil
 	case l.wrapped || !l.headless() || l.agent.Launch.Continue == nil || record.Agent != l.agent.ID:
 		return nil
@@ -234,10 +241,14 @@ func (r *run) timedOut(later time.Time) bool {
 
 // abandon records the end of a job that never started.
 func (r *run) abandon(ctx context.Context, cause error) {
-	if errors.Is(cause, ErrNoRoom) {
+	_, badInput := errors.AsType[usage.InputError](cause)
+	switch {
+	case errors.Is(cause, ErrNoRoom):
 		r.record.Outcome = job.OutcomeLimit
 		r.record.ExitCode = new(1)
-	} else {
+	case badInput && !r.waited:
+		r.record.Outcome = job.OutcomeNone
+	default:
 		r.record.Outcome = job.OutcomeFailed
 		r.record.Reason = text.Printable(text.WithoutAddresses(cause.Error()), 300)
 	}

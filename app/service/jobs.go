@@ -21,12 +21,20 @@ const RecentJobs = 24 * time.Hour
 
 // Jobs lists the jobs that are under way, and those that ended after since.
 func (s *Service) Jobs(v report.View, since time.Time) (jobs.Jobs, error) {
-	records, err := s.JobRecords()
+	records, err := s.jobRecords(v, since)
 	return jobs.Of(v).Jobs(records, since), err
 }
 
-// JobRecords are the stored records, with those that had not ended brought up to date.
-func (s *Service) JobRecords() ([]job.Record, error) {
+// jobRecords are the records from which every list of jobs is made. Those that ended after since have their shares.
+func (s *Service) jobRecords(v report.View, since time.Time) ([]job.Record, error) {
+	records, err := s.currentRecords()
+	records = slices.DeleteFunc(records, func(r job.Record) bool { return r.Outcome == job.OutcomeNone })
+	jobs.Of(v).TakeShares(s.Shares, records, since)
+	return records, err
+}
+
+// currentRecords are the stored records, with those that had not ended brought up to date.
+func (s *Service) currentRecords() ([]job.Record, error) {
 	records, err := s.Guard.Runs()
 	if !slices.ContainsFunc(records, func(r job.Record) bool { return !r.Outcome.Ended() }) {
 		return records, err
@@ -68,7 +76,8 @@ func (state jobState) of(id string) (job.Job, job.Count) {
 // holding returns the guard's entry for the account on which one of a job's calls is held.
 func (state jobState) holding(id string, held []guard.Held) (guard.Entry, bool) {
 	for _, call := range held {
-		if _, own := state.arming.Jobs[id].Sessions[call.Session]; own {
+		_, own := state.arming.Jobs[id].Sessions[call.Session]
+		if own {
 			return state.control.Find(call.Account), true
 		}
 	}
@@ -97,8 +106,17 @@ func (s *Service) evidence(id string, j job.Job, exit *host.Ending) job.Evidence
 	evidence := job.Evidence{Job: j, Stop: s.Guard.Stop(id), Exit: exit}
 	for _, session := range j.Agents {
 		client, err := agent.Find(session.ID)
-		if err == nil && session.Unattended {
-			ending := client.EndingOf(s.Host.Expand(session.Log), session.LogStart)
+		if err != nil {
+			continue
+		}
+		log := s.Host.Expand(session.Log)
+		if !host.Exists(log) && client.FindLog != nil { // An agent may move a log when its session changes folder.
+			folder := cmp.Or(j.Sessions[guard.SessionKey(session.Session)].Folder, "~/"+client.Folders.Default)
+			log = client.FindLog(s.Host.Expand(folder), session.Session)
+		}
+		evidence.Unlogged = evidence.Unlogged || client.Unlogged(log, session.LogStart)
+		if session.Unattended {
+			ending := client.EndingOf(log, session.LogStart)
 			evidence.Sessions = append(evidence.Sessions, job.Session{Agent: session, Ending: ending})
 		}
 	}

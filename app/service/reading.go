@@ -77,9 +77,13 @@ func (s *Service) notify(ctx context.Context, notice observer.Notice) {
 	v, _ := s.LastGoodView(agent.Caller{})
 	eventBody := notice.Body
 	if notice.Account != "" {
-		elsewhere := limits.Of(v).RoomElsewhere(notice.Account)
-		eventBody = text.Join(" ", notice.Body, elsewhere) // Where the limit went may name a session by its title.
+		elsewhere, command := limits.Of(v).RoomElsewhere(notice.Account)
+		// Where the limit went may name a session by its title, and the command may name a folder.
+		eventBody = text.Join(" ", notice.Body, elsewhere)
 		notice.Body = text.Join(" ", notice.Body, s.whereItWent(v, notice), elsewhere)
+		if command != "" {
+			notice.Body += " Run: " + command
+		}
 	}
 	s.announce(jobs.NewEvent(jobs.EventNotification, notice.Title, eventBody, v.Now))
 	s.Notify(ctx, notice.Title, notice.Body)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"syscall"
 	"time"
 
 	"brimline/app/guard"
@@ -44,6 +45,9 @@ func (h *Hook) answer(e guard.Entry, action guard.Action, now time.Time) {
 	case guard.ActionStop:
 		h.notePaused()
 		h.stop(pauseText(e, now), h.wayOn(e), "After the pause, run /usage-guard resume.")
+		if h.timedOut(now) {
+			h.interrupt(syscall.SIGINT)
+		}
 	case guard.ActionPass, guard.ActionHold:
 		h.reportDamage()
 	}

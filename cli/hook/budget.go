@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"syscall"
+	"time"
 
 	"brimline/app/guard"
 	"brimline/app/guard/job"
@@ -15,6 +16,9 @@ import (
 // refusalsBeforeInterrupt is how many calls are only refused before the agent is also sent a signal. It applies to
 // agents whose turn a hook cannot end.
 const refusalsBeforeInterrupt = 1
+
+// logPatience is how long a tool call waits for its agent to write the session's log, which may lag behind.
+const logPatience = 5 * time.Second
 
 // runs lists the jobs of `brimline run` that this hook's agent was started under.
 func (h *Hook) runs() []job.Member { return job.Memberships(h.Host.Getenv(job.Variable)) }
@@ -39,6 +43,7 @@ func (h *Hook) joinRuns() error {
 		Process:    h.client.Client(h.Host),
 		Unattended: h.unattended(),
 		Log:        h.Host.Abbreviate(h.call.Log),
+		Dir:        h.Host.Abbreviate(h.call.Dir),
 	}
 	if log, err := os.Stat(h.call.Log); err == nil && h.call.Event == onPrompt {
 		session.LogStart = log.Size()
@@ -65,14 +70,51 @@ func (h *Hook) refuseUncounted() bool {
 		}
 		err := h.AwaitCount(context.Background(), run.ID, h.session, rejoin)
 		if err != nil {
-			h.HookRecords().NoteStop(run.ID, job.Stop{Outcome: job.OutcomeBudget, Reason: err.Error()})
-			h.stop("Brimline stopped this job, because its budget cannot be kept: "+err.Error()+".", "", "")
+			h.stopUnkept(run.ID, err.Error())
 			h.interrupt(syscall.SIGTERM)
 			return true
 		}
 		h.control, _ = h.HookRecords().GuardControl()
 	}
 	return false
+}
+
+// stopUnkept refuses the call, because a job's budget cannot be kept.
+func (h *Hook) stopUnkept(id, reason string) {
+	h.HookRecords().NoteStop(id, job.Stop{Outcome: job.OutcomeBudget, Reason: reason})
+	h.stop("Brimline stopped this job, because its budget cannot be kept: "+reason+".", "", "")
+}
+
+// refuseUnlogged reports whether it has refused a tool call, because the session has a budget and keeps no log. Its
+// count would stay at nothing, whatever it used.
+func (h *Hook) refuseUnlogged(s job.Spending) bool {
+	if s.Budget == 0 || h.call.Event == onPrompt {
+		return false
+	}
+	budgeted := h.arming.Jobs[s.Job]
+	var start int64
+	for _, session := range budgeted.Agents {
+		if h.Host.Expand(session.Log) == h.call.Log {
+			start = session.LogStart
+		}
+	}
+	unlogged := func() bool { return h.client.Unlogged(h.call.Log, start) }
+	if !unlogged() || h.kind() == guard.CallOwn {
+		return false
+	}
+	for began := time.Now(); h.call.Log != "" && time.Since(began) < logPatience; {
+		time.Sleep(logPatience / 100)
+		if !unlogged() {
+			return false
+		}
+	}
+	h.stopUnkept(s.Job, "its agent keeps no log, from which alone its use is counted")
+	// With no log, nothing tells whether a person is there, so the agent is ended only if it ignores the refusal.
+	ignored := !h.HookRecords().MarkOnce("unlogged "+s.Job+h.session, h.Host.Now())
+	if budgeted.Run && ignored && !h.client.Hooks.EndsTurn {
+		h.client.Client(h.Host).Signal(syscall.SIGTERM)
+	}
+	return true
 }
 
 // refuseOverBudget reports whether it has answered the call, because the job's budget is spent.
@@ -118,6 +160,13 @@ func (h *Hook) notePaused() {
 		stop := job.Stop{Outcome: job.OutcomeLimit, Reason: "the guard ended its turn for a pause"}
 		h.HookRecords().NoteStop(run.ID, stop)
 	}
+}
+
+// timedOut reports that the time-out of one of the session's runs has passed, so that its calls are held no longer.
+func (h *Hook) timedOut(now time.Time) bool {
+	return slices.ContainsFunc(h.runs(), func(run job.Member) bool {
+		return h.arming.Jobs[run.ID].Working() && h.arming.Jobs[run.ID].TimedOut(now)
+	})
 }
 
 // warnOfBudget tells each agent once to save a checkpoint, and reports whether it did.

@@ -41,6 +41,9 @@ func (h *Hook) hold(entry guard.Entry) (guard.Entry, guard.Action) {
 	var seen service.GuardStamp
 	// The client's time-out counts neither sleep nor changes of the clock, so this does not either.
 	for started, loaded := time.Now(), time.Now(); time.Since(started) < longestHold; {
+		if h.timedOut(now) {
+			break
+		}
 		untilResume := entry.ResumeAt.Sub(now) + time.Millisecond
 		if client.leftWithin(max(min(pollInterval, untilResume), 0)) {
 			return entry, guard.ActionPass

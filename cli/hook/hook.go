@@ -60,7 +60,7 @@ func (h *Hook) Run(clientName string) {
 	ref := h.accountRef()
 	h.renew(ref)
 	spending := h.control.Spending(h.arming, h.session)
-	if h.refuseOverBudget(spending) {
+	if h.refuseUnlogged(spending) || h.refuseOverBudget(spending) {
 		return
 	}
 	entry, action := h.decide(ref)

@@ -134,6 +134,6 @@ func TestATurnThatTheGuardEndsIsNotTakenForFinished(t *testing.T) {
 			func() bool { return strings.Contains(home.Run("guard", "poll").Stdout, "PAUSE") },
 		)
 		home.Write("project/paused", "")
-		harness.Contains(t, finish(t, job, 0), "stopped at a limit")
+		harness.Contains(t, finish(t, job, 1), "stopped at a limit")
 	})
 }

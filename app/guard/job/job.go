@@ -27,12 +27,16 @@ type Job struct {
 	// AccountRef is the account that the job was started on. It is empty while a run first waits for room.
 	usage.AccountRef
 	// Run is false for a session that gave itself a budget.
-	Run  bool    `json:"run,omitempty"`
+	Run bool `json:"run,omitempty"`
+	// Name is the one that its run was given, if any.
+	Name string  `json:"name,omitempty"`
 	Need float64 `json:"need,omitempty"`
 	// Budget is 0 if the job has none.
 	Budget  float64   `json:"budget,omitempty"`
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
+	// Deadline is when the run's time-out ends any hold. It is zero if there is none.
+	Deadline time.Time `json:"deadline,omitzero"`
 	// Sessions gives the account of each of the job's sessions, by the hash of its id.
 	Sessions map[string]usage.AccountRef `json:"sessions,omitempty"`
 	// Agents says more about a run's sessions, in the order in which they began.
@@ -58,6 +62,10 @@ type Agent struct {
 	// Log is the path of the session's log, and LogStart its size when the job began to use it.
 	Log      string `json:"log,omitempty"`
 	LogStart int64  `json:"log_start,omitempty"`
+	// Dir is the folder that the session began in, which a wrapper may have changed.
+	Dir string `json:"dir,omitempty"`
+	// Followed means that another session began after this one's process had ended, as in a retry.
+	Followed bool `json:"followed,omitempty"`
 }
 
 // Open reports whether the job is waiting or at work.
@@ -83,6 +91,9 @@ func (j Job) Over(now time.Time) bool {
 // BudgetSpent reports that the budget has stopped the job.
 func (j Job) BudgetSpent() bool { return j.Refused > 0 && !j.Disarmed }
 
+// TimedOut reports that the job is to wait no longer.
+func (j Job) TimedOut(now time.Time) bool { return !j.Deadline.IsZero() && !now.Before(j.Deadline) }
+
 // AgentAlive reports whether any of the run's agents still runs.
 func (j Job) AgentAlive() bool {
 	return slices.ContainsFunc(j.Agents, func(a Agent) bool { return a.Process.Alive() })
@@ -103,10 +114,14 @@ func (j *Job) Join(key string, ref usage.AccountRef, agent Agent) {
 	j.Sessions[key] = ref
 	known := slices.IndexFunc(j.Agents, func(a Agent) bool { return a.Session == agent.Session })
 	if known < 0 {
+		for i, earlier := range j.Agents {
+			j.Agents[i].Followed = earlier.Process.PID != 0 && !earlier.Process.Alive()
+		}
 		j.Agents = append(j.Agents, agent)
 		return
 	}
 	j.Agents[known].Process = agent.Process
+	j.Agents[known].Followed = false
 }
 
 // Accounts lists the job's own account first, and then any others that its sessions use.

@@ -23,6 +23,9 @@ const (
 	OutcomeInterrupted Outcome = "interrupted"
 	OutcomeFailed      Outcome = "failed"
 	OutcomeUnknown     Outcome = "unknown"
+	// OutcomeNone is that of a run which turned out to be no job: its input was bad, or it reopened a session and took
+	// no turn. It is neither listed nor announced, so an earlier run of the job stands as it did.
+	OutcomeNone Outcome = "none"
 )
 
 // Ended is false while the job waits, runs or is held.
@@ -48,6 +51,8 @@ type Evidence struct {
 	Exit *host.Ending
 	// Sessions are what the logs of the job's unattended sessions say.
 	Sessions []Session
+	// Unlogged means that some session kept no log.
+	Unlogged bool
 }
 
 // Session is one of a job's sessions, and how it ended.
@@ -60,21 +65,29 @@ type Session struct {
 func (r *Record) Conclude(e Evidence) {
 	var decisive Session
 	r.Denied = 0
-	for _, s := range e.Sessions {
+	standing := e.standing()
+	retried := len(standing) < len(e.Sessions)
+	for _, s := range standing {
 		r.Denied += s.Denied
-		if s.severity() > decisive.severity() {
+		if s.severity() >= decisive.severity() {
 			decisive = s
 		}
 	}
-	if decisive.severity() > 0 {
-		r.Agent = decisive.ID
-		r.Session = decisive.Session
+	if decisive.severity() > 0 || retried {
+		r.name(decisive.Agent)
 	}
 	r.Outcome = e.outcome(decisive.Kind, r.Denied)
+	if r.Reopened && len(e.Job.Sessions) == 0 && e.Stop.Outcome == "" {
+		r.Outcome = OutcomeNone
+	}
 	r.Reason = ""
 	if r.Outcome == e.Stop.Outcome {
 		r.Reason = e.Stop.Reason
+	} else if retried && r.Outcome == OutcomeFinished {
+		r.Reason = "an earlier attempt ended without an answer"
 	}
+	r.Unlogged = e.Unlogged
+	r.Partial = r.Partial || r.Unlogged
 	if r.Outcome != OutcomeDenied {
 		r.Denied = 0
 	}
@@ -88,12 +101,25 @@ func (r *Record) Conclude(e Evidence) {
 	}
 }
 
-// severity ranks sessions by how badly they ended. In a job that had several, the worst decides the outcome.
+// standing leaves out the attempts that the command made good: it went on after them, got an answer, and succeeded.
+func (e Evidence) standing() []Session {
+	succeeded := e.Exit != nil && e.Exit.Code == 0 && e.Exit.Signal == 0
+	if !succeeded || len(e.Sessions) == 0 || e.Sessions[len(e.Sessions)-1].Kind != agent.EndedWithAnswer {
+		return e.Sessions
+	}
+	return slices.DeleteFunc(slices.Clone(e.Sessions), func(s Session) bool { return s.Followed && s.cutShort() })
+}
+
+func (s Session) cutShort() bool {
+	return s.Kind != agent.EndedUnseen && s.Kind != agent.EndedWithAnswer
+}
+
+// severity ranks sessions by how badly they ended. In a job that had several, the latest of the worst decides.
 func (s Session) severity() int {
 	switch {
 	case s.Kind == agent.EndedAtLimit:
 		return 3
-	case s.Kind != agent.EndedUnseen && s.Kind != agent.EndedWithAnswer:
+	case s.cutShort():
 		return 2
 	case s.Denied > 0:
 		return 1
@@ -111,6 +137,8 @@ func (e Evidence) outcome(kind agent.EndingKind, denied int) Outcome {
 	switch {
 	case e.Job.BudgetSpent() || e.Stop.Outcome == OutcomeBudget:
 		return OutcomeBudget
+	case e.Stop.Outcome == OutcomeLimit && exit.Asked == 0:
+		return OutcomeLimit // The hook may have had to interrupt the agent.
 	case exit.Signal != 0 || slices.Contains(signalledCodes, exit.Code) || kind == agent.EndedByInterrupt:
 		return OutcomeInterrupted
 	case exit.Asked != 0 && (!answered || kind == agent.EndedMidTurn):

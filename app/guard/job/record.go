@@ -1,7 +1,9 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -37,11 +39,15 @@ type Record struct {
 	ID      string  `json:"id,omitempty"`
 	Name    string  `json:"name,omitempty"`
 	Project Project `json:"project"`
-	// Dir is the folder that the job was started in, with the home folder as "~".
+	// Dir is the folder of the Session or, until that is known, of `run`, with the home folder as "~".
 	Dir     string `json:"dir,omitempty"`
 	Agent   string `json:"agent,omitempty"`
 	Session string `json:"session,omitempty"`
 	Account string `json:"account"`
+	// Sessions are the hashes of the ids of all the job's sessions. It is empty if they used several accounts.
+	Sessions []string `json:"sessions,omitempty"`
+	// Reopened means that the command resumes a session, and has the hooks that would report a turn in it.
+	Reopened bool `json:"reopened,omitempty"`
 
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Reason is a phrase that says more about the outcome, or "".
@@ -64,8 +70,12 @@ type Record struct {
 
 	Use
 	// Partial means that the job may have used more than Use says.
-	Partial bool    `json:"partial,omitempty"`
-	Budget  float64 `json:"budget,omitempty"`
+	Partial bool `json:"partial,omitempty"`
+	// Unlogged means that some session kept no log, so that it can be neither counted nor resumed.
+	Unlogged bool    `json:"unlogged,omitempty"`
+	Budget   float64 `json:"budget,omitempty"`
+	// Lifted means that a person lifted the budget while the job ran.
+	Lifted bool `json:"lifted,omitempty"`
 	// Guarded is false if no hook ever called, so that nothing was counted either.
 	Guarded bool `json:"guarded"`
 	// BudgetSpent stands in for the Outcome in the records of release 0.2.0.
@@ -76,14 +86,25 @@ type Record struct {
 func (r *Record) TakeCount(job Job, count Count) {
 	r.Guarded = len(job.Sessions) > 0
 	r.Use = count.Use
-	r.Partial = r.Guarded && (!count.Final || count.Partial)
+	r.Partial = r.Guarded && (!count.Final || count.Partial || r.Unlogged)
+	r.Lifted = job.Budget > 0 && job.Disarmed && job.Provider != ""
+	r.Sessions = nil
+	if len(slices.Compact(slices.Collect(maps.Values(job.Sessions)))) == 1 {
+		r.Sessions = slices.Sorted(maps.Keys(job.Sessions))
+	}
 	if count.Account != "" {
 		r.Account = count.Account
 	}
 	if r.Session == "" && len(job.Agents) > 0 {
-		r.Agent = job.Agents[0].ID
-		r.Session = job.Agents[0].Session
+		r.name(job.Agents[0])
 	}
+}
+
+// name makes a session the one with which the job would go on.
+func (r *Record) name(session Agent) {
+	r.Agent = session.ID
+	r.Session = session.Session
+	r.Dir = cmp.Or(session.Dir, r.Dir)
 }
 
 // History is the content of runs.json.

@@ -25,6 +25,8 @@ type Recap struct {
 	GeneratedAt   time.Time   `json:"generatedAt"`
 	Since         time.Time   `json:"since"`
 	Plans         []PlanRecap `json:"plans"`
+	// UnplacedRuns are the jobs that have no account, such as those that wait or found no room.
+	UnplacedRuns []jobs.Job `json:"unplacedRuns"`
 	// Advice names the plan that has room now.
 	Advice string `json:"advice"`
 
@@ -102,6 +104,7 @@ func (v View) Recap(records Records, since time.Time) (Recap, error) {
 		SchemaVersion: report.SchemaVersion,
 		GeneratedAt:   v.GeneratedAt(),
 		Since:         *report.Stamp(since),
+		UnplacedRuns:  jobs.Of(v.View).RunsOn("", records.Jobs, since),
 		Advice:        limits.Of(v.View).Room().Line,
 		now:           v.Now,
 	}

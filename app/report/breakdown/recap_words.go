@@ -54,6 +54,14 @@ func (r Recap) Headline() string {
 	return fmt.Sprintf("Since %s: %s.", text.Clock(r.Since, r.now), strings.Join(parts, ", "))
 }
 
+// Unplaced tells of the jobs that have no account, and is empty if there are none.
+func (r Recap) Unplaced() string {
+	if len(r.UnplacedRuns) == 0 {
+		return ""
+	}
+	return "Runs with no account: " + jobs.RunWords(r.UnplacedRuns) + "."
+}
+
 func (p PlanRecap) hits() (n int) {
 	for _, l := range p.Limits {
 		n += len(l.Hits)

@@ -1,6 +1,8 @@
 package jobs
 
 import (
+	"regexp"
+	"sync"
 	"time"
 
 	"brimline/app/report"
@@ -31,21 +33,31 @@ type Event struct {
 
 // NewEvent makes the event for a notification.
 func NewEvent(kind EventKind, headline, body string, now time.Time) Event {
-	words := text.WithoutAddresses(text.Join(" ", text.Sentence(headline), body))
+	words := discreet(text.Join(" ", text.Sentence(headline), body))
 	return Event{SchemaVersion: report.SchemaVersion, Event: kind, At: *report.Stamp(now), Text: words}
 }
 
 // EndEvent makes the event for the end of a job.
 func (j Job) EndEvent() Event {
-	j.Name = text.WithoutAddresses(j.Name)
-	j.Project = text.WithoutAddresses(j.Project)
+	j.Name = discreet(j.Name)
+	j.Project = discreet(j.Project)
 	j.Reason = nil
 	j.GoOn = nil
 	if j.Account != nil {
-		j.Account = new(text.WithoutAddresses(*j.Account))
-		j.AccountName = new(text.WithoutAddresses(*j.AccountName))
+		j.Account = new(discreet(*j.Account))
+		j.AccountName = new(discreet(*j.AccountName))
 	}
 	event := NewEvent(EventJobEnded, "Job "+j.Line(), "", j.now)
 	event.Job = &j
 	return event
+}
+
+// path matches a path from the home folder or the root, and what precedes it. A command such as /hooks is none.
+var path = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\w/~])(?:~|/[^\s/]+)/(?:'[^']*'|\S*[\w/])`)
+})
+
+// discreet takes addresses and paths out of words that others wrote, such as advice or a job's name.
+func discreet(words string) string {
+	return text.WithoutAddresses(path().ReplaceAllString(words, "$1<path>"))
 }

@@ -49,6 +49,8 @@ type Job struct {
 	Budget  *float64 `json:"budget"`
 	// BudgetSpent is true for the outcome "budget".
 	BudgetSpent bool `json:"budgetSpent"`
+	// BudgetLifted means that a person lifted the budget, so that it was no longer in force.
+	BudgetLifted bool `json:"budgetLifted"`
 
 	AskedAt   time.Time  `json:"askedAt"`
 	StartedAt *time.Time `json:"startedAt"`
@@ -108,6 +110,7 @@ func (v View) Job(r job.Record) Job {
 		Window:        report.OrNull(r.Window),
 		Budget:        report.OrNull(r.Budget),
 		BudgetSpent:   r.Outcome == job.OutcomeBudget,
+		BudgetLifted:  r.Lifted,
 		AskedAt:       r.Asked.UTC().Truncate(time.Second),
 		StartedAt:     report.Stamp(r.Start),
 		EndedAt:       report.Stamp(r.End),
@@ -136,7 +139,7 @@ func (v View) Job(r job.Record) Job {
 // goOnLine opens the session of a job that was cut short. It is "" for any other job.
 func goOnLine(r job.Record) string {
 	client, err := agent.Find(r.Agent)
-	if err != nil || r.Session == "" || !r.Outcome.Ended() || r.Outcome == job.OutcomeFinished {
+	if err != nil || r.Session == "" || r.Unlogged || !r.Outcome.Ended() || r.Outcome == job.OutcomeFinished {
 		return ""
 	}
 	resume := shell.Line(build.Name, "run", "--", client.Programs[0], client.Launch.Resume[0], r.Session)
@@ -180,7 +183,7 @@ func (j Job) OutcomeWords() string {
 		}
 	case job.OutcomeUnknown:
 		return "outcome unknown"
-	case job.OutcomeRunning, job.OutcomeFinished, job.OutcomeInterrupted:
+	case job.OutcomeRunning, job.OutcomeFinished, job.OutcomeInterrupted, job.OutcomeNone:
 	}
 	return string(j.Outcome)
 }
@@ -226,6 +229,9 @@ func (j Job) Remarks() string {
 	if j.Resumes > 0 {
 		remarks = append(remarks, "went on after "+text.Count(j.Resumes, "limit"))
 	}
+	if j.BudgetLifted {
+		remarks = append(remarks, fmt.Sprintf("budget of %g lifted", j.record.Budget))
+	}
 	if j.Superseded {
 		remarks = append(remarks, "tried again since")
 	}
@@ -244,7 +250,7 @@ func (j Job) Line() string {
 	if j.Percent != nil {
 		share = j.Share()
 	}
-	if share != "" && j.Budget != nil {
+	if share != "" && j.Budget != nil && !j.BudgetLifted {
 		share += " of " + text.Percent(*j.Budget)
 	}
 	return text.Join(" · ", j.Name, state, share)
@@ -261,6 +267,8 @@ func (j Job) endWords() string {
 	}
 	ran += j.useWords()
 	switch {
+	case j.Outcome == job.OutcomeNone:
+		return "the session took no turn, so nothing is recorded"
 	case j.StartedAt == nil:
 		return text.Join(": ", j.OutcomeWords()+" before it started", j.record.Reason)
 	case j.Outcome == job.OutcomeFinished:
@@ -282,6 +290,8 @@ func (j Job) useWords() string {
 		return ", and its use is not known"
 	case !r.Guarded:
 		return "; no hook reached the guard, so nothing was held or counted"
+	case r.Weight == 0 && r.Unlogged:
+		return ", and its use is not known, because its agent kept no log"
 	case r.Weight == 0 && r.Partial:
 		return ", and its use could not be counted"
 	case r.Weight == 0:

@@ -9,7 +9,7 @@ import (
 	"brimline/app/text"
 )
 
-// RunsOn lists an account's jobs for `report`.
+// RunsOn lists an account's jobs for `report`. The account "" has those that never got one.
 func (v View) RunsOn(account string, records []job.Record, since time.Time) []Job {
 	return slices.DeleteFunc(v.Jobs(records, since).Jobs, func(j Job) bool { return j.record.Account != account })
 }
@@ -19,7 +19,7 @@ func RunWords(runs []Job) string {
 	const named = 3
 	var troubled []string
 	for _, j := range runs {
-		if j.NeedsYou() {
+		if j.NeedsYou() || j.Outcome == job.OutcomeWaiting {
 			troubled = append(troubled, j.Name+" ("+j.OutcomeWords()+")")
 		}
 	}

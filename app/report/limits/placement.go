@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/forecast"
@@ -36,12 +37,17 @@ type Placement struct {
 	pick.Placement
 
 	// view has only the accounts that may take the job.
-	view View
+	view  View
+	query RunQuery
 }
 
 // Place picks among the accounts that may take a job. It fails if waiting could not help.
 func (v View) Place(q RunQuery, arming guard.Arming, control guard.Control) (Placement, error) {
-	var err error
+	named, err := v.Find(q.Account)
+	if err == nil && strings.Contains(q.Account, ":") && named.Provider != q.Shell.Provider {
+		const refusal = "--account names %s, which this agent cannot use"
+		return Placement{}, usage.InputError(fmt.Sprintf(refusal, named.Name))
+	}
 	v.View, err = v.For(report.RoomQuery{Provider: q.Shell.Provider, Model: q.Model})
 	if err = cmp.Or(err, v.Ready()); err != nil {
 		return Placement{}, err
@@ -77,7 +83,7 @@ func (v View) Place(q RunQuery, arming guard.Arming, control guard.Control) (Pla
 		return Placement{}, usage.InputError(fmt.Sprintf(advice, v.Catalog[0].Name, text.Name(q.Model)))
 	}
 	placed, err := pick.Place(v.Candidates(), q.job(), v.Now)
-	return Placement{Placement: placed, view: v}, err
+	return Placement{Placement: placed, view: v, query: q}, err
 }
 
 func (q RunQuery) job() pick.Job {
@@ -100,7 +106,7 @@ func (v View) allowedFor(q RunQuery) (func(usage.NamedAccount) bool, error) {
 	case q.Account != "":
 		named, err := v.Find(q.Account)
 		bySuffix, suffixErr := v.Find(v.Catalog[0].Handle + ":" + q.Account)
-		if err != nil {
+		if err != nil && (suffixErr == nil || !strings.Contains(q.Account, ":")) {
 			named = bySuffix
 			err = suffixErr
 		}
@@ -143,6 +149,17 @@ func (p Placement) RoomAt() time.Time {
 	return at
 }
 
+// sizeWords explains why a job with a budget waits for another number of points than that.
+func (q RunQuery) sizeWords(need float64) string {
+	switch {
+	case q.Need > 0 || need >= q.Budget:
+		return ""
+	case slices.ContainsFunc(q.Earlier, func(run job.Record) bool { return run.Weight > 0 }):
+		return " (a guess from this project's earlier jobs; --need sets the size)"
+	}
+	return fmt.Sprintf(" (nearly an empty window, for its budget of %g; --need sets the size)", q.Budget)
+}
+
 // WaitWords says what a job that has no room is waiting for.
 func (p Placement) WaitWords(arming guard.Arming) string {
 	v := p.view
@@ -151,6 +168,7 @@ func (p Placement) WaitWords(arming guard.Arming) string {
 	if len(v.Visible) < len(v.All) {
 		words = "no account that may take this job has room for " + report.PointsWords(least.Need)
 	}
+	words += p.query.sizeWords(least.Need)
 	var waits []string
 	next, at := pick.FirstToClear(p.Accounts, v.Now)
 	if !at.IsZero() {

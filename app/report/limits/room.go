@@ -132,17 +132,13 @@ func (v View) moveAdvice(room pick.Room) string {
 	return "Move long or parallel work there with `" + command + "`."
 }
 
-// RoomElsewhere names the pick and its command, for a notice about another account. It is "" if there is no other pick.
-func (v View) RoomElsewhere(account string) string {
+// RoomElsewhere names the pick and its command, for a notice about another account. Both are "" with no other pick.
+func (v View) RoomElsewhere(account string) (sentence, command string) {
 	room, found := v.Pick()
 	if !found || room.ID == account {
-		return ""
+		return "", ""
 	}
-	command := v.StartCommand(room.NamedAccount)
-	if command != "" {
-		return roomSentence(room, v.Now) + " Run: " + command
-	}
-	return roomSentence(room, v.Now)
+	return roomSentence(room, v.Now), v.StartCommand(room.NamedAccount)
 }
 
 // roomSentence is "Codex has room, 12% used."
