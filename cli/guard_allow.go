@@ -14,8 +14,8 @@ func allowCommand(a *App) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		Short: "Let one paused session go on for a few more points",
 		Long: "Lets one paused session go on, while the others stay held. SESSION is a held\n" +
-			"session's key, id, project or title. Without it, this is about the agent that\n" +
-			"it is typed in, or else the only session that is held.",
+			"session's key, id, job, project or title. Without it, this is about the agent\n" +
+			"that it is typed in, or else the only session that is held.",
 		Example: "  brimline guard allow\n  brimline guard allow shop --points 3",
 	}
 	asJSON := jsonFlag(cmd)

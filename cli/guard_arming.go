@@ -132,8 +132,12 @@ func disarmCommand(a *App) *cobra.Command {
 		if len(sessions) == 0 && *own {
 			return usage.InputError("--own is for an agent's session, and this is none")
 		}
-		if err := a.Disarm(sessions, *own); err != nil {
+		lifted, err := a.Disarm(sessions, *own)
+		if err != nil {
 			return err
+		}
+		if lifted != "" {
+			a.showWarnings([]string{lifted})
 		}
 		return a.showGuard(*asJSON)
 	}

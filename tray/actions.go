@@ -50,7 +50,7 @@ func (a *App) perform(ctx context.Context, action menu.Action) {
 	case menu.ArmGuard:
 		a.attempt(ctx, "arm the guard", func() error { return a.armGuard(ctx) })
 	case menu.DisarmGuard:
-		a.attempt(ctx, "disarm the guard", func() error { return a.Disarm(nil, false) })
+		a.attempt(ctx, "disarm the guard", func() error { return a.disarm(ctx) })
 	case menu.AllowSession:
 		a.attempt(ctx, "let the session go on", func() error { return a.allow(ctx, action.Object) })
 	case menu.KeepForMorning, menu.KeepOfWeek, menu.KeepNothing:
@@ -132,10 +132,18 @@ func (a *App) armGuard(ctx context.Context) error {
 	return err
 }
 
+func (a *App) disarm(ctx context.Context) error {
+	lifted, err := a.Disarm(nil, false)
+	if err == nil && lifted != "" {
+		a.tell(ctx, "The guard is off", lifted)
+	}
+	return err
+}
+
 func (a *App) allow(ctx context.Context, session string) error {
 	allowed, err := a.Allow(service.AllowRequest{Session: session})
 	if err == nil {
-		a.tell(ctx, "The session goes on", allowed.Words(a.Host.Now())+".")
+		a.tell(ctx, "The session is allowed to go on", allowed.Words(a.Host.Now())+".")
 	}
 	return err
 }

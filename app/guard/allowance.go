@@ -87,6 +87,15 @@ func (e Entry) Lets(a Allowance, now time.Time) bool {
 	return inUse && e.Frees(a, "", now)
 }
 
+// Restrains reports whether an allowance must wait, because the work under way could overrun one of its limits.
+func (e Entry) Restrains(a Allowance, model string, now time.Time) bool {
+	return slices.ContainsFunc(e.tripped(model, now), a.waitsFor)
+}
+
+// waitsFor reports whether a limit is too near its end for the allowance. The figure alone cannot tell: it lags behind
+// the replies, and stands still between readings until their cost is learned.
+func (a Allowance) waitsFor(g Gauge) bool { return g.Brink && !a.Paid }
+
 // Allow stores a session's allowance, and forgets those that have lapsed.
 func (a *Arming) Allow(session string, allowance Allowance, now time.Time) {
 	if a.Allowed == nil {
@@ -113,7 +122,7 @@ func (e Entry) excusing(caller Caller, allowance Allowance, now time.Time) Entry
 	applies := func(g Gauge) bool { return g.covers(caller.Model) && (!typed || g.Reserve == "") }
 	tripped := e.tripped(caller.Model, now)
 	holding := slices.DeleteFunc(slices.Clone(tripped), func(g Gauge) bool {
-		return !applies(g) || allowance.excuses(e, g, now)
+		return !applies(g) || (allowance.excuses(e, g, now) && !allowance.waitsFor(g))
 	})
 	switch {
 	case len(holding) > 0 && len(holding) < len(tripped):

@@ -96,9 +96,13 @@ func (a Arming) Any(now time.Time) bool { return a.All || len(a.ArmedSessions(no
 
 // ArmedSessions lists the sessions that armed themselves, and those of runs.
 func (a Arming) ArmedSessions(now time.Time) []Session {
+	return append(a.SelfArmed(now), a.runSessions()...)
+}
+
+// SelfArmed lists the sessions that armed themselves.
+func (a Arming) SelfArmed(now time.Time) []Session {
 	sessions := slices.Collect(maps.Values(a.Sessions))
-	armed := slices.DeleteFunc(sessions, func(s Session) bool { return !s.Armed || !s.live(now) })
-	return append(armed, a.runSessions()...)
+	return slices.DeleteFunc(sessions, func(s Session) bool { return !s.Armed || !s.live(now) })
 }
 
 // Exempt lists, in order, the keys of the sessions that disarmed themselves.

@@ -21,6 +21,8 @@ type Gauge struct {
 	Trip *Trip `json:"trip,omitempty"`
 	// Warning is set while the limit is close under the ceiling, or over it.
 	Warning bool `json:"warning,omitempty"`
+	// Brink is set while the limit has tripped, and the sessions that were allowed to go on could overrun it.
+	Brink bool `json:"brink,omitempty"`
 	// WarnedFor is the end of the last window that had a warning.
 	WarnedFor time.Time `json:"warned_for,omitzero"`
 }

@@ -1,11 +1,14 @@
 package guard
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"brimline/app/guard/job"
+	"brimline/app/text"
 	"brimline/app/usage"
 )
 
@@ -38,6 +41,51 @@ func (a *Arming) Release(session string) {
 	if a.Reserve.Session == session {
 		a.Reserve = Reserve{}
 	}
+}
+
+// JobOf is the name of the run that a session is part of, or "". Of runs within runs, the innermost that has one counts.
+func (a Arming) JobOf(session string) string {
+	var inner job.Job
+	for _, j := range a.Jobs {
+		if j.Name != "" && j.Guards(session) && j.Started.After(inner.Started) {
+			inner = j
+		}
+	}
+	return inner.Name
+}
+
+// GuardedRuns counts the runs that are at work under the guard.
+func (a Arming) GuardedRuns() (count int) {
+	for _, j := range a.Jobs {
+		if j.Run && j.Working() && !j.Disarmed {
+			count++
+		}
+	}
+	return count
+}
+
+// BudgetWords names the budgets that are in force, which disarming every session lifts: "the budget of hints cart.py
+// (20 points)". It is "" if there is none.
+func (a Arming) BudgetWords() string {
+	var budgets []string
+	for _, j := range a.Jobs {
+		if j.Budget == 0 || !j.Working() || j.Disarmed {
+			continue
+		}
+		owner := "a session"
+		if j.Run {
+			owner = cmp.Or(j.Name, "a job with no name")
+		}
+		budgets = append(budgets, fmt.Sprintf("%s (%g points)", owner, j.Budget))
+	}
+	slices.Sort(budgets)
+	switch len(budgets) {
+	case 0:
+		return ""
+	case 1:
+		return "the budget of " + budgets[0]
+	}
+	return "the budgets of " + text.List(budgets)
 }
 
 // InsideRun reports whether a process with that value of job.Variable is part of a run that is guarded.

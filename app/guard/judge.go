@@ -22,6 +22,8 @@ const (
 type Judge struct {
 	use    *forecast.Account
 	agents int
+	// held is how many of the agents wait with no allowance, and so send no request during a pause.
+	held int
 	// reserve is the one in force.
 	reserve Reserve
 }
@@ -78,6 +80,7 @@ func (j *Judge) Decide(
 		needed := noHurry
 		for _, rule := range j.reserve.rules(account, view.limit, view.EndsAt, settings) {
 			gauge := rule.judge(last.gauge(view.limit, rule.kept.kind), view, now)
+			gauge.Brink = gauge.Trip != nil && j.onBrink(view.limit, now)
 			gauge.Families = account.Info.Pools[gauge.Scope]
 			if gauge.Trip != nil || !gauge.WarnedFor.IsZero() {
 				e.Gauges = append(e.Gauges, gauge)
@@ -105,6 +108,18 @@ func (j *Judge) Decide(
 		within = 0
 	}
 	return Decision{Entry: e, ReadWithin: within}
+}
+
+// onBrink reports whether a paused limit could be overrun by the agents that go on, as the early pause judges it.
+// Until the cost of replies is learned, those since the last reading count as the most that is plausible for the plan.
+func (j *Judge) onBrink(limit usage.Limit, now time.Time) bool {
+	meter := j.use.Meter(limit)
+	worstCase := meter.Estimate(limit, max(j.agents-j.held, 1), now).WorstCase(now)
+	cost := meter.Cost()
+	if cost.PerUSD == 0 {
+		worstCase += meter.Replies.Between(meter.Replies.AsOf(limit), now) * cost.Most
+	}
+	return worstCase >= 100
 }
 
 // limitView is one limit's latest reading, and where it is estimated to stand.

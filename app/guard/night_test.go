@@ -100,6 +100,8 @@ func (n *night) SaveGuardControl(control guard.Control) (err error) {
 	return err
 }
 
+func (n *night) HeldCalls() []guard.Held { return nil }
+
 func (n *night) AgentsAtWork(string, time.Time) int { return n.agents }
 
 func (n *night) RecordPause(pause guard.Pause) error {

@@ -23,6 +23,7 @@ type Store interface {
 	RecordPause(Pause) error
 	// AgentsAtWork counts an account's agents that have called a hook since that time.
 	AgentsAtWork(account string, since time.Time) int
+	HeldCalls() []Held
 }
 
 // Observer runs the guard inside the engine: it judges each reading, stores the decisions and tells the user of them.
@@ -90,6 +91,7 @@ func (o *Observer) decide(arming Arming, in observer.Input) (next Control, outpu
 		if armed {
 			judge.countAgents(func(since time.Time) int { return o.store.AgentsAtWork(account.ID, since) }, in.Now)
 		}
+		judge.held = o.heldOn(account.ID, arming, in.Now)
 		judge.Keep(arming.Reserve.AsOf(in.Now))
 		decision := judge.Decide(o.control.Find(account.ID), account, armed, in.Settings.Guard, in.Now)
 		o.checkHold(&decision.Entry, account, in)
@@ -130,6 +132,19 @@ func (o *Observer) checkHold(e *Entry, account usage.NamedAccount, in observer.I
 	if last.Unheld {
 		e.HeldFrom = in.Now.UTC()
 	}
+}
+
+// heldOn counts an account's held calls that no allowance would free.
+func (o *Observer) heldOn(account string, arming Arming, now time.Time) (count int) {
+	if !slices.ContainsFunc(o.control.Find(account).Gauges, func(g Gauge) bool { return g.Trip != nil }) {
+		return 0
+	}
+	for _, call := range o.store.HeldCalls() {
+		if call.Account == account && !arming.Allowed[call.Session].live(now) {
+			count++
+		}
+	}
+	return count
 }
 
 // guardable lists the accounts whose agents can be held. A paused one stays

@@ -15,8 +15,8 @@ import (
 
 // AllowRequest asks to let one session go on during a pause.
 type AllowRequest struct {
-	// Session names a held session: the start of its key, its id, project or title. Without it the request is
-	// about the session that this process runs in, or else the only one that is held.
+	// Session names a held session: the start of its key, its id, job, project or title. Without it the request
+	// is about the session that this process runs in, or else the only one that is held.
 	Session string
 	// Points is how much further each limit behind the pause may rise. 0 gives guard.DefaultAllowance.
 	Points float64
@@ -52,8 +52,7 @@ func (s *Service) Allow(r AllowRequest) (guarding.LetGoSession, error) {
 				"`brimline guard allow --paid` allows that", entry.Name, entry.Figures())
 	}
 	err = s.Guard.ChangeArming(func(a *guard.Arming) { a.Allow(call.Session, allowance, v.Now) })
-	named := guarding.NameSession(call.Session, allowance.Who)
-	return guarding.LetGoSession{NamedSession: named, Why: guard.ExcuseAllowed, Ceilings: allowance.Ceilings}, err
+	return state.Allowed(call.Session, allowance, call.Model), err
 }
 
 var errNotPaused = errors.New("this session is not paused, so there is nothing to allow")
@@ -79,10 +78,7 @@ func (s *Service) sessionToAllow(name string, held []guarding.HeldSession) (guar
 		}
 		return guard.Held{}, errNotPaused
 	}
-	meant := slices.DeleteFunc(slices.Clone(held), func(h guarding.HeldSession) bool {
-		byID := strings.HasPrefix(h.Session, name) || h.Session == guard.SessionKey(name)
-		return !byID && !strings.EqualFold(h.Project, name) && !strings.EqualFold(h.Title, name)
-	})
+	meant := slices.DeleteFunc(slices.Clone(held), func(h guarding.HeldSession) bool { return !h.GoesBy(name) })
 	for _, call := range s.Guard.HeldCalls() {
 		if len(meant) == 1 && call.Session == meant[0].Session {
 			return call, nil
@@ -104,7 +100,7 @@ func severalHeld(meant []guarding.HeldSession) error {
 	const heading = "%d sessions are held; name one, as in `brimline guard allow %s`"
 	lines := []string{fmt.Sprintf(heading, len(meant), meant[0].Session)}
 	for _, held := range meant {
-		lines = append(lines, "  "+held.Session+"  "+held.NameAndTool())
+		lines = append(lines, "  "+held.Session+"  "+text.Join(" ", held.NameAndTool(), held.On))
 	}
 	return usage.InputError(strings.Join(lines, "\n"))
 }

@@ -128,18 +128,23 @@ func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
 
 // Disarm frees the given sessions or, with none, every session. With onlyOwn, a
 // session only undoes its own arming, and stays under one from a terminal.
-func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) error {
+// lifted is a sentence that names the budgets which ended with every session's guard, or "".
+func (s *Service) Disarm(sessions []agent.Session, onlyOwn bool) (lifted string, err error) {
 	now := s.Host.Now()
 	arming, _ := s.Guard.Arming() // If the file cannot be read, no run is guarded.
 	if !onlyOwn && arming.InsideRun(s.Host.Getenv(job.Variable)) {
-		return usage.InputError("a job cannot lift the guard or the budget that `brimline run` gave it; " +
+		return "", usage.InputError("a job cannot lift the guard or the budget that `brimline run` gave it; " +
 			"a person can, with `brimline guard disarm` in another terminal")
 	}
 	if len(sessions) == 0 {
-		return s.Guard.DisarmAll(now)
+		budgets := arming.BudgetWords()
+		if budgets != "" {
+			lifted = "Disarming lifted " + budgets + "."
+		}
+		return lifted, s.Guard.DisarmAll(now)
 	}
 	project := s.Project()
-	return s.Guard.ChangeArming(func(arming *guard.Arming) {
+	return "", s.Guard.ChangeArming(func(arming *guard.Arming) {
 		for _, session := range sessions {
 			key := guard.SessionKey(session.ID)
 			arming.ReleaseProcess(key)

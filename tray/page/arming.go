@@ -6,6 +6,7 @@ import (
 
 	"brimline/app/agent"
 	"brimline/app/guard"
+	"brimline/app/report/guarding"
 	"brimline/app/service"
 	"brimline/app/setup/connect"
 	"brimline/app/text"
@@ -17,8 +18,7 @@ func (st *state) armSwitch(on bool) field {
 	f := field{Name: "armed", On: on, Label: "Guard every session", Sends: reserveFormID}
 	return toggle(f, func(ctx context.Context, on bool) error {
 		if !on {
-			st.done = "Guard off"
-			return st.Service.Disarm(nil, false)
+			return st.disarm()
 		}
 		reserve, err := st.typedReserve()
 		if err != nil {
@@ -46,14 +46,21 @@ func (st *state) turnGuardOn(ctx context.Context, reserve guard.Reserve) error {
 	return st.Service.Arm(ctx, service.ArmRequest{Reserve: func(r *guard.Reserve) { *r = reserve }})
 }
 
-func (st *state) disarmButton() field {
+func (st *state) disarm() error {
+	lifted, err := st.Service.Disarm(nil, false)
+	st.done = text.Join(". ", "Guard off", lifted)
+	return err
+}
+
+func (st *state) disarmButton(state guarding.Guard) field {
+	effects := text.Join(", and lifts ", "Disarming frees every call that is held", state.BudgetWords())
 	return field{
 		Name:    "disarm",
-		Label:   "Single sessions are guarded",
-		Help:    "Disarming them frees every call that is held.",
+		Label:   "Stop guarding " + state.Singles(),
+		Help:    effects + ".",
 		Control: controlButton,
 		Value:   "Disarm",
-		apply:   func(context.Context, string) error { return st.Service.Disarm(nil, false) },
+		apply:   func(context.Context, string) error { return st.disarm() },
 	}
 }
 
@@ -119,10 +126,16 @@ func (st *state) removeHooksButton() *field {
 	if len(hooked) == 0 {
 		return nil
 	}
+	help := "While the guard is off, they hold only jobs and the sessions that arm themselves."
+	bringsOwn := func(a agent.Agent) bool { return a.Launch.PlugInFlag != "" }
+	needing := slices.DeleteFunc(slices.Clone(hooked), bringsOwn)
+	if len(needing) > 0 {
+		help += " Without them, `brimline run` cannot guard " + text.List(agent.Names(needing)) + "."
+	}
 	f := field{
 		Name:  "remove_hooks",
 		Label: "Hooks in " + text.List(agent.Names(hooked)),
-		Help:  "They let every call through while the guard is off.",
+		Help:  help,
 		Value: "Remove…",
 	}
 	request := connect.Request{Agents: agent.IDs(hooked), Guard: true, Disconnect: true}

@@ -60,8 +60,8 @@ type checkpoint struct {
 }
 
 func (st *state) guardFields() []field {
-	fields := []field{st.armSwitch(false), st.disarmButton(), st.reserveForm().Save}
 	state, _ := st.guardState() // the Guard tab shows the fault
+	fields := []field{st.armSwitch(false), st.disarmButton(state), st.reserveForm().Save}
 	for _, held := range state.Held {
 		fields = append(fields, st.allowButton(held))
 	}
@@ -92,20 +92,23 @@ func (st *state) guard() guardTab {
 	if !state.Armed {
 		g.RemoveHooks = st.removeHooksButton()
 		if len(g.Problems) > 0 { // armed.json was damaged, and disarming acknowledges that.
-			leaveOff := st.disarmButton()
+			leaveOff := st.disarmButton(state)
 			leaveOff.Label = "Leave the guard off"
 			leaveOff.Help = "Or turn it on again with the switch above."
 			g.Disarm = &leaveOff
 		}
 		return g
 	}
-	g.Offers = st.guardOffers()
+	// A job can bring its own hooks, so those that are not installed matter only if something goes unguarded.
+	if state.AllSessions || len(g.Problems) > 0 {
+		g.Offers = st.guardOffers()
+	}
 	g.Accounts = st.guardAccounts(state.Accounts)
 	for _, session := range state.LetGo {
 		g.LetGo = append(g.LetGo, entry{Title: session.Words(st.Now)})
 	}
 	if !state.AllSessions {
-		g.Disarm = new(st.disarmButton())
+		g.Disarm = new(st.disarmButton(state))
 	}
 	return g
 }
@@ -124,6 +127,8 @@ func (st *state) guardRemark(state guarding.Guard) string {
 	switch {
 	case !state.Armed:
 		return "Turn it on to pause " + text.List(agent.Names(agent.Guardable())) + " just before a limit."
+	case !state.AllSessions:
+		return "Turn the guard on to guard every other session too."
 	case state.HookRanAt == nil:
 		return "No hook has run yet."
 	}
@@ -147,7 +152,8 @@ func (st *state) guardProblems(state guarding.Guard) (steps []step) {
 
 func (st *state) heldRows(sessions []guarding.HeldSession) (rows []heldRow) {
 	for _, held := range sessions {
-		remark := held.Tool + " · " + text.Count(held.Calls, "call") + " held for " + text.Span(st.Now.Sub(held.Since))
+		remark := text.Join(" ", held.Tool, held.On) + " · " + text.Count(held.Calls, "call") + " held for " +
+			text.Span(st.Now.Sub(held.Since))
 		if held.Until != nil {
 			remark += " · until " + text.Clock(*held.Until, st.Now)
 		}
@@ -159,7 +165,7 @@ func (st *state) heldRows(sessions []guarding.HeldSession) (rows []heldRow) {
 func (st *state) allowButton(held guarding.HeldSession) field {
 	return field{
 		Name:    "allow." + held.Session,
-		Label:   held.Name(),
+		Label:   text.Join(" ", held.Name(), held.On),
 		Control: controlButton,
 		Value:   "Let it finish",
 		apply: func(context.Context, string) error {

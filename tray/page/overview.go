@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"brimline/app/report"
+	"brimline/app/report/guarding"
 	"brimline/app/report/limits"
 	"brimline/app/text"
 	"brimline/app/usage"
@@ -88,7 +89,7 @@ func (st *state) overview() overviewTab {
 		o.Guard += " · keeping " + state.Reserve.Words(st.Now)
 	}
 	for _, account := range st.Visible {
-		row := st.accountRow(account)
+		row := st.accountRow(account, state)
 		row.Main = account.ID == main.ID && len(st.Visible) > 1
 		o.Accounts = append(o.Accounts, row)
 		o.Columns = min(max(o.Columns, len(row.Limits)), mostColumns)
@@ -102,7 +103,7 @@ func (st *state) overview() overviewTab {
 	return o
 }
 
-func (st *state) accountRow(account usage.NamedAccount) accountRow {
+func (st *state) accountRow(account usage.NamedAccount, state guarding.Guard) accountRow {
 	described := limits.Of(st.View).Describe(account)
 	row := accountRow{
 		ID:       account.ID,
@@ -130,7 +131,9 @@ func (st *state) accountRow(account usage.NamedAccount) accountRow {
 		row.Wallet = walletGauge(*account.Wallet)
 	}
 	for _, l := range account.Limits {
-		row.Limits = append(row.Limits, st.gauge(account, l))
+		g := st.gauge(account, l)
+		g.markPause(state.PauseCause(account.ID, l.Title()))
+		row.Limits = append(row.Limits, g)
 	}
 	return row
 }
@@ -163,6 +166,17 @@ func (st *state) gauge(account usage.NamedAccount, l usage.Limit) gauge {
 	g.Forecast = text.Join(" · ", g.Forecast, report.EmptyWords(account, l, st.Now), report.ExpiryWords(l, st.Now))
 	g.markReserve(account.Headroom(l, st.Now))
 	return g
+}
+
+// markPause puts the cause of a pause in place of the pace, which can be calm on the very limit that holds all work.
+func (g *gauge) markPause(cause string) {
+	if cause == "" {
+		return
+	}
+	g.Forecast = text.Capital(cause)
+	if g.Tone != toneStop {
+		g.Tone = toneWatch
+	}
 }
 
 func walletGauge(w usage.Wallet) *gauge {

@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,6 +57,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"hash":    usage.ShortHash,
 		"share":   share,
 		"spans":   spans,
+		"words":   regexp.MustCompile(`\s+|\S+`).FindAllString,
+		"isFlag":  regexp.MustCompile(`^-[a-z-]{1,24}$`).MatchString,
 	}).ParseFS(assets.Files, "templates/*.html"))
 })
 

@@ -117,6 +117,8 @@ func (r *rig) hook() (holds bool) {
 	return entry.Act(guard.CallWork, config.ModeHold) == guard.ActionHold
 }
 
+func (r *rig) HeldCalls() []guard.Held { return nil }
+
 func (r *rig) AgentsAtWork(_ string, since time.Time) int {
 	return r.world.agentsAtWork(int(since.Sub(r.epoch).Seconds()))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"brimline/app/agent"
@@ -30,13 +31,24 @@ type NamedSession struct {
 	Session string `json:"session"`
 	// Title is "" until it is looked up, or if the agent gave the session none. It can reveal what the user works on,
 	// so it is shown on screen but never put in JSON.
-	Title   string `json:"-"`
+	Title string `json:"-"`
+	// Job is the name of the run that it is part of, if that has one.
+	Job     string `json:"job,omitempty"`
 	Project string `json:"project"`
 	Tool    string `json:"tool"` // "Claude Code"
 }
 
-// Name is "Fix cart totals · shop", or the project alone.
-func (n NamedSession) Name() string { return cmp.Or(text.Join(" · ", n.Title, n.Project), n.Session) }
+// Name is "Fix cart totals · shop", or the project alone. A job's name takes the place of the title.
+func (n NamedSession) Name() string {
+	return cmp.Or(text.Join(" · ", cmp.Or(n.Job, n.Title), n.Project), n.Session)
+}
+
+// GoesBy reports whether a person means the session by its job, title, project or id, or by the start of its key.
+func (n NamedSession) GoesBy(name string) bool {
+	same := func(own string) bool { return strings.EqualFold(own, name) }
+	return strings.HasPrefix(n.Session, name) || n.Session == guard.SessionKey(name) ||
+		slices.ContainsFunc([]string{n.Job, n.Title, n.Project}, same)
+}
 
 // NameAndTool is "Fix cart totals · shop (Claude Code)".
 func (n NamedSession) NameAndTool() string {
@@ -53,11 +65,13 @@ type HeldSession struct {
 	Calls   int        `json:"calls"`
 	Since   time.Time  `json:"since"`
 	Until   *time.Time `json:"until"`
+	// On is "on Claude (b)", or "" if only one account can be guarded.
+	On string `json:"-"`
 }
 
 // Words describes the session: "shop (Claude Code) · 3 calls held until 03:10".
 func (h HeldSession) Words(now time.Time) string {
-	words := h.NameAndTool() + " · " + text.Count(h.Calls, "call") + " held"
+	words := text.Join(" ", h.NameAndTool(), "·", text.Count(h.Calls, "call"), "held", h.On)
 	if h.Until != nil {
 		words += " until " + text.Clock(*h.Until, now)
 	}
@@ -73,13 +87,19 @@ type LetGoSession struct {
 	Why guard.Excuse `json:"why"`
 	// Ceilings say how far an allowed session may go.
 	Ceilings []guard.Ceiling `json:"ceilings,omitempty"`
+	// Waiting means that an allowed session is held for now, since going on could overrun the limit.
+	Waiting bool `json:"waiting,omitempty"`
 }
 
 // Words describes the session: "shop (Claude Code) may go on until the 5-hour limit reaches 96%".
 func (l LetGoSession) Words(time.Time) string {
 	switch l.Why {
 	case guard.ExcuseAllowed:
-		return l.NameAndTool() + " may go on " + guard.Allowance{Ceilings: l.Ceilings}.Words()
+		words := l.NameAndTool() + " may go on " + guard.Allowance{Ceilings: l.Ceilings}.Words()
+		if l.Waiting {
+			words += ", but waits while its next requests could overrun the limit; `guard allow --paid` ends that wait"
+		}
+		return words
 	case guard.ExcuseTyped:
 		return l.NameAndTool() + " may use the reserve, since you typed in it"
 	}
@@ -99,9 +119,9 @@ func (u UnhookedSession) Words(time.Time) string {
 }
 
 // NameSession describes the session with that key.
-func NameSession(key string, who guard.Who) NamedSession {
+func (g Guard) NameSession(key string, who guard.Who) NamedSession {
 	client, _ := agent.GuardableOn(who.Client)
-	return NamedSession{Session: key, Project: who.Folder, Tool: client.Name}
+	return NamedSession{Session: key, Job: g.arming.JobOf(key), Project: who.Folder, Tool: client.Name}
 }
 
 // Named lists every session, for a caller that fills in their titles.
@@ -118,6 +138,16 @@ func (s GuardedSessions) Named() (all []*NamedSession) {
 	return all
 }
 
+// Allowed describes a session that has an allowance, and works with that model.
+func (g Guard) Allowed(key string, allowance guard.Allowance, model string) LetGoSession {
+	return LetGoSession{
+		NamedSession: g.NameSession(key, allowance.Who),
+		Why:          guard.ExcuseAllowed,
+		Ceilings:     allowance.Ceilings,
+		Waiting:      g.control.Find(allowance.Account).Restrains(allowance, model, g.view.Now),
+	}
+}
+
 func (g Guard) sessions() GuardedSessions {
 	found := GuardedSessions{Held: g.heldSessions(), LetGo: []LetGoSession{}, Unhooked: []UnhookedSession{}}
 	if !g.Armed {
@@ -127,12 +157,11 @@ func (g Guard) sessions() GuardedSessions {
 	for _, key := range slices.Sorted(maps.Keys(g.arming.Allowed)) {
 		allowance := g.arming.Allowed[key]
 		if g.control.Find(allowance.Account).Lets(allowance, now) {
-			named := NameSession(key, allowance.Who)
-			found.LetGo = append(found.LetGo, LetGoSession{named, guard.ExcuseAllowed, allowance.Ceilings})
+			found.LetGo = append(found.LetGo, g.Allowed(key, allowance, ""))
 		}
 	}
 	for _, key := range g.arming.Exempt(now) {
-		named := NameSession(key, g.arming.Sessions[key].Who)
+		named := g.NameSession(key, g.arming.Sessions[key].Who)
 		found.LetGo = append(found.LetGo, LetGoSession{NamedSession: named, Why: excuseDisarmed})
 	}
 	for _, logged := range g.source.LoggedSessions() {
@@ -145,14 +174,20 @@ func (g Guard) heldSessions() []HeldSession {
 	held := []HeldSession{}
 	calls := g.source.HeldCalls()
 	slices.SortFunc(calls, func(a, b guard.Held) int { return a.Since.Compare(b.Since) })
+	guardable := slices.DeleteFunc(slices.Clone(g.view.All), func(a usage.NamedAccount) bool {
+		return !agent.CanHold(a.Account) || !a.EverSignedIn()
+	})
 	for _, call := range calls {
+		if !g.arming.Covers(call.Session, g.view.Now) {
+			continue // It was freed, though its hook takes a moment to notice.
+		}
 		i := slices.IndexFunc(held, func(h HeldSession) bool { return h.Session == call.Session })
 		if i >= 0 {
 			held[i].Calls++
 			continue
 		}
 		session := HeldSession{
-			NamedSession: NameSession(call.Session, call.Who()),
+			NamedSession: g.NameSession(call.Session, call.Who()),
 			Account:      call.Account,
 			Calls:        1,
 			Since:        *report.Stamp(call.Since),
@@ -161,8 +196,16 @@ func (g Guard) heldSessions() []HeldSession {
 		if entry.ResumeAt != nil {
 			session.Until = report.Stamp(entry.Until(g.view.Now))
 		}
+		account, found := usage.WithID(guardable, call.Account)
+		if found && len(guardable) > 1 {
+			session.On = "on " + account.Name
+		}
 		held = append(held, session)
 	}
+	// An order by time would move a session's row, and its button, each time that it is held again.
+	slices.SortFunc(held, func(a, b HeldSession) int {
+		return cmp.Or(cmp.Compare(a.On, b.On), cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.Session, b.Session))
+	})
 	return held
 }
 
@@ -182,12 +225,12 @@ func (g Guard) checkLogged(logged spend.Session, found *GuardedSessions) {
 	}
 	who := guard.Who{Client: logged.Source, Folder: logged.Project}
 	if !g.source.HookCalled(key) && last.After(entry.Since) {
-		found.Unhooked = append(found.Unhooked, UnhookedSession{NameSession(key, who), entry.Account})
+		found.Unhooked = append(found.Unhooked, UnhookedSession{g.NameSession(key, who), entry.Account})
 		return
 	}
 	caller := g.source.Caller(g.control, usage.AccountRef{}, key, logged.Model)
 	excuse := g.control.EffectiveFor(entry, g.arming, caller, now).Excuse
 	if excuse != nil && *excuse == guard.ExcuseTyped {
-		found.LetGo = append(found.LetGo, LetGoSession{NamedSession: NameSession(key, who), Why: *excuse})
+		found.LetGo = append(found.LetGo, LetGoSession{NamedSession: g.NameSession(key, who), Why: *excuse})
 	}
 }

@@ -61,8 +61,8 @@ func (g Guard) summary(news string) string {
 		return text.Join(" · ", "Guard off", damage)
 	}
 	lead := "Guard on"
-	if !g.AllSessions && len(g.Held) == 0 {
-		lead += " for " + text.Count(g.ArmedSessions, "session")
+	if !g.AllSessions {
+		lead = "Guarding only " + g.Singles()
 	}
 	if g.has(func(a GuardAccount) bool { return a.Mock }) {
 		mock = "mock"
@@ -80,6 +80,23 @@ func (g Guard) summary(news string) string {
 	return text.Join(" · ", lead, news, namesThen(unread, " cannot be read"), unguarded, unhooked, damage, mock)
 }
 
+// Singles says what is guarded while not every session is: "2 jobs and 1 session".
+func (g Guard) Singles() string {
+	var parts []string
+	jobs := g.arming.GuardedRuns()
+	if jobs > 0 {
+		parts = append(parts, text.Count(jobs, "job"))
+	}
+	sessions := len(g.arming.SelfArmed(g.view.Now))
+	if sessions > 0 {
+		parts = append(parts, text.Count(sessions, "session"))
+	}
+	return text.List(parts)
+}
+
+// BudgetWords names the budgets that disarming would lift, or is "".
+func (g Guard) BudgetWords() string { return g.arming.BudgetWords() }
+
 // pauseNews describes the pauses or, failing that, the warnings. It names accounts only if there are several.
 func (g Guard) pauseNews() string {
 	paused := g.accountsWith(ProtectionPaused)
@@ -89,16 +106,7 @@ func (g Guard) pauseNews() string {
 			return !slices.ContainsFunc(g.Held, func(h HeldSession) bool { return h.Account == a.Account })
 		})
 	}
-	var until time.Time
-	for _, a := range paused {
-		if a.Until(g.view.Now).After(until) {
-			until = a.Until(g.view.Now)
-		}
-	}
-	var end string
-	if !until.IsZero() {
-		end = "until " + text.Clock(until, g.view.Now)
-	}
+	end := g.endWords(paused)
 	if len(paused) > 0 && !slices.ContainsFunc(paused, func(a GuardAccount) bool { return !a.ForReserve }) {
 		end += " for the reserve"
 	}
@@ -114,6 +122,21 @@ func (g Guard) pauseNews() string {
 		return text.Join(" ", g.distinguishingNames(warned), warned[0].NearWords())
 	}
 	return ""
+}
+
+// endWords says when some pauses end: "until 03:10", or "until 03:10 and 04:25" in the order of their accounts.
+func (g Guard) endWords(paused []GuardAccount) string {
+	var ends []string
+	for _, a := range paused {
+		ends = append(ends, text.Clock(a.Until(g.view.Now), g.view.Now))
+	}
+	switch len(slices.Compact(slices.Clone(ends))) {
+	case 0:
+		return ""
+	case 1:
+		return "until " + ends[0]
+	}
+	return "until " + text.List(ends)
 }
 
 // distinguishingNames names some accounts. It is "" if there is only one account, or they are only the mock.
@@ -150,6 +173,23 @@ func (g Guard) Title(account string) string {
 	for _, a := range g.accountsWith(ProtectionPaused) {
 		if a.Account == account || a.Mock {
 			return "Paused " + text.Span(max(a.Until(g.view.Now).Sub(g.view.Now), time.Minute))
+		}
+	}
+	return ""
+}
+
+// PauseCause says why one of an account's limits pauses work. It is "" if it does not, or only for a reserve.
+func (g Guard) PauseCause(account, limit string) string {
+	for _, a := range g.Accounts {
+		pauses := slices.ContainsFunc(a.Limits, func(l guard.LimitStatus) bool {
+			return l.Name == limit && l.ResumeAt != nil && g.view.Now.Before(*l.ResumeAt)
+		})
+		switch {
+		case a.Account != account || !pauses || a.ForReserve || !a.Armed || a.Protection == ProtectionNone:
+		case a.Early:
+			return "paused early, as the work under way could overrun it"
+		default:
+			return "paused by the guard"
 		}
 	}
 	return ""

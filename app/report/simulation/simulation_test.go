@@ -96,6 +96,8 @@ func (p *play) GuardControl() (guard.Control, error)   { return p.control, nil }
 func (p *play) SaveGuardControl(c guard.Control) error { p.control = c; return nil }
 func (*play) RecordPause(guard.Pause) error            { return nil }
 
+func (p *play) HeldCalls() []guard.Held { return nil }
+
 func (p *play) AgentsAtWork(id string, _ time.Time) (count int) {
 	for _, w := range p.workers {
 		if w.started && p.readings[w.on].ID == id {

@@ -65,7 +65,10 @@ func WriteHistory(s *service.Service, accounts []usage.NamedAccount, now time.Ti
 			return err
 		}
 	}
-	return s.WorkOutShares(accounts)
+	if err := s.WorkOutShares(accounts); err != nil || len(accounts) == 0 {
+		return err
+	}
+	return writeJobs(s, accounts[0], now)
 }
 
 // charge is the value of one logged request.
