@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -29,10 +28,7 @@ type codexConfig struct {
 
 func readCodexConfig(r RunningSession) (config codexConfig) {
 	data := readText(filepath.Join(r.Folder, "config.toml"))
-	// Every answer asks this, and most files name no provider, so they need not be parsed.
-	if bytes.Contains(data, []byte("model_provider")) {
-		_ = toml.Unmarshal(data, &config) // Codex does not start with a broken one
-	}
+	_ = toml.Unmarshal(data, &config) // Codex does not start with a broken one
 	return config
 }
 

@@ -22,7 +22,8 @@ type Route struct {
 // Reachable reports that some command leads to the folder's own plan.
 func (r Route) Reachable() bool { return r.Instead == nil || len(r.Unset) > 0 }
 
-// RouteOf is the route from an account's working folder, for an agent that the caller starts.
+// RouteOf is the route from an account's working folder, for an agent that the caller starts. It goes by the last
+// reading of the folder, and opens the agent's files only if the caller's variables could lead elsewhere.
 func (d Directory) RouteOf(account usage.NamedAccount, c Caller) Route {
 	folder := account.WorkingFolder()
 	if folder.Via != nil || folder.Path == "" {
@@ -37,14 +38,17 @@ func (d Directory) RouteOf(account usage.NamedAccount, c Caller) Route {
 	if !found || a.Folders.Variable == "" || onlyAKey {
 		return Route{}
 	}
-	ref := d.nextSession(a, folder, c.Environ)
+	ref := usage.AccountRef{Provider: a.Provider, Folder: folder.Path, Service: folder.Service}
+	inherited := a.serviceVariablesIn(c.Environ)
+	if len(inherited) > 0 {
+		ref = a.nextSession(d.Host, folder, c.Environ)
+	}
 	if ref.Service == "" {
 		return Route{}
 	}
 	var route Route
 	cause := "The settings in " + text.Printable(folder.Path, 500) + " keep"
-	inherited := a.serviceVariablesIn(c.Environ)
-	if len(inherited) > 0 && d.nextSession(a, folder, nil).Service == "" {
+	if folder.Service == "" {
 		route.Unset = inherited
 		cause = "This environment sets " + text.List(inherited) + ", and so keeps"
 	}
@@ -57,9 +61,19 @@ func (d Directory) RouteOf(account usage.NamedAccount, c Caller) Route {
 	return route
 }
 
+// ServiceIn is the usage.Folder.Service of one of the layout's folders.
+func (l Layout) ServiceIn(h host.Host, folder usage.Folder) string {
+	for _, a := range table {
+		if a.Service != nil && l.Variable != "" && a.Folders.Variable == l.Variable {
+			return a.nextSession(h, folder, nil).Service
+		}
+	}
+	return ""
+}
+
 // nextSession is SessionRef for a session that has not begun, and that would inherit that environment.
-func (d Directory) nextSession(a Agent, folder usage.Folder, inherited []string) usage.AccountRef {
-	next := RunningSession{Host: d.Host, Folder: d.Host.Expand(folder.Path)}
+func (a Agent) nextSession(h host.Host, folder usage.Folder, inherited []string) usage.AccountRef {
+	next := RunningSession{Host: h, Folder: h.Expand(folder.Path)}
 	var own []string
 	if a.OwnEnviron != nil {
 		own = a.OwnEnviron(next.Folder)

@@ -43,7 +43,8 @@ func (a *Arming) Release(session string) {
 	}
 }
 
-// JobOf is the name of the run that a session is part of, or "". Of runs within runs, the innermost that has one counts.
+// JobOf is the name of the run that a session is part of, or "". Of runs within runs, the innermost that has one
+// counts.
 func (a Arming) JobOf(session string) string {
 	var inner job.Job
 	for _, j := range a.Jobs {

@@ -17,6 +17,26 @@ func (guarded) Ceiling(usage.NamedAccount, usage.Limit, time.Time) usage.Ceiling
 func (g guarded) Claimed(usage.NamedAccount) float64              { return g.claimed }
 func (guarded) Scale(_ usage.NamedAccount, l usage.Limit) float64 { return usage.TypicalScale(l) }
 
+// reserved keeps half of every limit, while running jobs claim some points.
+type reserved struct{ guarded }
+
+func (reserved) Ceiling(usage.NamedAccount, usage.Limit, time.Time) usage.Ceiling {
+	return usage.Ceiling{Percent: 50, Reserve: true}
+}
+
+func TestAReserveIsNotBlamedForWhatRunningJobsClaim(t *testing.T) {
+	a := account(session(10, time.Hour))
+	a.Terms = reserved{guarded{claimed: 35}}
+	if a.Judge(now).Cause != usage.CauseTight {
+		t.Errorf("with 35 points claimed, got %+v", a.Judge(now))
+	}
+	a = account(session(45, time.Hour))
+	a.Terms = reserved{}
+	if a.Judge(now).Cause != usage.CauseReserve {
+		t.Errorf("5 points short of the reserve, got %+v", a.Judge(now))
+	}
+}
+
 func TestAJobNeedsItsPointsInEveryLimitThatBinds(t *testing.T) {
 	const fitsNow, never = 0, -1
 	check := func(name string, need float64, terms usage.Terms, fitsIn time.Duration, limits ...usage.Limit) {

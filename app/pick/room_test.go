@@ -104,10 +104,10 @@ func TestRank(t *testing.T) {
 		named("unread", "pending"),
 	}
 	for _, c := range []struct{ window, model, want string }{
-		{"any", "", "team 77, idle 58, main 30, blocked 0, throttled 99"},
-		{"week", "", "team 65, idle 58, main 58, blocked 0, throttled 99"},
-		{"session", "", "idle 100, team 77, main 30, blocked 0, throttled 99"},
-		{"week", "claude-opus-5-5", "team 65, idle 58, main 5, blocked 0, throttled 99"},
+		{"any", "", "team 77, idle 58, main 30, throttled 99, blocked 0"},
+		{"week", "", "team 65, idle 58, main 58, throttled 99, blocked 0"},
+		{"session", "", "idle 100, team 77, main 30, throttled 99, blocked 0"},
+		{"week", "claude-opus-5-5", "team 65, idle 58, throttled 99, main 5, blocked 0"},
 	} {
 		var got []string
 		for _, r := range pick.Rank(accounts, usage.Window(c.window), c.model, now) {

@@ -113,9 +113,13 @@ func (s situation) hotShort() string {
 
 // tightLong is "82% of its 5h window used, 18 points left until 18:32".
 func (s situation) tightLong() string {
-	left := LeftWords(s.account.Headroom(s.Limit, s.now)) + " left"
+	room := s.account.Headroom(s.Limit, s.now)
+	left := LeftWords(room) + " left"
 	if s.Limit.ShowLeft { // these points leave out reserves and claims, so they need another word
-		left = LeftWords(s.account.Headroom(s.Limit, s.now)) + " free"
+		left = LeftWords(room) + " free"
+	}
+	if room.Claimed >= 1 {
+		left += " beside the running jobs"
 	}
 	return UsedWords(s.Limit, s.now) + ", " + text.Join(" ", left, UntilWords(s.Limit, s.now))
 }

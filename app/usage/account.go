@@ -42,6 +42,8 @@ type Folder struct {
 	Links []string `json:"links,omitempty"`
 	// Mark stands for the sign-in that was read there, and can be found again without opening a token.
 	Mark string `json:"mark,omitempty"`
+	// Service is what the folder's settings send its agent to in place of the sign-in's plan, as in AccountRef.
+	Service string `json:"service,omitempty"`
 	// Via is set on the folder of another provider's agent, which holds this account's key. It is never the Default.
 	Via *Via `json:"via,omitempty"`
 	// LogsOnly marks the folder of an agent with no plan of its own. Its account is not shown.

@@ -89,7 +89,8 @@ func (a NamedAccount) Judge(now time.Time) Judgement {
 // warning finds the first reason to be careful on an account that can be used.
 func (a NamedAccount) warning(tight []Headroom, now time.Time) (Cause, Limit) {
 	for _, h := range tight {
-		if h.Ceiling.Reserve && h.Left() < SmallJob*TypicalScale(h.Limit) {
+		// What running jobs have claimed is not the reserve's doing.
+		if h.Ceiling.Reserve && h.Ceiling.Percent-h.Used.Percent < SmallJob*TypicalScale(h.Limit) {
 			return CauseReserve, h.Limit
 		}
 	}

@@ -197,8 +197,8 @@ func setAsideWarning(path string) string {
 		return "The ledger's database was missing, as " + path + " records. It was restored from its daily copy, and " +
 			"the logs and sources that remain." + shortfall + dismiss
 	case strings.HasPrefix(name, filepath.Base(databaseFile)):
-		return "The ledger was damaged, and was kept as " + path + ". It was restored from its intact days, its daily " +
-			"copy if there was one, and the logs and sources that remain." + shortfall + dismiss
+		return "The ledger was damaged, and was kept as " + path + ". It was restored from its intact days, its " +
+			"daily copy if there was one, and the logs and sources that remain." + shortfall + dismiss
 	case strings.HasPrefix(name, filepath.Base(copyFile)):
 		return "The ledger's copy was damaged too, and was kept as " + path + ". A day that was damaged in both " +
 			"may be too low." + dismiss

@@ -110,6 +110,8 @@ func TestALongLifeStaysBounded(t *testing.T) {
 		f.SignInClaude(".claude-side", "cam", dawn.AddDate(1, 0, 0))
 		f.moveTo("Europe/Berlin")
 		f.serveWith(f.answer)
+		f.Install("brimline", "")
+		f.ask("connect", "claude", "--guard", "--yes")
 		harness.Must(t, f.app(cli.Streams{}).Arm(context.Background(), service.ArmRequest{}))
 		f.start()
 		var first, last footprint

@@ -110,7 +110,12 @@ func useEveryFeature(t *testing.T, h *harness.Home, look func()) {
 	h.Write("export.json", h.OK("export"))
 	step("", "sources add box cat export.json")
 	h.Exec("#!/bin/sh\n"+harness.Executable(t)+" hook claude\n", "/bin/sh", "-c", "cat >claude && chmod 700 claude")
-	logged := strings.Replace(call, "{", fmt.Sprintf(`{"transcript_path":%q,`, h.Path(".claude/projects/shop/s.jsonl")), 1)
+	logged := strings.Replace(
+		call,
+		"{",
+		fmt.Sprintf(`{"transcript_path":%q,`, h.Path(".claude/projects/shop/s.jsonl")),
+		1,
+	)
 	step(logged, "run --need 1 --budget 3 -- "+h.Path("claude"))
 	step("", "guard arm")
 	step(call, "hook claude")

@@ -98,6 +98,24 @@ func TestAllowStopsShortOfPaidUse(t *testing.T) {
 	wantState(session, "RUN")
 }
 
+func TestAnAllowedSessionWaitsWhileItsRepliesCouldOverrunTheLimit(t *testing.T) {
+	t.Parallel()
+	p := newPlan(t, 91)
+	session := inSession(p.Home, "a")
+	session.OK("guard", "allow")
+	wantState(session, "RUN")
+
+	// No reading has shown what a reply costs on this account, and this one is worth most of a window.
+	time.Sleep(time.Second)
+	logReply(p.Home, "a", "Fix cart totals")
+	const log = ".claude/projects/-work-shop/a.jsonl"
+	p.Write(log, strings.Replace(p.Read(log), `"output_tokens":5`, `"output_tokens":500000`, 1))
+	harness.Eventually(t, "the wait", func() bool { return statusOf(session).State == "PAUSE" })
+	harness.Contains(t, p.OK("guard", "status"), "could overrun the limit", "--paid")
+	session.OK("guard", "allow", "--paid")
+	wantState(session, "RUN")
+}
+
 func TestOnlyAPersonLiftsAPersonsGuard(t *testing.T) {
 	t.Parallel()
 	p := newPlan(t, 10, "--keep", "50")

@@ -3,6 +3,7 @@ package guard_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -85,6 +86,8 @@ func TestAPlanWithOneLongLimitIsHeldAndAnotherProviderIsNot(t *testing.T) {
 			ownProvider.Run("go")
 			finishesAfterADisarm(ownProvider.OnPlan(), home)
 			awaitNoDaemon(home)
+			// The next plan is not the same one with a window missing, whose old window would stay for a while.
+			harness.Must(t, os.Remove(home.Data("usage.json")))
 		}
 	})
 }

@@ -26,6 +26,7 @@ func TestAFolderOnAnUnreadEndpointGetsCheck(t *testing.T) {
 		`{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}`: {"Claude Code on bedrock"},
 	} {
 		h.Write(".claude/settings.json", settings)
+		h.OK("refresh")
 		for _, shell := range []*harness.Home{h, h.With("CLAUDE_CONFIG_DIR=" + h.Path(".claude"))} {
 			expectVerdict(shell, t, "CHECK", append(words, "settings in ~/.claude", "is known to have room")...)
 			expect(t, callTool(shell, "which_plan_has_room", "{}"), "[action,roomNow,usable]", `["check",null,[]]`)
@@ -35,6 +36,7 @@ func TestAFolderOnAnUnreadEndpointGetsCheck(t *testing.T) {
 
 	// With no key of its own, a proxy passes the sign-in on, and so uses the plan.
 	h.Write(".claude/settings.json", `{"env": {"ANTHROPIC_BASE_URL": "https://gateway.example"}}`)
+	h.OK("refresh")
 	expectVerdict(h, t, "GO")
 }
 

@@ -303,6 +303,9 @@ func TestEveryFieldIsDocumentedWithItsDocument(t *testing.T) {
 	h.OK("run", "--", "claude")
 	for _, d := range documents {
 		described := describing(page, d.section, d.rows)
+		if strings.Contains(described, "(#jobs)") {
+			described += describing(page, "Jobs", []string{"A job"})
+		}
 		missing := map[string]bool{}
 		var visit func(key, value gjson.Result) bool
 		visit = func(key, value gjson.Result) bool {

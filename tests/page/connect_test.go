@@ -262,6 +262,9 @@ func TestADisconnectionThatLeavesAFileSaysSo(t *testing.T) {
 	b := newBrowser(t, serve(h))
 	b.open("agents")
 	b.review("disconnect.claude")
+	eval[bool](b, recordToasts)
 	b.reply("disconnect.claude", "confirm")
-	b.awaitText("Done only in part: ~/.claude/settings.json was left untouched")
+	harness.Eventually(t, "the toast", func() bool {
+		return strings.Contains(eval[string](b, "toasts.join()"), "Done only in part: ~/.claude/settings.json was left")
+	})
 }

@@ -203,6 +203,12 @@ func TestBadInputStartsNothing(t *testing.T) {
 		home.Expect(4, "run", "--budget", "5", "claude", "--bare", job).Stderr,
 		"--bare turns hooks off",
 	)
+	if len(jobsOf(home)) != 1 {
+		t.Errorf("bad input was recorded beside the refused budget: %+v", jobsOf(home))
+	}
+	for agent, flag := range map[string]string{"claude": "--no-session-persistence", "codex": "--ephemeral"} {
+		harness.Contains(t, home.Expect(4, "run", "--budget", "5", agent, flag, job).Stderr, flag+" turns off the log")
+	}
 	harness.Contains(t, home.Expect(4, "run", "--budget", "5", "codex", job).Stderr, "connect codex --guard")
 	harness.Contains(t, home.Expect(0, "run", "codex", "true").Stderr, "this run is not guarded")
 	harness.Lacks(t, home.Exec("", "ls").Stdout, "started")

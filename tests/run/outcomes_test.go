@@ -114,26 +114,8 @@ func TestALimitIsWaitedOutInTheSameSession(t *testing.T) {
 }
 
 func TestATurnThatTheGuardEndsIsNotTakenForFinished(t *testing.T) {
-	t.Parallel()
-	agentcli.Offline(t, func(t *testing.T) {
-		home, p := newHome(t, 10, 95)
-		home.Configure(`{"guard": {"mode": "stop"}}`)
-		claude := agentcli.Claude
-		wait := claude.Shell("touch started; until [ -e paused ]; do sleep 0.1; done")
-		agent := newAgent(home, claude, p.charging(0.1, 0, agentcli.Steps(wait, claude.Shell("true"))))
-		job := start(agent, "go", "--timeout", "1ms")
-		harness.Eventually(
-			t,
-			"the tool",
-			func() bool { return home.Exec("", "test", "-e", "project/started").Code == 0 },
-		)
-		home.OK("config", "set", "guard.threshold_pause", "5")
-		harness.Eventually(
-			t,
-			"the pause",
-			func() bool { return strings.Contains(home.Run("guard", "poll").Stdout, "PAUSE") },
-		)
-		home.Write("project/paused", "")
-		harness.Contains(t, finish(t, job, 1), "stopped at a limit")
+	withClaude(t, waitingForThePause(), func(t *testing.T, agent *agentcli.Agent, _ *plans) {
+		agent.Home.Configure(`{"guard": {"mode": "stop"}}`)
+		harness.Contains(t, finish(t, holdJob(t, agent, "--timeout", "1ms"), 1), "stopped at a limit")
 	})
 }

@@ -77,6 +77,7 @@ func TestTheFirstCommandWithRoomIsStarted(t *testing.T) {
 	if lastJob(home).Outcome != "waiting" || until.Abs() > 2*time.Minute {
 		t.Errorf("got %+v", lastJob(home))
 	}
+	harness.Contains(t, home.OK("report"), "Runs with no account", "waiting")
 	waiting.Signal(syscall.SIGINT)
 	awaitOutcome(home, "interrupted")
 }

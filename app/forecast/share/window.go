@@ -212,6 +212,13 @@ func Between(store Reader, account string, from, to time.Time) (windows []Window
 	return slices.DeleteFunc(windows, func(w Window) bool { return w.End.IsZero() }), err
 }
 
+// ShortestBetween is Between for the account's first limit alone, which holds every logged request.
+func ShortestBetween(store Reader, account usage.Account, from, to time.Time) ([]Window, error) {
+	shortest := Limits(account)[0].Key()
+	windows, err := Between(store, account.ID, from, to)
+	return slices.DeleteFunc(windows, func(w Window) bool { return w.Limit().Key() != shortest }), err
+}
+
 // Limits are those of an account whose windows are kept. The first is the shortest
 // account-wide one, which holds every logged request; a 5-hour one stands in if there is none.
 func Limits(account usage.Account) []usage.Limit {

@@ -31,13 +31,17 @@ func (v View) TakeShares(store share.Reader, records []job.Record, since time.Ti
 		if len(ended) == 0 {
 			continue
 		}
-		limit := share.Limits(account.Account)[0]
-		windows, _ := share.Between(store, account.ID, from, v.Now, limit) // Without them, each job's count stands.
+		windows, _ := share.ShortestBetween(
+			store,
+			account.Account,
+			from,
+			v.Now,
+		) // Without them, each job's count stands.
 		for _, r := range ended {
 			percent, known := v.storedShare(*r, windows)
 			if known {
 				r.Percent = percent
-				r.Window = limit.Title()
+				r.Window = windows[0].Limit().Title()
 				r.Rated = true
 			}
 		}

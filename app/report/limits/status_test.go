@@ -109,13 +109,14 @@ func TestWithNoRoomTheAdviceNamesWhatFitsAndWhenThereWillBe(t *testing.T) {
 	u.accounts[0].Limits[0].Percent = new(88.0) // A week holds 5 windows, so 12 points of it are 60 of one.
 	u.accounts[2].Limits = nil
 	u.accounts[2].VerifiedAt = u.now
-	const noRoom = "No plan has room for long work now. A job of up to 60 points fits on Claude. " +
+	const forLongWork = " room for long work now. A job of up to 60 points of a 5-hour window fits on Claude. " +
 		"Claude (work) will have room in 2h, at 22:54."
 	same(t, limits.Of(u.view()).Room().RoomNow, nil)
 	same(t, limits.Of(u.view()).Room().Action, "keep_small")
-	same(t, limits.Of(u.view()).Room().Line, noRoom+" Worth a try, with no limit reported: Codex.")
+	const worthATry = " Worth a try, with no limit reported: Codex."
+	same(t, limits.Of(u.view()).Room().Line, "No plan is known to have"+forLongWork+worthATry)
 	u.accounts[2].Blocked = true
-	same(t, limits.Of(u.view()).Room().Line, noRoom)
+	same(t, limits.Of(u.view()).Room().Line, "No plan has"+forLongWork)
 }
 
 func TestWorkIsNeverMovedToAKeyThatIsCharged(t *testing.T) {

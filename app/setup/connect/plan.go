@@ -173,10 +173,8 @@ func (r *run) shortfalls(t Target) []string {
 	note(!t.installed, a.Name+" was not found; it will be connected once you install it.")
 	note(r.Request.Guard && !a.CanBeGuarded(), "The guard cannot hold "+a.Name+".")
 	forbidding := a.PolicyIn(r.Host, t.Folder).UserHooks
-	note(
-		r.Request.Guard && forbidding != "",
-		"Managed settings ("+forbidding+") keep "+a.Name+" from running these hooks. `"+build.Name+" doctor` says more.",
-	)
+	note(r.Request.Guard && forbidding != "", "Managed settings ("+forbidding+") keep "+a.Name+
+		" from running these hooks. `"+build.Name+" doctor` says more.")
 	note(r.Request.StatusLine && !a.HasStatusLine(), "Brimline has no status line for "+a.Name+".")
 	note(r.Request.Rule && a.Rule == "", a.Name+" has no file of global instructions that Brimline can add to; "+
 		"paste the rule from `"+build.Name+" prompt` into its settings.")

@@ -29,7 +29,7 @@ func sampleJobs() []job.Record {
 
 // writeJobs records an account's sessions of last night as jobs. Call it once their shares are worked out.
 func writeJobs(s *service.Service, account usage.NamedAccount, now time.Time) error {
-	windows, err := share.Between(s.Shares, account.ID, now.Add(-nightLength), now, share.Limits(account.Account)[0])
+	windows, err := share.ShortestBetween(s.Shares, account.Account, now.Add(-nightLength), now)
 	if err != nil {
 		return err
 	}

@@ -97,6 +97,7 @@ func (l Layout) Folders(h host.Host, configured []string) []Folder {
 // SignIns has one sign-in for each folder.
 func (l Layout) SignIns(h host.Host, configured []string, find func(Folder) provider.SignIn) (found []provider.SignIn) {
 	for _, folder := range l.Folders(h, configured) {
+		folder.Service = l.ServiceIn(h, folder.Folder)
 		found = append(found, find(folder))
 	}
 	return found
