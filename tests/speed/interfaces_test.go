@@ -224,6 +224,7 @@ func (h bench) fillHistory(b *testing.B) {
 	for _, id := range gjson.Get(h.Read(h.Data(limitstore.SnapshotFile)), "accounts.#.id").Array() {
 		harness.Must(b, folder.ImportHistory(id.Str, history))
 	}
+	harness.Must(b, os.RemoveAll(h.Data("shares"))) // The next refresh works them out from these readings.
 }
 
 // menuUpdate reads the cache and builds the menu afresh, which is all of an update but the panel's drawing.

@@ -178,7 +178,8 @@ func (k *Keeper) update(in observer.Input, checkDue bool) error {
 // check works out the whole history if it is due.
 func (k *Keeper) check(in observer.Input) error {
 	first := k.checkedAt.IsZero()
-	urgent := k.asked || k.backfilled
+	backfilled := k.backfilled
+	urgent := k.asked || backfilled
 	k.checkedAt = in.Now
 	k.asked = false
 	k.backfilled = false
@@ -188,7 +189,8 @@ func (k *Keeper) check(in observer.Input) error {
 		return err
 	}
 	large := last.Requests > largeHistory
-	due := (stamp != last.Stamp && usage.Age(last.At, in.Now) >= historyInterval) || (urgent && !large)
+	changed := stamp != last.Stamp || backfilled
+	due := changed && (usage.Age(last.At, in.Now) >= historyInterval || (urgent && !large))
 	if !due || len(in.Accounts) == 0 || k.aside != nil {
 		return nil
 	}
