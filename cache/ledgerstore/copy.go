@@ -27,6 +27,10 @@ func (s Store) KeepCopy(now time.Time, force bool) error {
 	if (fresh && !force) || !host.Exists(s.dir.Path(databaseFile)) {
 		return nil
 	}
+	return s.alone(func() error { return s.replaceCopy(now) })
+}
+
+func (s Store) replaceCopy(now time.Time) error {
 	pending, err := s.pendingFile(copyFile)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func (s Store) Repair(now time.Time) error {
 		err = ledger.ErrDamaged
 	}
 	if errors.Is(err, ledger.ErrDamaged) {
-		err = s.restore(now)
+		err = s.alone(func() error { return s.restore(now) })
 	}
 	if err == nil {
 		s.suspect.Store(false)

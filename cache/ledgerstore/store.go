@@ -137,12 +137,24 @@ func (s Store) Update(change func(ledger.Tx) error) error {
 // write opens the database for writing, and creates it if there is none.
 func (s Store) write(use func(*database) error) error {
 	if !host.Exists(s.dir.Path(databaseFile)) {
-		if err := s.restore(time.Time{}); err != nil {
+		if err := s.alone(s.create); err != nil {
 			return err
 		}
 	}
 	return s.noting(writeDatabase(s.dir.Path(databaseFile), use))
 }
+
+// create makes the database, unless another writer has just done so.
+func (s Store) create() error {
+	if host.Exists(s.dir.Path(databaseFile)) {
+		return nil
+	}
+	return s.restore(time.Time{})
+}
+
+// alone runs work that builds a whole database file, which SQLite's own locks do not cover. The writer's lock is not
+// enough: when the folder is deleted, the writer that held it may still be in a scan as the next one starts.
+func (s Store) alone(build func() error) error { return s.dir.Exclusively(ledgerDir, build) }
 
 // noting has the next Stamp differ if the error is damage, so that the writer repairs it.
 func (s Store) noting(err error) error {

@@ -237,7 +237,8 @@ func TestAnOfferThatIsFollowedGoesOrGivesTheNextStep(t *testing.T) {
 	b.awaitText("Guard on", "Add the hooks for Claude Code")
 	h.OK("connect", "claude", "--guard")
 	b.awaitText("Restart the Claude Code sessions")
-	harness.Lacks(t, b.text(), "--guard")
+	// The page may have been drawn between the changes of the two folders.
+	harness.Eventually(t, "the offer to go", func() bool { return !strings.Contains(b.text(), "--guard") })
 }
 
 func TestABrokenConfigStillShowsTheAgents(t *testing.T) {
