@@ -56,7 +56,9 @@ func (v View) storedShare(r job.Record, windows []share.Window) (percent float64
 		if !w.End.After(r.Start) || w.Start.After(r.End) {
 			continue
 		}
-		covered := (w.Used != nil && w.ReadAt.After(r.End)) || (w.Rated && v.Now.Sub(r.End) > sharesCatchUp)
+		// Readings are stored in whole seconds, and each stands for all the replies of its second.
+		read := w.Used != nil && w.ReadAt.Unix() >= r.End.Unix()
+		covered := read || (w.Rated && v.Now.Sub(r.End) > sharesCatchUp)
 		for _, row := range w.Rows {
 			if !slices.Contains(r.Sessions, usage.ShortHash(row.Session)) {
 				continue
