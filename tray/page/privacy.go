@@ -2,7 +2,6 @@ package page
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 
 	"brimline/app/usage"
@@ -18,16 +17,23 @@ func (st *state) owner(account usage.NamedAccount) (address, organization string
 
 // redact masks the addresses in a message or in drawn HTML, if the user has chosen to hide them.
 func (st *state) redact(shown string) string {
-	if !st.hideAddresses || !strings.Contains(shown, "@") {
+	if !st.hideAddresses {
 		return shown
 	}
 	return maskAddresses(shown)
 }
 
-// addressPattern matches an email address, also inside a name or a path. The templates write "+" as "&#43;".
-// It first matches the two attributes that must stay whole and that nobody sees: a link, and a text to copy.
+// addressPattern matches what is masked, after what must stay whole.
 var addressPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` (?:href|data-text)="[^"]*"|(?:[\pL\pN._%+-]|&#43;)+@[\pL\pN.-]+\.\pL{2,}`)
+	const (
+		// Nobody sees a link or a text to copy, and both must keep working.
+		unseen = ` (?:href|data-text)="[^"]*"`
+		// An email address may be inside a name or a path. The templates write "+" as "&#43;".
+		email = `(?:[\pL\pN._%+-]|&#43;)+@[\pL\pN.-]+\.\pL{2,}`
+		// A company's GitHub site is named after it, and is part of the advice to sign in.
+		companySite = `[\w-]+\.ghe\.com`
+	)
+	return regexp.MustCompile(unseen + "|" + email + "|" + companySite)
 })
 
 // maskAddresses keeps the first letter of each address, so that two accounts can still be told apart.
