@@ -52,7 +52,7 @@ func (b *book) open(now time.Time, sources map[string]config.Source, thorough bo
 		b.stamp = overview.Stamp
 	}
 	// Check for outside changes, such as a restored backup, before we write: our own write would mask them.
-	if b.store.Stamp() != b.stamp {
+	if b.changedOutside() {
 		if err := b.store.Repair(now); err != nil {
 			return err
 		}
@@ -86,6 +86,9 @@ func (b *book) open(now time.Time, sources map[string]config.Source, thorough bo
 	b.totals = nil
 	return b.load()
 }
+
+// changedOutside reports whether the database is no longer as this writer left it.
+func (b *book) changedOutside() bool { return b.store.Stamp() != b.stamp }
 
 // load reads the month's totals. It first adds them up anew if the prices, the zone or the sources have changed.
 func (b *book) load() error {
@@ -140,7 +143,7 @@ func (b *book) rebase(tx Tx, state State) error {
 }
 
 func (b *book) update(change func(Tx) error) error {
-	if b.store.Stamp() != b.stamp {
+	if b.changedOutside() {
 		return errReplaced
 	}
 	err := b.store.Update(change)

@@ -180,7 +180,8 @@ func (s *Scanner) finish(now time.Time, due, read bool, completeFrom time.Time) 
 	b := &s.book
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.totals == nil || b.generation != s.generation {
+	// A scan that found nothing to read has not noticed if another writer stored it first.
+	if b.totals == nil || b.generation != s.generation || b.changedOutside() {
 		return errReplaced
 	}
 	if due || read || b.summary.due() {

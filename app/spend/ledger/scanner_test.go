@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"testing"
 	"time"
 
@@ -240,4 +241,26 @@ func TestALiveReadAddsToTheLedgerAndStoresNothing(t *testing.T) {
 	)
 	f.expect(result, err, 11)
 	f.expectStored(1)
+}
+
+// overtakenStore lets another writer work once, after a scan has opened the ledger and before it looks at the logs.
+type overtakenStore struct {
+	ledgerstore.Store
+	overtake func()
+}
+
+func (s overtakenStore) TakeNamedLogs() []spend.NamedLog {
+	s.overtake()
+	return s.Store.TakeNamedLogs()
+}
+
+// Two writers overlap for a moment when the folder is deleted, and the lock with it.
+func TestAScanThatAnotherWriterOvertookKeepsItsTotals(t *testing.T) {
+	f := newFixture(t)
+	f.logReply(1, time.Minute, 1000)
+	_, err := f.scanInto(overtakenStore{Store: f.store, overtake: sync.OnceFunc(func() { f.scan() })})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.expectStored(1000)
 }
