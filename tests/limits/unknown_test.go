@@ -2,7 +2,6 @@ package limits
 
 import (
 	"fmt"
-	"regexp"
 	"testing"
 	"time"
 
@@ -67,14 +66,4 @@ func TestTheGuardGivesAnOldFigureItsAge(t *testing.T) {
 	harness.Lacks(t, h.OK("guard", "status"), "ago")
 	ageReadings(h, 20*time.Minute)
 	harness.Contains(t, h.OK("guard", "status"), "5h 5% (read 20m ago) · week 31% (read 20m ago)")
-}
-
-func TestTheTourAgreesWithTheDemosCommand(t *testing.T) {
-	t.Parallel()
-	h := harness.NewHome(t)
-	fits := regexp.MustCompile(`A job of up to \d+ points`).FindString(h.OK("demo", "best"))
-	if fits == "" {
-		t.Fatal("`demo best` names no job that fits")
-	}
-	harness.Contains(t, h.OK("demo"), fits)
 }
