@@ -1,8 +1,6 @@
 package demo_test
 
 import (
-	"context"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +9,7 @@ import (
 	"brimline/app/host"
 	"brimline/cli"
 	"brimline/providers"
+	"brimline/tests/harness"
 )
 
 // demoAt runs `brimline demo` with the clock standing at now.
@@ -21,7 +20,6 @@ func demoAt(t *testing.T, now time.Time, args ...string) string {
 		Home:    t.TempDir(),
 		Environ: []string{"TMPDIR=" + t.TempDir()},
 		Now:     func() time.Time { return now },
-		Run:     func(context.Context, host.Command) (host.Output, error) { return host.Output{}, exec.ErrNotFound },
 	}
 	var printed strings.Builder
 	app := cli.New(machine, providers.All, cli.Streams{In: strings.NewReader(""), Out: &printed, Err: &printed})
@@ -40,8 +38,5 @@ func TestTheTourAgreesWithTheDemosCommand(t *testing.T) {
 	if fits == "" {
 		t.Fatal("`demo best` names no job that fits")
 	}
-	tour := demoAt(t, now)
-	if !strings.Contains(tour, fits) {
-		t.Errorf("the tour lacks %q:\n%s", fits, tour)
-	}
+	harness.Contains(t, demoAt(t, now), fits)
 }
