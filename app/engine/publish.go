@@ -30,8 +30,7 @@ func (r *run) publishIfDue() (again <-chan time.Time) {
 	}
 	r.dirty = false
 	r.publishedAt = now
-	r.observe()
-	r.reportFailing(cmp.Or(r.save(), r.budgetErr(), r.scanner.err))
+	r.reportFailing(r.publish())
 	if r.refreshing != nil && r.settled() {
 		r.Store.AnswerRefresh(r.refreshing)
 		r.refreshing = nil
@@ -53,8 +52,24 @@ func (r *run) requestsUnderWay() (count int) {
 	return count
 }
 
-// observe shows the readings to each observer and carries out what it asks.
-func (r *run) observe() {
+// publish passes the readings to the observers, and stores them with the observers' estimates. It returns the first
+// reason why something could not be stored.
+func (r *run) publish() error {
+	notices := r.observe()
+	err := r.save()
+	// The notices go last, because their words, and any program that they start, read what is stored.
+	if r.Notify != nil && len(notices) > 0 {
+		r.workers.Go(func() {
+			for _, notice := range notices {
+				r.Notify(r.ctx, notice)
+			}
+		})
+	}
+	return cmp.Or(err, r.budgetErr(), r.scanner.err)
+}
+
+// observe shows the readings to each observer, carries out what it asks, and returns the notices that it raises.
+func (r *run) observe() (notices []observer.Notice) {
 	input := observer.Input{
 		Now:      r.Now(),
 		Settings: r.settings,
@@ -79,14 +94,9 @@ func (r *run) observe() {
 		if output.ReadLogs && r.lasting && r.scanner.err == nil {
 			r.scan()
 		}
-		if r.Notify != nil && len(output.Notices) > 0 {
-			r.workers.Go(func() {
-				for _, notice := range output.Notices {
-					r.Notify(r.ctx, notice)
-				}
-			})
-		}
+		notices = append(notices, output.Notices...)
 	}
+	return notices
 }
 
 func (r *run) takeOutlooks(byAccount map[string]map[string]usage.Outlook) {

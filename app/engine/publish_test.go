@@ -66,3 +66,37 @@ func TestAReadingWaitsOnlyHalfASecondForOthersThatHang(t *testing.T) {
 		w.expect("a", usage.StatusOK, 12)
 	})
 }
+
+// slowNoticer raises one notice about the first reading. It then takes a second over its next call, as an observer
+// that works out a long history does.
+type slowNoticer struct{ noticed, waited bool }
+
+func (n *slowNoticer) Observe(in observer.Input) (out observer.Output, err error) {
+	switch {
+	case !n.noticed && len(in.Accounts) > 0 && in.Accounts[0].WasRead():
+		n.noticed = true
+		out.Notices = []observer.Notice{{Title: "Acme is running out"}}
+	case n.noticed && !n.waited:
+		n.waited = true
+		time.Sleep(time.Second)
+	}
+	return out, nil
+}
+
+func TestANoticeComesOnceItsReadingIsStored(t *testing.T) {
+	simulate(t, func(w *world) {
+		var noticer slowNoticer
+		var notices atomic.Int64
+		e := w.engine()
+		e.Observers = []observer.Observer{&noticer, &noticer}
+		e.Notify = func(context.Context, observer.Notice) {
+			notices.Add(1)
+			w.expect("a", usage.StatusOK, 40)
+		}
+		w.run(e)
+		pass(2 * time.Second)
+		if notices.Load() != 1 {
+			t.Errorf("%d notices, want 1", notices.Load())
+		}
+	})
+}

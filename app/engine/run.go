@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -129,11 +128,10 @@ func (e *Engine) Refresh(ctx context.Context) error {
 	if err := r.round(r.save); err != nil {
 		return err
 	}
-	r.observe()
-	err = r.save() // The estimates are stored too, so that the answers agree with the guard.
+	err = r.publish()
 	r.tidy()
 	r.workers.Wait() // for notices
-	return cmp.Or(err, r.budgetErr(), r.scanner.err)
+	return err
 }
 
 // Live asks the providers and returns the result without storing it.

@@ -10,6 +10,7 @@ import (
 	"brimline/app/guard"
 	"brimline/app/guard/job"
 	"brimline/app/host"
+	"brimline/app/report"
 	"brimline/app/setup/connect"
 	"brimline/app/usage"
 	"brimline/cache"
@@ -118,12 +119,21 @@ func (s *Service) AwaitFirstReading(ctx context.Context, r ArmRequest) error {
 		status, err := s.GuardStatus(v)
 		// The refresh is answered only after the first log scan, which can be long, so with the guard's own
 		// daemon a fresh reading is enough. Any other writer may be a `refresh` that is about to end.
-		read := s.Dir.Taken(cache.RoleGuardDaemon) && status.ValidUntil != nil && status.Phase != guard.PhaseWaiting &&
-			!status.ValidUntil.Before(asked.Add(usage.FreshFor))
+		read := s.Dir.Taken(cache.RoleGuardDaemon) && judgedAndStored(status.Status, v, asked)
 		if err != nil || status.Mock || answered || (read && r.Mock == nil) || !host.Sleep(ctx, lookInterval) {
 			return err
 		}
 	}
+}
+
+// judgedAndStored reports whether the guard has judged a reading taken since then, and the view has one too. The guard
+// stores its decision first, so the next command could otherwise find no reading.
+func judgedAndStored(status guard.Status, v report.View, since time.Time) bool {
+	judged := status.Phase != guard.PhaseWaiting && status.ValidUntil != nil &&
+		!status.ValidUntil.Before(since.Add(usage.FreshFor))
+	account, _ := usage.WithID(v.All, status.Account)
+	isNew := func(l usage.Limit) bool { return !l.ReadAt.Before(since) }
+	return judged && slices.ContainsFunc(account.Limits, isNew)
 }
 
 // Disarm frees the given sessions or, with none, every session. With onlyOwn, a
