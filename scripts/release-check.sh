@@ -5,4 +5,4 @@
 # Usage: release-check.sh [GO TEST FLAGS]      (-run GitURL does the quick first part alone)
 set -eu
 cd "$(dirname "$0")/.."
-exec go test -tags release -count=1 -timeout 30m -run '^TestRelease' "$@" ./tests/install
+exec go test -tags release -count=1 -vet=off -timeout 30m -run '^TestRelease' "$@" ./tests/install

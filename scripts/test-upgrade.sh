@@ -17,5 +17,5 @@ for release in $releases; do
 	tar -x -f "$folder.tar" -C "$folder"
 	(cd "$folder" && go build -o brimline .)
 	echo "From ${release%:*}"
-	go test ./tests/formats -count=1 -run '^TestAnUpgrade' -released "$folder/brimline"
+	go test ./tests/formats -count=1 -vet=off -run '^TestAnUpgrade' -released "$folder/brimline"
 done

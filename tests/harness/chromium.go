@@ -9,10 +9,13 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// ChromiumProgram is Chromium without its desktop parts, which take as long to start as most tests take to run.
+const ChromiumProgram = "chromium-headless-shell"
+
 // Chromium returns the context in which to open tabs of a browser that can reach only this machine.
 func Chromium(t testing.TB) context.Context {
 	t.Helper()
-	program := Tool(t, "chromium")
+	program := Tool(t, ChromiumProgram)
 	// A killed Chromium leaves a socket behind, whose path would be too long under t.TempDir.
 	home, err := os.MkdirTemp("", "page")
 	Must(t, err)

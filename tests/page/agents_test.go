@@ -25,13 +25,13 @@ func TestEveryCopyButtonFillsTheClipboard(t *testing.T) {
 		t,
 		addressOf(t, harness.Background(t, h.Command(context.Background(), path, "settings", "--no-open"))),
 	)
-	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
-		Permission: &cdpbrowser.PermissionDescriptor{
-			Name: "clipboard-read",
-		},
-		Setting: cdpbrowser.PermissionSettingGranted,
-	})
-	harness.Must(t, err)
+	for _, permission := range []string{"clipboard-read", "clipboard-write"} {
+		_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+			Permission: &cdpbrowser.PermissionDescriptor{Name: permission},
+			Setting:    cdpbrowser.PermissionSettingGranted,
+		})
+		harness.Must(t, err)
+	}
 
 	disarmAtEnd(h)
 	h.Run("guard", "arm") // the hooks are offered while the guard is on

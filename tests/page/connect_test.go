@@ -63,7 +63,7 @@ func sameFiles(h *harness.Home, want map[string]string, when string) {
 
 func TestFromAFreshHomeToAHeldClaudeCodeWithNoCommandTyped(t *testing.T) {
 	t.Parallel()
-	harness.Tool(t, "chromium")
+	harness.Tool(t, harness.ChromiumProgram)
 	agentcli.Offline(t, func(t *testing.T) {
 		h := harness.NewHome(t)
 		h.SignInClaude(".claude", "dev", harness.Tomorrow())
@@ -100,7 +100,7 @@ func TestFromAFreshHomeToAHeldClaudeCodeWithNoCommandTyped(t *testing.T) {
 
 func TestThePageAsksForCodexsApprovalUntilCodexHasIt(t *testing.T) {
 	t.Parallel()
-	harness.Tool(t, "chromium")
+	harness.Tool(t, harness.ChromiumProgram)
 	agentcli.Offline(t, func(t *testing.T) {
 		h := harness.NewHome(t)
 		h.SignInCodex(".codex", "dev", harness.Tomorrow())
