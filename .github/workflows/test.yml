@@ -27,7 +27,7 @@ jobs:
         with:
           go-version: "1.26.x"
       - run: .ci/run
-      - run: go test -race ./app/engine ./cache
+      - run: .ci/extended
 
   macos:
     runs-on: macos-latest

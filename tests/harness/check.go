@@ -9,7 +9,7 @@ import (
 )
 
 // patience is generous because it only bounds a failure; no test measures speed.
-const patience = 60 * time.Second
+const patience = 2 * time.Minute
 
 // Must ends the test on an error.
 func Must(t testing.TB, err error) {
