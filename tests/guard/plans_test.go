@@ -201,7 +201,7 @@ func TestRealOpenCode(t *testing.T) {
 				serveZai(home, harness.Used(4, time.Hour))
 				agent.Run("go")
 				requests := agent.Requests()
-				harness.Contains(t, requests[3].Results[0], "is near its limit") // the subagent's
+				harness.Contains(t, requests[3].Results[0], "is near the limit") // the subagent's
 				harness.Contains(t, requests[len(requests)-1].Results[3], "Brimline's guard has paused")
 				if exists(home, "done") {
 					t.Error("the call ran")
