@@ -55,17 +55,15 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Env = append([]string{}, c.Env...)
 	cmd.Dir = c.Dir
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	// Clipboard and browser launchers leave a child holding our pipes.
-	cmd.WaitDelay = 200 * time.Millisecond
+	// A child that outlives the program may hold its input open without reading it.
+	cmd.WaitDelay = childGrace
 
-	err := cmd.Run()
+	err := runInto(cmd, &stdout, &stderr)
 	cause := context.Cause(ctx)
 	if errors.Is(cause, ErrTooMuchOutput) {
 		return Output{}, cause
@@ -77,21 +75,6 @@ func Exec(ctx context.Context, c Command) (Output, error) {
 		return Output{}, fmt.Errorf("running %s: %w", filepath.Base(c.Path), err)
 	}
 	return Output{Stdout: stdout.data, Stderr: stderr.data, ExitCode: cmd.ProcessState.ExitCode()}, nil
-}
-
-type cappedBuffer struct {
-	data     []byte
-	limit    int
-	overflow func() // optional
-}
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	room := b.limit - len(b.data)
-	b.data = append(b.data, p[:min(len(p), room)]...)
-	if len(p) > room && b.overflow != nil {
-		b.overflow()
-	}
-	return len(p), nil
 }
 
 // installFolders are where agents' programs usually live. An app opened at
