@@ -22,7 +22,7 @@ import (
 	"brimline/tests/harness"
 )
 
-var lifeHours = flag.Int("hours", 6, "how long the simulated life lasts; a month is 720")
+var lifeHours = flag.Int("hours", 10, "how long the simulated life lasts; a month is 720")
 
 const window = 5 * time.Hour
 

@@ -3,7 +3,6 @@ package page_test
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -13,17 +12,14 @@ import (
 	"brimline/tests/webdriver"
 )
 
-func TestTheMainPathsInWebKit(t *testing.T) { inEngine(t, webdriver.WebKit) }
-
-func TestTheMainPathsInFirefox(t *testing.T) { inEngine(t, webdriver.Firefox) }
-
-// inEngine runs only on request, because these browsers take minutes to install and start on a busy machine.
-func inEngine(t *testing.T, start func(*testing.T) *webdriver.Browser) {
-	if os.Getenv("BRIMLINE_TEST_ENGINES") == "" {
-		t.Skip("set BRIMLINE_TEST_ENGINES=1 to try the page in Firefox and WebKit")
-	}
+func TestTheMainPathsInWebKit(t *testing.T) {
 	t.Parallel()
-	agentcli.Offline(t, func(t *testing.T) { mainPaths(t, start(t)) })
+	agentcli.Offline(t, func(t *testing.T) { mainPaths(t, webdriver.WebKit(t)) })
+}
+
+func TestTheMainPathsInFirefox(t *testing.T) {
+	t.Parallel()
+	agentcli.Offline(t, func(t *testing.T) { mainPaths(t, webdriver.Firefox(t)) })
 }
 
 func mainPaths(t *testing.T, b *webdriver.Browser) {
