@@ -16,7 +16,6 @@ const childGrace = 200 * time.Millisecond
 // a busy machine has given it no time to read.
 type outputPipe struct {
 	reader, writer *os.File
-	into           io.Writer
 	stopped        chan struct{}
 }
 
@@ -25,10 +24,13 @@ func newOutputPipe(into io.Writer) (*outputPipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &outputPipe{reader: reader, writer: writer, into: into, stopped: make(chan struct{})}
+	p := &outputPipe{reader: reader, writer: writer, stopped: make(chan struct{})}
 	go func() {
 		defer close(p.stopped)
-		_, _ = io.Copy(into, reader) // It fails only at the deadline that finish sets.
+		// The copy fails only at the deadline that finish sets.
+		if _, err := io.Copy(into, reader); err != nil {
+			_, _ = into.Write(unread(reader))
+		}
 	}()
 	return p, nil
 }
@@ -38,20 +40,21 @@ func (p *outputPipe) finish() {
 	_ = p.writer.Close()
 	_ = p.reader.SetReadDeadline(time.Now().Add(childGrace))
 	<-p.stopped
-	raw, err := p.reader.SyscallConn()
-	if err == nil {
-		_ = raw.Control(p.takeWhatIsLeft)
-	}
 	_ = p.reader.Close()
 }
 
-// takeWhatIsLeft reads the pipe once, which gives all that it holds. The read does not wait, since os.Pipe's files are
-// non-blocking.
-func (p *outputPipe) takeWhatIsLeft(descriptor uintptr) {
+// unread reads the pipe once, whatever its deadline, which gives all that it holds. The read does not wait, since
+// os.Pipe's files are non-blocking.
+func unread(pipe *os.File) []byte {
 	const pipeSize = 1 << 20 // It is 64 KiB by default, but 1 MiB on Linux with large pages.
-	left := make([]byte, pipeSize)
-	n, _ := syscall.Read(int(descriptor), left)
-	_, _ = p.into.Write(left[:max(n, 0)])
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	data := make([]byte, pipeSize)
+	size := 0
+	_ = raw.Control(func(descriptor uintptr) { size, _ = syscall.Read(int(descriptor), data) })
+	return data[:max(size, 0)]
 }
 
 type cappedBuffer struct {
